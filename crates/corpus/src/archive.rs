@@ -1,0 +1,122 @@
+//! Zip members, read in place. Each reader has its own handle, so threads never wait for another.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::CrcReader;
+use flate2::read::DeflateDecoder;
+use signal_io::{Bytes, Input};
+use zip::{CompressionMethod, ZipArchive};
+
+use crate::{Entry, Problem, is_clutter};
+
+const MAX_MEMBER_BYTES: u64 = 16 << 30;
+/// Seeking back means inflating again from the start, so it is rationed.
+const MAX_RESTARTS: usize = 32;
+
+pub(crate) fn files(path: &Path) -> Result<Vec<Entry>, Problem> {
+    let damaged = |error: zip::result::ZipError| Problem::Archive(error.to_string());
+    let mut zip = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(damaged)?;
+    if zip.has_overlapping_entries().map_err(damaged)? {
+        return Err(Problem::Archive("its members overlap".into()));
+    }
+    let archive: Arc<Path> = path.into();
+    let mut files = Vec::new();
+    for index in 0..zip.len() {
+        let file = zip.by_index_raw(index).map_err(damaged)?;
+        let id = file.name().map_err(damaged)?.replace('\\', "/");
+        if file.is_dir() || id.split('/').any(is_clutter) {
+            continue;
+        }
+        let size = file.size();
+        if size > MAX_MEMBER_BYTES {
+            let cause = format!("{id} claims {size} bytes, and the limit is {MAX_MEMBER_BYTES}");
+            return Err(Problem::Archive(cause));
+        }
+        let member = Member {
+            archive: archive.clone(),
+            start: file.data_start().unwrap_or_default(),
+            method: (!file.encrypted()).then(|| file.compression()),
+            stored_size: file.compressed_size(),
+            size,
+            crc: file.crc32(),
+        };
+        files.push(Entry::new(id.trim_start_matches("./").into(), member));
+    }
+    Ok(files)
+}
+
+struct Member {
+    archive: Arc<Path>,
+    start: u64,
+    /// `None` if it is encrypted.
+    method: Option<CompressionMethod>,
+    stored_size: u64,
+    size: u64,
+    crc: u32,
+}
+
+type Contents = CrcReader<io::Take<Box<dyn Read + Send + Sync>>>;
+
+impl Member {
+    fn contents(&self) -> io::Result<Contents> {
+        let mut file = File::open(&self.archive)?;
+        file.seek(SeekFrom::Start(self.start))?;
+        let stored = file.take(self.stored_size);
+        let contents: Box<dyn Read + Send + Sync> = match self.method {
+            Some(CompressionMethod::Stored) => Box::new(stored),
+            Some(CompressionMethod::Deflated) => Box::new(DeflateDecoder::new(stored)),
+            Some(_) => return Err(io::Error::other("it is not deflated; unpack the zip first")),
+            None => return Err(io::Error::other("it needs a password; unpack the zip first")),
+        };
+        Ok(CrcReader::new(contents.take(self.size)))
+    }
+}
+
+impl Bytes for Member {
+    fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)> {
+        let (contents, size) = (self.contents()?, self.size);
+        Ok((Box::new(MemberReader { member: self, contents, position: 0, restarts: 0 }), size))
+    }
+}
+
+struct MemberReader {
+    member: Arc<Member>,
+    contents: Contents,
+    position: u64,
+    restarts: usize,
+}
+
+impl Read for MemberReader {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.contents.read(out)?;
+        self.position += count as u64;
+        let ended = self.position == self.member.size || count == 0 && !out.is_empty();
+        if ended && self.contents.crc().sum() != self.member.crc {
+            return Err(io::Error::other("its checksum in the zip is wrong; download it again"));
+        }
+        Ok(count)
+    }
+}
+
+impl Seek for MemberReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let target = match to {
+            SeekFrom::Start(offset) => offset,
+            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
+            SeekFrom::End(offset) => self.member.size.saturating_add_signed(offset),
+        };
+        if target < self.position {
+            self.restarts += 1;
+            if self.restarts > MAX_RESTARTS {
+                return Err(io::Error::other("it needs random access; unpack the zip first"));
+            }
+            (self.contents, self.position) = (self.member.contents()?, 0);
+        }
+        let ahead = target - self.position;
+        io::copy(&mut self.by_ref().take(ahead), &mut io::sink())?;
+        Ok(target)
+    }
+}

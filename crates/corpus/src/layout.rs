@@ -1,0 +1,162 @@
+//! Reads labels and subjects from the paths of well-known corpora.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use regex_lite::Regex;
+
+use crate::Entry;
+
+/// Where a corpus's labels and subjects come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// `subject N/<emotion>/…`. Its file names have mistakes, so only the folders are read.
+    Enterface,
+    /// `03-01-05-01-01-01-12`.
+    Ravdess,
+    /// `03a01Fa`.
+    EmoDb,
+    /// `1001_DFA_ANG_XX`.
+    CremaD,
+    /// `DC/a01` or `DC_a01`.
+    Savee,
+    /// `OAF_back_angry`.
+    Tess,
+    /// One folder for each class.
+    FolderPerClass,
+    /// A list with labels.
+    Manifest,
+    /// A [`Pattern`](crate::Pattern).
+    Pattern,
+    /// None was recognised.
+    Unlabelled,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Enterface => "eNTERFACE",
+            Self::Ravdess => "RAVDESS",
+            Self::EmoDb => "EmoDB",
+            Self::CremaD => "CREMA-D",
+            Self::Savee => "SAVEE",
+            Self::Tess => "TESS",
+            Self::FolderPerClass => "folder-per-class",
+            Self::Manifest => "manifest",
+            Self::Pattern => "pattern",
+            Self::Unlabelled => "unlabelled",
+        })
+    }
+}
+
+/// A naming scheme. Its expression captures the `subject` and a `code` for the emotion.
+struct Scheme {
+    layout: Layout,
+    expression: &'static str,
+    /// Pairs of code and class.
+    codes: &'static str,
+}
+
+const SCHEMES: [Scheme; 6] = [
+    Scheme {
+        layout: Layout::Enterface,
+        expression: r"subject[ _]?(?<subject>\d+)/(?<code>[a-z]+)/(?:sentence[^/]*/)?[^/]+",
+        codes: "anger=anger disgust=disgust fear=fear happiness=happiness sadness=sadness \
+                surprise=surprise",
+    },
+    Scheme {
+        layout: Layout::Ravdess,
+        expression: r"0\d-0\d-(?<code>\d\d)-0\d-0\d-0\d-(?<subject>\d\d)(?:\D[^/]*)?",
+        codes: "01=neutral 02=calm 03=happiness 04=sadness 05=anger 06=fear 07=disgust 08=surprise",
+    },
+    Scheme {
+        layout: Layout::EmoDb,
+        expression: r"(?<subject>\d\d)[ab]\d\d(?<code>[a-z])[a-z](?:[^a-z/][^/]*)?",
+        codes: "w=anger l=boredom e=disgust a=fear f=happiness t=sadness n=neutral",
+    },
+    Scheme {
+        layout: Layout::CremaD,
+        expression: r"(?<subject>\d{4})_[a-z]{3}_(?<code>[a-z]{3})_[^/]+",
+        codes: "ang=anger dis=disgust fea=fear hap=happiness neu=neutral sad=sadness",
+    },
+    Scheme {
+        layout: Layout::Savee,
+        expression: r"(?<subject>DC|JE|JK|KL)[/_](?<code>[a-z]{1,2})\d\d\.[^/]+",
+        codes: "a=anger d=disgust f=fear h=happiness n=neutral sa=sadness su=surprise",
+    },
+    Scheme {
+        layout: Layout::Tess,
+        // One published file is named `OA_…` for `OAF_…`.
+        expression: r"(?<subject>[OY]A)F?_[^/_]+_(?<code>[a-z]+)[^a-z/][^/]*",
+        codes: "angry=anger disgust=disgust fear=fear happy=happiness neutral=neutral \
+                ps=surprise sad=sadness",
+    },
+];
+
+/// A label and a subject.
+type Names = (&'static str, String);
+
+impl Scheme {
+    fn read(&self, entries: &[Entry]) -> Vec<Option<Names>> {
+        let regex = Regex::new(&format!("(?i)(?:^|/){}$", self.expression));
+        let names = |entry: &Entry| {
+            let fields = regex.as_ref().ok()?.captures(&entry.id)?;
+            let mut codes = self.codes.split_whitespace().filter_map(|pair| pair.split_once('='));
+            let (_, label) = codes.find(|(code, _)| code.eq_ignore_ascii_case(&fields["code"]))?;
+            let suffix = if self.layout == Layout::Tess { "F" } else { "" };
+            Some((label, fields["subject"].to_uppercase() + suffix))
+        };
+        entries.iter().map(names).collect()
+    }
+}
+
+/// Labels `entries` by the scheme that most of them follow. The rest stay unlabelled.
+pub(crate) fn recognise(entries: &mut [Entry]) -> Layout {
+    let folders = class_folders(entries);
+    let mut schemes = SCHEMES.iter().map(|scheme| (scheme.layout, scheme.read(entries)));
+    let known = schemes.find(|(_, names)| 2 * names.iter().flatten().count() > entries.len());
+    let mut layout = Layout::Unlabelled;
+    if let Some((scheme, names)) = &known {
+        layout = *scheme;
+        for (entry, names) in entries.iter_mut().zip(names) {
+            entry.label = names.as_ref().map(|(label, _)| (*label).into());
+            entry.subject = names.as_ref().map(|(_, subject)| subject.clone());
+        }
+    }
+    if let Some(folders) = folders
+        && known.is_none_or(|(_, names)| sorted_by_class(&folders, &names))
+    {
+        layout = Layout::FolderPerClass;
+        entries.iter_mut().zip(folders).for_each(|(entry, folder)| entry.label = folder);
+    }
+    layout
+}
+
+/// Each file's folder, if most files lie one folder below the point where paths part. Deeper
+/// trees could be class then subject or subject then class, so they need a pattern.
+fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
+    let paths: Vec<Vec<&str>> = entries.iter().map(|e| e.id.split('/').collect()).collect();
+    let first = paths.first()?;
+    let shared =
+        |&depth: &usize| paths.iter().all(|p| p.len() > depth + 1 && p[depth] == first[depth]);
+    let depth = (0..).take_while(shared).count();
+    let folder = |path: &Vec<&str>| (path.len() > depth + 1).then(|| path[depth].to_owned());
+    let direct = paths.iter().filter(|path| path.len() == depth + 2).count();
+    (2 * direct > paths.len()).then(|| paths.iter().map(folder).collect())
+}
+
+/// Whether someone has sorted a known corpus into class folders of their own: no emotion is in
+/// two folders, and the folders are not the subjects'.
+fn sorted_by_class(folders: &[Option<String>], names: &[Option<Names>]) -> bool {
+    let mut by_label: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
+    for (folder, (label, _)) in
+        folders.iter().zip(names).filter_map(|(f, n)| Some((f, n.as_ref()?)))
+    {
+        by_label.entry(label).or_default().insert(folder);
+    }
+    let names_a_subject = folders.iter().zip(names).any(|(folder, names)| {
+        folder.as_ref().zip(names.as_ref()).is_some_and(|(f, (_, subject))| f.ends_with(subject))
+    });
+    !names_a_subject && by_label.values().all(|folders| folders.len() == 1)
+}

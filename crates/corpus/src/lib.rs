@@ -1,0 +1,108 @@
+//! Which recordings there are, with the label and subject of each.
+//!
+//! A corpus is one recording, a folder, a zip read in place, or a manifest.
+//!
+//! ```
+//! use corpus::{Corpus, Layout};
+//!
+//! let folder = tempfile::tempdir()?;
+//! for name in ["03a01Fa.wav", "08b02Wc.wav", "README.txt"] {
+//!     std::fs::write(folder.path().join(name), "")?;
+//! }
+//! let corpus = Corpus::open(folder.path(), None)?;
+//! assert_eq!(corpus.layout, Layout::EmoDb);
+//! assert_eq!(corpus.entries[1].label.as_deref(), Some("anger"));
+//! assert_eq!(corpus.entries[1].subject.as_deref(), Some("08"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod archive;
+mod error;
+mod folder;
+mod layout;
+mod manifest;
+mod pattern;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use error::{Error, Problem};
+pub use layout::Layout;
+pub use manifest::is_manifest;
+pub use pattern::Pattern;
+use signal_io::Bytes;
+
+/// One recording of a corpus.
+#[derive(Clone)]
+pub struct Entry {
+    /// Its path inside the corpus, with forward slashes.
+    pub id: String,
+    /// Its class, if known.
+    pub label: Option<String>,
+    /// Who was recorded, if known.
+    pub subject: Option<String>,
+    /// The rate that a manifest gives it.
+    pub rate: Option<f64>,
+    /// Its contents.
+    pub bytes: Arc<dyn Bytes>,
+}
+
+impl Entry {
+    fn new(id: String, bytes: impl Bytes + 'static) -> Self {
+        Self { id, label: None, subject: None, rate: None, bytes: Arc::new(bytes) }
+    }
+}
+
+/// A set of recordings.
+#[derive(Clone)]
+pub struct Corpus {
+    /// In a manifest's order, and otherwise by id.
+    pub entries: Vec<Entry>,
+    /// Where the labels and subjects came from.
+    pub layout: Layout,
+    /// Files that are not recordings, leaving out those that a system hides.
+    pub passed_over: Vec<String>,
+}
+
+impl Corpus {
+    /// Lists the recordings at `path`, without decoding them. A `pattern` takes the place of the
+    /// layout that would be recognised.
+    pub fn open(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Error> {
+        Self::list(path, pattern).map_err(|problem| Error { path: path.into(), problem })
+    }
+
+    fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (files, listed) = if path.metadata()?.is_dir() {
+            (folder::files(path)?, false)
+        } else if name.to_lowercase().ends_with(".zip") {
+            (archive::files(path)?, false)
+        } else if signal_io::is_recording_name(&name) {
+            (vec![Entry::new(name.into(), path.to_path_buf())], false)
+        } else {
+            (manifest::entries(path)?, true)
+        };
+        let (mut entries, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| listed || signal_io::is_recording_name(&file.id));
+        if entries.is_empty() {
+            return Err(Problem::NoRecordings);
+        }
+        let mut passed_over: Vec<String> = others.into_iter().map(|file| file.id).collect();
+        passed_over.sort();
+        if !listed {
+            entries.sort_by(|a, b| a.id.cmp(&b.id));
+        }
+        let layout = match pattern {
+            Some(pattern) => pattern.label(&mut entries)?,
+            None if listed => Layout::Manifest,
+            None => layout::recognise(&mut entries),
+        };
+        Ok(Self { entries, layout, passed_over })
+    }
+}
+
+/// Whether a file or folder is one that a system leaves behind and hides.
+fn is_clutter(name: &str) -> bool {
+    let known = ["__MACOSX", "Thumbs.db", "desktop.ini", "$RECYCLE.BIN"];
+    name.starts_with('.') && !matches!(name, "." | "..") || known.contains(&name)
+}

@@ -1,0 +1,43 @@
+//! Delimited text as people and spreadsheets save it.
+//!
+//! Manifests, splits and feature tables are all read through [`Sheet`], so all of them accept a
+//! byte-order mark, UTF-16, any line ending, commas, semicolons or tabs, decimal commas, a title
+//! above the header, empty rows, and any case in the header.
+//!
+//! ```
+//! use delimited::Sheet;
+//!
+//! let sheet = Sheet::parse("My study\r\n\r\nPath; Rate\r\na.txt;173,61\r\n", &["path"])?;
+//! let rate = sheet.column(&["rate"])?.unwrap();
+//! assert_eq!(sheet.numbers(&[rate])?.read(&sheet.rows()[0], rate)?, 173.61);
+//! # Ok::<(), delimited::Error>(())
+//! ```
+
+mod error;
+mod formula;
+mod numbers;
+mod sheet;
+mod text;
+
+pub use error::Error;
+pub use formula::protect;
+pub use numbers::Numbers;
+pub use sheet::{Row, Sheet};
+pub use text::{decode, read_text};
+
+/// Names for the column of classes, in order of preference.
+pub const LABEL: [&str; 5] = ["label", "class", "emotion", "target", "labels"];
+
+/// Names for the column that says who was recorded, in order of preference.
+pub const SUBJECT: [&str; 10] = [
+    "subject",
+    "subject id",
+    "speaker",
+    "speaker id",
+    "patient",
+    "patient id",
+    "participant",
+    "participant id",
+    "actor",
+    "subjects",
+];

@@ -1,0 +1,57 @@
+use crate::{Error, Row, Sheet};
+
+/// Reads a sheet's numbers, with the one decimal mark that they all use.
+pub struct Numbers<'a> {
+    sheet: &'a Sheet,
+    decimal_comma: bool,
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn new(sheet: &'a Sheet, columns: &[usize]) -> Result<Self, Error> {
+        let cells = || {
+            let rows = sheet.rows().iter();
+            rows.flat_map(|row| columns.iter().map(move |&column| (row, column, row.text(column))))
+        };
+        let mut with_commas = cells().filter(|(.., text)| text.contains(',')).peekable();
+        let first = with_commas.peek().copied();
+        let decimal_comma = first.is_some() && !cells().any(|(.., text)| text.contains('.'));
+        // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
+        if let Some((row, column, text)) = first
+            && decimal_comma
+            && sheet.delimiter != b';'
+            && with_commas.all(|(.., text)| could_be_thousands(text))
+        {
+            let problem = format!(
+                "the comma in `{text}` could mark decimals or thousands; write numbers with a \
+                 decimal point and no thousands separator"
+            );
+            return Err(sheet.error(row, column, problem));
+        }
+        Ok(Self { sheet, decimal_comma })
+    }
+
+    /// The finite number in a cell.
+    pub fn read(&self, row: &Row, column: usize) -> Result<f64, Error> {
+        let text = row.text(column);
+        let value = text.parse().or_else(|_| {
+            let text = text.replace('−', "-");
+            if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse::<f64>() }
+        });
+        let problem = match value {
+            Ok(value) if value.is_finite() => return Ok(value),
+            _ if text.is_empty() => "the cell is empty; fill it in or delete the row".into(),
+            _ if text.contains(',') => format!(
+                "`{text}` is not a number; use one decimal mark throughout, and no thousands \
+                 separator"
+            ),
+            _ => format!("`{text}` is not a finite number; correct it or delete the row"),
+        };
+        Err(self.sheet.error(row, column, problem))
+    }
+}
+
+fn could_be_thousands(text: &str) -> bool {
+    let mut groups = text.trim_start_matches(['-', '+']).split(',');
+    let leads = groups.next().is_some_and(|g| (1..=3).contains(&g.len()) && !g.starts_with('0'));
+    leads && groups.all(|group| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit()))
+}

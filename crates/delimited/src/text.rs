@@ -1,0 +1,27 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::Error;
+
+/// Reads a text file of at most `limit` bytes. See [`decode`].
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
+    if file.metadata()?.len() > limit
+        || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
+    {
+        return Err(Error::TooLarge { limit });
+    }
+    decode(&bytes)
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes `\n`.
+pub fn decode(bytes: &[u8]) -> Result<String, Error> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    if damaged || text.contains('\0') {
+        let clean = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();
+        return Err(Error::Encoding { line: clean.split('\n').count() });
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

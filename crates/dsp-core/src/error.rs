@@ -1,0 +1,56 @@
+/// Why a signal could not be processed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is outside its range.
+    #[error("{name} is {value}, but must be {allowed}")]
+    Setting {
+        /// The setting's name.
+        name: &'static str,
+        /// The value given.
+        value: String,
+        /// The values allowed.
+        allowed: String,
+    },
+    /// The signal does not fill one frame.
+    #[error("too short: {samples} samples, and one frame needs {needed}")]
+    TooShort {
+        /// Samples in the signal.
+        samples: usize,
+        /// Samples needed.
+        needed: usize,
+    },
+    /// A sample is NaN or infinite.
+    #[error("sample {index} is NaN or infinite")]
+    NotFinite {
+        /// Position of the first such sample, from zero.
+        index: usize,
+    },
+    /// The signal does not vary, so its features are undefined.
+    #[error("silent or constant: there is nothing to measure")]
+    Flat,
+    /// The signal's scale overflows the arithmetic.
+    #[error("the samples are too large or too small to compute with; rescale them")]
+    OutOfRange,
+    /// Voiced frames were asked for, and there are none.
+    #[error("no voiced frame was found; if this is not speech, use a recipe that takes all frames")]
+    Unvoiced,
+    /// The source of the samples failed.
+    #[error(transparent)]
+    Source(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Returns [`Error::Setting`] unless `valid` holds.
+    pub fn require(
+        valid: bool,
+        name: &'static str,
+        value: impl ToString,
+        allowed: impl ToString,
+    ) -> Result<(), Self> {
+        if valid {
+            return Ok(());
+        }
+        Err(Self::Setting { name, value: value.to_string(), allowed: allowed.to_string() })
+    }
+}

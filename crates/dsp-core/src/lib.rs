@@ -1,0 +1,41 @@
+//! Signals, frames, spectra, resampling and voicing.
+//!
+//! Everything reads from a [`Source`], which hands out samples a block at a time, so memory does
+//! not depend on a recording's length. [`Signal`] is the source for samples already in memory.
+//!
+//! ```
+//! use dsp_core::{Framing, Signal, Voicing};
+//!
+//! // Half a second of silence, then half a second of a 200 Hz tone.
+//! let tone = |n: usize| (std::f64::consts::TAU * 200.0 * n as f64 / 16_000.0).sin();
+//! let samples = (0..16_000).map(|n| if n < 8_000 { 0.0 } else { tone(n) }).collect();
+//! let signal = Signal::new(samples, 16_000.0)?;
+//!
+//! let framing = Framing::from_seconds(0.032, 0.5, 16_000.0)?;
+//! let spans = Voicing::default().spans(&signal, framing)?;
+//! assert_eq!(spans.len(), 1);
+//! assert!((spans[0].start - 0.5).abs() < 0.032);
+//! # Ok::<(), dsp_core::Error>(())
+//! ```
+
+mod emphasis;
+mod error;
+mod extractor;
+mod frames;
+mod pitch;
+mod resample;
+mod signal;
+mod spectrum;
+mod voicing;
+mod window;
+
+pub use emphasis::PreEmphasised;
+pub use error::Error;
+pub use extractor::Extractor;
+pub use frames::{FrameReader, Framing};
+pub use resample::Resampled;
+pub use rustfft::num_complex::Complex;
+pub use signal::{Reader, Signal, Source};
+pub use spectrum::{Float, Spectrum, SpectrumScratch};
+pub use voicing::{VoicedFrames, Voicing};
+pub use window::Window;

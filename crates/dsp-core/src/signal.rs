@@ -1,0 +1,87 @@
+use crate::Error;
+
+/// Samples handed out at a time by a [`Signal`]: small enough to stay in cache.
+const BLOCK: usize = 8192;
+
+/// One channel of samples that can be read from its start any number of times.
+pub trait Source: Sync {
+    /// Samples a second.
+    fn rate(&self) -> f64;
+
+    /// Starts a pass over the samples.
+    fn open(&self) -> Result<Box<dyn Reader + '_>, Error>;
+
+    /// Makes one pass, calling `visit` with each block in turn.
+    fn for_each_block(&self, visit: &mut dyn FnMut(&[f64])) -> Result<(), Error> {
+        let mut reader = self.open()?;
+        let mut block = Vec::new();
+        while reader.read(&mut block)? {
+            visit(&block);
+            block.clear();
+        }
+        Ok(())
+    }
+
+    /// Fails unless this source is at the rate that a transform was planned for.
+    fn require_rate(&self, planned: f64) -> Result<(), Error> {
+        let allowed = format_args!("the planned {planned} Hz");
+        Error::require(self.rate() == planned, "the signal's rate", self.rate(), allowed)
+    }
+}
+
+/// One pass over a [`Source`].
+pub trait Reader: Send {
+    /// Appends the next block to `out`. At the end, appends nothing and returns `false`.
+    fn read(&mut self, out: &mut Vec<f64>) -> Result<bool, Error>;
+}
+
+/// One channel of finite samples, held in memory.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Signal {
+    samples: Vec<f64>,
+    rate: f64,
+}
+
+impl Signal {
+    /// Checks that the rate is positive and every sample is finite.
+    pub fn new(samples: Vec<f64>, rate: f64) -> Result<Self, Error> {
+        require_positive_rate(rate)?;
+        match samples.iter().position(|sample| !sample.is_finite()) {
+            Some(index) => Err(Error::NotFinite { index }),
+            None => Ok(Self { samples, rate }),
+        }
+    }
+
+    /// Reads all of `source` into memory.
+    pub fn collect(source: &dyn Source) -> Result<Self, Error> {
+        let mut reader = source.open()?;
+        let mut samples = Vec::new();
+        while reader.read(&mut samples)? {}
+        Self::new(samples, source.rate())
+    }
+
+    /// The samples.
+    pub fn samples(&self) -> &[f64] {
+        &self.samples
+    }
+}
+
+impl Source for Signal {
+    fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    fn open(&self) -> Result<Box<dyn Reader + '_>, Error> {
+        Ok(Box::new(self.samples.chunks(BLOCK)))
+    }
+}
+
+impl Reader for std::slice::Chunks<'_, f64> {
+    fn read(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
+        Ok(self.next().map(|block| out.extend_from_slice(block)).is_some())
+    }
+}
+
+pub(crate) fn require_positive_rate(rate: f64) -> Result<(), Error> {
+    Error::require(rate.is_finite() && rate > 0.0, "the rate", rate, "a positive number of Hz")
+}

@@ -1,0 +1,101 @@
+use std::sync::Arc;
+
+use realfft::{RealFftPlanner, RealToComplex};
+use rustfft::FftNum;
+
+use crate::window::mean;
+use crate::{Complex, Error};
+
+/// The precisions that spectra are computed in: `f32` and `f64`.
+pub trait Float: FftNum + Default + PartialOrd + Into<f64> {
+    /// The nearest value to `value`.
+    fn nearest(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    #[inline(always)]
+    fn nearest(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    #[inline(always)]
+    fn nearest(value: f64) -> Self {
+        value
+    }
+}
+
+/// A planned transform from a frame to its spectrum.
+///
+/// The frame's mean is removed, the window applied, and zeros added up to `nfft`. The result is
+/// the unscaled FFT for bins 0 to `nfft`/2.
+#[derive(Clone)]
+pub struct Spectrum<T> {
+    window: Vec<f64>,
+    fft: Arc<dyn RealToComplex<T>>,
+}
+
+/// Working memory for [`Spectrum::transform`], one for each thread. Its contents do not matter.
+#[derive(Default)]
+pub struct SpectrumScratch<T> {
+    input: Vec<T>,
+    work: Vec<Complex<T>>,
+}
+
+impl<T: Float> Spectrum<T> {
+    /// Plans for frames as long as `window`.
+    pub fn new(window: Vec<f64>, nfft: usize) -> Result<Self, Error> {
+        let allowed = format_args!("at least the frame length, {}", window.len());
+        Error::require(nfft >= window.len().max(1), "nfft", nfft, allowed)?;
+        Ok(Self { window, fft: RealFftPlanner::new().plan_fft_forward(nfft) })
+    }
+
+    /// The number of bins, `nfft`/2 + 1.
+    pub fn bins(&self) -> usize {
+        self.fft.complex_len()
+    }
+
+    /// Writes the spectrum of `frame` to `out`, which holds [`bins`](Self::bins) values.
+    pub fn transform(
+        &self,
+        frame: &[f64],
+        out: &mut [Complex<T>],
+        scratch: &mut SpectrumScratch<T>,
+    ) -> Result<(), Error> {
+        let length = self.window.len();
+        Error::require(frame.len() == length, "the frame length", frame.len(), length)?;
+        let centre = mean(frame);
+        let SpectrumScratch { input, work } = scratch;
+        input.clear();
+        input.extend(frame.iter().zip(&self.window).map(|(x, w)| T::nearest((x - centre) * w)));
+        input.resize(self.fft.len(), T::default());
+        work.resize(self.fft.get_scratch_len(), Complex::default());
+        let done = self.fft.process_with_scratch(input, out, work).is_ok();
+        Error::require(done, "the number of bins", out.len(), self.bins())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Window;
+
+    #[test]
+    fn matches_the_naive_transform_with_dirty_scratch() {
+        let frame: Vec<f64> = (0..45).map(|n| 3.0 + f64::from(n * n % 13)).collect();
+        let window = Window::Hamming.symmetric(45);
+        let centre = frame.iter().sum::<f64>() / 45.0;
+        let dirt = Complex::new(f64::NAN, 7.0);
+        let mut scratch = SpectrumScratch { input: vec![f64::NAN; 99], work: vec![dirt; 99] };
+        let mut out = vec![dirt; 33];
+        let plan = Spectrum::new(window.clone(), 64).unwrap();
+        plan.transform(&frame, &mut out, &mut scratch).unwrap();
+        for (k, actual) in out.iter().enumerate() {
+            let turn = |n: usize| Complex::cis(-std::f64::consts::TAU * (k * n) as f64 / 64.0);
+            let naive: Complex<f64> =
+                (0..45).map(|n| turn(n) * (frame[n] - centre) * window[n]).sum();
+            assert!((actual - naive).norm() < 1e-11, "bin {k}");
+        }
+    }
+}

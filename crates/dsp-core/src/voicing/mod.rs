@@ -1,0 +1,170 @@
+//! Which frames are voiced: those with high energy and few zero crossings.
+
+mod levels;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::pitch::periodicity;
+use crate::window::mean;
+use crate::{Error, FrameReader, Framing, Source, Window};
+use levels::Meter;
+
+/// A voiced frame stands this far above a steady background.
+const ABOVE_BACKGROUND_DB: f64 = 3.0;
+/// A background this close to the loudest frame is the signal itself, as in a held vowel. One
+/// this far under the energy threshold is harmless.
+const BACKGROUND_MARGIN_DB: f64 = 6.0;
+/// The least periodicity that counts as a pitch.
+const PITCHED: f64 = 0.45;
+
+/// Settings for telling voiced frames from the rest. The signal's scale does not matter.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Voicing {
+    /// A voiced frame's energy is within this many decibels of the loudest frame's.
+    pub range_db: f64,
+    /// A voiced frame crosses zero fewer times than this in a second.
+    pub max_crossings: f64,
+    /// Whether to see through clicks, hum and steady noise. Clean speech is barely affected.
+    pub robust: bool,
+    /// Whether a voiced frame must also have a pitch.
+    pub require_pitch: bool,
+}
+
+impl Default for Voicing {
+    fn default() -> Self {
+        Self { range_db: 25.0, max_crossings: 3000.0, robust: true, require_pitch: false }
+    }
+}
+
+impl Voicing {
+    /// Checks the settings' ranges.
+    pub fn validate(&self) -> Result<(), Error> {
+        for (name, value) in [("range_db", self.range_db), ("max_crossings", self.max_crossings)] {
+            Error::require(value > 0.0 && value.is_finite(), name, value, "above 0")?;
+        }
+        Ok(())
+    }
+
+    /// Measures `source` in one pass, and starts a second that judges each frame.
+    pub fn read<'a>(
+        &self,
+        source: &'a dyn Source,
+        framing: Framing,
+    ) -> Result<VoicedFrames<'a>, Error> {
+        self.validate()?;
+        let window = Window::Hamming.symmetric(framing.length());
+        let mut centred = Vec::new();
+        let mut meter = Meter::new(framing.length() / framing.hop());
+        let mut frames = framing.read(source)?;
+        while let Some(frame) = frames.next_frame()? {
+            centre(frame, &mut centred);
+            meter.push(level(&centred, &window));
+        }
+        let levels = meter.finish();
+        if levels.loudest == f64::NEG_INFINITY {
+            return Err(Error::Flat);
+        }
+
+        let mut judge = Judge {
+            settings: *self,
+            rate: source.rate(),
+            window,
+            centred,
+            threshold: levels.loudest - self.range_db,
+            dead_band: 0.0,
+            clicks: Vec::new(),
+        };
+        if self.robust {
+            judge.clicks = levels.clicks;
+            judge.allow_for(levels.loudest_sustained, levels.steady_background);
+        }
+        Ok(VoicedFrames { frames: framing.read(source)?, judge, index: 0 })
+    }
+
+    /// The endpoints, in seconds, of each run of voiced frames.
+    pub fn spans(&self, source: &dyn Source, framing: Framing) -> Result<Vec<Range<f64>>, Error> {
+        let mut frames = self.read(source, framing)?;
+        let mut spans: Vec<Range<f64>> = Vec::new();
+        let mut start = 0;
+        while let Some((_, voiced)) = frames.next_frame()? {
+            let [from, to] = [start, start + framing.length()].map(|n| n as f64 / source.rate());
+            match spans.last_mut() {
+                Some(last) if voiced && from <= last.end => last.end = to,
+                _ if voiced => spans.push(from..to),
+                _ => {}
+            }
+            start += framing.hop();
+        }
+        Ok(spans)
+    }
+}
+
+/// One pass over a source's frames that says whether each is voiced.
+pub struct VoicedFrames<'a> {
+    frames: FrameReader<'a>,
+    judge: Judge,
+    index: usize,
+}
+
+impl VoicedFrames<'_> {
+    /// The next frame and whether it is voiced, or `None` after the last.
+    pub fn next_frame(&mut self) -> Result<Option<(&[f64], bool)>, Error> {
+        let Some(frame) = self.frames.next_frame()? else { return Ok(None) };
+        let voiced = self.judge.is_voiced(self.index, frame);
+        self.index += 1;
+        Ok(Some((frame, voiced)))
+    }
+}
+
+struct Judge {
+    settings: Voicing,
+    rate: f64,
+    window: Vec<f64>,
+    centred: Vec<f64>,
+    threshold: f64,
+    /// Swings within this distance of zero are the background's, and are not crossings.
+    dead_band: f64,
+    clicks: Vec<usize>,
+}
+
+impl Judge {
+    fn allow_for(&mut self, speech: f64, background: Option<f64>) {
+        self.threshold = speech - self.settings.range_db;
+        let troublesome = self.threshold - BACKGROUND_MARGIN_DB..speech - BACKGROUND_MARGIN_DB;
+        if let Some(background) = background.filter(|level| troublesome.contains(level)) {
+            self.threshold = self.threshold.max(background + ABOVE_BACKGROUND_DB);
+            let window_gain = level(&vec![1.0; self.window.len()], &self.window);
+            self.dead_band = 10f64.powf((background - window_gain) / 20.0);
+        }
+    }
+
+    fn is_voiced(&mut self, index: usize, frame: &[f64]) -> bool {
+        centre(frame, &mut self.centred);
+        let seconds = frame.len() as f64 / self.rate;
+        level(&self.centred, &self.window) > self.threshold
+            && self.clicks.binary_search(&index).is_err()
+            && (self.crossings() as f64) < self.settings.max_crossings * seconds
+            && (!self.settings.require_pitch || periodicity(&self.centred, self.rate) >= PITCHED)
+    }
+
+    fn crossings(&self) -> usize {
+        let clear = self.centred.iter().filter(|sample| sample.abs() >= self.dead_band);
+        let mut signs = clear.map(|&sample| sample < 0.0);
+        let mut previous = signs.next().unwrap_or(false);
+        signs.filter(|&sign| std::mem::replace(&mut previous, sign) != sign).count()
+    }
+}
+
+fn centre(frame: &[f64], out: &mut Vec<f64>) {
+    let centre = mean(frame);
+    out.clear();
+    out.extend(frame.iter().map(|sample| sample - centre));
+}
+
+/// The short-time energy of a centred frame, in decibels.
+fn level(centred: &[f64], window: &[f64]) -> f64 {
+    10.0 * centred.iter().zip(window).map(|(x, w)| (x * w).powi(2)).sum::<f64>().log10()
+}

@@ -1,0 +1,88 @@
+//! The kernel: sums of triple products over frames.
+//!
+//! Frames are taken a block at a time and packed. The region is cut into panels of 32 values of
+//! l, and each panel into tiles of four values of m. A tile's sums stay in registers for the whole
+//! block: lanes run along l, X(m) is broadcast, and X(l + m) is an unaligned load.
+//!
+//! X(l) X(m) takes three multiplications by Gauss's method, whose extra additions are done once
+//! while packing. A triple product therefore costs seven operations.
+//!
+//! Threads take whole panels, and each bin adds its frames in order, so the thread count cannot
+//! change a result.
+
+mod pack;
+mod tile;
+
+use dsp_core::{Complex, Error};
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use crate::{Bispectrum, InstructionSet, Real, Region};
+use pack::Packed;
+
+/// Frames summed in registers before the sums are added to the `f64` totals.
+pub(crate) const BLOCK_FRAMES: usize = 64;
+
+/// Adds spectra into a bispectrum, in memory that does not depend on their number.
+///
+/// ```
+/// use dsp_core::Complex;
+/// use features_hos::{Accumulator, Region};
+///
+/// // Two frames of nfft 8, so five bins each.
+/// let spectra = [Complex::new(0.0f32, 2.0); 10];
+/// let mut accumulator = Accumulator::new(Region::new(8)?);
+/// accumulator.add(&spectra)?;
+/// assert_eq!(accumulator.bispectrum().get(3, 1), Some(Complex::new(0.0, 8.0)));
+/// # Ok::<(), dsp_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Accumulator<T> {
+    bispectrum: Bispectrum,
+    packed: Packed<T>,
+}
+
+impl<T: Real> Accumulator<T> {
+    /// An empty sum that uses the processor's fastest instructions.
+    pub fn new(region: Region) -> Self {
+        Self::with_instruction_set(region, InstructionSet::best())
+    }
+
+    /// An empty sum that uses the given instructions.
+    pub fn with_instruction_set(region: Region, instruction_set: InstructionSet) -> Self {
+        Self { bispectrum: Bispectrum::empty(region, instruction_set), packed: Packed::default() }
+    }
+
+    /// Adds frames, given as one spectrum after another, each of bins 0 to nfft/2.
+    pub fn add(&mut self, spectra: &[Complex<T>]) -> Result<(), Error> {
+        let Bispectrum { region, panels, sums, frames, instruction_set } = &mut self.bispectrum;
+        let (region, level, bins) = (*region, instruction_set.level, region.spectrum_len());
+        let whole = spectra.len().is_multiple_of(bins);
+        let allowed = format_args!("a multiple of nfft/2 + 1 = {bins}");
+        Error::require(whole, "the number of spectral values", spectra.len(), allowed)?;
+
+        for block in spectra.chunks(BLOCK_FRAMES * bins) {
+            let packed = &mut self.packed;
+            dispatch!(level, _simd => packed.fill(region, block))?;
+            let mut rest = &mut sums[..];
+            let strips = panels.iter().filter_map(|panel| rest.split_off_mut(..panel.rows.len()));
+            let jobs: Vec<_> = panels.iter().zip(strips).collect();
+            let packed = &*packed;
+            jobs.into_par_iter().for_each(|(panel, rows)| {
+                dispatch!(level, simd => tile::add_panel(simd, region, panel, packed, rows));
+            });
+            *frames += block.len() / bins;
+        }
+        Ok(())
+    }
+
+    /// The mean of the frames added so far.
+    pub fn bispectrum(&self) -> &Bispectrum {
+        &self.bispectrum
+    }
+
+    /// The mean of the frames added.
+    pub fn finish(self) -> Bispectrum {
+        self.bispectrum
+    }
+}

@@ -1,0 +1,40 @@
+//! The bispectrum, computed with SIMD, and the features drawn from it.
+//!
+//! B(l, m) is the mean over frames of X(l) X(m) X*(l + m). It is large where the phases at
+//! bins l, m and l + m move together.
+//!
+//! - [`BispectrumSettings`] plans an [`Estimator`], which takes a signal to a [`Bispectrum`].
+//! - [`Accumulator`] is the kernel alone, for spectra that you already have.
+//! - [`Bispectrum::features`] gives the 13 features of the paper.
+//!
+//! ```
+//! use dsp_core::Signal;
+//! use features_hos::BispectrumSettings;
+//!
+//! // Tones at 500 and 1,500 Hz, and a third at their sum.
+//! let tone = |hertz: f64, n: usize| (std::f64::consts::TAU * hertz * n as f64 / 8000.0).cos();
+//! let samples = (0..8000).map(|n| tone(500.0, n) + tone(1500.0, n) + tone(2000.0, n)).collect();
+//! let signal = Signal::new(samples, 8000.0)?;
+//!
+//! let estimator = BispectrumSettings::default().plan(8000.0)?;
+//! let bispectrum = estimator.estimate(&signal)?;
+//! let (l, m, _) = bispectrum.bins().max_by(|a, b| a.2.norm().total_cmp(&b.2.norm())).unwrap();
+//! assert_eq!((estimator.hertz(l), estimator.hertz(m)), (1500.0, 500.0));
+//! # Ok::<(), dsp_core::Error>(())
+//! ```
+
+mod bispectrum;
+mod estimator;
+mod features;
+mod instruction_set;
+mod kernel;
+mod region;
+mod vector;
+
+pub use bispectrum::Bispectrum;
+pub use estimator::{BispectrumSettings, Estimator, Frames};
+pub use features::FEATURE_NAMES;
+pub use instruction_set::InstructionSet;
+pub use kernel::Accumulator;
+pub use region::Region;
+pub use vector::Real;

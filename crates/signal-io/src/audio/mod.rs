@@ -1,0 +1,68 @@
+//! Audio files, as a stream of interleaved samples.
+
+mod avi;
+mod compressed;
+mod pcm;
+mod riff;
+mod wav;
+
+use std::io::{Read, Seek};
+use std::sync::Arc;
+
+use crate::{Bytes, Error};
+use riff::Riff;
+pub use wav::write_wav;
+
+const MAX_CHANNELS: u64 = 1024;
+const MAX_RATE: u64 = 2_000_000;
+
+/// What every audio format states.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) rate: u32,
+    pub(crate) channels: usize,
+}
+
+impl Layout {
+    fn new(rate: u32, channels: usize) -> Result<Self, Error> {
+        if rate == 0 || channels == 0 {
+            return Err(Error::malformed(format!("it states {channels} channels at {rate} Hz")));
+        }
+        Error::limit("the number of channels", channels as u64, MAX_CHANNELS)?;
+        Error::limit("the sample rate", rate.into(), MAX_RATE)?;
+        Ok(Self { rate, channels })
+    }
+}
+
+pub(crate) trait Decoder: Send {
+    /// Replaces the contents of `out` with the next whole frames. Returns `false` at the end.
+    fn decode(&mut self, out: &mut Vec<f64>) -> Result<bool, Error>;
+}
+
+/// A file whose header has been read.
+pub(crate) type Opened = (Layout, Box<dyn Decoder>);
+
+/// Picks the decoder from the first bytes.
+pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
+    let (mut input, length) = bytes.clone().open()?;
+    let mut start = Vec::new();
+    input.by_ref().take(64).read_to_end(&mut start)?;
+    input.rewind()?;
+    let has = |at: usize, mark: &[u8]| start.get(at..at + mark.len()) == Some(mark);
+
+    if start.is_empty() {
+        Err(Error::Empty)
+    } else if has(0, b"version https://git-lfs") {
+        Err(Error::LfsPointer)
+    } else if has(0, b"RIFX") {
+        Err(Error::Unsupported("big-endian WAV (RIFX)".into()))
+    } else if has(28, b"OpusHead") {
+        Err(Error::Unsupported("Opus audio".into()))
+    } else if has(8, b"AVI ") {
+        avi::open(Riff::new(input, length))
+    } else if has(8, b"WAVE") {
+        wav::open(Riff::new(input, length))
+    } else {
+        compressed::open(input, length)
+    }
+}

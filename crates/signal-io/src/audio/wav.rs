@@ -1,0 +1,82 @@
+//! WAV and RF64. Symphonia reads neither RF64 nor every piped file, so only ADPCM goes to it.
+
+use std::io::{Seek, Write};
+
+use dsp_core::{Signal, Source};
+
+use super::pcm::{self, Pcm};
+use super::riff::Riff;
+use super::{Decoder, Opened, compressed};
+use crate::Error;
+
+const ADPCM: [u16; 2] = [0x02, 0x11];
+
+struct Wav {
+    riff: Riff,
+    pcm: Pcm,
+    left: u64,
+}
+
+pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
+    riff.array::<12>()?;
+    let (mut pcm, mut rf64_size) = (None, None);
+    while let Some(chunk) = riff.next_chunk()? {
+        match &chunk.id {
+            b"ds64" => {
+                // Two 64-bit sizes: the file's, then the samples'.
+                rf64_size = Some((u128::from_le_bytes(riff.head(chunk)?) >> 64) as u64);
+            }
+            b"fmt " => {
+                let record = riff.head(chunk)?;
+                if ADPCM.contains(&pcm::format_code(&record)) {
+                    let (input, length) = riff.rewind()?;
+                    return compressed::open(input, length);
+                }
+                pcm = Some(Pcm::new(&record, "WAV")?);
+            }
+            b"data" => {
+                let pcm = pcm.ok_or_else(|| Error::malformed("no format precedes the samples"))?;
+                let left = data_size(rf64_size.unwrap_or(chunk.size), riff.left())?;
+                return Ok((pcm.layout, Box::new(Wav { riff, pcm, left })));
+            }
+            _ => riff.pass(chunk)?,
+        }
+    }
+    Err(Error::CutOff)
+}
+
+/// A program that writes to a pipe cannot go back to fill in the size. It leaves zero, or a
+/// number near the largest that fits a signed or unsigned field.
+fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
+    match claimed {
+        0 | 0xFFFF_FFFF => Ok(available),
+        _ if claimed <= available => Ok(claimed),
+        0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..0xFFFF_FFFF | u64::MAX => Ok(available),
+        _ => Err(Error::CutOff),
+    }
+}
+
+impl Decoder for Wav {
+    fn decode(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
+        if self.left == 0 {
+            return self.riff.finish().map(|()| false);
+        }
+        self.pcm.read(&mut self.riff, &mut self.left, out).map(|()| true)
+    }
+}
+
+/// Writes `signal` as mono 32-bit float WAV, at the nearest whole rate.
+pub fn write_wav(signal: &Signal, out: impl Write + Seek) -> std::io::Result<()> {
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: (signal.rate().round() as u32).clamp(1, super::MAX_RATE as u32),
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let write = || {
+        let mut writer = hound::WavWriter::new(out, spec)?;
+        signal.samples().iter().try_for_each(|&sample| writer.write_sample(sample as f32))?;
+        writer.finalize()
+    };
+    write().map_err(std::io::Error::other)
+}

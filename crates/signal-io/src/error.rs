@@ -1,0 +1,63 @@
+use std::io;
+
+/// Why a recording could not be read. The caller knows the file's name, and adds it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes could not be fetched.
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+    /// There are no samples.
+    #[error("empty: it holds no samples")]
+    Empty,
+    /// The file stands in for one that Git LFS has not fetched.
+    #[error("a Git LFS pointer, not a recording; fetch the data with `git lfs pull`")]
+    LfsPointer,
+    /// The file ends before its header says it should.
+    #[error("cut off: the file ends early; copy or download it again")]
+    CutOff,
+    /// The file breaks its format's rules.
+    #[error("damaged: {0}; copy or export it again")]
+    Malformed(String),
+    /// The file may be sound, but its format is not read here.
+    #[error("{0} is not supported; convert it with `ffmpeg -i FILE -vn -c:a pcm_f32le OUT.wav`")]
+    Unsupported(String),
+    /// The file claims more than is allowed.
+    #[error("{what} is {claimed}, and the limit is {limit}")]
+    OverLimit {
+        /// The quantity.
+        what: &'static str,
+        /// The file's value.
+        claimed: u64,
+        /// The most allowed.
+        limit: u64,
+    },
+    /// The samples cannot be used.
+    #[error(transparent)]
+    Samples(#[from] dsp_core::Error),
+}
+
+impl Error {
+    pub(crate) fn malformed(cause: impl ToString) -> Self {
+        Self::Malformed(cause.to_string())
+    }
+
+    pub(crate) fn limit(what: &'static str, claimed: u64, limit: u64) -> Result<(), Self> {
+        if claimed > limit { Err(Self::OverLimit { what, claimed, limit }) } else { Ok(()) }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::CutOff } else { Self::Io(error) }
+    }
+}
+
+impl From<Error> for dsp_core::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Samples(inner) => inner,
+            other => Self::Source(Box::new(other)),
+        }
+    }
+}
