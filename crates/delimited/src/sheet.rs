@@ -1,6 +1,6 @@
 use csv::{ReaderBuilder, StringRecord};
 
-use crate::formula::unprotect;
+use crate::formula::{protect, unprotect};
 use crate::{Error, Numbers};
 
 /// The header is looked for among this many lines that are not blank.
@@ -22,6 +22,13 @@ pub struct Row {
 }
 
 impl Row {
+    /// A row that another format's parser has split into cells.
+    pub fn new<S: AsRef<str>>(line: usize, cells: impl IntoIterator<Item = S>) -> Self {
+        let mut record = StringRecord::new();
+        cells.into_iter().for_each(|cell| record.push_field(&protect(cell.as_ref())));
+        Self { line, cells: record }
+    }
+
     /// A cell without the space around it. A cell past the row's end is empty.
     pub fn text(&self, column: usize) -> &str {
         unprotect(self.cells.get(column).unwrap_or_default().trim())
@@ -43,6 +50,11 @@ impl Row {
 }
 
 impl Sheet {
+    /// A sheet that another format's parser has split into rows.
+    pub fn new(header: Row, rows: Vec<Row>) -> Self {
+        Self { header, rows, delimiter: b',' }
+    }
+
     /// Parses `text`. The header, and with it the delimiter, is the line that holds the most
     /// `expected` column names, or failing that the most names of any kind.
     pub fn parse(text: &str, expected: &[&str]) -> Result<Self, Error> {
@@ -103,6 +115,11 @@ impl Sheet {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a column is called by any of `names`, ignoring case, spaces and punctuation.
+    pub fn is_called(&self, column: usize, names: &[&str]) -> bool {
+        names.iter().any(|name| is_name(self.header.text(column), name))
     }
 
     /// Settles the decimal mark of `columns`, and gives a reader for them.

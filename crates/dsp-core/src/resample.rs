@@ -139,8 +139,8 @@ mod tests {
             let wave = |t: f64| 5.0 + (std::f64::consts::TAU * hertz * t).sin();
             let y = resample(wave, 100_001, from, to);
             assert_eq!(y.len(), (100_001.0 * to / from).ceil() as usize);
-            for n in y.len() / 3..y.len() / 2 {
-                assert!((y[n] - wave(n as f64 / to)).abs() < 1e-5, "{from} to {to} at {n}");
+            for (n, sample) in y.iter().enumerate().take(y.len() / 2).skip(y.len() / 3) {
+                assert!((sample - wave(n as f64 / to)).abs() < 1e-5, "{from} to {to} at {n}");
             }
         }
     }

@@ -29,6 +29,16 @@ pub trait Source: Sync {
     }
 }
 
+impl<S: Source + ?Sized> Source for &S {
+    fn rate(&self) -> f64 {
+        (**self).rate()
+    }
+
+    fn open(&self) -> Result<Box<dyn Reader + '_>, Error> {
+        (**self).open()
+    }
+}
+
 /// One pass over a [`Source`].
 pub trait Reader: Send {
     /// Appends the next block to `out`. At the end, appends nothing and returns `false`.

@@ -1,11 +1,11 @@
 use dsp_core::Complex;
 
+use crate::aligned::Aligned;
 use crate::region::{PANEL, Panel};
-use crate::vector::Aligned;
 use crate::{InstructionSet, Region};
 
 /// The real parts, then the imaginary parts, of one m in one panel.
-pub(crate) type Row = Aligned<[[f64; PANEL]; 2]>;
+pub(crate) type Row = [[f64; PANEL]; 2];
 
 /// B(l, m): the mean over frames of X(l) X(m) X*(l + m), with no other scaling.
 #[derive(Debug, Clone)]
@@ -13,7 +13,7 @@ pub struct Bispectrum {
     pub(crate) region: Region,
     pub(crate) panels: Vec<Panel>,
     /// Sums over frames. Lanes outside the region hold no meaning.
-    pub(crate) sums: Vec<Row>,
+    pub(crate) sums: Aligned<f64, PANEL, 2>,
     pub(crate) frames: usize,
     pub(crate) instruction_set: InstructionSet,
 }
@@ -22,7 +22,7 @@ impl Bispectrum {
     pub(crate) fn empty(region: Region, instruction_set: InstructionSet) -> Self {
         let panels = region.panels();
         let rows = panels.last().map_or(0, |panel| panel.rows.end);
-        let sums = vec![Aligned([[0.0; PANEL]; 2]); rows];
+        let sums = Aligned::zeros(rows);
         Self { region, panels, sums, frames: 0, instruction_set }
     }
 
@@ -49,7 +49,7 @@ impl Bispectrum {
 
     fn at(&self, l: usize, m: usize) -> Complex<f64> {
         let (across, down) = (l - self.region.origin(), m - self.region.origin());
-        let [re, im] = &self.sums[self.panels[across / PANEL].rows.start + down].0;
+        let [re, im] = &self.sums.records()[self.panels[across / PANEL].rows.start + down];
         Complex::new(re[across % PANEL], im[across % PANEL]) / self.frames.max(1) as f64
     }
 }

@@ -79,7 +79,7 @@ fn for_each_vector<S: Simd>(simd: S, bispectrum: &Bispectrum, mut visit: impl Fn
     let ramp = S::f64s::from_fn(simd, |lane| lane as f64);
     let (zero, one) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 1.0));
     for panel in &bispectrum.panels {
-        for (m, row) in (region.origin()..).zip(&bispectrum.sums[panel.rows.clone()]) {
+        for (m, row) in (region.origin()..).zip(&bispectrum.sums.records()[panel.rows.clone()]) {
             let lanes = panel.lanes(region, m);
             for at in (0..PANEL).step_by(width) {
                 let lane = ramp + at as f64;
@@ -87,8 +87,8 @@ fn for_each_vector<S: Simd>(simd: S, bispectrum: &Bispectrum, mut visit: impl Fn
                 visit(Bins {
                     l: lane + panel.first_l as f64,
                     m: m as f64,
-                    re: mask.select(load(simd, &row.0[0], at), zero),
-                    im: mask.select(load(simd, &row.0[1], at), zero),
+                    re: mask.select(load(simd, &row[0], at), zero),
+                    im: mask.select(load(simd, &row[1], at), zero),
                     inside: mask.select(one, zero),
                 });
             }

@@ -23,6 +23,7 @@
 //! # Ok::<(), dsp_core::Error>(())
 //! ```
 
+mod aligned;
 mod bispectrum;
 mod estimator;
 mod features;

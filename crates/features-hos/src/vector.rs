@@ -36,11 +36,6 @@ impl Real for f64 {
 /// The widest vector of `T` in the instruction set `S`.
 pub(crate) type Vector<T, S> = <T as SimdFloatElement>::Native<S>;
 
-/// A value that starts on a cache line.
-#[derive(Debug, Clone, Copy)]
-#[repr(C, align(64))]
-pub(crate) struct Aligned<T>(pub(crate) T);
-
 /// The vector that starts at `values[at]`.
 #[inline(always)]
 pub(crate) fn load<T: Real, S: Simd>(simd: S, values: &[T], at: usize) -> Vector<T, S> {

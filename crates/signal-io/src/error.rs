@@ -32,6 +32,24 @@ pub enum Error {
         /// The most allowed.
         limit: u64,
     },
+    /// A channel that was asked for is not there.
+    #[error("it has no channel `{name}`; its channels are {known}")]
+    NoChannel {
+        /// The name asked for.
+        name: String,
+        /// The file's channels.
+        known: String,
+    },
+    /// One channel cannot be used.
+    #[error(
+        "channel {name}: {cause}; to leave it out, list the others under `channels` in a recipe"
+    )]
+    InChannel {
+        /// The channel's name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
     /// The samples cannot be used.
     #[error(transparent)]
     Samples(#[from] dsp_core::Error),

@@ -25,29 +25,35 @@ pub fn is_recording_name(name: &str) -> bool {
 }
 
 /// What a file states before its samples.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Header {
     /// Samples a second.
     pub rate: f64,
-    /// The number of channels.
-    pub channels: usize,
+    /// The channels' names. Those of an audio file are `ch1`, `ch2` and so on.
+    pub channels: Vec<String>,
 }
 
 impl Header {
     /// Reads as little of the file as its format allows.
     pub fn read(bytes: &Arc<dyn Bytes>) -> Result<Self, Error> {
         let (layout, _) = audio::open(bytes)?;
-        Ok(Self { rate: layout.rate.into(), channels: layout.channels })
+        Ok(Self { rate: layout.rate.into(), channels: channel_names(layout.channels) })
     }
+}
+
+fn channel_names(count: usize) -> Vec<String> {
+    (1..=count).map(|number| format!("ch{number}")).collect()
 }
 
 /// What to do with a file of several channels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Channels {
+pub enum Channels<'a> {
     /// Mix them into one, as for speech.
     Average,
     /// Keep them apart, as for biosignals.
     Separate,
+    /// Keep these apart, in this order, and leave the rest.
+    Named(&'a [String]),
 }
 
 /// An open recording.
@@ -58,12 +64,19 @@ pub struct Recording {
 
 impl Recording {
     /// Opens a recording. Faults late in a long file come to light when a channel is read.
-    pub fn open(bytes: Arc<dyn Bytes>, channels: Channels) -> Result<Self, Error> {
+    pub fn open(bytes: Arc<dyn Bytes>, channels: Channels<'_>) -> Result<Self, Error> {
         let (layout, mut decoder) = audio::open(&bytes)?;
         let (count, rate) = (layout.channels, f64::from(layout.rate));
+        let names = channel_names(count);
+        let named = |name: &String| match names.iter().position(|n| n.eq_ignore_ascii_case(name)) {
+            None => Err(Error::NoChannel { name: name.clone(), known: names.join(", ") }),
+            only => Ok(Mix { count, only }),
+        };
         let mixes: Vec<Mix> = match channels {
             Channels::Average => vec![Mix { count, only: None }],
             Channels::Separate => (0..count).map(|i| Mix { count, only: Some(i) }).collect(),
+            Channels::Named([]) => vec![named(&String::new())?],
+            Channels::Named(wanted) => wanted.iter().map(named).collect::<Result<_, _>>()?,
         };
 
         let mut held = vec![Vec::new(); mixes.len()];
@@ -73,13 +86,17 @@ impl Recording {
             long = held[0].len() * held.len() > HELD_SAMPLES;
         }
         let channel = |(mix, samples): (Mix, Vec<f64>)| {
-            let name = mix.only.map_or("mean".into(), |index| format!("ch{}", index + 1));
+            let name = mix.only.map_or("mean".into(), |index| names[index].clone());
             let samples = if long {
                 Samples::Streamed { bytes: bytes.clone(), mix, length: OnceLock::new() }
             } else {
                 let mut check = Check::default();
-                check.see(&samples)?;
-                check.finish()?;
+                check.see(&samples).and_then(|()| check.finish()).map_err(|cause| {
+                    match mix.only {
+                        Some(_) => Error::InChannel { name: name.clone(), cause: Box::new(cause) },
+                        None => cause,
+                    }
+                })?;
                 Samples::Held(Signal::new(samples, rate)?)
             };
             Ok(Channel { name, rate, samples })
@@ -106,6 +123,11 @@ impl Channel {
     /// `ch1`, `ch2` and so on, or `mean` for the average.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the samples are in memory, so that another pass costs no decoding.
+    pub fn is_held(&self) -> bool {
+        matches!(self.samples, Samples::Held(_))
     }
 
     /// The duration. This makes a pass over a long recording if none has been made yet.

@@ -36,10 +36,16 @@ pub(crate) const BLOCK_FRAMES: usize = 64;
 /// assert_eq!(accumulator.bispectrum().get(3, 1), Some(Complex::new(0.0, 8.0)));
 /// # Ok::<(), dsp_core::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct Accumulator<T> {
     bispectrum: Bispectrum,
     packed: Packed<T>,
+}
+
+/// Copies the sum, and not the working memory.
+impl<T: Real> Clone for Accumulator<T> {
+    fn clone(&self) -> Self {
+        Self { bispectrum: self.bispectrum.clone(), packed: Packed::default() }
+    }
 }
 
 impl<T: Real> Accumulator<T> {
@@ -64,7 +70,7 @@ impl<T: Real> Accumulator<T> {
         for block in spectra.chunks(BLOCK_FRAMES * bins) {
             let packed = &mut self.packed;
             dispatch!(level, _simd => packed.fill(region, block))?;
-            let mut rest = &mut sums[..];
+            let mut rest = sums.records_mut();
             let strips = panels.iter().filter_map(|panel| rest.split_off_mut(..panel.rows.len()));
             let jobs: Vec<_> = panels.iter().zip(strips).collect();
             let packed = &*packed;

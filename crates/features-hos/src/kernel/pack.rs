@@ -2,8 +2,8 @@
 
 use dsp_core::{Complex, Error};
 
+use crate::aligned::Aligned;
 use crate::region::{PANEL, TILE_ROWS};
-use crate::vector::Aligned;
 use crate::{Real, Region};
 
 /// The block's peak is scaled to about 2³⁶. Sums of its cube then stay under the 2¹²⁷ of `f32`,
@@ -11,19 +11,19 @@ use crate::{Real, Region};
 const PEAK_EXPONENT: i32 = 36;
 
 /// X(l) for one panel and frame: re + im, im, re.
-pub(super) type First<T> = Aligned<[[T; PANEL]; 3]>;
+pub(super) type First<T> = [[T; PANEL]; 3];
 /// X(m) for one tile and frame: re, −(re + im), im − re.
 pub(super) type Second<T> = [[T; TILE_ROWS]; 3];
 /// X(l + m) for two panels and one frame: re, im. Each overlaps the next by a panel.
-pub(super) type Third<T> = Aligned<[[T; 2 * PANEL]; 2]>;
+pub(super) type Third<T> = [[T; 2 * PANEL]; 2];
 
 /// One block of frames. In each array, all the frames of a panel or tile stand together.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Packed<T> {
     pub(super) frames: usize,
-    pub(super) first: Vec<First<T>>,
+    pub(super) first: Aligned<T, PANEL, 3>,
     pub(super) second: Vec<Second<T>>,
-    pub(super) third: Vec<Third<T>>,
+    pub(super) third: Aligned<T, { 2 * PANEL }, 2>,
     /// Undoes the scaling of a triple product.
     pub(super) unscale: f64,
     planes: [Vec<T>; 2],
@@ -40,9 +40,9 @@ impl<T: Real> Packed<T> {
 
         let panels = region.row(origin).len().div_ceil(PANEL);
         let tiles = region.rows().len().div_ceil(TILE_ROWS);
-        self.first.resize(panels * frames, Aligned([[zero; PANEL]; 3]));
+        let first = self.first.scratch(panels * frames);
         self.second.resize(tiles * frames, [[zero; TILE_ROWS]; 3]);
-        self.third.resize(panels * frames, Aligned([[zero; 2 * PANEL]; 2]));
+        let third = self.third.scratch(panels * frames);
         let [re, im] = &mut self.planes;
         re.resize(bins + 2 * PANEL, zero);
         im.resize(bins + 2 * PANEL, zero);
@@ -54,8 +54,8 @@ impl<T: Real> Packed<T> {
             for panel in 0..panels {
                 let [re_l, im_l] = window::<T, PANEL>(re, im, origin + panel * PANEL);
                 let sum = std::array::from_fn(|i| re_l[i] + im_l[i]);
-                self.first[panel * frames + frame].0 = [sum, im_l, re_l];
-                self.third[panel * frames + frame].0 = window(re, im, 2 * origin + panel * PANEL);
+                first[panel * frames + frame] = [sum, im_l, re_l];
+                third[panel * frames + frame] = window(re, im, 2 * origin + panel * PANEL);
             }
             for tile in 0..tiles {
                 let [re_m, im_m] = window::<T, TILE_ROWS>(re, im, origin + tile * TILE_ROWS);

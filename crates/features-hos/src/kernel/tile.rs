@@ -25,9 +25,9 @@ pub(super) fn add_panel<T: Real, S: Simd>(
     for (index, rows) in rows.as_chunks_mut::<TILE_ROWS>().0.iter_mut().enumerate() {
         let down = index * TILE_ROWS;
         let tile = Tile {
-            first: &packed.first[across / PANEL * frames..][..frames],
+            first: &packed.first.records()[across / PANEL * frames..][..frames],
             second: &packed.second[index * frames..][..frames],
-            third: &packed.third[(across + down) / PANEL * frames..][..frames],
+            third: &packed.third.records()[(across + down) / PANEL * frames..][..frames],
             shift: down % PANEL,
             unscale: packed.unscale,
         };
@@ -76,11 +76,11 @@ impl<T: Real> Tile<'_, T> {
             for row in 0..TILE_ROWS {
                 for vector in 0..VECTORS {
                     let at = lane + vector * width;
-                    let shared = load(simd, &first.0[0], at) * second[0][row];
-                    let re = load(simd, &first.0[1], at).mul_add(second[1][row], shared);
-                    let im = load(simd, &first.0[2], at).mul_add(second[2][row], shared);
-                    let third_re = load(simd, &third.0[0], at + shift + row);
-                    let third_im = load(simd, &third.0[1], at + shift + row);
+                    let shared = load(simd, &first[0], at) * second[0][row];
+                    let re = load(simd, &first[1], at).mul_add(second[1][row], shared);
+                    let im = load(simd, &first[2], at).mul_add(second[2][row], shared);
+                    let third_re = load(simd, &third[0], at + shift + row);
+                    let third_im = load(simd, &third[1], at + shift + row);
                     let [sum_re, sum_im] = &mut sums[row][vector];
                     *sum_re = im.mul_add(third_im, re.mul_add(third_re, *sum_re));
                     *sum_im = (-re).mul_add(third_im, im.mul_add(third_re, *sum_im));
@@ -91,7 +91,7 @@ impl<T: Real> Tile<'_, T> {
         for row in 0..TILE_ROWS {
             for vector in 0..VECTORS {
                 for part in 0..2 {
-                    let totals = &mut rows[row].0[part][lane + vector * width..][..width];
+                    let totals = &mut rows[row][part][lane + vector * width..][..width];
                     let sum = sums[row][vector][part];
                     for i in 0..width {
                         totals[i] += sum.as_slice()[i].into() * self.unscale;

@@ -92,6 +92,8 @@ impl From<Failure> for Error {
         match failure {
             Failure::IoError(error) => error.into(),
             Failure::Unsupported(what) => Self::Unsupported(format!("this audio ({what})")),
+            // The MP4 reader's word for running out of bytes inside its samples.
+            Failure::DecodeError(why) if why.contains("no atom pending") => Self::CutOff,
             Failure::ResetRequired => Self::Unsupported("a chain of streams in one file".into()),
             other => Self::malformed(other),
         }

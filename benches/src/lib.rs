@@ -1,0 +1,24 @@
+//! What the benchmarks share.
+
+use std::time::{Duration, Instant};
+
+use dsp_core::Complex;
+use rand::{Rng, SeedableRng};
+
+/// The shortest time, in seconds, among runs of `job` that together fill half a second.
+pub fn fastest<T>(mut job: impl FnMut() -> T) -> f64 {
+    let (start, mut best) = (Instant::now(), f64::INFINITY);
+    while start.elapsed() < Duration::from_millis(500) {
+        let run = Instant::now();
+        std::hint::black_box(job());
+        best = best.min(run.elapsed().as_secs_f64());
+    }
+    best
+}
+
+/// Seeded random spectra, one after another.
+pub fn spectra(nfft: usize, frames: usize) -> Vec<Complex<f32>> {
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let value = |_| Complex::new(rng.gen_range(-1.0..1.0), rng.gen_range(-1.0..1.0));
+    (0..frames * (nfft / 2 + 1)).map(value).collect()
+}

@@ -1,0 +1,80 @@
+//! Multi-class classifiers. Each gives probabilities, takes class weights, repeats exactly from
+//! a seed, and saves and reloads without loss.
+//!
+//! They do not scale their input. The `reduce` crate does that.
+//!
+//! ```
+//! use classify::Knn;
+//! use learn_core::{Categories, Fit, Predict, Training};
+//! use ndarray::array;
+//!
+//! let labels = Categories::new(["low", "low", "high", "high"]);
+//! let training = Training::new(array![[0.0], [0.2], [0.9], [1.0]], &labels)?;
+//! let model = Knn::default().fit(&training)?;
+//! let class = model.predict(array![[0.8]].view())?[0];
+//! assert_eq!(labels.names()[class], "high");
+//! # Ok::<(), learn_core::Error>(())
+//! ```
+
+mod knn;
+mod linear;
+mod simple_logistic;
+
+pub use knn::{Knn, KnnModel, Vote};
+use learn_core::{Error, Fit, Predict, Training};
+pub use linear::LinearModel;
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+pub use simple_logistic::SimpleLogistic;
+
+macro_rules! register {
+    ($($name:literal: $variant:ident => $fitted:ty,)*) => {
+        /// The settings of any classifier. In a recipe, `kind` says which.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "kind")]
+        #[non_exhaustive]
+        pub enum Classifier {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($variant),)*
+        }
+
+        /// Any fitted classifier.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum FittedClassifier {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($fitted),)*
+        }
+
+        impl Classifier {
+            /// Every classifier, with its default settings.
+            pub fn all() -> Vec<Self> {
+                vec![$(Self::$variant($variant::default()),)*]
+            }
+
+            /// The classifier's name in a recipe.
+            pub fn kind(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $name,)* }
+            }
+        }
+
+        impl Fit for Classifier {
+            type Fitted = FittedClassifier;
+
+            fn fit(&self, training: &Training) -> Result<FittedClassifier, Error> {
+                match self {
+                    $(Self::$variant(settings) => settings.fit(training).map(FittedClassifier::$variant),)*
+                }
+            }
+        }
+
+        impl Predict for FittedClassifier {
+            fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+                match self { $(Self::$variant(model) => model.probabilities(rows),)* }
+            }
+        }
+    };
+}
+
+register! {
+    "knn": Knn => KnnModel,
+    "simple-logistic": SimpleLogistic => LinearModel,
+}

@@ -1,0 +1,50 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::common::{self, Common, RecipeArgs};
+use crate::output::{self, Usage};
+
+/// Write a table of features, one row for each recording
+#[derive(clap::Args)]
+#[command(after_help = "The settings are saved beside the table, in TABLE.json.\n\nExamples:\n  \
+                        bispec extract recordings/ -o features.csv\n  \
+                        bispec extract corpus.zip --recipe paper-entire --resample 16000 -o weka.arff")]
+pub(crate) struct Extract {
+    /// A recording, folder, zip or manifest
+    input: PathBuf,
+    /// The table to write: .csv, .arff or .npy
+    #[arg(short, long, value_name = "TABLE")]
+    output: PathBuf,
+    #[command(flatten)]
+    recipe: RecipeArgs,
+}
+
+impl Extract {
+    pub(crate) fn run(self, common: &Common) -> Result<()> {
+        store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
+        common::keep_inputs(&self.output, &[&self.input])?;
+        let input = common.open(&self.input)?;
+        let dataset = common::dataset(&input, &self.recipe.load(&input)?)?;
+        dataset.save(&self.output)?;
+
+        let findings = [dataset.notes(), evaluate::audit::of_table(&dataset.table)].concat();
+        output::warn(&findings);
+        let (rows, columns) = dataset.table.values().dim();
+        if common.json {
+            return output::print_json(&json!({
+                "output": self.output.to_string_lossy(),
+                "rows": rows,
+                "columns": dataset.table.columns(),
+                "rate": dataset.rate(),
+                "skipped": dataset.skipped(),
+                "findings": findings,
+            }));
+        }
+        output::print(&format!(
+            "Wrote {rows} rows of {columns} features to {}\n",
+            self.output.display()
+        ))
+    }
+}

@@ -1,0 +1,91 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use evaluate::list;
+use pipeline::{Count, Summary};
+use report::{Document, Table};
+
+use crate::common::Common;
+use crate::output;
+
+/// Show what an input holds: classes, subjects, rates, durations and unreadable files
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bispec info recordings/\n  \
+                        bispec info study.zip --pattern '{subject}/{label}_*'")]
+pub(crate) struct Info {
+    /// A recording, folder, zip, manifest or feature table
+    input: PathBuf,
+}
+
+impl Info {
+    pub(crate) fn run(self, common: &Common) -> Result<()> {
+        let input = common.open(&self.input)?;
+        let summary = output::with_progress("reading", |progress| input.inspect(progress));
+        if common.json {
+            return output::print_json(&summary);
+        }
+        let mut document = Document::new(self.input.display().to_string());
+        document.table(overview(&summary));
+        if !summary.classes.is_empty() {
+            let rows =
+                summary.classes.iter().map(|class| [class.name.clone(), class.count.to_string()]);
+            document.table(Table::new(["Class", "Count"]).rows(rows));
+        }
+        add_problems(&mut document, &summary);
+        output::print(&document.to_text())
+    }
+}
+
+fn overview(summary: &Summary) -> Table {
+    let tally = |counts: &[Count], unit: &str| {
+        let each = counts.iter().map(|Count { name, count }| format!("{name}{unit} (×{count})"));
+        Some(each.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    };
+    let subjects = match &summary.subjects[..] {
+        [] => "unknown".into(),
+        all => format!("{} ({})", all.len(), list(all.iter().map(|subject| &subject.name))),
+    };
+    let seconds = summary.seconds.as_ref().map(|s| {
+        format!(
+            "{:.2} s to {:.2} s, median {:.2} s, {:.1} min in all",
+            s.min,
+            s.max,
+            s.median,
+            s.total / 60.0
+        )
+    });
+    let rows = [
+        ("Recordings", Some(summary.recordings.to_string())),
+        ("Table", summary.shape.map(|(rows, columns)| format!("{rows} rows, {columns} features"))),
+        ("Classes", Some(summary.classes.len().to_string())),
+        ("Subjects", Some(subjects)),
+        ("Rates", tally(&summary.rates, " Hz")),
+        ("Channels", tally(&summary.channels, "")),
+        ("Durations", seconds),
+        ("Passed over", Some(list(&summary.passed_over)).filter(|text| !text.is_empty())),
+    ];
+    let rows = rows.into_iter().filter_map(|(name, value)| Some([name.into(), value?]));
+    Table::new(["Layout", &summary.layout]).rows(rows).left_aligned()
+}
+
+fn add_problems(document: &mut Document, summary: &Summary) {
+    if !summary.unlabelled.is_empty() {
+        let (count, ids) = (summary.unlabelled.len(), list(&summary.unlabelled));
+        let advice = "Extraction needs none. To evaluate or train, put each class in its own \
+                      folder, or use --pattern or a manifest.";
+        document.notice("unlabelled", format!("No label for {count}: {ids}. {advice}"));
+    }
+    if !summary.duplicates.is_empty() {
+        let sets = list(summary.duplicates.iter().map(|ids| ids.join(" = ")));
+        let count = summary.duplicates.len();
+        let advice = "Copies are never split between training and test.";
+        document.notice(
+            "duplicates",
+            format!("Sets of identical recordings: {count} ({sets}). {advice}"),
+        );
+    }
+    for file in &summary.unreadable {
+        document.notice("unreadable", format!("{}: {}", file.id, file.cause));
+    }
+    report::evaluation::add_findings(document, &summary.findings);
+}

@@ -1,0 +1,74 @@
+//! Splits that flatter a score or cannot support it.
+
+use std::collections::BTreeSet;
+
+use learn_core::FeatureTable;
+
+use crate::{Cv, Finding, Splits, list};
+
+/// For each of `count` codes, the distinct values that its rows have.
+fn gather<T: Ord + Clone>(
+    count: usize,
+    codes: &[usize],
+    values: impl Iterator<Item = T>,
+) -> Vec<BTreeSet<T>> {
+    let mut sets = vec![BTreeSet::new(); count];
+    for (&code, value) in codes.iter().zip(values) {
+        sets[code].insert(value);
+    }
+    sets
+}
+
+pub(super) fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    let Some(subjects) = table.subjects() else {
+        let message = "No subjects are known, so one person's recordings may be in both training \
+                       and test, and the score may not hold for new people. If people were recorded \
+                       more than once, name them with --pattern or a `subject` column.";
+        return Some(Finding { code: "no-subjects", message: message.into() });
+    };
+    let count = subjects.names().len();
+    if count == 1 {
+        let message = "Every row is from one subject, so the score says nothing about anyone \
+                       else. Record more people to measure that.";
+        return Some(Finding { code: "one-subject", message: message.into() });
+    }
+    let folds = gather(count, subjects.codes(), splits.test_folds());
+    let shared = folds.iter().filter(|folds| folds.len() > 1).count();
+    let message = format!(
+        "{shared} of {count} subjects are in both training and test under {}. A model can then \
+         profit from knowing the person, so the score overstates how it does on new people. Use \
+         --cv subjects:{} or --cv loso.",
+        splits.cv(),
+        count.min(5)
+    );
+    (shared > 0).then_some(Finding { code: "subject-overlap", message })
+}
+
+pub(super) fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    let (&Cv::Subjects(folds) | &Cv::KFold(folds)) = splits.cv() else { return None };
+    let labels = table.labels()?;
+    let members = gather(labels.names().len(), labels.codes(), splits.groups().iter());
+    let small = labels.names().iter().zip(members).filter(|(_, members)| members.len() < folds);
+    let small: Vec<_> =
+        small.map(|(name, members)| format!("{name} ({})", members.len())).collect();
+    let message = format!(
+        "These classes have fewer {} than the {folds} folds: {}. Their scores rest on very little. \
+         Add data, use fewer folds, or leave them out with --classes.",
+        if splits.cv().holds_out_subjects() { "subjects" } else { "recordings" },
+        list(&small)
+    );
+    (!small.is_empty()).then_some(Finding { code: "small-class", message })
+}
+
+pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    let labels = table.labels()?;
+    let folds = gather(labels.names().len(), labels.codes(), splits.test_folds());
+    let alone = labels.names().iter().zip(folds).filter(|(_, folds)| folds.len() == 1);
+    let alone: Vec<_> = alone.map(|(name, _)| name).collect();
+    let message = format!(
+        "These classes fall wholly within one fold: {}. None can be both trained on and tested, so \
+         their scores mean nothing. Record them from more subjects, or leave them out with --classes.",
+        list(&alone)
+    );
+    (!alone.is_empty()).then_some(Finding { code: "unsplit-class", message })
+}

@@ -1,0 +1,62 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+
+/// A way to split rows into training and test.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cv {
+    /// This many folds, each of whole subjects.
+    Subjects(usize),
+    /// One fold for each subject.
+    Loso,
+    /// This many stratified folds of whole recordings.
+    KFold(usize),
+    /// One fold for each recording.
+    Loo,
+    /// A fold for each subject, as listed.
+    Given(GivenSplit),
+}
+
+/// A list of subjects and their folds. The fold `train` is never tested.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GivenSplit {
+    /// What to call it, usually its file's name.
+    pub name: String,
+    /// Pairs of subject and fold.
+    pub folds: Vec<(String, String)>,
+}
+
+impl Cv {
+    /// Whether no subject is ever on both sides.
+    pub fn holds_out_subjects(&self) -> bool {
+        !matches!(self, Self::KFold(_) | Self::Loo)
+    }
+}
+
+/// Reads every form but `split:FILE`, whose file the caller reads into a [`GivenSplit`].
+impl FromStr for Cv {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.split_once(':').map(|(kind, count)| (kind, count.parse())) {
+            Some(("subjects", Ok(count @ 2..))) => Ok(Self::Subjects(count)),
+            Some(("kfold", Ok(count @ 2..))) => Ok(Self::KFold(count)),
+            None if text == "loso" => Ok(Self::Loso),
+            None if text == "loo" => Ok(Self::Loo),
+            _ => Err(Error::UnknownCv(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for Cv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Subjects(count) => write!(f, "subjects:{count}"),
+            Self::Loso => f.write_str("loso"),
+            Self::KFold(count) => write!(f, "kfold:{count}"),
+            Self::Loo => f.write_str("loo"),
+            Self::Given(split) => write!(f, "split:{}", split.name),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Splits that do not leak, and the scores measured on them.
+//!
+//! [`cross_validate`] hands a learner the training rows of each fold and nothing else.
+//!
+//! ```
+//! use evaluate::{Cv, Splits};
+//! use learn_core::{Categories, FeatureTable};
+//!
+//! let ids = ["a", "b", "c", "d"].map(String::from).to_vec();
+//! let table = FeatureTable::new(ids, vec!["x".into()], ndarray::array![[1.0], [2.0], [3.0], [4.0]])?
+//!     .with_labels(Categories::new(["yes", "no", "yes", "no"]))?
+//!     .with_subjects(Categories::new(["ann", "ann", "bob", "bob"]))?;
+//!
+//! // Subjects are known, so the default holds them out.
+//! let splits = Splits::new(&table, None, 0)?;
+//! assert_eq!(splits.cv(), &Cv::Subjects(2));
+//! assert_eq!(splits.fold(0).test.len(), 2);
+//! # Ok::<(), evaluate::Error>(())
+//! ```
+
+pub mod audit;
+mod confusion;
+mod cross_validation;
+mod cv;
+mod error;
+mod finding;
+mod roc;
+mod scores;
+mod splits;
+
+pub use confusion::Confusion;
+pub use cross_validation::{Evaluation, Predictions, cross_validate};
+pub use cv::{Cv, GivenSplit};
+pub use error::Error;
+pub use finding::{Finding, list};
+pub use roc::{Roc, RocPoint};
+pub use scores::{ClassScores, Rates, Scores};
+pub use splits::{Splits, complete_labels};

@@ -1,0 +1,176 @@
+use std::collections::{BTreeSet, HashMap};
+
+use learn_core::{Categories, FeatureTable, Fold, deal_folds, name_key};
+
+use crate::{Cv, Error, GivenSplit, list};
+
+const DEFAULT_FOLDS: usize = 5;
+/// The fold of rows that are only ever trained on.
+const NEVER_TESTED: usize = usize::MAX;
+
+/// A table's rows dealt into folds.
+///
+/// Under every [`Cv`], a recording's windows stay together, and a row is never trained on in a
+/// fold that tests a copy of it.
+#[derive(Debug, Clone)]
+pub struct Splits {
+    cv: Cv,
+    seed: u64,
+    count: usize,
+    dealt: Vec<usize>,
+    groups: Vec<usize>,
+    originals: Vec<usize>,
+}
+
+/// The table's labels, provided that every row has one and there are at least two classes.
+pub fn complete_labels(table: &FeatureTable) -> Result<&Categories, Error> {
+    let labels = complete(table, "label", table.labels().ok_or(Error::NoLabels)?)?;
+    match labels.names() {
+        [] => Err(Error::NoLabels),
+        [only] => Err(Error::OneClass(only.clone())),
+        _ => Ok(labels),
+    }
+}
+
+fn complete<'a>(
+    table: &FeatureTable,
+    what: &'static str,
+    names: &'a Categories,
+) -> Result<&'a Categories, Error> {
+    if names.names().iter().all(|name| !name.is_empty()) {
+        return Ok(names);
+    }
+    let missing = table.ids().iter().zip(names.rows()).filter(|(_, name)| name.is_empty());
+    Err(Error::Incomplete { what, rows: list(missing.map(|(id, _)| id)) })
+}
+
+impl Splits {
+    /// Deals the folds. With no `cv` there are five, of whole subjects if there are several.
+    pub fn new(table: &FeatureTable, cv: Option<Cv>, seed: u64) -> Result<Self, Error> {
+        let labels = complete_labels(table)?;
+        let units = table.units();
+        let cv = cv.unwrap_or_else(|| match table.subjects().map_or(0, |s| s.names().len()) {
+            0 | 1 => Cv::KFold(distinct(&units).len().clamp(2, DEFAULT_FOLDS)),
+            subjects => Cv::Subjects(subjects.min(DEFAULT_FOLDS)),
+        });
+        let subjects = || {
+            let known = table.subjects().ok_or_else(|| Error::NoSubjects(cv.to_string()))?;
+            complete(table, "subject", known)
+        };
+        let (groups, what) = match cv.holds_out_subjects() {
+            true => (subjects()?.codes().to_vec(), "subjects"),
+            false => (units, "distinct recordings"),
+        };
+        let codes = distinct(&groups);
+        let enough = |needed: usize| match codes.len() {
+            found if found < needed => {
+                Err(Error::TooFew { cv: cv.to_string(), what, needed, found })
+            }
+            _ => Ok(()),
+        };
+        let dealt = match &cv {
+            &Cv::Subjects(count) | &Cv::KFold(count) => {
+                enough(count.max(2))?;
+                deal_folds(labels.codes(), &groups, count.max(2), seed)
+            }
+            Cv::Loso | Cv::Loo => {
+                enough(2)?;
+                groups.iter().map(|group| codes.partition_point(|code| code < group)).collect()
+            }
+            Cv::Given(split) => given_folds(split, subjects()?)?,
+        };
+        let count = distinct(&dealt).into_iter().filter(|&fold| fold != NEVER_TESTED).count();
+        Ok(Self { cv, seed, count, dealt, groups, originals: table.originals() })
+    }
+
+    /// The way of splitting, as given or as defaulted.
+    pub fn cv(&self) -> &Cv {
+        &self.cv
+    }
+
+    /// The seed of the deal, which learners use too.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The number of folds.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Each row's subject if subjects are held out, and otherwise its recording.
+    pub fn groups(&self) -> &[usize] {
+        &self.groups
+    }
+
+    /// The rows on each side of a fold.
+    pub fn fold(&self, index: usize) -> Fold {
+        let mut fold = Fold::of(&self.dealt, index);
+        let mut tested = vec![false; self.dealt.len()];
+        fold.test.iter().for_each(|&row| tested[self.originals[row]] = true);
+        fold.train.retain(|&row| !tested[self.originals[row]]);
+        fold
+    }
+
+    /// Each row's test fold, if it has one.
+    pub fn test_folds(&self) -> impl Iterator<Item = Option<usize>> {
+        self.dealt.iter().map(|&fold| (fold != NEVER_TESTED).then_some(fold))
+    }
+
+    /// The protocol, in a sentence.
+    pub fn describe(&self) -> String {
+        let (count, groups) = (self.count, distinct(&self.groups).len());
+        match &self.cv {
+            Cv::Subjects(_) => format!(
+                "The {groups} subjects were dealt into {count} folds, and each fold was scored by \
+                 a model that had met none of its subjects."
+            ),
+            Cv::Loso => {
+                format!("Each of {groups} subjects was scored by a model trained on the rest.")
+            }
+            Cv::KFold(_) => format!(
+                "The {groups} distinct recordings were shuffled into {count} stratified folds, and \
+                 each fold was scored by a model trained on the rest."
+            ),
+            Cv::Loo => {
+                format!("Each of {groups} recordings was scored by a model trained on the rest.")
+            }
+            Cv::Given(split) => format!(
+                "Subjects were held out as {} lists them, in {count} test fold{}.",
+                split.name,
+                if count == 1 { "" } else { "s" }
+            ),
+        }
+    }
+}
+
+fn distinct(codes: &[usize]) -> Vec<usize> {
+    codes.iter().copied().collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn given_folds(split: &GivenSplit, subjects: &Categories) -> Result<Vec<usize>, Error> {
+    let wrong = |cause: String| Error::GivenSplit { name: split.name.clone(), cause };
+    let mut listed = HashMap::new();
+    for (subject, fold) in &split.folds {
+        let fold = name_key(fold);
+        if listed.insert(name_key(subject), fold.clone()).is_some_and(|earlier| earlier != fold) {
+            return Err(wrong(format!("subject {subject} is in two folds; list it once")));
+        }
+    }
+    let fold_of = |subject: &String| listed.get(&name_key(subject));
+    let missing: Vec<_> = subjects.names().iter().filter(|name| fold_of(name).is_none()).collect();
+    if !missing.is_empty() {
+        return Err(wrong(format!(
+            "no fold is given for subject {}; add a row for each",
+            list(missing)
+        )));
+    }
+    let folds = Categories::new(subjects.names().iter().filter_map(fold_of));
+    if folds.names().len() < 2 {
+        return Err(wrong("every subject is in one fold, which leaves nothing to split".into()));
+    }
+    let train = folds.find("train").unwrap_or(NEVER_TESTED);
+    let renumber =
+        |fold: usize| if fold == train { NEVER_TESTED } else { fold - usize::from(fold > train) };
+    Ok(subjects.codes().iter().map(|&subject| renumber(folds.codes()[subject])).collect())
+}

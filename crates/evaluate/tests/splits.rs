@@ -1,0 +1,94 @@
+//! Properties that every split must have, on seeded random tables.
+
+use std::collections::BTreeSet;
+
+use evaluate::{Cv, Error, GivenSplit, Splits};
+use learn_core::{Categories, FeatureTable, seeded};
+use ndarray::Array2;
+use rand::Rng;
+
+/// Rows of (id, label, subject, value).
+fn table(rows: &[(String, String, String, f64)]) -> FeatureTable {
+    let values = Array2::from_shape_fn((rows.len(), 1), |(row, _)| rows[row].3);
+    FeatureTable::new(rows.iter().map(|row| row.0.clone()).collect(), vec!["x".into()], values)
+        .and_then(|table| table.with_labels(Categories::new(rows.iter().map(|row| &row.1))))
+        .and_then(|table| table.with_subjects(Categories::new(rows.iter().map(|row| &row.2))))
+        .unwrap()
+}
+
+/// Recordings of up to three windows from uneven subjects, with some values repeated.
+fn random_rows(seed: u64) -> Vec<(String, String, String, f64)> {
+    let mut rng = seeded(seed, 1);
+    let mut rows = Vec::new();
+    for recording in 0..rng.gen_range(20..60) {
+        let subject = if recording < 6 { recording } else { rng.gen_range(0..9) };
+        for window in 0..rng.gen_range(1..4) {
+            let (id, label) = (format!("r{recording}#t={window}"), rng.gen_range(0..3).to_string());
+            rows.push((id, label, subject.to_string(), f64::from(rng.gen_range(0..400))));
+        }
+    }
+    rows
+}
+
+#[test]
+fn no_split_shares_a_subject_a_recording_or_a_copy() {
+    for seed in 0..30 {
+        let table = table(&random_rows(seed));
+        let (subjects, recordings) = (table.subjects().unwrap(), table.recordings());
+        for cv in [Cv::Subjects(4), Cv::Loso, Cv::KFold(5), Cv::Loo] {
+            let splits = Splits::new(&table, Some(cv.clone()), seed).unwrap();
+            let mut tested = Vec::new();
+            for fold in (0..splits.count()).map(|index| splits.fold(index)) {
+                let apart = |key: &dyn Fn(usize) -> usize| {
+                    let train: BTreeSet<_> = fold.train.iter().map(|&row| key(row)).collect();
+                    fold.test.iter().all(|&row| !train.contains(&key(row)))
+                };
+                assert!(!fold.test.is_empty() && !fold.train.is_empty());
+                assert!(apart(&|row| recordings.codes()[row]));
+                assert!(apart(&|row| table.values()[[row, 0]] as usize));
+                assert!(!cv.holds_out_subjects() || apart(&|row| subjects.codes()[row]));
+                tested.extend(fold.test);
+            }
+            tested.sort_unstable();
+            assert!(tested.into_iter().eq(0..table.ids().len()), "{cv}");
+        }
+    }
+}
+
+#[test]
+fn folds_are_stratified_and_ignore_the_order_of_rows() {
+    let row = |i: u32| (format!("r{i}"), (i % 7).min(2).to_string(), String::new(), f64::from(i));
+    let mut rows: Vec<_> = (0..103).map(row).collect();
+    let folds = |rows: &[_], seed| -> Vec<usize> {
+        Splits::new(&table(rows), None, seed).unwrap().test_folds().flatten().collect()
+    };
+    let dealt = folds(&rows, 1);
+    for class in ["0", "1", "2"] {
+        let count =
+            |fold| rows.iter().zip(&dealt).filter(|(r, f)| r.1 == class && **f == fold).count();
+        let counts: Vec<usize> = (0..5).map(count).collect();
+        assert!(counts.iter().max().unwrap() - counts.iter().min().unwrap() <= 1, "{counts:?}");
+    }
+    assert_ne!(folds(&rows, 2), dealt);
+    rows.reverse();
+    assert!(folds(&rows, 1).into_iter().rev().eq(dealt));
+}
+
+#[test]
+fn a_given_split_is_followed_or_refused() {
+    let row = |i: u32| (format!("r{i}"), (i % 2).to_string(), format!("0{}", i / 2), f64::from(i));
+    let table = table(&(0..6).map(row).collect::<Vec<_>>());
+    let given = |text: &str| {
+        let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
+        let folds = pairs.map(|(subject, fold)| (subject.into(), fold.into())).collect();
+        Splits::new(&table, Some(Cv::Given(GivenSplit { name: "file".into(), folds })), 0)
+    };
+    let splits = given("0=Train 1=validation 2=train 9=test").unwrap();
+    assert_eq!((splits.count(), splits.fold(0).test), (1, vec![2, 3]));
+    for (text, cause) in
+        [("0=a 1=b", "no fold"), ("0=a 00=b", "two folds"), ("0=a 1=a 2=a", "one fold")]
+    {
+        assert!(given(text).unwrap_err().to_string().contains(cause), "{text}");
+    }
+    assert!(matches!(Splits::new(&table, Some(Cv::Subjects(4)), 0), Err(Error::TooFew { .. })));
+}

@@ -1,0 +1,38 @@
+//! The feature table, and the traits for fitting, transforming and predicting.
+//!
+//! Settings and fitted models are different types. [`Fit`] sees a [`Training`] set and nothing
+//! else; [`Transform`] and [`Predict`] see values but never labels, and cannot change the model.
+//!
+//! ```
+//! use learn_core::{Categories, Training};
+//! use ndarray::array;
+//!
+//! let values = array![[0.0], [0.1], [1.0], [1.1]];
+//! let labels = Categories::new(["calm", "angry", "calm", "angry"]);
+//! let subjects = Categories::new(["ann", "ann", "bob", "bob"]);
+//! let training = Training::new(values, &labels)?.with_groups(subjects.codes())?;
+//!
+//! // Folds for tuning keep each subject whole.
+//! for fold in training.folds(2) {
+//!     assert!(fold.test == [0, 1] || fold.test == [2, 3]);
+//! }
+//! # Ok::<(), learn_core::Error>(())
+//! ```
+
+mod categories;
+mod error;
+mod folds;
+mod jobs;
+pub mod matrix;
+pub mod neighbours;
+mod table;
+mod training;
+mod traits;
+
+pub use categories::{Categories, Merged, name_key};
+pub use error::Error;
+pub use folds::{Fold, deal_folds};
+pub use jobs::map_jobs;
+pub use table::FeatureTable;
+pub use training::{ClassWeights, Training, seeded};
+pub use traits::{Fit, Predict, Transform};

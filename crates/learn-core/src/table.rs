@@ -1,0 +1,117 @@
+use std::collections::HashMap;
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::{Categories, Error, matrix};
+
+/// A matrix of finite values, with a name for each row and column, and optional labels and subjects.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FeatureTable {
+    ids: Vec<String>,
+    columns: Vec<String>,
+    values: Array2<f64>,
+    labels: Option<Categories>,
+    subjects: Option<Categories>,
+}
+
+impl FeatureTable {
+    /// In an id, what follows this names a window of the recording that comes before it.
+    pub const WINDOW_MARK: &str = "#t=";
+
+    /// Checks that the sizes agree and every value is finite.
+    pub fn new(ids: Vec<String>, columns: Vec<String>, values: Array2<f64>) -> Result<Self, Error> {
+        Error::same_size("ids", values.nrows(), ids.len())?;
+        matrix::check(values.view(), columns.len())?;
+        Ok(Self { ids, columns, values, labels: None, subjects: None })
+    }
+
+    /// Gives each row a class. If every name is empty, the table stays unlabelled.
+    pub fn with_labels(mut self, labels: Categories) -> Result<Self, Error> {
+        self.labels = self.known("labels", labels)?;
+        Ok(self)
+    }
+
+    /// Gives each row a subject. If every name is empty, the subjects stay unknown.
+    pub fn with_subjects(mut self, subjects: Categories) -> Result<Self, Error> {
+        self.subjects = self.known("subjects", subjects)?;
+        Ok(self)
+    }
+
+    fn known(&self, what: &'static str, names: Categories) -> Result<Option<Categories>, Error> {
+        Error::same_size(what, self.ids.len(), names.codes().len())?;
+        Ok(names.names().iter().any(|name| !name.is_empty()).then_some(names))
+    }
+
+    /// The rows' names.
+    pub fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
+    /// The columns' names.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The values, a row for each id.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// The classes, if any row has one.
+    pub fn labels(&self) -> Option<&Categories> {
+        self.labels.as_ref()
+    }
+
+    /// The subjects, if any row has one.
+    pub fn subjects(&self) -> Option<&Categories> {
+        self.subjects.as_ref()
+    }
+
+    /// The rows for which `keep` holds, given each row's number.
+    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let rows: Vec<usize> = (0..self.ids.len()).filter(|&row| keep(row)).collect();
+        let names = |all: &Option<Categories>| {
+            let all = all.as_ref()?;
+            Some(Categories::new(rows.iter().map(|&row| &all.names()[all.codes()[row]])))
+        };
+        Self {
+            ids: rows.iter().map(|&row| self.ids[row].clone()).collect(),
+            columns: self.columns.clone(),
+            values: self.values.select(Axis(0), &rows),
+            labels: names(&self.labels),
+            subjects: names(&self.subjects),
+        }
+    }
+
+    /// The recording that each row comes from: its id, less any window.
+    pub fn recordings(&self) -> Categories {
+        let recording = |id: &'_ String| id.rfind(Self::WINDOW_MARK).unwrap_or(id.len());
+        Categories::new(self.ids.iter().map(|id| &id[..recording(id)]))
+    }
+
+    /// For each row, the first row that has the same values: itself, unless it is a copy.
+    pub fn originals(&self) -> Vec<usize> {
+        let mut first = HashMap::new();
+        let rows = self.values.rows().into_iter().enumerate();
+        // Adding zero makes −0 and 0 the same.
+        rows.map(|(row, values)| *first.entry(values.mapv(|v| (v + 0.0).to_bits())).or_insert(row))
+            .collect()
+    }
+
+    /// For each row, a code that it shares with the rest of its recording and with any copy of
+    /// that recording. Codes follow the order of the ids, not of the rows.
+    pub fn units(&self) -> Vec<usize> {
+        let recordings = self.recordings();
+        let mut contents = vec![Vec::new(); recordings.names().len()];
+        for (&recording, original) in recordings.codes().iter().zip(self.originals()) {
+            contents[recording].push(original);
+        }
+        let mut first = HashMap::new();
+        let unit: Vec<usize> = contents
+            .iter()
+            .zip(0..)
+            .map(|(rows, code)| *first.entry(rows).or_insert(code))
+            .collect();
+        recordings.codes().iter().map(|&recording| unit[recording]).collect()
+    }
+}

@@ -1,0 +1,172 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::{Categories, Error, Fold, Transform, deal_folds, matrix, name_key};
+
+/// A generator whose output is the same on every machine. Each `stream` is independent.
+pub fn seeded(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
+}
+
+/// The rows that a learner may see. It owns a copy of them, so no test row is within reach.
+#[derive(Debug, Clone)]
+pub struct Training {
+    values: Array2<f64>,
+    labels: Vec<usize>,
+    classes: Arc<[String]>,
+    groups: Vec<usize>,
+    seed: u64,
+}
+
+impl Training {
+    /// At least one row and one column of finite values, with a class for each row.
+    pub fn new(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
+        Error::same_size("labels", values.nrows(), labels.codes().len())?;
+        let groups = (0..values.nrows()).collect();
+        let (classes, labels) = (labels.names().into(), labels.codes().to_vec());
+        Ok(Self { values: usable(values)?, labels, classes, groups, seed: 0 })
+    }
+
+    /// Rows that are all of one class, for steps that use no labels.
+    pub fn unlabelled(values: Array2<f64>) -> Result<Self, Error> {
+        let labels = Categories::new(vec![""; values.nrows()]);
+        Self::new(values, &labels)
+    }
+
+    /// Rows with the same group stay on one side of every inner split.
+    pub fn with_groups(mut self, groups: &[usize]) -> Result<Self, Error> {
+        Error::same_size("groups", self.labels.len(), groups.len())?;
+        self.groups = groups.to_vec();
+        Ok(self)
+    }
+
+    /// Sets the seed of every random choice made in fitting.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// The values, in row-major order.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// Each row's class, as a position in [`classes`](Self::classes).
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// The classes that a model must score. A subset may have no row of some.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The number of rows of each class.
+    pub fn class_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.labels.iter().for_each(|&class| counts[class] += 1);
+        counts
+    }
+
+    /// Each row's group.
+    pub fn groups(&self) -> &[usize] {
+        &self.groups
+    }
+
+    /// The seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Up to `count` stratified folds that keep groups whole; none if there is only one group.
+    pub fn folds(&self, count: usize) -> Vec<Fold> {
+        let dealt = deal_folds(&self.labels, &self.groups, count, self.seed);
+        let folds = (0..count.min(dealt.len())).map(|fold| Fold::of(&dealt, fold));
+        folds.filter(|fold| !fold.train.is_empty() && !fold.test.is_empty()).collect()
+    }
+
+    /// The given rows alone.
+    pub fn subset(&self, rows: &[usize]) -> Result<Self, Error> {
+        let last = rows.iter().copied().max().unwrap_or(0);
+        Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
+        let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
+        Ok(Self {
+            values: usable(self.values.select(Axis(0), rows))?,
+            labels: pick(&self.labels),
+            classes: self.classes.clone(),
+            groups: pick(&self.groups),
+            seed: self.seed,
+        })
+    }
+
+    /// The same rows after `step`.
+    pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
+        let values = usable(step.transform(self.values.view())?)?;
+        Error::same_size("rows", self.labels.len(), values.nrows())?;
+        let (labels, groups) = (self.labels.clone(), self.groups.clone());
+        Ok(Self { values, labels, classes: self.classes.clone(), groups, seed: self.seed })
+    }
+
+    /// The weight of a row of each class, scaled so that the rows' mean weight is 1.
+    pub fn class_weights(&self, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
+        let counts = self.class_counts();
+        let mut by_class = vec![1.0; counts.len()];
+        match weights {
+            ClassWeights::Equal => {}
+            ClassWeights::Balanced => {
+                by_class = counts.iter().map(|&count| 1.0 / count.max(1) as f64).collect();
+            }
+            ClassWeights::Given(given) => {
+                for (name, &weight) in given {
+                    Error::require_positive("a class weight", weight)?;
+                    let class = self.classes.iter().position(|c| name_key(c) == name_key(name));
+                    let known = format_args!("one of {}", self.classes.join(", "));
+                    Error::require(class.is_some(), "a class in class_weights", name, known)?;
+                    by_class[class.unwrap_or(0)] = weight;
+                }
+            }
+        }
+        let total: f64 = by_class.iter().zip(counts).map(|(w, count)| w * count as f64).sum();
+        Ok(by_class.iter().map(|weight| weight * (self.labels.len() as f64 / total)).collect())
+    }
+
+    /// Each row's weight. Their mean is 1.
+    pub fn row_weights(&self, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
+        let by_class = self.class_weights(weights)?;
+        Ok(self.labels.iter().map(|&class| by_class[class]).collect())
+    }
+}
+
+fn usable(values: Array2<f64>) -> Result<Array2<f64>, Error> {
+    let (rows, columns) = values.dim();
+    if values.is_empty() {
+        let cause = format!("there is nothing to learn from: {rows} rows of {columns} columns");
+        return Err(Error::Unsuitable(cause));
+    }
+    matrix::check(values.view(), columns)?;
+    Ok(if values.is_standard_layout() { values } else { values.as_standard_layout().into_owned() })
+}
+
+/// How much a row of each class counts in fitting.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(
+    rename_all = "kebab-case",
+    expecting = "\"equal\", \"balanced\", or a table of class = weight"
+)]
+pub enum ClassWeights {
+    /// Every row counts the same.
+    #[default]
+    Equal,
+    /// Every class counts the same in total, however many rows it has.
+    Balanced,
+    /// A weight for each class named. The others have 1.
+    #[serde(untagged)]
+    Given(BTreeMap<String, f64>),
+}

@@ -1,0 +1,32 @@
+use ndarray::{Array2, ArrayView2};
+
+use crate::{Error, Training, matrix};
+
+/// Settings that can learn from training rows.
+pub trait Fit: Sync {
+    /// What is learnt.
+    type Fitted: Send;
+
+    /// Learns from `training`. The same rows and seed give the same result on any thread count.
+    fn fit(&self, training: &Training) -> Result<Self::Fitted, Error>;
+}
+
+/// A fitted change of columns. Each row is treated on its own.
+pub trait Transform {
+    /// The new values of `rows`.
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error>;
+
+    /// The names of the new columns, given those of the old.
+    fn columns(&self, input: &[String]) -> Vec<String>;
+}
+
+/// A fitted classifier. Each row is treated on its own.
+pub trait Predict {
+    /// A probability for each row and class. Each row's sum to 1.
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error>;
+
+    /// Each row's most probable class, the first in a tie.
+    fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<usize>, Error> {
+        Ok(matrix::row_argmax(self.probabilities(rows)?.view()))
+    }
+}

@@ -1,0 +1,155 @@
+//! Opens whatever the user names, and settles its classes and subjects.
+
+use std::path::Path;
+
+use corpus::{Corpus, Pattern};
+use evaluate::{Finding, list};
+use learn_core::Categories;
+use store::TableFormat;
+
+use crate::{BadFile, Dataset, Error, Progress, Recipe};
+
+/// How to read an input.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Where labels and subjects stand in the paths.
+    pub pattern: Option<Pattern>,
+    /// The classes to keep. If empty, all are kept.
+    pub classes: Vec<String>,
+    /// The rate of files that state none.
+    pub rate: Option<f64>,
+    /// The rate to work at, in place of the recipe's.
+    pub resample: Option<f64>,
+    /// Whether to accept recordings below the working rate, though they lack its upper band.
+    pub allow_upsample: bool,
+    /// Whether to go on without the recordings that cannot be used.
+    pub skip_bad: bool,
+}
+
+/// Recordings that have been listed but not yet read.
+#[derive(Clone)]
+pub struct Recordings {
+    /// The list.
+    pub corpus: Corpus,
+    pub(crate) options: Options,
+    pub(crate) findings: Vec<Finding>,
+    /// Files already known to be unusable.
+    pub(crate) bad: Vec<BadFile>,
+}
+
+/// What a command works on.
+#[derive(Clone)]
+pub enum Input {
+    /// A recording, folder, zip or manifest.
+    Recordings(Box<Recordings>),
+    /// A feature table.
+    Table(Box<Dataset>),
+}
+
+impl Input {
+    /// Opens a recording, a folder, a zip, a manifest or a feature table.
+    pub fn open(path: &Path, options: &Options) -> Result<Self, Error> {
+        if is_table(path)? {
+            return Ok(Self::Table(Box::new(open_table(path, options)?)));
+        }
+        let corpus = Corpus::open(path, options.pattern.as_ref())?;
+        Ok(Self::Recordings(Box::new(Recordings::new(corpus, options)?)))
+    }
+
+    /// See [`Recordings::labelled`]. A table's labels are checked when it is split.
+    pub fn labelled(self) -> Result<Self, Error> {
+        match self {
+            Self::Recordings(recordings) => Ok(Self::Recordings(Box::new(recordings.labelled()?))),
+            table => Ok(table),
+        }
+    }
+
+    /// The feature table: extracted by `recipe`, or as it was read.
+    pub fn dataset(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
+        match self {
+            Self::Recordings(recordings) => recordings.extract(recipe, progress),
+            Self::Table(dataset) => Ok((**dataset).clone()),
+        }
+    }
+}
+
+impl Recordings {
+    /// Merges spellings of one name, and keeps the classes that `options` asks for.
+    pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, Error> {
+        let entries = &mut corpus.entries;
+        let mut findings = Vec::new();
+        let labels = Categories::new(entries.iter().map(|e| e.label.as_deref().unwrap_or("")));
+        let subjects = Categories::new(entries.iter().map(|e| e.subject.as_deref().unwrap_or("")));
+        let labels = unify(&labels, "class", &mut findings)?;
+        let subjects = unify(&subjects, "subject", &mut findings)?;
+        let known = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+        for (entry, (label, subject)) in entries.iter_mut().zip(labels.rows().zip(subjects.rows()))
+        {
+            (entry.label, entry.subject) = (known(label), known(subject));
+        }
+        let mut kept = kept_rows(&labels, &options.classes)?.into_iter();
+        entries.retain(|_| kept.next() == Some(true));
+        Ok(Self { corpus, options: options.clone(), findings, bad: Vec::new() })
+    }
+
+    /// Fails now, before any extraction, if there are no labels. A stray recording without one
+    /// becomes a bad file.
+    pub fn labelled(mut self) -> Result<Self, Error> {
+        let cause = format!("no label was found for it ({} layout)", self.corpus.layout);
+        let unlabelled = self.corpus.entries.extract_if(.., |entry| entry.label.is_none());
+        self.bad.extend(unlabelled.map(|entry| BadFile::new(&entry.id, &cause)));
+        if self.corpus.entries.is_empty() {
+            return Err(evaluate::Error::NoLabels.into());
+        }
+        Ok(self)
+    }
+}
+
+fn is_table(path: &Path) -> Result<bool, Error> {
+    let name = path.to_string_lossy().to_lowercase();
+    if !path.is_file() || name.ends_with(".zip") || signal_io::is_recording_name(&name) {
+        return Ok(false);
+    }
+    if matches!(TableFormat::of(path), Ok(TableFormat::Arff | TableFormat::Npy)) {
+        return Ok(true);
+    }
+    let text = delimited::read_text(path, store::MAX_TABLE_BYTES);
+    Ok(!corpus::is_manifest(&text.map_err(|cause| Error::Text { path: path.into(), cause })?))
+}
+
+fn open_table(path: &Path, options: &Options) -> Result<Dataset, Error> {
+    let store::StoredTable { mut table, origin, notes } = store::read_table(path)?;
+    let mut findings: Vec<_> =
+        notes.into_iter().map(|message| Finding { code: "table", message }).collect();
+    let names = |names: Option<&Categories>| {
+        names.cloned().unwrap_or_else(|| Categories::new(vec![""; table.ids().len()]))
+    };
+    let labels = unify(&names(table.labels()), "class", &mut findings)?;
+    let subjects = unify(&names(table.subjects()), "subject", &mut findings)?;
+    let kept = kept_rows(&labels, &options.classes)?;
+    table = table.with_labels(labels)?.with_subjects(subjects)?.filter(|row| kept[row]);
+    Ok(Dataset { table, origin, findings })
+}
+
+fn unify(names: &Categories, what: &str, findings: &mut Vec<Finding>) -> Result<Categories, Error> {
+    let (unified, merges) = names.unified()?;
+    if !merges.is_empty() {
+        let message = format!(
+            "Some spellings were read as one {what}: {}. If they are meant to differ, rename them.",
+            list(merges)
+        );
+        findings.push(Finding { code: "merged-names", message });
+    }
+    Ok(unified)
+}
+
+/// For each row, whether its class is among `classes`.
+fn kept_rows(labels: &Categories, classes: &[String]) -> Result<Vec<bool>, Error> {
+    let code = |class: &String| match (labels.find(class), labels.names()) {
+        (Some(code), _) => Ok(code),
+        (None, [only]) if only.is_empty() => Err(evaluate::Error::NoLabels.into()),
+        (None, names) => Err(Error::UnknownClass { class: class.clone(), known: names.join(", ") }),
+    };
+    let wanted = classes.iter().map(code).collect::<Result<Vec<_>, _>>()?;
+    Ok(labels.codes().iter().map(|code| wanted.is_empty() || wanted.contains(code)).collect())
+}

@@ -1,0 +1,33 @@
+use std::path::Path;
+
+use delimited::{Row, SUBJECT, Sheet};
+use evaluate::{Cv, GivenSplit};
+
+use crate::Error;
+
+const MAX_BYTES: u64 = 16 << 20;
+const FOLD: [&str; 3] = ["fold", "split", "set"];
+
+/// Reads `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`, where the file is `subject,fold`.
+pub fn parse_cv(text: &str) -> Result<Cv, Error> {
+    let Some(name) = text.strip_prefix("split:") else { return Ok(text.parse()?) };
+    let folds = read(name.as_ref()).map_err(|cause| Error::Text { path: name.into(), cause })?;
+    Ok(Cv::Given(GivenSplit { name: name.into(), folds }))
+}
+
+fn read(path: &Path) -> Result<Vec<(String, String)>, delimited::Error> {
+    let text = delimited::read_text(path, MAX_BYTES)?;
+    let sheet = Sheet::parse(&text, &[&FOLD[..], &SUBJECT].concat());
+    let no_header = || delimited::Error::NoHeader { expected: "subject,fold".into() };
+    let sheet = match sheet {
+        Err(delimited::Error::NoHeader { .. }) => return Err(no_header()),
+        other => other?,
+    };
+    let (subject, fold) =
+        sheet.column(&SUBJECT)?.zip(sheet.column(&FOLD)?).ok_or_else(no_header)?;
+    let cell = |row: &Row, column| match row.text(column) {
+        "" => Err(sheet.error(row, column, "the cell is empty; fill it in or delete the row")),
+        text => Ok(text.to_owned()),
+    };
+    sheet.rows().iter().map(|row| Ok((cell(row, subject)?, cell(row, fold)?))).collect()
+}

@@ -1,0 +1,69 @@
+//! Steps that change a table's columns before a classifier sees them.
+//!
+//! ```
+//! use learn_core::{Fit, Training, Transform};
+//! use ndarray::array;
+//! use reduce::MinMax;
+//!
+//! let training = Training::unlabelled(array![[10.0], [20.0]])?;
+//! let scaling = MinMax {}.fit(&training)?;
+//! // New rows never widen the range.
+//! assert_eq!(scaling.transform(array![[15.0], [30.0]].view())?, array![[0.5], [2.0]]);
+//! # Ok::<(), learn_core::Error>(())
+//! ```
+
+mod scale;
+
+use learn_core::{Error, Fit, Training, Transform};
+use ndarray::{Array2, ArrayView2};
+pub use scale::{MinMax, Scaling, Standard};
+use serde::{Deserialize, Serialize};
+
+macro_rules! register {
+    ($($name:literal: $variant:ident => $fitted:ty,)*) => {
+        /// The settings of any step. In a recipe, `kind` says which.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "kind")]
+        #[non_exhaustive]
+        pub enum Step {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($variant),)*
+        }
+
+        /// Any fitted step.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum FittedStep {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($fitted),)*
+        }
+
+        impl Step {
+            /// The step's name in a recipe.
+            pub fn kind(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $name,)* }
+            }
+        }
+
+        impl Fit for Step {
+            type Fitted = FittedStep;
+
+            fn fit(&self, training: &Training) -> Result<FittedStep, Error> {
+                match self { $(Self::$variant(step) => step.fit(training).map(FittedStep::$variant),)* }
+            }
+        }
+
+        impl Transform for FittedStep {
+            fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+                match self { $(Self::$variant(step) => step.transform(rows),)* }
+            }
+
+            fn columns(&self, input: &[String]) -> Vec<String> {
+                match self { $(Self::$variant(step) => step.columns(input),)* }
+            }
+        }
+    };
+}
+
+register! {
+    "standard": Standard => Scaling,
+    "min-max": MinMax => Scaling,
+}

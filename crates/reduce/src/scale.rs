@@ -1,0 +1,70 @@
+//! Shifting and scaling each column.
+
+use learn_core::{Error, Fit, Training, Transform, matrix};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+/// A column whose spread is under this fraction of its size varies by rounding alone.
+const ROUNDING: f64 = 1e-14;
+
+/// Scales each column to mean 0 and standard deviation 1.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Standard {}
+
+impl Fit for Standard {
+    type Fitted = Scaling;
+
+    fn fit(&self, training: &Training) -> Result<Scaling, Error> {
+        let (mean, deviation) = matrix::mean_and_deviation(training.values());
+        Ok(Scaling::new(mean.into_iter().zip(deviation)))
+    }
+}
+
+/// Scales each column so that the training rows span 0 to 1.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MinMax {}
+
+impl Fit for MinMax {
+    type Fitted = Scaling;
+
+    fn fit(&self, training: &Training) -> Result<Scaling, Error> {
+        let least = training.values().fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
+        let most = training.values().fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b));
+        Ok(Scaling::new(least.into_iter().zip(most).map(|(least, most)| (least, most - least))))
+    }
+}
+
+/// (x − centre) × factor for each column.
+///
+/// A column that was constant in training has the factor 0: nothing was learnt about it, and its
+/// raw units would otherwise swamp the scaled columns of a new row.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scaling {
+    centres: Vec<f64>,
+    factors: Vec<f64>,
+}
+
+impl Scaling {
+    fn new(centres_and_spreads: impl Iterator<Item = (f64, f64)>) -> Self {
+        let column = |(centre, spread): (f64, f64)| {
+            let varies = spread > ROUNDING * centre.abs() && spread.is_normal();
+            (centre, if varies { spread.recip() } else { 0.0 })
+        };
+        let (centres, factors) = centres_and_spreads.map(column).unzip();
+        Self { centres, factors }
+    }
+}
+
+impl Transform for Scaling {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::intact(self.centres.len() == self.factors.len(), "scales")?;
+        matrix::check(rows, self.centres.len())?;
+        Ok((&rows - &ArrayView1::from(&self.centres)) * ArrayView1::from(&self.factors))
+    }
+
+    fn columns(&self, input: &[String]) -> Vec<String> {
+        input.to_vec()
+    }
+}

@@ -1,0 +1,169 @@
+//! Charts as SVG. This file places marks; `frame` draws what surrounds them.
+
+mod axis;
+mod colour;
+mod frame;
+
+pub use axis::Axis;
+
+/// A chart with two axes. Marks beyond an axis are held at its edge.
+#[derive(Debug, Clone)]
+pub struct Chart {
+    title: String,
+    x: Axis,
+    y: Axis,
+    /// The size of the plotting area.
+    width: f64,
+    height: f64,
+    marks: String,
+    series: usize,
+    legend: Vec<(String, &'static str)>,
+    heat_scale: Option<Axis>,
+}
+
+impl Chart {
+    /// An empty chart, about half a page wide.
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+        let (title, marks, legend) = (title.into(), String::new(), Vec::new());
+        Self {
+            title,
+            x,
+            y,
+            width: 380.0,
+            height: 260.0,
+            marks,
+            series: 0,
+            legend,
+            heat_scale: None,
+        }
+    }
+
+    /// Like [`new`](Self::new), with the plotting area's width and height in pixels.
+    pub fn sized(title: impl Into<String>, x: Axis, y: Axis, (width, height): (f64, f64)) -> Self {
+        Self { width, height, ..Self::new(title, x, y) }
+    }
+
+    fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        (self.x.fraction(x) * self.width, (1.0 - self.y.fraction(y)) * self.height)
+    }
+
+    fn path(&self, points: impl IntoIterator<Item = (f64, f64)>) -> String {
+        let placed = points.into_iter().map(|point| self.place(point));
+        let mut points: Vec<String> = placed.map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+        points.dedup();
+        if points.is_empty() { String::new() } else { format!("M{}", points.join(" ")) }
+    }
+
+    fn rectangle(&self, (x0, y0): (f64, f64), (x1, y1): (f64, f64)) -> String {
+        self.path([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]) + "z"
+    }
+
+    /// The next colour. A series with a name enters the legend.
+    fn next_series(&mut self, name: &str) -> &'static str {
+        let colour = colour::series(self.series);
+        self.series += 1;
+        if !name.is_empty() {
+            self.legend.push((axis::shorten(name), colour));
+        }
+        colour
+    }
+
+    fn mark(mut self, path: &str, style: &str) -> Self {
+        self.marks += &format!("<path d=\"{path}\" {style}/>\n");
+        self
+    }
+
+    /// Adds a line.
+    pub fn line(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.lines(name, [points])
+    }
+
+    /// Adds separate lines of one colour.
+    pub fn lines<L: IntoIterator<Item = (f64, f64)>>(
+        mut self,
+        name: &str,
+        lines: impl IntoIterator<Item = L>,
+    ) -> Self {
+        let colour = self.next_series(name);
+        let path: String = lines.into_iter().map(|line| self.path(line)).collect();
+        self.mark(
+            &path,
+            &format!(
+                "fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.4\" stroke-linejoin=\"round\""
+            ),
+        )
+    }
+
+    /// Adds a dashed line to compare against, such as chance.
+    pub fn guide(self, from: (f64, f64), to: (f64, f64)) -> Self {
+        let path = self.path([from, to]);
+        self.mark(&path, "stroke=\"#555\" stroke-dasharray=\"4 4\"")
+    }
+
+    /// Adds a waveform. With many samples to a pixel, each pixel shows their range.
+    pub fn waveform(self, name: &str, samples: &[f64], rate: f64) -> Self {
+        let step = samples.len().div_ceil(self.width.max(1.0) as usize).max(1);
+        let points = samples.chunks(step).enumerate().flat_map(|(index, chunk)| {
+            let ends = [f64::min, f64::max].map(|pick| chunk.iter().copied().fold(chunk[0], pick));
+            ends.map(|value| ((index * step) as f64 / rate, value))
+        });
+        self.line(name, points)
+    }
+
+    /// Tints stretches of the x axis.
+    pub fn spans(mut self, name: &str, spans: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        const TINT: &str = "#fbe0b0";
+        self.legend.push((name.into(), TINT));
+        let span = |(from, to)| self.rectangle((from, self.y.min), (to, self.y.max));
+        let path: String = spans.into_iter().map(span).collect();
+        self.mark(&path, &format!("fill=\"{TINT}\""))
+    }
+
+    /// Adds groups of bars over a categorical x axis: one value for each category in each series.
+    pub fn bars(mut self, series: &[(&str, Vec<f64>)]) -> Self {
+        let thickness = 0.8 / series.len() as f64;
+        for (index, (name, values)) in series.iter().enumerate() {
+            let colour = self.next_series(name);
+            let bar = |(category, &value): (usize, &f64)| {
+                let start = category as f64 - 0.4 + index as f64 * thickness;
+                self.rectangle((start, 0.0), (start + 0.92 * thickness, value))
+            };
+            let path: String = values.iter().enumerate().map(bar).collect();
+            self = self.mark(&path, &format!("fill=\"{colour}\""));
+        }
+        self
+    }
+
+    /// Fills the chart with a grid of colours. `value(column, row)` counts from the lower left,
+    /// and a cell with no value stays blank.
+    pub fn heat(
+        mut self,
+        scale: Axis,
+        (columns, rows): (usize, usize),
+        value: impl Fn(usize, usize) -> Option<f64>,
+    ) -> Self {
+        let top = colour::HEAT_LEVELS - 1;
+        let level = |v: f64| ((scale.fraction(v) * colour::HEAT_LEVELS as f64) as usize).min(top);
+        let mut paths = vec![String::new(); colour::HEAT_LEVELS];
+        for row in 0..rows {
+            let levels: Vec<_> = (0..columns).map(|column| value(column, row).map(level)).collect();
+            let mut start = 0;
+            for run in levels.chunk_by(|a, b| a == b) {
+                if let Some(level) = run[0] {
+                    paths[level] +=
+                        &format!("M{start} {}h{}v1H{start}z", rows - 1 - row, run.len());
+                }
+                start += run.len();
+            }
+        }
+        let (across, down) = (self.width / columns.max(1) as f64, self.height / rows.max(1) as f64);
+        self.marks +=
+            &format!("<g transform=\"scale({across} {down})\" shape-rendering=\"crispEdges\">");
+        for (level, path) in paths.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
+            self = self.mark(path, &format!("fill=\"{}\"", colour::heat(level)));
+        }
+        self.marks += "</g>\n";
+        self.heat_scale = Some(scale);
+        self
+    }
+}

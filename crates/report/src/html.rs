@@ -1,0 +1,70 @@
+//! A document as one page that needs no network and runs no script.
+
+use crate::document::Block;
+use crate::{Document, Table, printable};
+
+/// Text made safe inside an element or a quoted attribute, in HTML or SVG.
+pub(crate) fn escape(text: &str) -> String {
+    html_escape::encode_quoted_attribute(&printable(text)).into_owned()
+}
+
+impl Document {
+    /// The document as a self-contained HTML page.
+    pub fn to_html(&self) -> String {
+        let (title, style) = (escape(&self.title), include_str!("style.css"));
+        let body: String = self.blocks.iter().map(block).collect();
+        format!(
+            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{title}</title>\n<style>\n{style}</style>\n</head>\n\
+             <body>\n<main>\n<h1>{title}</h1>\n{body}</main>\n</body>\n</html>\n"
+        )
+    }
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(text) => format!("<h2>{}</h2>\n", escape(text)),
+        Block::Headline(text) => format!("<p class=\"headline\">{}</p>\n", escape(text)),
+        Block::Paragraph(text) => format!("<p>{}</p>\n", escape(text)),
+        Block::Notice { label, text } => {
+            format!("<p class=\"notice\"><strong>{}</strong> {}</p>\n", escape(label), escape(text))
+        }
+        Block::Code(text) => format!("<pre>{}</pre>\n", escape(text)),
+        Block::Table(contents) => table(contents),
+        Block::Figure { charts, caption } => {
+            let charts: String = charts.iter().map(|chart| chart.to_svg()).collect();
+            let caption = escape(caption);
+            format!(
+                "<figure>\n<div>{charts}</div>\n<figcaption>{caption}</figcaption>\n</figure>\n"
+            )
+        }
+    }
+}
+
+fn table(table: &Table) -> String {
+    let numeric = table.numeric_columns();
+    let cell = |tag: &str, column: usize, text: &str, shade: f64| {
+        let class = if numeric[column] { " class=\"number\"" } else { "" };
+        let style = match 0.6 * shade {
+            0.0 => String::new(),
+            tint => format!(" style=\"background:rgba(0,114,178,{tint:.2})\""),
+        };
+        format!("<{tag}{class}{style}>{}</{tag}>", escape(text))
+    };
+    let head: String =
+        table.header.iter().zip(0..).map(|(name, i)| cell("th", i, name, 0.0)).collect();
+    let mut body = String::new();
+    for row in &table.rows {
+        let cells: String =
+            row.iter().zip(0..).map(|(c, i)| cell("td", i, &c.text, c.shade)).collect();
+        body += &format!("<tr>{cells}</tr>\n");
+    }
+    let caption = table.caption.as_deref().map(escape);
+    let caption =
+        caption.map_or_else(String::new, |text| format!("<p class=\"caption\">{text}</p>\n"));
+    format!(
+        "{caption}<div class=\"scroll\"><table>\n<thead><tr>{head}</tr></thead>\n\
+         <tbody>\n{body}</tbody>\n</table></div>\n"
+    )
+}

@@ -1,0 +1,25 @@
+//! Results as text, SVG and self-contained HTML.
+//!
+//! A [`Document`] is built once and rendered either way. All text is escaped as it is rendered,
+//! so a label can never become markup.
+//!
+//! ```
+//! use report::{Document, Table};
+//!
+//! let mut document = Document::new("Results");
+//! document.table(Table::new(["Class", "Recall"]).row(["<b>", &report::percent(0.5)]));
+//! assert!(document.to_text().contains("<b>     50.0%"));
+//! assert!(document.to_html().contains("&lt;b&gt;"));
+//! ```
+
+mod chart;
+mod document;
+pub mod evaluation;
+mod html;
+mod table;
+mod text;
+
+pub use chart::{Axis, Chart};
+pub use document::Document;
+pub use table::Table;
+pub use text::{percent, printable};

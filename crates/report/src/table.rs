@@ -1,0 +1,63 @@
+/// A table of text. Columns of numbers are aligned to the right.
+#[derive(Debug, Clone)]
+pub struct Table {
+    pub(crate) caption: Option<String>,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<Cell>>,
+    align_numbers: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Cell {
+    pub(crate) text: String,
+    /// How strongly HTML tints it, from 0 to 1.
+    pub(crate) shade: f64,
+}
+
+impl Table {
+    /// A table with these column names and no rows.
+    pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
+        let header = header.into_iter().map(|name| name.to_string()).collect();
+        Self { caption: None, header, rows: Vec::new(), align_numbers: true }
+    }
+
+    /// Sets the line above the table.
+    pub fn caption(mut self, caption: impl Into<String>) -> Self {
+        self.caption = Some(caption.into());
+        self
+    }
+
+    /// Aligns every column to the left, as suits a list of facts.
+    pub fn left_aligned(mut self) -> Self {
+        self.align_numbers = false;
+        self
+    }
+
+    /// Adds a row.
+    pub fn row(self, cells: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.shaded_row(cells.into_iter().map(|text| (text.to_string(), 0.0)))
+    }
+
+    /// Adds several rows.
+    pub fn rows<R: IntoIterator<Item: ToString>>(self, rows: impl IntoIterator<Item = R>) -> Self {
+        rows.into_iter().fold(self, Self::row)
+    }
+
+    pub(crate) fn shaded_row(mut self, cells: impl Iterator<Item = (String, f64)>) -> Self {
+        let blanks = std::iter::repeat((String::new(), 0.0));
+        let cells = cells.chain(blanks).take(self.header.len());
+        self.rows.push(cells.map(|(text, shade)| Cell { text, shade }).collect());
+        self
+    }
+
+    /// For each column, whether it is aligned to the right.
+    pub(crate) fn numeric_columns(&self) -> Vec<bool> {
+        let is_number = |text: &str| {
+            text.is_empty() || text.starts_with(|c: char| c.is_ascii_digit() || "+-–".contains(c))
+        };
+        let numeric = |i: usize| {
+            self.align_numbers && i > 0 && self.rows.iter().all(|row| is_number(&row[i].text))
+        };
+        (0..self.header.len()).map(numeric).collect()
+    }
+}

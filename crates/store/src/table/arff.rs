@@ -1,0 +1,165 @@
+//! Weka's attribute-relation file format, dense or sparse.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use delimited::{Row, Sheet};
+use ndarray::ArrayView2;
+
+use super::Names;
+use crate::Problem;
+
+/// A sparse file can claim far more cells than it has bytes.
+const MAX_CELLS: usize = 200_000_000;
+
+pub(super) fn write(out: &mut dyn Write, names: &Names, values: ArrayView2<f64>) -> io::Result<()> {
+    writeln!(
+        out,
+        "% Remove the string attributes before training in Weka. They are not features."
+    )?;
+    writeln!(out, "@relation bispec\n\n@attribute id string\n@attribute subject string")?;
+    for column in &names.columns {
+        writeln!(out, "@attribute {} numeric", quote(column))?;
+    }
+    let classes: BTreeSet<_> = names.labels.iter().filter(|label| !label.is_empty()).collect();
+    match classes.into_iter().map(|class| quote(class)).collect::<Vec<_>>().join(",") {
+        classes if classes.is_empty() => writeln!(out, "@attribute label string\n\n@data")?,
+        classes => writeln!(out, "@attribute label {{{classes}}}\n\n@data")?,
+    }
+    for (row, values) in values.rows().into_iter().enumerate() {
+        write!(out, "{},{}", quote(&names.ids[row]), quote(&names.subjects[row]))?;
+        values.iter().try_for_each(|value| write!(out, ",{value:?}"))?;
+        writeln!(out, ",{}", quote(&names.labels[row]))?;
+    }
+    Ok(())
+}
+
+fn quote(text: &str) -> String {
+    if text.is_empty() {
+        return "?".into();
+    }
+    if text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
+        return text.into();
+    }
+    let escaped = text.replace('\\', r"\\").replace('\'', r"\'").replace('%', r"\%");
+    format!("'{}'", escaped.replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t"))
+}
+
+#[derive(Debug, PartialEq)]
+enum Token {
+    Word(String),
+    Comma,
+    Open,
+    Close,
+}
+
+/// Splits a line into words and punctuation, up to any comment.
+fn tokens(line: &str) -> Result<Vec<Token>, &'static str> {
+    let mut chars = line.chars().peekable();
+    let mut tokens = Vec::new();
+    while let Some(c) = chars.next() {
+        let mut word = String::new();
+        tokens.push(match c {
+            '%' => break,
+            ',' => Token::Comma,
+            '{' => Token::Open,
+            '}' => Token::Close,
+            '\'' | '"' => loop {
+                match chars.next().ok_or("a quote never closes")? {
+                    end if end == c => break Token::Word(word),
+                    '\\' => word.push(match chars.next().ok_or("a quote never closes")? {
+                        'n' => '\n',
+                        'r' => '\r',
+                        't' => '\t',
+                        other => other,
+                    }),
+                    other => word.push(other),
+                }
+            },
+            _ if c.is_whitespace() => continue,
+            _ => {
+                word.push(c);
+                let in_word = |c: &char| !c.is_whitespace() && !",{}%".contains(*c);
+                word.extend(std::iter::from_fn(|| chars.next_if(in_word)));
+                Token::Word(word)
+            }
+        });
+    }
+    Ok(tokens)
+}
+
+struct Attribute {
+    name: String,
+    /// Its first value, if it is nominal. A sparse row that omits it means that one.
+    first_value: Option<String>,
+}
+
+/// The file as a sheet, and its last column if that is nominal, which Weka takes as the class.
+pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
+    use Token::{Open, Word};
+    let (mut attributes, mut rows, mut data_line) = (Vec::new(), Vec::new(), None);
+    for (line, number) in text.lines().zip(1..) {
+        let wrong = |cause: &str| Problem::Malformed(format!("line {number}: {cause}"));
+        let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
+        match &tokens(line).map_err(wrong)?[..] {
+            [] => {}
+            _ if (rows.len() + 1) * attributes.len() > MAX_CELLS => {
+                return Err(wrong(&format!("the table passes the limit of {MAX_CELLS} cells")));
+            }
+            row if data_line.is_some() => {
+                rows.push(Row::new(
+                    number,
+                    cells(row, &attributes).map_err(|cause| wrong(&cause))?,
+                ));
+            }
+            [Word(keyword), ..] if is(keyword, "@relation") => {}
+            [Word(keyword)] if is(keyword, "@data") => data_line = Some(number),
+            [Word(keyword), Word(name), kind @ ..] if is(keyword, "@attribute") => {
+                let plain = ["numeric", "real", "integer", "string", "date"];
+                let first_value = match kind {
+                    [Open, Word(first), ..] => Some(first.clone()),
+                    [Word(kind), ..] if plain.iter().any(|plain| is(kind, plain)) => None,
+                    _ => {
+                        return Err(wrong("an attribute must be numeric, string, date or {a,b,…}"));
+                    }
+                };
+                attributes.push(Attribute { name: name.clone(), first_value });
+            }
+            _ => return Err(wrong("expected @relation, @attribute or @data, or a % comment")),
+        }
+    }
+    let data_line = data_line.ok_or_else(|| Problem::Malformed("it has no @data line".into()))?;
+    let class =
+        attributes.last().and_then(|a| a.first_value.as_ref()).map(|_| attributes.len() - 1);
+    Ok((Sheet::new(Row::new(data_line, attributes.iter().map(|a| &a.name)), rows), class))
+}
+
+fn cells<'a>(row: &'a [Token], attributes: &'a [Attribute]) -> Result<Vec<&'a str>, String> {
+    use Token::{Close, Comma, Open, Word};
+    if let [Open, pairs @ .., Close] = row {
+        let mut cells: Vec<&str> =
+            attributes.iter().map(|a| a.first_value.as_deref().unwrap_or("0")).collect();
+        for pair in pairs.split(|token| *token == Comma).filter(|pair| !pair.is_empty()) {
+            let [Word(index), Word(value)] = pair else {
+                return Err("a sparse row holds pairs of index and value, and no weight".into());
+            };
+            let cell = index.parse().ok().and_then(|index: usize| cells.get_mut(index));
+            *cell.ok_or_else(|| format!("there is no attribute {index}"))? = value;
+        }
+        return Ok(cells);
+    }
+    let word = |token: &'a Token| match token {
+        Word(word) => Ok(word.as_str()),
+        _ => Err("row weights are not supported; remove the braces".to_owned()),
+    };
+    let cells =
+        row.iter().filter(|token| **token != Comma).map(word).collect::<Result<Vec<_>, _>>()?;
+    if cells.len() != attributes.len() {
+        let (found, expected) = (cells.len(), attributes.len());
+        return Err(format!(
+            "the row has {found} values for {expected} attributes; quote any that holds a space, \
+             and write decimals with a point"
+        ));
+    }
+    Ok(cells)
+}

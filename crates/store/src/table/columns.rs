@@ -1,0 +1,90 @@
+//! Decides which of a sheet's columns are ids, labels, subjects and features.
+
+use std::collections::HashSet;
+
+use delimited::{LABEL, Row, SUBJECT, Sheet};
+use learn_core::FeatureTable;
+use ndarray::Array2;
+
+use super::Names;
+use crate::Problem;
+
+pub(super) const ID: [&str; 7] =
+    ["id", "file", "filename", "filepath", "path", "name", "recording"];
+/// Columns that tell where a row stands. As features they would leak.
+const BOOKKEEPING: [&str; 10] =
+    ["", "unnamed 0", "index", "row", "fold", "split", "frame index", "frame time", "start", "end"];
+
+/// `class` is the label's column if none has a label's name.
+pub(super) fn table(
+    sheet: &Sheet,
+    class: Option<usize>,
+    notes: &mut Vec<String>,
+) -> Result<FeatureTable, Problem> {
+    let (id, subject) = (sheet.column(&ID)?, sheet.column(&SUBJECT)?);
+    let label = sheet.column(&LABEL)?.or(class.filter(|&c| ![id, subject].contains(&Some(c))));
+    let never_features = [&ID[..], &LABEL, &SUBJECT, &BOOKKEEPING].concat();
+    let (features, set_aside): (Vec<usize>, Vec<usize>) = (0..sheet.width())
+        .filter(|&column| ![id, label, subject].contains(&Some(column)))
+        .partition(|&column| !sheet.is_called(column, &never_features) && !is_text(sheet, column));
+    let name = |&column: &usize| sheet.header().text(column).to_owned();
+    if sheet.rows().is_empty() || features.is_empty() {
+        return Err(Problem::Malformed(
+            "it has no rows of numbers; a feature table is `id,label,subject,<features…>`, and a \
+             manifest is `path,label,subject`"
+                .into(),
+        ));
+    }
+    if !set_aside.is_empty() {
+        let names: Vec<_> = set_aside.iter().map(|c| format!("{} `{}`", c + 1, name(c))).collect();
+        notes.push(format!(
+            "These columns hold text or bookkeeping, and are not used as features: {}. If one is \
+             the class or the person, name it `label` or `subject`.",
+            names.join(", ")
+        ));
+    }
+    let mut seen = HashSet::new();
+    if let Some(&column) = features.iter().find(|column| !seen.insert(name(column))) {
+        let problem = "an earlier column has this name; rename or remove one";
+        return Err(sheet.error(sheet.header(), column, problem).into());
+    }
+
+    let numbers = sheet.numbers(&features)?;
+    let mut values = Array2::zeros((sheet.rows().len(), features.len()));
+    for (row, mut values) in sheet.rows().iter().zip(values.rows_mut()) {
+        for (&column, value) in features.iter().zip(&mut values) {
+            *value = numbers.read(row, column)?;
+        }
+    }
+    let cells = |column: Option<usize>| -> Vec<String> {
+        sheet.rows().iter().map(|row| column.map_or("", |c| known(row, c)).into()).collect()
+    };
+    let (labels, subjects) = (cells(label), cells(subject));
+    Names { columns: features.iter().map(name).collect(), ids: ids(cells(id)), labels, subjects }
+        .table(values)
+}
+
+/// Whether a column holds words and no number at all.
+fn is_text(sheet: &Sheet, column: usize) -> bool {
+    let cells = || sheet.rows().iter().map(|row| known(row, column));
+    let is_number = |cell: &str| cell.replace([',', '−', ' '], "").parse::<f64>().is_ok();
+    !cells().any(is_number) && cells().any(|cell| cell.contains(char::is_alphabetic))
+}
+
+/// A cell's text, or nothing where it holds the mark for a missing value.
+fn known(row: &Row, column: usize) -> &str {
+    Some(row.text(column)).filter(|&text| text != "?").unwrap_or_default()
+}
+
+/// Rows are numbered where they have no names. openSMILE quotes its names, and by default calls
+/// every row `unknown`.
+fn ids(cells: Vec<String>) -> Vec<String> {
+    let all_unknown = cells.iter().all(|id| matches!(id.trim_matches('\''), "unknown" | "noname"));
+    let width = cells.len().to_string().len();
+    let id = |(cell, number): (String, usize)| match cell.strip_prefix('\'') {
+        _ if all_unknown || cell.is_empty() => format!("row {number:0width$}"),
+        Some(quoted) if quoted.ends_with('\'') => quoted[..quoted.len() - 1].into(),
+        _ => cell,
+    };
+    cells.into_iter().zip(1..).map(id).collect()
+}

@@ -1,0 +1,156 @@
+//! Feature tables as CSV, ARFF or NumPy arrays.
+//!
+//! The table itself is plain, so that any tool reads it. How it was made stands in a companion
+//! file beside it.
+
+mod arff;
+mod columns;
+mod csv;
+mod npy;
+
+use std::path::{Path, PathBuf};
+
+use learn_core::{Categories, FeatureTable};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::versioned::Format;
+use crate::{Error, Problem, write_atomically};
+
+/// The largest table file that is read.
+pub const MAX_TABLE_BYTES: u64 = 2 << 30;
+const COMPANION: Format = Format { name: "bispec-table", version: 1, pretty: true };
+
+/// A table's file format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TableFormat {
+    /// `id,label,subject,<features…>`.
+    Csv,
+    /// Weka's format, with the label last.
+    Arff,
+    /// The values alone, as `float64`. The names are in the companion file.
+    Npy,
+}
+
+impl TableFormat {
+    /// The format that a file's name calls for.
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Ok(Self::Csv),
+            Some("arff") => Ok(Self::Arff),
+            Some("npy") => Ok(Self::Npy),
+            _ => Err(Problem::UnknownFormat.at(path)),
+        }
+    }
+}
+
+/// Where the companion of the table at `path` is kept: the same name with `.json` added.
+pub fn companion_path(path: &Path) -> PathBuf {
+    path.with_added_extension("json")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Companion<T> {
+    origin: T,
+    /// Of the columns and values, so that a companion never describes another table.
+    checksum: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    names: Option<Names>,
+}
+
+/// What a bare matrix lacks. An unknown label or subject is the empty string.
+#[derive(Serialize, Deserialize)]
+struct Names {
+    columns: Vec<String>,
+    ids: Vec<String>,
+    labels: Vec<String>,
+    subjects: Vec<String>,
+}
+
+impl Names {
+    fn of(table: &FeatureTable) -> Self {
+        let rows = |names: Option<&Categories>| match names {
+            Some(names) => names.rows().map(String::from).collect(),
+            None => vec![String::new(); table.ids().len()],
+        };
+        Self {
+            columns: table.columns().to_vec(),
+            ids: table.ids().to_vec(),
+            labels: rows(table.labels()),
+            subjects: rows(table.subjects()),
+        }
+    }
+
+    fn table(self, values: ndarray::Array2<f64>) -> Result<FeatureTable, Problem> {
+        let table = FeatureTable::new(self.ids, self.columns, values)?;
+        let table = table.with_labels(Categories::new(self.labels))?;
+        Ok(table.with_subjects(Categories::new(self.subjects))?)
+    }
+}
+
+fn checksum(table: &FeatureTable) -> String {
+    let mut hash = blake3::Hasher::new();
+    hash.update(table.columns().join("\n").as_bytes());
+    for row in table.values().rows() {
+        hash.update(&row.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
+    }
+    hash.finalize().to_string()
+}
+
+/// Writes `table` in the format that its name calls for, and `origin` to its companion.
+pub fn write_table<T: Serialize>(
+    path: &Path,
+    table: &FeatureTable,
+    origin: &T,
+) -> Result<(), Error> {
+    let (format, names) = (TableFormat::of(path)?, Names::of(table));
+    write_atomically(path, |out| match format {
+        TableFormat::Csv => csv::write(out, &names, table.values()),
+        TableFormat::Arff => arff::write(out, &names, table.values()),
+        TableFormat::Npy => npy::write(out, table.values()),
+    })?;
+    let names = (format == TableFormat::Npy).then_some(names);
+    COMPANION.save(&companion_path(path), &Companion { origin, checksum: checksum(table), names })
+}
+
+/// A table that has been read.
+#[derive(Debug)]
+pub struct StoredTable<T> {
+    /// The table.
+    pub table: FeatureTable,
+    /// How it was made, if its companion is there and the values are as they were written.
+    pub origin: Option<T>,
+    /// What was set aside in reading it.
+    pub notes: Vec<String>,
+}
+
+/// Reads a table, ours or another tool's. Any name but `.arff` and `.npy` is delimited text.
+pub fn read_table<T: DeserializeOwned>(path: &Path) -> Result<StoredTable<T>, Error> {
+    let beside = companion_path(path);
+    let mut companion: Option<Companion<T>> =
+        beside.exists().then(|| COMPANION.load(&beside)).transpose()?;
+    let mut notes = Vec::new();
+    let mut read = || {
+        let text = || delimited::read_text(path, MAX_TABLE_BYTES);
+        match TableFormat::of(path).unwrap_or(TableFormat::Csv) {
+            TableFormat::Csv => columns::table(&csv::parse(&text()?)?, None, &mut notes),
+            TableFormat::Arff => {
+                let (sheet, class) = arff::parse(&text()?)?;
+                columns::table(&sheet, class, &mut notes)
+            }
+            TableFormat::Npy => {
+                let described =
+                    companion.as_mut().and_then(|c| Some((c.names.take()?, &c.checksum)));
+                npy::read(path, described, &beside)
+            }
+        }
+    };
+    let table = read().map_err(|problem| problem.at(path))?;
+    if companion.take_if(|companion| companion.checksum != checksum(&table)).is_some() {
+        notes.push(format!(
+            "The table has changed since {} was written, so the settings there are not used.",
+            beside.display()
+        ));
+    }
+    Ok(StoredTable { table, origin: companion.map(|companion| companion.origin), notes })
+}

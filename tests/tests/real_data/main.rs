@@ -1,0 +1,13 @@
+//! Checks on real recordings and against peers. `docs/testing.md` says what they need.
+
+mod enterface;
+mod ffmpeg;
+mod praat;
+mod reference_tables;
+mod weka;
+
+use learn_core::FeatureTable;
+
+fn reference(name: &str) -> FeatureTable {
+    store::read_table::<()>(&tests::data(&format!("tables/{name}.csv"))).unwrap().table
+}

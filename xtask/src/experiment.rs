@@ -1,0 +1,129 @@
+//! The paper's four experiments, under its folds and with speakers held out.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use corpus::{Corpus, Layout};
+use evaluate::{Cv, Splits};
+use learn_core::name_key;
+use pipeline::{BadFile, Dataset, Options, Recipe, Recordings, Run};
+use serde::Serialize;
+
+use crate::{leak, paper, progress_bar};
+
+pub(crate) const FOLDS: usize = 5;
+
+/// A corpus and both of its feature tables.
+pub(crate) struct Study {
+    pub(crate) name: String,
+    pub(crate) synthetic: bool,
+    pub(crate) recordings: Recordings,
+    /// Classes that the paper does not have.
+    pub(crate) left_out: Vec<String>,
+    pub(crate) voiced: Dataset,
+    entire: Dataset,
+}
+
+/// The contents of `results.json`.
+#[derive(Serialize)]
+pub(crate) struct Results {
+    corpus: String,
+    layout: String,
+    synthetic: bool,
+    pub(crate) recordings: usize,
+    pub(crate) subjects: usize,
+    skipped: Vec<BadFile>,
+    pub(crate) runs: Vec<Run>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) leak_experiment: Option<leak::Experiment>,
+}
+
+impl Study {
+    pub(crate) fn extract(path: &Path, synthetic: bool, options: Options) -> Result<Self> {
+        let mut corpus = Corpus::open(path, options.pattern.as_ref())?;
+        let mut left_out = Vec::new();
+        if options.classes.is_empty() {
+            let is_other = |label: &String| !paper::EMOTIONS.concat().contains(&&*name_key(label));
+            let others = corpus.entries.extract_if(.., |e| e.label.as_ref().is_some_and(is_other));
+            left_out.extend(others.filter_map(|entry| entry.label));
+            left_out.sort();
+            left_out.dedup();
+        }
+        if corpus.entries.is_empty() {
+            bail!(
+                "{}: none of its classes ({}) is one of the paper's six emotions; name those to \
+                 use with --classes",
+                path.display(),
+                left_out.join(", ")
+            );
+        }
+        let recordings = Recordings::new(corpus, &options)?.labelled()?;
+        let extract = |name: &str| -> Result<Dataset> {
+            let bar = progress_bar(name, recordings.corpus.entries.len())?;
+            Ok(recordings.extract(&Recipe::load(name)?, &|_, _| bar.inc(1))?)
+        };
+        let mut datasets = [extract("paper-voiced")?, extract("paper-entire")?];
+        Dataset::keep_common_rows(&mut datasets);
+        let ([voiced, entire], name) = (datasets, path.display().to_string());
+        Ok(Self { name, synthetic, recordings, left_out, voiced, entire })
+    }
+
+    pub(crate) fn is_enterface(&self) -> bool {
+        self.recordings.corpus.layout == Layout::Enterface
+    }
+
+    fn subjects(&self) -> usize {
+        self.voiced.table.subjects().map_or(0, |subjects| subjects.names().len())
+    }
+
+    /// The paper's split and, if there are speakers to hold out, one that does.
+    pub(crate) fn protocols(&self) -> Vec<Cv> {
+        let held_out = (self.subjects() > 1).then(|| Cv::Subjects(self.subjects().min(FOLDS)));
+        [Cv::KFold(FOLDS)].into_iter().chain(held_out).collect()
+    }
+
+    /// The runs stand in the order of the protocols, and within each, of Table 1's columns.
+    pub(crate) fn evaluate(&self, seed: u64) -> Result<Results> {
+        let bar = progress_bar("classifying", self.protocols().len() * paper::COLUMNS.len())?;
+        let mut runs = Vec::new();
+        for cv in self.protocols() {
+            for (name, classifier) in paper::COLUMNS {
+                let dataset = if name == "paper-voiced" { &self.voiced } else { &self.entire };
+                let splits = Splits::new(&dataset.table, Some(cv.clone()), seed)?;
+                runs.push(
+                    dataset.evaluate(&Recipe::load(name)?.with_classifier(classifier)?, &splits)?,
+                );
+                bar.inc(1);
+            }
+        }
+        Ok(Results {
+            corpus: self.name.clone(),
+            layout: self.recordings.corpus.layout.to_string(),
+            synthetic: self.synthetic,
+            recordings: self.voiced.table.ids().len(),
+            subjects: self.subjects(),
+            skipped: self.voiced.skipped().to_vec(),
+            runs,
+            leak_experiment: None,
+        })
+    }
+
+    /// The signal of a row of the table, as the feature sets saw it.
+    pub(crate) fn signal(&self, row: usize) -> Result<dsp_core::Signal> {
+        let id = &self.voiced.table.ids()[row];
+        let entry = self.recordings.corpus.entries.iter().find(|entry| entry.id == *id);
+        let (entry, origin) =
+            entry.zip(self.voiced.origin.as_ref()).context("no such recording")?;
+        Ok(self.recordings.signal(entry, &origin.extraction)?)
+    }
+
+    /// The settings of the paper's voiced bispectrum, and the rate to plan them for.
+    pub(crate) fn voiced_settings(&self) -> Result<(&features_hos::BispectrumSettings, f64)> {
+        let first =
+            self.voiced.origin.as_ref().and_then(|origin| origin.extraction.features.first());
+        match (first, self.voiced.rate()) {
+            (Some(pipeline::FeatureSet::Bispectrum(settings)), Some(rate)) => Ok((settings, rate)),
+            _ => bail!("paper-voiced does not start with a bispectrum"),
+        }
+    }
+}
