@@ -22,3 +22,16 @@ pub fn spectra(nfft: usize, frames: usize) -> Vec<Complex<f32>> {
     let value = |_| Complex::new(rng.gen_range(-1.0..1.0), rng.gen_range(-1.0..1.0));
     (0..frames * (nfft / 2 + 1)).map(value).collect()
 }
+
+/// The numbers that a command prints.
+pub fn numbers(command: &mut std::process::Command) -> anyhow::Result<Vec<f64>> {
+    let printed = String::from_utf8(tests::output(command))?;
+    Ok(printed.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
+}
+
+/// The most memory that this process has held. It needs Linux.
+pub fn peak_megabytes() -> anyhow::Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or_default();
+    Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? / 1e3)
+}

@@ -1,9 +1,13 @@
-//! What tests and benchmarks need from outside the repository: real data, and peers.
+//! What tests and benchmarks share: real data, peers, and values pinned from peers.
 //!
 //! Each function panics if its part is missing, so that a check is never skipped in silence.
 
+mod pinned;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+pub use pinned::{Pinned, assert_close};
 
 /// The repository's top folder.
 pub fn root() -> &'static Path {

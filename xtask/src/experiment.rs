@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use corpus::{Corpus, Layout};
+use corpus::Layout;
 use evaluate::{Cv, Splits};
 use learn_core::name_key;
-use pipeline::{BadFile, Dataset, Options, Recipe, Recordings, Run};
+use pipeline::{BadFile, Dataset, Input, Options, Recipe, Recordings, Run};
 use serde::Serialize;
 
 use crate::{leak, paper, progress_bar};
@@ -40,7 +40,15 @@ pub(crate) struct Results {
 
 impl Study {
     pub(crate) fn extract(path: &Path, synthetic: bool, options: Options) -> Result<Self> {
-        let mut corpus = Corpus::open(path, options.pattern.as_ref())?;
+        let Input::Recordings(listed) =
+            Input::open(path, &Options { classes: Vec::new(), ..options.clone() })?
+        else {
+            bail!(
+                "{}: this is a feature table; give the recordings, or use `bispec evaluate`",
+                path.display()
+            );
+        };
+        let mut corpus = listed.corpus;
         let mut left_out = Vec::new();
         if options.classes.is_empty() {
             let is_other = |label: &String| !paper::EMOTIONS.concat().contains(&&*name_key(label));
@@ -63,7 +71,7 @@ impl Study {
             Ok(recordings.extract(&Recipe::load(name)?, &|_, _| bar.inc(1))?)
         };
         let mut datasets = [extract("paper-voiced")?, extract("paper-entire")?];
-        Dataset::keep_common_rows(&mut datasets);
+        Dataset::keep_common_rows(&mut datasets)?;
         let ([voiced, entire], name) = (datasets, path.display().to_string());
         Ok(Self { name, synthetic, recordings, left_out, voiced, entire })
     }
@@ -90,9 +98,11 @@ impl Study {
             for (name, classifier) in paper::COLUMNS {
                 let dataset = if name == "paper-voiced" { &self.voiced } else { &self.entire };
                 let splits = Splits::new(&dataset.table, Some(cv.clone()), seed)?;
-                runs.push(
-                    dataset.evaluate(&Recipe::load(name)?.with_classifier(classifier)?, &splits)?,
-                );
+                runs.push(dataset.evaluate(
+                    &Recipe::load(name)?.with_classifier(classifier)?,
+                    &splits,
+                    false,
+                )?);
                 bar.inc(1);
             }
         }
@@ -114,7 +124,7 @@ impl Study {
         let entry = self.recordings.corpus.entries.iter().find(|entry| entry.id == *id);
         let (entry, origin) =
             entry.zip(self.voiced.origin.as_ref()).context("no such recording")?;
-        Ok(self.recordings.signal(entry, &origin.extraction)?)
+        Ok(self.recordings.signal(entry, &origin.extraction.signal, 0.0, |_| usize::MAX)?)
     }
 
     /// The settings of the paper's voiced bispectrum, and the rate to plan them for.

@@ -14,6 +14,10 @@ use anyhow::Result;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
+/// The system allocator hands each recording's buffers back to the kernel, which costs a quarter of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -86,6 +90,7 @@ fn reproduce(task: &Reproduce) -> Result<()> {
         resample: task.resample,
         allow_upsample: task.allow_upsample,
         skip_bad: task.skip_bad,
+        ..Default::default()
     };
     let study = experiment::Study::extract(&path, task.corpus.is_none(), options)?;
     let mut results = study.evaluate(task.seed)?;

@@ -50,7 +50,7 @@ impl Fit for Knn {
     type Fitted = KnnModel;
 
     fn fit(&self, training: &Training) -> Result<KnnModel, Error> {
-        Error::require_count("k", self.k, MAX_K)?;
+        Error::require_count("k", self.k, MAX_K.min(training.labels().len()))?;
         let mut model = KnnModel {
             k: self.k,
             vote: self.vote,

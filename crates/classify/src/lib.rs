@@ -1,5 +1,5 @@
 //! Multi-class classifiers. Each gives probabilities, takes class weights, repeats exactly from
-//! a seed, and saves and reloads without loss.
+//! a seed ([`LinfaTree`] aside), and saves and reloads without loss.
 //!
 //! They do not scale their input. The `reduce` crate does that.
 //!
@@ -16,16 +16,29 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod forest;
 mod knn;
+mod lbfgs;
 mod linear;
+mod linfa_tree;
+mod logistic;
+mod mlp;
 mod simple_logistic;
+mod svm;
+mod tree;
 
+pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
 use learn_core::{Error, Fit, Predict, Training};
 pub use linear::LinearModel;
+pub use linfa_tree::LinfaTree;
+pub use logistic::Logistic;
+pub use mlp::{Mlp, MlpModel};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 pub use simple_logistic::SimpleLogistic;
+pub use svm::{Kernel, Svm, SvmModel};
+pub use tree::{Tree, TreeModel};
 
 macro_rules! register {
     ($($name:literal: $variant:ident => $fitted:ty,)*) => {
@@ -77,4 +90,10 @@ macro_rules! register {
 register! {
     "knn": Knn => KnnModel,
     "simple-logistic": SimpleLogistic => LinearModel,
+    "logistic": Logistic => LinearModel,
+    "svm": Svm => SvmModel,
+    "tree": Tree => TreeModel,
+    "forest": Forest => ForestModel,
+    "mlp": Mlp => MlpModel,
+    "linfa-tree": LinfaTree => TreeModel,
 }

@@ -16,7 +16,7 @@ fn votes_are_shared_as_defined() {
     let weighted = ClassWeights::Given([("a".into(), 6.0)].into());
     let cases = [
         (Knn::default(), 0.0, 1.0 / 3.0),
-        (Knn { k: 99, ..Knn::default() }, 0.0, 0.5),
+        (Knn { k: 4, ..Knn::default() }, 0.0, 0.5),
         (inverse.clone(), 0.0, 1.25 / 3.25),
         (inverse, 4.0, 1.0),
         (Knn { class_weights: weighted, ..Knn::default() }, 0.0, 0.75),

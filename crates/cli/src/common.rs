@@ -1,13 +1,14 @@
 //! The options that every command takes.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use corpus::Pattern;
 use pipeline::{Dataset, Input, Options, Recipe};
+use report::Document;
 
-use crate::output::{self, Usage};
+use crate::output;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -28,10 +29,10 @@ pub(crate) struct Common {
     #[arg(long, global = true)]
     pattern: Option<Pattern>,
     /// The sample rate of files that state none
-    #[arg(long, global = true, value_name = "HZ", value_parser = hertz)]
+    #[arg(long, global = true, value_name = "HZ", value_parser = positive)]
     rate: Option<f64>,
     /// Work at this rate, in place of the recipe's
-    #[arg(long, global = true, value_name = "HZ", value_parser = hertz)]
+    #[arg(long, global = true, value_name = "HZ", value_parser = positive)]
     resample: Option<f64>,
     /// Accept recordings below the working rate, though they lack its upper band
     #[arg(long, global = true)]
@@ -41,9 +42,9 @@ pub(crate) struct Common {
     skip_bad: bool,
 }
 
-fn hertz(text: &str) -> Result<f64, &'static str> {
-    let valid = |rate: &f64| rate.is_finite() && *rate > 0.0;
-    text.parse().ok().filter(valid).ok_or("a rate is a number of Hz above 0, such as 16000")
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
+    let valid = |value: &f64| value.is_finite() && *value > 0.0;
+    text.parse().ok().filter(valid).ok_or("it must be a number above 0")
 }
 
 impl Common {
@@ -52,63 +53,67 @@ impl Common {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
     }
 
-    pub(crate) fn open(&self, path: &Path) -> Result<Input> {
-        let options = Options {
+    pub(crate) fn options(&self) -> Options {
+        Options {
             pattern: self.pattern.clone(),
             classes: self.classes.clone(),
             rate: self.rate,
             resample: self.resample,
             allow_upsample: self.allow_upsample,
             skip_bad: self.skip_bad,
-        };
-        Ok(Input::open(path, &options)?)
-    }
-}
-
-/// The recipe, and the parts of it that the command line replaces.
-#[derive(Args)]
-pub(crate) struct RecipeArgs {
-    /// A built-in recipe (paper-voiced, paper-entire) or a TOML file [default: paper-voiced]
-    #[arg(long, value_name = "NAME|FILE.toml")]
-    recipe: Option<String>,
-    /// Replace the classifier: knn or simple-logistic, with any settings, as in knn:k=5
-    #[arg(long, value_name = "KIND")]
-    classifier: Option<String>,
-}
-
-impl RecipeArgs {
-    pub(crate) fn load(&self, input: &Input) -> Result<Recipe> {
-        let usage = |error: pipeline::Error| Usage(error.to_string());
-        let recipe = match (&self.recipe, input) {
-            (Some(name), _) if Path::new(name).exists() => Recipe::load(name)?,
-            (Some(name), _) => Recipe::load(name).map_err(usage)?,
-            (None, Input::Recordings(_)) => Recipe::load("paper-voiced")?,
-            (None, Input::Table(_)) => Recipe::default(),
-        };
-        match &self.classifier {
-            Some(classifier) => Ok(recipe.with_classifier(classifier).map_err(usage)?),
-            None => Ok(recipe),
+            ..Options::default()
         }
+    }
+
+    pub(crate) fn open(&self, path: &Path) -> Result<Input> {
+        Ok(Input::open(path, &self.options())?)
+    }
+
+    /// Adds what is needed to repeat a run.
+    pub(crate) fn add_provenance(
+        &self,
+        document: &mut Document,
+        recipe: &Recipe,
+        dataset: &Dataset,
+    ) -> Result<()> {
+        let quoted =
+            |word: String| match word.chars().all(|c| c.is_alphanumeric() || "-_./:,=".contains(c))
+            {
+                true => word,
+                false => format!("'{}'", word.replace('\'', r"'\''")),
+            };
+        let words: Vec<String> =
+            std::env::args_os().skip(1).map(|word| quoted(word.to_string_lossy().into())).collect();
+        let mut recipe = recipe.clone();
+        if let Some(origin) = &dataset.origin {
+            origin.extraction.write_into(&mut recipe);
+        }
+        document
+            .heading("To repeat this")
+            .paragraph(format!(
+                "bispec {}, with seed {}, on {} features:",
+                env!("CARGO_PKG_VERSION"),
+                self.seed,
+                dataset.table.columns().len()
+            ))
+            .code(format!("bispec {}", words.join(" ")))
+            .paragraph("The recipe, with every setting as it was resolved:")
+            .code(recipe.to_toml()?);
+        Ok(())
     }
 }
 
 /// Extracts under a progress bar, and names each recording that was left out.
 pub(crate) fn dataset(input: &Input, recipe: &Recipe) -> Result<Dataset> {
     let dataset = output::with_progress(&recipe.name, |progress| input.dataset(recipe, progress))?;
-    for file in dataset.skipped() {
-        output::tell(&format!("warning: skipped {}: {}", file.id, file.cause));
-    }
+    output::warn_skipped(dataset.skipped());
     Ok(dataset)
 }
 
-/// Fails if writing `output` would replace one of `inputs`.
-pub(crate) fn keep_inputs(output: &Path, inputs: &[&PathBuf]) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        bail!(Usage(format!(
-            "{} is an input; choose another name for the output",
-            output.display()
-        )));
+/// Checks the spelling of `--cv`. Any file is read later, since its faults are not wrong usage.
+pub(crate) fn cv_syntax(text: &str) -> Result<String, evaluate::Error> {
+    if !text.starts_with("split:") {
+        text.parse::<evaluate::Cv>()?;
     }
-    Ok(())
+    Ok(text.into())
 }

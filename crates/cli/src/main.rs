@@ -2,11 +2,18 @@
 
 mod commands;
 mod common;
+mod files;
 mod output;
+mod recipes;
+mod views;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+/// The system allocator hands each recording's buffers back to the kernel, which costs a quarter of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// From labelled recordings to features, a score that can be trusted, and a model.
 #[derive(Parser)]
@@ -23,8 +30,9 @@ INPUT is a recording, a folder, a zip, a manifest (path,label,subject) or a feat
 
 Examples:
   bispec info recordings/
-  bispec evaluate recordings/ --recipe paper-voiced
-  bispec extract recordings.zip -o features.csv";
+  bispec evaluate recordings/ --report report.html
+  bispec train recordings/ -o model.json
+  bispec predict model.json new.wav";
 
 fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();

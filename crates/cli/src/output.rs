@@ -37,6 +37,10 @@ pub(crate) fn warn(findings: &[Finding]) {
     findings.iter().for_each(|finding| tell(&format!("warning: {}", finding.message)));
 }
 
+pub(crate) fn warn_skipped(files: &[pipeline::BadFile]) {
+    files.iter().for_each(|file| tell(&format!("warning: skipped {}: {}", file.id, file.cause)));
+}
+
 pub(crate) fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
@@ -46,13 +50,21 @@ pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
-/// Runs `job` under a progress bar, which is drawn only on a terminal.
+/// Runs `job` under a spinner, which becomes a bar once the job reports its size. Both are drawn
+/// only on a terminal.
 pub(crate) fn with_progress<T>(label: &str, job: impl FnOnce(pipeline::Progress<'_>) -> T) -> T {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    let bar = ProgressBar::no_length().with_message(printable(label));
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let style = |template| {
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+    };
+    let bar = ProgressBar::no_length()
+        .with_message(printable(label))
+        .with_style(style("{spinner} {msg} {elapsed}"));
+    bar.enable_steady_tick(std::time::Duration::from_millis(150));
     let result = job(&|done, total| {
-        bar.set_length(total as u64);
+        if bar.length().is_none() {
+            bar.set_length(total as u64);
+            bar.set_style(style("{msg} {wide_bar} {pos}/{len}, {eta} left"));
+        }
         bar.set_position(done as u64);
     });
     bar.finish_and_clear();

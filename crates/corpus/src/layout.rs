@@ -134,7 +134,8 @@ pub(crate) fn recognise(entries: &mut [Entry]) -> Layout {
 }
 
 /// Each file's folder, if most files lie one folder below the point where paths part. Deeper
-/// trees could be class then subject or subject then class, so they need a pattern.
+/// trees could be class then subject or subject then class, so they need a pattern. `train` and `test`
+/// are never classes.
 fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
     let paths: Vec<Vec<&str>> = entries.iter().map(|e| e.id.split('/').collect()).collect();
     let first = paths.first()?;
@@ -143,7 +144,11 @@ fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
     let depth = (0..).take_while(shared).count();
     let folder = |path: &Vec<&str>| (path.len() > depth + 1).then(|| path[depth].to_owned());
     let direct = paths.iter().filter(|path| path.len() == depth + 2).count();
-    (2 * direct > paths.len()).then(|| paths.iter().map(folder).collect())
+    let sides = ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];
+    let is_split = paths
+        .iter()
+        .all(|path| path.len() == depth + 1 || sides.contains(&&*path[depth].to_lowercase()));
+    (2 * direct > paths.len() && !is_split).then(|| paths.iter().map(folder).collect())
 }
 
 /// Whether someone has sorted a known corpus into class folders of their own: no emotion is in

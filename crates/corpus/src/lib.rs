@@ -62,6 +62,8 @@ pub struct Corpus {
     pub layout: Layout,
     /// Files that are not recordings, leaving out those that a system hides.
     pub passed_over: Vec<String>,
+    /// What the user should know of how it was read.
+    pub notes: Vec<String>,
 }
 
 impl Corpus {
@@ -71,8 +73,24 @@ impl Corpus {
         Self::list(path, pattern).map_err(|problem| Error { path: path.into(), problem })
     }
 
+    /// What `ids` say of labels and subjects, for a table that names its recordings but has none.
+    /// The entries have no contents.
+    pub fn of_ids(
+        ids: impl Iterator<Item = String>,
+        pattern: Option<&Pattern>,
+    ) -> Result<Self, Problem> {
+        let mut entries: Vec<_> =
+            ids.map(|id| Entry::new(id.replace('\\', "/"), Vec::new())).collect();
+        let layout = match pattern {
+            Some(pattern) => pattern.label(&mut entries)?,
+            None => layout::recognise(&mut entries),
+        };
+        Ok(Self { entries, layout, passed_over: Vec::new(), notes: Vec::new() })
+    }
+
     fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut notes = Vec::new();
         let (files, listed) = if path.metadata()?.is_dir() {
             (folder::files(path)?, false)
         } else if name.to_lowercase().ends_with(".zip") {
@@ -80,7 +98,7 @@ impl Corpus {
         } else if signal_io::is_recording_name(&name) {
             (vec![Entry::new(name.into(), path.to_path_buf())], false)
         } else {
-            (manifest::entries(path)?, true)
+            (manifest::entries(path, &mut notes)?, true)
         };
         let (mut entries, others): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| listed || signal_io::is_recording_name(&file.id));
@@ -97,7 +115,7 @@ impl Corpus {
             None if listed => Layout::Manifest,
             None => layout::recognise(&mut entries),
         };
-        Ok(Self { entries, layout, passed_over })
+        Ok(Self { entries, layout, passed_over, notes })
     }
 }
 

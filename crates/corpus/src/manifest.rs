@@ -19,33 +19,51 @@ fn parse(text: &str) -> Result<(Sheet, usize), Error> {
     Ok((sheet, path))
 }
 
-/// Whether `text` is a manifest, as against a feature table.
-///
-/// Tools also call a table's ids `file` or `path`, so a manifest is told by having few other
-/// columns of numbers: a handful (age, duration) beside `path`, and none beside its synonyms.
-pub fn is_manifest(text: &str) -> bool {
-    let head = text.split_inclusive('\n').take(100).map(str::len).sum();
-    let Ok((sheet, _)) = parse(&text[..head]) else { return false };
-    let column = |names: &[&str]| sheet.column(names).ok().flatten();
-    let roles = [&delimited::LABEL[..], &delimited::SUBJECT, &RATE].map(column);
-    let is_numeric = |i: usize| {
-        sheet.rows().first().is_some_and(|r| r.text(i).replace(',', ".").parse::<f64>().is_ok())
+/// The named columns of numbers that a manifest has no use for.
+fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
+    let roles = [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &["", "id"]].concat();
+    let is_numeric = |&i: &usize| {
+        sheet.rows().first().is_some_and(|row| row.text(i).replace(',', ".").parse::<f64>().is_ok())
     };
-    let others = (0..sheet.width()).filter(|&i| !roles.contains(&Some(i)));
-    let numeric = others.filter(|&i| !sheet.header().text(i).is_empty() && is_numeric(i)).count();
-    numeric <= if column(&["path"]).is_some() { MAX_NOTE_COLUMNS } else { 0 }
+    let spare = (0..sheet.width()).filter(|&i| !sheet.is_called(i, &roles)).filter(is_numeric);
+    spare.map(|i| sheet.header().text(i)).collect()
 }
 
-pub(crate) fn entries(manifest: &Path) -> Result<Vec<Entry>, Error> {
+/// Whether `text`, read from `path`, is a manifest, as against a feature table.
+///
+/// Tools also call a table's ids `file` or `path`, and manifests carry notes such as an age. So it
+/// is a manifest if it has no other numbers, or has a few and names a file that exists.
+pub fn is_manifest(path: &Path, text: &str) -> bool {
+    let head = text.split_inclusive('\n').take(100).map(str::len).sum();
+    let Ok((sheet, column)) = parse(&text[..head]) else { return false };
+    let exists = |row: &delimited::Row| {
+        path.with_file_name("").join(row.text(column).replace('\\', "/")).is_file()
+    };
+    match spare_numbers(&sheet).len() {
+        0 => true,
+        count => count <= MAX_NOTE_COLUMNS && sheet.rows().iter().any(exists),
+    }
+}
+
+pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<Entry>, Error> {
     let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?)?;
     let label = sheet.column(&delimited::LABEL)?;
     let subject = sheet.column(&delimited::SUBJECT)?;
     let rate = sheet.column(&RATE)?;
     let numbers = sheet.numbers(rate.as_slice())?;
+    if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
+        notes.push(format!(
+            "{} is read as a list of recordings, so these columns are not used: {}. To use them as \
+             features instead, rename its `{}` column to `id`.",
+            manifest.display(),
+            spare.join(", "),
+            sheet.header().text(path),
+        ));
+    }
     let folder = manifest.parent().unwrap_or(Path::new(""));
 
     let entry = |row: &delimited::Row| {
-        let filled = |column: Option<usize>| column.filter(|&c| !row.text(c).is_empty());
+        let filled = |column: Option<usize>| column.filter(|&c| !row.known(c).is_empty());
         let id = row.text(path).replace('\\', "/");
         if id.is_empty() {
             return Err(sheet.error(row, path, "the cell is empty; fill it in or delete the row"));

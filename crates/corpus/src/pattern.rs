@@ -6,13 +6,14 @@ use crate::{Entry, Layout, Problem};
 
 /// Where the label and subject stand in a path, such as `{subject}/{label}_*`.
 ///
-/// `{label}` and `{subject}` take the shortest text that fits, `*` is any text within a name, `?`
+/// `{label}` and `{subject}` take one part of a name, between `_` or `-` if they can. `*` is any text within a name, `?`
 /// one character, and `**/` any folders. A pattern describes the end of a path, so folders above
 /// it do not matter, and the file's extension may be left out. Case is ignored.
 #[derive(Debug, Clone)]
 pub struct Pattern {
     text: String,
-    regex: Regex,
+    /// With fields that hold none of the pattern's separators, and then with any.
+    regexes: [Regex; 2],
 }
 
 impl FromStr for Pattern {
@@ -20,8 +21,8 @@ impl FromStr for Pattern {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         const PIECES: [(&str, &str); 5] = [
-            ("{label}", "(?<label>[^/]+?)"),
-            ("{subject}", "(?<subject>[^/]+?)"),
+            ("{label}", "(?<label>[^/\0]+?)"),
+            ("{subject}", "(?<subject>[^/\0]+?)"),
             ("**/", "(?:[^/]+/)*"),
             ("*", "[^/]*?"),
             ("?", "[^/]"),
@@ -46,8 +47,13 @@ impl FromStr for Pattern {
                 rest = &rest[next.len_utf8()..];
             }
         }
-        let regex = Regex::new(&(regex + r"(?:\.[^./]+)?$"));
-        Ok(Self { text: text.into(), regex: regex.map_err(|_| wrong("uses a field twice"))? })
+        // The NUL in each field marks where the excluded separators go.
+        let separators: String = "_-".chars().filter(|&c| text.contains(c)).collect();
+        let [strict, loose] = [&*separators, ""].map(|excluded| {
+            Regex::new(&(regex.replace('\0', excluded) + r"(?:\.[^./]+)?$"))
+                .map_err(|_| wrong("uses a field twice"))
+        });
+        Ok(Self { text: text.into(), regexes: [strict?, loose?] })
     }
 }
 
@@ -56,7 +62,7 @@ impl Pattern {
     pub(crate) fn label(&self, entries: &mut [Entry]) -> Result<Layout, Problem> {
         let mut fitted = false;
         for entry in entries.iter_mut() {
-            if let Some(fields) = self.regex.captures(&entry.id) {
+            if let Some(fields) = self.regexes.iter().find_map(|regex| regex.captures(&entry.id)) {
                 let field = |name| fields.name(name).map(|found| found.as_str().to_owned());
                 entry.label = field("label").or(entry.label.take());
                 entry.subject = field("subject").or(entry.subject.take());

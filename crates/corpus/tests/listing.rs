@@ -75,6 +75,7 @@ fn folders_are_classes_unless_that_would_be_a_guess() {
     check(&classes, None, Layout::FolderPerClass, "colère é/- joie/- joie/- joie/-");
     let resorted = ["high/03a01Fa.wav", "high/08a01Wa.wav", "low/03a01Ta.wav"];
     check(&resorted, None, Layout::FolderPerClass, "high/03 high/08 low/03");
+    check(&["test/03a01Fa.wav", "train/08a01Wa.wav"], None, Layout::EmoDb, "fear/03 anger/08");
     check(&["ann/joy/1.wav", "bob/joy/1.wav"], None, Layout::Unlabelled, "-/- -/-");
 }
 
@@ -83,6 +84,8 @@ fn a_pattern_describes_the_end_of_a_path() {
     let files = ["top/ann/joy_1_b.wav", "top/bob/other.wav", "top/bob/sad_2.wav"];
     check(&files, Some("{subject}/{label}_*"), Layout::Pattern, "joy/ann -/- sad/bob");
     check(&["p1-joy.wav"], Some("P{subject}-{label}"), Layout::Pattern, "joy/1");
+    check(&["03-01-12.wav"], Some("*-{subject}"), Layout::Pattern, "-/12");
+    check(&["1_very_sad.wav"], Some("{subject}_{label}"), Layout::Pattern, "very_sad/1");
     check(&["a/x/y/1.wav"], Some("{label}/**/*.wav"), Layout::Pattern, "a/-");
     for wrong in ["*.wav", "{speaker}/*", "{label}/{label}"] {
         assert!(wrong.parse::<Pattern>().is_err(), "{wrong}");
@@ -103,8 +106,11 @@ fn a_manifest_keeps_its_order_and_finds_files_beside_it() {
     assert_eq!((first.id.as_str(), first.rate), ("in/b.wav", Some(173.61)));
     assert_eq!(first.bytes.clone().open().unwrap().1, 5);
 
-    assert!(is_manifest(text) && is_manifest("file,label\na.wav,1\n"));
-    assert!(!is_manifest("file,label,f0\na.wav,x,1\n") && !is_manifest("id,label,f0\na,x,1\n"));
+    let is_manifest = |text| is_manifest(&home.path().join("list.csv"), text);
+    assert!(is_manifest(text) && is_manifest("file,label,seconds\nin/b.wav,x,1\n"));
+    assert!(
+        !is_manifest("file,label,f0\na.wav,x,1\n") && !is_manifest("id,label,f0\nin/b.wav,x,1\n")
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Puts an apostrophe before text that a spreadsheet would run. [`Row::text`](crate::Row::text)
 /// takes it off again.
-pub fn protect(text: &str) -> Cow<'_, str> {
+pub(crate) fn protect(text: &str) -> Cow<'_, str> {
     if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 

@@ -18,18 +18,19 @@ mod formula;
 mod numbers;
 mod sheet;
 mod text;
+mod write;
 
 pub use error::Error;
-pub use formula::protect;
 pub use numbers::Numbers;
 pub use sheet::{Row, Sheet};
 pub use text::{decode, read_text};
+pub use write::write;
 
 /// Names for the column of classes, in order of preference.
 pub const LABEL: [&str; 5] = ["label", "class", "emotion", "target", "labels"];
 
 /// Names for the column that says who was recorded, in order of preference.
-pub const SUBJECT: [&str; 10] = [
+pub const SUBJECT: [&str; 14] = [
     "subject",
     "subject id",
     "speaker",
@@ -40,4 +41,8 @@ pub const SUBJECT: [&str; 10] = [
     "participant id",
     "actor",
     "subjects",
+    "subj",
+    "spk",
+    "spkr",
+    "person",
 ];

@@ -34,6 +34,12 @@ impl Row {
         unprotect(self.cells.get(column).unwrap_or_default().trim())
     }
 
+    /// A cell's text, or nothing if it holds a mark for a missing value, such as `NA` or `?`.
+    pub fn known(&self, column: usize) -> &str {
+        let marks = ["?", "NA", "N/A", "#N/A", "NaN", "nan", "n/a"];
+        Some(self.text(column)).filter(|text| !marks.contains(text)).unwrap_or_default()
+    }
+
     /// Its line in the file, from 1.
     pub fn line(&self) -> usize {
         self.line

@@ -14,7 +14,9 @@ pub struct Framing {
 impl Framing {
     /// Frames of `length` samples, each starting `hop` after the last.
     pub fn new(length: usize, hop: usize) -> Result<Self, Error> {
-        let allowed = format_args!("2 to {MAX_LENGTH} samples; change frame_seconds");
+        let allowed = format_args!(
+            "2 to {MAX_LENGTH} samples; check the rate, which is in Hz, and the length in seconds"
+        );
         Error::require((2..=MAX_LENGTH).contains(&length), "the frame length", length, allowed)?;
         Error::require((1..=length).contains(&hop), "the hop", hop, "1 to the frame length")?;
         Ok(Self { length, hop })

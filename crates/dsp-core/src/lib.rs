@@ -1,4 +1,4 @@
-//! Signals, frames, spectra, resampling and voicing.
+//! Signals, frames, spectra, resampling, voicing and wavelets.
 //!
 //! Everything reads from a [`Source`], which hands out samples a block at a time, so memory does
 //! not depend on a recording's length. [`Signal`] is the source for samples already in memory.
@@ -23,19 +23,27 @@ mod error;
 mod extractor;
 mod frames;
 mod pitch;
+mod polynomial;
+mod prediction;
 mod resample;
 mod signal;
 mod spectrum;
 mod voicing;
+mod wavelet;
+mod welch;
 mod window;
 
 pub use emphasis::PreEmphasised;
 pub use error::Error;
 pub use extractor::Extractor;
 pub use frames::{FrameReader, Framing};
+pub use polynomial::polynomial_roots;
+pub use prediction::{dot, linear_predictor};
 pub use resample::Resampled;
 pub use rustfft::num_complex::Complex;
 pub use signal::{Reader, Signal, Source};
 pub use spectrum::{Float, Spectrum, SpectrumScratch};
 pub use voicing::{VoicedFrames, Voicing};
-pub use window::Window;
+pub use wavelet::{Extension, Wavelet};
+pub use welch::Welch;
+pub use window::{Window, mean};

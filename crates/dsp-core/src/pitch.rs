@@ -1,3 +1,5 @@
+use crate::dot;
+
 /// The range of speaking pitch, in Hz.
 const LOWEST: f64 = 65.0;
 const HIGHEST: f64 = 600.0;
@@ -5,7 +7,6 @@ const HIGHEST: f64 = 600.0;
 /// How strongly a centred frame repeats at a speaking pitch: its highest peak of normalised
 /// autocorrelation, from 0 for none to 1 for an exact repeat.
 pub(crate) fn periodicity(frame: &[f64], rate: f64) -> f64 {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let correlation = |lag: usize| {
         let (early, late) = (&frame[..frame.len() - lag], &frame[lag..]);
         dot(early, late) / (dot(early, early).sqrt() * dot(late, late).sqrt())

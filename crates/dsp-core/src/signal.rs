@@ -64,9 +64,16 @@ impl Signal {
 
     /// Reads all of `source` into memory.
     pub fn collect(source: &dyn Source) -> Result<Self, Error> {
-        let mut reader = source.open()?;
-        let mut samples = Vec::new();
-        while reader.read(&mut samples)? {}
+        Self::excerpt(source, 0, usize::MAX)
+    }
+
+    /// Reads up to `most` samples of `source` into memory, after passing over `skip`.
+    pub fn excerpt(source: &dyn Source, mut skip: usize, most: usize) -> Result<Self, Error> {
+        let (mut reader, mut samples) = (source.open()?, Vec::new());
+        while samples.len() < most && reader.read(&mut samples)? {
+            skip -= samples.drain(..skip.min(samples.len())).len();
+        }
+        samples.truncate(most);
         Self::new(samples, source.rate())
     }
 

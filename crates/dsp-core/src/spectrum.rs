@@ -33,6 +33,7 @@ impl Float for f64 {
 #[derive(Clone)]
 pub struct Spectrum<T> {
     window: Vec<f64>,
+    window_energy: f64,
     fft: Arc<dyn RealToComplex<T>>,
 }
 
@@ -46,9 +47,21 @@ pub struct SpectrumScratch<T> {
 impl<T: Float> Spectrum<T> {
     /// Plans for frames as long as `window`.
     pub fn new(window: Vec<f64>, nfft: usize) -> Result<Self, Error> {
-        let allowed = format_args!("at least the frame length, {}", window.len());
-        Error::require(nfft >= window.len().max(1), "nfft", nfft, allowed)?;
-        Ok(Self { window, fft: RealFftPlanner::new().plan_fft_forward(nfft) })
+        let fft = RealFftPlanner::new().plan_fft_forward(nfft.max(1));
+        Self { window: Vec::new(), window_energy: 0.0, fft }.with_window(window)
+    }
+
+    /// The same FFT behind another window.
+    pub(crate) fn with_window(&self, window: Vec<f64>) -> Result<Self, Error> {
+        let (nfft, allowed) =
+            (self.fft.len(), format_args!("at least the frame length, {}", window.len()));
+        Error::require(nfft >= window.len(), "nfft", nfft, allowed)?;
+        Ok(Self { window_energy: crate::dot(&window, &window), window, fft: self.fft.clone() })
+    }
+
+    /// The sum of the window's squares.
+    pub fn window_energy(&self) -> f64 {
+        self.window_energy
     }
 
     /// The number of bins, `nfft`/2 + 1.

@@ -40,8 +40,8 @@ impl Window {
     }
 }
 
-/// The mean of a frame. It is exact for a constant frame, which then centres to zeros.
-pub(crate) fn mean(frame: &[f64]) -> f64 {
+/// The mean of a frame, or 0 if it is empty. It is exact for a constant frame, which then centres to zeros.
+pub fn mean(frame: &[f64]) -> f64 {
     let first = frame.first().copied().unwrap_or(0.0);
     // Eight running sums let the compiler use vector adds.
     let (chunks, rest) = frame.as_chunks::<8>();
@@ -50,7 +50,7 @@ pub(crate) fn mean(frame: &[f64]) -> f64 {
         sums.iter_mut().zip(chunk).for_each(|(sum, sample)| *sum += sample - first);
     }
     let total = sums.iter().sum::<f64>() + rest.iter().map(|sample| sample - first).sum::<f64>();
-    first + total / frame.len() as f64
+    first + total / frame.len().max(1) as f64
 }
 
 #[cfg(test)]

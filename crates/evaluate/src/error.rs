@@ -49,6 +49,9 @@ pub enum Error {
         /// What is wrong, and what to do.
         cause: String,
     },
+    /// Two results cannot be compared row for row.
+    #[error("a comparison needs results on the same folds, with at least two recordings tested")]
+    Unpaired,
     /// The learner failed.
     #[error(transparent)]
     Learner(#[from] learn_core::Error),

@@ -46,6 +46,30 @@ impl Roc {
         [(0.0, 0.0)].into_iter().chain(self.0.iter().map(|p| (1.0 - p.specificity, p.sensitivity)))
     }
 
+    /// The highest threshold that finds at least the share `sensitivity` of the positives.
+    ///
+    /// It is chosen on these rows, so new rows will reach about that share, and not at least it.
+    pub fn threshold_for(&self, sensitivity: f64) -> Option<RocPoint> {
+        self.0.iter().copied().find(|point| point.sensitivity >= sensitivity)
+    }
+
+    /// The mean of several curves' true-positive rates, at 201 even false-positive rates.
+    pub fn mean_curve<'a>(curves: impl IntoIterator<Item = &'a Self>) -> Vec<(f64, f64)> {
+        let curves: Vec<Vec<(f64, f64)>> =
+            curves.into_iter().map(|roc| roc.curve().collect()).collect();
+        let height = |curve: &[(f64, f64)], x: f64| {
+            let after = curve.partition_point(|point| point.0 <= x);
+            let (x0, y0) = curve[after - 1];
+            curve.get(after).map_or(y0, |(x1, y1)| y0 + (y1 - y0) * (x - x0) / (x1 - x0))
+        };
+        let mean =
+            |x: f64| curves.iter().map(|c| height(c, x)).sum::<f64>() / curves.len().max(1) as f64;
+        [(0.0, 0.0)]
+            .into_iter()
+            .chain((0..=200).map(|step| f64::from(step) / 200.0).map(|x| (x, mean(x))))
+            .collect()
+    }
+
     /// The area under the curve: the chance that a positive outscores a negative, ties counting half.
     pub fn area(&self) -> f64 {
         let steps = self.curve().zip(self.curve().skip(1));

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{Confusion, Roc};
+use crate::{Confusion, Roc, RocPoint};
 
 /// The rates of one class against the rest, or an average of them. All are fractions.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -85,6 +85,13 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// For each class that has a curve, the threshold that reaches `sensitivity`.
+    pub fn thresholds_for(&self, sensitivity: f64) -> impl Iterator<Item = (&str, RocPoint)> {
+        self.per_class
+            .iter()
+            .filter_map(move |c| Some((&*c.class, c.roc.as_ref()?.threshold_for(sensitivity)?)))
+    }
+
     /// Scores a confusion matrix. `rocs` holds each class's curve, and may be empty.
     pub fn new(classes: &[String], confusion: Confusion, mut rocs: Vec<Option<Roc>>) -> Self {
         let support = confusion.support();

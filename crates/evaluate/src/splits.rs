@@ -153,6 +153,12 @@ fn given_folds(split: &GivenSplit, subjects: &Categories) -> Result<Vec<usize>, 
     let mut listed = HashMap::new();
     for (subject, fold) in &split.folds {
         let fold = name_key(fold);
+        let fold = if fold == "training" { "train".into() } else { fold };
+        if fold != "train" && strsim::damerau_levenshtein(&fold, "train") == 1 {
+            return Err(wrong(format!(
+                "the fold `{fold}` would be tested; write `train`, or choose a name less like it"
+            )));
+        }
         if listed.insert(name_key(subject), fold.clone()).is_some_and(|earlier| earlier != fold) {
             return Err(wrong(format!("subject {subject} is in two folds; list it once")));
         }

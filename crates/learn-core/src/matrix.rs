@@ -76,3 +76,63 @@ pub fn quantile(sorted: &[f64], fraction: f64) -> f64 {
     let (below, above) = (sorted[position as usize], sorted[position.ceil() as usize]);
     below + (above - below) * position.fract()
 }
+
+/// The product `a`ᵀ × `b`, for matrices with many rows. Panics unless they have as many each.
+pub fn transposed_product(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
+    if a.ncols() > PIECE {
+        return product(a.t(), b);
+    }
+    let rows = a.nrows().div_ceil(16).max(PIECE);
+    let pieces: Vec<_> =
+        a.axis_chunks_iter(Axis(0), rows).zip(b.axis_chunks_iter(Axis(0), rows)).collect();
+    let parts: Vec<Array2<f64>> = pieces.into_par_iter().map(|(a, b)| a.t().dot(&b)).collect();
+    parts.iter().fold(Array2::zeros((a.ncols(), b.ncols())), |sum, part| sum + part)
+}
+
+/// The squared distance from each row of `a` to each of `b`, to within the rounding of their norms.
+pub fn squared_distances(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
+    let norms = |rows: ArrayView2<'_, f64>| rows.map_axis(Axis(1), |row| row.dot(&row));
+    let (mut out, b_norms) = (product(a, b.t()), norms(b));
+    for (mut row, a_norm) in out.rows_mut().into_iter().zip(norms(a)) {
+        row.zip_mut_with(&b_norms, |dot, b_norm| *dot = (a_norm + b_norm - 2.0 * *dot).max(0.0));
+    }
+    out
+}
+
+/// Replaces each value by its exponential, with SIMD. Values are first limited to ±700.
+pub fn exp_in_place(values: &mut Array2<f64>) {
+    /// Adding this rounds to a whole number, and leaves that number in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    #[inline(always)]
+    fn exp(x: f64) -> f64 {
+        let x = x.clamp(-700.0, 700.0);
+        let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+        let rest = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
+        let mut series = 1.0;
+        for order in (1..=12).rev() {
+            series = 1.0 + series * (rest * (1.0 / f64::from(order)));
+        }
+        series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+    }
+    match values.as_slice_memory_order_mut() {
+        Some(values) => {
+            fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => for x in values {
+                *x = exp(*x);
+            })
+        }
+        None => values.mapv_inplace(exp),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_matches_the_standard_library() {
+        let x = Array2::from_shape_fn((999, 7), |(i, j)| (i as f64 - 499.0) * 0.2 * j as f64);
+        let mut y = x.clone();
+        exp_in_place(&mut y);
+        assert!(x.iter().zip(y).all(|(x, y)| (y / x.exp() - 1.0).abs() < 2e-13));
+    }
+}

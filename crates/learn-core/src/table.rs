@@ -16,7 +16,23 @@ pub struct FeatureTable {
 
 impl FeatureTable {
     /// In an id, what follows this names a window of the recording that comes before it.
-    pub const WINDOW_MARK: &str = "#t=";
+    const WINDOW_MARK: &str = "#t=";
+
+    /// The id of a window of `recording`, from its start and end in seconds.
+    pub fn window_id(recording: &str, seconds: std::ops::Range<f64>) -> String {
+        format!("{recording}{}{:.3},{:.3}", Self::WINDOW_MARK, seconds.start, seconds.end)
+    }
+
+    /// The recording that an id names, and the window of it, if any.
+    pub fn split_id(id: &str) -> (&str, Option<std::ops::Range<f64>>) {
+        let Some((recording, window)) = id.rsplit_once(Self::WINDOW_MARK) else {
+            return (id, None);
+        };
+        let span = window
+            .split_once(',')
+            .and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+        (recording, span)
+    }
 
     /// Checks that the sizes agree and every value is finite.
     pub fn new(ids: Vec<String>, columns: Vec<String>, values: Array2<f64>) -> Result<Self, Error> {
@@ -85,8 +101,7 @@ impl FeatureTable {
 
     /// The recording that each row comes from: its id, less any window.
     pub fn recordings(&self) -> Categories {
-        let recording = |id: &'_ String| id.rfind(Self::WINDOW_MARK).unwrap_or(id.len());
-        Categories::new(self.ids.iter().map(|id| &id[..recording(id)]))
+        Categories::new(self.ids.iter().map(|id| Self::split_id(id).0))
     }
 
     /// For each row, the first row that has the same values: itself, unless it is a copy.

@@ -26,9 +26,15 @@ pub struct Training {
 }
 
 impl Training {
+    /// The most classes. More usually means that the labels are ids or measurements.
+    pub const MAX_CLASSES: usize = 1000;
+
     /// At least one row and one column of finite values, with a class for each row.
     pub fn new(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
         Error::same_size("labels", values.nrows(), labels.codes().len())?;
+        let (count, allowed) =
+            (labels.names().len(), format_args!("at most {}; check the labels", Self::MAX_CLASSES));
+        Error::require(count <= Self::MAX_CLASSES, "the number of classes", count, allowed)?;
         let groups = (0..values.nrows()).collect();
         let (classes, labels) = (labels.names().into(), labels.codes().to_vec());
         Ok(Self { values: usable(values)?, labels, classes, groups, seed: 0 })

@@ -1,6 +1,7 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use evaluate::{Evaluation, Finding, Splits, cross_validate, list};
+use evaluate::{Finding, list};
 use learn_core::FeatureTable;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,17 @@ pub struct Origin {
     pub extraction: Extraction,
     /// The recordings that were left out.
     pub skipped: Vec<BadFile>,
+    /// The others, by id.
+    pub recordings: BTreeMap<String, Facts>,
+}
+
+/// What is known of a recording apart from its features.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    /// Its duration.
+    pub seconds: f64,
+    /// Its own rate, before any resampling.
+    pub rate: f64,
 }
 
 /// A feature table, with what is known of how it came about.
@@ -27,23 +39,6 @@ pub struct Dataset {
     pub(crate) findings: Vec<Finding>,
 }
 
-/// An evaluation, with what was evaluated.
-#[derive(Debug, Clone, Serialize)]
-pub struct Run {
-    /// The recipe's name.
-    pub recipe: String,
-    /// The classifier's kind.
-    pub classifier: &'static str,
-    /// The working rate, if it is known.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rate: Option<f64>,
-    /// The scores and findings.
-    #[serde(flatten)]
-    pub evaluation: Evaluation,
-    /// The recordings that were left out.
-    pub skipped: Vec<BadFile>,
-}
-
 impl Dataset {
     /// Writes the table, and its origin beside it.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
@@ -52,16 +47,20 @@ impl Dataset {
 
     /// Leaves out of each dataset the recordings that any other had to skip, so that all can be
     /// scored on the same folds.
-    pub fn keep_common_rows(datasets: &mut [Self]) {
+    pub fn keep_common_rows(datasets: &mut [Self]) -> Result<(), Error> {
         let mut skipped: Vec<BadFile> = datasets.iter().flat_map(Self::skipped).cloned().collect();
         skipped.sort();
         skipped.dedup_by(|a, b| a.id == b.id);
-        for dataset in datasets {
+        for dataset in datasets.iter_mut() {
             let recordings = dataset.table.recordings();
             let is_good = |id| skipped.binary_search_by(|file| file.id.as_str().cmp(id)).is_err();
             let good: Vec<bool> = recordings.rows().map(is_good).collect();
             dataset.table = dataset.table.filter(|row| good[row]);
             dataset.origin.iter_mut().for_each(|origin| origin.skipped = skipped.clone());
+        }
+        match datasets.windows(2).all(|pair| pair[0].table.ids() == pair[1].table.ids()) {
+            true => Ok(()),
+            false => Err(Error::Mismatch("the recipes cut the recordings into different rows, so they cannot share folds; evaluate each alone".into())),
         }
     }
 
@@ -88,16 +87,34 @@ impl Dataset {
         self.findings.iter().cloned().chain(skipped).collect()
     }
 
-    /// Scores `recipe`'s steps and classifier on `splits`.
-    pub fn evaluate(&self, recipe: &Recipe, splits: &Splits) -> Result<Run, Error> {
-        let mut evaluation = cross_validate(&self.table, splits, &recipe.learner())?;
-        evaluation.findings.extend(self.notes());
-        Ok(Run {
-            recipe: recipe.name.clone(),
-            classifier: recipe.classifier.kind(),
-            rate: self.rate(),
-            evaluation,
-            skipped: self.skipped().to_vec(),
-        })
+    /// The facts of each row's recording, if they are known for all.
+    pub(crate) fn facts(&self) -> Option<Vec<Facts>> {
+        let known = &self.origin.as_ref()?.recordings;
+        self.table.recordings().rows().map(|id| known.get(id).copied()).collect()
+    }
+
+    /// This table, for use under `recipe`, whose own features are not extracted.
+    pub(crate) fn for_recipe(&self, recipe: &Recipe) -> Result<Self, Error> {
+        let mut dataset = self.clone();
+        match &self.origin {
+            _ if recipe.features.is_empty() => {}
+            Some(origin) if origin.extraction.follows(recipe) => {}
+            Some(origin) => {
+                return Err(Error::Mismatch(format!(
+                    "the table was extracted by {}, and {} measures something else; give the \
+                     recordings, or leave out the recipe's features",
+                    origin.recipe, recipe.name
+                )));
+            }
+            None => {
+                let message = format!(
+                    "The table's own columns are scored. Only the steps and classifier of {} are \
+                     used. Give the recordings to use its features too.",
+                    recipe.name
+                );
+                dataset.findings.push(Finding { code: "table", message });
+            }
+        }
+        Ok(dataset)
     }
 }

@@ -41,6 +41,9 @@ pub enum Error {
     /// The recordings disagree on something that must be the same for all.
     #[error("{0}")]
     Mixed(String),
+    /// An input does not go with the recipe or model.
+    #[error("{0}")]
+    Mismatch(String),
     /// A class that was asked for does not occur.
     #[error("there is no class `{class}`; the classes are {known}")]
     UnknownClass {

@@ -1,4 +1,5 @@
 use dsp_core::{Error, Extractor};
+use features_classic::{EmgSettings, SpectralSettings, TimeSettings, WaveletSettings};
 use features_hos::BispectrumSettings;
 use serde::{Deserialize, Serialize};
 
@@ -28,4 +29,8 @@ macro_rules! register {
 
 register! {
     "bispectrum": Bispectrum(BispectrumSettings),
+    "time": Time(TimeSettings),
+    "emg": Emg(EmgSettings),
+    "spectral": Spectral(SpectralSettings),
+    "wavelet": Wavelet(WaveletSettings),
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use corpus::{Corpus, Pattern};
+use corpus::{Corpus, Entry, Pattern};
 use evaluate::{Finding, list};
-use learn_core::Categories;
+use learn_core::{Categories, FeatureTable};
 use store::TableFormat;
 
 use crate::{BadFile, Dataset, Error, Progress, Recipe};
@@ -22,6 +22,8 @@ pub struct Options {
     pub resample: Option<f64>,
     /// Whether to accept recordings below the working rate, though they lack its upper band.
     pub allow_upsample: bool,
+    /// If set, each recording is cut into windows of this length and step, in seconds.
+    pub timeline: Option<(f64, f64)>,
     /// Whether to go on without the recordings that cannot be used.
     pub skip_bad: bool,
 }
@@ -56,6 +58,19 @@ impl Input {
         Ok(Self::Recordings(Box::new(Recordings::new(corpus, options)?)))
     }
 
+    /// Whether the file at `path` is a recording, a zip or a manifest.
+    pub fn holds_recordings(path: &Path) -> bool {
+        path.is_file() && is_table(path).is_ok_and(|table| !table)
+    }
+
+    /// The recipe to use when none is named.
+    pub fn default_recipe(&self) -> Result<Recipe, Error> {
+        match self {
+            Self::Recordings(_) => Recipe::load("paper-voiced"),
+            Self::Table(_) => Ok(Recipe::default()),
+        }
+    }
+
     /// See [`Recordings::labelled`]. A table's labels are checked when it is split.
     pub fn labelled(self) -> Result<Self, Error> {
         match self {
@@ -68,7 +83,7 @@ impl Input {
     pub fn dataset(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
         match self {
             Self::Recordings(recordings) => recordings.extract(recipe, progress),
-            Self::Table(dataset) => Ok((**dataset).clone()),
+            Self::Table(dataset) => dataset.for_recipe(recipe),
         }
     }
 }
@@ -77,7 +92,8 @@ impl Recordings {
     /// Merges spellings of one name, and keeps the classes that `options` asks for.
     pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, Error> {
         let entries = &mut corpus.entries;
-        let mut findings = Vec::new();
+        let mut findings: Vec<_> =
+            corpus.notes.drain(..).map(|message| Finding { code: "manifest", message }).collect();
         let labels = Categories::new(entries.iter().map(|e| e.label.as_deref().unwrap_or("")));
         let subjects = Categories::new(entries.iter().map(|e| e.subject.as_deref().unwrap_or("")));
         let labels = unify(&labels, "class", &mut findings)?;
@@ -114,21 +130,57 @@ fn is_table(path: &Path) -> Result<bool, Error> {
         return Ok(true);
     }
     let text = delimited::read_text(path, store::MAX_TABLE_BYTES);
-    Ok(!corpus::is_manifest(&text.map_err(|cause| Error::Text { path: path.into(), cause })?))
+    Ok(!corpus::is_manifest(path, &text.map_err(|cause| Error::Text { path: path.into(), cause })?))
 }
 
 fn open_table(path: &Path, options: &Options) -> Result<Dataset, Error> {
     let store::StoredTable { mut table, origin, notes } = store::read_table(path)?;
     let mut findings: Vec<_> =
         notes.into_iter().map(|message| Finding { code: "table", message }).collect();
-    let names = |names: Option<&Categories>| {
-        names.cloned().unwrap_or_else(|| Categories::new(vec![""; table.ids().len()]))
-    };
-    let labels = unify(&names(table.labels()), "class", &mut findings)?;
-    let subjects = unify(&names(table.subjects()), "subject", &mut findings)?;
+    let (labels, subjects) = names_in_table(&table, options, &mut findings)
+        .map_err(|problem| corpus::Error { path: path.into(), problem })?;
+    let labels = unify(&labels, "class", &mut findings)?;
+    let subjects = unify(&subjects, "subject", &mut findings)?;
     let kept = kept_rows(&labels, &options.classes)?;
     table = table.with_labels(labels)?.with_subjects(subjects)?.filter(|row| kept[row]);
-    Ok(Dataset { table, origin, findings })
+    let dataset = Dataset { table, origin: origin.flatten(), findings };
+    if options.resample.is_some_and(|rate| Some(rate) != dataset.rate()) {
+        return Err(Error::Mismatch(
+            "a feature table cannot be resampled; give the recordings".into(),
+        ));
+    }
+    Ok(dataset)
+}
+
+/// A table's labels and subjects. A pattern, or a known corpus's names, can supply them from its ids.
+fn names_in_table(
+    table: &FeatureTable,
+    options: &Options,
+    findings: &mut Vec<Finding>,
+) -> Result<(Categories, Categories), corpus::Problem> {
+    let named =
+        Corpus::of_ids(table.recordings().rows().map(String::from), options.pattern.as_ref())?;
+    let mut choose = |what: &str, own: Option<&Categories>, read: fn(&Entry) -> &Option<String>| {
+        let found =
+            Categories::new(named.entries.iter().map(|entry| read(entry).as_deref().unwrap_or("")));
+        let any = found.names().iter().any(|name| !name.is_empty());
+        match own {
+            Some(own) if !any || options.pattern.is_none() => return own.clone(),
+            None if any && options.pattern.is_none() => {
+                let message = format!(
+                    "The table names no {what}, so they were read from its ids ({} layout).",
+                    named.layout
+                );
+                findings.push(Finding { code: "table", message });
+            }
+            _ => {}
+        }
+        found
+    };
+    Ok((
+        choose("labels", table.labels(), |e| &e.label),
+        choose("subjects", table.subjects(), |e| &e.subject),
+    ))
 }
 
 fn unify(names: &Categories, what: &str, findings: &mut Vec<Finding>) -> Result<Categories, Error> {

@@ -9,18 +9,47 @@ use serde::{Deserialize, Serialize};
 pub struct Learner {
     steps: Vec<Step>,
     classifier: Classifier,
+    /// The searched settings that make it differ from the other candidates.
+    pub(crate) variant: String,
+}
+
+/// `steps`, with `scaling` added before PCA or ICA, or else at the end, unless one of them scales.
+pub(crate) fn scaled(mut steps: Vec<Step>, scaling: Option<Step>) -> Vec<Step> {
+    use Step::{Ica, MinMax, Pca, Robust, Standard, Unscaled};
+    if !steps.iter().any(|step| matches!(step, Standard(_) | MinMax(_) | Robust(_) | Unscaled(_))) {
+        match steps.iter().position(|step| matches!(step, Pca(_) | Ica(_))) {
+            Some(at) => steps.insert(at, Standard(Default::default())),
+            None => steps.extend(scaling),
+        }
+    }
+    steps
+}
+
+/// Fits each step on the output of the last. Gives the final rows, unless there were no steps.
+pub(crate) fn fit_steps(
+    steps: &[Step],
+    training: &Training,
+) -> Result<(Vec<FittedStep>, Option<Training>), Error> {
+    let (mut fitted, mut reduced) = (Vec::new(), None);
+    for step in steps {
+        let current = reduced.as_ref().unwrap_or(training);
+        let step = step.fit(current)?;
+        reduced = Some(current.transformed(&step)?);
+        fitted.push(step);
+    }
+    Ok((fitted, reduced))
 }
 
 impl Learner {
-    /// Where no step scales, one is added: min–max for KNN, and standard for the rest.
-    pub fn new(mut steps: Vec<Step>, classifier: Classifier) -> Self {
-        if steps.is_empty() {
-            steps.push(match classifier {
-                Classifier::Knn(_) => Step::MinMax(Default::default()),
-                _ => Step::Standard(Default::default()),
-            });
-        }
-        Self { steps, classifier }
+    /// Where no step scales, one is added: min–max for KNN, and standard for the rest. Trees take
+    /// columns as they are, so that their rules read in the table's own units.
+    pub fn new(steps: Vec<Step>, classifier: Classifier) -> Self {
+        let scaling = match classifier {
+            Classifier::Knn(_) => Some(Step::MinMax(Default::default())),
+            Classifier::Tree(_) | Classifier::Forest(_) => None,
+            _ => Some(Step::Standard(Default::default())),
+        };
+        Self { steps: scaled(steps, scaling), classifier, variant: String::new() }
     }
 }
 
@@ -35,15 +64,29 @@ impl Fit for Learner {
     type Fitted = FittedLearner;
 
     fn fit(&self, training: &Training) -> Result<FittedLearner, Error> {
-        let (mut steps, mut reduced) = (Vec::new(), None);
-        for step in &self.steps {
-            let current = reduced.as_ref().unwrap_or(training);
-            let fitted = step.fit(current)?;
-            reduced = Some(current.transformed(&fitted)?);
-            steps.push(fitted);
-        }
-        let classifier = self.classifier.fit(reduced.as_ref().unwrap_or(training))?;
-        Ok(FittedLearner { steps, classifier })
+        let (steps, reduced) = fit_steps(&self.steps, training)?;
+        Ok(FittedLearner {
+            steps,
+            classifier: self.classifier.fit(reduced.as_ref().unwrap_or(training))?,
+        })
+    }
+}
+
+impl FittedLearner {
+    /// The rules, if the classifier is a single tree.
+    pub(crate) fn rules(
+        &self,
+        columns: &[String],
+        classes: &[String],
+    ) -> Option<Result<String, Error>> {
+        let (FittedClassifier::Tree(tree) | FittedClassifier::LinfaTree(tree)) = &self.classifier
+        else {
+            return None;
+        };
+        Some(tree.rules(
+            &self.steps.iter().fold(columns.to_vec(), |names, step| step.columns(&names)),
+            classes,
+        ))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Recipes, and the wiring from recordings to scores.
+//! Recipes, and the wiring from recordings to scores and models.
 //!
 //! ```no_run
 //! use evaluate::Splits;
@@ -8,29 +8,34 @@
 //! let input = Input::open("ravdess".as_ref(), &Options::default())?.labelled()?;
 //! let dataset = input.dataset(&recipe, &|_done, _total| {})?;
 //! let splits = Splits::new(&dataset.table, None, 0)?;
-//! println!("{}", dataset.evaluate(&recipe, &splits)?.evaluation.scores.uar);
+//! println!("{}", dataset.evaluate(&recipe, &splits, false)?.evaluation.scores.uar);
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
 mod dataset;
 mod error;
+mod explore;
 mod extract;
 mod feature_set;
 mod input;
 mod inspect;
 mod learner;
+mod model;
 mod recipe;
+mod run;
 mod signal;
 mod split_file;
 
-pub use dataset::{Dataset, Origin, Run};
+pub use dataset::{Dataset, Facts, Origin};
 pub use error::{BadFile, Error};
 pub use extract::Extraction;
 pub use feature_set::FeatureSet;
 pub use input::{Input, Options, Recordings};
 pub use inspect::{Count, Seconds, Summary};
 pub use learner::{FittedLearner, Learner};
-pub use recipe::Recipe;
+pub use model::{Model, Prediction, TrainedOn};
+pub use recipe::{Grid, Recipe, split_parts};
+pub use run::Run;
 pub use signal::{ChannelChoice, ChannelRule, SignalSettings};
 pub use split_file::parse_cv;
 

@@ -1,22 +1,36 @@
-//! Steps that change a table's columns before a classifier sees them.
+//! Steps that change a table's columns before a classifier sees them: scaling, PCA, ICA and
+//! selection. Each is fitted on training rows, and then applied to any.
 //!
 //! ```
 //! use learn_core::{Fit, Training, Transform};
 //! use ndarray::array;
-//! use reduce::MinMax;
+//! use reduce::{MinMax, Pca};
 //!
 //! let training = Training::unlabelled(array![[10.0], [20.0]])?;
 //! let scaling = MinMax {}.fit(&training)?;
 //! // New rows never widen the range.
 //! assert_eq!(scaling.transform(array![[15.0], [30.0]].view())?, array![[0.5], [2.0]]);
+//!
+//! // These two columns move together, so one component holds 95% of the variance.
+//! let training = Training::unlabelled(array![[1.0, 2.0], [2.0, 4.1], [3.0, 5.9]])?;
+//! assert_eq!(Pca::default().fit(&training)?.transform(training.values())?.ncols(), 1);
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod eigen;
+mod ica;
+mod log;
+mod pca;
 mod scale;
+mod select;
 
+pub use ica::{Ica, Unmixing};
 use learn_core::{Error, Fit, Training, Transform};
+pub use log::{LogScales, SignedLog};
 use ndarray::{Array2, ArrayView2};
-pub use scale::{MinMax, Scaling, Standard};
+pub use pca::{Components, Pca};
+pub use scale::{MinMax, Robust, Scaling, Standard, Unscaled};
+pub use select::{Anova, Mrmr, MutualInformation, Selection, Variance};
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -66,4 +80,13 @@ macro_rules! register {
 register! {
     "standard": Standard => Scaling,
     "min-max": MinMax => Scaling,
+    "robust": Robust => Scaling,
+    "unscaled": Unscaled => Scaling,
+    "signed-log": SignedLog => LogScales,
+    "pca": Pca => Components,
+    "ica": Ica => Unmixing,
+    "variance": Variance => Selection,
+    "anova": Anova => Selection,
+    "mutual-information": MutualInformation => Selection,
+    "mrmr": Mrmr => Selection,
 }

@@ -1,6 +1,6 @@
 //! Shifting and scaling each column.
 
-use learn_core::{Error, Fit, Training, Transform, matrix};
+use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,41 @@ impl Fit for MinMax {
         let least = training.values().fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
         let most = training.values().fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b));
         Ok(Scaling::new(least.into_iter().zip(most).map(|(least, most)| (least, most - least))))
+    }
+}
+
+/// Scales each column to median 0 and interquartile range 1, so that outliers do not set its scale.
+///
+/// A column whose quartiles are equal is scaled by its standard deviation.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Robust {}
+
+impl Fit for Robust {
+    type Fitted = Scaling;
+
+    fn fit(&self, training: &Training) -> Result<Scaling, Error> {
+        let values = training.values();
+        let column = |index: usize| {
+            let mut sorted = values.column(index).to_vec();
+            sorted.sort_unstable_by(f64::total_cmp);
+            let [low, median, high] = [0.25, 0.5, 0.75].map(|q| matrix::quantile(&sorted, q));
+            (median, if high > low { high - low } else { values.column(index).std(0.0) })
+        };
+        Ok(Scaling::new(map_jobs(values.ncols(), column).into_iter()))
+    }
+}
+
+/// Leaves the columns as they are. In a recipe, it stands in for the scaling that would be added.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unscaled {}
+
+impl Fit for Unscaled {
+    type Fitted = Scaling;
+
+    fn fit(&self, training: &Training) -> Result<Scaling, Error> {
+        Ok(Scaling::new(std::iter::repeat_n((0.0, 1.0), training.values().ncols())))
     }
 }
 

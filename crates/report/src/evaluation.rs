@@ -1,8 +1,15 @@
 //! The tables and charts of an evaluation.
 
-use evaluate::{Evaluation, Finding, Rates, Scores};
+use evaluate::{
+    Comparison, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint, Scores,
+};
 
 use crate::{Axis, Chart, Document, Table, percent};
+
+/// Findings that put the headline itself in doubt.
+const DISQUALIFYING: [&str; 3] = ["order-leak", "label-in-features", "near-duplicates"];
+const MAX_SUBJECT_BARS: usize = 60;
+const MAX_IMPORTANCE_BARS: usize = 20;
 
 /// The confusion matrix, shaded by each row's shares.
 pub fn confusion(scores: &Scores) -> Table {
@@ -41,20 +48,147 @@ pub fn add_findings(document: &mut Document, findings: &[Finding]) {
     }
 }
 
-/// Adds the headline, protocol, findings, confusion matrix and per-class scores.
-pub fn add_summary(document: &mut Document, evaluation: &Evaluation) {
-    let scores = &evaluation.scores;
-    document
-        .headline(format!("UAR {}; chance is {}", percent(scores.uar), percent(scores.chance_uar)))
-        .paragraph(format!(
-            "UAR is the mean of the classes' recalls. Accuracy is {} on {} rows, where always \
-             naming the commonest class gives {}. Kappa is {:.3}.",
-            percent(scores.accuracy),
-            scores.n,
-            percent(scores.chance_accuracy),
-            scores.kappa,
+/// Adds what an audit found, and what it looked for.
+pub fn add_audit(document: &mut Document, findings: &[Finding]) {
+    add_findings(document, findings);
+    document.paragraph(format!(
+        "{} The audit looks for features that depend on a row's position, copies and near-copies, \
+         subjects on both sides of a split, labels that follow from subject, duration or rate, and a \
+         gap between shuffled and held-out scores. Other leaks are possible.",
+        if findings.is_empty() { "Nothing was found." } else { "" }
+    ));
+}
+
+fn between(interval: Interval) -> String {
+    format!("{} to {}", percent(interval.low), percent(interval.high))
+}
+
+/// Several evaluations on the same folds, best first, each with how far it is behind the best.
+pub fn ranking<'a>(
+    runs: impl Iterator<Item = (&'a str, &'a Evaluation, Option<&'a Comparison>)>,
+) -> Table {
+    let row = |(name, evaluation, behind): (&str, &Evaluation, Option<&Comparison>)| {
+        let points = |c: &Comparison| {
+            format!(
+                "{:.1} ({:.1} to {:.1})",
+                100.0 * c.uar_difference,
+                100.0 * c.interval.low,
+                100.0 * c.interval.high
+            )
+        };
+        [
+            name.into(),
+            percent(evaluation.scores.uar),
+            evaluation.intervals.as_ref().map_or("–".into(), |intervals| between(intervals.uar)),
+            behind.map_or(String::new(), points),
+            behind.map_or(String::new(), |comparison| format!("{:.3}", comparison.p_value)),
+        ]
+    };
+    Table::new(["Ranking", "UAR", "95% interval", "Points behind the best", "p"])
+        .rows(runs.map(row))
+}
+
+/// For each class, the threshold on its probability that reaches `sensitivity`.
+pub fn thresholds(scores: &Scores, sensitivity: f64) -> Table {
+    let row = |(class, p): (&str, RocPoint)| {
+        [
+            class.into(),
+            format!("{:.4}", p.threshold),
+            percent(p.sensitivity),
+            percent(p.specificity),
+        ]
+    };
+    Table::new(["Class", "Probability at least", "Sensitivity", "Specificity"])
+        .caption(format!(
+            "Thresholds for a sensitivity of {}, chosen on these same predictions",
+            percent(sensitivity)
         ))
-        .paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol));
-    add_findings(document, &evaluation.findings);
-    document.heading("Classes").table(confusion(scores)).table(per_class(scores));
+        .rows(scores.thresholds_for(sensitivity).map(row))
+}
+
+/// Adds the headline, protocol, any ranking, findings, confusion matrix and per-class scores.
+pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Option<Table>) {
+    let (scores, intervals) = (&evaluation.scores, evaluation.intervals.as_ref());
+    let interval =
+        intervals.map_or(String::new(), |i| format!(" (95% interval {})", between(i.uar)));
+    let source = intervals.map_or(String::new(), |i| {
+        format!(" The interval comes from resampling the {} {}.", i.count, i.resampled)
+    });
+    document.headline(format!(
+        "UAR {}{interval}; chance is {}",
+        percent(scores.uar),
+        percent(scores.chance_uar)
+    ));
+    if evaluation.findings.iter().any(|finding| DISQUALIFYING.contains(&finding.code)) {
+        document.notice(
+            "caution",
+            "The audit found signs of a leak. Do not report this score before you have read them.",
+        );
+    }
+    document.paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol)).paragraph(format!(
+        "UAR is the mean of the classes' recalls.{source} Accuracy is {} on {} rows, where always \
+         naming the commonest class gives {}. Kappa is {:.3}.",
+        percent(scores.accuracy),
+        scores.n,
+        percent(scores.chance_accuracy),
+        scores.kappa,
+    ));
+    if let Some(ranking) = ranking {
+        document.table(ranking).paragraph("The rest of this page is about the best.");
+    }
+    add_audit(document.heading("Audit"), &evaluation.findings);
+    document
+        .heading("Classes")
+        .table(confusion(scores).caption("Confusion matrix"))
+        .table(per_class(scores).caption("Scores by class"));
+}
+
+/// Adds the ROC curves, the subjects' scores and the features' importance.
+pub fn add_figures(document: &mut Document, evaluation: &Evaluation, importance: &[Importance]) {
+    let scores = &evaluation.scores;
+    let curves: Vec<(&String, &Roc)> =
+        scores.per_class.iter().filter_map(|c| Some((&c.class, c.roc.as_ref()?))).collect();
+    if let Some(area) = scores.unweighted.roc_area {
+        let each =
+            curves.iter().fold(roc_axes("Each class against the rest"), |chart, (class, roc)| {
+                chart.line(class, roc.curve())
+            });
+        let mean = roc_axes("Mean of the classes")
+            .line(&format!("area {area:.2}"), Roc::mean_curve(curves.iter().map(|c| c.1)));
+        document
+            .heading("ROC curves")
+            .figure([each, mean], "From the held-out probabilities. The dashed line is chance.");
+    }
+    let subjects = &evaluation.per_subject;
+    if !subjects.is_empty() {
+        document.heading("Subjects");
+        if subjects.len() <= MAX_SUBJECT_BARS {
+            let (names, size) = (
+                Axis::categories(subjects.iter().map(|s| &s.subject)),
+                ((subjects.len() as f64 * 40.0).clamp(240.0, 820.0), 180.0),
+            );
+            let chart =
+                Chart::sized("Each subject", names, Axis::linear("UAR (%)", 0.0, 100.0), size)
+                    .bars(&[("", subjects.iter().map(|subject| 100.0 * subject.uar).collect())])
+                    .guide((-1.0, 100.0 * scores.uar), (subjects.len() as f64, 100.0 * scores.uar));
+            document.figure([chart], "The dashed line is the overall UAR.");
+        }
+        let rows = subjects
+            .iter()
+            .map(|s| [s.subject.clone(), s.n.to_string(), percent(s.uar), percent(s.accuracy)]);
+        document.table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(rows));
+    }
+    let shown = || importance.iter().take(MAX_IMPORTANCE_BARS).rev();
+    if !importance.is_empty() {
+        let drops = || shown().map(|feature| 100.0 * feature.uar_drop);
+        let (x, y) = (
+            Axis::covering("Fall in UAR (points)", drops().chain([0.0])),
+            Axis::categories(shown().map(|f| &f.name)),
+        );
+        document.heading("Feature importance").figure(
+            [Chart::sized("Scrambling each in turn", x, y, (380.0, 18.0 * shown().len() as f64)).horizontal_bars(drops())],
+            "How far the held-out score falls when a feature's values are taken from other rows. A \
+             name that ends in * is a family of columns. Features that repeat each other can all look unimportant.",
+        );
+    }
 }

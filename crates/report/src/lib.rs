@@ -15,7 +15,9 @@
 mod chart;
 mod document;
 pub mod evaluation;
+pub mod exploration;
 mod html;
+pub mod signal;
 mod table;
 mod text;
 

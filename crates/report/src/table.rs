@@ -27,10 +27,13 @@ impl Table {
         self
     }
 
-    /// Aligns every column to the left, as suits a list of facts.
-    pub fn left_aligned(mut self) -> Self {
-        self.align_numbers = false;
-        self
+    /// A list of names and values, after `first`. Those with no value are left out.
+    pub fn facts<'a>(
+        first: (&str, &str),
+        rest: impl IntoIterator<Item = (&'a str, Option<String>)>,
+    ) -> Self {
+        let rows = rest.into_iter().filter_map(|(name, value)| Some([name.into(), value?]));
+        Self { align_numbers: false, ..Self::new([first.0, first.1]).rows(rows) }
     }
 
     /// Adds a row.

@@ -14,7 +14,7 @@ pub enum Error {
     #[error("a Git LFS pointer, not a recording; fetch the data with `git lfs pull`")]
     LfsPointer,
     /// The file ends before its header says it should.
-    #[error("cut off: the file ends early; copy or download it again")]
+    #[error("cut off or damaged: it holds less than it promises; copy or download it again")]
     CutOff,
     /// The file breaks its format's rules.
     #[error("damaged: {0}; copy or export it again")]

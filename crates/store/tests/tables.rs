@@ -81,7 +81,7 @@ fn faults_name_the_file_line_and_column() {
         ("t.arff", format!("{arff}1,a\n?,a\n"), "line 6, column 1 (f): `?`"),
         ("t.arff", format!("{arff}1,5,a\n"), "line 5: the row has 3 values"),
         ("t.arff", format!("{arff}{{9 1}}\n"), "no attribute 9"),
-        ("t.npy", String::new(), "t.npy.json, which is missing"),
+        ("t.npy", String::new(), "t.npy.bispec.json, which is missing"),
     ];
     for (name, text, expected) in cases {
         let message = read(name, &text).unwrap_err();

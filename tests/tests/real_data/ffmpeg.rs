@@ -56,6 +56,7 @@ fn sample_files_match_or_are_refused_by_name() {
                     "nonstandard-01.wav",
                     "test-8000Hz-le-5ch-9S-5bit.wav",
                     "waveformatex-8bit-11025Hz-mono.wav",
+                    "test-8000Hz-le-4ch-9S-12bit.wav",
                 ];
                 assert!(
                     constant.contains(&name) && error.to_string().contains("constant"),
@@ -102,6 +103,12 @@ fn every_format_matches_and_is_refused_when_cut_off() {
         assert!(gap <= tolerance, "{name}: {gap}");
 
         let bytes = std::fs::read(&path).unwrap();
+        if ["a.flac", "a.mp3", "a.ogg"].contains(&name) {
+            let mut holed = bytes.clone();
+            holed[bytes.len() / 2..][..2000].fill(0);
+            std::fs::write(&path, holed).unwrap();
+            assert!(ours(&path).is_err(), "{name} with a hole");
+        }
         std::fs::write(&path, &bytes[..bytes.len() * 2 / 3]).unwrap();
         let cut = ours(&path).map(|samples| samples.len());
         assert!(matches!(cut, Err(signal_io::Error::CutOff)), "{name}: {cut:?}");

@@ -1,9 +1,11 @@
 //! Checks on real recordings and against peers. `docs/testing.md` says what they need.
 
+mod audit;
 mod enterface;
 mod ffmpeg;
 mod praat;
 mod reference_tables;
+mod scikit_learn;
 mod weka;
 
 use learn_core::FeatureTable;

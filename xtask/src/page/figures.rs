@@ -4,12 +4,11 @@ use anyhow::Result;
 use dsp_core::{Framing, Source};
 use evaluate::Scores;
 use report::evaluation::roc_axes;
+use report::signal::{decibel_scale, decibels, triangle, waveform};
 use report::{Axis, Chart, Document};
 
 use crate::experiment::{Results, Study};
 use crate::paper;
-
-const WIDE: (f64, f64) = (820.0, 150.0);
 
 pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<()> {
     let (id, signal) = (&study.voiced.table.ids()[0], study.signal(0)?);
@@ -21,14 +20,8 @@ pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<
     let is_voiced = |n: usize| spans.iter().any(|span| span.contains(&(n as f64 / signal.rate())));
     let voiced: Vec<f64> =
         (0..samples.len()).filter(|&n| is_voiced(n)).map(|n| samples[n]).collect();
-    let axes = |title: &str, length: usize| {
-        let time = Axis::linear("Time (s)", 0.0, length as f64 / rate);
-        Chart::sized(title, time, Axis::covering("Amplitude", samples.iter().copied()), WIDE)
-    };
-    let entire = axes("(a) Entire signal", samples.len())
-        .spans("voiced", spans.iter().map(|span| (span.start, span.end)))
-        .waveform("", samples, rate);
-    let voiced = axes("(b) Voiced parts", voiced.len()).waveform("", &voiced, rate);
+    let entire = waveform("(a) Entire signal", samples, rate, 0.0, &spans);
+    let voiced = waveform("(b) Voiced parts", &voiced, rate, 0.0, &[]);
     page.heading("The method on one recording").paragraph(format!(
         "{id} has {} runs of voiced frames. The HTML report draws them (Figure 2) and their \
          bispectrum (Figure 4).",
@@ -42,17 +35,9 @@ pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<
 
     let bispectrum = settings.plan(rate)?.estimate(&signal)?;
     let peak = bispectrum.bins().map(|(_, _, value)| value.norm()).fold(0.0, f64::max);
-    let half = bispectrum.region().nfft() / 2;
-    let step = half.div_ceil(256);
-    let decibels =
-        |l, m| Some(10.0 * (bispectrum.get(l * step + 1, m * step + 1)?.norm() / peak).log10());
-    let [x, y] =
-        [("f1 / Nyquist", 1.0), ("f2 / Nyquist", 0.5)].map(|(l, top)| Axis::linear(l, 0.0, top));
-    let chart = Chart::sized("The non-redundant region", x, y, (640.0, 320.0)).heat(
-        Axis::linear("10 log₁₀ |B|, from the peak", -80.0, 0.0),
-        (half / step, half / 2 / step),
-        decibels,
-    );
+    let extent = (bispectrum.region().nfft() / 2, 1.0, "× Nyquist");
+    let level = |l, m| Some(decibels(bispectrum.get(l, m)?.norm(), peak));
+    let chart = triangle("The non-redundant region", decibel_scale(), extent, level);
     page.figure([chart], "Figure 4. The triangle f2 ≤ f1, f1 + f2 ≤ Nyquist, filled with that recording's bispectrum.");
     Ok(())
 }

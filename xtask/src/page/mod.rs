@@ -82,6 +82,6 @@ fn introduce(page: &mut Document, study: &Study, results: &Results) {
     }
     // The tables show both splits, so advice to change the split would only repeat them.
     let mut findings = first.evaluation.findings.clone();
-    findings.retain(|finding| finding.code != "subject-overlap");
+    findings.retain(|finding| !["subject-overlap", "split-gap"].contains(&finding.code));
     add_findings(page, &findings);
 }

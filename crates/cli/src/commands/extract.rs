@@ -3,14 +3,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::common::{self, Common, RecipeArgs};
+use crate::common::{self, Common};
+use crate::files;
 use crate::output::{self, Usage};
+use crate::recipes::RecipeArgs;
 
 /// Write a table of features, one row for each recording
 #[derive(clap::Args)]
-#[command(after_help = "The settings are saved beside the table, in TABLE.json.\n\nExamples:\n  \
+#[command(
+    after_help = "The settings are saved beside the table, in TABLE.bispec.json.\n\nExamples:\n  \
                         bispec extract recordings/ -o features.csv\n  \
-                        bispec extract corpus.zip --recipe paper-entire --resample 16000 -o weka.arff")]
+                        bispec extract corpus.zip --recipe paper-entire --resample 16000 -o weka.arff"
+)]
 pub(crate) struct Extract {
     /// A recording, folder, zip or manifest
     input: PathBuf,
@@ -24,12 +28,13 @@ pub(crate) struct Extract {
 impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
-        common::keep_inputs(&self.output, &[&self.input])?;
+        files::check_output(&self.output, std::slice::from_ref(&self.input))?;
         let input = common.open(&self.input)?;
-        let dataset = common::dataset(&input, &self.recipe.load(&input)?)?;
+        let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
         dataset.save(&self.output)?;
 
-        let findings = [dataset.notes(), evaluate::audit::of_table(&dataset.table)].concat();
+        let findings =
+            [dataset.notes(), Vec::from_iter(evaluate::audit::duplicates(&dataset.table))].concat();
         output::warn(&findings);
         let (rows, columns) = dataset.table.values().dim();
         if common.json {

@@ -13,12 +13,23 @@ use crate::output;
 #[command(after_help = "Examples:\n  bispec info recordings/\n  \
                         bispec info study.zip --pattern '{subject}/{label}_*'")]
 pub(crate) struct Info {
-    /// A recording, folder, zip, manifest or feature table
+    /// A recording, folder, zip, manifest, feature table or model
     input: PathBuf,
 }
 
 impl Info {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
+        if self.input.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+            let model = pipeline::Model::load(&self.input)?;
+            let (recipe, extraction, rules) = (&model.recipe, &model.extraction, model.rules()?);
+            let facts = serde_json::json!({ "recipe": recipe, "extraction": extraction, "classes": model.classes, "trained_on": model.trained_on, "rules": rules });
+            let document = super::train::describe(&self.input.display().to_string(), &model)?;
+            return if common.json {
+                output::print_json(&facts)
+            } else {
+                output::print(&document.to_text())
+            };
+        }
         let input = common.open(&self.input)?;
         let summary = output::with_progress("reading", |progress| input.inspect(progress));
         if common.json {
@@ -64,8 +75,7 @@ fn overview(summary: &Summary) -> Table {
         ("Durations", seconds),
         ("Passed over", Some(list(&summary.passed_over)).filter(|text| !text.is_empty())),
     ];
-    let rows = rows.into_iter().filter_map(|(name, value)| Some([name.into(), value?]));
-    Table::new(["Layout", &summary.layout]).rows(rows).left_aligned()
+    Table::facts(("Layout", &summary.layout), rows)
 }
 
 fn add_problems(document: &mut Document, summary: &Summary) {

@@ -1,14 +1,34 @@
+mod audit;
+mod cluster;
 mod evaluate;
 mod extract;
 mod info;
+mod plot;
+mod predict;
+mod recipe;
+mod train;
+
+use clap::CommandFactory;
 
 use crate::common::Common;
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Info(info::Info),
     Extract(extract::Extract),
     Evaluate(evaluate::Evaluate),
+    Audit(audit::Audit),
+    Train(train::Train),
+    Predict(predict::Predict),
+    Cluster(cluster::Cluster),
+    Plot(plot::Plot),
+    Recipe(recipe::Show),
+    /// Print a script that completes bispec's commands in a shell
+    #[command(after_help = "Example:\n  source <(bispec completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -17,6 +37,17 @@ impl Command {
             Self::Info(command) => command.run(common),
             Self::Extract(command) => command.run(common),
             Self::Evaluate(command) => command.run(common),
+            Self::Audit(command) => command.run(common),
+            Self::Train(command) => command.run(common),
+            Self::Predict(command) => command.run(common),
+            Self::Cluster(command) => command.run(common),
+            Self::Plot(command) => command.run(common),
+            Self::Recipe(command) => command.run(common),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "bispec", &mut script);
+                output::print(&String::from_utf8(script)?)
+            }
         }
     }
 }

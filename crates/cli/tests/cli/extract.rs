@@ -59,7 +59,7 @@ fn the_rate_is_settled_once_and_never_raised_by_default() {
     here.wav("in/b.wav", 44_100, &buzz(150.0, 2, 44_100));
     let extract = "extract in --recipe paper-entire -o t.csv";
     assert_eq!(here.json(extract)["rate"], 44_100.0);
-    assert!(here.read("t.csv.json").contains("\"rate\": 44100.0"));
+    assert!(here.read("t.csv.bispec.json").contains("\"rate\": 44100.0"));
 
     here.wav("in/slow.wav", 16_000, &buzz(150.0, 3, 16_000));
     here.fails(extract, 1, &["16000 Hz: slow.wav", "--resample 16000"]);

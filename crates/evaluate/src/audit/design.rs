@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use learn_core::FeatureTable;
+use learn_core::{FeatureTable, name_key};
 
 use crate::{Cv, Finding, Splits, list};
 
@@ -71,4 +71,27 @@ pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option
         list(&alone)
     );
     (!alone.is_empty()).then_some(Finding { code: "unsplit-class", message })
+}
+
+pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    let (Cv::Given(split), subjects) = (splits.cv(), table.subjects()?) else { return None };
+    let present: BTreeSet<String> = subjects.names().iter().map(|name| name_key(name)).collect();
+    let absent: Vec<_> =
+        split.folds.iter().map(|(s, _)| s).filter(|s| !present.contains(&name_key(s))).collect();
+    let mut notes = Vec::new();
+    if !absent.is_empty() {
+        notes.push(format!(
+            "{} lists subjects that have no rows: {}. Check that none is missing.",
+            split.name,
+            list(absent)
+        ));
+    }
+    if splits.count() > 1 && splits.test_folds().any(|fold| fold.is_none()) {
+        notes.push(
+            "Each fold other than `train` is tested in turn, by a model trained on all the rest, and \
+             the scores are pooled. To test one alone, call the others `train`."
+                .into(),
+        );
+    }
+    (!notes.is_empty()).then(|| Finding { code: "given-split", message: notes.join(" ") })
 }

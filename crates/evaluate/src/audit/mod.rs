@@ -1,19 +1,68 @@
 //! Checks for the ways in which a score misleads.
+//!
+//! Each finding says what was seen, why it matters and what to do. On a large table, the costly
+//! checks work on a seeded sample of its rows.
 
 mod design;
+mod gap;
+mod near;
+mod order;
 mod rows;
+mod shortcuts;
 
-use learn_core::FeatureTable;
+pub use gap::split_gap;
+use learn_core::{FeatureTable, map_jobs, seeded};
+use ndarray::Array2;
+pub use order::order_leak;
+pub use rows::duplicates;
+pub use shortcuts::{Probe, shortcut};
 
-use crate::{Finding, Splits};
+use crate::{Error, Finding, Splits};
 
-/// What is wrong with the rows and columns themselves.
-pub fn of_table(table: &FeatureTable) -> Vec<Finding> {
-    [rows::duplicates(table), rows::constant_columns(table)].into_iter().flatten().collect()
+/// What is wrong with the table, however it is split.
+pub fn of_table(table: &FeatureTable, seed: u64) -> Result<Vec<Finding>, Error> {
+    let findings = [
+        order_leak(table, seed)?,
+        rows::label_copies(table),
+        duplicates(table),
+        near::near_duplicates(table, seed)?,
+        shortcut(table, Probe::Subject, seed),
+        rows::constant_columns(table),
+    ];
+    Ok(findings.into_iter().flatten().collect())
 }
 
-/// What is wrong with the way that they are split.
+/// What is wrong with the way that it is split.
 pub fn of_splits(table: &FeatureTable, splits: &Splits) -> Vec<Finding> {
-    let checks = [design::subjects, design::small_classes, design::untrained_classes];
+    let checks =
+        [design::subjects, design::small_classes, design::untrained_classes, design::given_split];
     checks.into_iter().filter_map(|check| check(table, splits)).collect()
+}
+
+/// At most `most` rows, in their order, with copies left out.
+fn sample(table: &FeatureTable, most: usize, seed: u64) -> FeatureTable {
+    let originals = table.originals();
+    let distinct: Vec<usize> = (0..originals.len()).filter(|&row| originals[row] == row).collect();
+    let mut kept = vec![false; originals.len()];
+    let picks =
+        rand::seq::index::sample(&mut seeded(seed, 0), distinct.len(), most.min(distinct.len()));
+    picks.into_iter().for_each(|pick| kept[distinct[pick]] = true);
+    table.filter(|row| kept[row])
+}
+
+/// Each value's rank in its column, so that neither units nor heavy tails decide what is near.
+fn ranks(table: &FeatureTable) -> Array2<f64> {
+    let values = table.values();
+    let columns = map_jobs(values.ncols(), |column| {
+        let mut sorted = values.column(column).to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        values.column(column).mapv(|x| {
+            (sorted.partition_point(|&y| y < x) + sorted.partition_point(|&y| y <= x)) as f64
+        })
+    });
+    Array2::from_shape_fn(values.dim(), |(row, column)| columns[column][row])
+}
+
+fn percent(fraction: f64) -> String {
+    format!("{:.0}%", 100.0 * fraction)
 }

@@ -1,20 +1,25 @@
 //! How to go from a signal to a prediction.
 
 mod parse;
+mod search;
 
 use std::path::Path;
 
 use classify::Classifier;
+use evaluate::Search;
+pub use parse::split_parts;
 use reduce::Step;
+pub use search::Grid;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, FeatureSet, Learner, SignalSettings};
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 3] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
+    ("classic", include_str!("../../recipes/classic.toml")),
 ];
 
 /// How to go from a signal to a prediction. Every part has a default.
@@ -32,6 +37,10 @@ pub struct Recipe {
     pub reduce: Vec<Step>,
     /// What learns the classes.
     pub classifier: Classifier,
+    /// Settings to choose among, by cross-validation within the training rows.
+    pub search: Grid,
+    /// The number of folds in that search.
+    pub search_folds: usize,
 }
 
 impl Default for Recipe {
@@ -41,7 +50,9 @@ impl Default for Recipe {
             signal: SignalSettings::default(),
             features: Vec::new(),
             reduce: Vec::new(),
-            classifier: Classifier::SimpleLogistic(Default::default()),
+            classifier: Classifier::Logistic(Default::default()),
+            search: Grid::new(),
+            search_folds: 3,
         }
     }
 }
@@ -75,17 +86,53 @@ impl Recipe {
     }
 
     /// Replaces the classifier by `kind`, or by `kind:key=value,…`. Naming the kind that is
-    /// already there keeps its settings.
+    /// already there keeps its other settings. What is replaced is no longer searched.
     pub fn with_classifier(mut self, text: &str) -> Result<Self, Error> {
-        if text != self.classifier.kind() {
-            self.classifier = parse::part(text)
-                .map_err(|cause| Error::Recipe { name: format!("--classifier {text}"), cause })?;
+        let current = std::slice::from_ref(&self.classifier);
+        let (classifier, keys): (Classifier, _) =
+            parse::part(text, current).map_err(wrong("--classifier", text))?;
+        if let Some(searched) = self.search.get_mut("classifier") {
+            searched.retain(|key, _| {
+                classifier.kind() == self.classifier.kind() && !keys.contains(key)
+            });
         }
+        self.search.retain(|_, searched| !searched.is_empty());
+        self.classifier = classifier;
         Ok(self)
     }
 
-    /// The part of the recipe that learns.
-    pub fn learner(&self) -> Learner {
-        Learner::new(self.reduce.clone(), self.classifier.clone())
+    /// Replaces the feature sets by a list such as `time,wavelet:levels=3`.
+    pub fn with_features(mut self, text: &str) -> Result<Self, Error> {
+        let sets =
+            split_parts(text).into_iter().map(|part| Ok(parse::part(&part, &self.features)?.0));
+        self.features = sets.collect::<Result<_, _>>().map_err(wrong("--features", text))?;
+        Ok(self)
     }
+
+    /// Replaces the steps by a list such as `robust,pca:components=10`, or by `none`.
+    pub fn with_reduce(mut self, text: &str) -> Result<Self, Error> {
+        let parts = split_parts(text).into_iter().filter(|part| part != "none");
+        let steps = parts.map(|part| Ok(parse::part(&part, &self.reduce)?.0));
+        self.reduce = steps.collect::<Result<_, _>>().map_err(wrong("--reduce", text))?;
+        self.search.retain(|part, _| part == "classifier");
+        Ok(self)
+    }
+
+    /// The part of the recipe that learns: one candidate, or one for each combination searched.
+    pub fn learner(&self) -> Result<Search<Learner>, Error> {
+        let candidates = search::candidates(self)
+            .map_err(|(cause, _)| Error::Recipe { name: self.name.clone(), cause })?;
+        Ok(Search { candidates, folds: self.search_folds })
+    }
+
+    /// The recipe as TOML, with every default spelled out.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        toml::to_string(self)
+            .map_err(|error| Error::Recipe { name: self.name.clone(), cause: error.to_string() })
+    }
+}
+
+fn wrong(option: &str, text: &str) -> impl FnOnce(String) -> Error {
+    let name = format!("{option} {text}");
+    |cause| Error::Recipe { name, cause }
 }

@@ -2,6 +2,7 @@
 
 use classify::Classifier;
 use reduce::Step;
+use serde::Serialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -12,26 +13,70 @@ use crate::{FeatureSet, Recipe};
 type Fault = (String, usize);
 
 pub(super) fn recipe(text: &str) -> Result<Recipe, String> {
-    toml::from_str(text).map_err(|error| {
-        let whole = (error.message().to_owned(), error.span().map_or(0, |span| span.start));
-        let (message, offset) = within_parts(text).unwrap_or(whole);
+    let located = |(message, offset): Fault| {
         let before = text.get(..offset).unwrap_or_default();
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         format!("line {}, column {column}: {}", before.split('\n').count(), explain(&message))
-    })
+    };
+    let recipe: Recipe = toml::from_str(text).map_err(|error| {
+        let whole = (error.message().to_owned(), error.span().map_or(0, |span| span.start));
+        located(within_parts(text).unwrap_or(whole))
+    })?;
+    match super::search::candidates(&recipe) {
+        Err((message, key)) => Err(located((message, search_key(text, key).unwrap_or(0)))),
+        Ok(_) => Ok(recipe),
+    }
+}
+
+/// Where a part or setting is named under `[search]`.
+fn search_key(text: &str, name: &str) -> Option<usize> {
+    let document = DeTable::parse(text).ok()?;
+    let search = document.get_ref().get("search")?.get_ref().as_table()?;
+    let inner = search.values().filter_map(|part| part.get_ref().as_table());
+    [search]
+        .into_iter()
+        .chain(inner)
+        .find_map(|table| Some(table.get_key_value(name)?.0.span().start))
 }
 
 /// Reads `kind` or `kind:key=value,key=value`, as the command line spells one part of a recipe.
-pub(super) fn part<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let (kind, settings) = text.split_once(':').unwrap_or((text, ""));
-    let mut table = toml::Table::from_iter([("kind".into(), kind.trim().into())]);
-    for setting in split_list(settings) {
+/// It starts from the settings of any `current` part of that kind, and also gives the keys set.
+pub(super) fn part<T: Serialize + DeserializeOwned>(
+    text: &str,
+    current: &[T],
+) -> Result<(T, Vec<String>), String> {
+    let (kind, list) = text.split_once(':').unwrap_or((text, ""));
+    let kind = toml::Value::from(kind.trim());
+    let mut current = current.iter().filter_map(|part| toml::Table::try_from(part).ok());
+    let mut table = current.find(|table| table.get("kind") == Some(&kind)).unwrap_or_default();
+    table.insert("kind".into(), kind);
+    let mut keys = Vec::new();
+    for setting in split_list(list) {
         let (key, value) =
             setting.split_once('=').ok_or(format!("`{setting}` is not key=value"))?;
         // A bare word stands for a string, which spares the shell's quoting.
         table.insert(key.trim().into(), value.trim().parse().unwrap_or(value.trim().into()));
+        keys.push(key.trim().to_owned());
     }
+    Ok((settings(table)?, keys))
+}
+
+pub(super) fn settings<T: DeserializeOwned>(table: toml::Table) -> Result<T, String> {
     table.try_into().map_err(|error: toml::de::Error| explain(error.message()))
+}
+
+/// Splits `a:x=1,y=2,b` into `a:x=1,y=2` and `b`.
+pub fn split_parts(text: &str) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    for item in split_list(text) {
+        match parts.last_mut() {
+            Some(last) if item.split(':').next().is_some_and(|start| start.contains('=')) => {
+                *last += &format!(",{item}")
+            }
+            _ => parts.push(item.trim().into()),
+        }
+    }
+    parts
 }
 
 /// Splits at the commas that are outside brackets.
@@ -66,7 +111,11 @@ fn faulty_key<T: DeserializeOwned>(part: &DeValue) -> Option<Fault> {
         // An unknown key in a nested table is named in the message.
         let named = error.message().split('`').nth(1).unwrap_or_default();
         let nested = value.get_ref().as_table().and_then(|inner| inner.get_key_value(named));
-        Some((error.message().to_owned(), nested.map_or(key, |(key, _)| key).span().start))
+        let message = match error.message() {
+            unknown if unknown.starts_with("unknown ") => unknown.to_owned(),
+            other => format!("{other}, for {}", key.get_ref()),
+        };
+        Some((message, nested.map_or(key, |(key, _)| key).span().start))
     })
 }
 
@@ -74,7 +123,9 @@ fn faulty_key<T: DeserializeOwned>(part: &DeValue) -> Option<Fault> {
 fn explain(message: &str) -> String {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match &quoted[..] {
-        [given, valid @ ..] if message.starts_with("unknown ") => {
+        [given, valid @ ..]
+            if message.starts_with("unknown field") || message.starts_with("unknown variant") =>
+        {
             let what = if message.starts_with("unknown field") { "key" } else { "name" };
             format!("unknown {what} `{given}`; {}", suggest(given, valid))
         }

@@ -52,6 +52,19 @@ impl Axis {
         Self::linear(label, min - 0.04 * (max - min), max + 0.04 * (max - min))
     }
 
+    /// Whole numbers from `first` to `last`.
+    pub fn counting(label: impl Into<String>, first: usize, last: usize) -> Self {
+        let step = (last.saturating_sub(first) + 1).div_ceil(15);
+        let ticks = (first..=last).step_by(step).map(|n| (n as f64, n.to_string())).collect();
+        Self {
+            label: label.into(),
+            min: first as f64 - 0.5,
+            max: last as f64 + 0.5,
+            ticks,
+            categorical: false,
+        }
+    }
+
     /// Names at the positions 0, 1, 2 and so on.
     pub fn categories(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let ticks: Vec<_> = names

@@ -25,10 +25,26 @@ impl Chart {
         svg(&self.title, &body, width, height)
     }
 
+    /// Several charts, one above another with their axes in line, as one SVG file.
+    pub fn stack(title: &str, charts: &[Self]) -> String {
+        let left = charts.iter().map(Self::left_margin).fold(0.0, f64::max);
+        let (mut all, mut width, mut height) = (String::new(), 0.0f64, 0.0);
+        for chart in charts {
+            let ((body, own_width, own_height), shift) = (chart.draw(), left - chart.left_margin());
+            all += &format!("<g transform=\"translate({shift} {height})\">{body}</g>\n");
+            (width, height) = (width.max(shift + own_width), height + own_height);
+        }
+        svg(title, &all, width, height)
+    }
+
+    fn left_margin(&self) -> f64 {
+        (self.y.longest_tick() * CHARACTER + 32.0).max(64.0)
+    }
+
     /// The drawing, with its width and height.
     fn draw(&self) -> (String, f64, f64) {
         let (width, height) = (self.width, self.height);
-        let left = (self.y.longest_tick() * CHARACTER + 32.0).max(64.0);
+        let left = self.left_margin();
         let right = if self.heat_scale.is_some() { 88.0 } else { 22.0 };
         let mut out = format!("<g transform=\"translate({left} {TOP})\">\n<g font-weight=\"600\">");
         out += &text(0.0, -12.0, "start", 0, &self.title);

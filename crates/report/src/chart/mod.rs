@@ -6,6 +6,8 @@ mod frame;
 
 pub use axis::Axis;
 
+const MAX_LEGEND: usize = 24;
+
 /// A chart with two axes. Marks beyond an axis are held at its edge.
 #[derive(Debug, Clone)]
 pub struct Chart {
@@ -62,7 +64,7 @@ impl Chart {
     fn next_series(&mut self, name: &str) -> &'static str {
         let colour = colour::series(self.series);
         self.series += 1;
-        if !name.is_empty() {
+        if !name.is_empty() && self.legend.len() < MAX_LEGEND {
             self.legend.push((axis::shorten(name), colour));
         }
         colour
@@ -94,6 +96,36 @@ impl Chart {
         )
     }
 
+    /// Adds dots.
+    pub fn points(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let colour = self.next_series(name);
+        let path: String = points.into_iter().map(|point| self.path([point]) + "h0").collect();
+        self.mark(
+            &path,
+            &format!(
+                "stroke=\"{colour}\" stroke-width=\"5\" stroke-linecap=\"round\" opacity=\".7\""
+            ),
+        )
+    }
+
+    /// Adds a line with a dot at each point.
+    pub fn marked_line(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let points = Vec::from_iter(points);
+        let mut chart = self.line(name, points.clone());
+        chart.series -= 1;
+        chart.points("", points)
+    }
+
+    /// Adds a bar from zero for each category of the y axis.
+    pub fn horizontal_bars(mut self, values: impl IntoIterator<Item = f64>) -> Self {
+        let colour = self.next_series("");
+        let bar = |(place, value): (usize, f64)| {
+            self.rectangle((0.0, place as f64 - 0.38), (value, place as f64 + 0.38))
+        };
+        let path: String = values.into_iter().enumerate().map(bar).collect();
+        self.mark(&path, &format!("fill=\"{colour}\""))
+    }
+
     /// Adds a dashed line to compare against, such as chance.
     pub fn guide(self, from: (f64, f64), to: (f64, f64)) -> Self {
         let path = self.path([from, to]);
@@ -101,11 +133,11 @@ impl Chart {
     }
 
     /// Adds a waveform. With many samples to a pixel, each pixel shows their range.
-    pub fn waveform(self, name: &str, samples: &[f64], rate: f64) -> Self {
+    pub fn waveform(self, name: &str, samples: &[f64], start: f64, rate: f64) -> Self {
         let step = samples.len().div_ceil(self.width.max(1.0) as usize).max(1);
         let points = samples.chunks(step).enumerate().flat_map(|(index, chunk)| {
             let ends = [f64::min, f64::max].map(|pick| chunk.iter().copied().fold(chunk[0], pick));
-            ends.map(|value| ((index * step) as f64 / rate, value))
+            ends.map(|value| (start + (index * step) as f64 / rate, value))
         });
         self.line(name, points)
     }

@@ -12,6 +12,9 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 use super::{Decoder, Layout, Opened};
 use crate::{Error, Input};
 
+/// Time stamps may be rounded by this many ticks.
+const MAX_JUMP: i64 = 64;
+
 struct Compressed {
     container: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
@@ -21,6 +24,8 @@ struct Compressed {
     first: Option<Vec<f64>>,
     promised_frames: Option<u64>,
     frames: u64,
+    /// When the next packet should start.
+    due: Option<i64>,
 }
 
 pub(super) fn open(input: Box<dyn Input>, length: u64) -> Result<Opened, Error> {
@@ -52,6 +57,7 @@ pub(super) fn open(input: Box<dyn Input>, length: u64) -> Result<Opened, Error> 
         first: None,
         promised_frames,
         frames: 0,
+        due: None,
     };
     let mut first = Vec::new();
     file.decode(&mut first)?;
@@ -69,6 +75,13 @@ impl Decoder for Compressed {
             if packet.track_id != self.track {
                 continue;
             }
+            // Readers pass over damaged pages in silence, which shows as a jump in time.
+            let start = packet.pts.get();
+            if self.due.is_some_and(|due| start > due.saturating_add(MAX_JUMP)) {
+                return Err(Error::malformed("a stretch of its audio is missing"));
+            }
+            let span = [packet.trim_start, packet.dur, packet.trim_end].map(|part| part.get());
+            self.due = Some(span.into_iter().fold(start, i64::saturating_add_unsigned));
             let audio = self.codec.decode(&packet)?;
             let layout = Layout::new(audio.spec().rate(), audio.num_planes())?;
             if *self.layout.get_or_insert(layout) != layout {

@@ -16,6 +16,19 @@ pub use wav::write_wav;
 const MAX_CHANNELS: u64 = 1024;
 const MAX_RATE: u64 = 2_000_000;
 
+/// Formats that are known only to be refused by name: where their mark stands, and what it is.
+const UNSUPPORTED: [(usize, &[u8], &str); 9] = [
+    (0, b"RIFX", "big-endian WAV (RIFX)"),
+    (28, b"OpusHead", "Opus audio"),
+    (0, b"riff", "Wave64"),
+    (0, b".snd", "Sun AU"),
+    (0, b"caff", "Core Audio Format"),
+    (0, b"NIST_1A", "NIST SPHERE"),
+    (0, b"#!AMR", "AMR"),
+    (0, b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
+    (0, b"\x30\x26\xb2\x75", "Windows Media"),
+];
+
 /// What every audio format states.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Layout {
@@ -54,10 +67,8 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         Err(Error::Empty)
     } else if has(0, b"version https://git-lfs") {
         Err(Error::LfsPointer)
-    } else if has(0, b"RIFX") {
-        Err(Error::Unsupported("big-endian WAV (RIFX)".into()))
-    } else if has(28, b"OpusHead") {
-        Err(Error::Unsupported("Opus audio".into()))
+    } else if let Some((.., name)) = UNSUPPORTED.iter().find(|(at, mark, _)| has(*at, mark)) {
+        Err(Error::Unsupported((*name).into()))
     } else if has(8, b"AVI ") {
         avi::open(Riff::new(input, length))
     } else if has(8, b"WAVE") {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use delimited::{LABEL, Row, SUBJECT, Sheet};
+use delimited::{LABEL, SUBJECT, Sheet};
 use learn_core::FeatureTable;
 use ndarray::Array2;
 
@@ -11,9 +11,22 @@ use crate::Problem;
 
 pub(super) const ID: [&str; 7] =
     ["id", "file", "filename", "filepath", "path", "name", "recording"];
-/// Columns that tell where a row stands. As features they would leak.
-const BOOKKEEPING: [&str; 10] =
-    ["", "unnamed 0", "index", "row", "fold", "split", "frame index", "frame time", "start", "end"];
+/// Columns that tell where a row stands, or repeat its label. As features they would leak.
+const BOOKKEEPING: [&str; 13] = [
+    "",
+    "unnamed 0",
+    "index",
+    "row",
+    "fold",
+    "split",
+    "frame index",
+    "frame time",
+    "start",
+    "end",
+    "label id",
+    "class id",
+    "emotion id",
+];
 
 /// `class` is the label's column if none has a label's name.
 pub(super) fn table(
@@ -57,7 +70,7 @@ pub(super) fn table(
         }
     }
     let cells = |column: Option<usize>| -> Vec<String> {
-        sheet.rows().iter().map(|row| column.map_or("", |c| known(row, c)).into()).collect()
+        sheet.rows().iter().map(|row| column.map_or("", |c| row.known(c)).into()).collect()
     };
     let (labels, subjects) = (cells(label), cells(subject));
     Names { columns: features.iter().map(name).collect(), ids: ids(cells(id)), labels, subjects }
@@ -66,14 +79,9 @@ pub(super) fn table(
 
 /// Whether a column holds words and no number at all.
 fn is_text(sheet: &Sheet, column: usize) -> bool {
-    let cells = || sheet.rows().iter().map(|row| known(row, column));
+    let cells = || sheet.rows().iter().map(|row| row.known(column));
     let is_number = |cell: &str| cell.replace([',', '−', ' '], "").parse::<f64>().is_ok();
     !cells().any(is_number) && cells().any(|cell| cell.contains(char::is_alphabetic))
-}
-
-/// A cell's text, or nothing where it holds the mark for a missing value.
-fn known(row: &Row, column: usize) -> &str {
-    Some(row.text(column)).filter(|&text| text != "?").unwrap_or_default()
 }
 
 /// Rows are numbered where they have no names. openSMILE quotes its names, and by default calls

@@ -44,9 +44,9 @@ impl TableFormat {
     }
 }
 
-/// Where the companion of the table at `path` is kept: the same name with `.json` added.
+/// Where the companion of the table at `path` is kept: the same name with `.bispec.json` added.
 pub fn companion_path(path: &Path) -> PathBuf {
-    path.with_added_extension("json")
+    path.with_added_extension("bispec.json")
 }
 
 #[derive(Serialize, Deserialize)]

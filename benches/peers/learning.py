@@ -1,0 +1,52 @@
+"""Print scikit-learn's seconds and accuracy for one case of the learning benchmark."""
+
+import sys
+import time
+import warnings
+
+import numpy as np
+from sklearn import (
+    base,
+    cluster,
+    decomposition,
+    ensemble,
+    feature_selection,
+    linear_model,
+    neighbors,
+    neural_network,
+    preprocessing,
+    svm,
+    tree,
+)
+
+CLASSES = 6
+PEERS = {
+    "standard": preprocessing.StandardScaler(),
+    "robust": preprocessing.RobustScaler(),
+    "pca": decomposition.PCA(0.95),
+    "ica": decomposition.FastICA(20, random_state=0),
+    "anova": feature_selection.SelectKBest(k=20),
+    "mutual-information": feature_selection.SelectKBest(feature_selection.mutual_info_classif),
+    "knn": neighbors.KNeighborsClassifier(1, n_jobs=-1),
+    "logistic": linear_model.LogisticRegression(max_iter=1000),
+    "tree": tree.DecisionTreeClassifier(random_state=0),
+    "forest": ensemble.RandomForestClassifier(random_state=0, n_jobs=-1),
+    "mlp": neural_network.MLPClassifier(early_stopping=True, random_state=0),
+    "linear-svm": svm.LinearSVC(),
+    "svm": svm.SVC(probability=True),
+    "k-means": cluster.KMeans(CLASSES, n_init=10, random_state=0),
+    "ward": cluster.AgglomerativeClustering(CLASSES),
+}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    peer, rows, columns = PEERS[sys.argv[1]], int(sys.argv[2]), int(sys.argv[3])
+    x = np.fromfile(sys.argv[4]).reshape(-1, columns)
+    y = np.arange(len(x)) % CLASSES
+    start, accuracy = time.perf_counter(), 0.0
+    peer.fit(x[:rows], y[:rows])
+    if base.is_classifier(peer):
+        accuracy = peer.score(x[rows:], y[rows:])
+    elif hasattr(peer, "transform"):
+        peer.transform(x[rows:])
+    print(time.perf_counter() - start, accuracy)

@@ -1,0 +1,47 @@
+use learn_core::{ClassWeights, Error, Fit, Training, matrix};
+use serde::{Deserialize, Serialize};
+
+use crate::LinearModel;
+use crate::lbfgs::Stop;
+
+/// Multinomial logistic regression with an L2 penalty.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Logistic {
+    /// The inverse of the penalty's strength, as in scikit-learn.
+    pub c: f64,
+    /// Fitting stops when no derivative of the mean loss is larger than this.
+    pub tolerance: f64,
+    /// The most steps.
+    pub max_iterations: usize,
+    /// How much each class's rows count.
+    pub class_weights: ClassWeights,
+}
+
+impl Default for Logistic {
+    fn default() -> Self {
+        Self { c: 1.0, tolerance: 1e-4, max_iterations: 1000, class_weights: ClassWeights::Equal }
+    }
+}
+
+impl Fit for Logistic {
+    type Fitted = LinearModel;
+
+    fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
+        Error::require_positive("c", self.c)?;
+        Error::require_positive("tolerance", self.tolerance)?;
+        Error::require_count("max_iterations", self.max_iterations, 100_000)?;
+        let (labels, classes) = (training.labels(), training.classes().len());
+        let weights = training.class_weights(&self.class_weights)?;
+        // Two classes share one weight vector between them, which would halve the usual penalty.
+        let penalty = if classes == 2 { 2.0 } else { 1.0 } / (self.c * labels.len() as f64);
+        let stop = Stop { tolerance: self.tolerance, max_iterations: self.max_iterations };
+        Ok(LinearModel::minimise(training.values(), classes, penalty, stop, |row, mut scores| {
+            let (class, own_score) = (labels[row], scores[labels[row]]);
+            let loss = matrix::softmax(scores.view_mut()) - own_score;
+            scores[class] -= 1.0;
+            scores *= weights[class];
+            loss * weights[class]
+        }))
+    }
+}

@@ -1,0 +1,135 @@
+//! A multilayer perceptron: its settings, early stopping and fitted form.
+
+mod network;
+
+use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, seeded};
+use ndarray::{Array2, ArrayView2};
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use crate::LinearModel;
+use network::{Network, Rows};
+
+/// One fold in this many is held out to decide when to stop.
+const VALIDATION_FOLDS: usize = 10;
+/// With fewer held-out rows than this, their loss is too noisy, and the training loss decides.
+const LEAST_VALIDATION: usize = 10;
+/// A fall in the mean loss smaller than this is not a gain.
+const LEAST_GAIN: f64 = 1e-3;
+const MAX_PARAMETERS: usize = 50_000_000;
+
+/// A multilayer perceptron with ReLU units, trained by Adam.
+///
+/// A tenth of the training groups is held out, and the epoch with their lowest loss is kept.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mlp {
+    /// The width of each hidden layer.
+    pub hidden: Vec<usize>,
+    /// Adam's step size.
+    pub learning_rate: f64,
+    /// The strength of the L2 penalty, as scikit-learn's `alpha`.
+    pub l2: f64,
+    /// The most rows in a step. A small table takes smaller batches, at least eight an epoch.
+    pub batch: usize,
+    /// The most passes over the rows.
+    pub max_epochs: usize,
+    /// Training stops after this many epochs without a gain.
+    pub patience: usize,
+    /// How much each class's rows count.
+    pub class_weights: ClassWeights,
+}
+
+impl Default for Mlp {
+    fn default() -> Self {
+        Self {
+            hidden: vec![100],
+            learning_rate: 2e-3,
+            l2: 1e-4,
+            batch: 200,
+            max_epochs: 200,
+            patience: 10,
+            class_weights: ClassWeights::Equal,
+        }
+    }
+}
+
+/// A fitted [`Mlp`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MlpModel {
+    hidden: Vec<LinearModel>,
+    output: LinearModel,
+}
+
+impl Predict for MlpModel {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let mut values = ndarray::CowArray::from(rows);
+        for layer in &self.hidden {
+            values = layer.scores(values.view())?.mapv_into(|x| x.max(0.0)).into();
+        }
+        self.output.probabilities(values.view())
+    }
+}
+
+impl Fit for Mlp {
+    type Fitted = MlpModel;
+
+    fn fit(&self, training: &Training) -> Result<MlpModel, Error> {
+        let widths = self.widths(training)?;
+        let all: Vec<usize> = (0..training.labels().len()).collect();
+        let fold =
+            training.folds(VALIDATION_FOLDS).pop().filter(|fold| self.can_spare(fold, training));
+        let Fold { mut train, test } = fold.unwrap_or(Fold { train: all.clone(), test: all });
+        let rows = Rows {
+            values: training.values().mapv(|x| x as f32),
+            labels: training.labels(),
+            weights: training.class_weights(&self.class_weights)?,
+        };
+        let mut rng = seeded(training.seed(), 1);
+        let mut network = Network::new(&widths, &mut rng);
+        let (mut best, mut least_loss, mut gained) =
+            (network.model(), f64::INFINITY, (0, f64::INFINITY));
+        let batch = self.batch.min(train.len().div_ceil(8));
+        for epoch in 0..self.max_epochs {
+            train.shuffle(&mut rng);
+            train.chunks(batch).for_each(|batch| network.learn(&rows, batch, self));
+            let loss = network.loss(&rows, &test);
+            if loss < least_loss {
+                (best, least_loss) = (network.model(), loss);
+            }
+            if loss < gained.1 - LEAST_GAIN {
+                gained = (epoch, loss);
+            } else if epoch - gained.0 >= self.patience {
+                break;
+            }
+        }
+        let diverged = "the network's loss is not finite; scale the columns or lower learning_rate";
+        if least_loss.is_finite() { Ok(best) } else { Err(Error::Unsuitable(diverged.into())) }
+    }
+}
+
+impl Mlp {
+    /// Checks the settings, and gives every layer's width from input to output.
+    fn widths(&self, training: &Training) -> Result<Vec<usize>, Error> {
+        Error::require_positive("learning_rate", self.learning_rate)?;
+        Error::require(self.l2 >= 0.0, "l2", self.l2, "0 or more")?;
+        Error::require_count("batch", self.batch, 100_000)?;
+        Error::require_count("max_epochs", self.max_epochs, 100_000)?;
+        self.hidden
+            .iter()
+            .try_for_each(|&width| Error::require_count("a hidden width", width, 100_000))?;
+        let widths =
+            [&[training.values().ncols()], &self.hidden[..], &[training.classes().len()]].concat();
+        let parameters = widths.windows(2).map(|pair| pair[0] * pair[1]).sum();
+        Error::require_count("the number of weights", parameters, MAX_PARAMETERS)?;
+        Ok(widths)
+    }
+
+    /// Whether the held-out rows are enough, and leave every class something to train on.
+    fn can_spare(&self, fold: &Fold, training: &Training) -> bool {
+        let mut trained = vec![false; training.classes().len()];
+        fold.train.iter().for_each(|&row| trained[training.labels()[row]] = true);
+        fold.test.len() >= LEAST_VALIDATION
+            && fold.test.iter().all(|&row| trained[training.labels()[row]])
+    }
+}

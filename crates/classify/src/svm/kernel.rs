@@ -1,0 +1,98 @@
+use learn_core::{Error, map_jobs, matrix};
+use ndarray::{Array2, ArrayView2, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use super::Svm;
+
+/// Rows whose kernel values are held at a time by one thread.
+const BLOCK: usize = 256;
+
+/// How an [`Svm`] compares two rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kernel {
+    /// x·y.
+    Linear,
+    /// (gamma x·y + constant)^degree.
+    Polynomial,
+    /// exp(−gamma |x − y|²).
+    Rbf,
+}
+
+/// A kernel other than the linear one, with its settings resolved.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum KernelFunction {
+    Polynomial { gamma: f64, constant: f64, degree: i32 },
+    Rbf { gamma: f64 },
+}
+
+impl KernelFunction {
+    pub(super) fn new(settings: &Svm, rows: ArrayView2<'_, f64>) -> Result<Option<Self>, Error> {
+        let spread = rows.ncols() as f64 * rows.var(0.0);
+        let gamma = settings.gamma.unwrap_or(if spread.is_normal() { spread.recip() } else { 1.0 });
+        let (constant, degree) = (settings.constant, settings.degree);
+        Error::require_positive("gamma", gamma)?;
+        Error::require(
+            (0.0..1e6).contains(&constant),
+            "constant",
+            constant,
+            "from 0 to a million",
+        )?;
+        Error::require_count("degree", degree, 10)?;
+        Ok(match settings.kernel {
+            Kernel::Linear => None,
+            Kernel::Polynomial => Some(Self::Polynomial { gamma, constant, degree: degree as i32 }),
+            Kernel::Rbf => Some(Self::Rbf { gamma }),
+        })
+    }
+
+    pub(super) fn between(self, a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
+        match self {
+            Self::Polynomial { gamma, constant, degree } => {
+                matrix::product(a, b.t()).mapv_into(|dot| (gamma * dot + constant).powi(degree))
+            }
+            Self::Rbf { gamma } => {
+                let mut values = matrix::squared_distances(a, b) * -gamma;
+                matrix::exp_in_place(&mut values);
+                values
+            }
+        }
+    }
+}
+
+/// Rows that new rows are compared with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Basis {
+    pub(super) kernel: KernelFunction,
+    pub(super) rows: Array2<f64>,
+}
+
+impl Basis {
+    /// Applies `reduce`, which gives `width` columns, to the kernel values of `rows`.
+    pub(super) fn map(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        width: usize,
+        reduce: impl Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> + Sync,
+    ) -> Result<Array2<f64>, Error> {
+        matrix::check(rows, self.rows.ncols())?;
+        let mut out = Array2::zeros((rows.nrows(), width));
+        // Batches of blocks keep all threads busy without a second copy of the whole result.
+        for (rows, mut out) in rows
+            .axis_chunks_iter(Axis(0), 32 * BLOCK)
+            .zip(out.axis_chunks_iter_mut(Axis(0), 32 * BLOCK))
+        {
+            let span = |index: usize| index * BLOCK..rows.nrows().min((index + 1) * BLOCK);
+            let block = |i| {
+                reduce(self.kernel.between(rows.slice(s![span(i), ..]), self.rows.view()).view())
+            };
+            for (index, values) in
+                map_jobs(rows.nrows().div_ceil(BLOCK), block).into_iter().enumerate()
+            {
+                out.slice_mut(s![span(index), ..]).assign(&values?);
+            }
+        }
+        Ok(out)
+    }
+}

@@ -1,0 +1,68 @@
+//! One-against-the-rest machines, solved in the primal. Time and memory are linear in the rows.
+
+use learn_core::{Error, Training, seeded};
+use nalgebra::DMatrix;
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::kernel::{Basis, KernelFunction};
+use super::{Contest, Machines};
+use crate::LinearModel;
+use crate::lbfgs::Stop;
+
+const STOP: Stop = Stop { tolerance: 1e-4, max_iterations: 500 };
+/// Added to the landmarks' kernel, relative to its diagonal, in case some are alike.
+const JITTER: f64 = 1e-6;
+
+pub(super) fn solve(
+    training: &Training,
+    contests: &[Contest],
+    kernel: Option<KernelFunction>,
+    landmarks: usize,
+    costs: &[f64],
+) -> Result<Machines, Error> {
+    let (values, labels) = (training.values(), training.labels());
+    let fit = |rows: ArrayView2<'_, f64>| squared_hinge(rows, labels, contests, costs);
+    let Some(kernel) = kernel else { return Ok(Machines { basis: None, weights: fit(values) }) };
+
+    let count = landmarks.min(labels.len());
+    let picks = rand::seq::index::sample(&mut seeded(training.seed(), 1), labels.len(), count);
+    let basis = Basis { kernel, rows: values.select(Axis(0), &picks.into_vec()) };
+    let whitening = whitening(kernel.between(basis.rows.view(), basis.rows.view()))?;
+    let mut weights = fit(basis.map(values, count, |kernel| Ok(kernel.dot(&whitening)))?.view());
+    weights.coefficients = whitening.dot(&weights.coefficients);
+    Ok(Machines { basis: Some(basis), weights })
+}
+
+/// L⁻ᵀ, where L Lᵀ is the landmarks' kernel. After it, inner products approximate the kernel.
+fn whitening(kernel: Array2<f64>) -> Result<Array2<f64>, Error> {
+    let size = kernel.nrows();
+    let identity = DMatrix::identity(size, size);
+    let jitter = &identity * (JITTER * kernel.diag().mean().unwrap_or(0.0).max(JITTER));
+    let inverse = (DMatrix::from_iterator(size, size, kernel) + jitter)
+        .cholesky()
+        .and_then(|factor| factor.l().solve_lower_triangular(&identity))
+        .ok_or_else(|| {
+            Error::Unsuitable("the kernel overflows; scale the columns or lower gamma".into())
+        })?;
+    Ok(Array2::from_shape_fn((size, size), |(row, column)| inverse[(column, row)]))
+}
+
+fn squared_hinge(
+    rows: ArrayView2<'_, f64>,
+    labels: &[usize],
+    contests: &[Contest],
+    costs: &[f64],
+) -> LinearModel {
+    // Dividing through by the mean cost lets one tolerance serve any C.
+    let total: f64 = labels.iter().map(|&class| costs[class]).sum();
+    LinearModel::minimise(rows, contests.len(), total.recip(), STOP, |row, mut scores| {
+        let weight = costs[labels[row]] * labels.len() as f64 / total;
+        let machine = |(score, &(positive, _)): (&mut f64, &Contest)| {
+            let side = if labels[row] == positive { 1.0 } else { -1.0 };
+            let shortfall = (1.0 - side * *score).max(0.0);
+            *score = -2.0 * weight * side * shortfall;
+            weight * shortfall * shortfall
+        };
+        scores.iter_mut().zip(contests).map(machine).sum()
+    })
+}

@@ -1,0 +1,127 @@
+//! A decision tree, stored flat.
+
+mod grow;
+
+use std::fmt::Write;
+
+pub(crate) use grow::{Limits, Ranked, leaf};
+use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix, seeded};
+use ndarray::{Array2, ArrayView1, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+/// Rules deeper than this are indented no further.
+const MAX_INDENT: usize = 64;
+
+/// A CART decision tree, split by Gini impurity.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tree {
+    /// The most splits on the way to a leaf. If unset, it grows until its leaves are pure.
+    pub max_depth: Option<usize>,
+    /// The fewest rows in a leaf.
+    pub min_leaf: usize,
+    /// How much each class's rows count.
+    pub class_weights: ClassWeights,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { max_depth: None, min_leaf: 1, class_weights: ClassWeights::Equal }
+    }
+}
+
+impl Fit for Tree {
+    type Fitted = TreeModel;
+
+    fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
+        let limits = Limits::new(self.max_depth, self.min_leaf, training.values().ncols())?;
+        let weights = training.row_weights(&self.class_weights)?;
+        Ok(Ranked::new(training)?.grow(&weights, limits, &mut seeded(training.seed(), 0)))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Node {
+    /// A column, a threshold, and the node for values up to it. The next node takes the rest.
+    Split(usize, f64, usize),
+    /// The classes present, each with its share.
+    Leaf(Box<[(usize, f64)]>),
+}
+
+/// A fitted tree.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TreeModel {
+    pub(crate) columns: usize,
+    pub(crate) classes: usize,
+    /// The root is first, and children follow their parents.
+    pub(crate) nodes: Vec<Node>,
+}
+
+impl TreeModel {
+    /// Checks what [`shares`](Self::shares) relies on.
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let valid = |(index, node): (usize, &Node)| match node {
+            &Node::Split(column, _, left) => {
+                column < self.columns && index < left && left < self.nodes.len() - 1
+            }
+            Node::Leaf(shares) => shares.iter().all(|&(class, _)| class < self.classes),
+        };
+        let sized = !self.nodes.is_empty() && self.classes <= Training::MAX_CLASSES;
+        Error::intact(sized && self.nodes.iter().enumerate().all(valid), "nodes")
+    }
+
+    pub(crate) fn shares(&self, row: ArrayView1<'_, f64>) -> &[(usize, f64)] {
+        let mut index = 0;
+        loop {
+            match &self.nodes[index] {
+                &Node::Split(column, threshold, left) => {
+                    index = left + usize::from(row[column] > threshold)
+                }
+                Node::Leaf(shares) => return shares,
+            }
+        }
+    }
+
+    /// The tree as nested `if` and `else` lines, given the names of its columns and classes.
+    pub fn rules(&self, columns: &[String], classes: &[String]) -> Result<String, Error> {
+        self.validate()?;
+        Error::same_size("column names", self.columns, columns.len())?;
+        Error::same_size("class names", self.classes, classes.len())?;
+        let mut text = String::new();
+        let mut pending = vec![(0, 0, None)];
+        for _ in 0..self.nodes.len() {
+            let Some((index, depth, condition)) = pending.pop() else { break };
+            let mut line = |depth: usize, line: String| {
+                let _ = writeln!(text, "{}{line}", "  ".repeat(depth.min(MAX_INDENT)));
+            };
+            condition.into_iter().for_each(|condition| line(depth - 1, condition));
+            match &self.nodes[index] {
+                &Node::Split(column, threshold, left) => {
+                    pending.push((left + 1, depth + 1, Some("else:".into())));
+                    let condition = format!("if {} <= {:?}:", columns[column], threshold as f32);
+                    pending.push((left, depth + 1, Some(condition)));
+                }
+                Node::Leaf(shares) => {
+                    let best = shares.get(matrix::argmax(shares.iter().map(|&(_, share)| share)));
+                    best.iter().for_each(|(class, p)| {
+                        line(depth, format!("{} ({:.0}%)", classes[*class], 100.0 * p))
+                    });
+                }
+            }
+        }
+        Ok(text)
+    }
+}
+
+impl Predict for TreeModel {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        self.validate()?;
+        matrix::check(rows, self.columns)?;
+        let mut probabilities = Array2::zeros((rows.nrows(), self.classes));
+        for (row, mut out) in rows.rows().into_iter().zip(probabilities.rows_mut()) {
+            self.shares(row).iter().for_each(|&(class, share)| out[class] = share);
+        }
+        Ok(probabilities)
+    }
+}

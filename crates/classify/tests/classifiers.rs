@@ -1,0 +1,179 @@
+//! Each classifier against scikit-learn, and what all of them promise.
+
+use classify::{Classifier, FittedClassifier, Svm, Tree};
+use learn_core::{Categories, Fit, Predict, Training, seeded};
+use ndarray::{Array2, Axis, array};
+use rand::Rng;
+use rand_distr::StandardNormal;
+use serde_json::{Value, json};
+use tests::{Pinned, assert_close};
+
+fn training(values: Array2<f64>, labels: impl IntoIterator<Item = usize>) -> Training {
+    Training::new(values, &Categories::new(labels.into_iter().map(|class| class.to_string())))
+        .unwrap()
+}
+
+fn classifier(settings: Value) -> Classifier {
+    serde_json::from_value(settings).unwrap()
+}
+
+/// Every classifier, and the SVM's other routes, with `extra` settings.
+fn every_route(extra: &Value) -> Vec<Classifier> {
+    let kinds = Classifier::all().into_iter().map(|c| json!({ "kind": c.kind() }));
+    let routes =
+        [json!({"kind": "svm", "kernel": "linear"}), json!({"kind": "svm", "exact_rows": 1})];
+    let with_extra = |mut settings: Value| {
+        settings.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+        classifier(settings)
+    };
+    kinds.chain(routes).map(with_extra).collect()
+}
+
+/// Three overlapping clouds.
+fn clouds(rows: usize, seed: u64) -> Training {
+    let mut rng = seeded(seed, 0);
+    let value = |(row, column)| {
+        rng.sample::<f64, _>(StandardNormal) + if row % 3 == column { 3.0 } else { 0.0 }
+    };
+    training(Array2::from_shape_fn((rows, 5), value), (0..rows).map(|row| row % 3))
+}
+
+#[test]
+fn values_match_scikit_learn() {
+    let pinned = Pinned::parse(include_str!("pinned/values.json"));
+    let (new, three) = (pinned.matrix("new"), training(pinned.matrix("x"), pinned.codes("y")));
+    let two = training(pinned.matrix("x"), pinned.codes("y").into_iter().map(|class| class.min(1)));
+    let cases = [
+        ("knn", &three, json!({"kind": "knn", "k": 5, "vote": "inverse-distance"})),
+        (
+            "logistic",
+            &three,
+            json!({"kind": "logistic", "c": 0.5, "tolerance": 1e-9, "class_weights": "balanced"}),
+        ),
+        ("binary", &two, json!({"kind": "logistic", "c": 0.5, "tolerance": 1e-9})),
+        (
+            "tree",
+            &three,
+            json!({"kind": "tree", "max_depth": 3, "min_leaf": 6, "class_weights": "balanced"}),
+        ),
+    ];
+    for (key, rows, settings) in cases {
+        pinned.check(
+            key,
+            classifier(settings).fit(rows).unwrap().probabilities(new.view()).unwrap(),
+            1e-6,
+        );
+    }
+    for (kernel, weights) in [("rbf", "balanced"), ("polynomial", "balanced"), ("linear", "equal")]
+    {
+        let svm: Svm =
+            serde_json::from_value(json!({"kernel": kernel, "c": 2, "class_weights": weights}))
+                .unwrap();
+        pinned.check(kernel, svm.fit(&three).unwrap().decisions(new.view()).unwrap(), 5e-3);
+    }
+}
+
+#[test]
+fn all_learn_repeat_on_any_thread_count_and_reload_exactly() {
+    let (rows, test) = (clouds(400, 1).with_seed(7), clouds(600, 2));
+    for settings in every_route(&json!({})) {
+        let [model, again] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| settings.fit(&rows).unwrap())
+        });
+        assert!(model == again || settings.kind() == "linfa-tree", "{settings:?}");
+        let reloaded: FittedClassifier =
+            serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+        assert!(reloaded == model, "{settings:?}");
+
+        let probabilities = model.probabilities(test.values()).unwrap();
+        assert_close("sums", probabilities.sum_axis(Axis(1)), [1.0; 600], 1e-12);
+        let hits = model
+            .predict(test.values())
+            .unwrap()
+            .iter()
+            .zip(test.labels())
+            .filter(|(a, b)| a == b)
+            .count();
+        assert!(hits > 540, "{settings:?}: {hits}");
+        assert!(model.probabilities(array![[1.0]].view()).is_err());
+        assert!(model.probabilities(Array2::from_elem((1, 5), f64::NAN).view()).is_err());
+    }
+}
+
+#[test]
+fn a_heavier_class_is_predicted_more() {
+    // With few distinct values, the classes cannot be told apart anywhere.
+    let rows = training(
+        Array2::from_shape_fn((400, 1), |(row, _)| (row / 100) as f64),
+        (0..400).map(|row| usize::from(row % 5 == 0)),
+    );
+    let share = |settings: &Classifier| {
+        settings.fit(&rows).unwrap().probabilities(rows.values()).unwrap().column(1).mean().unwrap()
+    };
+    for (plain, heavy) in
+        every_route(&json!({})).iter().zip(every_route(&json!({"class_weights": {"1": 16}})))
+    {
+        assert!(
+            share(plain) <= 0.5 && share(&heavy) >= 0.5 && share(&heavy) > share(plain),
+            "{plain:?}"
+        );
+    }
+}
+
+#[test]
+fn tiny_and_degenerate_tables_give_finite_probabilities() {
+    let all = training(array![[0.0, 1.0], [0.0, 1.0], [5.0, 1.0], [9.0, 1.0]], [0, 1, 1, 2]);
+    for rows in [&[0][..], &[0, 1], &[1, 2], &[0, 3], &[0, 1, 2, 3]] {
+        for settings in every_route(&json!({})) {
+            let model = settings.fit(&all.subset(rows).unwrap()).unwrap();
+            let probabilities = model.probabilities(all.values()).unwrap();
+            assert_close(
+                &format!("{settings:?} on {rows:?}"),
+                probabilities.sum_axis(Axis(1)),
+                [1.0; 4],
+                1e-12,
+            );
+        }
+    }
+}
+
+#[test]
+fn curved_boundaries_are_learnt_by_those_that_can() {
+    let mut rng = seeded(3, 0);
+    let points = Array2::from_shape_simple_fn((900, 2), || rng.gen_range(-2.0..2.0));
+    let all =
+        training(points.clone(), points.rows().into_iter().map(|p| usize::from(p.dot(&p) < 2.5)));
+    let [rows, test] = [0..600, 600..900].map(|rows| all.subset(&Vec::from_iter(rows)).unwrap());
+    let cases = [
+        json!({"kind": "mlp"}),
+        json!({"kind": "forest"}),
+        json!({"kind": "svm", "exact_rows": 1, "landmarks": 50}),
+    ];
+    for settings in cases.map(classifier) {
+        let predicted = settings.fit(&rows).unwrap().predict(test.values()).unwrap();
+        assert!(
+            predicted.iter().zip(test.labels()).filter(|(a, b)| a == b).count() > 280,
+            "{settings:?}"
+        );
+    }
+}
+
+#[test]
+fn a_tree_prints_its_rules_splits_close_values_and_reloads_at_any_depth() {
+    let rows = training(array![[1e-9], [2e-9], [4e-9]], [0, 0, 1]);
+    let rules = Tree::default()
+        .fit(&rows)
+        .unwrap()
+        .rules(&["amp".into()], &["calm".into(), "angry".into()]);
+    assert_eq!(rules.unwrap(), "if amp <= 3e-9:\n  calm (100%)\nelse:\n  angry (100%)\n");
+
+    let chain = training(
+        Array2::from_shape_fn((600, 1), |(row, _)| row as f64),
+        (0..600).map(|row| row % 2),
+    );
+    let model = Tree::default().fit(&chain).unwrap();
+    let reloaded: classify::TreeModel =
+        serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+    assert_eq!(reloaded.predict(chain.values()).unwrap(), chain.labels());
+}

@@ -1,0 +1,94 @@
+//! The recipe, and the parts of it that the command line replaces.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use pipeline::{Input, Recipe, split_parts};
+
+use crate::output::Usage;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Recipe")]
+pub(crate) struct RecipeArgs {
+    /// A built-in recipe (see `bispec recipe`) or a TOML file [default: paper-voiced; for a table,
+    /// scaling and logistic regression]
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    recipe: Vec<String>,
+    /// Replace the feature sets, as in time,spectral,wavelet:levels=3
+    #[arg(long, value_name = "SETS")]
+    features: Vec<String>,
+    /// Replace the steps before the classifier, as in robust,pca:components=10, or none
+    #[arg(long, value_name = "STEPS")]
+    reduce: Vec<String>,
+    /// Replace the classifier: knn, simple-logistic, logistic, svm, tree, forest or mlp, with any
+    /// settings, as in svm:kernel=linear,c=0.1
+    #[arg(long, value_name = "KIND")]
+    classifier: Vec<String>,
+}
+
+/// A recipe, and a name that tells it from the others that were asked for.
+pub(crate) struct Choice {
+    pub(crate) title: String,
+    pub(crate) recipe: Recipe,
+}
+
+fn usage(error: pipeline::Error) -> Usage {
+    Usage(error.to_string())
+}
+
+impl RecipeArgs {
+    /// The recipe files, which no output may replace.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        self.names().map(PathBuf::from).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.recipe.iter().flat_map(|list| {
+            if Path::new(list).exists() { vec![&**list] } else { list.split(',').collect() }
+        })
+    }
+
+    /// Each recipe with each classifier.
+    pub(crate) fn all(&self, input: Option<&Input>) -> Result<Vec<Choice>> {
+        let load = |name: &str| match Recipe::load(name) {
+            Err(error) if !Path::new(name).exists() => Err(usage(error).into()),
+            other => Ok(other?),
+        };
+        let mut recipes = self.names().map(load).collect::<Result<Vec<_>>>()?;
+        if recipes.is_empty() {
+            recipes.push(input.map_or_else(|| Ok(Recipe::default()), Input::default_recipe)?);
+        }
+        let classifiers = split_parts(&self.classifier.join(","));
+        let mut choices = Vec::new();
+        for mut recipe in recipes {
+            for (option, list) in [("features", &self.features), ("reduce", &self.reduce)] {
+                if !list.is_empty() {
+                    let replace = if option == "features" {
+                        Recipe::with_features
+                    } else {
+                        Recipe::with_reduce
+                    };
+                    recipe = replace(recipe, &list.join(",")).map_err(usage)?;
+                    recipe.name += &format!(" --{option} {}", list.join(","));
+                }
+            }
+            let own = [recipe.classifier.kind().to_owned()];
+            for classifier in if classifiers.is_empty() { &own[..] } else { &classifiers } {
+                let title = format!("{} with {classifier}", recipe.name);
+                choices.push(Choice {
+                    title,
+                    recipe: recipe.clone().with_classifier(classifier).map_err(usage)?,
+                });
+            }
+        }
+        Ok(choices)
+    }
+
+    /// The recipe, for a command that takes only one.
+    pub(crate) fn one(&self, input: Option<&Input>) -> Result<Recipe> {
+        let Ok([only]) = <[Choice; 1]>::try_from(self.all(input)?) else {
+            bail!(Usage("only `evaluate` takes several recipes or classifiers".into()));
+        };
+        Ok(only.recipe)
+    }
+}

@@ -1,0 +1,159 @@
+//! The ways to draw one signal.
+
+use dsp_core::{Error, Framing, Signal, Source, Welch, Window};
+use features_hos::BispectrumSettings;
+use pipeline::FeatureSet;
+use report::signal::{decibel_scale, decibels, triangle, waveform};
+use report::{Axis, Chart};
+
+/// From this rate up a recording is taken to be sound, with voicing and short frames.
+const AUDIO_RATE: f64 = 8000.0;
+/// The most columns and rows in a spectrogram.
+const CELLS: (usize, usize) = (410, 130);
+const MAX_BANDS: usize = 32;
+
+pub(crate) struct View<'a> {
+    pub(crate) title: &'a str,
+    pub(crate) signal: &'a Signal,
+    /// Where the signal starts in its recording.
+    pub(crate) start: f64,
+    pub(crate) features: &'a [FeatureSet],
+}
+
+impl View<'_> {
+    fn seconds(&self) -> f64 {
+        self.signal.samples().len() as f64 / self.signal.rate()
+    }
+
+    fn is_audio(&self) -> bool {
+        self.signal.rate() >= AUDIO_RATE
+    }
+
+    fn frame_seconds(&self) -> f64 {
+        if self.is_audio() { 0.032 } else { 256.0 / self.signal.rate() }
+    }
+
+    fn bispectrum_settings(&self) -> BispectrumSettings {
+        let own = self
+            .features
+            .iter()
+            .find_map(|set| if let FeatureSet::Bispectrum(own) = set { Some(own) } else { None });
+        let usable = own.filter(|own| own.frame_seconds * self.signal.rate() >= 32.0).cloned();
+        usable.unwrap_or(BispectrumSettings {
+            frame_seconds: self.frame_seconds(),
+            ..Default::default()
+        })
+    }
+
+    pub(crate) fn waveform(&self) -> Result<Chart, Error> {
+        let (settings, rate) = (self.bispectrum_settings(), self.signal.rate());
+        let mut voiced = Vec::new();
+        if self.is_audio() {
+            let framing = Framing::from_seconds(settings.frame_seconds, settings.overlap, rate)?;
+            // A part that is too short or silent has no voiced span, and is still worth seeing.
+            voiced = settings.voicing.spans(self.signal, framing).unwrap_or_default();
+        }
+        Ok(waveform(self.title, self.signal.samples(), rate, self.start, &voiced))
+    }
+
+    fn welch(&self, seconds: f64, overlap: f64) -> Result<(Welch, Axis), Error> {
+        let rate = self.signal.rate();
+        let welch = Welch::new(Framing::from_seconds(seconds, overlap, rate)?, Window::Hann, rate)?;
+        Ok((welch, Axis::linear("Frequency (Hz)", 0.0, rate / 2.0)))
+    }
+
+    pub(crate) fn spectrum(&self) -> Result<Chart, Error> {
+        let (welch, frequency) = self.welch(2.0 * self.frame_seconds(), 0.5)?;
+        let levels: Vec<f64> = welch
+            .density(self.signal, &mut |_| {})?
+            .into_iter()
+            .map(|p| decibels(p, 1.0))
+            .collect();
+        let power = Axis::covering("Power density (dB, units²/Hz)", levels.iter().copied());
+        let points = levels
+            .into_iter()
+            .enumerate()
+            .map(|(bin, level)| (bin as f64 * welch.resolution(), level));
+        Ok(Chart::sized(self.title, frequency, power, (820.0, 300.0)).line("", points))
+    }
+
+    pub(crate) fn spectrogram(&self) -> Result<Chart, Error> {
+        let (welch, frequency) = self.welch(self.frame_seconds(), 0.75)?;
+        let (count, rows) =
+            ((4.0 * self.seconds() / self.frame_seconds()) as usize, welch.bins().min(CELLS.1));
+        let (mut columns, mut seen) = (Vec::<Vec<f64>>::new(), 0);
+        welch.density(self.signal, &mut |periodogram| {
+            let column = seen / count.div_ceil(CELLS.0).max(1);
+            columns.resize(column + 1, vec![0.0; rows]);
+            for (bin, &power) in periodogram.iter().enumerate() {
+                let cell = &mut columns[column][bin * rows / periodogram.len()];
+                *cell = cell.max(power);
+            }
+            seen += 1;
+        })?;
+        let peak = columns.iter().flatten().copied().fold(0.0, f64::max);
+        // Each column stands at the middle of its frame.
+        let margin = f64::min(0.375 * self.frame_seconds(), self.seconds() / 4.0);
+        let time =
+            Axis::linear("Time (s)", self.start + margin, self.start + self.seconds() - margin);
+        let chart = Chart::sized(self.title, time, frequency, (820.0, 300.0));
+        Ok(chart.heat(decibel_scale(), (columns.len(), rows), |column, row| {
+            Some(decibels(columns[column][row], peak))
+        }))
+    }
+
+    pub(crate) fn wavelet(&self) -> Result<Vec<Chart>, Error> {
+        let own = self
+            .features
+            .iter()
+            .find_map(|set| if let FeatureSet::Wavelet(own) = set { Some(own) } else { None });
+        let settings = own.cloned().unwrap_or_default();
+        let plan = settings.plan(self.signal.rate())?;
+        let (names, nyquist) = (plan.bands(), self.signal.rate() / 2.0);
+        Error::require(
+            names.len() <= MAX_BANDS,
+            "the number of bands",
+            names.len(),
+            "at most 32 in a plot",
+        )?;
+        let edge = |band: usize| match band {
+            0 => 0.0,
+            _ if settings.packets => nyquist * band as f64 / names.len() as f64,
+            _ => nyquist / 2f64.powi((names.len() - band) as i32),
+        };
+        let chart = |(band, values): (usize, Vec<f64>)| {
+            let title = format!(
+                "{} {}, {:.1} to {:.1} Hz",
+                settings.wavelet,
+                names[band],
+                edge(band),
+                edge(band + 1)
+            );
+            let time = Axis::linear(
+                if band == 0 { "Time (s)" } else { "" },
+                self.start,
+                self.start + self.seconds(),
+            );
+            Chart::sized(title, time, Axis::covering("", values.iter().copied()), (820.0, 90.0))
+                .waveform("", &values, self.start, values.len() as f64 / self.seconds())
+        };
+        Ok(plan
+            .transform(self.signal.samples())?
+            .into_iter()
+            .enumerate()
+            .rev()
+            .map(chart)
+            .collect())
+    }
+
+    pub(crate) fn bispectrum(&self) -> Result<Chart, Error> {
+        let bispectrum =
+            self.bispectrum_settings().plan(self.signal.rate())?.estimate(self.signal)?;
+        let peak = bispectrum.bins().map(|(_, _, value)| value.norm()).fold(0.0, f64::max);
+        let extent = (bispectrum.region().nfft() / 2, self.signal.rate() / 2.0, "Hz");
+        let title = format!("Bispectrum of {}", self.title);
+        Ok(triangle(&title, decibel_scale(), extent, |l, m| {
+            Some(decibels(bispectrum.get(l, m)?.norm(), peak))
+        }))
+    }
+}

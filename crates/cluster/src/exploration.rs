@@ -1,0 +1,84 @@
+use learn_core::{Categories, Error, FeatureTable};
+use ndarray::ArrayView2;
+use serde::Serialize;
+
+use crate::{Clustering, Dendrogram, Linkage, Method, adjusted_rand_index, outlier_scores};
+
+const NEIGHBOURS: usize = 20;
+/// A local outlier factor above this is reported.
+const UNUSUAL: f64 = 1.5;
+/// Up to this many rows, k-means is shown beside a tree by Ward's linkage.
+const TREE_ROWS: usize = 5000;
+
+/// Rows on their first two principal components.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Projection {
+    /// The share of the variance along every component.
+    pub explained: Vec<f64>,
+    /// Each row's place.
+    pub points: Vec<(f64, f64)>,
+}
+
+/// A row that stands apart.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Outlier {
+    /// Its id.
+    pub id: String,
+    /// Its local outlier factor.
+    pub score: f64,
+}
+
+/// A table's clusters and outliers.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Exploration {
+    /// The rows' ids.
+    pub ids: Vec<String>,
+    /// The clusters.
+    #[serde(flatten)]
+    pub clustering: Clustering,
+    /// The adjusted Rand index between clusters and labels, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label_agreement: Option<f64>,
+    /// The same for subjects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject_agreement: Option<f64>,
+    /// Each row's local outlier factor.
+    pub outlier_scores: Vec<f64>,
+    /// The rows whose factor is above 1.5, highest first.
+    pub outliers: Vec<Outlier>,
+}
+
+impl Exploration {
+    /// `rows` is the table's values, scaled. See [`Clustering::new`] for the rest.
+    pub fn new(
+        table: &FeatureTable,
+        rows: ArrayView2<'_, f64>,
+        method: Method,
+        k: Option<usize>,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        Error::same_size("rows", table.ids().len(), rows.nrows())?;
+        let mut clustering = Clustering::new(rows, method, k, seed)?;
+        if clustering.dendrogram.is_none() && rows.nrows() <= TREE_ROWS {
+            clustering.dendrogram = Some(Dendrogram::new(rows, Linkage::Ward)?);
+        }
+        let agreement = |names: Option<&Categories>| {
+            names
+                .map(|names| adjusted_rand_index(names.codes(), &clustering.assignments))
+                .transpose()
+        };
+        let scores = outlier_scores(rows, NEIGHBOURS.min(rows.nrows() / 3))?;
+        let unusual = table.ids().iter().zip(&scores).filter(|&(_, &score)| score > UNUSUAL);
+        let mut outliers: Vec<_> =
+            unusual.map(|(id, &score)| Outlier { id: id.clone(), score }).collect();
+        outliers.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(Self {
+            ids: table.ids().to_vec(),
+            label_agreement: agreement(table.labels())?,
+            subject_agreement: agreement(table.subjects())?,
+            clustering,
+            outlier_scores: scores,
+            outliers,
+        })
+    }
+}

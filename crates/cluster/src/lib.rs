@@ -1,0 +1,45 @@
+//! Structure without labels: k-means, hierarchical clustering, and outlier scores.
+//!
+//! Distances are Euclidean, so scale the columns first.
+//!
+//! ```
+//! use cluster::{Clustering, Method};
+//! use ndarray::array;
+//!
+//! let rows = array![[0.0], [0.2], [0.1], [5.0], [5.1], [5.3]];
+//! // With no k given, the silhouette chooses it.
+//! let clustering = Clustering::new(rows.view(), Method::KMeans, None, 0)?;
+//! assert_eq!(clustering.k, 2);
+//! assert_eq!(clustering.assignments, [0, 0, 0, 1, 1, 1]);
+//! # Ok::<(), learn_core::Error>(())
+//! ```
+
+mod clustering;
+mod exploration;
+mod hierarchy;
+mod kmeans;
+mod outliers;
+mod quality;
+
+pub use clustering::{Clustering, Method, Trial};
+pub use exploration::{Exploration, Outlier, Projection};
+pub use hierarchy::{Dendrogram, Linkage, Merge};
+pub use kmeans::{Centroids, KMeans};
+pub use outliers::outlier_scores;
+pub use quality::{adjusted_rand_index, silhouettes};
+
+/// Renumbers clusters in order of first appearance, so that equal partitions compare equal.
+fn renumber(assignments: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut numbers = std::collections::HashMap::new();
+    let number = |cluster| {
+        let next = numbers.len();
+        *numbers.entry(cluster).or_insert(next)
+    };
+    assignments.into_iter().map(number).collect()
+}
+
+/// The rows less their mean, which keeps distances from inner products accurate.
+fn centred(rows: ndarray::ArrayView2<'_, f64>) -> Result<ndarray::Array2<f64>, learn_core::Error> {
+    learn_core::matrix::check(rows, rows.ncols())?;
+    Ok(&rows - &learn_core::matrix::mean_and_deviation(rows).0)
+}

@@ -1,0 +1,59 @@
+//! Clustering against SciPy and scikit-learn.
+
+use cluster::{
+    Clustering, Dendrogram, KMeans, Linkage, Method, adjusted_rand_index, outlier_scores,
+    silhouettes,
+};
+use learn_core::{Fit, Training};
+use ndarray::Array2;
+use tests::Pinned;
+
+#[test]
+fn values_match_the_peers() {
+    let pinned = Pinned::parse(include_str!("pinned/values.json"));
+    let (x, y, other) = (pinned.matrix("x"), pinned.codes("y"), pinned.codes("other"));
+    use Linkage::*;
+    for linkage in [Ward, Average, Complete, Single, Weighted, Centroid] {
+        let tree = Dendrogram::new(x.view(), linkage).unwrap();
+        let rows = tree
+            .merges()
+            .iter()
+            .flat_map(|m| [m.children[0] as f64, m.children[1] as f64, m.height, m.size as f64]);
+        pinned.check(&format!("{linkage:?}").to_lowercase(), rows, 1e-10);
+    }
+    let cut = Dendrogram::new(x.view(), Average).unwrap().cut_at(2.0).unwrap();
+    assert_eq!(adjusted_rand_index(&cut, &pinned.codes("cut")).unwrap(), 1.0);
+
+    let centroids = KMeans::new(3).fit(&Training::unlabelled(x.clone()).unwrap()).unwrap();
+    pinned.check("inertia", [centroids.inertia], 1e-10);
+    pinned.check("silhouettes", silhouettes(x.view(), &other).unwrap(), 1e-10);
+    pinned.check("rand", adjusted_rand_index(&y, &other), 1e-10);
+    pinned.check("outliers", outlier_scores(x.view(), 5).unwrap(), 1e-9);
+    for method in [Method::KMeans, Method::Hierarchical(Ward)] {
+        assert_eq!(Clustering::new(x.view(), method, None, 0).unwrap().assignments, y);
+    }
+}
+
+#[test]
+fn thread_count_changes_nothing() {
+    let rows =
+        Array2::from_shape_fn((600, 9), |(row, column)| ((row * row + column * 31) % 97) as f64);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| Clustering::new(rows.view(), Method::KMeans, Some(5), 4).unwrap())
+    });
+    assert_eq!(one, three);
+}
+
+#[test]
+fn identical_rows_give_finite_results() {
+    for distinct in [1, 2] {
+        let rows = Array2::from_shape_fn((30, 2), |(row, _)| (row % distinct) as f64);
+        for method in [Method::KMeans, Method::Hierarchical(Linkage::Centroid)] {
+            let clustering = Clustering::new(rows.view(), method, None, 0).unwrap();
+            assert_eq!(clustering.silhouette, (distinct - 1) as f64);
+        }
+        assert_eq!(outlier_scores(rows.view(), 5).unwrap(), [1.0; 30]);
+        assert!(Clustering::new(rows.view(), Method::KMeans, Some(31), 0).is_err());
+    }
+}

@@ -1,0 +1,16 @@
+use std::io::{self, Write};
+
+use crate::formula::protect;
+
+/// Writes rows as CSV in which text stays text when a spreadsheet opens it.
+pub fn write(out: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
+    for row in rows {
+        // A spreadsheet set for semicolons or tabs could split a formula out of unquoted text.
+        let plain = !row.iter().any(|cell| cell.contains([';', '\t']));
+        let style = if plain { csv::QuoteStyle::Necessary } else { csv::QuoteStyle::NonNumeric };
+        let mut line = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+        line.write_record(row.iter().map(|cell| protect(cell).into_owned()))?;
+        out.write_all(&line.into_inner().map_err(|error| error.into_error())?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! Linear prediction.
+
+/// Σ a(n) b(n) over their common length, in a form that the compiler vectorises.
+#[inline]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// The coefficients a(1), a(2), … of the best predictor x(n) ≈ Σ a(k) x(n − k), from the
+/// autocorrelation at lags 0, 1, …, by the Levinson–Durbin recursion.
+///
+/// Once a lower order predicts perfectly, the remaining coefficients are zero.
+pub fn linear_predictor(autocorrelation: &[f64]) -> Vec<f64> {
+    let Some((&power, lags)) = autocorrelation.split_first() else { return Vec::new() };
+    let (mut coefficients, mut error) = (Vec::<f64>::with_capacity(lags.len()), power);
+    while coefficients.len() < lags.len() && error > 1e-14 * power {
+        let order = coefficients.len();
+        let predicted: f64 =
+            coefficients.iter().zip(lags[..order].iter().rev()).map(|(a, r)| a * r).sum();
+        let reflection = (lags[order] - predicted) / error;
+        for i in 0..order.div_ceil(2) {
+            let (near, far) = (coefficients[i], coefficients[order - 1 - i]);
+            (coefficients[i], coefficients[order - 1 - i]) =
+                (near - reflection * far, far - reflection * near);
+        }
+        coefficients.push(reflection);
+        error *= 1.0 - reflection * reflection;
+    }
+    coefficients.resize(lags.len(), 0.0);
+    coefficients
+}

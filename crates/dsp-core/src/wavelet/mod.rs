@@ -1,0 +1,190 @@
+//! The discrete wavelet transform, its inverse, and packets. Values are as PyWavelets gives them.
+
+mod filters;
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, dot};
+
+/// How a signal is continued past its ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extension {
+    /// Mirrored, with the end samples repeated. Each band is a little over half its parent's length.
+    Symmetric,
+    /// Wrapped around. Each band is half its parent's length, and energy is preserved.
+    Periodization,
+}
+
+/// An orthogonal wavelet: `haar`, `db1` to `db20`, or `sym2` to `sym20`.
+///
+/// ```
+/// use dsp_core::{Extension, Wavelet};
+///
+/// let wavelet: Wavelet = "db4".parse()?;
+/// let signal: Vec<f64> = (0..100).map(|n| f64::from(n % 7)).collect();
+/// let bands = wavelet.decompose(&signal, 3, Extension::Symmetric)?;
+/// let rebuilt = wavelet.reconstruct(&bands, Extension::Symmetric)?;
+/// assert!(signal.iter().zip(rebuilt).all(|(a, b)| (a - b).abs() < 1e-12));
+/// # Ok::<(), dsp_core::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Wavelet {
+    /// The synthesis filters, low-pass and high-pass.
+    filters: [Vec<f64>; 2],
+}
+
+impl FromStr for Wavelet {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let order = |family: &str, least: usize| {
+            name.strip_prefix(family)?
+                .parse()
+                .ok()
+                .filter(|n| (least..=filters::MAX_ORDER).contains(n))
+        };
+        let found = (name == "haar").then_some(1).or(order("db", 1)).or(order("sym", 2));
+        Error::require(found.is_some(), "wavelet", name, "haar, db1 to db20, or sym2 to sym20")?;
+        let low = filters::scaling_filter(found.unwrap_or(1), name.starts_with("sym"));
+        let high = low
+            .iter()
+            .rev()
+            .zip([1.0, -1.0].iter().cycle())
+            .map(|(tap, sign)| tap * sign)
+            .collect();
+        Ok(Self { filters: [low, high] })
+    }
+}
+
+impl Wavelet {
+    /// The most levels of [`decompose`](Self::decompose).
+    pub const MAX_LEVELS: usize = 20;
+    /// The most levels of [`packets`](Self::packets).
+    pub const MAX_PACKET_LEVELS: usize = 8;
+
+    /// The bands from lowest to highest: the last approximation, then each detail.
+    pub fn decompose(
+        &self,
+        signal: &[f64],
+        levels: usize,
+        ends: Extension,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        check(signal, levels, Self::MAX_LEVELS)?;
+        let mut bands = self.split(signal, ends).to_vec();
+        for _ in 1..levels {
+            let halves = self.split(&bands[0], ends);
+            bands.splice(..1, halves);
+        }
+        Ok(bands)
+    }
+
+    /// Inverts [`decompose`](Self::decompose). A signal of odd length gains a sample at its end.
+    pub fn reconstruct(&self, bands: &[Vec<f64>], ends: Extension) -> Result<Vec<f64>, Error> {
+        Error::require(bands.len() > 1, "the number of bands", bands.len(), "at least 2")?;
+        bands[1..].iter().try_fold(bands[0].clone(), |low, high| self.merge(&low, high, ends))
+    }
+
+    /// Splits every band at every level, giving 2^`levels` bands of equal width, lowest first.
+    pub fn packets(
+        &self,
+        signal: &[f64],
+        levels: usize,
+        ends: Extension,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        check(signal, levels, Self::MAX_PACKET_LEVELS)?;
+        let mut bands = vec![signal.to_vec()];
+        for _ in 0..levels {
+            let halves = bands.iter().enumerate().flat_map(|(index, band)| {
+                // Decimation mirrors the spectrum of every second band.
+                let mut halves = self.split(band, ends);
+                halves.rotate_left(index % 2);
+                halves
+            });
+            bands = halves.collect();
+        }
+        Ok(bands)
+    }
+
+    /// Inverts [`packets`](Self::packets) for a signal of `length` samples.
+    pub fn reconstruct_packets(
+        &self,
+        bands: &[Vec<f64>],
+        length: usize,
+        ends: Extension,
+    ) -> Result<Vec<f64>, Error> {
+        let count = bands.len();
+        Error::require(count.is_power_of_two(), "the number of bands", count, "a power of two")?;
+        if let [signal] = bands {
+            return Ok(signal.iter().copied().take(length).collect());
+        }
+        let merge = |(index, pair): (usize, &[Vec<f64>])| {
+            self.merge(&pair[index % 2], &pair[1 - index % 2], ends)
+        };
+        let parents: Vec<_> = bands.chunks(2).enumerate().map(merge).collect::<Result<_, _>>()?;
+        self.reconstruct_packets(&parents, length, ends)
+    }
+
+    /// Samples that the extension adds before the signal.
+    fn lead(&self, ends: Extension) -> usize {
+        let taps = self.filters[0].len();
+        if ends == Extension::Symmetric { taps - 2 } else { taps / 2 - 1 }
+    }
+
+    fn split(&self, signal: &[f64], ends: Extension) -> [Vec<f64>; 2] {
+        let (taps, length, lead) = (self.filters[0].len(), signal.len(), self.lead(ends) as isize);
+        let count =
+            if ends == Extension::Symmetric { (length + taps - 1) / 2 } else { length.div_ceil(2) };
+        let outside = |n: isize| match ends {
+            Extension::Symmetric => {
+                let at = n.rem_euclid(2 * length as isize) as usize;
+                signal[at.min(2 * length - 1 - at)]
+            }
+            Extension::Periodization => {
+                signal[(n.rem_euclid(2 * count as isize) as usize).min(length - 1)]
+            }
+        };
+        let mut extended: Vec<f64> = (-lead..0).map(outside).collect();
+        extended.extend_from_slice(signal);
+        extended.extend((length as isize..(2 * count + taps - 2) as isize - lead).map(outside));
+        self.filters
+            .each_ref()
+            .map(|filter| extended.windows(taps).step_by(2).map(|w| dot(w, filter)).collect())
+    }
+
+    /// `low` may have one spare value, from a parent of odd length.
+    fn merge(&self, low: &[f64], high: &[f64], ends: Extension) -> Result<Vec<f64>, Error> {
+        let (taps, count, lead) = (self.filters[0].len(), high.len(), self.lead(ends));
+        let least = if ends == Extension::Symmetric { taps / 2 } else { 1 };
+        let fits = count >= least && (count..=count + 1).contains(&low.len());
+        Error::require(fits, "a band's length", count, "as the decomposition gave it")?;
+        let mut full = vec![0.0; 2 * count + taps - 2];
+        for (index, (low, high)) in low.iter().zip(high).enumerate() {
+            let taps = self.filters[0].iter().zip(&self.filters[1]);
+            full[2 * index..]
+                .iter_mut()
+                .zip(taps)
+                .for_each(|(out, (g, h))| *out += low * g + high * h);
+        }
+        if ends == Extension::Symmetric {
+            return Ok(full[lead..2 * count].to_vec());
+        }
+        let mut wrapped = vec![0.0; 2 * count];
+        for (value, n) in full.iter().zip(-(lead as isize)..) {
+            wrapped[n.rem_euclid(2 * count as isize) as usize] += value;
+        }
+        Ok(wrapped)
+    }
+}
+
+fn check(signal: &[f64], levels: usize, most: usize) -> Result<(), Error> {
+    Error::require(
+        (1..=most).contains(&levels),
+        "levels",
+        levels,
+        format_args!("from 1 to {most}"),
+    )?;
+    if signal.is_empty() { Err(Error::TooShort { samples: 0, needed: 1 }) } else { Ok(()) }
+}

@@ -1,0 +1,69 @@
+use crate::{Complex, Error, Framing, Signal, Source, Spectrum, SpectrumScratch, Window};
+
+/// Welch's estimate of the power spectral density: the mean periodogram of overlapping segments.
+///
+/// It is one-sided and in units²/Hz, with each segment's mean removed, as SciPy's `welch` gives.
+/// A signal shorter than a segment is windowed whole and padded, so the bins stay the same.
+#[derive(Clone)]
+pub struct Welch {
+    rate: f64,
+    framing: Framing,
+    window: Window,
+    spectrum: Spectrum<f64>,
+}
+
+impl Welch {
+    /// Plans for signals at `rate`. The window is taken in its periodic form.
+    pub fn new(framing: Framing, window: Window, rate: f64) -> Result<Self, Error> {
+        let spectrum = Spectrum::new(window.periodic(framing.length()), framing.length())?;
+        Ok(Self { rate, framing, window, spectrum })
+    }
+
+    /// The number of bins, from 0 Hz up.
+    pub fn bins(&self) -> usize {
+        self.spectrum.bins()
+    }
+
+    /// The distance between bins, in Hz.
+    pub fn resolution(&self) -> f64 {
+        self.rate / self.framing.length() as f64
+    }
+
+    /// The density in each bin. `visit` is shown each segment's own periodogram on the way.
+    pub fn density(
+        &self,
+        signal: &dyn Source,
+        visit: &mut dyn FnMut(&[f64]),
+    ) -> Result<Vec<f64>, Error> {
+        signal.require_rate(self.rate)?;
+        let (mut sums, mut count) = (vec![0.0; self.bins()], 0.0);
+        let (mut bins, mut scratch) =
+            (vec![Complex::default(); self.bins()], SpectrumScratch::default());
+        let mut periodogram = sums.clone();
+        let mut add = |plan: &Spectrum<f64>, segment: &[f64]| {
+            plan.transform(segment, &mut bins, &mut scratch)?;
+            let scale = 2.0 / (self.rate * plan.window_energy());
+            periodogram.iter_mut().zip(&bins).for_each(|(power, x)| *power = scale * x.norm_sqr());
+            // 0 Hz and the Nyquist rate have no mirror image to fold in.
+            periodogram[0] /= 2.0;
+            periodogram[bins.len() - 1] /= (2 - self.framing.length() % 2) as f64;
+            sums.iter_mut().zip(&periodogram).for_each(|(sum, power)| *sum += power);
+            count += 1.0;
+            visit(&periodogram);
+            Ok::<_, Error>(())
+        };
+        let mut segments = self.framing.read(signal)?;
+        loop {
+            match segments.next_frame() {
+                Ok(Some(segment)) => add(&self.spectrum, segment)?,
+                Ok(None) => break,
+                Err(Error::TooShort { samples: length @ 2.., .. }) => {
+                    let plan = self.spectrum.with_window(self.window.periodic(length))?;
+                    break add(&plan, Signal::collect(signal)?.samples())?;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(sums.into_iter().map(|sum| sum / count).collect())
+    }
+}

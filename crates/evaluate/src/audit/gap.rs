@@ -1,0 +1,46 @@
+//! How much a score owes to meeting the same people in training.
+
+use learn_core::{FeatureTable, Fit, Predict};
+
+use super::{percent, sample};
+use crate::{Cv, Error, Evaluation, Finding, Splits, cross_validate};
+
+const MAX_ROWS: usize = 2000;
+const FOLDS: usize = 5;
+/// A smaller difference in UAR is within the noise of the folds.
+const LEAST_GAP: f64 = 0.05;
+
+/// Scores `learner` with recordings shuffled and with subjects held out, and reports a gap.
+///
+/// `known` is an evaluation of the same learner on this table, which may save scoring one of them.
+pub fn split_gap<L: Fit<Fitted: Predict>>(
+    table: &FeatureTable,
+    learner: &L,
+    seed: u64,
+    known: Option<&Evaluation>,
+) -> Result<Option<Finding>, Error> {
+    let sampled = (table.ids().len() > MAX_ROWS).then(|| sample(table, MAX_ROWS, seed));
+    let (known, table) = (known.filter(|_| sampled.is_none()), sampled.as_ref().unwrap_or(table));
+    let subjects = table.subjects().map_or(0, |subjects| subjects.names().len());
+    // With one recording each, shuffling recordings already holds out subjects.
+    if subjects == table.recordings().names().len() {
+        return Ok(None);
+    }
+    let splits = [Cv::KFold(FOLDS), Cv::Subjects(subjects.min(FOLDS))]
+        .map(|cv| Splits::new(table, Some(cv), seed));
+    let [Ok(shuffled), Ok(held_out)] = splits else { return Ok(None) };
+    let uar = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
+        Some(known) => Ok(known.scores.uar),
+        None => cross_validate(table, splits, learner).map(|evaluation| evaluation.scores.uar),
+    };
+    let (shuffled, held_out) = (uar(&shuffled)?, uar(&held_out)?);
+    let message = format!(
+        "With recordings shuffled the UAR is {}, and with subjects held out it is {}{}. The gap is \
+         what the model gains from knowing the person. Report the held-out score, and compare it \
+         only with work that holds out subjects too.",
+        percent(shuffled),
+        percent(held_out),
+        if sampled.is_some() { format!(", on a sample of {MAX_ROWS} rows") } else { String::new() },
+    );
+    Ok((shuffled - held_out >= LEAST_GAP).then_some(Finding { code: "split-gap", message }))
+}

@@ -1,0 +1,41 @@
+//! Time, frequency and wavelet features of one channel, at any rate.
+//!
+//! Each set's settings plan an [`Extractor`](dsp_core::Extractor), whose columns have stable
+//! names. A ratio that a flat stretch of signal leaves undefined is 0.
+//!
+//! ```
+//! use dsp_core::{Extractor, Signal};
+//! use features_classic::SpectralSettings;
+//!
+//! // Ten seconds of a 10 Hz rhythm.
+//! let samples = (0..2560).map(|n| (std::f64::consts::TAU * 10.0 * f64::from(n) / 256.0).sin());
+//! let spectral = SpectralSettings::default().plan(256.0)?;
+//! let values = spectral.extract(&Signal::new(samples.collect(), 256.0)?)?;
+//!
+//! let alpha = spectral.columns().iter().position(|name| name == "spectral.relative.alpha");
+//! assert!(values[alpha.unwrap()] > 0.99);
+//! # Ok::<(), dsp_core::Error>(())
+//! ```
+
+mod bands;
+mod emg;
+mod history;
+mod moments;
+mod spectral;
+mod time;
+mod wavelet;
+
+pub use bands::{BandPreset, Bands};
+use dsp_core::Error;
+pub use emg::{Emg, EmgSettings};
+pub use spectral::{Measure, Spectral, SpectralSettings};
+pub use time::{Time, TimeSettings};
+pub use wavelet::{WaveletBands, WaveletSettings};
+
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole == 0.0 { 0.0 } else { part / whole }
+}
+
+fn finite(values: Vec<f64>) -> Result<Vec<f64>, Error> {
+    if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(Error::OutOfRange) }
+}

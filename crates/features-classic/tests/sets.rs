@@ -1,0 +1,81 @@
+//! Each set against SciPy and PyWavelets, and on awkward signals.
+
+use dsp_core::{Extractor, Signal, Window};
+use features_classic::{EmgSettings, Measure, SpectralSettings, TimeSettings, WaveletSettings};
+use tests::{Pinned, assert_close};
+
+/// Long enough to arrive in several blocks.
+fn signal(length: u64, scale: f64, rate: f64) -> Signal {
+    let sample = |n: u64| {
+        let (t, rough) = (n as f64, (n * n % 1009) as f64 / 1009.0);
+        scale * (0.3 + (t * 0.31).sin() + rough * (t * 0.002).sin().powi(2))
+    };
+    Signal::new((0..length).map(sample).collect(), rate).unwrap()
+}
+
+fn sets(rate: f64) -> [(&'static str, Box<dyn Extractor>); 4] {
+    [
+        ("time", Box::new(TimeSettings::default().plan(rate).unwrap())),
+        ("emg", Box::new(EmgSettings::default().plan(rate).unwrap())),
+        ("spectral", Box::new(SpectralSettings::default().plan(rate).unwrap())),
+        ("wavelet", Box::new(WaveletSettings::default().plan(rate).unwrap())),
+    ]
+}
+
+#[test]
+fn values_match_the_peers() {
+    let (pinned, signal) =
+        (Pinned::parse(include_str!("pinned/values.json")), signal(20_000, 1.0, 200.0));
+    for (name, set) in sets(200.0) {
+        pinned.check(name, set.extract(&signal).unwrap(), 1e-9);
+    }
+    let bins = SpectralSettings {
+        measures: vec![Measure::Magnitudes, Measure::Psd],
+        segment_seconds: Some(0.125),
+        window: Window::Hamming,
+        ..Default::default()
+    };
+    let bins = bins.plan(200.0).unwrap();
+    pinned.check("bins", bins.extract(&signal).unwrap(), 1e-11);
+    assert_eq!(bins.columns()[14], "spectral.magnitude.8.0hz");
+}
+
+#[test]
+fn any_rate_length_and_scale_fills_every_column() {
+    for rate in [0.1, 1.0, 25.0, 173.61, 5000.0, 44_100.0] {
+        for (name, set) in sets(rate) {
+            for (length, scale) in [(3, 1.0), (50, 0.0), (3000, 1e-9), (3000, 1e9)] {
+                let values = set.extract(&signal(length, scale, rate)).unwrap();
+                assert_eq!(values.len(), set.columns().len(), "{name} at {rate} Hz");
+            }
+            assert!(set.extract(&signal(0, 1.0, rate)).is_err());
+            assert!(set.extract(&signal(99, 1.0, 2.0 * rate)).is_err());
+        }
+    }
+}
+
+#[test]
+fn scale_free_columns_ignore_the_scale() {
+    let scale_free =
+        ["skewness", "kurtosis", "entropy", "relative", "frequency", "crossings", "flux", "ar"];
+    for (_, set) in sets(200.0) {
+        let [plain, tiny] =
+            [1.0, 1e-6].map(|scale| set.extract(&signal(3000, scale, 200.0)).unwrap());
+        for (i, name) in
+            set.columns().iter().enumerate().filter(|(_, name)| !name.contains("variance"))
+        {
+            if scale_free.iter().any(|word| name.contains(word)) {
+                assert_close(name, [tiny[i]], [plain[i]], 1e-9);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_very_long_signal_gives_nearly_the_energies_of_one_transform() {
+    let (signal, set) =
+        (signal(1_200_000, 1.0, 200.0), WaveletSettings::default().plan(200.0).unwrap());
+    let whole = set.transform(signal.samples()).unwrap();
+    let energies = whole.iter().map(|band| dsp_core::dot(band, band) / band.len() as f64);
+    assert_close("energy", set.extract(&signal).unwrap().into_iter().step_by(8), energies, 1e-3);
+}

@@ -1,0 +1,149 @@
+//! Training on every row, and predicting new ones.
+
+use std::path::Path;
+
+use learn_core::{FeatureTable, Fit, Predict, Training, matrix};
+use ndarray::Axis;
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error, Extraction, FittedLearner, Input, Progress, Recipe};
+
+/// Everything needed to classify a new recording.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// The recipe's name.
+    pub recipe_name: String,
+    /// The recipe, with every default spelled out.
+    pub recipe: Recipe,
+    /// The rate, channels and feature sets. A model trained on another tool's table has none.
+    pub extraction: Option<Extraction>,
+    /// The classes, in the order of the probabilities.
+    pub classes: Vec<String>,
+    /// The features that it takes.
+    pub columns: Vec<String>,
+    /// What it was trained on.
+    pub trained_on: TrainedOn,
+    parameters: FittedLearner,
+}
+
+/// What a model was trained on. It names no recording or person.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrainedOn {
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of subjects, or 0 if they were unknown.
+    pub subjects: usize,
+    /// The median duration of the recordings, if it was known.
+    pub median_seconds: Option<f64>,
+    /// The seed.
+    pub seed: u64,
+    /// The settings that a search chose, if there was one.
+    pub chosen: String,
+}
+
+/// What a model says about one row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prediction {
+    /// The row's id.
+    pub id: String,
+    /// The most probable class, as a position among the model's.
+    pub class: usize,
+    /// The probability of each class.
+    pub probabilities: Vec<f64>,
+}
+
+impl Model {
+    /// Fits `recipe` on all of `dataset`. Any search holds out subjects, if there are several.
+    pub fn train(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Self, Error> {
+        let (table, search) = (&dataset.table, recipe.learner()?);
+        let labels = evaluate::complete_labels(table)?;
+        let subjects = table.subjects().map_or(0, |subjects| subjects.names().len());
+        let groups = table
+            .subjects()
+            .filter(|_| subjects > 1)
+            .map_or_else(|| table.units(), |s| s.codes().to_vec());
+        let training = Training::new(table.values().to_owned(), labels)?.with_groups(&groups)?;
+        let fitted = search.fit(&training.with_seed(seed))?;
+
+        let mut seconds: Vec<f64> =
+            dataset.facts().iter().flatten().map(|facts| facts.seconds).collect();
+        seconds.sort_by(f64::total_cmp);
+        Ok(Self {
+            recipe_name: recipe.name.clone(),
+            recipe: Recipe { name: String::new(), ..recipe.clone() },
+            extraction: dataset.origin.as_ref().map(|origin| origin.extraction.clone()),
+            classes: labels.names().to_vec(),
+            columns: table.columns().to_vec(),
+            trained_on: TrainedOn {
+                rows: table.ids().len(),
+                subjects,
+                median_seconds: seconds.get(seconds.len() / 2).copied(),
+                seed,
+                chosen: search.candidates[fitted.chosen].variant.clone(),
+            },
+            parameters: fitted.model,
+        })
+    }
+
+    /// Writes the model as one JSON file.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Ok(store::write_model(path, self)?)
+    }
+
+    /// Reads a model that this or any earlier release wrote.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Ok(store::read_model(path)?)
+    }
+
+    /// The rules, if the classifier is a single tree.
+    pub fn rules(&self) -> Result<Option<String>, Error> {
+        Ok(self.parameters.rules(&self.columns, &self.classes).transpose()?)
+    }
+
+    /// The features of `input`, extracted as in training.
+    pub fn dataset(&self, input: &Input, progress: Progress<'_>) -> Result<Dataset, Error> {
+        match (input, &self.extraction) {
+            (Input::Recordings(recordings), Some(extraction)) => {
+                recordings.extract_as(&self.recipe_name, extraction, progress)
+            }
+            (Input::Recordings(_), None) => Err(Error::Mismatch(
+                "this model was trained on another tool's feature table, so it cannot measure \
+                 recordings; give it a table with the same columns"
+                    .into(),
+            )),
+            (Input::Table(dataset), ours) => match (&dataset.origin, ours) {
+                (Some(theirs), Some(ours)) if theirs.extraction != *ours => Err(Error::Mismatch(
+                    "the table was extracted with other settings than the model's; give the \
+                     recordings, or extract them with the model's recipe and rate"
+                        .into(),
+                )),
+                _ => Ok((**dataset).clone()),
+            },
+        }
+    }
+
+    /// Classifies each row. Columns are matched by name, and any others are passed over.
+    pub fn predict(&self, table: &FeatureTable) -> Result<Vec<Prediction>, Error> {
+        let positions: std::collections::HashMap<_, _> = table.columns().iter().zip(0..).collect();
+        let missing: Vec<_> =
+            self.columns.iter().filter(|name| !positions.contains_key(name)).collect();
+        if !missing.is_empty() {
+            return Err(Error::Mismatch(format!(
+                "the model needs columns that the table lacks: {}",
+                evaluate::list(missing)
+            )));
+        }
+        let order: Vec<usize> = self.columns.iter().map(|name| positions[name]).collect();
+        let probabilities =
+            self.parameters.probabilities(table.values().select(Axis(1), &order).view())?;
+        let sound = !self.classes.is_empty()
+            && matrix::check(probabilities.view(), self.classes.len()).is_ok();
+        learn_core::Error::intact(sound, "classes and parameters")?;
+        let prediction = |(id, row): (&String, ndarray::ArrayView1<'_, f64>)| Prediction {
+            id: id.clone(),
+            class: matrix::argmax(row.iter().copied()),
+            probabilities: row.to_vec(),
+        };
+        Ok(table.ids().iter().zip(probabilities.rows()).map(prediction).collect())
+    }
+}

@@ -1,0 +1,136 @@
+//! Evaluating recipes, one or several.
+
+use std::collections::BTreeMap;
+
+use evaluate::audit::{self, Probe};
+use evaluate::{
+    Comparison, Evaluation, Finding, Importance, Permuter, Splits, compare, cross_validate_with,
+};
+use serde::Serialize;
+
+use crate::{BadFile, Dataset, Error, Recipe};
+
+/// An evaluation, with what was evaluated.
+#[derive(Debug, Clone, Serialize)]
+pub struct Run {
+    /// The recipe's name.
+    pub recipe: String,
+    /// The classifier's kind.
+    pub classifier: &'static str,
+    /// The working rate, if it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<f64>,
+    /// The number of features.
+    pub features: usize,
+    /// The scores and findings.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// The settings that a search chose, each with its number of folds.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub chosen: BTreeMap<String, usize>,
+    /// What the features contribute, most first, if that was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub importance: Vec<Importance>,
+    /// The best run less this one, if several were ranked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind_best: Option<Comparison>,
+    /// The recordings that were left out.
+    pub skipped: Vec<BadFile>,
+}
+
+impl Dataset {
+    /// Scores `recipe`'s steps and classifier on `splits`, and audits the result.
+    pub fn evaluate(
+        &self,
+        recipe: &Recipe,
+        splits: &Splits,
+        with_importance: bool,
+    ) -> Result<Run, Error> {
+        let (search, permuter) = (recipe.learner()?, Permuter::new(&self.table, splits));
+        let (mut evaluation, folds) =
+            cross_validate_with(&self.table, splits, &search, |fitted, rows| {
+                Ok((
+                    fitted.chosen,
+                    with_importance.then(|| permuter.measure(fitted, rows)).transpose()?,
+                ))
+            })?;
+        evaluation.findings =
+            self.audit_with(recipe, Some(splits), splits.seed(), Some(&evaluation))?;
+        let mut chosen = BTreeMap::new();
+        for (index, _) in folds.iter().filter(|_| search.candidates.len() > 1) {
+            *chosen.entry(search.candidates[*index].variant.clone()).or_default() += 1;
+        }
+        Ok(Run {
+            recipe: recipe.name.clone(),
+            classifier: recipe.classifier.kind(),
+            rate: self.rate(),
+            features: self.table.columns().len(),
+            evaluation,
+            chosen,
+            importance: permuter.rank(folds.into_iter().filter_map(|(_, measured)| measured)),
+            behind_best: None,
+            skipped: self.skipped().to_vec(),
+        })
+    }
+
+    /// Looks for the ways in which a score on this table would mislead.
+    pub fn audit(
+        &self,
+        recipe: &Recipe,
+        splits: Option<&Splits>,
+        seed: u64,
+    ) -> Result<Vec<Finding>, Error> {
+        self.audit_with(recipe, splits, seed, None)
+    }
+
+    fn audit_with(
+        &self,
+        recipe: &Recipe,
+        splits: Option<&Splits>,
+        seed: u64,
+        known: Option<&Evaluation>,
+    ) -> Result<Vec<Finding>, Error> {
+        let mut findings = audit::of_table(&self.table, seed)?;
+        findings
+            .extend(splits.into_iter().flat_map(|splits| audit::of_splits(&self.table, splits)));
+        if let Some(facts) = self.facts() {
+            let (seconds, rates): (Vec<f64>, Vec<f64>) =
+                facts.iter().map(|f| (f.seconds, f.rate)).unzip();
+            findings.extend(audit::shortcut(&self.table, Probe::Duration(&seconds), seed));
+            findings.extend(audit::shortcut(&self.table, Probe::Rate(&rates), seed));
+        }
+        // A search would multiply the time, and is not what the gap is about.
+        let learner = Recipe { search: Default::default(), ..recipe.clone() }.learner()?;
+        findings.extend(audit::split_gap(
+            &self.table,
+            &learner,
+            seed,
+            known.filter(|_| recipe.search.is_empty()),
+        )?);
+        Ok([findings, self.notes()].concat())
+    }
+
+    /// Compares each of `runs` with the one of highest UAR, and gives their order from best to worst.
+    /// All must have been scored on this dataset's rows, with the same splits.
+    pub fn rank(&self, runs: &mut [Run]) -> Result<Vec<usize>, Error> {
+        let mut order: Vec<usize> = (0..runs.len()).collect();
+        order.sort_by(|&a, &b| {
+            runs[b].evaluation.scores.uar.total_cmp(&runs[a].evaluation.scores.uar)
+        });
+        if let [best, others @ ..] = &order[..]
+            && !others.is_empty()
+        {
+            for &other in others {
+                runs[other].behind_best =
+                    Some(compare(&self.table, &runs[*best].evaluation, &runs[other].evaluation)?);
+            }
+            let message = format!(
+                "This is the best of {} on the same folds, so some of its lead is luck and its \
+                 score is a little high. Report all of them, or let [search] choose within each fold.",
+                order.len()
+            );
+            runs[*best].evaluation.findings.push(Finding { code: "best-of-several", message });
+        }
+        Ok(order)
+    }
+}

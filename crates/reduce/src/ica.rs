@@ -1,0 +1,135 @@
+use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix, seeded};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use rand::Rng;
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+
+use crate::{Pca, eigen};
+
+/// Rows in one thread's share of an iteration.
+const BLOCK: usize = 512;
+
+/// Independent component analysis by FastICA: symmetric updates with the log-cosh contrast.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ica {
+    /// The number of sources. If unset, as many as the data has.
+    pub components: Option<usize>,
+    /// The most updates.
+    pub max_iterations: usize,
+    /// It has converged when no direction's cosine with its last differs from 1 by more.
+    pub tolerance: f64,
+}
+
+impl Default for Ica {
+    fn default() -> Self {
+        Self { components: None, max_iterations: 200, tolerance: 1e-4 }
+    }
+}
+
+/// A fitted [`Ica`]. Its sources have variance 1, and stand in order of their share of the input's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unmixing {
+    mean: Array1<f64>,
+    unmixing: Array2<f64>,
+    mixing: Array2<f64>,
+    converged: bool,
+}
+
+impl Fit for Ica {
+    type Fitted = Unmixing;
+
+    fn fit(&self, training: &Training) -> Result<Unmixing, Error> {
+        Error::require_count("max_iterations", self.max_iterations, 100_000)?;
+        Error::require_positive("tolerance", self.tolerance)?;
+        let pca = Pca { components: self.components, variance: 1.0, whiten: true }.fit(training)?;
+        let white = pca.transform(training.values())?;
+        let count = white.ncols();
+
+        let mut rng = seeded(training.seed(), 0);
+        let start = Array2::from_shape_simple_fn((count, count), || rng.sample(StandardNormal));
+        let (mut rotation, mut converged) = (orthonormal(&start)?, false);
+        for _ in 0..self.max_iterations {
+            let next = orthonormal(&update(white.view(), &rotation))?;
+            let cosines = (&next * &rotation).sum_axis(Axis(0));
+            converged = cosines.iter().all(|cosine| 1.0 - cosine.abs() < self.tolerance);
+            rotation = next;
+            if converged {
+                break;
+            }
+        }
+
+        let deviations: Array1<f64> =
+            pca.explained_variance()[..count].iter().map(|v| v.sqrt()).collect();
+        let mixing = (&pca.axes() * &deviations).dot(&rotation);
+        let power = mixing.map_axis(Axis(0), |pattern| pattern.dot(&pattern));
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
+        let signs: Array1<f64> = order.iter().map(|&i| eigen::sign(mixing.column(i))).collect();
+        let arrange = |columns: Array2<f64>| columns.select(Axis(1), &order) * &signs;
+        Ok(Unmixing {
+            mean: matrix::mean_and_deviation(training.values()).0,
+            unmixing: arrange((&pca.axes() / &deviations).dot(&rotation)),
+            mixing: arrange(mixing),
+            converged,
+        })
+    }
+}
+
+/// One fixed-point step for each column w: E[x tanh(wᵀx)] − E[1 − tanh²(wᵀx)] w, up to scale.
+fn update(white: ArrayView2<'_, f64>, rotation: &Array2<f64>) -> Array2<f64> {
+    let (rows, doubled) = (white.nrows(), rotation * 2.0);
+    let share = rows.div_ceil(16).next_multiple_of(BLOCK);
+    let part = |index: usize| {
+        let mine = white.slice(s![index * share..rows.min((index + 1) * share), ..]);
+        mine.axis_chunks_iter(Axis(0), BLOCK).fold(Array2::zeros(rotation.dim()), |sum, block| {
+            let mut tanh = block.dot(&doubled);
+            matrix::exp_in_place(&mut tanh);
+            tanh.mapv_inplace(|exp| 1.0 - 2.0 / (exp + 1.0));
+            let slopes = tanh.mapv(|t| 1.0 - t * t).sum_axis(Axis(0));
+            sum + block.t().dot(&tanh) - rotation * &slopes
+        })
+    };
+    let parts = map_jobs(rows.div_ceil(share), part);
+    parts.iter().fold(Array2::zeros(rotation.dim()), |sum, part: &Array2<f64>| sum + part)
+}
+
+/// The orthogonal matrix nearest to `w`: W (WᵀW)^−½.
+fn orthonormal(w: &Array2<f64>) -> Result<Array2<f64>, Error> {
+    let (values, vectors) = eigen::symmetric(&w.t().dot(w))?;
+    let roots =
+        values.mapv(|value| value.max(f64::EPSILON * values[0]).max(f64::MIN_POSITIVE).sqrt());
+    Ok(w.dot(&(&vectors / &roots).dot(&vectors.t())))
+}
+
+impl Unmixing {
+    /// Whether the updates settled. They may not when several sources are Gaussian, and the result
+    /// is then still white and invertible.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+
+    /// How each source (column) appears in each of the input's columns (row).
+    pub fn mixing(&self) -> ArrayView2<'_, f64> {
+        self.mixing.view()
+    }
+
+    /// Mixes sources back into the input's columns.
+    pub fn inverse(&self, sources: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::intact(self.mixing.nrows() == self.mean.len(), "sources")?;
+        matrix::check(sources, self.mixing.ncols())?;
+        Ok(matrix::product(sources, self.mixing.t()) + &self.mean)
+    }
+}
+
+impl Transform for Unmixing {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::intact(self.unmixing.nrows() == self.mean.len(), "sources")?;
+        matrix::check(rows, self.mean.len())?;
+        Ok(matrix::product((&rows - &self.mean).view(), self.unmixing.view()))
+    }
+
+    fn columns(&self, _: &[String]) -> Vec<String> {
+        (1..=self.unmixing.ncols()).map(|number| format!("ic{number}")).collect()
+    }
+}

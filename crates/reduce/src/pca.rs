@@ -1,0 +1,135 @@
+use learn_core::{Error, Fit, Training, Transform, matrix};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use crate::eigen;
+
+/// The decomposition is of the smaller side of the table, and takes time as its cube.
+const MAX_SIDE: usize = 8000;
+/// A direction with less than this share of the largest variance is rounding error.
+const NEGLIGIBLE: f64 = 1e-13;
+
+/// Principal component analysis.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pca {
+    /// The number of components, or as many as the data has if that is fewer.
+    pub components: Option<usize>,
+    /// If `components` is unset, the share of the variance to keep.
+    pub variance: f64,
+    /// Whether to scale each component to variance 1.
+    pub whiten: bool,
+}
+
+impl Default for Pca {
+    fn default() -> Self {
+        Self { components: None, variance: 0.95, whiten: false }
+    }
+}
+
+/// A fitted [`Pca`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Components {
+    mean: Array1<f64>,
+    axes: Array2<f64>,
+    /// Of every direction, kept or not.
+    variances: Vec<f64>,
+    whiten: bool,
+}
+
+impl Fit for Pca {
+    type Fitted = Components;
+
+    fn fit(&self, training: &Training) -> Result<Components, Error> {
+        let share = self.variance;
+        Error::require(share > 0.0 && share <= 1.0, "variance", share, "above 0 and at most 1")?;
+        Error::require(self.components != Some(0), "components", 0, "at least 1")?;
+        let (rows, columns) = training.values().dim();
+        let allowed = format_args!("at most {MAX_SIDE} for PCA; select columns first");
+        let side = rows.min(columns);
+        Error::require(side <= MAX_SIDE, "the table's smaller side", side, allowed)?;
+
+        let (mean, _) = matrix::mean_and_deviation(training.values());
+        let centred = &training.values() - &mean;
+        // With more columns than rows, the rows' inner products give the same directions sooner.
+        let tall = if rows >= columns { centred.view() } else { centred.t() };
+        let (sums, vectors) = eigen::symmetric(&matrix::transposed_product(tall, tall))?;
+        let sums: Vec<f64> = sums.iter().copied().filter(|&s| s > NEGLIGIBLE * sums[0]).collect();
+        if sums.is_empty() {
+            return Err(Error::Unsuitable("no column varies, so there are no components".into()));
+        }
+        let count = self.components.unwrap_or_else(|| enough(&sums, share)).min(sums.len());
+
+        let mut axes = vectors.slice(s![.., ..count]).to_owned();
+        if rows < columns {
+            axes = matrix::product(tall, axes.view());
+        }
+        for mut axis in axes.columns_mut() {
+            axis *= eigen::sign(axis.view()) / axis.dot(&axis).sqrt();
+        }
+        let variances = sums.iter().map(|sum| sum / (rows - 1) as f64).collect();
+        Ok(Components { mean, axes, variances, whiten: self.whiten })
+    }
+}
+
+/// The fewest leading values that hold `share` of the total.
+fn enough(values: &[f64], share: f64) -> usize {
+    let (wanted, mut held) = (share * values.iter().sum::<f64>(), 0.0);
+    let reached = |value: &f64| {
+        held += value;
+        held >= wanted
+    };
+    values.iter().position(reached).map_or(values.len(), |last| last + 1)
+}
+
+impl Components {
+    /// The directions kept, as orthonormal columns. Each one's largest entry is positive.
+    pub fn axes(&self) -> ArrayView2<'_, f64> {
+        self.axes.view()
+    }
+
+    /// The sample variance along every direction, largest first, whether it was kept or not.
+    pub fn explained_variance(&self) -> &[f64] {
+        &self.variances
+    }
+
+    /// Those variances as shares of the total.
+    pub fn explained_ratio(&self) -> Vec<f64> {
+        let total: f64 = self.variances.iter().sum();
+        self.variances.iter().map(|variance| variance / total).collect()
+    }
+
+    /// Takes component scores back to the input's columns.
+    pub fn inverse(&self, scores: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        matrix::check(scores, self.axes.ncols())?;
+        Ok(matrix::product((&scores * &self.scales()?).view(), self.axes.t()) + &self.mean)
+    }
+
+    /// For each row, the squared distance to its reconstruction from the components kept.
+    pub fn reconstruction_error(&self, rows: ArrayView2<'_, f64>) -> Result<Array1<f64>, Error> {
+        let rebuilt = self.inverse(self.transform(rows)?.view())?;
+        Ok((rebuilt - rows).map_axis(Axis(1), |gap| gap.dot(&gap)))
+    }
+
+    /// What each score is divided by.
+    fn scales(&self) -> Result<Array1<f64>, Error> {
+        let (columns, count) = self.axes.dim();
+        Error::intact(columns == self.mean.len() && count <= self.variances.len(), "components")?;
+        Ok(self.variances[..count]
+            .iter()
+            .map(|v| if self.whiten { v.sqrt() } else { 1.0 })
+            .collect())
+    }
+}
+
+impl Transform for Components {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let axes = &self.axes / &self.scales()?;
+        matrix::check(rows, self.mean.len())?;
+        Ok(matrix::product((&rows - &self.mean).view(), axes.view()))
+    }
+
+    fn columns(&self, _: &[String]) -> Vec<String> {
+        (1..=self.axes.ncols()).map(|number| format!("pc{number}")).collect()
+    }
+}

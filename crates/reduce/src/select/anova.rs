@@ -1,0 +1,45 @@
+use learn_core::{Error, Fit, Training, matrix};
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::{KEEP, Selection};
+
+/// Keeps the columns whose class means differ most, by the F statistic of a one-way ANOVA.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Anova {
+    /// The number of columns to keep.
+    pub keep: usize,
+}
+
+impl Default for Anova {
+    fn default() -> Self {
+        Self { keep: KEEP }
+    }
+}
+
+impl Fit for Anova {
+    type Fitted = Selection;
+
+    fn fit(&self, training: &Training) -> Result<Selection, Error> {
+        Selection::best(f_statistics(training), self.keep)
+    }
+}
+
+/// A constant column scores 0, and one that is constant within each class a large finite number.
+pub(super) fn f_statistics(training: &Training) -> Vec<f64> {
+    let (values, counts) = (training.values(), training.class_counts());
+    let (mean, deviation) = matrix::mean_and_deviation(values);
+    let mut sums = Array2::<f64>::zeros((counts.len(), values.ncols()));
+    for (row, &class) in values.rows().into_iter().zip(training.labels()) {
+        ndarray::azip!((sum in sums.row_mut(class), &x in row, &m in &mean) *sum += x - m);
+    }
+    let classes = counts.iter().filter(|&&count| count > 0).count();
+    let freedom = (values.nrows() - classes).max(1) as f64 / (classes - 1).max(1) as f64;
+    let statistic = |(sums, deviation): (ndarray::ArrayView1<'_, f64>, f64)| {
+        let between: f64 = sums.iter().zip(&counts).map(|(s, &n)| s * s / n.max(1) as f64).sum();
+        let total = deviation * deviation * values.nrows() as f64;
+        if total > 0.0 { freedom * between / (total - between).max(1e-14 * total) } else { 0.0 }
+    };
+    sums.axis_iter(Axis(1)).zip(deviation).map(statistic).collect()
+}

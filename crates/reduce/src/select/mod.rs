@@ -1,0 +1,81 @@
+//! Keeping some columns and dropping the rest.
+
+mod anova;
+mod information;
+mod mrmr;
+
+pub use anova::Anova;
+pub use information::MutualInformation;
+use learn_core::{Error, Fit, Training, Transform, matrix};
+pub use mrmr::Mrmr;
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+/// How many columns a ranking keeps unless told otherwise.
+const KEEP: usize = 20;
+
+/// The columns that a selection keeps.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    kept: Vec<usize>,
+    scores: Vec<f64>,
+}
+
+impl Selection {
+    /// The `keep` highest scores, or all if there are fewer. Earlier columns win ties.
+    fn best(scores: Vec<f64>, keep: usize) -> Result<Self, Error> {
+        Error::require(keep > 0, "keep", keep, "at least 1")?;
+        let mut kept: Vec<usize> = (0..scores.len()).collect();
+        kept.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        kept.truncate(keep);
+        Ok(Self { kept, scores })
+    }
+
+    /// The columns kept, in their new order: best first, if they were ranked.
+    pub fn kept(&self) -> &[usize] {
+        &self.kept
+    }
+
+    /// The score of every column of the input.
+    pub fn scores(&self) -> &[f64] {
+        &self.scores
+    }
+}
+
+impl Transform for Selection {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::intact(self.kept.iter().all(|&column| column < self.scores.len()), "columns")?;
+        matrix::check(rows, self.scores.len())?;
+        Ok(Array2::from_shape_fn((rows.nrows(), self.kept.len()), |(row, i)| {
+            rows[[row, self.kept[i]]]
+        }))
+    }
+
+    fn columns(&self, input: &[String]) -> Vec<String> {
+        self.kept.iter().filter_map(|&column| input.get(column).cloned()).collect()
+    }
+}
+
+/// Keeps the columns whose variance is above a threshold.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Variance {
+    /// At the default of 0, only constant columns are dropped.
+    pub threshold: f64,
+}
+
+impl Fit for Variance {
+    type Fitted = Selection;
+
+    fn fit(&self, training: &Training) -> Result<Selection, Error> {
+        let scores = matrix::mean_and_deviation(training.values()).1.mapv(|d| d * d).to_vec();
+        let kept: Vec<usize> = (0..scores.len()).filter(|&i| scores[i] > self.threshold).collect();
+        Error::require(
+            !kept.is_empty(),
+            "threshold",
+            self.threshold,
+            "below some column's variance",
+        )?;
+        Ok(Selection { kept, scores })
+    }
+}
