@@ -1,9 +1,34 @@
 //! What the benchmarks share.
 
+mod ceiling;
+
 use std::time::{Duration, Instant};
 
 use dsp_core::Complex;
 use rand::{Rng, SeedableRng};
+
+pub use ceiling::multiply_add_rate;
+
+/// As in the `bispec` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Builds the `bispec` command, optimised, and gives its path.
+pub fn build_bispec() -> anyhow::Result<std::path::PathBuf> {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    let printed = tests::output(cargo.args([
+        "build",
+        "--release",
+        "--workspace",
+        "--bin",
+        "bispec",
+        "--message-format=json",
+    ]));
+    let messages =
+        serde_json::Deserializer::from_slice(&printed).into_iter::<serde_json::Value>().flatten();
+    let path = messages.filter_map(|message| message["executable"].as_str().map(Into::into)).last();
+    path.ok_or_else(|| anyhow::anyhow!("cargo built no executable"))
+}
 
 /// The shortest time, in seconds, among runs of `job` that together fill half a second.
 pub fn fastest<T>(mut job: impl FnMut() -> T) -> f64 {

@@ -104,7 +104,8 @@ fn leaky_tables(study: &Study) -> Result<[FeatureTable; 2]> {
     let mut values = [Vec::new(), Vec::new()];
     let bar = progress_bar("leak experiment", order.len())?;
     for batch in order.chunks(BATCH) {
-        let spectra = batch.par_iter().map(|&row| Ok(estimator.spectra(&study.signal(row)?)?));
+        let spectra =
+            batch.par_iter().map(|&row| Ok(estimator.spectra::<f32>(&study.signal(row)?)?));
         for spectra in spectra.collect::<Result<Vec<_>>>()? {
             accumulated.add(&spectra)?;
             values[0].extend(overwritten.write(spectra)?);

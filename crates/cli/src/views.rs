@@ -1,7 +1,7 @@
 //! The ways to draw one signal.
 
 use dsp_core::{Error, Framing, Signal, Source, Welch, Window};
-use features_hos::BispectrumSettings;
+use features_hos::{BispectrumSettings, Estimator, Normalisation};
 use pipeline::FeatureSet;
 use report::signal::{decibel_scale, decibels, triangle, waveform};
 use report::{Axis, Chart};
@@ -34,11 +34,13 @@ impl View<'_> {
     }
 
     fn bispectrum_settings(&self) -> BispectrumSettings {
-        let own = self
-            .features
-            .iter()
-            .find_map(|set| if let FeatureSet::Bispectrum(own) = set { Some(own) } else { None });
-        let usable = own.filter(|own| own.frame_seconds * self.signal.rate() >= 32.0).cloned();
+        let own = self.features.iter().find_map(|set| match set {
+            FeatureSet::Bispectrum(own) => Some(own.estimate()),
+            FeatureSet::Bicoherence(own) => Some(own.estimate()),
+            FeatureSet::BispectrumBands(own) => Some(own.estimate()),
+            _ => None,
+        });
+        let usable = own.filter(|own| own.frame_seconds * self.signal.rate() >= 32.0);
         usable.unwrap_or(BispectrumSettings {
             frame_seconds: self.frame_seconds(),
             ..Default::default()
@@ -146,14 +148,31 @@ impl View<'_> {
             .collect())
     }
 
+    pub(crate) fn bicoherence(&self) -> Result<Chart, Error> {
+        let estimator = self.bispectrum_settings().plan(self.signal.rate())?;
+        let bicoherence = estimator.bicoherence(self.signal, Normalisation::KimPowers)?;
+        let level = estimator.significance_level(0.05, bicoherence.bispectrum().frames())?;
+        let title = format!("{}: 5% of bins of steady noise would pass {level:.2}", self.title);
+        Ok(triangle(&title, Axis::linear("Bicoherence", 0.0, 1.0), extent(&estimator), |l, m| {
+            bicoherence.get(l, m)
+        }))
+    }
+
     pub(crate) fn bispectrum(&self) -> Result<Chart, Error> {
-        let bispectrum =
-            self.bispectrum_settings().plan(self.signal.rate())?.estimate(self.signal)?;
+        let estimator = self.bispectrum_settings().plan(self.signal.rate())?;
+        let bispectrum = estimator.estimate(self.signal)?;
         let peak = bispectrum.bins().map(|(_, _, value)| value.norm()).fold(0.0, f64::max);
-        let extent = (bispectrum.region().nfft() / 2, self.signal.rate() / 2.0, "Hz");
+
         let title = format!("Bispectrum of {}", self.title);
-        Ok(triangle(&title, decibel_scale(), extent, |l, m| {
+        Ok(triangle(&title, decibel_scale(), extent(&estimator), |l, m| {
             Some(decibels(bispectrum.get(l, m)?.norm(), peak))
         }))
     }
+}
+
+/// The highest bin of an estimate, and its frequency.
+fn extent(estimator: &Estimator) -> (usize, f64, &'static str) {
+    let lowest = estimator.region().rows().start;
+    let highest = estimator.region().row(lowest).end - 1 + lowest;
+    (highest, estimator.hertz(highest), "Hz")
 }

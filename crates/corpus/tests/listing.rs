@@ -75,7 +75,7 @@ fn folders_are_classes_unless_that_would_be_a_guess() {
     check(&classes, None, Layout::FolderPerClass, "colère é/- joie/- joie/- joie/-");
     let resorted = ["high/03a01Fa.wav", "high/08a01Wa.wav", "low/03a01Ta.wav"];
     check(&resorted, None, Layout::FolderPerClass, "high/03 high/08 low/03");
-    check(&["test/03a01Fa.wav", "train/08a01Wa.wav"], None, Layout::EmoDb, "fear/03 anger/08");
+    check(&["test/03a01Fa.wav", "train/08a01Wa.wav"], None, Layout::EmoDb, "happiness/03 anger/08");
     check(&["ann/joy/1.wav", "bob/joy/1.wav"], None, Layout::Unlabelled, "-/- -/-");
 }
 

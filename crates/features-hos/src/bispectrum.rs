@@ -38,18 +38,46 @@ impl Bispectrum {
 
     /// B(l, m), or `None` outside the region. With no frames, every bin is zero.
     pub fn get(&self, l: usize, m: usize) -> Option<Complex<f64>> {
-        self.region.row(m).contains(&l).then(|| self.at(l, m))
+        let (row, lane) = self.place(l, m)?;
+        let [re, im] = &self.sums.records()[row];
+        Some(Complex::new(re[lane], im[lane]) / self.frames.max(1) as f64)
+    }
+
+    /// The angle of B(l, m), from −π to π: the phases at l and m, less that at l + m.
+    pub fn biphase(&self, l: usize, m: usize) -> Option<f64> {
+        self.get(l, m).map(|value| value.arg())
     }
 
     /// Every (l, m, B(l, m)), ordered by m and then by l.
     pub fn bins(&self) -> impl Iterator<Item = (usize, usize, Complex<f64>)> + '_ {
-        let row = move |m| self.region.row(m).map(move |l| (l, m, self.at(l, m)));
-        self.region.rows().flat_map(row)
+        self.region.bins().filter_map(|(l, m)| Some((l, m, self.get(l, m)?)))
     }
 
-    fn at(&self, l: usize, m: usize) -> Complex<f64> {
-        let (across, down) = (l - self.region.origin(), m - self.region.origin());
-        let [re, im] = &self.sums.records()[self.panels[across / PANEL].rows.start + down];
-        Complex::new(re[across % PANEL], im[across % PANEL]) / self.frames.max(1) as f64
+    /// The stored row and lane of a bin.
+    pub(crate) fn place(&self, l: usize, m: usize) -> Option<(usize, usize)> {
+        self.region.row(m).contains(&l).then(|| {
+            let (across, down) = (l - self.region.origin(), m - self.region.origin());
+            (self.panels[across / PANEL].rows.start + down, across % PANEL)
+        })
     }
+
+    /// The region, in the order that it is stored.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> + '_ {
+        let runs = self.panels.iter().flat_map(move |panel| {
+            panel.rows.clone().zip(self.region.origin()..).map(move |(row, m)| {
+                let lanes = panel.lanes(self.region, m);
+                Run { row, m, first_l: panel.first_l + lanes.start, lanes }
+            })
+        });
+        runs.filter(|run| !run.lanes.is_empty())
+    }
+}
+
+/// The part of one stored row that lies inside the region.
+pub(crate) struct Run {
+    pub(crate) row: usize,
+    pub(crate) m: usize,
+    /// The l of the first of `lanes`.
+    pub(crate) first_l: usize,
+    pub(crate) lanes: std::ops::Range<usize>,
 }

@@ -1,72 +1,76 @@
-//! From a signal to its bispectrum: frames, voicing, spectra, then the kernel.
+//! From signals to their bispectrum: frames, voicing, spectra, then the kernel.
 
 use dsp_core::{
-    Complex, Error, Extractor, FrameReader, Framing, Source, Spectrum, SpectrumScratch,
-    VoicedFrames, Voicing, Window,
+    Complex, Error, FrameReader, Framing, InverseFilter, Source, Spectrum, SpectrumScratch,
+    VoicedFrames, Voicing, dot,
 };
-use serde::{Deserialize, Serialize};
 
 use crate::kernel::BLOCK_FRAMES;
-use crate::{Accumulator, Bispectrum, FEATURE_NAMES, Region};
-
-/// Which frames are averaged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Frames {
-    /// Every frame.
-    Entire,
-    /// The voiced frames, each as it stands in the signal.
-    Voiced,
-}
-
-/// How to estimate a bispectrum. The defaults are the paper's, on every frame.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct BispectrumSettings {
-    /// Which frames are averaged.
-    pub frames: Frames,
-    /// The length of a frame. It is padded with zeros to the next power of two.
-    pub frame_seconds: f64,
-    /// The fraction that one frame shares with the next.
-    pub overlap: f64,
-    /// The taper, in its symmetric form.
-    pub window: Window,
-    /// How voiced frames are found.
-    pub voicing: Voicing,
-}
-
-impl Default for BispectrumSettings {
-    fn default() -> Self {
-        Self {
-            frames: Frames::Entire,
-            frame_seconds: 0.032,
-            overlap: 0.5,
-            window: Window::Hamming,
-            voicing: Voicing::default(),
-        }
-    }
-}
+use crate::{
+    Accumulator, Bicoherence, BicoherenceAccumulator, Bispectrum, BispectrumSettings, Frames,
+    Normalisation, Precision, Real, Region, Waveform,
+};
 
 impl BispectrumSettings {
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
         self.voicing.validate()?;
         let framing = Framing::from_seconds(self.frame_seconds, self.overlap, rate)?;
-        let region = Region::new(framing.length().next_power_of_two())?;
-        let spectrum = Spectrum::new(self.window.symmetric(framing.length()), region.nfft())?;
-        let voicing = (self.frames == Frames::Voiced).then_some(self.voicing);
-        Ok(Estimator { rate, framing, region, spectrum, voicing })
+        let (length, nfft) = (framing.length(), framing.length().next_power_of_two());
+        let bin = |hertz: f64| hertz * nfft as f64 / rate;
+        let band = (bin(self.min_hz) - 1e-9).ceil() as usize
+            ..=(bin(self.max_hz.unwrap_or(rate)) + 1e-9) as usize;
+        let region = Region::new(nfft)?.within(band)?;
+
+        let window = self.window.symmetric(length);
+        let likeness = |shift: usize| dot(&window, &window[shift..]) / dot(&window, &window);
+        let shifts = (framing.hop()..length).step_by(framing.hop());
+        Ok(Estimator {
+            rate,
+            framing,
+            region,
+            redundancy: 1.0 + 2.0 * shifts.map(|shift| likeness(shift).powi(3)).sum::<f64>(),
+            spectrum: match self.precision {
+                Precision::F32 => Plan::Single(Spectrum::new(window, nfft)?),
+                Precision::F64 => Plan::Double(Spectrum::new(window, nfft)?),
+            },
+            voicing: (self.frames == Frames::Voiced).then_some(self.voicing),
+            glottis: (self.waveform == Waveform::Glottal)
+                .then(|| InverseFilter::new(length, rate))
+                .transpose()?,
+        })
     }
 }
 
-/// A planned bispectrum estimate. As an [`Extractor`] it gives the paper's 13 features.
+#[derive(Clone)]
+enum Plan {
+    Single(Spectrum<f32>),
+    Double(Spectrum<f64>),
+}
+
+/// Evaluates `$body` with `$plan` bound to the spectrum's plan, in either precision.
+macro_rules! with_plan {
+    ($estimator:expr, $plan:ident => $body:expr) => {
+        match &$estimator.spectrum {
+            Plan::Single($plan) => $body,
+            Plan::Double($plan) => $body,
+        }
+    };
+}
+
+/// A planned estimate. Memory never depends on a signal's length.
+///
+/// As an [`Extractor`](dsp_core::Extractor) it gives the paper's 13 features.
 #[derive(Clone)]
 pub struct Estimator {
     rate: f64,
     framing: Framing,
     region: Region,
-    spectrum: Spectrum<f32>,
+    /// How many overlapping frames are worth one independent one.
+    redundancy: f64,
+    spectrum: Plan,
     voicing: Option<Voicing>,
+    glottis: Option<InverseFilter>,
 }
 
 impl Estimator {
@@ -75,85 +79,168 @@ impl Estimator {
         bin as f64 * self.rate / self.region.nfft() as f64
     }
 
-    /// The bins that it computes.
+    /// The bins that it computes for one signal.
     pub fn region(&self) -> Region {
         self.region
     }
 
-    /// The bispectrum of `signal`, in memory that does not depend on its length.
+    /// The bispectrum of `signal`.
     pub fn estimate(&self, signal: &dyn Source) -> Result<Bispectrum, Error> {
-        let mut spectra = self.open(signal)?;
-        let mut accumulator = Accumulator::new(self.region);
-        let (mut current, mut next) = (Vec::new(), Vec::new());
-        spectra.read(&mut current, BLOCK_FRAMES)?;
-        if current.is_empty() {
-            return Err(Error::Unvoiced);
-        }
-        while !current.is_empty() {
-            let (read, added) =
-                rayon::join(|| spectra.read(&mut next, BLOCK_FRAMES), || accumulator.add(&current));
-            read.and(added)?;
-            std::mem::swap(&mut current, &mut next);
-        }
-        Ok(accumulator.finish())
+        self.bispectrum_over(self.region, &[signal])
+    }
+
+    /// The mean of X(l) Y(m) Z*(l + m), for three signals of one length, on both sides of the diagonal.
+    pub fn cross_bispectrum(&self, signals: [&dyn Source; 3]) -> Result<Bispectrum, Error> {
+        self.bispectrum_over(self.region.unfolded(), &signals)
+    }
+
+    /// The bicoherence of `signal`.
+    pub fn bicoherence(
+        &self,
+        signal: &dyn Source,
+        normalisation: Normalisation,
+    ) -> Result<Bicoherence, Error> {
+        self.bicoherence_over(self.region, &[signal], normalisation)
+    }
+
+    /// The bicoherence that goes with [`cross_bispectrum`](Self::cross_bispectrum).
+    pub fn cross_bicoherence(
+        &self,
+        signals: [&dyn Source; 3],
+        normalisation: Normalisation,
+    ) -> Result<Bicoherence, Error> {
+        self.bicoherence_over(self.region.unfolded(), &signals, normalisation)
+    }
+
+    /// The Kim–Powers bicoherence that one bin of stationary Gaussian noise exceeds with chance
+    /// `alpha`, when `frames` of this estimator's overlapping frames are averaged.
+    pub fn significance_level(&self, alpha: f64, frames: usize) -> Result<f64, Error> {
+        Bicoherence::significance_level(alpha, frames as f64 / self.redundancy)
     }
 
     /// The spectra of the chosen frames, one after another, as [`Accumulator::add`] takes them.
-    pub fn spectra(&self, signal: &dyn Source) -> Result<Vec<Complex<f32>>, Error> {
+    pub fn spectra<T: Real>(&self, signal: &dyn Source) -> Result<Vec<Complex<T>>, Error> {
         let mut all = Vec::new();
-        self.open(signal)?.read(&mut all, usize::MAX)?;
+        with_plan!(self, plan => self.stream(plan, &[signal], |[block, ..]| {
+            all.extend(block.iter().map(|x| Complex::new(convert::<_, T>(x.re), convert(x.im))));
+            Ok(())
+        }))?;
         Ok(all)
     }
 
-    fn open<'a>(&'a self, signal: &'a dyn Source) -> Result<Spectra<'a>, Error> {
-        signal.require_rate(self.rate)?;
-        let frames = match &self.voicing {
-            Some(voicing) => Chosen::Voiced(voicing.read(signal, self.framing)?),
-            None => Chosen::Entire(self.framing.read(signal)?),
+    /// `glottal.` before each name, if that is what is analysed.
+    pub(crate) fn columns_from(
+        &self,
+        names: impl IntoIterator<Item = impl std::fmt::Display>,
+    ) -> Vec<String> {
+        let prefix = if self.glottis.is_some() { "glottal." } else { "" };
+        names.into_iter().map(|name| format!("{prefix}{name}")).collect()
+    }
+
+    fn bispectrum_over(
+        &self,
+        region: Region,
+        signals: &[&dyn Source],
+    ) -> Result<Bispectrum, Error> {
+        with_plan!(self, plan => {
+            let mut sum = Accumulator::new(region);
+            self.stream(plan, signals, |blocks| sum.add_cross(blocks)).map(|()| sum.finish())
+        })
+    }
+
+    fn bicoherence_over(
+        &self,
+        region: Region,
+        signals: &[&dyn Source],
+        by: Normalisation,
+    ) -> Result<Bicoherence, Error> {
+        with_plan!(self, plan => {
+            let mut sum = BicoherenceAccumulator::new(region, by);
+            self.stream(plan, signals, |blocks| sum.add_cross(blocks)).map(|()| sum.finish())
+        })
+    }
+
+    /// Hands `add` the spectra of one or three signals, a block at a time. Each block is decoded
+    /// and transformed while the one before is being added.
+    fn stream<T: Real>(
+        &self,
+        plan: &Spectrum<T>,
+        signals: &[&dyn Source],
+        mut add: impl FnMut([&[Complex<T>]; 3]) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
+        let together = self.voicing.is_none() || signals.len() == 1;
+        Error::require(together, "frames", "voiced", "entire when several signals are compared")?;
+        let mut passes =
+            signals.iter().map(|&signal| self.open(signal)).collect::<Result<Vec<_>, _>>()?;
+        let mut scratch = SpectrumScratch::default();
+        let mut read = |blocks: &mut [Vec<Complex<T>>]| {
+            passes
+                .iter_mut()
+                .zip(blocks)
+                .try_for_each(|(pass, block)| self.read(pass, plan, &mut scratch, block))
         };
-        Ok(Spectra { frames, plan: &self.spectrum, scratch: SpectrumScratch::default() })
-    }
-}
-
-impl Extractor for Estimator {
-    fn columns(&self) -> Vec<String> {
-        FEATURE_NAMES.map(String::from).to_vec()
-    }
-
-    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        Ok(self.estimate(signal)?.features()?.to_vec())
-    }
-}
-
-enum Chosen<'a> {
-    Entire(FrameReader<'a>),
-    Voiced(VoicedFrames<'a>),
-}
-
-/// One pass over the spectra of the chosen frames.
-struct Spectra<'a> {
-    frames: Chosen<'a>,
-    plan: &'a Spectrum<f32>,
-    scratch: SpectrumScratch<f32>,
-}
-
-impl Spectra<'_> {
-    /// Replaces the contents of `out` with up to `most` spectra.
-    fn read(&mut self, out: &mut Vec<Complex<f32>>, most: usize) -> Result<(), Error> {
-        let bins = self.plan.bins();
-        out.clear();
-        while out.len() / bins < most {
-            let next = match &mut self.frames {
-                Chosen::Entire(frames) => frames.next_frame()?.map(|frame| (frame, true)),
-                Chosen::Voiced(frames) => frames.next_frame()?,
-            };
-            let Some((frame, chosen)) = next else { break };
-            if chosen {
-                let start = out.len();
-                out.resize(start + bins, Complex::default());
-                self.plan.transform(frame, &mut out[start..], &mut self.scratch)?;
-            }
+        let [mut current, mut next] = [(); 2].map(|()| vec![Vec::new(); signals.len()]);
+        read(&mut current)?;
+        if current[0].is_empty() {
+            return Err(Error::Unvoiced);
+        }
+        while current.iter().any(|block| !block.is_empty()) {
+            let blocks = [0, 1, 2].map(|index| &current[index % current.len()][..]);
+            let (added, read) = rayon::join(|| add(blocks), || read(&mut next));
+            added.and(read)?;
+            std::mem::swap(&mut current, &mut next);
         }
         Ok(())
     }
+
+    fn open<'a>(&self, signal: &'a dyn Source) -> Result<Pass<'a>, Error> {
+        signal.require_rate(self.rate)?;
+        Ok(match &self.voicing {
+            Some(voicing) => Pass::Voiced(voicing.read(signal, self.framing)?),
+            None => Pass::Entire(self.framing.read(signal)?),
+        })
+    }
+
+    /// Replaces the contents of `out` with the next block of spectra.
+    fn read<T: Real>(
+        &self,
+        pass: &mut Pass<'_>,
+        plan: &Spectrum<T>,
+        scratch: &mut SpectrumScratch<T>,
+        out: &mut Vec<Complex<T>>,
+    ) -> Result<(), Error> {
+        let (bins, mut filled) = (plan.bins(), 0);
+        while filled < BLOCK_FRAMES * bins {
+            let next = match pass {
+                Pass::Entire(frames) => frames.next_frame()?.map(|frame| (frame, true)),
+                Pass::Voiced(frames) => frames.next_frame()?,
+            };
+            match next {
+                None => break,
+                Some((_, false)) => {}
+                Some((frame, true)) => {
+                    let flow = self.glottis.as_ref().map(|filter| filter.flow(frame));
+                    out.resize(out.len().max(filled + bins), Complex::default());
+                    plan.transform(
+                        flow.as_deref().unwrap_or(frame),
+                        &mut out[filled..filled + bins],
+                        scratch,
+                    )?;
+                    filled += bins;
+                }
+            }
+        }
+        out.truncate(filled);
+        Ok(())
+    }
+}
+
+fn convert<A: Real, B: Real>(value: A) -> B {
+    B::nearest(value.into())
+}
+
+/// One pass over a signal's frames.
+enum Pass<'a> {
+    Entire(FrameReader<'a>),
+    Voiced(VoicedFrames<'a>),
 }

@@ -3,13 +3,16 @@
 //! B(l, m) is the mean over frames of X(l) X(m) X*(l + m). It is large where the phases at
 //! bins l, m and l + m move together.
 //!
-//! - [`BispectrumSettings`] plans an [`Estimator`], which takes a signal to a [`Bispectrum`].
-//! - [`Accumulator`] is the kernel alone, for spectra that you already have.
-//! - [`Bispectrum::features`] gives the 13 features of the paper.
+//! - [`BispectrumSettings`] plans an [`Estimator`], which takes one signal or three to a
+//!   [`Bispectrum`] or a [`Bicoherence`].
+//! - [`Accumulator`] and [`BicoherenceAccumulator`] are the kernel alone, for spectra that you
+//!   already have. They stream, in `f32` or `f64`.
+//! - [`Bispectrum::features`] gives the 13 features of the paper. [`BicoherenceSettings`] and
+//!   [`BandSettings`] plan the other feature sets.
 //!
 //! ```
 //! use dsp_core::Signal;
-//! use features_hos::BispectrumSettings;
+//! use features_hos::{BispectrumSettings, Normalisation};
 //!
 //! // Tones at 500 and 1,500 Hz, and a third at their sum.
 //! let tone = |hertz: f64, n: usize| (std::f64::consts::TAU * hertz * n as f64 / 8000.0).cos();
@@ -20,22 +23,31 @@
 //! let bispectrum = estimator.estimate(&signal)?;
 //! let (l, m, _) = bispectrum.bins().max_by(|a, b| a.2.norm().total_cmp(&b.2.norm())).unwrap();
 //! assert_eq!((estimator.hertz(l), estimator.hertz(m)), (1500.0, 500.0));
+//!
+//! let bicoherence = estimator.bicoherence(&signal, Normalisation::KimPowers)?;
+//! assert!(bicoherence.get(l, m).unwrap() > estimator.significance_level(0.01, bispectrum.frames())?);
 //! # Ok::<(), dsp_core::Error>(())
 //! ```
 
 mod aligned;
+mod bicoherence;
 mod bispectrum;
 mod estimator;
-mod features;
 mod instruction_set;
 mod kernel;
 mod region;
+mod sets;
+mod settings;
 mod vector;
 
+pub use bicoherence::{Bicoherence, BicoherenceAccumulator, Normalisation};
 pub use bispectrum::Bispectrum;
-pub use estimator::{BispectrumSettings, Estimator, Frames};
-pub use features::FEATURE_NAMES;
+pub use estimator::Estimator;
 pub use instruction_set::InstructionSet;
 pub use kernel::Accumulator;
 pub use region::Region;
+pub use sets::{BandFeatures, BandScale, BicoherenceFeatures, FEATURE_NAMES};
+pub use settings::{
+    BandSettings, BicoherenceSettings, BispectrumSettings, Frames, Precision, Waveform,
+};
 pub use vector::Real;

@@ -1,6 +1,6 @@
 //! Which bins are computed, and how they are laid out in memory.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use dsp_core::Error;
 
@@ -16,6 +16,12 @@ pub(crate) const TILE_ROWS: usize = 4;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Region {
     nfft: usize,
+    /// The least l or m.
+    lowest: usize,
+    /// The most l + m.
+    highest: usize,
+    /// Whether only m ≤ l is kept.
+    folded: bool,
 }
 
 impl Region {
@@ -26,7 +32,30 @@ impl Region {
     pub fn new(nfft: usize) -> Result<Self, Error> {
         let allowed = format_args!("4 to {}; change frame_seconds or the rate", Self::MAX_NFFT);
         Error::require((4..=Self::MAX_NFFT).contains(&nfft), "nfft", nfft, allowed)?;
-        Ok(Self { nfft })
+        Ok(Self { nfft, lowest: 1, highest: nfft / 2, folded: true })
+    }
+
+    /// The part in which l, m and l + m all lie within `bins`.
+    pub fn within(self, bins: RangeInclusive<usize>) -> Result<Self, Error> {
+        let (lowest, highest) = (self.lowest.max(*bins.start()), self.highest.min(*bins.end()));
+        let band = format_args!("bins {lowest} to {highest}");
+        Error::require(
+            lowest <= highest / 2,
+            "the band",
+            band,
+            "an octave or wider; change min_hz or max_hz",
+        )?;
+        Ok(Self { lowest, highest, ..self })
+    }
+
+    /// The same on both sides of the diagonal, as a cross-bispectrum needs.
+    pub fn unfolded(self) -> Self {
+        Self { folded: false, ..self }
+    }
+
+    /// Every (l, m), ordered by m and then by l.
+    pub fn bins(self) -> impl Iterator<Item = (usize, usize)> {
+        self.rows().flat_map(move |m| self.row(m).map(move |l| (l, m)))
     }
 
     /// The length of the FFT.
@@ -41,12 +70,13 @@ impl Region {
 
     /// The values of m.
     pub fn rows(self) -> Range<usize> {
-        1..self.nfft / 4 + 1
+        self.lowest..1 + if self.folded { self.highest / 2 } else { self.highest - self.lowest }
     }
 
     /// The values of l that go with `m`.
     pub fn row(self, m: usize) -> Range<usize> {
-        if self.rows().contains(&m) { m..self.nfft / 2 - m + 1 } else { 0..0 }
+        let first = if self.folded { m } else { self.lowest };
+        if self.rows().contains(&m) { first..self.highest - m + 1 } else { 0..0 }
     }
 
     /// Values in a spectrum.
@@ -56,7 +86,7 @@ impl Region {
 
     /// The lowest bin on either axis, from which panels and tiles are counted.
     pub(crate) fn origin(self) -> usize {
-        self.rows().start
+        self.lowest
     }
 
     /// The strips of [`PANEL`] values of l that cover the region.

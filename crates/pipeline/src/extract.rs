@@ -37,14 +37,14 @@ impl Extraction {
         let rate = self.signal.rate.unwrap_or_default();
         let extractors: Vec<_> =
             self.features.iter().map(|set| set.plan(rate)).collect::<Result<_, _>>()?;
-        let mut columns = Vec::new();
-        for (index, (set, extractor)) in self.features.iter().zip(&extractors).enumerate() {
-            let prefix =
-                match self.features[..index].iter().filter(|s| s.kind() == set.kind()).count() {
-                    0 => String::new(),
-                    earlier => format!("{}{}.", set.kind(), earlier + 1),
-                };
-            columns.extend(extractor.columns().iter().map(|column| format!("{prefix}{column}")));
+        let mut columns: Vec<String> = Vec::new();
+        for (extractor, number) in extractors.iter().zip(1..) {
+            let own = extractor.columns();
+            let clash = own.first().is_some_and(|first| columns.contains(first));
+            columns.extend(
+                own.into_iter()
+                    .map(|name| if clash { format!("set{number}.{name}") } else { name }),
+            );
         }
         if let ChannelChoice::Named(names) = &self.signal.channels {
             let of = |name| columns.iter().map(move |column| format!("{name}.{column}"));

@@ -1,6 +1,6 @@
 use dsp_core::{Error, Extractor};
 use features_classic::{EmgSettings, SpectralSettings, TimeSettings, WaveletSettings};
-use features_hos::BispectrumSettings;
+use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -29,6 +29,8 @@ macro_rules! register {
 
 register! {
     "bispectrum": Bispectrum(BispectrumSettings),
+    "bicoherence": Bicoherence(BicoherenceSettings),
+    "bispectrum-bands": BispectrumBands(BandSettings),
     "time": Time(TimeSettings),
     "emg": Emg(EmgSettings),
     "spectral": Spectral(SpectralSettings),

@@ -65,7 +65,7 @@ fn sample_files_match_or_are_refused_by_name() {
             }
         }
     }
-    assert!(matched >= 30, "{matched}");
+    assert!(matched >= 28, "{matched}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod audit;
 mod enterface;
 mod ffmpeg;
 mod praat;
+mod pybispectra;
 mod reference_tables;
 mod scikit_learn;
 mod weka;

@@ -55,6 +55,8 @@ enum Kind {
     Wavelet,
     /// The magnitude of the bispectrum
     Bispectrum,
+    /// The bicoherence, with the level that noise would reach
+    Bicoherence,
 }
 
 impl Plot {
@@ -75,6 +77,7 @@ impl Plot {
             Kind::Spectrogram => view.spectrogram().map(|chart| vec![chart]),
             Kind::Wavelet => view.wavelet(),
             Kind::Bispectrum => view.bispectrum().map(|chart| vec![chart]),
+            Kind::Bicoherence => view.bicoherence().map(|chart| vec![chart]),
         };
         let charts = charts.map_err(|cause| anyhow::anyhow!("{}: {cause}", self.file.display()))?;
         files::write_text(&self.output, &Chart::stack(&title, &charts))?;

@@ -23,6 +23,16 @@ fn a_mistake_in_a_recipe_is_located_and_corrected() {
             "line 3, column 1: unknown name `kn`; did you mean `knn`?",
         ),
         ("[classifier]\nkind = 'knn'\nk = 'two'\n".into(), "line 3, column 1: invalid type"),
+        (
+            "[search]\nclassifier.cc = [1]\n".into(),
+            "line 2, column 12: unknown key `cc`; did you mean `c`?",
+        ),
+        (
+            "[search]\npca.components = [1]\n".into(),
+            "line 2, column 1: the recipe has no part `pca`",
+        ),
+        (format!("a = {}", "[".repeat(10_000)), "recurs"),
+        ("#".repeat(2 << 20), "limit of 1048576 bytes"),
         (format!("{set}overlap = 1\n"), "overlap is 1, but must be from 0 to below 1"),
         (format!("{set}frame_seconds = 60\n"), "must be 4 to 16384"),
     ];
@@ -42,4 +52,15 @@ fn a_recipe_saved_by_notepad_is_the_built_in_one() {
     here.ok("extract voices --recipe r.toml -o a.csv");
     here.ok("extract voices --recipe paper-voiced -o b.csv");
     assert_eq!(here.read("a.csv"), here.read("b.csv"));
+}
+
+#[test]
+fn every_built_in_recipe_prints_as_a_file_that_means_the_same() {
+    let here = Workspace::new();
+    for recipe in here.json("recipe").as_array().unwrap() {
+        let command = format!("recipe {}", recipe["name"].as_str().unwrap());
+        here.write("commented.toml", here.ok(&command));
+        here.write("spelled-out.toml", here.ok("recipe commented.toml"));
+        assert_eq!(here.json("recipe spelled-out.toml"), here.json(&command));
+    }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::pitch::periodicity;
 use crate::window::mean;
-use crate::{Error, FrameReader, Framing, Source, Window};
+use crate::{Error, FrameReader, Framing, Source, Window, dot};
 use levels::Meter;
 
 /// A voiced frame stands this far above a steady background.
@@ -151,6 +151,9 @@ impl Judge {
     }
 
     fn crossings(&self) -> usize {
+        if self.dead_band == 0.0 {
+            return self.centred.array_windows().filter(|[a, b]| (*a < 0.0) != (*b < 0.0)).count();
+        }
         let clear = self.centred.iter().filter(|sample| sample.abs() >= self.dead_band);
         let mut signs = clear.map(|&sample| sample < 0.0);
         let mut previous = signs.next().unwrap_or(false);
@@ -166,5 +169,6 @@ fn centre(frame: &[f64], out: &mut Vec<f64>) {
 
 /// The short-time energy of a centred frame, in decibels.
 fn level(centred: &[f64], window: &[f64]) -> f64 {
-    10.0 * centred.iter().zip(window).map(|(x, w)| (x * w).powi(2)).sum::<f64>().log10()
+    let windowed: Vec<f64> = centred.iter().zip(window).map(|(x, w)| x * w).collect();
+    10.0 * dot(&windowed, &windowed).log10()
 }

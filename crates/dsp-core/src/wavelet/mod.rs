@@ -123,8 +123,17 @@ impl Wavelet {
         let merge = |(index, pair): (usize, &[Vec<f64>])| {
             self.merge(&pair[index % 2], &pair[1 - index % 2], ends)
         };
-        let parents: Vec<_> = bands.chunks(2).enumerate().map(merge).collect::<Result<_, _>>()?;
+        let mut parents: Vec<_> =
+            bands.chunks(2).enumerate().map(merge).collect::<Result<_, _>>()?;
+        let parent_length =
+            (1..count.ilog2()).fold(length, |length, _| self.band_length(length, ends));
+        parents.iter_mut().for_each(|parent| parent.truncate(parent_length));
         self.reconstruct_packets(&parents, length, ends)
+    }
+
+    fn band_length(&self, parent: usize, ends: Extension) -> usize {
+        let spill = if ends == Extension::Symmetric { self.filters[0].len() - 2 } else { 0 };
+        (parent + spill).div_ceil(2)
     }
 
     /// Samples that the extension adds before the signal.
@@ -135,8 +144,7 @@ impl Wavelet {
 
     fn split(&self, signal: &[f64], ends: Extension) -> [Vec<f64>; 2] {
         let (taps, length, lead) = (self.filters[0].len(), signal.len(), self.lead(ends) as isize);
-        let count =
-            if ends == Extension::Symmetric { (length + taps - 1) / 2 } else { length.div_ceil(2) };
+        let count = self.band_length(length, ends);
         let outside = |n: isize| match ends {
             Extension::Symmetric => {
                 let at = n.rem_euclid(2 * length as isize) as usize;

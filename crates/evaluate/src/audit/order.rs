@@ -19,7 +19,7 @@ const PERMUTATIONS: usize = 999;
 /// The false-alarm rate aimed at.
 const LEVEL: f64 = 0.005;
 /// Links must also be this much shorter than chance, in mean log length, to be worth reporting.
-const LEAST_EFFECT: f64 = 0.1;
+const LEAST_EFFECT: f64 = 0.05;
 const SECTIONS: usize = 4;
 /// The fewest runs in a section.
 const SECTION_RUNS: usize = 5;

@@ -61,23 +61,41 @@ impl<T: Real> Accumulator<T> {
 
     /// Adds frames, given as one spectrum after another, each of bins 0 to nfft/2.
     pub fn add(&mut self, spectra: &[Complex<T>]) -> Result<(), Error> {
+        self.add_cross([spectra; 3])
+    }
+
+    /// Adds X(l) Y(m) Z*(l + m) for the same frames of three signals.
+    pub fn add_cross(&mut self, spectra: [&[Complex<T>]; 3]) -> Result<(), Error> {
+        self.add_products::<false>(spectra, 1.0)
+    }
+
+    /// Adds the products times `gain`. With `REAL`, imaginary parts are taken to be zero.
+    pub(crate) fn add_products<const REAL: bool>(
+        &mut self,
+        spectra: [&[Complex<T>]; 3],
+        gain: f64,
+    ) -> Result<(), Error> {
         let Bispectrum { region, panels, sums, frames, instruction_set } = &mut self.bispectrum;
         let (region, level, bins) = (*region, instruction_set.level, region.spectrum_len());
-        let whole = spectra.len().is_multiple_of(bins);
-        let allowed = format_args!("a multiple of nfft/2 + 1 = {bins}");
-        Error::require(whole, "the number of spectral values", spectra.len(), allowed)?;
+        let length = spectra[0].len();
+        let whole =
+            length.is_multiple_of(bins) && spectra.iter().all(|other| other.len() == length);
+        let allowed =
+            format_args!("a multiple of nfft/2 + 1 = {bins}, and the same for each signal");
+        Error::require(whole, "the number of spectral values", length, allowed)?;
 
-        for block in spectra.chunks(BLOCK_FRAMES * bins) {
+        for start in (0..length).step_by(BLOCK_FRAMES * bins) {
+            let block = spectra.map(|all| &all[start..length.min(start + BLOCK_FRAMES * bins)]);
             let packed = &mut self.packed;
-            dispatch!(level, _simd => packed.fill(region, block))?;
+            dispatch!(level, _simd => packed.fill(region, block, gain))?;
             let mut rest = sums.records_mut();
             let strips = panels.iter().filter_map(|panel| rest.split_off_mut(..panel.rows.len()));
             let jobs: Vec<_> = panels.iter().zip(strips).collect();
             let packed = &*packed;
-            jobs.into_par_iter().for_each(|(panel, rows)| {
-                dispatch!(level, simd => tile::add_panel(simd, region, panel, packed, rows));
+            jobs.into_par_iter().with_max_len(1).for_each(|(panel, rows)| {
+                dispatch!(level, simd => tile::add_panel::<_, _, REAL>(simd, region, panel, packed, rows));
             });
-            *frames += block.len() / bins;
+            *frames += packed.frames;
         }
         Ok(())
     }

@@ -31,32 +31,44 @@ pub(super) struct Packed<T> {
 
 impl<T: Real> Packed<T> {
     #[inline(always)]
-    pub(super) fn fill(&mut self, region: Region, spectra: &[Complex<T>]) -> Result<(), Error> {
+    pub(super) fn fill(
+        &mut self,
+        region: Region,
+        spectra: [&[Complex<T>]; 3],
+        gain: f64,
+    ) -> Result<(), Error> {
         let (bins, origin, zero) = (region.spectrum_len(), region.origin(), T::default());
-        let frames = spectra.len() / bins;
-        let scale = scale_for(spectra)?;
-        self.unscale = scale.into().powi(-3);
+        let frames = spectra[0].len() / bins;
+        // One signal in several roles is scanned and split only once.
+        let repeats =
+            [false, std::ptr::eq(spectra[0], spectra[1]), std::ptr::eq(spectra[1], spectra[2])];
+        let mut scales = [zero; 3];
+        for role in 0..3 {
+            scales[role] = if repeats[role] { scales[role - 1] } else { scale_for(spectra[role])? };
+        }
+        self.unscale = scales.iter().fold(gain, |gain, &scale| gain / scale.into());
         self.frames = frames;
 
         let panels = region.row(origin).len().div_ceil(PANEL);
         let tiles = region.rows().len().div_ceil(TILE_ROWS);
-        let first = self.first.scratch(panels * frames);
+        let (first, third) =
+            (self.first.scratch(panels * frames), self.third.scratch(panels * frames));
         self.second.resize(tiles * frames, [[zero; TILE_ROWS]; 3]);
-        let third = self.third.scratch(panels * frames);
         let [re, im] = &mut self.planes;
         re.resize(bins + 2 * PANEL, zero);
         im.resize(bins + 2 * PANEL, zero);
 
-        for (frame, spectrum) in spectra.chunks_exact(bins).enumerate() {
-            for ((re, im), x) in re.iter_mut().zip(im.iter_mut()).zip(spectrum) {
-                (*re, *im) = (x.re * scale, x.im * scale);
-            }
+        for frame in 0..frames {
+            let spectrum = |role: usize| {
+                (!repeats[role]).then(|| (&spectra[role][frame * bins..][..bins], scales[role]))
+            };
+            split(spectrum(0), re, im);
             for panel in 0..panels {
                 let [re_l, im_l] = window::<T, PANEL>(re, im, origin + panel * PANEL);
                 let sum = std::array::from_fn(|i| re_l[i] + im_l[i]);
                 first[panel * frames + frame] = [sum, im_l, re_l];
-                third[panel * frames + frame] = window(re, im, 2 * origin + panel * PANEL);
             }
+            split(spectrum(1), re, im);
             for tile in 0..tiles {
                 let [re_m, im_m] = window::<T, TILE_ROWS>(re, im, origin + tile * TILE_ROWS);
                 self.second[tile * frames + frame] = [
@@ -65,8 +77,22 @@ impl<T: Real> Packed<T> {
                     std::array::from_fn(|i| im_m[i] - re_m[i]),
                 ];
             }
+            split(spectrum(2), re, im);
+            for panel in 0..panels {
+                third[panel * frames + frame] = window(re, im, 2 * origin + panel * PANEL);
+            }
         }
         Ok(())
+    }
+}
+
+/// Scales a spectrum into its real and imaginary parts. With none, they stay as they are.
+#[inline(always)]
+fn split<T: Real>(spectrum: Option<(&[Complex<T>], T)>, re: &mut [T], im: &mut [T]) {
+    if let Some((spectrum, scale)) = spectrum {
+        for ((re, im), x) in re.iter_mut().zip(im).zip(spectrum) {
+            (*re, *im) = (x.re * scale, x.im * scale);
+        }
     }
 }
 

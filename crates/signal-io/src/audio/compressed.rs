@@ -6,6 +6,7 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::FORMAT_ID_OGG;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
@@ -47,6 +48,10 @@ pub(super) fn open(input: Box<dyn Input>, length: u64) -> Result<Opened, Error> 
         .make_audio_decoder(parameters, &AudioDecoderOptions::default())?;
     // Without an encoder's tag, an MP3's length is a guess from its first frames.
     let guessed = parameters.codec == CODEC_ID_MP3 && track.delay.is_none();
+    // An Ogg file's length is unknown only if its pages do not lead to the last one.
+    if container.format_info().format == FORMAT_ID_OGG && track.num_frames.is_none() {
+        return Err(Error::CutOff);
+    }
     let (track, promised_frames) = (track.id, track.num_frames.filter(|_| !guessed));
 
     let mut file = Compressed {

@@ -1,11 +1,11 @@
 //! The paper's 13 features, from two vectorised passes over the bispectrum.
 
-use dsp_core::{Complex, Error};
+use dsp_core::{Complex, Error, Extractor, Source};
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::Bispectrum;
 use crate::region::PANEL;
 use crate::vector::{ln, load};
+use crate::{Bispectrum, Estimator};
 
 /// The names of [`Bispectrum::features`], in order.
 pub const FEATURE_NAMES: [&str; 13] =
@@ -13,6 +13,16 @@ pub const FEATURE_NAMES: [&str; 13] =
 
 /// Magnitudes are floored at this fraction of the largest before a logarithm is taken.
 const FLOOR: f64 = 1e-30;
+
+impl Extractor for Estimator {
+    fn columns(&self) -> Vec<String> {
+        self.columns_from(FEATURE_NAMES)
+    }
+
+    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
+        Ok(self.estimate(signal)?.features()?.to_vec())
+    }
+}
 
 impl Bispectrum {
     /// The 13 features named in [`FEATURE_NAMES`]. With A = |B|, and sums over the region:

@@ -1,0 +1,122 @@
+use crate::{Error, Window, dot, linear_predictor, mean};
+
+/// The order of the model of the glottal pulse's own spectrum.
+const GLOTTAL_ORDER: usize = 4;
+/// The integrator that undoes the lips' radiation forgets at this frequency, in Hz.
+const LEAK: f64 = 25.0;
+
+/// Estimates the airflow through the glottis by iterative adaptive inverse filtering (Alku 1992).
+///
+/// A first-order model of the glottis is cancelled, the vocal tract is fitted to what is left and
+/// cancelled in turn, and both steps are repeated with the better glottal model that this gives.
+#[derive(Debug, Clone)]
+pub struct InverseFilter {
+    window: Vec<f64>,
+    tract_order: usize,
+    retention: f64,
+}
+
+impl InverseFilter {
+    /// Plans for frames of `length` samples, with two poles for each kHz of bandwidth and two more.
+    pub fn new(length: usize, rate: f64) -> Result<Self, Error> {
+        let tract_order = 2 * (rate / 2000.0).round() as usize + 2;
+        Error::require(
+            length > 2 * tract_order,
+            "the frame length",
+            length,
+            format_args!("above {}", 2 * tract_order),
+        )?;
+        let retention = (-std::f64::consts::TAU * LEAK / rate).exp();
+        Ok(Self { window: Window::Hann.symmetric(length), tract_order, retention })
+    }
+
+    /// The glottal flow in one frame of speech, up to a scale and an offset. Its first samples, as
+    /// many as the tract has poles, lack the history that the filter needs and stay level.
+    pub fn flow(&self, frame: &[f64]) -> Vec<f64> {
+        let centre = mean(frame);
+        let speech: Vec<f64> = frame.iter().map(|x| x - centre).collect();
+        let without =
+            |model_of: &[f64], order: usize| cancel(&speech, &self.model(model_of, order));
+        let rough = self.integrate(without(&without(&speech, 1), self.tract_order));
+        let tract_alone = self.integrate(without(&rough, GLOTTAL_ORDER));
+        self.integrate(without(&tract_alone, self.tract_order))
+    }
+
+    fn model(&self, signal: &[f64], order: usize) -> Vec<f64> {
+        let windowed: Vec<f64> = signal.iter().zip(&self.window).map(|(x, w)| x * w).collect();
+        let lags: Vec<f64> = (0..=order)
+            .map(|lag| dot(&windowed, windowed.get(lag..).unwrap_or_default()))
+            .collect();
+        linear_predictor(&lags)
+    }
+
+    fn integrate(&self, mut signal: Vec<f64>) -> Vec<f64> {
+        for n in 1..signal.len() {
+            signal[n] += self.retention * signal[n - 1];
+        }
+        signal
+    }
+}
+
+/// What `predictor` fails to predict.
+fn cancel(signal: &[f64], predictor: &[f64]) -> Vec<f64> {
+    let (mut rest, start) = (signal.to_vec(), predictor.len().min(signal.len()));
+    rest[..start].fill(0.0);
+    for (weight, lag) in predictor.iter().zip(1..=start) {
+        rest[start..].iter_mut().zip(&signal[start - lag..]).for_each(|(y, x)| *y -= weight * x);
+    }
+    rest
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::{PI, TAU};
+
+    use super::*;
+
+    fn correlation(a: &[f64], b: &[f64]) -> f64 {
+        let [a, b] = [a, b].map(|x| x.iter().map(|value| value - mean(x)).collect::<Vec<_>>());
+        dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
+    }
+
+    /// Rosenberg pulses, and the vowel that they make through four formants and the lips.
+    fn vowel(pitch: f64, formants: [f64; 4], rate: f64) -> (Vec<f64>, Vec<f64>) {
+        let pulse = |n: u32| match (f64::from(n) * pitch / rate).fract() {
+            t if t < 0.4 => (1.0 - (PI * t / 0.4).cos()) / 2.0,
+            t if t < 0.56 => (PI * (t - 0.4) / 0.32).cos(),
+            _ => 0.0,
+        };
+        let flow: Vec<f64> = (0..4000).map(pulse).collect();
+        let mut speech: Vec<f64> =
+            (0..4000).map(|n: u32| pulse(n) - pulse(n.saturating_sub(1))).collect();
+        for (hertz, bandwidth) in formants.into_iter().zip([80.0, 100.0, 140.0, 200.0]) {
+            let radius = (-PI * bandwidth / rate).exp();
+            for n in 2..speech.len() {
+                speech[n] += 2.0 * radius * (TAU * hertz / rate).cos() * speech[n - 1]
+                    - radius * radius * speech[n - 2];
+            }
+        }
+        (flow, speech)
+    }
+
+    #[test]
+    fn a_known_source_is_recovered_from_synthetic_vowels() {
+        let vowels = [
+            [730.0, 1090.0, 2440.0, 3400.0],
+            [530.0, 1840.0, 2480.0, 3500.0],
+            [570.0, 840.0, 2410.0, 3300.0],
+        ];
+        for (rate, pitch) in [(8000.0, 100.0), (16_000.0, 125.0), (16_000.0, 200.0)] {
+            for formants in vowels {
+                let ((flow, speech), length) =
+                    (vowel(pitch, formants, rate), (0.032 * rate) as usize);
+                let [flow, speech] = [&flow, &speech].map(|x| &x[3000..][..length]);
+                let found = InverseFilter::new(length, rate).unwrap().flow(speech);
+                let [ours, untreated] = [&found[..], speech]
+                    .map(|x| correlation(&x[length / 4..], &flow[length / 4..]));
+                println!("{rate} Hz, pitch {pitch}: {ours:.3}, and {untreated:.3} untreated");
+                assert!(ours > 0.9 && untreated < 0.5, "{ours} at {pitch} Hz, {formants:?}");
+            }
+        }
+    }
+}

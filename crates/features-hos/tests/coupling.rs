@@ -1,0 +1,191 @@
+//! Bicoherence, the cross-bispectrum and band limits, against their definitions and against theory.
+
+use std::f64::consts::TAU;
+
+use dsp_core::{Complex, Extractor, Signal, Source, Window};
+use features_hos::Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
+use features_hos::*;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+fn noise(length: usize, seed: u64) -> Vec<f64> {
+    ChaCha8Rng::seed_from_u64(seed).sample_iter(StandardNormal).take(length).collect()
+}
+
+/// Heavy-tailed spectra of nfft 128, which strain the bounds.
+fn spectra(frames: usize, seed: u64, scale: f64) -> Vec<Complex<f32>> {
+    noise(2 * 65 * frames, seed)
+        .chunks(2)
+        .map(|x| Complex::new((scale * x[0].powi(5)) as f32, (scale * x[1].powi(5)) as f32))
+        .collect()
+}
+
+#[test]
+fn every_normalisation_and_region_matches_its_definition() {
+    let whole = Region::new(128).unwrap();
+    let regions = [
+        (whole, 1024),
+        (whole.within(5..=50).unwrap(), 441),
+        (whole.unfolded(), 2016),
+        (whole.within(9..=40).unwrap().unfolded(), 276),
+    ];
+    for ((region, size), (frames, scale)) in
+        regions.into_iter().zip([(70, 1.0), (1, 1e-20), (3, 1e15), (130, 1e-6)])
+    {
+        let channels = [1, 2, 3].map(|seed| spectra(frames, seed, scale));
+        for normalisation in [KimPowers, Hagihira, Threenorm, Haubrich] {
+            let mut sum = BicoherenceAccumulator::new(region, normalisation);
+            sum.add_cross(channels.each_ref().map(Vec::as_slice)).unwrap();
+            let found = sum.finish();
+            assert_eq!(found.bins().count(), size);
+            for (l, m, value) in found.bins() {
+                let at = |c: usize, i: usize| {
+                    Complex::new(f64::from(channels[c][i].re), f64::from(channels[c][i].im))
+                };
+                let triples = || {
+                    (0..frames)
+                        .map(|f| [at(0, 65 * f + l), at(1, 65 * f + m), at(2, 65 * f + l + m)])
+                };
+                let mean = |term: &dyn Fn([f64; 3]) -> f64| {
+                    triples().map(|x| term(x.map(|x| x.norm()))).sum::<f64>() / frames as f64
+                };
+                let each = |power: i32| {
+                    (0..3)
+                        .map(|i| mean(&|x| x[i].powi(power)).powf(1.0 / f64::from(power)))
+                        .product::<f64>()
+                };
+                let divisor = match normalisation {
+                    KimPowers => {
+                        (mean(&|[a, b, _]| (a * b).powi(2)) * mean(&|[.., c]| c * c)).sqrt()
+                    }
+                    Hagihira => mean(&|[a, b, c]| a * b * c),
+                    Threenorm => each(3),
+                    Haubrich => each(2),
+                };
+                let b = triples().map(|[x, y, z]| x * y * z.conj()).sum::<Complex<f64>>()
+                    / frames as f64;
+                assert!(
+                    (found.bispectrum().get(l, m).unwrap() - b).norm()
+                        < 1e-5 * divisor.max(b.norm())
+                );
+                assert!(
+                    (value - b.norm() / divisor).abs() < 1e-5 * value.max(1.0),
+                    "{normalisation:?} at {l}, {m}"
+                );
+                assert!(
+                    normalisation == Haubrich || b.norm() / divisor < 1.0 + 1e-12 && value <= 1.0
+                );
+            }
+        }
+    }
+}
+
+/// Three channels with tones at 1,250 Hz, 750 Hz and their sum, which lags the other two by 0.5.
+fn tones() -> [Vec<f64>; 3] {
+    let phases = noise(400, 4);
+    let channel = |(hertz, seed, [a, b, lag]): (f64, u64, [f64; 3])| {
+        let tone = |n: usize| {
+            (TAU * hertz * (n % 256) as f64 / 8000.0 + a * phases[n / 256] + b * phases[200 + n / 256] - lag).cos()
+        };
+        noise(200 * 256, seed).iter().enumerate().map(|(n, x)| tone(n) + 0.1 * x).collect()
+    };
+    [(1250.0, 5, [9.0, 0.0, 0.0]), (750.0, 6, [0.0, 9.0, 0.0]), (2000.0, 7, [9.0, 9.0, 0.5])].map(channel)
+}
+
+fn mixed(scale: f64) -> Signal {
+    let [a, b, c] = tones();
+    Signal::new((0..a.len()).map(|n| scale * (a[n] + b[n] + c[n])).collect(), 8000.0).unwrap()
+}
+
+#[test]
+fn coupling_is_found_within_and_between_channels() {
+    let [a, b, c] = tones().map(|samples| Signal::new(samples, 8000.0).unwrap());
+    for precision in [Precision::F32, Precision::F64] {
+        let settings = BispectrumSettings {
+            overlap: 0.0,
+            min_hz: 500.0,
+            max_hz: Some(2500.0),
+            precision,
+            ..Default::default()
+        };
+        let plan = settings.plan(8000.0).unwrap();
+        let within = plan.bicoherence(&mixed(1.0), KimPowers).unwrap();
+        assert!(within.get(40, 24).unwrap() > 0.99 && within.get(50, 16).unwrap() < 0.25);
+        assert!(within.get(40, 15).is_none() && within.get(57, 24).is_none());
+        assert!((within.bispectrum().biphase(40, 24).unwrap() - 0.5).abs() < 0.01);
+
+        let between = plan.cross_bicoherence([&b as &dyn Source, &a, &c], KimPowers).unwrap();
+        assert!(between.get(24, 40).unwrap() > 0.99 && between.get(40, 24).unwrap() < 0.25);
+        let shorter = Signal::new(c.samples()[..64 * 256].to_vec(), 8000.0).unwrap();
+        assert!(plan.cross_bispectrum([&a as &dyn Source, &b, &shorter]).is_err());
+    }
+}
+
+#[test]
+fn gaussian_noise_passes_the_significance_level_as_often_as_promised() {
+    for (window, overlap, frames) in [
+        (Window::Hamming, 0.5, 20),
+        (Window::Hamming, 0.5, 200),
+        (Window::Hann, 0.75, 200),
+        (Window::Rectangular, 0.0, 50),
+    ] {
+        let plan =
+            BispectrumSettings { window, overlap, ..Default::default() }.plan(8000.0).unwrap();
+        let length = 256 + (frames - 1) * (256.0 * (1.0 - overlap)) as usize;
+        let estimate = |seed| {
+            plan.bicoherence(&Signal::new(noise(length, seed), 8000.0).unwrap(), KimPowers).unwrap()
+        };
+        let values: Vec<f64> = (0..40)
+            .flat_map(|seed| estimate(seed).bins().map(|bin| bin.2).collect::<Vec<_>>())
+            .collect();
+        for alpha in [0.05, 0.01] {
+            let level = plan.significance_level(alpha, frames).unwrap();
+            let rate =
+                values.iter().filter(|&&value| value > level).count() as f64 / values.len() as f64;
+            println!("{window:?}, overlap {overlap}, {frames} frames: {rate:.4} at {alpha}");
+            assert!((rate / alpha - 1.0).abs() < 0.2);
+        }
+    }
+}
+
+#[test]
+fn pooled_and_summary_features_are_means_over_their_bins() {
+    let settings =
+        BandSettings { bands: 4, scale: BandScale::Linear, overlap: 0.0, ..Default::default() };
+    let (bands, signal) = (settings.plan(8000.0).unwrap(), mixed(1.0));
+    let found = settings.estimate().plan(8000.0).unwrap().bicoherence(&signal, KimPowers).unwrap();
+    let (edges, at) = (bands.edges(), |l, m| found.bispectrum().get(l, m).unwrap());
+    let holds =
+        |band: usize, bin: usize| (edges[band]..edges[band + 1]).contains(&(bin as f64 * 31.25));
+    let cell: Vec<_> = found.bins().filter(|&(l, m, _)| holds(1, l) && holds(0, m)).collect();
+    let mean = |term: &dyn Fn(Complex<f64>, f64) -> f64| {
+        cell.iter().map(|&(l, m, b)| term(at(l, m), b)).sum::<f64>() / cell.len() as f64
+    };
+    let summary = BicoherenceSettings { overlap: 0.0, ..Default::default() }.plan(8000.0).unwrap();
+    let total: f64 = found.bins().map(|bin| bin.2).sum();
+    let expected = [
+        ("bands.log.2x1", mean(&|x, _| x.norm()).ln()),
+        ("bands.bicoherence.2x1", mean(&|_, b| b)),
+        ("bands.cos.2x1", mean(&|x, b| b * x.arg().cos())),
+        ("bands.sin.2x1", mean(&|x, b| b * x.arg().sin())),
+        ("bicoherence.mean", total / 4096.0),
+        ("bicoherence.f2", found.bins().map(|(_, m, b)| 31.25 * m as f64 * b / total).sum()),
+        (
+            "bicoherence.entropy",
+            found.bins().map(|(.., b)| -b / total * (b / total).ln()).sum::<f64>() / 4096f64.ln(),
+        ),
+    ];
+    let columns = [bands.columns(), summary.columns()].concat();
+    let [plain, tiny] = [signal, mixed(1e-6)]
+        .map(|x| [bands.extract(&x).unwrap(), summary.extract(&x).unwrap()].concat());
+    assert_eq!(columns.len(), plain.len());
+    for (name, value) in expected {
+        let index = columns.iter().position(|column| column == name).unwrap();
+        assert!((plain[index] - value).abs() < 1e-10, "{name}");
+        assert!(
+            name.contains("log") || (tiny[index] - value).abs() < 1e-5 * value.max(1.0),
+            "{name}"
+        );
+    }
+}
