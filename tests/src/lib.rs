@@ -2,11 +2,13 @@
 //!
 //! Each function panics if its part is missing, so that a check is never skipped in silence.
 
+mod edf;
 mod pinned;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use edf::{EdfSignal, edf};
 pub use pinned::{Pinned, assert_close};
 
 /// The repository's top folder.

@@ -65,7 +65,8 @@ impl Study {
                 left_out.join(", ")
             );
         }
-        let recordings = Recordings::new(corpus, &options)?.labelled()?;
+        let mut recordings = Recordings::new(corpus, &options)?;
+        recordings.needs_labels = true;
         let extract = |name: &str| -> Result<Dataset> {
             let bar = progress_bar(name, recordings.corpus.entries.len())?;
             Ok(recordings.extract(&Recipe::load(name)?, &|_, _| bar.inc(1))?)

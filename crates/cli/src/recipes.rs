@@ -10,8 +10,8 @@ use crate::output::Usage;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Recipe")]
 pub(crate) struct RecipeArgs {
-    /// A built-in recipe (see `bispec recipe`) or a TOML file [default: paper-voiced; for a table,
-    /// scaling and logistic regression]
+    /// A built-in recipe (see `bispec recipe`) or a TOML file [default: paper-voiced for audio, classic
+    /// for other signals, and scaling with logistic regression for a table]
     #[arg(long, value_name = "NAME|FILE.toml")]
     recipe: Vec<String>,
     /// Replace the feature sets, as in time,spectral,wavelet:levels=3

@@ -41,5 +41,5 @@ fn renumber(assignments: impl IntoIterator<Item = usize>) -> Vec<usize> {
 /// The rows less their mean, which keeps distances from inner products accurate.
 fn centred(rows: ndarray::ArrayView2<'_, f64>) -> Result<ndarray::Array2<f64>, learn_core::Error> {
     learn_core::matrix::check(rows, rows.ncols())?;
-    Ok(&rows - &learn_core::matrix::mean_and_deviation(rows).0)
+    Ok(&rows - &learn_core::matrix::mean(rows))
 }

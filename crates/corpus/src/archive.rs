@@ -1,5 +1,6 @@
 //! Zip members, read in place. Each reader has its own handle, so threads never wait for another.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -23,7 +24,7 @@ pub(crate) fn files(path: &Path) -> Result<Vec<Entry>, Problem> {
         return Err(Problem::Archive("its members overlap".into()));
     }
     let archive: Arc<Path> = path.into();
-    let mut files = Vec::new();
+    let mut members = BTreeMap::new();
     for index in 0..zip.len() {
         let file = zip.by_index_raw(index).map_err(damaged)?;
         let id = file.name().map_err(damaged)?.replace('\\', "/");
@@ -43,9 +44,21 @@ pub(crate) fn files(path: &Path) -> Result<Vec<Entry>, Problem> {
             size,
             crc: file.crc32(),
         };
-        files.push(Entry::new(id.trim_start_matches("./").into(), member));
+        if members.insert(id.trim_start_matches("./").to_owned(), Arc::new(member)).is_some() {
+            return Err(Problem::Archive(format!("it holds {id} twice")));
+        }
     }
-    Ok(files)
+    let members = Arc::new(members);
+    Ok(members
+        .keys()
+        .map(|id| Entry::new(id.clone(), Zipped { id: id.clone(), members: members.clone() }))
+        .collect())
+}
+
+/// A member, among the others.
+struct Zipped {
+    id: String,
+    members: Arc<BTreeMap<String, Arc<Member>>>,
 }
 
 struct Member {
@@ -75,10 +88,22 @@ impl Member {
     }
 }
 
-impl Bytes for Member {
+impl Bytes for Zipped {
     fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)> {
-        let (contents, size) = (self.contents()?, self.size);
-        Ok((Box::new(MemberReader { member: self, contents, position: 0, restarts: 0 }), size))
+        let member = self.members[&self.id].clone();
+        let (contents, size) = (member.contents()?, member.size);
+        Ok((Box::new(MemberReader { member, contents, position: 0, restarts: 0 }), size))
+    }
+
+    fn name(&self) -> String {
+        self.id.rsplit('/').next().unwrap_or_default().into()
+    }
+
+    fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
+        let id = format!("{}{name}", &self.id[..self.id.len() - self.name().len()]);
+        self.members
+            .contains_key(&id)
+            .then(|| Arc::new(Self { id, members: self.members.clone() }) as _)
     }
 }
 

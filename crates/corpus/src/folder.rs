@@ -1,9 +1,9 @@
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::{Entry, is_clutter};
+use crate::{Entry, is_clutter, sorting};
 
 /// Every file under `root`, following links.
 pub(crate) fn files(root: &Path) -> io::Result<Vec<Entry>> {
@@ -30,4 +30,19 @@ pub(crate) fn files(root: &Path) -> io::Result<Vec<Entry>> {
         }
     }
     Ok(files)
+}
+
+/// One recording, with any file of annotations that stands beside it.
+pub(crate) fn one_file(path: &Path) -> Entry {
+    let entry = |path: PathBuf| {
+        Entry::new(path.file_name().unwrap_or_default().to_string_lossy().into(), path)
+    };
+    let own = entry(path.to_path_buf());
+    let beside =
+        Path::new(".").join(path).with_file_name("").read_dir().into_iter().flatten().flatten();
+    let candidates = beside
+        .map(|file| entry(file.path()))
+        .filter(|file| file.id != own.id && sorting::is_annotations(file));
+    let (mut recordings, _) = sorting::sort(candidates.chain([own.clone()]).collect());
+    recordings.pop().unwrap_or(own)
 }

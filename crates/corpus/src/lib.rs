@@ -22,8 +22,9 @@ mod folder;
 mod layout;
 mod manifest;
 mod pattern;
+mod sorting;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::{Error, Problem};
@@ -45,11 +46,20 @@ pub struct Entry {
     pub rate: Option<f64>,
     /// Its contents.
     pub bytes: Arc<dyn Bytes>,
+    /// A separate file of its annotations, such as a hypnogram.
+    pub annotations: Option<Arc<dyn Bytes>>,
 }
 
 impl Entry {
     fn new(id: String, bytes: impl Bytes + 'static) -> Self {
-        Self { id, label: None, subject: None, rate: None, bytes: Arc::new(bytes) }
+        Self {
+            id,
+            label: None,
+            subject: None,
+            rate: None,
+            bytes: Arc::new(bytes),
+            annotations: None,
+        }
     }
 }
 
@@ -80,7 +90,7 @@ impl Corpus {
         pattern: Option<&Pattern>,
     ) -> Result<Self, Problem> {
         let mut entries: Vec<_> =
-            ids.map(|id| Entry::new(id.replace('\\', "/"), Vec::new())).collect();
+            ids.map(|id| Entry::new(id.replace('\\', "/"), PathBuf::new())).collect();
         let layout = match pattern {
             Some(pattern) => pattern.label(&mut entries)?,
             None => layout::recognise(&mut entries),
@@ -91,17 +101,23 @@ impl Corpus {
     fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut notes = Vec::new();
-        let (files, listed) = if path.metadata()?.is_dir() {
-            (folder::files(path)?, false)
-        } else if name.to_lowercase().ends_with(".zip") {
-            (archive::files(path)?, false)
-        } else if signal_io::is_recording_name(&name) {
-            (vec![Entry::new(name.into(), path.to_path_buf())], false)
-        } else {
-            (manifest::entries(path, &mut notes)?, true)
+        let (mut listed, is_dir) = (false, path.metadata()?.is_dir());
+        let is_manifest = || {
+            delimited::read_text(path, manifest::MAX_BYTES)
+                .is_ok_and(|text| is_manifest(path, &text))
         };
-        let (mut entries, others): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| listed || signal_io::is_recording_name(&file.id));
+        let (mut entries, others) = if is_dir {
+            sorting::sort(folder::files(path)?)
+        } else if name.to_lowercase().ends_with(".zip") {
+            sorting::sort(archive::files(path)?)
+        } else if signal_io::is_recording_name(&name)
+            || signal_io::is_table_name(&name) && !is_manifest()
+        {
+            (vec![folder::one_file(path)], Vec::new())
+        } else {
+            listed = true;
+            (manifest::entries(path, &mut notes)?, Vec::new())
+        };
         if entries.is_empty() {
             return Err(Problem::NoRecordings);
         }

@@ -1,12 +1,13 @@
-//! A list of recordings: `path,label[,subject][,rate]`.
+//! A list of recordings: `path,label[,subject][,rate][,annotations]`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use delimited::{Error, Sheet};
 
 use crate::Entry;
 
-const MAX_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_BYTES: u64 = 256 << 20;
 const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
 const MAX_NOTE_COLUMNS: usize = 8;
@@ -50,6 +51,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let label = sheet.column(&delimited::LABEL)?;
     let subject = sheet.column(&delimited::SUBJECT)?;
     let rate = sheet.column(&RATE)?;
+    let annotations = sheet.column(&["annotations", "hypnogram"])?;
     let numbers = sheet.numbers(rate.as_slice())?;
     if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
         notes.push(format!(
@@ -76,6 +78,8 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             label: filled(label).map(|column| row.text(column).into()),
             subject: filled(subject).map(|column| row.text(column).into()),
             rate: rate.transpose()?,
+            annotations: filled(annotations)
+                .map(|column| Arc::new(folder.join(row.text(column).replace('\\', "/"))) as _),
             ..Entry::new(id.trim_start_matches("./").into(), folder.join(&id))
         })
     };

@@ -18,9 +18,11 @@
 //! # Ok::<(), dsp_core::Error>(())
 //! ```
 
+mod annotation;
 mod emphasis;
 mod error;
 mod extractor;
+mod filter;
 mod frames;
 mod glottal;
 mod mel;
@@ -35,9 +37,11 @@ mod wavelet;
 mod welch;
 mod window;
 
+pub use annotation::Annotation;
 pub use emphasis::PreEmphasised;
 pub use error::Error;
 pub use extractor::Extractor;
+pub use filter::Filter;
 pub use frames::{FrameReader, Framing};
 pub use glottal::InverseFilter;
 pub use mel::{from_mel, to_mel};

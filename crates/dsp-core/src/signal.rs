@@ -77,6 +77,16 @@ impl Signal {
         Self::new(samples, source.rate())
     }
 
+    /// Takes away the samples from `at` on, as a signal of their own.
+    pub fn split_off(&mut self, at: usize) -> Self {
+        let samples = if at == 0 {
+            std::mem::take(&mut self.samples)
+        } else {
+            self.samples.split_off(at.min(self.samples.len()))
+        };
+        Self { samples, rate: self.rate }
+    }
+
     /// The samples.
     pub fn samples(&self) -> &[f64] {
         &self.samples

@@ -76,6 +76,9 @@ pub struct Scores {
     pub chance_accuracy: f64,
     /// Cohen's kappa.
     pub kappa: f64,
+    /// For heartbeat classes: κ/2 plus an eighth of the sensitivities and precisions of `S` and `V`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub j_kappa: Option<f64>,
     /// Rates averaged by class size, as Weka and the paper give them.
     pub weighted: Rates,
     /// Rates averaged with every tested class counting alike.
@@ -101,6 +104,11 @@ impl Scores {
         rates.iter_mut().zip(&rocs).for_each(|(r, roc)| r.roc_area = roc.as_ref().map(Roc::area));
         let per_class = classes.iter().zip(&support).zip(&rates).zip(rocs);
         let n = confusion.total();
+        let both = |name: &str| {
+            rates
+                .get(classes.iter().position(|class| class == name)?)
+                .map(|r| r.recall + r.precision)
+        };
         Self {
             n,
             classes: classes.to_vec(),
@@ -110,6 +118,10 @@ impl Scores {
             chance_accuracy: support.iter().max().map_or(0.0, |&most| most as f64)
                 / n.max(1) as f64,
             kappa: confusion.kappa(),
+            j_kappa: both("N")
+                .and(both("S"))
+                .zip(both("V"))
+                .map(|(s, v)| confusion.kappa() / 2.0 + (s + v) / 8.0),
             weighted: Rates::average(&rates, &support),
             unweighted: Rates::average(&rates, &tested),
             per_class: per_class

@@ -86,11 +86,16 @@ fn tones() -> [Vec<f64>; 3] {
     let phases = noise(400, 4);
     let channel = |(hertz, seed, [a, b, lag]): (f64, u64, [f64; 3])| {
         let tone = |n: usize| {
-            (TAU * hertz * (n % 256) as f64 / 8000.0 + a * phases[n / 256] + b * phases[200 + n / 256] - lag).cos()
+            (TAU * hertz * (n % 256) as f64 / 8000.0
+                + a * phases[n / 256]
+                + b * phases[200 + n / 256]
+                - lag)
+                .cos()
         };
         noise(200 * 256, seed).iter().enumerate().map(|(n, x)| tone(n) + 0.1 * x).collect()
     };
-    [(1250.0, 5, [9.0, 0.0, 0.0]), (750.0, 6, [0.0, 9.0, 0.0]), (2000.0, 7, [9.0, 9.0, 0.5])].map(channel)
+    [(1250.0, 5, [9.0, 0.0, 0.0]), (750.0, 6, [0.0, 9.0, 0.0]), (2000.0, 7, [9.0, 9.0, 0.5])]
+        .map(channel)
 }
 
 fn mixed(scale: f64) -> Signal {

@@ -32,20 +32,30 @@ pub fn product(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
     out
 }
 
+/// Each column's mean of `term(value − centre)`.
+fn mean_about(
+    rows: ArrayView2<'_, f64>,
+    centre: &Array1<f64>,
+    term: impl Fn(f64) -> f64,
+) -> Array1<f64> {
+    let mut sums = Array1::zeros(rows.ncols());
+    for row in rows.rows() {
+        ndarray::azip!((sum in &mut sums, &x in &row, &c in centre) *sum += term(x - c));
+    }
+    sums / rows.nrows().max(1) as f64
+}
+
+/// Each column's mean. A constant column's is exact.
+pub fn mean(rows: ArrayView2<'_, f64>) -> Array1<f64> {
+    let first =
+        rows.rows().into_iter().next().map_or(Array1::zeros(rows.ncols()), |row| row.to_owned());
+    mean_about(rows, &first, |offset| offset) + &first
+}
+
 /// Each column's mean and population standard deviation. A constant column's is exactly zero.
 pub fn mean_and_deviation(rows: ArrayView2<'_, f64>) -> (Array1<f64>, Array1<f64>) {
-    let count = rows.nrows().max(1) as f64;
-    let zeros = Array1::zeros(rows.ncols());
-    let first = rows.rows().into_iter().next().map_or(zeros.clone(), |row| row.to_owned());
-    let total = |centre: &Array1<f64>, term: fn(f64) -> f64| {
-        let mut sums = zeros.clone();
-        for row in rows.rows() {
-            ndarray::azip!((sum in &mut sums, &x in &row, &c in centre) *sum += term(x - c));
-        }
-        sums / count
-    };
-    let mean = total(&first, |offset| offset) + &first;
-    let deviation = total(&mean, |offset| offset * offset).mapv(f64::sqrt);
+    let mean = mean(rows);
+    let deviation = mean_about(rows, &mean, |offset| offset * offset).mapv(f64::sqrt);
     (mean, deviation)
 }
 
@@ -77,16 +87,25 @@ pub fn quantile(sorted: &[f64], fraction: f64) -> f64 {
     below + (above - below) * position.fract()
 }
 
-/// The product `a`ᵀ × `b`, for matrices with many rows. Panics unless they have as many each.
-pub fn transposed_product(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
-    if a.ncols() > PIECE {
-        return product(a.t(), b);
+/// The sum over rows of (row − `centre`)ᵀ (row − `centre`). Panics unless their widths agree.
+pub fn scatter(rows: ArrayView2<'_, f64>, centre: &Array1<f64>) -> Array2<f64> {
+    if rows.ncols() > PIECE {
+        let centred = &rows - centre;
+        return product(centred.t(), centred.view());
     }
-    let rows = a.nrows().div_ceil(16).max(PIECE);
-    let pieces: Vec<_> =
-        a.axis_chunks_iter(Axis(0), rows).zip(b.axis_chunks_iter(Axis(0), rows)).collect();
-    let parts: Vec<Array2<f64>> = pieces.into_par_iter().map(|(a, b)| a.t().dot(&b)).collect();
-    parts.iter().fold(Array2::zeros((a.ncols(), b.ncols())), |sum, part| sum + part)
+    let zeros = Array2::zeros((rows.ncols(), rows.ncols()));
+    let add = |mut sum: Array2<f64>, block: ArrayView2<'_, f64>| {
+        let centred = &block - centre;
+        general_mat_mul(1.0, &centred.t(), &centred, 1.0, &mut sum);
+        sum
+    };
+    let shares: Vec<_> =
+        rows.axis_chunks_iter(Axis(0), rows.nrows().div_ceil(16).max(PIECE)).collect();
+    let parts: Vec<_> = shares
+        .into_par_iter()
+        .map(|share| share.axis_chunks_iter(Axis(0), PIECE).fold(zeros.clone(), add))
+        .collect();
+    parts.iter().fold(zeros, |sum, part| sum + part)
 }
 
 /// The squared distance from each row of `a` to each of `b`, to within the rounding of their norms.
@@ -101,27 +120,56 @@ pub fn squared_distances(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Arra
 
 /// Replaces each value by its exponential, with SIMD. Values are first limited to ±700.
 pub fn exp_in_place(values: &mut Array2<f64>) {
-    /// Adding this rounds to a whole number, and leaves that number in the low bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
-    #[inline(always)]
-    fn exp(x: f64) -> f64 {
-        let x = x.clamp(-700.0, 700.0);
-        let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
-        let rest = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
-        let mut series = 1.0;
-        for order in (1..=12).rev() {
-            series = 1.0 + series * (rest * (1.0 / f64::from(order)));
-        }
-        series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
-    }
+    map_with_simd(values, exp);
+}
+
+/// Replaces each value by its hyperbolic tangent, with SIMD.
+pub fn tanh_in_place(values: &mut Array2<f64>) {
+    map_with_simd(
+        values,
+        #[inline(always)]
+        |x| 1.0 - 2.0 / (exp(2.0 * x) + 1.0),
+    );
+}
+
+fn map_with_simd(values: &mut Array2<f64>, function: impl Fn(f64) -> f64) {
     match values.as_slice_memory_order_mut() {
         Some(values) => {
             fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => for x in values {
-                *x = exp(*x);
+                *x = function(*x);
             })
         }
-        None => values.mapv_inplace(exp),
+        None => values.mapv_inplace(function),
     }
+}
+
+/// It has no branch or call, so loops over it vectorise.
+#[inline(always)]
+fn exp(x: f64) -> f64 {
+    /// Adding this rounds to a whole number, and leaves that number in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    const FACTORIALS: [f64; 12] = [
+        39_916_800.0,
+        3_628_800.0,
+        362_880.0,
+        40_320.0,
+        5040.0,
+        720.0,
+        120.0,
+        24.0,
+        6.0,
+        2.0,
+        1.0,
+        1.0,
+    ];
+    let x = x.clamp(-700.0, 700.0);
+    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+    let rest = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
+    let mut series = 0.0;
+    for factorial in FACTORIALS {
+        series = series * rest + 1.0 / factorial;
+    }
+    series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 use dsp_core::{Error, Extractor};
-use features_classic::{EmgSettings, SpectralSettings, TimeSettings, WaveletSettings};
+use features_classic::{
+    EmgSettings, ShapeSettings, SpectralSettings, TimeSettings, WaveletSettings,
+};
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
+use prepare::HrvSettings;
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -33,6 +36,8 @@ register! {
     "bispectrum-bands": BispectrumBands(BandSettings),
     "time": Time(TimeSettings),
     "emg": Emg(EmgSettings),
+    "shape": Shape(ShapeSettings),
+    "hrv": Hrv(HrvSettings),
     "spectral": Spectral(SpectralSettings),
     "wavelet": Wavelet(WaveletSettings),
 }

@@ -1,12 +1,15 @@
 //! Opens whatever the user names, and settles its classes and subjects.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use corpus::{Corpus, Entry, Pattern};
-use evaluate::{Finding, list};
+use evaluate::Finding;
 use learn_core::{Categories, FeatureTable};
+use signal_io::TextKind;
 use store::TableFormat;
 
+use crate::names::{kept_rows, settle, unify};
 use crate::{BadFile, Dataset, Error, Progress, Recipe};
 
 /// How to read an input.
@@ -24,6 +27,8 @@ pub struct Options {
     pub allow_upsample: bool,
     /// If set, each recording is cut into windows of this length and step, in seconds.
     pub timeline: Option<(f64, f64)>,
+    /// Whether rows are for prediction, so that no annotation may place or label them.
+    pub predicting: bool,
     /// Whether to go on without the recordings that cannot be used.
     pub skip_bad: bool,
 }
@@ -35,8 +40,8 @@ pub struct Recordings {
     pub corpus: Corpus,
     pub(crate) options: Options,
     pub(crate) findings: Vec<Finding>,
-    /// Files already known to be unusable.
-    pub(crate) bad: Vec<BadFile>,
+    /// Whether a recording or row with no label is a fault.
+    pub needs_labels: bool,
 }
 
 /// What a command works on.
@@ -51,7 +56,7 @@ pub enum Input {
 impl Input {
     /// Opens a recording, a folder, a zip, a manifest or a feature table.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Error> {
-        if is_table(path)? {
+        if is_table(path, options.rate)? {
             return Ok(Self::Table(Box::new(open_table(path, options)?)));
         }
         let corpus = Corpus::open(path, options.pattern.as_ref())?;
@@ -60,23 +65,34 @@ impl Input {
 
     /// Whether the file at `path` is a recording, a zip or a manifest.
     pub fn holds_recordings(path: &Path) -> bool {
-        path.is_file() && is_table(path).is_ok_and(|table| !table)
+        path.is_file() && is_table(path, None).is_ok_and(|table| !table)
     }
 
     /// The recipe to use when none is named.
     pub fn default_recipe(&self) -> Result<Recipe, Error> {
         match self {
-            Self::Recordings(_) => Recipe::load("paper-voiced"),
+            Self::Recordings(recordings) => {
+                let mut headers = recordings
+                    .corpus
+                    .entries
+                    .iter()
+                    .filter_map(|entry| crate::signal::header(entry, &recordings.options).ok());
+                Recipe::load(if headers.next().is_some_and(|header| header.is_audio) {
+                    "paper-voiced"
+                } else {
+                    "classic"
+                })
+            }
             Self::Table(_) => Ok(Recipe::default()),
         }
     }
 
-    /// See [`Recordings::labelled`]. A table's labels are checked when it is split.
-    pub fn labelled(self) -> Result<Self, Error> {
-        match self {
-            Self::Recordings(recordings) => Ok(Self::Recordings(Box::new(recordings.labelled()?))),
-            table => Ok(table),
+    /// Makes extraction insist on labels. A table's are checked when it is split.
+    pub fn labelled(mut self) -> Self {
+        if let Self::Recordings(recordings) = &mut self {
+            recordings.needs_labels = true;
         }
+        self
     }
 
     /// The feature table: extracted by `recipe`, or as it was read.
@@ -89,7 +105,7 @@ impl Input {
 }
 
 impl Recordings {
-    /// Merges spellings of one name, and keeps the classes that `options` asks for.
+    /// Merges the spellings of each class and subject.
     pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, Error> {
         let entries = &mut corpus.entries;
         let mut findings: Vec<_> =
@@ -103,31 +119,47 @@ impl Recordings {
         {
             (entry.label, entry.subject) = (known(label), known(subject));
         }
-        let mut kept = kept_rows(&labels, &options.classes)?.into_iter();
-        entries.retain(|_| kept.next() == Some(true));
-        Ok(Self { corpus, options: options.clone(), findings, bad: Vec::new() })
+        Ok(Self { corpus, options: options.clone(), findings, needs_labels: false })
     }
 
-    /// Fails now, before any extraction, if there are no labels. A stray recording without one
-    /// becomes a bad file.
-    pub fn labelled(mut self) -> Result<Self, Error> {
-        let cause = format!("no label was found for it ({} layout)", self.corpus.layout);
-        let unlabelled = self.corpus.entries.extract_if(.., |entry| entry.label.is_none());
-        self.bad.extend(unlabelled.map(|entry| BadFile::new(&entry.id, &cause)));
-        if self.corpus.entries.is_empty() {
+    /// The recordings to read, and any that lack a label that is needed. If they will be cut into
+    /// segments, those bring their own labels, and all are read.
+    pub(crate) fn select(&self, segmented: bool) -> Result<(Vec<&Entry>, Vec<BadFile>), Error> {
+        let entries = &self.corpus.entries;
+        if segmented {
+            return Ok((entries.iter().collect(), Vec::new()));
+        }
+        let labels =
+            Categories::new(entries.iter().map(|entry| entry.label.as_deref().unwrap_or("")));
+        let kept = entries
+            .iter()
+            .zip(kept_rows(&labels, &self.options.classes)?)
+            .filter_map(|(entry, kept)| kept.then_some(entry));
+        let (entries, strays): (Vec<_>, Vec<_>) =
+            kept.partition(|entry| entry.label.is_some() || !self.needs_labels);
+        if entries.is_empty() {
             return Err(evaluate::Error::NoLabels.into());
         }
-        Ok(self)
+        let cause = format!("no label was found for it ({} layout)", self.corpus.layout);
+        Ok((entries, strays.iter().map(|entry| BadFile::new(&entry.id, &cause)).collect()))
     }
 }
 
-fn is_table(path: &Path) -> Result<bool, Error> {
+/// Columns of numbers are a signal if they have time stamps or no header, or if a rate is given.
+fn is_table(path: &Path, rate: Option<f64>) -> Result<bool, Error> {
     let name = path.to_string_lossy().to_lowercase();
     if !path.is_file() || name.ends_with(".zip") || signal_io::is_recording_name(&name) {
         return Ok(false);
     }
-    if matches!(TableFormat::of(path), Ok(TableFormat::Arff | TableFormat::Npy)) {
-        return Ok(true);
+    match TableFormat::of(path) {
+        Ok(TableFormat::Arff) => return Ok(true),
+        Ok(TableFormat::Npy) => return Ok(store::companion_path(path).exists()),
+        _ => {}
+    }
+    match signal_io::text_kind(&(Arc::new(path.to_path_buf()) as _)) {
+        TextKind::Signal if signal_io::is_table_name(&name) => return Ok(false),
+        TextKind::Numbers if rate.is_some() => return Ok(false),
+        _ => {}
     }
     let text = delimited::read_text(path, store::MAX_TABLE_BYTES);
     Ok(!corpus::is_manifest(path, &text.map_err(|cause| Error::Text { path: path.into(), cause })?))
@@ -139,10 +171,11 @@ fn open_table(path: &Path, options: &Options) -> Result<Dataset, Error> {
         notes.into_iter().map(|message| Finding { code: "table", message }).collect();
     let (labels, subjects) = names_in_table(&table, options, &mut findings)
         .map_err(|problem| corpus::Error { path: path.into(), problem })?;
-    let labels = unify(&labels, "class", &mut findings)?;
-    let subjects = unify(&subjects, "subject", &mut findings)?;
-    let kept = kept_rows(&labels, &options.classes)?;
-    table = table.with_labels(labels)?.with_subjects(subjects)?.filter(|row| kept[row]);
+    table = settle(
+        table.with_labels(labels)?.with_subjects(subjects)?,
+        &options.classes,
+        &mut findings,
+    )?;
     let dataset = Dataset { table, origin: origin.flatten(), findings };
     if options.resample.is_some_and(|rate| Some(rate) != dataset.rate()) {
         return Err(Error::Mismatch(
@@ -181,27 +214,4 @@ fn names_in_table(
         choose("labels", table.labels(), |e| &e.label),
         choose("subjects", table.subjects(), |e| &e.subject),
     ))
-}
-
-fn unify(names: &Categories, what: &str, findings: &mut Vec<Finding>) -> Result<Categories, Error> {
-    let (unified, merges) = names.unified()?;
-    if !merges.is_empty() {
-        let message = format!(
-            "Some spellings were read as one {what}: {}. If they are meant to differ, rename them.",
-            list(merges)
-        );
-        findings.push(Finding { code: "merged-names", message });
-    }
-    Ok(unified)
-}
-
-/// For each row, whether its class is among `classes`.
-fn kept_rows(labels: &Categories, classes: &[String]) -> Result<Vec<bool>, Error> {
-    let code = |class: &String| match (labels.find(class), labels.names()) {
-        (Some(code), _) => Ok(code),
-        (None, [only]) if only.is_empty() => Err(evaluate::Error::NoLabels.into()),
-        (None, names) => Err(Error::UnknownClass { class: class.clone(), known: names.join(", ") }),
-    };
-    let wanted = classes.iter().map(code).collect::<Result<Vec<_>, _>>()?;
-    Ok(labels.codes().iter().map(|code| wanted.is_empty() || wanted.contains(code)).collect())
 }

@@ -1,17 +1,17 @@
 //! What an input holds, found before anything is extracted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use corpus::Entry;
 use dsp_core::Source;
 use evaluate::Finding;
 use learn_core::Categories;
 use serde::Serialize;
-use signal_io::Header;
+use signal_io::{Channels, Header, Recording};
 
-use crate::extract::for_each;
+use crate::extract::{for_each, notes};
 use crate::signal::Cause;
-use crate::{BadFile, Dataset, Input, Progress, Recordings, SignalSettings};
+use crate::{BadFile, Dataset, Error, Input, Options, Progress, Recordings};
 
 /// How many recordings or rows have some value.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -53,6 +53,10 @@ pub struct Summary {
     pub rates: Vec<Count>,
     /// The numbers of channels.
     pub channels: Vec<Count>,
+    /// The channels by name, rate and unit.
+    pub channel_names: Vec<Count>,
+    /// What the annotations say.
+    pub annotations: Vec<Count>,
     /// The durations of the readable recordings.
     pub seconds: Option<Seconds>,
     /// The ids of those with no class.
@@ -69,10 +73,10 @@ pub struct Summary {
 
 impl Input {
     /// Reads every recording through, and says what was found.
-    pub fn inspect(&self, progress: Progress<'_>) -> Summary {
+    pub fn inspect(&self, progress: Progress<'_>) -> Result<Summary, Error> {
         match self {
             Self::Recordings(recordings) => of_recordings(recordings, progress),
-            Self::Table(dataset) => of_table(dataset),
+            Self::Table(dataset) => Ok(of_table(dataset)),
         }
     }
 }
@@ -117,34 +121,77 @@ struct Contents {
     header: Header,
     seconds: f64,
     fingerprint: [u8; 32],
+    annotations: Vec<String>,
+    notes: Vec<String>,
 }
 
-fn read_through(entry: &Entry) -> Result<Contents, Cause> {
-    let header = Header::read(&entry.bytes)?;
-    let channels = SignalSettings::default().channels(entry)?;
+fn read_through(entry: &Entry, options: &Options) -> Result<Contents, Cause> {
+    let rate = entry.rate.or(options.rate);
+    let (header, mut recording) = (
+        Header::read(&entry.bytes, rate)?,
+        Recording::open(entry.bytes.clone(), Channels::Average, rate)?,
+    );
+    if let Some(file) = &entry.annotations {
+        recording.annotations = signal_io::read_annotations(file, &entry.bytes)?;
+    }
     let mut hash = blake3::Hasher::new();
-    hash.update(&header.rate.to_le_bytes());
-    channels[0].for_each_block(&mut |block| {
-        hash.update(&block.iter().flat_map(|x| (x + 0.0).to_le_bytes()).collect::<Vec<u8>>());
-    })?;
-    Ok(Contents { header, seconds: channels[0].seconds()?, fingerprint: hash.finalize().into() })
+    hash.update(if header.channels.is_empty() { entry.id.as_bytes() } else { &[] });
+    for channel in &recording.channels {
+        hash.update(&channel.rate().to_le_bytes());
+        channel.for_each_block(&mut |block| {
+            _ = hash
+                .update(&block.iter().flat_map(|x| (x + 0.0).to_le_bytes()).collect::<Vec<u8>>())
+        })?;
+    }
+    if !recording.channels.is_empty() && recording.channels.iter().all(|channel| channel.is_flat())
+    {
+        return Err(dsp_core::Error::Flat.into());
+    }
+    let gaps = recording.pieces.len() - 1;
+    recording
+        .notes
+        .extend((gaps > 0).then(|| format!("it has gaps ({gaps}), which no window will span")));
+    Ok(Contents {
+        header,
+        seconds: recording.channels.first().map_or(Ok(0.0), |channel| channel.seconds())?,
+        fingerprint: hash.finalize().into(),
+        annotations: recording.annotations.into_iter().map(|annotation| annotation.text).collect(),
+        notes: recording.notes,
+    })
 }
 
-fn of_recordings(recordings: &Recordings, progress: Progress<'_>) -> Summary {
-    let corpus = &recordings.corpus;
-    let entries: Vec<&Entry> = corpus.entries.iter().collect();
+fn of_recordings(recordings: &Recordings, progress: Progress<'_>) -> Result<Summary, Error> {
+    let (corpus, (entries, _)) = (&recordings.corpus, recordings.select(false)?);
     let mut unreadable = Vec::new();
-    let read = for_each(&entries, &mut unreadable, progress, read_through);
+    let read = for_each(&entries, &mut unreadable, progress, |entry| {
+        read_through(entry, &recordings.options)
+    });
     let mut seconds: Vec<f64> = read.iter().map(|(_, contents)| contents.seconds).collect();
     seconds.sort_by(f64::total_cmp);
     let [min, median, max] = [0.0, 0.5, 1.0].map(|q| learn_core::matrix::quantile(&seconds, q));
-    Summary {
+    let channels = || read.iter().flat_map(|(_, contents)| &contents.header.channels);
+    let rates = read.iter().flat_map(|(_, c)| {
+        c.header.channels.iter().map(|channel| channel.rate.to_string()).collect::<BTreeSet<_>>()
+    });
+    let is_annotated = |id: &str| {
+        read.binary_search_by(|(entry, _)| entry.id.as_str().cmp(id))
+            .is_ok_and(|at| !read[at].1.annotations.is_empty())
+    };
+    Ok(Summary {
         layout: corpus.layout.to_string(),
         recordings: entries.len(),
         shape: None,
         classes: counts(entries.iter().filter_map(|entry| entry.label.as_ref())),
         subjects: counts(entries.iter().filter_map(|entry| entry.subject.as_ref())),
-        rates: counts(read.iter().map(|(_, contents)| contents.header.rate.to_string())),
+        rates: counts(rates),
+        channel_names: counts(channels().map(|c| {
+            format!(
+                "{} ({})",
+                c.name,
+                [format!("{} Hz", c.rate), c.unit.clone()].join(", ").trim_end_matches(", ")
+            )
+        })),
+        annotations: counts(read.iter().flat_map(|(_, contents)| &contents.annotations)),
         channels: counts(
             read.iter().map(|(_, contents)| contents.header.channels.len().to_string()),
         ),
@@ -154,10 +201,18 @@ fn of_recordings(recordings: &Recordings, progress: Progress<'_>) -> Summary {
             max,
             total: seconds.iter().sum(),
         }),
-        unlabelled: entries.iter().filter(|e| e.label.is_none()).map(|e| e.id.clone()).collect(),
+        unlabelled: entries
+            .iter()
+            .filter(|e| e.label.is_none() && !is_annotated(&e.id))
+            .map(|e| e.id.clone())
+            .collect(),
         unreadable,
         duplicates: repeats(read.iter().map(|(entry, contents)| (&entry.id, contents.fingerprint))),
         passed_over: corpus.passed_over.clone(),
-        findings: recordings.findings.clone(),
-    }
+        findings: [
+            recordings.findings.clone(),
+            notes(read.iter().map(|(entry, contents)| (*entry, &contents.notes))),
+        ]
+        .concat(),
+    })
 }

@@ -5,7 +5,7 @@
 //! use pipeline::{Input, Options, Recipe};
 //!
 //! let recipe = Recipe::load("paper-voiced")?;
-//! let input = Input::open("ravdess".as_ref(), &Options::default())?.labelled()?;
+//! let input = Input::open("ravdess".as_ref(), &Options::default())?.labelled();
 //! let dataset = input.dataset(&recipe, &|_done, _total| {})?;
 //! let splits = Splits::new(&dataset.table, None, 0)?;
 //! println!("{}", dataset.evaluate(&recipe, &splits, false)?.evaluation.scores.uar);
@@ -20,7 +20,9 @@ mod feature_set;
 mod input;
 mod inspect;
 mod learner;
+mod measure;
 mod model;
+mod names;
 mod recipe;
 mod run;
 mod signal;

@@ -129,7 +129,7 @@ impl Model {
             self.columns.iter().filter(|name| !positions.contains_key(name)).collect();
         if !missing.is_empty() {
             return Err(Error::Mismatch(format!(
-                "the model needs columns that the table lacks: {}",
+                "the model needs columns that the table lacks: {}. If it is a signal, pass its --rate",
                 evaluate::list(missing)
             )));
         }

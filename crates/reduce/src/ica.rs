@@ -68,7 +68,7 @@ impl Fit for Ica {
         let signs: Array1<f64> = order.iter().map(|&i| eigen::sign(mixing.column(i))).collect();
         let arrange = |columns: Array2<f64>| columns.select(Axis(1), &order) * &signs;
         Ok(Unmixing {
-            mean: matrix::mean_and_deviation(training.values()).0,
+            mean: matrix::mean(training.values()),
             unmixing: arrange((&pca.axes() / &deviations).dot(&rotation)),
             mixing: arrange(mixing),
             converged,
@@ -78,16 +78,17 @@ impl Fit for Ica {
 
 /// One fixed-point step for each column w: E[x tanh(wᵀx)] − E[1 − tanh²(wᵀx)] w, up to scale.
 fn update(white: ArrayView2<'_, f64>, rotation: &Array2<f64>) -> Array2<f64> {
-    let (rows, doubled) = (white.nrows(), rotation * 2.0);
+    let rows = white.nrows();
     let share = rows.div_ceil(16).next_multiple_of(BLOCK);
     let part = |index: usize| {
         let mine = white.slice(s![index * share..rows.min((index + 1) * share), ..]);
         mine.axis_chunks_iter(Axis(0), BLOCK).fold(Array2::zeros(rotation.dim()), |sum, block| {
-            let mut tanh = block.dot(&doubled);
-            matrix::exp_in_place(&mut tanh);
-            tanh.mapv_inplace(|exp| 1.0 - 2.0 / (exp + 1.0));
-            let slopes = tanh.mapv(|t| 1.0 - t * t).sum_axis(Axis(0));
-            sum + block.t().dot(&tanh) - rotation * &slopes
+            // A row for each source, so that each sum below runs along memory.
+            let mut tanh = Array2::zeros((rotation.ncols(), block.nrows()));
+            ndarray::linalg::general_mat_mul(1.0, &rotation.t(), &block.t(), 0.0, &mut tanh);
+            matrix::tanh_in_place(&mut tanh);
+            let slopes = tanh.map_axis(Axis(1), |source| source.len() as f64 - source.dot(&source));
+            sum + tanh.dot(&block).t() - rotation * &slopes
         })
     };
     let parts = map_jobs(rows.div_ceil(share), part);

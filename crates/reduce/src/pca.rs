@@ -49,11 +49,13 @@ impl Fit for Pca {
         let side = rows.min(columns);
         Error::require(side <= MAX_SIDE, "the table's smaller side", side, allowed)?;
 
-        let (mean, _) = matrix::mean_and_deviation(training.values());
-        let centred = &training.values() - &mean;
+        let mean = matrix::mean(training.values());
         // With more columns than rows, the rows' inner products give the same directions sooner.
-        let tall = if rows >= columns { centred.view() } else { centred.t() };
-        let (sums, vectors) = eigen::symmetric(&matrix::transposed_product(tall, tall))?;
+        let wide = (rows < columns).then(|| &training.values() - &mean);
+        let (sums, vectors) = eigen::symmetric(&match &wide {
+            Some(centred) => matrix::product(centred.view(), centred.t()),
+            None => matrix::scatter(training.values(), &mean),
+        })?;
         let sums: Vec<f64> = sums.iter().copied().filter(|&s| s > NEGLIGIBLE * sums[0]).collect();
         if sums.is_empty() {
             return Err(Error::Unsuitable("no column varies, so there are no components".into()));
@@ -61,8 +63,8 @@ impl Fit for Pca {
         let count = self.components.unwrap_or_else(|| enough(&sums, share)).min(sums.len());
 
         let mut axes = vectors.slice(s![.., ..count]).to_owned();
-        if rows < columns {
-            axes = matrix::product(tall, axes.view());
+        if let Some(centred) = wide {
+            axes = matrix::product(centred.t(), axes.view());
         }
         for mut axis in axes.columns_mut() {
             axis *= eigen::sign(axis.view()) / axis.dot(&axis).sqrt();

@@ -127,11 +127,12 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
     }
     document.paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol)).paragraph(format!(
         "UAR is the mean of the classes' recalls.{source} Accuracy is {} on {} rows, where always \
-         naming the commonest class gives {}. Kappa is {:.3}.",
+         naming the commonest class gives {}. Kappa is {:.3}{}.",
         percent(scores.accuracy),
         scores.n,
         percent(scores.chance_accuracy),
         scores.kappa,
+        scores.j_kappa.map_or(String::new(), |index| format!(", and jκ {index:.3}")),
     ));
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");

@@ -3,6 +3,8 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::Error;
+
 /// An open file, or anything that reads like one.
 pub trait Input: Read + Seek + Send + Sync {}
 
@@ -12,6 +14,12 @@ impl<T: Read + Seek + Send + Sync> Input for T {}
 pub trait Bytes: Send + Sync {
     /// Opens them at the start, and gives their length.
     fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)>;
+
+    /// The file's name, without its folder.
+    fn name(&self) -> String;
+
+    /// The file of that name in the same folder, if there is one.
+    fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>>;
 }
 
 impl Bytes for PathBuf {
@@ -22,17 +30,73 @@ impl Bytes for PathBuf {
         }
         Ok((Box::new(File::open(&*self)?), metadata.len()))
     }
+
+    fn name(&self) -> String {
+        self.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
+        // A header must not be able to point outside its own folder.
+        let path = Some(self.with_file_name(name))
+            .filter(|path| !name.contains(['/', '\\']) && path.is_file())?;
+        Some(Arc::new(path))
+    }
 }
 
-impl Bytes for Vec<u8> {
-    fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)> {
-        struct Shared(Arc<Vec<u8>>);
-        impl AsRef<[u8]> for Shared {
-            fn as_ref(&self) -> &[u8] {
-                &self.0
-            }
-        }
-        let length = self.len() as u64;
-        Ok((Box::new(Cursor::new(Shared(self))), length))
+/// Files held in memory, of which one is the current.
+#[derive(Clone)]
+pub struct InMemory {
+    files: Vec<(String, Arc<[u8]>)>,
+    current: usize,
+}
+
+impl InMemory {
+    /// One file.
+    pub fn file(name: &str, contents: Vec<u8>) -> Arc<dyn Bytes> {
+        Self::with_siblings((name, contents), [])
     }
+
+    /// A file with others beside it, as a WFDB header needs.
+    pub fn with_siblings<'a>(
+        file: (&'a str, Vec<u8>),
+        siblings: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
+    ) -> Arc<dyn Bytes> {
+        let files = [file]
+            .into_iter()
+            .chain(siblings)
+            .map(|(name, contents)| (name.into(), contents.into()));
+        Arc::new(Self { files: files.collect(), current: 0 })
+    }
+}
+
+impl Bytes for InMemory {
+    fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)> {
+        let (_, contents) = &self.files[self.current];
+        Ok((Box::new(Cursor::new(contents.clone())), contents.len() as u64))
+    }
+
+    fn name(&self) -> String {
+        self.files[self.current].0.clone()
+    }
+
+    fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
+        Some(Arc::new(Self {
+            current: self.files.iter().position(|(own, _)| own == name)?,
+            files: self.files.clone(),
+        }))
+    }
+}
+
+/// How a Git LFS pointer starts.
+pub(crate) const LFS_MARK: &[u8] = b"version https://git-lfs";
+
+pub(crate) fn read_start(bytes: &Arc<dyn Bytes>, most: u64) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    bytes.clone().open()?.0.take(most).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+pub(crate) fn read_all(bytes: &Arc<dyn Bytes>, limit: u64) -> Result<Vec<u8>, Error> {
+    Error::limit("the file's size in bytes", bytes.clone().open()?.1, limit)?;
+    read_start(bytes, limit)
 }

@@ -22,6 +22,15 @@ pub enum Error {
     /// The file may be sound, but its format is not read here.
     #[error("{0} is not supported; convert it with `ffmpeg -i FILE -vn -c:a pcm_f32le OUT.wav`")]
     Unsupported(String),
+    /// The file is of a kind that is not read. The text says what to do.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The file does not say how fast it was sampled.
+    #[error("it states no sample rate{0}; pass --rate, or add a `rate` column to a manifest")]
+    NoRate(&'static str),
+    /// The text, or a cell in it, is wrong.
+    #[error(transparent)]
+    Text(#[from] delimited::Error),
     /// The file claims more than is allowed.
     #[error("{what} is {claimed}, and the limit is {limit}")]
     OverLimit {

@@ -1,12 +1,11 @@
 //! Audio files as programs write them, whole and damaged.
 
-use std::sync::Arc;
-
 use dsp_core::Signal;
-use signal_io::{Channels, Recording};
+use signal_io::{Channels, InMemory, Recording};
 
 fn read(bytes: Vec<u8>, channels: Channels<'_>) -> Result<Vec<Vec<f64>>, String> {
-    let recording = Recording::open(Arc::new(bytes), channels).map_err(|e| e.to_string())?;
+    let recording = Recording::open(InMemory::file("a.wav", bytes), channels, None)
+        .map_err(|e| e.to_string())?;
     let samples = |c| Ok(Signal::collect(c).map_err(|e| e.to_string())?.samples().to_vec());
     recording.channels.iter().map(|channel| samples(channel)).collect()
 }
@@ -79,7 +78,6 @@ fn each_fault_is_named() {
         (wav(&[&pcm, &chunk(b"data", 900, &[1, 2, 3, 4])]), "cut off"),
         (fixture("avi")[..9000].to_vec(), "cut off"),
         (fixture("flac")[..1000].to_vec(), "cut off"),
-        (wav(&[&pcm, &data(&[7; 80])]), "silent or constant"),
         (wav(&[&format(3, 1, 32), &data(&nan)]), "sample 1 is NaN"),
         (wav(&[&format(1, 60_000, 16), &data(&[1, 2])]), "the limit is 1024"),
         (wav(&[&format(1, 0, 16), &data(&[1, 2])]), "0 channels"),
@@ -98,7 +96,8 @@ fn a_long_recording_is_streamed_with_its_channels_apart() {
     let value = |n: usize| (n % 30_011) as i16;
     let bytes: Vec<u8> = (0..3 * 400_000).flat_map(|n| value(n).to_le_bytes()).collect();
     let file = wav(&[&format(1, 3, 16), &data(&bytes)]);
-    let recording = Recording::open(Arc::new(file.clone()), Channels::Separate).unwrap();
+    let recording =
+        Recording::open(InMemory::file("a.wav", file.clone()), Channels::Separate, None).unwrap();
     assert!(!recording.channels[2].is_held());
     assert_eq!(recording.channels[2].seconds().unwrap(), 50.0);
 

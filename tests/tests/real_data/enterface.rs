@@ -12,7 +12,8 @@ fn the_listing_gives_the_papers_counts() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, "").unwrap();
     }
-    let summary = Input::open(folder.path(), &Options::default()).unwrap().inspect(&|_, _| {});
+    let summary =
+        Input::open(folder.path(), &Options::default()).unwrap().inspect(&|_, _| {}).unwrap();
     assert_eq!((summary.recordings, summary.subjects.len()), (1293, 44));
     assert!(summary.classes.iter().map(|class| class.count).eq([216, 216, 216, 213, 216, 216]));
 }

@@ -8,7 +8,7 @@ use dsp_core::Signal;
 use signal_io::{Channels, Recording};
 
 fn ours(path: &Path) -> Result<Vec<f64>, signal_io::Error> {
-    let recording = Recording::open(Arc::new(path.to_path_buf()), Channels::Separate)?;
+    let recording = Recording::open(Arc::new(path.to_path_buf()), Channels::Separate, None)?;
     let channels: Vec<_> = recording.channels.iter().map(|c| Signal::collect(c).unwrap()).collect();
     let frame = |n| channels.iter().map(move |channel| channel.samples()[n]);
     Ok((0..channels[0].samples().len()).flat_map(frame).collect())
@@ -51,21 +51,10 @@ fn sample_files_match_or_are_refused_by_name() {
                 assert!(samples == theirs(&path), "{name}");
                 matched += 1;
             }
-            Err(error) => {
-                let constant = [
-                    "nonstandard-01.wav",
-                    "test-8000Hz-le-5ch-9S-5bit.wav",
-                    "waveformatex-8bit-11025Hz-mono.wav",
-                    "test-8000Hz-le-4ch-9S-12bit.wav",
-                ];
-                assert!(
-                    constant.contains(&name) && error.to_string().contains("constant"),
-                    "{name}"
-                );
-            }
+            Err(error) => panic!("{name}: {error}"),
         }
     }
-    assert!(matched >= 28, "{matched}");
+    assert!(matched >= 31, "{matched}");
 }
 
 #[test]

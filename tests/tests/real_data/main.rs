@@ -1,6 +1,7 @@
 //! Checks on real recordings and against peers. `docs/testing.md` says what they need.
 
 mod audit;
+mod biosignals;
 mod enterface;
 mod ffmpeg;
 mod praat;

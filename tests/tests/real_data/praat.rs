@@ -16,7 +16,7 @@ fn voicing_agrees_on_94_percent_of_ravdess_frames() {
 
     let (mut agreed, mut total) = (0, 0);
     for (entry, marks) in entries.iter().zip(praat) {
-        let recording = Recording::open(entry.bytes.clone(), Channels::Average).unwrap();
+        let recording = Recording::open(entry.bytes.clone(), Channels::Average, None).unwrap();
         let framing = Framing::from_seconds(0.032, 0.5, 16_000.0).unwrap();
         let mut frames = Voicing::default().read(&recording.channels[0], framing).unwrap();
         for mark in marks.chars() {

@@ -54,7 +54,7 @@ impl Evaluate {
             .chain(&self.predictions)
             .try_for_each(|path| files::check_output(path, &inputs))?;
         let cv = self.cv.as_deref().map(pipeline::parse_cv).transpose()?;
-        let input = common.open(&self.input)?.labelled()?;
+        let input = common.open(&self.input)?.labelled();
         let choices = self.recipe.all(Some(&input))?;
         let datasets = datasets(&input, &choices)?;
         let splits = Splits::new(&datasets[0].table, cv, common.seed)?;

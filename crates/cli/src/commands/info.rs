@@ -31,7 +31,7 @@ impl Info {
             };
         }
         let input = common.open(&self.input)?;
-        let summary = output::with_progress("reading", |progress| input.inspect(progress));
+        let summary = output::with_progress("reading", |progress| input.inspect(progress))?;
         if common.json {
             return output::print_json(&summary);
         }
@@ -41,6 +41,17 @@ impl Info {
             let rows =
                 summary.classes.iter().map(|class| [class.name.clone(), class.count.to_string()]);
             document.table(Table::new(["Class", "Count"]).rows(rows));
+        }
+        for (name, counts) in
+            [("Channel", &summary.channel_names), ("Annotation", &summary.annotations)]
+        {
+            if counts
+                .iter()
+                .any(|count| !count.name.starts_with("ch1 (") && !count.name.starts_with("ch2 ("))
+            {
+                let rows = counts.iter().map(|count| [count.name.clone(), count.count.to_string()]);
+                document.table(Table::new([name, "Count"]).rows(rows));
+            }
         }
         add_problems(&mut document, &summary);
         output::print(&document.to_text())

@@ -44,7 +44,8 @@ impl Predict {
             )?;
         }
         let model = Model::load(&self.model)?;
-        let options = Options { timeline: self.windows(&model)?, ..common.options() };
+        let options =
+            Options { timeline: self.windows(&model)?, predicting: true, ..common.options() };
         let mut predictions = Vec::new();
         for path in &self.input {
             let input = Input::open(path, &options)?;
@@ -57,6 +58,9 @@ impl Predict {
             let dataset =
                 output::with_progress("reading", |progress| model.dataset(&input, progress))?;
             output::warn_skipped(dataset.skipped());
+            output::warn(&Vec::from_iter(
+                dataset.notes().into_iter().filter(|note| note.code == "recording"),
+            ));
             let qualify = |prediction: Prediction| match self.input.len() {
                 1 => prediction,
                 _ => Prediction { id: full_id(path, &prediction.id), ..prediction },
@@ -92,6 +96,11 @@ impl Predict {
     fn windows(&self, model: &Model) -> Result<Option<(f64, f64)>> {
         if !self.timeline && self.window.is_none() && self.step.is_none() {
             return Ok(None);
+        }
+        if model.extraction.as_ref().is_some_and(|extraction| extraction.segments.is_some()) {
+            let fixed =
+                Usage("this model cuts its own windows; leave out --window and --step".into());
+            return if self.window.or(self.step).is_some() { Err(fixed.into()) } else { Ok(None) };
         }
         let Some(window) = self.window.or(model.trained_on.median_seconds) else {
             bail!(Usage(

@@ -28,7 +28,7 @@ impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let inputs = [self.input.clone(), store::companion_path(&self.input)];
         files::check_output(&self.output, &[&inputs[..], &self.recipe.files()].concat())?;
-        let input = common.open(&self.input)?.labelled()?;
+        let input = common.open(&self.input)?.labelled();
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
         let model =

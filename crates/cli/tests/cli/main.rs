@@ -2,6 +2,7 @@
 
 mod audit;
 mod bad_input;
+mod biosignals;
 mod evaluate;
 mod extract;
 mod models;

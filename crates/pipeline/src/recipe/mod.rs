@@ -8,6 +8,7 @@ use std::path::Path;
 use classify::Classifier;
 use evaluate::Search;
 pub use parse::split_parts;
+use prepare::{Cleaning, Segmenting};
 use reduce::Step;
 pub use search::Grid;
 use serde::{Deserialize, Serialize};
@@ -16,10 +17,13 @@ use crate::{Error, FeatureSet, Learner, SignalSettings};
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
     ("classic", include_str!("../../recipes/classic.toml")),
+    ("eeg", include_str!("../../recipes/eeg.toml")),
+    ("ecg", include_str!("../../recipes/ecg.toml")),
+    ("emg", include_str!("../../recipes/emg.toml")),
 ];
 
 /// How to go from a signal to a prediction. Every part has a default.
@@ -31,6 +35,10 @@ pub struct Recipe {
     pub name: String,
     /// How recordings become signals.
     pub signal: SignalSettings,
+    /// How each recording is cleaned, in order.
+    pub prepare: Vec<Cleaning>,
+    /// How it is cut into rows. If unset, it is one row.
+    pub segments: Option<Segmenting>,
     /// What is measured on each channel. A feature table needs none.
     pub features: Vec<FeatureSet>,
     /// What is done to the columns, in order.
@@ -48,6 +56,8 @@ impl Default for Recipe {
         Self {
             name: "default".into(),
             signal: SignalSettings::default(),
+            prepare: Vec::new(),
+            segments: None,
             features: Vec::new(),
             reduce: Vec::new(),
             classifier: Classifier::Logistic(Default::default()),

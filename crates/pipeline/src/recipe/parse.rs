@@ -97,6 +97,8 @@ fn within_parts(text: &str) -> Option<Fault> {
         other => Vec::from_iter(other),
     };
     (parts("features").into_iter().find_map(faulty_key::<FeatureSet>))
+        .or_else(|| parts("prepare").into_iter().find_map(faulty_key::<prepare::Cleaning>))
+        .or_else(|| parts("segments").into_iter().find_map(faulty_key::<prepare::Segmenting>))
         .or_else(|| parts("reduce").into_iter().find_map(faulty_key::<Step>))
         .or_else(|| parts("classifier").into_iter().find_map(faulty_key::<Classifier>))
 }

@@ -9,11 +9,10 @@ mod wav;
 use std::io::{Read, Seek};
 use std::sync::Arc;
 
-use crate::{Bytes, Error};
+use crate::{Bytes, Error, MAX_CHANNELS};
 use riff::Riff;
 pub use wav::write_wav;
 
-const MAX_CHANNELS: u64 = 1024;
 const MAX_RATE: u64 = 2_000_000;
 
 /// Formats that are known only to be refused by name: where their mark stands, and what it is.
@@ -63,11 +62,7 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     input.rewind()?;
     let has = |at: usize, mark: &[u8]| start.get(at..at + mark.len()) == Some(mark);
 
-    if start.is_empty() {
-        Err(Error::Empty)
-    } else if has(0, b"version https://git-lfs") {
-        Err(Error::LfsPointer)
-    } else if let Some((.., name)) = UNSUPPORTED.iter().find(|(at, mark, _)| has(*at, mark)) {
+    if let Some((.., name)) = UNSUPPORTED.iter().find(|(at, mark, _)| has(*at, mark)) {
         Err(Error::Unsupported((*name).into()))
     } else if has(8, b"AVI ") {
         avi::open(Riff::new(input, length))

@@ -1,0 +1,79 @@
+//! Tells a folder's recordings from their annotation files, and from everything else.
+
+use std::collections::BTreeMap;
+
+use signal_io::{TextKind, is_recording_name, is_table_name, text_kind};
+
+use crate::Entry;
+
+/// What marks a name as a file of annotations. The part before it names the recording.
+const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
+
+/// The start of a recording's id that a file of annotations would be for.
+fn annotated_stem(id: &str) -> Option<String> {
+    let (id, name_start) =
+        (id.to_lowercase(), id.to_lowercase().rfind('/').map_or(0, |slash| slash + 1));
+    let at = MARKS.iter().find_map(|mark| id[name_start..].rfind(&format!("{mark}.")))?;
+    Some(id[..name_start + at].trim_end_matches(['-', '_', '.', ' ']).to_owned())
+}
+
+pub(crate) fn is_annotations(file: &Entry) -> bool {
+    let is_edf = is_recording_name(&file.id) && file.id.to_lowercase().ends_with("df");
+    (is_edf || is_table_name(&file.id)) && annotated_stem(&file.id).is_some()
+}
+
+/// The recordings, each with any file of annotations, and then the other files.
+pub(crate) fn sort(files: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
+    let (annotations, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_annotations);
+    // Beside recordings in their own formats, tables are notes.
+    let has_recordings = files.iter().any(|file| is_recording_name(&file.id));
+    let (mut recordings, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
+        if has_recordings { is_recording_name(&file.id) } else { is_signal(file) }
+    });
+
+    let by_id: BTreeMap<String, usize> =
+        recordings.iter().map(|entry| entry.id.to_lowercase()).zip(0..).collect();
+    for file in annotations {
+        let stem = annotated_stem(&file.id).unwrap_or_default();
+        let starting = |start: &str| {
+            by_id
+                .range(start.to_owned()..)
+                .take_while(|(id, _)| id.starts_with(start))
+                .map(|(id, &index)| (id[start.len()..].to_owned(), index))
+                .collect::<Vec<_>>()
+        };
+        let ends_at = |rest: &str| !rest.contains('/') && rest.starts_with(['-', '_', '.', ' ']);
+        let mut fits: Vec<_> =
+            starting(&stem).into_iter().filter(|(rest, _)| ends_at(rest)).collect();
+        // Sleep-EDF's hypnograms end in the scorer's letter, where the recording has a 0.
+        if let Some(shorter) = stem.strip_suffix(char::is_alphabetic).filter(|_| fits.is_empty()) {
+            fits.extend(
+                starting(&format!("{shorter}0")).into_iter().filter(|(rest, _)| ends_at(rest)),
+            );
+        }
+        match fits[..] {
+            [(_, index)] if recordings[index].annotations.is_none() => {
+                recordings[index].annotations = Some(file.bytes)
+            }
+            _ => others.push(file),
+        }
+    }
+    (recordings, others)
+}
+
+/// A table that is empty or damaged counts too, so that it is named and not passed over.
+fn is_signal(file: &Entry) -> bool {
+    let name = file.id.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let is_document = ["readme", "licen", "sha256", "md5", "changes", "notes"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    let is_broken = || {
+        matches!(
+            signal_io::Header::read(&file.bytes, None),
+            Err(signal_io::Error::Empty | signal_io::Error::LfsPointer)
+        )
+    };
+    is_table_name(&name)
+        && !is_document
+        && (name.ends_with(".npy") || text_kind(&file.bytes) != TextKind::Other || is_broken())
+}

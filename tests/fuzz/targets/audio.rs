@@ -1,0 +1,5 @@
+//! Runs [`fuzz::audio`] under libFuzzer.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fuzz::audio(data));
