@@ -34,7 +34,7 @@ fn write_audio(path: &Path, seconds: u32, pitch: u32) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let (bispec, folder) = (benches::build_bispec()?, tempfile::tempdir()?);
+    let (bispec, folder) = (benches::build_bispec(&[])?, tempfile::tempdir()?);
     let [short, long, corpus, table] =
         ["short.wav", "long.wav", "corpus", "t.csv"].map(|name| folder.path().join(name));
     write_audio(&short, 120, 110)?;

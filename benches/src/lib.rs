@@ -13,17 +13,14 @@ pub use ceiling::multiply_add_rate;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Builds the `bispec` command, optimised, and gives its path.
-pub fn build_bispec() -> anyhow::Result<std::path::PathBuf> {
+/// Builds the `bispec` command, optimised and with any more of cargo's `options`, and gives its path.
+pub fn build_bispec(options: &[&str]) -> anyhow::Result<std::path::PathBuf> {
     let mut cargo = std::process::Command::new(env!("CARGO"));
-    let printed = tests::output(cargo.args([
-        "build",
-        "--release",
-        "--workspace",
-        "--bin",
-        "bispec",
-        "--message-format=json",
-    ]));
+    let printed = tests::output(
+        cargo
+            .args(["build", "--release", "--workspace", "--bin", "bispec", "--message-format=json"])
+            .args(options),
+    );
     let messages =
         serde_json::Deserializer::from_slice(&printed).into_iter::<serde_json::Value>().flatten();
     let path = messages.filter_map(|message| message["executable"].as_str().map(Into::into)).last();

@@ -1,5 +1,6 @@
 //! The paper's four experiments, under its folds and with speakers held out.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -22,6 +23,7 @@ pub(crate) struct Study {
     pub(crate) left_out: Vec<String>,
     pub(crate) voiced: Dataset,
     entire: Dataset,
+    options: Options,
 }
 
 /// The contents of `results.json`.
@@ -34,6 +36,8 @@ pub(crate) struct Results {
     pub(crate) subjects: usize,
     skipped: Vec<BadFile>,
     pub(crate) runs: Vec<Run>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) speech: Option<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) leak_experiment: Option<leak::Experiment>,
 }
@@ -74,7 +78,7 @@ impl Study {
         let mut datasets = [extract("paper-voiced")?, extract("paper-entire")?];
         Dataset::keep_common_rows(&mut datasets)?;
         let ([voiced, entire], name) = (datasets, path.display().to_string());
-        Ok(Self { name, synthetic, recordings, left_out, voiced, entire })
+        Ok(Self { name, synthetic, recordings, left_out, voiced, entire, options })
     }
 
     pub(crate) fn is_enterface(&self) -> bool {
@@ -115,8 +119,25 @@ impl Study {
             subjects: self.subjects(),
             skipped: self.voiced.skipped().to_vec(),
             runs,
+            speech: None,
             leak_experiment: None,
         })
+    }
+
+    /// The `speech` recipe on the same recordings, with speakers held out if they are known.
+    pub(crate) fn speech(&self, seed: u64) -> Result<Run> {
+        let (mut corpus, recipe) = (self.recordings.corpus.clone(), Recipe::load("speech")?);
+        let used: HashSet<&String> = self.voiced.table.ids().iter().collect();
+        corpus.entries.retain(|entry| used.contains(&entry.id));
+        let bar = progress_bar("speech", corpus.entries.len())?;
+        // A recording that only this recipe refuses is named in its findings, and must not cost the paper's runs.
+        let options = Options {
+            skip_bad: true,
+            resample: self.voiced.rate().map(|rate| rate.min(16_000.0)),
+            ..self.options.clone()
+        };
+        let dataset = Recordings::new(corpus, &options)?.extract(&recipe, &|_, _| bar.inc(1))?;
+        Ok(dataset.evaluate(&recipe, &dataset.splits(self.protocols().pop(), seed)?, false)?)
     }
 
     /// The signal of a row of the table, as the feature sets saw it.

@@ -35,6 +35,9 @@ struct Reproduce {
     /// Leave out the carried-over-buffer experiment
     #[arg(long)]
     no_leak: bool,
+    /// Leave out the `speech` recipe, which shows what to use instead
+    #[arg(long)]
+    no_speech: bool,
     /// Print results.json in place of the tables
     #[arg(long)]
     json: bool,
@@ -94,6 +97,9 @@ fn reproduce(task: &Reproduce) -> Result<()> {
     };
     let study = experiment::Study::extract(&path, task.corpus.is_none(), options)?;
     let mut results = study.evaluate(task.seed)?;
+    if !task.no_speech {
+        results.speech = Some(study.speech(task.seed)?);
+    }
     if !task.no_leak {
         results.leak_experiment = Some(leak::run(&study, task.seed)?);
     }

@@ -14,9 +14,16 @@ fn reproduce(arguments: &[&OsStr]) -> (Value, String) {
     assert!(String::from_utf8(printed).unwrap().contains("Table 3"));
     let [json, html] = ["results.json", "report.html"]
         .map(|name| std::fs::read_to_string(out.path().join(name)).unwrap());
-    for part in
-        ["Table 1", "Table 2", "Table 4", "Figure 2.", "Figure 4.", "Figure 5.", "Figure 6."]
-    {
+    for part in [
+        "Table 1",
+        "Table 2",
+        "Table 4",
+        "Figure 2.",
+        "Figure 4.",
+        "Figure 5.",
+        "Figure 6.",
+        "What to use instead",
+    ] {
         assert!(html.contains(part), "{part}");
     }
     assert!(!html.contains("NaN") && !html.contains("src=") && !html.contains("href="));
@@ -53,6 +60,9 @@ fn ravdess_scores_honestly_and_only_the_leak_scores_like_the_paper() {
     assert!(html.contains("method on other data") && html.contains("not proof"));
     assert_eq!((&results["recordings"], &results["subjects"]), (&1152.into(), &24.into()));
     assert!(accuracies(&results)[..4].iter().all(|accuracy| (0.3..0.45).contains(accuracy)));
+    assert!(
+        results["speech"]["cv"] == "subjects:5" && results["speech"]["uar"].as_f64() > Some(0.55)
+    );
     let buffers = &results["leak_experiment"]["buffers"];
     let knn = [1, 2].map(|buffer| buffers[buffer]["knn_accuracy"].as_f64().unwrap());
     assert!(knn[0] > 0.5 && knn[1] > 0.95, "{knn:?}");

@@ -1,6 +1,6 @@
 //! The options that every command takes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -40,6 +40,23 @@ pub(crate) struct Common {
     /// Go on without recordings that cannot be used, and list them in the result
     #[arg(long, global = true)]
     skip_bad: bool,
+    /// Keep each recording's features here, and reuse them
+    #[arg(long, global = true, value_name = "DIR")]
+    cache: Option<PathBuf>,
+}
+
+/// What a command learns from.
+#[derive(Args)]
+pub(crate) struct Inputs {
+    /// A folder, zip, manifest or feature table, or all the shards of a table
+    #[arg(required = true, value_name = "INPUT")]
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+impl std::fmt::Display for Inputs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&evaluate::list(self.paths.iter().map(|path| path.display())))
+    }
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
@@ -61,12 +78,17 @@ impl Common {
             resample: self.resample,
             allow_upsample: self.allow_upsample,
             skip_bad: self.skip_bad,
+            cache: self.cache.clone(),
             ..Options::default()
         }
     }
 
     pub(crate) fn open(&self, path: &Path) -> Result<Input> {
         Ok(Input::open(path, &self.options())?)
+    }
+
+    pub(crate) fn open_all(&self, inputs: &Inputs) -> Result<Input> {
+        Ok(Input::open_all(&inputs.paths, &self.options())?)
     }
 
     /// Adds what is needed to repeat a run.

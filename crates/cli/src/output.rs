@@ -37,6 +37,10 @@ pub(crate) fn warn(findings: &[Finding]) {
     findings.iter().for_each(|finding| tell(&format!("warning: {}", finding.message)));
 }
 
+pub(crate) fn warn_normalised(recipe: &pipeline::Recipe) {
+    recipe.normalise.notice().into_iter().for_each(|notice| tell(&format!("note: {notice}")));
+}
+
 pub(crate) fn warn_skipped(files: &[pipeline::BadFile]) {
     files.iter().for_each(|file| tell(&format!("warning: skipped {}: {}", file.id, file.cause)));
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use pipeline::{Input, Recipe, split_parts};
+use pipeline::{Input, Normalise, Recipe, split_parts};
 
 use crate::output::Usage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Recipe")]
 pub(crate) struct RecipeArgs {
-    /// A built-in recipe (see `bispec recipe`) or a TOML file [default: paper-voiced for audio, classic
+    /// A built-in recipe (see `bispec recipe`) or a TOML file [default: speech for audio, classic
     /// for other signals, and scaling with logistic regression for a table]
     #[arg(long, value_name = "NAME|FILE.toml")]
     recipe: Vec<String>,
@@ -24,6 +24,9 @@ pub(crate) struct RecipeArgs {
     /// settings, as in svm:kernel=linear,c=0.1
     #[arg(long, value_name = "KIND")]
     classifier: Vec<String>,
+    /// per-speaker scales each speaker's features by their own recordings, test ones included [default: none]
+    #[arg(long, value_name = "HOW", value_parser = |name: &str| serde_json::from_value::<Normalise>(name.into()))]
+    normalise: Option<Normalise>,
 }
 
 /// A recipe, and a name that tells it from the others that were asked for.
@@ -72,9 +75,15 @@ impl RecipeArgs {
                     recipe.name += &format!(" --{option} {}", list.join(","));
                 }
             }
+            recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
+            let normalised = if recipe.normalise == Normalise::PerSpeaker {
+                ", normalised per speaker,"
+            } else {
+                ""
+            };
             let own = [recipe.classifier.kind().to_owned()];
             for classifier in if classifiers.is_empty() { &own[..] } else { &classifiers } {
-                let title = format!("{} with {classifier}", recipe.name);
+                let title = format!("{} with {classifier}{normalised}", recipe.name);
                 choices.push(Choice {
                     title,
                     recipe: recipe.clone().with_classifier(classifier).map_err(usage)?,

@@ -98,6 +98,12 @@ impl Corpus {
         Ok(Self { entries, layout, passed_over: Vec::new(), notes: Vec::new() })
     }
 
+    /// Recordings that are not files in a folder, each with its id. They have no labels or subjects.
+    pub fn unlabelled(recordings: impl Iterator<Item = (String, impl Bytes + 'static)>) -> Self {
+        let entries = recordings.map(|(id, bytes)| Entry::new(id, bytes)).collect();
+        Self { entries, layout: Layout::Unlabelled, passed_over: Vec::new(), notes: Vec::new() }
+    }
+
     fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut notes = Vec::new();

@@ -9,4 +9,23 @@ pub trait Extractor: Send + Sync {
 
     /// One finite value for each column. The signal must be at the planned rate.
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error>;
+
+    /// Identifies anything besides its settings that the values depend on, such as trained weights.
+    fn fingerprint(&self) -> Option<String> {
+        None
+    }
+}
+
+impl<E: Extractor + ?Sized> Extractor for Box<E> {
+    fn columns(&self) -> Vec<String> {
+        (**self).columns()
+    }
+
+    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
+        (**self).extract(signal)
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        (**self).fingerprint()
+    }
 }

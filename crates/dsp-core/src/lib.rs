@@ -1,4 +1,4 @@
-//! Signals, frames, spectra, resampling, voicing and wavelets.
+//! Signals, frames, spectra, filters, resampling, voicing, pitch and wavelets.
 //!
 //! Everything reads from a [`Source`], which hands out samples a block at a time, so memory does
 //! not depend on a recording's length. [`Signal`] is the source for samples already in memory.
@@ -26,11 +26,13 @@ mod filter;
 mod frames;
 mod glottal;
 mod mel;
+mod pieces;
 mod pitch;
 mod polynomial;
 mod prediction;
 mod resample;
 mod signal;
+mod spectrogram;
 mod spectrum;
 mod voicing;
 mod wavelet;
@@ -44,12 +46,15 @@ pub use extractor::Extractor;
 pub use filter::Filter;
 pub use frames::{FrameReader, Framing};
 pub use glottal::InverseFilter;
-pub use mel::{from_mel, to_mel};
+pub use mel::{MelBank, from_mel, to_mel};
+pub use pieces::mean_over_pieces;
+pub use pitch::{Pitch, PitchTracker};
 pub use polynomial::polynomial_roots;
 pub use prediction::{dot, linear_predictor};
 pub use resample::Resampled;
 pub use rustfft::num_complex::Complex;
 pub use signal::{Reader, Signal, Source};
+pub use spectrogram::Spectrogram;
 pub use spectrum::{Float, Spectrum, SpectrumScratch};
 pub use voicing::{VoicedFrames, Voicing};
 pub use wavelet::{Extension, Wavelet};

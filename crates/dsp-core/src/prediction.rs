@@ -1,15 +1,18 @@
 //! Linear prediction.
 
+use crate::Float;
+
 /// Σ a(n) b(n) over their common length, in a form that the compiler vectorises.
 #[inline]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot<T: Float>(a: &[T], b: &[T]) -> T {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
-    let mut sums = [0.0; 8];
+    let mut sums = [T::default(); 8];
     for (a, b) in a.iter().zip(b) {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
+    sums.into_iter().fold(T::default(), |sum, lane| sum + lane) + rest
 }
 
 /// The coefficients a(1), a(2), … of the best predictor x(n) ≈ Σ a(k) x(n − k), from the

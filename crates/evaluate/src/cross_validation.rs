@@ -114,6 +114,7 @@ pub fn cross_validate_with<L: Fit<Fitted: Predict>, T: Send>(
     let labels = complete_labels(table)?;
     let classes = labels.names();
     let all = Training::new(table.values().to_owned(), labels)?
+        .with_columns(table.columns())?
         .with_groups(splits.groups())?
         .with_seed(splits.seed());
     let run = |index: usize| {

@@ -16,6 +16,13 @@ pub enum Cv {
     Loo,
     /// A fold for each subject, as listed.
     Given(GivenSplit),
+    /// The first rows are trained on, and the rest, from another corpus, are tested.
+    Across {
+        /// What to call the corpus that is tested.
+        name: String,
+        /// The number of rows before its first.
+        training_rows: usize,
+    },
 }
 
 /// A list of subjects and their folds. The fold `train` is never tested.
@@ -57,6 +64,7 @@ impl fmt::Display for Cv {
             Self::KFold(count) => write!(f, "kfold:{count}"),
             Self::Loo => f.write_str("loo"),
             Self::Given(split) => write!(f, "split:{}", split.name),
+            Self::Across { name, .. } => write!(f, "test:{name}"),
         }
     }
 }

@@ -15,6 +15,14 @@ pub struct Search<L> {
     pub folds: usize,
 }
 
+impl<L> Search<L> {
+    /// The middle candidate alone, for a quick estimate that a search would make many times slower.
+    pub fn middle(self) -> Self {
+        let before = self.candidates.len() / 2;
+        Self { candidates: self.candidates.into_iter().skip(before).take(1).collect(), ..self }
+    }
+}
+
 /// The outcome of a [`Search`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Searched<M> {

@@ -58,6 +58,23 @@ impl Splits {
             complete(table, "subject", known)
         };
         let (groups, what) = match cv.holds_out_subjects() {
+            // Either corpus may lack subjects.
+            _ if matches!(cv, Cv::Across { .. }) => {
+                let names = table.or_unknown(table.subjects());
+                let codes = Categories::new(&names).codes().to_vec();
+                (
+                    (0..names.len())
+                        .map(|row| {
+                            if names[row].is_empty() {
+                                names.len() + units[row]
+                            } else {
+                                codes[row]
+                            }
+                        })
+                        .collect(),
+                    "subjects",
+                )
+            }
             true => (subjects()?.codes().to_vec(), "subjects"),
             false => (units, "distinct recordings"),
         };
@@ -78,6 +95,9 @@ impl Splits {
                 groups.iter().map(|group| codes.partition_point(|code| code < group)).collect()
             }
             Cv::Given(split) => given_folds(split, subjects()?)?,
+            &Cv::Across { training_rows, .. } => (0..groups.len())
+                .map(|row| if row < training_rows { NEVER_TESTED } else { 0 })
+                .collect(),
         };
         let count = distinct(&dealt).into_iter().filter(|&fold| fold != NEVER_TESTED).count();
         Ok(Self { cv, seed, count, dealt, groups, originals: table.originals() })
@@ -135,6 +155,9 @@ impl Splits {
             Cv::Loo => {
                 format!("Each of {groups} recordings was scored by a model trained on the rest.")
             }
+            Cv::Across { name, training_rows } => format!(
+                "A model was trained on {training_rows} rows of one corpus, and scored on the classes that it shares with {name}."
+            ),
             Cv::Given(split) => format!(
                 "Subjects were held out as {} lists them, in {count} test fold{}.",
                 split.name,

@@ -1,4 +1,4 @@
-//! Time, frequency and wavelet features of one channel, at any rate.
+//! Time, frequency, wavelet and speech features of one channel.
 //!
 //! Each set's settings plan an [`Extractor`](dsp_core::Extractor), whose columns have stable
 //! names. A ratio that a flat stretch of signal leaves undefined is 0.
@@ -18,19 +18,23 @@
 //! ```
 
 mod bands;
+mod complexity;
 mod emg;
 mod history;
 mod moments;
 mod shape;
 mod spectral;
+mod speech;
 mod time;
 mod wavelet;
 
 pub use bands::{BandPreset, Bands};
+pub use complexity::ComplexitySettings;
 use dsp_core::Error;
 pub use emg::{Emg, EmgSettings};
 pub use shape::ShapeSettings;
 pub use spectral::{Measure, Spectral, SpectralSettings};
+pub use speech::{Contours, Speech, SpeechSettings};
 pub use time::{Time, TimeSettings};
 pub use wavelet::{WaveletBands, WaveletSettings};
 

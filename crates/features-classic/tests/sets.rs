@@ -79,3 +79,38 @@ fn a_very_long_signal_gives_nearly_the_energies_of_one_transform() {
     let energies = whole.iter().map(|band| dsp_core::dot(band, band) / band.len() as f64);
     assert_close("energy", set.extract(&signal).unwrap().into_iter().step_by(8), energies, 1e-3);
 }
+
+#[test]
+fn complexity_follows_theory_for_noise_and_a_sawtooth() {
+    let settings = features_classic::ComplexitySettings { lags: vec![1, 5] };
+    let measure =
+        |samples: Vec<f64>| settings.extract(&Signal::new(samples, 1.0).unwrap()).unwrap();
+    let states = std::iter::successors(Some(1u64), |x| {
+        Some(x.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1))
+    });
+    // The step between two uniform values has a mean size of 1/3 and a mean square of 1/6.
+    let noise = [1.0, 12f64.sqrt() / 3.0, 0.0, 3.0 / 6f64.sqrt()].repeat(2);
+    tests::assert_close(
+        "noise",
+        measure(states.take(50_000).map(|x| x as f64).collect()),
+        noise,
+        0.02,
+    );
+    // Four steps of 1 and one of −4, with two runs in five in one order; and at its period, no change.
+    let sawtooth = [
+        (5f64.ln() - 0.4 * 2f64.ln()) / 24f64.ln(),
+        1.6 / 2f64.sqrt(),
+        -1.5,
+        1.25,
+        0.0,
+        0.0,
+        0.0,
+        0.0,
+    ];
+    tests::assert_close(
+        "sawtooth",
+        measure((0..20_001).map(|n| f64::from(n % 5)).collect()),
+        sawtooth,
+        1e-4,
+    );
+}

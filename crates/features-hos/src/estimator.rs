@@ -1,11 +1,9 @@
 //! From signals to their bispectrum: frames, voicing, spectra, then the kernel.
 
-use dsp_core::{
-    Complex, Error, FrameReader, Framing, InverseFilter, Source, Spectrum, SpectrumScratch,
-    VoicedFrames, Voicing, dot,
-};
+use dsp_core::{Complex, Error, Framing, InverseFilter, Source, Spectrum, SpectrumScratch, dot};
 
 use crate::kernel::BLOCK_FRAMES;
+use crate::selection::{Pass, Selection};
 use crate::{
     Accumulator, Bicoherence, BicoherenceAccumulator, Bispectrum, BispectrumSettings, Frames,
     Normalisation, Precision, Real, Region, Waveform,
@@ -15,6 +13,12 @@ impl BispectrumSettings {
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
         self.voicing.validate()?;
+        Error::require(
+            (0.0..=1.0).contains(&self.levelling),
+            "levelling",
+            self.levelling,
+            "from 0 to 1",
+        )?;
         let framing = Framing::from_seconds(self.frame_seconds, self.overlap, rate)?;
         let (length, nfft) = (framing.length(), framing.length().next_power_of_two());
         let bin = |hertz: f64| hertz * nfft as f64 / rate;
@@ -27,14 +31,18 @@ impl BispectrumSettings {
         let shifts = (framing.hop()..length).step_by(framing.hop());
         Ok(Estimator {
             rate,
-            framing,
             region,
+            selection: Selection {
+                framing,
+                voicing: (self.frames == Frames::Voiced).then_some(self.voicing),
+                levelling: self.levelling,
+                window: window.clone(),
+            },
             redundancy: 1.0 + 2.0 * shifts.map(|shift| likeness(shift).powi(3)).sum::<f64>(),
             spectrum: match self.precision {
                 Precision::F32 => Plan::Single(Spectrum::new(window, nfft)?),
                 Precision::F64 => Plan::Double(Spectrum::new(window, nfft)?),
             },
-            voicing: (self.frames == Frames::Voiced).then_some(self.voicing),
             glottis: (self.waveform == Waveform::Glottal)
                 .then(|| InverseFilter::new(length, rate))
                 .transpose()?,
@@ -64,12 +72,11 @@ macro_rules! with_plan {
 #[derive(Clone)]
 pub struct Estimator {
     rate: f64,
-    framing: Framing,
+    selection: Selection,
     region: Region,
     /// How many overlapping frames are worth one independent one.
     redundancy: f64,
     spectrum: Plan,
-    voicing: Option<Voicing>,
     glottis: Option<InverseFilter>,
 }
 
@@ -168,10 +175,18 @@ impl Estimator {
         signals: &[&dyn Source],
         mut add: impl FnMut([&[Complex<T>]; 3]) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let together = self.voicing.is_none() || signals.len() == 1;
-        Error::require(together, "frames", "voiced", "entire when several signals are compared")?;
-        let mut passes =
-            signals.iter().map(|&signal| self.open(signal)).collect::<Result<Vec<_>, _>>()?;
+        let together = self.selection.takes_all() || signals.len() == 1;
+        signals.iter().try_for_each(|signal| signal.require_rate(self.rate))?;
+        Error::require(
+            together,
+            "frames",
+            "voiced or levelled",
+            "entire and unlevelled when several signals are compared",
+        )?;
+        let mut passes = signals
+            .iter()
+            .map(|&signal| self.selection.open(signal))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut scratch = SpectrumScratch::default();
         let mut read = |blocks: &mut [Vec<Complex<T>>]| {
             passes
@@ -193,14 +208,6 @@ impl Estimator {
         Ok(())
     }
 
-    fn open<'a>(&self, signal: &'a dyn Source) -> Result<Pass<'a>, Error> {
-        signal.require_rate(self.rate)?;
-        Ok(match &self.voicing {
-            Some(voicing) => Pass::Voiced(voicing.read(signal, self.framing)?),
-            None => Pass::Entire(self.framing.read(signal)?),
-        })
-    }
-
     /// Replaces the contents of `out` with the next block of spectra.
     fn read<T: Real>(
         &self,
@@ -211,14 +218,10 @@ impl Estimator {
     ) -> Result<(), Error> {
         let (bins, mut filled) = (plan.bins(), 0);
         while filled < BLOCK_FRAMES * bins {
-            let next = match pass {
-                Pass::Entire(frames) => frames.next_frame()?.map(|frame| (frame, true)),
-                Pass::Voiced(frames) => frames.next_frame()?,
-            };
-            match next {
+            match pass.next_frame()? {
                 None => break,
-                Some((_, false)) => {}
-                Some((frame, true)) => {
+                Some((_, 0.0)) => {}
+                Some((frame, gain)) => {
                     let flow = self.glottis.as_ref().map(|filter| filter.flow(frame));
                     out.resize(out.len().max(filled + bins), Complex::default());
                     plan.transform(
@@ -226,6 +229,11 @@ impl Estimator {
                         &mut out[filled..filled + bins],
                         scratch,
                     )?;
+                    if gain != 1.0 {
+                        out[filled..filled + bins]
+                            .iter_mut()
+                            .for_each(|x| *x = x.scale(T::nearest(gain)));
+                    }
                     filled += bins;
                 }
             }
@@ -237,10 +245,4 @@ impl Estimator {
 
 fn convert<A: Real, B: Real>(value: A) -> B {
     B::nearest(value.into())
-}
-
-/// One pass over a signal's frames.
-enum Pass<'a> {
-    Entire(FrameReader<'a>),
-    Voiced(VoicedFrames<'a>),
 }

@@ -36,6 +36,7 @@ mod estimator;
 mod instruction_set;
 mod kernel;
 mod region;
+mod selection;
 mod sets;
 mod settings;
 mod vector;

@@ -38,7 +38,7 @@ pub enum Precision {
 /// Declares settings with the estimate's fields and some more. Serde's `flatten` would do it, but
 /// could not then refuse a misspelt key.
 macro_rules! settings {
-    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+    ($(#[$doc:meta])* $name:ident(levelling = $levelling:expr) { $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
@@ -53,6 +53,9 @@ macro_rules! settings {
             pub overlap: f64,
             /// The taper, in its symmetric form.
             pub window: Window,
+            /// How far each frame is raised towards the level of the loudest, from 0 to 1. Without it, a few
+            /// loud frames make up most of the mean. With it, frames 50 dB below the loudest are left out.
+            pub levelling: f64,
             /// The lowest that either frequency may be.
             pub min_hz: f64,
             /// The highest that their sum may be. Time goes as its square.
@@ -72,6 +75,7 @@ macro_rules! settings {
                     frame_seconds: 0.032,
                     overlap: 0.5,
                     window: Window::Hamming,
+                    levelling: $levelling,
                     min_hz: 0.0,
                     max_hz: None,
                     precision: Precision::F32,
@@ -84,8 +88,8 @@ macro_rules! settings {
         impl $name {
             /// The settings of the estimate alone.
             pub fn estimate(&self) -> BispectrumSettings {
-                let Self { frames, waveform, frame_seconds, overlap, window, min_hz, max_hz, precision, voicing, .. } = *self;
-                BispectrumSettings { frames, waveform, frame_seconds, overlap, window, min_hz, max_hz, precision, voicing }
+                let Self { frames, waveform, frame_seconds, overlap, window, levelling, min_hz, max_hz, precision, voicing, .. } = *self;
+                BispectrumSettings { frames, waveform, frame_seconds, overlap, window, levelling, min_hz, max_hz, precision, voicing }
             }
         }
     };
@@ -93,12 +97,12 @@ macro_rules! settings {
 
 settings! {
     /// How to estimate a bispectrum. The defaults are the paper's, on every frame.
-    BispectrumSettings {}
+    BispectrumSettings(levelling = 0.0) {}
 }
 
 settings! {
     /// Summaries of the bicoherence over its whole region.
-    BicoherenceSettings {
+    BicoherenceSettings(levelling = 0.0) {
         /// What the bispectrum is divided by.
         normalisation: Normalisation = Normalisation::KimPowers,
     }
@@ -106,7 +110,7 @@ settings! {
 
 settings! {
     /// Log magnitude, bicoherence and biphase, pooled over pairs of frequency bands.
-    BandSettings {
+    BandSettings(levelling = 1.0) {
         /// What the bispectrum is divided by, for the bicoherence.
         normalisation: Normalisation = Normalisation::KimPowers,
         /// The number of bands on each axis.

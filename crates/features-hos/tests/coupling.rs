@@ -156,8 +156,13 @@ fn gaussian_noise_passes_the_significance_level_as_often_as_promised() {
 
 #[test]
 fn pooled_and_summary_features_are_means_over_their_bins() {
-    let settings =
-        BandSettings { bands: 4, scale: BandScale::Linear, overlap: 0.0, ..Default::default() };
+    let settings = BandSettings {
+        bands: 4,
+        scale: BandScale::Linear,
+        overlap: 0.0,
+        levelling: 0.0,
+        ..Default::default()
+    };
     let (bands, signal) = (settings.plan(8000.0).unwrap(), mixed(1.0));
     let found = settings.estimate().plan(8000.0).unwrap().bicoherence(&signal, KimPowers).unwrap();
     let (edges, at) = (bands.edges(), |l, m| found.bispectrum().get(l, m).unwrap());
@@ -193,4 +198,25 @@ fn pooled_and_summary_features_are_means_over_their_bins() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn levelling_gives_a_quiet_stretch_the_weight_of_a_loud_one() {
+    // Each frame holds the same coupled tones: at full level, at a tenth, and too weak to count.
+    let tones = |n: usize| {
+        [8.0, 20.0, 28.0]
+            .iter()
+            .map(|bin| (std::f64::consts::TAU * bin * n as f64 / 256.0).cos())
+            .sum::<f64>()
+    };
+    let signal =
+        Signal::new((0..768).map(|n| [1.0, 0.1, 1e-3][n / 256] * tones(n)).collect(), 8000.0)
+            .unwrap();
+    let peak = |levelling: f64| {
+        let settings = BispectrumSettings { overlap: 0.0, levelling, ..Default::default() };
+        settings.plan(8000.0).unwrap().estimate(&signal).unwrap().get(20, 8).unwrap().norm()
+    };
+    let one_frame = peak(1.0);
+    assert!((peak(0.0) / one_frame - 1.001 / 3.0).abs() < 1e-5);
+    assert!((peak(0.5) / one_frame - (1.0 + 0.1f64.powf(1.5)) / 2.0).abs() < 1e-5);
 }

@@ -41,6 +41,49 @@ impl FeatureTable {
         Ok(Self { ids, columns, values, labels: None, subjects: None })
     }
 
+    /// The rows of several tables with the same columns, one table after another.
+    pub fn concatenate(tables: &[&Self]) -> Result<Self, Error> {
+        let columns = tables.first().map_or(&[][..], |first| &first.columns);
+        Error::require(
+            tables.iter().all(|table| table.columns == columns),
+            "the set of columns",
+            "not the same in every table",
+            "the same",
+        )?;
+        let values = ndarray::concatenate(
+            Axis(0),
+            &Vec::from_iter(tables.iter().map(|table| table.values())),
+        )
+        .unwrap_or_default();
+        let names = |of: fn(&Self) -> Option<&Categories>| {
+            Categories::new(tables.iter().flat_map(|table| table.or_unknown(of(table))))
+        };
+        let ids = tables.iter().flat_map(|table| table.ids.clone()).collect();
+        Self::new(ids, columns.to_vec(), values)?
+            .with_labels(names(Self::labels))?
+            .with_subjects(names(Self::subjects))
+    }
+
+    /// Each row's name among `names`, which are this table's labels or subjects. An unknown one is empty.
+    pub fn or_unknown<'a>(&self, names: Option<&'a Categories>) -> Vec<&'a str> {
+        names.map_or_else(|| vec![""; self.ids.len()], |names| names.rows().collect())
+    }
+
+    /// Replaces the values by as many others.
+    pub fn with_values(self, values: Array2<f64>) -> Result<Self, Error> {
+        Ok(Self {
+            labels: self.labels,
+            subjects: self.subjects,
+            ..Self::new(self.ids, self.columns, values)?
+        })
+    }
+
+    /// Puts `prefix` before each id.
+    pub fn with_id_prefix(mut self, prefix: &str) -> Self {
+        self.ids.iter_mut().for_each(|id| id.insert_str(0, prefix));
+        self
+    }
+
     /// Gives each row a class. If every name is empty, the table stays unlabelled.
     pub fn with_labels(mut self, labels: Categories) -> Result<Self, Error> {
         self.labels = self.known("labels", labels)?;

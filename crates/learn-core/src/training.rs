@@ -21,6 +21,7 @@ pub struct Training {
     values: Array2<f64>,
     labels: Vec<usize>,
     classes: Arc<[String]>,
+    columns: Arc<[String]>,
     groups: Vec<usize>,
     seed: u64,
 }
@@ -37,7 +38,14 @@ impl Training {
         Error::require(count <= Self::MAX_CLASSES, "the number of classes", count, allowed)?;
         let groups = (0..values.nrows()).collect();
         let (classes, labels) = (labels.names().into(), labels.codes().to_vec());
-        Ok(Self { values: usable(values)?, labels, classes, groups, seed: 0 })
+        Ok(Self {
+            values: usable(values)?,
+            labels,
+            classes,
+            columns: Arc::default(),
+            groups,
+            seed: 0,
+        })
     }
 
     /// Rows that are all of one class, for steps that use no labels.
@@ -51,6 +59,18 @@ impl Training {
         Error::same_size("groups", self.labels.len(), groups.len())?;
         self.groups = groups.to_vec();
         Ok(self)
+    }
+
+    /// Names the columns, for steps that choose them by name.
+    pub fn with_columns(mut self, columns: &[String]) -> Result<Self, Error> {
+        Error::same_size("columns", self.values.ncols(), columns.len())?;
+        self.columns = columns.into();
+        Ok(self)
+    }
+
+    /// The columns' names, or none if they were not given.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
     }
 
     /// Sets the seed of every random choice made in fitting.
@@ -107,6 +127,7 @@ impl Training {
             values: usable(self.values.select(Axis(0), rows))?,
             labels: pick(&self.labels),
             classes: self.classes.clone(),
+            columns: self.columns.clone(),
             groups: pick(&self.groups),
             seed: self.seed,
         })
@@ -117,7 +138,8 @@ impl Training {
         let values = usable(step.transform(self.values.view())?)?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
         let (labels, groups) = (self.labels.clone(), self.groups.clone());
-        Ok(Self { values, labels, classes: self.classes.clone(), groups, seed: self.seed })
+        let columns = step.columns(&self.columns).into();
+        Ok(Self { values, labels, classes: self.classes.clone(), columns, groups, seed: self.seed })
     }
 
     /// The weight of a row of each class, scaled so that the rows' mean weight is 1.
@@ -128,6 +150,10 @@ impl Training {
             ClassWeights::Equal => {}
             ClassWeights::Balanced => {
                 by_class = counts.iter().map(|&count| 1.0 / count.max(1) as f64).collect();
+            }
+            ClassWeights::Tempered => {
+                by_class =
+                    counts.iter().map(|&count| (count.max(1) as f64).sqrt().recip()).collect();
             }
             ClassWeights::Given(given) => {
                 for (name, &weight) in given {
@@ -164,7 +190,7 @@ fn usable(values: Array2<f64>) -> Result<Array2<f64>, Error> {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(
     rename_all = "kebab-case",
-    expecting = "\"equal\", \"balanced\", or a table of class = weight"
+    expecting = "\"equal\", \"balanced\", \"tempered\", or a table of class = weight"
 )]
 pub enum ClassWeights {
     /// Every row counts the same.
@@ -172,6 +198,8 @@ pub enum ClassWeights {
     Equal,
     /// Every class counts the same in total, however many rows it has.
     Balanced,
+    /// Halfway between those, for very rare classes: a row counts as one over the root of its class's size.
+    Tempered,
     /// A weight for each class named. The others have 1.
     #[serde(untagged)]
     Given(BTreeMap<String, f64>),

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use evaluate::{Finding, list};
+use evaluate::{Cv, Finding, list};
 use learn_core::FeatureTable;
 use serde::{Deserialize, Serialize};
 
-use crate::{BadFile, Error, Extraction, Recipe};
+use crate::{BadFile, Error, Extraction, Recipe, Shard};
 
 /// How a table was made. It is saved beside the table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Origin {
     pub skipped: Vec<BadFile>,
     /// The others, by id.
     pub recordings: BTreeMap<String, Facts>,
+    /// Which part of its corpus it is, and a checksum of that corpus's ids, unless it is the whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<(Shard, String)>,
 }
 
 /// What is known of a recording apart from its features.
@@ -37,6 +40,14 @@ pub struct Dataset {
     /// How it was made, unless another tool made it.
     pub origin: Option<Origin>,
     pub(crate) findings: Vec<Finding>,
+    /// The split between two corpora, if it holds two.
+    pub(crate) across: Option<Cv>,
+}
+
+impl From<FeatureTable> for Dataset {
+    fn from(table: FeatureTable) -> Self {
+        Self { table, origin: None, findings: Vec::new(), across: None }
+    }
 }
 
 impl Dataset {
@@ -87,17 +98,17 @@ impl Dataset {
         self.findings.iter().cloned().chain(skipped).collect()
     }
 
-    /// The facts of each row's recording, if they are known for all.
-    pub(crate) fn facts(&self) -> Option<Vec<Facts>> {
+    /// The facts of the recording of each row of `table`, if they are known for all.
+    pub(crate) fn facts(&self, table: &FeatureTable) -> Option<Vec<Facts>> {
         let known = &self.origin.as_ref()?.recordings;
-        self.table.recordings().rows().map(|id| known.get(id).copied()).collect()
+        table.recordings().rows().map(|id| known.get(id).copied()).collect()
     }
 
     /// This table, for use under `recipe`, whose own features are not extracted.
     pub(crate) fn for_recipe(&self, recipe: &Recipe) -> Result<Self, Error> {
         let mut dataset = self.clone();
         match &self.origin {
-            _ if recipe.features.is_empty() => {}
+            _ if !recipe.measures() => {}
             Some(origin) if origin.extraction.follows(recipe) => {}
             Some(origin) => {
                 return Err(Error::Mismatch(format!(

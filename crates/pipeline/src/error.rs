@@ -44,6 +44,14 @@ pub enum Error {
     /// An input does not go with the recipe or model.
     #[error("{0}")]
     Mismatch(String),
+    /// Per-speaker normalisation lacks what it needs.
+    #[error(
+        "per-speaker normalisation needs at least {least} recordings of each speaker, given together, \
+         with a mix of classes like that in training, but {0}. Name the speakers with --pattern or a \
+         manifest's `subject` column; in predict, --one-speaker takes all the input as one",
+        least = reduce::LEAST_ROWS_PER_SUBJECT
+    )]
+    PerSpeaker(learn_core::Error),
     /// A class that was asked for does not occur.
     #[error("there is no class `{class}`; the classes are {known}")]
     UnknownClass {

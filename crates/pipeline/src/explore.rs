@@ -15,7 +15,9 @@ impl Dataset {
         steps.retain(|step| {
             !matches!(step, Step::Anova(_) | Step::MutualInformation(_) | Step::Mrmr(_))
         });
-        let all = Training::unlabelled(self.table.values().to_owned())?.with_seed(seed);
+        let all = Training::unlabelled(recipe.normalise.apply(&self.table)?.values().to_owned())?
+            .with_columns(self.table.columns())?
+            .with_seed(seed);
         let (_, reduced) =
             fit_steps(&scaled(steps, Some(Step::Standard(Default::default()))), &all)?;
         Ok(reduced.unwrap_or(all))

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use corpus::{Entry, Layout};
 use dsp_core::Signal;
 use evaluate::{Finding, list};
-use learn_core::{Categories, FeatureTable, map_jobs, name_key};
+use learn_core::{Categories, FeatureTable, map_jobs};
 use ndarray::Array2;
 use prepare::{Cleaning, Segmenting};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use crate::measure::{Measured, Plan};
 use crate::signal::{Cause, header};
 use crate::{
     BadFile, ChannelChoice, Dataset, Error, FeatureSet, Origin, Progress, Recipe, Recordings,
-    SignalSettings, names,
+    SignalSettings, cache, names,
 };
 
 /// Everything that a recording's features depend on, other than the recording.
@@ -29,6 +29,8 @@ pub struct Extraction {
     pub segments: Option<Segmenting>,
     /// The feature sets.
     pub features: Vec<FeatureSet>,
+    /// A checksum of the weights of each set that has any.
+    pub weights: Vec<String>,
 }
 
 impl Extraction {
@@ -38,6 +40,7 @@ impl Extraction {
             prepare: recipe.prepare.clone(),
             segments: recipe.segments.clone(),
             features: recipe.features.clone(),
+            weights: Vec::new(),
         }
     }
 
@@ -48,6 +51,7 @@ impl Extraction {
             prepare: recipe.prepare,
             segments: recipe.segments,
             features: recipe.features,
+            weights: _,
         } = self.clone();
     }
 
@@ -61,7 +65,7 @@ impl Extraction {
             );
         channels_agree
             && ours.pre_emphasis == theirs.pre_emphasis
-            && *self == Self::new(recipe, ours.clone())
+            && *self == Self { weights: self.weights.clone(), ..Self::new(recipe, ours.clone()) }
     }
 }
 
@@ -86,7 +90,20 @@ impl Recordings {
     ///
     /// All are tried before a failure is reported, so that one run names every bad file.
     pub fn extract(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
-        if recipe.features.is_empty() {
+        let mut findings = Vec::new();
+        let mut dataset =
+            self.extract_as(&recipe.name, &self.resolve(recipe, &mut findings)?, progress)?;
+        dataset.findings.extend(findings);
+        Ok(dataset)
+    }
+
+    /// The names of the columns that [`extract`](Self::extract) would give. Only headers are read.
+    pub fn columns(&self, recipe: &Recipe) -> Result<Vec<String>, Error> {
+        Ok(Plan::new(&self.resolve(recipe, &mut Vec::new())?, &self.options)?.columns)
+    }
+
+    fn resolve(&self, recipe: &Recipe, findings: &mut Vec<Finding>) -> Result<Extraction, Error> {
+        if !recipe.measures() {
             let cause = "it has no [[features]], so it can only be used on a feature table".into();
             return Err(Error::Recipe { name: recipe.name.clone(), cause });
         }
@@ -96,12 +113,7 @@ impl Recordings {
         if headers.is_empty() {
             return Err(Error::BadFiles { total: bad.len(), files: bad });
         }
-        let mut findings = Vec::new();
-        let signal = recipe.signal.resolve(&headers, &self.options, &mut findings)?;
-        let mut dataset =
-            self.extract_as(&recipe.name, &Extraction::new(recipe, signal), progress)?;
-        dataset.findings.extend(findings);
-        Ok(dataset)
+        Ok(Extraction::new(recipe, recipe.signal.resolve(&headers, &self.options, findings)?))
     }
 
     /// Extracts with settings that are already resolved, such as a model's.
@@ -123,24 +135,31 @@ impl Recordings {
         }
         let plan = Plan::new(extraction, options)
             .map_err(|cause| Error::Recipe { name: recipe.into(), cause: cause.to_string() })?;
-        let (entries, mut bad) = self.select(extraction.segments.is_some())?;
-        let total = entries.len() + bad.len();
-        let wanted = |class: &str| {
-            options.classes.is_empty()
-                || options.classes.iter().any(|own| name_key(own) == name_key(class))
-        };
-        let mut measured =
-            for_each(&entries, &mut bad, progress, |entry| match plan.measure(entry, wanted)? {
+        let weights = plan.fingerprints();
+        if !extraction.weights.is_empty() && extraction.weights != weights {
+            return Err(Error::Mismatch("the encoder's weights are not those that the model was trained with; give a folder of those with --weights".into()));
+        }
+        let extraction = Extraction { weights, ..extraction.clone() };
+        let (all, mut bad) = self.select(extraction.segments.is_some())?;
+        let entries = options.shard.map_or(Ok(&all[..]), |shard| shard.of(&all))?;
+        let (total, cache) = (entries.len() + bad.len(), cache::open(&extraction, options)?);
+        let mut measured = for_each(entries, &mut bad, progress, |entry| {
+            match cache::measure(cache.as_ref(), &plan, entry)? {
                 found if self.needs_labels && !found.is_annotated && entry.label.is_none() => {
                     Err("it has neither a label nor annotations".into())
                 }
                 found => Ok(found),
-            });
+            }
+        });
         bad.sort();
         if measured.is_empty() || !bad.is_empty() && !options.skip_bad {
             return Err(Error::BadFiles { files: bad, total });
         }
-        bad.extend(measured.iter_mut().flat_map(|(_, measured)| measured.gaps.drain(..)));
+        for (entry, measured) in &mut measured {
+            bad.extend(measured.gaps.drain(..).map(|(span, cause)| {
+                BadFile::new(&FeatureTable::window_id(&entry.id, span), cause)
+            }));
+        }
         let mut findings = [
             self.findings.clone(),
             notes(measured.iter().map(|(entry, measured)| (*entry, &measured.notes))),
@@ -150,15 +169,21 @@ impl Recordings {
             measured.iter().map(|(entry, measured)| (entry.id.clone(), measured.facts)).collect();
         let mut table = self.table(measured, plan.columns)?;
         if extraction.segments.is_some() && !options.predicting {
-            table = names::settle(table, &options.classes, &mut findings)?;
+            // A shard may well lack a class that the corpus has.
+            let classes = if options.shard.is_some() { &[][..] } else { &options.classes };
+            table = names::settle(table, classes, &mut findings)?;
         }
-        let origin = Origin {
-            recipe: recipe.into(),
-            extraction: extraction.clone(),
-            skipped: bad,
-            recordings,
+        let listing = || {
+            blake3::hash(
+                Vec::from_iter(all.iter().map(|entry| &entry.id).chain(&options.classes).cloned())
+                    .join("\n")
+                    .as_bytes(),
+            )
+            .to_string()
         };
-        Ok(Dataset { table, origin: Some(origin), findings })
+        let shard = options.shard.map(|shard| (shard, listing()));
+        let origin = Origin { recipe: recipe.into(), extraction, skipped: bad, recordings, shard };
+        Ok(Dataset { origin: Some(origin), findings, ..table.into() })
     }
 
     /// A recording's first channel from `start` seconds on, at the rate that `settings` work at.
@@ -217,7 +242,10 @@ impl Recordings {
                 labels.push(
                     if is_annotated { row.label } else { entry.label.clone() }.unwrap_or_default(),
                 );
-                ids.push(row.id);
+                ids.push(row.span.map_or_else(
+                    || entry.id.clone(),
+                    |span| FeatureTable::window_id(&entry.id, span),
+                ));
                 subjects.push(subject);
                 values.extend(row.values);
             }

@@ -1,8 +1,10 @@
 use dsp_core::{Error, Extractor};
 use features_classic::{
-    EmgSettings, ShapeSettings, SpectralSettings, TimeSettings, WaveletSettings,
+    ComplexitySettings, EmgSettings, ShapeSettings, SpectralSettings, SpeechSettings, TimeSettings,
+    WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
+use features_neural::WhisperSettings;
 use prepare::HrvSettings;
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +38,11 @@ register! {
     "bispectrum-bands": BispectrumBands(BandSettings),
     "time": Time(TimeSettings),
     "emg": Emg(EmgSettings),
+    "complexity": Complexity(ComplexitySettings),
     "shape": Shape(ShapeSettings),
     "hrv": Hrv(HrvSettings),
     "spectral": Spectral(SpectralSettings),
     "wavelet": Wavelet(WaveletSettings),
+    "speech": Speech(SpeechSettings),
+    "whisper": Whisper(WhisperSettings),
 }

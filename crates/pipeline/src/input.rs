@@ -1,16 +1,16 @@
 //! Opens whatever the user names, and settles its classes and subjects.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use corpus::{Corpus, Entry, Pattern};
 use evaluate::Finding;
-use learn_core::{Categories, FeatureTable};
+use learn_core::{Categories, FeatureTable, name_key};
 use signal_io::TextKind;
 use store::TableFormat;
 
 use crate::names::{kept_rows, settle, unify};
-use crate::{BadFile, Dataset, Error, Progress, Recipe};
+use crate::{BadFile, Dataset, Error, Extraction, Progress, Recipe, Shard, shard};
 
 /// How to read an input.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +31,18 @@ pub struct Options {
     pub predicting: bool,
     /// Whether to go on without the recordings that cannot be used.
     pub skip_bad: bool,
+    /// A folder in which each recording's features are kept, and looked for.
+    pub cache: Option<PathBuf>,
+    /// The file that holds this code, if it is not the running program. The cache is keyed by it.
+    pub library: Option<PathBuf>,
+    /// The part of the corpus to extract. Settings are still resolved from all of it.
+    pub shard: Option<Shard>,
+}
+
+impl Options {
+    pub(crate) fn wants(&self, class: &str) -> bool {
+        self.classes.is_empty() || self.classes.iter().any(|own| name_key(own) == name_key(class))
+    }
 }
 
 /// Recordings that have been listed but not yet read.
@@ -57,10 +69,41 @@ impl Input {
     /// Opens a recording, a folder, a zip, a manifest or a feature table.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Error> {
         if is_table(path, options.rate)? {
-            return Ok(Self::Table(Box::new(open_table(path, options)?)));
+            return Self::of_tables(vec![(path.into(), read_table(path)?)], options);
         }
         let corpus = Corpus::open(path, options.pattern.as_ref())?;
         Ok(Self::Recordings(Box::new(Recordings::new(corpus, options)?)))
+    }
+
+    /// Opens one input, or all the shards of one extraction as a single table.
+    pub fn open_all(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
+        if let [path] = paths {
+            return Self::open(path, options);
+        }
+        let read = |path: &Path| match is_table(path, None)? {
+            true => read_table(path),
+            false => Err(Error::Mismatch(format!(
+                "{} is not a feature table, and only shards can be given together; list recordings in a manifest",
+                path.display()
+            ))),
+        };
+        Self::of_tables(
+            paths
+                .iter()
+                .map(|path| Ok((path.clone(), read(path)?)))
+                .collect::<Result<_, Error>>()?,
+            options,
+        )
+    }
+
+    /// Takes one table, or all the shards of one, each with what to call it.
+    pub fn of_tables(
+        mut tables: Vec<(PathBuf, Dataset)>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let name = tables.first().map(|(name, _)| name.clone()).unwrap_or_default();
+        let whole = if tables.len() == 1 { tables.remove(0).1 } else { shard::join(tables)? };
+        Ok(Self::Table(Box::new(settle_table(whole, &name, options)?)))
     }
 
     /// Whether the file at `path` is a recording, a zip or a manifest.
@@ -77,11 +120,10 @@ impl Input {
                     .entries
                     .iter()
                     .filter_map(|entry| crate::signal::header(entry, &recordings.options).ok());
-                Recipe::load(if headers.next().is_some_and(|header| header.is_audio) {
-                    "paper-voiced"
-                } else {
-                    "classic"
-                })
+                let is_speech = headers
+                    .next()
+                    .is_some_and(|header| header.is_audio && header.channels[0].rate >= 8000.0);
+                Recipe::load(if is_speech { "speech" } else { "classic" })
             }
             Self::Table(_) => Ok(Recipe::default()),
         }
@@ -100,6 +142,37 @@ impl Input {
         match self {
             Self::Recordings(recordings) => recordings.extract(recipe, progress),
             Self::Table(dataset) => dataset.for_recipe(recipe),
+        }
+    }
+
+    /// The feature table, measured exactly as some training rows were. If another tool measured
+    /// those, there is no `extraction`, and only a table will do.
+    pub fn dataset_as(
+        &self,
+        recipe: &str,
+        extraction: Option<&Extraction>,
+        progress: Progress<'_>,
+    ) -> Result<Dataset, Error> {
+        let refuse = |cause: &str| Err(Error::Mismatch(cause.into()));
+        match (self, extraction) {
+            (Self::Recordings(recordings), Some(extraction)) => {
+                recordings.extract_as(recipe, extraction, progress)
+            }
+            (Self::Recordings(_), None) => refuse(
+                "the training rows came from another tool's feature table, so recordings cannot be measured alike; give a table with the same columns",
+            ),
+            (Self::Table(dataset), ours)
+                if dataset
+                    .origin
+                    .as_ref()
+                    .zip(ours)
+                    .is_some_and(|(theirs, ours)| theirs.extraction != *ours) =>
+            {
+                refuse(
+                    "the table was extracted with other settings than the training rows; give the recordings, or extract them with the same recipe and rate",
+                )
+            }
+            (Self::Table(dataset), _) => Ok((**dataset).clone()),
         }
     }
 }
@@ -165,18 +238,29 @@ fn is_table(path: &Path, rate: Option<f64>) -> Result<bool, Error> {
     Ok(!corpus::is_manifest(path, &text.map_err(|cause| Error::Text { path: path.into(), cause })?))
 }
 
-fn open_table(path: &Path, options: &Options) -> Result<Dataset, Error> {
-    let store::StoredTable { mut table, origin, notes } = store::read_table(path)?;
-    let mut findings: Vec<_> =
-        notes.into_iter().map(|message| Finding { code: "table", message }).collect();
-    let (labels, subjects) = names_in_table(&table, options, &mut findings)
+fn read_table(path: &Path) -> Result<Dataset, Error> {
+    let store::StoredTable { table, origin, notes } = store::read_table(path)?;
+    let findings = notes.into_iter().map(|message| Finding { code: "table", message }).collect();
+    Ok(Dataset { origin: origin.flatten(), findings, ..table.into() })
+}
+
+fn settle_table(mut dataset: Dataset, path: &Path, options: &Options) -> Result<Dataset, Error> {
+    let findings = &mut dataset.findings;
+    let (labels, subjects) = names_in_table(&dataset.table, options, findings)
         .map_err(|problem| corpus::Error { path: path.into(), problem })?;
-    table = settle(
-        table.with_labels(labels)?.with_subjects(subjects)?,
+    dataset.table = settle(
+        dataset.table.with_labels(labels)?.with_subjects(subjects)?,
         &options.classes,
-        &mut findings,
+        findings,
     )?;
-    let dataset = Dataset { table, origin: origin.flatten(), findings };
+    if let Some((shard, _)) = dataset
+        .origin
+        .as_ref()
+        .and_then(|origin| origin.shard.as_ref())
+        .filter(|(shard, _)| shard.count > 1)
+    {
+        findings.push(Finding { code: "table", message: format!("This is only shard {shard} of its corpus. Give the others beside it to use them all.") });
+    }
     if options.resample.is_some_and(|rate| Some(rate) != dataset.rate()) {
         return Err(Error::Mismatch(
             "a feature table cannot be resampled; give the recordings".into(),

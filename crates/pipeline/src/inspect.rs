@@ -98,8 +98,8 @@ fn repeats<'a, K: Ord>(keyed: impl Iterator<Item = (&'a String, K)>) -> Vec<Vec<
 
 fn of_table(dataset: &Dataset) -> Summary {
     let table = &dataset.table;
-    let [labels, subjects] = [table.labels(), table.subjects()]
-        .map(|n| n.map_or(vec![""; table.ids().len()], |n| n.rows().collect()));
+    let [labels, subjects] =
+        [table.labels(), table.subjects()].map(|names| table.or_unknown(names));
     let unlabelled = table.ids().iter().zip(&labels).filter(|(_, label)| label.is_empty());
     Summary {
         layout: "feature table".into(),

@@ -1,17 +1,18 @@
 //! Recipes, and the wiring from recordings to scores and models.
 //!
 //! ```no_run
-//! use evaluate::Splits;
 //! use pipeline::{Input, Options, Recipe};
 //!
 //! let recipe = Recipe::load("paper-voiced")?;
 //! let input = Input::open("ravdess".as_ref(), &Options::default())?.labelled();
 //! let dataset = input.dataset(&recipe, &|_done, _total| {})?;
-//! let splits = Splits::new(&dataset.table, None, 0)?;
+//! let splits = dataset.splits(None, 0)?;
 //! println!("{}", dataset.evaluate(&recipe, &splits, false)?.evaluation.scores.uar);
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
+mod across;
+mod cache;
 mod dataset;
 mod error;
 mod explore;
@@ -23,8 +24,10 @@ mod learner;
 mod measure;
 mod model;
 mod names;
+mod normalise;
 mod recipe;
 mod run;
+mod shard;
 mod signal;
 mod split_file;
 
@@ -36,8 +39,10 @@ pub use input::{Input, Options, Recordings};
 pub use inspect::{Count, Seconds, Summary};
 pub use learner::{FittedLearner, Learner};
 pub use model::{Model, Prediction, TrainedOn};
+pub use normalise::Normalise;
 pub use recipe::{Grid, Recipe, split_parts};
 pub use run::Run;
+pub use shard::Shard;
 pub use signal::{ChannelChoice, ChannelRule, SignalSettings};
 pub use split_file::parse_cv;
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use corpus::Entry;
 use dsp_core::{Annotation, Extractor, Signal, Source};
-use learn_core::FeatureTable;
 use prepare::{Anchor, LabelSource, Segmenting, Stretch};
+use serde::{Deserialize, Serialize};
 use signal_io::Recording;
 
 use crate::signal::Cause;
-use crate::{BadFile, ChannelChoice, Error, Extraction, Facts, Options};
+use crate::{ChannelChoice, Error, Extraction, Facts, Options};
 
 /// An [`Extraction`] ready to run.
 pub(crate) struct Plan<'a> {
@@ -22,21 +22,24 @@ pub(crate) struct Plan<'a> {
     pub(crate) columns: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
-    pub(crate) id: String,
+    /// The window, in seconds, unless it is the whole recording.
+    pub(crate) span: Option<Range<f64>>,
     /// The class that an annotation gives it.
     pub(crate) label: Option<String>,
     pub(crate) values: Vec<f64>,
 }
 
 /// What one recording gives.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Measured {
     pub(crate) facts: Facts,
     pub(crate) rows: Vec<Row>,
     /// Whether the rows' labels come from annotations.
     pub(crate) is_annotated: bool,
     /// Windows that could not be measured, such as the pauses in speech.
-    pub(crate) gaps: Vec<BadFile>,
+    pub(crate) gaps: Vec<(Range<f64>, String)>,
     pub(crate) notes: Vec<String>,
 }
 
@@ -96,12 +99,12 @@ impl<'a> Plan<'a> {
         Ok(context)
     }
 
-    /// `wanted` says whether a class is worth measuring.
-    pub(crate) fn measure(
-        &self,
-        entry: &Entry,
-        wanted: impl Fn(&str) -> bool,
-    ) -> Result<Measured, Cause> {
+    /// What the feature sets depend on besides their settings.
+    pub(crate) fn fingerprints(&self) -> Vec<String> {
+        self.tracks.iter().take(1).flatten().filter_map(|set| set.fingerprint()).collect()
+    }
+
+    pub(crate) fn measure(&self, entry: &Entry) -> Result<Measured, Cause> {
         let Extraction { signal, prepare, segments, .. } = self.extraction;
         let mut recording = signal.open(entry, self.options)?;
         let finds_beats =
@@ -121,13 +124,16 @@ impl<'a> Plan<'a> {
         let sources: Vec<&dyn Source> = sources.iter().map(|source| &**source).collect();
 
         let (mut rows, mut gaps) = (Vec::new(), Vec::new());
-        let whole = |values| Row { id: entry.id.clone(), label: None, values };
+        let whole = |values| Row { span: None, label: None, values };
         let mut window =
             |span: Range<f64>, label: Option<String>, context: Vec<f64>, signals: &[Signal]| {
-                let id = FeatureTable::window_id(&entry.id, span);
-                match label.as_deref().is_none_or(&wanted).then(|| self.values(context, signals)) {
-                    Some(Ok(values)) => rows.push(Row { id, label, values }),
-                    Some(Err(cause)) => gaps.push(BadFile::new(&id, cause)),
+                match label
+                    .as_deref()
+                    .is_none_or(|class| self.options.wants(class))
+                    .then(|| self.values(context, signals))
+                {
+                    Some(Ok(values)) => rows.push(Row { span: Some(span), label, values }),
+                    Some(Err(cause)) => gaps.push((span, cause.to_string())),
                     None => {}
                 }
             };
@@ -183,8 +189,8 @@ impl<'a> Plan<'a> {
             (Facts { seconds: first.seconds()?, rate: first.rate() }, recording.notes.clone());
         match (is_flat(&recording), gaps.first()) {
             (true, _) => return Err(dsp_core::Error::Flat.into()),
-            (_, Some(gap)) if rows.is_empty() => {
-                return Err(format!("no window could be measured: {}", gap.cause).into());
+            (_, Some((_, cause))) if rows.is_empty() => {
+                return Err(format!("no window could be measured: {cause}").into());
             }
             _ if rows.is_empty() && annotations.is_none() && finds_beats => {
                 notes.push("no heartbeats were found, so it gives no rows".into())

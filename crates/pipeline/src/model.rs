@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use learn_core::{FeatureTable, Fit, Predict, Training, matrix};
+use learn_core::{Categories, FeatureTable, Fit, Predict, Training, matrix};
 use ndarray::Axis;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::{Dataset, Error, Extraction, FittedLearner, Input, Progress, Recipe};
+use crate::{
+    Dataset, Error, Extraction, FeatureSet, FittedLearner, Input, Normalise, Progress, Recipe,
+};
 
 /// Everything needed to classify a new recording.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -52,21 +55,37 @@ pub struct Prediction {
     pub probabilities: Vec<f64>,
 }
 
+impl Prediction {
+    /// Its `id`, `label` and `probabilities` by class; and for a window, its `recording`, `start` and `end`.
+    pub fn to_json(&self, classes: &[String]) -> Value {
+        let probabilities: Value =
+            classes.iter().zip(&self.probabilities).map(|(class, &p)| (class, p)).collect();
+        let mut entry = json!({ "id": self.id, "label": classes.get(self.class), "probabilities": probabilities });
+        if let (recording, Some(span)) = FeatureTable::split_id(&self.id) {
+            (entry["recording"], entry["start"], entry["end"]) =
+                (recording.into(), span.start.into(), span.end.into());
+        }
+        entry
+    }
+}
+
 impl Model {
     /// Fits `recipe` on all of `dataset`. Any search holds out subjects, if there are several.
     pub fn train(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Self, Error> {
-        let (table, search) = (&dataset.table, recipe.learner()?);
+        let (table, search) = (&*recipe.normalise.apply(&dataset.table)?, recipe.learner()?);
         let labels = evaluate::complete_labels(table)?;
         let subjects = table.subjects().map_or(0, |subjects| subjects.names().len());
         let groups = table
             .subjects()
             .filter(|_| subjects > 1)
             .map_or_else(|| table.units(), |s| s.codes().to_vec());
-        let training = Training::new(table.values().to_owned(), labels)?.with_groups(&groups)?;
+        let training = Training::new(table.values().to_owned(), labels)?
+            .with_columns(table.columns())?
+            .with_groups(&groups)?;
         let fitted = search.fit(&training.with_seed(seed))?;
 
         let mut seconds: Vec<f64> =
-            dataset.facts().iter().flatten().map(|facts| facts.seconds).collect();
+            dataset.facts(table).iter().flatten().map(|facts| facts.seconds).collect();
         seconds.sort_by(f64::total_cmp);
         Ok(Self {
             recipe_name: recipe.name.clone(),
@@ -102,24 +121,31 @@ impl Model {
 
     /// The features of `input`, extracted as in training.
     pub fn dataset(&self, input: &Input, progress: Progress<'_>) -> Result<Dataset, Error> {
-        match (input, &self.extraction) {
-            (Input::Recordings(recordings), Some(extraction)) => {
-                recordings.extract_as(&self.recipe_name, extraction, progress)
+        input.dataset_as(&self.recipe_name, self.extraction.as_ref(), progress)
+    }
+
+    /// Takes the encoder's weights from `folder`. They must still be those that it was trained with.
+    pub fn find_weights_in(&mut self, folder: &Path) {
+        for set in self.extraction.iter_mut().flat_map(|extraction| &mut extraction.features) {
+            if let FeatureSet::Whisper(settings) = set {
+                settings.model = folder.display().to_string();
             }
-            (Input::Recordings(_), None) => Err(Error::Mismatch(
-                "this model was trained on another tool's feature table, so it cannot measure \
-                 recordings; give it a table with the same columns"
-                    .into(),
-            )),
-            (Input::Table(dataset), ours) => match (&dataset.origin, ours) {
-                (Some(theirs), Some(ours)) if theirs.extraction != *ours => Err(Error::Mismatch(
-                    "the table was extracted with other settings than the model's; give the \
-                     recordings, or extract them with the model's recipe and rate"
-                        .into(),
-                )),
-                _ => Ok((**dataset).clone()),
-            },
         }
+    }
+
+    /// Classifies the rows of several tables, among which one speaker's may be spread. With
+    /// `one_speaker`, per-speaker normalisation takes them all as one person's.
+    pub fn predict_together(
+        &self,
+        mut tables: Vec<FeatureTable>,
+        one_speaker: bool,
+    ) -> Result<Vec<Prediction>, Error> {
+        if self.recipe.normalise == Normalise::PerSpeaker {
+            let all = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
+            let one = Categories::new(vec!["1"; all.ids().len()]);
+            tables = vec![if one_speaker { all.with_subjects(one)? } else { all }];
+        }
+        Ok(tables.iter().map(|table| self.predict(table)).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// Classifies each row. Columns are matched by name, and any others are passed over.
@@ -133,6 +159,7 @@ impl Model {
                 evaluate::list(missing)
             )));
         }
+        let table = self.recipe.normalise.apply(table)?;
         let order: Vec<usize> = self.columns.iter().map(|name| positions[name]).collect();
         let probabilities =
             self.parameters.probabilities(table.values().select(Axis(1), &order).view())?;

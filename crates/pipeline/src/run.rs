@@ -1,14 +1,15 @@
 //! Evaluating recipes, one or several.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use evaluate::audit::{self, Probe};
+use evaluate::audit::{self, Measurement, Probe};
 use evaluate::{
-    Comparison, Evaluation, Finding, Importance, Permuter, Splits, compare, cross_validate_with,
+    Comparison, Cv, Evaluation, Finding, Importance, Permuter, Splits, compare, cross_validate_with,
 };
 use serde::Serialize;
 
-use crate::{BadFile, Dataset, Error, Recipe};
+use crate::{BadFile, Dataset, Error, Normalise, Recipe};
 
 /// An evaluation, with what was evaluated.
 #[derive(Debug, Clone, Serialize)]
@@ -17,6 +18,8 @@ pub struct Run {
     pub recipe: String,
     /// The classifier's kind.
     pub classifier: &'static str,
+    /// Whether each speaker's rows were scaled by their own statistics.
+    pub normalise: Normalise,
     /// The working rate, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rate: Option<f64>,
@@ -39,6 +42,11 @@ pub struct Run {
 }
 
 impl Dataset {
+    /// Deals the rows into folds. A dataset made by [`against`](Self::against) has its own split.
+    pub fn splits(&self, cv: Option<Cv>, seed: u64) -> Result<Splits, Error> {
+        Ok(Splits::new(&self.table, self.across.clone().or(cv), seed)?)
+    }
+
     /// Scores `recipe`'s steps and classifier on `splits`, and audits the result.
     pub fn evaluate(
         &self,
@@ -46,9 +54,10 @@ impl Dataset {
         splits: &Splits,
         with_importance: bool,
     ) -> Result<Run, Error> {
-        let (search, permuter) = (recipe.learner()?, Permuter::new(&self.table, splits));
+        let table = recipe.normalise.apply(&self.table)?;
+        let (search, permuter) = (recipe.learner()?, Permuter::new(&table, splits));
         let (mut evaluation, folds) =
-            cross_validate_with(&self.table, splits, &search, |fitted, rows| {
+            cross_validate_with(&table, splits, &search, |fitted, rows| {
                 Ok((
                     fitted.chosen,
                     with_importance.then(|| permuter.measure(fitted, rows)).transpose()?,
@@ -56,6 +65,9 @@ impl Dataset {
             })?;
         evaluation.findings =
             self.audit_with(recipe, Some(splits), splits.seed(), Some(&evaluation))?;
+        if recipe.normalise == Normalise::PerSpeaker {
+            evaluation.protocol += " Features were normalised per speaker.";
+        }
         let mut chosen = BTreeMap::new();
         for (index, _) in folds.iter().filter(|_| search.candidates.len() > 1) {
             *chosen.entry(search.candidates[*index].variant.clone()).or_default() += 1;
@@ -63,6 +75,7 @@ impl Dataset {
         Ok(Run {
             recipe: recipe.name.clone(),
             classifier: recipe.classifier.kind(),
+            normalise: recipe.normalise,
             rate: self.rate(),
             features: self.table.columns().len(),
             evaluation,
@@ -74,13 +87,21 @@ impl Dataset {
     }
 
     /// Looks for the ways in which a score on this table would mislead.
-    pub fn audit(
-        &self,
-        recipe: &Recipe,
-        splits: Option<&Splits>,
-        seed: u64,
-    ) -> Result<Vec<Finding>, Error> {
-        self.audit_with(recipe, splits, seed, None)
+    pub fn audit(&self, recipe: &Recipe, cv: Option<Cv>, seed: u64) -> Result<Vec<Finding>, Error> {
+        let is_default = cv.is_none();
+        match self.splits(cv, seed) {
+            Err(error) if is_default => {
+                let message = format!(
+                    "The rows cannot be split, so the checks that need a split were left out: {error}."
+                );
+                Ok([
+                    self.audit_with(recipe, None, seed, None)?,
+                    vec![Finding { code: "not-checked", message }],
+                ]
+                .concat())
+            }
+            splits => self.audit_with(recipe, Some(&splits?), seed, None),
+        }
     }
 
     fn audit_with(
@@ -90,22 +111,37 @@ impl Dataset {
         seed: u64,
         known: Option<&Evaluation>,
     ) -> Result<Vec<Finding>, Error> {
-        let mut findings = audit::of_table(&self.table, seed)?;
-        findings
-            .extend(splits.into_iter().flat_map(|splits| audit::of_splits(&self.table, splits)));
-        if let Some(facts) = self.facts() {
+        let notice = recipe
+            .normalise
+            .notice()
+            .map(|text| Finding { code: "per-speaker", message: text.into() });
+        let of_splits = splits.into_iter().flat_map(|splits| audit::of_splits(&self.table, splits));
+        // Two corpora differ in many ways that are no fault, so only the one trained on is searched.
+        let trained = match self.across {
+            Some(Cv::Across { training_rows, .. }) => {
+                Cow::Owned(self.table.filter(|row| row < training_rows))
+            }
+            _ => Cow::Borrowed(&self.table),
+        };
+        let measurement =
+            if self.origin.is_some() { Measurement::Isolated } else { Measurement::Unknown };
+        let mut findings: Vec<_> = notice
+            .into_iter()
+            .chain(audit::of_table(&trained, measurement, seed)?)
+            .chain(of_splits)
+            .collect();
+        if let Some(facts) = self.facts(&trained) {
             let (seconds, rates): (Vec<f64>, Vec<f64>) =
                 facts.iter().map(|f| (f.seconds, f.rate)).unzip();
-            findings.extend(audit::shortcut(&self.table, Probe::Duration(&seconds), seed));
-            findings.extend(audit::shortcut(&self.table, Probe::Rate(&rates), seed));
+            findings.extend(audit::shortcut(&trained, Probe::Duration(&seconds), seed));
+            findings.extend(audit::shortcut(&trained, Probe::Rate(&rates), seed));
         }
-        // A search would multiply the time, and is not what the gap is about.
-        let learner = Recipe { search: Default::default(), ..recipe.clone() }.learner()?;
+        let known = known.filter(|_| recipe.search.is_empty());
         findings.extend(audit::split_gap(
-            &self.table,
-            &learner,
+            &*recipe.normalise.apply(&trained)?,
+            &recipe.learner()?.middle(),
             seed,
-            known.filter(|_| recipe.search.is_empty()),
+            known,
         )?);
         Ok([findings, self.notes()].concat())
     }

@@ -1,18 +1,15 @@
-use dsp_core::{Annotation, Signal, Source, dot};
+use dsp_core::{Annotation, Signal, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::beats::Energy;
 use crate::rhythm::{self, Rhythm};
-use crate::statistics::{correlation, quantile};
+use crate::template::{self, Template};
 use crate::{Error, LabelMap, Segment, Stretch};
 
 /// WFDB's symbols for beats.
 const BEATS: &str = "NLRBAaJSVrFejnE/fQ?";
-const LIKENESS: [&str; 5] = ["whole", "core", "size", "previous", "next"];
 /// The template is the median of at most this many evenly spaced events.
 const TEMPLATE_EVENTS: usize = 500;
-/// The core of an event reaches this far on each side, in seconds.
-const CORE: f64 = 0.06;
 
 /// What windows are placed around.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,10 +61,9 @@ impl Events {
             rhythm::COLUMNS.iter().filter(|_| self.rhythm).map(|name| format!("rr.{name}"));
         let compared = channels.iter().filter(|_| self.template);
         intervals
-            .chain(
-                compared
-                    .flat_map(|channel| LIKENESS.map(|name| format!("{channel}.likeness.{name}"))),
-            )
+            .chain(compared.flat_map(|channel| {
+                template::COLUMNS.map(|name| format!("{channel}.likeness.{name}"))
+            }))
             .collect()
     }
 
@@ -139,14 +135,14 @@ impl Events {
             .copied()
             .step_by(typical.len().div_ceil(TEMPLATE_EVENTS).max(1))
             .collect();
-        let template = |signal: &Signal| -> Vec<f64> {
-            let shapes: Vec<Vec<f64>> =
-                typical.iter().map(|&time| self.excerpt(signal, time)).collect();
-            (0..shapes.first().map_or(0, Vec::len))
-                .map(|n| quantile(shapes.iter().map(|shape| shape[n]), 0.5))
-                .collect()
+        let template = |signal: &Signal| {
+            Template::new(
+                &Vec::from_iter(typical.iter().map(|&time| self.excerpt(signal, time))),
+                self.before,
+                signal.rate(),
+            )
         };
-        let templates: Vec<Vec<f64>> =
+        let templates: Vec<_> =
             stretch.signals.iter().filter(|_| self.template).map(template).collect();
 
         for (index, &(given, time, class)) in events.iter().enumerate() {
@@ -156,27 +152,10 @@ impl Events {
             for (channel, (signal, template)) in stretch.signals.iter().zip(&templates).enumerate()
             {
                 let own = &shapes[channel].0;
-                let sample = |seconds: f64| {
-                    (((self.before + seconds) * signal.rate()) as usize).min(template.len())
-                };
-                let core = sample(-CORE)..sample(CORE);
                 let [previous, next] = [index.saturating_sub(1), (index + 1).min(events.len() - 1)]
                     .map(|i| self.excerpt(signal, events[i].1));
-                let size = (dot(own, own).max(f64::MIN_POSITIVE).ln()
-                    - dot(template, template).max(f64::MIN_POSITIVE).ln())
-                    / 2.0;
-                let core = correlation(&own[core.clone()], &template[core]);
-                context.extend([
-                    correlation(own, template),
-                    core,
-                    size,
-                    correlation(own, &previous),
-                    correlation(own, &next),
-                ]);
-                shapes.push((
-                    own.iter().zip(template).map(|(own, usual)| own - usual).collect(),
-                    signal.rate(),
-                ));
+                context.extend(template.compare(own, [&previous, &next]));
+                shapes.push((template.residual(own), signal.rate()));
             }
             let signals = shapes
                 .into_iter()

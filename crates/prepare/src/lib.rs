@@ -19,6 +19,7 @@
 //! ```
 
 mod artefacts;
+mod balance;
 mod beats;
 mod clean;
 mod events;
@@ -26,6 +27,7 @@ mod hrv;
 mod rhythm;
 mod segment;
 mod statistics;
+mod template;
 mod timeline;
 mod windows;
 

@@ -53,9 +53,13 @@ impl Segmenting {
             .collect()
     }
 
-    /// The names of the values that describe a segment among its neighbours.
+    /// The names of the values that no single signal of a segment could give.
     pub fn context(&self, channels: &[String]) -> Vec<String> {
-        if let Self::Events(events) = self { events.context(channels) } else { Vec::new() }
+        match self {
+            Self::Events(events) => events.context(channels),
+            Self::Windows(windows) if windows.balance => crate::balance::columns(channels),
+            Self::Windows(_) => Vec::new(),
+        }
     }
 
     /// Shows `visit` each segment in time order. With no `annotations`, segments are unlabelled:

@@ -3,7 +3,7 @@ use std::ops::Range;
 use dsp_core::{Annotation, Signal, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LabelMap, Segment, Stretch};
+use crate::{Error, LabelMap, Segment, Stretch, balance};
 
 /// Times this close are the same, in seconds.
 const SLACK: f64 = 1e-6;
@@ -34,6 +34,8 @@ pub struct Windows {
     pub labels: LabelMap,
     /// The class of the time that no class's annotation covers. If unset, that time is left out.
     pub background: Option<String>,
+    /// Whether to compare the channels' levels with each other.
+    pub balance: bool,
 }
 
 impl Default for Windows {
@@ -44,6 +46,7 @@ impl Default for Windows {
             label_from: LabelSource::Auto,
             labels: LabelMap::default(),
             background: None,
+            balance: false,
         }
     }
 }
@@ -78,12 +81,12 @@ impl Windows {
                         .min(signal.samples().len() - length);
                     Signal::new(signal.samples()[first..first + length].to_vec(), signal.rate())
                 };
-                let signals = stretch.signals.iter().map(excerpt).collect::<Result<_, _>>()?;
+                let signals = stretch.signals.iter().map(excerpt).collect::<Result<Vec<_>, _>>()?;
                 visit(Segment {
                     span: start..start + self.seconds,
                     label: label.map(String::from),
+                    context: if self.balance { balance::values(&signals) } else { Vec::new() },
                     signals,
-                    context: Vec::new(),
                 });
             }
         }

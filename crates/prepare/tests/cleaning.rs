@@ -68,8 +68,9 @@ fn ica_takes_blinks_out_of_a_known_mixture() {
 #[test]
 fn each_step_removes_its_disturbance_and_shifts_nothing() {
     let alpha = wave(|t| (TAU * 10.0 * t).cos());
-    let cases: [(Cleaning, fn(f64) -> f64); 4] = [
-        (Cleaning::Detrend {}, |t| 40.0 - 3.0 * t),
+    let drift: fn(f64) -> f64 = |t| 40.0 - 3.0 * t;
+    let cases = [
+        (Cleaning::Detrend {}, drift),
         (Cleaning::Notch { hz: 60.0, quality: 30.0 }, |t| 3.0 * (TAU * 60.0 * t).sin()),
         (Cleaning::Filter { low: Some(2.0), high: Some(500.0), order: 4 }, |t| 9.0 * t.sin()),
         (Cleaning::Filter { low: None, high: Some(30.0), order: 4 }, |t| (TAU * 90.0 * t).sin()),

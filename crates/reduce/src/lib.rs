@@ -21,6 +21,7 @@ mod eigen;
 mod ica;
 mod log;
 mod pca;
+mod per_subject;
 mod scale;
 mod select;
 
@@ -29,8 +30,9 @@ use learn_core::{Error, Fit, Training, Transform};
 pub use log::{LogScales, SignedLog};
 use ndarray::{Array2, ArrayView2};
 pub use pca::{Components, Pca};
+pub use per_subject::{LEAST_ROWS_PER_SUBJECT, normalise_per_subject};
 pub use scale::{MinMax, Robust, Scaling, Standard, Unscaled};
-pub use select::{Anova, Mrmr, MutualInformation, Selection, Variance};
+pub use select::{Anova, Columns, Mrmr, MutualInformation, Selection, Variance};
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -85,6 +87,7 @@ register! {
     "signed-log": SignedLog => LogScales,
     "pca": Pca => Components,
     "ica": Ica => Unmixing,
+    "columns": Columns => Selection,
     "variance": Variance => Selection,
     "anova": Anova => Selection,
     "mutual-information": MutualInformation => Selection,

@@ -9,15 +9,19 @@ const ROUNDING: f64 = 1e-14;
 
 /// Scales each column to mean 0 and standard deviation 1.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Standard {}
+#[serde(default, deny_unknown_fields)]
+pub struct Standard {
+    /// If set, values are held within this many deviations, so that no one column can decide a row.
+    pub limit: Option<f64>,
+}
 
 impl Fit for Standard {
     type Fitted = Scaling;
 
     fn fit(&self, training: &Training) -> Result<Scaling, Error> {
         let (mean, deviation) = matrix::mean_and_deviation(training.values());
-        Ok(Scaling::new(mean.into_iter().zip(deviation)))
+        Error::require_positive("limit", self.limit.unwrap_or(1.0))?;
+        Ok(Scaling { limit: self.limit, ..Scaling::new(mean.into_iter().zip(deviation)) })
     }
 }
 
@@ -79,6 +83,7 @@ impl Fit for Unscaled {
 pub struct Scaling {
     centres: Vec<f64>,
     factors: Vec<f64>,
+    limit: Option<f64>,
 }
 
 impl Scaling {
@@ -88,7 +93,7 @@ impl Scaling {
             (centre, if varies { spread.recip() } else { 0.0 })
         };
         let (centres, factors) = centres_and_spreads.map(column).unzip();
-        Self { centres, factors }
+        Self { centres, factors, limit: None }
     }
 }
 
@@ -96,7 +101,10 @@ impl Transform for Scaling {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::intact(self.centres.len() == self.factors.len(), "scales")?;
         matrix::check(rows, self.centres.len())?;
-        Ok((&rows - &ArrayView1::from(&self.centres)) * ArrayView1::from(&self.factors))
+        let mut scaled =
+            (&rows - &ArrayView1::from(&self.centres)) * ArrayView1::from(&self.factors);
+        self.limit.into_iter().for_each(|limit| scaled.mapv_inplace(|x| x.min(limit).max(-limit)));
+        Ok(scaled)
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {

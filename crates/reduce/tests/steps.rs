@@ -109,3 +109,32 @@ fn every_step_copes_with_a_constant_column_and_reloads_exactly() {
         assert_eq!(reloaded, fitted);
     }
 }
+
+#[test]
+fn columns_are_chosen_by_whole_parts_of_their_names_and_limits_hold() {
+    let names = ["a.layer1.x", "a.layer10.x", "b.layer1.y"].map(String::from);
+    let training = Training::unlabelled(ndarray::array![[0.0, 0.0, 0.0], [2.0, 2.0, 2.0]])
+        .unwrap()
+        .with_columns(&names)
+        .unwrap();
+    let choose = |keep: &str, drop: &str| {
+        let [keep, drop] =
+            [keep, drop].map(|list| list.split_whitespace().map(String::from).collect());
+        reduce::Columns { keep, drop }.fit(&training).map(|chosen| chosen.kept().to_vec()).ok()
+    };
+    assert_eq!(
+        [
+            choose("layer1", ""),
+            choose("", "layer1.x"),
+            choose("x", "layer10"),
+            choose("layer", ""),
+            choose("", "a b")
+        ],
+        [Some(vec![0, 2]), Some(vec![1, 2]), Some(vec![0]), None, None]
+    );
+    let limited = reduce::Standard { limit: Some(3.0) }.fit(&training).unwrap();
+    assert_eq!(
+        limited.transform(ndarray::array![[-9.0, 3.0, 9.0]].view()).unwrap(),
+        ndarray::array![[-3.0, 2.0, 3.0]]
+    );
+}

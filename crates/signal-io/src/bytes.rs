@@ -3,7 +3,7 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::Error;
+use crate::{Decoded, Error};
 
 /// An open file, or anything that reads like one.
 pub trait Input: Read + Seek + Send + Sync {}
@@ -20,6 +20,11 @@ pub trait Bytes: Send + Sync {
 
     /// The file of that name in the same folder, if there is one.
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>>;
+
+    /// The samples, if these are not bytes at all but samples standing in for a file.
+    fn decoded(self: Arc<Self>) -> Option<Arc<Decoded>> {
+        None
+    }
 }
 
 impl Bytes for PathBuf {

@@ -39,6 +39,9 @@ enum Opened {
 
 impl Opened {
     fn new(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Self, Error> {
+        if let Some(decoded) = bytes.clone().decoded() {
+            return Ok(Self::Biosignal(Box::new(decoded)));
+        }
         let (start, name) = (read_start(bytes, 32)?, bytes.name());
         let open = || bytes.clone().open();
         Ok(Self::Biosignal(match () {
@@ -95,6 +98,13 @@ impl Header {
             Error::NoChannel { name: name.into(), known: known.join(", ") }
         })
     }
+}
+
+/// Every file that opening this one reads, itself first.
+pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
+    let record =
+        has_ending(&bytes.name(), &["hea"]).then(|| Wfdb::open(bytes.clone()).ok()).flatten();
+    [bytes.clone()].into_iter().chain(record.iter().flat_map(Wfdb::files)).collect()
 }
 
 /// What to do with a file of several channels.
@@ -167,8 +177,13 @@ impl Recording {
                 let contents = format.read(&wanted)?;
                 let channel = |(info, samples): (ChannelInfo, _)| {
                     let name = info.name.clone();
-                    Channel::held(info, samples)
-                        .map_err(|cause| Error::InChannel { name, cause: Box::new(cause) })
+                    Channel::held(info, samples).map_err(|cause| {
+                        if wanted.len() == 1 {
+                            cause
+                        } else {
+                            Error::InChannel { name, cause: Box::new(cause) }
+                        }
+                    })
                 };
                 pieces.extend(contents.pieces);
                 let channels =

@@ -15,14 +15,16 @@
 //! ```
 
 mod atomic;
+mod cache;
 mod error;
 mod model;
 mod table;
 mod versioned;
 
 pub use atomic::write_atomically;
+pub use cache::{Cache, Key};
 pub use error::{Error, Problem};
 pub use model::{read_model, write_model};
 pub use table::{
-    MAX_TABLE_BYTES, StoredTable, TableFormat, companion_path, read_table, write_table,
+    MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, read_table, write_table,
 };

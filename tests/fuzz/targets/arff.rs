@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fuzz::arff(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    fuzz::arff(data);
+});

@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fuzz::sheet(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    fuzz::sheet(data);
+});

@@ -1,5 +1,6 @@
 //! The order-leak check on tables that are known to leak, and on honest ones in many orders.
 
+use evaluate::audit::Measurement::Unknown;
 use evaluate::audit::{of_table, order_leak};
 use learn_core::{Categories, FeatureTable, seeded};
 use ndarray::Axis;
@@ -27,7 +28,7 @@ fn the_leaky_tables_are_flagged_and_the_honest_ones_are_not() {
         [("accumulated", true), ("overwritten", true), ("entire", false), ("voiced", false)]
     {
         for seed in 0..3 {
-            let findings = of_table(&reference(&format!("ravdess-{name}")), seed).unwrap();
+            let findings = of_table(&reference(&format!("ravdess-{name}")), Unknown, seed).unwrap();
             assert_eq!(
                 findings.iter().any(|f| f.code == "order-leak"),
                 leaky,
@@ -38,7 +39,7 @@ fn the_leaky_tables_are_flagged_and_the_honest_ones_are_not() {
                 "{name}: {findings:?}"
             );
         }
-        println!("{name}: {:?}", order_leak(&reference(&format!("ravdess-{name}")), 0));
+        println!("{name}: {:?}", order_leak(&reference(&format!("ravdess-{name}")), Unknown, 0));
     }
 }
 
@@ -53,7 +54,9 @@ fn false_alarms_are_rare() {
             places.shuffle(&mut seeded(*trial as u64, 7));
             let key =
                 |class, subject: usize| (class, men_first && subject % 2 == 1, places[subject]);
-            order_leak(&reordered(&tables[trial % 2], key), *trial as u64).unwrap().is_some()
+            order_leak(&reordered(&tables[trial % 2], key), Unknown, *trial as u64)
+                .unwrap()
+                .is_some()
         };
         let alarms = (0..200).filter(alarm).count();
         println!("false alarms with men first {men_first}: {alarms} of 200");

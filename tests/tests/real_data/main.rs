@@ -8,6 +8,7 @@ mod praat;
 mod pybispectra;
 mod reference_tables;
 mod scikit_learn;
+mod speech;
 mod weka;
 
 use learn_core::FeatureTable;

@@ -2,6 +2,7 @@
 
 mod figures;
 mod leak;
+mod speech;
 mod tables;
 
 use anyhow::Result;
@@ -25,6 +26,9 @@ pub(crate) fn build(study: &Study, results: &Results) -> Result<Document> {
     figures::add_figures_2_and_4(&mut page, study)?;
     if let Some(experiment) = &results.leak_experiment {
         leak::add(&mut page, experiment, &results.runs[0].evaluation.scores.classes);
+    }
+    if let Some(run) = &results.speech {
+        speech::add(&mut page, run, &results.runs);
     }
     Ok(page)
 }

@@ -15,8 +15,8 @@ use crate::{files, output};
 #[command(after_help = "Examples:\n  bispec cluster recordings/ --report clusters.html\n  \
                         bispec cluster features.csv --method hierarchical -k 4 -o clusters.csv")]
 pub(crate) struct Cluster {
-    /// A folder, zip, manifest or feature table
-    input: PathBuf,
+    #[command(flatten)]
+    input: common::Inputs,
     /// How to cluster [default: kmeans, or hierarchical if --linkage is given]
     #[arg(long)]
     method: Option<Kind>,
@@ -50,18 +50,19 @@ impl Cluster {
             (_, linkage) => Method::Hierarchical(linkage.unwrap_or(Linkage::Ward)),
         };
         for path in self.report.iter().chain(&self.output) {
-            files::check_output(path, std::slice::from_ref(&self.input))?;
+            files::check_output(path, &self.input.paths)?;
         }
-        let input = common.open(&self.input)?;
+        let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
         output::warn(&dataset.notes());
+        output::warn_normalised(&recipe);
         let k = self.k.map(|k| k as usize);
         let found = output::with_progress("clustering", |_| {
             dataset.cluster(&recipe, method, k, common.seed)
         })?;
 
-        let mut document = Document::new(format!("Clusters in {}", self.input.display()));
+        let mut document = Document::new(format!("Clusters in {}", self.input));
         add_clusters(&mut document, &found);
         let text = document.to_text();
         let assignments = &found.clustering.assignments;

@@ -1,8 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use evaluate::Splits;
-use pipeline::{Dataset, Input, Run};
+use pipeline::{Dataset, Input, Recipe, Run};
 use report::evaluation::{add_figures, add_summary, ranking, thresholds};
 use report::{Document, Table};
 use serde_json::json;
@@ -16,14 +15,18 @@ use crate::{files, output};
 #[command(
     after_help = "Several recipes or classifiers are ranked on the same folds.\n\nExamples:\n  \
                         bispec evaluate recordings/ --report report.html\n  \
-                        bispec evaluate features.csv --classifier logistic,svm,forest --cv loso"
+                        bispec evaluate features.csv --classifier logistic,svm,forest --cv loso\n  \
+    bispec evaluate ravdess/ --test emodb/"
 )]
 pub(crate) struct Evaluate {
-    /// A folder, zip, manifest or feature table
-    input: PathBuf,
+    #[command(flatten)]
+    input: common::Inputs,
     /// subjects:K, loso, kfold:K, loo or split:FILE [default: five folds, of subjects if known]
     #[arg(long, value_parser = common::cv_syntax)]
     cv: Option<String>,
+    /// Train on all of INPUT, and test on this other corpus, over the classes that they share
+    #[arg(long, value_name = "OTHER", conflicts_with = "cv")]
+    test: Option<PathBuf>,
     /// Write a self-contained report
     #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
     report: Option<PathBuf>,
@@ -48,16 +51,28 @@ impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let split_file =
             self.cv.as_deref().and_then(|cv| cv.strip_prefix("split:")).map(PathBuf::from);
-        let inputs: Vec<PathBuf> = split_file.into_iter().chain([self.input.clone()]).collect();
+        let inputs: Vec<PathBuf> = split_file
+            .into_iter()
+            .chain(self.test.clone())
+            .chain(self.input.paths.clone())
+            .collect();
         self.report
             .iter()
             .chain(&self.predictions)
             .try_for_each(|path| files::check_output(path, &inputs))?;
         let cv = self.cv.as_deref().map(pipeline::parse_cv).transpose()?;
-        let input = common.open(&self.input)?.labelled();
+        let input = common.open_all(&self.input)?.labelled();
         let choices = self.recipe.all(Some(&input))?;
-        let datasets = datasets(&input, &choices)?;
-        let splits = Splits::new(&datasets[0].table, cv, common.seed)?;
+        let other = self
+            .test
+            .as_deref()
+            .map(|path| common.open(path).map(|other| (other.labelled(), path)))
+            .transpose()?;
+        let mut datasets = datasets(&choices, |recipe| common::dataset(&input, recipe))?;
+        if let Some((other, path)) = other {
+            datasets = against(datasets, &other, &path.display().to_string(), &choices)?;
+        }
+        let splits = datasets[0].splits(cv, common.seed)?;
 
         let evaluate = |(choice, dataset): (&Choice, &Dataset)| {
             output::with_progress(&choice.title, |_| {
@@ -69,7 +84,7 @@ impl Evaluate {
         let order = datasets[0].rank(&mut runs)?;
         let (best, choice, dataset) = (&runs[order[0]], &choices[order[0]], &datasets[order[0]]);
 
-        let mut document = Document::new(format!("{} on {}", choice.title, self.input.display()));
+        let mut document = Document::new(format!("{} on {}", choice.title, self.input));
         let ranked = order
             .iter()
             .map(|&i| (&*choices[i].title, &runs[i].evaluation, runs[i].behind_best.as_ref()));
@@ -125,20 +140,42 @@ impl Evaluate {
 }
 
 /// A table for each choice, all with the same rows. Choices that measure alike share an extraction.
-fn datasets(input: &Input, choices: &[Choice]) -> Result<Vec<Dataset>> {
+fn datasets(
+    choices: &[Choice],
+    extract: impl Fn(&Recipe) -> Result<Dataset>,
+) -> Result<Vec<Dataset>> {
     let mut datasets: Vec<Dataset> = Vec::new();
     for Choice { recipe, .. } in choices {
         let earlier =
             choices.iter().zip(&datasets).find(|(other, _)| other.recipe.name == recipe.name);
-        datasets.push(
-            earlier.map_or_else(
-                || common::dataset(input, recipe),
-                |(_, dataset)| Ok(dataset.clone()),
-            )?,
-        );
+        datasets.push(earlier.map_or_else(|| extract(recipe), |(_, dataset)| Ok(dataset.clone()))?);
     }
     Dataset::keep_common_rows(&mut datasets)?;
     Ok(datasets)
+}
+
+/// Each choice's table, followed by the rows of another corpus, measured alike.
+fn against(
+    trained: Vec<Dataset>,
+    other: &Input,
+    name: &str,
+    choices: &[Choice],
+) -> Result<Vec<Dataset>> {
+    let tested = datasets(choices, |recipe| {
+        let own =
+            choices.iter().zip(&trained).find(|(choice, _)| choice.recipe.name == recipe.name);
+        let extraction = own.and_then(|(_, dataset)| Some(&dataset.origin.as_ref()?.extraction));
+        let dataset = output::with_progress(name, |progress| {
+            other.dataset_as(&recipe.name, extraction, progress)
+        })?;
+        output::warn_skipped(dataset.skipped());
+        Ok(dataset)
+    })?;
+    trained
+        .into_iter()
+        .zip(&tested)
+        .map(|(dataset, test)| Ok(dataset.against(test, name)?))
+        .collect()
 }
 
 fn write_predictions(path: &Path, dataset: &Dataset, run: &Run) -> Result<()> {

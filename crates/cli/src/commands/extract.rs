@@ -21,6 +21,9 @@ pub(crate) struct Extract {
     /// The table to write: .csv, .arff or .npy
     #[arg(short, long, value_name = "TABLE")]
     output: PathBuf,
+    /// Extract only the Ith of N parts, as one job of an array. Other commands take the parts together
+    #[arg(long, value_name = "I/N")]
+    shard: Option<pipeline::Shard>,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -29,7 +32,13 @@ impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
         files::check_output(&self.output, std::slice::from_ref(&self.input))?;
-        let input = common.open(&self.input)?;
+        let input = pipeline::Input::open(
+            &self.input,
+            &pipeline::Options { shard: self.shard, ..common.options() },
+        )?;
+        if self.shard.is_some() && matches!(input, pipeline::Input::Table(_)) {
+            anyhow::bail!(Usage("--shard needs recordings, and this is a feature table".into()));
+        }
         let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
         dataset.save(&self.output)?;
 

@@ -63,7 +63,7 @@ impl Plot {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         files::check_output(&self.output, std::slice::from_ref(&self.file))?;
         let input = common.open(&self.file)?;
-        let mut recipe = self.recipe.one(Some(&input))?;
+        let mut recipe = self.recipe.one(None)?;
         if let Some(name) = &self.channel {
             recipe.signal.channels = ChannelChoice::Named(vec![name.clone()]);
         }

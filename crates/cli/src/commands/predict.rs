@@ -4,7 +4,6 @@ use anyhow::{Result, bail};
 use learn_core::FeatureTable;
 use pipeline::{Input, Model, Options, Prediction};
 use report::{Document, Table, percent};
-use serde_json::{Value, json};
 
 use crate::common::{self, Common};
 use crate::files;
@@ -30,6 +29,12 @@ pub(crate) struct Predict {
     /// The step from one window to the next [default: half a window]
     #[arg(long, value_name = "SECONDS", value_parser = common::positive)]
     step: Option<f64>,
+    /// Take all the input as one speaker's, for a model that normalises per speaker
+    #[arg(long)]
+    one_speaker: bool,
+    /// Where the encoder's weights are now, for a model that has an encoder
+    #[arg(long, value_name = "FOLDER")]
+    weights: Option<PathBuf>,
     /// Also write the predictions here
     #[arg(short, long, value_name = "FILE.csv", value_parser = files::ending("csv"))]
     output: Option<PathBuf>,
@@ -43,10 +48,11 @@ impl Predict {
                 &[&self.input[..], std::slice::from_ref(&self.model)].concat(),
             )?;
         }
-        let model = Model::load(&self.model)?;
+        let mut model = Model::load(&self.model)?;
+        self.weights.iter().for_each(|folder| model.find_weights_in(folder));
         let options =
             Options { timeline: self.windows(&model)?, predicting: true, ..common.options() };
-        let mut predictions = Vec::new();
+        let mut tables = Vec::new();
         for path in &self.input {
             let input = Input::open(path, &options)?;
             if options.timeline.is_some() && matches!(input, Input::Table(_)) {
@@ -61,12 +67,12 @@ impl Predict {
             output::warn(&Vec::from_iter(
                 dataset.notes().into_iter().filter(|note| note.code == "recording"),
             ));
-            let qualify = |prediction: Prediction| match self.input.len() {
-                1 => prediction,
-                _ => Prediction { id: full_id(path, &prediction.id), ..prediction },
-            };
-            predictions.extend(model.predict(&dataset.table)?.into_iter().map(qualify));
+            let prefix =
+                if self.input.len() > 1 { id_prefix(path, &dataset.table) } else { String::new() };
+            tables.push(dataset.table.with_id_prefix(&prefix));
         }
+        let predictions = model.predict_together(tables, self.one_speaker)?;
+        output::warn_normalised(&model.recipe);
 
         let row = |p: &Prediction, format: fn(f64) -> String| -> Vec<String> {
             [p.id.clone(), model.classes[p.class].clone()]
@@ -81,7 +87,7 @@ impl Predict {
         }
         if common.json {
             return output::print_json(
-                &predictions.iter().map(|p| to_json(p, &model.classes)).collect::<Vec<_>>(),
+                &predictions.iter().map(|p| p.to_json(&model.classes)).collect::<Vec<_>>(),
             );
         }
         let table =
@@ -117,18 +123,8 @@ impl Predict {
 }
 
 /// With several inputs, ids start with their input, so that none repeats.
-fn full_id(input: &Path, id: &str) -> String {
-    let is_the_file = input.file_name().is_some_and(|name| name == FeatureTable::split_id(id).0);
-    if is_the_file { input.with_file_name(id) } else { input.join(id) }.display().to_string()
-}
-
-fn to_json(prediction: &Prediction, classes: &[String]) -> Value {
-    let probabilities: Value =
-        classes.iter().zip(&prediction.probabilities).map(|(class, &p)| (class, p)).collect();
-    let mut entry = json!({ "id": prediction.id, "label": classes[prediction.class], "probabilities": probabilities });
-    if let (recording, Some(span)) = FeatureTable::split_id(&prediction.id) {
-        (entry["recording"], entry["start"], entry["end"]) =
-            (recording.into(), span.start.into(), span.end.into());
-    }
-    entry
+fn id_prefix(input: &Path, table: &FeatureTable) -> String {
+    let is_the_file =
+        matches!(table.recordings().names(), [only] if input.file_name() == Some(only.as_ref()));
+    if is_the_file { input.with_file_name("") } else { input.join("") }.display().to_string()
 }

@@ -15,8 +15,8 @@ use crate::{files, output};
                         Example:\n  bispec train recordings/ --recipe classic -o model.json"
 )]
 pub(crate) struct Train {
-    /// A folder, zip, manifest or feature table
-    input: PathBuf,
+    #[command(flatten)]
+    input: common::Inputs,
     /// The model to write
     #[arg(short, long, value_name = "MODEL.json")]
     output: PathBuf,
@@ -26,9 +26,14 @@ pub(crate) struct Train {
 
 impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let inputs = [self.input.clone(), store::companion_path(&self.input)];
+        let inputs: Vec<_> = self
+            .input
+            .paths
+            .iter()
+            .flat_map(|path| [path.clone(), store::companion_path(path)])
+            .collect();
         files::check_output(&self.output, &[&inputs[..], &self.recipe.files()].concat())?;
-        let input = common.open(&self.input)?.labelled();
+        let input = common.open_all(&self.input)?.labelled();
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
         let model =
@@ -39,7 +44,7 @@ impl Train {
             let (classes, trained_on) = (&model.classes, &model.trained_on);
             let output = self.output.to_string_lossy();
             return output::print_json(
-                &json!({ "output": output, "classes": classes, "trained_on": trained_on, "skipped": dataset.skipped(), "findings": dataset.notes() }),
+                &json!({ "output": output, "classes": classes, "normalise": recipe.normalise, "trained_on": trained_on, "skipped": dataset.skipped(), "findings": dataset.notes() }),
             );
         }
         output::print(&describe(&format!("Wrote {}", self.output.display()), &model)?.to_text())
@@ -62,6 +67,9 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     ];
     let mut document = report::Document::new(title);
     document.table(report::Table::facts(("Recipe", &model.recipe_name), facts));
+    if let Some(notice) = model.recipe.normalise.notice() {
+        document.notice("per-speaker", notice);
+    }
     if let Some(rules) = model.rules()? {
         document.code(rules);
     }

@@ -13,7 +13,8 @@ fn ids(predictions: &Value) -> Vec<&str> {
 fn night(person: u32, unit: &'static str, top: f64) -> [EdfSignal; 2] {
     let sample = |n: u32| {
         let hertz = if n < 12_000 { 10.0 } else { 2.0 } + f64::from(person) / 10.0;
-        (500.0 * (TAU * hertz * f64::from(n) / 100.0).sin()) as i16 + (n * n % (61 + person)) as i16
+        (500.0 * (TAU * hertz * f64::from(n) / 100.0).sin()) as i16
+            + ((n + 99_991 * person).wrapping_pow(3).wrapping_mul(2_654_435_761) >> 25) as i16
     };
     let slow = EdfSignal { name: "Temp", unit: "C", top: 40.0, values: (0..240).collect() };
     [EdfSignal { name: "EEG Cz", unit, top, values: (0..24_000).map(sample).collect() }, slow]

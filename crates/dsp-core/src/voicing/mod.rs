@@ -1,15 +1,16 @@
 //! Which frames are voiced: those with high energy and few zero crossings.
 
 mod levels;
+mod periodicity;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pitch::periodicity;
 use crate::window::mean;
 use crate::{Error, FrameReader, Framing, Source, Window, dot};
 use levels::Meter;
+use periodicity::periodicity;
 
 /// A voiced frame stands this far above a steady background.
 const ABOVE_BACKGROUND_DB: f64 = 3.0;

@@ -13,16 +13,20 @@ mod shortcuts;
 pub use gap::split_gap;
 use learn_core::{FeatureTable, map_jobs, seeded};
 use ndarray::Array2;
-pub use order::order_leak;
+pub use order::{Measurement, order_leak};
 pub use rows::duplicates;
 pub use shortcuts::{Probe, shortcut};
 
 use crate::{Error, Finding, Splits};
 
 /// What is wrong with the table, however it is split.
-pub fn of_table(table: &FeatureTable, seed: u64) -> Result<Vec<Finding>, Error> {
+pub fn of_table(
+    table: &FeatureTable,
+    measurement: Measurement,
+    seed: u64,
+) -> Result<Vec<Finding>, Error> {
     let findings = [
-        order_leak(table, seed)?,
+        order_leak(table, measurement, seed)?,
         rows::label_copies(table),
         duplicates(table),
         near::near_duplicates(table, seed)?,

@@ -50,8 +50,21 @@ impl Class {
     }
 }
 
+/// What is known of how a table's rows were measured.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Measurement {
+    /// Nothing.
+    Unknown,
+    /// Each recording was measured alone, so nothing can have carried over from one to the next.
+    Isolated,
+}
+
 /// Looks for features that depend on a row's position in the table.
-pub fn order_leak(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
+pub fn order_leak(
+    table: &FeatureTable,
+    measurement: Measurement,
+    seed: u64,
+) -> Result<Option<Finding>, Error> {
     let table = sample(table, MAX_ROWS, seed);
     let (values, count) = (ranks(&table), table.ids().len());
     let known = table.subjects().filter(|subjects| subjects.names().len() > 1);
@@ -103,23 +116,34 @@ pub fn order_leak(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Er
     let p = (1 + shuffled.iter().filter(|&&value| value <= observed + 1e-12).count()) as f64
         / (1 + PERMUTATIONS) as f64;
     let expected = shuffled.iter().sum::<f64>() / PERMUTATIONS as f64;
-    let (other, causes) = match known {
-        Some(_) => (
-            "subject",
-            "Something carries over from one file to the next, or drifts over the study",
-        ),
+    let (other, drift) = match known {
+        Some(_) => ("subject", "the recordings drift over the study"),
         None => (
             "recording",
-            "Something carries over from one file to the next, or neighbours share a person or session that the table does not name",
+            "neighbours share a person, session or subclass that the table does not name",
         ),
     };
-    let message = format!(
+    let seen = format!(
         "Features depend on a row's position: its most similar row from another {other} stands {} \
-         closer in the list than chance would put it (p = {p:.3}). {causes}. If the list is sorted \
-         by class, position gives the class away, and holding out subjects does not help. Extract \
-         again with the files shuffled, and check that no row's values change.",
+         closer in the list than chance would put it (p = {p:.3}).",
         percent(1.0 - (observed - expected).exp()),
     );
-    Ok((p <= LEVEL && expected - observed >= LEAST_EFFECT)
-        .then_some(Finding { code: "order-leak", message }))
+    let finding = match measurement {
+        Measurement::Unknown => Finding {
+            code: "order-leak",
+            message: format!(
+                "{seen} Something carries over from one file to the next, or {drift}. If the list is \
+                 sorted by class, position gives the class away, and holding out subjects does not \
+                 help. Extract again with the files shuffled, and check that no row's values change."
+            ),
+        },
+        Measurement::Isolated => Finding {
+            code: "alike-neighbours",
+            message: format!(
+                "{seen} Each recording was measured alone, so {drift}. A model can profit from that. \
+                 If they come in sessions or sites, name those as the subjects."
+            ),
+        },
+    };
+    Ok((p <= LEVEL && expected - observed >= LEAST_EFFECT).then_some(finding))
 }

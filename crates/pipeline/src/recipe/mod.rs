@@ -13,13 +13,15 @@ use reduce::Step;
 pub use search::Grid;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FeatureSet, Learner, SignalSettings};
+use crate::{Error, FeatureSet, Learner, Normalise, SignalSettings};
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 6] = [
+const BUILT_IN: [(&str, &str); 8] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
+    ("speech", include_str!("../../recipes/speech.toml")),
+    ("speech-encoder", include_str!("../../recipes/speech-encoder.toml")),
     ("classic", include_str!("../../recipes/classic.toml")),
     ("eeg", include_str!("../../recipes/eeg.toml")),
     ("ecg", include_str!("../../recipes/ecg.toml")),
@@ -41,6 +43,8 @@ pub struct Recipe {
     pub segments: Option<Segmenting>,
     /// What is measured on each channel. A feature table needs none.
     pub features: Vec<FeatureSet>,
+    /// Whether each speaker's rows are first scaled by their own statistics.
+    pub normalise: Normalise,
     /// What is done to the columns, in order.
     pub reduce: Vec<Step>,
     /// What learns the classes.
@@ -59,6 +63,7 @@ impl Default for Recipe {
             prepare: Vec::new(),
             segments: None,
             features: Vec::new(),
+            normalise: Normalise::None,
             reduce: Vec::new(),
             classifier: Classifier::Logistic(Default::default()),
             search: Grid::new(),
@@ -126,6 +131,12 @@ impl Recipe {
         self.reduce = steps.collect::<Result<_, _>>().map_err(wrong("--reduce", text))?;
         self.search.retain(|part, _| part == "classifier");
         Ok(self)
+    }
+
+    /// Whether it measures anything on a recording. If not, it serves only feature tables.
+    pub(crate) fn measures(&self) -> bool {
+        !self.features.is_empty()
+            || self.segments.as_ref().is_some_and(|cut| !cut.context(&[String::new()]).is_empty())
     }
 
     /// The part of the recipe that learns: one candidate, or one for each combination searched.

@@ -3,11 +3,13 @@
 mod anova;
 mod information;
 mod mrmr;
+mod named;
 
 pub use anova::Anova;
 pub use information::MutualInformation;
 use learn_core::{Error, Fit, Training, Transform, matrix};
 pub use mrmr::Mrmr;
+pub use named::Columns;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 

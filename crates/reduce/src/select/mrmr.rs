@@ -30,7 +30,7 @@ impl Fit for Mrmr {
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
         Error::require(self.keep > 0, "keep", self.keep, "at least 1")?;
         let scores = f_statistics(training);
-        let standard = Standard {}.fit(training)?.transform(training.values())?;
+        let standard = Standard::default().fit(training)?.transform(training.values())?;
         let columns = standard.t().as_standard_layout().into_owned();
         let mut relevance = Array1::from(scores.clone());
         let mut redundancy = Array1::from_elem(scores.len(), f64::MIN_POSITIVE.sqrt());

@@ -26,6 +26,18 @@ impl Wfdb {
         Ok(Self { bytes, record })
     }
 
+    fn annotation_file(&self) -> Option<Arc<dyn Bytes>> {
+        let name = self.bytes.name();
+        let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+        ["atr", "ATR"].iter().find_map(|ending| self.bytes.sibling(&format!("{stem}.{ending}")))
+    }
+
+    /// Those of its signal and annotation files that exist.
+    pub(crate) fn files(&self) -> Vec<Arc<dyn Bytes>> {
+        let names = self.record.signals.chunk_by(|a, b| a.file == b.file).map(|run| &run[0].file);
+        names.filter_map(|name| self.bytes.sibling(name)).chain(self.annotation_file()).collect()
+    }
+
     /// The stored numbers of one file, frame after frame, and the number in a frame.
     fn stored(&self, file: &str) -> Result<(Vec<i32>, usize), Error> {
         let signals: Vec<&Signal> =
@@ -85,11 +97,7 @@ impl Format for Wfdb {
                 self.record.frames.is_some(),
             )?);
         }
-        let name = self.bytes.name();
-        let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
-        if let Some(file) =
-            ["atr", "ATR"].iter().find_map(|ending| self.bytes.sibling(&format!("{stem}.{ending}")))
-        {
+        if let Some(file) = self.annotation_file() {
             contents.annotations =
                 annotations::parse(&read_all(&file, MAX_ANNOTATION_BYTES)?, self.record.rate)?;
         }

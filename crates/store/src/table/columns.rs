@@ -73,8 +73,8 @@ pub(super) fn table(
         sheet.rows().iter().map(|row| column.map_or("", |c| row.known(c)).into()).collect()
     };
     let (labels, subjects) = (cells(label), cells(subject));
-    Names { columns: features.iter().map(name).collect(), ids: ids(cells(id)), labels, subjects }
-        .table(values)
+    let columns = features.iter().map(name).collect();
+    Ok(Names { columns, ids: ids(cells(id)), labels, subjects }.table(values)?)
 }
 
 /// Whether a column holds words and no number at all.

@@ -59,8 +59,8 @@ struct Companion<T> {
 }
 
 /// What a bare matrix lacks. An unknown label or subject is the empty string.
-#[derive(Serialize, Deserialize)]
-struct Names {
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Names {
     columns: Vec<String>,
     ids: Vec<String>,
     labels: Vec<String>,
@@ -68,11 +68,9 @@ struct Names {
 }
 
 impl Names {
-    fn of(table: &FeatureTable) -> Self {
-        let rows = |names: Option<&Categories>| match names {
-            Some(names) => names.rows().map(String::from).collect(),
-            None => vec![String::new(); table.ids().len()],
-        };
+    /// The names of `table`.
+    pub fn of(table: &FeatureTable) -> Self {
+        let rows = |names| table.or_unknown(names).into_iter().map(String::from).collect();
         Self {
             columns: table.columns().to_vec(),
             ids: table.ids().to_vec(),
@@ -81,10 +79,11 @@ impl Names {
         }
     }
 
-    fn table(self, values: ndarray::Array2<f64>) -> Result<FeatureTable, Problem> {
+    /// The table of these names and `values`.
+    pub fn table(self, values: ndarray::Array2<f64>) -> Result<FeatureTable, learn_core::Error> {
         let table = FeatureTable::new(self.ids, self.columns, values)?;
         let table = table.with_labels(Categories::new(self.labels))?;
-        Ok(table.with_subjects(Categories::new(self.subjects))?)
+        table.with_subjects(Categories::new(self.subjects))
     }
 }
 

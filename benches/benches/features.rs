@@ -1,0 +1,118 @@
+//! Feature sets beside the tools that people use for them.
+//!
+//! `speech` and `encoder` time the whole command on RAVDESS, from `BISPEC_DATA`, against the peer's
+//! loop over the same files. `eeg` times both on arrays in memory. With no argument, `speech` and
+//! `eeg` run.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use dsp_core::{Extractor, Signal};
+use features_classic::{SpectralSettings, TimeSettings, WaveletSettings};
+use rand::Rng;
+
+/// The seconds that `bispec extract` takes, and the table's values.
+fn extract(bispec: &Path, input: &Path, options: &str) -> Result<(f64, Vec<f64>)> {
+    let (folder, start) = (tempfile::tempdir()?, Instant::now());
+    let table = folder.path().join("t.npy");
+    tests::output(
+        Command::new(bispec)
+            .arg("extract")
+            .arg(input)
+            .args(options.split(' '))
+            .arg("-o")
+            .arg(&table),
+    );
+    let seconds = start.elapsed().as_secs_f64();
+    Ok((
+        seconds,
+        store::read_table::<serde_json::Value>(&table)?.table.values().iter().copied().collect(),
+    ))
+}
+
+fn report(what: &str, ours: f64, peer: &str, theirs: f64) {
+    println!("{what}: {ours:.3} s; {peer} {theirs:.2} s; {:.1} times as fast", theirs / ours);
+}
+
+fn speech() -> Result<()> {
+    let corpus = tests::data("ravdess");
+    let (ours, _) = extract(&benches::build_bispec(&[])?, &corpus, "--recipe speech --threads 1")?;
+    let theirs =
+        benches::numbers(tests::python("benches/peers/smile.py").arg("ComParE_2016").arg(&corpus))?;
+    report("`speech` on RAVDESS, one thread", ours, "openSMILE ComParE", theirs[0]);
+    Ok(())
+}
+
+fn encoder() -> Result<()> {
+    let clips = tests::data("ravdess/Actor_01");
+    let mut theirs = benches::numbers(tests::python("benches/peers/whisper.py").arg(&clips))?;
+    let seconds = theirs.pop().context("the peer printed nothing")?;
+    let (ours, values) = extract(
+        &benches::build_bispec(&["--features", "bispec/neural"])?,
+        &clips,
+        "--recipe speech-encoder",
+    )?;
+    tests::assert_close("embeddings", values, theirs, 1e-3);
+    report("`speech-encoder` on 60 clips, all cores", ours, "PyTorch", seconds);
+    Ok(())
+}
+
+fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
+    const RATE: f64 = 256.0;
+    let (mut rng, file) = (learn_core::seeded(0, 0), tempfile::NamedTempFile::new()?);
+    let samples: Vec<f64> = (0..epochs * channels * length)
+        .map(|n| (n as f64 * 0.25).sin() + rng.gen_range(-1.0..1.0))
+        .collect();
+    std::fs::write(&file, Vec::from_iter(samples.iter().flat_map(|x| x.to_le_bytes())))?;
+    let sets: [&dyn Extractor; 3] = [
+        &TimeSettings::default().plan(RATE)?,
+        &SpectralSettings::default().plan(RATE)?,
+        &WaveletSettings::default().plan(RATE)?,
+    ];
+    let row = |x: &[f64]| -> Result<Vec<f64>> {
+        let signal = Signal::new(x.to_vec(), RATE)?;
+        Ok(sets.iter().map(|set| set.extract(&signal)).collect::<Result<Vec<_>, _>>()?.concat())
+    };
+    let ours = benches::fastest(|| samples.chunks(length).map(row).collect::<Vec<_>>());
+    let theirs = benches::numbers(
+        tests::python("benches/peers/eeg.py")
+            .arg(file.path())
+            .args([channels, length].map(|n| n.to_string())),
+    )?;
+    let (first, columns) = (row(&samples[..length])?, sets.map(Extractor::columns).concat());
+    let shared = [
+        "time.mean",
+        "time.skewness",
+        "time.rms",
+        "time.range",
+        "time.line_length",
+        "spectral.relative.alpha",
+    ];
+    let values =
+        shared.iter().filter_map(|name| Some(first[columns.iter().position(|own| own == name)?]));
+    tests::assert_close("features", values, theirs[1..].to_vec(), 0.01);
+    report(
+        &format!("{epochs} epochs of {channels} × {length} samples, one thread"),
+        ours,
+        "mne-features",
+        theirs[0],
+    );
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let runs =
+        |name: &str| asked.iter().any(|word| word == name) || asked.is_empty() && name != "encoder";
+    if runs("eeg") {
+        eeg(500, 1, 4097)?;
+        eeg(900, 23, 1024)?;
+        eeg(120, 23, 7680)?;
+    }
+    if runs("speech") {
+        speech()?;
+    }
+    if runs("encoder") { encoder() } else { Ok(()) }
+}

@@ -1,0 +1,105 @@
+use serde_json::json;
+
+use crate::workspace::{Workspace, buzz, codes};
+
+/// Each speaker's own offset dwarfs the difference between the classes.
+fn table(speakers: std::ops::Range<usize>, named: bool) -> String {
+    let row = |i: usize| {
+        let (speaker, x) = (
+            if named { format!("s{}", i / 8) } else { String::new() },
+            (i / 8 * 10 + i % 2) as f64 + (i * i % 7) as f64 / 50.0,
+        );
+        format!("r{i},{},{speaker},{x}\n", ["a", "b"][i % 2])
+    };
+    "id,label,subject,x\n".to_owned()
+        + &(speakers.start * 8..speakers.end * 8).map(row).collect::<String>()
+}
+
+#[test]
+fn per_speaker_normalisation_is_off_by_default_and_always_declared() {
+    let here = Workspace::new();
+    here.write("t.csv", table(0..6, true));
+    let plain = here.json("evaluate t.csv");
+    assert!(
+        plain["normalise"] == "none"
+            && plain["uar"].as_f64() < Some(0.7)
+            && !codes(&plain).contains(&"per-speaker")
+    );
+    let normalised = here.json("evaluate t.csv --normalise per-speaker --report r.html");
+    assert!(
+        normalised["normalise"] == "per-speaker"
+            && normalised["uar"] == 1.0
+            && codes(&normalised).contains(&"per-speaker")
+    );
+    assert!(here.read("r.html").contains("normalised per speaker"));
+
+    assert!(
+        here.ok("train t.csv --normalise per-speaker -o m.json")
+            .contains("Per-speaker normalisation is on")
+    );
+    here.write("new.csv", table(9..10, false));
+    here.fails("predict m.json new.csv", 1, &["at least 8 recordings", "--one-speaker"]);
+    let predictions = here.json("predict m.json new.csv --one-speaker");
+    assert_eq!(
+        predictions
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|p| p["label"].as_str().unwrap())
+            .collect::<String>(),
+        "abababab"
+    );
+    here.write("few.csv", "id,subject,x\nr,s,1\n");
+    here.fails("predict m.json few.csv", 1, &["subject s has only 1"]);
+}
+
+#[test]
+fn one_corpus_is_tested_on_another_over_their_shared_classes() {
+    let here = Workspace::with_voices();
+    for (class, pitch) in [("High", 250.0), ("low", 120.0), ("other", 180.0)] {
+        (1..4).for_each(|take| {
+            here.wav(&format!("new/{class}/s1_{take}.wav"), 16_000, &buzz(pitch, take, 16_000))
+        });
+    }
+    let command = "evaluate voices --test new --features spectral --classifier tree,knn";
+    let result = here.json(&format!("{command} --predictions p.csv"));
+    assert_eq!(
+        (&result["confusion"], &result["cv"], &result["rate"]),
+        (&json!([[3, 0], [0, 3]]), &json!("test:new"), &json!(8000.0))
+    );
+    assert!(
+        result["findings"].to_string().contains("left out: other")
+            && here.read("p.csv").contains("\nnew/High/s1_1.wav,high,high")
+    );
+    assert!(
+        here.ok(&format!("{command} --pattern {{label}}/{{subject}}_*")).contains("same people")
+    );
+    here.fails("evaluate new --test voices", 1, &["upper band"]);
+    here.fails("evaluate voices --test new --cv loso", 2, &["--cv"]);
+    here.write("apart.csv", "path,label\nnew/low/s1_1.wav,x\nnew/low/s1_2.wav,low\n");
+    here.fails("evaluate voices --test apart.csv", 1, &["fewer than two classes"]);
+}
+
+#[cfg(not(feature = "neural"))]
+#[test]
+fn the_encoder_recipe_says_how_to_get_it() {
+    Workspace::with_voices().fails(
+        "evaluate voices --recipe speech-encoder",
+        1,
+        &["--features neural"],
+    );
+}
+
+#[cfg(feature = "neural")]
+#[test]
+#[ignore = "downloads openai/whisper-tiny"]
+fn a_model_records_its_encoder_and_refuses_other_weights() {
+    let here = Workspace::with_voices();
+    here.ok("train voices --features whisper:model=openai/whisper-tiny,layers=[2] --resample 16000 --allow-upsample -o m.json");
+    here.wav("new.wav", 16_000, &buzz(265.0, 9, 16_000));
+    assert_eq!(here.json("predict m.json new.wav")[0]["label"], "high");
+    assert!(here.read("m.json").contains("openai/whisper-tiny"));
+    here.write("other.json", here.read("m.json").replace("blake3:", "blake3:0"));
+    here.fails("predict other.json new.wav", 1, &["not those that the model was trained with"]);
+    here.fails("predict m.json new.wav --weights voices", 1, &["config.json"]);
+}

@@ -1,0 +1,40 @@
+use std::sync::Arc;
+
+use realfft::{RealFftPlanner, RealToComplex};
+
+use crate::{Error, Framing, Window};
+
+/// A planned short-time power spectrum in `f32`, under a periodic Hann window, with no scaling.
+#[derive(Clone)]
+pub struct Spectrogram {
+    window: Vec<f32>,
+    hop: usize,
+    fft: Arc<dyn RealToComplex<f32>>,
+}
+
+impl Spectrogram {
+    /// Frames are padded with zeros to `nfft`.
+    pub fn new(framing: Framing, nfft: usize) -> Result<Self, Error> {
+        Error::require(nfft >= framing.length(), "nfft", nfft, "at least the frame length")?;
+        let window =
+            Window::Hann.periodic(framing.length()).into_iter().map(|w| w as f32).collect();
+        Ok(Self { window, hop: framing.hop(), fft: RealFftPlanner::new().plan_fft_forward(nfft) })
+    }
+
+    /// Shows `visit` the power in bins 0 to `nfft`/2 of each whole frame of `samples`.
+    pub fn for_each(&self, samples: &[f32], mut visit: impl FnMut(&[f32])) {
+        let (mut input, mut spectrum) = (self.fft.make_input_vec(), self.fft.make_output_vec());
+        let (mut work, mut power) = (self.fft.make_scratch_vec(), vec![0.0; spectrum.len()]);
+        for frame in samples.windows(self.window.len()).step_by(self.hop) {
+            input
+                .iter_mut()
+                .zip(frame.iter().zip(&self.window))
+                .for_each(|(out, (x, w))| *out = x * w);
+            input[frame.len()..].fill(0.0);
+            // The buffers were made by this plan, so the transform cannot fail.
+            _ = self.fft.process_with_scratch(&mut input, &mut spectrum, &mut work);
+            power.iter_mut().zip(&spectrum).for_each(|(power, x)| *power = x.norm_sqr());
+            visit(&power);
+        }
+    }
+}

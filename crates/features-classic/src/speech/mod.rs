@@ -1,0 +1,68 @@
+//! Pitch, loudness, voice quality and timbre over time, summarised by statistics.
+
+mod contours;
+mod cycles;
+mod formants;
+mod statistics;
+mod timbre;
+mod utterance;
+
+use contours::Analyser;
+pub use contours::Contours;
+use dsp_core::{Error, Extractor, Source, mean_over_pieces};
+use serde::{Deserialize, Serialize};
+use utterance::Utterance;
+
+/// A longer recording is measured in pieces of this many seconds.
+const PIECE_SECONDS: f64 = 20.0;
+
+/// Features of an utterance. The silence before and after it does not count.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SpeechSettings {
+    /// The lowest pitch that is sought, in Hz.
+    pub pitch_floor: f64,
+    /// The highest.
+    pub pitch_ceiling: f64,
+}
+
+impl Default for SpeechSettings {
+    fn default() -> Self {
+        Self { pitch_floor: 65.0, pitch_ceiling: 650.0 }
+    }
+}
+
+impl SpeechSettings {
+    /// Checks the settings, and plans for speech at `rate`.
+    pub fn plan(&self, rate: f64) -> Result<Speech, Error> {
+        Ok(Speech { analyser: Analyser::new(self, rate)? })
+    }
+}
+
+/// Planned [`SpeechSettings`].
+#[derive(Clone)]
+pub struct Speech {
+    analyser: Analyser,
+}
+
+impl Speech {
+    /// The frame-by-frame values that the features summarise.
+    pub fn contours(&self, samples: &[f64]) -> Result<Contours, Error> {
+        self.analyser.contours(samples)
+    }
+}
+
+impl Extractor for Speech {
+    fn columns(&self) -> Vec<String> {
+        Utterance::columns()
+    }
+
+    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
+        signal.require_rate(self.analyser.rate)?;
+        mean_over_pieces(signal, (PIECE_SECONDS * signal.rate()) as usize, |samples| {
+            let contours = self.contours(samples)?;
+            let utterance = Utterance::new(&contours)?;
+            Ok((utterance.values(), utterance.frames() as f64))
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Speech features, on voices whose pitch, roughness and formants are known.
+
+use std::f64::consts::{PI, TAU};
+
+use dsp_core::{Error, Extractor, Signal, mean};
+use features_classic::SpeechSettings;
+use tests::assert_close;
+
+const FORMANTS: [f64; 3] = [600.0, 1400.0, 2500.0];
+
+/// A vowel of one second whose periods and amplitudes alternate, differing by the given shares.
+fn vowel(rate: f64, pitch: f64, jitter: f64, shimmer: f64) -> Vec<f64> {
+    let (mut samples, mut onset) = (vec![0.0; rate as usize], 0.0);
+    for sign in [0.5, -0.5].into_iter().cycle().take(pitch as usize) {
+        for (n, sample) in samples
+            .iter_mut()
+            .enumerate()
+            .skip(((onset * rate) as usize).saturating_sub(20))
+            .take(40)
+        {
+            // A pulse between samples, with no aliasing.
+            let x = n as f64 - onset * rate + 1e-9;
+            *sample += 0.1 * (1.0 + sign * shimmer) * (PI * x).sin() / (PI * x)
+                * (-(x / 8.0).powi(2)).exp();
+        }
+        onset += (1.0 + sign * jitter) / pitch;
+    }
+    let higher = (3..).map(|khz| f64::from(khz) * 1000.0 + 500.0);
+    for hertz in FORMANTS.into_iter().chain(higher).take_while(|&hertz| hertz < rate / 2.0) {
+        let radius = (-PI * (100.0 + hertz / 20.0) / rate).exp();
+        for n in 2..samples.len() {
+            samples[n] += 2.0 * radius * (TAU * hertz / rate).cos() * samples[n - 1]
+                - radius * radius * samples[n - 2];
+        }
+    }
+    // The source falls by 6 dB an octave.
+    (1..samples.len()).for_each(|n| samples[n] += (1.0 - TAU * 100.0 / rate) * samples[n - 1]);
+    samples
+}
+
+fn features(samples: Vec<f64>) -> Result<Vec<f64>, Error> {
+    SpeechSettings::default().plan(16_000.0)?.extract(&Signal::new(samples, 16_000.0)?)
+}
+
+#[test]
+fn a_known_voice_is_measured_at_any_rate() {
+    for (rate, pitch, jitter, shimmer) in
+        [(8000.0, 90.0, 0.0, 0.0), (16_000.0, 120.0, 0.01, 0.0), (44_100.0, 105.0, 0.0, 0.06)]
+    {
+        let found = SpeechSettings::default()
+            .plan(rate)
+            .unwrap()
+            .contours(&vowel(rate, pitch, jitter, shimmer))
+            .unwrap();
+        assert_close(
+            "pitch",
+            found.pitch[5..95].iter().map(|p| p.unwrap().hertz),
+            [pitch; 90],
+            0.006,
+        );
+        assert_close(
+            &format!("formants at {rate} Hz"),
+            found.formants[50].unwrap().map(|[hertz, _]| hertz),
+            FORMANTS,
+            0.1,
+        );
+        let [periods, amplitudes] = [found.jitter, found.shimmer]
+            .map(|all| mean(&Vec::from_iter(all.into_iter().map(f64::from))));
+        assert_close("jitter", [periods], [jitter], 0.002);
+        assert_close("shimmer", [amplitudes], [shimmer], 0.015);
+    }
+}
+
+#[test]
+fn gain_changes_only_levels_and_silence_at_the_ends_changes_nothing() {
+    let columns = SpeechSettings::default().plan(16_000.0).unwrap().columns();
+    let padded = |silence: usize, gain: f64| {
+        let voice = vowel(16_000.0, 120.0, 0.01, 0.05);
+        let offset = mean(&voice);
+        features(
+            [
+                vec![0.0; silence],
+                voice.iter().map(|x| (x - offset) * gain).collect(),
+                vec![0.0; silence],
+            ]
+            .concat(),
+        )
+        .unwrap()
+    };
+    let plain = padded(1600, 1.0);
+    assert_eq!(plain.len(), columns.len());
+    assert_close("silence", padded(64_000, 1.0), plain.clone(), 1e-3);
+    for gain in [1e-6, 1e6] {
+        for ((name, scaled), plain) in columns.iter().zip(padded(1600, gain)).zip(&plain) {
+            let (contour, statistic) = name.rsplit_once('.').unwrap();
+            let is_level = ["loudness.level", "loudness.voiced", "mel."]
+                .iter()
+                .any(|own| contour.contains(own));
+            let share = if is_level {
+                1.0
+            } else {
+                f64::from(contour.contains("mfcc") && contour.ends_with(".0")) * 40f64.sqrt()
+            };
+            let shift = f64::from(statistic == "mean" || statistic.starts_with('p'))
+                * share
+                * 20.0
+                * gain.log10();
+            assert_close(name, [scaled - shift], [*plain], 5e-3);
+        }
+    }
+}
+
+#[test]
+fn what_is_not_speech_is_named_and_a_long_pause_is_not() {
+    let hiss = std::iter::successors(Some(1u32), |x| {
+        Some(x.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
+    });
+    assert!(matches!(features(hiss.take(8000).map(f64::from).collect()), Err(Error::Unvoiced)));
+    assert!(matches!(features(vec![0.3; 8000]), Err(Error::Flat)));
+    assert!(matches!(features(vec![0.3, 0.1, 0.2]), Err(Error::TooShort { .. })));
+    let late =
+        features([vec![0.0; 45 * 16_000], vowel(16_000.0, 200.0, 0.0, 0.0)].concat()).unwrap();
+    // The first statistic after the timing is the mean pitch, in semitones above 100 Hz.
+    assert_close("pitch", [late[9]], [12.0], 0.01);
+}

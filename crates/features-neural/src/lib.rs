@@ -1,0 +1,96 @@
+//! Speech features from a pretrained Whisper encoder: time averages of its hidden layers.
+//!
+//! The encoder needs this crate's cargo feature `encoder`. Its weights come from a folder, or by
+//! name from the Hugging Face hub, whose usual cache they share.
+//!
+//! ```no_run
+//! use dsp_core::Signal;
+//! use features_neural::WhisperSettings;
+//!
+//! let settings = WhisperSettings { model: "openai/whisper-tiny".into(), layers: vec![2, 3], ..Default::default() };
+//! let signal = Signal::new((0..16_000).map(|n| f64::from(n % 80) / 200.0).collect(), 16_000.0)?;
+//! assert_eq!(settings.plan(16_000.0)?.extract(&signal)?.len(), 2 * 384);
+//! # Ok::<(), dsp_core::Error>(())
+//! ```
+
+#[cfg(feature = "encoder")]
+mod whisper;
+
+use dsp_core::Extractor;
+use serde::{Deserialize, Serialize};
+
+/// Which encoder is run, and what is kept of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WhisperSettings {
+    /// A folder with `config.json` and `model.safetensors`, or else a name on the hub.
+    pub model: String,
+    /// The hub's branch or commit.
+    pub revision: String,
+    /// The layers whose outputs are kept, counted from 1. No later one is loaded or run.
+    pub layers: Vec<usize>,
+    /// Whether to give each unit's standard deviation over time, besides its mean.
+    pub spread: bool,
+}
+
+impl Default for WhisperSettings {
+    fn default() -> Self {
+        Self {
+            model: "openai/whisper-small".into(),
+            revision: "main".into(),
+            layers: vec![5, 6, 7],
+            spread: false,
+        }
+    }
+}
+
+impl WhisperSettings {
+    /// Loads the weights, after downloading them if need be. `rate` must be 16 kHz.
+    pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, dsp_core::Error> {
+        dsp_core::Error::require(
+            rate == 16_000.0,
+            "the rate",
+            rate,
+            "16000 for Whisper; set it in the recipe, or pass --resample",
+        )?;
+        #[cfg(feature = "encoder")]
+        return Ok(Box::new(whisper::Whisper::load(self)?));
+        #[cfg(not(feature = "encoder"))]
+        Err(Error::NotBuilt.into())
+    }
+}
+
+/// Why an encoder cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The cargo feature is off.
+    #[error(
+        "this build has no neural encoder; install one that has with `cargo install --locked --path crates/cli --features neural`, or use --recipe speech"
+    )]
+    NotBuilt,
+    /// The weights could not be fetched.
+    #[error(
+        "{model} is not a folder, and could not be fetched from the Hugging Face hub ({cause}); check the name and the network, or give a folder with its config.json and model.safetensors"
+    )]
+    Fetch {
+        /// The model's name.
+        model: String,
+        /// What the hub's client said.
+        cause: String,
+    },
+    /// A file is not part of a Whisper model.
+    #[error("{}: {cause}; it must be a Whisper model as the transformers library saves one", path.display())]
+    Weights {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+impl From<Error> for dsp_core::Error {
+    fn from(error: Error) -> Self {
+        Self::Source(Box::new(error))
+    }
+}

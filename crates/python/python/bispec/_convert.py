@@ -1,0 +1,54 @@
+"""What callers pass, in the forms that the compiled part takes."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Path: TypeAlias = str | os.PathLike[str]
+
+
+def floats(x: ArrayLike) -> Floats:
+    """Integers keep their values: nothing is rescaled."""
+    if np.ma.is_masked(x):
+        raise ValueError("the array has masked values; fill or remove them")
+    array = np.asarray(x)
+    if array.dtype.kind not in "fiu":
+        raise TypeError(f"an array of real numbers is needed, not of {array.dtype}")
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def channels_of(x: ArrayLike) -> list[Floats]:
+    """As in a .npy file, the longer side of a two-dimensional array is time."""
+    array = floats(x)
+    if array.ndim not in (1, 2) or array.size == 0:
+        raise ValueError(f"a signal is samples, or channels by samples, not of shape {array.shape}")
+    array = np.atleast_2d(array)
+    return list(array if array.shape[0] < array.shape[1] else array.T)
+
+
+def existing(path: Path) -> str:
+    """Raise the usual OSError if there is nothing at `path`."""
+    os.stat(path)
+    return os.fspath(path)
+
+
+def to_json(settings: Mapping[str, object]) -> str:
+    """Leave out what is None, and accept paths and NumPy's numbers."""
+
+    def plain(value: object) -> object:
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)  # type: ignore[call-overload]
+
+    given = {key: value for key, value in settings.items() if value is not None}
+    return json.dumps(given, default=plain, allow_nan=False)
+
+
+def warn(messages: Iterable[str], depth: int = 0) -> None:
+    """`depth` counts the calls between this one's caller and the public function."""
+    for message in messages:
+        warnings.warn(message, stacklevel=3 + depth)

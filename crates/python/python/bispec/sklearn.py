@@ -1,0 +1,69 @@
+"""A scikit-learn transformer from signals to features."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from ._convert import Floats, Path
+from ._features import array_settings, feature_names
+from ._input import open_signals
+from ._table import extracted
+
+__all__ = ["FeatureExtractor"]
+
+
+class FeatureExtractor(TransformerMixin, BaseEstimator):
+    """Gives a row for each signal, as `bispec.extract` does. It learns nothing, so it cannot leak.
+
+    X is a list of signals of any lengths, or an array with one in each row. Only the recipe's
+    features are used, and not its steps or classifier.
+    """
+
+    def __init__(
+        self,
+        rate: float = 16_000,
+        recipe: Path | None = None,
+        *,
+        features: str | None = None,
+        channels: Sequence[str] | None = None,
+    ) -> None:
+        self.rate = rate
+        self.recipe = recipe
+        self.features = features
+        self.channels = channels
+
+    def fit(self, X: Iterable[ArrayLike], y: object = None) -> "FeatureExtractor":
+        """Check the settings."""
+        self.get_feature_names_out()
+        return self
+
+    def transform(self, X: Iterable[ArrayLike]) -> Floats:
+        """Measure the signals, in parallel."""
+        # A data frame iterates over its columns' names.
+        signals = list(np.asarray(X) if hasattr(X, "iloc") else X)
+        settings = array_settings(self.rate, self.recipe, {"features": self.features})
+        table, _ = extracted(open_signals(signals, self.channels, settings))
+        if [name.split("#")[0] for name in table.ids] != [
+            f"signal {i}" for i in range(len(signals))
+        ]:
+            raise ValueError(
+                "the recipe cuts these signals into other than one row each; pass one window in each, or use bispec.extract"
+            )
+        if table.columns != list(self.get_feature_names_out()):
+            raise ValueError("signals of several channels need those named with channels=")
+        return table.values
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The names of the columns."""
+        names = feature_names(
+            self.rate, self.recipe, channels=self.channels, features=self.features
+        )
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Any:  # noqa: ANN401
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

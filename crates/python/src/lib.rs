@@ -1,0 +1,30 @@
+//! `bispec._native`, the compiled part of the Python package.
+//!
+//! Numbers cross as flat `float64` arrays, and everything else as JSON. The Python modules beside
+//! this one give them their shapes and names.
+
+#![cfg(feature = "bindings")]
+
+mod input;
+mod model;
+mod runtime;
+mod settings;
+mod signals;
+mod table;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::input::Input;
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::signals::{higher_order, read};
+    #[pymodule_export]
+    use crate::table::save_table;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,65 @@
+//! The keyword arguments, which are the command's options.
+
+use std::path::PathBuf;
+
+use pipeline::{Input, Normalise, Options, Recipe};
+use serde::Deserialize;
+
+use crate::runtime::Failure;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    recipe: Option<String>,
+    features: Option<String>,
+    reduce: Option<String>,
+    classifier: Option<String>,
+    normalise: Option<Normalise>,
+    pattern: Option<String>,
+    classes: Vec<String>,
+    pub(crate) rate: Option<f64>,
+    resample: Option<f64>,
+    allow_upsample: bool,
+    skip_bad: bool,
+    cache: Option<PathBuf>,
+    library: Option<PathBuf>,
+    shard: Option<String>,
+    predicting: bool,
+    pub(crate) cv: Option<String>,
+    pub(crate) seed: u64,
+}
+
+impl Settings {
+    pub(crate) fn options(&self) -> Result<Options, Failure> {
+        if [self.rate, self.resample].into_iter().flatten().any(|hertz| hertz <= 0.0) {
+            return Err("a rate must be above 0 Hz".into());
+        }
+        Ok(Options {
+            pattern: self.pattern.as_deref().map(str::parse).transpose()?,
+            classes: self.classes.clone(),
+            rate: self.rate,
+            resample: self.resample,
+            allow_upsample: self.allow_upsample,
+            skip_bad: self.skip_bad,
+            cache: self.cache.clone(),
+            library: self.library.clone(),
+            shard: self.shard.as_deref().map(str::parse).transpose()?,
+            predicting: self.predicting,
+            timeline: None,
+        })
+    }
+
+    pub(crate) fn recipe(&self, input: &Input) -> Result<Recipe, pipeline::Error> {
+        let mut recipe =
+            self.recipe.as_deref().map_or_else(|| input.default_recipe(), Recipe::load)?;
+        recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
+        let parts = [&self.features, &self.reduce, &self.classifier].into_iter().zip([
+            Recipe::with_features,
+            Recipe::with_reduce,
+            Recipe::with_classifier,
+        ]);
+        parts
+            .filter_map(|(text, replace)| Some((text.as_deref()?, replace)))
+            .try_fold(recipe, |recipe, (text, replace)| replace(recipe, text))
+    }
+}

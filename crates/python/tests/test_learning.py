@@ -1,0 +1,97 @@
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import bispec
+from bispec.sklearn import FeatureExtractor
+
+PATTERN = "{label}/{subject}_*"
+
+
+def test_scores_and_findings_are_the_commands(corpus, command):
+    words = [
+        corpus,
+        "--recipe",
+        "paper-entire",
+        "--pattern",
+        PATTERN,
+        "--cv",
+        "kfold:3",
+        "--seed",
+        "4",
+    ]
+    options = {"pattern": PATTERN, "cv": "kfold:3", "seed": 4}
+    assert bispec.evaluate(corpus, "paper-entire", **options) == command("evaluate", *words)
+    findings = bispec.audit(corpus, "paper-entire", **options)
+    assert findings == command("audit", *words)["findings"]
+    assert "subject-overlap" in [finding["code"] for finding in findings]
+
+
+def test_a_table_of_arrays_is_scored_with_subjects_held_out():
+    labels, noise = np.arange(60) % 2, np.random.default_rng(0).normal(size=(60, 3))
+    table = bispec.Table(noise + 9 * labels[:, None], labels, subjects=np.arange(60) // 10)
+    result = bispec.evaluate(table, classifier="svm")
+    assert (result["cv"], result["uar"], result["classes"]) == ("subjects:5", 1, ["0", "1"])
+    assert (
+        bispec.evaluate(table, test=bispec.Table(9 * labels[:, None] - noise, 1 - labels))["uar"]
+        == 0
+    )
+    with pytest.raises(ValueError, match="labels"):
+        bispec.evaluate(bispec.Table(noise, labels[1:]))
+
+
+def test_models_pass_between_python_and_the_command(corpus, voices, command, tmp_path):
+    command("train", corpus, "-o", tmp_path / "theirs.json")
+    bispec.train(bispec.extract_table(corpus), "speech").save(tmp_path / "ours.json")
+    assert (tmp_path / "ours.json").read_bytes() == (tmp_path / "theirs.json").read_bytes()
+    model = pickle.loads(pickle.dumps(bispec.load_model(tmp_path / "theirs.json")))
+    predictions = model.predict(corpus)
+    assert predictions == command("predict", tmp_path / "ours.json", corpus)
+    x = voices[predictions[0]["id"]]
+    assert (
+        model.predict(np.c_[x, x] / 32768, rate=8000)[0]["probabilities"]
+        == predictions[0]["probabilities"]
+    )
+    with pytest.raises(TypeError, match="32768"):
+        model.predict(x, rate=8000)
+    with pytest.raises(OSError, match="cannot be written"):
+        model.save(tmp_path)
+
+
+def test_an_edited_table_no_longer_claims_its_recipe(corpus):
+    table = bispec.extract_table(corpus, "paper-entire")
+    table.values[:, 0] *= 1000
+    with pytest.raises(ValueError, match="cannot be measured alike"):
+        bispec.train(table).predict(corpus)
+
+
+def test_the_transformer_works_in_a_parallel_search(voices):
+    X = [x[: 3000 + 7 * i] / 32768 for i, x in enumerate(voices.values())]
+    y = [name.split("/")[0] for name in voices]
+    steps = make_pipeline(FeatureExtractor(8000), StandardScaler(), LogisticRegression())
+    grid = {"featureextractor__recipe": ["paper-entire", "speech"]}
+    search = pickle.loads(pickle.dumps(GridSearchCV(steps, grid, cv=2, n_jobs=2).fit(X, y)))
+    assert list(search.predict(X)) == y
+    extractor = FeatureExtractor(8000, "paper-entire")
+    assert extractor.get_feature_names_out()[0] == "amp"
+    assert np.array_equal(extractor.transform(X)[5], bispec.extract(X[5], 8000, "paper-entire"))
+    with pytest.raises(ValueError, match="one row each"):
+        FeatureExtractor(8000, "emg").transform([np.tile(X[0], 2)])
+
+
+def test_dask_gives_the_commands_table(corpus, command, tmp_path):
+    example = Path(__file__).parents[1] / "examples/dask_extract.py"
+    subprocess.run(
+        [sys.executable, example, corpus, tmp_path / "dask.csv", "--shards", "5"], check=True
+    )
+    command("extract", corpus, "-o", tmp_path / "one.csv")
+    for ending in ["csv", "csv.bispec.json"]:
+        assert (tmp_path / f"dask.{ending}").read_text() == (tmp_path / f"one.{ending}").read_text()

@@ -1,0 +1,29 @@
+use learn_core::{Error, FeatureTable, Fit, Training, Transform};
+use ndarray::Axis;
+
+use crate::Standard;
+
+/// With fewer rows than this, a subject's mean and deviation say more about the rows' classes than about the subject.
+pub const LEAST_ROWS_PER_SUBJECT: usize = 8;
+
+/// Scales each subject's rows to mean 0 and deviation 1 in every column.
+///
+/// Unlike a [`Step`](crate::Step), this learns from test rows too: from their values, and never
+/// their labels. A subject's result depends on that subject's rows alone.
+pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
+    let unnamed = || Error::Unsuitable("some rows have no subject".into());
+    let subjects =
+        table.subjects().filter(|subjects| subjects.find("").is_none()).ok_or_else(unnamed)?;
+    let mut members = vec![Vec::new(); subjects.names().len()];
+    subjects.codes().iter().enumerate().for_each(|(row, &subject)| members[subject].push(row));
+    let mut values = table.values().to_owned();
+    for (name, rows) in subjects.names().iter().zip(members) {
+        if rows.len() < LEAST_ROWS_PER_SUBJECT {
+            return Err(Error::Unsuitable(format!("subject {name} has only {}", rows.len())));
+        }
+        let own = Training::unlabelled(values.select(Axis(0), &rows))?;
+        let scaled = Standard::default().fit(&own)?.transform(own.values())?;
+        rows.iter().zip(scaled.rows()).for_each(|(&row, new)| values.row_mut(row).assign(&new));
+    }
+    table.clone().with_values(values)
+}

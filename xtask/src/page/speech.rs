@@ -1,0 +1,28 @@
+//! What to use in place of the paper's features.
+
+use pipeline::Run;
+use report::evaluation::add_findings;
+use report::{Document, percent};
+
+/// `papers` are the paper's runs, of which those on the same folds are shown beside `speech`.
+pub(super) fn add(page: &mut Document, speech: &Run, papers: &[Run]) {
+    let own = &speech.evaluation;
+    let alike = papers.iter().filter(|run| run.evaluation.cv == own.cv);
+    let best = alike.map(|run| run.evaluation.scores.uar).fold(0.0, f64::max);
+    let interval = own.intervals.as_ref().map_or(String::new(), |i| {
+        format!(" (95% interval {} to {})", percent(i.uar.low), percent(i.uar.high))
+    });
+    page.heading("What to use instead").paragraph(format!(
+        "This is not from the paper. On the same recordings and folds, the `speech` recipe has a UAR \
+         of {}{interval}, where the best of the paper's four runs has {}. {} It is the default of \
+         `bispec evaluate` and `bispec train`.",
+        percent(own.scores.uar),
+        percent(best),
+        own.protocol,
+    ));
+    let caveats = own
+        .findings
+        .iter()
+        .filter(|finding| ["skipped", "no-subjects", "one-subject"].contains(&finding.code));
+    add_findings(page, &Vec::from_iter(caveats.cloned()));
+}
