@@ -37,5 +37,11 @@ pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
 
 /// Writes rows as CSV in which text stays text.
 pub(crate) fn write_csv(path: &Path, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
+    if path.exists() && store::companion_path(path).exists() {
+        bail!(Usage(format!(
+            "{} is a feature table; choose another name for the output",
+            path.display()
+        )));
+    }
     Ok(store::write_atomically(path, |out| delimited::write(out, rows))?)
 }

@@ -138,10 +138,7 @@ pub(crate) fn recognise(entries: &mut [Entry]) -> Layout {
 /// are never classes.
 fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
     let paths: Vec<Vec<&str>> = entries.iter().map(|e| e.id.split('/').collect()).collect();
-    let first = paths.first()?;
-    let shared =
-        |&depth: &usize| paths.iter().all(|p| p.len() > depth + 1 && p[depth] == first[depth]);
-    let depth = (0..).take_while(shared).count();
+    let depth = crate::people::shared_depth(&paths);
     let folder = |path: &Vec<&str>| (path.len() > depth + 1).then(|| path[depth].to_owned());
     let direct = paths.iter().filter(|path| path.len() == depth + 2).count();
     let sides = ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];

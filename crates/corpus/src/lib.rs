@@ -22,6 +22,7 @@ mod folder;
 mod layout;
 mod manifest;
 mod pattern;
+mod people;
 mod sorting;
 
 use std::path::{Path, PathBuf};
@@ -117,6 +118,7 @@ impl Corpus {
         } else if name.to_lowercase().ends_with(".zip") {
             sorting::sort(archive::files(path)?)
         } else if signal_io::is_recording_name(&name)
+            || name.ends_with(".dat")
             || signal_io::is_table_name(&name) && !is_manifest()
         {
             (vec![folder::one_file(path)], Vec::new())
@@ -127,6 +129,7 @@ impl Corpus {
         if entries.is_empty() {
             return Err(Problem::NoRecordings);
         }
+        notes.extend(sorting::describe_unused(&others));
         let mut passed_over: Vec<String> = others.into_iter().map(|file| file.id).collect();
         passed_over.sort();
         if !listed {

@@ -61,19 +61,40 @@ pub(crate) fn sort(files: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
     (recordings, others)
 }
 
+fn is_document(file: &Entry) -> bool {
+    let name = file.id.rsplit('/').next().unwrap_or_default().to_lowercase();
+    ["readme", "licen", "sha256", "md5", "changes", "notes"]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
 /// A table that is empty or damaged counts too, so that it is named and not passed over.
 fn is_signal(file: &Entry) -> bool {
-    let name = file.id.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let is_document = ["readme", "licen", "sha256", "md5", "changes", "notes"]
-        .iter()
-        .any(|start| name.starts_with(start));
     let is_broken = || {
         matches!(
             signal_io::Header::read(&file.bytes, None),
             Err(signal_io::Error::Empty | signal_io::Error::LfsPointer)
         )
     };
-    is_table_name(&name)
-        && !is_document
-        && (name.ends_with(".npy") || text_kind(&file.bytes) != TextKind::Other || is_broken())
+    is_table_name(&file.id)
+        && !is_document(file)
+        && (file.id.to_lowercase().ends_with(".npy")
+            || text_kind(&file.bytes) != TextKind::Other
+            || is_broken())
+}
+
+/// A note on those of the files passed over that could be recordings, annotations or a manifest.
+pub(crate) fn describe_unused(others: &[Entry]) -> Option<String> {
+    let could_matter = |file: &&Entry| {
+        is_annotations(file)
+            || is_table_name(&file.id)
+                && !is_document(file)
+                && (!file.id.to_lowercase().ends_with(".txt") || is_signal(file))
+    };
+    let mut ids: Vec<&str> = others.iter().filter(could_matter).map(|file| &*file.id).collect();
+    ids.sort_unstable();
+    let (count, shown) = (ids.len(), ids[..ids.len().min(5)].join(", "));
+    (count > 0).then(|| format!(
+            "Tables or annotation files that are not used: {count} ({shown}). To use a manifest, give its own \
+             path. To use the others, list them in a manifest, under `path` or `annotations`."))
 }

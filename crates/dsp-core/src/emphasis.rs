@@ -7,9 +7,6 @@ pub struct PreEmphasised<'a> {
 }
 
 impl<'a> PreEmphasised<'a> {
-    /// The usual coefficient for speech.
-    pub const SPEECH: f64 = 0.97;
-
     /// Wraps `source`. The coefficient lies between 0 and 1.
     pub fn new(source: Box<dyn Source + 'a>, coefficient: f64) -> Result<Self, Error> {
         let valid = (0.0..=1.0).contains(&coefficient);

@@ -21,7 +21,7 @@ pub enum Error {
         needed: usize,
     },
     /// A sample is NaN or infinite.
-    #[error("sample {index} is NaN or infinite")]
+    #[error("sample {index} is NaN or infinite; fill it in, or cut the recording there")]
     NotFinite {
         /// Position of the first such sample, from zero.
         index: usize,

@@ -60,7 +60,7 @@ impl<T: Float> Spectrum<T> {
     }
 
     /// The sum of the window's squares.
-    pub fn window_energy(&self) -> f64 {
+    pub(crate) fn window_energy(&self) -> f64 {
         self.window_energy
     }
 

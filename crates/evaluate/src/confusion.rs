@@ -75,7 +75,7 @@ impl Confusion {
     }
 
     /// Each class against the rest. A matrix holds no ROC areas, so those are left out.
-    pub fn class_rates(&self) -> Vec<Rates> {
+    pub(crate) fn class_rates(&self) -> Vec<Rates> {
         let total = self.total();
         let rates = |(class, support): (usize, usize)| {
             let (hits, predicted) = (self.0[class][class], self.predicted(class));

@@ -8,7 +8,8 @@ pub enum Error {
     /// No row has a class.
     #[error(
         "there are no labels; put each class in its own folder, describe the paths with --pattern \
-         '{{subject}}/{{label}}_*', or give a manifest or table with a `label` column. To label by annotations, use a recipe with [segments]"
+         '{{subject}}/{{label}}_*', or give a manifest or table with a `label` column. To label by \
+         annotations, use a recipe with [segments], such as eeg, ecg or emg"
     )]
     NoLabels,
     /// Some rows lack a class or a subject.

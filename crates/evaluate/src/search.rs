@@ -7,6 +7,7 @@ use crate::Confusion;
 ///
 /// It is a learner itself, so under [`cross_validate`](crate::cross_validate) the search is nested.
 /// Its inner folds keep the training groups whole: they hold out subjects whenever the outer ones do.
+/// With only one group there is nothing to hold out, and the middle candidate is taken.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Search<L> {
     /// The learners. The first of equals wins, and a lone one is simply fitted.
@@ -41,7 +42,11 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
         let count = self.candidates.len();
         Error::require(count > 0, "the number of candidates", count, "at least 1")?;
         let inner_uars = if count > 1 { self.inner_uars(training)? } else { Vec::new() };
-        let chosen = matrix::argmax(inner_uars.iter().copied());
+        let chosen = if inner_uars.is_empty() {
+            count / 2
+        } else {
+            matrix::argmax(inner_uars.iter().copied())
+        };
         Ok(Searched { chosen, inner_uars, model: self.candidates[chosen].fit(training)? })
     }
 }
@@ -51,9 +56,7 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
         Error::require(self.folds > 1, "search_folds", self.folds, "at least 2")?;
         let folds = training.folds(self.folds);
         if folds.is_empty() {
-            let cause = "a search needs two subjects or recordings in each training set; add \
-                         data, or fix the settings and remove [search]";
-            return Err(Error::Unsuitable(cause.into()));
+            return Ok(Vec::new());
         }
         let mut outcomes = vec![Vec::new(); self.candidates.len()];
         for fold in folds {

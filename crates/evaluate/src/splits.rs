@@ -155,8 +155,8 @@ impl Splits {
             Cv::Loo => {
                 format!("Each of {groups} recordings was scored by a model trained on the rest.")
             }
-            Cv::Across { name, training_rows } => format!(
-                "A model was trained on {training_rows} rows of one corpus, and scored on the classes that it shares with {name}."
+            Cv::Across { name, .. } => format!(
+                "A model was trained on one corpus, and scored on the classes that it shares with {name}."
             ),
             Cv::Given(split) => format!(
                 "Subjects were held out as {} lists them, in {count} test fold{}.",

@@ -10,7 +10,7 @@ const FORMANTS: [f64; 3] = [600.0, 1400.0, 2500.0];
 
 /// A vowel of one second whose periods and amplitudes alternate, differing by the given shares.
 fn vowel(rate: f64, pitch: f64, jitter: f64, shimmer: f64) -> Vec<f64> {
-    let (mut samples, mut onset) = (vec![0.0; rate as usize], 0.0);
+    let (mut samples, mut onset) = (vec![0.0; rate as usize], 0.004);
     for sign in [0.5, -0.5].into_iter().cycle().take(pitch as usize) {
         for (n, sample) in samples
             .iter_mut()
@@ -53,8 +53,8 @@ fn a_known_voice_is_measured_at_any_rate() {
             .contours(&vowel(rate, pitch, jitter, shimmer))
             .unwrap();
         assert_close(
-            "pitch",
-            found.pitch[5..95].iter().map(|p| p.unwrap().hertz),
+            &format!("pitch at {rate} Hz"),
+            found.pitch[5..95].iter().map(|p| p.map_or(0.0, |p| p.hertz)),
             [pitch; 90],
             0.006,
         );

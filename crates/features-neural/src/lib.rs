@@ -66,7 +66,7 @@ impl WhisperSettings {
 pub enum Error {
     /// The cargo feature is off.
     #[error(
-        "this build has no neural encoder; install one that has with `cargo install --locked --path crates/cli --features neural`, or use --recipe speech"
+        "this build has no neural encoder; install one that has with `cargo install --locked --path crates/cli --features neural`"
     )]
     NotBuilt,
     /// The weights could not be fetched.

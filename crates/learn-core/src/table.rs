@@ -69,6 +69,23 @@ impl FeatureTable {
         names.map_or_else(|| vec![""; self.ids.len()], |names| names.rows().collect())
     }
 
+    /// The named columns alone, in that order. The error lists those that it lacks.
+    pub fn select<'a>(&self, columns: &'a [String]) -> Result<Self, Vec<&'a String>> {
+        let positions: HashMap<&String, usize> = self.columns.iter().zip(0..).collect();
+        let order: Option<Vec<usize>> =
+            columns.iter().map(|name| positions.get(name).copied()).collect();
+        let order = order.ok_or_else(|| {
+            Vec::from_iter(columns.iter().filter(|name| !positions.contains_key(name)))
+        })?;
+        Ok(Self {
+            columns: columns.to_vec(),
+            values: self.values.select(Axis(1), &order),
+            ids: self.ids.clone(),
+            labels: self.labels.clone(),
+            subjects: self.subjects.clone(),
+        })
+    }
+
     /// Replaces the values by as many others.
     pub fn with_values(self, values: Array2<f64>) -> Result<Self, Error> {
         Ok(Self {

@@ -1,13 +1,33 @@
 //! Training on one corpus and testing on another.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use evaluate::{Cv, Finding, list};
 use learn_core::{Categories, FeatureTable, name_key};
 
-use crate::{BadFile, Dataset, Error};
+use crate::{BadFile, Dataset, Error, Normalise, Recipe};
+
+/// How a dataset is made up of two corpora.
+#[derive(Debug, Clone)]
+pub(crate) struct Across {
+    pub(crate) cv: Cv,
+    /// Both, with all their classes. Normalising only the shared ones would use the test labels.
+    whole: FeatureTable,
+    kept: Vec<bool>,
+}
 
 impl Dataset {
+    /// The table that `recipe`'s steps start from.
+    pub(crate) fn normalised(&self, recipe: &Recipe) -> Result<Cow<'_, FeatureTable>, Error> {
+        match self.across.as_ref().filter(|_| recipe.normalise != Normalise::None) {
+            Some(Across { whole, kept, .. }) => {
+                Ok(Cow::Owned(recipe.normalise.apply(whole)?.filter(|row| kept[row])))
+            }
+            None => recipe.normalise.apply(&self.table),
+        }
+    }
+
     /// This dataset's rows and then those of `test`, which is called `name`, in the classes that both have.
     pub fn against(mut self, test: &Self, name: &str) -> Result<Self, Error> {
         let [ours, theirs] = [&self.table, &test.table]
@@ -33,35 +53,40 @@ impl Dataset {
         let spelled = Categories::new(
             theirs.rows().map(|class| ours.find(class).map_or(class, |code| &ours.names()[code])),
         );
-        let tested = test
-            .table
-            .clone()
-            .with_id_prefix(&prefix)
-            .with_subjects(marked)?
-            .with_labels(spelled)?;
-        let [trained, tested] =
-            [(&self.table, &ours, &left_out[0]), (&tested, &theirs, &left_out[1])].map(
-                |(table, labels, out)| {
-                    table.filter(|row| !out.contains(&labels.names()[labels.codes()[row]]))
-                },
-            );
+        let tested = test.table.select(self.table.columns()).map_err(|missing| {
+            Error::Mismatch(format!("{name} lacks these columns: {}", list(missing)))
+        })?;
+        let whole = FeatureTable::concatenate(&[
+            &self.table,
+            &tested.with_id_prefix(&prefix).with_subjects(marked)?.with_labels(spelled)?,
+        ])?;
+        let sides = [&ours, &theirs].into_iter().zip(&left_out);
+        let kept: Vec<bool> = sides
+            .flat_map(|(labels, out)| {
+                labels.rows().map(|class| !out.iter().any(|own| own == class))
+            })
+            .collect();
 
         let keys: BTreeSet<String> =
-            trained.or_unknown(trained.subjects()).into_iter().map(name_key).collect();
+            self.table.or_unknown(self.table.subjects()).into_iter().map(name_key).collect();
         let namesakes: BTreeSet<&str> = subjects
             .into_iter()
             .filter(|own| !own.is_empty() && keys.contains(&name_key(own)))
             .collect();
-        let training_rows = trained.ids().len();
-        self.table = FeatureTable::concatenate(&[&trained, &tested])?;
-        let copies = self.table.originals()[training_rows..]
-            .iter()
-            .filter(|&&row| row < training_rows)
-            .count();
+        let training_rows = kept[..self.table.ids().len()].iter().filter(|&&kept| kept).count();
+        self.table = whole.filter(|row| kept[row]);
+        let originals = self.table.originals();
+        let copied: BTreeSet<_> = originals[training_rows..].iter().collect();
+        let copies = originals[..training_rows].iter().filter(|row| copied.contains(row)).count();
+        if copies == training_rows {
+            return Err(Error::Mismatch(format!(
+                "{name} holds a copy of every training row; test on other recordings"
+            )));
+        }
         let notes = [
             (!left_out.concat().is_empty()).then(|| format!("Only one corpus has these classes, so they are left out: {}.", left_out.concat().join(", "))),
             (!namesakes.is_empty()).then(|| format!("Both corpora have subjects called {}. If they are the same people, the score is not one for new people.", list(namesakes))),
-            (copies > 0).then(|| format!("{copies} rows of {name} are copies of training rows, which were therefore not trained on.")),
+            (copies > 0).then(|| format!("Training rows left out because {name} has a copy of them: {copies}.")),
         ];
         self.findings.extend(
             notes.into_iter().flatten().map(|message| Finding { code: "cross-corpus", message }),
@@ -72,7 +97,8 @@ impl Dataset {
             .iter()
             .map(|file| BadFile::new(&format!("{prefix}{}", file.id), &file.cause));
         self.origin.iter_mut().for_each(|origin| origin.skipped.extend(skipped.clone()));
-        self.across = Some(Cv::Across { name: name.into(), training_rows });
+        self.across =
+            Some(Across { cv: Cv::Across { name: name.into(), training_rows }, whole, kept });
         Ok(self)
     }
 }

@@ -22,11 +22,12 @@ pub(crate) fn open(extraction: &Extraction, options: &Options) -> Result<Option<
         skip_bad: _,
         shard: _,
     } = options;
-    let of_segments = extraction.segments.as_ref().map(|_| (classes, predicting));
+    let of_segments = extraction.segments.as_ref().map(|_| classes);
     // Instruction sets round differently.
     let settings = (
         extraction,
         of_segments,
+        predicting,
         rate,
         allow_upsample,
         timeline,
@@ -52,7 +53,8 @@ pub(crate) fn measure(
             .iter()
             .map(|file| file.name().rsplit('.').next().unwrap_or_default().into())
             .collect();
-        let settings = (endings, entry.rate, entry.label.is_some(), entry.annotations.is_some());
+        let settings =
+            (endings, entry.rate, plan.own_label(entry) as u8, entry.annotations.is_some());
         cache.key(&settings, files.into_iter().map(|file| Ok(file.open()?.0))).ok()
     };
     let before = key();

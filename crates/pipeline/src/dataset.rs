@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use evaluate::{Cv, Finding, list};
+use evaluate::{Finding, list};
 use learn_core::FeatureTable;
 use serde::{Deserialize, Serialize};
 
+use crate::across::Across;
 use crate::{BadFile, Error, Extraction, Recipe, Shard};
 
 /// How a table was made. It is saved beside the table.
@@ -24,7 +25,7 @@ pub struct Origin {
 }
 
 /// What is known of a recording apart from its features.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     /// Its duration.
     pub seconds: f64,
@@ -40,8 +41,8 @@ pub struct Dataset {
     /// How it was made, unless another tool made it.
     pub origin: Option<Origin>,
     pub(crate) findings: Vec<Finding>,
-    /// The split between two corpora, if it holds two.
-    pub(crate) across: Option<Cv>,
+    /// How it is made up, if it holds two corpora.
+    pub(crate) across: Option<Across>,
 }
 
 impl From<FeatureTable> for Dataset {
@@ -120,7 +121,7 @@ impl Dataset {
             None => {
                 let message = format!(
                     "The table's own columns are scored. Only the steps and classifier of {} are \
-                     used. Give the recordings to use its features too.",
+                     used. Give the recordings to use its features too. If this file is a signal, pass its --rate.",
                     recipe.name
                 );
                 dataset.findings.push(Finding { code: "table", message });

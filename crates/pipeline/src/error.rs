@@ -46,7 +46,7 @@ pub enum Error {
     Mismatch(String),
     /// Per-speaker normalisation lacks what it needs.
     #[error(
-        "per-speaker normalisation needs at least {least} recordings of each speaker, given together, \
+        "per-speaker normalisation needs at least {least} recordings or separate windows of each speaker, given together, \
          with a mix of classes like that in training, but {0}. Name the speakers with --pattern or a \
          manifest's `subject` column; in predict, --one-speaker takes all the input as one",
         least = reduce::LEAST_ROWS_PER_SUBJECT

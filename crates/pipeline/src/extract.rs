@@ -1,73 +1,20 @@
 //! Recordings to a feature table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use corpus::{Entry, Layout};
+use corpus::Entry;
 use dsp_core::Signal;
 use evaluate::{Finding, list};
 use learn_core::{Categories, FeatureTable, map_jobs};
 use ndarray::Array2;
-use prepare::{Cleaning, Segmenting};
-use serde::{Deserialize, Serialize};
 
 use crate::measure::{Measured, Plan};
 use crate::signal::{Cause, header};
 use crate::{
-    BadFile, ChannelChoice, Dataset, Error, FeatureSet, Origin, Progress, Recipe, Recordings,
-    SignalSettings, cache, names,
+    BadFile, Dataset, Error, Extraction, Origin, Progress, Recipe, Recordings, SignalSettings,
+    cache, names,
 };
-
-/// Everything that a recording's features depend on, other than the recording.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Extraction {
-    /// With the rate and channels fixed.
-    pub signal: SignalSettings,
-    /// The cleaning steps.
-    pub prepare: Vec<Cleaning>,
-    /// How recordings are cut into rows, if they are.
-    pub segments: Option<Segmenting>,
-    /// The feature sets.
-    pub features: Vec<FeatureSet>,
-    /// A checksum of the weights of each set that has any.
-    pub weights: Vec<String>,
-}
-
-impl Extraction {
-    fn new(recipe: &Recipe, signal: SignalSettings) -> Self {
-        Self {
-            signal,
-            prepare: recipe.prepare.clone(),
-            segments: recipe.segments.clone(),
-            features: recipe.features.clone(),
-            weights: Vec::new(),
-        }
-    }
-
-    /// Makes `recipe` measure exactly this.
-    pub fn write_into(&self, recipe: &mut Recipe) {
-        Self {
-            signal: recipe.signal,
-            prepare: recipe.prepare,
-            segments: recipe.segments,
-            features: recipe.features,
-            weights: _,
-        } = self.clone();
-    }
-
-    /// Whether `recipe` would measure the same things, at some rate.
-    pub(crate) fn follows(&self, recipe: &Recipe) -> bool {
-        let (ours, theirs) = (&self.signal, &recipe.signal);
-        let channels_agree = ours.channels == theirs.channels
-            || matches!(
-                (&ours.channels, &theirs.channels),
-                (ChannelChoice::Named(_), ChannelChoice::Rule(_))
-            );
-        channels_agree
-            && ours.pre_emphasis == theirs.pre_emphasis
-            && *self == Self { weights: self.weights.clone(), ..Self::new(recipe, ours.clone()) }
-    }
-}
 
 /// Runs `job` on each recording in parallel. Failures are added to `bad`.
 pub(crate) fn for_each<'a, T: Send>(
@@ -99,7 +46,8 @@ impl Recordings {
 
     /// The names of the columns that [`extract`](Self::extract) would give. Only headers are read.
     pub fn columns(&self, recipe: &Recipe) -> Result<Vec<String>, Error> {
-        Ok(Plan::new(&self.resolve(recipe, &mut Vec::new())?, &self.options)?.columns)
+        Ok(Plan::new(&self.resolve(recipe, &mut Vec::new())?, &self.options, self.corpus.layout)?
+            .columns)
     }
 
     fn resolve(&self, recipe: &Recipe, findings: &mut Vec<Finding>) -> Result<Extraction, Error> {
@@ -113,11 +61,15 @@ impl Recordings {
         if headers.is_empty() {
             return Err(Error::BadFiles { total: bad.len(), files: bad });
         }
-        Ok(Extraction::new(recipe, recipe.signal.resolve(&headers, &self.options, findings)?))
+        let is_unit_free =
+            recipe.prepare.iter().any(|step| matches!(step, prepare::Cleaning::Normalise {}));
+        let signal = recipe.signal.resolve(&headers, &self.options, findings)?;
+        let signal = if is_unit_free { signal } else { signal.with_units(&headers)? };
+        Ok(Extraction::new(recipe, signal))
     }
 
     /// Extracts with settings that are already resolved, such as a model's.
-    pub fn extract_as(
+    pub(crate) fn extract_as(
         &self,
         recipe: &str,
         extraction: &Extraction,
@@ -133,7 +85,7 @@ impl Recordings {
                 "the model works at {fixed} Hz; leave out --resample"
             )));
         }
-        let plan = Plan::new(extraction, options)
+        let plan = Plan::new(extraction, options, self.corpus.layout)
             .map_err(|cause| Error::Recipe { name: recipe.into(), cause: cause.to_string() })?;
         let weights = plan.fingerprints();
         if !extraction.weights.is_empty() && extraction.weights != weights {
@@ -146,7 +98,7 @@ impl Recordings {
         let mut measured = for_each(entries, &mut bad, progress, |entry| {
             match cache::measure(cache.as_ref(), &plan, entry)? {
                 found if self.needs_labels && !found.is_annotated && entry.label.is_none() => {
-                    Err("it has neither a label nor annotations".into())
+                    Err("it has no label, and no annotations that the recipe can use: beats, or spans that last".into())
                 }
                 found => Ok(found),
             }
@@ -167,11 +119,17 @@ impl Recordings {
         .concat();
         let recordings =
             measured.iter().map(|(entry, measured)| (entry.id.clone(), measured.facts)).collect();
-        let mut table = self.table(measured, plan.columns)?;
+        let mut table = self.table(measured, plan.columns, &mut findings)?;
         if extraction.segments.is_some() && !options.predicting {
             // A shard may well lack a class that the corpus has.
             let classes = if options.shard.is_some() { &[][..] } else { &options.classes };
-            table = names::settle(table, classes, &mut findings)?;
+            table = names::settle(table, classes, &mut findings).map_err(|error| match error {
+                // The notes often say why a class gave no rows.
+                Error::UnknownClass { .. } => Error::Mismatch(
+                    findings.iter().fold(error.to_string(), |all, note| all + "\n" + &note.message),
+                ),
+                other => other,
+            })?;
         }
         let listing = || {
             blake3::hash(
@@ -203,8 +161,7 @@ impl Recordings {
             )?;
             let (recording, (_, rate)) =
                 (settings.open(entry, &self.options)?, settings.names_and_rates().remove(0));
-            let source =
-                settings.condition(&recording.channels[0], rate, self.options.allow_upsample)?;
+            let source = settings.condition(&recording.channels[0], rate, &self.options)?;
             Ok(Signal::excerpt(&*source, (start * source.rate()) as usize, most(source.rate()))?)
         };
         read().map_err(|cause| Error::BadFiles {
@@ -217,24 +174,22 @@ impl Recordings {
         &self,
         measured: Vec<(&Entry, Measured)>,
         columns: Vec<String>,
+        findings: &mut Vec<Finding>,
     ) -> Result<FeatureTable, Error> {
-        let (mut ids, mut labels, mut subjects, mut values) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (entry, Measured { rows, is_annotated, .. }) in measured {
-            // Where annotations give the classes, a folder is a person, and failing that so is a recording.
-            let folder =
-                entry.label.as_deref().filter(|_| self.corpus.layout == Layout::FolderPerClass);
-            let record = entry.id.rsplit_once('.').map_or(&*entry.id, |(stem, _)| stem);
-            let record = if self.shares_one_folder() {
-                record.rsplit('/').next().unwrap_or(record)
-            } else {
-                record
-            };
-            let subject = entry
-                .subject
-                .as_deref()
-                .or(is_annotated.then_some(folder.unwrap_or(record)))
-                .unwrap_or("");
+        let likely: BTreeMap<&String, String> = self
+            .corpus
+            .entries
+            .iter()
+            .map(|entry| &entry.id)
+            .zip(self.corpus.likely_subjects())
+            .collect();
+        let (mut ids, mut labels, mut subjects, mut values, mut assumed) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), BTreeSet::new());
+        for (entry, Measured { rows, is_annotated, subject, .. }) in measured {
+            let (stated, guess) =
+                (entry.subject.clone().or(subject), likely.get(&entry.id).filter(|_| is_annotated));
+            assumed.extend(guess.filter(|_| stated.is_none()));
+            let subject = stated.or(guess.cloned()).unwrap_or_default();
             for row in rows
                 .into_iter()
                 .filter(|row| row.label.is_some() || !is_annotated || !self.needs_labels)
@@ -246,23 +201,23 @@ impl Recordings {
                     || entry.id.clone(),
                     |span| FeatureTable::window_id(&entry.id, span),
                 ));
-                subjects.push(subject);
+                subjects.push(subject.clone());
                 values.extend(row.values);
             }
+        }
+        if assumed.len() > 1 {
+            let message = format!(
+                "Nothing names the subjects, so each of these is taken as one person: {}. If one person \
+                 is behind several, a score is too high; name them with --pattern or a manifest.",
+                list(assumed)
+            );
+            findings.push(Finding { code: "assumed-subjects", message });
         }
         learn_core::Error::same_size("values", ids.len() * columns.len(), values.len())?;
         let values = Array2::from_shape_vec((ids.len(), columns.len()), values).unwrap_or_default();
         Ok(FeatureTable::new(ids, columns, values)?
             .with_labels(Categories::new(labels))?
             .with_subjects(Categories::new(subjects))?)
-    }
-
-    fn shares_one_folder(&self) -> bool {
-        let folder = |entry: Option<&'_ Entry>| {
-            entry.and_then(|entry| entry.id.rsplit_once('/').map(|(folder, _)| folder.to_owned()))
-        };
-        self.corpus.layout != Layout::Manifest
-            && folder(self.corpus.entries.first()) == folder(self.corpus.entries.last())
     }
 }
 

@@ -1,49 +1,14 @@
 //! Opens whatever the user names, and settles its classes and subjects.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use corpus::{Corpus, Entry, Pattern};
+use corpus::{Corpus, Entry};
 use evaluate::Finding;
-use learn_core::{Categories, FeatureTable, name_key};
-use signal_io::TextKind;
-use store::TableFormat;
+use learn_core::Categories;
 
-use crate::names::{kept_rows, settle, unify};
-use crate::{BadFile, Dataset, Error, Extraction, Progress, Recipe, Shard, shard};
-
-/// How to read an input.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// Where labels and subjects stand in the paths.
-    pub pattern: Option<Pattern>,
-    /// The classes to keep. If empty, all are kept.
-    pub classes: Vec<String>,
-    /// The rate of files that state none.
-    pub rate: Option<f64>,
-    /// The rate to work at, in place of the recipe's.
-    pub resample: Option<f64>,
-    /// Whether to accept recordings below the working rate, though they lack its upper band.
-    pub allow_upsample: bool,
-    /// If set, each recording is cut into windows of this length and step, in seconds.
-    pub timeline: Option<(f64, f64)>,
-    /// Whether rows are for prediction, so that no annotation may place or label them.
-    pub predicting: bool,
-    /// Whether to go on without the recordings that cannot be used.
-    pub skip_bad: bool,
-    /// A folder in which each recording's features are kept, and looked for.
-    pub cache: Option<PathBuf>,
-    /// The file that holds this code, if it is not the running program. The cache is keyed by it.
-    pub library: Option<PathBuf>,
-    /// The part of the corpus to extract. Settings are still resolved from all of it.
-    pub shard: Option<Shard>,
-}
-
-impl Options {
-    pub(crate) fn wants(&self, class: &str) -> bool {
-        self.classes.is_empty() || self.classes.iter().any(|own| name_key(own) == name_key(class))
-    }
-}
+use crate::input_table::{is_table, read_table, settle_table};
+use crate::names::{kept_rows, unify};
+use crate::{BadFile, Dataset, Error, Extraction, Options, Progress, Recipe, shard};
 
 /// Recordings that have been listed but not yet read.
 #[derive(Clone)]
@@ -182,7 +147,7 @@ impl Recordings {
     pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, Error> {
         let entries = &mut corpus.entries;
         let mut findings: Vec<_> =
-            corpus.notes.drain(..).map(|message| Finding { code: "manifest", message }).collect();
+            corpus.notes.drain(..).map(|message| Finding { code: "listing", message }).collect();
         let labels = Categories::new(entries.iter().map(|e| e.label.as_deref().unwrap_or("")));
         let subjects = Categories::new(entries.iter().map(|e| e.subject.as_deref().unwrap_or("")));
         let labels = unify(&labels, "class", &mut findings)?;
@@ -216,86 +181,4 @@ impl Recordings {
         let cause = format!("no label was found for it ({} layout)", self.corpus.layout);
         Ok((entries, strays.iter().map(|entry| BadFile::new(&entry.id, &cause)).collect()))
     }
-}
-
-/// Columns of numbers are a signal if they have time stamps or no header, or if a rate is given.
-fn is_table(path: &Path, rate: Option<f64>) -> Result<bool, Error> {
-    let name = path.to_string_lossy().to_lowercase();
-    if !path.is_file() || name.ends_with(".zip") || signal_io::is_recording_name(&name) {
-        return Ok(false);
-    }
-    match TableFormat::of(path) {
-        Ok(TableFormat::Arff) => return Ok(true),
-        Ok(TableFormat::Npy) => return Ok(store::companion_path(path).exists()),
-        _ => {}
-    }
-    match signal_io::text_kind(&(Arc::new(path.to_path_buf()) as _)) {
-        TextKind::Signal if signal_io::is_table_name(&name) => return Ok(false),
-        TextKind::Numbers if rate.is_some() => return Ok(false),
-        _ => {}
-    }
-    let text = delimited::read_text(path, store::MAX_TABLE_BYTES);
-    Ok(!corpus::is_manifest(path, &text.map_err(|cause| Error::Text { path: path.into(), cause })?))
-}
-
-fn read_table(path: &Path) -> Result<Dataset, Error> {
-    let store::StoredTable { table, origin, notes } = store::read_table(path)?;
-    let findings = notes.into_iter().map(|message| Finding { code: "table", message }).collect();
-    Ok(Dataset { origin: origin.flatten(), findings, ..table.into() })
-}
-
-fn settle_table(mut dataset: Dataset, path: &Path, options: &Options) -> Result<Dataset, Error> {
-    let findings = &mut dataset.findings;
-    let (labels, subjects) = names_in_table(&dataset.table, options, findings)
-        .map_err(|problem| corpus::Error { path: path.into(), problem })?;
-    dataset.table = settle(
-        dataset.table.with_labels(labels)?.with_subjects(subjects)?,
-        &options.classes,
-        findings,
-    )?;
-    if let Some((shard, _)) = dataset
-        .origin
-        .as_ref()
-        .and_then(|origin| origin.shard.as_ref())
-        .filter(|(shard, _)| shard.count > 1)
-    {
-        findings.push(Finding { code: "table", message: format!("This is only shard {shard} of its corpus. Give the others beside it to use them all.") });
-    }
-    if options.resample.is_some_and(|rate| Some(rate) != dataset.rate()) {
-        return Err(Error::Mismatch(
-            "a feature table cannot be resampled; give the recordings".into(),
-        ));
-    }
-    Ok(dataset)
-}
-
-/// A table's labels and subjects. A pattern, or a known corpus's names, can supply them from its ids.
-fn names_in_table(
-    table: &FeatureTable,
-    options: &Options,
-    findings: &mut Vec<Finding>,
-) -> Result<(Categories, Categories), corpus::Problem> {
-    let named =
-        Corpus::of_ids(table.recordings().rows().map(String::from), options.pattern.as_ref())?;
-    let mut choose = |what: &str, own: Option<&Categories>, read: fn(&Entry) -> &Option<String>| {
-        let found =
-            Categories::new(named.entries.iter().map(|entry| read(entry).as_deref().unwrap_or("")));
-        let any = found.names().iter().any(|name| !name.is_empty());
-        match own {
-            Some(own) if !any || options.pattern.is_none() => return own.clone(),
-            None if any && options.pattern.is_none() => {
-                let message = format!(
-                    "The table names no {what}, so they were read from its ids ({} layout).",
-                    named.layout
-                );
-                findings.push(Finding { code: "table", message });
-            }
-            _ => {}
-        }
-        found
-    };
-    Ok((
-        choose("labels", table.labels(), |e| &e.label),
-        choose("subjects", table.subjects(), |e| &e.subject),
-    ))
 }

@@ -1,12 +1,13 @@
 //! One recording to its rows.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use corpus::Entry;
+use corpus::{Entry, Layout};
 use dsp_core::{Annotation, Extractor, Signal, Source};
-use prepare::{Anchor, LabelSource, Segmenting, Stretch};
+use prepare::{Anchor, OwnLabel, Segment, Segmenting, Stretch, Windows};
 use serde::{Deserialize, Serialize};
-use signal_io::Recording;
+use signal_io::{Piece, Recording};
 
 use crate::signal::Cause;
 use crate::{ChannelChoice, Error, Extraction, Facts, Options};
@@ -15,6 +16,7 @@ use crate::{ChannelChoice, Error, Extraction, Facts, Options};
 pub(crate) struct Plan<'a> {
     extraction: &'a Extraction,
     options: &'a Options,
+    layout: Layout,
     /// The channels as they are read, each with its working rate.
     channels: Vec<(String, f64)>,
     /// The feature sets for each signal of a row.
@@ -32,10 +34,12 @@ pub(crate) struct Row {
 }
 
 /// What one recording gives.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Measured {
     pub(crate) facts: Facts,
     pub(crate) rows: Vec<Row>,
+    /// Who the file itself says was recorded.
+    pub(crate) subject: Option<String>,
     /// Whether the rows' labels come from annotations.
     pub(crate) is_annotated: bool,
     /// Windows that could not be measured, such as the pauses in speech.
@@ -44,7 +48,11 @@ pub(crate) struct Measured {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(extraction: &'a Extraction, options: &'a Options) -> Result<Self, Error> {
+    pub(crate) fn new(
+        extraction: &'a Extraction,
+        options: &'a Options,
+        layout: Layout,
+    ) -> Result<Self, Error> {
         let (signal, segments) = (&extraction.signal, extraction.segments.as_ref());
         let channels = signal.names_and_rates();
         let is_used_up = |name: &str| {
@@ -83,7 +91,7 @@ impl<'a> Plan<'a> {
             }
             tracks.push(sets);
         }
-        Ok(Self { extraction, options, channels, tracks, columns })
+        Ok(Self { extraction, options, layout, channels, tracks, columns })
     }
 
     fn values(
@@ -109,6 +117,7 @@ impl<'a> Plan<'a> {
         let mut recording = signal.open(entry, self.options)?;
         let finds_beats =
             matches!(segments, Some(Segmenting::Events(events)) if events.around == Anchor::Beats);
+        // A long recording is known to be flat only once it has been read.
         let is_flat = |recording: &Recording| {
             !finds_beats && recording.channels.iter().all(|channel| channel.is_flat())
         };
@@ -117,90 +126,129 @@ impl<'a> Plan<'a> {
         }
         let annotations = self.annotations(entry, &mut recording)?;
         let channels = recording.channels.iter().zip(&self.channels);
-        let sources = channels.map(|(channel, &(_, rate))| {
-            signal.condition(channel, rate, self.options.allow_upsample)
-        });
-        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let sources = channels
+            .map(|(channel, &(_, rate))| signal.condition(channel, rate, self.options))
+            .collect::<Result<Vec<_>, _>>()?;
         let sources: Vec<&dyn Source> = sources.iter().map(|source| &**source).collect();
 
-        let (mut rows, mut gaps) = (Vec::new(), Vec::new());
-        let whole = |values| Row { span: None, label: None, values };
-        let mut window =
-            |span: Range<f64>, label: Option<String>, context: Vec<f64>, signals: &[Signal]| {
-                match label
-                    .as_deref()
-                    .is_none_or(|class| self.options.wants(class))
-                    .then(|| self.values(context, signals))
-                {
-                    Some(Ok(values)) => rows.push(Row { span: Some(span), label, values }),
-                    Some(Err(cause)) => gaps.push((span, cause.to_string())),
-                    None => {}
-                }
-            };
-        let mut single = None;
-        // With nothing to clean or cut, long audio is streamed.
+        let mut found = Measured {
+            is_annotated: annotations.is_some(),
+            subject: recording.subject.clone(),
+            notes: recording.notes.clone(),
+            ..Measured::default()
+        };
         if prepare.is_empty() && segments.is_none() && recording.pieces.len() == 1 {
-            match self.options.timeline {
-                None => single = Some(self.values(Vec::new(), &sources)?),
-                Some((seconds, step)) => {
-                    prepare::stream_windows(&sources, seconds, step, &mut |span, signals| {
-                        window(span, None, Vec::new(), &signals)
-                    })?
-                }
-            }
+            self.stream(&sources, &mut found)?;
         } else {
-            let timeline = self.options.timeline.map(|(seconds, step)| {
-                Segmenting::Windows(prepare::Windows {
-                    seconds,
-                    step: Some(step),
-                    ..Default::default()
-                })
-            });
-            for mut stretch in self.stretches(&recording, &sources)? {
-                prepare.iter().try_for_each(|step| step.apply(&mut stretch))?;
-                let is_short = |windows: &prepare::Windows| {
-                    annotations.is_none()
-                        && recording.pieces.len() == 1
-                        && stretch.seconds() < windows.seconds
-                };
-                match segments
-                    .as_ref()
-                    .or(timeline.as_ref())
-                    .filter(|cut| !matches!(cut, Segmenting::Windows(windows) if is_short(windows)))
-                {
-                    Some(cut) => cut.cut(&stretch, annotations.as_deref(), &mut |s| {
-                        window(s.span, s.label, s.context, &s.signals)
-                    })?,
-                    None if recording.pieces.len() == 1 => {
-                        single = Some(self.values(Vec::new(), &stretch.signals)?)
-                    }
-                    None => window(
-                        stretch.start..stretch.start + stretch.seconds(),
-                        None,
-                        Vec::new(),
-                        &stretch.signals,
-                    ),
-                }
+            self.cut(&recording, &sources, annotations.as_deref(), &mut found)?;
+        }
+        if is_flat(&recording) {
+            return Err(dsp_core::Error::Flat.into());
+        }
+        match found.gaps.first() {
+            _ if !found.rows.is_empty() => {}
+            Some((_, cause)) => return Err(format!("no window could be measured: {cause}").into()),
+            None if finds_beats && !found.is_annotated => {
+                found.notes.push("no heartbeats were found, so it gives no rows".into())
+            }
+            None => {
+                found.notes.push("no window fits within a wanted class, so it gives no rows".into())
             }
         }
-        rows.extend(single.map(whole));
         let first = &recording.channels[0];
-        let (facts, mut notes) =
-            (Facts { seconds: first.seconds()?, rate: first.rate() }, recording.notes.clone());
-        match (is_flat(&recording), gaps.first()) {
-            (true, _) => return Err(dsp_core::Error::Flat.into()),
-            (_, Some((_, cause))) if rows.is_empty() => {
-                return Err(format!("no window could be measured: {cause}").into());
+        Ok(Measured { facts: Facts { seconds: first.seconds()?, rate: first.rate() }, ..found })
+    }
+
+    /// With nothing to clean or cut, a recording of any length needs little memory.
+    fn stream(&self, sources: &[&dyn Source], found: &mut Measured) -> Result<(), dsp_core::Error> {
+        match self.options.timeline {
+            Some((seconds, step)) => {
+                prepare::stream_windows(sources, seconds, step, &mut |span, signals| {
+                    self.add(Segment { span, label: None, signals, context: Vec::new() }, found)
+                })
             }
-            _ if rows.is_empty() && annotations.is_none() && finds_beats => {
-                notes.push("no heartbeats were found, so it gives no rows".into())
-            }
-            _ if rows.is_empty() => {
-                notes.push("no window fits within a wanted class, so it gives no rows".into())
-            }
-            _ => {}
+            None => self
+                .values(Vec::new(), sources)
+                .map(|values| found.rows.push(Row { span: None, label: None, values })),
         }
-        Ok(Measured { facts, rows, is_annotated: annotations.is_some(), gaps, notes })
+    }
+
+    fn cut(
+        &self,
+        recording: &Recording,
+        sources: &[&dyn Source],
+        annotations: Option<&[Annotation]>,
+        found: &mut Measured,
+    ) -> Result<(), Cause> {
+        let timeline = self.options.timeline.map(|(seconds, step)| {
+            Segmenting::Windows(Windows { seconds, step: Some(step), ..Default::default() })
+        });
+        let (segments, is_whole) =
+            (self.extraction.segments.as_ref().or(timeline.as_ref()), recording.pieces.len() == 1);
+        let (mut classes, mut end) = (BTreeSet::new(), 0.0);
+        for mut stretch in self.stretches(recording, sources)? {
+            self.extraction.prepare.iter().try_for_each(|step| step.apply(&mut stretch))?;
+            end = stretch.start + stretch.seconds();
+            let context = match segments {
+                Some(Segmenting::Windows(windows))
+                    if is_whole && annotations.is_none() && end < windows.seconds =>
+                {
+                    windows.context(&stretch.signals)
+                }
+                Some(segments) => {
+                    segments.cut(&stretch, annotations, &mut |segment| {
+                        classes.extend(segment.label.clone());
+                        self.add(segment, found);
+                    })?;
+                    continue;
+                }
+                None => Vec::new(),
+            };
+            match is_whole {
+                true => found.rows.push(Row {
+                    span: None,
+                    label: None,
+                    values: self.values(context, &stretch.signals)?,
+                }),
+                false => self.add(
+                    Segment {
+                        span: stretch.start..end,
+                        label: None,
+                        signals: stretch.signals,
+                        context,
+                    },
+                    found,
+                ),
+            }
+        }
+        found.notes.extend(
+            segments
+                .zip(annotations)
+                .into_iter()
+                .flat_map(|(segments, all)| segments.losses(all, &classes, end)),
+        );
+        Ok(())
+    }
+
+    fn add(&self, Segment { span, label, signals, context }: Segment, found: &mut Measured) {
+        if label.as_deref().is_none_or(|class| self.options.wants(class)) {
+            match self.values(context, &signals) {
+                Ok(values) => found.rows.push(Row { span: Some(span), label, values }),
+                Err(cause) => found.gaps.push((span, cause.to_string())),
+            }
+        }
+    }
+
+    pub(crate) fn own_label(&self, entry: &Entry) -> OwnLabel {
+        match &entry.label {
+            _ if self.options.predicting => OwnLabel::Sought,
+            Some(_) if entry.annotations.is_some() || signal_io::is_table_name(&entry.id) => {
+                OwnLabel::None
+            }
+            Some(_) if self.layout == Layout::FolderPerClass => OwnLabel::Guessed,
+            Some(_) => OwnLabel::Stated,
+            None => OwnLabel::None,
+        }
     }
 
     /// The annotations that place and label the segments, if any do.
@@ -210,32 +258,12 @@ impl<'a> Plan<'a> {
         recording: &mut Recording,
     ) -> Result<Option<Vec<Annotation>>, Cause> {
         let Some(segments) = &self.extraction.segments else { return Ok(None) };
-        let mut all = std::mem::take(&mut recording.annotations);
-        if let Some(file) = &entry.annotations {
-            all = signal_io::read_annotations(file, &entry.bytes)
-                .map_err(|cause| format!("{}: {cause}", file.name()))?;
-        }
-        let (is_explicit, predicting) = (
-            entry.annotations.is_some() || signal_io::is_table_name(&entry.id),
-            self.options.predicting,
-        );
-        let used = match segments {
-            Segmenting::Events(events) => {
-                events.around != Anchor::Beats || !predicting && !all.is_empty()
-            }
-            Segmenting::Windows(windows) if !predicting => {
-                let any = all.iter().any(|annotation| annotation.duration > 0.0);
-                let settled = is_explicit || entry.label.is_none() || !windows.labels.0.is_empty();
-                if windows.label_from == LabelSource::Auto && any && !settled {
-                    recording.notes.push("its own label is used, and not its annotations; set label_from in the recipe to choose".into());
-                }
-                let background = windows.background.is_some();
-                windows.label_from == LabelSource::Annotations
-                    || windows.label_from == LabelSource::Auto && (any || background) && settled
-            }
-            _ => false,
+        let all = match &entry.annotations {
+            Some(file) => signal_io::read_annotations(file, &entry.bytes)
+                .map_err(|cause| format!("{}: {cause}", file.name()))?,
+            None => std::mem::take(&mut recording.annotations),
         };
-        Ok(used.then_some(all))
+        Ok(segments.uses(&all, self.own_label(entry), &mut recording.notes)?.then_some(all))
     }
 
     fn stretches(
@@ -245,18 +273,15 @@ impl<'a> Plan<'a> {
     ) -> Result<Vec<Stretch>, Cause> {
         let mut signals =
             sources.iter().map(|&source| Signal::collect(source)).collect::<Result<Vec<_>, _>>()?;
-        let mut stretches = Vec::new();
-        for piece in recording.pieces.iter().rev() {
-            let signals = signals
+        let stretch = |piece: &Piece| Stretch {
+            start: piece.start,
+            names: self.channels.iter().map(|(name, _)| name.clone()).collect(),
+            signals: signals
                 .iter_mut()
                 .map(|signal| signal.split_off((piece.offset * signal.rate()).round() as usize))
-                .collect();
-            stretches.push(Stretch {
-                start: piece.start,
-                names: self.channels.iter().map(|(name, _)| name.clone()).collect(),
-                signals,
-            });
-        }
+                .collect(),
+        };
+        let mut stretches: Vec<_> = recording.pieces.iter().rev().map(stretch).collect();
         stretches.reverse();
         Ok(stretches)
     }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use learn_core::{Categories, FeatureTable, Fit, Predict, Training, matrix};
-use ndarray::Axis;
+use evaluate::Finding;
+use learn_core::{Categories, FeatureTable, Fit, Predict, Ranges, Training, matrix};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::names::kept_rows;
 use crate::{
     Dataset, Error, Extraction, FeatureSet, FittedLearner, Input, Normalise, Progress, Recipe,
 };
@@ -26,6 +27,7 @@ pub struct Model {
     pub columns: Vec<String>,
     /// What it was trained on.
     pub trained_on: TrainedOn,
+    ranges: Ranges,
     parameters: FittedLearner,
 }
 
@@ -53,6 +55,8 @@ pub struct Prediction {
     pub class: usize,
     /// The probability of each class.
     pub probabilities: Vec<f64>,
+    /// Whether many of its features lie outside their range in training.
+    pub unfamiliar: bool,
 }
 
 impl Prediction {
@@ -65,7 +69,23 @@ impl Prediction {
             (entry["recording"], entry["start"], entry["end"]) =
                 (recording.into(), span.start.into(), span.end.into());
         }
+        if self.unfamiliar {
+            entry["unfamiliar"] = true.into();
+        }
         entry
+    }
+
+    /// A warning about those of `predictions` that are unfamiliar, if any are.
+    pub fn warning(predictions: &[Self]) -> Option<Finding> {
+        let ids: Vec<_> = predictions.iter().filter(|p| p.unfamiliar).map(|p| &p.id).collect();
+        let message = format!(
+            "Unlike the training data, with many features outside its range: {} of {} ({}). Do not trust \
+             their labels. Check the level, units and equipment, and that they are not pauses.",
+            ids.len(),
+            predictions.len(),
+            evaluate::list(&ids)
+        );
+        (!ids.is_empty()).then_some(Finding { code: "unfamiliar", message })
     }
 }
 
@@ -100,6 +120,7 @@ impl Model {
                 seed,
                 chosen: search.candidates[fitted.chosen].variant.clone(),
             },
+            ranges: Ranges::of(table.values()),
             parameters: fitted.model,
         })
     }
@@ -150,27 +171,45 @@ impl Model {
 
     /// Classifies each row. Columns are matched by name, and any others are passed over.
     pub fn predict(&self, table: &FeatureTable) -> Result<Vec<Prediction>, Error> {
-        let positions: std::collections::HashMap<_, _> = table.columns().iter().zip(0..).collect();
-        let missing: Vec<_> =
-            self.columns.iter().filter(|name| !positions.contains_key(name)).collect();
-        if !missing.is_empty() {
-            return Err(Error::Mismatch(format!(
+        let lacks = |missing: Vec<&String>| {
+            Error::Mismatch(format!(
                 "the model needs columns that the table lacks: {}. If it is a signal, pass its --rate",
                 evaluate::list(missing)
-            )));
-        }
-        let table = self.recipe.normalise.apply(table)?;
-        let order: Vec<usize> = self.columns.iter().map(|name| positions[name]).collect();
-        let probabilities =
-            self.parameters.probabilities(table.values().select(Axis(1), &order).view())?;
+            ))
+        };
+        let selected = table.select(&self.columns).map_err(lacks)?;
+        let table = self.recipe.normalise.apply(&selected)?;
+        let probabilities = self.parameters.probabilities(table.values())?;
         let sound = !self.classes.is_empty()
             && matrix::check(probabilities.view(), self.classes.len()).is_ok();
         learn_core::Error::intact(sound, "classes and parameters")?;
-        let prediction = |(id, row): (&String, ndarray::ArrayView1<'_, f64>)| Prediction {
-            id: id.clone(),
+        let prediction = |(index, row): (usize, ndarray::ArrayView1<'_, f64>)| Prediction {
+            id: table.ids()[index].clone(),
             class: matrix::argmax(row.iter().copied()),
             probabilities: row.to_vec(),
+            unfamiliar: self.ranges.excludes(table.values().row(index)),
         };
-        Ok(table.ids().iter().zip(probabilities.rows()).map(prediction).collect())
+        Ok(probabilities.rows().into_iter().enumerate().map(prediction).collect())
+    }
+
+    /// Leaves only `classes` to choose among, with their probabilities scaled to sum to 1.
+    pub fn restrict(
+        &self,
+        predictions: &mut [Prediction],
+        classes: &[String],
+    ) -> Result<(), Error> {
+        let kept = kept_rows(&Categories::new(&self.classes), classes)?;
+        for Prediction { class, probabilities, .. } in
+            predictions.iter_mut().filter(|_| kept.contains(&false))
+        {
+            probabilities
+                .iter_mut()
+                .zip(&kept)
+                .for_each(|(p, &kept)| *p = if kept { p.max(f64::MIN_POSITIVE) } else { 0.0 });
+            let total: f64 = probabilities.iter().sum();
+            probabilities.iter_mut().for_each(|p| *p /= total);
+            *class = matrix::argmax(probabilities.iter().copied());
+        }
+        Ok(())
     }
 }

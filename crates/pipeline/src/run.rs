@@ -44,7 +44,11 @@ pub struct Run {
 impl Dataset {
     /// Deals the rows into folds. A dataset made by [`against`](Self::against) has its own split.
     pub fn splits(&self, cv: Option<Cv>, seed: u64) -> Result<Splits, Error> {
-        Ok(Splits::new(&self.table, self.across.clone().or(cv), seed)?)
+        Ok(Splits::new(
+            &self.table,
+            self.across.as_ref().map(|across| across.cv.clone()).or(cv),
+            seed,
+        )?)
     }
 
     /// Scores `recipe`'s steps and classifier on `splits`, and audits the result.
@@ -54,7 +58,7 @@ impl Dataset {
         splits: &Splits,
         with_importance: bool,
     ) -> Result<Run, Error> {
-        let table = recipe.normalise.apply(&self.table)?;
+        let table = self.normalised(recipe)?;
         let (search, permuter) = (recipe.learner()?, Permuter::new(&table, splits));
         let (mut evaluation, folds) =
             cross_validate_with(&table, splits, &search, |fitted, rows| {
@@ -116,9 +120,9 @@ impl Dataset {
             .notice()
             .map(|text| Finding { code: "per-speaker", message: text.into() });
         let of_splits = splits.into_iter().flat_map(|splits| audit::of_splits(&self.table, splits));
-        // Two corpora differ in many ways that are no fault, so only the one trained on is searched.
-        let trained = match self.across {
-            Some(Cv::Across { training_rows, .. }) => {
+        // Two corpora differ in many ways that are no fault, so most checks see only the one trained on.
+        let trained = match self.across.as_ref().map(|across| &across.cv) {
+            Some(&Cv::Across { training_rows, .. }) => {
                 Cow::Owned(self.table.filter(|row| row < training_rows))
             }
             _ => Cow::Borrowed(&self.table),
@@ -130,6 +134,10 @@ impl Dataset {
             .chain(audit::of_table(&trained, measurement, seed)?)
             .chain(of_splits)
             .collect();
+        if self.across.is_some() && findings.iter().all(|finding| finding.code != "near-duplicates")
+        {
+            findings.extend(audit::near_duplicates(&self.table, seed)?);
+        }
         if let Some(facts) = self.facts(&trained) {
             let (seconds, rates): (Vec<f64>, Vec<f64>) =
                 facts.iter().map(|f| (f.seconds, f.rate)).unzip();

@@ -1,14 +1,13 @@
-//! The rate and channels that a recipe works at, settled once for a whole corpus.
+//! The rate and channels that a recipe works at, and opening a recording by them.
 
 use std::collections::BTreeMap;
 
 use corpus::Entry;
 use dsp_core::{PreEmphasised, Resampled, Signal, Source};
-use evaluate::{Finding, list};
 use serde::{Deserialize, Serialize};
-use signal_io::{Channel, Channels, Header, Recording};
+use signal_io::{Channel, ChannelInfo, Channels, Header, Recording};
 
-use crate::{Error, Options};
+use crate::Options;
 
 /// A channel of up to this many samples is prepared once and held, not prepared for each pass.
 const HELD_SAMPLES: f64 = 2e6;
@@ -48,6 +47,9 @@ pub struct SignalSettings {
     /// Named channels that keep a lower rate of their own. It is filled in from the corpus.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub channel_rates: BTreeMap<String, f64>,
+    /// Each channel's unit, if any states one and units matter. It is filled in from the corpus.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub units: Vec<String>,
 }
 
 impl Default for SignalSettings {
@@ -59,6 +61,7 @@ impl Default for SignalSettings {
             max_rate: None,
             pre_emphasis: 0.0,
             channel_rates: BTreeMap::new(),
+            units: Vec::new(),
         }
     }
 }
@@ -73,118 +76,7 @@ pub(crate) fn header(entry: &Entry, options: &Options) -> Result<Header, Cause> 
 
 const NO_SIGNALS: &str = "it holds no signals; if it annotates a recording, name it NAME-hypnogram.edf, or list it under `annotations` in a manifest";
 
-/// The channels at a file's highest rate, but for BioSemi's trigger channel.
-fn main_channels(header: &Header) -> Vec<String> {
-    let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
-    let is_trigger = |name: &str| name == "Status" && header.channels.len() > 1;
-    header
-        .channels
-        .iter()
-        .filter(|c| c.rate == fastest && !is_trigger(&c.name))
-        .map(|c| c.name.clone())
-        .collect()
-}
-
 impl SignalSettings {
-    /// These settings with the rates, and any separate channels, fixed for these files.
-    pub(crate) fn resolve(
-        &self,
-        files: &[(&Entry, Header)],
-        options: &Options,
-        findings: &mut Vec<Finding>,
-    ) -> Result<Self, Error> {
-        let mut channels = self.channels.clone();
-        let all_mix = files.iter().all(|(_, header)| header.is_audio || header.channels.len() == 1);
-        if let (ChannelChoice::Rule(rule), [(_, first), ..]) = (&self.channels, files)
-            && (*rule == ChannelRule::Separate || !all_mix)
-        {
-            let sorted = |header: &Header| {
-                Some(
-                    main_channels(header)
-                        .iter()
-                        .map(|name| name.to_lowercase())
-                        .collect::<std::collections::BTreeSet<_>>()
-                        .into_iter()
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                )
-            };
-            agree(
-                files,
-                "channels",
-                "Name those that all share in the recipe: channels = [\"…\"].",
-                sorted,
-            )?;
-            let names = main_channels(first);
-            let left_out: Vec<_> = first
-                .channels
-                .iter()
-                .map(|channel| &channel.name)
-                .filter(|name| !names.contains(name))
-                .collect();
-            let message = format!(
-                "These slower or trigger channels are not measured: {}. To use one, list the channels in a recipe.",
-                list(&left_out)
-            );
-            findings
-                .extend((!left_out.is_empty()).then_some(Finding { code: "channels", message }));
-            channels = ChannelChoice::Named(names);
-        }
-        let names = if let ChannelChoice::Named(names) = &channels {
-            names.clone()
-        } else {
-            vec!["*".into()]
-        };
-        let own_rate = |header: &Header, name: &str| {
-            header.find(name).ok().map(|index| header.channels[index].rate)
-        };
-        let fastest = |header: &Header| {
-            names.iter().filter_map(|name| own_rate(header, name)).reduce(f64::max)
-        };
-        let cap = self.max_rate.unwrap_or(f64::INFINITY);
-        let lowest = files
-            .iter()
-            .filter_map(|(_, header)| fastest(header))
-            .map(|rate| rate.min(cap))
-            .reduce(f64::min);
-        let rate = match (options.resample.or(self.rate), lowest) {
-            (Some(rate), _) => rate,
-            (None, Some(lowest)) => {
-                agree(
-                    files,
-                    "rate",
-                    &format!("Pass --resample {lowest} to work at the lowest."),
-                    |header| Some(format!("{} Hz", fastest(header)?.min(cap))),
-                )?;
-                lowest
-            }
-            (None, None) => {
-                let known = files
-                    .first()
-                    .map(|(_, header)| list(header.channels.iter().map(|channel| &channel.name)));
-                return Err(Error::Mismatch(format!(
-                    "no recording has the channels [{}]; the first has {}",
-                    names.join(", "),
-                    known.unwrap_or_default()
-                )));
-            }
-        };
-        let slower = |name: &String| {
-            let rates = files.iter().filter_map(|(_, header)| {
-                own_rate(header, name).filter(|&own| Some(own) < fastest(header))
-            });
-            Some((name.clone(), rates.reduce(f64::min).filter(|&own| own < rate)?))
-        };
-        let channel_rates = names.iter().filter_map(slower).collect();
-        Ok(Self {
-            channels,
-            rate: Some(rate),
-            max_rate: None,
-            pre_emphasis: self.pre_emphasis,
-            channel_rates,
-        })
-    }
-
     /// Each channel's name in columns, and its working rate. The settings must be resolved.
     pub(crate) fn names_and_rates(&self) -> Vec<(String, f64)> {
         let rate = self.rate.unwrap_or_default();
@@ -205,13 +97,40 @@ impl SignalSettings {
         } else {
             Channels::Average
         };
-        let recording = Recording::open(entry.bytes.clone(), wanted, entry.rate.or(options.rate))?;
+        let mut recording =
+            Recording::open(entry.bytes.clone(), wanted, entry.rate.or(options.rate))?;
         let stated = recording
             .channels
             .iter()
             .map(|channel| channel.rate())
             .reduce(f64::max)
             .ok_or(NO_SIGNALS)?;
+        for (index, (channel, (name, _))) in
+            recording.channels.iter().zip(self.names_and_rates()).enumerate()
+        {
+            let (ChannelInfo { name: own, unit, .. }, notes) =
+                (channel.info(), &mut recording.notes);
+            match self.units.get(index).filter(|expected| *expected != unit && !expected.is_empty())
+            {
+                Some(expected) if unit.is_empty() => {
+                    notes.push(format!("`{own}` states no unit, and is taken to be in {expected}"))
+                }
+                Some(expected) => {
+                    return Err(format!(
+                        "`{own}` is in {unit}, and the training data was in {expected}; convert it"
+                    )
+                    .into());
+                }
+                None => {}
+            }
+            let is_stand_in =
+                wanted != Channels::Average && !own.eq_ignore_ascii_case(&name) && own != "ch1";
+            notes.extend(is_stand_in.then(|| format!("the channel `{own}` is used for `{name}`")));
+            notes.extend(
+                (channel.is_flat() && wanted != Channels::Average)
+                    .then(|| format!("the channel `{own}` is flat")),
+            );
+        }
         match entry.rate {
             Some(listed) if listed != stated => Err(format!("the manifest gives {listed} Hz, but the file states {stated} Hz; correct the manifest").into()),
             _ if wanted == Channels::Average && recording.channels.len() > 1 => Err("it has several biosignal channels, where one channel or audio is needed".into()),
@@ -224,13 +143,14 @@ impl SignalSettings {
         &self,
         channel: &'a Channel,
         rate: f64,
-        allow_upsample: bool,
+        options: &Options,
     ) -> Result<Box<dyn Source + 'a>, Cause> {
         let own = channel.rate();
-        if own < rate && !allow_upsample {
+        if own < rate && !options.allow_upsample {
+            let remedy = if options.predicting { "train" } else { "work" };
             return Err(format!(
                 "its rate of {own} Hz is below the working rate of {rate} Hz, so its upper band is \
-                 missing; work at a lower rate with --resample, or accept that with --allow-upsample"
+                 missing; {remedy} at a lower rate with --resample, or accept that with --allow-upsample"
             )
             .into());
         }
@@ -243,23 +163,4 @@ impl SignalSettings {
         }
         Ok(source)
     }
-}
-
-/// Fails, naming files of each kind, unless `value` is the same for all that have one.
-fn agree(
-    files: &[(&Entry, Header)],
-    what: &str,
-    advice: &str,
-    value: impl Fn(&Header) -> Option<String>,
-) -> Result<(), Error> {
-    let mut kinds: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for (id, kind) in files.iter().filter_map(|(entry, header)| Some((&entry.id, value(header)?))) {
-        kinds.entry(kind).or_default().push(id);
-    }
-    if kinds.len() <= 1 {
-        return Ok(());
-    }
-    let lines: String =
-        kinds.iter().map(|(kind, ids)| format!("\n  {kind}: {}", list(ids))).collect();
-    Err(Error::Mixed(format!("the recordings differ in {what}:{lines}\n{advice}")))
 }

@@ -67,21 +67,26 @@ impl Events {
             .collect()
     }
 
+    pub(crate) fn is_marked_by(&self, text: &str) -> bool {
+        let (is_beat, has_class) =
+            (text.len() == 1 && BEATS.contains(text), self.labels.class(text).is_some());
+        match self.around {
+            Anchor::Beats => is_beat || has_class && !self.labels.0.is_empty(),
+            Anchor::Annotations => has_class,
+        }
+    }
+
     fn find<'a>(
         &'a self,
         stretch: &Stretch,
         annotations: Option<&'a [Annotation]>,
     ) -> Result<Vec<Event<'a>>, Error> {
-        let is_beat = |text: &str| text.len() == 1 && BEATS.contains(text);
         let seconds = stretch.seconds();
         let marked = annotations.unwrap_or_default().iter().filter_map(
             |Annotation { onset, text, .. }| {
                 let (time, class) = (onset - stretch.start, self.labels.class(text));
-                let counts = match self.around {
-                    Anchor::Beats => is_beat(text) || class.is_some() && !self.labels.0.is_empty(),
-                    Anchor::Annotations => class.is_some(),
-                };
-                (counts && (0.0..seconds).contains(&time)).then_some((time, time, class))
+                (self.is_marked_by(text) && (0.0..seconds).contains(&time))
+                    .then_some((time, time, class))
             },
         );
         let mut events: Vec<_> = marked.collect();

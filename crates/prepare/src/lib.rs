@@ -24,6 +24,7 @@ mod beats;
 mod clean;
 mod events;
 mod hrv;
+mod labelling;
 mod rhythm;
 mod segment;
 mod statistics;
@@ -36,6 +37,7 @@ pub use clean::Cleaning;
 use dsp_core::{Signal, Source};
 pub use events::{Anchor, Events};
 pub use hrv::{Hrv, HrvSettings};
+pub use labelling::OwnLabel;
 pub use segment::{LabelMap, Segment, Segmenting};
 pub use timeline::stream_windows;
 pub use windows::{LabelSource, Windows};
@@ -69,6 +71,16 @@ pub enum Error {
     /// A setting or a signal is unusable.
     #[error(transparent)]
     Signal(#[from] dsp_core::Error),
+    /// The class could come from either of two places.
+    #[error(
+        "both its folder and its annotations could give its class; pass --pattern '{{subject}}/*' if folders are people, or --pattern '{{label}}/*' if they are classes"
+    )]
+    TwoLabels,
+    /// Annotations that should label windows mark only a moment.
+    #[error(
+        "these annotations have no duration, so no window can lie within them: {0}; give them durations, or use segments of the kind \"events\""
+    )]
+    NoDuration(String),
     /// The channels could not be separated into sources.
     #[error("ICA failed: {0}")]
     Ica(#[from] learn_core::Error),

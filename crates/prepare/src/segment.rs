@@ -25,9 +25,15 @@ pub struct Segment {
 pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
 
 impl LabelMap {
-    /// Case matters, as it does among beat symbols.
+    /// Case matters only in single letters, as it does among beat symbols.
     pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
-        let listed = self.0.iter().find(|(_, texts)| texts.iter().any(|own| own == text));
+        let is_text =
+            |own: &String| own == text || text.len() > 1 && own.eq_ignore_ascii_case(text);
+        let listed = self
+            .0
+            .iter()
+            .find(|(_, texts)| texts.iter().any(is_text))
+            .or_else(|| self.0.iter().find(|(class, _)| is_text(class)));
         listed.map(|(class, _)| class.as_str()).or(self.0.is_empty().then_some(text))
     }
 }

@@ -52,6 +52,19 @@ impl Default for Windows {
 }
 
 impl Windows {
+    /// The values of [`Segmenting::context`](crate::Segmenting::context) for one window.
+    pub fn context(&self, signals: &[Signal]) -> Vec<f64> {
+        if self.balance { balance::values(signals) } else { Vec::new() }
+    }
+
+    /// Whether two classes share more than a hundredth of a window's length, before `end`.
+    pub(crate) fn overlap(&self, annotations: &[Annotation], end: f64) -> bool {
+        let marked = Self { background: Some(String::new()), ..self.clone() };
+        let clear: f64 =
+            marked.runs(annotations, &(0.0..end)).iter().map(|(run, _)| run.end - run.start).sum();
+        end - clear > self.seconds / 100.0
+    }
+
     pub(crate) fn cut(
         &self,
         stretch: &Stretch,
@@ -85,7 +98,7 @@ impl Windows {
                 visit(Segment {
                     span: start..start + self.seconds,
                     label: label.map(String::from),
-                    context: if self.balance { balance::values(&signals) } else { Vec::new() },
+                    context: self.context(&signals),
                     signals,
                 });
             }

@@ -33,8 +33,9 @@ impl Model {
     fn predict(&self, py: Python<'_>, input: &Input, one_speaker: bool) -> PyResult<String> {
         run(py, || {
             let dataset = self.0.dataset(&input.input, &|_, _| {})?;
-            let notes = dataset.notes();
+            let mut notes = dataset.notes();
             let predictions = self.0.predict_together(vec![dataset.table], one_speaker)?;
+            notes.extend(pipeline::Prediction::warning(&predictions));
             Ok(json!([
                 Vec::from_iter(
                     predictions.iter().map(|prediction| prediction.to_json(&self.0.classes))

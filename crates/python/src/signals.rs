@@ -23,7 +23,7 @@ pub(crate) fn read(
 ) -> PyResult<(String, Vec<Array<'_>>)> {
     let open = || -> Result<_, Failure> {
         let wanted = names.as_deref().map_or(Channels::Separate, Channels::Named);
-        let Recording { channels, annotations, pieces, notes } =
+        let Recording { channels, annotations, pieces, notes, .. } =
             Recording::open(Arc::new(path.clone()), wanted, rate)?;
         let described = json!({
             "channels": Vec::from_iter(channels.iter().map(|c| (&c.info().name, c.rate(), &c.info().unit))),

@@ -125,11 +125,12 @@ pub fn add_clusters(document: &mut Document, found: &Exploration) {
         document.figure([chart], "The mean silhouette for each number of clusters.");
     }
     if let Some(tree) = &clustering.dendrogram {
-        let caption = "The last merges of a hierarchical clustering, by Ward's linkage unless another was asked for. Brackets count rows.";
+        let caption = "The last merges of a hierarchical clustering, by Ward's linkage unless another was asked for. \
+                       K-means does not use it. Brackets count rows.";
         document.figure([dendrogram(tree, &found.ids)], caption);
     }
     document.heading("Outliers").paragraph(format!(
-        "{} of {} rows have a local outlier factor above 1.5: they lie in much emptier space than their neighbours.",
+        "Rows in much emptier space than their neighbours (local outlier factor above 1.5): {} of {}.",
         found.outliers.len(),
         found.ids.len()
     ));

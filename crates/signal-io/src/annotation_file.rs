@@ -28,10 +28,12 @@ pub fn read_annotations(
     }
     let (edf, own_start) =
         (open_edf(file)?, open_edf(recording).ok().and_then(|edf| edf.start_time));
-    // Dates are often blanked for privacy, so only the times of day are compared. So is midnight.
-    let starts = edf.start_time.zip(own_start).filter(|&(a, b)| a != 0.0 && b != 0.0);
-    let shift = starts
-        .map_or(0.0, |(theirs, ours)| (theirs - ours + DAY / 2.0).rem_euclid(DAY) - DAY / 2.0);
+    // Dates are often blanked for privacy, so only the times of day are compared.
+    let shift = edf.start_time.zip(own_start).map_or(0.0, |(theirs, ours)| {
+        let shift = (theirs - ours + DAY / 2.0).rem_euclid(DAY) - DAY / 2.0;
+        // Midnight, far from the other's start, is a time that was blanked too.
+        if theirs * ours == 0.0 && shift.abs() > 3600.0 { 0.0 } else { shift }
+    });
     let mut annotations = Box::new(edf).read(&[])?.annotations;
     annotations.iter_mut().for_each(|annotation| annotation.onset += shift);
     Ok(annotations)

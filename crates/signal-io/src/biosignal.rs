@@ -15,6 +15,7 @@ pub(crate) struct Contents {
     pub(crate) annotations: Vec<Annotation>,
     /// The stretches that follow a gap. One from time 0 is implied if none starts there.
     pub(crate) pieces: Vec<Piece>,
+    pub(crate) subject: Option<String>,
     pub(crate) notes: Vec<String>,
 }
 

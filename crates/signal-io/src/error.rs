@@ -42,7 +42,9 @@ pub enum Error {
         limit: u64,
     },
     /// A channel that was asked for is not there.
-    #[error("it has no channel `{name}`; its channels are {known}")]
+    #[error(
+        "it has no channel `{name}`; its channels are {known}. Name the ones to use under `channels` in a recipe"
+    )]
     NoChannel {
         /// The name asked for.
         name: String,

@@ -54,6 +54,11 @@ impl Opened {
                 let (input, length) = open()?;
                 Box::new(Edf::open(input, length)?)
             }
+            _ if has_ending(&name, &["dat", "atr"]) => {
+                return Err(Error::Unreadable(
+                    "it seems to be part of a WFDB record; give the .hea file".into(),
+                ));
+            }
             _ if has_ending(&name, &["edf", "bdf"]) => {
                 return Err(Error::malformed("it does not start as EDF or BDF does"));
             }
@@ -83,10 +88,13 @@ impl Header {
     }
 
     /// The position of the channel called `name`, in any case. `A|B` is A, or else B, and a `*`
-    /// at the end stands for any ending.
+    /// at the end stands for any ending. Alone, it stands for a file's only channel.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
         let fits = |wanted: &str, own: &str| {
-            wanted == own || wanted.strip_suffix('*').is_some_and(|start| own.starts_with(start))
+            let start = wanted
+                .strip_suffix('*')
+                .filter(|start| !start.is_empty() || self.channels.len() == 1);
+            wanted == own || start.is_some_and(|start| own.starts_with(start))
         };
         let position = |wanted: &str| {
             self.channels
@@ -135,6 +143,8 @@ pub struct Recording {
     pub annotations: Vec<Annotation>,
     /// Its stretches: one, unless it has gaps.
     pub pieces: Vec<Piece>,
+    /// Who was recorded, if it has a column that says so.
+    pub subject: Option<String>,
     /// What was left out or assumed in reading it.
     pub notes: Vec<String>,
 }
@@ -170,6 +180,7 @@ impl Recording {
                     channels: channel::of_audio(&bytes, audio, mixes)?,
                     annotations: Vec::new(),
                     pieces,
+                    subject: None,
                     notes: Vec::new(),
                 })
             }
@@ -192,6 +203,7 @@ impl Recording {
                     channels,
                     annotations: contents.annotations,
                     pieces,
+                    subject: contents.subject,
                     notes: contents.notes,
                 })
             }

@@ -160,3 +160,32 @@ fn text_that_is_unclear_names_the_cause() {
     let uneven = open("s.txt", "time x\n1 5\n2 6\n5 7\n6 1\n7 1\n", Some(1000.0)).unwrap();
     assert!(uneven.channels[0].rate() == 1000.0 && uneven.notes[0].contains("uneven"));
 }
+
+#[test]
+fn a_labs_own_columns_are_never_taken_as_channels() {
+    let text = "Time (min),trial,subject,N_1,T 3,label_id,class,note\n0,1,s1,5,1,0,,\n0.001,1,s1,6,2,1,\"rest, eyes open\",ok\n0.002,1,s1,7,3,1,\"rest, eyes open\",\n";
+    let recording = open("s.csv", text, None).unwrap();
+    assert_eq!(Vec::from_iter(recording.channels.iter().map(|c| &*c.info().name)), ["N_1", "T 3"]);
+    assert_close("rate", [recording.channels[0].rate()], [1000.0 / 60.0], 1e-9);
+    assert_eq!(
+        (recording.subject.as_deref(), &*recording.annotations[0].text),
+        (Some("s1"), "rest, eyes open")
+    );
+    assert!(recording.notes[0].ends_with("trial, label_id, note"));
+    assert!(
+        open("s.csv", text.replace("0.002,1,s1", "0.002,1,s2"), None)
+            .err()
+            .unwrap()
+            .contains("another subject")
+    );
+    assert!(open("s.csv", "#N/A\n1\n2\n", Some(9.0)).err().unwrap().contains("#N/A"));
+}
+
+#[test]
+fn a_dropout_is_a_gap_and_does_not_lower_the_rate() {
+    let rows: String =
+        (0..300).chain(380..500).map(|n| format!("{},{}\n", f64::from(n) / 200.0, n % 7)).collect();
+    let recording = open("s.csv", format!("time,x\n{rows}"), None).unwrap();
+    assert_eq!(recording.channels[0].rate(), 200.0);
+    assert_close("gap", [recording.pieces[1].start, recording.pieces[1].offset], [1.9, 1.5], 1e-9);
+}

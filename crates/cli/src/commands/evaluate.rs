@@ -72,6 +72,7 @@ impl Evaluate {
         if let Some((other, path)) = other {
             datasets = against(datasets, &other, &path.display().to_string(), &choices)?;
         }
+        common::mention_recipe(&datasets[0], &choices[0].recipe);
         let splits = datasets[0].splits(cv, common.seed)?;
 
         let evaluate = |(choice, dataset): (&Choice, &Dataset)| {

@@ -16,12 +16,13 @@ use crate::recipes::RecipeArgs;
                         bispec extract corpus.zip --recipe paper-entire --resample 16000 -o weka.arff"
 )]
 pub(crate) struct Extract {
-    /// A recording, folder, zip or manifest
-    input: PathBuf,
+    /// A recording, folder, zip or manifest; or all the shards of a table, to join them
+    #[arg(required = true)]
+    input: Vec<PathBuf>,
     /// The table to write: .csv, .arff or .npy
     #[arg(short, long, value_name = "TABLE")]
     output: PathBuf,
-    /// Extract only the Ith of N parts, as one job of an array. Other commands take the parts together
+    /// Extract only the Ith of N parts, as one job of an array. evaluate, audit, train and cluster take the parts together
     #[arg(long, value_name = "I/N")]
     shard: Option<pipeline::Shard>,
     #[command(flatten)]
@@ -31,8 +32,8 @@ pub(crate) struct Extract {
 impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
-        files::check_output(&self.output, std::slice::from_ref(&self.input))?;
-        let input = pipeline::Input::open(
+        files::check_output(&self.output, &self.input)?;
+        let input = pipeline::Input::open_all(
             &self.input,
             &pipeline::Options { shard: self.shard, ..common.options() },
         )?;

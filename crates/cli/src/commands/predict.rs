@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use learn_core::FeatureTable;
-use pipeline::{Input, Model, Options, Prediction};
+use pipeline::{BadFile, Input, Model, Options, Prediction};
 use report::{Document, Table, percent};
 
 use crate::common::{self, Common};
@@ -50,28 +50,16 @@ impl Predict {
         }
         let mut model = Model::load(&self.model)?;
         self.weights.iter().for_each(|folder| model.find_weights_in(folder));
-        let options =
-            Options { timeline: self.windows(&model)?, predicting: true, ..common.options() };
-        let mut tables = Vec::new();
-        for path in &self.input {
-            let input = Input::open(path, &options)?;
-            if options.timeline.is_some() && matches!(input, Input::Table(_)) {
-                bail!(Usage(format!(
-                    "{} is a feature table, and a timeline needs recordings",
-                    path.display()
-                )));
-            }
-            let dataset =
-                output::with_progress("reading", |progress| model.dataset(&input, progress))?;
-            output::warn_skipped(dataset.skipped());
-            output::warn(&Vec::from_iter(
-                dataset.notes().into_iter().filter(|note| note.code == "recording"),
-            ));
-            let prefix =
-                if self.input.len() > 1 { id_prefix(path, &dataset.table) } else { String::new() };
-            tables.push(dataset.table.with_id_prefix(&prefix));
-        }
-        let predictions = model.predict_together(tables, self.one_speaker)?;
+        let options = Options {
+            timeline: self.windows(&model)?,
+            predicting: true,
+            classes: Vec::new(),
+            ..common.options()
+        };
+        let mut predictions =
+            model.predict_together(self.tables(&model, &options)?, self.one_speaker)?;
+        model.restrict(&mut predictions, &common.options().classes)?;
+        output::warn(Prediction::warning(&predictions).as_slice());
         output::warn_normalised(&model.recipe);
 
         let row = |p: &Prediction, format: fn(f64) -> String| -> Vec<String> {
@@ -99,6 +87,45 @@ impl Predict {
         )
     }
 
+    /// Each input's features. All are tried before a failure is reported.
+    fn tables(&self, model: &Model, options: &Options) -> Result<Vec<FeatureTable>> {
+        let (mut tables, mut bad, mut total) = (Vec::new(), Vec::new(), 0);
+        for path in &self.input {
+            let input = Input::open(path, options)?;
+            if options.timeline.is_some() && matches!(input, Input::Table(_)) {
+                bail!(Usage(format!(
+                    "{} is a feature table, and a timeline needs recordings",
+                    path.display()
+                )));
+            }
+            let prefix = if self.input.len() > 1 { id_prefix(path, &input) } else { String::new() };
+            match output::with_progress("reading", |progress| model.dataset(&input, progress)) {
+                Ok(dataset) => {
+                    output::warn_skipped(dataset.skipped());
+                    output::warn(&Vec::from_iter(
+                        dataset.notes().into_iter().filter(|note| note.code == "recording"),
+                    ));
+                    total += dataset.table.recordings().names().len();
+                    tables.push(dataset.table.with_id_prefix(&prefix));
+                }
+                Err(pipeline::Error::BadFiles { files, total: own }) => {
+                    total += own;
+                    bad.extend(
+                        files
+                            .into_iter()
+                            .map(|file| BadFile { id: prefix.clone() + &file.id, ..file }),
+                    );
+                }
+                Err(other) => bail!(other),
+            }
+        }
+        if !bad.is_empty() && (tables.is_empty() || !options.skip_bad) {
+            bail!(pipeline::Error::BadFiles { files: bad, total });
+        }
+        output::warn_skipped(&bad);
+        Ok(tables)
+    }
+
     fn windows(&self, model: &Model) -> Result<Option<(f64, f64)>> {
         if !self.timeline && self.window.is_none() && self.step.is_none() {
             return Ok(None);
@@ -123,8 +150,7 @@ impl Predict {
 }
 
 /// With several inputs, ids start with their input, so that none repeats.
-fn id_prefix(input: &Path, table: &FeatureTable) -> String {
-    let is_the_file =
-        matches!(table.recordings().names(), [only] if input.file_name() == Some(only.as_ref()));
-    if is_the_file { input.with_file_name("") } else { input.join("") }.display().to_string()
+fn id_prefix(path: &Path, input: &Input) -> String {
+    let is_the_file = matches!(input, Input::Recordings(all) if matches!(&all.corpus.entries[..], [only] if path.file_name() == Some(only.id.as_ref())));
+    if is_the_file { path.with_file_name("") } else { path.join("") }.display().to_string()
 }

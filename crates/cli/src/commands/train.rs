@@ -33,13 +33,30 @@ impl Train {
             .flat_map(|path| [path.clone(), store::companion_path(path)])
             .collect();
         files::check_output(&self.output, &[&inputs[..], &self.recipe.files()].concat())?;
+        if self.output.exists()
+            && self.output.extension().is_none_or(|ending| ending != "json")
+            && Model::load(&self.output).is_err()
+        {
+            anyhow::bail!(output::Usage(format!(
+                "{} exists, and is not a model; choose another name",
+                self.output.display()
+            )));
+        }
         let input = common.open_all(&self.input)?.labelled();
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
+        common::mention_recipe(&dataset, &recipe);
         let model =
             output::with_progress("training", |_| Model::train(&dataset, &recipe, common.seed))?;
         model.save(&self.output)?;
         output::warn(&dataset.notes());
+        if dataset.origin.is_none() {
+            output::warn(&evaluate::audit::of_table(
+                &dataset.table,
+                evaluate::audit::Measurement::Unknown,
+                common.seed,
+            )?);
+        }
         if common.json {
             let (classes, trained_on) = (&model.classes, &model.trained_on);
             let output = self.output.to_string_lossy();

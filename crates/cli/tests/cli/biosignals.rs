@@ -118,5 +118,58 @@ fn gestures_come_from_a_column_of_labels() {
     let result = here
         .json("evaluate in --recipe emg --pattern {subject}/* --rate 1000 --classes 1,2 --cv loso");
     assert_eq!((&result["classes"], &result["uar"]), (&json!(["1", "2"]), &json!(1.0)));
+    here.ok("train in --recipe emg --rate 1000 -o model.json");
+    here.write("brief.csv", "ch1,ch2\n".to_owned() + &"1.5,2\n-3.5,1\n2.5,-1\n".repeat(30));
+    assert_eq!(ids(&here.json("predict model.json brief.csv --rate 1000")), ["brief.csv"]);
     here.fails("evaluate in --recipe emg", 1, &["p1/1.txt", "--rate"]);
+}
+
+#[test]
+fn whatever_is_assumed_or_left_out_is_said() {
+    let (here, seconds) = (Workspace::new(), Vec::from_iter(0..240));
+    let marks =
+        [(0.0, 120.0, "W"), (120.0, 120.0, "N3"), (130.0, 5.0, "Arousal"), (200.0, 0.0, "Spike")];
+    for (person, take) in [(1, 1), (1, 2), (2, 1), (2, 2)] {
+        here.write(
+            &format!("in/p{person}/{take}.edf"),
+            edf(&night(2 * person + take, "uV", 100.0), &seconds, &marks),
+        );
+    }
+    here.fails("evaluate in --recipe eeg", 1, &["--pattern '{subject}/*'"]);
+    here.write("in/p1/seizures.csv", "onset,duration,label\n1,2,x\n");
+    let windows = "[[features]]\nkind = 'time'\n[segments]\nkind = 'windows'\nseconds = 30\n";
+    here.write(
+        "r.toml",
+        format!("{windows}background = 'other'\nlabels = {{ wake = ['W'], arousal = ['x'] }}"),
+    );
+    let result = here.json("evaluate in --recipe r.toml");
+    assert_eq!(
+        (&result["cv"], &result["classes"]),
+        (&json!("subjects:2"), &json!(["other", "wake"]))
+    );
+    for words in [
+        "one person: p1, p2",
+        "no class of `labels`: N3, Spike",
+        "give no rows: arousal",
+        "p1/seizures.csv",
+    ] {
+        assert!(result["findings"].to_string().contains(words), "{words}");
+    }
+    assert!(
+        here.ok("evaluate in --recipe eeg --pattern {subject}/*").contains("two classes share")
+    );
+    here.write(
+        "r.toml",
+        format!("{windows}background = 'other'\nlabels = {{ spike = ['Spike'] }}"),
+    );
+    here.fails("evaluate in --recipe r.toml", 1, &["no duration", "Spike"]);
+
+    here.ok("train in --recipe eeg --pattern {subject}/* -o model.json");
+    here.write("in/p3/1.edf", edf(&night(9, "", 100.0), &seconds, &marks));
+    here.fails(
+        "evaluate in --recipe eeg --pattern {subject}/*",
+        1,
+        &["differ in units", "p3/1.edf"],
+    );
+    assert_eq!(here.json("predict model.json in/p3")[0]["unfamiliar"], true);
 }

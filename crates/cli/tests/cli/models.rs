@@ -79,3 +79,23 @@ fn damaged_models_are_refused() {
     }
     here.fails("train voices -o voices/low/s1_1.wav", 2, &["recordings"]);
 }
+
+#[test]
+fn predict_goes_on_past_bad_files_and_doubts_unfamiliar_ones() {
+    let here = Workspace::with_voices();
+    here.ok("train voices -o model.json");
+    here.wav("quiet.wav", 8000, &Vec::from_iter(buzz(266.0, 2, 8000).iter().map(|x| x / 100.0)));
+    ["a.wav", "b.wav"].into_iter().for_each(|name| here.write(name, ""));
+    let command = "predict model.json a.wav voices/high/s1_1.wav quiet.wav b.wav";
+    here.fails(command, 1, &["2 of 4", "a.wav", "b.wav"]);
+    let rest = here.json(&format!("{command} --skip-bad"));
+    assert_eq!((&rest[0]["unfamiliar"], &rest[1]["unfamiliar"]), (&Value::Null, &json!(true)));
+    assert_eq!(
+        here.json("predict model.json voices/high --classes low")[0]["probabilities"],
+        json!({ "high": 0.0, "low": 1.0 })
+    );
+
+    here.ok("extract voices -o t.csv");
+    here.fails("train voices -o t.csv", 2, &["not a model"]);
+    here.fails("predict model.json voices -o t.csv", 2, &["is a feature table"]);
+}

@@ -24,6 +24,8 @@ fn shards_together_are_the_whole_table_and_strays_are_refused() {
             here.json(&format!("{command} all.csv {more}"))
         );
     }
+    here.ok("extract 2.npy 1.csv 3.arff -o joined.csv");
+    assert_eq!(here.read("joined.csv"), here.read("all.csv"));
     assert!(codes(&here.json("evaluate 2.npy")).contains(&"table"));
     let cases = [
         ("slow.csv", "other settings"),

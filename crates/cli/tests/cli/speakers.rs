@@ -49,6 +49,9 @@ fn per_speaker_normalisation_is_off_by_default_and_always_declared() {
             .collect::<String>(),
         "abababab"
     );
+    let windows: String = (0..20).map(|i| format!("\"r#t={i},{}\",s,{i}\n", i + 5)).collect();
+    here.write("windows.csv", format!("id,subject,x\n{windows}"));
+    here.fails("predict m.json windows.csv", 1, &["subject s has only 4"]);
     here.write("few.csv", "id,subject,x\nr,s,1\n");
     here.fails("predict m.json few.csv", 1, &["subject s has only 1"]);
 }
@@ -78,6 +81,31 @@ fn one_corpus_is_tested_on_another_over_their_shared_classes() {
     here.fails("evaluate voices --test new --cv loso", 2, &["--cv"]);
     here.write("apart.csv", "path,label\nnew/low/s1_1.wav,x\nnew/low/s1_2.wav,low\n");
     here.fails("evaluate voices --test apart.csv", 1, &["fewer than two classes"]);
+}
+
+#[test]
+fn a_test_speaker_is_normalised_before_any_label_is_looked_at() {
+    let here = Workspace::new();
+    here.write("t.csv", table(0..6, true));
+    // Beside the rows of a third class, both of the others lie below the speaker's mean.
+    here.write("other.csv", table(9..10, true) + "z1,c,s9,99\nz2,c,s9,98\n");
+    assert_eq!(
+        here.json("evaluate t.csv --test other.csv --normalise per-speaker")["confusion"],
+        json!([[4, 0], [4, 0]])
+    );
+    here.fails("evaluate t.csv --test t.csv", 1, &["copy of every training row"]);
+}
+
+#[test]
+fn quieter_copies_in_the_test_corpus_are_noticed() {
+    let here = Workspace::new();
+    for (take, (folder, gain)) in (0..24).flat_map(|take| [(take, ("a", 1.0)), (take, ("b", 0.99))])
+    {
+        let samples: Vec<f32> =
+            buzz(100.0 + 7.0 * f64::from(take), take, 8000).iter().map(|x| x * gain).collect();
+        here.wav(&format!("{folder}/{}/{take}.wav", ["x", "y"][take as usize % 2]), 8000, &samples);
+    }
+    assert!(codes(&here.json("evaluate a --test b")).contains(&"near-duplicates"));
 }
 
 #[cfg(not(feature = "neural"))]

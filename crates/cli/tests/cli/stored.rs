@@ -41,4 +41,12 @@ fn version_1_opens_whole() {
         );
     }
     assert_eq!(here.json("recipe recipe.toml")["search"]["classifier"]["c"][1], 1);
+    // These have every setting spelled out, so each line must come back.
+    for name in ["paper-voiced", "speech", "speech-encoder", "classic", "eeg", "ecg", "emg"] {
+        let printed = here.ok(&format!("recipe {name}.toml"));
+        assert!(
+            here.read(&format!("{name}.toml")).lines().all(|line| printed.contains(line)),
+            "{name}"
+        );
+    }
 }

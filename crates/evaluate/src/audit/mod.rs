@@ -13,6 +13,7 @@ mod shortcuts;
 pub use gap::split_gap;
 use learn_core::{FeatureTable, map_jobs, seeded};
 use ndarray::Array2;
+pub use near::near_duplicates;
 pub use order::{Measurement, order_leak};
 pub use rows::duplicates;
 pub use shortcuts::{Probe, shortcut};
@@ -29,7 +30,7 @@ pub fn of_table(
         order_leak(table, measurement, seed)?,
         rows::label_copies(table),
         duplicates(table),
-        near::near_duplicates(table, seed)?,
+        near_duplicates(table, seed)?,
         shortcut(table, Probe::Subject, seed),
         rows::constant_columns(table),
     ];

@@ -151,7 +151,6 @@ impl<'a> Utterance<'a> {
                 "loudness.change",
                 all.array_windows().map(|&[a, b]| loudness[b] - loudness[a]).collect(),
             ),
-            ("voice.periodicity", over(&all, periodicity)),
             ("voice.hnr", over(&voiced, |i| harmonicity(periodicity(i).min(0.999)))),
             ("voice.jitter", logs(jitter, 1e-3)),
             ("voice.shimmer", logs(shimmer, 5e-3)),
@@ -159,6 +158,13 @@ impl<'a> Utterance<'a> {
         prosody
             .into_iter()
             .for_each(|(name, contour)| visit(format_args!("{name}"), PROSODY, contour));
+        // Its low percentiles would be the 0 of the unvoiced frames.
+        let upper: Vec<_> = PROSODY
+            .iter()
+            .copied()
+            .filter(|statistic| !matches!(statistic, Percentile(..50)))
+            .collect();
+        visit(format_args!("voice.periodicity"), &upper, over(&all, periodicity));
         for (index, kind) in (0..3).flat_map(|index| [(index, 0), (index, 1)]) {
             let contour = voiced.iter().filter_map(|&i| {
                 Some((formants[i]?[index][kind] as f32 + 20.0).ln() - 1000f32.ln())

@@ -116,11 +116,13 @@ impl Recipe {
         Ok(self)
     }
 
-    /// Replaces the feature sets by a list such as `time,wavelet:levels=3`.
+    /// Replaces the feature sets by a list such as `time,wavelet:levels=3`. Columns are then no
+    /// longer searched.
     pub fn with_features(mut self, text: &str) -> Result<Self, Error> {
         let sets =
             split_parts(text).into_iter().map(|part| Ok(parse::part(&part, &self.features)?.0));
         self.features = sets.collect::<Result<_, _>>().map_err(wrong("--features", text))?;
+        self.search.remove("columns");
         Ok(self)
     }
 

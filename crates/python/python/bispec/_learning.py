@@ -63,7 +63,7 @@ class Model:
 
         A signal's channels are taken to be the model's, in order, unless `channels` names them.
         """
-        settings = {"rate": rate, "predicting": True, **checked(options, READING)}
+        settings = {"rate": rate, "predicting": True, **checked(options, READING - {"classes"})}
         first = data[0] if isinstance(data, list | tuple) and data else data
         if isinstance(first, str | os.PathLike | Table):
             source = open_data(cast(Data, data), settings)

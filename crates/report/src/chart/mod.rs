@@ -109,7 +109,11 @@ impl Chart {
     }
 
     /// Adds a line with a dot at each point.
-    pub fn marked_line(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+    pub(crate) fn marked_line(
+        self,
+        name: &str,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
         let points = Vec::from_iter(points);
         let mut chart = self.line(name, points.clone());
         chart.series -= 1;
@@ -117,7 +121,7 @@ impl Chart {
     }
 
     /// Adds a bar from zero for each category of the y axis.
-    pub fn horizontal_bars(mut self, values: impl IntoIterator<Item = f64>) -> Self {
+    pub(crate) fn horizontal_bars(mut self, values: impl IntoIterator<Item = f64>) -> Self {
         let colour = self.next_series("");
         let bar = |(place, value): (usize, f64)| {
             self.rectangle((0.0, place as f64 - 0.38), (value, place as f64 + 0.38))

@@ -2,6 +2,8 @@
 //! a time column and a column of labels are all optional.
 
 mod clock;
+mod roles;
+mod rows;
 mod shape;
 
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use dsp_core::Annotation;
 use crate::biosignal::{Contents, Format, distinct, to_volts};
 use crate::bytes::{read_all, read_start};
 use crate::{Bytes, ChannelInfo, Error, Header, MAX_CHANNELS};
+use roles::Role;
 use shape::Shape;
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -38,7 +41,7 @@ fn start_of(bytes: &Arc<dyn Bytes>) -> Result<String, Error> {
 /// What a text file seems to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TextKind {
-    /// Rows of numbers with a time column or no header, which a feature table never has.
+    /// Rows of numbers with a time column, one column or no header, which a feature table never has.
     Signal,
     /// Named columns of numbers, which could be either.
     Numbers,
@@ -48,13 +51,20 @@ pub enum TextKind {
 
 /// Judges a text file from its start.
 pub fn text_kind(bytes: &Arc<dyn Bytes>) -> TextKind {
-    match start_of(bytes).and_then(|start| Shape::find(&start)) {
-        Ok(shape) if shape.names.iter().any(|name| name.eq_ignore_ascii_case("id")) => {
-            TextKind::Other
-        }
-        Ok(shape) if shape.time.is_some() || shape.names.iter().all(String::is_empty) => {
-            TextKind::Signal
-        }
+    let start = start_of(bytes).unwrap_or_default();
+    let shape = Shape::find(&start);
+    let names: Vec<&str> = shape.as_ref().map_or_else(
+        |_| shape::first_cells(&start).collect(),
+        |shape| shape.names.iter().map(String::as_str).collect(),
+    );
+    let lists_files = names.iter().any(|name| {
+        ["id", "path", "file", "filename", "filepath", "name"].contains(&&*name.to_lowercase())
+    });
+    match &shape {
+        _ if lists_files => TextKind::Other,
+        _ if names.iter().any(|name| roles::of(name) == Role::Time) => TextKind::Signal,
+        Ok(shape) if shape.channels.is_empty() => TextKind::Other,
+        Ok(_) if names.len() == 1 || names.concat().is_empty() => TextKind::Signal,
         Ok(_) => TextKind::Numbers,
         Err(_) => TextKind::Other,
     }
@@ -69,7 +79,7 @@ impl Text {
         let stamps = time.map(|column| {
             Ok::<_, Error>((
                 &shape.names[column],
-                shape.read(&start, &[column], &mut Vec::new())?.0.remove(0),
+                rows::read(&shape, &start, &[column])?.values.remove(0),
             ))
         });
         let derived = stamps.transpose()?.map(|(name, stamps)| clock::rate(name, &stamps));
@@ -110,7 +120,18 @@ impl Format for Text {
         let text = delimited::decode(&read_all(&self.bytes, MAX_BYTES)?)?;
         let columns: Vec<usize> =
             wanted.iter().map(|&index| self.shape.channels[index]).chain(self.shape.time).collect();
-        let (mut samples, labels) = self.shape.read(&text, &columns, &mut self.notes)?;
+        let rows::Rows { values: mut samples, labels, subject, cut_short } =
+            rows::read(&self.shape, &text, &columns)?;
+        self.notes.extend(
+            cut_short
+                .map(|line| format!("its last row, line {line}, is cut short, and is left out")),
+        );
+        if !self.shape.set_aside.is_empty() {
+            self.notes.push(format!(
+                "these columns are not taken as channels: {}",
+                self.shape.set_aside.join(", ")
+            ));
+        }
         let stamps = samples.split_off(wanted.len()).pop().unwrap_or_default();
         for (samples, &column) in samples.iter_mut().zip(&columns) {
             let (factor, _) = self.describe(column);
@@ -123,13 +144,19 @@ impl Format for Text {
                 .last()
                 .map_or(offset, |p| p.start + offset - p.offset)
         };
-        let annotation = |(rows, text): (std::ops::Range<usize>, String)| Annotation {
+        let annotation = |(rows, text): (std::ops::Range<usize>, &str)| Annotation {
             onset: time(rows.start),
             duration: time(rows.end - 1) + self.rate.recip() - time(rows.start),
-            text,
+            text: text.into(),
         };
         let annotations =
             labels.into_iter().filter(|(_, text)| !text.is_empty()).map(annotation).collect();
-        Ok(Contents { samples, annotations, pieces, notes: self.notes })
+        Ok(Contents {
+            samples,
+            annotations,
+            pieces,
+            subject: subject.map(String::from),
+            notes: self.notes,
+        })
     }
 }
