@@ -1,6 +1,6 @@
 """Print openSMILE's seconds for a folder of FLAC files, and write its table if a name is given.
 
-    smile.py ComParE_2016|eGeMAPSv02 FOLDER [TABLE.csv]
+smile.py ComParE_2016|eGeMAPSv02 FOLDER [TABLE.csv]
 """
 
 import sys
@@ -19,4 +19,6 @@ if __name__ == "__main__":
         rows[path.relative_to(folder).as_posix()] = smile(x.mean(axis=1), rate).ravel()
     print(time.perf_counter() - start)
     for name in sys.argv[3:]:
-        pd.DataFrame.from_dict(rows, "index", columns=smile.feature_names).to_csv(name, index_label="id")
+        pd.DataFrame.from_dict(rows, "index", columns=smile.feature_names).to_csv(
+            name, index_label="id"
+        )

@@ -55,7 +55,7 @@ pub(crate) struct Inputs {
 
 impl std::fmt::Display for Inputs {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&evaluate::list(self.paths.iter().map(|path| path.display())))
+        f.write_str(&learn_core::list(self.paths.iter().map(|path| path.display())))
     }
 }
 

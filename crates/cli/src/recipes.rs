@@ -64,16 +64,11 @@ impl RecipeArgs {
         let classifiers = split_parts(&self.classifier.join(","));
         let mut choices = Vec::new();
         for mut recipe in recipes {
-            for (option, list) in [("features", &self.features), ("reduce", &self.reduce)] {
-                if !list.is_empty() {
-                    let replace = if option == "features" {
-                        Recipe::with_features
-                    } else {
-                        Recipe::with_reduce
-                    };
-                    recipe = replace(recipe, &list.join(",")).map_err(usage)?;
-                    recipe.name += &format!(" --{option} {}", list.join(","));
-                }
+            if !self.features.is_empty() {
+                recipe = recipe.with_features(&self.features.join(",")).map_err(usage)?;
+            }
+            if !self.reduce.is_empty() {
+                recipe = recipe.with_reduce(&self.reduce.join(",")).map_err(usage)?;
             }
             recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
             let normalised = if recipe.normalise == Normalise::PerSpeaker {

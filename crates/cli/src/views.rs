@@ -1,13 +1,11 @@
 //! The ways to draw one signal.
 
-use dsp_core::{Error, Framing, Signal, Source, Welch, Window};
+use dsp_core::{AUDIO_RATE, Error, Framing, Signal, Source, Welch, Window};
 use features_hos::{BispectrumSettings, Estimator, Normalisation};
 use pipeline::FeatureSet;
 use report::signal::{decibel_scale, decibels, triangle, waveform};
 use report::{Axis, Chart};
 
-/// From this rate up a recording is taken to be sound, with voicing and short frames.
-const AUDIO_RATE: f64 = 8000.0;
 /// The most columns and rows in a spectrogram.
 const CELLS: (usize, usize) = (410, 130);
 const MAX_BANDS: usize = 32;

@@ -53,7 +53,7 @@ pub use polynomial::polynomial_roots;
 pub use prediction::{dot, linear_predictor};
 pub use resample::Resampled;
 pub use rustfft::num_complex::Complex;
-pub use signal::{Reader, Signal, Source};
+pub use signal::{AUDIO_RATE, Reader, Signal, Source};
 pub use spectrogram::Spectrogram;
 pub use spectrum::{Float, Spectrum, SpectrumScratch};
 pub use voicing::{VoicedFrames, Voicing};

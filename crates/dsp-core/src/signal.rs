@@ -3,6 +3,9 @@ use crate::Error;
 /// Samples handed out at a time by a [`Signal`]: small enough to stay in cache.
 const BLOCK: usize = 8192;
 
+/// From this rate up, in Hz, defaults take a signal to be sound.
+pub const AUDIO_RATE: f64 = 8000.0;
+
 /// One channel of samples that can be read from its start any number of times.
 pub trait Source: Sync {
     /// Samples a second.

@@ -12,6 +12,14 @@ pub enum Error {
          annotations, use a recipe with [segments], such as eeg, ecg or emg"
     )]
     NoLabels,
+    /// Another corpus cannot serve as the test set.
+    #[error("{name}: {cause}")]
+    Across {
+        /// That corpus.
+        name: String,
+        /// Why not, and what to do.
+        cause: String,
+    },
     /// Some rows lack a class or a subject.
     #[error("no {what} is known for {rows}; give each one, or leave those out")]
     Incomplete {

@@ -18,12 +18,12 @@
 //! # Ok::<(), evaluate::Error>(())
 //! ```
 
+mod across;
 pub mod audit;
 mod confusion;
 mod cross_validation;
 mod cv;
 mod error;
-mod finding;
 mod importance;
 mod roc;
 mod scores;
@@ -31,16 +31,18 @@ mod search;
 mod splits;
 mod uncertainty;
 
+pub use across::Across;
 pub use confusion::Confusion;
 pub use cross_validation::{
     Evaluation, Predictions, SubjectScores, cross_validate, cross_validate_with,
 };
 pub use cv::{Cv, GivenSplit};
 pub use error::Error;
-pub use finding::{Finding, list};
 pub use importance::{Importance, Measured, Permuter};
+pub use learn_core::Finding;
+use learn_core::list;
 pub use roc::{Roc, RocPoint};
 pub use scores::{ClassScores, Rates, Scores};
 pub use search::{Search, Searched};
 pub use splits::{Splits, complete_labels};
-pub use uncertainty::{Comparison, Interval, Intervals, compare};
+pub use uncertainty::{Comparison, Interval, Intervals, compare, rank};

@@ -6,7 +6,7 @@ use learn_core::{FeatureTable, map_jobs, matrix, seeded};
 use rand::Rng;
 use serde::Serialize;
 
-use crate::{Error, Evaluation, Predictions};
+use crate::{Error, Evaluation, Finding, Predictions};
 
 const RESAMPLES: usize = 2000;
 /// The normal quantile of a two-sided 95% interval.
@@ -46,6 +46,30 @@ pub struct Comparison {
     /// The two-sided chance of a difference as large, if each subject's two results could as well
     /// have been swapped.
     pub p_value: f64,
+}
+
+/// The positions of `evaluations` from the highest UAR down, each but the first with how far it is
+/// behind that one. The best gains a finding that says so. All must be of `table`, with one split.
+pub fn rank(
+    table: &FeatureTable,
+    evaluations: &mut [&mut Evaluation],
+) -> Result<Vec<(usize, Option<Comparison>)>, Error> {
+    let mut order: Vec<usize> = (0..evaluations.len()).collect();
+    order.sort_by(|&a, &b| evaluations[b].scores.uar.total_cmp(&evaluations[a].scores.uar));
+    if let [best, _, ..] = order[..] {
+        let message = format!(
+            "This is the best of {} on the same folds, so some of its lead is luck and its score is \
+             a little high. Report all of them, or let [search] choose within each fold.",
+            order.len()
+        );
+        evaluations[best].findings.push(Finding { code: "best-of-several", message });
+    }
+    let behind = |other: usize| {
+        (other != order[0])
+            .then(|| compare(table, evaluations[order[0]], evaluations[other]))
+            .transpose()
+    };
+    order.iter().map(|&other| Ok((other, behind(other)?))).collect()
 }
 
 /// For each subject, each of its classes with the number of rows and a sum of credit.

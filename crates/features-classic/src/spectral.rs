@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use dsp_core::{Error, Extractor, Framing, Source, Welch, Window};
+use dsp_core::{AUDIO_RATE, Error, Extractor, Framing, Source, Welch, Window};
 use serde::{Deserialize, Serialize};
 
 use crate::{BandPreset, Bands, finite, ratio};
@@ -16,8 +16,6 @@ const SHAPE: [&str; 9] = [
     "median_frequency",
     "peak_frequency",
 ];
-/// From this rate up, the defaults are those for audio.
-const AUDIO_RATE: f64 = 8000.0;
 
 /// A group of columns drawn from the spectrum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -30,6 +30,14 @@ pub enum Error {
         /// Its column, from zero.
         column: usize,
     },
+    /// A class that was asked for does not occur.
+    #[error("there is no class `{class}`; the classes are {known}")]
+    UnknownClass {
+        /// The class asked for.
+        class: String,
+        /// Those that occur.
+        known: String,
+    },
     /// The data cannot support what was asked. The text says what to change.
     #[error("{0}")]
     Unsuitable(String),

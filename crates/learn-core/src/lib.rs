@@ -21,17 +21,20 @@
 
 mod categories;
 mod error;
+mod finding;
 mod folds;
 mod jobs;
 pub mod matrix;
 pub mod neighbours;
 mod ranges;
+mod spelling;
 mod table;
 mod training;
 mod traits;
 
 pub use categories::{Categories, Merged, name_key};
 pub use error::Error;
+pub use finding::{Finding, list};
 pub use folds::{Fold, deal_folds};
 pub use jobs::map_jobs;
 pub use ranges::Ranges;

@@ -1,12 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use evaluate::{Finding, list};
-use learn_core::FeatureTable;
+use evaluate::Across;
+use learn_core::{FeatureTable, Finding, list};
 use serde::{Deserialize, Serialize};
 
-use crate::across::Across;
-use crate::{BadFile, Error, Extraction, Recipe, Shard};
+use crate::{BadFile, Error, Extraction, Input, Recipe, Shard};
 
 /// How a table was made. It is saved beside the table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,6 +53,7 @@ impl From<FeatureTable> for Dataset {
 impl Dataset {
     /// Writes the table, and its origin beside it.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Input::protect(path)?;
         Ok(store::write_table(path, &self.table, &self.origin)?)
     }
 
@@ -74,6 +74,19 @@ impl Dataset {
             true => Ok(()),
             false => Err(Error::Mismatch("the recipes cut the recordings into different rows, so they cannot share folds; evaluate each alone".into())),
         }
+    }
+
+    /// This dataset's rows to train on, and those of `test`, which is called `name`, to score.
+    pub fn against(mut self, test: &Self, name: &str) -> Result<Self, Error> {
+        let across = Across::new(&self.table, &test.table, name)?;
+        self.table = across.shared(across.whole());
+        self.findings.extend(across.findings().iter().chain(&test.findings).cloned());
+        let skipped = test
+            .skipped()
+            .iter()
+            .map(|file| BadFile::new(&format!("{name}: {}", file.id), &file.cause));
+        self.origin.iter_mut().for_each(|origin| origin.skipped.extend(skipped.clone()));
+        Ok(Self { across: Some(across), ..self })
     }
 
     /// The working rate, if it is known.

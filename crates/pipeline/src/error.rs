@@ -52,14 +52,9 @@ pub enum Error {
         least = reduce::LEAST_ROWS_PER_SUBJECT
     )]
     PerSpeaker(learn_core::Error),
-    /// A class that was asked for does not occur.
-    #[error("there is no class `{class}`; the classes are {known}")]
-    UnknownClass {
-        /// The class asked for.
-        class: String,
-        /// Those that occur.
-        known: String,
-    },
+    /// Saving would replace a recording or a manifest.
+    #[error("{} holds or lists recordings; choose another name for the output", .0.display())]
+    Occupied(PathBuf),
     /// A text file could not be read.
     #[error("{}: {cause}", path.display())]
     Text {

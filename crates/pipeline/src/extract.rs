@@ -5,15 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use corpus::Entry;
 use dsp_core::Signal;
-use evaluate::{Finding, list};
-use learn_core::{Categories, FeatureTable, map_jobs};
+use learn_core::{Categories, FeatureTable, Finding, list, map_jobs};
 use ndarray::Array2;
 
 use crate::measure::{Measured, Plan};
 use crate::signal::{Cause, header};
 use crate::{
     BadFile, Dataset, Error, Extraction, Origin, Progress, Recipe, Recordings, SignalSettings,
-    cache, names,
+    cache,
 };
 
 /// Runs `job` on each recording in parallel. Failures are added to `bad`.
@@ -123,12 +122,12 @@ impl Recordings {
         if extraction.segments.is_some() && !options.predicting {
             // A shard may well lack a class that the corpus has.
             let classes = if options.shard.is_some() { &[][..] } else { &options.classes };
-            table = names::settle(table, classes, &mut findings).map_err(|error| match error {
+            table = table.settled(classes, &mut findings).map_err(|error| match error {
                 // The notes often say why a class gave no rows.
-                Error::UnknownClass { .. } => Error::Mismatch(
+                learn_core::Error::UnknownClass { .. } => Error::Mismatch(
                     findings.iter().fold(error.to_string(), |all, note| all + "\n" + &note.message),
                 ),
-                other => other,
+                other => other.into(),
             })?;
         }
         let listing = || {

@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use corpus::{Corpus, Entry};
-use evaluate::Finding;
-use learn_core::Categories;
+use learn_core::{Categories, Finding};
 
 use crate::input_table::{is_table, read_table, settle_table};
-use crate::names::{kept_rows, unify};
 use crate::{BadFile, Dataset, Error, Extraction, Options, Progress, Recipe, shard};
 
 /// Recordings that have been listed but not yet read.
@@ -76,6 +74,10 @@ impl Input {
         path.is_file() && is_table(path, None).is_ok_and(|table| !table)
     }
 
+    pub(crate) fn protect(path: &Path) -> Result<(), Error> {
+        if Self::holds_recordings(path) { Err(Error::Occupied(path.into())) } else { Ok(()) }
+    }
+
     /// The recipe to use when none is named.
     pub fn default_recipe(&self) -> Result<Recipe, Error> {
         match self {
@@ -85,9 +87,9 @@ impl Input {
                     .entries
                     .iter()
                     .filter_map(|entry| crate::signal::header(entry, &recordings.options).ok());
-                let is_speech = headers
-                    .next()
-                    .is_some_and(|header| header.is_audio && header.channels[0].rate >= 8000.0);
+                let is_speech = headers.next().is_some_and(|header| {
+                    header.is_audio && header.channels[0].rate >= dsp_core::AUDIO_RATE
+                });
                 Recipe::load(if is_speech { "speech" } else { "classic" })
             }
             Self::Table(_) => Ok(Recipe::default()),
@@ -150,8 +152,8 @@ impl Recordings {
             corpus.notes.drain(..).map(|message| Finding { code: "listing", message }).collect();
         let labels = Categories::new(entries.iter().map(|e| e.label.as_deref().unwrap_or("")));
         let subjects = Categories::new(entries.iter().map(|e| e.subject.as_deref().unwrap_or("")));
-        let labels = unify(&labels, "class", &mut findings)?;
-        let subjects = unify(&subjects, "subject", &mut findings)?;
+        let labels = labels.settled("class", &mut findings)?;
+        let subjects = subjects.settled("subject", &mut findings)?;
         let known = |name: &str| (!name.is_empty()).then(|| name.to_owned());
         for (entry, (label, subject)) in entries.iter_mut().zip(labels.rows().zip(subjects.rows()))
         {
@@ -171,7 +173,7 @@ impl Recordings {
             Categories::new(entries.iter().map(|entry| entry.label.as_deref().unwrap_or("")));
         let kept = entries
             .iter()
-            .zip(kept_rows(&labels, &self.options.classes)?)
+            .zip(labels.among(&self.options.classes)?)
             .filter_map(|(entry, kept)| kept.then_some(entry));
         let (entries, strays): (Vec<_>, Vec<_>) =
             kept.partition(|entry| entry.label.is_some() || !self.needs_labels);

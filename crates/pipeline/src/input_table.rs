@@ -4,12 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use corpus::{Corpus, Entry};
-use evaluate::Finding;
-use learn_core::{Categories, FeatureTable};
+use learn_core::{Categories, FeatureTable, Finding};
 use signal_io::TextKind;
 use store::TableFormat;
 
-use crate::names::settle;
 use crate::{Dataset, Error, Options};
 
 /// Columns of numbers are a signal if they have time stamps or no header, or if a rate is given.
@@ -50,11 +48,11 @@ pub(crate) fn settle_table(
     let findings = &mut dataset.findings;
     let (labels, subjects) = names_in_table(&dataset.table, options, findings)
         .map_err(|problem| corpus::Error { path: path.into(), problem })?;
-    dataset.table = settle(
-        dataset.table.with_labels(labels)?.with_subjects(subjects)?,
-        &options.classes,
-        findings,
-    )?;
+    dataset.table = dataset
+        .table
+        .with_labels(labels)?
+        .with_subjects(subjects)?
+        .settled(&options.classes, findings)?;
     if let Some((shard, _)) = dataset
         .origin
         .as_ref()

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use corpus::Entry;
 use dsp_core::Source;
-use evaluate::Finding;
-use learn_core::Categories;
+use learn_core::{Categories, Finding};
 use serde::Serialize;
 use signal_io::{Channels, Header, Recording};
 

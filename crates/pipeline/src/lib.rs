@@ -11,7 +11,6 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
-mod across;
 mod cache;
 mod dataset;
 mod error;
@@ -25,7 +24,6 @@ mod inspect;
 mod learner;
 mod measure;
 mod model;
-mod names;
 mod normalise;
 mod options;
 mod recipe;
@@ -33,7 +31,6 @@ mod resolve;
 mod run;
 mod shard;
 mod signal;
-mod split_file;
 
 pub use dataset::{Dataset, Facts, Origin};
 pub use error::{BadFile, Error};
@@ -46,10 +43,9 @@ pub use model::{Model, Prediction, TrainedOn};
 pub use normalise::Normalise;
 pub use options::Options;
 pub use recipe::{Grid, Recipe, split_parts};
-pub use run::Run;
+pub use run::{Run, parse_cv};
 pub use shard::Shard;
 pub use signal::{ChannelChoice, ChannelRule, SignalSettings};
-pub use split_file::parse_cv;
 
 /// Told how many of a job's items are done, and how many there are. Any thread may call it.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use evaluate::Finding;
-use learn_core::{Categories, FeatureTable, Fit, Predict, Ranges, Training, matrix};
+use learn_core::{Categories, FeatureTable, Finding, Fit, Predict, Ranges, Training, matrix};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::names::kept_rows;
 use crate::{
     Dataset, Error, Extraction, FeatureSet, FittedLearner, Input, Normalise, Progress, Recipe,
 };
@@ -83,7 +81,7 @@ impl Prediction {
              their labels. Check the level, units and equipment, and that they are not pauses.",
             ids.len(),
             predictions.len(),
-            evaluate::list(&ids)
+            learn_core::list(&ids)
         );
         (!ids.is_empty()).then_some(Finding { code: "unfamiliar", message })
     }
@@ -127,6 +125,7 @@ impl Model {
 
     /// Writes the model as one JSON file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Input::protect(path)?;
         Ok(store::write_model(path, self)?)
     }
 
@@ -174,7 +173,7 @@ impl Model {
         let lacks = |missing: Vec<&String>| {
             Error::Mismatch(format!(
                 "the model needs columns that the table lacks: {}. If it is a signal, pass its --rate",
-                evaluate::list(missing)
+                learn_core::list(missing)
             ))
         };
         let selected = table.select(&self.columns).map_err(lacks)?;
@@ -198,7 +197,7 @@ impl Model {
         predictions: &mut [Prediction],
         classes: &[String],
     ) -> Result<(), Error> {
-        let kept = kept_rows(&Categories::new(&self.classes), classes)?;
+        let kept = Categories::new(&self.classes).among(classes)?;
         for Prediction { class, probabilities, .. } in
             predictions.iter_mut().filter(|_| kept.contains(&false))
         {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use corpus::Entry;
-use evaluate::{Finding, list};
+use learn_core::{Finding, list};
 use signal_io::Header;
 
 use crate::{ChannelChoice, ChannelRule, Error, Options, SignalSettings};

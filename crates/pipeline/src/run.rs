@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use evaluate::audit::{self, Measurement, Probe};
+use evaluate::audit::{self, Known, Measurement};
 use evaluate::{
-    Comparison, Cv, Evaluation, Finding, Importance, Permuter, Splits, compare, cross_validate_with,
+    Comparison, Cv, Evaluation, Finding, GivenSplit, Importance, Permuter, Splits,
+    cross_validate_with,
 };
+use learn_core::FeatureTable;
 use serde::Serialize;
 
 use crate::{BadFile, Dataset, Error, Normalise, Recipe};
@@ -44,11 +46,7 @@ pub struct Run {
 impl Dataset {
     /// Deals the rows into folds. A dataset made by [`against`](Self::against) has its own split.
     pub fn splits(&self, cv: Option<Cv>, seed: u64) -> Result<Splits, Error> {
-        Ok(Splits::new(
-            &self.table,
-            self.across.as_ref().map(|across| across.cv.clone()).or(cv),
-            seed,
-        )?)
+        Ok(Splits::new(&self.table, self.across.as_ref().map(|across| across.cv()).or(cv), seed)?)
     }
 
     /// Scores `recipe`'s steps and classifier on `splits`, and audits the result.
@@ -119,62 +117,50 @@ impl Dataset {
             .normalise
             .notice()
             .map(|text| Finding { code: "per-speaker", message: text.into() });
-        let of_splits = splits.into_iter().flat_map(|splits| audit::of_splits(&self.table, splits));
-        // Two corpora differ in many ways that are no fault, so most checks see only the one trained on.
-        let trained = match self.across.as_ref().map(|across| &across.cv) {
-            Some(&Cv::Across { training_rows, .. }) => {
-                Cow::Owned(self.table.filter(|row| row < training_rows))
-            }
-            _ => Cow::Borrowed(&self.table),
-        };
+
         let measurement =
             if self.origin.is_some() { Measurement::Isolated } else { Measurement::Unknown };
-        let mut findings: Vec<_> = notice
-            .into_iter()
-            .chain(audit::of_table(&trained, measurement, seed)?)
-            .chain(of_splits)
-            .collect();
-        if self.across.is_some() && findings.iter().all(|finding| finding.code != "near-duplicates")
-        {
-            findings.extend(audit::near_duplicates(&self.table, seed)?);
-        }
-        if let Some(facts) = self.facts(&trained) {
-            let (seconds, rates): (Vec<f64>, Vec<f64>) =
-                facts.iter().map(|f| (f.seconds, f.rate)).unzip();
-            findings.extend(audit::shortcut(&trained, Probe::Duration(&seconds), seed));
-            findings.extend(audit::shortcut(&trained, Probe::Rate(&rates), seed));
-        }
-        let known = known.filter(|_| recipe.search.is_empty());
-        findings.extend(audit::split_gap(
-            &*recipe.normalise.apply(&trained)?,
-            &recipe.learner()?.middle(),
+        let facts: Option<(Vec<f64>, Vec<f64>)> = self
+            .facts(&audit::searched(&self.table, splits))
+            .map(|all| all.iter().map(|f| (f.seconds, f.rate)).unzip());
+        let seconds_and_rates = facts.as_ref().map(|(seconds, rates)| [&seconds[..], rates]);
+        let found =
+            audit::of_study(&self.table, splits, Known { measurement, seconds_and_rates }, seed)?;
+        let (learner, known) =
+            (recipe.learner()?.middle(), known.filter(|_| recipe.search.is_empty()));
+        let gap = audit::split_gap(
+            &audit::searched(&*self.normalised(recipe)?, splits),
+            &learner,
             seed,
             known,
-        )?);
-        Ok([findings, self.notes()].concat())
+        )?;
+        Ok(notice.into_iter().chain(found).chain(gap).chain(self.notes()).collect())
+    }
+
+    /// The table that `recipe`'s steps start from.
+    fn normalised(&self, recipe: &Recipe) -> Result<Cow<'_, FeatureTable>, Error> {
+        match &self.across {
+            Some(across) => {
+                Ok(Cow::Owned(across.shared(&*recipe.normalise.apply(across.whole())?)))
+            }
+            None => recipe.normalise.apply(&self.table),
+        }
     }
 
     /// Compares each of `runs` with the one of highest UAR, and gives their order from best to worst.
     /// All must have been scored on this dataset's rows, with the same splits.
     pub fn rank(&self, runs: &mut [Run]) -> Result<Vec<usize>, Error> {
-        let mut order: Vec<usize> = (0..runs.len()).collect();
-        order.sort_by(|&a, &b| {
-            runs[b].evaluation.scores.uar.total_cmp(&runs[a].evaluation.scores.uar)
-        });
-        if let [best, others @ ..] = &order[..]
-            && !others.is_empty()
-        {
-            for &other in others {
-                runs[other].behind_best =
-                    Some(compare(&self.table, &runs[*best].evaluation, &runs[other].evaluation)?);
-            }
-            let message = format!(
-                "This is the best of {} on the same folds, so some of its lead is luck and its \
-                 score is a little high. Report all of them, or let [search] choose within each fold.",
-                order.len()
-            );
-            runs[*best].evaluation.findings.push(Finding { code: "best-of-several", message });
-        }
-        Ok(order)
+        let ranked = evaluate::rank(
+            &self.table,
+            &mut Vec::from_iter(runs.iter_mut().map(|run| &mut run.evaluation)),
+        )?;
+        ranked.iter().for_each(|(index, behind)| runs[*index].behind_best = behind.clone());
+        Ok(ranked.into_iter().map(|(index, _)| index).collect())
     }
+}
+
+/// Reads `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`, where the file is `subject,fold`.
+pub fn parse_cv(text: &str) -> Result<Cv, Error> {
+    let Some(name) = text.strip_prefix("split:") else { return Ok(text.parse()?) };
+    Ok(Cv::Given(GivenSplit { name: name.into(), folds: store::read_split(name.as_ref())? }))
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use evaluate::list;
-use learn_core::FeatureTable;
+use learn_core::{FeatureTable, list};
 use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error};

@@ -26,5 +26,16 @@ mod _native {
     use crate::table::save_table;
 
     #[pymodule_export]
+    const AUDIO_RATE: f64 = dsp_core::AUDIO_RATE;
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        pyo3::types::PyModuleMethods::add(
+            module,
+            "ROLES",
+            [&delimited::LABEL[..], &delimited::SUBJECT].concat(),
+        )
+    }
 }

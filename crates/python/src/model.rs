@@ -30,11 +30,24 @@ impl Model {
     }
 
     /// The predictions, and the notes on their input, as JSON.
-    fn predict(&self, py: Python<'_>, input: &Input, one_speaker: bool) -> PyResult<String> {
+    fn predict(
+        &self,
+        py: Python<'_>,
+        inputs: Vec<Py<Input>>,
+        classes: Vec<String>,
+        one_speaker: bool,
+    ) -> PyResult<String> {
         run(py, || {
-            let dataset = self.0.dataset(&input.input, &|_, _| {})?;
-            let mut notes = dataset.notes();
-            let predictions = self.0.predict_together(vec![dataset.table], one_speaker)?;
+            let datasets = inputs
+                .iter()
+                .map(|input| self.0.dataset(&input.get().input, &|_, _| {}))
+                .collect::<Result<Vec<_>, _>>()?;
+            let mut notes: Vec<_> = datasets.iter().flat_map(pipeline::Dataset::notes).collect();
+            let mut predictions = self.0.predict_together(
+                datasets.into_iter().map(|dataset| dataset.table).collect(),
+                one_speaker,
+            )?;
+            self.0.restrict(&mut predictions, &classes)?;
             notes.extend(pipeline::Prediction::warning(&predictions));
             Ok(json!([
                 Vec::from_iter(

@@ -21,9 +21,11 @@ fn pool(_gil: Python<'_>) -> Result<&'static ThreadPool, Failure> {
 }
 
 fn exception(failure: Failure) -> PyErr {
+    use store::Problem::{Text, Write};
     match failure.downcast_ref() {
         Some(pipeline::Error::Store(store::Error {
-            problem: store::Problem::Write(_), ..
+            problem: Write(_) | Text(delimited::Error::Io(_)),
+            ..
         })) => PyOSError::new_err(failure.to_string()),
         _ => PyValueError::new_err(failure.to_string()),
     }

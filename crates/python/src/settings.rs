@@ -17,7 +17,7 @@ pub(crate) struct Settings {
     normalise: Option<Normalise>,
     pattern: Option<String>,
     classes: Vec<String>,
-    pub(crate) rate: Option<f64>,
+    rate: Option<f64>,
     resample: Option<f64>,
     allow_upsample: bool,
     skip_bad: bool,
@@ -31,9 +31,6 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn options(&self) -> Result<Options, Failure> {
-        if [self.rate, self.resample].into_iter().flatten().any(|hertz| hertz <= 0.0) {
-            return Err("a rate must be above 0 Hz".into());
-        }
         Ok(Options {
             pattern: self.pattern.as_deref().map(str::parse).transpose()?,
             classes: self.classes.clone(),

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -66,6 +67,36 @@ def test_models_pass_between_python_and_the_command(corpus, voices, command, tmp
         model.save(tmp_path)
 
 
+def test_saving_never_replaces_a_recording(corpus):
+    with pytest.raises(ValueError, match="holds or lists recordings"):
+        bispec.train(corpus, "paper-entire").save(corpus / "low/s1_1.wav")
+
+
+def test_data_frames_are_read_by_name(tmp_path):
+    rng = np.random.default_rng(0)
+    frames = [
+        pd.DataFrame(rng.normal(size=(500, 2)) * [[1, 9], [9, 1]][i % 2], columns=["C3", "C4"])
+        for i in range(20)
+    ]
+    for i, frame in enumerate(frames):
+        (tmp_path / "ab"[i % 2]).mkdir(exist_ok=True)
+        frame.to_csv(tmp_path / "ab"[i % 2] / f"{i}.csv", index=False)
+    model = bispec.train(tmp_path, features="time", rate=100)
+    assert model.predict(frames[0][["C4", "C3"]], 100) == model.predict(frames[0].to_numpy(), 100)
+    assert [
+        row["label"] for row in model.predict([tmp_path / "a/0.csv", tmp_path / "b/1.csv"], 100)
+    ] == ["a", "b"]
+
+    frame = pd.DataFrame({"x": [1.5, 2, 3], "Subject": [1, None, 2]}).convert_dtypes()
+    assert bispec.Table(frame[["x"]], [b"a", "nan", np.float32("nan")], frame.Subject).subjects == [
+        "1",
+        "",
+        "2",
+    ]
+    with pytest.raises(ValueError, match="subjects="):
+        bispec.Table(frame.fillna(3))
+
+
 def test_an_edited_table_no_longer_claims_its_recipe(corpus):
     table = bispec.extract_table(corpus, "paper-entire")
     table.values[:, 0] *= 1000
@@ -84,7 +115,8 @@ def test_the_transformer_works_in_a_parallel_search(voices):
     assert extractor.get_feature_names_out()[0] == "amp"
     assert np.array_equal(extractor.transform(X)[5], bispec.extract(X[5], 8000, "paper-entire"))
     with pytest.raises(ValueError, match="one row each"):
-        FeatureExtractor(8000, "emg").transform([np.tile(X[0], 2)])
+        FeatureExtractor(8000, "emg").transform([X[0]])
+    assert len(FeatureExtractor(8000, "emg").transform([X[0][:2000], X[1][:900]])) == 2
 
 
 def test_dask_gives_the_commands_table(corpus, command, tmp_path):

@@ -46,6 +46,7 @@ def test_any_array_gives_what_its_file_does(voices, corpus):
         x[::-1].copy()[::-1],
         list(x),
         x[:, None],
+        np.c_[x, x],
         unaligned,
     ]:
         assert np.array_equal(
@@ -62,6 +63,11 @@ def test_windows_and_channels_give_rows_and_names():
     names = bispec.feature_names(1000, "emg", channels=["a", "b", "c"])
     assert rows.shape == (8, len(names))
     assert rows[1, names.index("b.emg.mav")] == pytest.approx(NOISE[1, 250:500].mean())
+    assert bispec.extract_table(NOISE, "emg", rate=1000).ids[1] == "signal 0#t=0.250,0.500"
+    wide = bispec.extract(
+        NOISE[0].reshape(50, 40), 100, features="time", channels=np.arange(50).astype(str)
+    )
+    assert wide[10] == pytest.approx(NOISE[0, 40:80].mean())
 
 
 @pytest.mark.parametrize(
@@ -75,6 +81,15 @@ def test_windows_and_channels_give_rows_and_names():
         (NOISE[0] * 1j, {}, TypeError, "complex"),
         (np.ma.masked_greater(NOISE[0], 2), {}, ValueError, "masked"),
         (NOISE[0], {"rate": -1}, ValueError, "above 0"),
+        (NOISE[0], {"rate": None}, TypeError, "rate="),
+        (NOISE, {}, ValueError, "several clips"),
+        (
+            np.r_[NOISE[0], np.zeros(2000)],
+            {"recipe": "emg", "features": "bispectrum"},
+            ValueError,
+            "extract_table",
+        ),
+        (NOISE[0], {"features": ["time"]}, TypeError, "features must be str"),
         (NOISE[0], {"recipe": "paper-entir"}, ValueError, "paper-entire"),
         (NOISE[0], {"resampel": 4000}, TypeError, "resample"),
     ],

@@ -18,6 +18,7 @@ mod atomic;
 mod cache;
 mod error;
 mod model;
+mod split;
 mod table;
 mod versioned;
 
@@ -25,6 +26,7 @@ pub use atomic::write_atomically;
 pub use cache::{Cache, Key};
 pub use error::{Error, Problem};
 pub use model::{read_model, write_model};
+pub use split::read_split;
 pub use table::{
     MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, read_table, write_table,
 };

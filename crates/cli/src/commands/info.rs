@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use evaluate::list;
+use learn_core::list;
 use pipeline::{Count, Summary};
 use report::{Document, Table};
 

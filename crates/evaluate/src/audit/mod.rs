@@ -10,15 +10,64 @@ mod order;
 mod rows;
 mod shortcuts;
 
+use std::borrow::Cow;
+
 pub use gap::split_gap;
 use learn_core::{FeatureTable, map_jobs, seeded};
 use ndarray::Array2;
-pub use near::near_duplicates;
 pub use order::{Measurement, order_leak};
 pub use rows::duplicates;
-pub use shortcuts::{Probe, shortcut};
+use shortcuts::{Probe, shortcut};
 
-use crate::{Error, Finding, Splits};
+use crate::{Cv, Error, Finding, Splits};
+
+/// What is known of a table's recordings besides their features.
+#[derive(Debug, Clone, Copy)]
+pub struct Known<'a> {
+    /// How they were measured.
+    pub measurement: Measurement,
+    /// Each row's duration and rate.
+    pub seconds_and_rates: Option<[&'a [f64]; 2]>,
+}
+
+/// Every check that needs no learner.
+pub fn of_study(
+    table: &FeatureTable,
+    splits: Option<&Splits>,
+    known: Known<'_>,
+    seed: u64,
+) -> Result<Vec<Finding>, Error> {
+    let searched = searched(table, splits);
+    let mut findings = of_table(&searched, known.measurement, seed)?;
+    findings.extend(splits.into_iter().flat_map(|splits| of_splits(table, splits)));
+    let rows = searched.ids().len();
+    if let Some((seconds, rates)) = known
+        .seconds_and_rates
+        .and_then(|[seconds, rates]| seconds.get(..rows).zip(rates.get(..rows)))
+    {
+        findings.extend(
+            [Probe::Duration(seconds), Probe::Rate(rates)]
+                .into_iter()
+                .filter_map(|probe| shortcut(&searched, probe, seed)),
+        );
+    }
+    if rows < table.ids().len() && findings.iter().all(|finding| finding.code != "near-duplicates")
+    {
+        findings.extend(near::near_duplicates(table, seed)?);
+    }
+    Ok(findings)
+}
+
+/// The rows in which to look for leaks. Two corpora differ in many ways that are no fault, so of
+/// those it is only the one trained on.
+pub fn searched<'a>(table: &'a FeatureTable, splits: Option<&Splits>) -> Cow<'a, FeatureTable> {
+    match splits.map(Splits::cv) {
+        Some(&Cv::Across { training_rows, .. }) => {
+            Cow::Owned(table.filter(|row| row < training_rows))
+        }
+        _ => Cow::Borrowed(table),
+    }
+}
 
 /// What is wrong with the table, however it is split.
 pub fn of_table(
@@ -30,7 +79,7 @@ pub fn of_table(
         order_leak(table, measurement, seed)?,
         rows::label_copies(table),
         duplicates(table),
-        near_duplicates(table, seed)?,
+        near::near_duplicates(table, seed)?,
         shortcut(table, Probe::Subject, seed),
         rows::constant_columns(table),
     ];
@@ -38,7 +87,7 @@ pub fn of_table(
 }
 
 /// What is wrong with the way that it is split.
-pub fn of_splits(table: &FeatureTable, splits: &Splits) -> Vec<Finding> {
+pub(crate) fn of_splits(table: &FeatureTable, splits: &Splits) -> Vec<Finding> {
     let checks =
         [design::subjects, design::small_classes, design::untrained_classes, design::given_split];
     checks.into_iter().filter_map(|check| check(table, splits)).collect()

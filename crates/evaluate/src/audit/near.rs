@@ -15,7 +15,7 @@ const LEAST_COLUMNS: usize = 5;
 /// Looks for many rows with an almost identical twin, such as a louder or resampled copy.
 ///
 /// Twins from one subject are left out when subjects are known: holding those out keeps them together.
-pub fn near_duplicates(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
+pub(super) fn near_duplicates(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
     if table.columns().len() < LEAST_COLUMNS {
         return Ok(None);
     }

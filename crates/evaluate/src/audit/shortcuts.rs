@@ -15,7 +15,7 @@ const LEAST_GAIN: f64 = 0.3;
 
 /// Something that should not give a row's class away.
 #[derive(Debug, Clone, Copy)]
-pub enum Probe<'a> {
+pub(super) enum Probe<'a> {
     /// Who was recorded.
     Subject,
     /// Each row's recording's length in seconds.
@@ -25,7 +25,7 @@ pub enum Probe<'a> {
 }
 
 /// Scores a guess from `probe` alone, leaving out each row in turn.
-pub fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Option<Finding> {
+pub(super) fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Option<Finding> {
     let labels = table.labels().filter(|labels| labels.names().len() > 1)?;
     let classes = labels.names().len();
     let (code, what, advice, bins) = match probe {

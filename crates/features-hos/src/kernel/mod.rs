@@ -4,6 +4,9 @@
 //! l, and each panel into tiles of four values of m. A tile's sums stay in registers for the whole
 //! block: lanes run along l, X(m) is broadcast, and X(l + m) is an unaligned load.
 //!
+//! Each frame's X(l + m) is stored twice, in overlapping records, so that no load crosses one. Tiles
+//! are visited down a strip two vectors wide, which keeps their X(l) in the first-level cache.
+//!
 //! X(l) X(m) takes three multiplications by Gauss's method, whose extra additions are done once
 //! while packing. A triple product therefore costs seven operations.
 //!

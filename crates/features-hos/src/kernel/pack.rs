@@ -15,7 +15,9 @@ pub(super) type First<T> = [[T; PANEL]; 3];
 /// X(m) for one tile and frame: re, −(re + im), im − re.
 pub(super) type Second<T> = [[T; TILE_ROWS]; 3];
 /// X(l + m) for two panels and one frame: re, im. Each overlaps the next by a panel.
-pub(super) type Third<T> = [[T; 2 * PANEL]; 2];
+pub(super) type Third<T> = [[T; THIRD_WIDTH]; 2];
+/// Two panels and a little more: frames a power of two apart would compete for a few cache sets.
+const THIRD_WIDTH: usize = 2 * PANEL + 16;
 
 /// One block of frames. In each array, all the frames of a panel or tile stand together.
 #[derive(Default)]
@@ -23,7 +25,7 @@ pub(super) struct Packed<T> {
     pub(super) frames: usize,
     pub(super) first: Aligned<T, PANEL, 3>,
     pub(super) second: Vec<Second<T>>,
-    pub(super) third: Aligned<T, { 2 * PANEL }, 2>,
+    pub(super) third: Aligned<T, THIRD_WIDTH, 2>,
     /// Undoes the scaling of a triple product.
     pub(super) unscale: f64,
     planes: [Vec<T>; 2],
@@ -79,7 +81,10 @@ impl<T: Real> Packed<T> {
             }
             split(spectrum(2), re, im);
             for panel in 0..panels {
-                third[panel * frames + frame] = window(re, im, 2 * origin + panel * PANEL);
+                for (out, plane) in third[panel * frames + frame].iter_mut().zip([&*re, &*im]) {
+                    let from = plane[2 * origin + panel * PANEL..][..2 * PANEL].as_chunks::<16>().0;
+                    out.as_chunks_mut().0.iter_mut().zip(from).for_each(|(out, from)| *out = *from);
+                }
             }
         }
         Ok(())

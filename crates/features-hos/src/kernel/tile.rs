@@ -22,23 +22,26 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
     let roomy = size_of::<Vector<T, S>>() == 64 || cfg!(target_arch = "aarch64");
     let across = panel.first_l - region.origin();
 
-    for (index, rows) in rows.as_chunks_mut::<TILE_ROWS>().0.iter_mut().enumerate() {
-        let down = index * TILE_ROWS;
-        let tile = Tile {
-            first: &packed.first.records()[across / PANEL * frames..][..frames],
-            second: &packed.second[index * frames..][..frames],
-            third: &packed.third.records()[(across + down) / PANEL * frames..][..frames],
-            shift: down % PANEL,
-            unscale: packed.unscale,
-        };
-        // Rows only narrow as m grows, so the tile's first row covers the others.
-        let lanes = panel.lanes(region, region.origin() + down);
-        let mut lane = lanes.start / width * width;
-        while lane < lanes.end {
-            if roomy && lane + width < lanes.end {
+    // A strip two vectors wide is taken all the way down, so that its X(l) stays in the first cache.
+    for strip in (0..PANEL).step_by(2 * width) {
+        for (index, rows) in rows.as_chunks_mut::<TILE_ROWS>().0.iter_mut().enumerate() {
+            let down = index * TILE_ROWS;
+            let tile = Tile {
+                first: &packed.first.records()[across / PANEL * frames..][..frames],
+                second: &packed.second[index * frames..][..frames],
+                third: &packed.third.records()[(across + down) / PANEL * frames..][..frames],
+                shift: down % PANEL,
+                unscale: packed.unscale,
+            };
+            // Rows only narrow as m grows, so the tile's first row covers the others.
+            let lanes = panel.lanes(region, region.origin() + down);
+            let (mut lane, end) =
+                (strip.max(lanes.start / width * width), lanes.end.min(strip + 2 * width));
+            if roomy && lane + width < end {
                 tile.add::<S, 2, REAL>(simd, lane, rows);
-                lane += 2 * width;
-            } else {
+                continue;
+            }
+            while lane < end {
                 tile.add::<S, 1, REAL>(simd, lane, rows);
                 lane += width;
             }

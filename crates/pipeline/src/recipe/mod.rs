@@ -123,6 +123,7 @@ impl Recipe {
             split_parts(text).into_iter().map(|part| Ok(parse::part(&part, &self.features)?.0));
         self.features = sets.collect::<Result<_, _>>().map_err(wrong("--features", text))?;
         self.search.remove("columns");
+        self.name += &format!(" --features {text}");
         Ok(self)
     }
 
@@ -132,6 +133,7 @@ impl Recipe {
         let steps = parts.map(|part| Ok(parse::part(&part, &self.reduce)?.0));
         self.reduce = steps.collect::<Result<_, _>>().map_err(wrong("--reduce", text))?;
         self.search.retain(|part, _| part == "classifier");
+        self.name += &format!(" --reduce {text}");
         Ok(self)
     }
 

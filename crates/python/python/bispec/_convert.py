@@ -18,18 +18,20 @@ def floats(x: ArrayLike) -> Floats:
     if np.ma.is_masked(x):
         raise ValueError("the array has masked values; fill or remove them")
     array = np.asarray(x)
-    if array.dtype.kind not in "fiu":
+    # A data frame of nullable numbers converts to objects.
+    if array.dtype.kind not in "fiu" and not (array.dtype == object and hasattr(x, "iloc")):
         raise TypeError(f"an array of real numbers is needed, not of {array.dtype}")
     return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def channels_of(x: ArrayLike) -> list[Floats]:
-    """As in a .npy file, the longer side of a two-dimensional array is time."""
+def channels_of(x: ArrayLike, count: int | None = None) -> list[Floats]:
+    """The channels lie along the side of length `count`, or else along the shorter side."""
     array = floats(x)
     if array.ndim not in (1, 2) or array.size == 0:
         raise ValueError(f"a signal is samples, or channels by samples, not of shape {array.shape}")
     array = np.atleast_2d(array)
-    return list(array if array.shape[0] < array.shape[1] else array.T)
+    count = count if count in array.shape else min(array.shape)
+    return list(array.T if hasattr(x, "columns") or len(array) != count else array)
 
 
 def existing(path: Path) -> str:

@@ -1,14 +1,20 @@
 """Signals and corpora to features."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, cast
 
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._convert import Floats, Path
-from ._input import MEASURING, Data, checked, open_data, open_signals
+from ._input import Data, items_of, open_data, open_signals
+from ._options import Extracting, OfArrays, checked
 from ._table import Table, extracted
 
-OF_ARRAYS = {"features", "resample", "allow_upsample"}
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def extract(
@@ -16,47 +22,61 @@ def extract(
     rate: float,
     recipe: Path | None = None,
     *,
-    channels: Sequence[str] | None = None,
-    **options: object,
+    channels: Iterable[str] | None = None,
+    **options: Unpack[OfArrays],
 ) -> Floats:
     """The features of one signal: one value for each of `feature_names`.
 
-    A recipe that cuts windows or beats gives a row for each. `x` is samples, or channels by samples,
-    and `channels` names them. Each channel is measured on its own, so average stereo speech first.
-    Integers are taken as they are, whereas audio files are read with full scale at ±1.
-    The default recipe is `speech` from 8 kHz up, and `classic` below.
+    `x` is samples, or channels by samples, which `channels` names. From 8 kHz up it is taken to be
+    audio: unnamed stereo is averaged, and the default recipe is `speech`, not `classic`. Integers
+    are taken as they are, whereas audio files are read with full scale at ±1.
+
+    A recipe that cuts windows or beats gives a row for each. `extract_table` gives their times.
     """
-    settings = array_settings(rate, recipe, options)
-    table, is_segmented = extracted(open_signals([x], channels, settings))
-    return table.values if is_segmented else table.values[0]
+    table = extracted(
+        open_signals([x], channels, array_settings(rate, recipe, options)), every_window=True
+    )
+    return table.values if table._is_segmented() else table.values[0]
 
 
 def feature_names(
     rate: float,
     recipe: Path | None = None,
     *,
-    channels: Sequence[str] | None = None,
-    **options: object,
+    channels: Iterable[str] | None = None,
+    **options: Unpack[OfArrays],
 ) -> list[str]:
-    """The names of what `extract` gives with the same arguments."""
-    count = len(channels or [""])
-    return open_signals(
-        [[[0.0] * (count + 1)] * count], channels, array_settings(rate, recipe, options)
-    ).columns()
+    """The names of what `extract` gives for one channel, or for the named `channels`."""
+    names = None if channels is None else list(channels)
+    blank = [[0.0]] * len(names or [""])
+    return open_signals([blank], names, array_settings(rate, recipe, options)).columns()
 
 
-def extract_table(data: Data, recipe: Path | None = None, **options: object) -> Table:
-    """What `bispec extract` writes for a recording, folder, zip or manifest.
+def extract_table(
+    data: Data | ArrayLike,
+    recipe: Path | None = None,
+    *,
+    channels: Iterable[str] | None = None,
+    **options: Unpack[Extracting],
+) -> Table:
+    """What `bispec extract` writes for a recording, folder, zip or manifest, or for one signal.
 
     Given a table's path it reads that, and given all the shards of a table it joins them.
     """
+    settings = checked(options, Extracting, recipe=recipe)
+    if items_of(data):
+        return extracted(open_data(cast(Data, data), settings))
     return extracted(
-        open_data(data, {"recipe": recipe, **checked(options, MEASURING | {"shard"})})
-    )[0]
+        open_signals([cast(ArrayLike, data)], channels, _with_default_recipe(settings))
+    )
 
 
 def array_settings(
-    rate: float, recipe: Path | None, options: dict[str, object]
+    rate: float, recipe: Path | None, options: Mapping[str, object]
 ) -> dict[str, object]:
-    default = "speech" if rate >= 8000 else "classic"
-    return {"rate": rate, "recipe": recipe or default, **checked(options, OF_ARRAYS)}
+    return _with_default_recipe(checked(options, OfArrays, rate=rate, recipe=recipe))
+
+
+def _with_default_recipe(settings: dict[str, object]) -> dict[str, object]:
+    is_audio = cast(float, settings.get("rate", 0)) >= _native.AUDIO_RATE
+    return {"recipe": "speech" if is_audio else "classic", **settings}

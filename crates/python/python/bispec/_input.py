@@ -1,8 +1,8 @@
-"""Whatever a function takes as its data, opened with its keyword arguments."""
+"""Whatever a function takes as its data, opened with its settings."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,47 +13,44 @@ from ._table import Table
 
 Data: TypeAlias = Path | Table | Sequence[Path] | Sequence[Table]
 
-READING = {"pattern", "classes", "rate", "resample", "allow_upsample", "skip_bad", "cache"}
-MEASURING = READING | {"recipe", "features"}
-LEARNING = MEASURING | {"reduce", "classifier", "normalise", "seed"}
 
-
-def checked(options: Mapping[str, object], allowed: set[str]) -> dict[str, object]:
-    for key in sorted(options.keys() - allowed):
-        raise TypeError(f"unknown option {key!r}; the choices are {', '.join(sorted(allowed))}")
-    classes = options.get("classes")
-    if isinstance(classes, Iterable):
-        names = classes.split(",") if isinstance(classes, str) else classes
-        return {**options, "classes": [str(name) for name in names]}
-    return dict(options)
+def items_of(data: object) -> list[Path | Table]:
+    """The paths or tables that `data` is, or none if it is something else."""
+    items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
+    return items if all(isinstance(item, str | os.PathLike | Table) for item in items) else []
 
 
 def open_data(data: Data, settings: Mapping[str, object]) -> _native.Input:
-    items = [data] if isinstance(data, str | os.PathLike | Table) else list(data)
-    text = to_json({**settings, "library": _native.__file__})
-    if tables := [item._pack() for item in items if isinstance(item, Table)]:
-        if len(tables) == len(items):
-            return _native.Input.of_tables(tables, text)
-    elif all(isinstance(item, str | os.PathLike) for item in items):
-        return _native.Input.of_paths(
-            [existing(i) for i in items if not isinstance(i, Table)], text
-        )
-    raise TypeError("give a path or a bispec.Table, or a list of one of those for shards")
+    items, text = items_of(data), to_json({**settings, "library": _native.__file__})
+    tables = [item._pack() for item in items if isinstance(item, Table)]
+    if not items or 0 < len(tables) < len(items):
+        raise TypeError("give a path or a bispec.Table, or a list of one of those for shards")
+    if tables:
+        return _native.Input.of_tables(tables, text)
+    return _native.Input.of_paths([existing(cast(Path, item)) for item in items], text)
 
 
 def open_signals(
-    signals: Iterable[ArrayLike],
-    names: Sequence[str] | None,
-    settings: Mapping[str, object],
-    *,
-    mix: bool = False,
+    signals: Iterable[ArrayLike], names: Iterable[str] | None, settings: Mapping[str, object]
 ) -> _native.Input:
-    def named(x: ArrayLike) -> list[tuple[str, Floats]]:
-        channels = channels_of(x)
-        if mix:
-            channels = [np.mean(channels, axis=0)]
-        if names is not None and (isinstance(names, str) or len(names) != len(channels)):
-            raise ValueError(f"the signal has {len(channels)} channels, which {names} do not name")
-        return list(zip(names or [""] * len(channels), channels, strict=True))
+    if "rate" not in settings:
+        raise TypeError("an array states no sample rate; pass rate=")
+    is_audio = cast(float, settings["rate"]) >= _native.AUDIO_RATE
+    given = [names] if isinstance(names, str) else None if names is None else list(names)
 
-    return _native.Input.of_signals([named(x) for x in signals], to_json(settings))
+    def named(x: ArrayLike) -> list[tuple[str, Floats]]:
+        own = getattr(x, "columns", None) if given is None else given
+        channels = channels_of(x, None if own is None else len(own))
+        if own is not None and len(own) != len(channels):
+            raise ValueError(f"the signal has {len(channels)} channels, and {len(own)} are named")
+        if own is not None:
+            return list(zip(map(str, own), channels, strict=True))
+        if is_audio and len(channels) > 2:
+            raise ValueError(
+                f"audio of {len(channels)} channels may well be several clips; pass one at a time, or name the channels with channels="
+            )
+        return [("", np.mean(channels, axis=0))] if is_audio else [("", x) for x in channels]
+
+    if not (all_named := [named(x) for x in signals]):
+        raise ValueError("there are no signals")
+    return _native.Input.of_signals(all_named, to_json(settings))

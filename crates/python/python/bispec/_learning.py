@@ -1,19 +1,24 @@
 """Scores, audits and models. Keyword arguments are the command's options."""
 
+from __future__ import annotations
+
 import json
 import os
 import pathlib
 import tempfile
-from collections.abc import Sequence
-from typing import Any, cast
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._convert import Path, existing, warn
-from ._input import LEARNING, READING, Data, checked, open_data, open_signals
-from ._table import Table
+from ._input import Data, items_of, open_data, open_signals
+from ._options import Learning, Reading, checked
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def evaluate(
@@ -22,22 +27,22 @@ def evaluate(
     *,
     cv: str | None = None,
     test: Data | None = None,
-    **options: object,
+    **options: Unpack[Learning],
 ) -> dict[str, Any]:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`."""
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
-    settings = {"recipe": recipe, "cv": cv, **checked(options, LEARNING)}
+    settings = checked(options, Learning, recipe=recipe, cv=cv)
     name = os.fspath(test) if isinstance(test, str | os.PathLike) else "test"
     other = None if test is None else (open_data(test, settings), name)
     return dict(json.loads(open_data(data, settings).evaluate(other)))
 
 
 def audit(
-    data: Data, recipe: Path | None = None, *, cv: str | None = None, **options: object
+    data: Data, recipe: Path | None = None, *, cv: str | None = None, **options: Unpack[Learning]
 ) -> list[dict[str, str]]:
     """The ways in which a score on `data` would mislead, each a `code` and a `message`."""
-    settings = {"recipe": recipe, "cv": cv, **checked(options, LEARNING)}
+    settings = checked(options, Learning, recipe=recipe, cv=cv)
     return list(json.loads(open_data(data, settings).audit()))
 
 
@@ -55,37 +60,41 @@ class Model:
         data: Data | ArrayLike,
         rate: float | None = None,
         *,
-        channels: Sequence[str] | None = None,
+        channels: Iterable[str] | None = None,
         one_speaker: bool = False,
-        **options: object,
+        **options: Unpack[Reading],
     ) -> list[dict[str, Any]]:
-        """What `bispec predict --json` prints, for a path, a table, or one signal with its rate.
+        """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
-        A signal's channels are taken to be the model's, in order, unless `channels` names them.
+        A signal's channels are taken to be the model's, in order, unless `channels` or a data
+        frame names them.
         """
-        settings = {"rate": rate, "predicting": True, **checked(options, READING - {"classes"})}
-        first = data[0] if isinstance(data, list | tuple) and data else data
-        if isinstance(first, str | os.PathLike | Table):
-            source = open_data(cast(Data, data), settings)
-        else:
-            source = self._open_signal(cast(ArrayLike, data), channels, settings)
-        predictions, notes = json.loads(self._native.predict(source, one_speaker))
+        settings = {**checked(options, Reading, rate=rate), "predicting": True}
+        classes = cast(list[str], settings.pop("classes", []))
+        sources = [open_data(item, settings) for item in items_of(data)] or [
+            self._open_signal(cast(ArrayLike, data), channels, settings)
+        ]
+        predictions, notes = json.loads(self._native.predict(sources, classes, one_speaker))
         warn(filter(None, [self._facts["notice"], *(note["message"] for note in notes)]))
         return list(predictions)
 
     def _open_signal(
-        self, x: ArrayLike, names: Sequence[str] | None, settings: dict[str, object]
+        self, x: ArrayLike, names: Iterable[str] | None, settings: dict[str, object]
     ) -> _native.Input:
         signal = (self._facts["extraction"] or {}).get("signal", {})
         own = signal.get("channels")
-        is_audio = own == "average" and signal["rate"] >= 8000
-        if is_audio and np.asarray(x).dtype.kind in "iu":
+        if (
+            own == "average"
+            and signal["rate"] >= _native.AUDIO_RATE
+            and np.asarray(x).dtype.kind in "iu"
+        ):
             raise TypeError(
-                "this model takes audio as floats with full scale at ±1; divide 16-bit samples by 32768"
+                "this model takes audio as floats with full scale at ±1; "
+                "divide 16-bit samples by 32768"
             )
-        if names is None and isinstance(own, list):
-            names = [name.split("|")[0].rstrip("*") for name in own]
-        return open_signals([x], names, settings, mix=is_audio)
+        if names is None and isinstance(own, list) and not hasattr(x, "columns"):
+            names = own
+        return open_signals([x], names, settings)
 
     def save(self, path: Path) -> None:
         """Write the file that `bispec predict` and `load_model` read."""
@@ -103,9 +112,9 @@ def _unpickle(saved: bytes) -> Model:
         return load_model(path)
 
 
-def train(data: Data, recipe: Path | None = None, **options: object) -> Model:
+def train(data: Data, recipe: Path | None = None, **options: Unpack[Learning]) -> Model:
     """Fit a recipe on all of `data`. For its score, call `evaluate` with the same arguments."""
-    model, notes = open_data(data, {"recipe": recipe, **checked(options, LEARNING)}).train()
+    model, notes = open_data(data, checked(options, Learning, recipe=recipe)).train()
     warn(note["message"] for note in json.loads(notes))
     return Model(model)
 

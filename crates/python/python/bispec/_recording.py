@@ -28,7 +28,7 @@ class Annotation(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recording:
     """A file's channels and annotations.
 
@@ -50,7 +50,8 @@ class Recording:
     @property
     def samples(self) -> Floats:
         """The only channel's samples, or else channels by samples at their shared rate."""
-        rows = [channel.samples for channel in self.channels if channel.rate == self.rate]
+        rate = self.rate
+        rows = [channel.samples for channel in self.channels if channel.rate == rate]
         return rows[0] if len(rows) == 1 else np.stack(rows)
 
 

@@ -9,7 +9,7 @@ from . import _native
 from ._convert import Floats, channels_of, to_json
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bispectrum:
     """`values[l, m]` is the mean over frames of X(l) X(m) X*(l + m), with no other scaling.
 
@@ -21,7 +21,7 @@ class Bispectrum:
     frames: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bicoherence:
     """Laid out as a `Bispectrum` is. It is a magnitude, not a square.
 

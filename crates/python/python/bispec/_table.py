@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import math
 import os
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
@@ -36,6 +36,10 @@ class Table:
             getattr(values, "columns", None) if columns is None else columns,
             (f"x{i}" for i in range(width)),
         )
+        if named := [
+            name for name in self.columns if name.lower().replace("_", " ") in _native.ROLES
+        ]:
+            raise ValueError(f"{named} cannot be features; pass them as labels= and subjects=")
         # How bispec extracted it, under a checksum, so that it never describes edited values.
         self._origin: dict[bytes, Any] = {}
 
@@ -45,6 +49,9 @@ class Table:
     def save(self, path: Path) -> None:
         """Write .csv, .arff or .npy, as `bispec extract` does."""
         _native.save_table(self._pack(), os.fspath(path))
+
+    def _is_segmented(self) -> bool:
+        return any(origin["extraction"]["segments"] for origin in self._origin.values())
 
     def _checksum(self) -> bytes:
         return hashlib.sha256(repr(self.columns).encode() + self.values.tobytes()).digest()
@@ -61,19 +68,29 @@ class Table:
         )
 
 
+def _name(value: object) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        raise TypeError(f"each label, subject or id must be one name or number, not {value!r}")
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    # None, NaN and pandas' NA all say that it is missing.
+    return "" if not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT") else text
+
+
 def _names(given: Iterable[object] | None, default: Iterable[object]) -> list[str]:
-    # NaN is how pandas says that a name is missing.
-    return [
-        "" if name is None or isinstance(name, float) and math.isnan(name) else str(name)
-        for name in (default if given is None else given)
-    ]
+    return [_name(value) for value in (default if given is None else given)]
 
 
-def extracted(source: _native.Input) -> tuple[Table, bool]:
-    """The table of `source`, and whether its recipe cuts recordings into segments."""
+def extracted(source: _native.Input, *, every_window: bool = False) -> Table:
+    """The table of `source`. Rows that will have no ids need `every_window`, to keep their places."""
     text, values = source.extract()
     names, origin, notes = json.loads(text)
+    if every_window and origin["skipped"]:
+        raise ValueError(
+            "{id}: {cause}; extract_table gives the other windows, with their times".format(
+                **origin["skipped"][0]
+            )
+        )
     warn((note["message"] for note in notes), depth=1)
     table = Table(values.reshape(-1, len(names["columns"])), **names)
     table._origin = {table._checksum(): origin}
-    return table, origin is not None and origin["extraction"]["segments"] is not None
+    return table

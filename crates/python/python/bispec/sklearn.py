@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from ._convert import Floats, Path
 from ._features import array_settings, feature_names
 from ._input import open_signals
-from ._table import extracted
+from ._table import Table, extracted
 
 __all__ = ["FeatureExtractor"]
 
@@ -45,12 +45,11 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         # A data frame iterates over its columns' names.
         signals = list(np.asarray(X) if hasattr(X, "iloc") else X)
         settings = array_settings(self.rate, self.recipe, {"features": self.features})
-        table, _ = extracted(open_signals(signals, self.channels, settings))
-        if [name.split("#")[0] for name in table.ids] != [
-            f"signal {i}" for i in range(len(signals))
-        ]:
+        table = extracted(open_signals(signals, self.channels, settings), every_window=True)
+        if table._is_segmented() and not _is_one_window_each(table, self.rate):
             raise ValueError(
-                "the recipe cuts these signals into other than one row each; pass one window in each, or use bispec.extract"
+                "the recipe cuts these signals into other than one row each; "
+                "pass one window in each, or use bispec.extract"
             )
         if table.columns != list(self.get_feature_names_out()):
             raise ValueError("signals of several channels need those named with channels=")
@@ -67,3 +66,14 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
+
+
+def _is_one_window_each(table: Table, rate: float) -> bool:
+    (origin,) = table._origin.values()
+    rows = [name.partition("#t=") for name in table.ids]
+    # An id gives its window's end to the millisecond.
+    return len(rows) == len({name for name, _, _ in rows}) == len(origin["recordings"]) and all(
+        not span
+        or origin["recordings"][name]["seconds"] < float(span.split(",")[1]) + 1e-3 + 1 / rate
+        for name, _, span in rows
+    )

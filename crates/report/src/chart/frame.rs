@@ -20,7 +20,7 @@ fn block(x: f64, y: f64, width: f64, height: f64, fill: &str) -> String {
 
 impl Chart {
     /// The chart as an SVG element, which is also a whole SVG file.
-    pub fn to_svg(&self) -> String {
+    pub(crate) fn to_svg(&self) -> String {
         let (body, width, height) = self.draw();
         svg(&self.title, &body, width, height)
     }

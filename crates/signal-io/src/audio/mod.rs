@@ -68,6 +68,8 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         avi::open(Riff::new(input, length))
     } else if has(8, b"WAVE") {
         wav::open(Riff::new(input, length))
+    } else if has(0, b"RIFF") || has(0, b"RF64") {
+        Err(Error::Unsupported("a RIFF file that is neither WAV nor AVI".into()))
     } else {
         compressed::open(input, length)
     }

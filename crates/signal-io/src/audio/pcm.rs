@@ -42,7 +42,7 @@ pub(super) struct Pcm {
 }
 
 /// The record's format code.
-pub(super) fn format_code(record: &[u8; RECORD]) -> u16 {
+fn format_code(record: &[u8; RECORD]) -> u16 {
     let code = field(record, 0);
     if code == EXTENSIBLE { field(record, 24) } else { code }
 }

@@ -4,7 +4,7 @@ use std::io::{Seek, Write};
 
 use dsp_core::{Signal, Source};
 
-use super::pcm::{self, Pcm};
+use super::pcm::Pcm;
 use super::riff::Riff;
 use super::{Decoder, Opened, compressed};
 use crate::Error;
@@ -28,7 +28,7 @@ pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
             }
             b"fmt " => {
                 let record = riff.head(chunk)?;
-                if ADPCM.contains(&pcm::format_code(&record)) {
+                if ADPCM.contains(&u16::from_le_bytes([record[0], record[1]])) {
                     let (input, length) = riff.rewind()?;
                     return compressed::open(input, length);
                 }

@@ -1,18 +1,15 @@
 use std::path::Path;
 
 use delimited::{Row, SUBJECT, Sheet};
-use evaluate::{Cv, GivenSplit};
 
-use crate::Error;
+use crate::{Error, Problem};
 
 const MAX_BYTES: u64 = 16 << 20;
 const FOLD: [&str; 3] = ["fold", "split", "set"];
 
-/// Reads `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`, where the file is `subject,fold`.
-pub fn parse_cv(text: &str) -> Result<Cv, Error> {
-    let Some(name) = text.strip_prefix("split:") else { return Ok(text.parse()?) };
-    let folds = read(name.as_ref()).map_err(|cause| Error::Text { path: name.into(), cause })?;
-    Ok(Cv::Given(GivenSplit { name: name.into(), folds }))
+/// The pairs in a file of `subject,fold`.
+pub fn read_split(path: &Path) -> Result<Vec<(String, String)>, Error> {
+    read(path).map_err(|cause| Problem::Text(cause).at(path))
 }
 
 fn read(path: &Path) -> Result<Vec<(String, String)>, delimited::Error> {

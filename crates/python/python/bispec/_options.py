@@ -1,0 +1,77 @@
+"""The keyword arguments, which are the command's options."""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from ._convert import Path
+
+
+class Resampling(TypedDict, total=False):
+    resample: float | None
+    allow_upsample: bool
+
+
+class OfArrays(Resampling, total=False):
+    features: str | None
+
+
+class Reading(Resampling, total=False):
+    pattern: str | None
+    classes: str | Iterable[str | int] | None
+    skip_bad: bool
+    cache: Path | None
+
+
+class Measuring(Reading, OfArrays, total=False):
+    rate: float | None
+
+
+class Extracting(Measuring, total=False):
+    shard: str | None
+
+
+class Learning(Measuring, total=False):
+    reduce: str | None
+    classifier: str | None
+    normalise: Literal["none", "per-speaker"] | None
+    seed: int
+
+
+# Any other option is a string.
+KINDS: dict[str, tuple[type, ...]] = {
+    "allow_upsample": (bool, np.bool_),
+    "cache": (str, os.PathLike),
+    "classes": (Iterable,),
+    "rate": (numbers.Real,),
+    "recipe": (str, os.PathLike),
+    "resample": (numbers.Real,),
+    "seed": (numbers.Integral,),
+    "skip_bad": (bool, np.bool_),
+}
+
+
+def checked(options: Mapping[str, object], allowed: type, **named: object) -> dict[str, object]:
+    """`options`, whose keys must be those of `allowed`, together with the `named` arguments."""
+    if unknown := options.keys() - allowed.__annotations__:
+        choices = ", ".join(sorted(allowed.__annotations__))
+        raise TypeError(f"unknown option {min(unknown)!r}; the choices are {choices}")
+    settings = {key: value for key, value in {**options, **named}.items() if value is not None}
+    for key, value in settings.items():
+        kinds = KINDS.get(key, (str,))
+        if not isinstance(value, kinds):
+            raise TypeError(f"{key} must be {kinds[0].__name__}, not {value!r}")
+        if (
+            key in ("rate", "resample")
+            and isinstance(value, numbers.Real)
+            and not 0 < float(value) < np.inf
+        ):
+            raise ValueError(f"{key} must be above 0 Hz, not {value}")
+    if isinstance(classes := settings.get("classes"), Iterable):
+        settings["classes"] = (
+            classes.split(",") if isinstance(classes, str) else [*map(str, classes)]
+        )
+    return settings
