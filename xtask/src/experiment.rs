@@ -146,7 +146,7 @@ impl Study {
         let entry = self.recordings.corpus.entries.iter().find(|entry| entry.id == *id);
         let (entry, origin) =
             entry.zip(self.voiced.origin.as_ref()).context("no such recording")?;
-        Ok(self.recordings.signal(entry, &origin.extraction.signal, 0.0, |_| usize::MAX)?)
+        Ok(self.recordings.signal(entry, &origin.extraction.signal, 0.0, |_| usize::MAX)?.0)
     }
 
     /// The settings of the paper's voiced bispectrum, and the rate to plan them for.

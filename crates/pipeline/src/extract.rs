@@ -4,16 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use corpus::Entry;
-use dsp_core::Signal;
 use learn_core::{Categories, FeatureTable, Finding, list, map_jobs};
 use ndarray::Array2;
 
 use crate::measure::{Measured, Plan};
 use crate::signal::{Cause, header};
-use crate::{
-    BadFile, Dataset, Error, Extraction, Origin, Progress, Recipe, Recordings, SignalSettings,
-    cache,
-};
+use crate::{BadFile, Dataset, Error, Extraction, Origin, Progress, Recipe, Recordings, cache};
 
 /// Runs `job` on each recording in parallel. Failures are added to `bad`.
 pub(crate) fn for_each<'a, T: Send>(
@@ -141,32 +137,6 @@ impl Recordings {
         let shard = options.shard.map(|shard| (shard, listing()));
         let origin = Origin { recipe: recipe.into(), extraction, skipped: bad, recordings, shard };
         Ok(Dataset { origin: Some(origin), findings, ..table.into() })
-    }
-
-    /// A recording's first channel from `start` seconds on, at the rate that `settings` work at.
-    /// `most` gives the most samples to read at that rate.
-    pub fn signal(
-        &self,
-        entry: &Entry,
-        settings: &SignalSettings,
-        start: f64,
-        most: impl Fn(f64) -> usize,
-    ) -> Result<Signal, Error> {
-        let read = || -> Result<_, Cause> {
-            let settings = settings.resolve(
-                &[(entry, header(entry, &self.options)?)],
-                &self.options,
-                &mut Vec::new(),
-            )?;
-            let (recording, (_, rate)) =
-                (settings.open(entry, &self.options)?, settings.names_and_rates().remove(0));
-            let source = settings.condition(&recording.channels[0], rate, &self.options)?;
-            Ok(Signal::excerpt(&*source, (start * source.rate()) as usize, most(source.rate()))?)
-        };
-        read().map_err(|cause| Error::BadFiles {
-            files: vec![BadFile::new(&entry.id, cause)],
-            total: 1,
-        })
     }
 
     fn table(

@@ -14,6 +14,7 @@
 mod cache;
 mod dataset;
 mod error;
+mod excerpt;
 mod explore;
 mod extract;
 mod extraction;

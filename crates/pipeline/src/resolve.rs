@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use corpus::Entry;
 use learn_core::{Finding, list};
-use signal_io::Header;
+use signal_io::{ChannelInfo, Header};
 
 use crate::{ChannelChoice, ChannelRule, Error, Options, SignalSettings};
 
@@ -21,6 +21,13 @@ fn main_channels(header: &Header) -> Vec<String> {
         .filter(|c| c.rate >= fastest.min(FAST_ENOUGH) && !is_trigger(&c.name))
         .map(|c| c.name.clone())
         .collect()
+}
+
+/// Stands for the mix of a file's channels, which all have the rate and unit of the first.
+const MIX: &str = "";
+
+fn info<'a>(header: &'a Header, name: &str) -> Option<&'a ChannelInfo> {
+    header.channels.get(if name == MIX { 0 } else { header.find(name).ok()? })
 }
 
 impl SignalSettings {
@@ -71,11 +78,9 @@ impl SignalSettings {
         let names = if let ChannelChoice::Named(names) = &channels {
             names.clone()
         } else {
-            vec!["*".into()]
+            vec![MIX.into()]
         };
-        let own_rate = |header: &Header, name: &str| {
-            header.find(name).ok().map(|index| header.channels[index].rate)
-        };
+        let own_rate = |header: &Header, name: &str| info(header, name).map(|channel| channel.rate);
         let fastest = |header: &Header| {
             names.iter().filter_map(|name| own_rate(header, name)).reduce(f64::max)
         };
@@ -129,13 +134,10 @@ impl SignalSettings {
         let names = if let ChannelChoice::Named(names) = &self.channels {
             names.clone()
         } else {
-            vec!["*".into()]
+            vec![MIX.into()]
         };
         let units = |header: &Header| -> Option<Vec<String>> {
-            names
-                .iter()
-                .map(|name| Some(header.channels[header.find(name).ok()?].unit.clone()))
-                .collect()
+            names.iter().map(|name| Some(info(header, name)?.unit.clone())).collect()
         };
         let described = |header: &Header| {
             Some(

@@ -89,7 +89,8 @@ pub fn add_clusters(document: &mut Document, found: &Exploration) {
     for (what, agreement) in
         [("labels", found.label_agreement), ("subjects", found.subject_agreement)]
     {
-        if let Some(index) = agreement {
+        // Rounding first, and adding zero, keeps the sign off a value of about nothing.
+        if let Some(index) = agreement.map(|index| (100.0 * index).round() / 100.0 + 0.0) {
             document.paragraph(format!("Agreement with the {what}: {index:.2} (adjusted Rand index; 0 is chance, and 1 exact)."));
         }
     }

@@ -67,8 +67,9 @@ impl Plot {
         if let Some(name) = &self.channel {
             recipe.signal.channels = ChannelChoice::Named(vec![name.clone()]);
         }
-        let signal = self.read(&input, &recipe)?;
-        let title = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let (signal, channel) = self.read(&input, &recipe)?;
+        let title =
+            format!("{}{channel}", self.file.file_name().unwrap_or_default().to_string_lossy());
         let view =
             View { title: &title, signal: &signal, start: self.start, features: &recipe.features };
         let charts = match self.kind {
@@ -89,7 +90,8 @@ impl Plot {
         }
     }
 
-    fn read(&self, input: &Input, recipe: &Recipe) -> Result<Signal> {
+    /// The signal, and what to add to a title to say which channel it is.
+    fn read(&self, input: &Input, recipe: &Recipe) -> Result<(Signal, String)> {
         let name = self.file.display();
         let Input::Recordings(recordings) = input else {
             bail!(Usage(format!("{name} is a feature table; give a recording")))
@@ -102,7 +104,10 @@ impl Plot {
                 .map_or(usize::MAX, |seconds| (seconds * rate) as usize)
                 .min(MAX_SAMPLES + 1)
         };
-        let signal = recordings.signal(entry, &recipe.signal, self.start, most)?;
+        let (signal, channel) = recordings.signal(entry, &recipe.signal, self.start, most)?;
+        let known = [channel.name, channel.unit]
+            .into_iter()
+            .filter(|part| !["", "mean"].contains(&&**part));
         match signal.samples().len() {
             0..4 => bail!(
                 "{name}: there is nothing to draw from {} s on; change --start or --seconds",
@@ -111,7 +116,7 @@ impl Plot {
             count if count > MAX_SAMPLES => bail!(
                 "{name}: a plot is limited to {MAX_SAMPLES} samples; choose a part with --start and --seconds"
             ),
-            _ => Ok(signal),
+            _ => Ok((signal, known.map(|part| format!(", {part}")).collect())),
         }
     }
 }

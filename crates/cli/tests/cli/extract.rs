@@ -43,6 +43,7 @@ fn stereo_is_averaged_unless_the_recipe_keeps_channels_apart() {
     let mono = here.values("mono.csv");
     assert!(mono[0].iter().zip(&mono[1]).all(|(a, b)| (a / b - 1.0).abs() < 1e-5));
 
+    assert_eq!(here.json("extract in/both.wav --recipe paper-entire -o t.csv")["rate"], 8000.0);
     here.write("apart.toml", "signal.channels = 'separate'\n[[features]]\nkind = 'bispectrum'");
     here.fails("extract in --recipe apart.toml -o t.csv", 1, &["differ in channels", "both.wav"]);
     assert_eq!(

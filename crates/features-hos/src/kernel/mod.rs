@@ -4,8 +4,9 @@
 //! l, and each panel into tiles of four values of m. A tile's sums stay in registers for the whole
 //! block: lanes run along l, X(m) is broadcast, and X(l + m) is an unaligned load.
 //!
-//! Each frame's X(l + m) is stored twice, in overlapping records, so that no load crosses one. Tiles
-//! are visited down a strip two vectors wide, which keeps their X(l) in the first-level cache.
+//! Each frame's X(l + m) is stored twice, in overlapping records, so that no load crosses one. AVX2
+//! is short of loads more than of arithmetic, so it takes shorter blocks, and goes down a strip two
+//! vectors wide, which keeps all that it reads in the first-level cache.
 //!
 //! X(l) X(m) takes three multiplications by Gauss's method, whose extra additions are done once
 //! while packing. A triple product therefore costs seven operations.
@@ -25,6 +26,8 @@ use pack::Packed;
 
 /// Frames summed in registers before the sums are added to the `f64` totals.
 pub(crate) const BLOCK_FRAMES: usize = 64;
+/// The same for AVX2, while `nfft` is small enough for the totals to stay in cache.
+const SHORT_BLOCK: usize = 32;
 
 /// Adds spectra into a bispectrum, in memory that does not depend on their number.
 ///
@@ -87,8 +90,10 @@ impl<T: Real> Accumulator<T> {
             format_args!("a multiple of nfft/2 + 1 = {bins}, and the same for each signal");
         Error::require(whole, "the number of spectral values", length, allowed)?;
 
-        for start in (0..length).step_by(BLOCK_FRAMES * bins) {
-            let block = spectra.map(|all| &all[start..length.min(start + BLOCK_FRAMES * bins)]);
+        let is_short = instruction_set.name() == "avx2" && region.nfft() <= 2048;
+        let step = bins * if is_short { SHORT_BLOCK } else { BLOCK_FRAMES };
+        for start in (0..length).step_by(step) {
+            let block = spectra.map(|all| &all[start..length.min(start + step)]);
             let packed = &mut self.packed;
             dispatch!(level, _simd => packed.fill(region, block, gain))?;
             let mut rest = sums.records_mut();

@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use super::SHORT_BLOCK;
 use super::pack::{First, Packed, Second, Third};
 use crate::bispectrum::Row;
 use crate::region::{PANEL, Panel, TILE_ROWS};
@@ -22,8 +23,8 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
     let roomy = size_of::<Vector<T, S>>() == 64 || cfg!(target_arch = "aarch64");
     let across = panel.first_l - region.origin();
 
-    // A strip two vectors wide is taken all the way down, so that its X(l) stays in the first cache.
-    for strip in (0..PANEL).step_by(2 * width) {
+    let strip_width = if frames == SHORT_BLOCK { 2 * width } else { PANEL };
+    for strip in (0..PANEL).step_by(strip_width) {
         for (index, rows) in rows.as_chunks_mut::<TILE_ROWS>().0.iter_mut().enumerate() {
             let down = index * TILE_ROWS;
             let tile = Tile {
@@ -36,14 +37,15 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
             // Rows only narrow as m grows, so the tile's first row covers the others.
             let lanes = panel.lanes(region, region.origin() + down);
             let (mut lane, end) =
-                (strip.max(lanes.start / width * width), lanes.end.min(strip + 2 * width));
-            if roomy && lane + width < end {
-                tile.add::<S, 2, REAL>(simd, lane, rows);
-                continue;
-            }
+                (strip.max(lanes.start / width * width), lanes.end.min(strip + strip_width));
             while lane < end {
-                tile.add::<S, 1, REAL>(simd, lane, rows);
-                lane += width;
+                if roomy && lane + width < end {
+                    tile.add::<S, 2, REAL>(simd, lane, rows);
+                    lane += 2 * width;
+                } else {
+                    tile.add::<S, 1, REAL>(simd, lane, rows);
+                    lane += width;
+                }
             }
         }
     }
