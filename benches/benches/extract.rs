@@ -34,7 +34,7 @@ fn write_audio(path: &Path, seconds: u32, pitch: u32) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let (bispec, folder) = (benches::build_bispec(&[])?, tempfile::tempdir()?);
+    let (bispec, folder) = (tests::build_bispec(&[]), tempfile::tempdir()?);
     let [short, long, corpus, table] =
         ["short.wav", "long.wav", "corpus", "t.csv"].map(|name| folder.path().join(name));
     write_audio(&short, 120, 110)?;
@@ -55,7 +55,7 @@ fn main() -> Result<()> {
     let ((ours, written), theirs) = (extract(&short, "1"), seconds(peer.arg(&short)));
     let values =
         written.lines().skip(1).flat_map(|row| row.split(',').filter_map(|cell| cell.parse().ok()));
-    tests::assert_close("features", values, benches::numbers(&mut peer)?, 1e-4);
+    tests::assert_close("features", values, tests::numbers(&mut peer), 1e-4);
     println!(
         "Two minutes on one thread: {ours:.3} s; NumPy and Numba {theirs:.2} s; {:.1} times as fast",
         theirs / ours

@@ -38,19 +38,19 @@ fn report(what: &str, ours: f64, peer: &str, theirs: f64) {
 
 fn speech() -> Result<()> {
     let corpus = tests::data("ravdess");
-    let (ours, _) = extract(&benches::build_bispec(&[])?, &corpus, "--recipe speech --threads 1")?;
+    let (ours, _) = extract(&tests::build_bispec(&[]), &corpus, "--recipe speech --threads 1")?;
     let theirs =
-        benches::numbers(tests::python("benches/peers/smile.py").arg("ComParE_2016").arg(&corpus))?;
+        tests::numbers(tests::python("benches/peers/smile.py").arg("ComParE_2016").arg(&corpus));
     report("`speech` on RAVDESS, one thread", ours, "openSMILE ComParE", theirs[0]);
     Ok(())
 }
 
 fn encoder() -> Result<()> {
     let clips = tests::data("ravdess/Actor_01");
-    let mut theirs = benches::numbers(tests::python("benches/peers/whisper.py").arg(&clips))?;
+    let mut theirs = tests::numbers(tests::python("benches/peers/whisper.py").arg(&clips));
     let seconds = theirs.pop().context("the peer printed nothing")?;
     let (ours, values) = extract(
-        &benches::build_bispec(&["--features", "bispec/neural"])?,
+        &tests::build_bispec(&["--features", "bispec/neural"]),
         &clips,
         "--recipe speech-encoder",
     )?;
@@ -76,11 +76,11 @@ fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
         Ok(sets.iter().map(|set| set.extract(&signal)).collect::<Result<Vec<_>, _>>()?.concat())
     };
     let ours = benches::fastest(|| samples.chunks(length).map(row).collect::<Vec<_>>());
-    let theirs = benches::numbers(
+    let theirs = tests::numbers(
         tests::python("benches/peers/eeg.py")
             .arg(file.path())
             .args([channels, length].map(|n| n.to_string())),
-    )?;
+    );
     let (first, columns) = (row(&samples[..length])?, sets.map(Extractor::columns).concat());
     let shared = [
         "time.mean",

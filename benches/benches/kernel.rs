@@ -47,9 +47,9 @@ fn peers(region: Region, spectra: &[Complex<f32>]) -> Result<Vec<f64>> {
         &file,
         values.flat_map(|x| [x.re, x.im]).flat_map(f64::to_le_bytes).collect::<Vec<u8>>(),
     )?;
-    benches::numbers(
+    Ok(tests::numbers(
         tests::python("benches/peers/kernel.py").arg(region.nfft().to_string()).arg(file.path()),
-    )
+    ))
 }
 
 fn main() -> Result<()> {

@@ -82,12 +82,11 @@ fn main() -> Result<()> {
                 continue;
             }
             let shape = [case.into(), rows.to_string(), columns.to_string()];
-            let ours = benches::numbers(
-                Command::new(std::env::current_exe()?).arg("--case").args(&shape),
-            )?;
-            let theirs = benches::numbers(
+            let ours =
+                tests::numbers(Command::new(std::env::current_exe()?).arg("--case").args(&shape));
+            let theirs = tests::numbers(
                 tests::python("benches/peers/learning.py").args(&shape).arg(file.path()),
-            )?;
+            );
             let ([time, memory, accuracy], [peer_time, peer_accuracy]) =
                 ours.first_chunk().zip(theirs.first_chunk()).context("too few numbers")?;
             let [accuracy, peer_accuracy] = [accuracy, peer_accuracy]

@@ -13,20 +13,6 @@ pub use ceiling::multiply_add_rate;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Builds the `bispec` command, optimised and with any more of cargo's `options`, and gives its path.
-pub fn build_bispec(options: &[&str]) -> anyhow::Result<std::path::PathBuf> {
-    let mut cargo = std::process::Command::new(env!("CARGO"));
-    let printed = tests::output(
-        cargo
-            .args(["build", "--release", "--workspace", "--bin", "bispec", "--message-format=json"])
-            .args(options),
-    );
-    let messages =
-        serde_json::Deserializer::from_slice(&printed).into_iter::<serde_json::Value>().flatten();
-    let path = messages.filter_map(|message| message["executable"].as_str().map(Into::into)).last();
-    path.ok_or_else(|| anyhow::anyhow!("cargo built no executable"))
-}
-
 /// The shortest time, in seconds, among runs of `job` that together fill half a second.
 pub fn fastest<T>(mut job: impl FnMut() -> T) -> f64 {
     let (start, mut best) = (Instant::now(), f64::INFINITY);
@@ -43,12 +29,6 @@ pub fn spectra(nfft: usize, frames: usize) -> Vec<Complex<f32>> {
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
     let value = |_| Complex::new(rng.gen_range(-1.0..1.0), rng.gen_range(-1.0..1.0));
     (0..frames * (nfft / 2 + 1)).map(value).collect()
-}
-
-/// The numbers that a command prints.
-pub fn numbers(command: &mut std::process::Command) -> anyhow::Result<Vec<f64>> {
-    let printed = String::from_utf8(tests::output(command))?;
-    Ok(printed.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
 }
 
 /// The most memory that this process has held. It needs Linux.

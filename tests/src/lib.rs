@@ -41,3 +41,21 @@ pub fn output(command: &mut Command) -> Vec<u8> {
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
+
+/// The numbers that a command prints.
+pub fn numbers(command: &mut Command) -> Vec<f64> {
+    let printed = String::from_utf8(output(command)).expect("text");
+    printed.split_whitespace().map(|word| word.parse().expect("a number")).collect()
+}
+
+/// Builds the `bispec` command, optimised and with any more of cargo's `options`, and gives its path.
+pub fn build_bispec(options: &[&str]) -> PathBuf {
+    let build = "build --release --workspace --bin bispec --message-format=json".split(' ');
+    let printed = output(Command::new(env!("CARGO")).args(build).args(options));
+    let messages =
+        serde_json::Deserializer::from_slice(&printed).into_iter::<serde_json::Value>().flatten();
+    messages
+        .filter_map(|message| message["executable"].as_str().map(Into::into))
+        .last()
+        .expect("an executable")
+}
