@@ -9,6 +9,8 @@ use crate::{Bytes, ChannelInfo, Error};
 
 /// Audio of up to this many samples, over all the channels kept, is decoded only once.
 const HELD_SAMPLES: usize = 1 << 20;
+/// A larger file is streamed from the start, without first decoding that many to find out.
+const HELD_BYTES: u64 = 8 << 20;
 
 /// An audio file's channels. `None` in place of a position is the mean of all.
 pub(crate) fn of_audio(
@@ -20,7 +22,7 @@ pub(crate) fn of_audio(
     let mixes: Vec<Mix> =
         wanted.iter().map(|&(only, _)| Mix { count: layout.channels, only }).collect();
     let mut held = vec![Vec::new(); mixes.len()];
-    let (mut block, mut long) = (Vec::new(), false);
+    let (mut block, mut long) = (Vec::new(), bytes.clone().open()?.1 > HELD_BYTES);
     while !long && decoder.decode(&mut block)? {
         mixes.iter().zip(&mut held).for_each(|(mix, samples)| mix.append(&block, samples));
         long = held.iter().map(Vec::len).sum::<usize>() > HELD_SAMPLES;
