@@ -123,6 +123,8 @@ fn text_gives_the_same_signal_however_it_was_saved() {
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', "\t").replace("label", " Class "),
         clean.replace("(s)", "(ms)").replace("0.01", "10").replace("0.02", "20"),
+        clean
+            .replace("time (s),a (mV),b,label", "'Elapsed time','a','b','label'\n'seconds','mV',,"),
         format!("{clean}0.03,4."),
     ];
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -177,6 +179,10 @@ fn a_labs_own_columns_are_never_taken_as_channels() {
             .err()
             .unwrap()
             .contains("another subject")
+    );
+    assert_eq!(
+        open("s.csv", "t,x,label\n0,1,a;b\n0.1,2,c\n", None).unwrap().annotations[0].text,
+        "a;b"
     );
     assert!(open("s.csv", "#N/A\n1\n2\n", Some(9.0)).err().unwrap().contains("#N/A"));
 }

@@ -4,6 +4,8 @@ use super::roles::{self, Role};
 use crate::Error;
 
 const SEARCH_LINES: usize = 200;
+const UNITS: [&str; 14] =
+    ["", "-", "s", "sec", "seconds", "ms", "min", "v", "mv", "uv", "µv", "μv", "%", "a.u."];
 
 pub(super) struct Shape {
     /// Lines before the first row of numbers.
@@ -39,8 +41,42 @@ pub(super) fn is_filled(line: &str) -> bool {
     line.contains(|c: char| !" \t,;\"".contains(c))
 }
 
+/// The mark that gives the most numbers. Commas come last in a tie, since they may be decimal ones.
 fn delimiter_of(line: &str) -> char {
-    "\t;,".chars().find(|&mark| split(line, mark).nth(1).is_some()).unwrap_or(' ')
+    let present = ",;\t".chars().filter(|&mark| split(line, mark).nth(1).is_some());
+    present.max_by_key(|&mark| split(line, mark).filter_map(number).count()).unwrap_or(' ')
+}
+
+/// The names in the last of `lines`; or, if that is a row of units, in the one before, as `name (unit)`.
+fn header_of(lines: &[(usize, &str)], delimiter: char) -> Option<Vec<String>> {
+    let mut rows = lines.iter().rev().map(|(_, line)| {
+        Vec::from_iter(split(
+            line.trim_start_matches('#').trim_end_matches([',', ';', '\t']),
+            delimiter,
+        ))
+    });
+    let last = rows.next()?;
+    let units: Vec<&str> =
+        last.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']'])).collect();
+    let is_unit = |cell: &&str| UNITS.contains(&&*cell.to_lowercase());
+    let has_role = |cells: &[&str]| {
+        cells.iter().any(|cell| matches!(roles::of(cell), Role::Time | Role::Label(_)))
+    };
+    let are_units = |names: &[&str]| {
+        2 * units.iter().copied().filter(is_unit).count() > units.len()
+            || names.len() > 2 && has_role(names) && !has_role(&last)
+    };
+    let names = rows.next().filter(|names| names.len() >= units.len() && are_units(names));
+    let with_unit = |(index, name): (usize, &str)| match units.get(index) {
+        Some(unit) if !unit.is_empty() && matches!(roles::of(name), Role::Time | Role::Channel) => {
+            format!("{name} ({unit})")
+        }
+        _ => name.into(),
+    };
+    Some(names.map_or_else(
+        || last.iter().map(|&name| name.into()).collect(),
+        |names| names.into_iter().enumerate().map(with_unit).collect(),
+    ))
 }
 
 /// Whether each cell is a number, up to the last that is filled.
@@ -103,12 +139,7 @@ impl Shape {
                 "`{damaged}`, on line {skip}, is neither a number nor a channel's name; correct it"
             )));
         }
-        let header = above.map(|line| {
-            Vec::from_iter(
-                split(line.trim_start_matches('#').trim_end_matches([',', ';', '\t']), delimiter)
-                    .map(String::from),
-            )
-        });
+        let header = header_of(&lines[..first], delimiter);
         let header =
             header.filter(|names| (filled..=split(line, delimiter).count()).contains(&names.len()));
         let column = |index: usize| {
