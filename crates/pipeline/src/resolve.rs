@@ -26,6 +26,13 @@ fn main_channels(header: &Header) -> Vec<String> {
 /// Stands for the mix of a file's channels, which all have the rate and unit of the first.
 const MIX: &str = "";
 
+fn names_of(channels: &ChannelChoice) -> Vec<String> {
+    match channels {
+        ChannelChoice::Named(names) => names.clone(),
+        ChannelChoice::Rule(_) => vec![MIX.into()],
+    }
+}
+
 fn info<'a>(header: &'a Header, name: &str) -> Option<&'a ChannelInfo> {
     header.channels.get(if name == MIX { 0 } else { header.find(name).ok()? })
 }
@@ -75,11 +82,7 @@ impl SignalSettings {
                 .extend((!left_out.is_empty()).then_some(Finding { code: "channels", message }));
             channels = ChannelChoice::Named(names);
         }
-        let names = if let ChannelChoice::Named(names) = &channels {
-            names.clone()
-        } else {
-            vec![MIX.into()]
-        };
+        let names = names_of(&channels);
         let own_rate = |header: &Header, name: &str| info(header, name).map(|channel| channel.rate);
         let fastest = |header: &Header| {
             names.iter().filter_map(|name| own_rate(header, name)).reduce(f64::max)
@@ -131,11 +134,7 @@ impl SignalSettings {
 
     /// These resolved settings, with the unit that each channel has in all of these files.
     pub(crate) fn with_units(self, files: &[(&Entry, Header)]) -> Result<Self, Error> {
-        let names = if let ChannelChoice::Named(names) = &self.channels {
-            names.clone()
-        } else {
-            vec![MIX.into()]
-        };
+        let names = names_of(&self.channels);
         let units = |header: &Header| -> Option<Vec<String>> {
             names.iter().map(|name| Some(info(header, name)?.unit.clone())).collect()
         };

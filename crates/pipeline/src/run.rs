@@ -66,7 +66,7 @@ impl Dataset {
                 ))
             })?;
         evaluation.findings =
-            self.audit_with(recipe, Some(splits), splits.seed(), Some(&evaluation))?;
+            self.audit_with(recipe, &table, Some(splits), splits.seed(), Some(&evaluation))?;
         if recipe.normalise == Normalise::PerSpeaker {
             evaluation.protocol += " Features were normalised per speaker.";
         }
@@ -90,25 +90,26 @@ impl Dataset {
 
     /// Looks for the ways in which a score on this table would mislead.
     pub fn audit(&self, recipe: &Recipe, cv: Option<Cv>, seed: u64) -> Result<Vec<Finding>, Error> {
-        let is_default = cv.is_none();
+        let (is_default, table) = (cv.is_none(), self.normalised(recipe)?);
         match self.splits(cv, seed) {
             Err(error) if is_default => {
                 let message = format!(
                     "The rows cannot be split, so the checks that need a split were left out: {error}."
                 );
                 Ok([
-                    self.audit_with(recipe, None, seed, None)?,
+                    self.audit_with(recipe, &table, None, seed, None)?,
                     vec![Finding { code: "not-checked", message }],
                 ]
                 .concat())
             }
-            splits => self.audit_with(recipe, Some(&splits?), seed, None),
+            splits => self.audit_with(recipe, &table, Some(&splits?), seed, None),
         }
     }
 
     fn audit_with(
         &self,
         recipe: &Recipe,
+        normalised: &FeatureTable,
         splits: Option<&Splits>,
         seed: u64,
         known: Option<&Evaluation>,
@@ -128,12 +129,7 @@ impl Dataset {
             audit::of_study(&self.table, splits, Known { measurement, seconds_and_rates }, seed)?;
         let (learner, known) =
             (recipe.learner()?.middle(), known.filter(|_| recipe.search.is_empty()));
-        let gap = audit::split_gap(
-            &audit::searched(&*self.normalised(recipe)?, splits),
-            &learner,
-            seed,
-            known,
-        )?;
+        let gap = audit::split_gap(&audit::searched(normalised, splits), &learner, seed, known)?;
         Ok(notice.into_iter().chain(found).chain(gap).chain(self.notes()).collect())
     }
 

@@ -2,6 +2,8 @@
 
 use dsp_core::{Signal, dot, mean};
 
+use crate::statistics::centred;
+
 /// Each channel is compared with this many that follow it, going round, as on an armband.
 const REACH: usize = 4;
 /// A channel counts as at least this share of the strongest, in power.
@@ -23,8 +25,7 @@ pub(crate) fn columns(channels: &[String]) -> Vec<String> {
 /// The mean of the channels' log deviations, each one's excess over it, and each pair's difference.
 pub(crate) fn values(signals: &[Signal]) -> Vec<f64> {
     let variance = |signal: &Signal| {
-        let centre = mean(signal.samples());
-        let centred: Vec<f64> = signal.samples().iter().map(|x| x - centre).collect();
+        let centred = centred(signal.samples());
         dot(&centred, &centred) / centred.len().max(1) as f64
     };
     let powers: Vec<f64> = signals.iter().map(variance).collect();

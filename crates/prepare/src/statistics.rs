@@ -5,12 +5,15 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> 
     *values.select_nth_unstable_by((last as f64 * fraction).round() as usize, f64::total_cmp).1
 }
 
+/// `x` less its mean.
+pub(crate) fn centred(x: &[f64]) -> Vec<f64> {
+    let centre = dsp_core::mean(x);
+    x.iter().map(|value| value - centre).collect()
+}
+
 /// Pearson's correlation; 0 if either is flat.
 pub(crate) fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let [a, b] = [a, b].map(|x| {
-        let centre = dsp_core::mean(x);
-        x.iter().map(|value| value - centre).collect::<Vec<_>>()
-    });
+    let [a, b] = [a, b].map(centred);
     let scale = dsp_core::dot(&a, &a).sqrt() * dsp_core::dot(&b, &b).sqrt();
     if scale > 0.0 { dsp_core::dot(&a, &b) / scale } else { 0.0 }
 }

@@ -2,7 +2,7 @@
 
 use dsp_core::dot;
 
-use crate::statistics::{correlation, quantile};
+use crate::statistics::{centred, correlation, quantile};
 
 pub(crate) const COLUMNS: [&str; 9] =
     ["whole", "core", "size", "width", "previous", "next", "odd_before", "odd_core", "odd_after"];
@@ -25,8 +25,7 @@ fn size(x: &[f64]) -> f64 {
 
 /// The same, with its mean removed.
 fn variation(x: &[f64]) -> f64 {
-    let centre = dsp_core::mean(x);
-    size(&Vec::from_iter(x.iter().map(|value| value - centre)))
+    size(&centred(x))
 }
 
 impl Template {
