@@ -42,7 +42,10 @@ impl Fit for LinfaTree {
         let grown: DecisionTree<f64, usize> = DecisionTree::params()
             .max_depth(Some(self.max_depth))
             .fit(&dataset)
-            .map_err(|error: linfa::Error| Error::Unsuitable(format!("linfa-trees: {error}")))?;
+            .map_err(|error: linfa::Error| Error::Solver {
+                name: "linfa-trees",
+                cause: error.to_string(),
+            })?;
 
         // Its leaves hold no probabilities, so the training rows are sent down to find them.
         let mut nodes = vec![leaf(&[])];

@@ -66,7 +66,10 @@ impl Fit for KMeans {
             .n_runs(1)
             .tolerance((TOLERANCE * variance).sqrt().max(f64::MIN_POSITIVE))
             .fit(&DatasetBase::from(rows))
-            .map_err(|error| Error::Unsuitable(format!("linfa-clustering: {error}")))?;
+            .map_err(|error| Error::Solver {
+                name: "linfa-clustering",
+                cause: error.to_string(),
+            })?;
             settle(fitted.centroids().clone(), rows)
         };
         let mut runs = map_jobs(self.runs, run).into_iter().collect::<Result<Vec<_>, _>>()?;

@@ -74,10 +74,7 @@ impl Categories {
             if let Some(other) = names.find(|name| key.len() == 1 && name.trim() != kept.trim())
                 && key.starts_with(char::is_alphabetic)
             {
-                return Err(Error::Unsuitable(format!(
-                    "`{other}` and `{kept}` may be one name or two; spell them alike, or give \
-                     them names that differ in more than case"
-                )));
+                return Err(Error::AmbiguousNames(other.into(), kept.into()));
             }
             let others = others.iter().map(|&code| std::mem::replace(&mut renamed[code], kept));
             merges.push(Merged { others: others.map(String::from).collect(), kept: kept.into() });

@@ -31,19 +31,67 @@ pub enum Error {
         column: usize,
     },
     /// A class that was asked for does not occur.
-    #[error("there is no class `{class}`; the classes are {known}")]
+    #[error("there is no class `{class}`; {}", describe_classes(known))]
     UnknownClass {
         /// The class asked for.
         class: String,
         /// Those that occur.
-        known: String,
+        known: Vec<String>,
     },
-    /// The data cannot support what was asked. The text says what to change.
-    #[error("{0}")]
-    Unsuitable(String),
+    /// Two single letters differ only in case, which some coding schemes tell apart.
+    #[error(
+        "`{0}` and `{1}` may be one name or two; spell them alike, or give them names that differ \
+         in more than case"
+    )]
+    AmbiguousNames(String, String),
+    /// There are no rows or no columns.
+    #[error("there is nothing to learn from: {rows} rows of {columns} columns")]
+    Empty {
+        /// The number of rows.
+        rows: usize,
+        /// The number of columns.
+        columns: usize,
+    },
+    /// Every column is constant.
+    #[error("no column varies, so there are no components")]
+    NoVariation,
+    /// The arithmetic of a fit left the range of the numbers, or did not settle.
+    #[error("{what} could not be computed; {advice}")]
+    Numerical {
+        /// What was being computed.
+        what: &'static str,
+        /// What to change.
+        advice: &'static str,
+    },
+    /// Another crate's solver failed.
+    #[error("{name}: {cause}")]
+    Solver {
+        /// That crate.
+        name: &'static str,
+        /// What it said.
+        cause: String,
+    },
+    /// Something that works subject by subject met a row that has none.
+    #[error("some rows have no subject")]
+    NoSubject,
+    /// Something that works subject by subject has too few rows of one.
+    #[error("subject {subject} has only {found}")]
+    TooFewRows {
+        /// The subject.
+        subject: String,
+        /// Their number of rows.
+        found: usize,
+    },
     /// A model that was loaded contradicts itself.
     #[error("the model's {0} are inconsistent; train it again")]
     Damaged(&'static str),
+}
+
+fn describe_classes(classes: &[String]) -> String {
+    if classes.is_empty() {
+        return "there are no labels".into();
+    }
+    format!("the classes are {}", classes.join(", "))
 }
 
 impl Error {

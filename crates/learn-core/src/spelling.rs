@@ -18,11 +18,7 @@ impl Categories {
 
     /// For each row, whether its class is among `classes`. With none named, all are.
     pub fn among(&self, classes: &[String]) -> Result<Vec<bool>, Error> {
-        let known = || {
-            Some(self.names().join(", "))
-                .filter(|known| !known.is_empty())
-                .unwrap_or("not known, as there are no labels".into())
-        };
+        let known = || self.names().iter().filter(|name| !name.is_empty()).cloned().collect();
         let code = |class: &String| {
             self.find(class)
                 .ok_or_else(|| Error::UnknownClass { class: class.clone(), known: known() })

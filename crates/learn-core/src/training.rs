@@ -179,8 +179,7 @@ impl Training {
 fn usable(values: Array2<f64>) -> Result<Array2<f64>, Error> {
     let (rows, columns) = values.dim();
     if values.is_empty() {
-        let cause = format!("there is nothing to learn from: {rows} rows of {columns} columns");
-        return Err(Error::Unsuitable(cause));
+        return Err(Error::Empty { rows, columns });
     }
     matrix::check(values.view(), columns)?;
     Ok(if values.is_standard_layout() { values } else { values.as_standard_layout().into_owned() })

@@ -7,6 +7,12 @@ pub trait Fit: Sync {
     /// What is learnt.
     type Fitted: Send;
 
+    /// Fails if a setting is out of range whatever the rows are, so that a caller can tell before
+    /// it has any. [`fit`](Self::fit) fails in the same way.
+    fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Learns from `training`. The same rows and seed give the same result on any thread count.
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error>;
 }

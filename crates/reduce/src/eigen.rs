@@ -7,7 +7,7 @@ pub(crate) fn symmetric(matrix: &Array2<f64>) -> Result<(Array1<f64>, Array2<f64
     let size = matrix.nrows();
     let eigen = DMatrix::from_iterator(size, size, matrix.iter().copied())
         .try_symmetric_eigen(f64::EPSILON, 1000 * size)
-        .ok_or_else(|| Error::Unsuitable("no eigenvalues were found; scale the columns".into()))?;
+        .ok_or(Error::Numerical { what: "the eigenvalues", advice: "scale the columns" })?;
     let mut order: Vec<usize> = (0..size).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     let vectors =

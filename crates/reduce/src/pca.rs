@@ -58,7 +58,7 @@ impl Fit for Pca {
         })?;
         let sums: Vec<f64> = sums.iter().copied().filter(|&s| s > NEGLIGIBLE * sums[0]).collect();
         if sums.is_empty() {
-            return Err(Error::Unsuitable("no column varies, so there are no components".into()));
+            return Err(Error::NoVariation);
         }
         let count = self.components.unwrap_or_else(|| enough(&sums, share)).min(sums.len());
 

@@ -11,16 +11,15 @@ pub const LEAST_ROWS_PER_SUBJECT: usize = 8;
 /// Unlike a [`Step`](crate::Step), this learns from test rows too: from their values, and never
 /// their labels. A subject's result depends on that subject's rows alone.
 pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
-    let unnamed = || Error::Unsuitable("some rows have no subject".into());
     let subjects =
-        table.subjects().filter(|subjects| subjects.find("").is_none()).ok_or_else(unnamed)?;
+        table.subjects().filter(|subjects| subjects.find("").is_none()).ok_or(Error::NoSubject)?;
     let mut members = vec![Vec::new(); subjects.names().len()];
     subjects.codes().iter().enumerate().for_each(|(row, &subject)| members[subject].push(row));
     let mut values = table.values().to_owned();
     for (name, rows) in subjects.names().iter().zip(members) {
         let count = separate_rows(rows.iter().map(|&row| &*table.ids()[row]));
         if count < LEAST_ROWS_PER_SUBJECT {
-            return Err(Error::Unsuitable(format!("subject {name} has only {count}")));
+            return Err(Error::TooFewRows { subject: name.clone(), found: count });
         }
         let own = Training::unlabelled(values.select(Axis(0), &rows))?;
         let scaled = Standard::default().fit(&own)?.transform(own.values())?;

@@ -103,8 +103,11 @@ impl Fit for Mlp {
                 break;
             }
         }
-        let diverged = "the network's loss is not finite; scale the columns or lower learning_rate";
-        if least_loss.is_finite() { Ok(best) } else { Err(Error::Unsuitable(diverged.into())) }
+        let diverged = Error::Numerical {
+            what: "the network's weights",
+            advice: "scale the columns or lower learning_rate",
+        };
+        if least_loss.is_finite() { Ok(best) } else { Err(diverged) }
     }
 }
 

@@ -72,7 +72,7 @@ fn solve_pair(
     let values = training.values().select(Axis(0), &rows) * gamma.sqrt();
     let machine = settings
         .fit(&DatasetBase::new(values, targets))
-        .map_err(|error: SvmError| Error::Unsuitable(format!("linfa-svm: {error}")))?;
+        .map_err(|error: SvmError| Error::Solver { name: "linfa-svm", cause: error.to_string() })?;
     let support = rows.into_iter().zip(machine.alpha).filter(|&(_, weight)| weight != 0.0);
     Ok((support.collect(), -machine.rho))
 }

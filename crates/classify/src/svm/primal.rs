@@ -41,8 +41,9 @@ fn whitening(kernel: Array2<f64>) -> Result<Array2<f64>, Error> {
     let inverse = (DMatrix::from_iterator(size, size, kernel) + jitter)
         .cholesky()
         .and_then(|factor| factor.l().solve_lower_triangular(&identity))
-        .ok_or_else(|| {
-            Error::Unsuitable("the kernel overflows; scale the columns or lower gamma".into())
+        .ok_or_else(|| Error::Numerical {
+            what: "the kernel",
+            advice: "scale the columns or lower gamma",
         })?;
     Ok(Array2::from_shape_fn((size, size), |(row, column)| inverse[(column, row)]))
 }
