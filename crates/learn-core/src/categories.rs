@@ -27,16 +27,19 @@ impl fmt::Display for Merged {
     }
 }
 
-/// What two spellings of a name share: it ignores case, spacing, zeros that lead a number, and
-/// the `.0` that a spreadsheet adds to one.
+/// The key under which spellings count as one name. It ignores case, spacing, leading zeros, and
+/// the `.0` that a spreadsheet adds to a whole number: `S07` matches `s7`, and `1.0` matches `1`.
 pub fn name_key(name: &str) -> String {
-    let name = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let whole = name.strip_suffix(".0").filter(|stem| stem.parse::<i64>().is_ok());
-    let mut chars = whole.unwrap_or(&name).chars().peekable();
+    let words: Vec<&str> = name.split_whitespace().collect();
+    let name = words.join(" ").to_lowercase();
+    let whole_number = name.strip_suffix(".0").filter(|stem| stem.parse::<i64>().is_ok());
+    let mut chars = whole_number.unwrap_or(&name).chars().peekable();
     let mut key = String::new();
     while let Some(c) = chars.next() {
-        let leads = !key.ends_with(|before: char| before.is_ascii_digit() || before == '.');
-        if !(c == '0' && leads && chars.peek().is_some_and(char::is_ascii_digit)) {
+        let inside_number = key.ends_with(|before: char| before.is_ascii_digit() || before == '.');
+        let digit_follows = chars.peek().is_some_and(char::is_ascii_digit);
+        let is_leading_zero = c == '0' && !inside_number && digit_follows;
+        if !is_leading_zero {
             key.push(c);
         }
     }
@@ -50,8 +53,8 @@ impl Categories {
         let distinct: BTreeSet<&str> = rows.iter().map(AsRef::as_ref).collect();
         let mut names: Vec<&str> = distinct.into_iter().collect();
         names.sort_by_key(|name| name.parse::<i64>().unwrap_or(i64::MAX));
-        let code: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
-        let codes = rows.iter().map(|name| code[name.as_ref()]).collect();
+        let code_of: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
+        let codes = rows.iter().map(|name| code_of[name.as_ref()]).collect();
         Self { names: names.into_iter().map(String::from).collect(), codes }
     }
 
@@ -66,20 +69,27 @@ impl Categories {
         }
         let mut renamed: Vec<&str> = self.names.iter().map(String::as_str).collect();
         let mut merges = Vec::new();
-        for (key, mut codes) in spellings.into_iter().filter(|(_, codes)| codes.len() > 1) {
-            codes.sort_by_key(|&code| counts[code]);
-            let kept = renamed[codes[codes.len() - 1]];
-            let others = &codes[..codes.len() - 1];
-            let mut names = others.iter().map(|&code| renamed[code]);
-            if let Some(other) = names.find(|name| key.len() == 1 && name.trim() != kept.trim())
-                && key.starts_with(char::is_alphabetic)
-            {
-                return Err(Error::AmbiguousNames(other.into(), kept.into()));
+        for (key, mut codes) in spellings {
+            if codes.len() == 1 {
+                continue;
             }
-            let others = others.iter().map(|&code| std::mem::replace(&mut renamed[code], kept));
-            merges.push(Merged { others: others.map(String::from).collect(), kept: kept.into() });
+            codes.sort_by_key(|&code| counts[code]);
+            let commonest = codes.len() - 1;
+            let kept = renamed[codes[commonest]];
+            let is_single_letter = key.len() == 1 && key.starts_with(char::is_alphabetic);
+            let mut others = Vec::new();
+            for &code in &codes[..commonest] {
+                let other = renamed[code];
+                if is_single_letter && other.trim() != kept.trim() {
+                    return Err(Error::AmbiguousNames(other.into(), kept.into()));
+                }
+                others.push(other.to_owned());
+                renamed[code] = kept;
+            }
+            merges.push(Merged { kept: kept.into(), others });
         }
-        Ok((Self::new(self.codes.iter().map(|&code| renamed[code])), merges))
+        let unified = Self::new(self.codes.iter().map(|&code| renamed[code]));
+        Ok((unified, merges))
     }
 
     /// The distinct names, sorted.
@@ -100,11 +110,13 @@ impl Categories {
     /// The number of rows with each name.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.names.len()];
-        self.codes.iter().for_each(|&code| counts[code] += 1);
+        for &code in &self.codes {
+            counts[code] += 1;
+        }
         counts
     }
 
-    /// The code of the name that `name` is a spelling of.
+    /// The code of `name`, or failing that, of a name with the same [`name_key`].
     pub fn find(&self, name: &str) -> Option<usize> {
         let exact = self.names.iter().position(|known| known == name);
         exact.or_else(|| self.names.iter().position(|known| name_key(known) == name_key(name)))

@@ -15,9 +15,10 @@ pub struct Fold {
 }
 
 impl Fold {
-    /// Tests the rows that were dealt to `fold`, and trains on the rest.
-    pub fn of(dealt: &[usize], fold: usize) -> Self {
-        let (test, train) = (0..dealt.len()).partition(|&row| dealt[row] == fold);
+    /// Tests the rows of fold number `fold`, and trains on the rest. `row_folds` gives each row's
+    /// fold, as [`deal_folds`] does.
+    pub fn of(row_folds: &[usize], fold: usize) -> Self {
+        let (test, train) = (0..row_folds.len()).partition(|&row| row_folds[row] == fold);
         Self { train, test }
     }
 }
@@ -27,36 +28,69 @@ impl Fold {
 /// Groups are shuffled and then dealt, largest first, each to the fold that has least of its
 /// classes. The result depends on the groups' codes and not on the order of the rows.
 pub fn deal_folds(labels: &[usize], groups: &[usize], count: usize, seed: u64) -> Vec<usize> {
-    let mut members: BTreeMap<usize, BTreeMap<usize, usize>> = BTreeMap::new();
-    let mut totals: BTreeMap<usize, f64> = BTreeMap::new();
+    let mut group_counts: BTreeMap<usize, ClassCounts> = BTreeMap::new();
+    let mut class_sizes = ClassCounts::new();
     for (&class, &group) in labels.iter().zip(groups) {
-        *members.entry(group).or_default().entry(class).or_default() += 1;
-        *totals.entry(class).or_default() += 1.0;
+        let counts = group_counts.entry(group).or_default();
+        *counts.entry(class).or_default() += 1;
+        *class_sizes.entry(class).or_default() += 1;
     }
-    let mut order: Vec<_> = members.iter().collect();
+    let mut order: Vec<_> = group_counts.iter().collect();
     order.shuffle(&mut seeded(seed, 0));
-    order.sort_by_cached_key(|(_, classes)| Reverse(classes.values().sum::<usize>()));
+    order.sort_by_cached_key(|(_, counts)| Reverse(counts.values().sum::<usize>()));
 
     let count = count.clamp(1, order.len().max(1));
-    let mut held: BTreeMap<usize, Vec<f64>> =
-        totals.keys().map(|&c| (c, vec![0.0; count])).collect();
-    let mut sizes = vec![0; count];
-    let mut fold_of = BTreeMap::new();
-    for (group, classes) in order {
-        let mut crowding = vec![0.0; count];
-        for (class, &rows) in classes {
-            let share = rows as f64 / totals[class].powi(2);
-            crowding.iter_mut().zip(&held[class]).for_each(|(sum, held)| *sum += share * held);
-        }
-        let emptier = |&a: &usize, &b: &usize| {
-            f64::total_cmp(&crowding[a], &crowding[b]).then(sizes[a].cmp(&sizes[b]))
-        };
-        let fold = (0..count).min_by(emptier).unwrap_or(0);
-        for (class, &rows) in classes {
-            held.entry(*class).and_modify(|held| held[fold] += rows as f64);
-            sizes[fold] += rows;
-        }
-        fold_of.insert(group, fold);
+    let mut dealer = Dealer::new(class_sizes, count);
+    let mut fold_of_group = BTreeMap::new();
+    for (group, counts) in order {
+        let fold = dealer.emptiest_fold(counts);
+        dealer.add(fold, counts);
+        fold_of_group.insert(group, fold);
     }
-    labels.iter().zip(groups).map(|(_, group)| fold_of[group]).collect()
+    groups.iter().take(labels.len()).map(|group| fold_of_group[group]).collect()
+}
+
+/// The number of rows of each class that occurs.
+type ClassCounts = BTreeMap<usize, usize>;
+
+/// What each fold holds so far.
+struct Dealer {
+    /// Over all rows, dealt or not.
+    class_sizes: ClassCounts,
+    /// For each class, its number of rows in each fold.
+    dealt: BTreeMap<usize, Vec<f64>>,
+    fold_sizes: Vec<usize>,
+}
+
+impl Dealer {
+    fn new(class_sizes: ClassCounts, folds: usize) -> Self {
+        let dealt = class_sizes.keys().map(|&class| (class, vec![0.0; folds])).collect();
+        Self { class_sizes, dealt, fold_sizes: vec![0; folds] }
+    }
+
+    /// The fold that has least of `group`'s classes, the smallest in a tie.
+    fn emptiest_fold(&self, group: &ClassCounts) -> usize {
+        // Summed over classes: the group's share of the class times the fold's share of it.
+        let mut overlaps = vec![0.0; self.fold_sizes.len()];
+        for (class, &rows) in group {
+            let weight = rows as f64 / (self.class_sizes[class] as f64).powi(2);
+            for (overlap, dealt) in overlaps.iter_mut().zip(&self.dealt[class]) {
+                *overlap += weight * dealt;
+            }
+        }
+        let by_overlap_then_size = |&a: &usize, &b: &usize| {
+            let by_size = self.fold_sizes[a].cmp(&self.fold_sizes[b]);
+            f64::total_cmp(&overlaps[a], &overlaps[b]).then(by_size)
+        };
+        (0..overlaps.len()).min_by(by_overlap_then_size).unwrap_or(0)
+    }
+
+    fn add(&mut self, fold: usize, group: &ClassCounts) {
+        for (class, &rows) in group {
+            if let Some(dealt) = self.dealt.get_mut(class) {
+                dealt[fold] += rows as f64;
+            }
+            self.fold_sizes[fold] += rows;
+        }
+    }
 }

@@ -9,6 +9,8 @@ use crate::Error;
 
 /// Rows in one thread's piece of a product.
 const PIECE: usize = 256;
+/// The most parts that [`scatter`] splits the rows into for threads.
+const MAX_PARTS: usize = 16;
 /// The largest magnitude accepted: its square, summed over any table, is still finite.
 const LARGEST: f64 = 1e150;
 
@@ -16,10 +18,12 @@ const LARGEST: f64 = 1e150;
 pub fn check(rows: ArrayView2<'_, f64>, columns: usize) -> Result<(), Error> {
     Error::same_size("columns", columns, rows.ncols())?;
     let usable = |value: &f64| value.abs() < LARGEST;
+    // This pass has no early exit, so that it vectorises.
     if rows.fold(true, |all, value| all & usable(value)) {
         return Ok(());
     }
-    let (row, column) = rows.indexed_iter().find(|(_, v)| !usable(v)).map_or((0, 0), |(at, _)| at);
+    let first_unusable = rows.indexed_iter().find(|(_, value)| !usable(value));
+    let (row, column) = first_unusable.map_or((0, 0), |(position, _)| position);
     Err(Error::NotFinite { row, column })
 }
 
@@ -47,8 +51,10 @@ fn mean_about(
 
 /// Each column's mean. A constant column's is exact.
 pub fn mean(rows: ArrayView2<'_, f64>) -> Array1<f64> {
-    let first =
-        rows.rows().into_iter().next().map_or(Array1::zeros(rows.ncols()), |row| row.to_owned());
+    let first = match rows.rows().into_iter().next() {
+        Some(row) => row.to_owned(),
+        None => Array1::zeros(rows.ncols()),
+    };
     mean_about(rows, &first, |offset| offset) + &first
 }
 
@@ -61,8 +67,15 @@ pub fn mean_and_deviation(rows: ArrayView2<'_, f64>) -> (Array1<f64>, Array1<f64
 
 /// The position of the largest value, the first in a tie.
 pub fn argmax(values: impl IntoIterator<Item = f64>) -> usize {
-    let larger = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
+    let mut best = 0;
+    let mut largest = f64::NEG_INFINITY;
+    for (position, value) in values.into_iter().enumerate() {
+        if value > largest {
+            best = position;
+            largest = value;
+        }
+    }
+    best
 }
 
 /// [`argmax`] of each row.
@@ -83,7 +96,8 @@ pub fn softmax(mut scores: ArrayViewMut1<'_, f64>) -> f64 {
 pub fn quantile(sorted: &[f64], fraction: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
     let position = fraction.clamp(0.0, 1.0) * last as f64;
-    let (below, above) = (sorted[position as usize], sorted[position.ceil() as usize]);
+    let below = sorted[position as usize];
+    let above = sorted[position.ceil() as usize];
     below + (above - below) * position.fract()
 }
 
@@ -94,25 +108,26 @@ pub fn scatter(rows: ArrayView2<'_, f64>, centre: &Array1<f64>) -> Array2<f64> {
         return product(centred.t(), centred.view());
     }
     let zeros = Array2::zeros((rows.ncols(), rows.ncols()));
-    let add = |mut sum: Array2<f64>, block: ArrayView2<'_, f64>| {
-        let centred = &block - centre;
-        general_mat_mul(1.0, &centred.t(), &centred, 1.0, &mut sum);
+    let scatter_of_part = |part: ArrayView2<'_, f64>| {
+        let mut sum = zeros.clone();
+        for piece in part.axis_chunks_iter(Axis(0), PIECE) {
+            let centred = &piece - centre;
+            general_mat_mul(1.0, &centred.t(), &centred, 1.0, &mut sum);
+        }
         sum
     };
-    let shares: Vec<_> =
-        rows.axis_chunks_iter(Axis(0), rows.nrows().div_ceil(16).max(PIECE)).collect();
-    let parts: Vec<_> = shares
-        .into_par_iter()
-        .map(|share| share.axis_chunks_iter(Axis(0), PIECE).fold(zeros.clone(), add))
-        .collect();
-    parts.iter().fold(zeros, |sum, part| sum + part)
+    let part_rows = rows.nrows().div_ceil(MAX_PARTS).max(PIECE);
+    let parts: Vec<_> = rows.axis_chunks_iter(Axis(0), part_rows).collect();
+    let sums: Vec<_> = parts.into_par_iter().map(scatter_of_part).collect();
+    sums.iter().fold(zeros, |total, sum| total + sum)
 }
 
 /// The squared distance from each row of `a` to each of `b`, to within the rounding of their norms.
 pub fn squared_distances(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
-    let norms = |rows: ArrayView2<'_, f64>| rows.map_axis(Axis(1), |row| row.dot(&row));
-    let (mut out, b_norms) = (product(a, b.t()), norms(b));
-    for (mut row, a_norm) in out.rows_mut().into_iter().zip(norms(a)) {
+    let squared_norms = |rows: ArrayView2<'_, f64>| rows.map_axis(Axis(1), |row| row.dot(&row));
+    let mut out = product(a, b.t());
+    let b_norms = squared_norms(b);
+    for (mut row, a_norm) in out.rows_mut().into_iter().zip(squared_norms(a)) {
         row.zip_mut_with(&b_norms, |dot, b_norm| *dot = (a_norm + b_norm - 2.0 * *dot).max(0.0));
     }
     out
@@ -143,11 +158,16 @@ fn map_with_simd(values: &mut Array2<f64>, function: impl Fn(f64) -> f64) {
     }
 }
 
+/// eˣ as 2ⁿ eʳ, where x = n ln 2 + r, and eʳ comes from its Taylor series.
+///
 /// It has no branch or call, so loops over it vectorise.
 #[inline(always)]
 fn exp(x: f64) -> f64 {
     /// Adding this rounds to a whole number, and leaves that number in the low bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
+    const EXPONENT_BIAS: u64 = 1023;
+    const MANTISSA_BITS: u32 = 52;
+    /// From 11! down to 0!, the order that Horner's rule needs.
     const FACTORIALS: [f64; 12] = [
         39_916_800.0,
         3_628_800.0,
@@ -164,12 +184,13 @@ fn exp(x: f64) -> f64 {
     ];
     let x = x.clamp(-700.0, 700.0);
     let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
-    let rest = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
+    let remainder = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
     let mut series = 0.0;
     for factorial in FACTORIALS {
-        series = series * rest + 1.0 / factorial;
+        series = series * remainder + 1.0 / factorial;
     }
-    series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+    let power_of_two = shifted.to_bits().wrapping_add(EXPONENT_BIAS) << MANTISSA_BITS;
+    series * f64::from_bits(power_of_two)
 }
 
 #[cfg(test)]

@@ -9,9 +9,11 @@ use rayon::prelude::*;
 
 use crate::{Error, matrix};
 
+/// Queries in one thread's piece of the search.
 const QUERY_BLOCK: usize = 128;
+/// Reference rows in one matrix product.
 const REFERENCE_BLOCK: usize = 512;
-/// Distances screened together.
+/// Estimates that are compared with the bound at once, and skipped together if none is within it.
 const RUN: usize = 16;
 
 /// A reference row near a query.
@@ -52,10 +54,12 @@ pub fn map_nearest<T: Send>(
         let query_norms: Vec<f64> = block.rows().into_iter().map(norm).collect();
         let mut estimates = Array2::zeros((block.nrows(), REFERENCE_BLOCK));
         for start in (0..reference.nrows()).step_by(REFERENCE_BLOCK) {
-            let rows = start..reference.nrows().min(start + REFERENCE_BLOCK);
-            let mut estimates = estimates.slice_mut(s![.., ..rows.len()]);
-            estimates.assign(&norms.slice(s![rows.clone()]));
-            general_mat_mul(-2.0, &block, &reference.slice(s![rows, ..]).t(), 1.0, &mut estimates);
+            let end = reference.nrows().min(start + REFERENCE_BLOCK);
+            let candidates = reference.slice(s![start..end, ..]);
+            // |r|² − 2 q·r for each query q and candidate r. Screening adds |q|².
+            let mut estimates = estimates.slice_mut(s![.., ..end - start]);
+            estimates.assign(&norms.slice(s![start..end]));
+            general_mat_mul(-2.0, &block, &candidates.t(), 1.0, &mut estimates);
             for (query, nearest) in found.iter_mut().enumerate() {
                 let estimates = estimates.row(query).to_slice().unwrap_or_default();
                 nearest.screen(estimates, start, query_norms[query], |row| {
@@ -84,7 +88,10 @@ impl Nearest {
         Self { k, rows: Vec::new(), bound: f64::INFINITY }
     }
 
-    /// `estimates[i] + offset` is at most the squared distance of row `start + i`.
+    /// Measures the rows that might be among the nearest, and keeps those that are.
+    ///
+    /// `estimates[i] + offset` is at most the squared distance of row `start + i`. `measure` gives
+    /// a row's exact squared distance, or `None` if the row is not allowed.
     fn screen(
         &mut self,
         estimates: &[f64],
@@ -94,12 +101,15 @@ impl Nearest {
     ) {
         for (run, first) in estimates.chunks(RUN).zip((start..).step_by(RUN)) {
             let limit = self.bound - offset;
-            if !run.iter().fold(false, |any, &estimate| any | (estimate <= limit)) {
+            // This has no early exit, so that it vectorises.
+            let any_within = run.iter().fold(false, |any, &estimate| any | (estimate <= limit));
+            if !any_within {
                 continue;
             }
             for (&estimate, row) in run.iter().zip(first..) {
                 if estimate <= self.bound - offset
-                    && let Some(squared) = measure(row).filter(|&squared| squared <= self.bound)
+                    && let Some(squared) = measure(row)
+                    && squared <= self.bound
                 {
                     self.insert(Neighbour { row, squared });
                 }
@@ -108,12 +118,16 @@ impl Nearest {
     }
 
     fn insert(&mut self, neighbour: Neighbour) {
-        let within = |rows: &[Neighbour], limit| rows.partition_point(|n| n.squared <= limit);
-        self.rows.insert(within(&self.rows, neighbour.squared), neighbour);
+        let position = self.count_within(neighbour.squared);
+        self.rows.insert(position, neighbour);
         if let Some(kth) = self.rows.get(self.k - 1) {
             self.bound = kth.squared;
-            self.rows.truncate(within(&self.rows, self.bound));
+            self.rows.truncate(self.count_within(self.bound));
         }
+    }
+
+    fn count_within(&self, squared: f64) -> usize {
+        self.rows.partition_point(|neighbour| neighbour.squared <= squared)
     }
 }
 
@@ -129,7 +143,8 @@ mod tests {
         let mut rng = seeded(1, 0);
         for offset in [0.0, 1e8] {
             let mut draw = |_| offset + f64::from(rng.gen_range(0..6));
-            let [reference, queries] = [700, 150].map(|n| Array2::from_shape_fn((n, 4), &mut draw));
+            let reference = Array2::from_shape_fn((700, 4), &mut draw);
+            let queries = Array2::from_shape_fn((150, 4), &mut draw);
             let allowed = |query: usize, row: usize| !(query + row).is_multiple_of(3);
             let found =
                 map_nearest(reference.view(), queries.view(), 5, allowed, |_, n| n.to_vec());

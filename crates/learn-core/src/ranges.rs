@@ -1,12 +1,12 @@
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-/// A value is outside a range if it passes an end by this share of the range.
+/// A value counts as outside a range if it is beyond either end by this share of the range's width.
 const MARGIN: f64 = 0.1;
-/// A row is unfamiliar if more than this share of its values are outside, beyond what chance gives.
-const SHARE: f64 = 0.05;
+/// The share of a row's values that may be outside, on top of the share expected by chance.
+const ALLOWED_SHARE: f64 = 0.05;
 
-/// The least and the most that each column was in some rows, to tell when a new row is unlike them.
+/// Each column's minimum and maximum over some rows, to tell when a new row is unlike them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ranges {
     rows: usize,
@@ -22,14 +22,18 @@ impl Ranges {
         Self { rows: values.nrows(), ends: values.columns().into_iter().map(ends).collect() }
     }
 
-    /// Whether many of `row`'s values lie well outside them.
+    /// Whether many of `row`'s values lie well outside their columns' ranges.
     pub fn excludes(&self, row: ArrayView1<'_, f64>) -> bool {
-        let is_outside = |(&x, &[low, high]): (&f64, &[f64; 2])| {
-            f64::max(low - x, x - high) > MARGIN * (high - low)
-        };
-        let share = row.iter().zip(&self.ends).filter(|&pair| is_outside(pair)).count() as f64
-            / self.ends.len() as f64;
-        // A row like the others falls outside a column's range with a chance of 2 / (rows + 1).
-        share > SHARE + 2.0 / (self.rows as f64 + 1.0)
+        let mut outside = 0usize;
+        for (&value, &[low, high]) in row.iter().zip(&self.ends) {
+            let overshoot = f64::max(low - value, value - high);
+            if overshoot > MARGIN * (high - low) {
+                outside += 1;
+            }
+        }
+        let share_outside = outside as f64 / self.ends.len() as f64;
+        // The chance that a row like the others falls outside a column's range.
+        let chance = 2.0 / (self.rows as f64 + 1.0);
+        share_outside > ALLOWED_SHARE + chance
     }
 }

@@ -33,15 +33,14 @@ impl Training {
     /// At least one row and one column of finite values, with a class for each row.
     pub fn new(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
         Error::same_size("labels", values.nrows(), labels.codes().len())?;
-        let (count, allowed) =
-            (labels.names().len(), format_args!("at most {}; check the labels", Self::MAX_CLASSES));
+        let count = labels.names().len();
+        let allowed = format_args!("at most {}; check the labels", Self::MAX_CLASSES);
         Error::require(count <= Self::MAX_CLASSES, "the number of classes", count, allowed)?;
         let groups = (0..values.nrows()).collect();
-        let (classes, labels) = (labels.names().into(), labels.codes().to_vec());
         Ok(Self {
-            values: usable(values)?,
-            labels,
-            classes,
+            values: checked_row_major(values)?,
+            labels: labels.codes().to_vec(),
+            classes: labels.names().into(),
             columns: Arc::default(),
             groups,
             seed: 0,
@@ -97,7 +96,9 @@ impl Training {
     /// The number of rows of each class.
     pub fn class_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
-        self.labels.iter().for_each(|&class| counts[class] += 1);
+        for &class in &self.labels {
+            counts[class] += 1;
+        }
         counts
     }
 
@@ -113,8 +114,8 @@ impl Training {
 
     /// Up to `count` stratified folds that keep groups whole; none if there is only one group.
     pub fn folds(&self, count: usize) -> Vec<Fold> {
-        let dealt = deal_folds(&self.labels, &self.groups, count, self.seed);
-        let folds = (0..count.min(dealt.len())).map(|fold| Fold::of(&dealt, fold));
+        let row_folds = deal_folds(&self.labels, &self.groups, count, self.seed);
+        let folds = (0..count.min(row_folds.len())).map(|fold| Fold::of(&row_folds, fold));
         folds.filter(|fold| !fold.train.is_empty() && !fold.test.is_empty()).collect()
     }
 
@@ -124,7 +125,7 @@ impl Training {
         Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
         let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
         Ok(Self {
-            values: usable(self.values.select(Axis(0), rows))?,
+            values: checked_row_major(self.values.select(Axis(0), rows))?,
             labels: pick(&self.labels),
             classes: self.classes.clone(),
             columns: self.columns.clone(),
@@ -135,11 +136,16 @@ impl Training {
 
     /// The same rows after `step`.
     pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
-        let values = usable(step.transform(self.values.view())?)?;
+        let values = checked_row_major(step.transform(self.values.view())?)?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
-        let (labels, groups) = (self.labels.clone(), self.groups.clone());
-        let columns = step.columns(&self.columns).into();
-        Ok(Self { values, labels, classes: self.classes.clone(), columns, groups, seed: self.seed })
+        Ok(Self {
+            values,
+            labels: self.labels.clone(),
+            classes: self.classes.clone(),
+            columns: step.columns(&self.columns).into(),
+            groups: self.groups.clone(),
+            seed: self.seed,
+        })
     }
 
     /// The weight of a row of each class, scaled so that the rows' mean weight is 1.
@@ -166,7 +172,8 @@ impl Training {
             }
         }
         let total: f64 = by_class.iter().zip(counts).map(|(w, count)| w * count as f64).sum();
-        Ok(by_class.iter().map(|weight| weight * (self.labels.len() as f64 / total)).collect())
+        let scale = self.labels.len() as f64 / total;
+        Ok(by_class.iter().map(|weight| weight * scale).collect())
     }
 
     /// Each row's weight. Their mean is 1.
@@ -176,7 +183,8 @@ impl Training {
     }
 }
 
-fn usable(values: Array2<f64>) -> Result<Array2<f64>, Error> {
+/// `values` in row-major order. Fails if there are none, or if any is not finite.
+fn checked_row_major(values: Array2<f64>) -> Result<Array2<f64>, Error> {
     let (rows, columns) = values.dim();
     if values.is_empty() {
         return Err(Error::Empty { rows, columns });
@@ -197,7 +205,8 @@ pub enum ClassWeights {
     Equal,
     /// Every class counts the same in total, however many rows it has.
     Balanced,
-    /// Halfway between those, for very rare classes: a row counts as one over the root of its class's size.
+    /// Between `Equal` and `Balanced`, for very rare classes: a row's weight is 1/√n, where n is
+    /// the size of its class.
     Tempered,
     /// A weight for each class named. The others have 1.
     #[serde(untagged)]
