@@ -1,5 +1,5 @@
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, map_jobs, matrix, seeded};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -28,8 +28,13 @@ pub struct Forest {
 
 impl Default for Forest {
     fn default() -> Self {
-        let class_weights = ClassWeights::Equal;
-        Self { trees: 100, columns: None, max_depth: None, min_leaf: 1, class_weights }
+        Self {
+            trees: 100,
+            columns: None,
+            max_depth: None,
+            min_leaf: 1,
+            class_weights: ClassWeights::Equal,
+        }
     }
 }
 
@@ -45,15 +50,19 @@ impl Fit for Forest {
     fn fit(&self, training: &Training) -> Result<ForestModel, Error> {
         Error::require_count("trees", self.trees, 10_000)?;
         let (rows, columns) = training.values().dim();
-        let limits =
-            Limits::new(self.max_depth, self.min_leaf, self.columns.unwrap_or(columns.isqrt()))?;
-        let (ranked, weights) =
-            (Ranked::new(training)?, training.row_weights(&self.class_weights)?);
+        let columns_per_split = self.columns.unwrap_or(columns.isqrt());
+        let limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split)?;
+        let ranked = Ranked::new(training)?;
+        let weights = training.row_weights(&self.class_weights)?;
         let grow = |tree: usize| {
             let mut rng = seeded(training.seed(), tree as u64);
-            let mut drawn = vec![0.0; rows];
-            (0..rows).map(|_| rng.gen_range(0..rows)).for_each(|row| drawn[row] += weights[row]);
-            ranked.grow(&drawn, limits, &mut rng)
+            // A row that the bootstrap draws twice has twice its weight.
+            let mut sample_weights = vec![0.0; rows];
+            for _ in 0..rows {
+                let row = rng.gen_range(0..rows);
+                sample_weights[row] += weights[row];
+            }
+            ranked.grow(&sample_weights, limits, &mut rng)
         };
         Ok(ForestModel { trees: map_jobs(self.trees, grow) })
     }
@@ -63,20 +72,29 @@ impl Predict for ForestModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let first = self.trees.first().ok_or(Error::Damaged("trees"))?;
         for tree in &self.trees {
-            Error::intact((tree.columns, tree.classes) == (first.columns, first.classes), "trees")?;
+            let same_shape = tree.columns == first.columns && tree.classes == first.classes;
+            Error::intact(same_shape, "trees")?;
             tree.validate()?;
         }
         matrix::check(rows, first.columns)?;
         let mut sums = Array2::zeros((rows.nrows(), first.classes));
-        let blocks =
-            rows.axis_chunks_iter(Axis(0), BLOCK).zip(sums.axis_chunks_iter_mut(Axis(0), BLOCK));
-        blocks.collect::<Vec<_>>().into_par_iter().for_each(|(rows, mut sums)| {
-            for tree in &self.trees {
-                for (row, mut sums) in rows.rows().into_iter().zip(sums.rows_mut()) {
-                    tree.shares(row).iter().for_each(|&(class, share)| sums[class] += share);
+        let row_blocks = rows.axis_chunks_iter(Axis(0), BLOCK);
+        let sum_blocks = sums.axis_chunks_iter_mut(Axis(0), BLOCK);
+        let blocks: Vec<_> = row_blocks.zip(sum_blocks).collect();
+        blocks.into_par_iter().for_each(|(rows, sums)| self.add_shares(rows, sums));
+        Ok(sums / self.trees.len() as f64)
+    }
+}
+
+impl ForestModel {
+    /// Adds every tree's class shares for each of `rows` to that row of `sums`.
+    fn add_shares(&self, rows: ArrayView2<'_, f64>, mut sums: ArrayViewMut2<'_, f64>) {
+        for tree in &self.trees {
+            for (row, mut sums) in rows.rows().into_iter().zip(sums.rows_mut()) {
+                for &(class, share) in tree.shares(row) {
+                    sums[class] += share;
                 }
             }
-        });
-        Ok(sums / self.trees.len() as f64)
+        }
     }
 }

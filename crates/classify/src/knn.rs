@@ -72,48 +72,66 @@ impl KnnModel {
         self.k
     }
 
+    /// The k from 1 to `most` with the highest weighted accuracy, when each training row is
+    /// classified by the rows of other groups.
     fn best_k(&self, most: usize, groups: &[usize]) -> Result<usize, Error> {
-        let hits = |row: usize, nearest: &[Neighbour]| -> Vec<bool> {
-            let correct = |k: usize| {
-                let reach = nearest.get(k - 1).map_or(f64::INFINITY, |kth| kth.squared);
-                let voters = &nearest[..nearest.partition_point(|n| n.squared <= reach)];
-                matrix::argmax(self.shares(voters)) == self.labels[row]
+        let candidates = 1..=most.min(self.labels.len());
+        let is_right_by_k = |row: usize, nearest: &[Neighbour]| -> Vec<bool> {
+            let is_right = |k: usize| {
+                let shares = self.shares(nearest_with_ties(nearest, k));
+                matrix::argmax(shares) == self.labels[row]
             };
-            (1..=most.min(self.labels.len())).map(correct).collect()
+            candidates.clone().map(is_right).collect()
         };
+        let in_other_group = |a: usize, b: usize| groups[a] != groups[b];
         let rows = self.rows.view();
-        let hits = map_nearest(rows, rows, most, |a, b| groups[a] != groups[b], hits)?;
-        let score = |k: usize| -> f64 {
-            let correct = hits.iter().zip(&self.labels).filter(|(hits, _)| hits[k]);
-            correct.map(|(_, &class)| self.class_weights[class]).sum()
-        };
-        Ok(1 + matrix::argmax((0..most.min(self.labels.len())).map(score)))
+        let outcomes = map_nearest(rows, rows, most, in_other_group, is_right_by_k)?;
+
+        let mut scores = vec![0.0; candidates.count()];
+        for (outcome, &class) in outcomes.iter().zip(&self.labels) {
+            for (score, &is_right) in scores.iter_mut().zip(outcome) {
+                if is_right {
+                    *score += self.class_weights[class];
+                }
+            }
+        }
+        Ok(1 + matrix::argmax(scores))
     }
 
+    /// Each class's share of the votes. `voters` stand nearest first.
     fn shares(&self, voters: &[Neighbour]) -> Vec<f64> {
-        let touching = voters.first().is_some_and(|nearest| nearest.squared == 0.0);
+        let has_exact_match = voters.first().is_some_and(|nearest| nearest.squared == 0.0);
         let mut votes = vec![0.0; self.class_weights.len()];
         for voter in voters {
             let class = self.labels[voter.row];
-            votes[class] += self.class_weights[class]
-                * match self.vote {
-                    Vote::Equal => 1.0,
-                    Vote::InverseDistance if touching => f64::from(voter.squared == 0.0),
-                    Vote::InverseDistance => voter.squared.sqrt().recip(),
-                };
+            let strength = match self.vote {
+                Vote::Equal => 1.0,
+                Vote::InverseDistance if has_exact_match => f64::from(voter.squared == 0.0),
+                Vote::InverseDistance => voter.squared.sqrt().recip(),
+            };
+            votes[class] += self.class_weights[class] * strength;
         }
         let total = votes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         votes.into_iter().map(|vote| vote / total).collect()
     }
 }
 
+/// The first `k` of `sorted`, and any more that are as near as the kth.
+fn nearest_with_ties(sorted: &[Neighbour], k: usize) -> &[Neighbour] {
+    let bound = sorted.get(k - 1).map_or(f64::INFINITY, |kth| kth.squared);
+    let count = sorted.partition_point(|neighbour| neighbour.squared <= bound);
+    &sorted[..count]
+}
+
 impl Predict for KnnModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let classes = self.class_weights.len();
-        let labelled = self.labels.len() == self.rows.nrows();
-        Error::intact(labelled && self.labels.iter().all(|&class| class < classes), "rows")?;
-        let shares =
-            map_nearest(self.rows.view(), rows, self.k, |_, _| true, |_, n| self.shares(n))?;
+        let counts_agree = self.labels.len() == self.rows.nrows();
+        let labels_in_range = self.labels.iter().all(|&class| class < classes);
+        Error::intact(counts_agree && labels_in_range, "rows")?;
+        let any_row = |_, _| true;
+        let vote = |_, voters: &[Neighbour]| self.shares(voters);
+        let shares = map_nearest(self.rows.view(), rows, self.k, any_row, vote)?;
         Ok(Array2::from_shape_fn((rows.nrows(), classes), |(row, class)| shares[row][class]))
     }
 }

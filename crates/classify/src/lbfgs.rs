@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use ndarray::{Array2, Zip};
 
+/// The number of past steps that estimate the curvature.
 const HISTORY: usize = 10;
-const MAX_HALVINGS: usize = 60;
+/// The line search gives up after halving a step this many times.
+const MAX_HALVINGS: i32 = 60;
+/// Armijo's condition: a step must gain this share of the decrease that the slope predicts.
+const SUFFICIENT_DECREASE: f64 = 1e-4;
 
 /// When to stop.
 #[derive(Clone, Copy)]
@@ -33,52 +37,78 @@ pub(crate) fn minimise(
         }
         let direction = history.direction(&gradient);
         let slope = dot(&direction, &gradient);
-        let attempt = |halvings: usize| {
-            let length = 0.5f64.powi(halvings as i32);
-            let step = &direction * length;
-            let (next_value, next_gradient) = objective(&(&point + &step));
-            (next_value < value + 1e-4 * length * slope).then_some((
-                step,
-                next_value,
-                next_gradient,
-            ))
-        };
-        let Some((step, next_value, next_gradient)) = (0..MAX_HALVINGS).find_map(attempt) else {
+        let Some(next) = line_search(&point, value, &direction, slope, &objective) else {
             break;
         };
-        point += &step;
-        history.remember(step, &next_gradient - &gradient);
-        (value, gradient) = (next_value, next_gradient);
+        point += &next.step;
+        history.remember(next.step, &next.gradient - &gradient);
+        value = next.value;
+        gradient = next.gradient;
     }
     point
 }
 
-/// Recent steps, each with its change of gradient and their dot product. The newest is first.
-struct History(VecDeque<(Array2<f64>, Array2<f64>, f64)>);
+/// A step that the line search accepted, with the objective's value and gradient after it.
+struct Accepted {
+    step: Array2<f64>,
+    value: f64,
+    gradient: Array2<f64>,
+}
+
+/// Halves the step along `direction` until it lowers the objective enough.
+fn line_search(
+    point: &Array2<f64>,
+    start_value: f64,
+    direction: &Array2<f64>,
+    slope: f64,
+    objective: impl Fn(&Array2<f64>) -> (f64, Array2<f64>),
+) -> Option<Accepted> {
+    for halvings in 0..MAX_HALVINGS {
+        let length = 0.5f64.powi(halvings);
+        let step = direction * length;
+        let (value, gradient) = objective(&(point + &step));
+        if value < start_value + SUFFICIENT_DECREASE * length * slope {
+            return Some(Accepted { step, value, gradient });
+        }
+    }
+    None
+}
+
+struct PastStep {
+    step: Array2<f64>,
+    gradient_change: Array2<f64>,
+    /// The dot product of the other two.
+    curvature: f64,
+}
+
+/// Recent steps, the newest first.
+struct History(VecDeque<PastStep>);
 
 impl History {
-    fn remember(&mut self, step: Array2<f64>, change: Array2<f64>) {
-        let curvature = dot(&step, &change);
+    fn remember(&mut self, step: Array2<f64>, gradient_change: Array2<f64>) {
+        let curvature = dot(&step, &gradient_change);
         if curvature > 0.0 {
-            self.0.push_front((step, change, curvature));
+            self.0.push_front(PastStep { step, gradient_change, curvature });
             self.0.truncate(HISTORY);
         }
     }
 
-    /// The two-loop recursion.
+    /// The quasi-Newton direction of descent, by the two-loop recursion.
     fn direction(&self, gradient: &Array2<f64>) -> Array2<f64> {
         let mut direction = -gradient;
         let mut weights = Vec::new();
-        for (step, change, curvature) in &self.0 {
-            weights.push(dot(step, &direction) / curvature);
-            direction.scaled_add(-weights[weights.len() - 1], change);
+        for past in &self.0 {
+            let weight = dot(&past.step, &direction) / past.curvature;
+            direction.scaled_add(-weight, &past.gradient_change);
+            weights.push(weight);
         }
         direction *= match self.0.front() {
-            Some((_, change, curvature)) => curvature / dot(change, change),
+            Some(last) => last.curvature / dot(&last.gradient_change, &last.gradient_change),
             None => dot(gradient, gradient).sqrt().recip(),
         };
-        for ((step, change, curvature), weight) in self.0.iter().zip(weights).rev() {
-            direction.scaled_add(weight - dot(change, &direction) / curvature, step);
+        for (past, weight) in self.0.iter().zip(weights).rev() {
+            let correction = dot(&past.gradient_change, &direction) / past.curvature;
+            direction.scaled_add(weight - correction, &past.step);
         }
         direction
     }

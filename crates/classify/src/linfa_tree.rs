@@ -1,12 +1,12 @@
 use learn_core::{ClassWeights, Error, Fit, Training};
 use linfa::DatasetBase;
 use linfa::traits::Fit as _;
-use linfa_trees::DecisionTree;
+use linfa_trees::{DecisionTree, TreeNode};
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use crate::TreeModel;
-use crate::tree::{Node, leaf};
+use crate::tree::{Node, class_totals};
 
 /// A decision tree grown by `linfa-trees`, for comparison with results from that crate.
 ///
@@ -32,44 +32,42 @@ impl Fit for LinfaTree {
 
     fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
         Error::require_count("max_depth", self.max_depth, 256)?;
-        let (values, labels, classes) =
-            (training.values(), training.labels(), training.classes().len());
         let weights = training.row_weights(&self.class_weights)?;
-        // Its least leaf is a weight of 1, so the lightest row is given that.
+        // linfa's leaves must weigh at least 1, so the lightest row is given that weight.
         let lightest = weights.iter().copied().fold(f64::INFINITY, f64::min);
-        let dataset = DatasetBase::new(values, Array1::from(labels.to_vec()))
-            .with_weights(weights.iter().map(|weight| (weight / lightest) as f32).collect());
-        let grown: DecisionTree<f64, usize> = DecisionTree::params()
-            .max_depth(Some(self.max_depth))
-            .fit(&dataset)
-            .map_err(|error: linfa::Error| Error::Solver {
-                name: "linfa-trees",
-                cause: error.to_string(),
-            })?;
-
-        // Its leaves hold no probabilities, so the training rows are sent down to find them.
-        let mut nodes = vec![leaf(&[])];
-        let mut pending = vec![(0, grown.root_node(), (0..labels.len()).collect::<Vec<_>>())];
-        while let Some((index, node, rows)) = pending.pop() {
-            let (column, threshold, _) = node.split();
-            let (low, high): (Vec<_>, Vec<_>) =
-                rows.iter().partition(|&&row| values[[row, column]] <= threshold);
-            match node.children()[..] {
-                [Some(left), Some(right)]
-                    if !node.is_leaf() && !low.is_empty() && !high.is_empty() =>
-                {
-                    nodes[index] = Node::Split(column, threshold, nodes.len());
-                    pending
-                        .extend([(nodes.len(), &**left, low), (nodes.len() + 1, &**right, high)]);
-                    nodes.extend([leaf(&[]), leaf(&[])]);
-                }
-                _ => {
-                    let mut totals = vec![0.0; classes];
-                    rows.iter().for_each(|&row| totals[labels[row]] += weights[row]);
-                    nodes[index] = leaf(&totals);
-                }
-            }
-        }
-        Ok(TreeModel { columns: values.ncols(), classes, nodes })
+        let linfa_weights = weights.iter().map(|weight| (weight / lightest) as f32).collect();
+        let targets = Array1::from(training.labels().to_vec());
+        let dataset = DatasetBase::new(training.values(), targets).with_weights(linfa_weights);
+        let settings = DecisionTree::params().max_depth(Some(self.max_depth));
+        let grown = settings.fit(&dataset).map_err(|error: linfa::Error| Error::Solver {
+            name: "linfa-trees",
+            cause: error.to_string(),
+        })?;
+        Ok(convert(grown.root_node(), training, &weights))
     }
+}
+
+/// Copies linfa's tree. Its leaves hold no probabilities, so the training rows are sent down the
+/// tree to find them.
+fn convert(root: &TreeNode<f64, usize>, training: &Training, weights: &[f64]) -> TreeModel {
+    let values = training.values();
+    let all_rows: Vec<usize> = (0..values.nrows()).collect();
+    let mut nodes = vec![Node::placeholder()];
+    let mut pending = vec![(0, root, all_rows)];
+    while let Some((index, node, rows)) = pending.pop() {
+        let (column, threshold, _) = node.split();
+        let (left_rows, right_rows): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| values[[row, column]] <= threshold);
+        let divides_rows = !node.is_leaf() && !left_rows.is_empty() && !right_rows.is_empty();
+        if divides_rows && let [Some(left), Some(right)] = node.children()[..] {
+            let left_index = nodes.len();
+            nodes[index] = Node::Split(column, threshold, left_index);
+            nodes.extend([Node::placeholder(), Node::placeholder()]);
+            pending.push((left_index, left, left_rows));
+            pending.push((left_index + 1, right, right_rows));
+        } else {
+            nodes[index] = Node::leaf(&class_totals(training, &rows, weights));
+        }
+    }
+    TreeModel { columns: values.ncols(), classes: training.classes().len(), nodes }
 }

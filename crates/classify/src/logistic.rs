@@ -1,4 +1,5 @@
 use learn_core::{ClassWeights, Error, Fit, Training, matrix};
+use ndarray::ArrayViewMut1;
 use serde::{Deserialize, Serialize};
 
 use crate::LinearModel;
@@ -31,17 +32,21 @@ impl Fit for Logistic {
         Error::require_positive("c", self.c)?;
         Error::require_positive("tolerance", self.tolerance)?;
         Error::require_count("max_iterations", self.max_iterations, 100_000)?;
-        let (labels, classes) = (training.labels(), training.classes().len());
+        let labels = training.labels();
+        let classes = training.classes().len();
         let weights = training.class_weights(&self.class_weights)?;
         // Two classes share one weight vector between them, which would halve the usual penalty.
-        let penalty = if classes == 2 { 2.0 } else { 1.0 } / (self.c * labels.len() as f64);
+        let penalty_factor = if classes == 2 { 2.0 } else { 1.0 };
+        let penalty = penalty_factor / (self.c * labels.len() as f64);
         let stop = Stop { tolerance: self.tolerance, max_iterations: self.max_iterations };
-        Ok(LinearModel::minimise(training.values(), classes, penalty, stop, |row, mut scores| {
-            let (class, own_score) = (labels[row], scores[labels[row]]);
+        let cross_entropy = |row: usize, mut scores: ArrayViewMut1<'_, f64>| {
+            let class = labels[row];
+            let own_score = scores[class];
             let loss = matrix::softmax(scores.view_mut()) - own_score;
             scores[class] -= 1.0;
             scores *= weights[class];
             loss * weights[class]
-        }))
+        };
+        Ok(LinearModel::minimise(training.values(), classes, penalty, stop, cross_entropy))
     }
 }

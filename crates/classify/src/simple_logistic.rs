@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::LinearModel;
 
+/// LogitBoost's working responses are limited to this size, as in Weka.
 const MAX_RESPONSE: f64 = 3.0;
 const INNER_FOLDS: usize = 5;
 const ITERATION_LIMIT: usize = 100_000;
+/// A column whose variance is under this share of its mean square is taken to be constant.
+const LEAST_SPREAD: f64 = 1e-12;
 
 /// Weka's SimpleLogistic: LogitBoost over one-column linear regressions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,8 +28,12 @@ pub struct SimpleLogistic {
 
 impl Default for SimpleLogistic {
     fn default() -> Self {
-        let class_weights = ClassWeights::Equal;
-        Self { iterations: None, max_iterations: 500, patience: 50, class_weights }
+        Self {
+            iterations: None,
+            max_iterations: 500,
+            patience: 50,
+            class_weights: ClassWeights::Equal,
+        }
     }
 }
 
@@ -40,12 +47,15 @@ impl Fit for SimpleLogistic {
         };
         Error::require_count("iterations", iterations, ITERATION_LIMIT)?;
         let mut booster = Booster::new(training, &self.class_weights)?;
-        (0..iterations).for_each(|_| booster.step());
+        for _ in 0..iterations {
+            booster.step();
+        }
         Ok(booster.model())
     }
 }
 
 impl SimpleLogistic {
+    /// The number of iterations with the least weighted error over the inner folds.
     fn choose_iterations(&self, training: &Training) -> Result<usize, Error> {
         Error::require_count("max_iterations", self.max_iterations, ITERATION_LIMIT)?;
         let mut folds = training.folds(INNER_FOLDS);
@@ -55,30 +65,57 @@ impl SimpleLogistic {
             folds.push(Fold { train: all.clone(), test: all });
         }
         let weights = training.class_weights(&self.class_weights)?;
-        let prepare = |fold: &Fold| {
+        let mut trials = Vec::new();
+        for fold in &folds {
             let booster = Booster::new(&training.subset(&fold.train)?, &self.class_weights)?;
-            Ok((booster, training.subset(&fold.test)?))
-        };
-        let mut trials = folds.iter().map(prepare).collect::<Result<Vec<_>, Error>>()?;
+            trials.push(Trial { booster, test: training.subset(&fold.test)? });
+        }
 
-        let (mut best, mut least_error) = (1, f64::INFINITY);
+        let mut best = 1;
+        let mut least_error = f64::INFINITY;
         for iteration in 1..=self.max_iterations {
-            let advance = |(booster, test): &mut (Booster, Training)| {
-                booster.step();
-                let predicted = matrix::row_argmax(booster.model().scores(test.values())?.view());
-                let missed = test.labels().iter().zip(predicted).filter(|(a, b)| *a != b);
-                Ok(missed.map(|(&class, _)| weights[class]).sum())
-            };
-            let errors = trials.par_iter_mut().map(advance).collect::<Result<Vec<f64>, Error>>()?;
+            let errors = trials.par_iter_mut().map(|trial| trial.advance(&weights));
+            let errors: Vec<f64> = errors.collect::<Result<_, Error>>()?;
             let error: f64 = errors.iter().sum();
             if error < least_error {
-                (best, least_error) = (iteration, error);
+                best = iteration;
+                least_error = error;
             } else if iteration - best >= self.patience {
                 break;
             }
         }
         Ok(best)
     }
+}
+
+/// One inner fold: a booster on its training rows, and its test rows.
+struct Trial {
+    booster: Booster,
+    test: Training,
+}
+
+impl Trial {
+    /// Boosts once more, and gives the total weight of the test rows that are then misclassified.
+    fn advance(&mut self, class_weights: &[f64]) -> Result<f64, Error> {
+        self.booster.step();
+        let scores = self.booster.model().scores(self.test.values())?;
+        let predictions = matrix::row_argmax(scores.view());
+        let mut error = 0.0;
+        for (&class, predicted) in self.test.labels().iter().zip(predictions) {
+            if predicted != class {
+                error += class_weights[class];
+            }
+        }
+        Ok(error)
+    }
+}
+
+/// A weighted least-squares fit of the working responses to one column.
+struct Line {
+    slope: f64,
+    intercept: f64,
+    /// How much it lowers the squared error, compared with a constant.
+    gain: f64,
 }
 
 /// LogitBoost in progress. Columns are standardised, which changes no fitted line but keeps sums
@@ -99,7 +136,8 @@ impl Booster {
         let (means, deviations) = matrix::mean_and_deviation(training.values());
         let factors = deviations.mapv(|d| if d.is_normal() { d.recip() } else { 0.0 });
         let values = (&training.values() - &means) * &factors;
-        let ((rows, columns), classes) = (values.dim(), training.classes().len());
+        let (rows, columns) = values.dim();
+        let classes = training.classes().len();
         Ok(Self {
             squares: &values * &values,
             values,
@@ -124,8 +162,8 @@ impl Booster {
             probabilities.assign(&self.scores.row(row));
             matrix::softmax(probabilities.view_mut());
             for (class, &p) in probabilities.iter().enumerate() {
-                let (residual, response) =
-                    if class == label { (1.0 - p, 1.0 / p) } else { (-p, -1.0 / (1.0 - p)) };
+                let residual = if class == label { 1.0 - p } else { -p };
+                let response = if class == label { 1.0 / p } else { -1.0 / (1.0 - p) };
                 working[[row, class]] =
                     weight * residual / response.clamp(-MAX_RESPONSE, MAX_RESPONSE);
                 working[[row, classes + class]] = weight * residual;
@@ -134,6 +172,7 @@ impl Booster {
         working
     }
 
+    /// One iteration: for each class, adds the one-column line that fits its responses best.
     fn step(&mut self) {
         let classes = self.scores.ncols();
         let working = self.working_values();
@@ -142,28 +181,35 @@ impl Booster {
         let square_sums = working.slice(s![.., ..classes]).t().dot(&self.squares);
 
         for class in (0..classes).filter(|&class| totals[class] > 0.0) {
-            let (weight, response) = (totals[class], totals[classes + class]);
-            let line = |column: usize| {
-                let (sum, squares) = (sums[[class, column]], square_sums[[class, column]]);
+            let weight = totals[class];
+            let response = totals[classes + class];
+            let fit_line = |column: usize| {
+                let sum = sums[[class, column]];
+                let squares = square_sums[[class, column]];
                 let spread = squares - sum * (sum / weight);
-                let together = sums[[classes + class, column]] - sum * (response / weight);
-                let slope = if spread > 1e-12 * squares { together / spread } else { 0.0 };
-                (slope, (response - slope * sum) / weight, slope * together)
+                let covariation = sums[[classes + class, column]] - sum * (response / weight);
+                let varies = spread > LEAST_SPREAD * squares;
+                let slope = if varies { covariation / spread } else { 0.0 };
+                let intercept = (response - slope * sum) / weight;
+                Line { slope, intercept, gain: slope * covariation }
             };
-            let column = matrix::argmax((0..self.values.ncols()).map(|column| line(column).2));
-            let (slope, intercept, _) = line(column);
+            let gains = (0..self.values.ncols()).map(|column| fit_line(column).gain);
+            let column = matrix::argmax(gains);
+            self.add_line(class, column, fit_line(column));
+        }
+    }
 
-            // The line's share in each class, once outputs are centred and scaled by (J − 1)/J.
-            let count = classes as f64;
-            let share = |other| (f64::from(other == class) - 1.0 / count) * (count - 1.0) / count;
-            let shares = Array1::from_shape_fn(classes, share);
-            self.fitted.coefficients.row_mut(column).scaled_add(slope, &shares);
-            self.fitted.intercepts.scaled_add(intercept, &shares);
-            for (mut scores, x) in
-                self.scores.rows_mut().into_iter().zip(self.values.column(column))
-            {
-                scores.scaled_add(slope * x + intercept, &shares);
-            }
+    /// Adds `class`'s line on `column` to the model and to the training rows' scores.
+    fn add_line(&mut self, class: usize, column: usize, line: Line) {
+        // The line's share in each of J classes, once outputs are centred and scaled by (J − 1)/J.
+        let classes = self.scores.ncols();
+        let count = classes as f64;
+        let share = |other| (f64::from(other == class) - 1.0 / count) * (count - 1.0) / count;
+        let shares = Array1::from_shape_fn(classes, share);
+        self.fitted.coefficients.row_mut(column).scaled_add(line.slope, &shares);
+        self.fitted.intercepts.scaled_add(line.intercept, &shares);
+        for (mut scores, x) in self.scores.rows_mut().into_iter().zip(self.values.column(column)) {
+            scores.scaled_add(line.slope * x + line.intercept, &shares);
         }
     }
 

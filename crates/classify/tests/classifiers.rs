@@ -9,8 +9,14 @@ use serde_json::{Value, json};
 use tests::{Pinned, assert_close};
 
 fn training(values: Array2<f64>, labels: impl IntoIterator<Item = usize>) -> Training {
-    Training::new(values, &Categories::new(labels.into_iter().map(|class| class.to_string())))
-        .unwrap()
+    let labels = Categories::new(labels.into_iter().map(|class| class.to_string()));
+    Training::new(values, &labels).unwrap()
+}
+
+/// The number of rows of `test` that `model` gets right.
+fn hits(model: &impl Predict, test: &Training) -> usize {
+    let predicted = model.predict(test.values()).unwrap();
+    predicted.iter().zip(test.labels()).filter(|(a, b)| a == b).count()
 }
 
 fn classifier(settings: Value) -> Classifier {
@@ -41,7 +47,8 @@ fn clouds(rows: usize, seed: u64) -> Training {
 #[test]
 fn values_match_scikit_learn() {
     let pinned = Pinned::parse(include_str!("pinned/values.json"));
-    let (new, three) = (pinned.matrix("new"), training(pinned.matrix("x"), pinned.codes("y")));
+    let new = pinned.matrix("new");
+    let three = training(pinned.matrix("x"), pinned.codes("y"));
     let two = training(pinned.matrix("x"), pinned.codes("y").into_iter().map(|class| class.min(1)));
     let cases = [
         ("knn", &three, json!({"kind": "knn", "k": 5, "vote": "inverse-distance"})),
@@ -58,24 +65,22 @@ fn values_match_scikit_learn() {
         ),
     ];
     for (key, rows, settings) in cases {
-        pinned.check(
-            key,
-            classifier(settings).fit(rows).unwrap().probabilities(new.view()).unwrap(),
-            1e-6,
-        );
+        let model = classifier(settings).fit(rows).unwrap();
+        pinned.check(key, model.probabilities(new.view()).unwrap(), 1e-6);
     }
-    for (kernel, weights) in [("rbf", "balanced"), ("polynomial", "balanced"), ("linear", "equal")]
-    {
-        let svm: Svm =
-            serde_json::from_value(json!({"kernel": kernel, "c": 2, "class_weights": weights}))
-                .unwrap();
-        pinned.check(kernel, svm.fit(&three).unwrap().decisions(new.view()).unwrap(), 5e-3);
+    let machines = [("rbf", "balanced"), ("polynomial", "balanced"), ("linear", "equal")];
+    for (kernel, weights) in machines {
+        let settings = json!({"kernel": kernel, "c": 2, "class_weights": weights});
+        let svm: Svm = serde_json::from_value(settings).unwrap();
+        let model = svm.fit(&three).unwrap();
+        pinned.check(kernel, model.decisions(new.view()).unwrap(), 5e-3);
     }
 }
 
 #[test]
 fn all_learn_repeat_on_any_thread_count_and_reload_exactly() {
-    let (rows, test) = (clouds(400, 1).with_seed(7), clouds(600, 2));
+    let rows = clouds(400, 1).with_seed(7);
+    let test = clouds(600, 2);
     for settings in every_route(&json!({})) {
         let [model, again] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -88,13 +93,7 @@ fn all_learn_repeat_on_any_thread_count_and_reload_exactly() {
 
         let probabilities = model.probabilities(test.values()).unwrap();
         assert_close("sums", probabilities.sum_axis(Axis(1)), [1.0; 600], 1e-12);
-        let hits = model
-            .predict(test.values())
-            .unwrap()
-            .iter()
-            .zip(test.labels())
-            .filter(|(a, b)| a == b)
-            .count();
+        let hits = hits(&model, &test);
         assert!(hits > 540, "{settings:?}: {hits}");
         assert!(model.probabilities(array![[1.0]].view()).is_err());
         assert!(model.probabilities(Array2::from_elem((1, 5), f64::NAN).view()).is_err());
@@ -104,20 +103,20 @@ fn all_learn_repeat_on_any_thread_count_and_reload_exactly() {
 #[test]
 fn a_heavier_class_is_predicted_more() {
     // With few distinct values, the classes cannot be told apart anywhere.
-    let rows = training(
-        Array2::from_shape_fn((400, 1), |(row, _)| (row / 100) as f64),
-        (0..400).map(|row| usize::from(row % 5 == 0)),
-    );
+    let values = Array2::from_shape_fn((400, 1), |(row, _)| (row / 100) as f64);
+    let rows = training(values, (0..400).map(|row| usize::from(row % 5 == 0)));
     let share = |settings: &Classifier| {
-        settings.fit(&rows).unwrap().probabilities(rows.values()).unwrap().column(1).mean().unwrap()
+        let model = settings.fit(&rows).unwrap();
+        let probabilities = model.probabilities(rows.values()).unwrap();
+        probabilities.column(1).mean().unwrap()
     };
-    for (plain, heavy) in
-        every_route(&json!({})).iter().zip(every_route(&json!({"class_weights": {"1": 16}})))
-    {
-        assert!(
-            share(plain) <= 0.5 && share(&heavy) >= 0.5 && share(&heavy) > share(plain),
-            "{plain:?}"
-        );
+    let unweighted = every_route(&json!({}));
+    let weighted = every_route(&json!({"class_weights": {"1": 16}}));
+    for (plain, heavy) in unweighted.iter().zip(&weighted) {
+        let plain_share = share(plain);
+        let heavy_share = share(heavy);
+        assert!(plain_share <= 0.5 && heavy_share >= 0.5, "{plain:?}");
+        assert!(heavy_share > plain_share, "{plain:?}");
     }
 }
 
@@ -128,12 +127,8 @@ fn tiny_and_degenerate_tables_give_finite_probabilities() {
         for settings in every_route(&json!({})) {
             let model = settings.fit(&all.subset(rows).unwrap()).unwrap();
             let probabilities = model.probabilities(all.values()).unwrap();
-            assert_close(
-                &format!("{settings:?} on {rows:?}"),
-                probabilities.sum_axis(Axis(1)),
-                [1.0; 4],
-                1e-12,
-            );
+            let sums = probabilities.sum_axis(Axis(1));
+            assert_close(&format!("{settings:?} on {rows:?}"), sums, [1.0; 4], 1e-12);
         }
     }
 }
@@ -142,8 +137,8 @@ fn tiny_and_degenerate_tables_give_finite_probabilities() {
 fn curved_boundaries_are_learnt_by_those_that_can() {
     let mut rng = seeded(3, 0);
     let points = Array2::from_shape_simple_fn((900, 2), || rng.gen_range(-2.0..2.0));
-    let all =
-        training(points.clone(), points.rows().into_iter().map(|p| usize::from(p.dot(&p) < 2.5)));
+    let in_circle = points.rows().into_iter().map(|point| usize::from(point.dot(&point) < 2.5));
+    let all = training(points.clone(), in_circle);
     let [rows, test] = [0..600, 600..900].map(|rows| all.subset(&Vec::from_iter(rows)).unwrap());
     let cases = [
         json!({"kind": "mlp"}),
@@ -151,27 +146,20 @@ fn curved_boundaries_are_learnt_by_those_that_can() {
         json!({"kind": "svm", "exact_rows": 1, "landmarks": 50}),
     ];
     for settings in cases.map(classifier) {
-        let predicted = settings.fit(&rows).unwrap().predict(test.values()).unwrap();
-        assert!(
-            predicted.iter().zip(test.labels()).filter(|(a, b)| a == b).count() > 280,
-            "{settings:?}"
-        );
+        let model = settings.fit(&rows).unwrap();
+        assert!(hits(&model, &test) > 280, "{settings:?}");
     }
 }
 
 #[test]
 fn a_tree_prints_its_rules_splits_close_values_and_reloads_at_any_depth() {
     let rows = training(array![[1e-9], [2e-9], [4e-9]], [0, 0, 1]);
-    let rules = Tree::default()
-        .fit(&rows)
-        .unwrap()
-        .rules(&["amp".into()], &["calm".into(), "angry".into()]);
+    let model = Tree::default().fit(&rows).unwrap();
+    let rules = model.rules(&["amp".into()], &["calm".into(), "angry".into()]);
     assert_eq!(rules.unwrap(), "if amp <= 3e-9:\n  calm (100%)\nelse:\n  angry (100%)\n");
 
-    let chain = training(
-        Array2::from_shape_fn((600, 1), |(row, _)| row as f64),
-        (0..600).map(|row| row % 2),
-    );
+    let positions = Array2::from_shape_fn((600, 1), |(row, _)| row as f64);
+    let chain = training(positions, (0..600).map(|row| row % 2));
     let model = Tree::default().fit(&chain).unwrap();
     let reloaded: classify::TreeModel =
         serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();

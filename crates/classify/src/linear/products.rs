@@ -8,6 +8,7 @@ pub(super) const LANES: usize = 8;
 /// Sums held in registers.
 const CHAINS: usize = 6;
 
+/// A value for each of [`LANES`] outputs.
 pub(super) type Lanes = [f64; LANES];
 
 /// Each row of `block` times `weights`, which has an entry for each column.
@@ -25,7 +26,9 @@ pub(super) fn scores(block: &[f64], weights: &[Lanes], out: &mut [Lanes]) {
                     *sum = f64x8::from_slice(simd, weight).mul_add(row[column], *sum);
                 }
             }
-            out.iter_mut().zip(sums).for_each(|(out, sum)| out.copy_from_slice(sum.as_slice()));
+            for (out, sum) in out.iter_mut().zip(sums) {
+                out.copy_from_slice(sum.as_slice());
+            }
         }
     }
     dispatch!(Level::new(), simd => run(simd, block, weights, out));
@@ -33,6 +36,7 @@ pub(super) fn scores(block: &[f64], weights: &[Lanes], out: &mut [Lanes]) {
 
 /// Adds each column of `block` times `slopes`, which has an entry for each row.
 pub(super) fn add_gradient(block: &[f64], slopes: &[Lanes], gradient: &mut [Lanes]) {
+    /// Does so for the `N` columns from `first`.
     #[inline(always)]
     fn add<S: Simd, const N: usize>(
         simd: S,
@@ -47,14 +51,17 @@ pub(super) fn add_gradient(block: &[f64], slopes: &[Lanes], gradient: &mut [Lane
                 *sum = f64x8::from_slice(simd, slope).mul_add(x, *sum);
             }
         }
-        out.iter_mut().zip(sums).for_each(|(out, sum)| out.copy_from_slice(sum.as_slice()));
+        for (out, sum) in out.iter_mut().zip(sums) {
+            out.copy_from_slice(sum.as_slice());
+        }
     }
-    let (rows, whole) = (block.chunks_exact(gradient.len()), gradient.len() / CHAINS * CHAINS);
+    let rows = block.chunks_exact(gradient.len());
+    let first_leftover = gradient.len() / CHAINS * CHAINS;
     dispatch!(Level::new(), simd => {
-        for first in (0..whole).step_by(CHAINS) {
+        for first in (0..first_leftover).step_by(CHAINS) {
             add::<_, CHAINS>(simd, rows.clone(), first, slopes, &mut gradient[first..]);
         }
-        for first in whole..gradient.len() {
+        for first in first_leftover..gradient.len() {
             add::<_, 1>(simd, rows.clone(), first, slopes, &mut gradient[first..]);
         }
     });
@@ -74,7 +81,8 @@ mod tests {
             let weights: Vec<Lanes> = (0..columns)
                 .map(|c| std::array::from_fn(|lane| (c + lane * lane) as f64))
                 .collect();
-            let (mut found, mut gradient) = (vec![[f64::NAN; LANES]; rows], weights.clone());
+            let mut found = vec![[f64::NAN; LANES]; rows];
+            let mut gradient = weights.clone();
             scores(block.as_slice().unwrap(), &weights, &mut found);
             assert_eq!(aview2(&found), block.dot(&aview2(&weights)));
             add_gradient(block.as_slice().unwrap(), &found, &mut gradient);

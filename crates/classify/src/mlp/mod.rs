@@ -16,6 +16,8 @@ const VALIDATION_FOLDS: usize = 10;
 const LEAST_VALIDATION: usize = 10;
 /// A fall in the mean loss smaller than this is not a gain.
 const LEAST_GAIN: f64 = 1e-3;
+/// Batches shrink so that even a small table gives about this many steps an epoch.
+const LEAST_BATCHES: usize = 8;
 const MAX_PARAMETERS: usize = 50_000_000;
 
 /// A multilayer perceptron with ReLU units, trained by Adam.
@@ -76,38 +78,43 @@ impl Fit for Mlp {
 
     fn fit(&self, training: &Training) -> Result<MlpModel, Error> {
         let widths = self.widths(training)?;
-        let all: Vec<usize> = (0..training.labels().len()).collect();
-        let fold =
-            training.folds(VALIDATION_FOLDS).pop().filter(|fold| self.can_spare(fold, training));
-        let Fold { mut train, test } = fold.unwrap_or(Fold { train: all.clone(), test: all });
+        let Fold { mut train, test } = validation_split(training);
         let rows = Rows {
             values: training.values().mapv(|x| x as f32),
             labels: training.labels(),
-            weights: training.class_weights(&self.class_weights)?,
+            class_weights: training.class_weights(&self.class_weights)?,
         };
         let mut rng = seeded(training.seed(), 1);
         let mut network = Network::new(&widths, &mut rng);
-        let (mut best, mut least_loss, mut gained) =
-            (network.model(), f64::INFINITY, (0, f64::INFINITY));
-        let batch = self.batch.min(train.len().div_ceil(8));
+        let mut best = network.model();
+        let mut least_loss = f64::INFINITY;
+        let mut last_gain_epoch = 0;
+        let mut last_gain_loss = f64::INFINITY;
+        let batch_size = self.batch.min(train.len().div_ceil(LEAST_BATCHES));
         for epoch in 0..self.max_epochs {
             train.shuffle(&mut rng);
-            train.chunks(batch).for_each(|batch| network.learn(&rows, batch, self));
+            for batch in train.chunks(batch_size) {
+                network.learn(&rows, batch, self);
+            }
             let loss = network.loss(&rows, &test);
             if loss < least_loss {
-                (best, least_loss) = (network.model(), loss);
+                best = network.model();
+                least_loss = loss;
             }
-            if loss < gained.1 - LEAST_GAIN {
-                gained = (epoch, loss);
-            } else if epoch - gained.0 >= self.patience {
+            if loss < last_gain_loss - LEAST_GAIN {
+                last_gain_epoch = epoch;
+                last_gain_loss = loss;
+            } else if epoch - last_gain_epoch >= self.patience {
                 break;
             }
         }
-        let diverged = Error::Numerical {
-            what: "the network's weights",
-            advice: "scale the columns or lower learning_rate",
-        };
-        if least_loss.is_finite() { Ok(best) } else { Err(diverged) }
+        if !least_loss.is_finite() {
+            return Err(Error::Numerical {
+                what: "the network's weights",
+                advice: "scale the columns or lower learning_rate",
+            });
+        }
+        Ok(best)
     }
 }
 
@@ -118,21 +125,35 @@ impl Mlp {
         Error::require(self.l2 >= 0.0, "l2", self.l2, "0 or more")?;
         Error::require_count("batch", self.batch, 100_000)?;
         Error::require_count("max_epochs", self.max_epochs, 100_000)?;
-        self.hidden
-            .iter()
-            .try_for_each(|&width| Error::require_count("a hidden width", width, 100_000))?;
+        for &width in &self.hidden {
+            Error::require_count("a hidden width", width, 100_000)?;
+        }
         let widths =
             [&[training.values().ncols()], &self.hidden[..], &[training.classes().len()]].concat();
         let parameters = widths.windows(2).map(|pair| pair[0] * pair[1]).sum();
         Error::require_count("the number of weights", parameters, MAX_PARAMETERS)?;
         Ok(widths)
     }
+}
 
-    /// Whether the held-out rows are enough, and leave every class something to train on.
-    fn can_spare(&self, fold: &Fold, training: &Training) -> bool {
-        let mut trained = vec![false; training.classes().len()];
-        fold.train.iter().for_each(|&row| trained[training.labels()[row]] = true);
-        fold.test.len() >= LEAST_VALIDATION
-            && fold.test.iter().all(|&row| trained[training.labels()[row]])
+/// The rows to train on, and those whose loss decides when to stop. If none can be held out, all
+/// rows serve as both.
+fn validation_split(training: &Training) -> Fold {
+    if let Some(fold) = training.folds(VALIDATION_FOLDS).pop()
+        && can_hold_out(&fold, training)
+    {
+        return fold;
     }
+    let all: Vec<usize> = (0..training.labels().len()).collect();
+    Fold { train: all.clone(), test: all }
+}
+
+/// Whether the held-out rows are enough, and leave every class something to train on.
+fn can_hold_out(fold: &Fold, training: &Training) -> bool {
+    let labels = training.labels();
+    let mut is_trained = vec![false; training.classes().len()];
+    for &row in &fold.train {
+        is_trained[labels[row]] = true;
+    }
+    fold.test.len() >= LEAST_VALIDATION && fold.test.iter().all(|&row| is_trained[labels[row]])
 }

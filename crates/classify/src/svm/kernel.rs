@@ -1,11 +1,14 @@
 use learn_core::{Error, map_jobs, matrix};
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::Svm;
 
 /// Rows whose kernel values are held at a time by one thread.
 const BLOCK: usize = 256;
+/// Rows shared among the threads at a time. Batches keep all threads busy without a second copy of
+/// the whole result.
+const BATCH: usize = 32 * BLOCK;
 
 /// How an [`Svm`] compares two rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +34,7 @@ impl KernelFunction {
     pub(super) fn new(settings: &Svm, rows: ArrayView2<'_, f64>) -> Result<Option<Self>, Error> {
         let spread = rows.ncols() as f64 * rows.var(0.0);
         let gamma = settings.gamma.unwrap_or(if spread.is_normal() { spread.recip() } else { 1.0 });
-        let (constant, degree) = (settings.constant, settings.degree);
+        let Svm { constant, degree, .. } = *settings;
         Error::require_positive("gamma", gamma)?;
         Error::require(
             (0.0..1e6).contains(&constant),
@@ -47,6 +50,7 @@ impl KernelFunction {
         })
     }
 
+    /// The kernel's value for each row of `a` with each row of `b`.
     pub(super) fn between(self, a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
         match self {
             Self::Polynomial { gamma, constant, degree } => {
@@ -61,7 +65,7 @@ impl KernelFunction {
     }
 }
 
-/// Rows that new rows are compared with.
+/// The support vectors or landmarks, and the kernel that compares new rows with them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Basis {
     pub(super) kernel: KernelFunction,
@@ -78,19 +82,15 @@ impl Basis {
     ) -> Result<Array2<f64>, Error> {
         matrix::check(rows, self.rows.ncols())?;
         let mut out = Array2::zeros((rows.nrows(), width));
-        // Batches of blocks keep all threads busy without a second copy of the whole result.
-        for (rows, mut out) in rows
-            .axis_chunks_iter(Axis(0), 32 * BLOCK)
-            .zip(out.axis_chunks_iter_mut(Axis(0), 32 * BLOCK))
-        {
-            let span = |index: usize| index * BLOCK..rows.nrows().min((index + 1) * BLOCK);
-            let block = |i| {
-                reduce(self.kernel.between(rows.slice(s![span(i), ..]), self.rows.view()).view())
-            };
-            for (index, values) in
-                map_jobs(rows.nrows().div_ceil(BLOCK), block).into_iter().enumerate()
-            {
-                out.slice_mut(s![span(index), ..]).assign(&values?);
+        let out_batches = out.axis_chunks_iter_mut(Axis(0), BATCH);
+        for (batch, mut out) in rows.axis_chunks_iter(Axis(0), BATCH).zip(out_batches) {
+            let blocks: Vec<_> = batch.axis_chunks_iter(Axis(0), BLOCK).collect();
+            let results = map_jobs(blocks.len(), |index| {
+                let kernel_values = self.kernel.between(blocks[index], self.rows.view());
+                reduce(kernel_values.view())
+            });
+            for (mut out, result) in out.axis_chunks_iter_mut(Axis(0), BLOCK).zip(results) {
+                out.assign(&result?);
             }
         }
         Ok(out)

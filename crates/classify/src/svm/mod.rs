@@ -63,7 +63,7 @@ impl Default for Svm {
     }
 }
 
-/// The class that a machine scores as positive, and the one it scores against, or else all others.
+/// A machine's positive class and its negative class. `None` stands for all other classes.
 type Contest = (usize, Option<usize>);
 
 /// Two-class machines that share their support rows.
@@ -78,7 +78,8 @@ impl Machines {
     fn decide(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         match &self.basis {
             Some(basis) => {
-                basis.map(rows, self.weights.intercepts.len(), |k| self.weights.scores(k))
+                let machines = self.weights.intercepts.len();
+                basis.map(rows, machines, |kernel_values| self.weights.scores(kernel_values))
             }
             None => self.weights.scores(rows),
         }
@@ -105,38 +106,70 @@ impl Fit for Svm {
         let weights = training.class_weights(&self.class_weights)?;
         let costs: Vec<f64> = weights.iter().map(|weight| weight * self.c).collect();
 
-        let mut counts = training.class_counts();
+        let counts = training.class_counts();
         let present: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0).collect();
-        counts.sort_unstable();
-        let small = counts.iter().rev().take(2).sum::<usize>() <= self.exact_rows;
-        let exact = kernel.filter(|_| small && (2..=MAX_EXACT_CLASSES).contains(&present.len()));
-        let contests: Vec<Contest> = match exact {
-            Some(_) => present
-                .iter()
-                .flat_map(|&a| present.iter().filter(move |&&b| a < b).map(move |&b| (a, Some(b))))
-                .collect(),
-            None => present.iter().map(|&class| (class, None)).collect(),
+        let can_be_exact = rows_of_largest_pair(&counts) <= self.exact_rows
+            && (2..=MAX_EXACT_CLASSES).contains(&present.len());
+        let exact_kernel = if can_be_exact { kernel } else { None };
+        let contests = match exact_kernel {
+            Some(_) => one_against_one(&present),
+            None => one_against_rest(&present),
         };
-        let solve = |rows: &Training| match exact {
+        let solve = |rows: &Training| match exact_kernel {
             Some(kernel) => exact::solve(rows, &contests, kernel, &costs),
             None => primal::solve(rows, &contests, kernel, self.landmarks, &costs),
         };
 
-        let (mut decisions, mut truth) = (Array2::zeros((0, contests.len())), Vec::new());
-        for fold in training.folds(CALIBRATION_FOLDS) {
-            if truth.len() < CALIBRATION_ROWS {
-                let test = training.subset(&fold.test)?;
-                let held_out = solve(&training.subset(&fold.train)?)?.decide(test.values())?;
-                decisions
-                    .append(Axis(0), held_out.view())
-                    .map_err(|_| Error::Damaged("machines"))?;
-                truth.extend_from_slice(test.labels());
-            }
-        }
-        let calibrate = |i: usize| Sigmoid::fit(decisions.column(i), &truth, contests[i], &weights);
-        let sigmoids = map_jobs(contests.len(), calibrate);
-        Ok(SvmModel { classes: counts.len(), machines: solve(training)?, contests, sigmoids })
+        let sigmoids = calibrate(training, &contests, &weights, solve)?;
+        let machines = solve(training)?;
+        Ok(SvmModel { classes: counts.len(), contests, machines, sigmoids })
     }
+}
+
+/// The number of rows in the two largest classes together.
+fn rows_of_largest_pair(class_counts: &[usize]) -> usize {
+    let mut sorted = class_counts.to_vec();
+    sorted.sort_unstable();
+    sorted.iter().rev().take(2).sum()
+}
+
+fn one_against_one(classes: &[usize]) -> Vec<Contest> {
+    let mut contests = Vec::new();
+    for (index, &positive) in classes.iter().enumerate() {
+        for &negative in &classes[index + 1..] {
+            contests.push((positive, Some(negative)));
+        }
+    }
+    contests
+}
+
+fn one_against_rest(classes: &[usize]) -> Vec<Contest> {
+    classes.iter().map(|&class| (class, None)).collect()
+}
+
+/// Fits each contest's sigmoid to decisions on rows that the machines were not trained on.
+fn calibrate(
+    training: &Training,
+    contests: &[Contest],
+    class_weights: &[f64],
+    solve: impl Fn(&Training) -> Result<Machines, Error>,
+) -> Result<Vec<Sigmoid>, Error> {
+    let mut decisions = Array2::zeros((0, contests.len()));
+    let mut truth = Vec::new();
+    for fold in training.folds(CALIBRATION_FOLDS) {
+        if truth.len() >= CALIBRATION_ROWS {
+            break;
+        }
+        let test = training.subset(&fold.test)?;
+        let machines = solve(&training.subset(&fold.train)?)?;
+        let held_out = machines.decide(test.values())?;
+        decisions.append(Axis(0), held_out.view()).map_err(|_| Error::Damaged("machines"))?;
+        truth.extend_from_slice(test.labels());
+    }
+    let fit_sigmoid = |machine: usize| {
+        Sigmoid::fit(decisions.column(machine), &truth, contests[machine], class_weights)
+    };
+    Ok(map_jobs(contests.len(), fit_sigmoid))
 }
 
 impl SvmModel {
@@ -145,24 +178,30 @@ impl SvmModel {
     pub fn decisions(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         self.machines.decide(rows)
     }
+
+    /// Checks that the parts of a loaded model agree with each other.
+    fn validate(&self) -> Result<(), Error> {
+        let names_known_classes = |&(positive, negative): &Contest| {
+            positive < self.classes && negative.is_none_or(|negative| negative < self.classes)
+        };
+        let machines = self.machines.weights.intercepts.len();
+        let consistent = self.classes <= Training::MAX_CLASSES
+            && self.contests.len() == machines
+            && self.sigmoids.len() == machines
+            && self.contests.iter().all(names_known_classes);
+        Error::intact(consistent, "machines")
+    }
 }
 
 impl Predict for SvmModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let decisions = self.decisions(rows)?;
-        let in_range = self.contests.iter().all(|&(a, b)| a.max(b.unwrap_or(0)) < self.classes);
-        let counts_agree = [self.contests.len(), self.sigmoids.len()] == [decisions.ncols(); 2];
-        Error::intact(
-            in_range && counts_agree && self.classes <= Training::MAX_CLASSES,
-            "machines",
-        )?;
+        self.validate()?;
         let mut probabilities = Array2::zeros((rows.nrows(), self.classes));
         for (decisions, mut out) in decisions.rows().into_iter().zip(probabilities.rows_mut()) {
             let wins = decisions.iter().zip(&self.sigmoids).map(|(&d, sigmoid)| sigmoid.apply(d));
-            out.assign(&calibration::combine(
-                self.classes,
-                self.contests.iter().copied().zip(wins),
-            ));
+            let outcomes = self.contests.iter().copied().zip(wins);
+            out.assign(&calibration::combine(self.classes, outcomes));
         }
         Ok(probabilities)
     }

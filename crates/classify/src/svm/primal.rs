@@ -20,15 +20,19 @@ pub(super) fn solve(
     landmarks: usize,
     costs: &[f64],
 ) -> Result<Machines, Error> {
-    let (values, labels) = (training.values(), training.labels());
+    let values = training.values();
+    let labels = training.labels();
     let fit = |rows: ArrayView2<'_, f64>| squared_hinge(rows, labels, contests, costs);
     let Some(kernel) = kernel else { return Ok(Machines { basis: None, weights: fit(values) }) };
 
     let count = landmarks.min(labels.len());
-    let picks = rand::seq::index::sample(&mut seeded(training.seed(), 1), labels.len(), count);
+    let mut rng = seeded(training.seed(), 1);
+    let picks = rand::seq::index::sample(&mut rng, labels.len(), count);
     let basis = Basis { kernel, rows: values.select(Axis(0), &picks.into_vec()) };
     let whitening = whitening(kernel.between(basis.rows.view(), basis.rows.view()))?;
-    let mut weights = fit(basis.map(values, count, |kernel| Ok(kernel.dot(&whitening)))?.view());
+    let features = basis.map(values, count, |kernel_values| Ok(kernel_values.dot(&whitening)))?;
+    let mut weights = fit(features.view());
+    // With the whitening folded in, the weights apply to plain kernel values.
     weights.coefficients = whitening.dot(&weights.coefficients);
     Ok(Machines { basis: Some(basis), weights })
 }
@@ -37,14 +41,14 @@ pub(super) fn solve(
 fn whitening(kernel: Array2<f64>) -> Result<Array2<f64>, Error> {
     let size = kernel.nrows();
     let identity = DMatrix::identity(size, size);
-    let jitter = &identity * (JITTER * kernel.diag().mean().unwrap_or(0.0).max(JITTER));
-    let inverse = (DMatrix::from_iterator(size, size, kernel) + jitter)
-        .cholesky()
-        .and_then(|factor| factor.l().solve_lower_triangular(&identity))
-        .ok_or_else(|| Error::Numerical {
-            what: "the kernel",
-            advice: "scale the columns or lower gamma",
-        })?;
+    let mean_diagonal = kernel.diag().mean().unwrap_or(0.0);
+    let jitter = &identity * (JITTER * mean_diagonal.max(JITTER));
+    let cholesky = (DMatrix::from_iterator(size, size, kernel) + jitter).cholesky();
+    let inverse = cholesky.and_then(|factor| factor.l().solve_lower_triangular(&identity));
+    let Some(inverse) = inverse else {
+        let advice = "scale the columns or lower gamma";
+        return Err(Error::Numerical { what: "the kernel", advice });
+    };
     Ok(Array2::from_shape_fn((size, size), |(row, column)| inverse[(column, row)]))
 }
 
@@ -58,12 +62,12 @@ fn squared_hinge(
     let total: f64 = labels.iter().map(|&class| costs[class]).sum();
     LinearModel::minimise(rows, contests.len(), total.recip(), STOP, |row, mut scores| {
         let weight = costs[labels[row]] * labels.len() as f64 / total;
-        let machine = |(score, &(positive, _)): (&mut f64, &Contest)| {
+        let machine_loss = |(score, &(positive, _)): (&mut f64, &Contest)| {
             let side = if labels[row] == positive { 1.0 } else { -1.0 };
             let shortfall = (1.0 - side * *score).max(0.0);
             *score = -2.0 * weight * side * shortfall;
             weight * shortfall * shortfall
         };
-        scores.iter_mut().zip(contests).map(machine).sum()
+        scores.iter_mut().zip(contests).map(machine_loss).sum()
     })
 }

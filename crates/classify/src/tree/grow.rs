@@ -1,6 +1,9 @@
 //! Grows a tree by exact, greedy splits.
 
+use std::ops::Range;
+
 use learn_core::{Error, Training, map_jobs};
+use ndarray::ArrayView1;
 use rand::Rng;
 
 use super::{Node, TreeModel};
@@ -32,79 +35,127 @@ impl Limits {
 /// Training rows with each value replaced by its rank, so that a split sorts plain integers.
 pub(crate) struct Ranked<'a> {
     training: &'a Training,
+    /// For each column, each row's rank.
     ranks: Vec<Vec<u32>>,
 }
 
-/// The best split so far: between two rows that are neighbours in one column.
+/// A split between two rows that are neighbours in one column.
 #[derive(Clone, Copy)]
 struct Split {
+    /// Σ (class weight)² / weight, summed over both sides. The highest has the least Gini impurity.
     purity: f64,
     column: usize,
-    below: usize,
-    above: usize,
+    row_below: usize,
+    row_above: usize,
 }
 
-/// A leaf for the given weight of each class.
-pub(crate) fn leaf(totals: &[f64]) -> Node {
-    let total: f64 = totals.iter().sum();
-    let present = totals.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
-    Node::Leaf(present.map(|(class, weight)| (class, weight / total)).collect())
+/// A node that is yet to be grown.
+struct Pending {
+    index: usize,
+    /// Where its rows stand in the list of all rows.
+    rows: Range<usize>,
+    depth: usize,
+}
+
+/// A row's rank in one column and its number, packed into one integer that sorts by rank.
+#[derive(Clone, Copy)]
+struct Key(u64);
+
+impl Key {
+    fn new(rank: u32, row: usize) -> Self {
+        Self(u64::from(rank) << 32 | row as u64)
+    }
+
+    fn rank(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn row(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// The total weight of each class among `rows`.
+pub(crate) fn class_totals(training: &Training, rows: &[usize], weights: &[f64]) -> Vec<f64> {
+    let labels = training.labels();
+    let mut totals = vec![0.0; training.classes().len()];
+    for &row in rows {
+        totals[labels[row]] += weights[row];
+    }
+    totals
+}
+
+/// Each value's rank from 0. Equal values share one, and no rank is skipped.
+fn dense_ranks(values: ArrayView1<'_, f64>) -> Vec<u32> {
+    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut ranks = vec![0; order.len()];
+    for (tied, rank) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        for &(_, row) in tied {
+            ranks[row] = rank;
+        }
+    }
+    ranks
 }
 
 impl<'a> Ranked<'a> {
     pub(crate) fn new(training: &'a Training) -> Result<Self, Error> {
         let values = training.values();
         Error::require_count("the number of rows", values.nrows(), u32::MAX as usize)?;
-        let ranks = map_jobs(values.ncols(), |column| {
-            let mut order: Vec<(f64, usize)> =
-                values.column(column).iter().copied().zip(0..).collect();
-            order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let mut ranks = vec![0; order.len()];
-            for (tied, rank) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
-                tied.iter().for_each(|&(_, row)| ranks[row] = rank);
-            }
-            ranks
-        });
+        let ranks = map_jobs(values.ncols(), |column| dense_ranks(values.column(column)));
         Ok(Self { training, ranks })
     }
 
-    /// Rows of weight zero are left out.
+    /// Grows a tree on rows with the given weights. Rows of weight zero are left out.
     pub(crate) fn grow(&self, weights: &[f64], limits: Limits, rng: &mut impl Rng) -> TreeModel {
-        let (labels, classes) = (self.training.labels(), self.training.classes().len());
-        let mut rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
+        let mut all_rows: Vec<usize> =
+            (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
         let mut columns: Vec<usize> = (0..self.ranks.len()).collect();
-        let mut nodes = vec![leaf(&[])];
-        let mut pending = vec![(0, 0..rows.len(), 0)];
-        while let Some((index, range, depth)) = pending.pop() {
-            let here = &mut rows[range.clone()];
-            let mut totals = vec![0.0; classes];
-            here.iter().for_each(|&row| totals[labels[row]] += weights[row]);
-            let mixed = totals.iter().filter(|&&weight| weight > 0.0).count() > 1;
-            let best = (mixed && depth < limits.max_depth)
-                .then(|| self.best_split(here, weights, &totals, limits, &mut columns, rng));
-            let Some(Split { column, below, above, .. }) = best.flatten() else {
-                nodes[index] = leaf(&totals);
+        let mut nodes = vec![Node::placeholder()];
+        let mut pending = vec![Pending { index: 0, rows: 0..all_rows.len(), depth: 0 }];
+        while let Some(node) = pending.pop() {
+            let rows = &mut all_rows[node.rows.clone()];
+            let totals = class_totals(self.training, rows, weights);
+            let is_mixed = totals.iter().filter(|&&weight| weight > 0.0).count() > 1;
+            let split = if is_mixed && node.depth < limits.max_depth {
+                self.best_split(rows, weights, &totals, limits, &mut columns, rng)
+            } else {
+                None
+            };
+            let Some(split) = split else {
+                nodes[node.index] = Node::leaf(&totals);
                 continue;
             };
-            let ranks = &self.ranks[column];
-            here.sort_by_key(|&row| ranks[row] > ranks[below]);
-            let middle = range.start + here.partition_point(|&row| ranks[row] <= ranks[below]);
-            let [low, high] = [below, above].map(|row| self.training.values()[[row, column]]);
-            let threshold =
-                Some(low.midpoint(high)).filter(|&between| between < high).unwrap_or(low);
 
+            let middle = node.rows.start + self.partition(rows, split);
             let left = nodes.len();
-            nodes[index] = Node::Split(column, threshold, left);
-            nodes.extend([leaf(&[]), leaf(&[])]);
-            pending.extend([
-                (left + 1, middle..range.end, depth + 1),
-                (left, range.start..middle, depth + 1),
-            ]);
+            nodes[node.index] = Node::Split(split.column, self.threshold(split), left);
+            nodes.extend([Node::placeholder(), Node::placeholder()]);
+            let depth = node.depth + 1;
+            pending.push(Pending { index: left + 1, rows: middle..node.rows.end, depth });
+            pending.push(Pending { index: left, rows: node.rows.start..middle, depth });
         }
-        TreeModel { columns: self.ranks.len(), classes, nodes }
+        TreeModel { columns: self.ranks.len(), classes: self.training.classes().len(), nodes }
     }
 
-    /// Tries columns in random order, so that the seed settles ties.
+    /// Moves the rows that go left to the front, and gives their number.
+    fn partition(&self, rows: &mut [usize], split: Split) -> usize {
+        let ranks = &self.ranks[split.column];
+        let last_left_rank = ranks[split.row_below];
+        rows.sort_by_key(|&row| ranks[row] > last_left_rank);
+        rows.partition_point(|&row| ranks[row] <= last_left_rank)
+    }
+
+    /// Halfway between the split's two values, or the lower if halfway rounds to the higher.
+    fn threshold(&self, split: Split) -> f64 {
+        let values = self.training.values();
+        let low = values[[split.row_below, split.column]];
+        let high = values[[split.row_above, split.column]];
+        let halfway = low.midpoint(high);
+        if halfway < high { halfway } else { low }
+    }
+
+    /// The purest split of `rows`. Columns are tried in random order, so the seed breaks ties.
     fn best_split(
         &self,
         rows: &[usize],
@@ -115,36 +166,45 @@ impl<'a> Ranked<'a> {
         rng: &mut impl Rng,
     ) -> Option<Split> {
         let labels = self.training.labels();
-        let (total, squares) = totals.iter().fold((0.0, 0.0), |(t, s), w| (t + w, s + w * w));
-        let (mut keys, mut left) = (Vec::with_capacity(rows.len()), totals.to_vec());
-        let (mut best, mut tried) = (None::<Split>, 0);
+        let total: f64 = totals.iter().sum();
+        let squares: f64 = totals.iter().map(|weight| weight * weight).sum();
+        let mut keys = Vec::with_capacity(rows.len());
+        let mut left_totals = vec![0.0; totals.len()];
+        let mut best: Option<Split> = None;
+        let mut varying_columns = 0;
         for next in 0..columns.len() {
-            if tried >= limits.columns {
+            if varying_columns >= limits.columns {
                 break;
             }
             columns.swap(next, rng.gen_range(next..columns.len()));
-            let (column, ranks) = (columns[next], &self.ranks[columns[next]]);
+            let column = columns[next];
+            let ranks = &self.ranks[column];
             keys.clear();
-            keys.extend(rows.iter().map(|&row| u64::from(ranks[row]) << 32 | row as u64));
-            keys.sort_unstable();
-            tried += usize::from(keys[0] >> 32 != keys[keys.len() - 1] >> 32);
+            keys.extend(rows.iter().map(|&row| Key::new(ranks[row], row)));
+            keys.sort_unstable_by_key(|key| key.0);
+            if keys[0].rank() != keys[keys.len() - 1].rank() {
+                varying_columns += 1;
+            }
 
-            // Least Gini impurity is most Σ (class weight)² / weight, summed over both sides.
-            left.fill(0.0);
-            let (mut left_total, mut left_squares, mut right_squares) = (0.0, 0.0, squares);
-            for (pair, count) in keys.windows(2).zip(1..) {
-                let [below, above] = [pair[0], pair[1]].map(|key| key as u32 as usize);
-                let (class, weight) = (labels[below], weights[below]);
-                left_squares += weight * (2.0 * left[class] + weight);
-                right_squares -= weight * (2.0 * (totals[class] - left[class]) - weight);
-                left[class] += weight;
+            // Rows move to the left side one at a time, and both sides' sums are kept up to date.
+            left_totals.fill(0.0);
+            let mut left_total = 0.0;
+            let mut left_squares = 0.0;
+            let mut right_squares = squares;
+            for (pair, left_rows) in keys.windows(2).zip(1..) {
+                let row_below = pair[0].row();
+                let class = labels[row_below];
+                let weight = weights[row_below];
+                left_squares += weight * (2.0 * left_totals[class] + weight);
+                right_squares -= weight * (2.0 * (totals[class] - left_totals[class]) - weight);
+                left_totals[class] += weight;
                 left_total += weight;
                 let purity = left_squares / left_total + right_squares / (total - left_total);
                 if best.is_none_or(|best| purity > best.purity)
-                    && pair[0] >> 32 != pair[1] >> 32
-                    && usize::min(count, rows.len() - count) >= limits.min_leaf
+                    && pair[0].rank() != pair[1].rank()
+                    && usize::min(left_rows, rows.len() - left_rows) >= limits.min_leaf
                 {
-                    best = Some(Split { purity, column, below, above });
+                    best = Some(Split { purity, column, row_below, row_above: pair[1].row() });
                 }
             }
         }

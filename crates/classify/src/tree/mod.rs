@@ -2,9 +2,7 @@
 
 mod grow;
 
-use std::fmt::Write;
-
-pub(crate) use grow::{Limits, Ranked, leaf};
+pub(crate) use grow::{Limits, Ranked, class_totals};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix, seeded};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -36,17 +34,34 @@ impl Fit for Tree {
     fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
         let limits = Limits::new(self.max_depth, self.min_leaf, training.values().ncols())?;
         let weights = training.row_weights(&self.class_weights)?;
-        Ok(Ranked::new(training)?.grow(&weights, limits, &mut seeded(training.seed(), 0)))
+        let ranked = Ranked::new(training)?;
+        let mut rng = seeded(training.seed(), 0);
+        Ok(ranked.grow(&weights, limits, &mut rng))
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Node {
-    /// A column, a threshold, and the node for values up to it. The next node takes the rest.
+    /// A column, a threshold, and the index of the left child, which takes values up to the
+    /// threshold. The right child is the node after it.
     Split(usize, f64, usize),
     /// The classes present, each with its share.
     Leaf(Box<[(usize, f64)]>),
+}
+
+impl Node {
+    /// A leaf for the given total weight of each class.
+    pub(crate) fn leaf(totals: &[f64]) -> Self {
+        let total: f64 = totals.iter().sum();
+        let present = totals.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
+        Self::Leaf(present.map(|(class, weight)| (class, weight / total)).collect())
+    }
+
+    /// Holds the place of a node that is yet to be grown.
+    pub(crate) fn placeholder() -> Self {
+        Self::Leaf(Box::default())
+    }
 }
 
 /// A fitted tree.
@@ -71,6 +86,7 @@ impl TreeModel {
         Error::intact(sized && self.nodes.iter().enumerate().all(valid), "nodes")
     }
 
+    /// The class shares of the leaf that `row` falls in.
     pub(crate) fn shares(&self, row: ArrayView1<'_, f64>) -> &[(usize, f64)] {
         let mut index = 0;
         loop {
@@ -89,13 +105,14 @@ impl TreeModel {
         Error::same_size("column names", self.columns, columns.len())?;
         Error::same_size("class names", self.classes, classes.len())?;
         let mut text = String::new();
-        let mut pending = vec![(0, 0, None)];
+        // Each entry is a node, its depth, and the `if` or `else` line that leads to it.
+        let mut pending: Vec<(usize, usize, Option<String>)> = vec![(0, 0, None)];
+        // The count bounds the work even if a damaged model's nodes share children.
         for _ in 0..self.nodes.len() {
             let Some((index, depth, condition)) = pending.pop() else { break };
-            let mut line = |depth: usize, line: String| {
-                let _ = writeln!(text, "{}{line}", "  ".repeat(depth.min(MAX_INDENT)));
-            };
-            condition.into_iter().for_each(|condition| line(depth - 1, condition));
+            if let Some(condition) = condition {
+                text += &indented(depth - 1, &condition);
+            }
             match &self.nodes[index] {
                 &Node::Split(column, threshold, left) => {
                     pending.push((left + 1, depth + 1, Some("else:".into())));
@@ -103,15 +120,21 @@ impl TreeModel {
                     pending.push((left, depth + 1, Some(condition)));
                 }
                 Node::Leaf(shares) => {
-                    let best = shares.get(matrix::argmax(shares.iter().map(|&(_, share)| share)));
-                    best.iter().for_each(|(class, p)| {
-                        line(depth, format!("{} ({:.0}%)", classes[*class], 100.0 * p))
-                    });
+                    let largest = matrix::argmax(shares.iter().map(|&(_, share)| share));
+                    if let Some(&(class, share)) = shares.get(largest) {
+                        let verdict = format!("{} ({:.0}%)", classes[class], 100.0 * share);
+                        text += &indented(depth, &verdict);
+                    }
                 }
             }
         }
         Ok(text)
     }
+}
+
+fn indented(depth: usize, line: &str) -> String {
+    let indent = "  ".repeat(depth.min(MAX_INDENT));
+    format!("{indent}{line}\n")
 }
 
 impl Predict for TreeModel {
@@ -120,7 +143,9 @@ impl Predict for TreeModel {
         matrix::check(rows, self.columns)?;
         let mut probabilities = Array2::zeros((rows.nrows(), self.classes));
         for (row, mut out) in rows.rows().into_iter().zip(probabilities.rows_mut()) {
-            self.shares(row).iter().for_each(|&(class, share)| out[class] = share);
+            for &(class, share) in self.shares(row) {
+                out[class] = share;
+            }
         }
         Ok(probabilities)
     }
