@@ -1,8 +1,8 @@
 use learn_core::{Error, Fit, Training, matrix, seeded};
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::Serialize;
 
-use crate::{Dendrogram, KMeans, Linkage, renumber, silhouettes};
+use crate::{Dendrogram, KMeans, Linkage, cluster_sizes, renumber, silhouettes};
 
 /// The largest k that is tried when none is given.
 const MAX_TRIED: usize = 10;
@@ -27,7 +27,7 @@ pub struct Trial {
     pub silhouette: f64,
 }
 
-/// Rows in clusters, and how clear those are.
+/// Each row's cluster, and how well the clusters are separated.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Clustering {
     /// The number of clusters. It is below the one asked for only if rows coincide.
@@ -62,45 +62,73 @@ impl Clustering {
             Method::KMeans => None,
             Method::Hierarchical(linkage) => Some(Dendrogram::new(rows, linkage)?),
         };
-        let sample =
-            rand::seq::index::sample(&mut seeded(seed, 0), count, count.min(SAMPLE)).into_vec();
-        let sampled = rows.select(Axis(0), &sample);
-        let attempt = |k: usize| {
+        let sample = Sample::draw(rows, seed);
+        let candidates = match k {
+            Some(k) => k..=k,
+            None => 2..=MAX_TRIED.min(count - 1),
+        };
+        let mut trials = Vec::new();
+        let mut attempts = Vec::new();
+        for k in candidates {
             let assignments = match &dendrogram {
                 Some(tree) => tree.cut(k)?,
-                None => renumber(KMeans::new(k).fit(&training)?.assign(rows)?),
+                None => {
+                    let centroids = KMeans::new(k).fit(&training)?;
+                    renumber(centroids.assign(rows)?)
+                }
             };
-            let clusters: Vec<usize> = sample.iter().map(|&row| assignments[row]).collect();
-            let values = silhouettes(sampled.view(), &clusters)?;
-            Ok((
-                Trial { k, silhouette: values.iter().sum::<f64>() / values.len() as f64 },
-                assignments,
-                values,
-            ))
-        };
-        let ks = k.map_or(2..=MAX_TRIED.min(count - 1), |k| k..=k);
-        let mut attempts = ks.map(attempt).collect::<Result<Vec<_>, Error>>()?;
-        let trials: Vec<Trial> = attempts.iter().map(|attempt| attempt.0).collect();
-        let (best, assignments, values) =
-            attempts.swap_remove(matrix::argmax(trials.iter().map(|t| t.silhouette)));
-
-        let k = assignments.iter().max().map_or(0, |last| last + 1);
-        let (mut sizes, mut sums) = (vec![0; k], vec![(0.0, 0.0); k]);
-        assignments.iter().for_each(|&cluster| sizes[cluster] += 1);
-        for (&row, value) in sample.iter().zip(values) {
-            let (sum, rows) = &mut sums[assignments[row]];
-            (*sum, *rows) = (*sum + value, *rows + 1.0);
+            let silhouettes = sample.silhouettes(&assignments)?;
+            let silhouette = silhouettes.iter().sum::<f64>() / silhouettes.len() as f64;
+            trials.push(Trial { k, silhouette });
+            attempts.push((assignments, silhouettes));
         }
-        let cluster_silhouettes =
-            sums.into_iter().map(|(sum, rows)| sum / f64::max(rows, 1.0)).collect();
+        let best = matrix::argmax(trials.iter().map(|trial| trial.silhouette));
+        let (assignments, silhouettes) = attempts.swap_remove(best);
+
+        let sizes = cluster_sizes(&assignments);
+        let k = sizes.len();
         Ok(Self {
             k,
+            cluster_silhouettes: sample.mean_by_cluster(&silhouettes, &assignments, k),
             assignments,
             sizes,
-            silhouette: best.silhouette,
-            cluster_silhouettes,
+            silhouette: trials[best].silhouette,
             trials,
             dendrogram,
         })
+    }
+}
+
+/// The rows that silhouettes are measured on.
+struct Sample {
+    rows: Vec<usize>,
+    values: Array2<f64>,
+}
+
+impl Sample {
+    fn draw(all: ArrayView2<'_, f64>, seed: u64) -> Self {
+        let mut rng = seeded(seed, 0);
+        let size = all.nrows().min(SAMPLE);
+        let rows = rand::seq::index::sample(&mut rng, all.nrows(), size).into_vec();
+        let values = all.select(Axis(0), &rows);
+        Self { rows, values }
+    }
+
+    /// Each sampled row's silhouette. `assignments` covers all rows.
+    fn silhouettes(&self, assignments: &[usize]) -> Result<Vec<f64>, Error> {
+        let clusters: Vec<usize> = self.rows.iter().map(|&row| assignments[row]).collect();
+        silhouettes(self.values.view(), &clusters)
+    }
+
+    /// The mean of `silhouettes` in each of `k` clusters, or 0 for one with no sampled row.
+    fn mean_by_cluster(&self, silhouettes: &[f64], assignments: &[usize], k: usize) -> Vec<f64> {
+        let mut sums = vec![0.0; k];
+        let mut counts = vec![0usize; k];
+        for (&row, silhouette) in self.rows.iter().zip(silhouettes) {
+            let cluster = assignments[row];
+            sums[cluster] += silhouette;
+            counts[cluster] += 1;
+        }
+        sums.into_iter().zip(counts).map(|(sum, count)| sum / count.max(1) as f64).collect()
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::{Clustering, Dendrogram, Linkage, Method, adjusted_rand_index, outlier_scores};
 
+/// The neighbours that a local outlier factor is measured against, unless the table is small.
 const NEIGHBOURS: usize = 20;
 /// A local outlier factor above this is reported.
 const UNUSUAL: f64 = 1.5;
@@ -15,7 +16,7 @@ const TREE_ROWS: usize = 5000;
 pub struct Projection {
     /// The share of the variance along every component.
     pub explained: Vec<f64>,
-    /// Each row's place.
+    /// Each row's scores on the first two.
     pub points: Vec<(f64, f64)>,
 }
 
@@ -63,14 +64,17 @@ impl Exploration {
             clustering.dendrogram = Some(Dendrogram::new(rows, Linkage::Ward)?);
         }
         let agreement = |names: Option<&Categories>| {
-            names
-                .map(|names| adjusted_rand_index(names.codes(), &clustering.assignments))
-                .transpose()
+            let Some(names) = names else { return Ok(None) };
+            adjusted_rand_index(names.codes(), &clustering.assignments).map(Some)
         };
-        let scores = outlier_scores(rows, NEIGHBOURS.min(rows.nrows() / 3))?;
-        let unusual = table.ids().iter().zip(&scores).filter(|&(_, &score)| score > UNUSUAL);
-        let mut outliers: Vec<_> =
-            unusual.map(|(id, &score)| Outlier { id: id.clone(), score }).collect();
+        let neighbours = NEIGHBOURS.min(rows.nrows() / 3);
+        let scores = outlier_scores(rows, neighbours)?;
+        let mut outliers = Vec::new();
+        for (id, &score) in table.ids().iter().zip(&scores) {
+            if score > UNUSUAL {
+                outliers.push(Outlier { id: id.clone(), score });
+            }
+        }
         outliers.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Self {
             ids: table.ids().to_vec(),

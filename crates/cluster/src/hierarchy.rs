@@ -51,22 +51,9 @@ impl Dendrogram {
         let count = rows.nrows();
         let allowed =
             format_args!("1 to {} for hierarchical clustering; use k-means", Self::MAX_ROWS);
-        Error::require(
-            (1..=Self::MAX_ROWS).contains(&count),
-            "the number of rows",
-            count,
-            allowed,
-        )?;
-        let rows = centred(rows)?;
-        let mut distances = Vec::with_capacity(count * (count - 1) / 2);
-        for start in (0..count).step_by(BLOCK) {
-            let later = rows.slice(s![start.., ..]);
-            let block =
-                matrix::squared_distances(later.slice(s![..BLOCK.min(count - start), ..]), later);
-            for (index, row) in block.rows().into_iter().enumerate() {
-                distances.extend(row.slice(s![index + 1..]).iter().map(|squared| squared.sqrt()));
-            }
-        }
+        let in_range = (1..=Self::MAX_ROWS).contains(&count);
+        Error::require(in_range, "the number of rows", count, allowed)?;
+        let mut distances = condensed_distances(centred(rows)?.view());
         let method = match linkage {
             Linkage::Ward => kodama::Method::Ward,
             Linkage::Average => kodama::Method::Average,
@@ -81,7 +68,8 @@ impl Dendrogram {
             height: step.dissimilarity.max(0.0),
             size: step.size,
         };
-        Ok(Self(kodama::linkage(&mut distances, count, method).steps().iter().map(merge).collect()))
+        let tree = kodama::linkage(&mut distances, count, method);
+        Ok(Self(tree.steps().iter().map(merge).collect()))
     }
 
     /// The merges, in the order that they were made.
@@ -93,17 +81,37 @@ impl Dendrogram {
     pub fn cut(&self, k: usize) -> Result<Vec<usize>, Error> {
         let rows = self.0.len() + 1;
         Error::require_count("k", k, rows)?;
-        let mut top: Vec<usize> = (0..2 * rows - k).collect();
-        for (index, merge) in self.0[..rows - k].iter().enumerate().rev() {
-            merge.children.into_iter().for_each(|child| top[child] = top[rows + index]);
+        let merges_made = &self.0[..rows - k];
+        // Going from the last merge to the first, each cluster hands its root down to its children.
+        let mut roots: Vec<usize> = (0..rows + merges_made.len()).collect();
+        for (index, merge) in merges_made.iter().enumerate().rev() {
+            for child in merge.children {
+                roots[child] = roots[rows + index];
+            }
         }
-        Ok(renumber(top.into_iter().take(rows)))
+        Ok(renumber(roots.into_iter().take(rows)))
     }
 
     /// Each row's cluster just before the first merge above `height`.
     pub fn cut_at(&self, height: f64) -> Result<Vec<usize>, Error> {
-        self.cut(
-            self.0.len() + 1 - self.0.iter().take_while(|merge| merge.height <= height).count(),
-        )
+        let rows = self.0.len() + 1;
+        let merges_made = self.0.iter().take_while(|merge| merge.height <= height).count();
+        self.cut(rows - merges_made)
     }
+}
+
+/// The distance from each row to every later row, in the order of SciPy's `pdist`.
+fn condensed_distances(rows: ArrayView2<'_, f64>) -> Vec<f64> {
+    let count = rows.nrows();
+    let mut distances = Vec::with_capacity(count * (count - 1) / 2);
+    for start in (0..count).step_by(BLOCK) {
+        let remaining = rows.slice(s![start.., ..]);
+        let block = remaining.slice(s![..BLOCK.min(count - start), ..]);
+        let squares = matrix::squared_distances(block, remaining);
+        for (index, row) in squares.rows().into_iter().enumerate() {
+            let to_later_rows = row.slice(s![index + 1..]);
+            distances.extend(to_later_rows.iter().map(|squared| squared.sqrt()));
+        }
+    }
+    distances
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// A run stops when its centroids' squared movement is this share of the mean variance.
 const TOLERANCE: f64 = 1e-4;
+/// Partial sums that a distance keeps, so that the compiler can vectorise it.
+const LANES: usize = 8;
 
 /// K-means on `linfa-clustering`, from seeded k-means++ starts.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,9 +41,8 @@ impl Centroids {
     pub fn assign(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<usize>, Error> {
         matrix::check(rows, self.means.ncols())?;
         let nearest = |row| {
-            matrix::argmax(
-                self.means.rows().into_iter().map(|mean| -Euclidean.rdistance(row, mean)),
-            )
+            let means = self.means.rows().into_iter();
+            argmin(means.map(|mean| Euclidean.rdistance(row, mean)))
         };
         Ok(rows.rows().into_iter().map(nearest).collect())
     }
@@ -54,45 +55,54 @@ impl Fit for KMeans {
         let rows = training.values();
         Error::require_count("k", self.k, rows.nrows())?;
         Error::require_count("runs", self.runs, 1000)?;
-        let variance = matrix::mean_and_deviation(rows).1.mapv(|d| d * d).mean().unwrap_or(0.0);
+        let (_, deviations) = matrix::mean_and_deviation(rows);
+        let mean_variance = deviations.mapv(|d| d * d).mean().unwrap_or(0.0);
+        let tolerance = (TOLERANCE * mean_variance).sqrt().max(f64::MIN_POSITIVE);
         let run = |index: usize| {
-            // Its parallel start, `KMeansPara`, depends on the thread count.
-            let fitted = linfa_clustering::KMeans::params_with(
-                self.k,
-                seeded(training.seed(), index as u64),
-                Euclidean,
-            )
-            .init_method(KMeansInit::KMeansPlusPlus)
-            .n_runs(1)
-            .tolerance((TOLERANCE * variance).sqrt().max(f64::MIN_POSITIVE))
-            .fit(&DatasetBase::from(rows))
-            .map_err(|error| Error::Solver {
+            let rng = seeded(training.seed(), index as u64);
+            // linfa's parallel start, `KMeansPara`, depends on the thread count.
+            let settings = linfa_clustering::KMeans::params_with(self.k, rng, Euclidean)
+                .init_method(KMeansInit::KMeansPlusPlus)
+                .n_runs(1)
+                .tolerance(tolerance);
+            let fitted = settings.fit(&DatasetBase::from(rows)).map_err(|error| Error::Solver {
                 name: "linfa-clustering",
                 cause: error.to_string(),
             })?;
-            settle(fitted.centroids().clone(), rows)
+            recentre(fitted.centroids().clone(), rows)
         };
         let mut runs = map_jobs(self.runs, run).into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(runs.swap_remove(matrix::argmax(runs.iter().map(|run| -run.inertia))))
+        let best = argmin(runs.iter().map(|run| run.inertia));
+        Ok(runs.swap_remove(best))
     }
 }
 
+/// The position of the smallest value, the first in a tie.
+fn argmin(values: impl Iterator<Item = f64>) -> usize {
+    matrix::argmax(values.map(|value| -value))
+}
+
+/// Moves each centroid to the mean of its rows, and measures the inertia.
+///
 /// linfa's centroids lag behind their clusters' means, and its inertia is divided by the rows.
-fn settle(means: Array2<f64>, rows: ArrayView2<'_, f64>) -> Result<Centroids, Error> {
+fn recentre(means: Array2<f64>, rows: ArrayView2<'_, f64>) -> Result<Centroids, Error> {
     let mut centroids = Centroids { means, inertia: 0.0 };
     let assignments = centroids.assign(rows)?;
-    let (mut sums, mut counts) =
-        (Array2::zeros(centroids.means.dim()), vec![0; centroids.means.nrows()]);
+    let mut sums = Array2::zeros(centroids.means.dim());
+    let mut counts = vec![0; centroids.means.nrows()];
     for (row, &cluster) in rows.rows().into_iter().zip(&assignments) {
         sums.row_mut(cluster).scaled_add(1.0, &row);
         counts[cluster] += 1;
     }
-    for (cluster, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0) {
-        centroids.means.row_mut(cluster).assign(&(&sums.row(cluster) / f64::from(count)));
+    for (cluster, count) in counts.into_iter().enumerate() {
+        if count > 0 {
+            let mean = &sums.row(cluster) / f64::from(count);
+            centroids.means.row_mut(cluster).assign(&mean);
+        }
     }
-    let gaps = rows.rows().into_iter().zip(assignments);
-    centroids.inertia =
-        gaps.map(|(row, cluster)| Euclidean.rdistance(row, centroids.means.row(cluster))).sum();
+    for (row, cluster) in rows.rows().into_iter().zip(assignments) {
+        centroids.inertia += Euclidean.rdistance(row, centroids.means.row(cluster));
+    }
     Ok(centroids)
 }
 
@@ -105,18 +115,21 @@ impl Distance<f64> for Euclidean {
         self.rdistance(a, b).sqrt()
     }
 
+    /// The squared distance.
     #[inline]
     fn rdistance<D: Dimension>(&self, a: ArrayView<'_, f64, D>, b: ArrayView<'_, f64, D>) -> f64 {
         let square = |(a, b): (&f64, &f64)| (a - b) * (a - b);
         let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) else {
             return a.iter().zip(&b).map(square).sum();
         };
-        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-        let add = |sums: [f64; 8], (a, b): (&[f64; 8], &[f64; 8])| {
-            std::array::from_fn(|i| sums[i] + square((&a[i], &b[i])))
-        };
-        a.iter().zip(b).fold([0.0; 8], add).iter().sum::<f64>()
-            + a_rest.iter().zip(b_rest).map(square).sum::<f64>()
+        let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+        let (b_chunks, b_rest) = b.as_chunks::<LANES>();
+        let mut sums = [0.0; LANES];
+        for (a, b) in a_chunks.iter().zip(b_chunks) {
+            sums = std::array::from_fn(|lane| sums[lane] + square((&a[lane], &b[lane])));
+        }
+        let rest: f64 = a_rest.iter().zip(b_rest).map(square).sum();
+        sums.iter().sum::<f64>() + rest
     }
 
     fn rdist_to_dist(&self, squared: f64) -> f64 {

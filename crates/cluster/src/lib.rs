@@ -21,16 +21,20 @@ mod kmeans;
 mod outliers;
 mod quality;
 
+use std::collections::HashMap;
+
 pub use clustering::{Clustering, Method, Trial};
 pub use exploration::{Exploration, Outlier, Projection};
 pub use hierarchy::{Dendrogram, Linkage, Merge};
 pub use kmeans::{Centroids, KMeans};
+use learn_core::{Error, matrix};
+use ndarray::{Array2, ArrayView2};
 pub use outliers::outlier_scores;
 pub use quality::{adjusted_rand_index, silhouettes};
 
 /// Renumbers clusters in order of first appearance, so that equal partitions compare equal.
 fn renumber(assignments: impl IntoIterator<Item = usize>) -> Vec<usize> {
-    let mut numbers = std::collections::HashMap::new();
+    let mut numbers = HashMap::new();
     let number = |cluster| {
         let next = numbers.len();
         *numbers.entry(cluster).or_insert(next)
@@ -38,8 +42,18 @@ fn renumber(assignments: impl IntoIterator<Item = usize>) -> Vec<usize> {
     assignments.into_iter().map(number).collect()
 }
 
-/// The rows less their mean, which keeps distances from inner products accurate.
-fn centred(rows: ndarray::ArrayView2<'_, f64>) -> Result<ndarray::Array2<f64>, learn_core::Error> {
-    learn_core::matrix::check(rows, rows.ncols())?;
-    Ok(&rows - &learn_core::matrix::mean(rows))
+/// The number of rows in each cluster.
+fn cluster_sizes(assignments: &[usize]) -> Vec<usize> {
+    let count = assignments.iter().max().map_or(0, |last| last + 1);
+    let mut sizes = vec![0; count];
+    for &cluster in assignments {
+        sizes[cluster] += 1;
+    }
+    sizes
+}
+
+/// Subtracts each column's mean, which keeps distances computed from inner products accurate.
+fn centred(rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+    matrix::check(rows, rows.ncols())?;
+    Ok(&rows - &matrix::mean(rows))
 }

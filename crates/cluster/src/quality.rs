@@ -1,11 +1,12 @@
 //! How good a clustering is.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use learn_core::{Error, map_jobs, matrix};
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView1, ArrayView2, s};
 
-use crate::{centred, renumber};
+use crate::{centred, cluster_sizes, renumber};
 
 /// Rows whose distances are held at a time by one thread.
 const BLOCK: usize = 64;
@@ -16,45 +17,70 @@ const BLOCK: usize = 64;
 /// grows as the square of the rows.
 pub fn silhouettes(rows: ArrayView2<'_, f64>, assignments: &[usize]) -> Result<Vec<f64>, Error> {
     Error::same_size("assignments", rows.nrows(), assignments.len())?;
-    let (rows, clusters) = (centred(rows)?, renumber(assignments.iter().copied()));
-    let mut sizes = vec![0.0; clusters.iter().max().map_or(0, |last| last + 1)];
-    clusters.iter().for_each(|&cluster| sizes[cluster] += 1.0);
+    let rows = centred(rows)?;
+    let clusters = renumber(assignments.iter().copied());
+    let sizes = cluster_sizes(&clusters);
 
-    let block = |index: usize| {
+    let score_block = |index: usize| {
         let span = index * BLOCK..clusters.len().min((index + 1) * BLOCK);
-        let mut distances =
-            matrix::squared_distances(rows.slice(s![span.clone(), ..]), rows.view());
+        let block = rows.slice(s![span.clone(), ..]);
+        let mut distances = matrix::squared_distances(block, rows.view());
         distances.mapv_inplace(f64::sqrt);
-        let silhouette = |(distances, row): (ndarray::ArrayView1<'_, f64>, usize)| {
-            let (own, mut sums) = (clusters[row], vec![0.0; sizes.len()]);
-            distances
-                .iter()
-                .zip(&clusters)
-                .for_each(|(distance, &cluster)| sums[cluster] += distance);
-            let within = (sums[own] - distances[row]) / (sizes[own] - 1.0);
-            let others = (0..sizes.len()).filter(|&cluster| cluster != own);
-            let next =
-                others.map(|cluster| sums[cluster] / sizes[cluster]).fold(f64::INFINITY, f64::min);
-            Some((next - within) / next.max(within))
-                .filter(|value| value.is_finite())
-                .unwrap_or(0.0)
-        };
-        distances.rows().into_iter().zip(span).map(silhouette).collect::<Vec<_>>()
+        let mut scores = Vec::new();
+        for (row, distances) in span.zip(distances.rows()) {
+            scores.push(silhouette(row, distances, &clusters, &sizes));
+        }
+        scores
     };
-    Ok(map_jobs(clusters.len().div_ceil(BLOCK), block).concat())
+    Ok(map_jobs(clusters.len().div_ceil(BLOCK), score_block).concat())
+}
+
+/// The silhouette of `row`, given its distance to every row.
+fn silhouette(
+    row: usize,
+    distances: ArrayView1<'_, f64>,
+    clusters: &[usize],
+    sizes: &[usize],
+) -> f64 {
+    let mut sums = vec![0.0; sizes.len()];
+    for (distance, &cluster) in distances.iter().zip(clusters) {
+        sums[cluster] += distance;
+    }
+    let own = clusters[row];
+    let to_own = (sums[own] - distances[row]) / (sizes[own] - 1) as f64;
+    let mut to_next = f64::INFINITY;
+    for cluster in (0..sizes.len()).filter(|&cluster| cluster != own) {
+        to_next = to_next.min(sums[cluster] / sizes[cluster] as f64);
+    }
+    let score = (to_next - to_own) / to_next.max(to_own);
+    if score.is_finite() { score } else { 0.0 }
 }
 
 /// How well two partitions of the same rows agree: 1 if they are the same, about 0 by chance.
 pub fn adjusted_rand_index(a: &[usize], b: &[usize]) -> Result<f64, Error> {
-    fn pairs_alike<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> f64 {
-        let mut counts = HashMap::new();
-        keys.for_each(|key| *counts.entry(key).or_insert(0u64) += 1);
-        counts.values().map(|n| n * (n - 1) / 2).sum::<u64>() as f64
-    }
     Error::same_size("assignments", a.len(), b.len())?;
-    let (in_a, in_b, in_both) =
-        (pairs_alike(a.iter()), pairs_alike(b.iter()), pairs_alike(a.iter().zip(b)));
-    let expected = in_a * in_b / pairs_alike(a.iter().map(|_| ())).max(1.0);
-    let room = (in_a + in_b) / 2.0 - expected;
-    Ok(if room > 0.0 { (in_both - expected) / room } else { 1.0 })
+    let together_in_a = equal_pairs(a);
+    let together_in_b = equal_pairs(b);
+    let together_in_both = equal_pairs(a.iter().zip(b));
+    let all_pairs = pairs_among(a.len() as u64) as f64;
+    let by_chance = together_in_a * together_in_b / all_pairs.max(1.0);
+    let most_above_chance = (together_in_a + together_in_b) / 2.0 - by_chance;
+    if most_above_chance > 0.0 {
+        Ok((together_in_both - by_chance) / most_above_chance)
+    } else {
+        Ok(1.0)
+    }
+}
+
+/// The number of pairs of `keys` that are equal.
+fn equal_pairs<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> f64 {
+    let mut counts = HashMap::new();
+    for key in keys {
+        *counts.entry(key).or_insert(0) += 1;
+    }
+    counts.into_values().map(pairs_among).sum::<u64>() as f64
+}
+
+fn pairs_among(count: u64) -> u64 {
+    count * count.saturating_sub(1) / 2
 }

@@ -11,14 +11,16 @@ use tests::Pinned;
 #[test]
 fn values_match_the_peers() {
     let pinned = Pinned::parse(include_str!("pinned/values.json"));
-    let (x, y, other) = (pinned.matrix("x"), pinned.codes("y"), pinned.codes("other"));
+    let x = pinned.matrix("x");
+    let y = pinned.codes("y");
+    let other = pinned.codes("other");
     use Linkage::*;
     for linkage in [Ward, Average, Complete, Single, Weighted, Centroid] {
         let tree = Dendrogram::new(x.view(), linkage).unwrap();
-        let rows = tree
-            .merges()
-            .iter()
-            .flat_map(|m| [m.children[0] as f64, m.children[1] as f64, m.height, m.size as f64]);
+        let rows = tree.merges().iter().flat_map(|merge| {
+            let [first, second] = merge.children;
+            [first as f64, second as f64, merge.height, merge.size as f64]
+        });
         pinned.check(&format!("{linkage:?}").to_lowercase(), rows, 1e-10);
     }
     let cut = Dendrogram::new(x.view(), Average).unwrap().cut_at(2.0).unwrap();
