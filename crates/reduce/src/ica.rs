@@ -1,4 +1,5 @@
 use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix, seeded};
+use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -6,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Pca, eigen};
 
-/// Rows in one thread's share of an iteration.
+/// Rows that a thread works on at a time.
 const BLOCK: usize = 512;
+/// The most parts that the rows are split into for threads.
+const MAX_PARTS: usize = 16;
 
 /// Independent component analysis by FastICA: symmetric updates with the log-cosh contrast.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,7 +20,7 @@ pub struct Ica {
     pub components: Option<usize>,
     /// The most updates.
     pub max_iterations: usize,
-    /// It has converged when no direction's cosine with its last differs from 1 by more.
+    /// Updates stop when, for every direction, 1 − |cosine| with its last value is below this.
     pub tolerance: f64,
 }
 
@@ -27,7 +30,8 @@ impl Default for Ica {
     }
 }
 
-/// A fitted [`Ica`]. Its sources have variance 1, and stand in order of their share of the input's.
+/// A fitted [`Ica`]. Its sources have variance 1, and those that explain most of the input's
+/// variance come first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unmixing {
     mean: Array1<f64>,
@@ -42,26 +46,17 @@ impl Fit for Ica {
     fn fit(&self, training: &Training) -> Result<Unmixing, Error> {
         Error::require_count("max_iterations", self.max_iterations, 100_000)?;
         Error::require_positive("tolerance", self.tolerance)?;
-        let pca = Pca { components: self.components, variance: 1.0, whiten: true }.fit(training)?;
+        let pca = self.whitening().fit(training)?;
         let white = pca.transform(training.values())?;
         let count = white.ncols();
-
-        let mut rng = seeded(training.seed(), 0);
-        let start = Array2::from_shape_simple_fn((count, count), || rng.sample(StandardNormal));
-        let (mut rotation, mut converged) = (orthonormal(&start)?, false);
-        for _ in 0..self.max_iterations {
-            let next = orthonormal(&update(white.view(), &rotation))?;
-            let cosines = (&next * &rotation).sum_axis(Axis(0));
-            converged = cosines.iter().all(|cosine| 1.0 - cosine.abs() < self.tolerance);
-            rotation = next;
-            if converged {
-                break;
-            }
-        }
+        let (rotation, converged) = self.find_rotation(white.view(), training.seed())?;
 
         let deviations: Array1<f64> =
             pca.explained_variance()[..count].iter().map(|v| v.sqrt()).collect();
         let mixing = (&pca.axes() * &deviations).dot(&rotation);
+        let unmixing = (&pca.axes() / &deviations).dot(&rotation);
+
+        // ICA leaves the sources' order and signs open, so both are fixed here.
         let power = mixing.map_axis(Axis(0), |pattern| pattern.dot(&pattern));
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
@@ -69,43 +64,74 @@ impl Fit for Ica {
         let arrange = |columns: Array2<f64>| columns.select(Axis(1), &order) * &signs;
         Ok(Unmixing {
             mean: matrix::mean(training.values()),
-            unmixing: arrange((&pca.axes() / &deviations).dot(&rotation)),
+            unmixing: arrange(unmixing),
             mixing: arrange(mixing),
             converged,
         })
     }
 }
 
+impl Ica {
+    fn whitening(&self) -> Pca {
+        Pca { components: self.components, variance: 1.0, whiten: true }
+    }
+
+    /// The rotation that makes the columns of `white` independent, and whether it converged.
+    fn find_rotation(
+        &self,
+        white: ArrayView2<'_, f64>,
+        seed: u64,
+    ) -> Result<(Array2<f64>, bool), Error> {
+        let count = white.ncols();
+        let mut rng = seeded(seed, 0);
+        let start = Array2::from_shape_simple_fn((count, count), || rng.sample(StandardNormal));
+        let mut rotation = orthonormal(&start)?;
+        for _ in 0..self.max_iterations {
+            let next = orthonormal(&update(white, &rotation))?;
+            let cosines = (&next * &rotation).sum_axis(Axis(0));
+            rotation = next;
+            if cosines.iter().all(|cosine| 1.0 - cosine.abs() < self.tolerance) {
+                return Ok((rotation, true));
+            }
+        }
+        Ok((rotation, false))
+    }
+}
+
 /// One fixed-point step for each column w: E[x tanh(wᵀx)] − E[1 − tanh²(wᵀx)] w, up to scale.
 fn update(white: ArrayView2<'_, f64>, rotation: &Array2<f64>) -> Array2<f64> {
     let rows = white.nrows();
-    let share = rows.div_ceil(16).next_multiple_of(BLOCK);
-    let part = |index: usize| {
-        let mine = white.slice(s![index * share..rows.min((index + 1) * share), ..]);
-        mine.axis_chunks_iter(Axis(0), BLOCK).fold(Array2::zeros(rotation.dim()), |sum, block| {
+    let part_rows = rows.div_ceil(MAX_PARTS).next_multiple_of(BLOCK);
+    let sum_part = |index: usize| {
+        let start = index * part_rows;
+        let part = white.slice(s![start..rows.min(start + part_rows), ..]);
+        let mut sum = Array2::<f64>::zeros(rotation.dim());
+        for block in part.axis_chunks_iter(Axis(0), BLOCK) {
             // A row for each source, so that each sum below runs along memory.
             let mut tanh = Array2::zeros((rotation.ncols(), block.nrows()));
-            ndarray::linalg::general_mat_mul(1.0, &rotation.t(), &block.t(), 0.0, &mut tanh);
+            general_mat_mul(1.0, &rotation.t(), &block.t(), 0.0, &mut tanh);
             matrix::tanh_in_place(&mut tanh);
             let slopes = tanh.map_axis(Axis(1), |source| source.len() as f64 - source.dot(&source));
-            sum + tanh.dot(&block).t() - rotation * &slopes
-        })
+            sum = sum + tanh.dot(&block).t() - rotation * &slopes;
+        }
+        sum
     };
-    let parts = map_jobs(rows.div_ceil(share), part);
-    parts.iter().fold(Array2::zeros(rotation.dim()), |sum, part: &Array2<f64>| sum + part)
+    let sums = map_jobs(rows.div_ceil(part_rows), sum_part);
+    sums.iter().fold(Array2::zeros(rotation.dim()), |total, sum| total + sum)
 }
 
 /// The orthogonal matrix nearest to `w`: W (WᵀW)^−½.
 fn orthonormal(w: &Array2<f64>) -> Result<Array2<f64>, Error> {
     let (values, vectors) = eigen::symmetric(&w.t().dot(w))?;
-    let roots =
-        values.mapv(|value| value.max(f64::EPSILON * values[0]).max(f64::MIN_POSITIVE).sqrt());
-    Ok(w.dot(&(&vectors / &roots).dot(&vectors.t())))
+    let floor = (f64::EPSILON * values[0]).max(f64::MIN_POSITIVE);
+    let roots = values.mapv(|value| value.max(floor).sqrt());
+    let inverse_root = (&vectors / &roots).dot(&vectors.t());
+    Ok(w.dot(&inverse_root))
 }
 
 impl Unmixing {
-    /// Whether the updates settled. They may not when several sources are Gaussian, and the result
-    /// is then still white and invertible.
+    /// Whether the updates converged. They may not when several sources are Gaussian, and the
+    /// result is then still white and invertible.
     pub fn converged(&self) -> bool {
         self.converged
     }
@@ -127,7 +153,8 @@ impl Transform for Unmixing {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::intact(self.unmixing.nrows() == self.mean.len(), "sources")?;
         matrix::check(rows, self.mean.len())?;
-        Ok(matrix::product((&rows - &self.mean).view(), self.unmixing.view()))
+        let centred = &rows - &self.mean;
+        Ok(matrix::product(centred.view(), self.unmixing.view()))
     }
 
     fn columns(&self, _: &[String]) -> Vec<String> {

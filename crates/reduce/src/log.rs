@@ -2,12 +2,16 @@ use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-/// Tames heavy tails: sign(x) ln(1 + |x|/scale), for each column.
+/// Magnitudes up to this count as zero, and play no part in choosing a scale.
+const NEGLIGIBLE: f64 = 1e-150;
+
+/// Compresses heavy tails: sign(x) ln(1 + |x|/scale), for each column.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SignedLog {
-    /// The size at which a value's effect turns logarithmic. If unset, each column takes its own,
-    /// so units do not matter: its median size if it has both signs, and else its 5th percentile.
+    /// The magnitude above which values are compressed. If unset, each column has its own, so that
+    /// units do not matter: the median of its magnitudes if it has both signs, and otherwise their
+    /// 5th percentile.
     pub scale: Option<f64>,
 }
 
@@ -23,22 +27,28 @@ impl Fit for SignedLog {
     fn fit(&self, training: &Training) -> Result<LogScales, Error> {
         Error::require_positive("scale", self.scale.unwrap_or(1.0))?;
         let values = training.values();
-        let scale = |index: usize| self.scale.unwrap_or_else(|| own_scale(values.column(index)));
+        let scale = |index: usize| self.scale.unwrap_or_else(|| column_scale(values.column(index)));
         Ok(LogScales { scales: map_jobs(values.ncols(), scale) })
     }
 }
 
-fn own_scale(column: ArrayView1<'_, f64>) -> f64 {
-    let mut sizes: Vec<f64> = column.iter().map(|x| x.abs()).filter(|x| *x > 1e-150).collect();
-    sizes.sort_unstable_by(f64::total_cmp);
-    let signed = column.iter().any(|&x| x < 0.0) && column.iter().any(|&x| x > 0.0);
-    if sizes.is_empty() { 1.0 } else { matrix::quantile(&sizes, if signed { 0.5 } else { 0.05 }) }
+fn column_scale(column: ArrayView1<'_, f64>) -> f64 {
+    let mut magnitudes: Vec<f64> =
+        column.iter().map(|x| x.abs()).filter(|&magnitude| magnitude > NEGLIGIBLE).collect();
+    if magnitudes.is_empty() {
+        return 1.0;
+    }
+    magnitudes.sort_unstable_by(f64::total_cmp);
+    let has_both_signs = column.iter().any(|&x| x < 0.0) && column.iter().any(|&x| x > 0.0);
+    let fraction = if has_both_signs { 0.5 } else { 0.05 };
+    matrix::quantile(&magnitudes, fraction)
 }
 
 impl Transform for LogScales {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         matrix::check(rows, self.scales.len())?;
-        Ok((&rows / &ArrayView1::from(&self.scales)).mapv_into(|x| x.abs().ln_1p().copysign(x)))
+        let scaled = &rows / &ArrayView1::from(&self.scales);
+        Ok(scaled.mapv_into(|x| x.abs().ln_1p().copysign(x)))
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {

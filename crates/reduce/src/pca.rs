@@ -32,7 +32,7 @@ impl Default for Pca {
 pub struct Components {
     mean: Array1<f64>,
     axes: Array2<f64>,
-    /// Of every direction, kept or not.
+    /// The variance along every direction, kept or not.
     variances: Vec<f64>,
     whiten: bool,
 }
@@ -51,37 +51,46 @@ impl Fit for Pca {
 
         let mean = matrix::mean(training.values());
         // With more columns than rows, the rows' inner products give the same directions sooner.
-        let wide = (rows < columns).then(|| &training.values() - &mean);
-        let (sums, vectors) = eigen::symmetric(&match &wide {
+        let centred_if_wide = (rows < columns).then(|| &training.values() - &mean);
+        let inner_products = match &centred_if_wide {
             Some(centred) => matrix::product(centred.view(), centred.t()),
             None => matrix::scatter(training.values(), &mean),
-        })?;
-        let sums: Vec<f64> = sums.iter().copied().filter(|&s| s > NEGLIGIBLE * sums[0]).collect();
-        if sums.is_empty() {
+        };
+        let (eigenvalues, vectors) = eigen::symmetric(&inner_products)?;
+        let floor = NEGLIGIBLE * eigenvalues[0];
+        let eigenvalues: Vec<f64> =
+            eigenvalues.into_iter().filter(|&value| value > floor).collect();
+        if eigenvalues.is_empty() {
             return Err(Error::NoVariation);
         }
-        let count = self.components.unwrap_or_else(|| enough(&sums, share)).min(sums.len());
+        let count = match self.components {
+            Some(wanted) => wanted.min(eigenvalues.len()),
+            None => count_holding(&eigenvalues, self.variance),
+        };
 
         let mut axes = vectors.slice(s![.., ..count]).to_owned();
-        if let Some(centred) = wide {
+        if let Some(centred) = centred_if_wide {
             axes = matrix::product(centred.t(), axes.view());
         }
         for mut axis in axes.columns_mut() {
             axis *= eigen::sign(axis.view()) / axis.dot(&axis).sqrt();
         }
-        let variances = sums.iter().map(|sum| sum / (rows - 1) as f64).collect();
+        let variances = eigenvalues.iter().map(|value| value / (rows - 1) as f64).collect();
         Ok(Components { mean, axes, variances, whiten: self.whiten })
     }
 }
 
 /// The fewest leading values that hold `share` of the total.
-fn enough(values: &[f64], share: f64) -> usize {
-    let (wanted, mut held) = (share * values.iter().sum::<f64>(), 0.0);
-    let reached = |value: &f64| {
+fn count_holding(values: &[f64], share: f64) -> usize {
+    let wanted = share * values.iter().sum::<f64>();
+    let mut held = 0.0;
+    for (index, value) in values.iter().enumerate() {
         held += value;
-        held >= wanted
-    };
-    values.iter().position(reached).map_or(values.len(), |last| last + 1)
+        if held >= wanted {
+            return index + 1;
+        }
+    }
+    values.len()
 }
 
 impl Components {
@@ -104,12 +113,14 @@ impl Components {
     /// Takes component scores back to the input's columns.
     pub fn inverse(&self, scores: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         matrix::check(scores, self.axes.ncols())?;
-        Ok(matrix::product((&scores * &self.scales()?).view(), self.axes.t()) + &self.mean)
+        let unwhitened = &scores * &self.scales()?;
+        Ok(matrix::product(unwhitened.view(), self.axes.t()) + &self.mean)
     }
 
     /// For each row, the squared distance to its reconstruction from the components kept.
     pub fn reconstruction_error(&self, rows: ArrayView2<'_, f64>) -> Result<Array1<f64>, Error> {
-        let rebuilt = self.inverse(self.transform(rows)?.view())?;
+        let scores = self.transform(rows)?;
+        let rebuilt = self.inverse(scores.view())?;
         Ok((rebuilt - rows).map_axis(Axis(1), |gap| gap.dot(&gap)))
     }
 
@@ -117,10 +128,8 @@ impl Components {
     fn scales(&self) -> Result<Array1<f64>, Error> {
         let (columns, count) = self.axes.dim();
         Error::intact(columns == self.mean.len() && count <= self.variances.len(), "components")?;
-        Ok(self.variances[..count]
-            .iter()
-            .map(|v| if self.whiten { v.sqrt() } else { 1.0 })
-            .collect())
+        let scale = |variance: &f64| if self.whiten { variance.sqrt() } else { 1.0 };
+        Ok(self.variances[..count].iter().map(scale).collect())
     }
 }
 
@@ -128,7 +137,8 @@ impl Transform for Components {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let axes = &self.axes / &self.scales()?;
         matrix::check(rows, self.mean.len())?;
-        Ok(matrix::product((&rows - &self.mean).view(), axes.view()))
+        let centred = &rows - &self.mean;
+        Ok(matrix::product(centred.view(), axes.view()))
     }
 
     fn columns(&self, _: &[String]) -> Vec<String> {

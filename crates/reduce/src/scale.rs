@@ -11,7 +11,7 @@ const ROUNDING: f64 = 1e-14;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Standard {
-    /// If set, values are held within this many deviations, so that no one column can decide a row.
+    /// If set, values are clipped at this many deviations, so that no one column dominates a row.
     pub limit: Option<f64>,
 }
 
@@ -21,7 +21,8 @@ impl Fit for Standard {
     fn fit(&self, training: &Training) -> Result<Scaling, Error> {
         let (mean, deviation) = matrix::mean_and_deviation(training.values());
         Error::require_positive("limit", self.limit.unwrap_or(1.0))?;
-        Ok(Scaling { limit: self.limit, ..Scaling::new(mean.into_iter().zip(deviation)) })
+        let scaling = Scaling::new(mean.into_iter().zip(deviation));
+        Ok(Scaling { limit: self.limit, ..scaling })
     }
 }
 
@@ -36,7 +37,8 @@ impl Fit for MinMax {
     fn fit(&self, training: &Training) -> Result<Scaling, Error> {
         let least = training.values().fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
         let most = training.values().fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b));
-        Ok(Scaling::new(least.into_iter().zip(most).map(|(least, most)| (least, most - least))))
+        let ranges = &most - &least;
+        Ok(Scaling::new(least.into_iter().zip(ranges)))
     }
 }
 
@@ -52,13 +54,15 @@ impl Fit for Robust {
 
     fn fit(&self, training: &Training) -> Result<Scaling, Error> {
         let values = training.values();
-        let column = |index: usize| {
+        let median_and_spread = |index: usize| {
             let mut sorted = values.column(index).to_vec();
             sorted.sort_unstable_by(f64::total_cmp);
             let [low, median, high] = [0.25, 0.5, 0.75].map(|q| matrix::quantile(&sorted, q));
-            (median, if high > low { high - low } else { values.column(index).std(0.0) })
+            let spread = if high > low { high - low } else { values.column(index).std(0.0) };
+            (median, spread)
         };
-        Ok(Scaling::new(map_jobs(values.ncols(), column).into_iter()))
+        let columns = map_jobs(values.ncols(), median_and_spread);
+        Ok(Scaling::new(columns.into_iter()))
     }
 }
 
@@ -88,11 +92,13 @@ pub struct Scaling {
 
 impl Scaling {
     fn new(centres_and_spreads: impl Iterator<Item = (f64, f64)>) -> Self {
-        let column = |(centre, spread): (f64, f64)| {
+        let mut centres = Vec::new();
+        let mut factors = Vec::new();
+        for (centre, spread) in centres_and_spreads {
             let varies = spread > ROUNDING * centre.abs() && spread.is_normal();
-            (centre, if varies { spread.recip() } else { 0.0 })
-        };
-        let (centres, factors) = centres_and_spreads.map(column).unzip();
+            centres.push(centre);
+            factors.push(if varies { spread.recip() } else { 0.0 });
+        }
         Self { centres, factors, limit: None }
     }
 }
@@ -101,9 +107,11 @@ impl Transform for Scaling {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::intact(self.centres.len() == self.factors.len(), "scales")?;
         matrix::check(rows, self.centres.len())?;
-        let mut scaled =
-            (&rows - &ArrayView1::from(&self.centres)) * ArrayView1::from(&self.factors);
-        self.limit.into_iter().for_each(|limit| scaled.mapv_inplace(|x| x.min(limit).max(-limit)));
+        let centred = &rows - &ArrayView1::from(&self.centres);
+        let mut scaled = centred * ArrayView1::from(&self.factors);
+        if let Some(limit) = self.limit {
+            scaled.mapv_inplace(|x| x.min(limit).max(-limit));
+        }
         Ok(scaled)
     }
 

@@ -26,11 +26,8 @@ fn transforms_match_scikit_learn() {
     }
     let pca = Pca::default().fit(&training).unwrap();
     pinned.check("pca ratios", pca.explained_ratio(), 1e-10);
-    pinned.check(
-        "pca errors",
-        pca.reconstruction_error(pinned.matrix("new").view()).unwrap(),
-        1e-9,
-    );
+    let errors = pca.reconstruction_error(pinned.matrix("new").view()).unwrap();
+    pinned.check("pca errors", errors, 1e-9);
 
     let wide = Training::unlabelled(pinned.matrix("wide")).unwrap();
     let pca = Pca { components: Some(2), whiten: true, ..Pca::default() }.fit(&wide).unwrap();
@@ -77,11 +74,10 @@ fn ica_recovers_sources_from_random_mixtures() {
             1 => rng.gen_range(-1.0..1.0),
             _ => rng.gen_range(-1.0f64..1.0).powi(5),
         });
-        let mixed =
-            sources.dot(&Array2::from_shape_simple_fn((3, 4), || rng.gen_range(-1.0..1.0))) + 5.0;
-        let ica = Ica::default()
-            .fit(&Training::unlabelled(mixed.clone()).unwrap().with_seed(seed))
-            .unwrap();
+        let mixing = Array2::from_shape_simple_fn((3, 4), || rng.gen_range(-1.0..1.0));
+        let mixed = sources.dot(&mixing) + 5.0;
+        let training = Training::unlabelled(mixed.clone()).unwrap().with_seed(seed);
+        let ica = Ica::default().fit(&training).unwrap();
         let found = ica.transform(mixed.view()).unwrap();
         assert!(ica.converged() && found.ncols() == 3);
         for source in sources.columns() {
@@ -97,7 +93,8 @@ fn every_step_copes_with_a_constant_column_and_reloads_exactly() {
     let values =
         array![[0.1, 1.0, 3.0], [0.1, 2.0, 3.0], [0.1, 4.0, 9.0], [0.1, 3.0, 9.0], [0.1, 0.0, 3.0]];
     let training = Training::new(values, &Categories::new(["a", "a", "b", "b", "c"])).unwrap();
-    let kinds = "standard min-max robust unscaled signed-log pca ica variance anova mutual-information mrmr";
+    let kinds = "standard min-max robust unscaled signed-log pca ica variance anova \
+                 mutual-information mrmr";
     for kind in kinds.split(' ') {
         let fitted = step(kind).fit(&training).unwrap();
         let rows = fitted.transform(array![[7.0, 1.0, 2.0]].view()).unwrap();
@@ -113,28 +110,20 @@ fn every_step_copes_with_a_constant_column_and_reloads_exactly() {
 #[test]
 fn columns_are_chosen_by_whole_parts_of_their_names_and_limits_hold() {
     let names = ["a.layer1.x", "a.layer10.x", "b.layer1.y"].map(String::from);
-    let training = Training::unlabelled(ndarray::array![[0.0, 0.0, 0.0], [2.0, 2.0, 2.0]])
-        .unwrap()
-        .with_columns(&names)
-        .unwrap();
+    let values = array![[0.0, 0.0, 0.0], [2.0, 2.0, 2.0]];
+    let training = Training::unlabelled(values).unwrap().with_columns(&names).unwrap();
     let choose = |keep: &str, drop: &str| {
         let [keep, drop] =
             [keep, drop].map(|list| list.split_whitespace().map(String::from).collect());
         reduce::Columns { keep, drop }.fit(&training).map(|chosen| chosen.kept().to_vec()).ok()
     };
-    assert_eq!(
-        [
-            choose("layer1", ""),
-            choose("", "layer1.x"),
-            choose("x", "layer10"),
-            choose("layer", ""),
-            choose("", "a b")
-        ],
-        [Some(vec![0, 2]), Some(vec![1, 2]), Some(vec![0]), None, None]
-    );
+    assert_eq!(choose("layer1", ""), Some(vec![0, 2]));
+    assert_eq!(choose("", "layer1.x"), Some(vec![1, 2]));
+    assert_eq!(choose("x", "layer10"), Some(vec![0]));
+    assert_eq!(choose("layer", ""), None);
+    assert_eq!(choose("", "a b"), None);
+
     let limited = reduce::Standard { limit: Some(3.0) }.fit(&training).unwrap();
-    assert_eq!(
-        limited.transform(ndarray::array![[-9.0, 3.0, 9.0]].view()).unwrap(),
-        ndarray::array![[-3.0, 2.0, 3.0]]
-    );
+    let clipped = limited.transform(array![[-9.0, 3.0, 9.0]].view()).unwrap();
+    assert_eq!(clipped, array![[-3.0, 2.0, 3.0]]);
 }

@@ -1,8 +1,11 @@
 use learn_core::{Error, Fit, Training, matrix};
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::{KEEP, Selection};
+
+/// The sum of squares within classes is taken to be at least this share of the total.
+const LEAST_WITHIN: f64 = 1e-14;
 
 /// Keeps the columns whose class means differ most, by the F statistic of a one-way ANOVA.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,20 +29,27 @@ impl Fit for Anova {
     }
 }
 
+/// Each column's F statistic.
+///
 /// A constant column scores 0, and one that is constant within each class a large finite number.
 pub(super) fn f_statistics(training: &Training) -> Vec<f64> {
-    let (values, counts) = (training.values(), training.class_counts());
+    let values = training.values();
+    let counts = training.class_counts();
     let (mean, deviation) = matrix::mean_and_deviation(values);
+    // For each class and column, the sum of the deviations from the column's mean.
     let mut sums = Array2::<f64>::zeros((counts.len(), values.ncols()));
     for (row, &class) in values.rows().into_iter().zip(training.labels()) {
         ndarray::azip!((sum in sums.row_mut(class), &x in row, &m in &mean) *sum += x - m);
     }
     let classes = counts.iter().filter(|&&count| count > 0).count();
-    let freedom = (values.nrows() - classes).max(1) as f64 / (classes - 1).max(1) as f64;
-    let statistic = |(sums, deviation): (ndarray::ArrayView1<'_, f64>, f64)| {
-        let between: f64 = sums.iter().zip(&counts).map(|(s, &n)| s * s / n.max(1) as f64).sum();
+    let freedom_within = (values.nrows() - classes).max(1) as f64;
+    let freedom_between = (classes - 1).max(1) as f64;
+    let freedom_ratio = freedom_within / freedom_between;
+    let statistic = |(sums, deviation): (ArrayView1<'_, f64>, f64)| {
         let total = deviation * deviation * values.nrows() as f64;
-        if total > 0.0 { freedom * between / (total - between).max(1e-14 * total) } else { 0.0 }
+        let between: f64 = sums.iter().zip(&counts).map(|(s, &n)| s * s / n.max(1) as f64).sum();
+        let within = (total - between).max(LEAST_WITHIN * total);
+        if total > 0.0 { freedom_ratio * between / within } else { 0.0 }
     };
     sums.axis_iter(Axis(1)).zip(deviation).map(statistic).collect()
 }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{KEEP, Selection};
 
+/// The estimate needs distinct values, so noise of up to this many deviations breaks ties.
+const JITTER: f64 = 1e-10;
+
 /// Keeps the columns that share most information with the class, in nats, by the
 /// nearest-neighbour estimate of Ross (2014).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,23 +29,25 @@ impl Fit for MutualInformation {
 
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
         Error::require_count("neighbours", self.neighbours, 100)?;
-        let (values, counts) = (training.values(), training.class_counts());
-        // ψ(n), up to a constant that cancels.
-        let mut digamma = vec![0.0; values.nrows() + 2];
-        (2..digamma.len()).for_each(|n| digamma[n] = digamma[n - 1] + 1.0 / (n - 1) as f64);
+        let values = training.values();
+        let counts = training.class_counts();
+        let digamma = digamma_table(values.nrows() + 1);
 
         let score = |index: usize| {
             let column = values.column(index);
-            let (mean, deviation) = (column.mean().unwrap_or(0.0), column.std(0.0));
+            let mean = column.mean().unwrap_or(0.0);
+            let deviation = column.std(0.0);
             if deviation == 0.0 {
                 return 0.0;
             }
-            // The estimate needs distinct values, so ties are broken at random.
             let mut rng = seeded(training.seed(), index as u64);
             let mut by_class = vec![Vec::new(); counts.len()];
-            for (x, &class) in column.iter().zip(training.labels()).filter(|(_, c)| counts[**c] > 1)
-            {
-                by_class[class].push((x - mean) / deviation + rng.gen_range(-1e-10..1e-10));
+            for (x, &class) in column.iter().zip(training.labels()) {
+                // A row that is alone in its class has no neighbour there.
+                if counts[class] > 1 {
+                    let jitter = rng.gen_range(-JITTER..JITTER);
+                    by_class[class].push((x - mean) / deviation + jitter);
+                }
             }
             information(by_class, self.neighbours, &digamma)
         };
@@ -50,23 +55,42 @@ impl Fit for MutualInformation {
     }
 }
 
+/// The digamma function ψ(n) for n up to `last`, without a constant that cancels in the estimate.
+fn digamma_table(last: usize) -> Vec<f64> {
+    let mut digamma = vec![0.0; last + 1];
+    for n in 2..=last {
+        digamma[n] = digamma[n - 1] + 1.0 / (n - 1) as f64;
+    }
+    digamma
+}
+
+/// The mutual information between a column and the class, given the column's values in each class.
 fn information(mut by_class: Vec<Vec<f64>>, neighbours: usize, digamma: &[f64]) -> f64 {
-    by_class.iter_mut().for_each(|values| values.sort_unstable_by(f64::total_cmp));
+    for values in &mut by_class {
+        values.sort_unstable_by(f64::total_cmp);
+    }
     let mut all = by_class.concat();
     all.sort_by(f64::total_cmp);
     let mut total = 0.0;
     for class in &by_class {
         let k = neighbours.min(class.len().saturating_sub(1));
         for (index, &x) in class.iter().enumerate() {
-            // The k nearest in the class form a run of k + 1 values that holds x.
-            let runs =
-                class[index.saturating_sub(k)..class.len().min(index + k + 1)].windows(k + 1);
-            let radius = runs.map(|run| (x - run[0]).max(run[k] - x)).fold(f64::INFINITY, f64::min);
-            let [below, within] =
-                [all.partition_point(|y| x - y >= radius), all.partition_point(|y| y - x < radius)];
+            let radius = distance_to_kth_neighbour(class, index, k);
+            let start = all.partition_point(|y| x - y >= radius);
+            let end = all.partition_point(|y| y - x < radius);
+            let rows_within_radius = end.saturating_sub(start);
             total += digamma[all.len()] + digamma[k] - digamma[class.len()];
-            total -= digamma[within.saturating_sub(below)];
+            total -= digamma[rows_within_radius];
         }
     }
     (total / all.len().max(1) as f64).max(0.0)
+}
+
+/// How far `sorted[index]` is from the kth nearest of the other values.
+fn distance_to_kth_neighbour(sorted: &[f64], index: usize, k: usize) -> f64 {
+    // A value and its k nearest form a run of k + 1, so only the runs that hold it are tried.
+    let x = sorted[index];
+    let nearby = &sorted[index.saturating_sub(k)..sorted.len().min(index + k + 1)];
+    let radii = nearby.windows(k + 1).map(|run| (x - run[0]).max(run[k] - x));
+    radii.fold(f64::INFINITY, f64::min)
 }

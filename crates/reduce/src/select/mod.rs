@@ -48,9 +48,8 @@ impl Transform for Selection {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::intact(self.kept.iter().all(|&column| column < self.scores.len()), "columns")?;
         matrix::check(rows, self.scores.len())?;
-        Ok(Array2::from_shape_fn((rows.nrows(), self.kept.len()), |(row, i)| {
-            rows[[row, self.kept[i]]]
-        }))
+        let shape = (rows.nrows(), self.kept.len());
+        Ok(Array2::from_shape_fn(shape, |(row, column)| rows[[row, self.kept[column]]]))
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {
@@ -70,7 +69,8 @@ impl Fit for Variance {
     type Fitted = Selection;
 
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
-        let scores = matrix::mean_and_deviation(training.values()).1.mapv(|d| d * d).to_vec();
+        let (_, deviations) = matrix::mean_and_deviation(training.values());
+        let scores = deviations.mapv(|d| d * d).to_vec();
         let kept: Vec<usize> = (0..scores.len()).filter(|&i| scores[i] > self.threshold).collect();
         Error::require(
             !kept.is_empty(),

@@ -8,6 +8,8 @@ use crate::Standard;
 
 /// Keeps an uncorrelated noise column from scoring without limit.
 const LEAST_CORRELATION: f64 = 1e-3;
+/// A column whose correlation with a pick is above this is a copy of it.
+const COPY_CORRELATION: f64 = 1.0 - 1e-12;
 
 /// Minimum redundancy, maximum relevance. Each pick has the highest F statistic divided by its
 /// mean absolute correlation with the earlier picks. An exact copy of a pick is taken last.
@@ -33,6 +35,7 @@ impl Fit for Mrmr {
         let standard = Standard::default().fit(training)?.transform(training.values())?;
         let columns = standard.t().as_standard_layout().into_owned();
         let mut relevance = Array1::from(scores.clone());
+        // It starts just above zero, so that relevance alone decides the first pick.
         let mut redundancy = Array1::from_elem(scores.len(), f64::MIN_POSITIVE.sqrt());
         let mut kept = Vec::new();
         while kept.len() < self.keep.min(scores.len()) {
@@ -41,7 +44,7 @@ impl Fit for Mrmr {
             let correlations = columns.dot(&columns.row(pick)) / columns.ncols() as f64;
             for (column, correlation) in correlations.into_iter().enumerate() {
                 redundancy[column] += correlation.abs().max(LEAST_CORRELATION);
-                if correlation.abs() > 1.0 - 1e-12 {
+                if correlation.abs() > COPY_CORRELATION {
                     relevance[column] = relevance[column].min(0.0);
                 }
             }

@@ -3,13 +3,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Selection;
 
-/// Keeps columns by name. A pattern is a column's name, or any run of its parts between dots.
+/// Keeps columns by name. A pattern is a column's name, or any run of its parts between dots:
+/// `layer1` and `layer1.x` match `a.layer1.x`, but `layer` does not.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Columns {
-    /// The columns that any of these fit are kept. If it is empty, all are.
+    /// Columns that match any of these are kept. If it is empty, all are.
     pub keep: Vec<String>,
-    /// The columns that any of these fit are dropped.
+    /// Columns that match any of these are dropped.
     pub drop: Vec<String>,
 }
 
@@ -17,24 +18,31 @@ impl Fit for Columns {
     type Fitted = Selection;
 
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
-        let names: Vec<String> =
-            training.columns().iter().map(|name| format!(".{name}.")).collect();
-        let mut scores = vec![f64::from(self.keep.is_empty()); training.values().ncols()];
-        for (pattern, score) in
-            self.keep.iter().map(|p| (p, 1.0)).chain(self.drop.iter().map(|p| (p, 0.0)))
-        {
-            let part = format!(".{pattern}.");
-            let fitting = scores.iter_mut().zip(&names).filter(|(_, name)| name.contains(&part));
-            let count = fitting.map(|(own, _)| *own = score).count();
-            Error::require(
-                count > 0,
-                "a pattern of the `columns` step",
-                pattern,
-                "part of some column's name",
-            )?;
+        let mut is_kept = vec![self.keep.is_empty(); training.values().ncols()];
+        for pattern in &self.keep {
+            for column in matching_columns(training.columns(), pattern)? {
+                is_kept[column] = true;
+            }
         }
-        let kept: Vec<usize> = (0..scores.len()).filter(|&column| scores[column] > 0.0).collect();
+        for pattern in &self.drop {
+            for column in matching_columns(training.columns(), pattern)? {
+                is_kept[column] = false;
+            }
+        }
+        let kept: Vec<usize> = (0..is_kept.len()).filter(|&column| is_kept[column]).collect();
         Error::require(!kept.is_empty(), "the number of columns left", 0, "at least 1")?;
+        let scores = is_kept.into_iter().map(f64::from).collect();
         Ok(Selection { kept, scores })
     }
+}
+
+/// The positions of the names that `pattern` matches. Fails if there are none.
+fn matching_columns(names: &[String], pattern: &str) -> Result<Vec<usize>, Error> {
+    // With a dot at each end of both, only whole parts can match.
+    let dotted_pattern = format!(".{pattern}.");
+    let matches = |&column: &usize| format!(".{}.", names[column]).contains(&dotted_pattern);
+    let columns: Vec<usize> = (0..names.len()).filter(matches).collect();
+    let allowed = "part of some column's name";
+    Error::require(!columns.is_empty(), "a pattern of the `columns` step", pattern, allowed)?;
+    Ok(columns)
 }
