@@ -17,7 +17,9 @@ fn ratio(part: usize, whole: usize) -> f64 {
 impl Confusion {
     /// Takes a square matrix of counts.
     pub fn new(counts: Vec<Vec<usize>>) -> Result<Self, Error> {
-        counts.iter().try_for_each(|row| Error::same_size("columns", counts.len(), row.len()))?;
+        for row in &counts {
+            Error::same_size("columns", counts.len(), row.len())?;
+        }
         Ok(Self(counts))
     }
 
@@ -50,27 +52,35 @@ impl Confusion {
         self.0.iter().map(|row| row.iter().sum()).collect()
     }
 
+    /// The number of rows that were predicted to be of `class`.
     fn predicted(&self, class: usize) -> usize {
         self.0.iter().map(|row| row[class]).sum()
     }
 
     /// The share of predictions that are right.
     pub fn accuracy(&self) -> f64 {
-        ratio(self.0.iter().enumerate().map(|(class, row)| row[class]).sum(), self.total())
+        let hits = self.0.iter().enumerate().map(|(class, row)| row[class]).sum();
+        ratio(hits, self.total())
     }
 
     /// Unweighted average recall, over the classes that occur.
     pub fn uar(&self) -> f64 {
-        let recalls = self.support().into_iter().enumerate().filter(|&(_, support)| support > 0);
-        let recalls: Vec<f64> = recalls.map(|(c, support)| ratio(self.0[c][c], support)).collect();
+        let mut recalls = Vec::new();
+        for (class, support) in self.support().into_iter().enumerate() {
+            if support > 0 {
+                recalls.push(ratio(self.0[class][class], support));
+            }
+        }
         recalls.iter().sum::<f64>() / recalls.len().max(1) as f64
     }
 
     /// Cohen's kappa: agreement beyond what the class sizes alone would give.
     pub fn kappa(&self) -> f64 {
         let total = self.total();
-        let both = |(class, support)| ratio(support, total) * ratio(self.predicted(class), total);
-        let chance: f64 = self.support().into_iter().enumerate().map(both).sum();
+        let mut chance = 0.0;
+        for (class, support) in self.support().into_iter().enumerate() {
+            chance += ratio(support, total) * ratio(self.predicted(class), total);
+        }
         if chance < 1.0 { (self.accuracy() - chance) / (1.0 - chance) } else { 0.0 }
     }
 
@@ -78,9 +88,10 @@ impl Confusion {
     pub(crate) fn class_rates(&self) -> Vec<Rates> {
         let total = self.total();
         let rates = |(class, support): (usize, usize)| {
-            let (hits, predicted) = (self.0[class][class], self.predicted(class));
-            let (recall, fp_rate) =
-                (ratio(hits, support), ratio(predicted - hits, total - support));
+            let hits = self.0[class][class];
+            let predicted = self.predicted(class);
+            let recall = ratio(hits, support);
+            let fp_rate = ratio(predicted - hits, total - support);
             Rates {
                 recall,
                 precision: ratio(hits, predicted),

@@ -1,6 +1,8 @@
-//! What each feature contributes, by taking its information away from held-out rows.
+//! Permutation importance: how far the held-out score falls when a feature is scrambled.
 
-use learn_core::{Error, FeatureTable, Predict, seeded};
+use std::collections::BTreeMap;
+
+use learn_core::{Categories, Error, FeatureTable, Predict, seeded};
 use ndarray::Axis;
 use rand::Rng;
 use serde::Serialize;
@@ -21,14 +23,24 @@ pub struct Importance {
     pub uar_drop: f64,
 }
 
-/// One fold's part of the measurement: for each row its truth, its prediction, and then its
-/// prediction with each group scrambled.
-pub struct Measured(Vec<Vec<usize>>);
+/// One fold's part of the measurement: the true and predicted classes of some test rows.
+pub struct Measured {
+    truth: Vec<usize>,
+    predicted: Vec<usize>,
+    /// For each group of columns, the predictions with that group scrambled.
+    scrambled: Vec<Vec<usize>>,
+}
+
+/// Columns that are scrambled together.
+struct Group {
+    name: String,
+    columns: Vec<usize>,
+}
 
 /// Measures permutation importance, fold by fold.
 pub struct Permuter<'a> {
     table: &'a FeatureTable,
-    groups: Vec<(String, Vec<usize>)>,
+    groups: Vec<Group>,
     rows_per_fold: usize,
     seed: u64,
 }
@@ -36,30 +48,9 @@ pub struct Permuter<'a> {
 impl<'a> Permuter<'a> {
     /// Groups the table's columns: singly if they are few, else by the starts of their names.
     pub fn new(table: &'a FeatureTable, splits: &Splits) -> Self {
-        let columns = table.columns();
-        let by_prefix = |parts: usize| {
-            let mut groups = std::collections::BTreeMap::<String, Vec<usize>>::new();
-            for (index, name) in columns.iter().enumerate() {
-                let shared = name
-                    .match_indices(['.', '_'])
-                    .nth(parts - 1)
-                    .map(|(at, _)| format!("{}*", &name[..=at]));
-                groups.entry(shared.unwrap_or(name.clone())).or_default().push(index);
-            }
-            Some(Vec::from_iter(groups))
-                .filter(|groups| (columns.len().min(2)..=MAX_GROUPS).contains(&groups.len()))
-        };
-        let in_runs = || {
-            let all: Vec<usize> = (0..columns.len()).collect();
-            let run = |run: &[usize]| {
-                (format!("{} to {}", columns[run[0]], columns[run[run.len() - 1]]), run.to_vec())
-            };
-            all.chunks(columns.len().div_ceil(MAX_GROUPS)).map(run).collect()
-        };
-        let groups = [usize::MAX, 3, 2, 1].into_iter().find_map(by_prefix).unwrap_or_else(in_runs);
         Self {
             table,
-            groups,
+            groups: group_columns(table.columns()),
             rows_per_fold: MAX_ROWS.div_ceil(splits.count().max(1)),
             seed: splits.seed(),
         }
@@ -67,42 +58,97 @@ impl<'a> Permuter<'a> {
 
     /// Measures one fold's model on that fold's test rows.
     pub fn measure(&self, model: &impl Predict, test: &[usize]) -> Result<Measured, Error> {
-        let (all, labels) =
-            (self.table.values(), self.table.labels().map_or(&[][..], |l| l.codes()));
-        let rows: Vec<usize> = test.iter().copied().filter(|&row| row < labels.len()).collect();
-        let mut rng = seeded(self.seed, rows.first().copied().unwrap_or(0) as u64);
-        let picks =
-            rand::seq::index::sample(&mut rng, rows.len(), rows.len().min(self.rows_per_fold));
-        let rows: Vec<usize> = picks.into_iter().map(|pick| rows[pick]).collect();
-        let values = all.select(Axis(0), &rows);
-        let mut outcomes =
-            vec![rows.iter().map(|&row| labels[row]).collect(), model.predict(values.view())?];
-        for (_, columns) in &self.groups {
-            let mut scrambled = values.clone();
-            for mut row in scrambled.rows_mut() {
-                let donor = all.row(rng.gen_range(0..all.nrows()));
-                columns.iter().for_each(|&column| row[column] = donor[column]);
+        let all_values = self.table.values();
+        let labels = self.table.labels().map(Categories::codes).unwrap_or_default();
+        let labelled: Vec<usize> = test.iter().copied().filter(|&row| row < labels.len()).collect();
+        // The first test row gives each fold a random stream of its own.
+        let stream = labelled.first().copied().unwrap_or(0);
+        let mut rng = seeded(self.seed, stream as u64);
+        let sample_size = labelled.len().min(self.rows_per_fold);
+        let picks = rand::seq::index::sample(&mut rng, labelled.len(), sample_size);
+        let rows: Vec<usize> = picks.into_iter().map(|pick| labelled[pick]).collect();
+
+        let values = all_values.select(Axis(0), &rows);
+        let truth = rows.iter().map(|&row| labels[row]).collect();
+        let predicted = model.predict(values.view())?;
+        let mut scrambled = Vec::new();
+        for group in &self.groups {
+            let mut altered = values.clone();
+            for mut row in altered.rows_mut() {
+                let donor = all_values.row(rng.gen_range(0..all_values.nrows()));
+                for &column in &group.columns {
+                    row[column] = donor[column];
+                }
             }
-            outcomes.push(model.predict(scrambled.view())?);
+            scrambled.push(model.predict(altered.view())?);
         }
-        Ok(Measured(outcomes))
+        Ok(Measured { truth, predicted, scrambled })
     }
 
     /// Pools the folds, and puts the largest drop first. With no folds there is nothing to rank.
     pub fn rank(&self, folds: impl IntoIterator<Item = Measured>) -> Vec<Importance> {
         let folds: Vec<Measured> = folds.into_iter().collect();
-        let classes = self.table.labels().map_or(0, |labels| labels.names().len());
-        let uar = |index: usize| {
-            let pairs = folds.iter().flat_map(|Measured(o)| {
-                o[0].iter().copied().zip(o.get(index).into_iter().flatten().copied())
-            });
-            Confusion::tally(classes, pairs).map_or(0.0, |confusion| confusion.uar())
-        };
-        let groups = self.groups.iter().zip(2..).filter(|_| !folds.is_empty());
-        let mut ranked: Vec<_> = groups
-            .map(|((name, _), i)| Importance { name: name.clone(), uar_drop: uar(1) - uar(i) })
-            .collect();
+        if folds.is_empty() {
+            return Vec::new();
+        }
+        let intact_uar = self.pooled_uar(&folds, |fold| &fold.predicted);
+        let mut ranked = Vec::new();
+        for (index, group) in self.groups.iter().enumerate() {
+            let scrambled_uar = self
+                .pooled_uar(&folds, |fold| fold.scrambled.get(index).map_or(&[], Vec::as_slice));
+            let uar_drop = intact_uar - scrambled_uar;
+            ranked.push(Importance { name: group.name.clone(), uar_drop });
+        }
         ranked.sort_by(|a, b| b.uar_drop.total_cmp(&a.uar_drop));
         ranked
     }
+
+    /// The UAR over all folds of the predictions that `predictions` picks from each.
+    fn pooled_uar(&self, folds: &[Measured], predictions: impl Fn(&Measured) -> &[usize]) -> f64 {
+        let classes = self.table.labels().map_or(0, |labels| labels.names().len());
+        let mut pairs = Vec::new();
+        for fold in folds {
+            let truth = fold.truth.iter().copied();
+            pairs.extend(truth.zip(predictions(fold).iter().copied()));
+        }
+        Confusion::tally(classes, pairs).map_or(0.0, |confusion| confusion.uar())
+    }
+}
+
+/// The finest grouping that has at most [`MAX_GROUPS`] groups, and does not put all columns in one.
+fn group_columns(names: &[String]) -> Vec<Group> {
+    const WHOLE_NAME: usize = usize::MAX;
+    let allowed = names.len().min(2)..=MAX_GROUPS;
+    for parts in [WHOLE_NAME, 3, 2, 1] {
+        let groups = group_by_prefix(names, parts);
+        if allowed.contains(&groups.len()) {
+            return groups;
+        }
+    }
+    group_by_position(names)
+}
+
+/// Groups the names whose first `parts` parts agree. A part ends at a dot or an underscore.
+fn group_by_prefix(names: &[String], parts: usize) -> Vec<Group> {
+    let mut families: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (column, name) in names.iter().enumerate() {
+        let family = match name.match_indices(['.', '_']).nth(parts - 1) {
+            Some((separator, _)) => format!("{}*", &name[..=separator]),
+            None => name.clone(),
+        };
+        families.entry(family).or_default().push(column);
+    }
+    families.into_iter().map(|(name, columns)| Group { name, columns }).collect()
+}
+
+/// Groups runs of neighbouring columns.
+fn group_by_position(names: &[String]) -> Vec<Group> {
+    let run_length = names.len().div_ceil(MAX_GROUPS);
+    let mut groups = Vec::new();
+    for start in (0..names.len()).step_by(run_length) {
+        let end = names.len().min(start + run_length);
+        let name = format!("{} to {}", names[start], names[end - 1]);
+        groups.push(Group { name, columns: (start..end).collect() });
+    }
+    groups
 }

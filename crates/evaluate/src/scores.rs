@@ -15,7 +15,7 @@ pub struct Rates {
     pub tp_rate: f64,
     /// The share of other rows that were taken for the class.
     pub fp_rate: f64,
-    /// The share of other rows that were not.
+    /// The share of other rows that were not taken for the class.
     pub specificity: f64,
     /// The area under the ROC curve, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,9 +26,15 @@ impl Rates {
     /// The mean of `rates` with the given weights.
     pub fn average(rates: &[Self], weights: &[usize]) -> Self {
         let mean = |rate: fn(&Self) -> Option<f64>| {
-            let terms = rates.iter().zip(weights).filter_map(|(r, &w)| Some((rate(r)?, w as f64)));
-            let (sum, total) = terms.fold((0.0, 0.0), |(s, t), (r, w)| (s + r * w, t + w));
-            (total > 0.0).then(|| sum / total)
+            let mut sum = 0.0;
+            let mut total_weight = 0.0;
+            for (class_rates, &weight) in rates.iter().zip(weights) {
+                if let Some(value) = rate(class_rates) {
+                    sum += value * weight as f64;
+                    total_weight += weight as f64;
+                }
+            }
+            (total_weight > 0.0).then(|| sum / total_weight)
         };
         Self {
             recall: mean(|r| Some(r.recall)).unwrap_or(0.0),
@@ -76,7 +82,8 @@ pub struct Scores {
     pub chance_accuracy: f64,
     /// Cohen's kappa.
     pub kappa: f64,
-    /// For heartbeat classes: κ/2 plus an eighth of the sensitivities and precisions of `S` and `V`.
+    /// The jκ index, for the heartbeat classes `N`, `S` and `V`: κ/2 plus an eighth of the sum of
+    /// the sensitivities and precisions of `S` and `V`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub j_kappa: Option<f64>,
     /// Rates averaged by class size, as Weka and the paper give them.
@@ -90,49 +97,57 @@ pub struct Scores {
 impl Scores {
     /// For each class that has a curve, the threshold that reaches `sensitivity`.
     pub fn thresholds_for(&self, sensitivity: f64) -> impl Iterator<Item = (&str, RocPoint)> {
-        self.per_class
-            .iter()
-            .filter_map(move |c| Some((&*c.class, c.roc.as_ref()?.threshold_for(sensitivity)?)))
+        self.per_class.iter().filter_map(move |scores| {
+            let point = scores.roc.as_ref()?.threshold_for(sensitivity)?;
+            Some((scores.class.as_str(), point))
+        })
     }
 
     /// Scores a confusion matrix. `rocs` holds each class's curve, and may be empty.
     pub fn new(classes: &[String], confusion: Confusion, mut rocs: Vec<Option<Roc>>) -> Self {
         let support = confusion.support();
-        let tested: Vec<usize> = support.iter().map(|&n| n.min(1)).collect();
         let mut rates = confusion.class_rates();
         rocs.resize(rates.len(), None);
-        rates.iter_mut().zip(&rocs).for_each(|(r, roc)| r.roc_area = roc.as_ref().map(Roc::area));
-        let per_class = classes.iter().zip(&support).zip(&rates).zip(rocs);
+        let mut per_class = Vec::new();
+        for (index, roc) in rocs.into_iter().enumerate() {
+            rates[index].roc_area = roc.as_ref().map(Roc::area);
+            if let Some(class) = classes.get(index) {
+                let class = class.clone();
+                per_class.push(ClassScores { class, n: support[index], rates: rates[index], roc });
+            }
+        }
+
         let n = confusion.total();
-        let both = |name: &str| {
-            rates
-                .get(classes.iter().position(|class| class == name)?)
-                .map(|r| r.recall + r.precision)
-        };
+        let kappa = confusion.kappa();
+        let one_if_tested: Vec<usize> = support.iter().map(|&rows| rows.min(1)).collect();
+        let tested_classes: usize = one_if_tested.iter().sum();
+        let largest_class = support.iter().copied().max().unwrap_or(0);
         Self {
             n,
             classes: classes.to_vec(),
             accuracy: confusion.accuracy(),
             uar: confusion.uar(),
-            chance_uar: 1.0 / tested.iter().sum::<usize>().max(1) as f64,
-            chance_accuracy: support.iter().max().map_or(0.0, |&most| most as f64)
-                / n.max(1) as f64,
-            kappa: confusion.kappa(),
-            j_kappa: both("N")
-                .and(both("S"))
-                .zip(both("V"))
-                .map(|(s, v)| confusion.kappa() / 2.0 + (s + v) / 8.0),
+            chance_uar: 1.0 / tested_classes.max(1) as f64,
+            chance_accuracy: largest_class as f64 / n.max(1) as f64,
+            kappa,
+            j_kappa: j_kappa(&per_class, kappa),
             weighted: Rates::average(&rates, &support),
-            unweighted: Rates::average(&rates, &tested),
-            per_class: per_class
-                .map(|(((class, &n), &rates), roc)| ClassScores {
-                    class: class.clone(),
-                    n,
-                    rates,
-                    roc,
-                })
-                .collect(),
+            unweighted: Rates::average(&rates, &one_if_tested),
+            per_class,
             confusion,
         }
     }
+}
+
+/// See [`Scores::j_kappa`]. It is `None` unless all three classes are there.
+fn j_kappa(per_class: &[ClassScores], kappa: f64) -> Option<f64> {
+    let rates_of = |name: &str| {
+        per_class.iter().find(|scores| scores.class == name).map(|scores| scores.rates)
+    };
+    rates_of("N")?;
+    let supraventricular = rates_of("S")?;
+    let ventricular = rates_of("V")?;
+    let j_index = (supraventricular.recall + supraventricular.precision)
+        + (ventricular.recall + ventricular.precision);
+    Some(kappa / 2.0 + j_index / 8.0)
 }

@@ -33,33 +33,26 @@ fn evaluate(
     // A last column keeps rows from being copies.
     let value = |(row, column)| probabilities.get((row, column)).copied().unwrap_or(row as f64);
     let names = |count: usize| (0..count).map(|n| n.to_string()).collect();
-    let table = FeatureTable::new(
-        names(rows),
-        names(classes + 1),
-        Array2::from_shape_fn((rows, classes + 1), value),
-    )
-    .and_then(|table| table.with_labels(Categories::new(labels.iter().map(usize::to_string))))
-    .and_then(|table| {
-        table.with_subjects(Categories::new((0..rows).map(|r| (r / subject_size).to_string())))
-    })
-    .unwrap();
-    let evaluation =
-        cross_validate(&table, &Splits::new(&table, Some(Cv::Subjects(2)), 0).unwrap(), &Echo(0));
-    (table, evaluation.unwrap())
+    let values = Array2::from_shape_fn((rows, classes + 1), value);
+    let labels = Categories::new(labels.iter().map(usize::to_string));
+    let subjects = Categories::new((0..rows).map(|row| (row / subject_size).to_string()));
+    let table = FeatureTable::new(names(rows), names(classes + 1), values).unwrap();
+    let table = table.with_labels(labels).unwrap().with_subjects(subjects).unwrap();
+    let splits = Splits::new(&table, Some(Cv::Subjects(2)), 0).unwrap();
+    let evaluation = cross_validate(&table, &splits, &Echo(0)).unwrap();
+    (table, evaluation)
 }
 
 #[test]
 fn metrics_match_scikit_learn() {
     let pinned = Pinned::parse(include_str!("pinned/values.json"));
-    let scores = evaluate(&pinned.matrix("p"), &pinned.codes("y"), 1).1.scores;
+    let (_, evaluation) = evaluate(&pinned.matrix("p"), &pinned.codes("y"), 1);
+    let scores = evaluation.scores;
     let four = |r: Rates| [r.precision, r.recall, r.f_measure, r.roc_area.unwrap()];
     pinned.check("overall", [scores.accuracy, scores.uar, scores.kappa], 1e-11);
     pinned.check("classes", scores.per_class.iter().flat_map(|class| four(class.rates)), 1e-11);
-    pinned.check(
-        "specificity",
-        scores.per_class.iter().map(|class| class.rates.specificity),
-        1e-11,
-    );
+    let specificities = scores.per_class.iter().map(|class| class.rates.specificity);
+    pinned.check("specificity", specificities, 1e-11);
     pinned.check("macro", four(scores.unweighted), 1e-11);
     pinned.check("weighted", four(scores.weighted), 1e-11);
 
@@ -79,19 +72,18 @@ fn study(seed: u64, mean: f64) -> (FeatureTable, Evaluation) {
     let chances: Vec<f64> = (0..12).map(|_| mean + rng.gen_range(-0.25..0.25)).collect();
     let labels: Vec<usize> = (0..240).map(|row| row % 2).collect();
     let right: Vec<bool> = (0..240).map(|row| rng.gen_bool(chances[row / 20])).collect();
-    evaluate(
-        &Array2::from_shape_fn((240, 2), |(row, class)| {
-            f64::from((class == labels[row]) == right[row])
-        }),
-        &labels,
-        20,
-    )
+    let probabilities = Array2::from_shape_fn((240, 2), |(row, class)| {
+        let is_true_class = class == labels[row];
+        f64::from(is_true_class == right[row])
+    });
+    evaluate(&probabilities, &labels, 20)
 }
 
 #[test]
 fn intervals_cover_the_truth_about_95_times_in_100() {
     let covers = |seed: &u64| {
-        let interval = study(*seed, 0.7).1.intervals.unwrap().uar;
+        let (_, evaluation) = study(*seed, 0.7);
+        let interval = evaluation.intervals.unwrap().uar;
         (interval.low..=interval.high).contains(&0.7)
     };
     let covered = (0..300).filter(covers).count();
@@ -102,14 +94,11 @@ fn intervals_cover_the_truth_about_95_times_in_100() {
 fn a_comparison_finds_real_differences_and_seldom_false_ones() {
     let significant = |mean: f64| {
         let differs = |seed: &u64| {
-            let ((table, first), (_, second)) = (study(*seed, 0.7), study(seed + 1000, mean));
+            let (table, first) = study(*seed, 0.7);
+            let (_, second) = study(seed + 1000, mean);
             let comparison = compare(&table, &first, &second).unwrap();
-            assert_close(
-                "difference",
-                [comparison.uar_difference],
-                [first.scores.uar - second.scores.uar],
-                1e-12,
-            );
+            let difference = first.scores.uar - second.scores.uar;
+            assert_close("difference", [comparison.uar_difference], [difference], 1e-12);
             comparison.p_value < 0.05
         };
         (0..60).filter(differs).count()
