@@ -3,6 +3,9 @@
 use crate::document::Block;
 use crate::{Document, Table, printable};
 
+/// The opacity of the tint on a fully shaded cell.
+const FULL_TINT: f64 = 0.6;
+
 /// Text made safe inside an element or a quoted attribute, in HTML or SVG.
 pub(crate) fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()
@@ -11,7 +14,8 @@ pub(crate) fn escape(text: &str) -> String {
 impl Document {
     /// The document as a self-contained HTML page.
     pub fn to_html(&self) -> String {
-        let (title, style) = (escape(&self.title), include_str!("style.css"));
+        let title = escape(&self.title);
+        let style = include_str!("style.css");
         let body: String = self.blocks.iter().map(block).collect();
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
@@ -46,23 +50,30 @@ fn table(table: &Table) -> String {
     let numeric = table.numeric_columns();
     let cell = |tag: &str, column: usize, text: &str, shade: f64| {
         let class = if numeric[column] { " class=\"number\"" } else { "" };
-        let style = match 0.6 * shade {
-            0.0 => String::new(),
-            tint => format!(" style=\"background:rgba(0,114,178,{tint:.2})\""),
+        let tint = FULL_TINT * shade;
+        let style = if tint == 0.0 {
+            String::new()
+        } else {
+            format!(" style=\"background:rgba(0,114,178,{tint:.2})\"")
         };
         format!("<{tag}{class}{style}>{}</{tag}>", escape(text))
     };
-    let head: String =
-        table.header.iter().zip(0..).map(|(name, i)| cell("th", i, name, 0.0)).collect();
+    let mut head = String::new();
+    for (column, name) in table.header.iter().enumerate() {
+        head += &cell("th", column, name, 0.0);
+    }
     let mut body = String::new();
     for row in &table.rows {
-        let cells: String =
-            row.iter().zip(0..).map(|(c, i)| cell("td", i, &c.text, c.shade)).collect();
-        body += &format!("<tr>{cells}</tr>\n");
+        body += "<tr>";
+        for (column, contents) in row.iter().enumerate() {
+            body += &cell("td", column, &contents.text, contents.shade);
+        }
+        body += "</tr>\n";
     }
-    let caption = table.caption.as_deref().map(escape);
-    let caption =
-        caption.map_or_else(String::new, |text| format!("<p class=\"caption\">{text}</p>\n"));
+    let caption = match &table.caption {
+        Some(text) => format!("<p class=\"caption\">{}</p>\n", escape(text)),
+        None => String::new(),
+    };
     format!(
         "{caption}<div class=\"scroll\"><table>\n<thead><tr>{head}</tr></thead>\n\
          <tbody>\n{body}</tbody>\n</table></div>\n"

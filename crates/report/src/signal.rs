@@ -15,16 +15,13 @@ pub fn waveform(
     start: f64,
     voiced: &[Range<f64>],
 ) -> Chart {
-    let time = Axis::linear("Time (s)", start, start + samples.len() as f64 / rate);
-    let mut chart = Chart::sized(
-        title,
-        time,
-        Axis::covering("Amplitude", samples.iter().copied()),
-        (820.0, 150.0),
-    );
+    let end = start + samples.len() as f64 / rate;
+    let time = Axis::linear("Time (s)", start, end);
+    let amplitude = Axis::covering("Amplitude", samples.iter().copied());
+    let mut chart = Chart::sized(title, time, amplitude, (820.0, 150.0));
     if !voiced.is_empty() {
-        chart =
-            chart.spans("voiced", voiced.iter().map(|span| (start + span.start, start + span.end)));
+        let spans = voiced.iter().map(|span| (start + span.start, start + span.end));
+        chart = chart.spans("voiced", spans);
     }
     chart.waveform("", samples, start, rate)
 }
@@ -37,15 +34,18 @@ pub fn triangle(
     (bins, top, unit): (usize, f64, &str),
     value: impl Fn(usize, usize) -> Option<f64>,
 ) -> Chart {
-    let step = bins.div_ceil(CELLS).max(1);
-    let cell = |column: usize, row: usize| {
-        let pairs =
-            (0..step * step).map(|i| (column * step + 1 + i % step, row * step + 1 + i / step));
-        pairs.filter_map(|(l, m)| value(l, m)).reduce(f64::max)
+    let bins_per_cell = bins.div_ceil(CELLS).max(1);
+    // Bin 0 is left out, so the first cell starts at bin 1.
+    let bins_of = |cell: usize| cell * bins_per_cell + 1..=(cell + 1) * bins_per_cell;
+    let largest_in_cell = |column: usize, row: usize| {
+        let pairs = bins_of(row).flat_map(|f2| bins_of(column).map(move |f1| (f1, f2)));
+        pairs.filter_map(|(f1, f2)| value(f1, f2)).reduce(f64::max)
     };
-    let [x, y] = [("f1", top), ("f2", top / 2.0)]
-        .map(|(name, top)| Axis::linear(format!("{name} ({unit})"), 0.0, top));
-    Chart::sized(title, x, y, (640.0, 320.0)).heat(scale, (bins / step, bins / 2 / step), cell)
+    let x = Axis::linear(format!("f1 ({unit})"), 0.0, top);
+    let y = Axis::linear(format!("f2 ({unit})"), 0.0, top / 2.0);
+    let columns = bins / bins_per_cell;
+    let rows = bins / 2 / bins_per_cell;
+    Chart::sized(title, x, y, (640.0, 320.0)).heat(scale, (columns, rows), largest_in_cell)
 }
 
 /// A colour scale for values given by [`decibels`].

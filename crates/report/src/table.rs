@@ -32,8 +32,14 @@ impl Table {
         first: (&str, &str),
         rest: impl IntoIterator<Item = (&'a str, Option<String>)>,
     ) -> Self {
-        let rows = rest.into_iter().filter_map(|(name, value)| Some([name.into(), value?]));
-        Self { align_numbers: false, ..Self::new([first.0, first.1]).rows(rows) }
+        let mut table = Self::new([first.0, first.1]);
+        table.align_numbers = false;
+        for (name, value) in rest {
+            if let Some(value) = value {
+                table = table.row([name, &value]);
+            }
+        }
+        table
     }
 
     /// Adds a row.
@@ -46,6 +52,7 @@ impl Table {
         rows.into_iter().fold(self, Self::row)
     }
 
+    /// Adds a row of texts with their shades, padded or cut to the width of the header.
     pub(crate) fn shaded_row(mut self, cells: impl Iterator<Item = (String, f64)>) -> Self {
         let blanks = std::iter::repeat((String::new(), 0.0));
         let cells = cells.chain(blanks).take(self.header.len());
@@ -58,9 +65,12 @@ impl Table {
         let is_number = |text: &str| {
             text.is_empty() || text.starts_with(|c: char| c.is_ascii_digit() || "+-–".contains(c))
         };
-        let numeric = |i: usize| {
-            self.align_numbers && i > 0 && self.rows.iter().all(|row| is_number(&row[i].text))
+        // The first column names the rows, even if the names are numbers.
+        let is_numeric = |column: usize| {
+            self.align_numbers
+                && column > 0
+                && self.rows.iter().all(|row| is_number(&row[column].text))
         };
-        (0..self.header.len()).map(numeric).collect()
+        (0..self.header.len()).map(is_numeric).collect()
     }
 }

@@ -3,6 +3,7 @@
 use crate::document::Block;
 use crate::{Document, Table};
 
+/// The characters in a line.
 const WIDTH: usize = 100;
 
 /// A fraction as a percentage with one decimal.
@@ -12,60 +13,81 @@ pub fn percent(fraction: f64) -> String {
 
 /// Replaces the control characters, other than line ends, that could steer a terminal or break XML.
 pub fn printable(text: &str) -> String {
-    let harmful = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let harmful = |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.replace('\t', " ").replace(harmful, "\u{fffd}")
 }
 
 impl Document {
     /// The document as plain text, without its figures.
     pub fn to_text(&self) -> String {
-        let underlined = |text: &str, mark: &str| {
-            format!("{text}\n{}\n", mark.repeat(text.chars().count().min(WIDTH)))
-        };
-        let blocks = self.blocks.iter().filter_map(|block| match block {
-            Block::Heading(text) => Some(underlined(text, "-")),
-            Block::Headline(text) | Block::Paragraph(text) => Some(wrapped(text, "")),
-            Block::Notice { label, text } => Some(wrapped(&format!("[{label}] {text}"), "  ")),
-            Block::Code(text) => Some(text.lines().map(|line| format!("    {line}\n")).collect()),
-            Block::Table(table) => Some(aligned(table)),
-            Block::Figure { .. } => None,
-        });
-        let parts: Vec<String> = [underlined(&self.title, "=")].into_iter().chain(blocks).collect();
+        let mut parts = vec![underlined(&self.title, "=")];
+        parts.extend(self.blocks.iter().filter_map(block_text));
         printable(&parts.join("\n"))
     }
 }
 
+fn block_text(block: &Block) -> Option<String> {
+    match block {
+        Block::Heading(text) => Some(underlined(text, "-")),
+        Block::Headline(text) | Block::Paragraph(text) => Some(wrapped(text, "")),
+        Block::Notice { label, text } => Some(wrapped(&format!("[{label}] {text}"), "  ")),
+        Block::Code(text) => Some(text.lines().map(|line| format!("    {line}\n")).collect()),
+        Block::Table(table) => Some(aligned(table)),
+        Block::Figure { .. } => None,
+    }
+}
+
+fn underlined(text: &str, mark: &str) -> String {
+    let underline = mark.repeat(text.chars().count().min(WIDTH));
+    format!("{text}\n{underline}\n")
+}
+
+/// Breaks `text` into lines at spaces. Every line but the first starts with `indent`.
 fn wrapped(text: &str, indent: &str) -> String {
-    let (mut out, mut used) = (String::new(), 0);
+    let mut out = String::new();
+    let mut line_length = 0;
     for word in text.split_whitespace() {
-        let length = word.chars().count();
-        if used > 0 && used + 1 + length > WIDTH {
-            out = out + "\n" + indent;
-            used = indent.len();
-        } else if used > 0 {
+        let word_length = word.chars().count();
+        if line_length > 0 && line_length + 1 + word_length > WIDTH {
+            out.push('\n');
+            out += indent;
+            line_length = indent.len();
+        } else if line_length > 0 {
             out.push(' ');
-            used += 1;
+            line_length += 1;
         }
         out += word;
-        used += length;
+        line_length += word_length;
     }
     out + "\n"
 }
 
+/// The table's caption and lines, with each column padded to one width.
 fn aligned(table: &Table) -> String {
-    let body = table.rows.iter().map(|row| row.iter().map(|cell| &cell.text).collect());
-    let lines: Vec<Vec<&String>> =
-        [table.header.iter().collect()].into_iter().chain(body).collect();
-    let width = |i: usize| lines.iter().map(|line| line[i].chars().count().min(WIDTH)).max();
-    let widths: Vec<usize> = (0..table.header.len()).filter_map(width).collect();
+    let mut lines: Vec<Vec<&String>> = vec![table.header.iter().collect()];
+    for row in &table.rows {
+        lines.push(row.iter().map(|cell| &cell.text).collect());
+    }
+    let mut widths = vec![0; table.header.len()];
+    for line in &lines {
+        for (width, text) in widths.iter_mut().zip(line) {
+            *width = text.chars().count().min(WIDTH).max(*width);
+        }
+    }
     let numeric = table.numeric_columns();
 
     let mut out = table.caption.as_ref().map_or_else(String::new, |caption| wrapped(caption, ""));
     for line in &lines {
-        let cells = line.iter().zip(&widths).zip(&numeric).map(|((text, &width), &right)| {
-            if right { format!("{text:>width$}") } else { format!("{text:<width$}") }
-        });
-        out = out + cells.collect::<Vec<_>>().join("  ").replace('\n', " ").trim_end() + "\n";
+        let mut cells = Vec::new();
+        for (column, text) in line.iter().enumerate() {
+            let width = widths[column];
+            let padded =
+                if numeric[column] { format!("{text:>width$}") } else { format!("{text:<width$}") };
+            cells.push(padded);
+        }
+        let joined = cells.join("  ").replace('\n', " ");
+        out += joined.trim_end();
+        out.push('\n');
     }
     out
 }

@@ -1,5 +1,13 @@
 /// The longest category name that is drawn in full.
 const MAX_NAME: usize = 28;
+/// The most steps between ticks on a linear axis.
+const MAX_STEPS: f64 = 7.0;
+/// The most ticks on an axis of whole numbers.
+const MAX_COUNTING_TICKS: usize = 15;
+/// A tick this many steps beyond an end is there only by rounding, and is still drawn.
+const ROUNDING: f64 = 1e-9;
+/// The room left on each side of the data, as a share of its range.
+const PADDING: f64 = 0.04;
 
 /// One axis of a [`Chart`](crate::Chart).
 #[derive(Debug, Clone)]
@@ -14,47 +22,41 @@ pub struct Axis {
 impl Axis {
     /// Numbers from `min` to `max`, with round ticks.
     pub fn linear(label: impl Into<String>, min: f64, max: f64) -> Self {
-        let (min, max) = match (min, max) {
-            _ if !(max - min).is_finite() => (0.0, 1.0),
-            _ if max - min <= 1e-12 * min.abs() => {
-                (min - 0.5 * min.abs().max(1.0), min + 0.5 * min.abs().max(1.0))
-            }
-            range => range,
-        };
-        let rough = (max - min) / 7.0;
-        let power = rough.log10().floor() as i32;
-        let steps = [(1.0, power), (2.0, power), (5.0, power), (1.0, power + 1)].into_iter();
-        let mut steps = steps.map(|(digit, power)| (digit * 10f64.powi(power), power));
-        let (step, power) = steps.find(|&(step, _)| step >= rough).unwrap_or((rough, power));
+        let (min, max) = drawable_range(min, max);
+        let (step, exponent) = round_step((max - min) / MAX_STEPS);
         let tick = |index: i64| {
             let value = index as f64 * step;
-            let text = match power {
+            let text = match exponent {
                 _ if index == 0 => "0".into(),
-                -4..=5 => format!("{value:.*}", (-power).max(0) as usize),
+                -4..=5 => {
+                    let decimals = (-exponent).max(0) as usize;
+                    format!("{value:.decimals$}")
+                }
                 _ => format!("{value:.1e}"),
             };
             (value, text)
         };
-        let indices = (min / step - 1e-9).ceil() as i64..=(max / step + 1e-9).floor() as i64;
-        Self {
-            label: label.into(),
-            min,
-            max,
-            ticks: indices.map(tick).collect(),
-            categorical: false,
-        }
+        let first = (min / step - ROUNDING).ceil() as i64;
+        let last = (max / step + ROUNDING).floor() as i64;
+        let ticks = (first..=last).map(tick).collect();
+        Self { label: label.into(), min, max, ticks, categorical: false }
     }
 
     /// Numbers that cover `values`, with a little room on each side.
     pub fn covering(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        let widen = |(min, max): (f64, f64), value: f64| (min.min(value), max.max(value));
-        let (min, max) = values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
-        Self::linear(label, min - 0.04 * (max - min), max + 0.04 * (max - min))
+        let mut min = f64::INFINITY;
+        let mut max = f64::NEG_INFINITY;
+        for value in values {
+            min = min.min(value);
+            max = max.max(value);
+        }
+        let padding = PADDING * (max - min);
+        Self::linear(label, min - padding, max + padding)
     }
 
     /// Whole numbers from `first` to `last`.
     pub fn counting(label: impl Into<String>, first: usize, last: usize) -> Self {
-        let step = (last.saturating_sub(first) + 1).div_ceil(15);
+        let step = (last.saturating_sub(first) + 1).div_ceil(MAX_COUNTING_TICKS);
         let ticks = (first..=last).step_by(step).map(|n| (n as f64, n.to_string())).collect();
         Self {
             label: label.into(),
@@ -67,11 +69,10 @@ impl Axis {
 
     /// Names at the positions 0, 1, 2 and so on.
     pub fn categories(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let ticks: Vec<_> = names
-            .into_iter()
-            .enumerate()
-            .map(|(i, name)| (i as f64, shorten(name.as_ref())))
-            .collect();
+        let mut ticks = Vec::new();
+        for (position, name) in names.into_iter().enumerate() {
+            ticks.push((position as f64, shorten(name.as_ref())));
+        }
         let max = ticks.len().max(1) as f64 - 0.5;
         Self { label: String::new(), min: -0.5, max, ticks, categorical: true }
     }
@@ -88,10 +89,39 @@ impl Axis {
     }
 }
 
+/// The range as it is, or a substitute if it is not finite or has no width.
+fn drawable_range(min: f64, max: f64) -> (f64, f64) {
+    let width = max - min;
+    if !width.is_finite() {
+        return (0.0, 1.0);
+    }
+    if width <= 1e-12 * min.abs() {
+        let half_width = 0.5 * min.abs().max(1.0);
+        return (min - half_width, min + half_width);
+    }
+    (min, max)
+}
+
+/// The smallest step of 1, 2 or 5 times a power of ten that is at least `least`, and the exponent
+/// of that power.
+fn round_step(least: f64) -> (f64, i32) {
+    let exponent = least.log10().floor() as i32;
+    let candidates = [(1.0, exponent), (2.0, exponent), (5.0, exponent), (1.0, exponent + 1)];
+    for (digit, exponent) in candidates {
+        let step = digit * 10f64.powi(exponent);
+        if step >= least {
+            return (step, exponent);
+        }
+    }
+    (least, exponent)
+}
+
 /// Keeps the end of a long name, where paths and column names differ.
 pub(super) fn shorten(name: &str) -> String {
-    match name.chars().count().checked_sub(MAX_NAME) {
-        Some(excess @ 1..) => format!("…{}", name.chars().skip(excess + 1).collect::<String>()),
-        _ => name.into(),
+    let length = name.chars().count();
+    if length <= MAX_NAME {
+        return name.into();
     }
+    let end: String = name.chars().skip(length - MAX_NAME + 1).collect();
+    format!("…{end}")
 }

@@ -4,6 +4,9 @@ const SERIES: [&str; 12] = [
     "#6a3d9a", "#8c564b", "#e7298a", "#999999",
 ];
 
+pub(super) const AXIS: &str = "#667085";
+pub(super) const GRID: &str = "#e3e7ed";
+
 /// Steps in the scale of a heat map.
 pub(super) const HEAT_LEVELS: usize = 32;
 
@@ -15,8 +18,9 @@ pub(super) fn series(index: usize) -> &'static str {
 pub(super) fn heat(level: usize) -> String {
     const STOPS: [[f64; 3]; 4] =
         [[22.0, 16.0, 70.0], [45.0, 105.0, 145.0], [70.0, 190.0, 110.0], [252.0, 232.0, 60.0]];
-    let position = 3.0 * level as f64 / HEAT_LEVELS as f64;
-    let (from, to) = (STOPS[position as usize], STOPS[position as usize + 1]);
+    let position = (STOPS.len() - 1) as f64 * level as f64 / HEAT_LEVELS as f64;
+    let from = STOPS[position as usize];
+    let to = STOPS[position as usize + 1];
     let [r, g, b] = [0, 1, 2].map(|i| (from[i] + (to[i] - from[i]) * position.fract()) as u8);
     format!("#{r:02x}{g:02x}{b:02x}")
 }

@@ -6,7 +6,14 @@ mod frame;
 
 pub use axis::Axis;
 
+/// The most series that the legend names.
 const MAX_LEGEND: usize = 24;
+/// The share of a category's width that its group of bars takes.
+const BAR_GROUP_WIDTH: f64 = 0.8;
+/// The share of its own place in that group that a bar fills.
+const BAR_FILL: f64 = 0.92;
+/// The share of a category's height that a horizontal bar takes.
+const HORIZONTAL_BAR_HEIGHT: f64 = 0.76;
 
 /// A chart with two axes. Marks beyond an axis are held at its edge.
 #[derive(Debug, Clone)]
@@ -17,7 +24,9 @@ pub struct Chart {
     /// The size of the plotting area.
     width: f64,
     height: f64,
+    /// The SVG of everything inside the plotting area.
     marks: String,
+    /// The number of series so far, which picks the next colour.
     series: usize,
     legend: Vec<(String, &'static str)>,
     heat_scale: Option<Axis>,
@@ -26,16 +35,15 @@ pub struct Chart {
 impl Chart {
     /// An empty chart, about half a page wide.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        let (title, marks, legend) = (title.into(), String::new(), Vec::new());
         Self {
-            title,
+            title: title.into(),
             x,
             y,
             width: 380.0,
             height: 260.0,
-            marks,
+            marks: String::new(),
             series: 0,
-            legend,
+            legend: Vec::new(),
             heat_scale: None,
         }
     }
@@ -45,10 +53,12 @@ impl Chart {
         Self { width, height, ..Self::new(title, x, y) }
     }
 
+    /// A point's position in pixels, from the top left corner of the plotting area.
     fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
         (self.x.fraction(x) * self.width, (1.0 - self.y.fraction(y)) * self.height)
     }
 
+    /// SVG path data for a line through `points`.
     fn path(&self, points: impl IntoIterator<Item = (f64, f64)>) -> String {
         let placed = points.into_iter().map(|point| self.place(point));
         let mut points: Vec<String> = placed.map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
@@ -88,24 +98,21 @@ impl Chart {
     ) -> Self {
         let colour = self.next_series(name);
         let path: String = lines.into_iter().map(|line| self.path(line)).collect();
-        self.mark(
-            &path,
-            &format!(
-                "fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.4\" stroke-linejoin=\"round\""
-            ),
-        )
+        let style = format!(
+            "fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.4\" stroke-linejoin=\"round\""
+        );
+        self.mark(&path, &style)
     }
 
     /// Adds dots.
     pub fn points(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let colour = self.next_series(name);
+        // A dot is a line of no length with round ends.
         let path: String = points.into_iter().map(|point| self.path([point]) + "h0").collect();
-        self.mark(
-            &path,
-            &format!(
-                "stroke=\"{colour}\" stroke-width=\"5\" stroke-linecap=\"round\" opacity=\".7\""
-            ),
-        )
+        let style = format!(
+            "stroke=\"{colour}\" stroke-width=\"5\" stroke-linecap=\"round\" opacity=\".7\""
+        );
+        self.mark(&path, &style)
     }
 
     /// Adds a line with a dot at each point.
@@ -116,6 +123,7 @@ impl Chart {
     ) -> Self {
         let points = Vec::from_iter(points);
         let mut chart = self.line(name, points.clone());
+        // The dots take the line's colour.
         chart.series -= 1;
         chart.points("", points)
     }
@@ -123,8 +131,10 @@ impl Chart {
     /// Adds a bar from zero for each category of the y axis.
     pub(crate) fn horizontal_bars(mut self, values: impl IntoIterator<Item = f64>) -> Self {
         let colour = self.next_series("");
-        let bar = |(place, value): (usize, f64)| {
-            self.rectangle((0.0, place as f64 - 0.38), (value, place as f64 + 0.38))
+        let bar = |(category, value): (usize, f64)| {
+            let bottom = category as f64 - HORIZONTAL_BAR_HEIGHT / 2.0;
+            let top = category as f64 + HORIZONTAL_BAR_HEIGHT / 2.0;
+            self.rectangle((0.0, bottom), (value, top))
         };
         let path: String = values.into_iter().enumerate().map(bar).collect();
         self.mark(&path, &format!("fill=\"{colour}\""))
@@ -138,11 +148,15 @@ impl Chart {
 
     /// Adds a waveform. With many samples to a pixel, each pixel shows their range.
     pub fn waveform(self, name: &str, samples: &[f64], start: f64, rate: f64) -> Self {
-        let step = samples.len().div_ceil(self.width.max(1.0) as usize).max(1);
-        let points = samples.chunks(step).enumerate().flat_map(|(index, chunk)| {
-            let ends = [f64::min, f64::max].map(|pick| chunk.iter().copied().fold(chunk[0], pick));
-            ends.map(|value| (start + (index * step) as f64 / rate, value))
-        });
+        let pixels = self.width.max(1.0) as usize;
+        let samples_per_pixel = samples.len().div_ceil(pixels).max(1);
+        let mut points = Vec::new();
+        for (pixel, chunk) in samples.chunks(samples_per_pixel).enumerate() {
+            let time = start + (pixel * samples_per_pixel) as f64 / rate;
+            let lowest = chunk.iter().copied().fold(chunk[0], f64::min);
+            let highest = chunk.iter().copied().fold(chunk[0], f64::max);
+            points.extend([(time, lowest), (time, highest)]);
+        }
         self.line(name, points)
     }
 
@@ -157,12 +171,12 @@ impl Chart {
 
     /// Adds groups of bars over a categorical x axis: one value for each category in each series.
     pub fn bars(mut self, series: &[(&str, Vec<f64>)]) -> Self {
-        let thickness = 0.8 / series.len() as f64;
+        let thickness = BAR_GROUP_WIDTH / series.len() as f64;
         for (index, (name, values)) in series.iter().enumerate() {
             let colour = self.next_series(name);
             let bar = |(category, &value): (usize, &f64)| {
-                let start = category as f64 - 0.4 + index as f64 * thickness;
-                self.rectangle((start, 0.0), (start + 0.92 * thickness, value))
+                let start = category as f64 - BAR_GROUP_WIDTH / 2.0 + index as f64 * thickness;
+                self.rectangle((start, 0.0), (start + BAR_FILL * thickness, value))
             };
             let path: String = values.iter().enumerate().map(bar).collect();
             self = self.mark(&path, &format!("fill=\"{colour}\""));
@@ -178,23 +192,28 @@ impl Chart {
         (columns, rows): (usize, usize),
         value: impl Fn(usize, usize) -> Option<f64>,
     ) -> Self {
-        let top = colour::HEAT_LEVELS - 1;
-        let level = |v: f64| ((scale.fraction(v) * colour::HEAT_LEVELS as f64) as usize).min(top);
+        let level = |value: f64| {
+            let level = (scale.fraction(value) * colour::HEAT_LEVELS as f64) as usize;
+            level.min(colour::HEAT_LEVELS - 1)
+        };
+        // Each colour has one path, in units of cells. A run of equal cells is one rectangle.
         let mut paths = vec![String::new(); colour::HEAT_LEVELS];
         for row in 0..rows {
             let levels: Vec<_> = (0..columns).map(|column| value(column, row).map(level)).collect();
-            let mut start = 0;
+            let y = rows - 1 - row;
+            let mut x = 0;
             for run in levels.chunk_by(|a, b| a == b) {
+                let length = run.len();
                 if let Some(level) = run[0] {
-                    paths[level] +=
-                        &format!("M{start} {}h{}v1H{start}z", rows - 1 - row, run.len());
+                    paths[level] += &format!("M{x} {y}h{length}v1H{x}z");
                 }
-                start += run.len();
+                x += length;
             }
         }
-        let (across, down) = (self.width / columns.max(1) as f64, self.height / rows.max(1) as f64);
-        self.marks +=
-            &format!("<g transform=\"scale({across} {down})\" shape-rendering=\"crispEdges\">");
+        let cell_width = self.width / columns.max(1) as f64;
+        let cell_height = self.height / rows.max(1) as f64;
+        let transform = format!("scale({cell_width} {cell_height})");
+        self.marks += &format!("<g transform=\"{transform}\" shape-rendering=\"crispEdges\">");
         for (level, path) in paths.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
             self = self.mark(path, &format!("fill=\"{}\"", colour::heat(level)));
         }
