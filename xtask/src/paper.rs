@@ -64,7 +64,8 @@ pub(crate) const TABLE_4: [[&str; 3]; 6] = [
 /// Scores one of the paper's confusion matrices.
 pub(crate) fn scores(table: [[usize; 6]; 6]) -> anyhow::Result<evaluate::Scores> {
     let confusion = evaluate::Confusion::new(table.map(Vec::from).to_vec())?;
-    Ok(evaluate::Scores::new(&EMOTIONS.map(|names| names[0].into()), confusion, Vec::new()))
+    let classes = EMOTIONS.map(|names| names[0].into());
+    Ok(evaluate::Scores::new(&classes, confusion, Vec::new()))
 }
 
 #[cfg(test)]
@@ -75,20 +76,20 @@ mod tests {
     fn gaps(table: [[usize; 6]; 6], column: usize) -> Vec<f64> {
         let rates = scores(table).unwrap().weighted;
         let ours = [rates.recall, rates.precision, rates.f_measure, rates.tp_rate, rates.fp_rate];
-        ours.iter()
-            .zip(TABLE_1)
-            .map(|(ours, (_, row))| (100.0 * ours - row[column]).abs())
-            .collect()
+        let printed = TABLE_1.map(|(_, row)| row[column]);
+        ours.iter().zip(printed).map(|(ours, printed)| (100.0 * ours - printed).abs()).collect()
     }
 
     #[test]
     fn table_3_gives_table_1_to_the_printed_digit() {
-        assert!(gaps(TABLE_3, 3).iter().all(|&gap| gap < 0.05), "{:?}", gaps(TABLE_3, 3));
+        let gaps = gaps(TABLE_3, 3);
+        assert!(gaps.iter().all(|&gap| gap < 0.05), "{gaps:?}");
     }
 
     #[test]
     fn table_2_holds_three_more_hits_than_table_1_implies() {
         assert_eq!(scores(TABLE_2).unwrap().accuracy, 1098.0 / RECORDINGS as f64);
-        assert!(gaps(TABLE_2, 0).iter().all(|&gap| gap < 0.3), "{:?}", gaps(TABLE_2, 0));
+        let gaps = gaps(TABLE_2, 0);
+        assert!(gaps.iter().all(|&gap| gap < 0.3), "{gaps:?}");
     }
 }
