@@ -1,9 +1,12 @@
+//! The processor's peak rate of multiply-adds, which no kernel can exceed.
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
 const ROUNDS: usize = 200_000;
 /// Enough independent sums to hide the latency of every processor's multiply-add units.
 const CHAINS: usize = 12;
 
+/// Does nothing but multiply-adds, and returns how many it did, counted by lane.
 #[inline(always)]
 fn spin<S: Simd>(simd: S) -> usize {
     let [factor, term] = std::hint::black_box([0.5, 1.0]).map(|value| S::f32s::splat(simd, value));
@@ -29,5 +32,7 @@ pub fn multiply_add_rate(instruction_set: &str) -> f64 {
         _ => best,
     };
     let run = || dispatch!(level, simd => spin(simd));
-    run() as f64 / crate::fastest(run)
+    let multiply_adds = run();
+    let seconds = crate::fastest(run);
+    multiply_adds as f64 / seconds
 }
