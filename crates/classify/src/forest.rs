@@ -47,11 +47,18 @@ pub struct ForestModel {
 impl Fit for Forest {
     type Fitted = ForestModel;
 
-    fn fit(&self, training: &Training) -> Result<ForestModel, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_count("trees", self.trees, 10_000)?;
+        Limits::check(self.max_depth, self.min_leaf)?;
+        Error::require(self.columns != Some(0), "columns", 0, "at least 1")?;
+        self.class_weights.check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<ForestModel, Error> {
+        self.check()?;
         let (rows, columns) = training.values().dim();
         let columns_per_split = self.columns.unwrap_or(columns.isqrt());
-        let limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split)?;
+        let limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split);
         let ranked = Ranked::new(training)?;
         let weights = training.row_weights(&self.class_weights)?;
         let grow = |tree: usize| {

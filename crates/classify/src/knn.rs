@@ -49,8 +49,17 @@ pub struct KnnModel {
 impl Fit for Knn {
     type Fitted = KnnModel;
 
+    fn check(&self) -> Result<(), Error> {
+        Error::require_count("k", self.k, MAX_K)?;
+        if let Some(most) = self.choose_k_up_to {
+            Error::require_count("choose_k_up_to", most, MAX_K)?;
+        }
+        self.class_weights.check()
+    }
+
     fn fit(&self, training: &Training) -> Result<KnnModel, Error> {
-        Error::require_count("k", self.k, MAX_K.min(training.labels().len()))?;
+        self.check()?;
+        Error::require_count("k", self.k, training.labels().len())?;
         let mut model = KnnModel {
             k: self.k,
             vote: self.vote,
@@ -59,7 +68,6 @@ impl Fit for Knn {
             rows: training.values().to_owned(),
         };
         if let Some(most) = self.choose_k_up_to {
-            Error::require_count("choose_k_up_to", most, MAX_K)?;
             model.k = model.best_k(most, training.groups())?;
         }
         Ok(model)

@@ -29,7 +29,7 @@ mod tree;
 
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
-use learn_core::{Error, Fit, Predict, Training};
+use learn_core::{ClassWeights, Error, Fit, Predict, Training};
 pub use linear::LinearModel;
 pub use linfa_tree::LinfaTree;
 pub use logistic::Logistic;
@@ -67,14 +67,25 @@ macro_rules! register {
             pub fn kind(&self) -> &'static str {
                 match self { $(Self::$variant(_) => $name,)* }
             }
+
+            /// How much each class's rows count.
+            pub fn class_weights(&self) -> &ClassWeights {
+                match self { $(Self::$variant(settings) => &settings.class_weights,)* }
+            }
         }
 
         impl Fit for Classifier {
             type Fitted = FittedClassifier;
 
+            fn check(&self) -> Result<(), Error> {
+                match self { $(Self::$variant(settings) => settings.check(),)* }
+            }
+
             fn fit(&self, training: &Training) -> Result<FittedClassifier, Error> {
                 match self {
-                    $(Self::$variant(settings) => settings.fit(training).map(FittedClassifier::$variant),)*
+                    $(Self::$variant(settings) => {
+                        settings.fit(training).map(FittedClassifier::$variant)
+                    })*
                 }
             }
         }

@@ -30,8 +30,13 @@ impl Default for LinfaTree {
 impl Fit for LinfaTree {
     type Fitted = TreeModel;
 
-    fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_count("max_depth", self.max_depth, 256)?;
+        self.class_weights.check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
+        self.check()?;
         let weights = training.row_weights(&self.class_weights)?;
         // linfa's leaves must weigh at least 1, so the lightest row is given that weight.
         let lightest = weights.iter().copied().fold(f64::INFINITY, f64::min);

@@ -28,10 +28,15 @@ impl Default for Logistic {
 impl Fit for Logistic {
     type Fitted = LinearModel;
 
-    fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_positive("c", self.c)?;
         Error::require_positive("tolerance", self.tolerance)?;
         Error::require_count("max_iterations", self.max_iterations, 100_000)?;
+        self.class_weights.check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
+        self.check()?;
         let labels = training.labels();
         let classes = training.classes().len();
         let weights = training.class_weights(&self.class_weights)?;

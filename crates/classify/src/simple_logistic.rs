@@ -40,12 +40,20 @@ impl Default for SimpleLogistic {
 impl Fit for SimpleLogistic {
     type Fitted = LinearModel;
 
+    fn check(&self) -> Result<(), Error> {
+        match self.iterations {
+            Some(fixed) => Error::require_count("iterations", fixed, ITERATION_LIMIT)?,
+            None => Error::require_count("max_iterations", self.max_iterations, ITERATION_LIMIT)?,
+        }
+        self.class_weights.check()
+    }
+
     fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
+        self.check()?;
         let iterations = match self.iterations {
             Some(fixed) => fixed,
             None => self.choose_iterations(training)?,
         };
-        Error::require_count("iterations", iterations, ITERATION_LIMIT)?;
         let mut booster = Booster::new(training, &self.class_weights)?;
         for _ in 0..iterations {
             booster.step();
@@ -57,7 +65,6 @@ impl Fit for SimpleLogistic {
 impl SimpleLogistic {
     /// The number of iterations with the least weighted error over the inner folds.
     fn choose_iterations(&self, training: &Training) -> Result<usize, Error> {
-        Error::require_count("max_iterations", self.max_iterations, ITERATION_LIMIT)?;
         let mut folds = training.folds(INNER_FOLDS);
         if folds.is_empty() {
             // With a single group, only the training error can choose.

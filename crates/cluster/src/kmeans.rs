@@ -51,10 +51,15 @@ impl Centroids {
 impl Fit for KMeans {
     type Fitted = Centroids;
 
+    fn check(&self) -> Result<(), Error> {
+        Error::require(self.k > 0, "k", self.k, "at least 1")?;
+        Error::require_count("runs", self.runs, 1000)
+    }
+
     fn fit(&self, training: &Training) -> Result<Centroids, Error> {
+        self.check()?;
         let rows = training.values();
         Error::require_count("k", self.k, rows.nrows())?;
-        Error::require_count("runs", self.runs, 1000)?;
         let (_, deviations) = matrix::mean_and_deviation(rows);
         let mean_variance = deviations.mapv(|d| d * d).mean().unwrap_or(0.0);
         let tolerance = (TOLERANCE * mean_variance).sqrt().max(f64::MIN_POSITIVE);

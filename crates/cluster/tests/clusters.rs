@@ -59,3 +59,10 @@ fn identical_rows_give_finite_results() {
         assert!(Clustering::new(rows.view(), Method::KMeans, Some(31), 0).is_err());
     }
 }
+
+#[test]
+fn k_means_settings_are_checked_without_rows() {
+    assert_eq!(KMeans::new(1000).check(), Ok(()));
+    assert!(KMeans::new(0).check().is_err());
+    assert!(KMeans { k: 2, runs: 0 }.check().is_err());
+}

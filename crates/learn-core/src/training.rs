@@ -150,6 +150,7 @@ impl Training {
 
     /// The weight of a row of each class, scaled so that the rows' mean weight is 1.
     pub fn class_weights(&self, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
+        weights.check()?;
         let counts = self.class_counts();
         let mut by_class = vec![1.0; counts.len()];
         match weights {
@@ -163,11 +164,7 @@ impl Training {
             }
             ClassWeights::Given(given) => {
                 for (name, &weight) in given {
-                    Error::require_positive("a class weight", weight)?;
-                    let class = self.classes.iter().position(|c| name_key(c) == name_key(name));
-                    let known = format_args!("one of {}", self.classes.join(", "));
-                    Error::require(class.is_some(), "a class in class_weights", name, known)?;
-                    by_class[class.unwrap_or(0)] = weight;
+                    by_class[find_weighted_class(&self.classes, name)?] = weight;
                 }
             }
         }
@@ -211,4 +208,37 @@ pub enum ClassWeights {
     /// A weight for each class named. The others have 1.
     #[serde(untagged)]
     Given(BTreeMap<String, f64>),
+}
+
+impl ClassWeights {
+    /// Fails unless every given weight is a finite number above zero.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Self::Given(given) = self {
+            for &weight in given.values() {
+                Error::require_positive("a class weight", weight)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a weight is given for a class that is not among `classes`, in any spelling.
+    pub fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
+        if let Self::Given(given) = self {
+            for name in given.keys() {
+                find_weighted_class(classes, name)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The position in `classes` of a class that [`ClassWeights::Given`] names.
+fn find_weighted_class(classes: &[String], name: &str) -> Result<usize, Error> {
+    let key = name_key(name);
+    let position = classes.iter().position(|class| name_key(class) == key);
+    position.ok_or_else(|| Error::Setting {
+        name: "a class in class_weights",
+        value: name.into(),
+        allowed: format!("one of {}", classes.join(", ")),
+    })
 }

@@ -43,9 +43,14 @@ pub struct Unmixing {
 impl Fit for Ica {
     type Fitted = Unmixing;
 
-    fn fit(&self, training: &Training) -> Result<Unmixing, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_count("max_iterations", self.max_iterations, 100_000)?;
         Error::require_positive("tolerance", self.tolerance)?;
+        self.whitening().check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<Unmixing, Error> {
+        self.check()?;
         let pca = self.whitening().fit(training)?;
         let white = pca.transform(training.values())?;
         let count = white.ncols();

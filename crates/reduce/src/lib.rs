@@ -53,6 +53,11 @@ macro_rules! register {
         }
 
         impl Step {
+            /// Every step, with its default settings.
+            pub fn all() -> Vec<Self> {
+                vec![$(Self::$variant($variant::default()),)*]
+            }
+
             /// The step's name in a recipe.
             pub fn kind(&self) -> &'static str {
                 match self { $(Self::$variant(_) => $name,)* }
@@ -62,8 +67,14 @@ macro_rules! register {
         impl Fit for Step {
             type Fitted = FittedStep;
 
+            fn check(&self) -> Result<(), Error> {
+                match self { $(Self::$variant(step) => step.check(),)* }
+            }
+
             fn fit(&self, training: &Training) -> Result<FittedStep, Error> {
-                match self { $(Self::$variant(step) => step.fit(training).map(FittedStep::$variant),)* }
+                match self {
+                    $(Self::$variant(step) => step.fit(training).map(FittedStep::$variant),)*
+                }
             }
         }
 

@@ -24,8 +24,15 @@ pub struct LogScales {
 impl Fit for SignedLog {
     type Fitted = LogScales;
 
+    fn check(&self) -> Result<(), Error> {
+        match self.scale {
+            Some(scale) => Error::require_positive("scale", scale),
+            None => Ok(()),
+        }
+    }
+
     fn fit(&self, training: &Training) -> Result<LogScales, Error> {
-        Error::require_positive("scale", self.scale.unwrap_or(1.0))?;
+        self.check()?;
         let values = training.values();
         let scale = |index: usize| self.scale.unwrap_or_else(|| column_scale(values.column(index)));
         Ok(LogScales { scales: map_jobs(values.ncols(), scale) })

@@ -40,10 +40,14 @@ pub struct Components {
 impl Fit for Pca {
     type Fitted = Components;
 
-    fn fit(&self, training: &Training) -> Result<Components, Error> {
+    fn check(&self) -> Result<(), Error> {
         let share = self.variance;
         Error::require(share > 0.0 && share <= 1.0, "variance", share, "above 0 and at most 1")?;
-        Error::require(self.components != Some(0), "components", 0, "at least 1")?;
+        Error::require(self.components != Some(0), "components", 0, "at least 1")
+    }
+
+    fn fit(&self, training: &Training) -> Result<Components, Error> {
+        self.check()?;
         let (rows, columns) = training.values().dim();
         let allowed = format_args!("at most {MAX_SIDE} for PCA; select columns first");
         let side = rows.min(columns);

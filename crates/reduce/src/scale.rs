@@ -18,9 +18,16 @@ pub struct Standard {
 impl Fit for Standard {
     type Fitted = Scaling;
 
+    fn check(&self) -> Result<(), Error> {
+        match self.limit {
+            Some(limit) => Error::require_positive("limit", limit),
+            None => Ok(()),
+        }
+    }
+
     fn fit(&self, training: &Training) -> Result<Scaling, Error> {
+        self.check()?;
         let (mean, deviation) = matrix::mean_and_deviation(training.values());
-        Error::require_positive("limit", self.limit.unwrap_or(1.0))?;
         let scaling = Scaling::new(mean.into_iter().zip(deviation));
         Ok(Scaling { limit: self.limit, ..scaling })
     }

@@ -76,8 +76,22 @@ impl Predict for MlpModel {
 impl Fit for Mlp {
     type Fitted = MlpModel;
 
+    fn check(&self) -> Result<(), Error> {
+        Error::require_positive("learning_rate", self.learning_rate)?;
+        Error::require(self.l2 >= 0.0, "l2", self.l2, "0 or more")?;
+        Error::require_count("batch", self.batch, 100_000)?;
+        Error::require_count("max_epochs", self.max_epochs, 100_000)?;
+        for &width in &self.hidden {
+            Error::require_count("a hidden width", width, 100_000)?;
+        }
+        // A network that is too large for one column and one class is too large for any table.
+        self.widths(1, 1)?;
+        self.class_weights.check()
+    }
+
     fn fit(&self, training: &Training) -> Result<MlpModel, Error> {
-        let widths = self.widths(training)?;
+        self.check()?;
+        let widths = self.widths(training.values().ncols(), training.classes().len())?;
         let Fold { mut train, test } = validation_split(training);
         let rows = Rows {
             values: training.values().mapv(|x| x as f32),
@@ -119,17 +133,11 @@ impl Fit for Mlp {
 }
 
 impl Mlp {
-    /// Checks the settings, and gives every layer's width from input to output.
-    fn widths(&self, training: &Training) -> Result<Vec<usize>, Error> {
-        Error::require_positive("learning_rate", self.learning_rate)?;
-        Error::require(self.l2 >= 0.0, "l2", self.l2, "0 or more")?;
-        Error::require_count("batch", self.batch, 100_000)?;
-        Error::require_count("max_epochs", self.max_epochs, 100_000)?;
-        for &width in &self.hidden {
-            Error::require_count("a hidden width", width, 100_000)?;
-        }
-        let widths =
-            [&[training.values().ncols()], &self.hidden[..], &[training.classes().len()]].concat();
+    /// Every layer's width from input to output. Fails if the network has too many weights.
+    fn widths(&self, columns: usize, classes: usize) -> Result<Vec<usize>, Error> {
+        let mut widths = vec![columns];
+        widths.extend(&self.hidden);
+        widths.push(classes);
         let parameters = widths.windows(2).map(|pair| pair[0] * pair[1]).sum();
         Error::require_count("the number of weights", parameters, MAX_PARAMETERS)?;
         Ok(widths)

@@ -31,23 +31,16 @@ pub(super) enum KernelFunction {
 }
 
 impl KernelFunction {
-    pub(super) fn new(settings: &Svm, rows: ArrayView2<'_, f64>) -> Result<Option<Self>, Error> {
+    /// The kernel that checked `settings` ask for, or `None` for the linear one.
+    pub(super) fn new(settings: &Svm, rows: ArrayView2<'_, f64>) -> Option<Self> {
         let spread = rows.ncols() as f64 * rows.var(0.0);
         let gamma = settings.gamma.unwrap_or(if spread.is_normal() { spread.recip() } else { 1.0 });
         let Svm { constant, degree, .. } = *settings;
-        Error::require_positive("gamma", gamma)?;
-        Error::require(
-            (0.0..1e6).contains(&constant),
-            "constant",
-            constant,
-            "from 0 to a million",
-        )?;
-        Error::require_count("degree", degree, 10)?;
-        Ok(match settings.kernel {
+        match settings.kernel {
             Kernel::Linear => None,
             Kernel::Polynomial => Some(Self::Polynomial { gamma, constant, degree: degree as i32 }),
             Kernel::Rbf => Some(Self::Rbf { gamma }),
-        })
+        }
     }
 
     /// The kernel's value for each row of `a` with each row of `b`.

@@ -98,11 +98,22 @@ pub struct SvmModel {
 impl Fit for Svm {
     type Fitted = SvmModel;
 
-    fn fit(&self, training: &Training) -> Result<SvmModel, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_positive("c", self.c)?;
         Error::require_count("exact_rows", self.exact_rows, 20_000)?;
         Error::require_count("landmarks", self.landmarks, 10_000)?;
-        let kernel = KernelFunction::new(self, training.values())?;
+        if let Some(gamma) = self.gamma {
+            Error::require_positive("gamma", gamma)?;
+        }
+        let constant_in_range = (0.0..1e6).contains(&self.constant);
+        Error::require(constant_in_range, "constant", self.constant, "from 0 to a million")?;
+        Error::require_count("degree", self.degree, 10)?;
+        self.class_weights.check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<SvmModel, Error> {
+        self.check()?;
+        let kernel = KernelFunction::new(self, training.values());
         let weights = training.class_weights(&self.class_weights)?;
         let costs: Vec<f64> = weights.iter().map(|weight| weight * self.c).collect();
 

@@ -17,18 +17,14 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    pub(crate) fn new(
-        max_depth: Option<usize>,
-        min_leaf: usize,
-        columns: usize,
-    ) -> Result<Self, Error> {
-        let max_depth = max_depth.unwrap_or(usize::MAX);
-        for (name, value) in
-            [("max_depth", max_depth), ("min_leaf", min_leaf), ("columns", columns)]
-        {
-            Error::require(value > 0, name, value, "at least 1")?;
-        }
-        Ok(Self { max_depth, min_leaf, columns })
+    /// Checks the settings that a tree and a forest share.
+    pub(crate) fn check(max_depth: Option<usize>, min_leaf: usize) -> Result<(), Error> {
+        Error::require(max_depth != Some(0), "max_depth", 0, "at least 1")?;
+        Error::require(min_leaf > 0, "min_leaf", min_leaf, "at least 1")
+    }
+
+    pub(crate) fn new(max_depth: Option<usize>, min_leaf: usize, columns: usize) -> Self {
+        Self { max_depth: max_depth.unwrap_or(usize::MAX), min_leaf, columns }
     }
 }
 

@@ -31,8 +31,14 @@ impl Default for Tree {
 impl Fit for Tree {
     type Fitted = TreeModel;
 
+    fn check(&self) -> Result<(), Error> {
+        Limits::check(self.max_depth, self.min_leaf)?;
+        self.class_weights.check()
+    }
+
     fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
-        let limits = Limits::new(self.max_depth, self.min_leaf, training.values().ncols())?;
+        self.check()?;
+        let limits = Limits::new(self.max_depth, self.min_leaf, training.values().ncols());
         let weights = training.row_weights(&self.class_weights)?;
         let ranked = Ranked::new(training)?;
         let mut rng = seeded(training.seed(), 0);

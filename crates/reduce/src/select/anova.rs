@@ -2,7 +2,7 @@ use learn_core::{Error, Fit, Training, matrix};
 use ndarray::{Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::{KEEP, Selection};
+use super::{KEEP, Selection, check_keep};
 
 /// The sum of squares within classes is taken to be at least this share of the total.
 const LEAST_WITHIN: f64 = 1e-14;
@@ -24,8 +24,13 @@ impl Default for Anova {
 impl Fit for Anova {
     type Fitted = Selection;
 
+    fn check(&self) -> Result<(), Error> {
+        check_keep(self.keep)
+    }
+
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
-        Selection::best(f_statistics(training), self.keep)
+        self.check()?;
+        Ok(Selection::best(f_statistics(training), self.keep))
     }
 }
 

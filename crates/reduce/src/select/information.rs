@@ -2,7 +2,7 @@ use learn_core::{Error, Fit, Training, map_jobs, seeded};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{KEEP, Selection};
+use super::{KEEP, Selection, check_keep};
 
 /// The estimate needs distinct values, so noise of up to this many deviations breaks ties.
 const JITTER: f64 = 1e-10;
@@ -27,8 +27,13 @@ impl Default for MutualInformation {
 impl Fit for MutualInformation {
     type Fitted = Selection;
 
-    fn fit(&self, training: &Training) -> Result<Selection, Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::require_count("neighbours", self.neighbours, 100)?;
+        check_keep(self.keep)
+    }
+
+    fn fit(&self, training: &Training) -> Result<Selection, Error> {
+        self.check()?;
         let values = training.values();
         let counts = training.class_counts();
         let digamma = digamma_table(values.nrows() + 1);
@@ -51,7 +56,8 @@ impl Fit for MutualInformation {
             }
             information(by_class, self.neighbours, &digamma)
         };
-        Selection::best(map_jobs(values.ncols(), score), self.keep)
+        let scores = map_jobs(values.ncols(), score);
+        Ok(Selection::best(scores, self.keep))
     }
 }
 

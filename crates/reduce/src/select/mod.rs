@@ -16,6 +16,10 @@ use serde::{Deserialize, Serialize};
 /// How many columns a ranking keeps unless told otherwise.
 const KEEP: usize = 20;
 
+fn check_keep(keep: usize) -> Result<(), Error> {
+    Error::require(keep > 0, "keep", keep, "at least 1")
+}
+
 /// The columns that a selection keeps.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
@@ -25,12 +29,11 @@ pub struct Selection {
 
 impl Selection {
     /// The `keep` highest scores, or all if there are fewer. Earlier columns win ties.
-    fn best(scores: Vec<f64>, keep: usize) -> Result<Self, Error> {
-        Error::require(keep > 0, "keep", keep, "at least 1")?;
+    fn best(scores: Vec<f64>, keep: usize) -> Self {
         let mut kept: Vec<usize> = (0..scores.len()).collect();
         kept.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         kept.truncate(keep);
-        Ok(Self { kept, scores })
+        Self { kept, scores }
     }
 
     /// The columns kept, in their new order: best first, if they were ranked.
@@ -65,19 +68,27 @@ pub struct Variance {
     pub threshold: f64,
 }
 
+impl Variance {
+    /// Fails unless `keeps_a_column`, and blames the threshold.
+    fn require_a_column(&self, keeps_a_column: bool) -> Result<(), Error> {
+        Error::require(keeps_a_column, "threshold", self.threshold, "below some column's variance")
+    }
+}
+
 impl Fit for Variance {
     type Fitted = Selection;
 
+    fn check(&self) -> Result<(), Error> {
+        // No variance is above infinity or NaN.
+        self.require_a_column(self.threshold < f64::INFINITY)
+    }
+
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
+        self.check()?;
         let (_, deviations) = matrix::mean_and_deviation(training.values());
         let scores = deviations.mapv(|d| d * d).to_vec();
         let kept: Vec<usize> = (0..scores.len()).filter(|&i| scores[i] > self.threshold).collect();
-        Error::require(
-            !kept.is_empty(),
-            "threshold",
-            self.threshold,
-            "below some column's variance",
-        )?;
+        self.require_a_column(!kept.is_empty())?;
         Ok(Selection { kept, scores })
     }
 }

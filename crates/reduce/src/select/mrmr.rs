@@ -3,7 +3,7 @@ use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use super::anova::f_statistics;
-use super::{KEEP, Selection};
+use super::{KEEP, Selection, check_keep};
 use crate::Standard;
 
 /// Keeps an uncorrelated noise column from scoring without limit.
@@ -29,8 +29,12 @@ impl Default for Mrmr {
 impl Fit for Mrmr {
     type Fitted = Selection;
 
+    fn check(&self) -> Result<(), Error> {
+        check_keep(self.keep)
+    }
+
     fn fit(&self, training: &Training) -> Result<Selection, Error> {
-        Error::require(self.keep > 0, "keep", self.keep, "at least 1")?;
+        self.check()?;
         let scores = f_statistics(training);
         let standard = Standard::default().fit(training)?.transform(training.values())?;
         let columns = standard.t().as_standard_layout().into_owned();

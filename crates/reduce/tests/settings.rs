@@ -1,0 +1,50 @@
+//! What can be told from a step's settings, before there are any rows.
+
+use learn_core::{Categories, Error, Fit, Training};
+use ndarray::array;
+use reduce::{Step, Variance};
+use serde_json::json;
+
+fn training(labels: [&str; 6]) -> Training {
+    let values = array![[0.0, 5.0], [0.1, 1.0], [0.3, 6.0], [2.0, 2.0], [2.2, 7.0], [2.3, 0.0]];
+    Training::new(values, &Categories::new(labels)).unwrap()
+}
+
+const LABELS: [&str; 6] = ["a", "a", "a", "b", "b", "b"];
+
+fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
+    match kind {
+        "min-max" | "robust" | "unscaled" | "columns" | "variance" => vec![],
+        "standard" => vec![("limit", 0)],
+        "signed-log" => vec![("scale", -1)],
+        "pca" => vec![("variance", 0), ("variance", 2), ("components", 0)],
+        "ica" => vec![("components", 0), ("max_iterations", 0), ("tolerance", 0)],
+        "anova" | "mrmr" => vec![("keep", 0)],
+        "mutual-information" => vec![("keep", 0), ("neighbours", 0)],
+        _ => panic!("list the wrong settings of `{kind}`"),
+    }
+}
+
+#[test]
+fn every_kind_accepts_its_defaults_and_refuses_wrong_settings() {
+    for default in Step::all() {
+        assert_eq!(default.check(), Ok(()));
+        for (setting, value) in wrong_settings(default.kind()) {
+            let settings = json!({ "kind": default.kind(), setting: value });
+            let step: Step = serde_json::from_value(settings).unwrap();
+            let error = step.check().expect_err(setting);
+            assert!(matches!(error, Error::Setting { name, .. } if name == setting), "{error}");
+            assert_eq!(step.fit(&training(LABELS)), Err(error));
+        }
+    }
+}
+
+#[test]
+fn a_variance_threshold_is_refused_early_only_if_nothing_can_pass_it() {
+    for threshold in [f64::INFINITY, f64::NAN] {
+        assert!(Variance { threshold }.check().is_err());
+    }
+    for threshold in [-1.0, 1e9] {
+        assert_eq!(Variance { threshold }.check(), Ok(()));
+    }
+}
