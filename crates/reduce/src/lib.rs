@@ -104,3 +104,32 @@ register! {
     "mutual-information": MutualInformation => Selection,
     "mrmr": Mrmr => Selection,
 }
+
+impl Step {
+    /// Whether fitting it depends on the rows' classes.
+    pub fn uses_labels(&self) -> bool {
+        matches!(self, Self::Anova(_) | Self::MutualInformation(_) | Self::Mrmr(_))
+    }
+
+    /// Whether it settles how columns are scaled, if only by leaving them as they are.
+    fn is_scaling(&self) -> bool {
+        matches!(self, Self::Standard(_) | Self::MinMax(_) | Self::Robust(_) | Self::Unscaled(_))
+    }
+}
+
+/// Adds a scaling to `steps`, unless they have one. [`Unscaled`] counts as one.
+///
+/// If there is a PCA or an ICA, [`Standard`] goes before the first. Otherwise `fallback`, if there
+/// is one, goes at the end.
+pub fn with_scaling(mut steps: Vec<Step>, fallback: Option<Step>) -> Vec<Step> {
+    if steps.iter().any(Step::is_scaling) {
+        return steps;
+    }
+    let first_projection =
+        steps.iter().position(|step| matches!(step, Step::Pca(_) | Step::Ica(_)));
+    match first_projection {
+        Some(position) => steps.insert(position, Step::Standard(Standard::default())),
+        None => steps.extend(fallback),
+    }
+    steps
+}

@@ -2,7 +2,7 @@
 
 use learn_core::{Categories, Error, Fit, Training};
 use ndarray::array;
-use reduce::{Step, Variance};
+use reduce::{Step, Variance, with_scaling};
 use serde_json::json;
 
 fn training(labels: [&str; 6]) -> Training {
@@ -46,5 +46,33 @@ fn a_variance_threshold_is_refused_early_only_if_nothing_can_pass_it() {
     }
     for threshold in [-1.0, 1e9] {
         assert_eq!(Variance { threshold }.check(), Ok(()));
+    }
+}
+
+#[test]
+fn a_step_uses_labels_exactly_if_other_labels_change_its_fit() {
+    let relabelled = training(["a", "b", "a", "b", "a", "b"]);
+    for step in Step::all() {
+        let changes = step.fit(&training(LABELS)).unwrap() != step.fit(&relabelled).unwrap();
+        assert_eq!(step.uses_labels(), changes, "{}", step.kind());
+    }
+}
+
+#[test]
+fn scaling_is_added_only_where_there_is_none() {
+    let step = |kind: &str| serde_json::from_value::<Step>(json!({ "kind": kind })).unwrap();
+    let steps = |kinds: &str| kinds.split_whitespace().map(step).collect::<Vec<_>>();
+    let cases = [
+        ("", None, ""),
+        ("signed-log anova", Some("min-max"), "signed-log anova min-max"),
+        ("anova pca ica", Some("min-max"), "anova standard pca ica"),
+        ("ica", None, "standard ica"),
+        ("pca robust", Some("min-max"), "pca robust"),
+        ("unscaled pca", Some("standard"), "unscaled pca"),
+        ("standard", Some("min-max"), "standard"),
+        ("min-max", Some("standard"), "min-max"),
+    ];
+    for (given, fallback, expected) in cases {
+        assert_eq!(with_scaling(steps(given), fallback.map(step)), steps(expected), "{given}");
     }
 }
