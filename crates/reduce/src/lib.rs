@@ -30,7 +30,7 @@ use learn_core::{Error, Fit, Training, Transform};
 pub use log::{LogScales, SignedLog};
 use ndarray::{Array2, ArrayView2};
 pub use pca::{Components, Pca};
-pub use per_subject::{LEAST_ROWS_PER_SUBJECT, normalise_per_subject};
+pub use per_subject::*;
 pub use scale::{MinMax, Robust, Scaling, Standard, Unscaled};
 pub use select::{Anova, Columns, Mrmr, MutualInformation, Selection, Variance};
 use serde::{Deserialize, Serialize};
