@@ -3,6 +3,9 @@
 //!
 //! They do not scale their input. The `reduce` crate does that.
 //!
+//! [`learn_core`] and [`ndarray`] are re-exported, as are the traits and types that fitting needs,
+//! so this crate can be your only dependency.
+//!
 //! ```
 //! use classify::Knn;
 //! use learn_core::{Categories, Fit, Predict, Training};
@@ -29,11 +32,13 @@ mod tree;
 
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
-use learn_core::{ClassWeights, Error, Fit, Predict, Training};
+pub use learn_core;
+pub use learn_core::{Categories, ClassWeights, Error, FeatureTable, Fit, Predict, Training};
 pub use linear::LinearModel;
 pub use linfa_tree::LinfaTree;
 pub use logistic::Logistic;
 pub use mlp::{Mlp, MlpModel};
+pub use ndarray;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 pub use simple_logistic::SimpleLogistic;

@@ -1,8 +1,7 @@
 //! Settings are refused before there are any rows, and in the same way as by fitting.
 
-use classify::Classifier;
-use learn_core::{Categories, ClassWeights, Error, Fit, Training};
-use ndarray::array;
+use classify::ndarray::array;
+use classify::{Categories, ClassWeights, Classifier, Error, Fit, Training};
 use serde_json::{Value, json};
 
 fn training() -> Training {

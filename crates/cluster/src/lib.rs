@@ -2,6 +2,9 @@
 //!
 //! Distances are Euclidean, so scale the columns first.
 //!
+//! [`learn_core`] and [`ndarray`] are re-exported, as are the traits and types that fitting needs,
+//! so this crate can be your only dependency.
+//!
 //! ```
 //! use cluster::{Clustering, Method};
 //! use ndarray::array;
@@ -27,7 +30,10 @@ pub use clustering::{Clustering, Method, Trial};
 pub use exploration::{Exploration, Outlier, Projection};
 pub use hierarchy::{Dendrogram, Linkage, Merge};
 pub use kmeans::{Centroids, KMeans};
-use learn_core::{Error, matrix};
+pub use learn_core;
+use learn_core::matrix;
+pub use learn_core::{Categories, Error, FeatureTable, Fit, Training};
+pub use ndarray;
 use ndarray::{Array2, ArrayView2};
 pub use outliers::outlier_scores;
 pub use quality::{adjusted_rand_index, silhouettes};

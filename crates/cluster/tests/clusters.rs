@@ -1,11 +1,10 @@
 //! Clustering against SciPy and scikit-learn.
 
+use cluster::ndarray::Array2;
 use cluster::{
-    Clustering, Dendrogram, KMeans, Linkage, Method, adjusted_rand_index, outlier_scores,
-    silhouettes,
+    Clustering, Dendrogram, Fit, KMeans, Linkage, Method, Training, adjusted_rand_index,
+    outlier_scores, silhouettes,
 };
-use learn_core::{Fit, Training};
-use ndarray::Array2;
 use tests::Pinned;
 
 #[test]

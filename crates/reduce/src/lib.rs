@@ -1,6 +1,9 @@
 //! Steps that change a table's columns before a classifier sees them: scaling, PCA, ICA and
 //! selection. Each is fitted on training rows, and then applied to any.
 //!
+//! [`learn_core`] and [`ndarray`] are re-exported, as are the traits and types that fitting needs,
+//! so this crate can be your only dependency.
+//!
 //! ```
 //! use learn_core::{Fit, Training, Transform};
 //! use ndarray::array;
@@ -26,8 +29,10 @@ mod scale;
 mod select;
 
 pub use ica::{Ica, Unmixing};
-use learn_core::{Error, Fit, Training, Transform};
+pub use learn_core;
+pub use learn_core::{Categories, Error, FeatureTable, Fit, Training, Transform};
 pub use log::{LogScales, SignedLog};
+pub use ndarray;
 use ndarray::{Array2, ArrayView2};
 pub use pca::{Components, Pca};
 pub use per_subject::*;

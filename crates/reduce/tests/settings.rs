@@ -1,8 +1,7 @@
 //! What can be told from a step's settings, before there are any rows.
 
-use learn_core::{Categories, Error, Fit, Training};
-use ndarray::array;
-use reduce::{Step, Variance, with_scaling};
+use reduce::ndarray::array;
+use reduce::{Categories, Error, Fit, Step, Training, Variance, with_scaling};
 use serde_json::json;
 
 fn training(labels: [&str; 6]) -> Training {
