@@ -20,6 +20,13 @@ pub struct KMeans {
     pub runs: usize,
 }
 
+impl Default for KMeans {
+    /// Eight clusters, as in scikit-learn, from ten starts.
+    fn default() -> Self {
+        Self::new(8)
+    }
+}
+
 impl KMeans {
     /// `k` clusters from ten starts.
     pub fn new(k: usize) -> Self {
