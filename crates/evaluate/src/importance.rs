@@ -24,6 +24,7 @@ pub struct Importance {
 }
 
 /// One fold's part of the measurement: the true and predicted classes of some test rows.
+#[derive(Debug)]
 pub struct Measured {
     truth: Vec<usize>,
     predicted: Vec<usize>,
@@ -32,12 +33,14 @@ pub struct Measured {
 }
 
 /// Columns that are scrambled together.
+#[derive(Debug)]
 struct Group {
     name: String,
     columns: Vec<usize>,
 }
 
 /// Measures permutation importance, fold by fold.
+#[derive(Debug)]
 pub struct Permuter<'a> {
     table: &'a FeatureTable,
     groups: Vec<Group>,
