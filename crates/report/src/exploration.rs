@@ -60,7 +60,7 @@ fn scatter_plot(projection: &Projection, names: &[String], codes: &[usize]) -> C
 }
 
 /// The top of the tree. A leaf that stands for several rows shows their number.
-pub fn dendrogram(tree: &Dendrogram, ids: &[String]) -> Chart {
+fn dendrogram(tree: &Dendrogram, ids: &[String]) -> Chart {
     // The rows are the first nodes, and merge i makes node `rows + i`.
     let merges = tree.merges();
     let rows = merges.len() + 1;

@@ -55,7 +55,7 @@ impl Axis {
     }
 
     /// Whole numbers from `first` to `last`.
-    pub fn counting(label: impl Into<String>, first: usize, last: usize) -> Self {
+    pub(crate) fn counting(label: impl Into<String>, first: usize, last: usize) -> Self {
         let step = (last.saturating_sub(first) + 1).div_ceil(MAX_COUNTING_TICKS);
         let ticks = (first..=last).step_by(step).map(|n| (n as f64, n.to_string())).collect();
         Self {
