@@ -3,6 +3,9 @@ use crate::{Error, Reader, Source};
 
 /// The longest frame, in samples.
 const MAX_LENGTH: usize = 1 << 22;
+/// Added before rounding down: a product that is whole on paper can land just under it in
+/// floating point.
+const ROUNDING_SLACK: f64 = 1e-9;
 
 /// How a signal is cut into frames. Only whole frames are taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,10 +29,10 @@ impl Framing {
     pub fn from_seconds(seconds: f64, overlap: f64, rate: f64) -> Result<Self, Error> {
         require_positive_rate(rate)?;
         Error::require((0.0..1.0).contains(&overlap), "overlap", overlap, "from 0 to below 1")?;
-        // A product that is whole on paper can land just under it in floating point.
-        let floor = |value: f64| (value + 1e-9) as usize;
+        let floor = |value: f64| (value + ROUNDING_SLACK) as usize;
         let length = floor(seconds * rate);
-        Self::new(length, floor(length as f64 * (1.0 - overlap)).max(1))
+        let hop = floor(length as f64 * (1.0 - overlap)).max(1);
+        Self::new(length, hop)
     }
 
     /// Samples in a frame.
@@ -54,7 +57,9 @@ pub struct FrameReader<'a> {
     framing: Framing,
     input: Box<dyn Reader + 'a>,
     buffer: Vec<f64>,
+    /// Where the next frame starts in `buffer`.
     start: usize,
+    /// Whether any frame has been returned.
     started: bool,
 }
 
@@ -71,8 +76,9 @@ impl FrameReader<'_> {
             }
         }
         self.started = true;
+        let frame = &self.buffer[self.start..][..length];
         self.start += hop;
-        Ok(Some(&self.buffer[self.start - hop..][..length]))
+        Ok(Some(frame))
     }
 }
 

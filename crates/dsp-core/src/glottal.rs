@@ -2,8 +2,8 @@ use crate::{Error, Window, dot, linear_predictor, mean};
 
 /// The order of the model of the glottal pulse's own spectrum.
 const GLOTTAL_ORDER: usize = 4;
-/// The integrator that undoes the lips' radiation forgets at this frequency, in Hz.
-const LEAK: f64 = 25.0;
+/// The cut-off of the leaky integrator that undoes lip radiation.
+const LEAK_HZ: f64 = 25.0;
 
 /// Estimates the airflow through the glottis by iterative adaptive inverse filtering (Alku 1992).
 ///
@@ -13,6 +13,7 @@ const LEAK: f64 = 25.0;
 pub struct InverseFilter {
     window: Vec<f64>,
     tract_order: usize,
+    /// The leaky integrator's feedback coefficient.
     retention: f64,
 }
 
@@ -20,13 +21,9 @@ impl InverseFilter {
     /// Plans for frames of `length` samples, with two poles for each kHz of bandwidth and two more.
     pub fn new(length: usize, rate: f64) -> Result<Self, Error> {
         let tract_order = 2 * (rate / 2000.0).round() as usize + 2;
-        Error::require(
-            length > 2 * tract_order,
-            "the frame length",
-            length,
-            format_args!("above {}", 2 * tract_order),
-        )?;
-        let retention = (-std::f64::consts::TAU * LEAK / rate).exp();
+        let allowed = format_args!("above {}", 2 * tract_order);
+        Error::require(length > 2 * tract_order, "the frame length", length, allowed)?;
+        let retention = (-std::f64::consts::TAU * LEAK_HZ / rate).exp();
         Ok(Self { window: Window::Hann.symmetric(length), tract_order, retention })
     }
 
@@ -35,19 +32,25 @@ impl InverseFilter {
     pub fn flow(&self, frame: &[f64]) -> Vec<f64> {
         let centre = mean(frame);
         let speech: Vec<f64> = frame.iter().map(|x| x - centre).collect();
-        let without =
-            |model_of: &[f64], order: usize| cancel(&speech, &self.model(model_of, order));
-        let rough = self.integrate(without(&without(&speech, 1), self.tract_order));
-        let tract_alone = self.integrate(without(&rough, GLOTTAL_ORDER));
-        self.integrate(without(&tract_alone, self.tract_order))
+
+        let spectral_tilt = self.fit_predictor(&speech, 1);
+        let without_tilt = residual(&speech, &spectral_tilt);
+        let rough_tract = self.fit_predictor(&without_tilt, self.tract_order);
+        let rough_flow = self.integrate(residual(&speech, &rough_tract));
+
+        let glottis = self.fit_predictor(&rough_flow, GLOTTAL_ORDER);
+        let without_glottis = self.integrate(residual(&speech, &glottis));
+        let tract = self.fit_predictor(&without_glottis, self.tract_order);
+        self.integrate(residual(&speech, &tract))
     }
 
-    fn model(&self, signal: &[f64], order: usize) -> Vec<f64> {
+    /// Linear prediction coefficients, by the autocorrelation method.
+    fn fit_predictor(&self, signal: &[f64], order: usize) -> Vec<f64> {
         let windowed: Vec<f64> = signal.iter().zip(&self.window).map(|(x, w)| x * w).collect();
-        let lags: Vec<f64> = (0..=order)
+        let autocorrelation: Vec<f64> = (0..=order)
             .map(|lag| dot(&windowed, windowed.get(lag..).unwrap_or_default()))
             .collect();
-        linear_predictor(&lags)
+        linear_predictor(&autocorrelation)
     }
 
     fn integrate(&self, mut signal: Vec<f64>) -> Vec<f64> {
@@ -58,14 +61,17 @@ impl InverseFilter {
     }
 }
 
-/// What `predictor` fails to predict.
-fn cancel(signal: &[f64], predictor: &[f64]) -> Vec<f64> {
-    let (mut rest, start) = (signal.to_vec(), predictor.len().min(signal.len()));
-    rest[..start].fill(0.0);
+/// The prediction error. It is 0 for the first samples, which have too little history.
+fn residual(signal: &[f64], predictor: &[f64]) -> Vec<f64> {
+    let start = predictor.len().min(signal.len());
+    let mut errors = signal.to_vec();
+    errors[..start].fill(0.0);
     for (weight, lag) in predictor.iter().zip(1..=start) {
-        rest[start..].iter_mut().zip(&signal[start - lag..]).for_each(|(y, x)| *y -= weight * x);
+        for (error, earlier) in errors[start..].iter_mut().zip(&signal[start - lag..]) {
+            *error -= weight * earlier;
+        }
     }
-    rest
+    errors
 }
 
 #[cfg(test)]
@@ -112,8 +118,8 @@ mod tests {
         ];
         for (rate, pitch) in [(8000.0, 100.0), (16_000.0, 125.0), (16_000.0, 200.0)] {
             for formants in vowels {
-                let ((flow, speech), length) =
-                    (vowel(pitch, formants, rate), (0.032 * rate) as usize);
+                let (flow, speech) = vowel(pitch, formants, rate);
+                let length = (0.032 * rate) as usize;
                 let [flow, speech] = [&flow, &speech].map(|x| &x[3000..][..length]);
                 let found = InverseFilter::new(length, rate).unwrap().flow(speech);
                 let [ours, untreated] = [&found[..], speech]

@@ -25,33 +25,41 @@ fn from_slaney(mel: f64) -> f64 {
 /// and Whisper make them.
 #[derive(Debug, Clone)]
 pub struct MelBank {
-    /// Each filter's first bin, and its weights from there.
-    filters: Vec<(usize, Vec<f32>)>,
+    filters: Vec<MelFilter>,
+}
+
+#[derive(Debug, Clone)]
+struct MelFilter {
+    first_bin: usize,
+    /// One for each bin from `first_bin` up.
+    weights: Vec<f32>,
+}
+
+impl MelFilter {
+    /// A triangle with corners at the given frequencies, for bins that are `bin_hz` apart.
+    fn new([low, peak, high]: [f64; 3], bin_hz: f64) -> Self {
+        let weight = |bin: usize| {
+            let hertz = bin as f64 * bin_hz;
+            let rising = (hertz - low) / (peak - low);
+            let falling = (high - hertz) / (high - peak);
+            let height = rising.min(falling).max(0.0);
+            (2.0 * height / (high - low)) as f32
+        };
+        let first_bin = (low / bin_hz) as usize;
+        let last_bin = (high / bin_hz) as usize;
+        Self { first_bin, weights: (first_bin..=last_bin).map(weight).collect() }
+    }
 }
 
 impl MelBank {
     /// Plans `bands` filters for spectra of length `nfft`.
     pub fn new(bands: usize, nfft: usize, rate: f64) -> Result<Self, Error> {
-        Error::require(
-            (1..=nfft / 2).contains(&bands),
-            "the number of mel bands",
-            bands,
-            format_args!("from 1 to {}", nfft / 2),
-        )?;
-        let edge =
-            |index: usize| from_slaney(to_slaney(rate / 2.0) * index as f64 / (bands + 1) as f64);
-        let filter = |band: usize| {
-            let ([low, middle, high], step) =
-                ([band, band + 1, band + 2].map(edge), rate / nfft as f64);
-            let height = |hertz: f64| {
-                f64::min((hertz - low) / (middle - low), (high - hertz) / (high - middle)).max(0.0)
-            };
-            let bins = (low / step) as usize..=(high / step) as usize;
-            (
-                *bins.start(),
-                bins.map(|bin| (2.0 * height(bin as f64 * step) / (high - low)) as f32).collect(),
-            )
-        };
+        let allowed = format_args!("from 1 to {}", nfft / 2);
+        Error::require((1..=nfft / 2).contains(&bands), "the number of mel bands", bands, allowed)?;
+        let bin_hz = rate / nfft as f64;
+        let top_mel = to_slaney(rate / 2.0);
+        let corner = |index: usize| from_slaney(top_mel * index as f64 / (bands + 1) as f64);
+        let filter = |band: usize| MelFilter::new([band, band + 1, band + 2].map(corner), bin_hz);
         Ok(Self { filters: (0..bands).map(filter).collect() })
     }
 
@@ -59,6 +67,6 @@ impl MelBank {
     pub fn apply<'a>(&'a self, power: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
         self.filters
             .iter()
-            .map(|(first, weights)| dot(power.get(*first..).unwrap_or_default(), weights))
+            .map(|filter| dot(power.get(filter.first_bin..).unwrap_or_default(), &filter.weights))
     }
 }

@@ -2,13 +2,17 @@
 
 use crate::Float;
 
+/// A prediction error below this share of the signal's power counts as none.
+const NEGLIGIBLE_ERROR: f64 = 1e-14;
+
 /// Σ a(n) b(n) over their common length, in a form that the compiler vectorises.
 #[inline]
 pub fn dot<T: Float>(a: &[T], b: &[T]) -> T {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let (a_chunks, a_rest) = a[..length].as_chunks::<8>();
+    let (b_chunks, b_rest) = b[..length].as_chunks::<8>();
     let mut sums = [T::default(); 8];
-    for (a, b) in a.iter().zip(b) {
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
     }
     let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
@@ -21,16 +25,18 @@ pub fn dot<T: Float>(a: &[T], b: &[T]) -> T {
 /// Once a lower order predicts perfectly, the remaining coefficients are zero.
 pub fn linear_predictor(autocorrelation: &[f64]) -> Vec<f64> {
     let Some((&power, lags)) = autocorrelation.split_first() else { return Vec::new() };
-    let (mut coefficients, mut error) = (Vec::<f64>::with_capacity(lags.len()), power);
-    while coefficients.len() < lags.len() && error > 1e-14 * power {
+    let mut coefficients = Vec::<f64>::with_capacity(lags.len());
+    let mut error = power;
+    while coefficients.len() < lags.len() && error > NEGLIGIBLE_ERROR * power {
         let order = coefficients.len();
         let predicted: f64 =
             coefficients.iter().zip(lags[..order].iter().rev()).map(|(a, r)| a * r).sum();
         let reflection = (lags[order] - predicted) / error;
         for i in 0..order.div_ceil(2) {
-            let (near, far) = (coefficients[i], coefficients[order - 1 - i]);
-            (coefficients[i], coefficients[order - 1 - i]) =
-                (near - reflection * far, far - reflection * near);
+            let near = coefficients[i];
+            let far = coefficients[order - 1 - i];
+            coefficients[i] = near - reflection * far;
+            coefficients[order - 1 - i] = far - reflection * near;
         }
         coefficients.push(reflection);
         error *= 1.0 - reflection * reflection;

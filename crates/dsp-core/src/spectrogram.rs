@@ -21,19 +21,23 @@ impl Spectrogram {
         Ok(Self { window, hop: framing.hop(), fft: RealFftPlanner::new().plan_fft_forward(nfft) })
     }
 
-    /// Shows `visit` the power in bins 0 to `nfft`/2 of each whole frame of `samples`.
+    /// Calls `visit` with the power in bins 0 to `nfft`/2 of each whole frame of `samples`.
     pub fn for_each(&self, samples: &[f32], mut visit: impl FnMut(&[f32])) {
-        let (mut input, mut spectrum) = (self.fft.make_input_vec(), self.fft.make_output_vec());
-        let (mut work, mut power) = (self.fft.make_scratch_vec(), vec![0.0; spectrum.len()]);
+        let mut input = self.fft.make_input_vec();
+        let mut spectrum = self.fft.make_output_vec();
+        let mut work = self.fft.make_scratch_vec();
+        let mut power = vec![0.0; spectrum.len()];
         for frame in samples.windows(self.window.len()).step_by(self.hop) {
-            input
-                .iter_mut()
-                .zip(frame.iter().zip(&self.window))
-                .for_each(|(out, (x, w))| *out = x * w);
+            for (windowed, (sample, weight)) in input.iter_mut().zip(frame.iter().zip(&self.window))
+            {
+                *windowed = sample * weight;
+            }
             input[frame.len()..].fill(0.0);
             // The buffers were made by this plan, so the transform cannot fail.
             _ = self.fft.process_with_scratch(&mut input, &mut spectrum, &mut work);
-            power.iter_mut().zip(&spectrum).for_each(|(power, x)| *power = x.norm_sqr());
+            for (power, bin) in power.iter_mut().zip(&spectrum) {
+                *power = bin.norm_sqr();
+            }
             visit(&power);
         }
     }

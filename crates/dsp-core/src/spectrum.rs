@@ -51,10 +51,10 @@ impl<T: Float> Spectrum<T> {
         Self { window: Vec::new(), window_energy: 0.0, fft }.with_window(window)
     }
 
-    /// The same FFT behind another window.
+    /// A plan that shares this one's FFT, with another window.
     pub(crate) fn with_window(&self, window: Vec<f64>) -> Result<Self, Error> {
-        let (nfft, allowed) =
-            (self.fft.len(), format_args!("at least the frame length, {}", window.len()));
+        let nfft = self.fft.len();
+        let allowed = format_args!("at least the frame length, {}", window.len());
         Error::require(nfft >= window.len(), "nfft", nfft, allowed)?;
         Ok(Self { window_energy: crate::dot(&window, &window), window, fft: self.fft.clone() })
     }

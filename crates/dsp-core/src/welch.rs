@@ -29,25 +29,24 @@ impl Welch {
         self.rate / self.framing.length() as f64
     }
 
-    /// The density in each bin. `visit` is shown each segment's own periodogram on the way.
+    /// The density in each bin. `visit` is called with each segment's periodogram.
     pub fn density(
         &self,
         signal: &dyn Source,
         visit: &mut dyn FnMut(&[f64]),
     ) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.rate)?;
-        let (mut sums, mut count) = (vec![0.0; self.bins()], 0.0);
-        let (mut bins, mut scratch) =
-            (vec![Complex::default(); self.bins()], SpectrumScratch::default());
-        let mut periodogram = sums.clone();
+        let mut sums = vec![0.0; self.bins()];
+        let mut count = 0.0;
+        let mut bins = vec![Complex::default(); self.bins()];
+        let mut scratch = SpectrumScratch::default();
+        let mut periodogram = vec![0.0; self.bins()];
         let mut add = |plan: &Spectrum<f64>, segment: &[f64]| {
             plan.transform(segment, &mut bins, &mut scratch)?;
-            let scale = 2.0 / (self.rate * plan.window_energy());
-            periodogram.iter_mut().zip(&bins).for_each(|(power, x)| *power = scale * x.norm_sqr());
-            // 0 Hz and the Nyquist rate have no mirror image to fold in.
-            periodogram[0] /= 2.0;
-            periodogram[bins.len() - 1] /= (2 - self.framing.length() % 2) as f64;
-            sums.iter_mut().zip(&periodogram).for_each(|(sum, power)| *sum += power);
+            self.write_periodogram(&bins, plan.window_energy(), &mut periodogram);
+            for (sum, power) in sums.iter_mut().zip(&periodogram) {
+                *sum += power;
+            }
             count += 1.0;
             visit(&periodogram);
             Ok::<_, Error>(())
@@ -59,11 +58,27 @@ impl Welch {
                 Ok(None) => break,
                 Err(Error::TooShort { samples: length @ 2.., .. }) => {
                     let plan = self.spectrum.with_window(self.window.periodic(length))?;
-                    break add(&plan, Signal::collect(signal)?.samples())?;
+                    let whole = Signal::collect(signal)?;
+                    add(&plan, whole.samples())?;
+                    break;
                 }
                 Err(error) => return Err(error),
             }
         }
         Ok(sums.into_iter().map(|sum| sum / count).collect())
+    }
+
+    /// Turns one segment's spectrum into a one-sided density.
+    fn write_periodogram(&self, spectrum: &[Complex<f64>], window_energy: f64, out: &mut [f64]) {
+        let scale = 2.0 / (self.rate * window_energy);
+        for (power, bin) in out.iter_mut().zip(spectrum) {
+            *power = scale * bin.norm_sqr();
+        }
+        // 0 Hz and the Nyquist rate have no mirror image to fold in.
+        out[0] /= 2.0;
+        let has_nyquist_bin = self.framing.length().is_multiple_of(2);
+        if has_nyquist_bin {
+            out[spectrum.len() - 1] /= 2.0;
+        }
     }
 }

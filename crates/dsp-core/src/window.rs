@@ -28,7 +28,8 @@ impl Window {
     }
 
     fn sampled(self, length: usize, period: usize) -> Vec<f64> {
-        let (a, b, c) = match self {
+        // The coefficients of a0 − a1 cos θ + a2 cos 2θ.
+        let (a0, a1, a2) = match self {
             _ if length == 1 => (1.0, 0.0, 0.0),
             Self::Hamming => (0.54, 0.46, 0.0),
             Self::Hann => (0.5, 0.5, 0.0),
@@ -36,18 +37,22 @@ impl Window {
             Self::Rectangular => (1.0, 0.0, 0.0),
         };
         let angles = (0..length).map(|n| TAU * n as f64 / period.max(1) as f64);
-        angles.map(|angle| a - b * angle.cos() + c * (2.0 * angle).cos()).collect()
+        angles.map(|angle| a0 - a1 * angle.cos() + a2 * (2.0 * angle).cos()).collect()
     }
 }
 
-/// The mean of a frame, or 0 if it is empty. It is exact for a constant frame, which then centres to zeros.
+/// The mean of a frame, or 0 if it is empty.
+///
+/// It is exact for a constant frame, so subtracting it leaves exact zeros.
 pub fn mean(frame: &[f64]) -> f64 {
     let first = frame.first().copied().unwrap_or(0.0);
     // Eight running sums let the compiler use vector adds.
     let (chunks, rest) = frame.as_chunks::<8>();
     let mut sums = [0.0; 8];
     for chunk in chunks {
-        sums.iter_mut().zip(chunk).for_each(|(sum, sample)| *sum += sample - first);
+        for (sum, sample) in sums.iter_mut().zip(chunk) {
+            *sum += sample - first;
+        }
     }
     let total = sums.iter().sum::<f64>() + rest.iter().map(|sample| sample - first).sum::<f64>();
     first + total / frame.len().max(1) as f64

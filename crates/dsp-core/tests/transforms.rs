@@ -7,7 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use tests::{Pinned, assert_close};
 
 fn names() -> impl Iterator<Item = String> {
-    let (db, sym) = ((1..=20).map(|n| format!("db{n}")), (2..=20).map(|n| format!("sym{n}")));
+    let db = (1..=20).map(|n| format!("db{n}"));
+    let sym = (2..=20).map(|n| format!("sym{n}"));
     ["haar".into()].into_iter().chain(db).chain(sym)
 }
 
@@ -18,22 +19,17 @@ fn noise(length: usize, rng: &mut ChaCha8Rng) -> Vec<f64> {
 #[test]
 fn wavelets_match_pywavelets() {
     let pinned = Pinned::parse(include_str!("pinned/values.json"));
-    let (x, wavelet) = (pinned.numbers("x"), |name: &str| name.parse::<Wavelet>().unwrap());
+    let x = pinned.numbers("x");
+    let wavelet = |name: &str| name.parse::<Wavelet>().unwrap();
     for name in names() {
         let detail = wavelet(&name).decompose(&x, 1, Symmetric).unwrap().remove(1);
         pinned.check(&name, [detail[0], detail[9], detail[detail.len() - 1]], 1e-9);
     }
     for (mode, ends) in [("symmetric", Symmetric), ("periodization", Periodization)] {
-        pinned.check(
-            &format!("levels {mode}"),
-            wavelet("db3").decompose(&x, 3, ends).unwrap().concat(),
-            1e-10,
-        );
-        pinned.check(
-            &format!("packets {mode}"),
-            wavelet("sym4").packets(&x, 3, ends).unwrap().concat(),
-            1e-10,
-        );
+        let levels = wavelet("db3").decompose(&x, 3, ends).unwrap();
+        pinned.check(&format!("levels {mode}"), levels.concat(), 1e-10);
+        let packets = wavelet("sym4").packets(&x, 3, ends).unwrap();
+        pinned.check(&format!("packets {mode}"), packets.concat(), 1e-10);
     }
     assert!(["db0", "db21", "sym1", "coif2"].iter().all(|name| name.parse::<Wavelet>().is_err()));
 }
@@ -46,17 +42,14 @@ fn every_wavelet_reconstructs_any_length_and_preserves_energy() {
         for (ends, most) in
             [(Symmetric, 9), (Symmetric, 300), (Periodization, 9), (Periodization, 300)]
         {
-            let (x, levels) = (noise(rng.gen_range(1..most), &mut rng), rng.gen_range(1..5));
-            let rebuilt =
-                wavelet.reconstruct(&wavelet.decompose(&x, levels, ends).unwrap(), ends).unwrap();
+            let x = noise(rng.gen_range(1..most), &mut rng);
+            let levels = rng.gen_range(1..5);
+            let bands = wavelet.decompose(&x, levels, ends).unwrap();
+            let rebuilt = wavelet.reconstruct(&bands, ends).unwrap();
             assert_close(&name, rebuilt[..x.len()].to_vec(), x.clone(), 1e-9);
             let packets = wavelet.packets(&x, levels, ends).unwrap();
-            assert_close(
-                &name,
-                wavelet.reconstruct_packets(&packets, x.len(), ends).unwrap(),
-                x,
-                1e-9,
-            );
+            let rebuilt = wavelet.reconstruct_packets(&packets, x.len(), ends).unwrap();
+            assert_close(&name, rebuilt, x, 1e-9);
         }
         let x = noise(128, &mut rng);
         for bands in
@@ -72,18 +65,16 @@ fn every_wavelet_reconstructs_any_length_and_preserves_energy() {
 fn a_periodogram_holds_the_signals_variance() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..20 {
-        let (length, rate) = (rng.gen_range(2..200), rng.gen_range(1.0..1e4));
-        let (x, segment) = (noise(length, &mut rng), length + rng.gen_range(0..3));
+        let length = rng.gen_range(2..200);
+        let rate = rng.gen_range(1.0..1e4);
+        let x = noise(length, &mut rng);
+        let segment = length + rng.gen_range(0..3);
         let mean = x.iter().sum::<f64>() / length as f64;
         let variance = dot(&x, &x) / length as f64 - mean * mean;
         let welch =
             Welch::new(Framing::new(segment, 1).unwrap(), Window::Rectangular, rate).unwrap();
         let density = welch.density(&Signal::new(x, rate).unwrap(), &mut |_| {}).unwrap();
-        assert_close(
-            "power",
-            [density.iter().sum::<f64>() * welch.resolution()],
-            [variance],
-            1e-12,
-        );
+        let power = density.iter().sum::<f64>() * welch.resolution();
+        assert_close("power", [power], [variance], 1e-12);
     }
 }

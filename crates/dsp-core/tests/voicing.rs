@@ -24,7 +24,8 @@ fn spans(voicing: Voicing, samples: &[f64]) -> Result<Vec<std::ops::Range<f64>>,
 
 fn finds_the_vowel(voicing: Voicing, samples: &[f64]) -> bool {
     let near = |a: f64, b: f64| (a - b).abs() < 0.035;
-    matches!(&spans(voicing, samples).unwrap()[..], [s] if near(s.start, 1.0) && near(s.end, 2.0))
+    let found = spans(voicing, samples).unwrap();
+    matches!(&found[..], [span] if near(span.start, 1.0) && near(span.end, 2.0))
 }
 
 #[test]
@@ -34,7 +35,7 @@ fn silence_and_a_loud_hiss_are_not_voiced() {
 }
 
 #[test]
-fn disturbances_that_defeat_fixed_thresholds_are_seen_through() {
+fn robust_voicing_survives_clicks_hum_and_noise() {
     let click = utterance(|t, _| if (0.5..0.501).contains(&t) { 500.0 } else { 0.0 });
     let hum = utterance(|t, _| 0.2 * (TAU * 50.0 * t).sin());
     let noise = utterance(|_, noise| 0.6 * noise);

@@ -7,34 +7,46 @@ pub(super) const SWITCH_COST: f32 = 0.14;
 /// The cost of a jump of one octave.
 const JUMP_COST: f32 = 0.35;
 
-fn cost(from: &Candidate, to: &Candidate) -> f32 {
-    match from.pitch.is_some() == to.pitch.is_some() {
-        true => JUMP_COST * (from.octave - to.octave).abs(),
-        false => SWITCH_COST,
+fn transition_cost(from: &Candidate, to: &Candidate) -> f32 {
+    if from.pitch.is_some() == to.pitch.is_some() {
+        JUMP_COST * (from.octave - to.octave).abs()
+    } else {
+        SWITCH_COST
     }
 }
 
-/// The best of `from` to continue to `to`, and the score that it brings.
-fn best_before(from: &[Candidate], to: &Candidate) -> (usize, f32) {
-    let scores = from.iter().map(|from| from.score - cost(from, to)).enumerate();
-    scores.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+/// The index of the best predecessor of `to`, and its score after the cost of the transition.
+fn best_predecessor(previous: &[Candidate], to: &Candidate) -> (usize, f32) {
+    let scores = previous.iter().map(|from| from.score - transition_cost(from, to));
+    scores.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b)).unwrap_or_default()
 }
 
-/// Each frame needs at least one candidate.
+/// Each frame's pitch on the best path. Each frame needs at least one candidate.
 pub(super) fn best(mut frames: Vec<Vec<Candidate>>) -> Vec<Option<Pitch>> {
+    // Going forwards, each score becomes that of the best path that ends at the candidate.
     for index in 1..frames.len() {
-        let (done, rest) = frames.split_at_mut(index);
-        rest[0].iter_mut().for_each(|to| to.score += best_before(&done[index - 1], to).1);
+        let (earlier, later) = frames.split_at_mut(index);
+        let previous = &earlier[index - 1];
+        let current = &mut later[0];
+        for candidate in current.iter_mut() {
+            let (_, path_score) = best_predecessor(previous, candidate);
+            candidate.score += path_score;
+        }
         // Only differences matter, and small totals keep their precision.
-        let base = rest[0][0].score;
-        rest[0].iter_mut().for_each(|candidate| candidate.score -= base);
+        let base = current[0].score;
+        for candidate in current {
+            candidate.score -= base;
+        }
     }
-    let mut next = Candidate { pitch: None, octave: 0.0, score: 0.0 };
-    let step_back = |frame: &Vec<Candidate>| {
-        next = frame[best_before(frame, &next).0];
-        next.pitch
-    };
-    let mut path: Vec<_> = frames.iter().rev().map(step_back).collect();
+
+    // The path is traced back from an unvoiced frame past the end.
+    let mut path = Vec::with_capacity(frames.len());
+    let mut chosen = Candidate::unvoiced(0.0);
+    for candidates in frames.iter().rev() {
+        let (index, _) = best_predecessor(candidates, &chosen);
+        chosen = candidates[index];
+        path.push(chosen.pitch);
+    }
     path.reverse();
     path
 }

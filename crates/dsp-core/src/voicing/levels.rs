@@ -14,7 +14,9 @@ const STEP_DB: f64 = 0.1;
 /// What one pass found. Levels are in decibels.
 pub(super) struct Levels {
     pub(super) loudest: f64,
+    /// The loudest frame that is not a brief burst.
     pub(super) loudest_sustained: f64,
+    /// The level of the background noise, if it is steady.
     pub(super) steady_background: Option<f64>,
     /// Frame numbers, ascending.
     pub(super) clicks: Vec<usize>,
@@ -26,9 +28,11 @@ pub(super) struct Meter {
     /// The latest frames: one to judge, and `reach` on each side.
     recent: VecDeque<Option<f64>>,
     reach: usize,
+    /// How many frames have been judged, which is the number of the next.
     judged: usize,
-    /// Counted from the first audible level, so that the signal's scale changes nothing.
+    /// How many frames have each level, in steps of [`STEP_DB`] from `origin`.
     histogram: BTreeMap<i64, usize>,
+    /// The first finite level. Counting from it makes the histogram independent of scale.
     origin: Option<f64>,
 }
 
@@ -55,27 +59,31 @@ impl Meter {
         self.levels.loudest = self.levels.loudest.max(level);
         if level.is_finite() {
             let origin = *self.origin.get_or_insert(level);
-            *self.histogram.entry(((level - origin) / STEP_DB).round() as i64).or_default() += 1;
+            let step = ((level - origin) / STEP_DB).round() as i64;
+            *self.histogram.entry(step).or_default() += 1;
         }
         self.slide(Some(level));
     }
 
     pub(super) fn finish(mut self) -> Levels {
-        (0..self.reach).for_each(|_| self.slide(None));
+        for _ in 0..self.reach {
+            self.slide(None);
+        }
         if let (Some(low), Some(high)) = (self.percentile(5), self.percentile(15)) {
             self.levels.steady_background = (high - low < STEADY_DB).then_some(high);
         }
         self.levels
     }
 
+    /// Takes in a frame's level, or `None` past the end, and judges the frame `reach` before it.
     fn slide(&mut self, level: Option<f64>) {
         self.recent.push_back(level);
         if self.recent.len() <= 2 * self.reach {
             return;
         }
         if let Some(middle) = self.recent[self.reach] {
-            let sides = [self.recent[0], level].into_iter().flatten().reduce(f64::max);
-            let rise = middle - sides.unwrap_or(middle);
+            let louder_side = [self.recent[0], level].into_iter().flatten().reduce(f64::max);
+            let rise = middle - louder_side.unwrap_or(middle);
             if rise > CLICK_DB {
                 self.levels.clicks.push(self.judged);
             } else if rise <= BRIEF_DB {
@@ -89,10 +97,12 @@ impl Meter {
     fn percentile(&self, percent: usize) -> Option<f64> {
         let rank = self.histogram.values().sum::<usize>() * percent / 100;
         let mut seen = 0;
-        let (&step, _) = self.histogram.iter().find(|&(_, count)| {
+        for (&step, count) in &self.histogram {
             seen += count;
-            seen > rank
-        })?;
-        Some(self.origin? + step as f64 * STEP_DB)
+            if seen > rank {
+                return Some(self.origin? + step as f64 * STEP_DB);
+            }
+        }
+        None
     }
 }

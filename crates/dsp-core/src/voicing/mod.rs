@@ -18,7 +18,7 @@ const ABOVE_BACKGROUND_DB: f64 = 3.0;
 /// this far under the energy threshold is harmless.
 const BACKGROUND_MARGIN_DB: f64 = 6.0;
 /// The least periodicity that counts as a pitch.
-const PITCHED: f64 = 0.45;
+const MIN_PERIODICITY: f64 = 0.45;
 
 /// Settings for telling voiced frames from the rest. The signal's scale does not matter.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Voicing {
     pub range_db: f64,
     /// A voiced frame crosses zero fewer times than this in a second.
     pub max_crossings: f64,
-    /// Whether to see through clicks, hum and steady noise. Clean speech is barely affected.
+    /// Whether to reject clicks and adapt to hum and steady noise. Clean speech is barely affected.
     pub robust: bool,
     /// Whether a voiced frame must also have a pitch.
     pub require_pitch: bool,
@@ -80,7 +80,7 @@ impl Voicing {
         };
         if self.robust {
             judge.clicks = levels.clicks;
-            judge.allow_for(levels.loudest_sustained, levels.steady_background);
+            judge.adapt_to_background(levels.loudest_sustained, levels.steady_background);
         }
         Ok(VoicedFrames { frames: framing.read(source)?, judge, index: 0 })
     }
@@ -92,10 +92,11 @@ impl Voicing {
         let mut start = 0;
         while let Some((_, voiced)) = frames.next_frame()? {
             let [from, to] = [start, start + framing.length()].map(|n| n as f64 / source.rate());
-            match spans.last_mut() {
-                Some(last) if voiced && from <= last.end => last.end = to,
-                _ if voiced => spans.push(from..to),
-                _ => {}
+            if voiced {
+                match spans.last_mut() {
+                    Some(last) if from <= last.end => last.end = to,
+                    _ => spans.push(from..to),
+                }
             }
             start += framing.hop();
         }
@@ -120,19 +121,24 @@ impl VoicedFrames<'_> {
     }
 }
 
+/// The test that each frame is put to in the second pass.
 struct Judge {
     settings: Voicing,
     rate: f64,
     window: Vec<f64>,
+    /// The current frame, with its mean removed.
     centred: Vec<f64>,
+    /// The level in decibels that a voiced frame exceeds.
     threshold: f64,
     /// Swings within this distance of zero are the background's, and are not crossings.
     dead_band: f64,
+    /// Frame numbers, ascending.
     clicks: Vec<usize>,
 }
 
 impl Judge {
-    fn allow_for(&mut self, speech: f64, background: Option<f64>) {
+    /// Sets the threshold from the speech level, and keeps it above a steady background.
+    fn adapt_to_background(&mut self, speech: f64, background: Option<f64>) {
         self.threshold = speech - self.settings.range_db;
         let troublesome = self.threshold - BACKGROUND_MARGIN_DB..speech - BACKGROUND_MARGIN_DB;
         if let Some(background) = background.filter(|level| troublesome.contains(level)) {
@@ -148,7 +154,8 @@ impl Judge {
         level(&self.centred, &self.window) > self.threshold
             && self.clicks.binary_search(&index).is_err()
             && (self.crossings() as f64) < self.settings.max_crossings * seconds
-            && (!self.settings.require_pitch || periodicity(&self.centred, self.rate) >= PITCHED)
+            && (!self.settings.require_pitch
+                || periodicity(&self.centred, self.rate) >= MIN_PERIODICITY)
     }
 
     fn crossings(&self) -> usize {

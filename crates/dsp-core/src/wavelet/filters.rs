@@ -3,6 +3,8 @@
 use crate::Complex;
 
 pub(super) const MAX_ORDER: usize = 20;
+/// A root whose imaginary part is smaller than this is real.
+const REAL_TOLERANCE: f64 = 1e-9;
 
 /// For each Symlet from order 2, which roots are taken outside the unit circle. Bit i stands for
 /// the ith root by real part. These choices give the standard tables, as PyWavelets has them.
@@ -17,13 +19,21 @@ pub(super) fn scaling_filter(order: usize, symlet: bool) -> Vec<f64> {
         // Each root y = (2 − z − 1/z)/4 gives a pair z and 1/z.
         let middle = 1.0 - 2.0 * y;
         let z = middle + (middle * middle - 1.0).sqrt();
-        let z = if (z.norm() > 1.0) == (outside >> index & 1 == 1) { z } else { z.inv() };
-        zeros.extend([z].into_iter().chain((y.im > 1e-9).then_some(z.conj())));
+        let is_outside = z.norm() > 1.0;
+        let should_be_outside = (outside >> index) & 1 == 1;
+        let zero = if is_outside == should_be_outside { z } else { z.inv() };
+        zeros.push(zero);
+        if y.im > REAL_TOLERANCE {
+            zeros.push(zero.conj());
+        }
     }
+    // Multiply out the polynomial that has these zeros.
     let mut taps = vec![Complex::from(1.0)];
     for zero in zeros {
         taps.push(Complex::default());
-        (1..taps.len()).rev().for_each(|i| taps[i] = taps[i] - zero * taps[i - 1]);
+        for i in (1..taps.len()).rev() {
+            taps[i] = taps[i] - zero * taps[i - 1];
+        }
     }
     let gain = std::f64::consts::SQRT_2 / taps.iter().map(|tap| tap.re).sum::<f64>();
     taps.iter().map(|tap| tap.re * gain).collect()
@@ -37,7 +47,7 @@ fn upper_roots(order: usize) -> Vec<Complex<f64>> {
     }
     coefficients.reverse();
     let mut roots = crate::polynomial_roots(&coefficients);
-    roots.retain(|root| root.im > -1e-9);
+    roots.retain(|root| root.im > -REAL_TOLERANCE);
     roots.sort_by(|a, b| a.re.total_cmp(&b.re));
     roots
 }

@@ -12,7 +12,8 @@ use crate::{Error, dot};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Extension {
-    /// Mirrored, with the end samples repeated. Each band is a little over half its parent's length.
+    /// Mirrored, with the end samples repeated. Each band is a little over half its parent's
+    /// length.
     Symmetric,
     /// Wrapped around. Each band is half its parent's length, and energy is preserved.
     Periodization,
@@ -40,21 +41,16 @@ impl FromStr for Wavelet {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let order = |family: &str, least: usize| {
-            name.strip_prefix(family)?
-                .parse()
-                .ok()
-                .filter(|n| (least..=filters::MAX_ORDER).contains(n))
+        let order_in = |family: &str, lowest: usize| {
+            let order: usize = name.strip_prefix(family)?.parse().ok()?;
+            (lowest..=filters::MAX_ORDER).contains(&order).then_some(order)
         };
-        let found = (name == "haar").then_some(1).or(order("db", 1)).or(order("sym", 2));
-        Error::require(found.is_some(), "wavelet", name, "haar, db1 to db20, or sym2 to sym20")?;
-        let low = filters::scaling_filter(found.unwrap_or(1), name.starts_with("sym"));
-        let high = low
-            .iter()
-            .rev()
-            .zip([1.0, -1.0].iter().cycle())
-            .map(|(tap, sign)| tap * sign)
-            .collect();
+        let order = if name == "haar" { Some(1) } else { order_in("db", 1).or(order_in("sym", 2)) };
+        Error::require(order.is_some(), "wavelet", name, "haar, db1 to db20, or sym2 to sym20")?;
+        let low = filters::scaling_filter(order.unwrap_or(1), name.starts_with("sym"));
+        // The quadrature mirror filter: reversed, with alternating signs.
+        let signs = [1.0, -1.0].iter().cycle();
+        let high = low.iter().rev().zip(signs).map(|(tap, sign)| tap * sign).collect();
         Ok(Self { filters: [low, high] })
     }
 }
@@ -84,7 +80,11 @@ impl Wavelet {
     /// Inverts [`decompose`](Self::decompose). A signal of odd length gains a sample at its end.
     pub fn reconstruct(&self, bands: &[Vec<f64>], ends: Extension) -> Result<Vec<f64>, Error> {
         Error::require(bands.len() > 1, "the number of bands", bands.len(), "at least 2")?;
-        bands[1..].iter().try_fold(bands[0].clone(), |low, high| self.merge(&low, high, ends))
+        let mut approximation = bands[0].clone();
+        for detail in &bands[1..] {
+            approximation = self.merge(&approximation, detail, ends)?;
+        }
+        Ok(approximation)
     }
 
     /// Splits every band at every level, giving 2^`levels` bands of equal width, lowest first.
@@ -97,13 +97,11 @@ impl Wavelet {
         check(signal, levels, Self::MAX_PACKET_LEVELS)?;
         let mut bands = vec![signal.to_vec()];
         for _ in 0..levels {
-            let halves = bands.iter().enumerate().flat_map(|(index, band)| {
-                // Decimation mirrors the spectrum of every second band.
-                let mut halves = self.split(band, ends);
-                halves.rotate_left(index % 2);
-                halves
-            });
-            bands = halves.collect();
+            let mut children = Vec::with_capacity(2 * bands.len());
+            for (index, band) in bands.iter().enumerate() {
+                children.extend(swap_if_mirrored(index, self.split(band, ends)));
+            }
+            bands = children;
         }
         Ok(bands)
     }
@@ -120,61 +118,78 @@ impl Wavelet {
         if let [signal] = bands {
             return Ok(signal.iter().copied().take(length).collect());
         }
-        let merge = |(index, pair): (usize, &[Vec<f64>])| {
-            self.merge(&pair[index % 2], &pair[1 - index % 2], ends)
-        };
-        let mut parents: Vec<_> =
-            bands.chunks(2).enumerate().map(merge).collect::<Result<_, _>>()?;
-        let parent_length =
-            (1..count.ilog2()).fold(length, |length, _| self.band_length(length, ends));
-        parents.iter_mut().for_each(|parent| parent.truncate(parent_length));
+        let mut parent_length = length;
+        for _ in 1..count.ilog2() {
+            parent_length = self.band_length(parent_length, ends);
+        }
+        let mut parents = Vec::with_capacity(count / 2);
+        for (index, children) in bands.chunks(2).enumerate() {
+            let [low, high] = swap_if_mirrored(index, [&children[0], &children[1]]);
+            let mut parent = self.merge(low, high, ends)?;
+            parent.truncate(parent_length);
+            parents.push(parent);
+        }
         self.reconstruct_packets(&parents, length, ends)
     }
 
+    /// The length of each filter.
+    fn taps(&self) -> usize {
+        self.filters[0].len()
+    }
+
+    /// The length of each half of a band of length `parent`.
     fn band_length(&self, parent: usize, ends: Extension) -> usize {
-        let spill = if ends == Extension::Symmetric { self.filters[0].len() - 2 } else { 0 };
+        let spill = if ends == Extension::Symmetric { self.taps() - 2 } else { 0 };
         (parent + spill).div_ceil(2)
     }
 
     /// Samples that the extension adds before the signal.
     fn lead(&self, ends: Extension) -> usize {
-        let taps = self.filters[0].len();
+        let taps = self.taps();
         if ends == Extension::Symmetric { taps - 2 } else { taps / 2 - 1 }
     }
 
+    /// One level of analysis: the low band and the high band.
     fn split(&self, signal: &[f64], ends: Extension) -> [Vec<f64>; 2] {
-        let (taps, length, lead) = (self.filters[0].len(), signal.len(), self.lead(ends) as isize);
+        let taps = self.taps();
+        let length = signal.len();
+        let lead = self.lead(ends) as isize;
         let count = self.band_length(length, ends);
-        let outside = |n: isize| match ends {
+        let extended_sample = |n: isize| match ends {
             Extension::Symmetric => {
                 let at = n.rem_euclid(2 * length as isize) as usize;
                 signal[at.min(2 * length - 1 - at)]
             }
             Extension::Periodization => {
-                signal[(n.rem_euclid(2 * count as isize) as usize).min(length - 1)]
+                // A signal of odd length first repeats its last sample.
+                let at = n.rem_euclid(2 * count as isize) as usize;
+                signal[at.min(length - 1)]
             }
         };
-        let mut extended: Vec<f64> = (-lead..0).map(outside).collect();
+        let end = (2 * count + taps - 2) as isize - lead;
+        let mut extended: Vec<f64> = (-lead..0).map(extended_sample).collect();
         extended.extend_from_slice(signal);
-        extended.extend((length as isize..(2 * count + taps - 2) as isize - lead).map(outside));
+        extended.extend((length as isize..end).map(extended_sample));
         self.filters
             .each_ref()
             .map(|filter| extended.windows(taps).step_by(2).map(|w| dot(w, filter)).collect())
     }
 
-    /// `low` may have one spare value, from a parent of odd length.
+    /// One level of synthesis. `low` may have one spare value, from a parent of odd length.
     fn merge(&self, low: &[f64], high: &[f64], ends: Extension) -> Result<Vec<f64>, Error> {
-        let (taps, count, lead) = (self.filters[0].len(), high.len(), self.lead(ends));
+        let taps = self.taps();
+        let count = high.len();
+        let lead = self.lead(ends);
         let least = if ends == Extension::Symmetric { taps / 2 } else { 1 };
         let fits = count >= least && (count..=count + 1).contains(&low.len());
         Error::require(fits, "a band's length", count, "as the decomposition gave it")?;
+        let [low_pass, high_pass] = &self.filters;
         let mut full = vec![0.0; 2 * count + taps - 2];
         for (index, (low, high)) in low.iter().zip(high).enumerate() {
-            let taps = self.filters[0].iter().zip(&self.filters[1]);
-            full[2 * index..]
-                .iter_mut()
-                .zip(taps)
-                .for_each(|(out, (g, h))| *out += low * g + high * h);
+            let tap_pairs = low_pass.iter().zip(high_pass);
+            for (out, (low_tap, high_tap)) in full[2 * index..].iter_mut().zip(tap_pairs) {
+                *out += low * low_tap + high * high_tap;
+            }
         }
         if ends == Extension::Symmetric {
             return Ok(full[lead..2 * count].to_vec());
@@ -187,12 +202,14 @@ impl Wavelet {
     }
 }
 
+/// Decimation mirrors the spectrum of every second band of a packet tree, so the high-pass half
+/// of such a `parent` holds the lower frequencies.
+fn swap_if_mirrored<T>(parent: usize, [first, second]: [T; 2]) -> [T; 2] {
+    if parent.is_multiple_of(2) { [first, second] } else { [second, first] }
+}
+
 fn check(signal: &[f64], levels: usize, most: usize) -> Result<(), Error> {
-    Error::require(
-        (1..=most).contains(&levels),
-        "levels",
-        levels,
-        format_args!("from 1 to {most}"),
-    )?;
+    let allowed = format_args!("from 1 to {most}");
+    Error::require((1..=most).contains(&levels), "levels", levels, allowed)?;
     if signal.is_empty() { Err(Error::TooShort { samples: 0, needed: 1 }) } else { Ok(()) }
 }
