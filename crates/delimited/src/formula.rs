@@ -8,14 +8,19 @@ pub(crate) fn protect(text: &str) -> Cow<'_, str> {
     if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
+/// Undoes [`protect`].
 pub(crate) fn unprotect(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
 }
 
-/// Apostrophes already there are looked past, so that protecting is reversible.
+/// Leading apostrophes are ignored, so that [`protect`] can always be undone.
 fn looks_like_formula(text: &str) -> bool {
     let bare = text.trim_start_matches('\'').trim_start();
-    bare.starts_with(['=', '+', '-', '@']) && !bare.parse().is_ok_and(f64::is_finite)
+    bare.starts_with(['=', '+', '-', '@']) && !is_number(bare)
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse().is_ok_and(f64::is_finite)
 }
 
 #[cfg(test)]

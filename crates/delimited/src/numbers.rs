@@ -13,10 +13,11 @@ impl<'a> Numbers<'a> {
             rows.flat_map(|row| columns.iter().map(move |&column| (row, column, row.text(column))))
         };
         let mut with_commas = cells().filter(|(.., text)| text.contains(',')).peekable();
-        let first = with_commas.peek().copied();
-        let decimal_comma = first.is_some() && !cells().any(|(.., text)| text.contains('.'));
-        // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
-        if let Some((row, column, text)) = first
+        let first_with_comma = with_commas.peek().copied();
+        let decimal_comma =
+            first_with_comma.is_some() && !cells().any(|(.., text)| text.contains('.'));
+        // Semicolons settle it: spreadsheets use them only where the comma is the decimal mark.
+        if let Some((row, column, text)) = first_with_comma
             && decimal_comma
             && sheet.delimiter != b';'
             && with_commas.all(|(.., text)| could_be_thousands(text))
@@ -50,8 +51,11 @@ impl<'a> Numbers<'a> {
     }
 }
 
+/// Whether the commas are placed as thousands separators would be, as in `44,100`.
 fn could_be_thousands(text: &str) -> bool {
+    let is_leading_group = |group: &str| (1..=3).contains(&group.len()) && !group.starts_with('0');
+    let is_three_digits =
+        |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
     let mut groups = text.trim_start_matches(['-', '+']).split(',');
-    let leads = groups.next().is_some_and(|g| (1..=3).contains(&g.len()) && !g.starts_with('0'));
-    leads && groups.all(|group| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit()))
+    groups.next().is_some_and(is_leading_group) && groups.all(is_three_digits)
 }

@@ -5,6 +5,12 @@ use crate::{Error, Numbers};
 
 /// The header is looked for among this many lines that are not blank.
 const HEADER_SEARCH_LINES: usize = 30;
+/// The delimiters that are tried. A tie goes to the earlier one.
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// What a cell may hold in place of a missing value.
+const MISSING_MARKS: [&str; 7] = ["?", "NA", "N/A", "#N/A", "NaN", "nan", "n/a"];
+/// How many of the expected names an error gives as examples.
+const EXAMPLE_NAMES: usize = 3;
 
 /// A header and the rows under it.
 #[derive(Debug)]
@@ -25,7 +31,9 @@ impl Row {
     /// A row that another format's parser has split into cells.
     pub fn new<S: AsRef<str>>(line: usize, cells: impl IntoIterator<Item = S>) -> Self {
         let mut record = StringRecord::new();
-        cells.into_iter().for_each(|cell| record.push_field(&protect(cell.as_ref())));
+        for cell in cells {
+            record.push_field(&protect(cell.as_ref()));
+        }
         Self { line, cells: record }
     }
 
@@ -36,8 +44,8 @@ impl Row {
 
     /// A cell's text, or nothing if it holds a mark for a missing value, such as `NA` or `?`.
     pub fn known(&self, column: usize) -> &str {
-        let marks = ["?", "NA", "N/A", "#N/A", "NaN", "nan", "n/a"];
-        Some(self.text(column)).filter(|text| !marks.contains(text)).unwrap_or_default()
+        let text = self.text(column);
+        if MISSING_MARKS.contains(&text) { "" } else { text }
     }
 
     /// Its line in the file, from 1.
@@ -49,7 +57,7 @@ impl Row {
         (0..self.cells.len()).map(|column| self.text(column))
     }
 
-    /// Cells up to the last that is not empty.
+    /// The number of cells, not counting empty ones at the end.
     fn width(&self) -> usize {
         (0..self.cells.len()).rfind(|&column| !self.text(column).is_empty()).map_or(0, |i| i + 1)
     }
@@ -64,31 +72,42 @@ impl Sheet {
     /// Parses `text`. The header, and with it the delimiter, is the line that holds the most
     /// `expected` column names, or failing that the most names of any kind.
     pub fn parse(text: &str, expected: &[&str]) -> Result<Self, Error> {
-        let no_header =
-            || Error::NoHeader { expected: expected[..expected.len().min(3)].join(",") };
+        let examples = &expected[..expected.len().min(EXAMPLE_NAMES)];
+        let no_header = || Error::NoHeader { expected: examples.join(",") };
         let (offset, delimiter) = find_header(text, expected).ok_or_else(no_header)?;
-        let mut rows = rows(text, offset, delimiter).filter(|row| row.width() > 0);
+        let mut rows = parse_rows(text, offset, delimiter).filter(|row| row.width() > 0);
         let header = rows.next().ok_or_else(no_header)?;
         // Files joined end to end repeat their header.
         let rows = rows.filter(|row| !row.texts().eq(header.texts())).collect();
         let sheet = Self { header, rows, delimiter };
+        sheet.check_row_widths()?;
+        sheet.check_quotes_close(&text[offset..])?;
+        Ok(sheet)
+    }
 
-        let width = sheet.width();
-        if let Some(row) = sheet.rows.iter().find(|row| row.width() > width) {
+    /// Refuses a row with more cells than the header.
+    fn check_row_widths(&self) -> Result<(), Error> {
+        let width = self.width();
+        if let Some(row) = self.rows.iter().find(|row| row.width() > width) {
             let problem = format!(
                 "the row has {} cells, and the header {width}; put quotes around any cell that \
                  holds the separator",
                 row.width()
             );
-            return Err(sheet.error(row, width, problem));
+            return Err(self.error(row, width, problem));
         }
-        let runs_on = |row: &Row| row.texts().position(|cell| cell.contains('\n'));
-        if let Some((row, column)) = sheet.rows.last().and_then(|row| Some((row, runs_on(row)?)))
-            && text[offset..].matches('"').count() % 2 == 1
+        Ok(())
+    }
+
+    /// An unclosed quote takes the rest of `text` into one cell of what becomes the last row.
+    fn check_quotes_close(&self, text: &str) -> Result<(), Error> {
+        if let Some(row) = self.rows.last()
+            && let Some(column) = row.texts().position(|cell| cell.contains('\n'))
+            && text.matches('"').count() % 2 == 1
         {
-            return Err(sheet.error(row, column, "a quote opens here and never closes"));
+            return Err(self.error(row, column, "a quote opens here and never closes"));
         }
-        Ok(sheet)
+        Ok(())
     }
 
     /// The number of columns.
@@ -107,7 +126,7 @@ impl Sheet {
     }
 
     /// The column called by the first of `names` that is present, ignoring case, spaces and
-    /// punctuation. A name that stands twice is an error.
+    /// punctuation. Two columns with that name are an error.
     pub fn column(&self, names: &[&str]) -> Result<Option<usize>, Error> {
         for name in names {
             let mut found = (0..self.width()).filter(|&i| is_name(self.header.text(i), name));
@@ -128,7 +147,7 @@ impl Sheet {
         names.iter().any(|name| is_name(self.header.text(column), name))
     }
 
-    /// Settles the decimal mark of `columns`, and gives a reader for them.
+    /// Works out the decimal mark of `columns`, and gives a reader for their numbers.
     pub fn numbers(&self, columns: &[usize]) -> Result<Numbers<'_>, Error> {
         Numbers::new(self, columns)
     }
@@ -143,6 +162,7 @@ impl Sheet {
     }
 }
 
+/// Whether `cell` is the lower-case `name`, ignoring case, spaces and punctuation.
 fn is_name(cell: &str, name: &str) -> bool {
     let letters = cell.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
     letters.eq(name.chars().filter(|c| c.is_alphanumeric()))
@@ -150,22 +170,12 @@ fn is_name(cell: &str, name: &str) -> bool {
 
 /// The header's byte offset and delimiter.
 fn find_header(text: &str, expected: &[&str]) -> Option<(usize, u8)> {
-    let mut end = 0;
-    let lines = text.split_inclusive('\n').map(|line| {
-        end += line.len();
-        (end - line.len(), line)
-    });
     let mut best = None;
-    for (offset, line) in lines.filter(|(_, l)| !l.trim().is_empty()).take(HEADER_SEARCH_LINES) {
-        for delimiter in *b",;\t|" {
-            let Some(row) = rows(line, 0, delimiter).next() else { continue };
-            let known =
-                row.texts().filter(|c| expected.iter().any(|name| is_name(c, name))).count();
-            let numbers =
-                row.texts().filter(|c| c.replace(',', ".").parse::<f64>().is_ok()).count();
-            let names = row.texts().filter(|cell| !cell.is_empty()).count();
-            let score = (known, names);
-            if (known > 0 || numbers == 0 && names > 1) && best.is_none_or(|(s, _)| score > s) {
+    for (offset, line) in non_blank_lines(text).take(HEADER_SEARCH_LINES) {
+        for delimiter in DELIMITERS {
+            let Some(row) = parse_rows(line, 0, delimiter).next() else { continue };
+            let Some(score) = HeaderScore::of(&row, expected) else { continue };
+            if best.is_none_or(|(best_score, _)| score > best_score) {
                 best = Some((score, (offset, delimiter)));
             }
         }
@@ -173,18 +183,51 @@ fn find_header(text: &str, expected: &[&str]) -> Option<(usize, u8)> {
     best.map(|(_, found)| found)
 }
 
-fn rows(text: &str, offset: usize, delimiter: u8) -> impl Iterator<Item = Row> {
+/// How much a row looks like a header. Fields are compared in this order.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct HeaderScore {
+    expected_names: usize,
+    filled_cells: usize,
+}
+
+impl HeaderScore {
+    /// `None` unless the row has an expected name, or else several cells and no number.
+    fn of(row: &Row, expected: &[&str]) -> Option<Self> {
+        let is_expected = |cell: &&str| expected.iter().any(|name| is_name(cell, name));
+        let expected_names = row.texts().filter(is_expected).count();
+        let filled_cells = row.texts().filter(|cell| !cell.is_empty()).count();
+        let has_number = row.texts().any(|cell| cell.replace(',', ".").parse::<f64>().is_ok());
+        let could_be_header = expected_names > 0 || (filled_cells > 1 && !has_number);
+        could_be_header.then_some(Self { expected_names, filled_cells })
+    }
+}
+
+/// Each line that is not blank, with its byte offset.
+fn non_blank_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    let lines = text.split_inclusive('\n').map(move |line| {
+        let start = end;
+        end += line.len();
+        (start, line)
+    });
+    lines.filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// The rows from byte `offset` on, with lines counted from the start of `text`.
+fn parse_rows(text: &str, offset: usize, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     let bytes = text.as_bytes();
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted_to = 0;
     // Valid text, read flexibly from memory, gives no errors.
     builder.from_reader(&bytes[offset..]).into_records().flatten().map(move |cells| {
         // A record's position is that of any blank lines before it.
         let before = offset + cells.position().map_or(0, |position| position.byte() as usize);
-        let start = before + bytes[before..].iter().take_while(|b| b"\r\n".contains(b)).count();
-        line += bytes[counted..start].iter().filter(|&&byte| byte == b'\n').count();
-        counted = start;
+        let blank_bytes = bytes[before..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let start = before + blank_bytes;
+        line += bytes[counted_to..start].iter().filter(|&&byte| byte == b'\n').count();
+        counted_to = start;
         Row { line, cells }
     })
 }

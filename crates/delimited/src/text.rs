@@ -7,10 +7,13 @@ use crate::Error;
 /// Reads a text file of at most `limit` bytes. See [`decode`].
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     let file = File::open(path)?;
+    if file.metadata()?.len() > limit {
+        return Err(Error::TooLarge { limit });
+    }
+    // A pipe states no length, and a file may grow while it is read.
     let mut bytes = Vec::new();
-    if file.metadata()?.len() > limit
-        || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
-    {
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
         return Err(Error::TooLarge { limit });
     }
     decode(&bytes)

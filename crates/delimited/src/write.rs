@@ -10,7 +10,8 @@ pub fn write(out: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> io
         let style = if plain { csv::QuoteStyle::Necessary } else { csv::QuoteStyle::NonNumeric };
         let mut line = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
         line.write_record(row.iter().map(|cell| protect(cell).into_owned()))?;
-        out.write_all(&line.into_inner().map_err(|error| error.into_error())?)?;
+        let bytes = line.into_inner().map_err(|error| error.into_error())?;
+        out.write_all(&bytes)?;
     }
     Ok(())
 }

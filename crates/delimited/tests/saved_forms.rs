@@ -4,8 +4,8 @@ use delimited::{Error, Sheet, decode};
 
 fn read(bytes: &[u8]) -> Result<Vec<(String, f64)>, Error> {
     let sheet = Sheet::parse(&decode(bytes)?, &["label", "rate"])?;
-    let [label, rate] = ["label", "rate"].map(|name| sheet.column(&[name]));
-    let (label, rate) = (label?.unwrap_or(0), rate?.unwrap_or(1));
+    let label = sheet.column(&["label"])?.unwrap_or(0);
+    let rate = sheet.column(&["rate"])?.unwrap_or(1);
     let numbers = sheet.numbers(&[rate])?;
     sheet.rows().iter().map(|row| Ok((row.text(label).into(), numbers.read(row, rate)?))).collect()
 }
