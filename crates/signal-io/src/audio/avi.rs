@@ -14,13 +14,17 @@ const MAX_STREAMS: u64 = 100;
 struct Avi {
     riff: Riff,
     pcm: Pcm,
+    /// The id of the chunks that hold the audio, such as `01wb`.
     audio_id: [u8; 4],
     current: Chunk,
+    /// Bytes of `current` that are still unread.
     left: u64,
 }
 
 pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
-    let (mut streams, mut is_audio) = (0u8, false);
+    let mut streams = 0u8;
+    let mut is_audio = false;
+    // Each stream has a header, `strh`, followed by its format, `strf`.
     while let Some(chunk) = next_leaf(&mut riff)? {
         match &chunk.id {
             b"strh" => {
@@ -32,12 +36,11 @@ pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
                 let pcm = Pcm::new(&riff.head(chunk)?, "AVI")?;
                 let number = streams - 1;
                 let audio_id = [b'0' + number / 10, b'0' + number % 10, b'w', b'b'];
-                return Ok((
-                    pcm.layout,
-                    Box::new(Avi { riff, pcm, audio_id, current: chunk, left: 0 }),
-                ));
+                let layout = pcm.layout;
+                let decoder = Avi { riff, pcm, audio_id, current: chunk, left: 0 };
+                return Ok((layout, Box::new(decoder)));
             }
-            _ => riff.pass(chunk)?,
+            _ => riff.skip_chunk(chunk)?,
         }
     }
     Err(Error::malformed("this AVI file has no audio stream"))
@@ -53,7 +56,7 @@ fn next_leaf(riff: &mut Riff) -> Result<Option<Chunk>, Error> {
         if chunk.size > riff.left() && chunk.size != u64::from(u32::MAX) {
             return Err(Error::CutOff);
         }
-        riff.array::<4>()?;
+        let _list_type: [u8; 4] = riff.array()?;
     }
     Ok(None)
 }
@@ -62,11 +65,15 @@ impl Decoder for Avi {
     fn decode(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
         while self.left == 0 {
             match next_leaf(&mut self.riff)? {
-                None => return self.riff.finish().map(|()| false),
-                Some(chunk) if chunk.id == self.audio_id => {
-                    (self.current, self.left) = (chunk, chunk.size);
+                None => {
+                    self.riff.finish()?;
+                    return Ok(false);
                 }
-                Some(chunk) => self.riff.pass(chunk)?,
+                Some(chunk) if chunk.id == self.audio_id => {
+                    self.current = chunk;
+                    self.left = chunk.size;
+                }
+                Some(chunk) => self.riff.skip_chunk(chunk)?,
             }
         }
         self.pcm.read(&mut self.riff, &mut self.left, out)?;

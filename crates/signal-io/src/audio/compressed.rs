@@ -14,19 +14,20 @@ use super::{Decoder, Layout, Opened};
 use crate::{Error, Input};
 
 /// Time stamps may be rounded by this many ticks.
-const MAX_JUMP: i64 = 64;
+const MAX_JUMP_TICKS: i64 = 64;
 
 struct Compressed {
     container: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
-    track: u32,
+    track_id: u32,
     layout: Option<Layout>,
     /// The first samples, decoded early: some containers state the layout wrongly, or not at all.
     first: Option<Vec<f64>>,
+    /// The length that the container states.
     promised_frames: Option<u64>,
-    frames: u64,
+    decoded_frames: u64,
     /// When the next packet should start.
-    due: Option<i64>,
+    next_start: Option<i64>,
 }
 
 pub(super) fn open(input: Box<dyn Input>, length: u64) -> Result<Opened, Error> {
@@ -47,27 +48,29 @@ pub(super) fn open(input: Box<dyn Input>, length: u64) -> Result<Opened, Error> 
     let codec = symphonia::default::get_codecs()
         .make_audio_decoder(parameters, &AudioDecoderOptions::default())?;
     // Without an encoder's tag, an MP3's length is a guess from its first frames.
-    let guessed = parameters.codec == CODEC_ID_MP3 && track.delay.is_none();
+    let length_is_guessed = parameters.codec == CODEC_ID_MP3 && track.delay.is_none();
     // An Ogg file's length is unknown only if its pages do not lead to the last one.
     if container.format_info().format == FORMAT_ID_OGG && track.num_frames.is_none() {
         return Err(Error::CutOff);
     }
-    let (track, promised_frames) = (track.id, track.num_frames.filter(|_| !guessed));
+    let track_id = track.id;
+    let promised_frames = if length_is_guessed { None } else { track.num_frames };
 
     let mut file = Compressed {
         container,
         codec,
-        track,
+        track_id,
         layout: None,
         first: None,
         promised_frames,
-        frames: 0,
-        due: None,
+        decoded_frames: 0,
+        next_start: None,
     };
     let mut first = Vec::new();
     file.decode(&mut first)?;
     file.first = Some(first);
-    Ok((file.layout.ok_or(Error::Empty)?, Box::new(file)))
+    let layout = file.layout.ok_or(Error::Empty)?;
+    Ok((layout, Box::new(file)))
 }
 
 impl Decoder for Compressed {
@@ -77,16 +80,19 @@ impl Decoder for Compressed {
             return Ok(true);
         }
         while let Some(packet) = self.container.next_packet()? {
-            if packet.track_id != self.track {
+            if packet.track_id != self.track_id {
                 continue;
             }
-            // Readers pass over damaged pages in silence, which shows as a jump in time.
+            // Symphonia skips damaged pages without an error, which shows as a jump in time.
             let start = packet.pts.get();
-            if self.due.is_some_and(|due| start > due.saturating_add(MAX_JUMP)) {
+            if self
+                .next_start
+                .is_some_and(|expected| start > expected.saturating_add(MAX_JUMP_TICKS))
+            {
                 return Err(Error::malformed("a stretch of its audio is missing"));
             }
             let span = [packet.trim_start, packet.dur, packet.trim_end].map(|part| part.get());
-            self.due = Some(span.into_iter().fold(start, i64::saturating_add_unsigned));
+            self.next_start = Some(span.into_iter().fold(start, i64::saturating_add_unsigned));
             let audio = self.codec.decode(&packet)?;
             let layout = Layout::new(audio.spec().rate(), audio.num_planes())?;
             if *self.layout.get_or_insert(layout) != layout {
@@ -94,12 +100,12 @@ impl Decoder for Compressed {
                     "a change of rate or channels within a file".into(),
                 ));
             }
-            self.frames += audio.frames() as u64;
+            self.decoded_frames += audio.frames() as u64;
             audio.copy_to_vec_interleaved(out);
             return Ok(true);
         }
         match self.promised_frames {
-            Some(promised) if self.frames < promised => Err(Error::CutOff),
+            Some(promised) if self.decoded_frames < promised => Err(Error::CutOff),
             _ => Ok(false),
         }
     }
@@ -110,7 +116,7 @@ impl From<Failure> for Error {
         match failure {
             Failure::IoError(error) => error.into(),
             Failure::Unsupported(what) => Self::Unsupported(format!("this audio ({what})")),
-            // The MP4 reader's word for running out of bytes inside its samples.
+            // The MP4 reader says this when the file ends inside its samples.
             Failure::DecodeError(why) if why.contains("no atom pending") => Self::CutOff,
             Failure::ResetRequired => Self::Unsupported("a chain of streams in one file".into()),
             other => Self::malformed(other),
@@ -118,6 +124,7 @@ impl From<Failure> for Error {
     }
 }
 
+/// An [`Input`] in the form that Symphonia reads.
 struct Media {
     input: Box<dyn Input>,
     length: u64,

@@ -14,8 +14,10 @@ use riff::Riff;
 pub use wav::write_wav;
 
 const MAX_RATE: u64 = 2_000_000;
+/// Enough of a file's start to hold any signature.
+const SIGNATURE_BYTES: u64 = 64;
 
-/// Formats that are known only to be refused by name: where their mark stands, and what it is.
+/// Formats that are recognised only to name them in an error: offset, signature and name.
 const UNSUPPORTED: [(usize, &[u8], &str); 9] = [
     (0, b"RIFX", "big-endian WAV (RIFX)"),
     (28, b"OpusHead", "Opus audio"),
@@ -28,7 +30,7 @@ const UNSUPPORTED: [(usize, &[u8], &str); 9] = [
     (0, b"\x30\x26\xb2\x75", "Windows Media"),
 ];
 
-/// What every audio format states.
+/// A stream's sample rate and number of channels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) rate: u32,
@@ -58,11 +60,11 @@ pub(crate) type Opened = (Layout, Box<dyn Decoder>);
 pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     let (mut input, length) = bytes.clone().open()?;
     let mut start = Vec::new();
-    input.by_ref().take(64).read_to_end(&mut start)?;
+    input.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start)?;
     input.rewind()?;
-    let has = |at: usize, mark: &[u8]| start.get(at..at + mark.len()) == Some(mark);
+    let has = |at: usize, signature: &[u8]| start.get(at..at + signature.len()) == Some(signature);
 
-    if let Some((.., name)) = UNSUPPORTED.iter().find(|(at, mark, _)| has(*at, mark)) {
+    if let Some((.., name)) = UNSUPPORTED.iter().find(|(at, signature, _)| has(*at, signature)) {
         Err(Error::Unsupported((*name).into()))
     } else if has(8, b"AVI ") {
         avi::open(Riff::new(input, length))

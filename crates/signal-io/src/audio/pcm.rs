@@ -7,9 +7,19 @@ use super::riff::Riff;
 use crate::Error;
 
 /// Bytes of the record that are read, enough for the extensible form's format code.
-pub(super) const RECORD: usize = 26;
+pub(super) const RECORD_BYTES: usize = 26;
 const READ_BYTES: u64 = 32 * 1024;
 
+// Byte offsets of the record's fields.
+const FORMAT_CODE_AT: usize = 0;
+const CHANNELS_AT: usize = 2;
+const RATE_AT: usize = 4;
+const BLOCK_ALIGN_AT: usize = 12;
+const BITS_AT: usize = 14;
+const VALID_BITS_AT: usize = 18;
+const SUBFORMAT_AT: usize = 24;
+
+// Format codes.
 const INTEGER: u16 = 1;
 const FLOAT: u16 = 3;
 const A_LAW: u16 = 6;
@@ -38,56 +48,69 @@ pub(super) struct Pcm {
     pub(super) layout: Layout,
     frame_bytes: usize,
     encoding: Encoding,
+    /// Bytes that have been read but do not yet make a whole frame.
     pending: Vec<u8>,
 }
 
 /// The record's format code.
-fn format_code(record: &[u8; RECORD]) -> u16 {
-    let code = field(record, 0);
-    if code == EXTENSIBLE { field(record, 24) } else { code }
+fn format_code(record: &[u8; RECORD_BYTES]) -> u16 {
+    let code = field(record, FORMAT_CODE_AT);
+    if code == EXTENSIBLE { field(record, SUBFORMAT_AT) } else { code }
 }
 
-fn field(record: &[u8; RECORD], at: usize) -> u16 {
+fn codec_name(format_code: u16) -> String {
+    match format_code {
+        0x02 | 0x11 => "ADPCM".into(),
+        0x31 => "GSM".into(),
+        0x50 | 0x55 => "MP3".into(),
+        0xFF => "AAC".into(),
+        0x2000 => "AC-3".into(),
+        _ => format!("format {format_code:#06x}"),
+    }
+}
+
+/// The 16-bit field at a byte offset.
+fn field(record: &[u8; RECORD_BYTES], at: usize) -> u16 {
     u16::from_le_bytes([record[at], record[at + 1]])
 }
 
 impl Pcm {
     /// `container` names the file's format in a refusal.
-    pub(super) fn new(record: &[u8; RECORD], container: &str) -> Result<Self, Error> {
+    pub(super) fn new(record: &[u8; RECORD_BYTES], container: &str) -> Result<Self, Error> {
         let code = format_code(record);
         if ![INTEGER, FLOAT, A_LAW, MU_LAW].contains(&code) {
-            let codec = match code {
-                0x02 | 0x11 => "ADPCM".into(),
-                0x31 => "GSM".into(),
-                0x50 | 0x55 => "MP3".into(),
-                0xFF => "AAC".into(),
-                0x2000 => "AC-3".into(),
-                _ => format!("format {code:#06x}"),
-            };
+            let codec = codec_name(code);
             return Err(Error::Unsupported(format!("compressed audio ({codec}) in {container}")));
         }
-        let rate = u32::from(field(record, 4)) | u32::from(field(record, 6)) << 16;
-        let layout = Layout::new(rate, field(record, 2).into())?;
-        let (block, bits) = (usize::from(field(record, 12)), field(record, 14));
-        let valid_bits = (field(record, 0) == EXTENSIBLE).then(|| field(record, 18));
+        let rate = u32::from(field(record, RATE_AT)) | u32::from(field(record, RATE_AT + 2)) << 16;
+        let layout = Layout::new(rate, field(record, CHANNELS_AT).into())?;
+        let block_align = usize::from(field(record, BLOCK_ALIGN_AT));
+        let bits = field(record, BITS_AT);
+        let is_extensible = field(record, FORMAT_CODE_AT) == EXTENSIBLE;
+        let valid_bits = is_extensible.then(|| field(record, VALID_BITS_AT));
 
-        let low_24 = bits == 24 && block == 4 * layout.channels;
-        let width = if low_24 { 4 } else { usize::from(bits.div_ceil(8)) };
-        let encoding = match (code, width) {
+        let is_padded_24 = bits == 24 && block_align == 4 * layout.channels;
+        let sample_bytes = if is_padded_24 { 4 } else { usize::from(bits.div_ceil(8)) };
+        let encoding = match (code, sample_bytes) {
             (INTEGER, 1) => Encoding::U8,
             (INTEGER, 2) => Encoding::I16,
             (INTEGER, 3) => Encoding::I24,
-            (INTEGER, 4) if low_24 => Encoding::I24Low,
+            (INTEGER, 4) if is_padded_24 => Encoding::I24Low,
             (INTEGER, 4) if valid_bits == Some(24) => Encoding::I24High,
             (INTEGER, 4) => Encoding::I32,
             (INTEGER, 8) => Encoding::I64,
-            (FLOAT, 4) if !low_24 => Encoding::F32,
+            (FLOAT, 4) if !is_padded_24 => Encoding::F32,
             (FLOAT, 8) => Encoding::F64,
             (A_LAW, 1) => Encoding::ALaw,
             (MU_LAW, 1) => Encoding::MuLaw,
             _ => return Err(Error::Unsupported(format!("{bits}-bit audio in {container}"))),
         };
-        Ok(Self { layout, frame_bytes: width * layout.channels, encoding, pending: Vec::new() })
+        Ok(Self {
+            layout,
+            frame_bytes: sample_bytes * layout.channels,
+            encoding,
+            pending: Vec::new(),
+        })
     }
 
     /// Reads some of the `left` bytes, and replaces the contents of `out` with their samples.
@@ -97,22 +120,28 @@ impl Pcm {
         left: &mut u64,
         out: &mut Vec<f64>,
     ) -> Result<(), Error> {
-        let (start, count) = (self.pending.len(), READ_BYTES.min(*left));
+        let start = self.pending.len();
+        let count = READ_BYTES.min(*left);
         self.pending.resize(start + count as usize, 0);
         riff.read(&mut self.pending[start..])?;
         *left -= count;
-        let whole = self.pending.len() / self.frame_bytes * self.frame_bytes;
+        let whole_frame_bytes = self.pending.len() / self.frame_bytes * self.frame_bytes;
         out.clear();
-        self.encoding.decode(&self.pending[..whole], out)?;
-        self.pending.drain(..whole);
+        self.encoding.decode(&self.pending[..whole_frame_bytes], out)?;
+        self.pending.drain(..whole_frame_bytes);
         Ok(())
     }
 }
 
 impl Encoding {
     fn decode(self, bytes: &[u8], out: &mut Vec<f64>) -> Result<(), Error> {
-        fn each<const N: usize>(bytes: &[u8], out: &mut Vec<f64>, to: impl Fn([u8; N]) -> f64) {
-            out.extend(bytes.as_chunks().0.iter().copied().map(to));
+        /// Appends a sample for every `N` bytes.
+        fn each<const N: usize>(
+            bytes: &[u8],
+            out: &mut Vec<f64>,
+            convert: impl Fn([u8; N]) -> f64,
+        ) {
+            out.extend(bytes.as_chunks().0.iter().copied().map(convert));
         }
         let from_16 = |value: i16| f64::from(value) / 32_768.0;
         let from_32 = |bytes| f64::from(i32::from_le_bytes(bytes)) / 2_147_483_648.0;

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read, Seek};
 use crate::{Error, Input};
 
 /// Bytes in a chunk's header.
-const HEADER: u64 = 8;
+const HEADER_BYTES: u64 = 8;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Chunk {
@@ -31,12 +31,15 @@ impl Riff {
 
     /// Reads a chunk's header, or returns `None` at the end of the file.
     pub(super) fn next_chunk(&mut self) -> Result<Option<Chunk>, Error> {
-        if self.left < HEADER {
+        if self.left < HEADER_BYTES {
             return Ok(None);
         }
-        Ok(Some(Chunk { id: self.array()?, size: u32::from_le_bytes(self.array()?).into() }))
+        let id = self.array()?;
+        let size = u32::from_le_bytes(self.array()?);
+        Ok(Some(Chunk { id, size: size.into() }))
     }
 
+    /// Reads the next `N` bytes.
     pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], Error> {
         let mut bytes = [0; N];
         self.read(&mut bytes)?;
@@ -48,7 +51,7 @@ impl Riff {
         Ok(self.input.read_exact(out)?)
     }
 
-    /// The first `N` bytes of `chunk`, padded with zeros. The rest is passed over.
+    /// The first `N` bytes of `chunk`, padded with zeros. The rest is skipped.
     pub(super) fn head<const N: usize>(&mut self, chunk: Chunk) -> Result<[u8; N], Error> {
         let mut bytes = [0; N];
         let taken = chunk.size.min(N as u64);
@@ -58,11 +61,13 @@ impl Riff {
         Ok(bytes)
     }
 
-    pub(super) fn pass(&mut self, chunk: Chunk) -> Result<(), Error> {
-        self.head(chunk).map(|[]| ())
+    /// Skips the body of a chunk whose header has been read.
+    pub(super) fn skip_chunk(&mut self, chunk: Chunk) -> Result<(), Error> {
+        self.skip(chunk.size)?;
+        self.skip_padding(chunk)
     }
 
-    /// Passes the byte that follows a chunk of odd size. Some writers leave it out, so a letter
+    /// Skips the byte that follows a chunk of odd size. Some writers leave it out, so a letter
     /// there is taken to begin the next chunk.
     pub(super) fn skip_padding(&mut self, chunk: Chunk) -> Result<(), Error> {
         let next = io::BufRead::fill_buf(&mut self.input)?.first().copied();

@@ -9,26 +9,31 @@ use super::riff::Riff;
 use super::{Decoder, Opened, compressed};
 use crate::Error;
 
+/// The format codes of Microsoft and IMA ADPCM.
 const ADPCM: [u16; 2] = [0x02, 0x11];
 
 struct Wav {
     riff: Riff,
     pcm: Pcm,
+    /// Bytes of samples that are still unread.
     left: u64,
 }
 
 pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
-    riff.array::<12>()?;
-    let (mut pcm, mut rf64_size) = (None, None);
+    let _file_header: [u8; 12] = riff.array()?;
+    let mut pcm = None;
+    let mut rf64_size = None;
     while let Some(chunk) = riff.next_chunk()? {
         match &chunk.id {
             b"ds64" => {
                 // Two 64-bit sizes: the file's, then the samples'.
-                rf64_size = Some((u128::from_le_bytes(riff.head(chunk)?) >> 64) as u64);
+                let sizes = u128::from_le_bytes(riff.head(chunk)?);
+                rf64_size = Some((sizes >> 64) as u64);
             }
             b"fmt " => {
                 let record = riff.head(chunk)?;
-                if ADPCM.contains(&u16::from_le_bytes([record[0], record[1]])) {
+                let format_code = u16::from_le_bytes([record[0], record[1]]);
+                if ADPCM.contains(&format_code) {
                     let (input, length) = riff.rewind()?;
                     return compressed::open(input, length);
                 }
@@ -39,12 +44,14 @@ pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
                 let left = data_size(rf64_size.unwrap_or(chunk.size), riff.left())?;
                 return Ok((pcm.layout, Box::new(Wav { riff, pcm, left })));
             }
-            _ => riff.pass(chunk)?,
+            _ => riff.skip_chunk(chunk)?,
         }
     }
     Err(Error::CutOff)
 }
 
+/// The number of bytes of samples.
+///
 /// A program that writes to a pipe cannot go back to fill in the size. It leaves zero, or a
 /// number near the largest that fits a signed or unsigned field.
 fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
@@ -59,9 +66,11 @@ fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
 impl Decoder for Wav {
     fn decode(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
         if self.left == 0 {
-            return self.riff.finish().map(|()| false);
+            self.riff.finish()?;
+            return Ok(false);
         }
-        self.pcm.read(&mut self.riff, &mut self.left, out).map(|()| true)
+        self.pcm.read(&mut self.riff, &mut self.left, out)?;
+        Ok(true)
     }
 }
 
@@ -75,7 +84,9 @@ pub fn write_wav(signal: &Signal, out: impl Write + Seek) -> std::io::Result<()>
     };
     let write = || {
         let mut writer = hound::WavWriter::new(out, spec)?;
-        signal.samples().iter().try_for_each(|&sample| writer.write_sample(sample as f32))?;
+        for &sample in signal.samples() {
+            writer.write_sample(sample as f32)?;
+        }
         writer.finalize()
     };
     write().map_err(std::io::Error::other)

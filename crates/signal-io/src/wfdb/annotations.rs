@@ -4,69 +4,106 @@ use dsp_core::Annotation;
 
 use crate::Error;
 
-/// The symbol of each code. A space has none.
+/// The symbol of each code. A space stands for a code that has none.
 const SYMBOLS: &str = " NLRaVFJASEj/Q~ | sT*D\"=pB^t+u?![]en@xf()r";
+const NOT_AN_ANNOTATION: u16 = 0;
 const COMMENT: u16 = 22;
 const RHYTHM: u16 = 28;
+/// The next four bytes hold an interval too long for one word.
 const SKIP: u16 = 59;
+const SET_NUMBER: u16 = 60;
+const SET_SUBTYPE: u16 = 61;
+const SET_CHANNEL: u16 = 62;
+/// Text for the last annotation follows.
 const TEXT: u16 = 63;
 
-/// A beat is its symbol. A change of rhythm is its name, such as `(AFIB`, and lasts until the next.
-pub(super) fn parse(bytes: &[u8], mut rate: f64) -> Result<Vec<Annotation>, Error> {
-    let (mut rest, mut time) = (bytes, 0i64);
-    let mut marks: Vec<(i64, u16, String)> = Vec::new();
-    while let Some((word, after)) = rest.split_first_chunk() {
-        let (code, value) =
-            (u16::from_le_bytes(*word) >> 10, usize::from(u16::from_le_bytes(*word) & 0x3FF));
-        rest = after;
+/// The low bits of a word, which hold its value. The rest hold its code.
+const VALUE_BITS: u16 = 10;
+/// A stated time resolution is ignored unless it is above this many ticks a second.
+const MIN_TICK_RATE: f64 = 1e-3;
+
+/// An annotation as the file stores it.
+struct Mark {
+    /// In ticks from the record's start.
+    time: i64,
+    code: u16,
+    text: String,
+}
+
+impl Mark {
+    /// The ticks a second, if this mark states them.
+    fn tick_rate(&self) -> Option<f64> {
+        self.text.strip_prefix("## time resolution:")?.trim().parse().ok()
+    }
+
+    /// False for a placeholder, and for a comment that describes the file itself.
+    fn is_event(&self) -> bool {
+        let describes_file = self.code == COMMENT && self.text.starts_with("## ");
+        self.code != NOT_AN_ANNOTATION && !describes_file
+    }
+
+    fn symbol(&self) -> String {
+        match SYMBOLS.chars().nth(self.code.into()) {
+            None | Some(' ') => format!("code {}", self.code),
+            Some(symbol) => symbol.into(),
+        }
+    }
+}
+
+/// A beat's text is its symbol. A change of rhythm has the rhythm's name, such as `(AFIB`, and
+/// lasts until the next change. Times count frames at `rate`, unless the file says otherwise.
+pub(super) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
+    let marks = read_marks(bytes)?;
+    let stated_rate = marks.iter().find_map(Mark::tick_rate);
+    let tick_rate = stated_rate.filter(|&ticks| ticks > MIN_TICK_RATE).unwrap_or(rate);
+
+    // Going backwards, each rhythm's end is known by the time that its start is reached.
+    let mut annotations = Vec::new();
+    let mut rhythm_end = f64::INFINITY;
+    for mark in marks.into_iter().rev().filter(Mark::is_event) {
+        let onset = mark.time as f64 / tick_rate;
+        if mark.code == RHYTHM && !mark.text.is_empty() {
+            annotations.push(Annotation { onset, duration: rhythm_end - onset, text: mark.text });
+            rhythm_end = onset;
+        } else {
+            annotations.push(Annotation { onset, duration: 0.0, text: mark.symbol() });
+        }
+    }
+    annotations.reverse();
+    Ok(annotations)
+}
+
+fn read_marks(mut bytes: &[u8]) -> Result<Vec<Mark>, Error> {
+    let mut marks: Vec<Mark> = Vec::new();
+    let mut time = 0i64;
+    while let Some((word, rest)) = bytes.split_first_chunk() {
+        bytes = rest;
+        let word = u16::from_le_bytes(*word);
+        let code = word >> VALUE_BITS;
+        let value = usize::from(word % (1 << VALUE_BITS));
         match code {
-            0 if value == 0 => break,
+            // A word of zero ends the file.
+            NOT_AN_ANNOTATION if value == 0 => break,
             SKIP => {
-                let &[a, b, c, d] = rest.split_off(..4).unwrap_or_default() else {
+                let Some(&[a, b, c, d]) = bytes.split_off(..4) else {
                     return Err(Error::CutOff);
                 };
+                // The high word comes first.
                 time += i64::from(i32::from_le_bytes([c, d, a, b]));
             }
             TEXT => {
-                let text = rest.split_off(..value.next_multiple_of(2)).ok_or(Error::CutOff)?;
-                let text = String::from_utf8_lossy(&text[..value]);
-                marks
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|mark| mark.2 = text.trim_matches(['\0', ' ']).into());
+                let padded = bytes.split_off(..value.next_multiple_of(2)).ok_or(Error::CutOff)?;
+                let text = String::from_utf8_lossy(&padded[..value]);
+                if let Some(mark) = marks.last_mut() {
+                    mark.text = text.trim_matches(['\0', ' ']).into();
+                }
             }
-            // These set an annotation's number, subtype and channel.
-            60..=62 => {}
+            SET_NUMBER | SET_SUBTYPE | SET_CHANNEL => {}
             _ => {
                 time += value as i64;
-                marks.push((time, code, String::new()));
+                marks.push(Mark { time, code, text: String::new() });
             }
         }
     }
-    let resolution = marks
-        .iter()
-        .find_map(|(_, _, text)| text.strip_prefix("## time resolution:")?.trim().parse().ok());
-    rate = resolution.filter(|&ticks: &f64| ticks > 1e-3).unwrap_or(rate);
-    marks.retain(|(_, code, text)| *code != 0 && !(*code == COMMENT && text.starts_with("## ")));
-
-    let mut rhythm_end = f64::INFINITY;
-    let annotation = |(time, code, text): (i64, u16, String)| {
-        let onset = time as f64 / rate;
-        if code == RHYTHM && !text.is_empty() {
-            return Annotation {
-                onset,
-                duration: std::mem::replace(&mut rhythm_end, onset) - onset,
-                text,
-            };
-        }
-        let symbol = SYMBOLS.chars().nth(code.into()).filter(|&symbol| symbol != ' ');
-        Annotation {
-            onset,
-            duration: 0.0,
-            text: symbol.map_or_else(|| format!("code {code}"), String::from),
-        }
-    };
-    let mut annotations: Vec<_> = marks.into_iter().rev().map(annotation).collect();
-    annotations.reverse();
-    Ok(annotations)
+    Ok(marks)
 }
