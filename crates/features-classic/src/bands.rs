@@ -11,12 +11,16 @@ const EEG: [(&str, [f64; 2]); 5] = [
     ("beta", [13.0, 30.0]),
     ("gamma", [30.0, 80.0]),
 ];
+const MAX_OCTAVES: usize = 8;
+/// In bins. It keeps an edge that lies on a bin from being rounded up past it.
+const ROUNDING_SLACK: f64 = 1e-9;
 
 /// A ready-made set of frequency bands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BandPreset {
-    /// Delta 0.5–4 Hz, theta 4–8, alpha 8–13, beta 13–30 and gamma 30–80, as far as the rate allows.
+    /// Delta 0.5–4 Hz, theta 4–8, alpha 8–13, beta 13–30 and gamma 30–80, as far as the rate
+    /// allows.
     Eeg,
     /// Up to eight octaves, counted down from the Nyquist rate.
     Octaves,
@@ -35,36 +39,54 @@ pub enum Bands {
     Given(BTreeMap<String, [f64; 2]>),
 }
 
+/// A band, as bins of one spectrum.
+#[derive(Debug, Clone)]
+pub(crate) struct BandBins {
+    pub(crate) name: String,
+    pub(crate) bins: Range<usize>,
+}
+
 impl Bands {
-    /// Each band's name and bins, lowest first.
-    pub(crate) fn bins(
-        &self,
-        bins: usize,
-        resolution: f64,
-    ) -> Result<Vec<(String, Range<usize>)>, Error> {
-        let bin = |hertz: f64| ((hertz / resolution - 1e-9).ceil() as usize).min(bins);
-        let span = |(name, [from, to]): (&str, [f64; 2])| (name.to_owned(), bin(from)..bin(to));
-        let mut bands: Vec<_> = match self {
-            Self::Preset(BandPreset::Eeg) => {
-                EEG.map(span).into_iter().filter(|(_, b)| b.start < bins).collect()
-            }
-            Self::Preset(BandPreset::Octaves) => {
-                let edge = |octave: usize| if octave == 0 { bins } else { (bins - 1) >> octave };
-                let octaves = (1..=8).take_while(|&octave| edge(octave) > 0);
-                octaves
-                    .map(|octave| (format!("octave{octave}"), edge(octave)..edge(octave - 1)))
-                    .collect()
-            }
-            Self::Given(given) => given.iter().map(|(name, &edges)| span((name, edges))).collect(),
+    /// The bands, lowest first, in a spectrum of `bin_count` bins that are `resolution` Hz apart.
+    pub(crate) fn bins(&self, bin_count: usize, resolution: f64) -> Result<Vec<BandBins>, Error> {
+        let bin =
+            |hertz: f64| ((hertz / resolution - ROUNDING_SLACK).ceil() as usize).min(bin_count);
+        let band = |name: &str, [from, to]: [f64; 2]| BandBins {
+            name: name.to_owned(),
+            bins: bin(from)..bin(to),
         };
-        for (name, range) in &bands {
-            let top = (bins - 1) as f64 * resolution;
-            let allowed = format_args!(
-                "one that holds a bin; they are {resolution} Hz apart, up to {top} Hz. Widen it or lengthen segment_seconds"
-            );
-            Error::require(!range.is_empty(), "the band", name, allowed)?;
+        let mut bands: Vec<BandBins> = match self {
+            Self::Preset(BandPreset::Eeg) => {
+                let all = EEG.into_iter().map(|(name, edges)| band(name, edges));
+                all.filter(|band| band.bins.start < bin_count).collect()
+            }
+            Self::Preset(BandPreset::Octaves) => octaves(bin_count),
+            Self::Given(given) => given.iter().map(|(name, &edges)| band(name, edges)).collect(),
+        };
+        let top = (bin_count - 1) as f64 * resolution;
+        let allowed = format_args!(
+            "one that holds a bin; they are {resolution} Hz apart, up to {top} Hz. Widen it or \
+             lengthen segment_seconds"
+        );
+        for band in &bands {
+            Error::require(!band.bins.is_empty(), "the band", &band.name, allowed)?;
         }
-        bands.sort_by_key(|(_, range)| range.start);
+        bands.sort_by_key(|band| band.bins.start);
         Ok(bands)
     }
+}
+
+/// Octaves from the top of the spectrum down, stopping short of 0 Hz.
+fn octaves(bin_count: usize) -> Vec<BandBins> {
+    let mut bands = Vec::new();
+    let mut end = bin_count;
+    for octave in 1..=MAX_OCTAVES {
+        let start = (bin_count - 1) >> octave;
+        if start == 0 {
+            break;
+        }
+        bands.push(BandBins { name: format!("octave{octave}"), bins: start..end });
+        end = start;
+    }
+    bands
 }

@@ -7,7 +7,8 @@ use crate::{finite, ratio};
 
 const COLUMNS: [&str; 4] = ["permutation_entropy", "length", "asymmetry", "burstiness"];
 /// The number of ways to order four samples.
-const ORDERS: f64 = 24.0;
+const ORDINAL_PATTERNS: f64 = 24.0;
+const MAX_LAG: usize = 4096;
 
 /// How irregular a signal is at several time scales. No column depends on its units.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,24 +29,75 @@ impl ComplexitySettings {
     pub fn plan(&self, _rate: f64) -> Result<Self, Error> {
         let valid = self.lags.is_sorted_by(|a, b| a < b)
             && self.lags.first() >= Some(&1)
-            && self.lags.last() <= Some(&4096);
-        Error::require(
-            valid,
-            "lags",
-            format_args!("{:?}", self.lags),
-            "a rising list within 1 to 4096",
-        )?;
+            && self.lags.last() <= Some(&MAX_LAG);
+        let allowed = format_args!("a rising list within 1 to {MAX_LAG}");
+        Error::require(valid, "lags", format_args!("{:?}", self.lags), allowed)?;
         Ok(self.clone())
     }
 }
 
-/// Sums at one lag.
-#[derive(Clone)]
-struct Scale {
-    /// How often four samples came in each order, by the outcomes of their six comparisons.
-    orders: [usize; 64],
-    /// Of 1, and of the steps' sizes, squares and cubes.
-    steps: [f64; 4],
+/// Running sums at one lag. A step is the difference between samples that are `lag` apart.
+struct LagSums {
+    lag: usize,
+    /// How often each ordinal pattern of four samples was seen. The index has a bit for each of
+    /// their six comparisons.
+    pattern_counts: [usize; 64],
+    step_count: f64,
+    absolute_steps: f64,
+    squared_steps: f64,
+    cubed_steps: f64,
+}
+
+impl LagSums {
+    fn new(lag: usize) -> Self {
+        Self {
+            lag,
+            pattern_counts: [0; 64],
+            step_count: 0.0,
+            absolute_steps: 0.0,
+            squared_steps: 0.0,
+            cubed_steps: 0.0,
+        }
+    }
+
+    /// Adds a block whose first `old` samples have been added before.
+    fn add(&mut self, block: &[f64], old: usize) {
+        let lag = self.lag;
+        for run in block[old.saturating_sub(3 * lag)..].windows(3 * lag + 1) {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|i| run[i * lag]);
+            let rises = [a <= b, a <= c, a <= d, b <= c, b <= d, c <= d];
+            let pattern = rises.into_iter().fold(0, |bits, rise| 2 * bits + usize::from(rise));
+            self.pattern_counts[pattern] += 1;
+        }
+        for run in block[old.saturating_sub(lag)..].windows(lag + 1) {
+            let step = run[lag] - run[0];
+            self.step_count += 1.0;
+            self.absolute_steps += step.abs();
+            self.squared_steps += step * step;
+            self.cubed_steps += step * step * step;
+        }
+    }
+
+    /// The values of [`COLUMNS`], given the signal's standard deviation.
+    fn values(&self, deviation: f64) -> [f64; COLUMNS.len()] {
+        let mean_step = self.absolute_steps / self.step_count;
+        let rms_step = (self.squared_steps / self.step_count).sqrt();
+        let length = ratio(mean_step, deviation);
+        let asymmetry = ratio(self.cubed_steps / self.step_count, rms_step.powi(3));
+        let burstiness = ratio(rms_step, mean_step);
+        [self.permutation_entropy(), length, asymmetry, burstiness]
+    }
+
+    /// From 0 for a single pattern to 1 for all of them equally often.
+    fn permutation_entropy(&self) -> f64 {
+        let total = self.pattern_counts.iter().sum::<usize>() as f64;
+        let mut entropy = 0.0;
+        for &count in self.pattern_counts.iter().filter(|&&count| count > 0) {
+            let share = count as f64 / total;
+            entropy -= share * share.ln();
+        }
+        entropy / ORDINAL_PATTERNS.ln()
+    }
 }
 
 impl Extractor for ComplexitySettings {
@@ -57,43 +109,21 @@ impl Extractor for ComplexitySettings {
     }
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        let reach = 3 * self.plan(signal.rate())?.lags[self.lags.len() - 1];
-        let (mut level, mut scales) =
-            (Moments::default(), vec![Scale { orders: [0; 64], steps: [0.0; 4] }; self.lags.len()]);
-        with_history(signal, reach, |block, old| {
-            level.add(&block[old..]);
-            for (&lag, Scale { orders, steps }) in self.lags.iter().zip(&mut scales) {
-                for run in block[old.saturating_sub(3 * lag)..].windows(3 * lag + 1) {
-                    let [a, b, c, d] = [0, 1, 2, 3].map(|i| run[i * lag]);
-                    orders[[a <= b, a <= c, a <= d, b <= c, b <= d, c <= d]
-                        .into_iter()
-                        .fold(0, |code, rises| 2 * code + usize::from(rises))] += 1;
-                }
-                for run in block[old.saturating_sub(lag)..].windows(lag + 1) {
-                    let step = run[lag] - run[0];
-                    *steps = [
-                        steps[0] + 1.0,
-                        steps[1] + step.abs(),
-                        steps[2] + step * step,
-                        steps[3] + step * step * step,
-                    ];
-                }
+        self.plan(signal.rate())?;
+        // A pattern of four samples spans three lags.
+        let history = 3 * self.lags[self.lags.len() - 1];
+        let mut moments = Moments::default();
+        let mut lag_sums: Vec<LagSums> = self.lags.iter().map(|&lag| LagSums::new(lag)).collect();
+        with_history(signal, history, |block, old| {
+            moments.add(&block[old..]);
+            for sums in &mut lag_sums {
+                sums.add(block, old);
             }
         })?;
-        if level.count <= reach as f64 {
-            return Err(Error::TooShort { samples: level.count as usize, needed: reach + 1 });
+        if moments.count <= history as f64 {
+            return Err(Error::TooShort { samples: moments.count as usize, needed: history + 1 });
         }
-        let values = |Scale { orders, steps: [count, size, square, cube] }: Scale| {
-            let (total, rms) = (orders.iter().sum::<usize>() as f64, (square / count).sqrt());
-            let shares =
-                orders.into_iter().filter(|&seen| seen > 0).map(|seen| seen as f64 / total);
-            [
-                shares.fold(0.0, |sum, p| sum - p * p.ln()) / ORDERS.ln(),
-                ratio(size / count, level.variance().sqrt()),
-                ratio(cube / count, rms.powi(3)),
-                ratio(rms, size / count),
-            ]
-        };
-        finite(scales.into_iter().flat_map(values).collect())
+        let deviation = moments.variance().sqrt();
+        finite(lag_sums.iter().flat_map(|sums| sums.values(deviation)).collect())
     }
 }

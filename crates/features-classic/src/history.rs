@@ -2,14 +2,16 @@
 
 use dsp_core::{Error, Source};
 
-/// Makes one pass over `signal`. Each block is shown with up to `history` earlier samples before
-/// it, and the number of those.
+/// Makes one pass over `signal`, calling `visit(block, old)`. The first `old` samples of each
+/// block, at most `history` of them, are repeated from before.
 pub(crate) fn with_history(
     signal: &dyn Source,
     history: usize,
     mut visit: impl FnMut(&[f64], usize),
 ) -> Result<(), Error> {
-    let (mut reader, mut buffer, mut old) = (signal.open()?, Vec::new(), 0);
+    let mut reader = signal.open()?;
+    let mut buffer = Vec::new();
+    let mut old = 0;
     while reader.read(&mut buffer)? {
         visit(&buffer, old);
         buffer.drain(..buffer.len().saturating_sub(history));
@@ -18,7 +20,7 @@ pub(crate) fn with_history(
     Ok(())
 }
 
-/// The runs of `N` samples in such a block that end on a new sample.
+/// The runs of `N` samples in a block from [`with_history`] that end on a new sample.
 pub(crate) fn new_runs<const N: usize>(
     block: &[f64],
     old: usize,

@@ -1,43 +1,66 @@
 use crate::ratio;
 
-/// The first four moments of values that arrive in blocks. All are the population's.
+/// The first four moments of values that arrive in blocks. None is corrected for bias.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Moments {
     pub(crate) count: f64,
     pub(crate) mean: f64,
-    /// Sums of the second, third and fourth powers of the distance from the mean.
-    sums: [f64; 3],
+    central: PowerSums,
+}
+
+/// Sums of powers of the values' distances from some centre.
+#[derive(Debug, Clone, Copy, Default)]
+struct PowerSums {
+    second: f64,
+    third: f64,
+    fourth: f64,
 }
 
 impl Moments {
-    pub(crate) fn of(values: &[f64]) -> Self {
-        let (count, mean) = (values.len() as f64, dsp_core::mean(values));
-        let add = |[a, b, c]: [f64; 3], x: &f64| {
-            let square = (x - mean) * (x - mean);
-            [a + square, b + square * (x - mean), c + square * square]
-        };
-        Self { count, mean, sums: values.iter().fold([0.0; 3], add) }
+    fn of(values: &[f64]) -> Self {
+        let mean = dsp_core::mean(values);
+        let mut central = PowerSums::default();
+        for value in values {
+            let distance = value - mean;
+            let square = distance * distance;
+            central.second += square;
+            central.third += square * distance;
+            central.fourth += square * square;
+        }
+        Self { count: values.len() as f64, mean, central }
     }
 
     pub(crate) fn add(&mut self, values: &[f64]) {
         let block = Self::of(values);
         let count = self.count + block.count;
         let mean = self.mean + ratio(block.count, count) * (block.mean - self.mean);
-        let (old, new) = (self.sums_about(mean), block.sums_about(mean));
-        *self = Self { count, mean, sums: std::array::from_fn(|i| old[i] + new[i]) };
+        let old = self.sums_about(mean);
+        let new = block.sums_about(mean);
+        let central = PowerSums {
+            second: old.second + new.second,
+            third: old.third + new.third,
+            fourth: old.fourth + new.fourth,
+        };
+        *self = Self { count, mean, central };
     }
 
-    fn sums_about(&self, centre: f64) -> [f64; 3] {
-        let ([two, three, four], n, d) = (self.sums, self.count, self.mean - centre);
-        [
-            two + n * d * d,
-            three + 3.0 * d * two + n * d.powi(3),
-            four + 4.0 * d * three + 6.0 * d * d * two + n * d.powi(4),
-        ]
+    /// The sums moved from the mean to another centre, by the binomial theorem.
+    fn sums_about(&self, centre: f64) -> PowerSums {
+        let PowerSums { second, third, fourth } = self.central;
+        let count = self.count;
+        let shift = self.mean - centre;
+        PowerSums {
+            second: second + count * shift * shift,
+            third: third + 3.0 * shift * second + count * shift.powi(3),
+            fourth: fourth
+                + 4.0 * shift * third
+                + 6.0 * shift * shift * second
+                + count * shift.powi(4),
+        }
     }
 
     pub(crate) fn variance(&self) -> f64 {
-        ratio(self.sums[0], self.count)
+        ratio(self.central.second, self.count)
     }
 
     pub(crate) fn mean_square(&self) -> f64 {
@@ -45,12 +68,12 @@ impl Moments {
     }
 
     pub(crate) fn skewness(&self) -> f64 {
-        ratio(self.sums[1], self.sums[0] * self.variance().sqrt())
+        ratio(self.central.third, self.central.second * self.variance().sqrt())
     }
 
     /// In excess of a Gaussian's 3.
     pub(crate) fn kurtosis(&self) -> f64 {
-        let scale = self.sums[0] * self.variance();
-        ratio(self.sums[2] - 3.0 * scale, scale)
+        let scale = self.central.second * self.variance();
+        ratio(self.central.fourth - 3.0 * scale, scale)
     }
 }

@@ -1,7 +1,9 @@
 use dsp_core::{Error, Extractor, Signal, Source, mean};
 use serde::{Deserialize, Serialize};
 
-/// The waveform itself, as the means of equal parts. It suits short windows that are aligned on an event.
+/// The waveform itself, as the means of equal parts.
+///
+/// It suits short windows that are aligned on an event.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ShapeSettings {
@@ -30,14 +32,12 @@ impl Extractor for ShapeSettings {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         let signal = Signal::collect(signal)?;
-        let (samples, parts) = (signal.samples(), self.points);
+        let samples = signal.samples();
+        let parts = self.points;
         if samples.len() < parts {
             return Err(Error::TooShort { samples: samples.len(), needed: parts });
         }
-        Ok((0..parts)
-            .map(|part| {
-                mean(&samples[part * samples.len() / parts..(part + 1) * samples.len() / parts])
-            })
-            .collect())
+        let start = |part: usize| part * samples.len() / parts;
+        Ok((0..parts).map(|part| mean(&samples[start(part)..start(part + 1)])).collect())
     }
 }

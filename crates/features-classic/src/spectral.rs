@@ -1,8 +1,7 @@
-use std::ops::Range;
-
 use dsp_core::{AUDIO_RATE, Error, Extractor, Framing, Source, Welch, Window};
 use serde::{Deserialize, Serialize};
 
+use crate::bands::BandBins;
 use crate::{BandPreset, Bands, finite, ratio};
 
 const SHAPE: [&str; 9] = [
@@ -16,6 +15,13 @@ const SHAPE: [&str; 9] = [
     "median_frequency",
     "peak_frequency",
 ];
+
+/// The default segment for sound.
+const AUDIO_SEGMENT_SECONDS: f64 = 0.032;
+/// The default segment at lower rates.
+const BIOSIGNAL_SEGMENT_SECONDS: f64 = 2.0;
+/// At very low rates, the default segment is lengthened to hold this many samples.
+const MIN_SEGMENT_SAMPLES: f64 = 16.0;
 
 /// A group of columns drawn from the spectrum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,34 +71,35 @@ impl Default for SpectralSettings {
 impl SpectralSettings {
     /// Checks the settings, and plans for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Spectral, Error> {
-        Error::require(
-            (0.0..=1.0).contains(&self.roll_off),
-            "roll_off",
-            self.roll_off,
-            "from 0 to 1",
-        )?;
+        let roll_off = self.roll_off;
+        Error::require((0.0..=1.0).contains(&roll_off), "roll_off", roll_off, "from 0 to 1")?;
         Error::require(!self.measures.is_empty(), "measures", "empty", "a list of at least one")?;
-        let (seconds, preset) = if rate < AUDIO_RATE {
-            (f64::max(2.0, 16.0 / rate), BandPreset::Eeg)
-        } else {
-            (0.032, BandPreset::Octaves)
-        };
-        let framing =
-            Framing::from_seconds(self.segment_seconds.unwrap_or(seconds), self.overlap, rate)?;
+        let seconds = self.segment_seconds.unwrap_or_else(|| default_segment_seconds(rate));
+        let framing = Framing::from_seconds(seconds, self.overlap, rate)?;
         let welch = Welch::new(framing, self.window, rate)?;
         let mut measures = self.measures.clone();
         measures.sort();
         measures.dedup();
-        let bands = match measures.contains(&Measure::Bands) {
-            true => self
-                .bands
-                .clone()
-                .unwrap_or(Bands::Preset(preset))
-                .bins(welch.bins(), welch.resolution())?,
-            false => Vec::new(),
+        let bands = if measures.contains(&Measure::Bands) {
+            let default = default_bands(rate);
+            self.bands.as_ref().unwrap_or(&default).bins(welch.bins(), welch.resolution())?
+        } else {
+            Vec::new()
         };
         Ok(Spectral { welch, measures, bands, roll_off: self.roll_off })
     }
+}
+
+fn default_segment_seconds(rate: f64) -> f64 {
+    if rate < AUDIO_RATE {
+        BIOSIGNAL_SEGMENT_SECONDS.max(MIN_SEGMENT_SAMPLES / rate)
+    } else {
+        AUDIO_SEGMENT_SECONDS
+    }
+}
+
+fn default_bands(rate: f64) -> Bands {
+    Bands::Preset(if rate < AUDIO_RATE { BandPreset::Eeg } else { BandPreset::Octaves })
 }
 
 /// Planned [`SpectralSettings`].
@@ -100,27 +107,17 @@ impl SpectralSettings {
 pub struct Spectral {
     welch: Welch,
     measures: Vec<Measure>,
-    bands: Vec<(String, Range<usize>)>,
+    bands: Vec<BandBins>,
     roll_off: f64,
 }
 
 impl Extractor for Spectral {
     fn columns(&self) -> Vec<String> {
-        let step = self.welch.resolution();
-        let decimals = (1.0 - step.log10()).ceil().max(0.0) as usize;
-        let each_bin = |group: &str| -> Vec<String> {
-            (0..self.welch.bins())
-                .map(|bin| format!("{group}.{:.decimals$}hz", bin as f64 * step))
-                .collect()
-        };
         let names = self.measures.iter().flat_map(|measure| match measure {
             Measure::Shape => SHAPE.map(String::from).to_vec(),
-            Measure::Bands => {
-                let of = |kind| self.bands.iter().map(move |(band, _)| format!("{kind}.{band}"));
-                of("power").chain(of("relative")).collect()
-            }
-            Measure::Psd => each_bin("psd"),
-            Measure::Magnitudes => each_bin("magnitude"),
+            Measure::Bands => [self.band_names("power"), self.band_names("relative")].concat(),
+            Measure::Psd => self.bin_names("psd"),
+            Measure::Magnitudes => self.bin_names("magnitude"),
         });
         names.map(|name| format!("spectral.{name}")).collect()
     }
@@ -128,24 +125,13 @@ impl Extractor for Spectral {
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         let mut segments = Segments::new(self.welch.bins());
         let density = self.welch.density(signal, &mut |periodogram| segments.add(periodogram))?;
-        let (step, total) = (self.welch.resolution(), density.iter().sum::<f64>());
         let mut values = Vec::new();
         for measure in &self.measures {
             match measure {
                 Measure::Shape => values.extend(self.shape(&density, &segments)),
-                Measure::Bands => {
-                    let sums = self
-                        .bands
-                        .iter()
-                        .map(|(_, bins)| density[bins.clone()].iter().sum::<f64>());
-                    values.extend(
-                        sums.clone().map(|sum| sum * step).chain(sums.map(|sum| ratio(sum, total))),
-                    );
-                }
+                Measure::Bands => values.extend(self.band_powers(&density)),
                 Measure::Psd => values.extend(&density),
-                Measure::Magnitudes => {
-                    values.extend(segments.magnitudes.iter().map(|sum| sum / segments.count))
-                }
+                Measure::Magnitudes => values.extend(segments.mean_magnitudes()),
             }
         }
         finite(values)
@@ -153,43 +139,94 @@ impl Extractor for Spectral {
 }
 
 impl Spectral {
-    fn shape(&self, density: &[f64], segments: &Segments) -> [f64; 9] {
-        let (step, total) = (self.welch.resolution(), density.iter().sum::<f64>());
-        let average = |weights: &[f64], term: &dyn Fn(f64) -> f64| {
-            let terms =
-                weights.iter().enumerate().map(|(bin, weight)| weight * term(bin as f64 * step));
-            ratio(terms.sum(), weights.iter().sum())
-        };
-        let reaches = |share: f64| {
-            let mut below = 0.0;
-            let enough = |power: &f64| {
-                below += power;
-                below >= share * total
-            };
-            density.iter().position(enough).unwrap_or(density.len() - 1) as f64 * step
-        };
-        let shares = density.iter().map(|&power| ratio(power, total)).filter(|&p| p > 0.0);
-        let centroid = average(&segments.magnitudes, &|hertz| hertz);
-        let peak = (0..density.len())
-            .fold(0, |top, bin| if density[bin] > density[top] { bin } else { top });
-        [
-            total * step,
-            centroid,
-            average(&segments.magnitudes, &|hertz| (hertz - centroid).powi(2)).sqrt(),
-            shares.fold(0.0, |sum, p| sum - p * p.ln()) / (density.len() as f64).ln(),
-            ratio(segments.flux, segments.count - 1.0),
-            reaches(self.roll_off),
-            average(density, &|hertz| hertz),
-            reaches(0.5),
-            peak as f64 * step,
-        ]
+    fn band_names(&self, group: &str) -> Vec<String> {
+        self.bands.iter().map(|band| format!("{group}.{}", band.name)).collect()
+    }
+
+    /// Each bin is named by its frequency, with enough decimals to tell it from its neighbours.
+    fn bin_names(&self, group: &str) -> Vec<String> {
+        let decimals = (1.0 - self.welch.resolution().log10()).ceil().max(0.0) as usize;
+        let name = |bin: usize| format!("{group}.{:.decimals$}hz", self.hertz(bin));
+        (0..self.welch.bins()).map(name).collect()
+    }
+
+    fn hertz(&self, bin: usize) -> f64 {
+        bin as f64 * self.welch.resolution()
+    }
+
+    /// Every band's absolute power, then every band's share of the total.
+    fn band_powers(&self, density: &[f64]) -> Vec<f64> {
+        let total: f64 = density.iter().sum();
+        let sums: Vec<f64> =
+            self.bands.iter().map(|band| density[band.bins.clone()].iter().sum()).collect();
+        let absolute = sums.iter().map(|sum| sum * self.welch.resolution());
+        let relative = sums.iter().map(|&sum| ratio(sum, total));
+        absolute.chain(relative).collect()
+    }
+
+    /// The values of [`SHAPE`].
+    fn shape(&self, density: &[f64], segments: &Segments) -> [f64; SHAPE.len()] {
+        let total: f64 = density.iter().sum();
+        let power = total * self.welch.resolution();
+        let centroid = self.weighted_mean(&segments.magnitudes, |hertz| hertz);
+        let variance = self.weighted_mean(&segments.magnitudes, |hertz| (hertz - centroid).powi(2));
+        let entropy = normalised_entropy(density, total);
+        let flux = ratio(segments.flux, segments.count - 1.0);
+        let roll_off = self.hertz(bin_reaching(density, self.roll_off * total));
+        let mean = self.weighted_mean(density, |hertz| hertz);
+        let median = self.hertz(bin_reaching(density, 0.5 * total));
+        let peak = self.hertz(peak_bin(density));
+        [power, centroid, variance.sqrt(), entropy, flux, roll_off, mean, median, peak]
+    }
+
+    /// The mean of a function of frequency, with a weight for each bin.
+    fn weighted_mean(&self, weights: &[f64], function: impl Fn(f64) -> f64) -> f64 {
+        let terms =
+            weights.iter().enumerate().map(|(bin, weight)| weight * function(self.hertz(bin)));
+        ratio(terms.sum(), weights.iter().sum())
     }
 }
 
-/// Sums over the segments' magnitudes, each the root of its periodogram.
+/// The first bin at which the cumulative density reaches `target`, or else the last.
+fn bin_reaching(density: &[f64], target: f64) -> usize {
+    let mut cumulative = 0.0;
+    for (bin, power) in density.iter().enumerate() {
+        cumulative += power;
+        if cumulative >= target {
+            return bin;
+        }
+    }
+    density.len() - 1
+}
+
+/// The strongest bin. A tie goes to the lowest.
+fn peak_bin(density: &[f64]) -> usize {
+    let mut peak = 0;
+    for (bin, &power) in density.iter().enumerate() {
+        if power > density[peak] {
+            peak = bin;
+        }
+    }
+    peak
+}
+
+/// From 0 for power in one bin to 1 for a flat spectrum.
+fn normalised_entropy(density: &[f64], total: f64) -> f64 {
+    let mut entropy = 0.0;
+    for &power in density {
+        let share = ratio(power, total);
+        if share > 0.0 {
+            entropy -= share * share.ln();
+        }
+    }
+    entropy / (density.len() as f64).ln()
+}
+
+/// Running sums over the segments. A magnitude is the square root of a periodogram's bin.
 struct Segments {
     count: f64,
     magnitudes: Vec<f64>,
+    /// The summed distance between consecutive segments' magnitudes, each scaled to length 1.
     flux: f64,
     /// The latest magnitudes, scaled to length 1.
     previous: Vec<f64>,
@@ -198,6 +235,10 @@ struct Segments {
 impl Segments {
     fn new(bins: usize) -> Self {
         Self { count: 0.0, magnitudes: vec![0.0; bins], flux: 0.0, previous: vec![0.0; bins] }
+    }
+
+    fn mean_magnitudes(&self) -> impl Iterator<Item = f64> {
+        self.magnitudes.iter().map(|sum| sum / self.count)
     }
 
     fn add(&mut self, periodogram: &[f64]) {

@@ -17,6 +17,8 @@ const COLUMNS: [&str; 10] = [
     "complexity",
     "line_length",
 ];
+/// A second difference takes three samples.
+const MIN_SAMPLES: usize = 3;
 
 /// Statistics of the samples themselves. There is nothing to set.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,39 +45,51 @@ impl Extractor for Time {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.rate)?;
-        let [mut level, mut slope, mut bend] = [Moments::default(); 3];
-        let (mut least, mut most, mut travelled) = (f64::INFINITY, f64::NEG_INFINITY, 0.0);
-        with_history(signal, 2, |block, old| {
-            let steps: Vec<f64> = new_runs(block, old).map(|[a, b]| b - a).collect();
-            level.add(&block[old..]);
-            slope.add(&steps);
-            bend.add(&new_runs(block, old).map(|[a, b, c]| (c - b) - (b - a)).collect::<Vec<_>>());
-            travelled += steps.iter().map(|step| step.abs()).sum::<f64>();
-            (least, most) =
-                block.iter().fold((least, most), |(low, high), &x| (low.min(x), high.max(x)));
+        let mut samples = Moments::default();
+        let mut first_differences = Moments::default();
+        let mut second_differences = Moments::default();
+        let mut lowest = f64::INFINITY;
+        let mut highest = f64::NEG_INFINITY;
+        let mut line_length = 0.0;
+        with_history(signal, MIN_SAMPLES - 1, |block, old| {
+            let first: Vec<f64> = new_runs(block, old).map(|[a, b]| b - a).collect();
+            let second: Vec<f64> =
+                new_runs(block, old).map(|[a, b, c]| (c - b) - (b - a)).collect();
+            samples.add(&block[old..]);
+            first_differences.add(&first);
+            second_differences.add(&second);
+            line_length += first.iter().map(|step| step.abs()).sum::<f64>();
+            (lowest, highest) =
+                block.iter().fold((lowest, highest), |(low, high), &x| (low.min(x), high.max(x)));
         })?;
-        if level.count < 3.0 {
-            return Err(Error::TooShort { samples: level.count as usize, needed: 3 });
+        if samples.count < MIN_SAMPLES as f64 {
+            return Err(Error::TooShort { samples: samples.count as usize, needed: MIN_SAMPLES });
         }
-        let mut crossings = 0;
-        with_history(signal, 1, |block, old| {
-            crossings += new_runs(block, old)
-                .filter(|[a, b]| (*a < level.mean) != (*b < level.mean))
-                .count();
-        })?;
+        let crossings = count_crossings(signal, samples.mean)?;
 
-        let mobility = ratio(slope.variance(), level.variance()).sqrt();
+        let mobility = ratio(first_differences.variance(), samples.variance()).sqrt();
+        let slope_mobility =
+            ratio(second_differences.variance(), first_differences.variance()).sqrt();
         finite(vec![
-            level.mean,
-            level.variance(),
-            level.skewness(),
-            level.kurtosis(),
-            level.mean_square().sqrt(),
-            most - least,
-            crossings as f64 * self.rate / level.count,
+            samples.mean,
+            samples.variance(),
+            samples.skewness(),
+            samples.kurtosis(),
+            samples.mean_square().sqrt(),
+            highest - lowest,
+            crossings as f64 * self.rate / samples.count,
             mobility,
-            ratio(ratio(bend.variance(), slope.variance()).sqrt(), mobility),
-            travelled / slope.count,
+            ratio(slope_mobility, mobility),
+            line_length / first_differences.count,
         ])
     }
+}
+
+/// How many times the signal crosses `level`.
+fn count_crossings(signal: &dyn Source, level: f64) -> Result<usize, Error> {
+    let mut crossings = 0;
+    with_history(signal, 1, |block, old| {
+        crossings += new_runs(block, old).filter(|[a, b]| (*a < level) != (*b < level)).count();
+    })?;
+    Ok(crossings)
 }

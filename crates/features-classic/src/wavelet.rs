@@ -7,7 +7,7 @@ use crate::{finite, ratio};
 const MEASURES: [&str; 8] =
     ["energy", "relative", "entropy", "mean", "mean_abs", "std", "skewness", "kurtosis"];
 /// A signal of over twice this many samples is transformed in pieces of this length.
-const PIECE: usize = 1 << 19;
+const PIECE_SAMPLES: usize = 1 << 19;
 
 /// Energy, entropy and moments of each band of a wavelet decomposition.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,16 +53,19 @@ impl WaveletBands {
         if self.settings.packets {
             return (0..1 << levels).map(|band| format!("p{band}")).collect();
         }
-        [format!("a{levels}")]
-            .into_iter()
-            .chain((1..=levels).rev().map(|level| format!("d{level}")))
-            .collect()
+        let mut names = vec![format!("a{levels}")];
+        names.extend((1..=levels).rev().map(|level| format!("d{level}")));
+        names
     }
 
     /// Each band's coefficients.
     pub fn transform(&self, samples: &[f64]) -> Result<Vec<Vec<f64>>, Error> {
-        let transform = if self.settings.packets { Wavelet::packets } else { Wavelet::decompose };
-        transform(&self.wavelet, samples, self.settings.levels, self.settings.extension)
+        let WaveletSettings { levels, extension, packets, .. } = self.settings;
+        if packets {
+            self.wavelet.packets(samples, levels, extension)
+        } else {
+            self.wavelet.decompose(samples, levels, extension)
+        }
     }
 }
 
@@ -79,52 +82,61 @@ impl Extractor for WaveletBands {
         let mut bands = Vec::new();
         let mut add = |samples: &[f64]| {
             let coefficients = self.transform(samples)?;
-            bands.resize(coefficients.len(), Band::default());
-            bands.iter_mut().zip(coefficients).for_each(|(band, values)| band.add(&values));
+            bands.resize(coefficients.len(), BandSums::default());
+            for (band, values) in bands.iter_mut().zip(coefficients) {
+                band.add(&values);
+            }
             Ok::<_, Error>(())
         };
-        let (mut reader, mut pending) = (signal.open()?, Vec::new());
+        let mut reader = signal.open()?;
+        let mut pending = Vec::new();
         while reader.read(&mut pending)? {
-            while pending.len() > 2 * PIECE {
-                add(&pending[..PIECE])?;
-                pending.drain(..PIECE);
+            while pending.len() > 2 * PIECE_SAMPLES {
+                add(&pending[..PIECE_SAMPLES])?;
+                pending.drain(..PIECE_SAMPLES);
             }
         }
         add(&pending)?;
-        let total = bands.iter().map(Band::squares).sum();
+        let total = bands.iter().map(BandSums::squares).sum();
         finite(bands.iter().flat_map(|band| band.values(total)).collect())
     }
 }
 
+/// Running sums over one band's coefficients c.
 #[derive(Clone, Default)]
-struct Band {
+struct BandSums {
     moments: Moments,
-    sizes: f64,
+    /// Σ |c|.
+    absolute_values: f64,
     /// Σ c² ln c².
     weighted_logs: f64,
 }
 
-impl Band {
+impl BandSums {
     fn add(&mut self, coefficients: &[f64]) {
         self.moments.add(coefficients);
         for c in coefficients {
-            self.sizes += c.abs();
+            self.absolute_values += c.abs();
             self.weighted_logs += c * c * (c * c).max(f64::MIN_POSITIVE).ln();
         }
     }
 
+    /// Σ c².
     fn squares(&self) -> f64 {
         self.moments.mean_square() * self.moments.count
     }
 
-    fn values(&self, total: f64) -> [f64; 8] {
-        let (moments, squares) = (self.moments, self.squares());
+    /// The values of [`MEASURES`], given Σ c² over all bands.
+    fn values(&self, total: f64) -> [f64; MEASURES.len()] {
+        let moments = self.moments;
+        let squares = self.squares();
+        let entropy = if squares > 0.0 { squares.ln() - self.weighted_logs / squares } else { 0.0 };
         [
             moments.mean_square(),
             ratio(squares, total),
-            if squares > 0.0 { squares.ln() - self.weighted_logs / squares } else { 0.0 },
+            entropy,
             moments.mean,
-            self.sizes / moments.count,
+            self.absolute_values / moments.count,
             moments.variance().sqrt(),
             moments.skewness(),
             moments.kurtosis(),

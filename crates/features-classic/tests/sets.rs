@@ -7,7 +7,8 @@ use tests::{Pinned, assert_close};
 /// Long enough to arrive in several blocks.
 fn signal(length: u64, scale: f64, rate: f64) -> Signal {
     let sample = |n: u64| {
-        let (t, rough) = (n as f64, (n * n % 1009) as f64 / 1009.0);
+        let t = n as f64;
+        let rough = (n * n % 1009) as f64 / 1009.0;
         scale * (0.3 + (t * 0.31).sin() + rough * (t * 0.002).sin().powi(2))
     };
     Signal::new((0..length).map(sample).collect(), rate).unwrap()
@@ -24,8 +25,8 @@ fn sets(rate: f64) -> [(&'static str, Box<dyn Extractor>); 4] {
 
 #[test]
 fn values_match_the_peers() {
-    let (pinned, signal) =
-        (Pinned::parse(include_str!("pinned/values.json")), signal(20_000, 1.0, 200.0));
+    let pinned = Pinned::parse(include_str!("pinned/values.json"));
+    let signal = signal(20_000, 1.0, 200.0);
     for (name, set) in sets(200.0) {
         pinned.check(name, set.extract(&signal).unwrap(), 1e-9);
     }
@@ -61,10 +62,8 @@ fn scale_free_columns_ignore_the_scale() {
     for (_, set) in sets(200.0) {
         let [plain, tiny] =
             [1.0, 1e-6].map(|scale| set.extract(&signal(3000, scale, 200.0)).unwrap());
-        for (i, name) in
-            set.columns().iter().enumerate().filter(|(_, name)| !name.contains("variance"))
-        {
-            if scale_free.iter().any(|word| name.contains(word)) {
+        for (i, name) in set.columns().iter().enumerate() {
+            if !name.contains("variance") && scale_free.iter().any(|word| name.contains(word)) {
                 assert_close(name, [tiny[i]], [plain[i]], 1e-9);
             }
         }
@@ -73,8 +72,8 @@ fn scale_free_columns_ignore_the_scale() {
 
 #[test]
 fn a_very_long_signal_gives_nearly_the_energies_of_one_transform() {
-    let (signal, set) =
-        (signal(1_200_000, 1.0, 200.0), WaveletSettings::default().plan(200.0).unwrap());
+    let signal = signal(1_200_000, 1.0, 200.0);
+    let set = WaveletSettings::default().plan(200.0).unwrap();
     let whole = set.transform(signal.samples()).unwrap();
     let energies = whole.iter().map(|band| dsp_core::dot(band, band) / band.len() as f64);
     assert_close("energy", set.extract(&signal).unwrap().into_iter().step_by(8), energies, 1e-3);
@@ -90,27 +89,12 @@ fn complexity_follows_theory_for_noise_and_a_sawtooth() {
     });
     // The step between two uniform values has a mean size of 1/3 and a mean square of 1/6.
     let noise = [1.0, 12f64.sqrt() / 3.0, 0.0, 3.0 / 6f64.sqrt()].repeat(2);
-    tests::assert_close(
-        "noise",
-        measure(states.take(50_000).map(|x| x as f64).collect()),
-        noise,
-        0.02,
-    );
-    // Four steps of 1 and one of −4, with two runs in five in one order; and at its period, no change.
-    let sawtooth = [
-        (5f64.ln() - 0.4 * 2f64.ln()) / 24f64.ln(),
-        1.6 / 2f64.sqrt(),
-        -1.5,
-        1.25,
-        0.0,
-        0.0,
-        0.0,
-        0.0,
-    ];
-    tests::assert_close(
-        "sawtooth",
-        measure((0..20_001).map(|n| f64::from(n % 5)).collect()),
-        sawtooth,
-        1e-4,
-    );
+    let uniform = states.take(50_000).map(|x| x as f64).collect();
+    assert_close("noise", measure(uniform), noise, 0.02);
+    // Four steps of 1 and one of −4, with two runs in five in one order.
+    let entropy = (5f64.ln() - 0.4 * 2f64.ln()) / 24f64.ln();
+    let at_lag_1 = [entropy, 1.6 / 2f64.sqrt(), -1.5, 1.25];
+    let at_the_period = [0.0; 4];
+    let sawtooth = (0..20_001).map(|n| f64::from(n % 5)).collect();
+    assert_close("sawtooth", measure(sawtooth), [at_lag_1, at_the_period].concat(), 1e-4);
 }

@@ -10,14 +10,11 @@ const FORMANTS: [f64; 3] = [600.0, 1400.0, 2500.0];
 
 /// A vowel of one second whose periods and amplitudes alternate, differing by the given shares.
 fn vowel(rate: f64, pitch: f64, jitter: f64, shimmer: f64) -> Vec<f64> {
-    let (mut samples, mut onset) = (vec![0.0; rate as usize], 0.004);
+    let mut samples = vec![0.0; rate as usize];
+    let mut onset = 0.004;
     for sign in [0.5, -0.5].into_iter().cycle().take(pitch as usize) {
-        for (n, sample) in samples
-            .iter_mut()
-            .enumerate()
-            .skip(((onset * rate) as usize).saturating_sub(20))
-            .take(40)
-        {
+        let first = ((onset * rate) as usize).saturating_sub(20);
+        for (n, sample) in samples.iter_mut().enumerate().skip(first).take(40) {
             // A pulse between samples, with no aliasing.
             let x = n as f64 - onset * rate + 1e-9;
             *sample += 0.1 * (1.0 + sign * shimmer) * (PI * x).sin() / (PI * x)
@@ -34,7 +31,9 @@ fn vowel(rate: f64, pitch: f64, jitter: f64, shimmer: f64) -> Vec<f64> {
         }
     }
     // The source falls by 6 dB an octave.
-    (1..samples.len()).for_each(|n| samples[n] += (1.0 - TAU * 100.0 / rate) * samples[n - 1]);
+    for n in 1..samples.len() {
+        samples[n] += (1.0 - TAU * 100.0 / rate) * samples[n - 1];
+    }
     samples
 }
 
@@ -47,27 +46,32 @@ fn a_known_voice_is_measured_at_any_rate() {
     for (rate, pitch, jitter, shimmer) in
         [(8000.0, 90.0, 0.0, 0.0), (16_000.0, 120.0, 0.01, 0.0), (44_100.0, 105.0, 0.0, 0.06)]
     {
-        let found = SpeechSettings::default()
-            .plan(rate)
-            .unwrap()
-            .contours(&vowel(rate, pitch, jitter, shimmer))
-            .unwrap();
-        assert_close(
-            &format!("pitch at {rate} Hz"),
-            found.pitch[5..95].iter().map(|p| p.map_or(0.0, |p| p.hertz)),
-            [pitch; 90],
-            0.006,
-        );
-        assert_close(
-            &format!("formants at {rate} Hz"),
-            found.formants[50].unwrap().map(|[hertz, _]| hertz),
-            FORMANTS,
-            0.1,
-        );
+        let speech = SpeechSettings::default().plan(rate).unwrap();
+        let found = speech.contours(&vowel(rate, pitch, jitter, shimmer)).unwrap();
+        let pitches = found.pitch[5..95].iter().map(|p| p.map_or(0.0, |p| p.hertz));
+        assert_close(&format!("pitch at {rate} Hz"), pitches, [pitch; 90], 0.006);
+        let formants = found.formants[50].unwrap().map(|[hertz, _]| hertz);
+        assert_close(&format!("formants at {rate} Hz"), formants, FORMANTS, 0.1);
         let [periods, amplitudes] = [found.jitter, found.shimmer]
             .map(|all| mean(&Vec::from_iter(all.into_iter().map(f64::from))));
         assert_close("jitter", [periods], [jitter], 0.002);
         assert_close("shimmer", [amplitudes], [shimmer], 0.015);
+    }
+}
+
+/// How far a column moves for each dB of gain.
+fn change_per_db(column: &str) -> f64 {
+    let (contour, statistic) = column.rsplit_once('.').unwrap();
+    let is_location = statistic == "mean" || statistic.starts_with('p');
+    let is_level =
+        ["loudness.level", "loudness.voiced", "mel."].iter().any(|name| contour.contains(name));
+    let is_zeroth_mfcc = contour.contains("mfcc") && contour.ends_with(".0");
+    if is_location && is_level {
+        1.0
+    } else if is_location && is_zeroth_mfcc {
+        40f64.sqrt()
+    } else {
+        0.0
     }
 }
 
@@ -77,34 +81,15 @@ fn gain_changes_only_levels_and_silence_at_the_ends_changes_nothing() {
     let padded = |silence: usize, gain: f64| {
         let voice = vowel(16_000.0, 120.0, 0.01, 0.05);
         let offset = mean(&voice);
-        features(
-            [
-                vec![0.0; silence],
-                voice.iter().map(|x| (x - offset) * gain).collect(),
-                vec![0.0; silence],
-            ]
-            .concat(),
-        )
-        .unwrap()
+        let voice = voice.iter().map(|x| (x - offset) * gain).collect();
+        features([vec![0.0; silence], voice, vec![0.0; silence]].concat()).unwrap()
     };
     let plain = padded(1600, 1.0);
     assert_eq!(plain.len(), columns.len());
     assert_close("silence", padded(64_000, 1.0), plain.clone(), 1e-3);
     for gain in [1e-6, 1e6] {
         for ((name, scaled), plain) in columns.iter().zip(padded(1600, gain)).zip(&plain) {
-            let (contour, statistic) = name.rsplit_once('.').unwrap();
-            let is_level = ["loudness.level", "loudness.voiced", "mel."]
-                .iter()
-                .any(|own| contour.contains(own));
-            let share = if is_level {
-                1.0
-            } else {
-                f64::from(contour.contains("mfcc") && contour.ends_with(".0")) * 40f64.sqrt()
-            };
-            let shift = f64::from(statistic == "mean" || statistic.starts_with('p'))
-                * share
-                * 20.0
-                * gain.log10();
+            let shift = change_per_db(name) * 20.0 * gain.log10();
             assert_close(name, [scaled - shift], [*plain], 5e-3);
         }
     }

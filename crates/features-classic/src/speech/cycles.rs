@@ -3,56 +3,76 @@
 use dsp_core::{Pitch, dot};
 
 /// The next cycle is sought between these multiples of the period.
-const SEARCH: [f64; 2] = [0.8, 1.25];
-/// Cycles that correlate less than this are not the same voice going on.
-const LEAST_LIKENESS: f32 = 0.3;
-/// Neighbours that differ by more than these factors, in period and in amplitude, are a break.
-const MOST_CHANGE: [f64; 2] = [1.3, 1.6];
+const SEARCH_RANGE: [f64; 2] = [0.8, 1.25];
+/// Tracking stops at a cycle that correlates no better than this with the one before.
+const MIN_CORRELATION: f32 = 0.3;
+/// Neighbours whose periods differ by this factor or more are a voice break, and not jitter.
+const MAX_PERIOD_FACTOR: f64 = 1.3;
+/// Neighbours whose amplitudes differ by this factor or more are a voice break, and not shimmer.
+const MAX_AMPLITUDE_FACTOR: f64 = 1.6;
 /// A cycle's amplitude is its RMS within this share of a period of its peak.
-const REACH: f64 = 0.2;
+const AMPLITUDE_REACH: f64 = 0.2;
 
-/// For each pair of neighbouring cycles, their difference over their mean: in period, and in amplitude.
+/// For each pair of neighbouring cycles, their difference divided by their mean.
+#[derive(Default)]
+pub(super) struct Perturbations {
+    /// In period.
+    pub(super) jitter: Vec<f32>,
+    /// In amplitude.
+    pub(super) shimmer: Vec<f32>,
+}
+
+/// Follows the cycles through each voiced stretch. `pitch` has a frame every `hop` samples.
 pub(super) fn perturbations(
     samples: &[f32],
     pitch: &[Option<Pitch>],
     hop: usize,
     rate: f64,
-) -> [Vec<f32>; 2] {
-    let (mut changes, mut first) = ([Vec::new(), Vec::new()], 0);
-    for run in pitch.chunk_by(|a, b| a.is_some() == b.is_some()) {
-        let period = |at: f64| {
-            let frame = ((at / hop as f64).round() as usize).checked_sub(first)?;
-            Some(rate / run.get(frame)?.as_ref()?.hertz)
+) -> Perturbations {
+    let mut found = Perturbations::default();
+    let mut first_frame = 0;
+    for stretch in pitch.chunk_by(|a, b| a.is_some() == b.is_some()) {
+        // In samples. It is `None` outside the stretch, and throughout an unvoiced one.
+        let period_at = |position: f64| {
+            let frame = (position / hop as f64).round() as usize;
+            let pitch = (*stretch.get(frame.checked_sub(first_frame)?)?)?;
+            Some(rate / pitch.hertz)
         };
-        let marks = mark_cycles(samples, (first + run.len() / 2) * hop, period);
+        let middle = (first_frame + stretch.len() / 2) * hop;
+        let marks = mark_cycles(samples, middle, period_at);
 
-        let periods: Vec<f64> = marks.array_windows().map(|[a, b]| b - a).collect();
-        let amplitudes: Vec<f64> = marks
-            .array_windows()
-            .map(|&[a, b, c]| amplitude(samples, b, REACH * (c - a) / 2.0))
-            .collect();
-        for ((series, changes), most) in
-            [periods, amplitudes].iter().zip(&mut changes).zip(MOST_CHANGE)
-        {
-            let steady = series.array_windows().filter(|&&[a, b]| a < most * b && b < most * a);
-            changes.extend(steady.map(|[a, b]| (2.0 * (a - b).abs() / (a + b)) as f32));
+        let periods: Vec<f64> = marks.array_windows().map(|[start, end]| end - start).collect();
+        let mut amplitudes = Vec::new();
+        for &[before, mark, after] in marks.array_windows() {
+            let reach = AMPLITUDE_REACH * (after - before) / 2.0;
+            amplitudes.push(amplitude(samples, mark, reach));
         }
-        first += run.len();
+        found.jitter.extend(relative_changes(&periods, MAX_PERIOD_FACTOR));
+        found.shimmer.extend(relative_changes(&amplitudes, MAX_AMPLITUDE_FACTOR));
+        first_frame += stretch.len();
     }
-    changes
+    found
 }
 
-/// The same point of each cycle, followed both ways from the highest peak near `middle`.
-fn mark_cycles(samples: &[f32], middle: usize, period: impl Fn(f64) -> Option<f64>) -> Vec<f64> {
-    let half = period(middle as f64).map_or(0, |period| period as usize / 2);
-    let near = middle.saturating_sub(half)..samples.len().min(middle + half);
+/// The difference divided by the mean, for neighbours that differ by less than `max_factor`.
+fn relative_changes(series: &[f64], max_factor: f64) -> impl Iterator<Item = f32> {
+    let steady =
+        series.array_windows().filter(move |&&[a, b]| a < max_factor * b && b < max_factor * a);
+    steady.map(|[a, b]| (2.0 * (a - b).abs() / (a + b)) as f32)
+}
+
+/// The position of the same point in each cycle, followed both ways from the highest peak near
+/// `middle`.
+fn mark_cycles(samples: &[f32], middle: usize, period_at: impl Fn(f64) -> Option<f64>) -> Vec<f64> {
+    let half_period = period_at(middle as f64).map_or(0, |period| period as usize / 2);
+    let near = middle.saturating_sub(half_period)..samples.len().min(middle + half_period);
     let Some(start) = near.max_by(|&a, &b| samples[a].abs().total_cmp(&samples[b].abs())) else {
         return Vec::new();
     };
     let follow = |direction: f64| {
-        let period = &period;
+        let period_at = &period_at;
         std::iter::successors(Some(start as f64), move |&at| {
-            next_cycle(samples, at, direction * period(at)?)
+            next_cycle(samples, at, direction * period_at(at)?)
         })
     };
     let mut marks: Vec<f64> = follow(-1.0).skip(1).collect();
@@ -61,40 +81,64 @@ fn mark_cycles(samples: &[f32], middle: usize, period: impl Fn(f64) -> Option<f6
     marks
 }
 
-/// Where the cycle around `at` best repeats, about `step` samples on.
+/// Where the cycle around `at` best repeats, about `step` samples on. A negative step looks back.
 fn next_cycle(samples: &[f32], at: f64, step: f64) -> Option<f64> {
-    let (length, centre) = (step.abs() as usize, at.round());
-    let start = |shift: f64| usize::try_from((centre + shift) as isize - length as isize / 2).ok();
-    let [a, b] = SEARCH.map(|factor| start(factor * step));
-    let (from, own) = (a?.min(b?), start(0.0)?);
-    let (cycle, others) =
-        (samples.get(own..own + length)?, samples.get(from..a?.max(b?) + length + 1)?);
-    let (own_energy, mut energy) = (dot(cycle, cycle), dot(&others[..length], &others[..length]));
-    let likeness = |other: &[f32]| {
-        let value = dot(cycle, other) / (own_energy * energy).max(f32::MIN_POSITIVE).sqrt();
-        energy += other[length] * other[length] - other[0] * other[0];
-        value
+    let length = step.abs() as usize;
+    // The first sample of a cycle whose centre is `shift` away from this one's.
+    let cycle_start = |shift: f64| {
+        let centre = (at.round() + shift) as isize;
+        usize::try_from(centre - length as isize / 2).ok()
     };
-    let curve: Vec<f32> = others.windows(length + 1).map(likeness).collect();
-    let peaks = (1..)
-        .zip(curve.array_windows())
-        .filter(|&(_, &[a, b, c])| b > LEAST_LIKENESS && b > a && b >= c);
-    let (lag, &[before, top, after]) = peaks.max_by(|a, b| a.1[1].total_cmp(&b.1[1]))?;
-    let shift = (after - before) / (2.0 * ((top - before) + (top - after)));
-    Some(at + (from + lag) as f64 - own as f64 + f64::from(shift))
+    let own_start = cycle_start(0.0)?;
+    let nearest_start = cycle_start(SEARCH_RANGE[0] * step)?;
+    let farthest_start = cycle_start(SEARCH_RANGE[1] * step)?;
+    let first_start = nearest_start.min(farthest_start);
+    let last_start = nearest_start.max(farthest_start);
+
+    let cycle = samples.get(own_start..own_start + length)?;
+    let searched = samples.get(first_start..last_start + length + 1)?;
+    let (lag, fraction) = highest_peak(&sliding_correlation(cycle, searched))?;
+    Some(at + (first_start + lag) as f64 - own_start as f64 + f64::from(fraction))
+}
+
+/// The normalised correlation of `cycle` with `searched` at each lag but the last possible one.
+fn sliding_correlation(cycle: &[f32], searched: &[f32]) -> Vec<f32> {
+    let length = cycle.len();
+    let cycle_energy = dot(cycle, cycle);
+    let mut window_energy = dot(&searched[..length], &searched[..length]);
+    let mut correlations = Vec::with_capacity(searched.len() - length);
+    // Each window has one sample to spare, which brings the energy up to date for the next.
+    for window in searched.windows(length + 1) {
+        let norm = (cycle_energy * window_energy).max(f32::MIN_POSITIVE).sqrt();
+        correlations.push(dot(cycle, window) / norm);
+        window_energy += window[length] * window[length] - window[0] * window[0];
+    }
+    correlations
+}
+
+/// The lag of the highest local maximum above [`MIN_CORRELATION`], and the fraction of a sample
+/// that parabolic interpolation adds to it.
+fn highest_peak(correlations: &[f32]) -> Option<(usize, f32)> {
+    let neighbourhoods = (1..).zip(correlations.array_windows());
+    let peaks = neighbourhoods.filter(|&(_, &[before, top, after])| {
+        top > MIN_CORRELATION && top > before && top >= after
+    });
+    let (lag, &[before, top, after]) =
+        peaks.max_by(|(_, [_, a, _]), (_, [_, b, _])| a.total_cmp(b))?;
+    let fraction = (after - before) / (2.0 * ((top - before) + (top - after)));
+    Some((lag, fraction))
 }
 
 /// The RMS under a smooth window that reaches `reach` samples each way.
 fn amplitude(samples: &[f32], at: f64, reach: f64) -> f64 {
-    let (mut sum, mut weights) = (0.0, f64::MIN_POSITIVE);
-    for (n, &x) in samples
-        .iter()
-        .enumerate()
-        .take((at + reach) as usize + 1)
-        .skip((at - reach).ceil() as usize)
-    {
+    let first = (at - reach).ceil() as usize;
+    let last = (at + reach) as usize;
+    let mut weighted_squares = 0.0;
+    let mut total_weight = f64::MIN_POSITIVE;
+    for (n, &sample) in samples.iter().enumerate().take(last + 1).skip(first) {
         let weight = (1.0 - ((n as f64 - at) / reach).powi(2)).powi(4);
-        (sum, weights) = (sum + weight * f64::from(x * x), weights + weight);
+        weighted_squares += weight * f64::from(sample * sample);
+        total_weight += weight;
     }
-    (sum / weights).sqrt()
+    (weighted_squares / total_weight).sqrt()
 }

@@ -22,7 +22,7 @@ const PIECE_SECONDS: f64 = 20.0;
 pub struct SpeechSettings {
     /// The lowest pitch that is sought, in Hz.
     pub pitch_floor: f64,
-    /// The highest.
+    /// The highest pitch that is sought, in Hz.
     pub pitch_ceiling: f64,
 }
 
@@ -59,10 +59,11 @@ impl Extractor for Speech {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.analyser.rate)?;
-        mean_over_pieces(signal, (PIECE_SECONDS * signal.rate()) as usize, |samples| {
+        let piece_length = (PIECE_SECONDS * signal.rate()) as usize;
+        mean_over_pieces(signal, piece_length, |samples| {
             let contours = self.contours(samples)?;
             let utterance = Utterance::new(&contours)?;
-            Ok((utterance.values(), utterance.frames() as f64))
+            Ok((utterance.values(), utterance.frame_count() as f64))
         })
     }
 }

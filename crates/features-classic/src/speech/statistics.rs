@@ -1,11 +1,12 @@
-//! One contour to a few numbers.
+//! The statistics that summarise a contour.
 
 use std::f64::consts::PI;
 
 use dsp_core::dot;
 
-/// Added to a spread before its logarithm is taken, so that a steady contour gives no extreme value.
-const FLOOR: f32 = 1e-3;
+/// Added to a spread before its logarithm is taken, so that a steady contour gives no extreme
+/// value.
+const SPREAD_FLOOR: f32 = 1e-3;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Statistic {
@@ -15,11 +16,12 @@ pub(super) enum Statistic {
     Percentile(u8),
     /// The inverse hyperbolic sine of the skewness.
     Skew,
-    /// The mean product with this many half-turns of a cosine: a fall, a dip, and so on.
+    /// This coefficient of the cosine transform: 1 measures a fall, 2 a dip, and so on.
     Trend(u8),
-    /// The logarithm of the mean size of the change over this many frames.
+    /// The logarithm of the mean absolute change over this many frames.
     Delta(u8),
-    /// [`Skew`](Self::Skew) of the change from frame to frame, which tells sharp rises from sharp falls.
+    /// [`Skew`](Self::Skew) of the change from frame to frame, which tells sharp rises from sharp
+    /// falls.
     DeltaSkew,
 }
 
@@ -44,7 +46,7 @@ pub(super) struct Summariser {
 }
 
 impl Summariser {
-    /// An empty contour gives what a steady one at zero would.
+    /// Appends the `statistics` of `values` to `out`. An empty contour counts as a single zero.
     pub(super) fn add(
         &mut self,
         out: &mut Vec<f64>,
@@ -52,48 +54,58 @@ impl Summariser {
         mut values: Vec<f32>,
     ) {
         values.resize(values.len().max(1), 0.0);
-        let (count, centre) = (values.len(), mean(&values));
+        let count = values.len();
+        let centre = mean(&values);
         let centred: Vec<f32> = values.iter().map(|x| x - centre).collect();
-        let changes = |lag: usize| {
-            centred.iter().skip(lag).zip(&centred).map(|(later, earlier)| later - earlier)
-        };
-        out.extend(statistics.iter().map(|statistic| {
-            f64::from(match *statistic {
+        for &statistic in statistics {
+            let value = match statistic {
                 Statistic::Mean => centre,
-                Statistic::Spread => (deviation(&centred) + FLOOR).ln(),
-                Statistic::Percentile(percent) => {
-                    *values
-                        .select_nth_unstable_by(
-                            ((count - 1) * usize::from(percent) + 50) / 100,
-                            f32::total_cmp,
-                        )
-                        .1
-                }
+                Statistic::Spread => (deviation(&centred) + SPREAD_FLOOR).ln(),
+                Statistic::Percentile(percent) => percentile(&mut values, percent),
                 Statistic::Skew => skew(&centred),
                 Statistic::Trend(turns) => dot(self.cosine(turns, count), &centred) / count as f32,
-                Statistic::Delta(lag) => {
-                    (mean(&Vec::from_iter(changes(lag.into()).map(f32::abs))) + FLOOR).ln()
-                }
-                Statistic::DeltaSkew => {
-                    let drift = (centred[count - 1] - centred[0]) / (count - 1).max(1) as f32;
-                    skew(&Vec::from_iter(changes(1).map(|change| change - drift)))
-                }
-            })
-        }));
+                Statistic::Delta(lag) => log_mean_change(&centred, lag.into()),
+                Statistic::DeltaSkew => skew_of_changes(&centred),
+            };
+            out.push(value.into());
+        }
     }
 
+    /// A cosine that makes `turns` half-turns in `count` values.
     fn cosine(&mut self, turns: u8, count: usize) -> &[f32] {
         let cosine = &mut self.cosines[usize::from(turns) - 1];
         if cosine.len() != count {
-            *cosine = (0..count)
-                .map(|n| (PI * f64::from(turns) * (n as f64 + 0.5) / count as f64) as f32)
-                .map(f32::cos)
-                .collect();
+            let angle = |n: usize| PI * f64::from(turns) * (n as f64 + 0.5) / count as f64;
+            *cosine = (0..count).map(|n| (angle(n) as f32).cos()).collect();
         }
         cosine
     }
 }
 
+/// The value at the nearest rank. It reorders `values`.
+fn percentile(values: &mut [f32], percent: u8) -> f32 {
+    let rank = ((values.len() - 1) * usize::from(percent) + 50) / 100;
+    let (_, value, _) = values.select_nth_unstable_by(rank, f32::total_cmp);
+    *value
+}
+
+fn changes(values: &[f32], lag: usize) -> impl Iterator<Item = f32> {
+    values.iter().skip(lag).zip(values).map(|(later, earlier)| later - earlier)
+}
+
+fn log_mean_change(values: &[f32], lag: usize) -> f32 {
+    let absolute_changes: Vec<f32> = changes(values, lag).map(f32::abs).collect();
+    (mean(&absolute_changes) + SPREAD_FLOOR).ln()
+}
+
+fn skew_of_changes(values: &[f32]) -> f32 {
+    let last = values.len() - 1;
+    let mean_change = (values[last] - values[0]) / last.max(1) as f32;
+    let centred: Vec<f32> = changes(values, 1).map(|change| change - mean_change).collect();
+    skew(&centred)
+}
+
+/// The mean, from eight running sums so that it vectorises.
 fn mean(values: &[f32]) -> f32 {
     let (chunks, rest) = values.as_chunks::<8>();
     let sums = chunks
@@ -108,7 +120,7 @@ fn deviation(centred: &[f32]) -> f32 {
 
 fn skew(centred: &[f32]) -> f32 {
     let cubes: Vec<f32> = centred.iter().map(|x| x * x * x).collect();
-    (mean(&cubes) / (deviation(centred) + FLOOR).powi(3)).asinh()
+    (mean(&cubes) / (deviation(centred) + SPREAD_FLOOR).powi(3)).asinh()
 }
 
 #[cfg(test)]
@@ -123,11 +135,8 @@ mod tests {
             [Mean, Spread, Percentile(95), Percentile(25), Skew, Trend(2), Delta(3), DeltaSkew];
         Summariser::default().add(&mut out, &statistics, vec![1.0, 1.0, 1.0, 5.0]);
         let skews = [2.0 / 3f64.sqrt(), 0.5f64.sqrt()].map(f64::asinh);
-        ::tests::assert_close(
-            "statistics",
-            out,
-            [2.0, 3f64.sqrt().ln(), 5.0, 1.0, skews[0], 0.5f64.sqrt(), 4f64.ln(), skews[1]],
-            2e-3,
-        );
+        let expected =
+            [2.0, 3f64.sqrt().ln(), 5.0, 1.0, skews[0], 0.5f64.sqrt(), 4f64.ln(), skews[1]];
+        ::tests::assert_close("statistics", out, expected, 2e-3);
     }
 }

@@ -1,5 +1,6 @@
 //! Which contours are summarised, over which frames, by which statistics.
 
+use std::fmt::Arguments;
 use std::ops::Range;
 
 use dsp_core::{Error, mean};
@@ -10,11 +11,31 @@ use super::statistics::Statistic::{self, Delta, DeltaSkew, Mean, Percentile, Ske
 use super::statistics::Summariser;
 use super::timbre::{BANDS, CEPSTRA, SHAPE};
 
-/// The utterance is what lies within this many dB of the loudest frame…
+/// An unvoiced frame can begin or end the utterance if it is within this many dB of the loudest.
 const RANGE_DB: f32 = 30.0;
-/// …and within this many frames of the first and last voicing.
-const MARGIN: usize = 25;
+/// The utterance reaches at most this many frames beyond the first and last voiced ones.
+const MARGIN_FRAMES: usize = 25;
 
+/// Pitch is given in semitones above this frequency.
+const PITCH_REFERENCE_HZ: f32 = 100.0;
+/// Changes of pitch, in semitones a frame, are multiplied by this before `asinh` compresses them.
+const PITCH_CHANGE_SCALE: f32 = 4.0;
+/// Stevens's law: the common logarithm of loudness grows by this much for each dB.
+const LOG_LOUDNESS_PER_DB: f32 = 0.03;
+/// Capping the periodicity caps the harmonics-to-noise ratio, at 30 dB.
+const MAX_PERIODICITY: f32 = 0.999;
+/// Added to jitter before its logarithm is taken.
+const JITTER_FLOOR: f32 = 1e-3;
+/// Added to shimmer before its logarithm is taken.
+const SHIMMER_FLOOR: f32 = 5e-3;
+/// A voice with no two comparable cycles counts as rough: this many times the floor.
+const ROUGH_VOICE_FACTOR: f32 = 20.0;
+/// Added to a formant's frequency or bandwidth before its logarithm is taken.
+const FORMANT_FLOOR_HZ: f32 = 20.0;
+/// That logarithm is relative to this frequency.
+const FORMANT_REFERENCE_HZ: f32 = 1000.0;
+
+/// For pitch, loudness and voice quality.
 const PROSODY: &[Statistic] = &[
     Mean,
     Spread,
@@ -33,7 +54,8 @@ const PROSODY: &[Statistic] = &[
     Delta(8),
     DeltaSkew,
 ];
-const COURSE: &[Statistic] = &[
+/// For spectral contours over every frame.
+const ALL_FRAMES: &[Statistic] = &[
     Mean,
     Spread,
     Percentile(5),
@@ -46,8 +68,10 @@ const COURSE: &[Statistic] = &[
     Delta(3),
     DeltaSkew,
 ];
-const VOICED: &[Statistic] = &[Mean, Spread, Percentile(50), Delta(1), Delta(3)];
-const UNVOICED: &[Statistic] = &[Mean, Spread];
+/// For spectral contours over the voiced frames.
+const VOICED_FRAMES: &[Statistic] = &[Mean, Spread, Percentile(50), Delta(1), Delta(3)];
+/// For spectral contours over the unvoiced frames.
+const UNVOICED_FRAMES: &[Statistic] = &[Mean, Spread];
 const TIMING: [&str; 9] = [
     "duration",
     "voiced_duration",
@@ -60,6 +84,9 @@ const TIMING: [&str; 9] = [
     "pause_max",
 ];
 
+/// Receives a contour's name, the statistics that are wanted of it, and its values.
+type Visitor<'a> = dyn FnMut(Arguments<'_>, &[Statistic], Vec<f32>) + 'a;
+
 /// Contours with the silence at each end left out.
 pub(super) struct Utterance<'a> {
     contours: &'a Contours,
@@ -71,166 +98,210 @@ impl<'a> Utterance<'a> {
     pub(super) fn new(contours: &'a Contours) -> Result<Self, Error> {
         let Contours { pitch, loudness, .. } = contours;
         let loudest = loudness.iter().copied().fold(f32::MIN, f32::max);
-        let span = |holds: &dyn Fn(usize) -> bool| {
-            Some((0..pitch.len()).position(holds)?..(0..pitch.len()).rposition(holds)? + 1)
-        };
-        let spans = span(&|i| pitch[i].is_some())
-            .zip(span(&|i| pitch[i].is_some() || loudness[i] > loudest - RANGE_DB));
-        let (voiced, loud) = spans.ok_or(Error::Unvoiced)?;
-        let frames =
-            loud.start.max(voiced.start.saturating_sub(MARGIN))..loud.end.min(voiced.end + MARGIN);
-        Ok(Self { contours, frames, loudest })
+        let is_voiced = |frame: usize| pitch[frame].is_some();
+        let is_audible = |frame: usize| is_voiced(frame) || loudness[frame] > loudest - RANGE_DB;
+        let voiced = first_to_last(pitch.len(), is_voiced).ok_or(Error::Unvoiced)?;
+        let audible = first_to_last(pitch.len(), is_audible).ok_or(Error::Unvoiced)?;
+        let start = audible.start.max(voiced.start.saturating_sub(MARGIN_FRAMES));
+        let end = audible.end.min(voiced.end + MARGIN_FRAMES);
+        Ok(Self { contours, frames: start..end, loudest })
     }
 
     /// The names of [`values`](Self::values).
     pub(super) fn columns() -> Vec<String> {
         let mut columns = TIMING.map(|name| format!("speech.timing.{name}")).to_vec();
-        Utterance { contours: &Contours::default(), frames: 0..0, loudest: 0.0 }.for_each_contour(
-            |name, statistics, _| {
-                columns.extend(
-                    statistics.iter().map(|statistic| format!("speech.{name}.{statistic}")),
-                );
-            },
-        );
+        let empty = Utterance { contours: &Contours::default(), frames: 0..0, loudest: 0.0 };
+        empty.for_each_contour(&mut |name, statistics, _| {
+            for statistic in statistics {
+                columns.push(format!("speech.{name}.{statistic}"));
+            }
+        });
         columns
     }
 
     pub(super) fn values(&self) -> Vec<f64> {
-        let (mut values, mut summariser) = (self.timing().to_vec(), Summariser::default());
-        self.for_each_contour(|_, statistics, contour| {
-            summariser.add(&mut values, statistics, contour)
+        let mut values = self.timing().to_vec();
+        let mut summariser = Summariser::default();
+        self.for_each_contour(&mut |_, statistics, contour| {
+            summariser.add(&mut values, statistics, contour);
         });
         values
     }
 
-    pub(super) fn frames(&self) -> usize {
+    pub(super) fn frame_count(&self) -> usize {
         self.frames.len()
     }
 
-    fn for_each_contour(
-        &self,
-        mut visit: impl FnMut(std::fmt::Arguments<'_>, &[Statistic], Vec<f32>),
-    ) {
-        let Contours { pitch, formants, mel, mfcc, loudness, jitter, shimmer, shape } =
-            self.contours;
+    /// Visits the contours in the order of the columns.
+    fn for_each_contour(&self, visit: &mut Visitor<'_>) {
         let all: Vec<usize> = self.frames.clone().collect();
         let (voiced, mut unvoiced): (Vec<usize>, Vec<usize>) =
-            all.iter().partition(|&&i| pitch[i].is_some());
+            all.iter().partition(|&&frame| self.contours.pitch[frame].is_some());
         if unvoiced.is_empty() {
             unvoiced.clone_from(&all);
         }
-        fn over(frames: &[usize], value: impl Fn(usize) -> f32) -> Vec<f32> {
-            frames.iter().map(|&i| value(i)).collect()
-        }
-        let semitones = |i: usize| pitch[i].map(|p| 12.0 * (p.hertz as f32 / 100.0).log2());
-        let periodicity = |i: usize| pitch[i].map_or(0.0, |p| p.periodicity as f32);
-        let harmonicity = |share: f32| 10.0 * (share / (1.0 - share)).log10();
-        let glides = all
-            .array_windows()
-            .filter_map(|&[a, b]| Some((4.0 * (semitones(b)? - semitones(a)?)).asinh()));
-        // With no two like cycles, the voice counts as rough.
-        let logs = |changes: &[f32], floor: f32| {
-            if changes.is_empty() {
-                vec![(20.0 * floor).ln()]
-            } else {
-                changes.iter().map(|change| (change + floor).ln()).collect()
-            }
+        self.visit_pitch(&all, &voiced, visit);
+        self.visit_loudness(&all, &voiced, visit);
+        self.visit_voice_quality(&all, &voiced, visit);
+        self.visit_formants(&voiced, visit);
+        self.visit_mel_bands(&all, visit);
+        self.visit_shape("all", &all, ALL_FRAMES, visit);
+        self.visit_shape("voiced", &voiced, VOICED_FRAMES, visit);
+        self.visit_mfcc("voiced", &voiced, VOICED_FRAMES, visit);
+        self.visit_shape("unvoiced", &unvoiced, UNVOICED_FRAMES, visit);
+        self.visit_mfcc("unvoiced", &unvoiced, UNVOICED_FRAMES, visit);
+    }
+
+    fn visit_pitch(&self, all: &[usize], voiced: &[usize], visit: &mut Visitor<'_>) {
+        let semitones = |frame: usize| {
+            let pitch = self.contours.pitch[frame]?;
+            Some(12.0 * (pitch.hertz as f32 / PITCH_REFERENCE_HZ).log2())
         };
-        let prosody = [
-            ("pitch.level", voiced.iter().filter_map(|&i| semitones(i)).collect()),
-            ("pitch.change", glides.collect()),
-            ("loudness.level", over(&all, |i| loudness[i])),
-            ("loudness.voiced", over(&voiced, |i| loudness[i])),
-            (
-                "loudness.relative",
-                over(&all, |i| {
-                    (0.03 * std::f32::consts::LN_10 * (loudness[i] - self.loudest)).exp()
-                }),
-            ),
-            (
-                "loudness.change",
-                all.array_windows().map(|&[a, b]| loudness[b] - loudness[a]).collect(),
-            ),
-            ("voice.hnr", over(&voiced, |i| harmonicity(periodicity(i).min(0.999)))),
-            ("voice.jitter", logs(jitter, 1e-3)),
-            ("voice.shimmer", logs(shimmer, 5e-3)),
-        ];
-        prosody
-            .into_iter()
-            .for_each(|(name, contour)| visit(format_args!("{name}"), PROSODY, contour));
-        // Its low percentiles would be the 0 of the unvoiced frames.
-        let upper: Vec<_> = PROSODY
-            .iter()
-            .copied()
-            .filter(|statistic| !matches!(statistic, Percentile(..50)))
-            .collect();
-        visit(format_args!("voice.periodicity"), &upper, over(&all, periodicity));
-        for (index, kind) in (0..3).flat_map(|index| [(index, 0), (index, 1)]) {
-            let contour = voiced.iter().filter_map(|&i| {
-                Some((formants[i]?[index][kind] as f32 + 20.0).ln() - 1000f32.ln())
-            });
-            visit(
-                format_args!("formant.{}{}", ["f", "b"][kind], index + 1),
-                VOICED,
-                contour.collect(),
-            );
-        }
-        for pair in 0..BANDS / 2 {
-            visit(
-                format_args!("mel.{}", pair + 1),
-                COURSE,
-                over(&all, |i| mel[i][2 * pair].midpoint(mel[i][2 * pair + 1])),
-            );
-        }
-        for (part, frames, statistics) in
-            [("all", &all, COURSE), ("voiced", &voiced, VOICED), ("unvoiced", &unvoiced, UNVOICED)]
-        {
-            for (index, name) in SHAPE.iter().enumerate() {
-                visit(
-                    format_args!("shape.{part}.{name}"),
-                    statistics,
-                    over(frames, |i| shape[i][index]),
-                );
-            }
-            for index in (0..CEPSTRA).filter(|_| part != "all") {
-                visit(
-                    format_args!("mfcc.{part}.{index}"),
-                    statistics,
-                    over(frames, |i| mfcc[i][index]),
-                );
+        let levels = voiced.iter().filter_map(|&frame| semitones(frame));
+        visit(format_args!("pitch.level"), PROSODY, levels.collect());
+
+        let changes = all.array_windows().filter_map(|&[earlier, later]| {
+            let change = semitones(later)? - semitones(earlier)?;
+            Some((PITCH_CHANGE_SCALE * change).asinh())
+        });
+        visit(format_args!("pitch.change"), PROSODY, changes.collect());
+    }
+
+    fn visit_loudness(&self, all: &[usize], voiced: &[usize], visit: &mut Visitor<'_>) {
+        let level = |frame: usize| self.contours.loudness[frame];
+        visit(format_args!("loudness.level"), PROSODY, contour(all, level));
+        visit(format_args!("loudness.voiced"), PROSODY, contour(voiced, level));
+
+        let share_of_loudest = |frame: usize| {
+            (LOG_LOUDNESS_PER_DB * std::f32::consts::LN_10 * (level(frame) - self.loudest)).exp()
+        };
+        visit(format_args!("loudness.relative"), PROSODY, contour(all, share_of_loudest));
+
+        let changes = all.array_windows().map(|&[earlier, later]| level(later) - level(earlier));
+        visit(format_args!("loudness.change"), PROSODY, changes.collect());
+    }
+
+    fn visit_voice_quality(&self, all: &[usize], voiced: &[usize], visit: &mut Visitor<'_>) {
+        let Contours { pitch, jitter, shimmer, .. } = self.contours;
+        let periodicity = |frame: usize| pitch[frame].map_or(0.0, |p| p.periodicity as f32);
+        let harmonics_to_noise = |frame: usize| {
+            let harmonic_share = periodicity(frame).min(MAX_PERIODICITY);
+            10.0 * (harmonic_share / (1.0 - harmonic_share)).log10()
+        };
+        visit(format_args!("voice.hnr"), PROSODY, contour(voiced, harmonics_to_noise));
+        visit(format_args!("voice.jitter"), PROSODY, log_perturbations(jitter, JITTER_FLOOR));
+        visit(format_args!("voice.shimmer"), PROSODY, log_perturbations(shimmer, SHIMMER_FLOOR));
+
+        // The low percentiles of periodicity would only be the 0 of the unvoiced frames.
+        let mut statistics = PROSODY.to_vec();
+        statistics.retain(|statistic| !matches!(statistic, Percentile(..50)));
+        visit(format_args!("voice.periodicity"), &statistics, contour(all, periodicity));
+    }
+
+    /// The frequency (`f1` to `f3`) and the bandwidth (`b1` to `b3`) of each formant.
+    fn visit_formants(&self, voiced: &[usize], visit: &mut Visitor<'_>) {
+        for formant in 0..3 {
+            for (measure, letter) in ["f", "b"].into_iter().enumerate() {
+                let logs = voiced.iter().filter_map(|&frame| {
+                    let hertz = self.contours.formants[frame]?[formant][measure] as f32;
+                    Some((hertz + FORMANT_FLOOR_HZ).ln() - FORMANT_REFERENCE_HZ.ln())
+                });
+                let number = formant + 1;
+                visit(format_args!("formant.{letter}{number}"), VOICED_FRAMES, logs.collect());
             }
         }
     }
 
-    /// The values of [`TIMING`]. Times are logarithms of seconds, and a run is unbroken voicing.
+    /// The mel levels, averaged over pairs of neighbouring bands.
+    fn visit_mel_bands(&self, all: &[usize], visit: &mut Visitor<'_>) {
+        let mel = &self.contours.mel;
+        for pair in 0..BANDS / 2 {
+            let level = |frame: usize| mel[frame][2 * pair].midpoint(mel[frame][2 * pair + 1]);
+            visit(format_args!("mel.{}", pair + 1), ALL_FRAMES, contour(all, level));
+        }
+    }
+
+    fn visit_shape(
+        &self,
+        part: &str,
+        frames: &[usize],
+        statistics: &[Statistic],
+        visit: &mut Visitor<'_>,
+    ) {
+        for (index, name) in SHAPE.iter().enumerate() {
+            let values = contour(frames, |frame| self.contours.shape[frame][index]);
+            visit(format_args!("shape.{part}.{name}"), statistics, values);
+        }
+    }
+
+    fn visit_mfcc(
+        &self,
+        part: &str,
+        frames: &[usize],
+        statistics: &[Statistic],
+        visit: &mut Visitor<'_>,
+    ) {
+        for index in 0..CEPSTRA {
+            let values = contour(frames, |frame| self.contours.mfcc[frame][index]);
+            visit(format_args!("mfcc.{part}.{index}"), statistics, values);
+        }
+    }
+
+    /// The values of [`TIMING`]. Times are logarithms of seconds. A run is unbroken voicing, and a
+    /// pause is the gap between two runs.
     fn timing(&self) -> [f64; TIMING.len()] {
-        let (pitch, loudness) = (
-            &self.contours.pitch[self.frames.clone()],
-            &self.contours.loudness[self.frames.clone()],
-        );
+        let pitch = &self.contours.pitch[self.frames.clone()];
+        let loudness = &self.contours.loudness[self.frames.clone()];
         let stretches: Vec<_> = pitch.chunk_by(|a, b| a.is_some() == b.is_some()).collect();
-        let lengths = |among: &[&[Option<_>]], voiced: bool| {
-            Vec::from_iter(
-                among.iter().filter(|s| s[0].is_some() == voiced).map(|s| s.len() as f64),
-            )
-        };
-        let (runs, pauses) = (
-            lengths(&stretches, true),
-            lengths(stretches.get(1..stretches.len() - 1).unwrap_or_default(), false),
-        );
-        let (count, voiced, usual) = (pitch.len() as f64, runs.iter().sum::<f64>(), mean(&runs));
-        let time = |frames: f64| ((frames + 1.0) * HOP_SECONDS).ln();
+        let mut runs = Vec::new();
+        let mut pauses = Vec::new();
+        for (index, stretch) in stretches.iter().enumerate() {
+            let is_at_an_end = index == 0 || index == stretches.len() - 1;
+            if stretch[0].is_some() {
+                runs.push(stretch.len() as f64);
+            } else if !is_at_an_end {
+                pauses.push(stretch.len() as f64);
+            }
+        }
+
+        let frames = pitch.len() as f64;
+        let voiced_frames: f64 = runs.iter().sum();
+        let loud_frames = loudness.iter().filter(|&&level| level > self.loudest - RANGE_DB).count();
+        let mean_run = mean(&runs);
+        let squared_deviations: Vec<f64> =
+            runs.iter().map(|run| (run - mean_run).powi(2)).collect();
+        let longest_pause = pauses.iter().copied().fold(0.0, f64::max);
+        // One frame is added, so that a length of 0 has a logarithm.
+        let log_seconds = |frames: f64| ((frames + 1.0) * HOP_SECONDS).ln();
         [
-            time(count),
-            time(voiced),
-            voiced / count,
-            loudness.iter().filter(|&&level| level > self.loudest - RANGE_DB).count() as f64
-                / count,
-            runs.len() as f64 / count / HOP_SECONDS,
-            time(usual),
-            time(mean(&Vec::from_iter(runs.iter().map(|run| (run - usual).powi(2)))).sqrt()),
-            time(mean(&pauses)),
-            time(pauses.iter().copied().fold(0.0, f64::max)),
+            log_seconds(frames),
+            log_seconds(voiced_frames),
+            voiced_frames / frames,
+            loud_frames as f64 / frames,
+            runs.len() as f64 / frames / HOP_SECONDS,
+            log_seconds(mean_run),
+            log_seconds(mean(&squared_deviations).sqrt()),
+            log_seconds(mean(&pauses)),
+            log_seconds(longest_pause),
         ]
     }
+}
+
+/// Of `count` frames, the range from the first that passes `test` to the last that does.
+fn first_to_last(count: usize, test: impl Fn(usize) -> bool) -> Option<Range<usize>> {
+    let first = (0..count).position(&test)?;
+    let last = (0..count).rposition(&test)?;
+    Some(first..last + 1)
+}
+
+fn contour(frames: &[usize], value: impl Fn(usize) -> f32) -> Vec<f32> {
+    frames.iter().map(|&frame| value(frame)).collect()
+}
+
+/// Jitter or shimmer on a logarithmic scale.
+fn log_perturbations(changes: &[f32], floor: f32) -> Vec<f32> {
+    if changes.is_empty() {
+        return vec![(ROUGH_VOICE_FACTOR * floor).ln()];
+    }
+    changes.iter().map(|change| (change + floor).ln()).collect()
 }
