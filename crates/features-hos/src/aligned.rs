@@ -24,6 +24,7 @@ impl<T: Copy + Default, const WIDTH: usize, const ROWS: usize> Aligned<T, WIDTH,
         &mut self.records_mut()[..records]
     }
 
+    /// The index in `storage` of the first cache-line boundary.
     fn start(&self) -> usize {
         let bytes = self.storage.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         (bytes / size_of::<T>()).min(self.storage.len())
@@ -31,12 +32,16 @@ impl<T: Copy + Default, const WIDTH: usize, const ROWS: usize> Aligned<T, WIDTH,
 
     #[inline(always)]
     pub(crate) fn records(&self) -> &[[[T; WIDTH]; ROWS]] {
-        &self.storage[self.start()..].as_chunks().0.as_chunks().0[..self.records]
+        let (rows, _) = self.storage[self.start()..].as_chunks();
+        let (records, _) = rows.as_chunks();
+        &records[..self.records]
     }
 
     pub(crate) fn records_mut(&mut self) -> &mut [[[T; WIDTH]; ROWS]] {
         let start = self.start();
-        &mut self.storage[start..].as_chunks_mut().0.as_chunks_mut().0[..self.records]
+        let (rows, _) = self.storage[start..].as_chunks_mut();
+        let (records, _) = rows.as_chunks_mut();
+        &mut records[..self.records]
     }
 }
 

@@ -7,7 +7,11 @@ use crate::kernel::BLOCK_FRAMES;
 use crate::region::PANEL;
 use crate::{Accumulator, Bispectrum, Real, Region};
 
-/// What |B| is divided by. X₁, X₂ and X₃ are the values at l, m and l + m, and E is the mean over frames.
+/// A block's peak counts as at least this, so that a silent block can be scaled by it.
+const MIN_PEAK: f64 = 1e-100;
+
+/// What |B| is divided by. X₁, X₂ and X₃ are the values at l, m and l + m, and E is the mean
+/// over frames.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Normalisation {
@@ -29,7 +33,8 @@ pub struct BicoherenceAccumulator<T> {
     joint: Accumulator<T>,
     /// For each of the three spectra, each bin's sum of squares or cubes.
     moments: [Vec<f64>; 3],
-    sizes: [Vec<Complex<T>>; 3],
+    /// Working memory: for each of the three spectra, its factor of `joint` in the current block.
+    joint_factors: [Vec<Complex<T>>; 3],
 }
 
 impl<T: Real> BicoherenceAccumulator<T> {
@@ -39,8 +44,8 @@ impl<T: Real> BicoherenceAccumulator<T> {
             normalisation,
             triples: Accumulator::new(region),
             joint: Accumulator::new(region),
-            moments: [(); 3].map(|()| vec![0.0; region.spectrum_len()]),
-            sizes: Default::default(),
+            moments: std::array::from_fn(|_| vec![0.0; region.spectrum_len()]),
+            joint_factors: Default::default(),
         }
     }
 
@@ -54,64 +59,62 @@ impl<T: Real> BicoherenceAccumulator<T> {
         self.triples.add_cross(spectra)?;
         let step = BLOCK_FRAMES * self.moments[0].len();
         for start in (0..spectra[0].len()).step_by(step) {
-            self.add_divisors(spectra.map(|all| &all[start..all.len().min(start + step)]))?;
+            let blocks = spectra.map(|all| &all[start..all.len().min(start + step)]);
+            self.add_divisors(blocks)?;
         }
         Ok(())
     }
 
     fn add_divisors(&mut self, spectra: [&[Complex<T>]; 3]) -> Result<(), Error> {
         use Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
-        let power = |x: &Complex<T>| Complex::<f64>::new(x.re.into(), x.im.into()).norm_sqr();
+        let real = |value: f64| Complex::new(T::nearest(value), T::default());
+        // Factors are taken relative to the peak, so that squaring cannot leave the range of `T`.
+        // The gain undoes that.
         let mut gain = 1.0;
-        for (index, ((block, moments), sizes)) in
-            spectra.iter().zip(&mut self.moments).zip(&mut self.sizes).enumerate()
-        {
-            // Sizes are taken relative to the peak, so that squaring cannot leave the range of `T`.
-            let peak = || T::peak(block).max(1e-100);
-            let real = |value: f64| Complex::new(T::nearest(value), T::default());
-            let mut add_moments = |term: fn(f64) -> f64| {
-                for frame in block.chunks_exact(moments.len()) {
-                    moments.iter_mut().zip(frame).for_each(|(sum, x)| *sum += term(power(x)));
+        for (role, block) in spectra.into_iter().enumerate() {
+            let moments = &mut self.moments[role];
+            let factors = &mut self.joint_factors[role];
+            let is_sum_frequency = role == 2;
+            factors.clear();
+            match self.normalisation {
+                Haubrich => add_moments(moments, block, |power| power),
+                Threenorm => add_moments(moments, block, |power| power * power.sqrt()),
+                KimPowers if is_sum_frequency => {
+                    add_moments(moments, block, |power| power);
+                    factors.resize(block.len(), real(1.0));
                 }
-            };
-            sizes.clear();
-            match (self.normalisation, index) {
-                (Haubrich, _) => add_moments(|power| power),
-                (Threenorm, _) => add_moments(|power| power * power.sqrt()),
-                (KimPowers, 2) => {
-                    add_moments(|power| power);
-                    sizes.resize(block.len(), real(1.0));
-                }
-                (KimPowers, _) => {
-                    let scale = peak().powi(-2);
-                    sizes.extend(block.iter().map(|x| real(power(x) * scale)));
+                KimPowers => {
+                    let scale = T::peak(block).max(MIN_PEAK).powi(-2);
+                    factors.extend(block.iter().map(|x| real(power(x) * scale)));
                     gain /= scale;
                 }
-                (Hagihira, _) => {
-                    let scale = peak().recip();
-                    sizes.extend(block.iter().map(|x| real(power(x).sqrt() * scale)));
+                Hagihira => {
+                    let scale = T::peak(block).max(MIN_PEAK).recip();
+                    factors.extend(block.iter().map(|x| real(power(x).sqrt() * scale)));
                     gain /= scale;
                 }
             }
         }
-        self.joint.add_products::<true>(self.sizes.each_ref().map(Vec::as_slice), gain)
+        let factors = self.joint_factors.each_ref().map(Vec::as_slice);
+        self.joint.add_products::<true>(factors, gain)
     }
 
     /// The bicoherence of the frames added. A bin with nothing to divide by is 0.
     pub fn finish(self) -> Bicoherence {
         use Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
-        let (bispectrum, joint) = (self.triples.finish(), self.joint.finish());
+        let bispectrum = self.triples.finish();
+        let joint = self.joint.finish();
         let root = if self.normalisation == Threenorm { f64::cbrt } else { f64::sqrt };
         let [first, second, third] =
             self.moments.map(|sums| sums.into_iter().map(root).collect::<Vec<_>>());
         let root_frames = (bispectrum.frames as f64).sqrt();
         // Rounding alone could take the bounded ones just past 1.
-        let most = if self.normalisation == Haubrich { f64::MAX } else { 1.0 };
+        let upper_bound = if self.normalisation == Haubrich { f64::MAX } else { 1.0 };
 
         let mut values = vec![[0.0; PANEL]; bispectrum.sums.records().len()];
         for run in bispectrum.runs() {
-            let ([re, im], [joint, _]) =
-                (&bispectrum.sums.records()[run.row], &joint.sums.records()[run.row]);
+            let [re, im] = &bispectrum.sums.records()[run.row];
+            let [joint, _] = &joint.sums.records()[run.row];
             for (lane, l) in run.lanes.zip(run.first_l..) {
                 let separate = || first[l] * second[run.m] * third[l + run.m];
                 let divisor = match self.normalisation {
@@ -122,10 +125,23 @@ impl<T: Real> BicoherenceAccumulator<T> {
                 };
                 let magnitude = (re[lane] * re[lane] + im[lane] * im[lane]).sqrt();
                 values[run.row][lane] =
-                    if divisor > 0.0 { (magnitude / divisor).min(most) } else { 0.0 };
+                    if divisor > 0.0 { (magnitude / divisor).min(upper_bound) } else { 0.0 };
             }
         }
         Bicoherence { bispectrum, values }
+    }
+}
+
+fn power<T: Real>(value: &Complex<T>) -> f64 {
+    Complex::<f64>::new(value.re.into(), value.im.into()).norm_sqr()
+}
+
+/// Adds `term` of each bin's power, in every frame of `block`, to that bin's sum.
+fn add_moments<T: Real>(sums: &mut [f64], block: &[Complex<T>], term: impl Fn(f64) -> f64) {
+    for frame in block.chunks_exact(sums.len()) {
+        for (sum, value) in sums.iter_mut().zip(frame) {
+            *sum += term(power(value));
+        }
     }
 }
 

@@ -43,7 +43,7 @@ impl Bispectrum {
         Some(Complex::new(re[lane], im[lane]) / self.frames.max(1) as f64)
     }
 
-    /// The angle of B(l, m), from −π to π: the phases at l and m, less that at l + m.
+    /// The angle of B(l, m), from −π to π: the phases at l and m, minus that at l + m.
     pub fn biphase(&self, l: usize, m: usize) -> Option<f64> {
         self.get(l, m).map(|value| value.arg())
     }
@@ -55,10 +55,13 @@ impl Bispectrum {
 
     /// The stored row and lane of a bin.
     pub(crate) fn place(&self, l: usize, m: usize) -> Option<(usize, usize)> {
-        self.region.row(m).contains(&l).then(|| {
-            let (across, down) = (l - self.region.origin(), m - self.region.origin());
-            (self.panels[across / PANEL].rows.start + down, across % PANEL)
-        })
+        if !self.region.row(m).contains(&l) {
+            return None;
+        }
+        let l_offset = l - self.region.origin();
+        let m_offset = m - self.region.origin();
+        let panel = &self.panels[l_offset / PANEL];
+        Some((panel.rows.start + m_offset, l_offset % PANEL))
     }
 
     /// The region, in the order that it is stored.

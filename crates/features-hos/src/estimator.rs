@@ -9,45 +9,48 @@ use crate::{
     Normalisation, Precision, Real, Region, Waveform,
 };
 
+/// In bins. It keeps a band's edge that lies on a bin from being rounded past it.
+const ROUNDING_SLACK: f64 = 1e-9;
+
 impl BispectrumSettings {
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
         self.voicing.validate()?;
-        Error::require(
-            (0.0..=1.0).contains(&self.levelling),
-            "levelling",
-            self.levelling,
-            "from 0 to 1",
-        )?;
+        let levelling = self.levelling;
+        Error::require((0.0..=1.0).contains(&levelling), "levelling", levelling, "from 0 to 1")?;
         let framing = Framing::from_seconds(self.frame_seconds, self.overlap, rate)?;
-        let (length, nfft) = (framing.length(), framing.length().next_power_of_two());
-        let bin = |hertz: f64| hertz * nfft as f64 / rate;
-        let band = (bin(self.min_hz) - 1e-9).ceil() as usize
-            ..=(bin(self.max_hz.unwrap_or(rate)) + 1e-9) as usize;
-        let region = Region::new(nfft)?.within(band)?;
-
-        let window = self.window.symmetric(length);
-        let likeness = |shift: usize| dot(&window, &window[shift..]) / dot(&window, &window);
-        let shifts = (framing.hop()..length).step_by(framing.hop());
-        Ok(Estimator {
-            rate,
-            region,
-            selection: Selection {
-                framing,
-                voicing: (self.frames == Frames::Voiced).then_some(self.voicing),
-                levelling: self.levelling,
-                window: window.clone(),
-            },
-            redundancy: 1.0 + 2.0 * shifts.map(|shift| likeness(shift).powi(3)).sum::<f64>(),
-            spectrum: match self.precision {
-                Precision::F32 => Plan::Single(Spectrum::new(window, nfft)?),
-                Precision::F64 => Plan::Double(Spectrum::new(window, nfft)?),
-            },
-            glottis: (self.waveform == Waveform::Glottal)
-                .then(|| InverseFilter::new(length, rate))
-                .transpose()?,
-        })
+        let nfft = framing.length().next_power_of_two();
+        let region = self.region(nfft, rate)?;
+        let window = self.window.symmetric(framing.length());
+        let spectrum = match self.precision {
+            Precision::F32 => Plan::Single(Spectrum::new(window.clone(), nfft)?),
+            Precision::F64 => Plan::Double(Spectrum::new(window.clone(), nfft)?),
+        };
+        let inverse_filter = match self.waveform {
+            Waveform::Recorded => None,
+            Waveform::Glottal => Some(InverseFilter::new(framing.length(), rate)?),
+        };
+        let redundancy = redundancy(&window, framing.hop());
+        let voicing = (self.frames == Frames::Voiced).then_some(self.voicing);
+        let selection = Selection { framing, voicing, levelling: self.levelling, window };
+        Ok(Estimator { rate, selection, region, redundancy, spectrum, inverse_filter })
     }
+
+    /// The bins that lie between `min_hz` and `max_hz`.
+    fn region(&self, nfft: usize, rate: f64) -> Result<Region, Error> {
+        let bin = |hertz: f64| hertz * nfft as f64 / rate;
+        let lowest = (bin(self.min_hz) - ROUNDING_SLACK).ceil() as usize;
+        let highest = (bin(self.max_hz.unwrap_or(rate)) + ROUNDING_SLACK) as usize;
+        Region::new(nfft)?.within(lowest..=highest)
+    }
+}
+
+/// How many frames, `hop` samples apart, are worth one independent one. The triple products of two
+/// frames of noise correlate as the cube of their windows' overlap.
+fn redundancy(window: &[f64], hop: usize) -> f64 {
+    let correlation = |shift: usize| dot(window, &window[shift..]) / dot(window, window);
+    let shifts = (hop..window.len()).step_by(hop);
+    1.0 + 2.0 * shifts.map(|shift| correlation(shift).powi(3)).sum::<f64>()
 }
 
 #[derive(Clone)]
@@ -77,7 +80,7 @@ pub struct Estimator {
     /// How many overlapping frames are worth one independent one.
     redundancy: f64,
     spectrum: Plan,
-    glottis: Option<InverseFilter>,
+    inverse_filter: Option<InverseFilter>,
 }
 
 impl Estimator {
@@ -96,7 +99,8 @@ impl Estimator {
         self.bispectrum_over(self.region, &[signal])
     }
 
-    /// The mean of X(l) Y(m) Z*(l + m), for three signals of one length, on both sides of the diagonal.
+    /// The mean of X(l) Y(m) Z*(l + m), for three signals of one length, on both sides of the
+    /// diagonal.
     pub fn cross_bispectrum(&self, signals: [&dyn Source; 3]) -> Result<Bispectrum, Error> {
         self.bispectrum_over(self.region.unfolded(), &signals)
     }
@@ -135,12 +139,12 @@ impl Estimator {
         Ok(all)
     }
 
-    /// `glottal.` before each name, if that is what is analysed.
+    /// The names as columns, with `glottal.` before each if the glottal flow is analysed.
     pub(crate) fn columns_from(
         &self,
         names: impl IntoIterator<Item = impl std::fmt::Display>,
     ) -> Vec<String> {
-        let prefix = if self.glottis.is_some() { "glottal." } else { "" };
+        let prefix = if self.inverse_filter.is_some() { "glottal." } else { "" };
         names.into_iter().map(|name| format!("{prefix}{name}")).collect()
     }
 
@@ -151,7 +155,8 @@ impl Estimator {
     ) -> Result<Bispectrum, Error> {
         with_plan!(self, plan => {
             let mut sum = Accumulator::new(region);
-            self.stream(plan, signals, |blocks| sum.add_cross(blocks)).map(|()| sum.finish())
+            self.stream(plan, signals, |blocks| sum.add_cross(blocks))?;
+            Ok(sum.finish())
         })
     }
 
@@ -159,11 +164,12 @@ impl Estimator {
         &self,
         region: Region,
         signals: &[&dyn Source],
-        by: Normalisation,
+        normalisation: Normalisation,
     ) -> Result<Bicoherence, Error> {
         with_plan!(self, plan => {
-            let mut sum = BicoherenceAccumulator::new(region, by);
-            self.stream(plan, signals, |blocks| sum.add_cross(blocks)).map(|()| sum.finish())
+            let mut sum = BicoherenceAccumulator::new(region, normalisation);
+            self.stream(plan, signals, |blocks| sum.add_cross(blocks))?;
+            Ok(sum.finish())
         })
     }
 
@@ -175,68 +181,67 @@ impl Estimator {
         signals: &[&dyn Source],
         mut add: impl FnMut([&[Complex<T>]; 3]) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let together = self.selection.takes_all() || signals.len() == 1;
-        signals.iter().try_for_each(|signal| signal.require_rate(self.rate))?;
-        Error::require(
-            together,
-            "frames",
-            "voiced or levelled",
-            "entire and unlevelled when several signals are compared",
-        )?;
-        let mut passes = signals
-            .iter()
-            .map(|&signal| self.selection.open(signal))
-            .collect::<Result<Vec<_>, _>>()?;
+        for signal in signals {
+            signal.require_rate(self.rate)?;
+        }
+        let frames_line_up = signals.len() == 1 || self.selection.takes_all();
+        let allowed = "entire and unlevelled when several signals are compared";
+        Error::require(frames_line_up, "frames", "voiced or levelled", allowed)?;
+
+        let mut passes = Vec::new();
+        for &signal in signals {
+            passes.push(self.selection.open(signal)?);
+        }
         let mut scratch = SpectrumScratch::default();
-        let mut read = |blocks: &mut [Vec<Complex<T>>]| {
-            passes
-                .iter_mut()
-                .zip(blocks)
-                .try_for_each(|(pass, block)| self.read(pass, plan, &mut scratch, block))
+        let mut read_blocks = |blocks: &mut [Vec<Complex<T>>]| {
+            for (pass, block) in passes.iter_mut().zip(blocks) {
+                self.read_block(pass, plan, &mut scratch, block)?;
+            }
+            Ok::<_, Error>(())
         };
-        let [mut current, mut next] = [(); 2].map(|()| vec![Vec::new(); signals.len()]);
-        read(&mut current)?;
+        let mut current = vec![Vec::new(); signals.len()];
+        let mut next = vec![Vec::new(); signals.len()];
+        read_blocks(&mut current)?;
         if current[0].is_empty() {
             return Err(Error::Unvoiced);
         }
         while current.iter().any(|block| !block.is_empty()) {
-            let blocks = [0, 1, 2].map(|index| &current[index % current.len()][..]);
-            let (added, read) = rayon::join(|| add(blocks), || read(&mut next));
-            added.and(read)?;
+            // A single signal takes all three roles.
+            let blocks = [0, 1, 2].map(|role| current[role % current.len()].as_slice());
+            let (added, read) = rayon::join(|| add(blocks), || read_blocks(&mut next));
+            added?;
+            read?;
             std::mem::swap(&mut current, &mut next);
         }
         Ok(())
     }
 
     /// Replaces the contents of `out` with the next block of spectra.
-    fn read<T: Real>(
+    fn read_block<T: Real>(
         &self,
         pass: &mut Pass<'_>,
         plan: &Spectrum<T>,
         scratch: &mut SpectrumScratch<T>,
         out: &mut Vec<Complex<T>>,
     ) -> Result<(), Error> {
-        let (bins, mut filled) = (plan.bins(), 0);
+        let bins = plan.bins();
+        let mut filled = 0;
         while filled < BLOCK_FRAMES * bins {
-            match pass.next_frame()? {
-                None => break,
-                Some((_, 0.0)) => {}
-                Some((frame, gain)) => {
-                    let flow = self.glottis.as_ref().map(|filter| filter.flow(frame));
-                    out.resize(out.len().max(filled + bins), Complex::default());
-                    plan.transform(
-                        flow.as_deref().unwrap_or(frame),
-                        &mut out[filled..filled + bins],
-                        scratch,
-                    )?;
-                    if gain != 1.0 {
-                        out[filled..filled + bins]
-                            .iter_mut()
-                            .for_each(|x| *x = x.scale(T::nearest(gain)));
-                    }
-                    filled += bins;
+            let Some((frame, gain)) = pass.next_frame()? else { break };
+            if gain == 0.0 {
+                continue;
+            }
+            let flow = self.inverse_filter.as_ref().map(|filter| filter.flow(frame));
+            let waveform = flow.as_deref().unwrap_or(frame);
+            out.resize(out.len().max(filled + bins), Complex::default());
+            let spectrum = &mut out[filled..filled + bins];
+            plan.transform(waveform, spectrum, scratch)?;
+            if gain != 1.0 {
+                for value in spectrum {
+                    *value = value.scale(T::nearest(gain));
                 }
             }
+            filled += bins;
         }
         out.truncate(filled);
         Ok(())

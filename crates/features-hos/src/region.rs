@@ -18,7 +18,7 @@ pub struct Region {
     nfft: usize,
     /// The least l or m.
     lowest: usize,
-    /// The most l + m.
+    /// The greatest l + m.
     highest: usize,
     /// Whether only m ≤ l is kept.
     folded: bool,
@@ -37,14 +37,11 @@ impl Region {
 
     /// The part in which l, m and l + m all lie within `bins`.
     pub fn within(self, bins: RangeInclusive<usize>) -> Result<Self, Error> {
-        let (lowest, highest) = (self.lowest.max(*bins.start()), self.highest.min(*bins.end()));
+        let lowest = self.lowest.max(*bins.start());
+        let highest = self.highest.min(*bins.end());
         let band = format_args!("bins {lowest} to {highest}");
-        Error::require(
-            lowest <= highest / 2,
-            "the band",
-            band,
-            "an octave or wider; change min_hz or max_hz",
-        )?;
+        let allowed = "an octave or wider; change min_hz or max_hz";
+        Error::require(lowest <= highest / 2, "the band", band, allowed)?;
         Ok(Self { lowest, highest, ..self })
     }
 
@@ -70,7 +67,8 @@ impl Region {
 
     /// The values of m.
     pub fn rows(self) -> Range<usize> {
-        self.lowest..1 + if self.folded { self.highest / 2 } else { self.highest - self.lowest }
+        let last = if self.folded { self.highest / 2 } else { self.highest - self.lowest };
+        self.lowest..last + 1
     }
 
     /// The values of l that go with `m`.
@@ -91,17 +89,18 @@ impl Region {
 
     /// The strips of [`PANEL`] values of l that cover the region.
     pub(crate) fn panels(self) -> Vec<Panel> {
-        let mut stored = 0;
-        let panel = |first_l: usize| {
+        let mut panels = Vec::new();
+        let mut first_row = 0;
+        for first_l in self.row(self.origin()).step_by(PANEL) {
             let overlaps = |m: &usize| {
                 let row = self.row(*m);
                 row.start < first_l + PANEL && first_l < row.end
             };
-            let count = self.rows().take_while(overlaps).count().next_multiple_of(TILE_ROWS);
-            stored += count;
-            Panel { first_l, rows: stored - count..stored }
-        };
-        self.row(self.origin()).step_by(PANEL).map(panel).collect()
+            let row_count = self.rows().take_while(overlaps).count().next_multiple_of(TILE_ROWS);
+            panels.push(Panel { first_l, rows: first_row..first_row + row_count });
+            first_row += row_count;
+        }
+        panels
     }
 }
 

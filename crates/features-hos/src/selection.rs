@@ -3,11 +3,12 @@
 use dsp_core::{Error, FrameReader, Framing, Source, VoicedFrames, Voicing, dot, mean};
 
 /// Under levelling, a frame with less than this share of the loudest one's energy is left out.
-const GATE: f64 = 1e-5;
+const MIN_ENERGY_SHARE: f64 = 1e-5;
 
 #[derive(Clone)]
 pub(crate) struct Selection {
     pub(crate) framing: Framing,
+    /// `None` to take unvoiced frames too.
     pub(crate) voicing: Option<Voicing>,
     pub(crate) levelling: f64,
     pub(crate) window: Vec<f64>,
@@ -34,19 +35,32 @@ impl Selection {
     }
 
     pub(crate) fn open<'a>(&'a self, signal: &'a dyn Source) -> Result<Pass<'a>, Error> {
-        let (mut loudest, mut scratch) = (None, Vec::new());
-        if self.levelling > 0.0 {
-            let (mut frames, mut most) = (self.framing.read(signal)?, 0.0);
-            while let Some(frame) = frames.next_frame()? {
-                most = self.energy(frame, &mut scratch).max(most);
-            }
-            loudest = Some(Some(most).filter(|&most| most > 0.0).ok_or(Error::Flat)?);
-        }
+        let mut scratch = Vec::new();
+        let loudest = if self.levelling > 0.0 {
+            Some(self.highest_energy(signal, &mut scratch)?)
+        } else {
+            None
+        };
         let frames = match &self.voicing {
             Some(voicing) => Frames::Voiced(voicing.read(signal, self.framing)?),
             None => Frames::Entire(self.framing.read(signal)?),
         };
         Ok(Pass { frames, selection: self, loudest, scratch })
+    }
+
+    /// The energy of the loudest frame, which takes a pass of its own.
+    fn highest_energy(&self, signal: &dyn Source, scratch: &mut Vec<f64>) -> Result<f64, Error> {
+        let mut frames = self.framing.read(signal)?;
+        let mut highest = 0.0;
+        while let Some(frame) = frames.next_frame()? {
+            highest = self.energy(frame, scratch).max(highest);
+        }
+        if highest > 0.0 { Ok(highest) } else { Err(Error::Flat) }
+    }
+
+    /// The gain for a frame that has this share of the loudest frame's energy.
+    fn levelling_gain(&self, share: f64) -> f64 {
+        if share < MIN_ENERGY_SHARE { 0.0 } else { share.powf(-self.levelling / 2.0) }
     }
 
     fn energy(&self, frame: &[f64], scratch: &mut Vec<f64>) -> f64 {
@@ -64,15 +78,15 @@ impl Pass<'_> {
             Frames::Entire(frames) => frames.next_frame()?.map(|frame| (frame, true)),
             Frames::Voiced(frames) => frames.next_frame()?,
         };
-        Ok(next.map(|(frame, wanted)| {
-            let share = self
-                .loudest
-                .filter(|_| wanted)
-                .map(|most| self.selection.energy(frame, &mut self.scratch) / most);
-            let gain = share.map_or(f64::from(wanted), |share| {
-                if share < GATE { 0.0 } else { share.powf(-self.selection.levelling / 2.0) }
-            });
-            (frame, gain)
-        }))
+        let Some((frame, is_wanted)) = next else { return Ok(None) };
+        let gain = if !is_wanted {
+            0.0
+        } else if let Some(loudest) = self.loudest {
+            let energy = self.selection.energy(frame, &mut self.scratch);
+            self.selection.levelling_gain(energy / loudest)
+        } else {
+            1.0
+        };
+        Ok(Some((frame, gain)))
     }
 }

@@ -38,7 +38,12 @@ pub enum Precision {
 /// Declares settings with the estimate's fields and some more. Serde's `flatten` would do it, but
 /// could not then refuse a misspelt key.
 macro_rules! settings {
-    ($(#[$doc:meta])* $name:ident(levelling = $levelling:expr) { $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident(levelling = $levelling:expr) {
+            $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)*
+        }
+    ) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
@@ -53,12 +58,13 @@ macro_rules! settings {
             pub overlap: f64,
             /// The taper, in its symmetric form.
             pub window: Window,
-            /// How far each frame is raised towards the level of the loudest, from 0 to 1. Without it, a few
-            /// loud frames make up most of the mean. With it, frames 50 dB below the loudest are left out.
+            /// How far each frame is raised towards the level of the loudest, from 0 to 1. At 0,
+            /// a few loud frames make up most of the mean. Above 0, frames 50 dB below the loudest
+            /// are left out.
             pub levelling: f64,
             /// The lowest that either frequency may be.
             pub min_hz: f64,
-            /// The highest that their sum may be. Time goes as its square.
+            /// The highest that their sum may be. The time taken grows as its square.
             pub max_hz: Option<f64>,
             /// The precision of the arithmetic.
             pub precision: Precision,
@@ -88,8 +94,18 @@ macro_rules! settings {
         impl $name {
             /// The settings of the estimate alone.
             pub fn estimate(&self) -> BispectrumSettings {
-                let Self { frames, waveform, frame_seconds, overlap, window, levelling, min_hz, max_hz, precision, voicing, .. } = *self;
-                BispectrumSettings { frames, waveform, frame_seconds, overlap, window, levelling, min_hz, max_hz, precision, voicing }
+                BispectrumSettings {
+                    frames: self.frames,
+                    waveform: self.waveform,
+                    frame_seconds: self.frame_seconds,
+                    overlap: self.overlap,
+                    window: self.window,
+                    levelling: self.levelling,
+                    min_hz: self.min_hz,
+                    max_hz: self.max_hz,
+                    precision: self.precision,
+                    voicing: self.voicing,
+                }
             }
         }
     };

@@ -47,12 +47,15 @@ pub(crate) fn load<T: Real, S: Simd>(simd: S, values: &[T], at: usize) -> Vector
 pub(crate) fn ln<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     const MANTISSA: u64 = (1 << 52) - 1;
     const TWO_TO_52: f64 = (1u64 << 52) as f64;
+    const EXPONENT_BIAS: f64 = 1023.0;
     let root_half = std::f64::consts::FRAC_1_SQRT_2.to_bits();
 
     // Split x into 2^exponent × fraction, with the fraction between √½ and √2.
     let shifted = x.to_bits() + (1f64.to_bits() - root_half);
     let fraction = S::f64s::from_bits((shifted & MANTISSA) + root_half);
-    let exponent = S::f64s::from_bits((shifted >> 52) | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
+    // An integer put in the mantissa of 2⁵² reads as 2⁵² plus that integer.
+    let offset_exponent = S::f64s::from_bits((shifted >> 52) | TWO_TO_52.to_bits());
+    let exponent = offset_exponent - (TWO_TO_52 + EXPONENT_BIAS);
 
     // ln f = 2 artanh s = 2 (s + s³/3 + s⁵/5 + …), where s = (f − 1)/(f + 1) is under 0.172.
     let s = (fraction - 1.0) / (fraction + 1.0);

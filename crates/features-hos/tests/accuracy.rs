@@ -50,7 +50,8 @@ fn naive_features(bins: &[Bin]) -> [f64; 13] {
     };
     let diagonal =
         |weight: &dyn Fn(f64) -> f64| sum(&|l, m, a| if l == m { weight(l) * a.ln() } else { 0.0 });
-    let (total, t3) = (sum(&|_, _, a| a), diagonal(&|d| d));
+    let total = sum(&|_, _, a| a);
+    let t3 = diagonal(&|d| d);
     [
         total / bins.len() as f64,
         centre(|bin| bin.0),

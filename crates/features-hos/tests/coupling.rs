@@ -21,18 +21,41 @@ fn spectra(frames: usize, seed: u64, scale: f64) -> Vec<Complex<f32>> {
         .collect()
 }
 
+/// Each frame's X(l), Y(m) and Z(l + m), from spectra of nfft 128.
+fn triples(channels: &[Vec<Complex<f32>>; 3], l: usize, m: usize) -> Vec<[Complex<f64>; 3]> {
+    let [x, y, z] = channels;
+    let widen = |value: Complex<f32>| Complex::new(f64::from(value.re), f64::from(value.im));
+    let frame_starts = (0..x.len()).step_by(65);
+    frame_starts.map(|at| [x[at + l], y[at + m], z[at + l + m]].map(widen)).collect()
+}
+
+fn naive_divisor(normalisation: Normalisation, triples: &[[Complex<f64>; 3]]) -> f64 {
+    let mean = |term: &dyn Fn([f64; 3]) -> f64| {
+        let terms = triples.iter().map(|triple| term(triple.map(|x| x.norm())));
+        terms.sum::<f64>() / triples.len() as f64
+    };
+    let product_of_norms = |power: i32| {
+        let norm = |role: usize| mean(&|x| x[role].powi(power)).powf(1.0 / f64::from(power));
+        norm(0) * norm(1) * norm(2)
+    };
+    match normalisation {
+        KimPowers => (mean(&|[a, b, _]| (a * b).powi(2)) * mean(&|[.., c]| c * c)).sqrt(),
+        Hagihira => mean(&|[a, b, c]| a * b * c),
+        Threenorm => product_of_norms(3),
+        Haubrich => product_of_norms(2),
+    }
+}
+
 #[test]
 fn every_normalisation_and_region_matches_its_definition() {
     let whole = Region::new(128).unwrap();
-    let regions = [
-        (whole, 1024),
-        (whole.within(5..=50).unwrap(), 441),
-        (whole.unfolded(), 2016),
-        (whole.within(9..=40).unwrap().unfolded(), 276),
+    let cases = [
+        (whole, 1024, 70, 1.0),
+        (whole.within(5..=50).unwrap(), 441, 1, 1e-20),
+        (whole.unfolded(), 2016, 3, 1e15),
+        (whole.within(9..=40).unwrap().unfolded(), 276, 130, 1e-6),
     ];
-    for ((region, size), (frames, scale)) in
-        regions.into_iter().zip([(70, 1.0), (1, 1e-20), (3, 1e15), (130, 1e-6)])
-    {
+    for (region, size, frames, scale) in cases {
         let channels = [1, 2, 3].map(|seed| spectra(frames, seed, scale));
         for normalisation in [KimPowers, Hagihira, Threenorm, Haubrich] {
             let mut sum = BicoherenceAccumulator::new(region, normalisation);
@@ -40,42 +63,19 @@ fn every_normalisation_and_region_matches_its_definition() {
             let found = sum.finish();
             assert_eq!(found.bins().count(), size);
             for (l, m, value) in found.bins() {
-                let at = |c: usize, i: usize| {
-                    Complex::new(f64::from(channels[c][i].re), f64::from(channels[c][i].im))
-                };
-                let triples = || {
-                    (0..frames)
-                        .map(|f| [at(0, 65 * f + l), at(1, 65 * f + m), at(2, 65 * f + l + m)])
-                };
-                let mean = |term: &dyn Fn([f64; 3]) -> f64| {
-                    triples().map(|x| term(x.map(|x| x.norm()))).sum::<f64>() / frames as f64
-                };
-                let each = |power: i32| {
-                    (0..3)
-                        .map(|i| mean(&|x| x[i].powi(power)).powf(1.0 / f64::from(power)))
-                        .product::<f64>()
-                };
-                let divisor = match normalisation {
-                    KimPowers => {
-                        (mean(&|[a, b, _]| (a * b).powi(2)) * mean(&|[.., c]| c * c)).sqrt()
-                    }
-                    Hagihira => mean(&|[a, b, c]| a * b * c),
-                    Threenorm => each(3),
-                    Haubrich => each(2),
-                };
-                let b = triples().map(|[x, y, z]| x * y * z.conj()).sum::<Complex<f64>>()
-                    / frames as f64;
-                assert!(
-                    (found.bispectrum().get(l, m).unwrap() - b).norm()
-                        < 1e-5 * divisor.max(b.norm())
-                );
-                assert!(
-                    (value - b.norm() / divisor).abs() < 1e-5 * value.max(1.0),
-                    "{normalisation:?} at {l}, {m}"
-                );
-                assert!(
-                    normalisation == Haubrich || b.norm() / divisor < 1.0 + 1e-12 && value <= 1.0
-                );
+                let triples = triples(&channels, l, m);
+                let products = triples.iter().map(|[x, y, z]| x * y * z.conj());
+                let bispectrum = products.sum::<Complex<f64>>() / frames as f64;
+                let divisor = naive_divisor(normalisation, &triples);
+                let expected = bispectrum.norm() / divisor;
+
+                let error = (found.bispectrum().get(l, m).unwrap() - bispectrum).norm();
+                assert!(error < 1e-5 * divisor.max(bispectrum.norm()));
+                let error = (value - expected).abs();
+                assert!(error < 1e-5 * value.max(1.0), "{normalisation:?} at {l}, {m}");
+                if normalisation != Haubrich {
+                    assert!(expected < 1.0 + 1e-12 && value <= 1.0);
+                }
             }
         }
     }
@@ -86,11 +86,9 @@ fn tones() -> [Vec<f64>; 3] {
     let phases = noise(400, 4);
     let channel = |(hertz, seed, [a, b, lag]): (f64, u64, [f64; 3])| {
         let tone = |n: usize| {
-            (TAU * hertz * (n % 256) as f64 / 8000.0
-                + a * phases[n / 256]
-                + b * phases[200 + n / 256]
-                - lag)
-                .cos()
+            let frame = n / 256;
+            let phase = a * phases[frame] + b * phases[200 + frame] - lag;
+            (TAU * hertz * (n % 256) as f64 / 8000.0 + phase).cos()
         };
         noise(200 * 256, seed).iter().enumerate().map(|(n, x)| tone(n) + 0.1 * x).collect()
     };
@@ -163,9 +161,11 @@ fn pooled_and_summary_features_are_means_over_their_bins() {
         levelling: 0.0,
         ..Default::default()
     };
-    let (bands, signal) = (settings.plan(8000.0).unwrap(), mixed(1.0));
+    let bands = settings.plan(8000.0).unwrap();
+    let signal = mixed(1.0);
     let found = settings.estimate().plan(8000.0).unwrap().bicoherence(&signal, KimPowers).unwrap();
-    let (edges, at) = (bands.edges(), |l, m| found.bispectrum().get(l, m).unwrap());
+    let edges = bands.edges();
+    let at = |l, m| found.bispectrum().get(l, m).unwrap();
     let holds =
         |band: usize, bin: usize| (edges[band]..edges[band + 1]).contains(&(bin as f64 * 31.25));
     let cell: Vec<_> = found.bins().filter(|&(l, m, _)| holds(1, l) && holds(0, m)).collect();
@@ -204,14 +204,11 @@ fn pooled_and_summary_features_are_means_over_their_bins() {
 fn levelling_gives_a_quiet_stretch_the_weight_of_a_loud_one() {
     // Each frame holds the same coupled tones: at full level, at a tenth, and too weak to count.
     let tones = |n: usize| {
-        [8.0, 20.0, 28.0]
-            .iter()
-            .map(|bin| (std::f64::consts::TAU * bin * n as f64 / 256.0).cos())
-            .sum::<f64>()
+        let tone = |bin: f64| (TAU * bin * n as f64 / 256.0).cos();
+        tone(8.0) + tone(20.0) + tone(28.0)
     };
-    let signal =
-        Signal::new((0..768).map(|n| [1.0, 0.1, 1e-3][n / 256] * tones(n)).collect(), 8000.0)
-            .unwrap();
+    let samples = (0..768).map(|n| [1.0, 0.1, 1e-3][n / 256] * tones(n)).collect();
+    let signal = Signal::new(samples, 8000.0).unwrap();
     let peak = |levelling: f64| {
         let settings = BispectrumSettings { overlap: 0.0, levelling, ..Default::default() };
         settings.plan(8000.0).unwrap().estimate(&signal).unwrap().get(20, 8).unwrap().norm()

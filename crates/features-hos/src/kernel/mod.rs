@@ -26,8 +26,10 @@ use pack::Packed;
 
 /// Frames summed in registers before the sums are added to the `f64` totals.
 pub(crate) const BLOCK_FRAMES: usize = 64;
-/// The same for AVX2, while `nfft` is small enough for the totals to stay in cache.
+/// The shorter block that AVX2 takes.
 const SHORT_BLOCK: usize = 32;
+/// Short blocks pay only up to this `nfft`, while the totals stay in cache.
+const SHORT_BLOCK_MAX_NFFT: usize = 2048;
 
 /// Adds spectra into a bispectrum, in memory that does not depend on their number.
 ///
@@ -82,26 +84,31 @@ impl<T: Real> Accumulator<T> {
         gain: f64,
     ) -> Result<(), Error> {
         let Bispectrum { region, panels, sums, frames, instruction_set } = &mut self.bispectrum;
-        let (region, level, bins) = (*region, instruction_set.level, region.spectrum_len());
+        let region = *region;
+        let level = instruction_set.level;
+        let bins = region.spectrum_len();
         let length = spectra[0].len();
-        let whole =
+        let is_whole_frames =
             length.is_multiple_of(bins) && spectra.iter().all(|other| other.len() == length);
         let allowed =
             format_args!("a multiple of nfft/2 + 1 = {bins}, and the same for each signal");
-        Error::require(whole, "the number of spectral values", length, allowed)?;
+        Error::require(is_whole_frames, "the number of spectral values", length, allowed)?;
 
-        let is_short = instruction_set.name() == "avx2" && region.nfft() <= 2048;
+        let is_short = instruction_set.name() == "avx2" && region.nfft() <= SHORT_BLOCK_MAX_NFFT;
         let step = bins * if is_short { SHORT_BLOCK } else { BLOCK_FRAMES };
         for start in (0..length).step_by(step) {
             let block = spectra.map(|all| &all[start..length.min(start + step)]);
             let packed = &mut self.packed;
             dispatch!(level, _simd => packed.fill(region, block, gain))?;
+            // Each panel is given its own rows of the totals.
             let mut rest = sums.records_mut();
             let strips = panels.iter().filter_map(|panel| rest.split_off_mut(..panel.rows.len()));
             let jobs: Vec<_> = panels.iter().zip(strips).collect();
             let packed = &*packed;
             jobs.into_par_iter().with_max_len(1).for_each(|(panel, rows)| {
-                dispatch!(level, simd => tile::add_panel::<_, _, REAL>(simd, region, panel, packed, rows));
+                dispatch!(level, simd => {
+                    tile::add_panel::<_, _, REAL>(simd, region, panel, packed, rows)
+                });
             });
             *frames += packed.frames;
         }

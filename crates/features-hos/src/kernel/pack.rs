@@ -9,6 +9,9 @@ use crate::{Real, Region};
 /// The block's peak is scaled to about 2³⁶. Sums of its cube then stay under the 2¹²⁷ of `f32`,
 /// and bins 2⁷⁸ times weaker stay clear of denormals.
 const PEAK_EXPONENT: i32 = 36;
+/// The exponents of normal `f32` numbers, to which a scale is confined.
+const MIN_EXPONENT: f64 = -126.0;
+const MAX_EXPONENT: f64 = 127.0;
 
 /// X(l) for one panel and frame: re + im, im, re.
 pub(super) type First<T> = [[T; PANEL]; 3];
@@ -28,10 +31,12 @@ pub(super) struct Packed<T> {
     pub(super) third: Aligned<T, THIRD_WIDTH, 2>,
     /// Undoes the scaling of a triple product.
     pub(super) unscale: f64,
+    /// Working memory: the scaled real and imaginary parts of one spectrum.
     planes: [Vec<T>; 2],
 }
 
 impl<T: Real> Packed<T> {
+    /// Packs a block. `spectra` are the frames in the roles of X(l), X(m) and X(l + m).
     #[inline(always)]
     pub(super) fn fill(
         &mut self,
@@ -39,7 +44,9 @@ impl<T: Real> Packed<T> {
         spectra: [&[Complex<T>]; 3],
         gain: f64,
     ) -> Result<(), Error> {
-        let (bins, origin, zero) = (region.spectrum_len(), region.origin(), T::default());
+        let bins = region.spectrum_len();
+        let origin = region.origin();
+        let zero = T::default();
         let frames = spectra[0].len() / bins;
         // One signal in several roles is scanned and split only once.
         let repeats =
@@ -53,8 +60,8 @@ impl<T: Real> Packed<T> {
 
         let panels = region.row(origin).len().div_ceil(PANEL);
         let tiles = region.rows().len().div_ceil(TILE_ROWS);
-        let (first, third) =
-            (self.first.scratch(panels * frames), self.third.scratch(panels * frames));
+        let first = self.first.scratch(panels * frames);
+        let third = self.third.scratch(panels * frames);
         self.second.resize(tiles * frames, [[zero; TILE_ROWS]; 3]);
         let [re, im] = &mut self.planes;
         re.resize(bins + 2 * PANEL, zero);
@@ -66,13 +73,13 @@ impl<T: Real> Packed<T> {
             };
             split(spectrum(0), re, im);
             for panel in 0..panels {
-                let [re_l, im_l] = window::<T, PANEL>(re, im, origin + panel * PANEL);
+                let [re_l, im_l] = bins_from::<T, PANEL>(re, im, origin + panel * PANEL);
                 let sum = std::array::from_fn(|i| re_l[i] + im_l[i]);
                 first[panel * frames + frame] = [sum, im_l, re_l];
             }
             split(spectrum(1), re, im);
             for tile in 0..tiles {
-                let [re_m, im_m] = window::<T, TILE_ROWS>(re, im, origin + tile * TILE_ROWS);
+                let [re_m, im_m] = bins_from::<T, TILE_ROWS>(re, im, origin + tile * TILE_ROWS);
                 self.second[tile * frames + frame] = [
                     re_m,
                     std::array::from_fn(|i| -(re_m[i] + im_m[i])),
@@ -82,8 +89,12 @@ impl<T: Real> Packed<T> {
             split(spectrum(2), re, im);
             for panel in 0..panels {
                 for (out, plane) in third[panel * frames + frame].iter_mut().zip([&*re, &*im]) {
-                    let from = plane[2 * origin + panel * PANEL..][..2 * PANEL].as_chunks::<16>().0;
-                    out.as_chunks_mut().0.iter_mut().zip(from).for_each(|(out, from)| *out = *from);
+                    let values = &plane[2 * origin + panel * PANEL..][..2 * PANEL];
+                    let (from_chunks, _) = values.as_chunks::<16>();
+                    let (out_chunks, _) = out.as_chunks_mut();
+                    for (out, from) in out_chunks.iter_mut().zip(from_chunks) {
+                        *out = *from;
+                    }
                 }
             }
         }
@@ -101,8 +112,9 @@ fn split<T: Real>(spectrum: Option<(&[Complex<T>], T)>, re: &mut [T], im: &mut [
     }
 }
 
+/// `N` real parts and `N` imaginary parts, from bin `at` up.
 #[inline(always)]
-fn window<T: Real, const N: usize>(re: &[T], im: &[T], at: usize) -> [[T; N]; 2] {
+fn bins_from<T: Real, const N: usize>(re: &[T], im: &[T], at: usize) -> [[T; N]; 2] {
     let mut planes = [[T::default(); N]; 2];
     planes[0].copy_from_slice(&re[at..at + N]);
     planes[1].copy_from_slice(&im[at..at + N]);
@@ -116,6 +128,7 @@ fn scale_for<T: Real>(spectra: &[Complex<T>]) -> Result<T, Error> {
     if !peak.is_finite() {
         return Err(Error::OutOfRange);
     }
-    let exponent = (f64::from(PEAK_EXPONENT) - peak.log2().ceil()).clamp(-126.0, 127.0);
+    let exponent =
+        (f64::from(PEAK_EXPONENT) - peak.log2().ceil()).clamp(MIN_EXPONENT, MAX_EXPONENT);
     Ok(T::nearest(2f64.powi(exponent as i32)))
 }

@@ -18,28 +18,29 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
     packed: &Packed<T>,
     rows: &mut [Row],
 ) {
-    let (width, frames) = (Vector::<T, S>::LEN, packed.frames);
+    let width = Vector::<T, S>::LEN;
+    let frames = packed.frames;
     // A tile two vectors wide needs 32 registers, which AVX-512 and NEON have.
-    let roomy = size_of::<Vector<T, S>>() == 64 || cfg!(target_arch = "aarch64");
-    let across = panel.first_l - region.origin();
+    let has_32_registers = size_of::<Vector<T, S>>() == 64 || cfg!(target_arch = "aarch64");
+    let l_offset = panel.first_l - region.origin();
 
     let strip_width = if frames == SHORT_BLOCK { 2 * width } else { PANEL };
     for strip in (0..PANEL).step_by(strip_width) {
         for (index, rows) in rows.as_chunks_mut::<TILE_ROWS>().0.iter_mut().enumerate() {
-            let down = index * TILE_ROWS;
+            let m_offset = index * TILE_ROWS;
             let tile = Tile {
-                first: &packed.first.records()[across / PANEL * frames..][..frames],
+                first: &packed.first.records()[l_offset / PANEL * frames..][..frames],
                 second: &packed.second[index * frames..][..frames],
-                third: &packed.third.records()[(across + down) / PANEL * frames..][..frames],
-                shift: down % PANEL,
+                third: &packed.third.records()[(l_offset + m_offset) / PANEL * frames..][..frames],
+                shift: m_offset % PANEL,
                 unscale: packed.unscale,
             };
             // Rows only narrow as m grows, so the tile's first row covers the others.
-            let lanes = panel.lanes(region, region.origin() + down);
-            let (mut lane, end) =
-                (strip.max(lanes.start / width * width), lanes.end.min(strip + strip_width));
+            let lanes = panel.lanes(region, region.origin() + m_offset);
+            let mut lane = strip.max(lanes.start / width * width);
+            let end = lanes.end.min(strip + strip_width);
             while lane < end {
-                if roomy && lane + width < end {
+                if has_32_registers && lane + width < end {
                     tile.add::<S, 2, REAL>(simd, lane, rows);
                     lane += 2 * width;
                 } else {
@@ -51,6 +52,7 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
     }
 }
 
+/// What one tile reads. Each slice has an entry for every frame of the block.
 struct Tile<'a, T> {
     first: &'a [First<T>],
     second: &'a [Second<T>],
@@ -81,6 +83,7 @@ impl<T: Real> Tile<'_, T> {
             for row in 0..TILE_ROWS {
                 for vector in 0..VECTORS {
                     let at = lane + vector * width;
+                    // X(l) X(m), by Gauss's three multiplications.
                     let shared = load(simd, &first[0], at) * second[0][row];
                     let re = load(simd, &first[1], at).mul_add(second[1][row], shared);
                     let im = load(simd, &first[2], at).mul_add(second[2][row], shared);

@@ -44,33 +44,64 @@ impl Bispectrum {
         }
         // Sums are taken relative to the peak, so that cubes neither overflow nor underflow.
         let sums = dispatch!(level, simd => relative_sums(simd, self, 1.0 / peak_sum));
-        let [re, im, l_re, l_im, m_re, m_im, a, l_a, m_a, radius_a, log, a2, a3, h1, h2, h3] = sums;
 
         let peak = peak_sum / self.frames as f64;
         let size = self.region.size() as f64;
-        let centre = |x: f64, y: f64| (Complex::new(x, y) / Complex::new(re, im)).re;
-        let entropy = |k: f64, total: f64, weighted_log: f64| total.ln() - k * weighted_log / total;
-        let diagonal = |weight: &dyn Fn(f64) -> f64| -> f64 {
-            let bins = self.region.rows().filter_map(|d| Some((d as f64, self.get(d, d)?)));
-            bins.map(|(d, b)| weight(d) * b.norm().max(FLOOR * peak).ln()).sum()
+        let [total, _, _] = sums.powers;
+        let amp = peak * total / size;
+        let g1 = (sums.l_times_value / sums.value).re;
+        let g2 = (sums.m_times_value / sums.value).re;
+        let g3 = sums.l_times_magnitude / total;
+        let g4 = sums.m_times_magnitude / total;
+        let [e1, e2, e3] = [1, 2, 3].map(|power| sums.entropy(power));
+        let t1 = sums.log + size * peak.ln();
+        let floor = FLOOR * peak;
+        let t2 = self.diagonal_log_sum(floor, |_| 1.0);
+        let t3 = self.diagonal_log_sum(floor, |d| d);
+        let t4 = self.diagonal_log_sum(floor, |d| (d - t3).powi(2));
+        let t5 = peak * sums.radius_times_magnitude;
+
+        let features = [amp, g1, g2, g3, g4, e1, e2, e3, t1, t2, t3, t4, t5];
+        if features.iter().all(|value| value.is_finite()) {
+            Ok(features)
+        } else {
+            Err(Error::OutOfRange)
+        }
+    }
+
+    /// Σ weight(d) ln |B(d, d)|, with the magnitude raised to at least `floor`.
+    fn diagonal_log_sum(&self, floor: f64, weight: impl Fn(f64) -> f64) -> f64 {
+        let term = |d: usize| {
+            let magnitude = self.get(d, d)?.norm().max(floor);
+            Some(weight(d as f64) * magnitude.ln())
         };
-        let t3 = diagonal(&|d| d);
-        let features = [
-            peak * a / size,
-            centre(l_re, l_im),
-            centre(m_re, m_im),
-            l_a / a,
-            m_a / a,
-            entropy(1.0, a, h1),
-            entropy(2.0, a2, h2),
-            entropy(3.0, a3, h3),
-            log + size * peak.ln(),
-            diagonal(&|_| 1.0),
-            t3,
-            diagonal(&|d| (d - t3).powi(2)),
-            peak * radius_a,
-        ];
-        features.iter().all(|value| value.is_finite()).then_some(features).ok_or(Error::OutOfRange)
+        self.region.rows().filter_map(term).sum()
+    }
+}
+
+/// Sums over the region, with B divided by its peak magnitude and A = |B|.
+struct RelativeSums {
+    /// Σ B.
+    value: Complex<f64>,
+    l_times_value: Complex<f64>,
+    m_times_value: Complex<f64>,
+    l_times_magnitude: f64,
+    m_times_magnitude: f64,
+    /// Σ √(l² + m²) A.
+    radius_times_magnitude: f64,
+    /// Σ ln A.
+    log: f64,
+    /// Σ Aᵏ for k = 1, 2, 3.
+    powers: [f64; 3],
+    /// Σ Aᵏ ln A for k = 1, 2, 3.
+    powers_times_log: [f64; 3],
+}
+
+impl RelativeSums {
+    /// −Σ p ln p, with p = Aᵏ / Σ Aᵏ.
+    fn entropy(&self, k: usize) -> f64 {
+        let total = self.powers[k - 1];
+        total.ln() - k as f64 * self.powers_times_log[k - 1] / total
     }
 }
 
@@ -85,9 +116,11 @@ struct Bins<S: Simd> {
 
 #[inline(always)]
 fn for_each_vector<S: Simd>(simd: S, bispectrum: &Bispectrum, mut visit: impl FnMut(Bins<S>)) {
-    let (region, width) = (bispectrum.region, S::f64s::LEN);
+    let region = bispectrum.region;
+    let width = S::f64s::LEN;
     let ramp = S::f64s::from_fn(simd, |lane| lane as f64);
-    let (zero, one) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 1.0));
+    let zero = S::f64s::splat(simd, 0.0);
+    let one = S::f64s::splat(simd, 1.0);
     for panel in &bispectrum.panels {
         for (m, row) in (region.origin()..).zip(&bispectrum.sums.records()[panel.rows.clone()]) {
             let lanes = panel.lanes(region, m);
@@ -119,14 +152,15 @@ fn largest_magnitude<S: Simd>(simd: S, bispectrum: &Bispectrum) -> f64 {
 }
 
 #[inline(always)]
-fn relative_sums<S: Simd>(simd: S, bispectrum: &Bispectrum, scale: f64) -> [f64; 16] {
+fn relative_sums<S: Simd>(simd: S, bispectrum: &Bispectrum, scale: f64) -> RelativeSums {
     let mut sums = [S::f64s::splat(simd, 0.0); 16];
     for_each_vector(
         simd,
         bispectrum,
         #[inline(always)]
         |Bins { l, m, re, im, inside }| {
-            let (re, im) = (re * scale, im * scale);
+            let re = re * scale;
+            let im = im * scale;
             let a2 = re.mul_add(re, im * im);
             let a = a2.sqrt();
             let a3 = a2 * a;
@@ -134,13 +168,38 @@ fn relative_sums<S: Simd>(simd: S, bispectrum: &Bispectrum, scale: f64) -> [f64;
             let radius = l.mul_add(l, m * m).sqrt();
             #[rustfmt::skip]
             let terms = [
-                re, im, l * re, l * im, re * m, im * m, a, l * a, a * m, radius * a,
-                inside * log, a2, a3, a * log, a2 * log, a3 * log,
+                re, im,
+                l * re, l * im,
+                re * m, im * m,
+                l * a, a * m, radius * a,
+                inside * log,
+                a, a2, a3,
+                a * log, a2 * log, a3 * log,
             ];
             for (sum, term) in sums.iter_mut().zip(terms) {
                 *sum += term;
             }
         },
     );
-    sums.map(|sum| sum.as_slice().iter().sum())
+    #[rustfmt::skip]
+    let [
+        re, im,
+        l_re, l_im,
+        m_re, m_im,
+        l_times_magnitude, m_times_magnitude, radius_times_magnitude,
+        log,
+        a, a2, a3,
+        a_log, a2_log, a3_log,
+    ] = sums.map(|sum| sum.as_slice().iter().sum::<f64>());
+    RelativeSums {
+        value: Complex::new(re, im),
+        l_times_value: Complex::new(l_re, l_im),
+        m_times_value: Complex::new(m_re, m_im),
+        l_times_magnitude,
+        m_times_magnitude,
+        radius_times_magnitude,
+        log,
+        powers: [a, a2, a3],
+        powers_times_log: [a_log, a2_log, a3_log],
+    }
 }
