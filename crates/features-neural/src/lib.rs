@@ -19,6 +19,9 @@ mod whisper;
 use dsp_core::Extractor;
 use serde::{Deserialize, Serialize};
 
+/// The only sample rate that Whisper takes.
+const RATE: f64 = 16_000.0;
+
 /// Which encoder is run, and what is kept of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -47,12 +50,8 @@ impl Default for WhisperSettings {
 impl WhisperSettings {
     /// Loads the weights, after downloading them if need be. `rate` must be 16 kHz.
     pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, dsp_core::Error> {
-        dsp_core::Error::require(
-            rate == 16_000.0,
-            "the rate",
-            rate,
-            "16000 for Whisper; set it in the recipe, or pass --resample",
-        )?;
+        let allowed = "16000 for Whisper; set it in the recipe, or pass --resample";
+        dsp_core::Error::require(rate == RATE, "the rate", rate, allowed)?;
         #[cfg(feature = "encoder")]
         return Ok(Box::new(whisper::Whisper::load(self)?));
         #[cfg(not(feature = "encoder"))]
@@ -66,12 +65,15 @@ impl WhisperSettings {
 pub enum Error {
     /// The cargo feature is off.
     #[error(
-        "this build has no neural encoder; install one that has with `cargo install --locked --path crates/cli --features neural`"
+        "this build has no neural encoder; install one that has with \
+         `cargo install --locked --path crates/cli --features neural`"
     )]
     NotBuilt,
     /// The weights could not be fetched.
     #[error(
-        "{model} is not a folder, and could not be fetched from the Hugging Face hub ({cause}); check the name and the network, or give a folder with its config.json and model.safetensors"
+        "{model} is not a folder, and could not be fetched from the Hugging Face hub \
+         ({cause}); check the name and the network, or give a folder with its config.json and \
+         model.safetensors"
     )]
     Fetch {
         /// The model's name.
@@ -80,7 +82,10 @@ pub enum Error {
         cause: String,
     },
     /// A file is not part of a Whisper model.
-    #[error("{}: {cause}; it must be a Whisper model as the transformers library saves one", path.display())]
+    #[error(
+        "{}: {cause}; it must be a Whisper model as the transformers library saves one",
+        path.display()
+    )]
     Weights {
         /// The file.
         path: std::path::PathBuf,

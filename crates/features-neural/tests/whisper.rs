@@ -49,17 +49,19 @@ fn a_folder_of_something_else_is_refused_by_name() {
     };
     let message = || settings.plan(16_000.0).err().unwrap().to_string();
     assert!(message().contains("config.json"));
-    let config = r#"{"d_model": 4, "encoder_attention_heads": 2, "encoder_ffn_dim": 8, "encoder_layers": 1, "max_source_positions": 9, "num_mel_bins": 80}"#;
+    let config = r#"{
+        "d_model": 4, "encoder_attention_heads": 2, "encoder_ffn_dim": 8, "encoder_layers": 1,
+        "max_source_positions": 9, "num_mel_bins": 80
+    }"#;
     std::fs::write(folder.path().join("config.json"), config).unwrap();
-    let header = r#"{"encoder.conv1.weight": {"dtype": "F32", "shape": [4, 80, 3], "data_offsets": [0, 99999999999]}}"#;
+    let header = r#"{"encoder.conv1.weight": {
+        "dtype": "F32", "shape": [4, 80, 3], "data_offsets": [0, 99999999999]
+    }}"#;
     for (length, expected) in
         [(header.len() as u64, "conv1.weight is cut off"), (u64::MAX, "model.safetensors")]
     {
-        std::fs::write(
-            folder.path().join("model.safetensors"),
-            [&length.to_le_bytes(), header.as_bytes()].concat(),
-        )
-        .unwrap();
+        let contents = [&length.to_le_bytes(), header.as_bytes()].concat();
+        std::fs::write(folder.path().join("model.safetensors"), contents).unwrap();
         assert!(message().contains(expected), "{}", message());
     }
 }

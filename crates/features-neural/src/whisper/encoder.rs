@@ -1,11 +1,15 @@
 //! Whisper's encoder: two convolutions, then transformer layers. Rows are frames throughout.
 
-use candle_core::{Device, Result, Tensor};
+use candle_core::{Device, Tensor};
 
-use super::rows::Rows;
+use super::rows::RowOperation;
 use super::weights::{Config, Weights};
 use crate::Error;
 
+/// Each convolution spans this many frames.
+const TAPS: usize = 3;
+
+/// A dense layer, or a convolution laid out as one.
 struct Linear {
     /// A row for each output.
     weight: Tensor,
@@ -13,82 +17,123 @@ struct Linear {
 }
 
 impl Linear {
-    fn load(
-        weights: &mut Weights,
-        name: &str,
-        shape: &[usize],
-    ) -> std::result::Result<Self, Error> {
+    /// `shape` is outputs × inputs, and then × taps for a convolution.
+    fn load(weights: &mut Weights, name: &str, shape: &[usize]) -> Result<Self, Error> {
+        let is_convolution = shape.len() == 3;
         // A convolution's taps go before its inputs, to match three frames laid end to end.
         let arrange = |weight: Tensor| {
-            if shape.len() == 3 { weight.transpose(1, 2)?.flatten_from(1) } else { Ok(weight) }
+            if is_convolution { weight.transpose(1, 2)?.flatten_from(1) } else { Ok(weight) }
         };
-        Ok(Self {
-            weight: weights.take(&format!("{name}.weight"), shape, arrange)?,
-            bias: match name.ends_with("k_proj") {
-                true => vec![0.0; shape[0]],
-                false => {
-                    weights.take(&format!("{name}.bias"), &shape[..1], |bias| bias.to_vec1())?
-                }
-            },
-        })
+        let weight = weights.take(&format!("{name}.weight"), shape, arrange)?;
+        // Whisper's key projections have no bias.
+        let bias = if name.ends_with("k_proj") {
+            vec![0.0; shape[0]]
+        } else {
+            weights.take_vector(&format!("{name}.bias"), shape[0])?
+        };
+        Ok(Self { weight, bias })
     }
 
-    fn apply(&self, x: &Tensor) -> Result<Tensor> {
-        Rows::Shift(&self.bias).apply(x.matmul(&self.weight.t()?)?)
+    fn apply(&self, x: &Tensor) -> candle_core::Result<Tensor> {
+        let product = x.matmul(&self.weight.t()?)?;
+        RowOperation::AddBias(&self.bias).apply(product)
     }
 
-    fn activate(&self, x: &Tensor) -> Result<Tensor> {
-        Rows::ShiftAndGelu(&self.bias).apply(x.matmul(&self.weight.t()?)?)
+    fn apply_with_gelu(&self, x: &Tensor) -> candle_core::Result<Tensor> {
+        let product = x.matmul(&self.weight.t()?)?;
+        RowOperation::AddBiasThenGelu(&self.bias).apply(product)
     }
 
-    /// As a convolution of three taps, and then GELU.
-    fn convolve(&self, x: &Tensor, stride: usize) -> Result<Tensor> {
-        let taps = (0..x.dim(0)? as u32).step_by(stride).flat_map(|frame| frame..frame + 3);
-        let unfolded =
-            x.pad_with_zeros(0, 1, 1)?.index_select(&Tensor::from_iter(taps, &Device::Cpu)?, 0)?;
-        self.activate(&unfolded.reshape(((), 3 * x.dim(1)?))?)
+    /// Applies it as a convolution over frames, followed by GELU.
+    fn convolve(&self, x: &Tensor, stride: usize) -> candle_core::Result<Tensor> {
+        let (frames, inputs) = x.dims2()?;
+        let padded = x.pad_with_zeros(0, 1, 1)?;
+        let starts = (0..frames as u32).step_by(stride);
+        let tap_frames = starts.flat_map(|start| start..start + TAPS as u32);
+        let tap_frames = Tensor::from_iter(tap_frames, &Device::Cpu)?;
+        let unfolded = padded.index_select(&tap_frames, 0)?.reshape(((), TAPS * inputs))?;
+        self.apply_with_gelu(&unfolded)
     }
 }
 
-/// A layer normalisation's gains and biases.
-struct Norm([Vec<f32>; 2]);
+struct LayerNorm {
+    gains: Vec<f32>,
+    biases: Vec<f32>,
+}
 
-impl Norm {
-    fn load(weights: &mut Weights, name: &str, width: usize) -> std::result::Result<Self, Error> {
-        let mut part = |part: &str| {
-            weights.take(&format!("{name}.{part}"), &[width], |values| values.to_vec1())
-        };
-        Ok(Self([part("weight")?, part("bias")?]))
+impl LayerNorm {
+    fn load(weights: &mut Weights, name: &str, width: usize) -> Result<Self, Error> {
+        let gains = weights.take_vector(&format!("{name}.weight"), width)?;
+        let biases = weights.take_vector(&format!("{name}.bias"), width)?;
+        Ok(Self { gains, biases })
     }
 
-    fn apply(&self, x: &Tensor) -> Result<Tensor> {
-        Rows::Normalise(&self.0).apply(x.copy()?)
+    fn apply(&self, x: &Tensor) -> candle_core::Result<Tensor> {
+        RowOperation::Normalise { gains: &self.gains, biases: &self.biases }.apply(x.copy()?)
     }
 }
 
+/// A transformer layer: self-attention, then a feed-forward network, each with a residual.
 struct Layer {
-    norms: [Norm; 2],
-    /// For queries, keys, values and the output.
-    attention: [Linear; 4],
+    attention_norm: LayerNorm,
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    attention_output: Linear,
+    feed_forward_norm: LayerNorm,
     widen: Linear,
     narrow: Linear,
 }
 
 impl Layer {
-    fn apply(&self, x: &Tensor, heads: usize) -> Result<Tensor> {
-        let ((frames, width), normed) = (x.dims2()?, self.norms[0].apply(x)?);
-        let [queries, keys, values] = [0, 1, 2].map(|role| {
-            self.attention[role].apply(&normed)?.reshape((frames, heads, ()))?.transpose(0, 1)
-        });
-        let weights = Rows::Softmax(((width / heads) as f32).sqrt().recip())
-            .apply(queries?.matmul(&keys?.t()?)?)?;
-        let attended = weights.matmul(&values?)?.transpose(0, 1)?.reshape((frames, width))?;
-        let x = (x + self.attention[3].apply(&attended)?)?;
-        &x + self.narrow.apply(&self.widen.activate(&self.norms[1].apply(&x)?)?)?
+    fn load(weights: &mut Weights, config: &Config, index: usize) -> Result<Self, Error> {
+        let width = config.d_model;
+        let hidden = config.encoder_ffn_dim;
+        let name = |part: &str| format!("layers.{index}.{part}");
+        Ok(Self {
+            query: Linear::load(weights, &name("self_attn.q_proj"), &[width, width])?,
+            key: Linear::load(weights, &name("self_attn.k_proj"), &[width, width])?,
+            value: Linear::load(weights, &name("self_attn.v_proj"), &[width, width])?,
+            attention_output: Linear::load(weights, &name("self_attn.out_proj"), &[width, width])?,
+            widen: Linear::load(weights, &name("fc1"), &[hidden, width])?,
+            narrow: Linear::load(weights, &name("fc2"), &[width, hidden])?,
+            attention_norm: LayerNorm::load(weights, &name("self_attn_layer_norm"), width)?,
+            feed_forward_norm: LayerNorm::load(weights, &name("final_layer_norm"), width)?,
+        })
+    }
+
+    fn apply(&self, x: &Tensor, heads: usize) -> candle_core::Result<Tensor> {
+        let x = (x + self.attend(x, heads)?)?;
+        &x + self.feed_forward(&x)?
+    }
+
+    fn attend(&self, x: &Tensor, heads: usize) -> candle_core::Result<Tensor> {
+        let (frames, width) = x.dims2()?;
+        let normed = self.attention_norm.apply(x)?;
+        // Each projection becomes heads × frames × units.
+        let by_head = |projection: &Linear| {
+            projection.apply(&normed)?.reshape((frames, heads, ()))?.transpose(0, 1)
+        };
+        let queries = by_head(&self.query)?;
+        let keys = by_head(&self.key)?;
+        let values = by_head(&self.value)?;
+
+        let scores = queries.matmul(&keys.t()?)?;
+        let scale = ((width / heads) as f32).sqrt().recip();
+        let attention = RowOperation::Softmax { scale }.apply(scores)?;
+        let attended = attention.matmul(&values)?.transpose(0, 1)?.reshape((frames, width))?;
+        self.attention_output.apply(&attended)
+    }
+
+    fn feed_forward(&self, x: &Tensor) -> candle_core::Result<Tensor> {
+        let normed = self.feed_forward_norm.apply(x)?;
+        let hidden = self.widen.apply_with_gelu(&normed)?;
+        self.narrow.apply(&hidden)
     }
 }
 
 pub(super) struct Encoder {
+    /// The number of units in each layer's output.
     pub(super) width: usize,
     bands: usize,
     heads: usize,
@@ -96,63 +141,57 @@ pub(super) struct Encoder {
     positions: Tensor,
     layers: Vec<Layer>,
     /// What follows the model's very last layer, if that is loaded.
-    last_norm: Option<Norm>,
+    last_norm: Option<LayerNorm>,
 }
 
 impl Encoder {
     /// Loads the first `depth` layers.
+    ///
+    /// Tensors enter the checksum in the order that they are loaded, so changing that order would
+    /// change the fingerprint that saved models hold.
     pub(super) fn load(
         weights: &mut Weights,
         config: &Config,
         depth: usize,
-    ) -> std::result::Result<Self, Error> {
-        let &Config { d_model: width, encoder_ffn_dim: wide, num_mel_bins: bands, .. } = config;
-        let layer = |weights: &mut Weights, index: usize| {
-            let mut linear = |name: &str, shape: [usize; 2]| {
-                Linear::load(weights, &format!("layers.{index}.{name}"), &shape)
-            };
-            let [q, k, v, out] = ["q", "k", "v", "out"]
-                .map(|role| linear(&format!("self_attn.{role}_proj"), [width, width]));
-            let (widen, narrow) = (linear("fc1", [wide, width])?, linear("fc2", [width, wide])?);
-            let [first, second] = ["self_attn", "final"].map(|name| {
-                Norm::load(weights, &format!("layers.{index}.{name}_layer_norm"), width)
-            });
-            Ok(Layer { norms: [first?, second?], attention: [q?, k?, v?, out?], widen, narrow })
+    ) -> Result<Self, Error> {
+        let width = config.d_model;
+        let bands = config.num_mel_bins;
+        let convolutions = [
+            Linear::load(weights, "conv1", &[width, bands, TAPS])?,
+            Linear::load(weights, "conv2", &[width, width, TAPS])?,
+        ];
+        let positions_shape = [config.max_source_positions, width];
+        let positions = weights.take("embed_positions.weight", &positions_shape, Ok)?;
+        let mut layers = Vec::new();
+        for index in 0..depth {
+            layers.push(Layer::load(weights, config, index)?);
+        }
+        let last_norm = if depth == config.encoder_layers {
+            Some(LayerNorm::load(weights, "layer_norm", width)?)
+        } else {
+            None
         };
-        Ok(Self {
-            width,
-            bands,
-            heads: config.encoder_attention_heads,
-            convolutions: [
-                Linear::load(weights, "conv1", &[width, bands, 3])?,
-                Linear::load(weights, "conv2", &[width, width, 3])?,
-            ],
-            positions: weights.take(
-                "embed_positions.weight",
-                &[config.max_source_positions, width],
-                Ok,
-            )?,
-            layers: (0..depth)
-                .map(|index| layer(weights, index))
-                .collect::<std::result::Result<_, Error>>()?,
-            last_norm: (depth == config.encoder_layers)
-                .then(|| Norm::load(weights, "layer_norm", width))
-                .transpose()?,
-        })
+        let heads = config.encoder_attention_heads;
+        Ok(Self { width, bands, heads, convolutions, positions, layers, last_norm })
     }
 
-    /// Shows `visit` each layer's number and output, as transformers' `hidden_states` has them.
+    /// Calls `visit` with each layer's number and output, as transformers' `hidden_states` has
+    /// them.
     pub(super) fn run(
         &self,
         log_mel: Vec<f32>,
         mut visit: impl FnMut(usize, &[f32]),
-    ) -> Result<()> {
-        let mel = Tensor::from_vec(log_mel, ((), self.bands), &Device::Cpu)?;
-        let mut x = self.convolutions[1].convolve(&self.convolutions[0].convolve(&mel, 1)?, 2)?;
-        x = (&x + self.positions.narrow(0, 0, x.dim(0)?)?)?;
+    ) -> candle_core::Result<()> {
+        let mut x = Tensor::from_vec(log_mel, ((), self.bands), &Device::Cpu)?;
+        x = self.convolutions[0].convolve(&x, 1)?;
+        x = self.convolutions[1].convolve(&x, 2)?;
+        let positions = self.positions.narrow(0, 0, x.dim(0)?)?;
+        x = (&x + positions)?;
         for (layer, number) in self.layers.iter().zip(1..) {
             x = layer.apply(&x, self.heads)?;
-            if let Some(norm) = self.last_norm.as_ref().filter(|_| number == self.layers.len()) {
+            if number == self.layers.len()
+                && let Some(norm) = &self.last_norm
+            {
                 x = norm.apply(&x)?;
             }
             visit(number, &x.flatten_all()?.to_vec1()?);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use candle_core::{DType, Device, Tensor};
@@ -11,6 +11,10 @@ use serde::Deserialize;
 use crate::{Error, WhisperSettings};
 
 const MAX_JSON_BYTES: u64 = 16 << 20;
+/// A safetensors file begins with the length of its header, in this many bytes.
+const LENGTH_BYTES: usize = 8;
+/// What the names of the encoder's tensors may begin with.
+const PREFIXES: [&str; 2] = ["model.encoder", "encoder"];
 
 type Cause = Box<dyn std::error::Error>;
 
@@ -28,112 +32,130 @@ pub(super) struct Config {
 /// A tensor's entry in the header of a safetensors file.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Place {
+struct TensorEntry {
     dtype: String,
     shape: Vec<usize>,
     data_offsets: [u64; 2],
 }
 
+/// An open safetensors file.
 pub(super) struct Weights {
     path: PathBuf,
     file: File,
     data_start: u64,
-    places: HashMap<String, Place>,
+    entries: HashMap<String, TensorEntry>,
     hash: blake3::Hasher,
 }
 
+/// The path of one of the model's files, which is downloaded if need be.
 fn locate(settings: &WhisperSettings, name: &str) -> Result<PathBuf, Error> {
     let model = &settings.model;
     if Path::new(model).is_dir() {
         return Ok(Path::new(model).join(name));
     }
-    let fetch = || -> Result<PathBuf, Cause> {
-        let is_word =
-            |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains(['/', '\\']);
-        let (owner, repository) = model
-            .split_once('/')
-            .filter(|(a, b)| is_word(a) && is_word(b))
-            .ok_or("a name is OWNER/MODEL")?;
-        let repository = hf_hub::HFClientSync::new()?.model(owner, repository);
-        let get = |cached: bool| {
-            repository
-                .download_file()
-                .filename(name)
-                .revision(&settings.revision)
-                .local_files_only(cached)
-                .send()
-        };
-        Ok(get(true).or_else(|_| get(false))?)
+    fetch(settings, name)
+        .map_err(|cause| Error::Fetch { model: model.clone(), cause: cause.to_string() })
+}
+
+/// A file from the hub's cache, or failing that from the hub.
+fn fetch(settings: &WhisperSettings, name: &str) -> Result<PathBuf, Cause> {
+    let is_word =
+        |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains(['/', '\\']);
+    let (owner, repository) = settings
+        .model
+        .split_once('/')
+        .filter(|(owner, repository)| is_word(owner) && is_word(repository))
+        .ok_or("a name is OWNER/MODEL")?;
+    let repository = hf_hub::HFClientSync::new()?.model(owner, repository);
+    let download = |cache_only: bool| {
+        repository
+            .download_file()
+            .filename(name)
+            .revision(&settings.revision)
+            .local_files_only(cache_only)
+            .send()
     };
-    fetch().map_err(|cause| Error::Fetch { model: model.clone(), cause: cause.to_string() })
+    Ok(download(true).or_else(|_| download(false))?)
 }
 
-fn fault(path: &Path) -> impl FnOnce(Cause) -> Error {
-    |cause| Error::Weights { path: path.into(), cause: cause.to_string() }
+fn bad_file(path: &Path, cause: Cause) -> Error {
+    Error::Weights { path: path.into(), cause: cause.to_string() }
 }
 
-fn json<T: serde::de::DeserializeOwned>(file: &File, length: u64) -> Result<T, Cause> {
-    Ok(serde_json::from_reader(std::io::BufReader::new(file.take(length.min(MAX_JSON_BYTES))))?)
+/// Parses the next `length` bytes of `file`.
+fn read_json<T: serde::de::DeserializeOwned>(file: &File, length: u64) -> Result<T, Cause> {
+    let reader = BufReader::new(file.take(length.min(MAX_JSON_BYTES)));
+    Ok(serde_json::from_reader(reader)?)
+}
+
+impl Config {
+    fn read(path: &Path) -> Result<Self, Cause> {
+        let config: Self = read_json(&File::open(path)?, u64::MAX)?;
+        if config.d_model == 0 || !config.d_model.is_multiple_of(config.encoder_attention_heads) {
+            return Err("its width is not a multiple of its heads".into());
+        }
+        Ok(config)
+    }
 }
 
 impl Weights {
     pub(super) fn open(settings: &WhisperSettings) -> Result<(Self, Config), Error> {
         let path = locate(settings, "config.json")?;
-        let config = File::open(&path)
-            .map_err(Cause::from)
-            .and_then(|file| json::<Config>(&file, u64::MAX))
-            .map_err(fault(&path))?;
-        if config.d_model == 0 || !config.d_model.is_multiple_of(config.encoder_attention_heads) {
-            return Err(fault(&path)("its width is not a multiple of its heads".into()));
-        }
+        let config = Config::read(&path).map_err(|cause| bad_file(&path, cause))?;
         let path = locate(settings, "model.safetensors")?;
-        let open = || -> Result<_, Cause> {
-            let (mut file, mut length) = (File::open(&path)?, [0; 8]);
-            file.read_exact(&mut length)?;
-            let length = u64::from_le_bytes(length);
-            Ok(Self {
-                places: json(&file, length)?,
-                path: path.clone(),
-                file,
-                data_start: length.saturating_add(8),
-                hash: blake3::Hasher::new(),
-            })
-        };
-        Ok((open().map_err(fault(&path))?, config))
+        let weights = Self::read_header(&path).map_err(|cause| bad_file(&path, cause))?;
+        Ok((weights, config))
     }
 
-    /// A tensor of the encoder, as `f32`, after `arrange`.
+    fn read_header(path: &Path) -> Result<Self, Cause> {
+        let mut file = File::open(path)?;
+        let mut length = [0; LENGTH_BYTES];
+        file.read_exact(&mut length)?;
+        let length = u64::from_le_bytes(length);
+        let entries = read_json(&file, length)?;
+        let data_start = length.saturating_add(LENGTH_BYTES as u64);
+        Ok(Self { path: path.into(), file, data_start, entries, hash: blake3::Hasher::new() })
+    }
+
+    /// Reads a tensor of the encoder as `f32`, and passes it through `arrange`.
     pub(super) fn take<T>(
         &mut self,
         name: &str,
         shape: &[usize],
         arrange: impl FnOnce(Tensor) -> candle_core::Result<T>,
     ) -> Result<T, Error> {
-        let read = || -> Result<T, Cause> {
-            let place = ["model.encoder", "encoder"]
-                .iter()
-                .find_map(|prefix| self.places.get(&format!("{prefix}.{name}")));
-            let Place { dtype, data_offsets: [from, to], .. } = place
-                .filter(|place| place.shape == shape)
-                .ok_or(format!("it has no {name} of shape {shape:?}"))?;
-            let (dtype, mut bytes): (DType, _) = (dtype.to_lowercase().parse()?, Vec::new());
-            self.file.seek(SeekFrom::Start(self.data_start.saturating_add(*from)))?;
-            (&self.file).take(to.saturating_sub(*from)).read_to_end(&mut bytes)?;
-            if shape.iter().try_fold(dtype.size_in_bytes(), |size, &side| size.checked_mul(side))
-                != Some(bytes.len())
-            {
-                return Err(format!("{name} is cut off").into());
-            }
-            self.hash.update(&bytes);
-            Ok(arrange(
-                Tensor::from_raw_buffer(&bytes, dtype, shape, &Device::Cpu)?
-                    .to_dtype(DType::F32)?,
-            )?)
-        };
-        read().map_err(fault(&self.path))
+        let tensor = self.read_tensor(name, shape).map_err(|cause| bad_file(&self.path, cause))?;
+        arrange(tensor).map_err(|cause| bad_file(&self.path, cause.into()))
     }
 
-    /// Of every tensor taken so far.
+    /// Reads a tensor of one dimension.
+    pub(super) fn take_vector(&mut self, name: &str, length: usize) -> Result<Vec<f32>, Error> {
+        self.take(name, &[length], |tensor| tensor.to_vec1())
+    }
+
+    fn read_tensor(&mut self, name: &str, shape: &[usize]) -> Result<Tensor, Cause> {
+        let entry = PREFIXES
+            .iter()
+            .find_map(|prefix| self.entries.get(&format!("{prefix}.{name}")))
+            .filter(|entry| entry.shape == shape)
+            .ok_or_else(|| format!("it has no {name} of shape {shape:?}"))?;
+        let dtype: DType = entry.dtype.to_lowercase().parse()?;
+        let [from, to] = entry.data_offsets;
+
+        let mut bytes = Vec::new();
+        self.file.seek(SeekFrom::Start(self.data_start.saturating_add(from)))?;
+        (&self.file).take(to.saturating_sub(from)).read_to_end(&mut bytes)?;
+        let expected_bytes =
+            shape.iter().try_fold(dtype.size_in_bytes(), |size, &side| size.checked_mul(side));
+        if expected_bytes != Some(bytes.len()) {
+            return Err(format!("{name} is cut off").into());
+        }
+        self.hash.update(&bytes);
+        let tensor = Tensor::from_raw_buffer(&bytes, dtype, shape, &Device::Cpu)?;
+        Ok(tensor.to_dtype(DType::F32)?)
+    }
+
+    /// The checksum of every tensor taken so far.
     pub(super) fn checksum(&self) -> String {
         format!("blake3:{}", self.hash.finalize())
     }
