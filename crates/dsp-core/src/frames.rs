@@ -17,10 +17,7 @@ pub struct Framing {
 impl Framing {
     /// Frames of `length` samples, each starting `hop` after the last.
     pub fn new(length: usize, hop: usize) -> Result<Self, Error> {
-        let allowed = format_args!(
-            "2 to {MAX_LENGTH} samples; check the rate, which is in Hz, and the length in seconds"
-        );
-        Error::require((2..=MAX_LENGTH).contains(&length), "the frame length", length, allowed)?;
+        check_length(length)?;
         Error::require((1..=length).contains(&hop), "the hop", hop, "1 to the frame length")?;
         Ok(Self { length, hop })
     }
@@ -28,11 +25,26 @@ impl Framing {
     /// Frames of floor(`seconds` × `rate`) samples that share the fraction `overlap`.
     pub fn from_seconds(seconds: f64, overlap: f64, rate: f64) -> Result<Self, Error> {
         require_positive_rate(rate)?;
-        Error::require((0.0..1.0).contains(&overlap), "overlap", overlap, "from 0 to below 1")?;
+        Self::check_seconds(seconds)?;
+        Self::check_overlap(overlap)?;
         let floor = |value: f64| (value + ROUNDING_SLACK) as usize;
         let length = floor(seconds * rate);
         let hop = floor(length as f64 * (1.0 - overlap)).max(1);
         Self::new(length, hop)
+    }
+
+    /// Refuses a length in seconds that makes no frame at any rate.
+    pub fn check_seconds(seconds: f64) -> Result<(), Error> {
+        if seconds > 0.0 && seconds.is_finite() {
+            return Ok(());
+        }
+        // Such a length comes to the same number of samples whatever the rate.
+        check_length(seconds as usize)
+    }
+
+    /// Refuses an overlap that is not from 0 to below 1.
+    pub fn check_overlap(overlap: f64) -> Result<(), Error> {
+        Error::require((0.0..1.0).contains(&overlap), "overlap", overlap, "from 0 to below 1")
     }
 
     /// Samples in a frame.
@@ -50,6 +62,13 @@ impl Framing {
         let input = source.open()?;
         Ok(FrameReader { framing: self, input, buffer: Vec::new(), start: 0, started: false })
     }
+}
+
+fn check_length(length: usize) -> Result<(), Error> {
+    let allowed = format_args!(
+        "2 to {MAX_LENGTH} samples; check the rate, which is in Hz, and the length in seconds"
+    );
+    Error::require((2..=MAX_LENGTH).contains(&length), "the frame length", length, allowed)
 }
 
 /// One pass over a source's frames, holding little more than a frame at a time.

@@ -47,6 +47,21 @@ pub(crate) struct BandBins {
 }
 
 impl Bands {
+    /// Refuses a band that holds no bin of any spectrum.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Self::Given(given) = self else { return Ok(()) };
+        for (name, &[from, to]) in given {
+            // A lower edge that is negative or NaN counts as 0 Hz.
+            let has_width = to > from.max(0.0);
+            let allowed = format_args!(
+                "one that holds a bin; it runs from {from} to {to} Hz. Put its upper edge last, \
+                 and above 0"
+            );
+            Error::require(has_width, "the band", name, allowed)?;
+        }
+        Ok(())
+    }
+
     /// The bands, lowest first, in a spectrum of `bin_count` bins that are `resolution` Hz apart.
     pub(crate) fn bins(&self, bin_count: usize, resolution: f64) -> Result<Vec<BandBins>, Error> {
         let bin =

@@ -25,13 +25,18 @@ impl Default for ComplexitySettings {
 }
 
 impl ComplexitySettings {
-    /// Checks the settings. Any rate will do.
-    pub fn plan(&self, _rate: f64) -> Result<Self, Error> {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
         let valid = self.lags.is_sorted_by(|a, b| a < b)
             && self.lags.first() >= Some(&1)
             && self.lags.last() <= Some(&MAX_LAG);
         let allowed = format_args!("a rising list within 1 to {MAX_LAG}");
-        Error::require(valid, "lags", format_args!("{:?}", self.lags), allowed)?;
+        Error::require(valid, "lags", format_args!("{:?}", self.lags), allowed)
+    }
+
+    /// Checks the settings. Any rate will do.
+    pub fn plan(&self, _rate: f64) -> Result<Self, Error> {
+        self.check()?;
         Ok(self.clone())
     }
 }
@@ -109,7 +114,7 @@ impl Extractor for ComplexitySettings {
     }
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        self.plan(signal.rate())?;
+        self.check()?;
         // A pattern of four samples spans three lags.
         let history = 3 * self.lags[self.lags.len() - 1];
         let mut moments = Moments::default();

@@ -44,11 +44,16 @@ impl Default for EmgSettings {
 }
 
 impl EmgSettings {
-    /// Checks the settings, and plans for signals at `rate`.
-    pub fn plan(&self, rate: f64) -> Result<Emg, Error> {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
         Error::require(self.threshold >= 0.0, "threshold", self.threshold, "0 or more")?;
         let allowed = format_args!("at most {MAX_AR_ORDER}");
-        Error::require(self.ar_order <= MAX_AR_ORDER, "ar_order", self.ar_order, allowed)?;
+        Error::require(self.ar_order <= MAX_AR_ORDER, "ar_order", self.ar_order, allowed)
+    }
+
+    /// Checks the settings, and plans for signals at `rate`.
+    pub fn plan(&self, rate: f64) -> Result<Emg, Error> {
+        self.check()?;
         Ok(Emg { settings: self.clone(), rate })
     }
 }

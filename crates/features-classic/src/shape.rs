@@ -18,9 +18,14 @@ impl Default for ShapeSettings {
 }
 
 impl ShapeSettings {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
+        Error::require((1..=1000).contains(&self.points), "points", self.points, "from 1 to 1000")
+    }
+
     /// Checks the settings. Any rate will do.
     pub fn plan(&self, _rate: f64) -> Result<Self, Error> {
-        Error::require((1..=1000).contains(&self.points), "points", self.points, "from 1 to 1000")?;
+        self.check()?;
         Ok(self.clone())
     }
 }

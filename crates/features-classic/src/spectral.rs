@@ -69,11 +69,26 @@ impl Default for SpectralSettings {
 }
 
 impl SpectralSettings {
-    /// Checks the settings, and plans for signals at `rate`.
-    pub fn plan(&self, rate: f64) -> Result<Spectral, Error> {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
         let roll_off = self.roll_off;
         Error::require((0.0..=1.0).contains(&roll_off), "roll_off", roll_off, "from 0 to 1")?;
         Error::require(!self.measures.is_empty(), "measures", "empty", "a list of at least one")?;
+        Framing::check_overlap(self.overlap)?;
+        if let Some(seconds) = self.segment_seconds {
+            Framing::check_seconds(seconds)?;
+        }
+        if self.measures.contains(&Measure::Bands)
+            && let Some(bands) = &self.bands
+        {
+            bands.check()?;
+        }
+        Ok(())
+    }
+
+    /// Checks the settings, and plans for signals at `rate`.
+    pub fn plan(&self, rate: f64) -> Result<Spectral, Error> {
+        self.check()?;
         let seconds = self.segment_seconds.unwrap_or_else(|| default_segment_seconds(rate));
         let framing = Framing::from_seconds(seconds, self.overlap, rate)?;
         let welch = Welch::new(framing, self.window, rate)?;

@@ -26,8 +26,14 @@ const MIN_SAMPLES: usize = 3;
 pub struct TimeSettings {}
 
 impl TimeSettings {
+    /// Always succeeds, since there is nothing to set.
+    pub fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Plans for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Time, Error> {
+        self.check()?;
         Ok(Time { rate })
     }
 }

@@ -30,11 +30,20 @@ impl Default for WaveletSettings {
 }
 
 impl WaveletSettings {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
+        self.wavelet.parse::<Wavelet>()?;
+        if self.packets {
+            Wavelet::check_packet_levels(self.levels)
+        } else {
+            Wavelet::check_levels(self.levels)
+        }
+    }
+
     /// Checks the settings, and plans for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<WaveletBands, Error> {
-        let plan = WaveletBands { wavelet: self.wavelet.parse()?, settings: self.clone(), rate };
-        plan.transform(&[0.0])?;
-        Ok(plan)
+        self.check()?;
+        Ok(WaveletBands { wavelet: self.wavelet.parse()?, settings: self.clone(), rate })
     }
 }
 

@@ -3,6 +3,7 @@
 use dsp_core::{Complex, Error, Framing, InverseFilter, Source, Spectrum, SpectrumScratch, dot};
 
 use crate::kernel::BLOCK_FRAMES;
+use crate::region::WIDE_ENOUGH;
 use crate::selection::{Pass, Selection};
 use crate::{
     Accumulator, Bicoherence, BicoherenceAccumulator, Bispectrum, BispectrumSettings, Frames,
@@ -13,11 +14,30 @@ use crate::{
 const ROUNDING_SLACK: f64 = 1e-9;
 
 impl BispectrumSettings {
-    /// Checks the settings and plans the transforms for signals at `rate`.
-    pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
         self.voicing.validate()?;
         let levelling = self.levelling;
         Error::require((0.0..=1.0).contains(&levelling), "levelling", levelling, "from 0 to 1")?;
+        Framing::check_overlap(self.overlap)?;
+        Framing::check_seconds(self.frame_seconds)?;
+        self.check_band()
+    }
+
+    /// Two frequencies and their sum fit only in a band of an octave or more.
+    fn check_band(&self) -> Result<(), Error> {
+        // A lower edge that is negative or NaN counts as 0 Hz.
+        let min_hz = self.min_hz.max(0.0);
+        let max_hz = self.max_hz.unwrap_or(f64::INFINITY);
+        // Rounding to bins can widen the band by a hair, so this allows for a little more.
+        let widest_hz = max_hz * (1.0 + 2.0 * ROUNDING_SLACK);
+        let band = format_args!("{} to {max_hz} Hz", self.min_hz);
+        Error::require(2.0 * min_hz < widest_hz, "the band", band, WIDE_ENOUGH)
+    }
+
+    /// Checks the settings and plans the transforms for signals at `rate`.
+    pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
+        self.check()?;
         let framing = Framing::from_seconds(self.frame_seconds, self.overlap, rate)?;
         let nfft = framing.length().next_power_of_two();
         let region = self.region(nfft, rate)?;

@@ -8,6 +8,8 @@ use dsp_core::Error;
 pub(crate) const PANEL: usize = 32;
 /// Values of m in a tile.
 pub(crate) const TILE_ROWS: usize = 4;
+/// What an error asks of a band that is too narrow.
+pub(crate) const WIDE_ENOUGH: &str = "an octave or wider; change min_hz or max_hz";
 
 /// The bins (l, m) of a bispectrum.
 ///
@@ -40,8 +42,7 @@ impl Region {
         let lowest = self.lowest.max(*bins.start());
         let highest = self.highest.min(*bins.end());
         let band = format_args!("bins {lowest} to {highest}");
-        let allowed = "an octave or wider; change min_hz or max_hz";
-        Error::require(lowest <= highest / 2, "the band", band, allowed)?;
+        Error::require(lowest <= highest / 2, "the band", band, WIDE_ENOUGH)?;
         Ok(Self { lowest, highest, ..self })
     }
 

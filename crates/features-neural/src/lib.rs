@@ -48,8 +48,31 @@ impl Default for WhisperSettings {
 }
 
 impl WhisperSettings {
+    /// Refuses values that are wrong for every model. It looks at no file, so the model may still
+    /// turn out to be missing or to have too few layers.
+    pub fn check(&self) -> Result<(), dsp_core::Error> {
+        let allowed = "a folder, or a name such as openai/whisper-small";
+        dsp_core::Error::require(!self.model.is_empty(), "model", "empty", allowed)?;
+        self.check_layers(None)
+    }
+
+    /// `depth` is the model's number of layers, once that is known.
+    fn check_layers(&self, depth: Option<usize>) -> Result<(), dsp_core::Error> {
+        let layers = &self.layers;
+        let allowed_layers = 1..=depth.unwrap_or(usize::MAX);
+        let valid = !layers.is_empty()
+            && layers.is_sorted_by(|a, b| a < b)
+            && layers.iter().all(|layer| allowed_layers.contains(layer));
+        let allowed = match depth {
+            Some(depth) => format!("a rising list within 1 to {depth}"),
+            None => "a rising list within 1 to the model's number of layers".into(),
+        };
+        dsp_core::Error::require(valid, "layers", format_args!("{layers:?}"), allowed)
+    }
+
     /// Loads the weights, after downloading them if need be. `rate` must be 16 kHz.
     pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, dsp_core::Error> {
+        self.check()?;
         let allowed = "16000 for Whisper; set it in the recipe, or pass --resample";
         dsp_core::Error::require(rate == RATE, "the rate", rate, allowed)?;
         #[cfg(feature = "encoder")]

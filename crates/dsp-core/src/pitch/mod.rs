@@ -69,10 +69,7 @@ impl PitchTracker {
     pub fn new(floor: f64, ceiling: f64, hop: usize, rate: f64) -> Result<Self, Error> {
         let allowed = "from 1 kHz to 2 MHz to track pitch";
         Error::require((1000.0..=2e6).contains(&rate), "the rate", rate, allowed)?;
-        let allowed = "at least 20 Hz, and below the ceiling";
-        Error::require(floor >= 20.0 && floor < ceiling, "pitch_floor", floor, allowed)?;
-        let allowed = "at most a quarter of the rate";
-        Error::require(ceiling <= rate / 4.0, "pitch_ceiling", ceiling, allowed)?;
+        Self::check_range(floor, ceiling, rate)?;
         Error::require(hop > 0, "the hop", hop, "at least 1")?;
 
         let window = Window::Hann.periodic((PERIODS_PER_WINDOW * rate / floor) as usize);
@@ -92,6 +89,14 @@ impl PitchTracker {
             forward: planner.plan_fft_forward(nfft),
             inverse: planner.plan_fft_inverse(nfft),
         })
+    }
+
+    /// Refuses a range of pitches that cannot be tracked at `rate`.
+    pub fn check_range(floor: f64, ceiling: f64, rate: f64) -> Result<(), Error> {
+        let allowed = "at least 20 Hz, and below the ceiling";
+        Error::require(floor >= 20.0 && floor < ceiling, "pitch_floor", floor, allowed)?;
+        let allowed = "at most a quarter of the rate";
+        Error::require(ceiling <= rate / 4.0, "pitch_ceiling", ceiling, allowed)
     }
 
     /// The pitch around every `hop`th sample, from the first, or `None` where there is none.

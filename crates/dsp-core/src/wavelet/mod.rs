@@ -61,6 +61,16 @@ impl Wavelet {
     /// The most levels of [`packets`](Self::packets).
     pub const MAX_PACKET_LEVELS: usize = 8;
 
+    /// Refuses a number of levels that [`decompose`](Self::decompose) does not take.
+    pub fn check_levels(levels: usize) -> Result<(), Error> {
+        require_levels(levels, Self::MAX_LEVELS)
+    }
+
+    /// Refuses a number of levels that [`packets`](Self::packets) does not take.
+    pub fn check_packet_levels(levels: usize) -> Result<(), Error> {
+        require_levels(levels, Self::MAX_PACKET_LEVELS)
+    }
+
     /// The bands from lowest to highest: the last approximation, then each detail.
     pub fn decompose(
         &self,
@@ -68,7 +78,8 @@ impl Wavelet {
         levels: usize,
         ends: Extension,
     ) -> Result<Vec<Vec<f64>>, Error> {
-        check(signal, levels, Self::MAX_LEVELS)?;
+        Self::check_levels(levels)?;
+        require_samples(signal)?;
         let mut bands = self.split(signal, ends).to_vec();
         for _ in 1..levels {
             let halves = self.split(&bands[0], ends);
@@ -94,7 +105,8 @@ impl Wavelet {
         levels: usize,
         ends: Extension,
     ) -> Result<Vec<Vec<f64>>, Error> {
-        check(signal, levels, Self::MAX_PACKET_LEVELS)?;
+        Self::check_packet_levels(levels)?;
+        require_samples(signal)?;
         let mut bands = vec![signal.to_vec()];
         for _ in 0..levels {
             let mut children = Vec::with_capacity(2 * bands.len());
@@ -208,8 +220,11 @@ fn swap_if_mirrored<T>(parent: usize, [first, second]: [T; 2]) -> [T; 2] {
     if parent.is_multiple_of(2) { [first, second] } else { [second, first] }
 }
 
-fn check(signal: &[f64], levels: usize, most: usize) -> Result<(), Error> {
+fn require_levels(levels: usize, most: usize) -> Result<(), Error> {
     let allowed = format_args!("from 1 to {most}");
-    Error::require((1..=most).contains(&levels), "levels", levels, allowed)?;
+    Error::require((1..=most).contains(&levels), "levels", levels, allowed)
+}
+
+fn require_samples(signal: &[f64]) -> Result<(), Error> {
     if signal.is_empty() { Err(Error::TooShort { samples: 0, needed: 1 }) } else { Ok(()) }
 }

@@ -10,7 +10,7 @@ use super::timbre::{BANDS, CEPSTRA, SHAPE, Timbre, decibels};
 pub(super) const HOP_SECONDS: f64 = 0.01;
 const FRAME_SECONDS: f64 = 0.025;
 const MIN_RATE: f64 = 8000.0;
-const MAX_RATE: f64 = 192_000.0;
+pub(super) const MAX_RATE: f64 = 192_000.0;
 /// Mel bands are floored this many dB under the strongest of any frame.
 const RANGE_DB: f32 = 80.0;
 /// Loudness grows as this power of a band's intensity, after Stevens.

@@ -7,9 +7,9 @@ mod statistics;
 mod timbre;
 mod utterance;
 
-use contours::Analyser;
 pub use contours::Contours;
-use dsp_core::{Error, Extractor, Source, mean_over_pieces};
+use contours::{Analyser, MAX_RATE};
+use dsp_core::{Error, Extractor, PitchTracker, Source, mean_over_pieces};
 use serde::{Deserialize, Serialize};
 use utterance::Utterance;
 
@@ -33,8 +33,14 @@ impl Default for SpeechSettings {
 }
 
 impl SpeechSettings {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
+        PitchTracker::check_range(self.pitch_floor, self.pitch_ceiling, MAX_RATE)
+    }
+
     /// Checks the settings, and plans for speech at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Speech, Error> {
+        self.check()?;
         Ok(Speech { analyser: Analyser::new(self, rate)? })
     }
 }

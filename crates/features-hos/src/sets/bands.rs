@@ -22,14 +22,19 @@ pub enum BandScale {
 }
 
 impl BandSettings {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
+        self.estimate().check()?;
+        self.check_count(MAX_BANDS)
+    }
+
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<BandFeatures, Error> {
+        self.check()?;
         let estimator = self.estimate().plan(rate)?;
         let region = estimator.region();
         let bins = region.row(region.origin());
-        let most = bins.len().min(MAX_BANDS);
-        let allowed = format_args!("from 1 to {most}");
-        Error::require((1..=most).contains(&self.bands), "bands", self.bands, allowed)?;
+        self.check_count(bins.len())?;
         let edges = self.edges(&estimator, bins);
         let pairs = pairs_in(region, &edges);
         Ok(BandFeatures {
@@ -39,6 +44,11 @@ impl BandSettings {
             pairs,
             biphase: self.biphase,
         })
+    }
+
+    fn check_count(&self, most: usize) -> Result<(), Error> {
+        let allowed = format_args!("from 1 to {most}");
+        Error::require((1..=most).contains(&self.bands), "bands", self.bands, allowed)
     }
 
     /// Divides `bins` into bands, and gives the first bin of each and then the end of the last.

@@ -8,8 +8,14 @@ const COLUMNS: [&str; 9] =
 const ALPHA: f64 = 0.05;
 
 impl BicoherenceSettings {
+    /// Refuses values that are wrong at every sample rate.
+    pub fn check(&self) -> Result<(), Error> {
+        self.estimate().check()
+    }
+
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<BicoherenceFeatures, Error> {
+        self.check()?;
         Ok(BicoherenceFeatures {
             estimator: self.estimate().plan(rate)?,
             normalisation: self.normalisation,

@@ -31,13 +31,8 @@ pub(crate) struct Whisper {
 impl Whisper {
     pub(crate) fn load(settings: &WhisperSettings) -> Result<Self, Error> {
         let (mut weights, config) = Weights::open(settings)?;
+        settings.check_layers(Some(config.encoder_layers))?;
         let layers = settings.layers.clone();
-        let most = config.encoder_layers;
-        let valid = layers.is_sorted_by(|a, b| a < b)
-            && layers.first() >= Some(&1)
-            && layers.last() <= Some(&most);
-        let allowed = format_args!("a rising list within 1 to {most}");
-        Error::require(valid, "layers", format_args!("{layers:?}"), allowed)?;
         let depth = layers[layers.len() - 1];
         Ok(Self {
             spectrogram: Spectrogram::new(Framing::new(NFFT, HOP)?, NFFT)?,
