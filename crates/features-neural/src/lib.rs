@@ -73,7 +73,7 @@ impl WhisperSettings {
     /// Loads the weights, after downloading them if need be. `rate` must be 16 kHz.
     pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, dsp_core::Error> {
         self.check()?;
-        let allowed = "16000 for Whisper; set it in the recipe, or pass --resample";
+        let allowed = "16000 for Whisper; resample to 16000 Hz";
         dsp_core::Error::require(rate == RATE, "the rate", rate, allowed)?;
         #[cfg(feature = "encoder")]
         return Ok(Box::new(whisper::Whisper::load(self)?));

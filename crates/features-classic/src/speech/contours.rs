@@ -51,7 +51,7 @@ pub(super) struct Analyser {
 impl Analyser {
     pub(super) fn new(settings: &SpeechSettings, rate: f64) -> Result<Self, Error> {
         let allowed =
-            "from 8 to 192 kHz for speech; for another kind of signal, use --recipe classic";
+            "from 8 to 192 kHz for speech; for another kind of signal, use other features";
         Error::require((MIN_RATE..=MAX_RATE).contains(&rate), "the rate", rate, allowed)?;
         let length = (FRAME_SECONDS * rate) as usize;
         let hop = (HOP_SECONDS * rate).round() as usize;
