@@ -1,6 +1,7 @@
 use crate::{Error, Row, Sheet};
 
 /// Reads a sheet's numbers, with the one decimal mark that they all use.
+#[derive(Debug)]
 pub struct Numbers<'a> {
     sheet: &'a Sheet,
     decimal_comma: bool,

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::signal::require_positive_rate;
 use crate::{Error, Reader, Source};
 
@@ -80,6 +82,12 @@ pub struct FrameReader<'a> {
     start: usize,
     /// Whether any frame has been returned.
     started: bool,
+}
+
+impl fmt::Debug for FrameReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FrameReader").field("framing", &self.framing).finish_non_exhaustive()
+    }
 }
 
 impl FrameReader<'_> {

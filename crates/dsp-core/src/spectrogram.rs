@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
@@ -10,6 +11,16 @@ pub struct Spectrogram {
     window: Vec<f32>,
     hop: usize,
     fft: Arc<dyn RealToComplex<f32>>,
+}
+
+impl fmt::Debug for Spectrogram {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spectrogram")
+            .field("length", &self.window.len())
+            .field("hop", &self.hop)
+            .field("nfft", &self.fft.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Spectrogram {

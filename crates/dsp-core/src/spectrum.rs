@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
@@ -37,8 +38,17 @@ pub struct Spectrum<T> {
     fft: Arc<dyn RealToComplex<T>>,
 }
 
+impl<T> fmt::Debug for Spectrum<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spectrum")
+            .field("length", &self.window.len())
+            .field("nfft", &self.fft.len())
+            .finish_non_exhaustive()
+    }
+}
+
 /// Working memory for [`Spectrum::transform`], one for each thread. Its contents do not matter.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct SpectrumScratch<T> {
     input: Vec<T>,
     work: Vec<Complex<T>>,

@@ -4,7 +4,7 @@ use crate::{Complex, Error, Framing, Signal, Source, Spectrum, SpectrumScratch, 
 ///
 /// It is one-sided and in units²/Hz, with each segment's mean removed, as SciPy's `welch` gives.
 /// A signal shorter than a segment is windowed whole and padded, so the bins stay the same.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Welch {
     rate: f64,
     framing: Framing,

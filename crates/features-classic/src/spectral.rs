@@ -118,7 +118,7 @@ fn default_bands(rate: f64) -> Bands {
 }
 
 /// Planned [`SpectralSettings`].
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Spectral {
     welch: Welch,
     measures: Vec<Measure>,

@@ -1,5 +1,7 @@
 //! The bispectrum, divided so that it measures coupling and not amplitude.
 
+use std::fmt;
+
 use dsp_core::{Complex, Error};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +37,15 @@ pub struct BicoherenceAccumulator<T> {
     moments: [Vec<f64>; 3],
     /// Working memory: for each of the three spectra, its factor of `joint` in the current block.
     joint_factors: [Vec<Complex<T>>; 3],
+}
+
+impl<T> fmt::Debug for BicoherenceAccumulator<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BicoherenceAccumulator")
+            .field("normalisation", &self.normalisation)
+            .field("triples", &self.triples)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<T: Real> BicoherenceAccumulator<T> {

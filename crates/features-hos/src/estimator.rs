@@ -1,5 +1,7 @@
 //! From signals to their bispectrum: frames, voicing, spectra, then the kernel.
 
+use std::fmt;
+
 use dsp_core::{Complex, Error, Framing, InverseFilter, Source, Spectrum, SpectrumScratch, dot};
 
 use crate::kernel::BLOCK_FRAMES;
@@ -101,6 +103,16 @@ pub struct Estimator {
     redundancy: f64,
     spectrum: Plan,
     inverse_filter: Option<InverseFilter>,
+}
+
+impl fmt::Debug for Estimator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Estimator")
+            .field("rate", &self.rate)
+            .field("region", &self.region)
+            .field("framing", &self.selection.framing)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Estimator {

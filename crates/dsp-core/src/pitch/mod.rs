@@ -2,6 +2,7 @@
 
 mod path;
 
+use std::fmt;
 use std::sync::Arc;
 
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
@@ -62,6 +63,17 @@ pub struct PitchTracker {
     correction: Vec<f32>,
     forward: Arc<dyn RealToComplex<f32>>,
     inverse: Arc<dyn ComplexToReal<f32>>,
+}
+
+impl fmt::Debug for PitchTracker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PitchTracker")
+            .field("rate", &self.rate)
+            .field("floor", &self.floor)
+            .field("ceiling", &self.ceiling)
+            .field("hop", &self.hop)
+            .finish_non_exhaustive()
+    }
 }
 
 impl PitchTracker {

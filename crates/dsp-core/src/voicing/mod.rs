@@ -3,6 +3,7 @@
 mod levels;
 mod periodicity;
 
+use std::fmt;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -109,6 +110,16 @@ pub struct VoicedFrames<'a> {
     frames: FrameReader<'a>,
     judge: Judge,
     index: usize,
+}
+
+impl fmt::Debug for VoicedFrames<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VoicedFrames")
+            .field("frames", &self.frames)
+            .field("index", &self.index)
+            .field("settings", &self.judge.settings)
+            .finish_non_exhaustive()
+    }
 }
 
 impl VoicedFrames<'_> {

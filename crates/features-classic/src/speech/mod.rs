@@ -8,6 +8,8 @@ mod timbre;
 mod utterance;
 
 pub use contours::Contours;
+use std::fmt;
+
 use contours::{Analyser, MAX_RATE};
 use dsp_core::{Error, Extractor, PitchTracker, Source, mean_over_pieces};
 use serde::{Deserialize, Serialize};
@@ -49,6 +51,12 @@ impl SpeechSettings {
 #[derive(Clone)]
 pub struct Speech {
     analyser: Analyser,
+}
+
+impl fmt::Debug for Speech {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Speech").field("rate", &self.analyser.rate).finish_non_exhaustive()
+    }
 }
 
 impl Speech {

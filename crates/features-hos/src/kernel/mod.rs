@@ -17,6 +17,8 @@
 mod pack;
 mod tile;
 
+use std::fmt;
+
 use dsp_core::{Complex, Error};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -47,6 +49,15 @@ const SHORT_BLOCK_MAX_NFFT: usize = 2048;
 pub struct Accumulator<T> {
     bispectrum: Bispectrum,
     packed: Packed<T>,
+}
+
+impl<T> fmt::Debug for Accumulator<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Accumulator")
+            .field("region", &self.bispectrum.region)
+            .field("frames", &self.bispectrum.frames)
+            .finish_non_exhaustive()
+    }
 }
 
 /// Copies the sum, and not the working memory.

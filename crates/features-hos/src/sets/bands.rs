@@ -74,7 +74,7 @@ impl BandSettings {
 }
 
 /// A band of l and a band of m that have bins of the region in common.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 struct Pair {
     /// The band of l, from 0.
     upper: usize,
@@ -123,7 +123,7 @@ impl BandSums {
 }
 
 /// Planned [`BandSettings`].
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct BandFeatures {
     estimator: Estimator,
     normalisation: Normalisation,

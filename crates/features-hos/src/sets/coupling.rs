@@ -24,7 +24,7 @@ impl BicoherenceSettings {
 }
 
 /// Planned [`BicoherenceSettings`]. No column depends on the signal's scale.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct BicoherenceFeatures {
     estimator: Estimator,
     normalisation: Normalisation,
