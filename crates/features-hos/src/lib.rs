@@ -10,6 +10,9 @@
 //! - [`Bispectrum::features`] gives the 13 features of the paper. [`BicoherenceSettings`] and
 //!   [`BandSettings`] plan the other feature sets.
 //!
+//! [`dsp_core`] and the types of it that this API names are re-exported. With no other dependency,
+//! import [`Signal`] from this crate.
+//!
 //! ```
 //! use dsp_core::Signal;
 //! use features_hos::{BispectrumSettings, Normalisation};
@@ -43,6 +46,8 @@ mod vector;
 
 pub use bicoherence::{Bicoherence, BicoherenceAccumulator, Normalisation};
 pub use bispectrum::Bispectrum;
+pub use dsp_core;
+pub use dsp_core::{Complex, Error, Extractor, Float, Signal, Source, Voicing, Window};
 pub use estimator::Estimator;
 pub use instruction_set::InstructionSet;
 pub use kernel::Accumulator;

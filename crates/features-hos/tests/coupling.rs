@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use dsp_core::{Complex, Extractor, Signal, Source, Window};
 use features_hos::Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
 use features_hos::*;
 use rand::{Rng, SeedableRng};

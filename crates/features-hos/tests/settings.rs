@@ -1,7 +1,6 @@
 //! What `check` refuses before any sample rate is known, and what it must let through.
 
-use dsp_core::Voicing;
-use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
+use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings, Voicing};
 
 /// Asserts that `check` and `plan` refuse the settings with one message, which holds `$expected`.
 macro_rules! assert_refused {

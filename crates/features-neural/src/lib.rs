@@ -3,6 +3,9 @@
 //! The encoder needs this crate's cargo feature `encoder`. Its weights come from a folder, or by
 //! name from the Hugging Face hub, whose usual cache they share.
 //!
+//! [`dsp_core`] is re-exported, with [`Signal`], [`Source`] and [`Extractor`]. Calls return
+//! [`dsp_core::Error`], which wraps this crate's own [`Error`].
+//!
 //! ```no_run
 //! use dsp_core::Signal;
 //! use features_neural::WhisperSettings;
@@ -16,7 +19,8 @@
 #[cfg(feature = "encoder")]
 mod whisper;
 
-use dsp_core::Extractor;
+pub use dsp_core;
+pub use dsp_core::{Extractor, Signal, Source};
 use serde::{Deserialize, Serialize};
 
 /// The only sample rate that Whisper takes.
