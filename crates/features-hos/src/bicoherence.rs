@@ -3,6 +3,7 @@
 use std::fmt;
 
 use dsp_core::{Complex, Error};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::BLOCK_FRAMES;
@@ -180,6 +181,13 @@ impl Bicoherence {
     /// Every (l, m, value), ordered by m and then by l.
     pub fn bins(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
         self.bispectrum.region.bins().filter_map(|(l, m)| Some((l, m, self.get(l, m)?)))
+    }
+
+    /// A square array of side nfft/2 + 1, indexed `[l, m]`, with 0 outside the region.
+    ///
+    /// The bicoherence of one signal is mirrored across the diagonal. That of three is not.
+    pub fn to_array(&self) -> Array2<f64> {
+        self.bispectrum.square_array(self.bins())
     }
 
     /// The Kim–Powers bicoherence that one bin of stationary Gaussian noise exceeds with chance

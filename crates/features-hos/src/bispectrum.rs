@@ -1,4 +1,5 @@
 use dsp_core::Complex;
+use ndarray::Array2;
 
 use crate::aligned::Aligned;
 use crate::region::{PANEL, Panel};
@@ -15,6 +16,8 @@ pub struct Bispectrum {
     /// Sums over frames. Lanes outside the region hold no meaning.
     pub(crate) sums: Aligned<f64, PANEL, 2>,
     pub(crate) frames: usize,
+    /// Whether different signals were added, so that B(l, m) need not equal B(m, l).
+    pub(crate) is_cross: bool,
     pub(crate) instruction_set: InstructionSet,
 }
 
@@ -23,7 +26,7 @@ impl Bispectrum {
         let panels = region.panels();
         let rows = panels.last().map_or(0, |panel| panel.rows.end);
         let sums = Aligned::zeros(rows);
-        Self { region, panels, sums, frames: 0, instruction_set }
+        Self { region, panels, sums, frames: 0, is_cross: false, instruction_set }
     }
 
     /// The bins that it holds.
@@ -51,6 +54,30 @@ impl Bispectrum {
     /// Every (l, m, B(l, m)), ordered by m and then by l.
     pub fn bins(&self) -> impl Iterator<Item = (usize, usize, Complex<f64>)> + '_ {
         self.region.bins().filter_map(|(l, m)| Some((l, m, self.get(l, m)?)))
+    }
+
+    /// A square array of side nfft/2 + 1, indexed `[l, m]`, with 0 outside the region.
+    ///
+    /// The bispectrum of one signal is mirrored across the diagonal. A cross-bispectrum is not.
+    pub fn to_array(&self) -> Array2<Complex<f64>> {
+        self.square_array(self.bins())
+    }
+
+    /// Lays out a value for each bin as [`to_array`](Self::to_array) does.
+    pub(crate) fn square_array<V: Copy + Default>(
+        &self,
+        bins: impl Iterator<Item = (usize, usize, V)>,
+    ) -> Array2<V> {
+        let side = self.region.spectrum_len();
+        let is_mirrored = self.region.is_folded() && !self.is_cross;
+        let mut array = Array2::default((side, side));
+        for (l, m, value) in bins {
+            array[[l, m]] = value;
+            if is_mirrored {
+                array[[m, l]] = value;
+            }
+        }
+        array
     }
 
     /// The stored row and lane of a bin.

@@ -10,8 +10,8 @@
 //! - [`Bispectrum::features`] gives the 13 features of the paper. [`BicoherenceSettings`] and
 //!   [`BandSettings`] plan the other feature sets.
 //!
-//! [`dsp_core`] and the types of it that this API names are re-exported. With no other dependency,
-//! import [`Signal`] from this crate.
+//! [`ndarray`], [`dsp_core`] and the types of the latter that this API names are re-exported. With
+//! no other dependency, import [`Signal`] from this crate.
 //!
 //! ```
 //! use dsp_core::Signal;
@@ -51,6 +51,7 @@ pub use dsp_core::{Complex, Error, Extractor, Float, Signal, Source, Voicing, Wi
 pub use estimator::Estimator;
 pub use instruction_set::InstructionSet;
 pub use kernel::Accumulator;
+pub use ndarray;
 pub use region::Region;
 pub use sets::{BandFeatures, BandScale, BicoherenceFeatures, FEATURE_NAMES};
 pub use settings::{

@@ -78,6 +78,11 @@ impl Region {
         if self.rows().contains(&m) { first..self.highest - m + 1 } else { 0..0 }
     }
 
+    /// Whether only m ≤ l is kept.
+    pub(crate) fn is_folded(self) -> bool {
+        self.folded
+    }
+
     /// Values in a spectrum.
     pub(crate) fn spectrum_len(self) -> usize {
         self.nfft / 2 + 1

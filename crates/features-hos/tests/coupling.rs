@@ -124,6 +124,38 @@ fn coupling_is_found_within_and_between_channels() {
     }
 }
 
+/// Compares both arrays with `get`, in every cell of the square.
+fn assert_arrays_match(found: &Bicoherence, mirrored: bool) {
+    let bispectrum = found.bispectrum();
+    let side = bispectrum.region().nfft() / 2 + 1;
+    let real_array = found.to_array();
+    let complex_array = bispectrum.to_array();
+    assert_eq!(real_array.dim(), (side, side));
+    assert_eq!(complex_array.dim(), (side, side));
+    for ((row, column), &value) in real_array.indexed_iter() {
+        let (l, m) = if mirrored && row < column { (column, row) } else { (row, column) };
+        assert_eq!(value, found.get(l, m).unwrap_or_default());
+        assert_eq!(complex_array[[row, column]], bispectrum.get(l, m).unwrap_or_default());
+    }
+}
+
+#[test]
+fn arrays_hold_every_bin_and_are_mirrored_only_for_one_signal() {
+    let [a, b, c] = tones().map(|samples| Signal::new(samples, 8000.0).unwrap());
+    let limited = BispectrumSettings { min_hz: 500.0, max_hz: Some(2500.0), ..Default::default() };
+    for settings in [BispectrumSettings::default(), limited] {
+        let plan = settings.plan(8000.0).unwrap();
+        assert_arrays_match(&plan.bicoherence(&a, KimPowers).unwrap(), true);
+        assert_arrays_match(&plan.cross_bicoherence([&a, &b, &c], KimPowers).unwrap(), false);
+    }
+
+    // Three signals are not mirrored even when only the triangle was computed.
+    let channels = [1, 2, 3].map(|seed| spectra(4, seed, 1.0));
+    let mut sum = BicoherenceAccumulator::new(Region::new(128).unwrap(), KimPowers);
+    sum.add_cross(channels.each_ref().map(Vec::as_slice)).unwrap();
+    assert_arrays_match(&sum.finish(), false);
+}
+
 #[test]
 fn gaussian_noise_passes_the_significance_level_as_often_as_promised() {
     for (window, overlap, frames) in [

@@ -94,7 +94,8 @@ impl<T: Real> Accumulator<T> {
         spectra: [&[Complex<T>]; 3],
         gain: f64,
     ) -> Result<(), Error> {
-        let Bispectrum { region, panels, sums, frames, instruction_set } = &mut self.bispectrum;
+        let Bispectrum { region, panels, sums, frames, is_cross, instruction_set } =
+            &mut self.bispectrum;
         let region = *region;
         let level = instruction_set.level;
         let bins = region.spectrum_len();
@@ -104,6 +105,7 @@ impl<T: Real> Accumulator<T> {
         let allowed =
             format_args!("a multiple of nfft/2 + 1 = {bins}, and the same for each signal");
         Error::require(is_whole_frames, "the number of spectral values", length, allowed)?;
+        *is_cross |= spectra.iter().any(|&other| !std::ptr::eq(other, spectra[0]));
 
         let is_short = instruction_set.name() == "avx2" && region.nfft() <= SHORT_BLOCK_MAX_NFFT;
         let step = bins * if is_short { SHORT_BLOCK } else { BLOCK_FRAMES };
