@@ -35,12 +35,20 @@ pub enum Error {
     /// Voiced frames were asked for, and there are none.
     #[error("no voiced frame was found; if this is not speech, use a recipe that takes all frames")]
     Unvoiced,
+    /// A segment lacks a channel or an event that an extractor was planned for.
+    #[error("the segment is not of the kind that its features were planned for")]
+    OtherSegment,
     /// The source of the samples failed.
     #[error(transparent)]
     Source(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
+    /// Wraps the failure of something that supplies samples.
+    pub fn of_source(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Source(Box::new(error))
+    }
+
     /// Returns [`Error::Setting`] unless `valid` holds.
     pub fn require(
         valid: bool,

@@ -1,8 +1,8 @@
-//! Butterworth and notch filters, run forwards and backwards. Values are as SciPy gives them.
+//! Butterworth and notch filters. Values are as SciPy gives them.
 
 use std::f64::consts::{PI, TAU};
 
-use crate::{Complex, Error};
+use crate::{Complex, Error, Stage, ZeroPhase};
 
 const MAX_ORDER: usize = 16;
 
@@ -20,16 +20,30 @@ impl Section {
         Self { b: b.map(|value| value / gain), a }
     }
 
-    /// Starts as if the first sample had always been there.
-    fn run<'a>(self, samples: impl Iterator<Item = &'a mut f64>) {
-        let (Self { b, a }, mut samples) = (self, samples.peekable());
-        let first = samples.peek().map_or(0.0, |first| **first);
-        let level = first * (b[0] + b[1] + b[2]) / (1.0 + a[0] + a[1]);
-        let mut state = [level - b[0] * first, b[2] * first - a[1] * level];
-        for sample in samples {
-            let (x, y) = (*sample, b[0] * *sample + state[0]);
-            state = [b[1] * x + state[1] - a[0] * y, b[2] * x - a[1] * y];
-            *sample = y;
+    /// The magnitude of the pole that decays most slowly.
+    fn pole_radius(&self) -> f64 {
+        let [a1, a2] = self.a;
+        let discriminant = a1 * a1 - 4.0 * a2;
+        if discriminant < 0.0 { a2.sqrt() } else { (a1.abs() + discriminant.sqrt()) / 2.0 }
+    }
+}
+
+/// A [`Filter`] part of the way through a signal: each section, with its state.
+#[derive(Debug, Clone)]
+pub(crate) struct Pass(Vec<(Section, [f64; 2])>);
+
+impl Pass {
+    /// Filters the next samples in place.
+    pub(crate) fn run(&mut self, samples: &mut [f64]) {
+        for (Section { b, a }, saved_state) in &mut self.0 {
+            let mut state = *saved_state;
+            for sample in samples.iter_mut() {
+                let x = *sample;
+                let y = b[0] * x + state[0];
+                state = [b[1] * x + state[1] - a[0] * y, b[2] * x - a[1] * y];
+                *sample = y;
+            }
+            *saved_state = state;
         }
     }
 }
@@ -58,66 +72,56 @@ impl Filter {
         high: Option<f64>,
         rate: f64,
     ) -> Result<Self, Error> {
-        Error::require(
-            (1..=MAX_ORDER).contains(&order),
-            "order",
-            order,
-            format_args!("from 1 to {MAX_ORDER}"),
-        )?;
-        low.iter()
-            .chain(&high)
-            .try_for_each(|&edge| require_below_nyquist("a filter's edge", edge, rate))?;
-        let valid = low.or(high).is_some() && low.zip(high).is_none_or(|(low, high)| low < high);
-        Error::require(
-            valid,
-            "the pass band",
-            format_args!("{low:?} to {high:?}"),
-            "a low edge, a high edge, or both in order",
-        )?;
-
+        Self::check_butterworth(order, low, high)?;
+        for edge in [low, high].into_iter().flatten() {
+            require_below_nyquist("a filter's edge", edge, rate)?;
+        }
         let [low, high] = [low, high].map(|edge| edge.map(|hertz| (PI * hertz / rate).tan()));
-        let digital = |s: Complex<f64>| (1.0 + s) / (1.0 - s);
-        let with_conjugate = |z: Complex<f64>| [-2.0 * z.re, z.norm_sqr()];
         let mut sections = Vec::new();
         for index in 0..order.div_ceil(2) {
             let pole = Complex::cis(PI / 2.0 + PI * (2 * index + 1) as f64 / (2 * order) as f64);
             let is_real = 2 * index + 1 == order;
-            if let Some((low, high)) = low.zip(high) {
-                let middle = pole * (high - low) / 2.0;
-                let [p, q] = [1.0, -1.0]
-                    .map(|sign| digital(middle + sign * (middle * middle - low * high).sqrt()));
-                let pairs = if is_real {
-                    vec![[-(p + q).re, (p * q).re]]
-                } else {
-                    vec![with_conjugate(p), with_conjugate(q)]
-                };
-                let centre = digital(Complex::new(0.0, (low * high).sqrt()));
-                sections.extend(
-                    pairs.into_iter().map(|a| Section::unit_at([1.0, 0.0, -1.0], a, centre)),
-                );
-            } else {
-                let (z, side) = (
-                    digital(pole * low.or(high).unwrap_or(1.0)),
-                    if low.is_some() { -1.0 } else { 1.0 },
-                );
-                let (b, a) = if is_real {
-                    ([1.0, side, 0.0], [-z.re, 0.0])
-                } else {
-                    ([1.0, 2.0 * side, 1.0], with_conjugate(z))
-                };
-                sections.push(Section::unit_at(b, a, side.into()));
+            match (low, high) {
+                (Some(low), Some(high)) => sections.extend(band_pass(pole, is_real, low, high)),
+                (Some(low), None) => sections.push(one_sided(pole * low, is_real, -1.0)),
+                (None, Some(high)) => sections.push(one_sided(pole * high, is_real, 1.0)),
+                (None, None) => {}
             }
         }
-        Ok(Self {
-            sections,
-            poles: order * (usize::from(low.is_some()) + usize::from(high.is_some())),
-        })
+        let edges = usize::from(low.is_some()) + usize::from(high.is_some());
+        Ok(Self { sections, poles: order * edges })
+    }
+
+    /// Fails if no rate could give such a [`butterworth`](Self::butterworth) filter.
+    pub fn check_butterworth(
+        order: usize,
+        low: Option<f64>,
+        high: Option<f64>,
+    ) -> Result<(), Error> {
+        let orders = format_args!("from 1 to {MAX_ORDER}");
+        Error::require((1..=MAX_ORDER).contains(&order), "order", order, orders)?;
+        for edge in [low, high].into_iter().flatten() {
+            Error::require(edge > 0.0, "a filter's edge", edge, "above 0 Hz")?;
+        }
+        match (low, high) {
+            (None, None) => Error::require(false, "the pass band", "open", "given `low` or `high`"),
+            (Some(low), Some(high)) => {
+                Error::require(low < high, "low", low, format_args!("below `high`, {high} Hz"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if no rate could give such a [`notch`](Self::notch).
+    pub fn check_notch(hertz: f64, quality: f64) -> Result<(), Error> {
+        Error::require(hertz > 0.0, "the notch", hertz, "above 0 Hz")?;
+        Error::require(quality >= 1.0 && quality.is_finite(), "quality", quality, "1 or more")
     }
 
     /// A notch at `hertz`, of width `hertz` / `quality`.
     pub fn notch(hertz: f64, quality: f64, rate: f64) -> Result<Self, Error> {
+        Self::check_notch(hertz, quality)?;
         require_below_nyquist("the notch", hertz, rate)?;
-        Error::require(quality >= 1.0 && quality.is_finite(), "quality", quality, "1 or more")?;
         let angle = TAU * hertz / rate;
         let gain = 1.0 / (1.0 + (angle / quality / 2.0).tan());
         let middle = -2.0 * gain * angle.cos();
@@ -127,18 +131,67 @@ impl Filter {
         })
     }
 
-    /// Filters forwards and then backwards, which shifts nothing in time and squares the gain.
-    /// Each end is first continued by its own point reflection.
-    pub fn zero_phase(&self, samples: &[f64]) -> Vec<f64> {
-        let Some(last) = samples.len().checked_sub(1) else { return Vec::new() };
-        let pad = (3 * (self.poles + 1)).min(last);
-        let before = (1..=pad).rev().map(|n| 2.0 * samples[0] - samples[n]);
-        let after = (1..=pad).map(|n| 2.0 * samples[last] - samples[last - n]);
-        let mut all: Vec<f64> = before.chain(samples.iter().copied()).chain(after).collect();
-        self.sections.iter().for_each(|section| section.run(all.iter_mut()));
-        self.sections.iter().for_each(|section| section.run(all.iter_mut().rev()));
-        all.truncate(pad + samples.len());
-        all.drain(..pad);
-        all
+    /// Filters a whole signal forwards and then backwards. See [`ZeroPhase`].
+    pub fn zero_phase(&self, samples: &[f64]) -> Result<Vec<f64>, Error> {
+        ZeroPhase::new(self).run(samples)
+    }
+
+    /// Starts a pass as if the input had always been at `level`.
+    pub(crate) fn start(&self, mut level: f64) -> Pass {
+        let mut sections = Vec::with_capacity(self.sections.len());
+        for &section in &self.sections {
+            let Section { b, a } = section;
+            let output = level * (b[0] + b[1] + b[2]) / (1.0 + a[0] + a[1]);
+            let state = [output - b[0] * level, b[2] * level - a[1] * output];
+            sections.push((section, state));
+            level = b[0] * level + state[0];
+        }
+        Pass(sections)
+    }
+
+    /// How many samples SciPy reflects at each end of a signal.
+    pub(crate) fn padding(&self) -> usize {
+        3 * (self.poles + 1)
+    }
+
+    /// How many samples it takes for a wrong start to fade below rounding.
+    pub(crate) fn settling_samples(&self) -> usize {
+        let radius = self.sections.iter().map(Section::pole_radius).fold(0.0, f64::max);
+        let decay_per_sample = (-radius.ln()).max(f64::MIN_POSITIVE);
+        ((-f64::EPSILON.ln() / decay_per_sample) as usize).saturating_add(self.padding())
+    }
+}
+
+/// The bilinear transform.
+fn digital(s: Complex<f64>) -> Complex<f64> {
+    (1.0 + s) / (1.0 - s)
+}
+
+/// The denominator that has the pole `z` and its conjugate.
+fn with_conjugate(z: Complex<f64>) -> [f64; 2] {
+    [-2.0 * z.re, z.norm_sqr()]
+}
+
+/// The sections that one pole of the low-pass prototype becomes, between two warped edges.
+fn band_pass(pole: Complex<f64>, is_real: bool, low: f64, high: f64) -> Vec<Section> {
+    let middle = pole * (high - low) / 2.0;
+    let spread = (middle * middle - low * high).sqrt();
+    let [p, q] = [middle + spread, middle - spread].map(digital);
+    let denominators = if is_real {
+        vec![[-(p + q).re, (p * q).re]]
+    } else {
+        vec![with_conjugate(p), with_conjugate(q)]
+    };
+    let centre = digital(Complex::new(0.0, (low * high).sqrt()));
+    denominators.into_iter().map(|a| Section::unit_at([1.0, 0.0, -1.0], a, centre)).collect()
+}
+
+/// The section for one analogue pole. `passed` is 1 for a low-pass filter, and −1 for a high-pass.
+fn one_sided(pole: Complex<f64>, is_real: bool, passed: f64) -> Section {
+    let z = digital(pole);
+    if is_real {
+        Section::unit_at([1.0, passed, 0.0], [-z.re, 0.0], passed.into())
+    } else {
+        Section::unit_at([1.0, 2.0 * passed, 1.0], with_conjugate(z), passed.into())
     }
 }

@@ -1,135 +1,144 @@
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
-use rubato::{Fft, FixedSync, Resampler, WindowFunction};
+use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
 
 use crate::signal::require_positive_rate;
-use crate::{Error, Reader, Source};
+use crate::{Error, Stage};
 
 /// The fewest samples in a block. It puts the filter's edge within 2% of the new Nyquist rate.
 const MIN_BLOCK: usize = 1024;
 /// The most samples in a block, which bounds memory for rates with no simple ratio.
 const MAX_BLOCK: usize = 1 << 21;
 
-/// A source at another rate, with no delay. Rates count to the nearest 0.001 Hz.
-pub struct Resampled<'a> {
-    source: Box<dyn Source + 'a>,
-    rate: f64,
+/// Changes a signal's rate, with no delay. Rates count to the nearest 0.001 Hz.
+pub struct Resampler {
+    filter: Fft<f64>,
+    /// Input that does not yet fill a block, each sample minus the signal's first.
+    pending: Vec<f64>,
     block_in: usize,
-    block_out: usize,
+    block_out: Vec<f64>,
+    /// The signal is continued at each end by its sample there, so that an offset does not ring.
+    first: Option<f64>,
+    latest: f64,
+    /// The filter's delay, until the output that it covers has been dropped.
+    delay: usize,
+    taken: usize,
+    given: usize,
 }
 
-impl<'a> Resampled<'a> {
-    /// Wraps `source`, which is returned as it is if already at `rate`.
-    pub fn wrap(source: Box<dyn Source + 'a>, rate: f64) -> Result<Box<dyn Source + 'a>, Error> {
-        require_positive_rate(rate)?;
-        if source.rate() == rate {
-            return Ok(source);
-        }
-        let [from, to] = [source.rate(), rate].map(|hz| ((hz * 1e3).round() as usize).max(1));
-        let common = gcd(from, to);
-        let (from, to) = (from / common, to / common);
+impl Resampler {
+    /// Starts on a signal at the rate `from`, in Hz.
+    pub fn new(from: f64, to: f64) -> Result<Self, Error> {
+        require_positive_rate(from)?;
+        require_positive_rate(to)?;
+        let [from_steps, to_steps] = lowest_terms(from, to);
         // An even multiple makes the delay, half a block, a whole number of samples.
-        let multiple = MIN_BLOCK.div_ceil(from.min(to)).next_multiple_of(2);
-        let allowed = format_args!("in a simpler ratio to the signal's {} Hz", source.rate());
-        Error::require(from.max(to) <= MAX_BLOCK / multiple, "the new rate", rate, allowed)?;
-        Ok(Box::new(Self { source, rate, block_in: from * multiple, block_out: to * multiple }))
+        let multiple = MIN_BLOCK.div_ceil(from_steps.min(to_steps)).next_multiple_of(2);
+        let is_simple = from_steps.max(to_steps) <= MAX_BLOCK / multiple;
+        let allowed = format_args!("in a simpler ratio to the signal's {from} Hz");
+        Error::require(is_simple, "the new rate", to, allowed)?;
+
+        let block_in = from_steps * multiple;
+        let block_out = to_steps * multiple;
+        let window = WindowFunction::BlackmanHarris2;
+        let filter = Fft::new_custom(block_in, block_out, block_in, 1, 1, window, FixedSync::Both)
+            .map_err(Error::of_source)?;
+        Ok(Self {
+            delay: filter.output_delay(),
+            filter,
+            pending: Vec::new(),
+            block_in,
+            block_out: vec![0.0; block_out],
+            first: None,
+            latest: 0.0,
+            taken: 0,
+            given: 0,
+        })
     }
+
+    /// The number of samples that `length` samples at the rate `from` become.
+    pub(crate) fn output_length(length: usize, from: f64, to: f64) -> usize {
+        scaled_length(length, lowest_terms(from, to))
+    }
+
+    /// How many more samples the input so far should give.
+    fn due(&self) -> usize {
+        scaled_length(self.taken, [self.block_in, self.block_out.len()]) - self.given
+    }
+
+    /// Resamples the full block that is pending.
+    fn convert(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
+        let due = self.due();
+        let length_out = self.block_out.len();
+        let input =
+            InterleavedSlice::new(&self.pending, 1, self.block_in).map_err(Error::of_source)?;
+        let mut output = InterleavedSlice::new_mut(&mut self.block_out, 1, length_out)
+            .map_err(Error::of_source)?;
+        self.filter.process_into_buffer(&input, &mut output, None).map_err(Error::of_source)?;
+        self.pending.clear();
+
+        let fresh = &self.block_out[std::mem::take(&mut self.delay)..];
+        let fresh = &fresh[..fresh.len().min(due)];
+        let first = self.first.unwrap_or(0.0);
+        out.extend(fresh.iter().map(|sample| sample + first));
+        self.given += fresh.len();
+        Ok(())
+    }
+}
+
+fn lowest_terms(from: f64, to: f64) -> [usize; 2] {
+    let [from, to] = [from, to].map(|hertz| ((hertz * 1e3).round() as usize).max(1));
+    let common = gcd(from, to);
+    [from / common, to / common]
 }
 
 fn gcd(a: usize, b: usize) -> usize {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-fn failure(error: impl std::error::Error + Send + Sync + 'static) -> Error {
-    Error::Source(Box::new(error))
+fn scaled_length(length: usize, [from, to]: [usize; 2]) -> usize {
+    (length as u128 * to as u128).div_ceil(from as u128).try_into().unwrap_or(usize::MAX)
 }
 
-impl Source for Resampled<'_> {
-    fn rate(&self) -> f64 {
-        self.rate
-    }
-
-    fn open(&self) -> Result<Box<dyn Reader + '_>, Error> {
-        let (from, to, window) = (self.block_in, self.block_out, WindowFunction::BlackmanHarris2);
-        let filter =
-            Fft::new_custom(from, to, from, 1, 1, window, FixedSync::Both).map_err(failure)?;
-        Ok(Box::new(Pass {
-            input: self.source.open()?,
-            delay: filter.output_delay(),
-            filter,
-            pending: Vec::new(),
-            block: vec![0.0; to],
-            ends: None,
-            ended: false,
-            taken: 0,
-            given: 0,
-        }))
-    }
-}
-
-struct Pass<'a> {
-    input: Box<dyn Reader + 'a>,
-    filter: Fft<f64>,
-    pending: Vec<f64>,
-    block: Vec<f64>,
-    /// The first and latest samples. The signal is extended with them, so an offset does not ring.
-    ends: Option<(f64, f64)>,
-    ended: bool,
-    delay: usize,
-    taken: usize,
-    given: usize,
-}
-
-impl Pass<'_> {
-    /// Gathers `needed` samples, each less the signal's first, padding after the end.
-    fn fill(&mut self, needed: usize) -> Result<(), Error> {
-        while !self.ended && self.pending.len() < needed {
-            let start = self.pending.len();
-            self.ended = !self.input.read(&mut self.pending)?;
-            let fresh = &mut self.pending[start..];
-            if let (Some(&head), Some(&last)) = (fresh.first(), fresh.last()) {
-                let first = self.ends.map_or(head, |(first, _)| first);
-                self.ends = Some((first, last));
-                fresh.iter_mut().for_each(|sample| *sample -= first);
-                self.taken += fresh.len();
+impl Stage for Resampler {
+    fn push(&mut self, mut samples: &[f64], out: &mut Vec<f64>) -> Result<(), Error> {
+        let Some(&latest) = samples.last() else { return Ok(()) };
+        let first = *self.first.get_or_insert(samples[0]);
+        self.latest = latest;
+        self.taken += samples.len();
+        while !samples.is_empty() {
+            let room = self.block_in - self.pending.len();
+            let (fitting, rest) = samples.split_at(room.min(samples.len()));
+            self.pending.extend(fitting.iter().map(|sample| sample - first));
+            if self.pending.len() == self.block_in {
+                self.convert(out)?;
             }
+            samples = rest;
         }
-        let (first, last) = self.ends.unwrap_or_default();
-        self.pending.resize(self.pending.len().max(needed), last - first);
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
+        while self.due() > 0 {
+            self.pending.resize(self.block_in, self.latest - self.first.unwrap_or(0.0));
+            self.convert(out)?;
+        }
         Ok(())
     }
 }
 
-impl Reader for Pass<'_> {
-    fn read(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
-        let (from, to) = (self.filter.input_frames_next(), self.block.len());
-        self.fill(from)?;
-        let due = (self.taken as u128 * to as u128).div_ceil(from as u128) as usize - self.given;
-        if due == 0 {
-            return Ok(false);
-        }
-        let input = InterleavedSlice::new(&self.pending, 1, from).map_err(failure)?;
-        let mut output = InterleavedSlice::new_mut(&mut self.block, 1, to).map_err(failure)?;
-        self.filter.process_into_buffer(&input, &mut output, None).map_err(failure)?;
-        self.pending.drain(..from);
-
-        let fresh = &self.block[std::mem::take(&mut self.delay)..];
-        let fresh = &fresh[..fresh.len().min(due)];
-        let (first, _) = self.ends.unwrap_or_default();
-        out.extend(fresh.iter().map(|sample| sample + first));
-        self.given += fresh.len();
-        Ok(true)
+impl std::fmt::Debug for Resampler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Resampler").finish_non_exhaustive()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Signal;
 
     fn resample(wave: impl Fn(f64) -> f64, length: usize, from: f64, to: f64) -> Vec<f64> {
-        let signal = Signal::new((0..length).map(|n| wave(n as f64 / from)).collect(), from);
-        let resampled = Resampled::wrap(Box::new(signal.unwrap()), to).unwrap();
-        Signal::collect(&*resampled).unwrap().samples().to_vec()
+        let samples: Vec<f64> = (0..length).map(|n| wave(n as f64 / from)).collect();
+        Resampler::new(from, to).unwrap().run(&samples).unwrap()
     }
 
     #[test]

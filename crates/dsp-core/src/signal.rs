@@ -1,7 +1,7 @@
 use crate::Error;
 
 /// Samples handed out at a time by a [`Signal`]: small enough to stay in cache.
-const BLOCK: usize = 8192;
+pub(crate) const BLOCK: usize = 8192;
 
 /// From this rate up, in Hz, defaults take a signal to be sound.
 pub const AUDIO_RATE: f64 = 8000.0;
@@ -44,7 +44,7 @@ impl<S: Source + ?Sized> Source for &S {
 
 /// One pass over a [`Source`].
 pub trait Reader: Send {
-    /// Appends the next block to `out`. At the end, appends nothing and returns `false`.
+    /// Appends the next block, which may be empty, to `out`. At the end, appends nothing and returns `false`.
     fn read(&mut self, out: &mut Vec<f64>) -> Result<bool, Error>;
 }
 
@@ -67,27 +67,10 @@ impl Signal {
 
     /// Reads all of `source` into memory.
     pub fn collect(source: &dyn Source) -> Result<Self, Error> {
-        Self::excerpt(source, 0, usize::MAX)
-    }
-
-    /// Reads up to `most` samples of `source` into memory, after passing over `skip`.
-    pub fn excerpt(source: &dyn Source, mut skip: usize, most: usize) -> Result<Self, Error> {
-        let (mut reader, mut samples) = (source.open()?, Vec::new());
-        while samples.len() < most && reader.read(&mut samples)? {
-            skip -= samples.drain(..skip.min(samples.len())).len();
-        }
-        samples.truncate(most);
+        let mut reader = source.open()?;
+        let mut samples = Vec::new();
+        while reader.read(&mut samples)? {}
         Self::new(samples, source.rate())
-    }
-
-    /// Takes away the samples from `at` on, as a signal of their own.
-    pub fn split_off(&mut self, at: usize) -> Self {
-        let samples = if at == 0 {
-            std::mem::take(&mut self.samples)
-        } else {
-            self.samples.split_off(at.min(self.samples.len()))
-        };
-        Self { samples, rate: self.rate }
     }
 
     /// The samples.

@@ -8,7 +8,7 @@ fn filters_match_scipy() {
     let pinned = Pinned::parse(include_str!("pinned/values.json"));
     let x = pinned.numbers("x").repeat(3);
     let check = |key: &str, filter: Filter| {
-        pinned.check(key, filter.zero_phase(&x).into_iter().step_by(9), 1e-9)
+        pinned.check(key, filter.zero_phase(&x).unwrap().into_iter().step_by(9), 1e-9)
     };
     for order in [1, 2, 5] {
         for (kind, low, high) in [
@@ -36,7 +36,7 @@ fn impossible_edges_are_refused_and_short_signals_are_not() {
     for length in 0..4 {
         tests::assert_close(
             "constant",
-            filter.zero_phase(&vec![2.0; length]),
+            filter.zero_phase(&vec![2.0; length]).unwrap(),
             vec![2.0; length],
             1e-12,
         );
