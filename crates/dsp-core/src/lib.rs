@@ -1,7 +1,9 @@
-//! Signals, frames, spectra, filters, resampling, voicing, pitch and wavelets.
+//! Signals, frames, spectra, filters, resampling, voicing, pitch, heartbeats and wavelets.
 //!
 //! Everything reads from a [`Source`], which hands out samples a block at a time, so memory does
 //! not depend on a recording's length. [`Signal`] is the source for samples already in memory.
+//! Several channels that are read together are a [`Multichannel`]. A [`Windower`] cuts those into
+//! the [`Segment`]s that a [`SegmentExtractor`] measures.
 //!
 //! ```
 //! use dsp_core::{Framing, Signal, Voicing};
@@ -19,44 +21,64 @@
 //! ```
 
 mod annotation;
+mod beats;
 mod emphasis;
 mod error;
+mod events;
 mod extractor;
 mod filter;
 mod frames;
 mod glottal;
+mod header;
 mod mel;
+mod multichannel;
 mod pieces;
 mod pitch;
 mod polynomial;
 mod prediction;
 mod resample;
+mod segment;
 mod signal;
 mod spectrogram;
 mod spectrum;
+mod stage;
+pub mod statistics;
+mod tape;
+mod template;
 mod voicing;
 mod wavelet;
 mod welch;
 mod window;
+mod windower;
+mod zero_phase;
 
 pub use annotation::Annotation;
-pub use emphasis::PreEmphasised;
+pub use beats::{align_beats, detect_beats};
+pub use emphasis::PreEmphasis;
 pub use error::Error;
+pub use events::{Event, Intervals};
 pub use extractor::Extractor;
 pub use filter::Filter;
 pub use frames::{FrameReader, Framing};
 pub use glottal::InverseFilter;
+pub use header::{ChannelInfo, Header, Piece};
 pub use mel::{MelBank, from_mel, to_mel};
+pub use multichannel::{BlockReader, BlockSource, Channel, Multichannel};
 pub use pieces::mean_over_pieces;
 pub use pitch::{Pitch, PitchTracker};
 pub use polynomial::polynomial_roots;
 pub use prediction::{dot, linear_predictor};
-pub use resample::Resampled;
+pub use resample::Resampler;
 pub use rustfft::num_complex::Complex;
+pub use segment::{Extractors, Segment, SegmentExtractor};
 pub use signal::{AUDIO_RATE, Reader, Signal, Source};
 pub use spectrogram::Spectrogram;
 pub use spectrum::{Float, Spectrum, SpectrumScratch};
+pub use stage::{EachSample, Stage};
+pub use template::Template;
 pub use voicing::{VoicedFrames, Voicing};
 pub use wavelet::{Extension, Wavelet};
 pub use welch::Welch;
 pub use window::{Window, mean};
+pub use windower::Windower;
+pub use zero_phase::ZeroPhase;
