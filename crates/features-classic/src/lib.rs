@@ -1,6 +1,7 @@
-//! Time, frequency, wavelet and speech features of one channel.
+//! Time, frequency, wavelet and speech features of one channel; and the [`Balance`] of several,
+//! and the [`Rhythm`] and [`Likeness`] of events such as heartbeats.
 //!
-//! Each set's settings plan an [`Extractor`](dsp_core::Extractor), whose columns have stable
+//! Each set's settings plan an [`Extractor`], whose columns have stable
 //! names. A ratio that a flat stretch of signal leaves undefined is 0.
 //!
 //! ```
@@ -17,21 +18,29 @@
 //! # Ok::<(), dsp_core::Error>(())
 //! ```
 
+mod balance;
 mod bands;
 mod complexity;
 mod emg;
 mod history;
+mod hrv;
+mod likeness;
 mod moments;
+mod rhythm;
 mod shape;
 mod spectral;
 mod speech;
 mod time;
 mod wavelet;
 
+pub use balance::Balance;
 pub use bands::{BandPreset, Bands};
 pub use complexity::ComplexitySettings;
-use dsp_core::Error;
+pub use dsp_core::{self, Error, Extractor, Segment, SegmentExtractor, Signal, Source};
 pub use emg::{Emg, EmgSettings};
+pub use hrv::{Hrv, HrvSettings};
+pub use likeness::Likeness;
+pub use rhythm::Rhythm;
 pub use shape::ShapeSettings;
 pub use spectral::{Measure, Spectral, SpectralSettings};
 pub use speech::{Contours, Speech, SpeechSettings};

@@ -1,0 +1,59 @@
+//! How a window's power is spread over its channels, whatever their common gain.
+
+use dsp_core::statistics::centred;
+use dsp_core::{Error, Segment, SegmentExtractor, Signal, dot, mean};
+
+/// Each channel is compared with this many that follow it, going round, as on an armband.
+const REACH: usize = 4;
+/// A channel counts as at least this share of the strongest, in power.
+const FLOOR: f64 = 1e-8;
+
+/// The mean of the channels' log deviations, each one's excess over that, and the differences
+/// between nearby channels.
+#[derive(Debug, Clone)]
+pub struct Balance {
+    channels: Vec<String>,
+    pairs: Vec<(usize, usize)>,
+}
+
+impl Balance {
+    /// Plans for segments whose channels have these names.
+    pub fn new(channels: &[String]) -> Self {
+        let count = channels.len();
+        let all_pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+        let is_near = |&(a, b): &(usize, usize)| usize::min(b - a, count + a - b) <= REACH;
+        Self { channels: channels.to_vec(), pairs: all_pairs.filter(is_near).collect() }
+    }
+}
+
+fn variance(signal: &Signal) -> f64 {
+    let centred = centred(signal.samples());
+    dot(&centred, &centred) / centred.len().max(1) as f64
+}
+
+impl SegmentExtractor for Balance {
+    fn columns(&self) -> Vec<String> {
+        let names = &self.channels;
+        let mut columns = vec!["balance.level".to_owned()];
+        columns.extend(names.iter().map(|name| format!("balance.{name}")));
+        columns
+            .extend(self.pairs.iter().map(|&(a, b)| format!("balance.{}/{}", names[a], names[b])));
+        columns
+    }
+
+    fn extract(&self, segment: &Segment) -> Result<Vec<f64>, Error> {
+        let signals = segment.samples.signals()?;
+        if signals.len() != self.channels.len() {
+            return Err(Error::OtherSegment);
+        }
+        let powers: Vec<f64> = signals.iter().map(variance).collect();
+        let least = powers.iter().fold(f64::MIN_POSITIVE, |least, power| least.max(FLOOR * power));
+        let levels: Vec<f64> = powers.iter().map(|power| power.max(least).ln() / 2.0).collect();
+        let common = mean(&levels);
+
+        let mut values = vec![common];
+        values.extend(levels.iter().map(|level| level - common));
+        values.extend(self.pairs.iter().map(|&(a, b)| levels[a] - levels[b]));
+        crate::finite(values)
+    }
+}
