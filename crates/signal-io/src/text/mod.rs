@@ -2,161 +2,234 @@
 //! a time column and a column of labels are all optional.
 
 mod clock;
+mod kind;
+mod lines;
 mod roles;
 mod rows;
 mod shape;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use dsp_core::Annotation;
-
-use crate::biosignal::{Contents, Format, distinct, to_volts};
-use crate::bytes::{read_all, read_start};
-use crate::{Bytes, ChannelInfo, Error, Header, MAX_CHANNELS};
-use roles::Role;
+use dsp_core::{
+    Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece, Signal,
+};
+pub use kind::{TextKind, text_kind};
+use lines::{Block, Lines};
+use rows::{Column, Rows};
 use shape::Shape;
 
-const MAX_BYTES: u64 = 1 << 30;
-/// The shape, and any rate, are settled from this much of the file.
-const START_BYTES: u64 = 256 << 10;
+use crate::array::{Array, Number};
+use crate::format::{Contents, Format, header_of, pick, to_volts};
+use crate::scratch::ScratchWriter;
+use crate::{Bytes, Error, MAX_CHANNELS};
+
+const MAX_BYTES: u64 = 16 << 30;
+/// A stated rate that is further than this share from the stamps' is noted.
+const RATE_TOLERANCE: f64 = 0.01;
 
 pub(crate) struct Text {
     bytes: Arc<dyn Bytes>,
-    shape: Shape,
+    shape: Arc<Shape>,
     rate: f64,
+    subject: Option<String>,
     notes: Vec<String>,
 }
 
-/// The whole lines at the start of a file.
-fn start_of(bytes: &Arc<dyn Bytes>) -> Result<String, Error> {
-    let mut start = read_start(bytes, START_BYTES)?;
-    if start.len() as u64 == START_BYTES {
-        // In little-endian UTF-16, a zero byte completes the line's end.
-        let end = start.iter().rposition(|byte| b"\n\r".contains(byte)).map_or(0, |at| at + 1);
-        start.truncate(end + usize::from(start.get(end) == Some(&0) && end % 2 == 1));
-    }
-    Ok(delimited::decode(&start)?)
+fn first_block(bytes: &Arc<dyn Bytes>) -> Result<Block, Error> {
+    Lines::open(bytes)?.next_block()?.ok_or(Error::Empty)
 }
 
-/// What a text file seems to be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TextKind {
-    /// Rows of numbers with a time column, one column or no header, which a feature table never has.
-    Signal,
-    /// Named columns of numbers, which could be either.
-    Numbers,
-    /// Anything else.
-    Other,
-}
-
-/// Judges a text file from its start.
-pub fn text_kind(bytes: &Arc<dyn Bytes>) -> TextKind {
-    let start = start_of(bytes).unwrap_or_default();
-    let shape = Shape::find(&start);
-    let names: Vec<&str> = shape.as_ref().map_or_else(
-        |_| shape::first_cells(&start).collect(),
-        |shape| shape.names.iter().map(String::as_str).collect(),
-    );
-    let lists_files = names.iter().any(|name| {
-        ["id", "path", "file", "filename", "filepath", "name"].contains(&&*name.to_lowercase())
-    });
-    match &shape {
-        _ if lists_files => TextKind::Other,
-        _ if names.iter().any(|name| roles::of(name) == Role::Time) => TextKind::Signal,
-        Ok(shape) if shape.channels.is_empty() => TextKind::Other,
-        Ok(_) if names.len() == 1 || names.concat().is_empty() => TextKind::Signal,
-        Ok(_) => TextKind::Numbers,
-        Err(_) => TextKind::Other,
-    }
+/// The whole lines in the first 256 KiB of a text file.
+pub fn start_of_text(bytes: &Arc<dyn Bytes>) -> Result<String, Error> {
+    Ok(first_block(bytes)?.text)
 }
 
 impl Text {
     pub(crate) fn open(bytes: Arc<dyn Bytes>, stated: Option<f64>) -> Result<Self, Error> {
-        let start = start_of(&bytes)?;
-        let shape = Shape::find(&start)?;
+        Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
+        let start = first_block(&bytes)?;
+        let shape = Arc::new(Shape::find(&start.text)?);
         Error::limit("the number of channels", shape.channels.len() as u64, MAX_CHANNELS)?;
-        let (mut notes, time) = (Vec::new(), shape.time);
-        let stamps = time.map(|column| {
-            Ok::<_, Error>((
-                &shape.names[column],
-                rows::read(&shape, &start, &[column])?.values.remove(0),
-            ))
-        });
-        let derived = stamps.transpose()?.map(|(name, stamps)| clock::rate(name, &stamps));
-        let rate = match (stated, derived) {
-            (Some(stated), Some(Ok(derived))) if (derived / stated - 1.0).abs() > 0.01 => {
-                notes.push(format!(
-                    "its time column suggests {derived} Hz, and the stated {stated} Hz is used"
-                ));
-                stated
-            }
-            (Some(stated), _) => stated,
-            (None, derived) => derived.unwrap_or(Err(Error::NoRate("")))?,
+
+        let mut rows = Rows::new(shape.clone(), Vec::from_iter(time_column(&shape)));
+        let mut stamps = Vec::new();
+        if shape.time.or(shape.subject).is_some() {
+            rows.push(&start, &mut stamps)?;
+            rows.finish(&mut stamps)?;
+        }
+        let derived = match shape.time {
+            Some(position) => clock::rate(&shape.names[position], &Signal::new(stamps, 1.0)?),
+            None => Err(Error::NoRate),
         };
-        Ok(Self { bytes, shape, rate, notes })
+        let mut notes = Vec::new();
+        if let (Some(stated), &Ok(derived)) = (stated, &derived)
+            && (derived / stated - 1.0).abs() > RATE_TOLERANCE
+        {
+            notes.push(format!(
+                "its time column suggests {derived} Hz, and the stated {stated} Hz is used"
+            ));
+        }
+        let rate = stated.map_or(derived, Ok)?;
+        Ok(Self { bytes, shape, rate, subject: rows.subject, notes })
     }
 
-    /// A column's name and unit, from a header such as `Fp1 (uV)`.
-    fn describe(&self, column: usize) -> (f64, ChannelInfo) {
-        let header = &self.shape.names[column];
-        let (name, unit) = header
-            .strip_suffix([')', ']'])
-            .and_then(|rest| rest.rsplit_once(['(', '[']))
-            .unwrap_or((header, ""));
+    /// How to read a column, and what it is, from a name such as `Fp1 (uV)`.
+    fn describe(&self, position: usize) -> (Column, ChannelInfo) {
+        let heading = &self.shape.names[position];
+        let bracketed = heading.strip_suffix([')', ']']).and_then(|h| h.rsplit_once(['(', '[']));
+        let (name, unit) = bracketed.unwrap_or((heading, ""));
         let (factor, unit) = to_volts(unit);
-        (factor, ChannelInfo { name: name.trim().into(), rate: self.rate, unit })
+        let info = ChannelInfo { name: name.trim().into(), rate: self.rate, unit };
+        (Column { position, factor }, info)
     }
+
+    fn columns(&self, wanted: &[usize]) -> Vec<Column> {
+        wanted.iter().map(|&channel| self.describe(self.shape.channels[channel]).0).collect()
+    }
+
+    /// Parses the whole file once, so that later passes read plain numbers.
+    fn parse_to_array(&self, columns: Vec<Column>) -> Result<(Array, Rows), Error> {
+        let width = columns.len();
+        let mut parser = Parser::open(&self.bytes, self.shape.clone(), columns)?;
+        let mut scratch = ScratchWriter::new();
+        while let Some(values) = parser.next_rows()? {
+            let bytes: Vec<_> = values.into_iter().map(f64::to_le_bytes).collect();
+            scratch.write(bytes.as_flattened())?;
+        }
+        let array = Array {
+            bytes: scratch.finish()?,
+            offset: 0,
+            number: Number::F64,
+            width,
+            length: parser.rows.count,
+            is_interleaved: true,
+            rate: self.rate,
+            wanted: Vec::new(),
+        };
+        Ok((array, parser.rows))
+    }
+
+    /// The annotation for a run of rows with one label.
+    fn annotation(&self, rows: Range<usize>, text: String, pieces: &[Piece]) -> Annotation {
+        let time = |row: usize| {
+            let offset = row as f64 / self.rate;
+            let begun = &pieces[..pieces.partition_point(|piece| piece.offset <= offset)];
+            begun.last().map_or(offset, |piece| piece.start + offset - piece.offset)
+        };
+        let onset = time(rows.start);
+        Annotation { onset, duration: time(rows.end - 1) + self.rate.recip() - onset, text }
+    }
+}
+
+fn time_column(shape: &Shape) -> Option<Column> {
+    shape.time.map(|position| Column { position, factor: 1.0 })
 }
 
 impl Format for Text {
     fn header(&self) -> Header {
+        let channels = self.shape.channels.iter().map(|&position| self.describe(position).1);
         Header {
-            channels: distinct(self.shape.channels.iter().map(|&c| self.describe(c).1).collect()),
-            is_audio: false,
+            has_annotations: self.shape.label.is_some(),
+            subject: self.subject.clone(),
+            ..header_of(channels)
         }
     }
 
-    fn read(mut self: Box<Self>, wanted: &[usize]) -> Result<Contents, Error> {
-        let text = delimited::decode(&read_all(&self.bytes, MAX_BYTES)?)?;
-        let columns: Vec<usize> =
-            wanted.iter().map(|&index| self.shape.channels[index]).chain(self.shape.time).collect();
-        let rows::Rows { values: mut samples, labels, subject, cut_short } =
-            rows::read(&self.shape, &text, &columns)?;
-        self.notes.extend(
-            cut_short
-                .map(|line| format!("its last row, line {line}, is cut short, and is left out")),
-        );
+    fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
+        let columns = self.columns(wanted);
+        Ok(Arc::new(Unparsed { bytes: self.bytes.clone(), shape: self.shape.clone(), columns }))
+    }
+
+    fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
+        let mut columns = self.columns(wanted);
+        columns.extend(time_column(&self.shape));
+        let (array, rows) = self.parse_to_array(columns)?;
+        let stored = |wanted: Vec<usize>| Arc::new(Array { wanted, ..array.clone() });
+
+        let mut notes = self.notes.clone();
+        if let Some(line) = rows.cut_short {
+            notes.push(format!("its last row, line {line}, is cut short, and is left out"));
+        }
         if !self.shape.set_aside.is_empty() {
-            self.notes.push(format!(
-                "these columns are not taken as channels: {}",
-                self.shape.set_aside.join(", ")
-            ));
+            let names = self.shape.set_aside.join(", ");
+            notes.push(format!("these columns are not taken as channels: {names}"));
         }
-        let stamps = samples.split_off(wanted.len()).pop().unwrap_or_default();
-        for (samples, &column) in samples.iter_mut().zip(&columns) {
-            let (factor, _) = self.describe(column);
-            samples.iter_mut().for_each(|sample| *sample *= factor);
+        let mut pieces = Vec::new();
+        if self.shape.time.is_some() {
+            let clock = [ChannelInfo::new("time", self.rate)];
+            let stamps = Multichannel::streamed(clock, stored(vec![wanted.len()]));
+            pieces = clock::pieces(&stamps.held_if_short()?.split()[0], &mut notes)?;
         }
-        let pieces = clock::pieces(&stamps, self.rate, &mut self.notes);
-        let time = |sample: usize| {
-            let offset = sample as f64 / self.rate;
-            pieces[..pieces.partition_point(|piece| piece.offset <= offset)]
-                .last()
-                .map_or(offset, |p| p.start + offset - p.offset)
-        };
-        let annotation = |(rows, text): (std::ops::Range<usize>, &str)| Annotation {
-            onset: time(rows.start),
-            duration: time(rows.end - 1) + self.rate.recip() - time(rows.start),
-            text: text.into(),
-        };
-        let annotations =
-            labels.into_iter().filter(|(_, text)| !text.is_empty()).map(annotation).collect();
+        let labelled = rows.labels.into_iter().filter(|(_, text)| !text.is_empty());
         Ok(Contents {
-            samples,
-            annotations,
+            samples: stored((0..wanted.len()).collect()),
+            annotations: labelled.map(|(run, text)| self.annotation(run, text, &pieces)).collect(),
             pieces,
-            subject: subject.map(String::from),
-            notes: self.notes,
+            subject: rows.subject,
+            notes,
+            is_verified: true,
         })
+    }
+}
+
+/// Some columns of a file, parsed only as far as they are read.
+struct Unparsed {
+    bytes: Arc<dyn Bytes>,
+    shape: Arc<Shape>,
+    columns: Vec<Column>,
+}
+
+impl BlockSource for Unparsed {
+    fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
+        Ok(Box::new(Parser::open(&self.bytes, self.shape.clone(), pick(&self.columns, channels))?))
+    }
+
+    fn known_lengths(&self) -> Option<Vec<usize>> {
+        None
+    }
+}
+
+/// One pass over the text.
+struct Parser {
+    lines: Lines,
+    rows: Rows,
+    has_ended: bool,
+}
+
+impl Parser {
+    fn open(
+        bytes: &Arc<dyn Bytes>,
+        shape: Arc<Shape>,
+        columns: Vec<Column>,
+    ) -> Result<Self, Error> {
+        Ok(Self { lines: Lines::open(bytes)?, rows: Rows::new(shape, columns), has_ended: false })
+    }
+
+    /// The numbers of the next rows, one row after another.
+    fn next_rows(&mut self) -> Result<Option<Vec<f64>>, Error> {
+        if self.has_ended {
+            return Ok(None);
+        }
+        let mut values = Vec::new();
+        match self.lines.next_block()? {
+            Some(block) => self.rows.push(&block, &mut values)?,
+            None => {
+                self.has_ended = true;
+                self.rows.finish(&mut values)?;
+            }
+        }
+        Ok(Some(values))
+    }
+}
+
+impl BlockReader for Parser {
+    fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
+        let Some(values) = self.next_rows()? else { return Ok(false) };
+        let width = out.len();
+        for (column, out) in out.iter_mut().enumerate() {
+            out.extend(values.iter().skip(column).step_by(width));
+        }
+        Ok(true)
     }
 }

@@ -42,7 +42,8 @@ pub(super) fn words(name: &str) -> Vec<String> {
 
 pub(super) fn of(name: &str) -> Role {
     let words = words(name);
-    let (whole, first) = (words.join(" "), words.first().map_or("", String::as_str));
+    let whole = words.join(" ");
+    let first = words.first().map_or("", String::as_str);
     let labels = || delimited::LABEL.iter().chain(&LABELS);
     let is_numbered =
         words.get(1).is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()));

@@ -1,91 +1,126 @@
 //! Reading the rows of a text file whose shape is known.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::lines::Block;
 use super::shape::{Shape, is_filled, number, split};
 use crate::Error;
 
-pub(super) struct Rows<'a> {
-    /// The numbers of each column that was asked for.
-    pub(super) values: Vec<Vec<f64>>,
+/// A column to read, and what to multiply its numbers by.
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub(super) position: usize,
+    pub(super) factor: f64,
+}
+
+/// Is pushed the lines of a file, and gives the numbers of some columns, row after row.
+pub(super) struct Rows {
+    shape: Arc<Shape>,
+    columns: Vec<Column>,
+    /// An incomplete row and its line's number. If no row follows it, the file may have been cut.
+    incomplete: Option<(String, usize)>,
+    ends_with_newline: bool,
+    /// The number of rows so far.
+    pub(super) count: usize,
     /// Runs of rows with one label.
-    pub(super) labels: Vec<(Range<usize>, &'a str)>,
-    pub(super) subject: Option<&'a str>,
+    pub(super) labels: Vec<(Range<usize>, String)>,
+    pub(super) subject: Option<String>,
     /// The number of the last line, if it was cut short and left out.
     pub(super) cut_short: Option<usize>,
 }
 
-pub(super) fn read<'a>(shape: &Shape, text: &'a str, columns: &[usize]) -> Result<Rows<'a>, Error> {
-    let mut rows = Rows {
-        values: vec![Vec::new(); columns.len()],
-        labels: Vec::new(),
-        subject: None,
-        cut_short: None,
-    };
-    let (width, mut cells) = (shape.names.len(), Vec::new());
-    let mut lines = text
-        .lines()
-        .zip(1..)
-        .skip(shape.skip)
-        .filter(|(line, _)| is_filled(line))
-        .enumerate()
-        .peekable();
-    while let Some((row, (line, line_number))) = lines.next() {
-        cells.clear();
-        cells.extend(split(line, shape.delimiter));
-        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let cut = filled < width
-            || columns.iter().any(|&column| matches!(cells[column], "-" | "." | "e"));
-        if cut
-            && row > 0
-            && lines.peek().is_none()
-            && !(cells.len() >= width && text.ends_with('\n'))
-        {
-            rows.cut_short = Some(line_number);
-            break;
-        }
-        let wrong = |column: usize, problem: String| {
-            Error::from(delimited::Error::Cell {
-                line: line_number,
-                column: (column + 1).to_string(),
-                problem,
-            })
-        };
-        if filled > width {
-            return Err(wrong(
-                width,
-                format!("the row has {filled} cells, and the first has {width}"),
-            ));
-        }
-        let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
-        for (&column, values) in columns.iter().zip(&mut rows.values) {
-            let unusable = || {
-                wrong(
-                    column,
-                    format!(
-                        "`{}` is not a finite number; correct it, or split the file there",
-                        cell(column)
-                    ),
-                )
-            };
-            values
-                .push(number(cell(column)).filter(|value| value.is_finite()).ok_or_else(unusable)?);
-        }
-        if let Some(column) = shape
-            .subject
-            .filter(|&c| !cell(c).is_empty() && *rows.subject.get_or_insert(cell(c)) != cell(c))
-        {
-            return Err(wrong(
-                column,
-                "another subject starts here; save each subject's rows in a file of their own"
-                    .into(),
-            ));
-        }
-        match (shape.label.map(cell), rows.labels.last_mut()) {
-            (Some(label), Some((run, last))) if *last == label => run.end = row + 1,
-            (Some(label), _) => rows.labels.push((row..row + 1, label)),
-            (None, _) => {}
+/// The number of cells up to the last that is not empty.
+fn filled_count(cells: &[&str]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+fn cell_error(line: usize, position: usize, problem: String) -> Error {
+    delimited::Error::Cell { line, column: (position + 1).to_string(), problem }.into()
+}
+
+impl Rows {
+    pub(super) fn new(shape: Arc<Shape>, columns: Vec<Column>) -> Self {
+        Self {
+            shape,
+            columns,
+            incomplete: None,
+            ends_with_newline: false,
+            count: 0,
+            labels: Vec::new(),
+            subject: None,
+            cut_short: None,
         }
     }
-    Ok(rows)
+
+    pub(super) fn push(&mut self, block: &Block, out: &mut Vec<f64>) -> Result<(), Error> {
+        let mut cells = Vec::new();
+        for (line, line_number) in block.text.lines().zip(block.first_line..) {
+            if line_number <= self.shape.skip || !is_filled(line) {
+                continue;
+            }
+            if let Some((earlier, earlier_number)) = self.incomplete.take() {
+                let cells: Vec<&str> = split(&earlier, self.shape.delimiter).collect();
+                self.add_row(&cells, earlier_number, out)?;
+            }
+            cells.clear();
+            cells.extend(split(line, self.shape.delimiter));
+            if self.count > 0 && self.is_incomplete(&cells) {
+                self.incomplete = Some((line.into(), line_number));
+            } else {
+                self.add_row(&cells, line_number, out)?;
+            }
+        }
+        self.ends_with_newline = block.text.ends_with('\n');
+        Ok(())
+    }
+
+    pub(super) fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
+        let Some((line, line_number)) = self.incomplete.take() else { return Ok(()) };
+        let cells: Vec<&str> = split(&line, self.shape.delimiter).collect();
+        if cells.len() >= self.shape.names.len() && self.ends_with_newline {
+            return self.add_row(&cells, line_number, out);
+        }
+        self.cut_short = Some(line_number);
+        Ok(())
+    }
+
+    fn is_incomplete(&self, cells: &[&str]) -> bool {
+        let is_half_a_number = |column: &Column| matches!(cells[column.position], "-" | "." | "e");
+        filled_count(cells) < self.shape.names.len() || self.columns.iter().any(is_half_a_number)
+    }
+
+    fn add_row(&mut self, cells: &[&str], line: usize, out: &mut Vec<f64>) -> Result<(), Error> {
+        let width = self.shape.names.len();
+        let filled = filled_count(cells);
+        if filled > width {
+            let problem = format!("the row has {filled} cells, and the first has {width}");
+            return Err(cell_error(line, width, problem));
+        }
+        let cell = |position: usize| cells.get(position).copied().unwrap_or_default();
+        for &Column { position, factor } in &self.columns {
+            let text = cell(position);
+            let Some(value) = number(text).filter(|value| value.is_finite()) else {
+                let problem =
+                    format!("`{text}` is not a finite number; correct it, or split the file there");
+                return Err(cell_error(line, position, problem));
+            };
+            out.push(value * factor);
+        }
+        if let Some(position) = self.shape.subject.filter(|&position| !cell(position).is_empty())
+            && self.subject.get_or_insert_with(|| cell(position).into()) != cell(position)
+        {
+            let problem =
+                "another subject starts here; save each subject's rows in a file of their own";
+            return Err(cell_error(line, position, problem.into()));
+        }
+        let row = self.count;
+        match (self.shape.label.map(cell), self.labels.last_mut()) {
+            (Some(label), Some((run, last))) if last == label => run.end = row + 1,
+            (Some(label), _) => self.labels.push((row..row + 1, label.into())),
+            (None, _) => {}
+        }
+        self.count += 1;
+        Ok(())
+    }
 }

@@ -47,36 +47,36 @@ fn delimiter_of(line: &str) -> char {
     present.max_by_key(|&mark| split(line, mark).filter_map(number).count()).unwrap_or(' ')
 }
 
+/// A line that is not blank, and its position in the file from 0.
+type Line<'a> = (usize, &'a str);
+
+fn has_role(cells: &[&str]) -> bool {
+    cells.iter().any(|cell| matches!(roles::of(cell), Role::Time | Role::Label(_)))
+}
+
 /// The names in the last of `lines`; or, if that is a row of units, in the one before, as `name (unit)`.
-fn header_of(lines: &[(usize, &str)], delimiter: char) -> Option<Vec<String>> {
+fn header_of(lines: &[Line<'_>], delimiter: char) -> Option<Vec<String>> {
     let mut rows = lines.iter().rev().map(|(_, line)| {
-        Vec::from_iter(split(
-            line.trim_start_matches('#').trim_end_matches([',', ';', '\t']),
-            delimiter,
-        ))
+        let line = line.trim_start_matches('#').trim_end_matches([',', ';', '\t']);
+        Vec::from_iter(split(line, delimiter))
     });
     let last = rows.next()?;
+    let above = rows.next().unwrap_or_default();
     let units: Vec<&str> =
         last.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']'])).collect();
-    let is_unit = |cell: &&str| UNITS.contains(&&*cell.to_lowercase());
-    let has_role = |cells: &[&str]| {
-        cells.iter().any(|cell| matches!(roles::of(cell), Role::Time | Role::Label(_)))
-    };
-    let are_units = |names: &[&str]| {
-        2 * units.iter().copied().filter(is_unit).count() > units.len()
-            || names.len() > 2 && has_role(names) && !has_role(&last)
-    };
-    let names = rows.next().filter(|names| names.len() >= units.len() && are_units(names));
+    let known_units = units.iter().filter(|cell| UNITS.contains(&&*cell.to_lowercase())).count();
+    let names_stand_above = above.len() > 2 && has_role(&above) && !has_role(&last);
+    let are_units = 2 * known_units > units.len() || names_stand_above;
+    if !are_units || above.len() < units.len() {
+        return Some(last.into_iter().map(String::from).collect());
+    }
     let with_unit = |(index, name): (usize, &str)| match units.get(index) {
         Some(unit) if !unit.is_empty() && matches!(roles::of(name), Role::Time | Role::Channel) => {
             format!("{name} ({unit})")
         }
         _ => name.into(),
     };
-    Some(names.map_or_else(
-        || last.iter().map(|&name| name.into()).collect(),
-        |names| names.into_iter().enumerate().map(with_unit).collect(),
-    ))
+    Some(above.into_iter().enumerate().map(with_unit).collect())
 }
 
 /// Whether each cell is a number, up to the last that is filled.
@@ -94,103 +94,131 @@ pub(super) fn first_cells(text: &str) -> impl Iterator<Item = &str> {
         .flat_map(|line| split(line, delimiter_of(line)))
 }
 
-fn first_row(lines: &[(usize, &str)]) -> Option<usize> {
+/// The first line that is mostly numbers, and that the next line resembles.
+fn first_row(lines: &[Line<'_>]) -> Option<usize> {
+    let width = |line: &str| split(line, delimiter_of(line)).count();
     (0..lines.len()).find(|&at| {
-        let own = kinds_of(lines[at].1);
-        let (numbers, next) =
-            (own.iter().filter(|&&is| is).count(), lines.get(at + 1).map(|(_, line)| line));
-        let width = |line: &str| split(line, delimiter_of(line)).count();
-        let is_alike = |next: &&str| {
-            kinds_of(next).starts_with(&own[..1]) && width(next).abs_diff(width(lines[at].1)) <= 1
+        let (_, line) = lines[at];
+        let kinds = kinds_of(line);
+        let numbers = kinds.iter().filter(|&&is_number| is_number).count();
+        let is_alike = |&(_, next): &Line<'_>| {
+            kinds_of(next).starts_with(&kinds[..1]) && width(next).abs_diff(width(line)) <= 1
         };
-        2 * numbers >= own.len() && numbers > 0 && next.is_none_or(is_alike)
+        2 * numbers >= kinds.len() && numbers > 0 && lines.get(at + 1).is_none_or(is_alike)
     })
+}
+
+/// The delimiter of the first row of numbers, and how many of its cells are filled.
+fn delimiter_and_width(row: &str, above: Option<&str>) -> (char, usize) {
+    // Under a header of one name, commas can only be decimal marks.
+    let is_one_number = above.is_some_and(|header| delimiter_of(header) == ' ')
+        && row.matches(',').count() == 1
+        && !row.contains(['.', '\t', ';']);
+    match (delimiter_of(row), kinds_of(row).len()) {
+        _ if is_one_number => ('\t', 1),
+        // The name of a single column may hold spaces.
+        (' ', 1) => ('\t', 1),
+        found => found,
+    }
+}
+
+/// Whether the line above a single column is more like a spoilt number than like a name.
+fn is_damaged_number(line: &str) -> bool {
+    line.starts_with(['-', '.'])
+        || line.starts_with(char::is_numeric)
+        || line.starts_with("#N/A")
+        || line.ends_with('!')
+}
+
+/// The first cells of each column.
+struct Columns<'a> {
+    rows: &'a [Line<'a>],
+    delimiter: char,
+}
+
+impl Columns<'_> {
+    fn cells(&self, position: usize) -> impl Iterator<Item = &str> {
+        self.rows.iter().filter_map(move |(_, line)| split(line, self.delimiter).nth(position))
+    }
+
+    fn has_numbers(&self, position: usize) -> bool {
+        self.cells(position).any(|cell| number(cell).is_some())
+    }
+
+    fn always_rises(&self, position: usize) -> bool {
+        self.cells(position).count() > 10
+            && self.cells(position).filter_map(number).is_sorted_by(|a, b| a < b)
+    }
+
+    /// Whether two columns could be the whole and decimal parts of one.
+    fn could_be_decimals(&self) -> bool {
+        self.delimiter == ','
+            && self.cells(0).all(|cell| !cell.contains('.'))
+            && self.cells(1).all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))
+    }
 }
 
 impl Shape {
     pub(super) fn find(text: &str) -> Result<Self, Error> {
-        let lines: Vec<(usize, &str)> = text
-            .lines()
-            .enumerate()
-            .filter(|(_, line)| is_filled(line))
-            .take(SEARCH_LINES)
-            .collect();
-        let first = first_row(&lines)
-            .ok_or_else(|| Error::Unreadable("it has no rows that are mostly numbers".into()))?;
-        let ((skip, line), above) = (lines[first], first.checked_sub(1).map(|at| lines[at].1));
-        // Under a header of one name, commas can only be decimal marks.
-        let single = above.is_some_and(|header| delimiter_of(header) == ' ')
-            && line.matches(',').count() == 1
-            && !line.contains(['.', '\t', ';']);
-        let filled = if single { 1 } else { kinds_of(line).len() };
-        let delimiter = if single || filled == 1 && delimiter_of(line) == ' ' {
-            '\t'
-        } else {
-            delimiter_of(line)
-        };
-        if let Some(damaged) = above.filter(|above| {
-            filled == 1
-                && (above.starts_with(['-', '.'])
-                    || above.starts_with(char::is_numeric)
-                    || above.starts_with("#N/A")
-                    || above.ends_with('!'))
-        }) {
-            return Err(Error::Unreadable(format!(
-                "`{damaged}`, on line {skip}, is neither a number nor a channel's name; correct it"
-            )));
+        let filled_lines = text.lines().enumerate().filter(|(_, line)| is_filled(line));
+        let lines: Vec<Line<'_>> = filled_lines.take(SEARCH_LINES).collect();
+        let (heading, rows) = lines.split_at(first_row(&lines).ok_or(Error::NoNumbers)?);
+        let (skip, row) = rows[0];
+        let above = heading.last().map(|&(_, line)| line);
+        let (delimiter, width) = delimiter_and_width(row, above);
+        if let Some(damaged) = above.filter(|above| width == 1 && is_damaged_number(above)) {
+            return Err(Error::DamagedFirstRow { text: damaged.into(), line: skip });
         }
-        let header = header_of(&lines[..first], delimiter);
+        let possible_widths = width..=split(row, delimiter).count();
         let header =
-            header.filter(|names| (filled..=split(line, delimiter).count()).contains(&names.len()));
-        let column = |index: usize| {
-            lines[first..].iter().filter_map(move |(_, line)| split(line, delimiter).nth(index))
-        };
-        if header.is_none()
-            && delimiter == ','
-            && filled == 2
-            && column(0).all(|c| !c.contains('.'))
-            && column(1).all(|c| c.bytes().all(|b| b.is_ascii_digit()))
-        {
-            return Err(Error::Unreadable("its commas could separate two channels or mark decimals; add a header row that names the columns".into()));
+            header_of(heading, delimiter).filter(|names| possible_widths.contains(&names.len()));
+        let columns = Columns { rows, delimiter };
+        if header.is_none() && width == 2 && columns.could_be_decimals() {
+            return Err(Error::AmbiguousCommas);
         }
 
-        let rises = filled > 1
-            && column(0).count() > 10
-            && column(0).filter_map(number).is_sorted_by(|a, b| a < b);
-        let roles: Vec<Role> = match &header {
-            Some(names) if names.len() > 1 => names.iter().map(|name| roles::of(name)).collect(),
-            _ => (0..filled)
-                .map(|index| if index == 0 && rises { Role::Time } else { Role::Channel })
-                .collect(),
-        };
-        let names = header.unwrap_or(vec![String::new(); filled]);
-        let (all, has_numbers) =
-            (0..roles.len(), |index: usize| column(index).any(|cell| number(cell).is_some()));
-        let rank = |index: usize| {
-            if let Role::Label(rank) = roles[index] { Some((rank, index)) } else { None }
-        };
-        let label = all.clone().filter_map(rank).min().map(|(_, index)| index);
-        let channels: Vec<usize> =
-            all.clone().filter(|&i| roles[i] == Role::Channel && has_numbers(i)).collect();
-        let unused = all.clone().filter(|&i| {
-            matches!(roles[i], Role::Channel | Role::Record | Role::Label(_))
-                && Some(i) != label
-                && !channels.contains(&i)
-        });
-        let set_aside = unused
-            .map(|i| if names[i].is_empty() { (i + 1).to_string() } else { names[i].clone() })
-            .collect();
-        // Dates and clock times give no rate, and are passed over.
-        let time = all.clone().find(|&i| roles[i] == Role::Time && has_numbers(i));
-        Ok(Self {
+        let mut roles = vec![Role::Channel; width];
+        if let Some(names) = header.as_ref().filter(|names| names.len() > 1) {
+            roles = names.iter().map(|name| roles::of(name)).collect();
+        } else if width > 1 && columns.always_rises(0) {
+            roles[0] = Role::Time;
+        }
+        let mut shape = Self {
             skip,
             delimiter,
-            time,
-            label,
-            subject: roles.iter().position(|&role| role == Role::Subject),
-            channels,
-            set_aside,
-            names,
-        })
+            names: header.unwrap_or(vec![String::new(); width]),
+            time: None,
+            label: None,
+            subject: None,
+            channels: Vec::new(),
+            set_aside: Vec::new(),
+        };
+        shape.assign(&roles, &columns);
+        Ok(shape)
+    }
+
+    /// Gives each column its job.
+    fn assign(&mut self, roles: &[Role], columns: &Columns<'_>) {
+        let label_ranks = roles.iter().enumerate().filter_map(|(position, role)| match role {
+            Role::Label(rank) => Some((rank, position)),
+            _ => None,
+        });
+        self.label = label_ranks.min().map(|(_, position)| position);
+        for (position, role) in roles.iter().enumerate() {
+            let has_numbers = columns.has_numbers(position);
+            match role {
+                Role::Channel if has_numbers => self.channels.push(position),
+                // Dates and clock times give no rate, and are passed over.
+                Role::Time if has_numbers => self.time = self.time.or(Some(position)),
+                Role::Subject => self.subject = self.subject.or(Some(position)),
+                Role::Time | Role::Counter => {}
+                Role::Label(_) if self.label == Some(position) => {}
+                Role::Channel | Role::Record | Role::Label(_) => {
+                    let name = &self.names[position];
+                    let shown = if name.is_empty() { &(position + 1).to_string() } else { name };
+                    self.set_aside.push(shown.clone());
+                }
+            }
+        }
     }
 }

@@ -1,0 +1,42 @@
+//! Telling a signal from other text.
+
+use std::sync::Arc;
+
+use super::roles::{self, Role};
+use super::shape::{self, Shape};
+use crate::Bytes;
+
+/// Columns that name files or rows, which no signal has.
+const LISTING_COLUMNS: [&str; 6] = ["id", "path", "file", "filename", "filepath", "name"];
+
+/// What a text file seems to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextKind {
+    /// Rows of numbers with a time column, one column or no header, which a feature table never has.
+    Signal,
+    /// Named columns of numbers, which could be either.
+    Numbers,
+    /// Anything else.
+    Other,
+}
+
+/// Judges a text file from its start.
+pub fn text_kind(bytes: &Arc<dyn Bytes>) -> TextKind {
+    let Ok(start) = super::first_block(bytes) else { return TextKind::Other };
+    let shape = Shape::find(&start.text);
+    let names: Vec<&str> = match &shape {
+        Ok(shape) => shape.names.iter().map(String::as_str).collect(),
+        Err(_) => shape::first_cells(&start.text).collect(),
+    };
+    if names.iter().any(|name| LISTING_COLUMNS.contains(&&*name.to_lowercase())) {
+        TextKind::Other
+    } else if names.iter().any(|name| roles::of(name) == Role::Time) {
+        TextKind::Signal
+    } else if !shape.as_ref().is_ok_and(|shape| !shape.channels.is_empty()) {
+        TextKind::Other
+    } else if names.len() == 1 || names.concat().is_empty() {
+        TextKind::Signal
+    } else {
+        TextKind::Numbers
+    }
+}
