@@ -21,9 +21,20 @@ pub trait Bytes: Send + Sync {
     /// The file of that name in the same folder, if there is one.
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>>;
 
+    /// Whether a seek has to read all that comes before, as in a zip.
+    fn is_packed(&self) -> bool {
+        false
+    }
+
     /// The samples, if these are not bytes at all but samples standing in for a file.
     fn decoded(self: Arc<Self>) -> Option<Arc<Decoded>> {
         None
+    }
+}
+
+impl std::fmt::Debug for dyn Bytes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Bytes").field(&self.name()).finish()
     }
 }
 
@@ -49,7 +60,7 @@ impl Bytes for PathBuf {
 }
 
 /// Files held in memory, of which one is the current.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct InMemory {
     files: Vec<(String, Arc<[u8]>)>,
     current: usize,

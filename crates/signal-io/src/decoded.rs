@@ -1,8 +1,10 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::biosignal::{Contents, Format, distinct};
-use crate::{Bytes, ChannelInfo, Error, Header, Input};
+use dsp_core::{BlockReader, BlockSource, ChannelInfo, Header};
+
+use crate::format::{BLOCK_SAMPLES, Format, header_of, pick};
+use crate::{Bytes, Error, Input};
 
 /// Samples that a program already has, to be used wherever a file would be.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,18 +35,47 @@ impl Bytes for Decoded {
 
 impl Format for Arc<Decoded> {
     fn header(&self) -> Header {
-        let info = |(name, _): &(String, _)| ChannelInfo {
-            name: name.clone(),
-            rate: self.rate,
-            unit: String::new(),
-        };
-        Header { channels: distinct(self.channels.iter().map(info).collect()), is_audio: false }
+        header_of(self.channels.iter().map(|(name, _)| ChannelInfo::new(name, self.rate)))
     }
 
-    fn read(self: Box<Self>, wanted: &[usize]) -> Result<Contents, Error> {
-        Ok(Contents {
-            samples: wanted.iter().map(|&index| self.channels[index].1.clone()).collect(),
-            ..Default::default()
-        })
+    fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
+        Ok(Arc::new(Chosen { decoded: self.clone(), wanted: wanted.to_vec(), position: 0 }))
+    }
+}
+
+/// Some of the channels, from a position on.
+struct Chosen {
+    decoded: Arc<Decoded>,
+    wanted: Vec<usize>,
+    position: usize,
+}
+
+impl Chosen {
+    fn remaining(&self) -> impl Iterator<Item = &[f64]> {
+        let channels = self.wanted.iter().map(|&channel| &self.decoded.channels[channel].1);
+        channels.map(|samples| samples.get(self.position..).unwrap_or_default())
+    }
+}
+
+impl BlockSource for Chosen {
+    fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
+        let wanted = pick(&self.wanted, channels);
+        Ok(Box::new(Self { decoded: self.decoded.clone(), wanted, position: 0 }))
+    }
+
+    fn known_lengths(&self) -> Option<Vec<usize>> {
+        Some(self.remaining().map(<[f64]>::len).collect())
+    }
+}
+
+impl BlockReader for Chosen {
+    fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
+        let count = BLOCK_SAMPLES.div_ceil(self.wanted.len().max(1));
+        let has_more = self.remaining().any(|rest| !rest.is_empty());
+        for (rest, out) in self.remaining().zip(out) {
+            out.extend_from_slice(&rest[..count.min(rest.len())]);
+        }
+        self.position += count;
+        Ok(has_more)
     }
 }

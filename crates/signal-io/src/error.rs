@@ -22,12 +22,60 @@ pub enum Error {
     /// The file may be sound, but its format is not read here.
     #[error("{0} is not supported; convert it with `ffmpeg -i FILE -vn -c:a pcm_f32le OUT.wav`")]
     Unsupported(String),
-    /// The file is of a kind that is not read. The text says what to do.
-    #[error("{0}")]
-    Unreadable(String),
+    /// The file is a WFDB record's samples or annotations.
+    #[error("it seems to be part of a WFDB record; give the .hea file")]
+    PartOfRecord,
+    /// The WFDB record is a list of other records.
+    #[error("a multi-segment WFDB record is not supported; give its segments")]
+    MultiSegment,
+    /// A WFDB signal has a format that is not read.
+    #[error("WFDB format {0} is not supported; rewrite it as format 16 with `xform`")]
+    WfdbFormat(u16),
+    /// An array has this many dimensions.
+    #[error("a signal array must have one or two dimensions, not {0}; save each recording alone")]
+    Dimensions(usize),
+    /// An array has this NumPy type.
+    #[error("an array of {0} is not supported; save it as float64")]
+    ArrayType(String),
+    /// The text holds no signal.
+    #[error("it has no rows that are mostly numbers")]
+    NoNumbers,
+    /// What stands above a single column looks like a damaged number.
+    #[error("`{text}`, on line {line}, is neither a number nor a channel's name; correct it")]
+    DamagedFirstRow {
+        /// What stands there.
+        text: String,
+        /// Its line, from 1.
+        line: usize,
+    },
+    /// Rows such as `1,5` have no header.
+    #[error(
+        "its commas could separate two channels or mark decimals; add a header row that names the \
+         columns"
+    )]
+    AmbiguousCommas,
+    /// A line of text is far longer than any row of samples.
+    #[error("line {line} is over the limit of {limit} bytes; give each sample a row of its own")]
+    LongLine {
+        /// The line, from 1.
+        line: usize,
+        /// The most bytes in a line.
+        limit: usize,
+    },
     /// The file does not say how fast it was sampled.
-    #[error("it states no sample rate{0}; pass --rate, or add a `rate` column to a manifest")]
-    NoRate(&'static str),
+    #[error("it states no sample rate; give one, or add a `rate` column to a manifest")]
+    NoRate,
+    /// Its time stamps could be in seconds or in milliseconds.
+    #[error(
+        "it states no sample rate, and its time column has no unit, as `time (ms)` would; give the \
+         rate, or add a `rate` column to a manifest"
+    )]
+    NoTimeUnit,
+    /// There is no room for the samples of a long text or zipped file.
+    #[error(
+        "its samples could not be kept in a temporary file: {0}; set TMPDIR to a folder with room"
+    )]
+    Scratch(io::Error),
     /// The text, or a cell in it, is wrong.
     #[error(transparent)]
     Text(#[from] delimited::Error),
@@ -43,13 +91,15 @@ pub enum Error {
     },
     /// A channel that was asked for is not there.
     #[error(
-        "it has no channel `{name}`; its channels are {known}. Name the ones to use under `channels` in a recipe"
+        "it has no channel `{name}`; its channels are {}. Name the ones to use under `channels` in a \
+         recipe",
+        known.join(", ")
     )]
     NoChannel {
         /// The name asked for.
         name: String,
         /// The file's channels.
-        known: String,
+        known: Vec<String>,
     },
     /// One channel cannot be used.
     #[error(
@@ -63,7 +113,7 @@ pub enum Error {
     },
     /// The samples cannot be used.
     #[error(transparent)]
-    Samples(#[from] dsp_core::Error),
+    Samples(dsp_core::Error),
 }
 
 impl Error {
@@ -82,11 +132,22 @@ impl From<io::Error> for Error {
     }
 }
 
+/// A fault in a file comes back as itself, after passing through a reader of samples.
+impl From<dsp_core::Error> for Error {
+    fn from(error: dsp_core::Error) -> Self {
+        let dsp_core::Error::Source(cause) = error else { return Self::Samples(error) };
+        match cause.downcast() {
+            Ok(own) => *own,
+            Err(other) => Self::Samples(dsp_core::Error::Source(other)),
+        }
+    }
+}
+
 impl From<Error> for dsp_core::Error {
     fn from(error: Error) -> Self {
         match error {
             Error::Samples(inner) => inner,
-            other => Self::Source(Box::new(other)),
+            other => Self::of_source(other),
         }
     }
 }

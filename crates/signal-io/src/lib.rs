@@ -1,9 +1,11 @@
 //! Bytes to signals and annotations.
 //!
-//! - **Audio:** WAV, FLAC, MP3, Ogg Vorbis, AIFF, M4A, and PCM inside AVI. Full scale is ±1. A long
-//!   recording is decoded again for each pass over it, so memory does not depend on its length.
+//! - **Audio:** WAV, FLAC, MP3, Ogg Vorbis, AIFF, M4A, and PCM inside AVI. Full scale is ±1.
 //! - **Biosignals:** EDF, BDF, WFDB, delimited text and `.npy`. Voltages are in volts, and each
-//!   channel keeps its own rate. The chosen channels are read whole.
+//!   channel keeps its own rate.
+//!
+//! Every format is read in blocks. A long recording is read again for each pass over it, so memory
+//! does not depend on its length.
 //!
 //! ```
 //! use dsp_core::{Signal, Source};
@@ -21,28 +23,34 @@
 //! ```
 
 mod annotation_file;
+mod array;
 mod audio;
-mod biosignal;
 mod bytes;
-mod channel;
+mod checked;
 mod decoded;
 mod edf;
 mod error;
+mod format;
 mod names;
 mod npy;
 mod recording;
+mod scratch;
+mod sound;
 mod text;
 mod wfdb;
 
 pub use annotation_file::read_annotations;
 pub use audio::write_wav;
 pub use bytes::{Bytes, InMemory, Input};
-pub use channel::Channel;
 pub use decoded::Decoded;
+pub use delimited;
+pub use dsp_core::{
+    self, Annotation, Channel, ChannelInfo, Header, Multichannel, Piece, Signal, Source,
+};
 pub use error::Error;
 use names::has_ending;
 pub use names::{is_recording_name, is_table_name};
-pub use recording::{ChannelInfo, Channels, Header, Piece, Recording, files_of};
-pub use text::{TextKind, text_kind};
+pub use recording::{Channels, Recording, files_of, open_samples, read_header};
+pub use text::{TextKind, start_of_text, text_kind};
 
 const MAX_CHANNELS: u64 = 1024;

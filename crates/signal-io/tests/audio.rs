@@ -34,7 +34,8 @@ fn data(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_wav_form_gives_the_same_samples() {
-    let (pcm, samples) = (format(1, 1, 16), [0, 0x40, 0, 0xC0]);
+    let pcm = format(1, 1, 16);
+    let samples = [0, 0x40, 0, 0xC0];
     let ds64 = chunk(b"ds64", 28, &[&[0; 8][..], &4u64.to_le_bytes(), &[0; 12]].concat());
     let unknown = chunk(b"data", 0xFFFF_FFFF, &samples);
     let list = chunk(b"LIST", 4, b"INFO");
@@ -70,7 +71,8 @@ fn compressed_formats_give_the_tone() {
 
 #[test]
 fn each_fault_is_named() {
-    let (pcm, nan) = (format(1, 1, 16), [1.0, f32::NAN].map(f32::to_le_bytes).concat());
+    let pcm = format(1, 1, 16);
+    let nan = [1.0, f32::NAN].map(f32::to_le_bytes).concat();
     let cases = [
         (Vec::new(), "empty"),
         (wav(&[&pcm, &data(&[])]), "empty"),
@@ -98,8 +100,9 @@ fn a_long_recording_is_streamed_with_its_channels_apart() {
     let file = wav(&[&format(1, 3, 16), &data(&bytes)]);
     let recording =
         Recording::open(InMemory::file("a.wav", file.clone()), Channels::Separate, None).unwrap();
-    assert!(!recording.channels[2].is_held());
-    assert_eq!(recording.channels[2].seconds().unwrap(), 50.0);
+    assert_eq!(recording.samples.known_lengths(), None);
+    assert_eq!(recording.samples.seconds().unwrap(), 50.0);
+    assert_eq!(recording.samples.known_lengths(), Some(vec![400_000; 3]));
 
     let expected = (0..400_000).map(|n| f64::from(value(3 * n + 2)) / 32_768.0);
     assert!(

@@ -150,7 +150,7 @@ fn text_gives_the_same_signal_however_it_was_saved() {
 #[test]
 fn text_that_is_unclear_names_the_cause() {
     let cases = [
-        ("1\n2\n3\n", None, "--rate"),
+        ("1\n2\n3\n", None, "no sample rate"),
         ("time,x\n1,5\n2,6\n3,7\n", None, "no unit"),
         ("1,5\n2,25\n", Some(9.0), "decimals"),
         ("a,b\n1,2\n3,4\n5,NaN\n7,8\n", Some(9.0), "line 4"),

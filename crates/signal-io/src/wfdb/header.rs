@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::biosignal::to_volts;
+use crate::format::to_volts;
 use crate::{ChannelInfo, Error, MAX_CHANNELS};
 
 /// Frames a second, where the header gives no rate.
@@ -59,9 +59,7 @@ pub(super) fn parse(text: &str) -> Result<Record, Error> {
     // `name[/segments] signals rate[/counter] frames`
     let field = |index: usize| fields.get(index).copied();
     if fields[0].contains('/') {
-        return Err(Error::Unreadable(
-            "a multi-segment WFDB record is not supported; give its segments".into(),
-        ));
+        return Err(Error::MultiSegment);
     }
     let count: usize = number(field(1).unwrap_or(""))?;
     Error::limit("the number of channels", count as u64, MAX_CHANNELS)?;

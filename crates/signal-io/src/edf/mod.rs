@@ -1,0 +1,181 @@
+//! EDF, EDF+ and their 24-bit forms, BDF and BDF+.
+
+mod annotations;
+mod records;
+
+use std::io::Read;
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use dsp_core::{BlockSource, ChannelInfo, Header};
+
+use crate::format::{Contents, Format, header_of, pick, to_volts};
+use crate::scratch::seekable;
+use crate::{Bytes, Error, MAX_CHANNELS};
+
+const MAX_RECORD_BYTES: u64 = 256 << 20;
+/// The header has this many bytes for the file, and as many again for each signal.
+const HEADER_BYTES: usize = 256;
+
+/// The fields that the header has for each signal, in order.
+#[derive(Clone, Copy)]
+enum Field {
+    Label = 0,
+    Unit = 2,
+    PhysicalMinimum = 3,
+    PhysicalMaximum = 4,
+    DigitalMinimum = 5,
+    DigitalMaximum = 6,
+    SamplesInRecord = 8,
+}
+
+/// The width of each field, with those that are not used here.
+const FIELD_WIDTHS: [usize; 10] = [16, 80, 8, 8, 8, 8, 8, 80, 8, 32];
+
+#[derive(Clone)]
+struct Signal {
+    info: ChannelInfo,
+    /// Where it stands in a record.
+    bytes: Range<usize>,
+    /// Physical = gain × digital + offset.
+    gain: f64,
+    offset: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Edf {
+    bytes: Arc<dyn Bytes>,
+    header_bytes: u64,
+    sample_bytes: usize,
+    record_bytes: usize,
+    record_seconds: f64,
+    records: u64,
+    is_discontinuous: bool,
+    signals: Vec<Signal>,
+    /// Where each signal of annotations stands in a record.
+    annotation_bytes: Vec<Range<usize>>,
+    notes: Vec<String>,
+    /// Seconds since midnight.
+    pub(crate) start_time: Option<f64>,
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_matches([' ', '\0']).into()
+}
+
+fn number<T: FromStr>(bytes: &[u8], what: &str) -> Result<T, Error> {
+    let text = text(bytes);
+    let parsed = text.replace(',', ".").parse();
+    parsed.map_err(|_| Error::malformed(format!("its header gives `{text}` as {what}")))
+}
+
+/// Reads `hh.mm.ss` as seconds since midnight.
+fn time_of_day(field: &[u8]) -> Option<f64> {
+    let part = |at: usize| number::<f64>(&field[at..at + 2], "a time").ok();
+    Some(3600.0 * part(0)? + 60.0 * part(3)? + part(6)?)
+}
+
+impl Edf {
+    pub(crate) fn open(bytes: Arc<dyn Bytes>) -> Result<Self, Error> {
+        let (mut input, length) = bytes.clone().open()?;
+        let mut head = [0; HEADER_BYTES];
+        input.read_exact(&mut head)?;
+        let count: usize = number(&head[252..], "the number of signals")?;
+        Error::limit("the number of channels", count as u64, MAX_CHANNELS)?;
+        let mut table = vec![0; HEADER_BYTES * count];
+        input.read_exact(&mut table)?;
+
+        let mut edf = Self {
+            bytes,
+            header_bytes: (HEADER_BYTES * (count + 1)) as u64,
+            sample_bytes: if head[0] == 0xFF { 3 } else { 2 },
+            record_bytes: 0,
+            record_seconds: number(&head[244..252], "a record's duration")?,
+            records: 0,
+            is_discontinuous: &head[195..197] == b"+D",
+            signals: Vec::new(),
+            annotation_bytes: Vec::new(),
+            notes: Vec::new(),
+            start_time: time_of_day(&head[176..184]),
+        };
+        for index in 0..count {
+            // Each field is stored for every signal before the next field is.
+            edf.add_signal(|field| {
+                let earlier_widths: usize = FIELD_WIDTHS[..field as usize].iter().sum();
+                let width = FIELD_WIDTHS[field as usize];
+                &table[earlier_widths * count + index * width..][..width]
+            })?;
+        }
+        let data_bytes = length.saturating_sub(edf.header_bytes);
+        let stored = data_bytes.checked_div(edf.record_bytes as u64).ok_or(Error::Empty)?;
+        edf.records = match number::<i64>(&head[236..244], "the number of records")? {
+            -1 => stored,
+            claimed if claimed as u64 <= stored => claimed as u64,
+            _ => return Err(Error::CutOff),
+        };
+        Ok(edf)
+    }
+
+    fn add_signal<'a>(&mut self, field: impl Fn(Field) -> &'a [u8]) -> Result<(), Error> {
+        let name = text(field(Field::Label));
+        let samples: u32 = number(field(Field::SamplesInRecord), "a number of samples")?;
+        let end = self.record_bytes as u64 + u64::from(samples) * self.sample_bytes as u64;
+        Error::limit("a record's size in bytes", end, MAX_RECORD_BYTES)?;
+        let bytes = self.record_bytes..end as usize;
+        self.record_bytes = bytes.end;
+        if name == "EDF Annotations" || name == "BDF Annotations" {
+            self.annotation_bytes.push(bytes);
+            return Ok(());
+        }
+
+        let limit = |which: Field| number::<f64>(field(which), "a limit of a signal's range");
+        let physical_minimum = limit(Field::PhysicalMinimum)?;
+        let digital_minimum = limit(Field::DigitalMinimum)?;
+        let gain = (limit(Field::PhysicalMaximum)? - physical_minimum)
+            / (limit(Field::DigitalMaximum)? - digital_minimum);
+        if !gain.is_normal() || samples == 0 {
+            self.notes
+                .push(format!("the channel `{name}` has no range or no samples, and is left out"));
+            return Ok(());
+        }
+        // Rounding undoes the error of dividing by a duration such as 0.1.
+        let rate = (f64::from(samples) / self.record_seconds * 1e9).round() / 1e9;
+        if !(rate > 0.0 && rate.is_finite()) {
+            return Err(Error::malformed("its records have no duration"));
+        }
+        let (factor, unit) = to_volts(&text(field(Field::Unit)));
+        self.signals.push(Signal {
+            info: ChannelInfo { name, rate, unit },
+            bytes,
+            gain: gain * factor,
+            offset: (physical_minimum - gain * digital_minimum) * factor,
+        });
+        Ok(())
+    }
+}
+
+impl Format for Edf {
+    fn header(&self) -> Header {
+        let channels = self.signals.iter().map(|signal| signal.info.clone());
+        Header { has_annotations: !self.annotation_bytes.is_empty(), ..header_of(channels) }
+    }
+
+    fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
+        Ok(Arc::new(Self { signals: pick(&self.signals, wanted), ..self.clone() }))
+    }
+
+    fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
+        let (annotations, pieces) = self.annotations_and_pieces()?;
+        // Each piece is read on its own, which takes a seek.
+        let bytes = if pieces.is_empty() { self.bytes.clone() } else { seekable(&self.bytes)? };
+        Ok(Contents {
+            annotations,
+            pieces,
+            notes: self.notes.clone(),
+            // The file is known to be long enough, and any bits are a valid sample.
+            is_verified: self.records > 0 && !bytes.is_packed(),
+            ..Contents::new(Self { bytes, ..self.clone() }.samples(wanted)?)
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! What the biosignal formats have in common.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use dsp_core::{Annotation, BlockSource, ChannelInfo, Header, Piece};
+
+use crate::Error;
+
+/// About this many samples, over all channels, are read at a time.
+pub(crate) const BLOCK_SAMPLES: usize = 1 << 17;
+
+/// A file whose header has been read.
+pub(crate) trait Format {
+    fn header(&self) -> Header;
+
+    /// The channels at these positions in the header. No sample is read yet.
+    fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error>;
+
+    /// Those channels, with all else that the file holds.
+    fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
+        Ok(Contents::new(self.samples(wanted)?))
+    }
+}
+
+/// Everything in a file but its header.
+pub(crate) struct Contents {
+    pub(crate) samples: Arc<dyn BlockSource>,
+    pub(crate) annotations: Vec<Annotation>,
+    /// The pieces that follow a gap.
+    pub(crate) pieces: Vec<Piece>,
+    pub(crate) subject: Option<String>,
+    pub(crate) notes: Vec<String>,
+    /// Whether it is already certain that every sample can be read, and is finite.
+    pub(crate) is_verified: bool,
+}
+
+impl Contents {
+    pub(crate) fn new(samples: Arc<dyn BlockSource>) -> Self {
+        Self {
+            samples,
+            annotations: Vec::new(),
+            pieces: Vec::new(),
+            subject: None,
+            notes: Vec::new(),
+            is_verified: false,
+        }
+    }
+}
+
+/// The items at `positions`.
+pub(crate) fn pick<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| items[position].clone()).collect()
+}
+
+/// What to multiply by to give volts, and the unit then. Other units are left as they are.
+pub(crate) fn to_volts(unit: &str) -> (f64, String) {
+    let factor = match unit.trim().to_lowercase().as_str() {
+        "v" => 1.0,
+        "mv" => 1e-3,
+        // The micro sign is often saved in Latin-1, which is not UTF-8.
+        "uv" | "µv" | "μv" | "\u{fffd}v" => 1e-6,
+        "nv" => 1e-9,
+        _ => return (1.0, unit.trim().into()),
+    };
+    (factor, "V".into())
+}
+
+/// A header of `channels`. Unnamed ones are numbered, and repeated names get `-2`, `-3` and so on.
+pub(crate) fn header_of(channels: impl IntoIterator<Item = ChannelInfo>) -> Header {
+    let mut channels = Vec::from_iter(channels);
+    let mut seen = HashSet::new();
+    for (channel, number) in channels.iter_mut().zip(1..) {
+        if channel.name.is_empty() {
+            channel.name = format!("ch{number}");
+        }
+        let stem = channel.name.clone();
+        let mut copy = 1;
+        while !seen.insert(channel.name.to_lowercase()) {
+            copy += 1;
+            channel.name = format!("{stem}-{copy}");
+        }
+    }
+    Header { channels, ..Header::default() }
+}

@@ -1,0 +1,106 @@
+//! An audio file's channels: held in memory if it is short, and else decoded again for each pass.
+
+use std::sync::Arc;
+
+use dsp_core::{BlockReader, BlockSource, ChannelInfo, Multichannel};
+
+use crate::audio::{self, Decoder};
+use crate::checked::checked;
+use crate::format::pick;
+use crate::{Bytes, Error};
+
+/// Audio of up to this many samples, over all the channels kept, is decoded only once.
+const HELD_SAMPLES: usize = 1 << 20;
+/// A larger file is streamed from the start, without first decoding that many to find out.
+const HELD_BYTES: u64 = 8 << 20;
+/// Packets are gathered into blocks of at least this many samples.
+const MIN_BLOCK: usize = 8192;
+
+/// What one channel takes from the file's.
+#[derive(Clone, Copy)]
+pub(crate) enum Mix {
+    Mean,
+    Only(usize),
+}
+
+impl Mix {
+    /// Takes frames of `width` interleaved samples.
+    fn append(self, interleaved: &[f64], width: usize, out: &mut Vec<f64>) {
+        let frames = interleaved.chunks_exact(width);
+        match (self, width) {
+            (_, 1) => out.extend_from_slice(interleaved),
+            (Self::Mean, 2) => {
+                out.extend(interleaved.as_chunks().0.iter().map(|[a, b]| (a + b) / 2.0));
+            }
+            (Self::Mean, _) => out.extend(frames.map(|f| f.iter().sum::<f64>() / width as f64)),
+            (Self::Only(index), _) => out.extend(frames.map(|frame| frame[index])),
+        }
+    }
+}
+
+/// One channel for each of `mixes`, described by `channels`.
+pub(crate) fn samples(
+    bytes: &Arc<dyn Bytes>,
+    opened: audio::Opened,
+    mixes: Vec<Mix>,
+    channels: Vec<ChannelInfo>,
+) -> Result<Multichannel, Error> {
+    let mut reader = SoundReader::new(opened, mixes.clone());
+    let mut held = vec![Vec::new(); mixes.len()];
+    let (_, file_length) = bytes.clone().open()?;
+    while file_length <= HELD_BYTES && held.iter().map(Vec::len).sum::<usize>() <= HELD_SAMPLES {
+        if reader.read(&mut held)? {
+            continue;
+        }
+        if held.iter().any(Vec::is_empty) {
+            return Err(Error::Empty);
+        }
+        return Ok(Multichannel::held(channels, held)?);
+    }
+    Ok(checked(channels, Arc::new(Sound { bytes: bytes.clone(), mixes })))
+}
+
+struct Sound {
+    bytes: Arc<dyn Bytes>,
+    mixes: Vec<Mix>,
+}
+
+impl BlockSource for Sound {
+    fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
+        Ok(Box::new(SoundReader::new(audio::open(&self.bytes)?, pick(&self.mixes, channels))))
+    }
+
+    fn known_lengths(&self) -> Option<Vec<usize>> {
+        None
+    }
+}
+
+struct SoundReader {
+    decoder: Box<dyn Decoder>,
+    width: usize,
+    mixes: Vec<Mix>,
+    packet: Vec<f64>,
+    has_ended: bool,
+}
+
+impl SoundReader {
+    fn new((layout, decoder): audio::Opened, mixes: Vec<Mix>) -> Self {
+        Self { decoder, width: layout.channels, mixes, packet: Vec::new(), has_ended: false }
+    }
+}
+
+impl BlockReader for SoundReader {
+    fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
+        let mut count = 0;
+        while count < MIN_BLOCK && !self.has_ended {
+            self.has_ended = !self.decoder.decode(&mut self.packet)?;
+            if !self.has_ended {
+                for (mix, out) in self.mixes.iter().zip(&mut *out) {
+                    mix.append(&self.packet, self.width, out);
+                }
+                count += self.packet.len();
+            }
+        }
+        Ok(count > 0)
+    }
+}
