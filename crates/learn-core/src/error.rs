@@ -44,6 +44,12 @@ pub enum Error {
          in more than case"
     )]
     AmbiguousNames(String, String),
+    /// Two columns have this name.
+    #[error("two columns are called `{0}`; rename or remove one")]
+    RepeatedColumn(String),
+    /// A table lacks these columns.
+    #[error("the table lacks columns that are needed: {}", crate::list(.0))]
+    MissingColumns(Vec<String>),
     /// There are no rows or no columns.
     #[error("there is nothing to learn from: {rows} rows of {columns} columns")]
     Empty {
@@ -71,16 +77,29 @@ pub enum Error {
         /// What it said.
         cause: String,
     },
-    /// Something that works subject by subject met a row that has none.
-    #[error("some rows have no subject")]
-    NoSubject,
-    /// Something that works subject by subject has too few rows of one.
-    #[error("subject {subject} has only {found}")]
+    /// Per-speaker normalisation met a row that has no subject.
+    #[error(
+        "per-speaker normalisation needs at least {needed} recordings of each speaker, given \
+         together, but some rows have no subject. Name the speakers with a pattern or a manifest's \
+         `subject` column"
+    )]
+    NoSubject {
+        /// The number of rows needed of each subject.
+        needed: usize,
+    },
+    /// Per-speaker normalisation has too few rows of one subject.
+    #[error(
+        "per-speaker normalisation needs at least {needed} recordings or separate windows of each \
+         speaker, given together, with a mix of classes like that in training, but subject \
+         {subject} has only {found}"
+    )]
     TooFewRows {
         /// The subject.
         subject: String,
         /// Their number of rows.
         found: usize,
+        /// The number needed.
+        needed: usize,
     },
     /// A model that was loaded contradicts itself.
     #[error("the model's {0} are inconsistent; train it again")]

@@ -1,17 +1,21 @@
 //! Settling the spellings of classes and subjects, and which classes are kept.
 
-use crate::{Categories, Error, FeatureTable, Finding, list};
+use crate::{Categories, Code, Error, FeatureTable, Finding, list};
 
 impl Categories {
     /// [`unified`](Self::unified), with a finding if any spellings of a `what` were merged.
-    pub fn settled(&self, what: &str, findings: &mut Vec<Finding>) -> Result<Self, Error> {
+    pub fn with_one_spelling(
+        &self,
+        what: &str,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Self, Error> {
         let (unified, merges) = self.unified()?;
         if !merges.is_empty() {
             let message = format!(
                 "Some spellings were read as one {what}: {}. If they are meant to differ, rename them.",
                 list(merges)
             );
-            findings.push(Finding { code: "merged-names", message });
+            findings.push(Finding::new(Code::MergedNames, message));
         }
         Ok(unified)
     }
@@ -29,13 +33,17 @@ impl Categories {
 }
 
 impl FeatureTable {
-    /// With one spelling of each name, and only the rows of `classes`, if any are named.
-    pub fn settled(self, classes: &[String], findings: &mut Vec<Finding>) -> Result<Self, Error> {
-        let labels = Categories::new(self.or_unknown(self.labels())).settled("class", findings)?;
-        let subjects =
-            Categories::new(self.or_unknown(self.subjects())).settled("subject", findings)?;
-        let kept = labels.among(classes)?;
-        let table = self.with_labels(labels)?.with_subjects(subjects)?;
-        Ok(if kept.contains(&false) { table.filter(|row| kept[row]) } else { table })
+    /// With one spelling of each class and subject. Any merging is added to `findings`.
+    pub fn with_one_spelling(self, findings: &mut Vec<Finding>) -> Result<Self, Error> {
+        let labels = Categories::new(self.or_unknown(self.labels()));
+        let subjects = Categories::new(self.or_unknown(self.subjects()));
+        self.with_labels(labels.with_one_spelling("class", findings)?)?
+            .with_subjects(subjects.with_one_spelling("subject", findings)?)
+    }
+
+    /// Only the rows of `classes`. With none named, all are kept.
+    pub fn only_classes(self, classes: &[String]) -> Result<Self, Error> {
+        let is_kept = Categories::new(self.or_unknown(self.labels())).among(classes)?;
+        Ok(if is_kept.contains(&false) { self.filter(|row| is_kept[row]) } else { self })
     }
 }

@@ -1,126 +1,205 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::{Categories, Error, matrix};
+use crate::{Categories, Error, RowKey, matrix};
 
-/// A matrix of finite values, with a name for each row and column, and optional labels and subjects.
+/// A matrix of finite values. Each column has a name of its own, and each row has a
+/// [key](RowKey), an id and perhaps a label.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FeatureTable {
-    ids: Vec<String>,
     columns: Vec<String>,
     values: Array2<f64>,
+    rows: Rows,
+}
+
+/// All that is known of the rows apart from their values.
+#[derive(Debug, Clone, PartialEq)]
+struct Rows {
+    ids: Vec<String>,
+    recordings: Categories,
+    spans: Vec<Option<Range<f64>>>,
     labels: Option<Categories>,
     subjects: Option<Categories>,
+    sessions: Option<Categories>,
+}
+
+/// `names`, unless all are unknown.
+fn if_any_known(names: Categories) -> Option<Categories> {
+    names.names().iter().any(|name| !name.is_empty()).then_some(names)
+}
+
+fn name_of(names: &Categories, row: usize) -> &str {
+    &names.names()[names.codes()[row]]
+}
+
+impl Rows {
+    fn new(ids: Vec<String>, keys: &[RowKey]) -> Self {
+        let optional = |part: fn(&RowKey) -> &Option<String>| {
+            if_any_known(Categories::new(keys.iter().map(|key| part(key).as_deref().unwrap_or(""))))
+        };
+        Self {
+            ids,
+            recordings: Categories::new(keys.iter().map(|key| &key.recording)),
+            spans: keys.iter().map(|key| key.span.clone()).collect(),
+            labels: None,
+            subjects: optional(|key| &key.subject),
+            sessions: optional(|key| &key.session),
+        }
+    }
+
+    fn pick(&self, rows: &[usize]) -> Self {
+        let pick = |all: &Categories| Categories::new(rows.iter().map(|&row| name_of(all, row)));
+        Self {
+            ids: rows.iter().map(|&row| self.ids[row].clone()).collect(),
+            recordings: pick(&self.recordings),
+            spans: rows.iter().map(|&row| self.spans[row].clone()).collect(),
+            labels: self.labels.as_ref().map(pick),
+            subjects: self.subjects.as_ref().map(pick),
+            sessions: self.sessions.as_ref().map(pick),
+        }
+    }
+}
+
+/// `names`, with `.2`, `.3` and so on added to any that an earlier one already has.
+pub fn distinct_names(mut names: Vec<String>) -> Vec<String> {
+    let given: HashSet<String> = names.iter().cloned().collect();
+    let mut copies: HashMap<String, usize> = HashMap::new();
+    for name in &mut names {
+        let count = copies.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            while given.contains(&format!("{name}.{count}")) {
+                *count += 1;
+            }
+            *name = format!("{name}.{count}");
+        }
+    }
+    names
 }
 
 impl FeatureTable {
-    /// In an id, what follows this names a window of the recording that comes before it.
-    const WINDOW_MARK: &str = "#t=";
-
-    /// The id of a window of `recording`, from its start and end in seconds.
-    pub fn window_id(recording: &str, seconds: std::ops::Range<f64>) -> String {
-        format!("{recording}{}{:.3},{:.3}", Self::WINDOW_MARK, seconds.start, seconds.end)
-    }
-
-    /// The recording that an id names, and the window of it, if any.
-    pub fn split_id(id: &str) -> (&str, Option<std::ops::Range<f64>>) {
-        let Some((recording, window)) = id.rsplit_once(Self::WINDOW_MARK) else {
-            return (id, None);
-        };
-        let span = window
-            .split_once(',')
-            .and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
-        (recording, span)
-    }
-
-    /// Checks that the sizes agree and every value is finite.
+    /// A table whose rows are known only by their ids, as in a file. Rows with one id are from one
+    /// recording, and an id may name a window as [`RowKey::id`] does.
     pub fn new(ids: Vec<String>, columns: Vec<String>, values: Array2<f64>) -> Result<Self, Error> {
-        Error::same_size("ids", values.nrows(), ids.len())?;
-        matrix::check(values.view(), columns.len())?;
-        Ok(Self { ids, columns, values, labels: None, subjects: None })
+        let keys: Vec<RowKey> = ids.iter().map(|id| RowKey::from_id(id)).collect();
+        Self::checked(Rows::new(ids, &keys), columns, values)
     }
 
-    /// The rows of several tables with the same columns, one table after another.
+    /// A table with a key for each row.
+    pub fn keyed(
+        keys: &[RowKey],
+        columns: Vec<String>,
+        values: Array2<f64>,
+    ) -> Result<Self, Error> {
+        Self::checked(Rows::new(keys.iter().map(RowKey::id).collect(), keys), columns, values)
+    }
+
+    fn checked(rows: Rows, columns: Vec<String>, values: Array2<f64>) -> Result<Self, Error> {
+        Error::same_size("ids", values.nrows(), rows.ids.len())?;
+        matrix::check(values.view(), columns.len())?;
+        let mut seen = HashSet::new();
+        if let Some(repeated) = columns.iter().find(|&name| !seen.insert(name)) {
+            return Err(Error::RepeatedColumn(repeated.clone()));
+        }
+        Ok(Self { columns, values, rows })
+    }
+
+    /// The rows of several tables, one table after another, in the columns of the first.
     pub fn concatenate(tables: &[&Self]) -> Result<Self, Error> {
-        let columns = tables.first().map_or(&[][..], |first| &first.columns);
-        Error::require(
-            tables.iter().all(|table| table.columns == columns),
-            "the set of columns",
-            "not the same in every table",
-            "the same",
-        )?;
-        let values = ndarray::concatenate(
-            Axis(0),
-            &Vec::from_iter(tables.iter().map(|table| table.values())),
-        )
-        .unwrap_or_default();
-        let names = |of: fn(&Self) -> Option<&Categories>| {
-            Categories::new(tables.iter().flat_map(|table| table.or_unknown(of(table))))
-        };
-        let ids = tables.iter().flat_map(|table| table.ids.clone()).collect();
-        Self::new(ids, columns.to_vec(), values)?
-            .with_labels(names(Self::labels))?
-            .with_subjects(names(Self::subjects))
+        let columns = tables.first().map_or(Vec::new(), |first| first.columns.clone());
+        let mut values = Array2::zeros((0, columns.len()));
+        for table in tables {
+            for row in table.values.select(Axis(1), &table.positions(&columns)?).rows() {
+                // The widths agree, so this cannot fail; the size check below would notice.
+                let _ = values.push_row(row);
+            }
+        }
+        let ids = tables.iter().flat_map(|table| table.rows.ids.clone()).collect();
+        let keys: Vec<RowKey> = tables.iter().flat_map(|table| table.keys()).collect();
+        let labels = tables.iter().flat_map(|table| table.or_unknown(table.labels()));
+        Self::checked(Rows::new(ids, &keys), columns, values)?.with_labels(Categories::new(labels))
     }
 
     /// Each row's name among `names`, which are this table's labels or subjects. An unknown one is empty.
     pub fn or_unknown<'a>(&self, names: Option<&'a Categories>) -> Vec<&'a str> {
-        names.map_or_else(|| vec![""; self.ids.len()], |names| names.rows().collect())
+        names.map_or_else(|| vec![""; self.rows.ids.len()], |names| names.rows().collect())
     }
 
-    /// The named columns alone, in that order. The error lists those that it lacks.
-    pub fn select<'a>(&self, columns: &'a [String]) -> Result<Self, Vec<&'a String>> {
+    fn positions(&self, columns: &[String]) -> Result<Vec<usize>, Error> {
         let positions: HashMap<&String, usize> = self.columns.iter().zip(0..).collect();
-        let order: Option<Vec<usize>> =
+        let missing = columns.iter().filter(|name| !positions.contains_key(name));
+        let found: Option<Vec<usize>> =
             columns.iter().map(|name| positions.get(name).copied()).collect();
-        let order = order.ok_or_else(|| {
-            Vec::from_iter(columns.iter().filter(|name| !positions.contains_key(name)))
-        })?;
-        Ok(Self {
-            columns: columns.to_vec(),
-            values: self.values.select(Axis(1), &order),
-            ids: self.ids.clone(),
-            labels: self.labels.clone(),
-            subjects: self.subjects.clone(),
-        })
+        found.ok_or_else(|| Error::MissingColumns(missing.cloned().collect()))
+    }
+
+    /// The named columns alone, in that order.
+    pub fn select(&self, columns: &[String]) -> Result<Self, Error> {
+        let values = self.values.select(Axis(1), &self.positions(columns)?);
+        Self::checked(self.rows.clone(), columns.to_vec(), values)
     }
 
     /// Replaces the values by as many others.
     pub fn with_values(self, values: Array2<f64>) -> Result<Self, Error> {
-        Ok(Self {
-            labels: self.labels,
-            subjects: self.subjects,
-            ..Self::new(self.ids, self.columns, values)?
-        })
+        Self::checked(self.rows, self.columns, values)
     }
 
-    /// Puts `prefix` before each id.
+    /// Puts `prefix` before each recording's id, and so before each row's.
     pub fn with_id_prefix(mut self, prefix: &str) -> Self {
-        self.ids.iter_mut().for_each(|id| id.insert_str(0, prefix));
+        for id in &mut self.rows.ids {
+            id.insert_str(0, prefix);
+        }
+        let recordings = self.rows.recordings.rows().map(|id| format!("{prefix}{id}"));
+        self.rows.recordings = Categories::new(recordings);
         self
     }
 
     /// Gives each row a class. If every name is empty, the table stays unlabelled.
     pub fn with_labels(mut self, labels: Categories) -> Result<Self, Error> {
-        self.labels = self.known("labels", labels)?;
+        self.rows.labels = self.one_for_each_row("labels", labels)?;
         Ok(self)
     }
 
     /// Gives each row a subject. If every name is empty, the subjects stay unknown.
     pub fn with_subjects(mut self, subjects: Categories) -> Result<Self, Error> {
-        self.subjects = self.known("subjects", subjects)?;
+        self.rows.subjects = self.one_for_each_row("subjects", subjects)?;
         Ok(self)
     }
 
-    fn known(&self, what: &'static str, names: Categories) -> Result<Option<Categories>, Error> {
-        Error::same_size(what, self.ids.len(), names.codes().len())?;
-        Ok(names.names().iter().any(|name| !name.is_empty()).then_some(names))
+    /// Gives each row a session. If every name is empty, the sessions stay unknown.
+    pub fn with_sessions(mut self, sessions: Categories) -> Result<Self, Error> {
+        self.rows.sessions = self.one_for_each_row("sessions", sessions)?;
+        Ok(self)
+    }
+
+    fn one_for_each_row(
+        &self,
+        what: &'static str,
+        names: Categories,
+    ) -> Result<Option<Categories>, Error> {
+        Error::same_size(what, self.rows.ids.len(), names.codes().len())?;
+        Ok(if_any_known(names))
     }
 
     /// The rows' names.
     pub fn ids(&self) -> &[String] {
-        &self.ids
+        &self.rows.ids
+    }
+
+    /// Where each row comes from.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = RowKey> {
+        let known = |names: Option<&Categories>, row: usize| {
+            Some(name_of(names?, row)).filter(|name| !name.is_empty()).map(String::from)
+        };
+        (0..self.rows.ids.len()).map(move |row| RowKey {
+            recording: name_of(&self.rows.recordings, row).into(),
+            span: self.rows.spans[row].clone(),
+            subject: known(self.subjects(), row),
+            session: known(self.rows.sessions.as_ref(), row),
+        })
     }
 
     /// The columns' names.
@@ -135,58 +214,68 @@ impl FeatureTable {
 
     /// The classes, if any row has one.
     pub fn labels(&self) -> Option<&Categories> {
-        self.labels.as_ref()
+        self.rows.labels.as_ref()
     }
 
     /// The subjects, if any row has one.
     pub fn subjects(&self) -> Option<&Categories> {
-        self.subjects.as_ref()
+        self.rows.subjects.as_ref()
+    }
+
+    /// The recording that each row comes from.
+    pub fn recordings(&self) -> &Categories {
+        &self.rows.recordings
     }
 
     /// The rows for which `keep` holds, given each row's number.
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let rows: Vec<usize> = (0..self.ids.len()).filter(|&row| keep(row)).collect();
-        let names = |all: &Option<Categories>| {
-            let all = all.as_ref()?;
-            Some(Categories::new(rows.iter().map(|&row| &all.names()[all.codes()[row]])))
-        };
+        let rows: Vec<usize> = (0..self.rows.ids.len()).filter(|&row| keep(row)).collect();
         Self {
-            ids: rows.iter().map(|&row| self.ids[row].clone()).collect(),
             columns: self.columns.clone(),
             values: self.values.select(Axis(0), &rows),
-            labels: names(&self.labels),
-            subjects: names(&self.subjects),
+            rows: self.rows.pick(&rows),
         }
-    }
-
-    /// The recording that each row comes from: its id, less any window.
-    pub fn recordings(&self) -> Categories {
-        Categories::new(self.ids.iter().map(|id| Self::split_id(id).0))
     }
 
     /// For each row, the first row that has the same values: itself, unless it is a copy.
     pub fn originals(&self) -> Vec<usize> {
         let mut first = HashMap::new();
         let rows = self.values.rows().into_iter().enumerate();
-        // Adding zero makes −0 and 0 the same.
-        rows.map(|(row, values)| *first.entry(values.mapv(|v| (v + 0.0).to_bits())).or_insert(row))
-            .collect()
+        rows.map(|(row, values)| *first.entry(ByValue(values)).or_insert(row)).collect()
+    }
+
+    /// For each row, a code for its subject if there are several, and else for its recording.
+    pub fn groups(&self) -> Vec<usize> {
+        let subjects = self.subjects().filter(|subjects| subjects.names().len() > 1);
+        subjects.map_or_else(|| self.distinct_recordings(), |subjects| subjects.codes().to_vec())
     }
 
     /// For each row, a code that it shares with the rest of its recording and with any copy of
-    /// that recording. Codes follow the order of the ids, not of the rows.
-    pub fn units(&self) -> Vec<usize> {
+    /// that recording. Codes follow the order of the recordings' ids, not of the rows.
+    pub fn distinct_recordings(&self) -> Vec<usize> {
         let recordings = self.recordings();
         let mut contents = vec![Vec::new(); recordings.names().len()];
         for (&recording, original) in recordings.codes().iter().zip(self.originals()) {
             contents[recording].push(original);
         }
-        let mut first = HashMap::new();
-        let unit: Vec<usize> = contents
-            .iter()
-            .zip(0..)
-            .map(|(rows, code)| *first.entry(rows).or_insert(code))
-            .collect();
-        recordings.codes().iter().map(|&recording| unit[recording]).collect()
+        let mut first_with_contents = HashMap::new();
+        let mut codes = Vec::new();
+        for (recording, rows) in contents.iter().enumerate() {
+            codes.push(*first_with_contents.entry(rows).or_insert(recording));
+        }
+        recordings.codes().iter().map(|&recording| codes[recording]).collect()
+    }
+}
+
+/// A row of finite values as a key, with no copy of it.
+#[derive(PartialEq)]
+struct ByValue<'a>(ArrayView1<'a, f64>);
+
+impl Eq for ByValue<'_> {}
+
+impl Hash for ByValue<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        // Adding zero makes −0 and 0 the same.
+        self.0.mapv(|value| (value + 0.0).to_bits()).hash(hasher);
     }
 }
