@@ -1,14 +1,123 @@
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+/// How much a [`Finding`] bears on a score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// It says how the data was read or the score was made.
+    Note,
+    /// The score may not mean what a reader would take it to.
+    Warning,
+    /// The score is in doubt: it may come from a leak.
+    Critical,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $severity:ident;)*) => {
+        /// The kind of a [`Finding`]. Its name, such as `order-leak`, never changes.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[$doc])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            /// Its name in results.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            fn severity(self) -> Severity {
+                match self { $(Self::$variant => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    /// Features depend on a row's position in the table.
+    OrderLeak = "order-leak", Critical;
+    /// A column is a code for the label or the subject.
+    LabelInFeatures = "label-in-features", Critical;
+    /// Many rows have an almost identical twin.
+    NearDuplicates = "near-duplicates", Critical;
+    /// Neighbouring rows are alike, though each was measured alone.
+    AlikeNeighbours = "alike-neighbours", Warning;
+    /// Some rows are exactly the same.
+    Duplicates = "duplicates", Warning;
+    /// Some subjects are on both sides of the split.
+    SubjectOverlap = "subject-overlap", Warning;
+    /// The score is higher with recordings shuffled than with subjects held out.
+    SplitGap = "split-gap", Warning;
+    /// The subject alone predicts the label.
+    LabelFromSubject = "label-from-subject", Warning;
+    /// The recording's duration alone predicts the label.
+    LabelFromDuration = "label-from-duration", Warning;
+    /// The file's rate alone predicts the label.
+    LabelFromRate = "label-from-rate", Warning;
+    /// No subject is known.
+    NoSubjects = "no-subjects", Warning;
+    /// Every row is from one subject.
+    OneSubject = "one-subject", Warning;
+    /// Subjects were guessed from the paths.
+    AssumedSubjects = "assumed-subjects", Warning;
+    /// A class has fewer members than there are folds.
+    SmallClass = "small-class", Warning;
+    /// A class lies within one fold.
+    UnsplitClass = "unsplit-class", Warning;
+    /// The score is the best of a ranking.
+    BestOfSeveral = "best-of-several", Warning;
+    /// A check could not be made.
+    NotChecked = "not-checked", Warning;
+    /// Some recordings or windows were left out.
+    Skipped = "skipped", Warning;
+    /// Some rows to be classified are unlike the training data.
+    Unfamiliar = "unfamiliar", Warning;
+    /// Each speaker's rows were scaled by their own statistics.
+    PerSpeaker = "per-speaker", Warning;
+    /// Two corpora differ in classes, or share names or rows.
+    CrossCorpus = "cross-corpus", Warning;
+    /// A split file lists absent subjects, or tests several folds.
+    GivenSplit = "given-split", Note;
+    /// A column has one value throughout.
+    ConstantColumn = "constant-column", Note;
+    /// Several spellings were read as one name.
+    MergedNames = "merged-names", Note;
+    /// Something was set aside or assumed in reading a table.
+    Table = "table", Note;
+    /// The same, in listing a corpus.
+    Listing = "listing", Note;
+    /// The same, in reading a recording.
+    Recording = "recording", Note;
+    /// Some channels are not measured.
+    Channels = "channels", Note;
+}
+
+impl Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
 
 /// Something that a reader of a score should know.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
-    /// A stable name for the kind of finding, such as `duplicates`.
-    pub code: &'static str,
+    /// Its kind.
+    pub code: Code,
+    /// How much it bears on the score.
+    pub severity: Severity,
     /// What was seen, why it matters and what to do.
     pub message: String,
+}
+
+impl Finding {
+    /// A finding with the severity of its kind.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, severity: code.severity(), message: message.into() }
+    }
 }
 
 /// The first few items, and a count of the rest, for use in a message.
