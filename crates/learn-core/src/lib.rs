@@ -2,6 +2,8 @@
 //!
 //! Settings and fitted models are different types. [`Fit`] sees a [`Training`] set and nothing
 //! else; [`Transform`] and [`Predict`] see values but never labels, and cannot change the model.
+//! A [`Chain`] fits steps and a classifier as one. A [`FeatureTable`] converts to and from
+//! linfa's `Dataset`.
 //!
 //! ```
 //! use learn_core::{Categories, Training};
@@ -20,24 +22,34 @@
 //! ```
 
 mod categories;
+mod chain;
+mod decision;
 mod error;
 mod finding;
 mod folds;
 mod jobs;
+mod linfa_dataset;
 pub mod matrix;
 pub mod neighbours;
+mod provenance;
 mod ranges;
+mod row_key;
 mod spelling;
 mod table;
 mod training;
 mod traits;
 
 pub use categories::{Categories, Merged, name_key};
+pub use chain::{Chain, FittedChain, fit_steps};
+pub use decision::{Decision, Decisions, Trained};
 pub use error::Error;
-pub use finding::{Finding, list};
+pub use finding::{Code, Finding, Severity, list};
 pub use folds::{Fold, deal_folds};
 pub use jobs::map_jobs;
+pub use provenance::{Facts, Provenance, Skipped};
 pub use ranges::Ranges;
-pub use table::FeatureTable;
+pub use row_key::RowKey;
+pub use table::{FeatureTable, distinct_names};
 pub use training::{ClassWeights, Training, seeded};
 pub use traits::{Fit, Predict, Transform};
+pub use {linfa, ndarray, rand_chacha};

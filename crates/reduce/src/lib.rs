@@ -122,6 +122,13 @@ impl Step {
     }
 }
 
+/// Fails if `steps` begin by choosing columns by names that are not among `columns`. It needs no rows.
+pub fn check_columns(steps: &[Step], columns: &[String]) -> Result<(), Error> {
+    let by_name = steps.iter().take_while(|step| matches!(step, Step::Columns(_))).count();
+    let blank = Training::unlabelled(Array2::zeros((1, columns.len())))?.with_columns(columns)?;
+    learn_core::fit_steps(&steps[..by_name], &blank).map(drop)
+}
+
 /// Adds a scaling to `steps`, unless they have one. [`Unscaled`] counts as one.
 ///
 /// If there is a PCA or an ICA, [`Standard`] goes before the first. Otherwise `fallback`, if there

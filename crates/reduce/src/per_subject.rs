@@ -1,42 +1,90 @@
-use learn_core::{Error, FeatureTable, Fit, Training, Transform};
+use std::borrow::Cow;
+
+use learn_core::{Code, Error, FeatureTable, Finding, Fit, RowKey, Training, Transform};
 use ndarray::Axis;
+use serde::{Deserialize, Serialize};
 
 use crate::Standard;
 
-/// With fewer rows than this, a subject's mean and deviation say more about the rows' classes than about the subject.
-pub const LEAST_ROWS_PER_SUBJECT: usize = 8;
+/// With fewer rows than this, a subject's mean and deviation say more about the rows' classes than
+/// about the subject.
+const LEAST_ROWS_PER_SUBJECT: usize = 8;
+/// Windows that share less than this many seconds only touch.
+const OVERLAP_SLACK: f64 = 5e-4;
+
+/// What is done to a table before it is split, and so to its test rows too.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Normalise {
+    /// Nothing.
+    #[default]
+    None,
+    /// See [`normalise_per_subject`].
+    PerSpeaker,
+}
+
+impl Normalise {
+    /// What every result must say when it is on.
+    pub fn notice(self) -> Option<Finding> {
+        let message = "Per-speaker normalisation is on: each speaker's features are scaled by the \
+                       mean and deviation of all their recordings, test recordings included, though \
+                       not their labels. A new speaker must give several recordings with a mix of \
+                       classes like that in training. Compare a score only with others that do the \
+                       same.";
+        (self == Self::PerSpeaker).then(|| Finding::new(Code::PerSpeaker, message))
+    }
+
+    /// The table, normalised.
+    pub fn apply(self, table: &FeatureTable) -> Result<Cow<'_, FeatureTable>, Error> {
+        match self {
+            Self::None => Ok(Cow::Borrowed(table)),
+            Self::PerSpeaker => normalise_per_subject(table).map(Cow::Owned),
+        }
+    }
+}
 
 /// Scales each subject's rows to mean 0 and deviation 1 in every column.
 ///
 /// Unlike a [`Step`](crate::Step), this learns from test rows too: from their values, and never
 /// their labels. A subject's result depends on that subject's rows alone.
 pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
-    let subjects =
-        table.subjects().filter(|subjects| subjects.find("").is_none()).ok_or(Error::NoSubject)?;
+    let subjects = table.subjects().filter(|subjects| subjects.find("").is_none());
+    let needed = LEAST_ROWS_PER_SUBJECT;
+    let subjects = subjects.ok_or(Error::NoSubject { needed })?;
     let mut members = vec![Vec::new(); subjects.names().len()];
-    subjects.codes().iter().enumerate().for_each(|(row, &subject)| members[subject].push(row));
+    for (row, &subject) in subjects.codes().iter().enumerate() {
+        members[subject].push(row);
+    }
+    let keys: Vec<RowKey> = table.keys().collect();
     let mut values = table.values().to_owned();
-    for (name, rows) in subjects.names().iter().zip(members) {
-        let count = separate_rows(rows.iter().map(|&row| &*table.ids()[row]));
-        if count < LEAST_ROWS_PER_SUBJECT {
-            return Err(Error::TooFewRows { subject: name.clone(), found: count });
+    for (subject, rows) in subjects.names().iter().zip(members) {
+        let found = separate_rows(rows.iter().map(|&row| &keys[row]));
+        if found < needed {
+            return Err(Error::TooFewRows { subject: subject.clone(), found, needed });
         }
         let own = Training::unlabelled(values.select(Axis(0), &rows))?;
         let scaled = Standard::default().fit(&own)?.transform(own.values())?;
-        rows.iter().zip(scaled.rows()).for_each(|(&row, new)| values.row_mut(row).assign(&new));
+        for (&row, scaled) in rows.iter().zip(scaled.rows()) {
+            values.row_mut(row).assign(&scaled);
+        }
     }
     table.clone().with_values(values)
 }
 
-/// The number of rows, less the windows that overlap the last one counted.
-fn separate_rows<'a>(ids: impl Iterator<Item = &'a str>) -> usize {
-    let mut last = ("", 0.0);
-    let is_new = |id: &&'a str| match FeatureTable::split_id(id) {
-        (recording, Some(span)) if recording == last.0 && span.start < last.1 => false,
-        (recording, span) => {
-            last = (recording, span.map_or(0.0, |span| span.end));
-            true
+/// The number of rows, without the windows that overlap the last one counted.
+fn separate_rows<'a>(keys: impl Iterator<Item = &'a RowKey>) -> usize {
+    let mut count = 0;
+    let mut last: Option<&RowKey> = None;
+    for key in keys {
+        if !last.is_some_and(|last| overlap(last, key)) {
+            count += 1;
+            last = Some(key);
         }
-    };
-    ids.filter(is_new).count()
+    }
+    count
+}
+
+fn overlap(earlier: &RowKey, later: &RowKey) -> bool {
+    let (Some(first), Some(second)) = (&earlier.span, &later.span) else { return false };
+    earlier.recording == later.recording && second.start < first.end - OVERLAP_SLACK
 }
