@@ -1,0 +1,123 @@
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use learn_core::list;
+
+/// Why recordings could not be prepared. Where it is about one, the caller adds its name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or a signal is unusable.
+    #[error(transparent)]
+    Signal(#[from] dsp_core::Error),
+    /// The recordings disagree on something that must be the same for all.
+    #[error("{}", describe_mixed(difference, kinds))]
+    Mixed {
+        /// What they disagree on.
+        difference: Difference,
+        /// Each value that occurs, with the ids of the recordings that have it.
+        kinds: BTreeMap<String, Vec<String>>,
+    },
+    /// None of the channels that were asked for is in any recording.
+    #[error(
+        "no recording has the channels [{}]; the first has {}. Name the ones to use under \
+         `channels` in a recipe",
+        wanted.join(", "),
+        list(known)
+    )]
+    NoSuchChannels {
+        /// Those asked for.
+        wanted: Vec<String>,
+        /// Those of the first recording.
+        known: Vec<String>,
+    },
+    /// A recording has another number of channels than was planned for.
+    #[error("it has {found} biosignal channels, where {planned} or audio is needed")]
+    ChannelCount {
+        /// The recording's.
+        found: usize,
+        /// The plan's.
+        planned: usize,
+    },
+    /// A channel is slower than the plan's rate.
+    #[error(
+        "its rate of {own} Hz is below the working rate of {working} Hz, so its upper band is \
+         missing; train or work at a lower rate, or allow upsampling"
+    )]
+    BelowRate {
+        /// The channel's rate.
+        own: f64,
+        /// The plan's.
+        working: f64,
+    },
+    /// A channel is in another unit than the plan's.
+    #[error("`{channel}` is in {unit}, and the training data was in {planned}; convert it")]
+    OtherUnit {
+        /// The channel's name.
+        channel: String,
+        /// Its unit.
+        unit: String,
+        /// The plan's.
+        planned: String,
+    },
+    /// The class could come from either of two places.
+    #[error(
+        "both its folder and its annotations could give its class; say with a pattern whether the \
+         folders are people or classes"
+    )]
+    TwoLabels,
+    /// These annotations should label windows, but mark only a moment.
+    #[error(
+        "these annotations have no duration, so no window can lie within them: {}; give them \
+         durations, or use segments of the kind \"events\"",
+        list(.0)
+    )]
+    NoDuration(Vec<String>),
+    /// The channels could not be separated into sources.
+    #[error("ICA failed: {0}")]
+    Ica(#[from] learn_core::Error),
+    /// One window could not be cleaned. Others may still be.
+    #[error("{cause}")]
+    InWindow {
+        /// The window, in seconds.
+        span: Range<f64>,
+        /// What went wrong.
+        cause: Box<Error>,
+    },
+    /// Every window failed, and the first for this cause.
+    #[error("no window could be measured: {0}")]
+    NoWindow(String),
+}
+
+/// What recordings can disagree on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Difference {
+    /// Which channels they have.
+    Channels,
+    /// Their rate.
+    Rate {
+        /// The highest rate that all of them could work at.
+        lowest: f64,
+    },
+    /// Their channels' units.
+    Units,
+}
+
+fn describe_mixed(difference: &Difference, kinds: &BTreeMap<String, Vec<String>>) -> String {
+    let (what, advice) = match difference {
+        Difference::Channels => {
+            ("channels", "Name those that all share in the recipe: channels = [\"…\"].".into())
+        }
+        Difference::Rate { lowest } => {
+            ("rate", format!("Resample all to the lowest, {lowest} Hz."))
+        }
+        Difference::Units => (
+            "units",
+            "State the unit in each file, or add a `normalise` step to the recipe.".into(),
+        ),
+    };
+    let lines: String =
+        kinds.iter().map(|(kind, ids)| format!("\n  {kind}: {}", list(ids))).collect();
+    format!("the recordings differ in {what}:{lines}\n{advice}")
+}

@@ -1,0 +1,185 @@
+//! The channels and rate that are asked for, and settling them once for a whole corpus.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dsp_core::{ChannelInfo, Header, PreEmphasis};
+use learn_core::{Code, Finding, list};
+use serde::{Deserialize, Serialize};
+
+use crate::{ChannelPlan, Difference, Error};
+
+/// A channel this fast, in Hz, is measured even beside faster ones.
+const FAST_ENOUGH: f64 = 100.0;
+
+/// A recording's id and header.
+pub(crate) type File<'a> = (&'a str, &'a Header);
+
+/// A rule for a file's channels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChannelRule {
+    /// Mix an audio file's into one. A biosignal's stay apart.
+    Average,
+    /// Measure each on its own. Slower channels and trigger channels are left out.
+    Separate,
+}
+
+/// Which channels are measured.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "channels must be \"average\", \"separate\", or a list of names")]
+pub enum ChannelChoice {
+    /// All of them, by a rule.
+    Rule(ChannelRule),
+    /// These, each on its own. See [`Header::find`].
+    Named(Vec<String>),
+}
+
+impl Default for ChannelChoice {
+    fn default() -> Self {
+        Self::Rule(ChannelRule::Average)
+    }
+}
+
+/// The channels and rate that a recipe asks for, whatever the recordings are.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ChannelRequest {
+    /// Which channels are measured.
+    pub channels: ChannelChoice,
+    /// The rate to work at. If unset it is the corpus's own, or `max_rate` if that is lower.
+    pub rate: Option<f64>,
+    /// The highest rate to work at.
+    pub max_rate: Option<f64>,
+    /// The coefficient of pre-emphasis: 0 for none, usually 0.97.
+    pub pre_emphasis: f64,
+}
+
+impl ChannelRequest {
+    /// Fails if a setting is wrong whatever the recordings are.
+    pub fn check(&self) -> Result<(), Error> {
+        for (name, rate) in [("rate", self.rate), ("max_rate", self.max_rate)] {
+            let rate = rate.unwrap_or(1.0);
+            dsp_core::Error::require(rate > 0.0, name, rate, "above 0 Hz")?;
+        }
+        let is_empty = self.channels == ChannelChoice::Named(Vec::new());
+        dsp_core::Error::require(!is_empty, "channels", "empty", "at least one name")?;
+        PreEmphasis::new(self.pre_emphasis)?;
+        Ok(())
+    }
+
+    /// Fixes the channels and their rates for these recordings, each given by its id and header.
+    /// The plan takes any units until it is told [otherwise](ChannelPlan::with_units).
+    pub fn resolve(
+        &self,
+        files: &[(&str, &Header)],
+        findings: &mut Vec<Finding>,
+    ) -> Result<ChannelPlan, Error> {
+        self.check()?;
+        let can_mix = files.iter().all(|(_, header)| header.is_audio || header.channels.len() == 1);
+        let is_mix = can_mix && self.channels == ChannelChoice::Rule(ChannelRule::Average);
+        let names = match &self.channels {
+            ChannelChoice::Named(names) => names.clone(),
+            ChannelChoice::Rule(_) if is_mix => vec![ChannelInfo::MIX.into()],
+            ChannelChoice::Rule(_) => shared_main_channels(files, findings)?,
+        };
+        let mut plan = ChannelPlan {
+            is_mix,
+            channels: names.into_iter().map(|name| ChannelInfo::new(name, 0.0)).collect(),
+            rate: 0.0,
+            pre_emphasis: self.pre_emphasis,
+        };
+        let own_rates: Vec<FileRates<'_>> =
+            files.iter().filter_map(|&(id, header)| FileRates::new(id, header, &plan)).collect();
+        plan.rate = match self.rate {
+            Some(rate) => rate,
+            None => self.shared_rate(&own_rates)?.ok_or_else(|| Error::NoSuchChannels {
+                wanted: plan.channels.iter().map(|channel| channel.name.clone()).collect(),
+                known: files.first().map_or(Vec::new(), |(_, header)| header.names()),
+            })?,
+        };
+        for (position, channel) in plan.channels.iter_mut().enumerate() {
+            let slower = own_rates.iter().filter_map(|file| file.if_slower(position));
+            channel.rate = slower.fold(plan.rate, f64::min);
+        }
+        Ok(plan)
+    }
+
+    /// The rate of each file's fastest channel, after the cap, provided that they agree.
+    fn shared_rate(&self, files: &[FileRates<'_>]) -> Result<Option<f64>, Error> {
+        let capped =
+            |file: &FileRates<'_>| file.fastest.min(self.max_rate.unwrap_or(f64::INFINITY));
+        let Some(lowest) = files.iter().map(capped).reduce(f64::min) else { return Ok(None) };
+        let rates = files.iter().map(|file| (file.id, format!("{} Hz", capped(file))));
+        require_same(Difference::Rate { lowest }, rates)?;
+        Ok(Some(lowest))
+    }
+}
+
+/// The rates that one file has for a plan's channels.
+struct FileRates<'a> {
+    id: &'a str,
+    rates: Vec<Option<f64>>,
+    fastest: f64,
+}
+
+impl<'a> FileRates<'a> {
+    /// Gives nothing for a file that has none of the channels.
+    fn new(id: &'a str, header: &Header, plan: &ChannelPlan) -> Option<Self> {
+        let rates: Vec<_> = plan.find_in(header).map(|found| Some(found?.rate)).collect();
+        Some(Self { id, fastest: rates.iter().flatten().copied().reduce(f64::max)?, rates })
+    }
+
+    /// A channel that is slower than its file's fastest keeps its own rate.
+    fn if_slower(&self, position: usize) -> Option<f64> {
+        self.rates[position].filter(|&rate| rate < self.fastest)
+    }
+}
+
+/// A file's channels, but for slow ones and BioSemi's trigger channel.
+fn main_channels(header: &Header) -> Vec<String> {
+    let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
+    let is_main = |channel: &&ChannelInfo| {
+        let is_trigger = channel.name == "Status" && header.channels.len() > 1;
+        channel.rate >= fastest.min(FAST_ENOUGH) && !is_trigger
+    };
+    header.channels.iter().filter(is_main).map(|channel| channel.name.clone()).collect()
+}
+
+/// The first file's main channels, provided that every file has the same.
+fn shared_main_channels(
+    files: &[File<'_>],
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<String>, Error> {
+    let in_any_order = |header: &Header| {
+        let names: BTreeSet<_> = main_channels(header).iter().map(|n| n.to_lowercase()).collect();
+        Vec::from_iter(names).join(", ")
+    };
+    require_same(
+        Difference::Channels,
+        files.iter().map(|&(id, header)| (id, in_any_order(header))),
+    )?;
+    let Some((_, first)) = files.first() else { return Ok(Vec::new()) };
+    let names = main_channels(first);
+    let mut left_out = first.names();
+    left_out.retain(|name| !names.contains(name));
+    if !left_out.is_empty() {
+        let message = format!(
+            "These slower or trigger channels are not measured: {}. To use one, list the channels \
+             in a recipe.",
+            list(left_out)
+        );
+        findings.push(Finding::new(Code::Channels, message));
+    }
+    Ok(names)
+}
+
+/// Takes pairs of a file's id and value. Fails, naming files of each kind, unless all values agree.
+pub(crate) fn require_same<'a>(
+    difference: Difference,
+    values: impl Iterator<Item = (&'a str, String)>,
+) -> Result<(), Error> {
+    let mut kinds: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (id, value) in values {
+        kinds.entry(value).or_default().push(id.into());
+    }
+    if kinds.len() > 1 { Err(Error::Mixed { difference, kinds }) } else { Ok(()) }
+}
