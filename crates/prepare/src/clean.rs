@@ -1,33 +1,23 @@
-use dsp_core::{Filter, Signal, Source, dot, mean};
+//! Cleaning a recording. A step that needs all of it first makes a pass to learn what to do.
+
+use dsp_core::statistics::QuantileSearch;
+use dsp_core::{ChannelInfo, EachSample, Filter, Multichannel, Stage, ZeroPhase};
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::quantile;
-use crate::{Error, Stretch, artefacts};
+use crate::{Error, IcaSettings, Stretch};
+
+/// A channel's typical peak is this quantile of its magnitude.
+const PEAK_QUANTILE: f64 = 0.99;
 
 /// One step in cleaning a recording. In a recipe, `kind` says which.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Cleaning {
-    /// A zero-phase Butterworth filter. An upper edge at or above the Nyquist rate is left open.
-    Filter {
-        /// The pass band's lower edge, in Hz.
-        low: Option<f64>,
-        /// Its upper edge.
-        high: Option<f64>,
-        /// The order of each of the two passes.
-        #[serde(default = "whole::<4>")]
-        order: usize,
-    },
-    /// A zero-phase notch, as for mains hum. At or above the Nyquist rate it does nothing.
-    Notch {
-        /// Its frequency.
-        #[serde(default = "percent::<5000>")]
-        hz: f64,
-        /// Its frequency over its width.
-        #[serde(default = "percent::<3000>")]
-        quality: f64,
-    },
+    /// A zero-phase Butterworth filter.
+    Filter(FilterSettings),
+    /// A zero-phase notch, as for mains hum.
+    Notch(NotchSettings),
     /// Removes the straight line that fits best.
     Detrend {},
     /// Divides each channel by its own typical peak, the 99th percentile of its size, so that
@@ -35,62 +25,182 @@ pub enum Cleaning {
     Normalise {},
     /// Removes the independent components that follow a reference channel, such as the EOG, and
     /// then drops that channel.
-    Ica {
-        /// The reference's name.
-        #[serde(default)]
-        reference: String,
-        /// The least absolute correlation with it that marks an artefact.
-        #[serde(default = "percent::<50>")]
-        threshold: f64,
-    },
+    Ica(IcaSettings),
 }
 
-fn whole<const N: usize>() -> usize {
-    N
+/// A Butterworth filter. An upper edge at or above the Nyquist rate is left open.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FilterSettings {
+    /// The pass band's lower edge, in Hz.
+    pub low: Option<f64>,
+    /// Its upper edge.
+    pub high: Option<f64>,
+    /// The order of each of the two passes.
+    pub order: usize,
 }
 
-fn percent<const N: u32>() -> f64 {
-    f64::from(N) / 100.0
+impl Default for FilterSettings {
+    fn default() -> Self {
+        Self { low: None, high: None, order: 4 }
+    }
+}
+
+/// A notch. At or above the Nyquist rate it does nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotchSettings {
+    /// Its frequency.
+    pub hz: f64,
+    /// Its frequency over its width.
+    pub quality: f64,
+}
+
+impl Default for NotchSettings {
+    fn default() -> Self {
+        Self { hz: 50.0, quality: 30.0 }
+    }
 }
 
 impl Cleaning {
-    /// The channel that this step uses up, if any.
-    pub fn consumes(&self) -> Option<&str> {
-        if let Self::Ica { reference, .. } = self { Some(reference) } else { None }
-    }
-
-    /// Cleans every channel.
-    pub fn apply(&self, stretch: &mut Stretch) -> Result<(), Error> {
-        for signal in &mut stretch.signals {
-            let (x, rate) = (signal.samples(), signal.rate());
-            let cleaned = match *self {
-                Self::Filter { low: None, high: Some(high), .. } | Self::Notch { hz: high, .. }
-                    if high >= rate / 2.0 =>
-                {
-                    continue;
-                }
-                Self::Filter { low, high, order } => {
-                    Filter::butterworth(order, low, high.filter(|&h| h < rate / 2.0), rate)?
-                        .zero_phase(x)
-                }
-                Self::Notch { hz, quality } => Filter::notch(hz, quality, rate)?.zero_phase(x),
-                Self::Detrend {} => detrended(x),
-                Self::Normalise {} => match quantile(x.iter().map(|value| value.abs()), 0.99) {
-                    peak if peak.is_normal() => x.iter().map(|value| value / peak).collect(),
-                    _ => continue,
-                },
-                Self::Ica { ref reference, threshold } => {
-                    return artefacts::remove(stretch, reference, threshold);
-                }
-            };
-            *signal = Signal::new(cleaned, rate)?;
+    /// Fails if a setting is wrong whatever the recording is.
+    pub fn check(&self) -> Result<(), Error> {
+        match self {
+            Self::Filter(filter) => {
+                Filter::check_butterworth(filter.order, filter.low, filter.high)?
+            }
+            Self::Notch(notch) => Filter::check_notch(notch.hz, notch.quality)?,
+            Self::Ica(ica) => ica.check()?,
+            Self::Detrend {} | Self::Normalise {} => {}
         }
         Ok(())
     }
+
+    /// The channels that the step leaves of `channels`. Fails if it cannot work on them.
+    pub(crate) fn channels_after(
+        &self,
+        channels: &[ChannelInfo],
+    ) -> Result<Vec<ChannelInfo>, Error> {
+        self.check()?;
+        self.filters(channels)?;
+        let mut remaining = channels.to_vec();
+        if let Self::Ica(ica) = self {
+            remaining.remove(ica.find_reference(channels)?);
+        }
+        Ok(remaining)
+    }
+
+    /// Every channel, cleaned. If the recording is long, this is done again for each pass over the result.
+    pub fn clean(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
+        self.check()?;
+        match self {
+            Self::Filter(_) | Self::Notch(_) => {
+                filtered(samples, self.filters(samples.channels())?)
+            }
+            Self::Detrend {} => detrended(samples),
+            Self::Normalise {} => normalised(samples),
+            Self::Ica(ica) => ica.remove_artefacts(samples),
+        }
+    }
+
+    /// Cleans samples that are in memory.
+    pub fn apply(&self, stretch: &mut Stretch) -> Result<(), Error> {
+        *stretch = Stretch::collect(stretch.start, &self.clean(&stretch.to_multichannel()?)?)?;
+        Ok(())
+    }
+
+    /// Each channel's filter, unless it has nothing that the step would filter out.
+    fn filters(&self, channels: &[ChannelInfo]) -> Result<Vec<Option<Filter>>, Error> {
+        let filter = |rate: f64| match *self {
+            Self::Filter(FilterSettings { low, high, order }) => {
+                let high = high.filter(|&high| high < rate / 2.0);
+                low.or(high).map(|_| Filter::butterworth(order, low, high, rate))
+            }
+            Self::Notch(NotchSettings { hz, quality }) if hz < rate / 2.0 => {
+                Some(Filter::notch(hz, quality, rate))
+            }
+            _ => None,
+        };
+        channels.iter().map(|channel| Ok(filter(channel.rate).transpose()?)).collect()
+    }
 }
 
-fn detrended(x: &[f64]) -> Vec<f64> {
-    let ramp: Vec<f64> = (0..x.len()).map(|n| n as f64 - (x.len() - 1) as f64 / 2.0).collect();
-    let (centre, slope) = (mean(x), dot(x, &ramp) / dot(&ramp, &ramp).max(f64::MIN_POSITIVE));
-    x.iter().zip(ramp).map(|(value, t)| value - centre - slope * t).collect()
+fn filtered(samples: &Multichannel, filters: Vec<Option<Filter>>) -> Result<Multichannel, Error> {
+    Ok(samples.through(move |channel| {
+        let stage: Box<dyn Stage> = match &filters[channel] {
+            Some(filter) => Box::new(ZeroPhase::new(filter)),
+            None => Box::new(EachSample(|sample| sample)),
+        };
+        Ok(stage)
+    })?)
+}
+
+/// The sums that give the best straight line through a channel.
+#[derive(Clone, Copy, Default)]
+struct LineFit {
+    /// Samples are counted from the first, so that an offset costs no precision.
+    first: Option<f64>,
+    count: f64,
+    sum: f64,
+    /// Of each sample times its position.
+    weighted_sum: f64,
+}
+
+impl LineFit {
+    fn add(&mut self, samples: &[f64]) {
+        let Some(&head) = samples.first() else { return };
+        let first = *self.first.get_or_insert(head);
+        let mut sum = 0.0;
+        let mut weighted_sum = 0.0;
+        for (position, sample) in samples.iter().enumerate() {
+            sum += sample - first;
+            weighted_sum += (sample - first) * position as f64;
+        }
+        self.weighted_sum += weighted_sum + self.count * sum;
+        self.sum += sum;
+        self.count += samples.len() as f64;
+    }
+
+    /// A stage that takes the line away.
+    fn remover(self) -> impl Stage {
+        let middle = (self.count - 1.0) / 2.0;
+        let spread = self.count * (self.count * self.count - 1.0) / 12.0;
+        let centre = self.first.unwrap_or(0.0) + self.sum / self.count.max(1.0);
+        let slope = (self.weighted_sum - middle * self.sum) / spread.max(f64::MIN_POSITIVE);
+        let mut from_middle = -middle - 1.0;
+        EachSample(move |sample| {
+            from_middle += 1.0;
+            sample - centre - slope * from_middle
+        })
+    }
+}
+
+fn detrended(samples: &Multichannel) -> Result<Multichannel, Error> {
+    let mut fits = vec![LineFit::default(); samples.channels().len()];
+    samples.for_each_block(|block| {
+        for (fit, samples) in fits.iter_mut().zip(block) {
+            fit.add(samples);
+        }
+    })?;
+    Ok(samples.through(move |channel| Ok(Box::new(fits[channel].remover())))?)
+}
+
+fn normalised(samples: &Multichannel) -> Result<Multichannel, Error> {
+    let mut searches = vec![QuantileSearch::new(PEAK_QUANTILE); samples.channels().len()];
+    let peaks = loop {
+        samples.for_each_block(|block| {
+            for (search, samples) in searches.iter_mut().zip(block) {
+                search.see(samples);
+            }
+        })?;
+        let found: Vec<Option<f64>> = searches.iter_mut().map(QuantileSearch::end_pass).collect();
+        if let Some(peaks) = found.into_iter().collect::<Option<Vec<f64>>>() {
+            break peaks;
+        }
+    };
+    Ok(samples.through(move |channel| {
+        // A channel that is nearly always zero stays as it is.
+        let peak = if peaks[channel].is_normal() { peaks[channel] } else { 1.0 };
+        Ok(Box::new(EachSample(move |sample| sample / peak)))
+    })?)
 }

@@ -1,15 +1,17 @@
-use dsp_core::{Annotation, Signal, Source};
+use std::sync::Arc;
+
+use dsp_core::{Annotation, ChannelInfo, Event, Intervals, Multichannel, Template};
 use serde::{Deserialize, Serialize};
 
-use crate::beats::Energy;
-use crate::rhythm::{self, Rhythm};
-use crate::template::{self, Template};
-use crate::{Error, LabelMap, Segment, Stretch};
+use crate::feed::Feed;
+use crate::segmenting::segments_from;
+use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
 /// WFDB's symbols for beats.
 const BEATS: &str = "NLRBAaJSVrFejnE/fQ?";
 /// The template is the median of at most this many evenly spaced events.
 const TEMPLATE_EVENTS: usize = 500;
+const MAX_REACH_SECONDS: f64 = 3600.0;
 
 /// What windows are placed around.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,11 +33,14 @@ pub struct Events {
     pub before: f64,
     /// Seconds after each.
     pub after: f64,
+    /// Where their labels come from.
+    pub label_from: LabelSource,
     /// Which annotations are which class.
     pub labels: LabelMap,
     /// Whether to describe the intervals to the neighbouring events.
     pub rhythm: bool,
     /// Whether to compare each event with the median of its own recording's. No label is used.
+    /// Each channel is then followed, as `NAME-residual`, by its difference from that median.
     pub template: bool,
 }
 
@@ -45,6 +50,7 @@ impl Default for Events {
             around: Anchor::Annotations,
             before: 0.25,
             after: 0.45,
+            label_from: LabelSource::Auto,
             labels: LabelMap::default(),
             rhythm: false,
             template: false,
@@ -52,128 +58,154 @@ impl Default for Events {
     }
 }
 
-/// An event's time within the stretch as given, its time as aligned, and its class.
-type Event<'a> = (f64, f64, Option<&'a str>);
+/// One event of a stretch. Its times count from the stretch's start.
+struct Mark<'a> {
+    /// When it was annotated or detected.
+    given: f64,
+    /// What its window is placed around: for a beat, the R peak.
+    aligned: f64,
+    class: Option<&'a str>,
+}
 
 impl Events {
-    pub(crate) fn context(&self, channels: &[String]) -> Vec<String> {
-        let intervals =
-            rhythm::COLUMNS.iter().filter(|_| self.rhythm).map(|name| format!("rr.{name}"));
-        let compared = channels.iter().filter(|_| self.template);
-        intervals
-            .chain(compared.flat_map(|channel| {
-                template::COLUMNS.map(|name| format!("{channel}.likeness.{name}"))
-            }))
-            .collect()
+    pub(crate) fn check(&self) -> Result<(), dsp_core::Error> {
+        let length = self.before + self.after;
+        let is_valid = length > 0.0 && self.before.abs().max(self.after.abs()) <= MAX_REACH_SECONDS;
+        let allowed = "above 0, with each at most an hour";
+        dsp_core::Error::require(is_valid, "before + after", length, allowed)
+    }
+
+    /// The channels of a segment that is cut from `channels`.
+    pub(crate) fn segment_channels(&self, channels: &[ChannelInfo]) -> Vec<ChannelInfo> {
+        let residual = |channel: &ChannelInfo| ChannelInfo {
+            name: format!("{}-residual", channel.name),
+            ..channel.clone()
+        };
+        let residuals = channels.iter().filter(|_| self.template).map(residual);
+        channels.iter().cloned().chain(residuals).collect()
     }
 
     pub(crate) fn is_marked_by(&self, text: &str) -> bool {
-        let (is_beat, has_class) =
-            (text.len() == 1 && BEATS.contains(text), self.labels.class(text).is_some());
+        let is_beat = text.len() == 1 && BEATS.contains(text);
+        let has_class = self.labels.class(text).is_some();
         match self.around {
             Anchor::Beats => is_beat || has_class && !self.labels.0.is_empty(),
             Anchor::Annotations => has_class,
         }
     }
 
-    fn find<'a>(
+    pub(crate) fn segments<'a>(
         &'a self,
-        stretch: &Stretch,
+        start: f64,
+        samples: &Multichannel,
         annotations: Option<&'a [Annotation]>,
-    ) -> Result<Vec<Event<'a>>, Error> {
-        let seconds = stretch.seconds();
-        let marked = annotations.unwrap_or_default().iter().filter_map(
-            |Annotation { onset, text, .. }| {
-                let (time, class) = (onset - stretch.start, self.labels.class(text));
-                (self.is_marked_by(text) && (0.0..seconds).contains(&time))
-                    .then_some((time, time, class))
-            },
-        );
-        let mut events: Vec<_> = marked.collect();
-        events.sort_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some(ecg) = stretch.signals.first().filter(|_| self.around == Anchor::Beats) {
-            let (energy, rate) = (Energy::of(ecg)?, ecg.rate());
-            events.iter_mut().for_each(|event| {
-                event.1 = energy.peak_near((event.0 * rate) as usize) as f64 / rate
-            });
-            if annotations.is_none() {
-                events.extend(
-                    energy
-                        .peaks()
-                        .into_iter()
-                        .map(|peak| (peak as f64 / rate, peak as f64 / rate, None)),
-                );
+    ) -> Result<Segments<'a>, Error> {
+        let marks = self.find_marks(start, samples, annotations)?;
+        let times: Vec<f64> = marks.iter().map(|mark| mark.aligned).collect();
+        let intervals = Arc::new(Intervals::new(&times));
+        let templates = self.templates(samples, &times, &intervals)?;
+        let channels: Arc<[ChannelInfo]> = self.segment_channels(samples.channels()).into();
+
+        let mut feed = Feed::open(samples)?;
+        let mut marks = marks.into_iter().enumerate();
+        let mut previous = None;
+        let mut upcoming = times.first().map(|&time| self.window(&mut feed, time)).transpose()?;
+        Ok(segments_from(move || {
+            let (Some((index, mark)), Some(own)) = (marks.next(), upcoming.take()) else {
+                feed.finish()?;
+                return Ok(None);
+            };
+            if let Some(&time) = times.get(index + 1) {
+                upcoming = Some(self.window(&mut feed, time)?);
             }
-        }
-        Ok(events)
-    }
-
-    fn excerpt(&self, signal: &Signal, time: f64) -> Vec<f64> {
-        let (samples, rate) = (signal.samples(), signal.rate());
-        let first = (time * rate).round() as isize - (self.before * rate).round() as isize;
-        let count = ((self.before + self.after) * rate).round() as isize;
-        (first..first + count)
-            .map(|n| samples[n.clamp(0, samples.len() as isize - 1) as usize])
-            .collect()
-    }
-
-    pub(crate) fn cut(
-        &self,
-        stretch: &Stretch,
-        annotations: Option<&[Annotation]>,
-        visit: &mut dyn FnMut(Segment),
-    ) -> Result<(), Error> {
-        let length = self.before + self.after;
-        let valid = length > 0.0 && self.before.abs().max(self.after.abs()) <= 3600.0;
-        dsp_core::Error::require(
-            valid,
-            "before + after",
-            length,
-            "above 0, with each at most an hour",
-        )?;
-        let events = self.find(stretch, annotations)?;
-        let rhythm = Rhythm::new(&events.iter().map(|event| event.1).collect::<Vec<_>>());
-        let mut typical: Vec<f64> =
-            (0..events.len()).filter(|&i| rhythm.is_on_time(i)).map(|i| events[i].1).collect();
-        typical = typical
-            .iter()
-            .copied()
-            .step_by(typical.len().div_ceil(TEMPLATE_EVENTS).max(1))
-            .collect();
-        let template = |signal: &Signal| {
-            Template::new(
-                &Vec::from_iter(typical.iter().map(|&time| self.excerpt(signal, time))),
-                self.before,
-                signal.rate(),
-            )
-        };
-        let templates: Vec<_> =
-            stretch.signals.iter().filter(|_| self.template).map(template).collect();
-
-        for (index, &(given, time, class)) in events.iter().enumerate() {
-            let mut shapes: Vec<(Vec<f64>, f64)> =
-                stretch.signals.iter().map(|s| (self.excerpt(s, time), s.rate())).collect();
-            let mut context = if self.rhythm { rhythm.values(index).to_vec() } else { Vec::new() };
-            for (channel, (signal, template)) in stretch.signals.iter().zip(&templates).enumerate()
-            {
-                let own = &shapes[channel].0;
-                let [previous, next] = [index.saturating_sub(1), (index + 1).min(events.len() - 1)]
-                    .map(|i| self.excerpt(signal, events[i].1));
-                context.extend(template.compare(own, [&previous, &next]));
-                shapes.push((template.residual(own), signal.rate()));
-            }
-            let signals = shapes
-                .into_iter()
-                .map(|(samples, rate)| Signal::new(samples, rate))
-                .collect::<Result<_, _>>()?;
-            let moment = stretch.start + given;
-            visit(Segment {
+            let event = Event {
+                index,
+                intervals: intervals.clone(),
+                templates: templates.clone(),
+                previous: previous.replace(own.clone()).unwrap_or(own.clone()),
+                next: upcoming.clone().unwrap_or(own.clone()),
+            };
+            let moment = start + mark.given;
+            Ok(Some(LabelledSegment {
                 span: moment - self.before..moment + self.after,
-                label: class.map(String::from),
-                signals,
-                context,
-            });
-        }
-        Ok(())
+                label: mark.class.map(String::from),
+                samples: with_residuals(&own, &templates, &channels)?,
+                event: Some(event),
+            }))
+        }))
     }
+
+    fn find_marks<'a>(
+        &'a self,
+        start: f64,
+        samples: &Multichannel,
+        annotations: Option<&'a [Annotation]>,
+    ) -> Result<Vec<Mark<'a>>, Error> {
+        let ecg = samples.channel(0).filter(|_| self.around == Anchor::Beats);
+        let Some(annotations) = annotations else {
+            let beats = ecg.map_or(Ok(Vec::new()), |ecg| dsp_core::detect_beats(&ecg))?;
+            let unlabelled = |time| Mark { given: time, aligned: time, class: None };
+            return Ok(beats.into_iter().map(unlabelled).collect());
+        };
+        let within = 0.0..samples.seconds()?;
+        let mut marks = Vec::new();
+        for Annotation { onset, text, .. } in annotations {
+            let time = onset - start;
+            if within.contains(&time) && self.is_marked_by(text) {
+                marks.push(Mark { given: time, aligned: time, class: self.labels.class(text) });
+            }
+        }
+        marks.sort_by(|a, b| a.given.total_cmp(&b.given));
+        if let Some(ecg) = ecg {
+            let given: Vec<f64> = marks.iter().map(|mark| mark.given).collect();
+            for (mark, peak) in marks.iter_mut().zip(dsp_core::align_beats(&ecg, &given)?) {
+                mark.aligned = peak;
+            }
+        }
+        Ok(marks)
+    }
+
+    fn window(&self, feed: &mut Feed, time: f64) -> Result<Multichannel, dsp_core::Error> {
+        let windower = feed.advance_to(time - self.before..time + self.after)?;
+        windower.around(time, self.before, self.after)
+    }
+
+    /// Each channel's usual event, from those that are not premature. It takes a pass of its own.
+    fn templates(
+        &self,
+        samples: &Multichannel,
+        times: &[f64],
+        intervals: &Intervals,
+    ) -> Result<Arc<[Template]>, Error> {
+        if !self.template {
+            return Ok(Arc::default());
+        }
+        let on_time: Vec<usize> =
+            (0..times.len()).filter(|&i| !intervals.is_premature(i)).collect();
+        let step = on_time.len().div_ceil(TEMPLATE_EVENTS).max(1);
+        let mut feed = Feed::open(samples)?;
+        let mut events_by_channel = vec![Vec::new(); samples.channels().len()];
+        for index in on_time.into_iter().step_by(step) {
+            let signals = self.window(&mut feed, times[index])?.signals()?;
+            for (events, signal) in events_by_channel.iter_mut().zip(signals.iter()) {
+                events.push(signal.samples().to_vec());
+            }
+        }
+        let channels = events_by_channel.iter().zip(samples.channels().iter());
+        Ok(channels.map(|(events, info)| Template::new(events, self.before, info.rate)).collect())
+    }
+}
+
+/// A window's channels, followed by what each template leaves of its own.
+fn with_residuals(
+    window: &Multichannel,
+    templates: &[Template],
+    channels: &Arc<[ChannelInfo]>,
+) -> Result<Multichannel, dsp_core::Error> {
+    let signals = window.signals()?;
+    let mut samples: Vec<Vec<f64>> = signals.iter().map(|own| own.samples().to_vec()).collect();
+    for (template, signal) in templates.iter().zip(signals.iter()) {
+        samples.push(template.residual(signal.samples()));
+    }
+    Multichannel::held(channels.clone(), samples)
 }

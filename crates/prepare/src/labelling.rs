@@ -1,15 +1,49 @@
 //! Whether a recording's annotations label its segments, and what they then leave out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dsp_core::Annotation;
+use learn_core::list;
+use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Error, LabelSource, Segmenting, Windows};
+use crate::{Anchor, Error, Events, Recorded, Segmenting, Windows};
+
+/// Each class, with the annotation texts that mean it. If it is empty, each text is its own class.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
+
+impl LabelMap {
+    pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
+        if self.0.is_empty() {
+            return Some(text);
+        }
+        // Case matters only in single letters, as it does among beat symbols.
+        let matches =
+            |own: &String| own == text || text.len() > 1 && own.eq_ignore_ascii_case(text);
+        let listing = self.0.iter().find(|(_, texts)| texts.iter().any(matches));
+        let class = listing.map(|(class, _)| class).or_else(|| self.0.keys().find(|c| matches(c)));
+        class.map(String::as_str)
+    }
+}
+
+/// Where segments take their labels from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LabelSource {
+    /// Whichever the recording has. If it has both, a note says which was used.
+    Auto,
+    /// Annotations, always.
+    Annotations,
+    /// The recording's own label, always.
+    Recording,
+}
 
 /// What is known of a recording's class apart from its annotations.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub enum OwnLabel {
-    /// Nothing; or its annotations were given on purpose, in a column or a file of their own.
+    /// Nothing.
+    #[default]
     None,
     /// Its folder's name, which might as well be a person's.
     Guessed,
@@ -19,101 +53,173 @@ pub enum OwnLabel {
     Sought,
 }
 
-fn list<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
-    let texts: BTreeSet<&str> = texts.collect();
-    let more = if texts.len() > 8 { ", …" } else { "" };
-    (!texts.is_empty()).then(|| Vec::from_iter(texts.into_iter().take(8)).join(", ") + more)
+/// What a recording's annotations do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AnnotationRole {
+    Unused,
+    /// They say where the segments are, but not what.
+    Place,
+    PlaceAndLabel,
 }
 
 impl Segmenting {
-    /// Whether `annotations` should be passed to [`cut`](Self::cut). What the user should know of
-    /// that is added to `notes`.
-    pub fn uses(
-        &self,
-        annotations: &[Annotation],
-        own: OwnLabel,
-        notes: &mut Vec<String>,
-    ) -> Result<bool, Error> {
+    /// Whether its classes take the place of a recording's own even if that has no annotations.
+    pub fn labels_without_annotations(&self) -> bool {
         match self {
-            Self::Events(events) if events.around == Anchor::Annotations => Ok(true),
-            _ if own == OwnLabel::Sought => Ok(false),
-            Self::Events(events) => {
-                Ok(annotations.iter().any(|annotation| events.is_marked_by(&annotation.text)))
+            Self::Windows(windows) => {
+                windows.background.is_some() || windows.label_from == LabelSource::Annotations
             }
-            Self::Windows(windows) => windows.uses(annotations, own, notes),
+            Self::Events(events) => events.around == Anchor::Annotations,
         }
     }
 
-    /// Notes on the annotations that gave no segment, given the classes that did, and when the recording ends.
-    pub fn losses(
+    /// Decides what the annotations do. What the user should know of that is added to `notes`.
+    pub(crate) fn role_of_annotations(
+        &self,
+        recording: &Recorded<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<AnnotationRole, Error> {
+        let (source, could_label, role) = match self {
+            Self::Windows(windows) => {
+                let could_label = any_lasts(recording.annotations);
+                (windows.label_from, could_label, windows.role(recording, notes)?)
+            }
+            Self::Events(events) => {
+                let could_label =
+                    recording.annotations.iter().any(|a| events.is_marked_by(&a.text));
+                (events.label_from, could_label, events.role(recording.own_label, could_label))
+            }
+        };
+        let choice = match (recording.own_label, role == AnnotationRole::PlaceAndLabel) {
+            (OwnLabel::Stated, true) => "its annotations give its classes, and not its own label",
+            (OwnLabel::Guessed, true) => "its annotations give its classes, and not its folder",
+            (OwnLabel::Stated, false) if could_label => {
+                "its own label is used, and not its annotations"
+            }
+            _ => return Ok(role),
+        };
+        if source == LabelSource::Auto {
+            notes.push(format!("{choice}; set label_from in the recipe to choose"));
+        }
+        Ok(role)
+    }
+
+    /// Notes on the annotations that gave no segment, given the classes that did, and when the
+    /// recording ends.
+    pub(crate) fn losses(
         &self,
         annotations: &[Annotation],
         found: &BTreeSet<String>,
         end: f64,
     ) -> Vec<String> {
-        let late = annotations.iter().filter(|annotation| annotation.onset > end).count();
-        let mut notes = Vec::from_iter((late > 0).then(|| {
-            "some annotations start after its end; check that they are its own, and in seconds"
-                .into()
-        }));
+        let mut notes = Vec::new();
+        if annotations.iter().any(|annotation| annotation.onset > end) {
+            let late = "some annotations start after its end; check that they are its own, and in \
+                        seconds";
+            notes.push(late.into());
+        }
         if let Self::Windows(windows) = self {
-            let within = annotations.iter().filter(|annotation| annotation.onset < end);
-            let unlisted = within
-                .clone()
-                .map(|a| &*a.text)
-                .filter(|text| windows.labels.class(text).is_none());
-            let lost = within
-                .filter(|a| a.duration > 0.0)
-                .filter_map(|a| windows.labels.class(&a.text))
-                .filter(|class| !found.contains(*class));
-            notes
-                .extend(list(unlisted).map(|texts| {
-                    format!("these annotations are in no class of `labels`: {texts}")
-                }));
-            notes.extend(list(lost).map(|classes| {
-                format!(
-                    "no window of {} s fits within these classes, so they give no rows: {classes}",
-                    windows.seconds
-                )
-            }));
-            notes.extend(windows.overlap(annotations, end).then(|| "time that two classes share gives no rows; list those that you want under `labels`".into()));
+            notes.extend(windows.losses(annotations, found, end));
         }
         notes
     }
 }
 
-impl Windows {
-    fn uses(
-        &self,
-        annotations: &[Annotation],
-        own: OwnLabel,
-        notes: &mut Vec<String>,
-    ) -> Result<bool, Error> {
-        let (lasting, listed) = (
-            annotations.iter().any(|annotation| annotation.duration > 0.0),
-            !self.labels.0.is_empty(),
-        );
-        let used = match (self.label_from, own) {
-            (LabelSource::Recording, _) => false,
-            (LabelSource::Annotations, _) => true,
-            _ if own == OwnLabel::None || listed || self.background.is_some() => {
-                lasting || self.background.is_some()
+fn any_lasts(annotations: &[Annotation]) -> bool {
+    annotations.iter().any(|annotation| annotation.duration > 0.0)
+}
+
+impl Events {
+    fn role(&self, own_label: OwnLabel, has_marks: bool) -> AnnotationRole {
+        let is_labelled_whole =
+            own_label == OwnLabel::Sought || self.label_from == LabelSource::Recording;
+        // Someone who gives an ECG a class, such as `healthy`, is not asking for the types of its beats.
+        let is_diagnosed = own_label == OwnLabel::Stated && self.label_from == LabelSource::Auto;
+        match self.around {
+            Anchor::Annotations if is_labelled_whole => AnnotationRole::Place,
+            Anchor::Beats if is_labelled_whole || is_diagnosed || !has_marks => {
+                AnnotationRole::Unused
             }
-            (_, OwnLabel::Guessed) if lasting => return Err(Error::TwoLabels),
-            _ => {
-                notes.extend(lasting.then(|| "its own label is used, and not its annotations; set label_from in the recipe to choose".into()));
-                false
-            }
-        };
-        let instants = annotations
-            .iter()
-            .filter(|a| a.duration <= 0.0 && listed && self.labels.class(&a.text).is_some());
-        if let Some(texts) = list(instants.map(|a| &*a.text)).filter(|_| used) {
-            return Err(Error::NoDuration(texts));
+            _ => AnnotationRole::PlaceAndLabel,
         }
-        if let Some(background) = self.background.as_ref().filter(|_| used && !lasting) {
+    }
+}
+
+impl Windows {
+    fn role(
+        &self,
+        recording: &Recorded<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<AnnotationRole, Error> {
+        let has_spans = any_lasts(recording.annotations);
+        let lists_classes = !self.labels.0.is_empty();
+        let are_meant_as_labels = recording.annotations_are_explicit
+            || lists_classes
+            || self.background.is_some()
+            || recording.own_label == OwnLabel::None;
+        let are_used = match (self.label_from, recording.own_label) {
+            (LabelSource::Recording, _) | (_, OwnLabel::Sought) => false,
+            (LabelSource::Annotations, _) => true,
+            _ if are_meant_as_labels => has_spans || self.background.is_some(),
+            (_, OwnLabel::Guessed) if has_spans => return Err(Error::TwoLabels),
+            _ => false,
+        };
+        if !are_used {
+            return Ok(AnnotationRole::Unused);
+        }
+        let is_listed_instant = |annotation: &&Annotation| {
+            lists_classes
+                && annotation.duration <= 0.0
+                && self.labels.class(&annotation.text).is_some()
+        };
+        let instants: BTreeSet<String> = recording
+            .annotations
+            .iter()
+            .filter(is_listed_instant)
+            .map(|a| a.text.clone())
+            .collect();
+        if !instants.is_empty() {
+            return Err(Error::NoDuration(instants.into_iter().collect()));
+        }
+        if let Some(background) = self.background.as_ref().filter(|_| !has_spans) {
             notes.push(format!("it has no annotations that last, so all of it is `{background}`"));
         }
-        Ok(used)
+        Ok(AnnotationRole::PlaceAndLabel)
+    }
+
+    fn losses(
+        &self,
+        annotations: &[Annotation],
+        found: &BTreeSet<String>,
+        end: f64,
+    ) -> Vec<String> {
+        let mut unlisted = BTreeSet::new();
+        let mut lost = BTreeSet::new();
+        for annotation in annotations.iter().filter(|annotation| annotation.onset < end) {
+            match self.labels.class(&annotation.text) {
+                None => unlisted.insert(&annotation.text),
+                Some(class) => {
+                    annotation.duration > 0.0 && !found.contains(class) && lost.insert(class)
+                }
+            };
+        }
+        let mut notes = Vec::new();
+        if !unlisted.is_empty() {
+            notes
+                .push(format!("these annotations are in no class of `labels`: {}", list(unlisted)));
+        }
+        if !lost.is_empty() {
+            notes.push(format!(
+                "no window of {} s fits within these classes, so they give no rows: {}",
+                self.seconds,
+                list(lost)
+            ));
+        }
+        if self.classes_overlap(annotations, end) {
+            let shared = "time that two classes share gives no rows; list those that you want under \
+                          `labels`";
+            notes.push(shared.into());
+        }
+        notes
     }
 }

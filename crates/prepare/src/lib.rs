@@ -1,6 +1,11 @@
 //! From a recording to labelled segments: cleaning, artefact removal, windows and heartbeats.
 //!
-//! Every step sees one unbroken [`Stretch`] of one recording, and nothing else.
+//! A [`ChannelRequest`] is resolved against a corpus's headers into a [`ChannelPlan`]. With the
+//! cleaning and the segmenting that makes a [`Plan`], whose [`segments`](Plan::segments) serve
+//! training, evaluation and prediction alike. A long recording is never held whole.
+//!
+//! Every step sees one unbroken stretch of one recording, and nothing else. Each can also be used
+//! alone, on a [`Stretch`] that is in memory:
 //!
 //! ```
 //! use dsp_core::{Annotation, Signal};
@@ -19,69 +24,33 @@
 //! ```
 
 mod artefacts;
-mod balance;
-mod beats;
+mod channel_plan;
 mod clean;
+mod error;
 mod events;
-mod hrv;
+mod feed;
 mod labelling;
-mod rhythm;
-mod segment;
-mod statistics;
-mod template;
-mod timeline;
+mod measure;
+mod plan;
+mod request;
+mod segmenting;
+mod stretch;
 mod windows;
 
-pub use beats::detect_beats;
-pub use clean::Cleaning;
-use dsp_core::{Signal, Source};
+pub use artefacts::IcaSettings;
+pub use channel_plan::ChannelPlan;
+pub use clean::{Cleaning, FilterSettings, NotchSettings};
+pub use dsp_core::{
+    self, Annotation, ChannelInfo, Event, Header, Multichannel, Piece, Segment, SegmentExtractor,
+    Signal,
+};
+pub use error::{Difference, Error};
 pub use events::{Anchor, Events};
-pub use hrv::{Hrv, HrvSettings};
-pub use labelling::OwnLabel;
-pub use segment::{LabelMap, Segment, Segmenting};
-pub use timeline::stream_windows;
-pub use windows::{LabelSource, Windows};
-
-/// Channels recorded together with no gap. Each has its own rate.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Stretch {
-    /// When it starts, in seconds from the start of its recording.
-    pub start: f64,
-    /// The channels' names.
-    pub names: Vec<String>,
-    /// Their samples.
-    pub signals: Vec<Signal>,
-}
-
-impl Stretch {
-    /// The duration of its shortest channel.
-    pub fn seconds(&self) -> f64 {
-        self.signals
-            .iter()
-            .map(|signal| signal.samples().len() as f64 / signal.rate())
-            .reduce(f64::min)
-            .unwrap_or(0.0)
-    }
-}
-
-/// Why a recording could not be prepared.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A setting or a signal is unusable.
-    #[error(transparent)]
-    Signal(#[from] dsp_core::Error),
-    /// The class could come from either of two places.
-    #[error(
-        "both its folder and its annotations could give its class; pass --pattern '{{subject}}/*' if folders are people, or --pattern '{{label}}/*' if they are classes"
-    )]
-    TwoLabels,
-    /// Annotations that should label windows mark only a moment.
-    #[error(
-        "these annotations have no duration, so no window can lie within them: {0}; give them durations, or use segments of the kind \"events\""
-    )]
-    NoDuration(String),
-    /// The channels could not be separated into sources.
-    #[error("ICA failed: {0}")]
-    Ica(#[from] learn_core::Error),
-}
+pub use labelling::{LabelMap, LabelSource, OwnLabel};
+pub use learn_core::{self, Finding};
+pub use measure::{Measured, Row};
+pub use plan::{Handling, Plan, Recorded, Timeline};
+pub use request::{ChannelChoice, ChannelRequest, ChannelRule};
+pub use segmenting::{LabelledSegment, Segmenting, Segments};
+pub use stretch::Stretch;
+pub use windows::Windows;

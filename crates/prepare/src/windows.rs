@@ -1,24 +1,13 @@
 use std::ops::Range;
 
-use dsp_core::{Annotation, Signal, Source};
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Windower};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LabelMap, Segment, Stretch, balance};
+use crate::feed::Feed;
+use crate::segmenting::segments_from;
+use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
-/// Times this close are the same, in seconds.
-const SLACK: f64 = 1e-6;
-
-/// Where windows take their labels from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LabelSource {
-    /// A column of labels or a file of annotations; else the recording's own label; else its own annotations.
-    Auto,
-    /// Annotations, always.
-    Annotations,
-    /// The recording's own label, always.
-    Recording,
-}
+const SLACK: f64 = Windower::SLACK;
 
 /// Windows of one length. Each lies wholly within one class's annotations, and touches no other's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,99 +40,123 @@ impl Default for Windows {
     }
 }
 
+/// A span of time with one class throughout, or with no annotations at all.
+struct Run {
+    span: Range<f64>,
+    class: Option<String>,
+}
+
+/// The moment at which an annotation of a class begins or ends.
+struct Edge<'a> {
+    time: f64,
+    class: &'a str,
+    begins: bool,
+}
+
 impl Windows {
-    /// The values of [`Segmenting::context`](crate::Segmenting::context) for one window.
-    pub fn context(&self, signals: &[Signal]) -> Vec<f64> {
-        if self.balance { balance::values(signals) } else { Vec::new() }
+    fn step(&self) -> f64 {
+        self.step.unwrap_or(self.seconds)
     }
 
-    /// Whether two classes share more than a hundredth of a window's length, before `end`.
-    pub(crate) fn overlap(&self, annotations: &[Annotation], end: f64) -> bool {
-        let marked = Self { background: Some(String::new()), ..self.clone() };
-        let clear: f64 =
-            marked.runs(annotations, &(0.0..end)).iter().map(|(run, _)| run.end - run.start).sum();
-        end - clear > self.seconds / 100.0
-    }
-
-    pub(crate) fn cut(
-        &self,
-        stretch: &Stretch,
-        annotations: Option<&[Annotation]>,
-        visit: &mut dyn FnMut(Segment),
-    ) -> Result<(), Error> {
-        let (step, whole) =
-            (self.step.unwrap_or(self.seconds), stretch.start..stretch.start + stretch.seconds());
-        let sample = stretch.signals.iter().map(|signal| signal.rate().recip()).fold(0.0, f64::max);
-        for (name, value) in [("seconds", self.seconds), ("step", step)] {
-            dsp_core::Error::require(
-                value >= sample && value.is_finite(),
-                name,
-                value,
-                format_args!("at least one sample, {sample} s"),
-            )?;
-        }
-        let runs =
-            annotations.map_or_else(|| vec![(whole.clone(), None)], |all| self.runs(all, &whole));
-        for (run, label) in runs {
-            let starts = (0u32..).map(|index| run.start + f64::from(index) * step);
-            for start in starts.take_while(|start| start + self.seconds <= run.end + SLACK) {
-                let excerpt = |signal: &Signal| {
-                    let length = ((self.seconds * signal.rate() + SLACK) as usize)
-                        .min(signal.samples().len());
-                    let first = (((start - stretch.start) * signal.rate()).round() as usize)
-                        .min(signal.samples().len() - length);
-                    Signal::new(signal.samples()[first..first + length].to_vec(), signal.rate())
-                };
-                let signals = stretch.signals.iter().map(excerpt).collect::<Result<Vec<_>, _>>()?;
-                visit(Segment {
-                    span: start..start + self.seconds,
-                    label: label.map(String::from),
-                    context: self.context(&signals),
-                    signals,
-                });
-            }
+    pub(crate) fn check(&self, channels: &[ChannelInfo]) -> Result<(), dsp_core::Error> {
+        let sample = channels.iter().map(|channel| channel.rate.recip()).fold(0.0, f64::max);
+        for (name, value) in [("seconds", self.seconds), ("step", self.step())] {
+            dsp_core::Error::require(value > 0.0 && value.is_finite(), name, value, "above 0")?;
+            let allowed = format_args!("at least one sample, {sample} s");
+            dsp_core::Error::require(value >= sample, name, value, allowed)?;
         }
         Ok(())
     }
 
-    /// The longest spans within `whole` that have exactly one class.
-    fn runs<'a>(
-        &'a self,
-        annotations: &'a [Annotation],
-        whole: &Range<f64>,
-    ) -> Vec<(Range<f64>, Option<&'a str>)> {
-        let classed = annotations
-            .iter()
-            .filter(|a| a.duration > 0.0)
-            .filter_map(|a| Some((a, self.labels.class(&a.text)?)));
-        let mut edges: Vec<_> = classed
-            .flat_map(|(a, class)| [(a.onset, class, 1), (a.onset + a.duration, class, -1)])
-            .collect();
-        edges.push((whole.end, "", 0));
-        edges.sort_by(|a, b| a.0.total_cmp(&b.0));
+    /// Whether two classes share more than a hundredth of a window's length, before `end`.
+    pub(crate) fn classes_overlap(&self, annotations: &[Annotation], end: f64) -> bool {
+        let all_marked = Self { background: Some(String::new()), ..self.clone() };
+        let runs = all_marked.runs(annotations, 0.0..end);
+        let clear: f64 = runs.iter().map(|run| run.span.end - run.span.start).sum();
+        end - clear > self.seconds / 100.0
+    }
 
-        let (mut runs, mut open, mut from) =
-            (Vec::<(Range<f64>, Option<&str>)>::new(), Vec::<&str>::new(), whole.start);
-        for (time, class, change) in edges {
-            let to = time.min(whole.end);
-            if to > from + SLACK {
-                let only = open
-                    .first()
-                    .copied()
-                    .or(self.background.as_deref())
-                    .filter(|&first| open.iter().all(|&other| other == first));
-                match runs.last_mut() {
-                    Some((run, last)) if *last == only => run.end = to,
-                    _ => runs.push((from..to, only)),
-                }
-                from = to;
+    pub(crate) fn segments(
+        &self,
+        start: f64,
+        samples: &Multichannel,
+        annotations: Option<&[Annotation]>,
+    ) -> Result<Segments<'static>, Error> {
+        // Where the stretch ends is found by reading it.
+        let onwards = start..f64::INFINITY;
+        let runs = match annotations {
+            Some(annotations) => self.runs(annotations, onwards),
+            None => vec![Run { span: onwards, class: None }],
+        };
+        let seconds = self.seconds;
+        let step = self.step();
+        let mut places = runs.into_iter().flat_map(move |run| {
+            let starts = (0u64..).map(move |index| run.span.start + index as f64 * step);
+            let fitting = starts.take_while(move |from| from + seconds <= run.span.end + SLACK);
+            fitting.map(move |from| (from, run.class.clone()))
+        });
+        let mut feed = Feed::open(samples)?;
+        Ok(segments_from(move || {
+            let Some((from, label)) = places.next() else {
+                feed.finish()?;
+                return Ok(None);
+            };
+            let offset = from - start;
+            let windower = feed.advance_to(offset..offset + seconds)?;
+            if from + seconds > start + windower.seconds() + SLACK {
+                return Ok(None);
             }
-            match open.iter().position(|&own| own == class).filter(|_| change < 0) {
-                Some(position) => _ = open.swap_remove(position),
-                None => open.extend((change > 0).then_some(class)),
+            let samples = windower.window(offset, seconds)?;
+            Ok(Some(LabelledSegment { span: from..from + seconds, label, samples, event: None }))
+        }))
+    }
+
+    /// Where each class's annotations begin and end, in time order.
+    fn edges<'a>(&'a self, annotations: &'a [Annotation]) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for Annotation { onset, duration, text } in annotations {
+            if let Some(class) = self.labels.class(text).filter(|_| *duration > 0.0) {
+                edges.push(Edge { time: *onset, class, begins: true });
+                edges.push(Edge { time: onset + duration, class, begins: false });
             }
         }
-        runs.retain(|(_, class)| class.is_some());
+        edges.sort_by(|a, b| a.time.total_cmp(&b.time));
+        edges
+    }
+
+    /// The longest spans within `whole` that have exactly one class.
+    fn runs(&self, annotations: &[Annotation], whole: Range<f64>) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut covered = whole.start;
+        let mut cover_up_to = |time: f64, open_classes: &[&str]| {
+            let end = time.min(whole.end);
+            if end <= covered + SLACK {
+                return;
+            }
+            let class = self.only_class(open_classes);
+            match runs.last_mut() {
+                Some(run) if run.class.as_deref() == class => run.span.end = end,
+                _ => runs.push(Run { span: covered..end, class: class.map(String::from) }),
+            }
+            covered = end;
+        };
+        let mut open_classes = Vec::new();
+        for Edge { time, class, begins } in self.edges(annotations) {
+            cover_up_to(time, &open_classes);
+            if begins {
+                open_classes.push(class);
+            } else if let Some(position) = open_classes.iter().position(|&own| own == class) {
+                open_classes.swap_remove(position);
+            }
+        }
+        cover_up_to(whole.end, &open_classes);
+        runs.retain(|run| run.class.is_some());
         runs
+    }
+
+    /// The class of a moment at which these annotations are under way, unless they disagree.
+    fn only_class<'a>(&'a self, open_classes: &[&'a str]) -> Option<&'a str> {
+        let first = open_classes.first().copied().or(self.background.as_deref())?;
+        open_classes.iter().all(|&other| other == first).then_some(first)
     }
 }

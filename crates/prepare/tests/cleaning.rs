@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use dsp_core::{Signal, dot};
-use prepare::{Cleaning, Stretch};
+use prepare::{Cleaning, FilterSettings, IcaSettings, NotchSettings, Stretch};
 use rand::{Rng, SeedableRng};
 
 const RATE: f64 = 250.0;
@@ -56,12 +56,15 @@ fn ica_takes_blinks_out_of_a_known_mixture() {
         ("Oz", &seen[3]),
     ]);
     assert!(error(&mixed.signals[0], &clean[0]) > 5.0);
-    Cleaning::Ica { reference: "eog".into(), threshold: 0.5 }.apply(&mut mixed).unwrap();
+    Cleaning::Ica(IcaSettings { reference: "eog".into(), threshold: 0.5 })
+        .apply(&mut mixed)
+        .unwrap();
     assert_eq!(mixed.names, ["Fp1", "Fz", "Cz", "Oz"]);
     for (signal, truth) in mixed.signals.iter().zip(&clean) {
         assert!(error(signal, truth) < 0.001, "{}", error(signal, truth));
     }
-    let missing = Cleaning::Ica { reference: "EOG".into(), threshold: 0.5 }.apply(&mut mixed);
+    let missing =
+        Cleaning::Ica(IcaSettings { reference: "EOG".into(), threshold: 0.5 }).apply(&mut mixed);
     assert!(missing.unwrap_err().to_string().contains("one of Fp1, Fz"));
 }
 
@@ -71,9 +74,15 @@ fn each_step_removes_its_disturbance_and_shifts_nothing() {
     let drift: fn(f64) -> f64 = |t| 40.0 - 3.0 * t;
     let cases = [
         (Cleaning::Detrend {}, drift),
-        (Cleaning::Notch { hz: 60.0, quality: 30.0 }, |t| 3.0 * (TAU * 60.0 * t).sin()),
-        (Cleaning::Filter { low: Some(2.0), high: Some(500.0), order: 4 }, |t| 9.0 * t.sin()),
-        (Cleaning::Filter { low: None, high: Some(30.0), order: 4 }, |t| (TAU * 90.0 * t).sin()),
+        (Cleaning::Notch(NotchSettings { hz: 60.0, quality: 30.0 }), |t| {
+            3.0 * (TAU * 60.0 * t).sin()
+        }),
+        (Cleaning::Filter(FilterSettings { low: Some(2.0), high: Some(500.0), order: 4 }), |t| {
+            9.0 * t.sin()
+        }),
+        (Cleaning::Filter(FilterSettings { low: None, high: Some(30.0), order: 4 }), |t| {
+            (TAU * 90.0 * t).sin()
+        }),
     ];
     for (step, disturbance) in cases {
         let noisy = alpha.iter().zip(wave(disturbance)).map(|(a, b)| a + b).collect();

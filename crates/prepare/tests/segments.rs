@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use dsp_core::{Annotation, Extractor, Signal};
-use prepare::{Anchor, Events, HrvSettings, Segment, Segmenting, Stretch, Windows, detect_beats};
+use dsp_core::{Annotation, Extractor, SegmentExtractor, Signal, detect_beats};
+use features_classic::{HrvSettings, Likeness, Rhythm};
+use prepare::{Anchor, Events, LabelledSegment, Segmenting, Stretch, Windows};
 use rand::{Rng, SeedableRng};
 use tests::assert_close;
 
@@ -11,9 +12,14 @@ fn note(onset: f64, duration: f64, text: &str) -> Annotation {
     Annotation { onset, duration, text: text.into() }
 }
 
-fn cut(by: Segmenting, start: f64, signal: Signal, notes: Option<&[Annotation]>) -> Vec<Segment> {
-    let (stretch, mut found) =
-        (Stretch { start, names: vec!["x".into()], signals: vec![signal] }, Vec::new());
+fn cut(
+    by: Segmenting,
+    start: f64,
+    signal: Signal,
+    notes: Option<&[Annotation]>,
+) -> Vec<LabelledSegment> {
+    let stretch = Stretch { start, names: vec!["x".into()], signals: vec![signal] };
+    let mut found = Vec::new();
     by.cut(&stretch, notes, &mut |segment| found.push(segment)).unwrap();
     found
 }
@@ -31,9 +37,13 @@ fn a_window_lies_within_one_class() {
     ];
     let starts = |windows: Windows| -> Vec<String> {
         let found = cut(Segmenting::Windows(windows), 100.0, clock(), Some(&notes));
-        assert!(found.iter().all(
-            |s| s.signals[0].samples()[0] == s.span.start && s.signals[0].samples().len() == 20
-        ));
+        for segment in &found {
+            let signals = segment.samples.signals().unwrap();
+            assert_eq!(
+                (signals[0].samples()[0], signals[0].samples().len()),
+                (segment.span.start, 20)
+            );
+        }
         found.into_iter().map(|s| format!("{}{}", s.label.unwrap(), s.span.start)).collect()
     };
     let plain = Windows { seconds: 2.0, ..Windows::default() };
@@ -125,20 +135,18 @@ fn detected_and_annotated_beats_are_measured_alike_and_an_early_one_shows() {
         template: true,
         ..Events::default()
     });
-    let [marked, found] =
-        [Some(&notes[..]), None].map(|notes| cut(by.clone(), 0.0, ecg(&beats, 250.0, 1.0), notes));
-    assert!(
-        marked.len() == 39
-            && marked
-                .iter()
-                .map(|s| (&s.context, &s.signals))
-                .eq(found.iter().map(|s| (&s.context, &s.signals)))
-    );
-    assert_eq!(by.context(&["x".into()])[..2], ["rr.before", "rr.after_ratio"]);
-    assert_close(
-        "early",
-        found[20].context[..2].iter().map(|log| log.exp()),
-        [0.6, 1.4 / 0.6],
-        0.02,
-    );
+    let measure = |labelled: LabelledSegment| {
+        let (segment, _) = labelled.split();
+        let likeness = Likeness::new(&["x".into()]).extract(&segment).unwrap();
+        (Rhythm.extract(&segment).unwrap(), likeness, segment.samples.signals().unwrap())
+    };
+    let [marked, found] = [Some(&notes[..]), None].map(|notes| {
+        Vec::from_iter(
+            cut(by.clone(), 0.0, ecg(&beats, 250.0, 1.0), notes).into_iter().map(measure),
+        )
+    });
+    assert!(marked.len() == 39 && marked == found);
+    assert_eq!(Rhythm.columns()[..2], ["rr.before", "rr.after_ratio"]);
+    let (rhythm, ..) = &found[20];
+    assert_close("early", rhythm[..2].iter().map(|log| log.exp()), [0.6, 1.4 / 0.6], 0.02);
 }

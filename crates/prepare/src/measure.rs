@@ -1,0 +1,187 @@
+//! A recording's segments, measured in parallel as they are read.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use dsp_core::{Multichannel, Segment, SegmentExtractor};
+use learn_core::name_key;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::labelling::AnnotationRole;
+use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
+
+/// Segments are measured in batches, which end at this many samples or this many segments.
+const BATCH_SAMPLES: usize = 1 << 20;
+const BATCH_SEGMENTS: usize = 512;
+
+/// The features of one segment.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// The window, in seconds, unless it is the whole recording.
+    pub span: Option<Range<f64>>,
+    /// The class that an annotation gives it.
+    pub label: Option<String>,
+    /// One for each of the extractor's columns.
+    pub values: Vec<f64>,
+}
+
+/// What one recording gives.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Measured {
+    /// The rows, in time order.
+    pub rows: Vec<Row>,
+    /// Whether their labels come from annotations.
+    pub is_annotated: bool,
+    /// The windows that could not be measured, such as the pauses in speech, each with its cause.
+    pub unmeasured: Vec<(Range<f64>, String)>,
+    /// The recording's duration.
+    pub seconds: f64,
+    /// Its first channel's own rate.
+    pub rate: f64,
+    /// What was left out or assumed.
+    pub notes: Vec<String>,
+}
+
+impl Plan {
+    /// Gives each of a recording's [`segments`](Self::segments) to `extractor`, which was planned
+    /// for its [`segment_channels`](Self::segment_channels).
+    pub fn measure(
+        &self,
+        recording: &Recorded<'_>,
+        extractor: &dyn SegmentExtractor,
+        handling: &Handling,
+    ) -> Result<Measured, Error> {
+        let Recorded { samples, pieces, .. } = *recording;
+        let mut measured = Measured::default();
+        self.channels.admit(samples.channels(), handling.allow_upsample, &mut measured.notes)?;
+        self.check_varies(samples, &mut measured.notes)?;
+        let role = match &self.segmenting {
+            Some(segmenting) => segmenting.role_of_annotations(recording, &mut measured.notes)?,
+            None => AnnotationRole::Unused,
+        };
+        let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
+        measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
+
+        let mut batches = Batches {
+            segments: self.segments(samples, pieces, annotations, handling.timeline),
+            keeps_labels: measured.is_annotated,
+            wanted_classes: handling.classes.iter().map(|class| name_key(class)).collect(),
+            seen_classes: BTreeSet::new(),
+        };
+        let mut batch = batches.next();
+        while !batch.is_empty() {
+            let (next, rows) = rayon::join(|| batches.next(), || measure_all(batch, extractor));
+            for row in rows {
+                measured.add(row)?;
+            }
+            batch = next;
+        }
+
+        measured.seconds = samples.seconds()?;
+        measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
+        if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
+            let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
+            let end = measured.seconds + gaps;
+            measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
+        }
+        self.explain_if_empty(measured)
+    }
+
+    fn is_around_beats(&self) -> bool {
+        matches!(&self.segmenting, Some(Segmenting::Events(events)) if events.around == Anchor::Beats)
+    }
+
+    /// Fails if every channel is flat, unless that only means that there are no heartbeats.
+    fn check_varies(&self, samples: &Multichannel, notes: &mut Vec<String>) -> Result<(), Error> {
+        let is_flat = samples.flat_channels()?;
+        if !is_flat.contains(&false) && !self.is_around_beats() {
+            return Err(dsp_core::Error::Flat.into());
+        }
+        for (channel, is_flat) in samples.channels().iter().zip(is_flat) {
+            if is_flat && !self.channels.is_mix {
+                notes.push(format!("the channel `{}` is flat", channel.name));
+            }
+        }
+        Ok(())
+    }
+
+    fn explain_if_empty(&self, mut measured: Measured) -> Result<Measured, Error> {
+        if !measured.rows.is_empty() {
+            return Ok(measured);
+        }
+        if let Some((_, cause)) = measured.unmeasured.first() {
+            return Err(Error::NoWindow(cause.clone()));
+        }
+        let cause = if self.is_around_beats() && !measured.is_annotated {
+            "no heartbeats were found"
+        } else {
+            "no window fits within a wanted class"
+        };
+        measured.notes.push(format!("{cause}, so it gives no rows"));
+        Ok(measured)
+    }
+}
+
+impl Measured {
+    /// One window's failure is recorded. Any other is the whole recording's.
+    fn add(&mut self, row: Result<Row, Error>) -> Result<(), Error> {
+        match row {
+            Ok(row) => self.rows.push(row),
+            Err(Error::InWindow { span, cause }) => self.unmeasured.push((span, cause.to_string())),
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
+type Batch = Vec<Result<LabelledSegment, Error>>;
+
+struct Batches<'a> {
+    segments: Segments<'a>,
+    keeps_labels: bool,
+    /// Their [`name_key`]s. If there are none, all classes are wanted.
+    wanted_classes: Vec<String>,
+    seen_classes: BTreeSet<String>,
+}
+
+impl Batches<'_> {
+    /// The next segments that are wanted. It is empty after the last.
+    fn next(&mut self) -> Batch {
+        let mut batch = Vec::new();
+        let mut samples = 0;
+        while samples < BATCH_SAMPLES && batch.len() < BATCH_SEGMENTS {
+            let Some(mut next) = self.segments.next() else { break };
+            if let Ok(segment) = &mut next {
+                segment.label.take_if(|_| !self.keeps_labels);
+                if segment.label.as_ref().is_some_and(|class| !self.wants(class)) {
+                    continue;
+                }
+                samples += segment.samples.known_lengths().iter().flatten().sum::<usize>();
+            }
+            batch.push(next);
+        }
+        batch
+    }
+
+    fn wants(&mut self, class: &str) -> bool {
+        self.seen_classes.insert(class.into());
+        self.wanted_classes.is_empty() || self.wanted_classes.contains(&name_key(class))
+    }
+}
+
+fn measure_all(batch: Batch, extractor: &dyn SegmentExtractor) -> Vec<Result<Row, Error>> {
+    batch.into_par_iter().map(|segment| measure_one(segment?, extractor)).collect()
+}
+
+fn measure_one(labelled: LabelledSegment, extractor: &dyn SegmentExtractor) -> Result<Row, Error> {
+    let (segment, label) = labelled.split();
+    let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
+    match (extractor.extract(&segment), span) {
+        (Ok(values), span) => Ok(Row { span, label, values }),
+        // A file that cannot be read is not one window's fault.
+        (Err(cause), None) | (Err(cause @ dsp_core::Error::Source(_)), _) => Err(cause.into()),
+        (Err(cause), Some(span)) => Err(Error::InWindow { span, cause: Box::new(cause.into()) }),
+    }
+}

@@ -1,0 +1,174 @@
+//! The one road from a recording to its segments.
+
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Piece, Segment};
+use serde::Serialize;
+
+use crate::{
+    ChannelPlan, Cleaning, Error, LabelledSegment, OwnLabel, Segmenting, Segments, Windows,
+};
+
+/// Everything that is done to a recording before its features are measured.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    /// The channels and their rates.
+    pub channels: ChannelPlan,
+    /// The cleaning steps, in order.
+    pub cleaning: Vec<Cleaning>,
+    /// How a recording is cut into rows. If unset, it is one row.
+    pub segmenting: Option<Segmenting>,
+}
+
+/// A recording as it was read, with the channels that a [`Plan`] asks for.
+#[derive(Debug, Clone, Copy)]
+pub struct Recorded<'a> {
+    /// Its samples, with its pieces end to end.
+    pub samples: &'a Multichannel,
+    /// Its pieces: one, unless it has gaps.
+    pub pieces: &'a [Piece],
+    /// Its annotations.
+    pub annotations: &'a [Annotation],
+    /// Whether those were given on purpose, in a column of labels or a file of their own.
+    pub annotations_are_explicit: bool,
+    /// What else is known of its class.
+    pub own_label: OwnLabel,
+}
+
+/// What a caller may choose that is no part of a [`Plan`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Handling {
+    /// Whether to accept a recording below the working rate, though it lacks the upper band.
+    pub allow_upsample: bool,
+    /// The classes whose segments are worth measuring. If empty, all are.
+    pub classes: Vec<String>,
+    /// For a plan that takes a recording whole, the windows to take as recordings of their own.
+    pub timeline: Option<Timeline>,
+}
+
+/// Windows of one length, in seconds. Both times are rounded to whole samples.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Timeline {
+    /// Their length.
+    pub window: f64,
+    /// The time from one to the next.
+    pub step: f64,
+}
+
+impl Plan {
+    /// The channels after cleaning. Fails if a step or the segmenting cannot work on them.
+    pub fn cleaned_channels(&self) -> Result<Vec<ChannelInfo>, Error> {
+        let mut channels = self.channels.named_channels();
+        for step in &self.cleaning {
+            channels = step.channels_after(&channels)?;
+        }
+        if let Some(segmenting) = &self.segmenting {
+            segmenting.check(&channels)?;
+        }
+        Ok(channels)
+    }
+
+    /// The channels that each segment has: the cleaned ones, and then any residuals.
+    pub fn segment_channels(&self) -> Result<Vec<ChannelInfo>, Error> {
+        let channels = self.cleaned_channels()?;
+        match &self.segmenting {
+            Some(Segmenting::Events(events)) => Ok(events.segment_channels(&channels)),
+            _ => Ok(channels),
+        }
+    }
+
+    /// One unbroken stretch, at the working rates and after every step.
+    pub fn clean(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
+        let mut samples = self.channels.condition(samples)?;
+        for step in &self.cleaning {
+            samples = step.clean(&samples)?;
+        }
+        Ok(samples)
+    }
+
+    /// The segments of a recording, piece by piece. Any `annotations` place and label them.
+    pub fn segments<'a>(
+        &'a self,
+        samples: &'a Multichannel,
+        pieces: &'a [Piece],
+        annotations: Option<&'a [Annotation]>,
+        timeline: Option<Timeline>,
+    ) -> Segments<'a> {
+        let of_piece = move |index: usize| {
+            let Piece { start, offset } = pieces[index];
+            let end = pieces.get(index + 1).map_or(f64::INFINITY, |next| next.offset);
+            let samples = samples.part(offset..end)?;
+            let piece = Unbroken { start, samples, is_whole: pieces.len() == 1 };
+            match (&self.segmenting, timeline) {
+                (Some(segmenting), _) => self.cut(piece, segmenting, annotations),
+                (None, Some(timeline)) => self.timeline(piece, timeline),
+                (None, None) => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
+            }
+        };
+        let or_failure = |error| -> Segments<'a> { Box::new([Err(error)].into_iter()) };
+        Box::new(
+            (0..pieces.len()).flat_map(move |index| of_piece(index).unwrap_or_else(or_failure)),
+        )
+    }
+
+    /// Cleans the piece, and then cuts it.
+    fn cut<'a>(
+        &'a self,
+        piece: Unbroken,
+        segmenting: &'a Segmenting,
+        annotations: Option<&'a [Annotation]>,
+    ) -> Result<Segments<'a>, Error> {
+        let piece = Unbroken { samples: self.clean(&piece.samples)?, ..piece };
+        if let (Segmenting::Windows(windows), None) = (segmenting, annotations)
+            && piece.is_short_recording(windows.seconds)?
+        {
+            return Ok(only(Segment::WHOLE, piece.samples));
+        }
+        segmenting.segments(piece.start, &piece.samples, annotations)
+    }
+
+    /// Cuts the piece, and then cleans each window alone, as each clip was in training.
+    fn timeline(&self, piece: Unbroken, timeline: Timeline) -> Result<Segments<'_>, Error> {
+        let channels = piece.samples.channels();
+        let rate = channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
+        let [seconds, step] = [timeline.window, timeline.step].map(|s| (s * rate).round() / rate);
+        let windows = Windows { seconds, step: Some(step), ..Windows::default() };
+        windows.check(channels)?;
+        let raw = if piece.is_short_recording(seconds)? {
+            only(0.0..piece.samples.seconds()?, piece.samples)
+        } else {
+            windows.segments(piece.start, &piece.samples, None)?
+        };
+        Ok(Box::new(raw.map(|window| {
+            let LabelledSegment { span, samples, .. } = window?;
+            match self.clean(&samples) {
+                Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
+                Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
+            }
+        })))
+    }
+}
+
+/// The samples of one piece.
+struct Unbroken {
+    start: f64,
+    samples: Multichannel,
+    /// Whether it is its recording's only piece.
+    is_whole: bool,
+}
+
+impl Unbroken {
+    fn span(&self) -> Result<std::ops::Range<f64>, Error> {
+        if self.is_whole {
+            return Ok(Segment::WHOLE);
+        }
+        Ok(self.start..self.start + self.samples.seconds()?)
+    }
+
+    /// Whether it is a whole recording of under `seconds`. Only its start is read to find out.
+    fn is_short_recording(&self, seconds: f64) -> Result<bool, Error> {
+        Ok(self.is_whole && self.samples.part(0.0..2.0 * seconds)?.seconds()? < seconds)
+    }
+}
+
+fn only(span: std::ops::Range<f64>, samples: Multichannel) -> Segments<'static> {
+    Box::new([Ok(LabelledSegment::unlabelled(span, samples))].into_iter())
+}
