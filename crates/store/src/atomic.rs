@@ -1,5 +1,5 @@
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
 use crate::{Error, Problem};
 
@@ -10,12 +10,8 @@ pub fn write_atomically(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
     let attempt = || {
-        // Write through a link, and never swap a device or a pipe for a file.
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        if target.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return Err(io::Error::other("it exists, and is not a regular file"));
-        }
-        let folder = target.parent().filter(|p| *p != Path::new("")).unwrap_or(Path::new("."));
+        let target = regular_file(path)?;
+        let folder = folder_of(&target);
         std::fs::create_dir_all(folder)?;
         let file =
             tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
@@ -26,6 +22,41 @@ pub fn write_atomically(
         Ok(())
     };
     attempt().map_err(|error| Problem::Write(error).at(path))
+}
+
+/// Fails if [`write_atomically`] is bound to. It leaves nothing behind.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    let attempt = || {
+        let target = regular_file(path)?;
+        let mut folder = folder_of(&target);
+        while !folder.try_exists()? && folder != folder_of(folder) {
+            folder = folder_of(folder);
+        }
+        tempfile::tempfile_in(folder).map(drop)
+    };
+    attempt().map_err(|error| Problem::Write(error).at(path))
+}
+
+/// Whether there is a file at `path` that begins with `mark`.
+pub fn starts_with(path: &Path, mark: &[u8]) -> bool {
+    let mut start = vec![0; mark.len()];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == mark
+}
+
+/// Where `path` leads, so that a link is written through. A device or a pipe is never replaced.
+fn regular_file(path: &Path) -> io::Result<PathBuf> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    match target.metadata() {
+        Ok(existing) if existing.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(existing) if !existing.is_file() => Err(io::Error::other("it is not a regular file")),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(target),
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 #[cfg(test)]

@@ -23,9 +23,48 @@ pub enum Problem {
     /// Its name does not say which format to use.
     #[error("a table's name must end in .csv, .arff or .npy")]
     UnknownFormat,
-    /// Its contents break the format's rules. The text says what to do.
-    #[error("{0}")]
-    Malformed(String),
+    /// A line of an ARFF file breaks the format's rules.
+    #[error("line {line}: {cause}")]
+    Arff {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong, and what to do.
+        cause: String,
+    },
+    /// An ARFF file ends in its header.
+    #[error("it has no @data line")]
+    NoData,
+    /// It has no rows, or no column of features.
+    #[error(
+        "it has no rows of numbers; a feature table is `id,label,subject,<features…>`, and a \
+         manifest is `path,label,subject`"
+    )]
+    NoNumbers,
+    /// An array lacks this companion file.
+    #[error("its names are kept in {}, which is missing; extract it again", .0.display())]
+    NoNames(PathBuf),
+    /// This companion file is another array's.
+    #[error("its names are kept in {}, which describes other values; extract it again", .0.display())]
+    OtherNames(PathBuf),
+    /// It is not the JSON that its format calls for.
+    #[error("not a whole {format} file: {cause}; make it again")]
+    Json {
+        /// The format's name.
+        format: &'static str,
+        /// What the parser said.
+        cause: serde_json::Error,
+    },
+    /// It says that it is of another format.
+    #[error("it is a {found} file, and a {expected} file is needed")]
+    OtherFormat {
+        /// Its format.
+        found: String,
+        /// The format needed.
+        expected: &'static str,
+    },
+    /// Its extraction has no working rate.
+    #[error("its extraction states no rate")]
+    NoRate,
     /// It was written by a later release.
     #[error("it has format version {found}, and this release reads up to {known}; upgrade bispec")]
     Newer {

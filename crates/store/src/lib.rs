@@ -1,5 +1,7 @@
 //! What bispec saves and loads. Every file is written whole or not at all.
 //!
+//! [`v1`] has the saved form of each file, and [`settings`] reads what people write by hand.
+//!
 //! ```
 //! use learn_core::FeatureTable;
 //!
@@ -17,16 +19,20 @@
 mod atomic;
 mod cache;
 mod error;
-mod model;
+pub mod settings;
 mod split;
 mod table;
+pub mod v1;
 mod versioned;
 
-pub use atomic::write_atomically;
+pub use atomic::{check_writable, starts_with, write_atomically};
 pub use cache::{Cache, Key};
 pub use error::{Error, Problem};
-pub use model::{read_model, write_model};
+pub use learn_core::{self, FeatureTable, ndarray};
 pub use split::read_split;
 pub use table::{
-    MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, read_table, write_table,
+    MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, is_companion_name,
+    read_table, starts_as_own_table, write_table,
 };
+pub use versioned::{is_companion, is_model};
+pub use {delimited, prepare};

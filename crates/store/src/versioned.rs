@@ -9,12 +9,15 @@ use crate::{Error, Problem, write_atomically};
 
 const MAX_BYTES: u64 = 1 << 30;
 
+pub(crate) const MODEL: Format = Format { name: "bispec-model", version: 1, pretty: false };
+pub(crate) const COMPANION: Format = Format { name: "bispec-table", version: 1, pretty: true };
+
 /// A kind of file, at the version that this release writes.
 pub(crate) struct Format {
-    pub(crate) name: &'static str,
-    pub(crate) version: u64,
+    name: &'static str,
+    version: u64,
     /// Whether to indent it for people to read.
-    pub(crate) pretty: bool,
+    pretty: bool,
 }
 
 #[derive(Serialize)]
@@ -28,8 +31,18 @@ struct Envelope<'a, T> {
 
 #[derive(Deserialize)]
 struct Stamp {
-    format: Option<String>,
-    format_version: Option<u64>,
+    format: String,
+    format_version: u64,
+}
+
+/// Whether the file at `path` is a model, of any version.
+pub fn is_model(path: &Path) -> bool {
+    MODEL.is_format_of(path)
+}
+
+/// Whether the file at `path` is a table's companion, of any version.
+pub fn is_companion(path: &Path) -> bool {
+    COMPANION.is_format_of(path)
 }
 
 impl Format {
@@ -38,30 +51,39 @@ impl Format {
         let file =
             Envelope { format: self.name, format_version: self.version, written_by, contents };
         write_atomically(path, |mut out| {
-            match self.pretty {
-                true => serde_json::to_writer_pretty(&mut out, &file)?,
-                false => serde_json::to_writer(&mut out, &file)?,
+            if self.pretty {
+                serde_json::to_writer_pretty(&mut out, &file)?;
+            } else {
+                serde_json::to_writer(&mut out, &file)?;
             }
             writeln!(out)
         })
     }
 
     pub(crate) fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<T, Error> {
-        let wrong = |cause: &dyn std::fmt::Display| {
-            Problem::Malformed(format!("not a whole {} file: {cause}; make it again", self.name))
-        };
         let attempt = || {
             let text = delimited::read_text(path, MAX_BYTES)?;
-            match serde_json::from_str(&text).map_err(|error| wrong(&error))? {
-                Stamp { format: Some(name), format_version: Some(found) } if name == self.name => {
-                    if found > self.version {
-                        return Err(Problem::Newer { found, known: self.version });
-                    }
-                    serde_json::from_str(&text).map_err(|error| wrong(&error))
-                }
-                _ => Err(wrong(&"it lacks that `format` or a `format_version`")),
+            match self.version_of(&text)? {
+                found if found > self.version => Err(Problem::Newer { found, known: self.version }),
+                _ => self.parse(&text),
             }
         };
         attempt().map_err(|problem| problem.at(path))
+    }
+
+    fn is_format_of(&self, path: &Path) -> bool {
+        delimited::read_text(path, MAX_BYTES).is_ok_and(|text| self.version_of(&text).is_ok())
+    }
+
+    fn version_of(&self, text: &str) -> Result<u64, Problem> {
+        let Stamp { format, format_version } = self.parse(text)?;
+        if format != self.name {
+            return Err(Problem::OtherFormat { found: format, expected: self.name });
+        }
+        Ok(format_version)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Problem> {
+        serde_json::from_str(text).map_err(|cause| Problem::Json { format: self.name, cause })
     }
 }

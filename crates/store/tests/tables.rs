@@ -35,7 +35,8 @@ fn every_format_reads_back_exactly() {
 fn a_companion_never_describes_other_values() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["t.csv", "t.npy"] {
-        let (path, other) = (folder.path().join(name), folder.path().join("other").join(name));
+        let path = folder.path().join(name);
+        let other = folder.path().join("other").join(name);
         write_table(&path, &awkward(), &7).unwrap();
         write_table(&other, &awkward().filter(|row| row > 0), &8).unwrap();
         std::fs::copy(&other, &path).unwrap();

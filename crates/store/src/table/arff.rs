@@ -12,11 +12,11 @@ use crate::Problem;
 /// A sparse file can claim far more cells than it has bytes.
 const MAX_CELLS: usize = 200_000_000;
 
+pub(super) const FIRST_LINE: &str =
+    "% Remove the string attributes before training in Weka. They are not features.";
+
 pub(super) fn write(out: &mut dyn Write, names: &Names, values: ArrayView2<f64>) -> io::Result<()> {
-    writeln!(
-        out,
-        "% Remove the string attributes before training in Weka. They are not features."
-    )?;
+    writeln!(out, "{FIRST_LINE}")?;
     writeln!(out, "@relation bispec\n\n@attribute id string\n@attribute subject string")?;
     for column in &names.columns {
         writeln!(out, "@attribute {} numeric", quote(column))?;
@@ -97,9 +97,11 @@ struct Attribute {
 /// The file as a sheet, and its last column if that is nominal, which Weka takes as the class.
 pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
     use Token::{Open, Word};
-    let (mut attributes, mut rows, mut data_line) = (Vec::new(), Vec::new(), None);
+    let mut attributes = Vec::new();
+    let mut rows = Vec::new();
+    let mut data_line = None;
     for (line, number) in text.lines().zip(1..) {
-        let wrong = |cause: &str| Problem::Malformed(format!("line {number}: {cause}"));
+        let wrong = |cause: &str| Problem::Arff { line: number, cause: cause.into() };
         let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
         match &tokens(line).map_err(wrong)?[..] {
             [] => {}
@@ -128,7 +130,7 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
             _ => return Err(wrong("expected @relation, @attribute or @data, or a % comment")),
         }
     }
-    let data_line = data_line.ok_or_else(|| Problem::Malformed("it has no @data line".into()))?;
+    let data_line = data_line.ok_or(Problem::NoData)?;
     let class =
         attributes.last().and_then(|a| a.first_value.as_ref()).map(|_| attributes.len() - 1);
     Ok((Sheet::new(Row::new(data_line, attributes.iter().map(|a| &a.name)), rows), class))
@@ -155,7 +157,8 @@ fn cells<'a>(row: &'a [Token], attributes: &'a [Attribute]) -> Result<Vec<&'a st
     let cells =
         row.iter().filter(|token| **token != Comma).map(word).collect::<Result<Vec<_>, _>>()?;
     if cells.len() != attributes.len() {
-        let (found, expected) = (cells.len(), attributes.len());
+        let found = cells.len();
+        let expected = attributes.len();
         return Err(format!(
             "the row has {found} values for {expected} attributes; quote any that holds a space, \
              and write decimals with a point"

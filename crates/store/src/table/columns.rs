@@ -34,7 +34,8 @@ pub(super) fn table(
     class: Option<usize>,
     notes: &mut Vec<String>,
 ) -> Result<FeatureTable, Problem> {
-    let (id, subject) = (sheet.column(&ID)?, sheet.column(&SUBJECT)?);
+    let id = sheet.column(&ID)?;
+    let subject = sheet.column(&SUBJECT)?;
     let label = sheet.column(&LABEL)?.or(class.filter(|&c| ![id, subject].contains(&Some(c))));
     let never_features = [&ID[..], &LABEL, &SUBJECT, &BOOKKEEPING].concat();
     let (features, set_aside): (Vec<usize>, Vec<usize>) = (0..sheet.width())
@@ -42,11 +43,7 @@ pub(super) fn table(
         .partition(|&column| !sheet.is_called(column, &never_features) && !is_text(sheet, column));
     let name = |&column: &usize| sheet.header().text(column).to_owned();
     if sheet.rows().is_empty() || features.is_empty() {
-        return Err(Problem::Malformed(
-            "it has no rows of numbers; a feature table is `id,label,subject,<features…>`, and a \
-             manifest is `path,label,subject`"
-                .into(),
-        ));
+        return Err(Problem::NoNumbers);
     }
     if !set_aside.is_empty() {
         let names: Vec<_> = set_aside.iter().map(|c| format!("{} `{}`", c + 1, name(c))).collect();
@@ -72,9 +69,9 @@ pub(super) fn table(
     let cells = |column: Option<usize>| -> Vec<String> {
         sheet.rows().iter().map(|row| column.map_or("", |c| row.known(c)).into()).collect()
     };
-    let (labels, subjects) = (cells(label), cells(subject));
     let columns = features.iter().map(name).collect();
-    Ok(Names { columns, ids: ids(cells(id)), labels, subjects }.table(values)?)
+    Ok(Names { columns, ids: ids(cells(id)), labels: cells(label), subjects: cells(subject) }
+        .table(values)?)
 }
 
 /// Whether a column holds words and no number at all.

@@ -11,15 +11,16 @@ mod npy;
 use std::path::{Path, PathBuf};
 
 use learn_core::{Categories, FeatureTable};
+use ndarray::{Array2, ArrayView2};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::versioned::Format;
+use crate::versioned::COMPANION;
 use crate::{Error, Problem, write_atomically};
 
 /// The largest table file that is read.
 pub const MAX_TABLE_BYTES: u64 = 2 << 30;
-const COMPANION: Format = Format { name: "bispec-table", version: 1, pretty: true };
+const COMPANION_ENDING: &str = "bispec.json";
 
 /// A table's file format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +47,25 @@ impl TableFormat {
 
 /// Where the companion of the table at `path` is kept: the same name with `.bispec.json` added.
 pub fn companion_path(path: &Path) -> PathBuf {
-    path.with_added_extension("bispec.json")
+    path.with_added_extension(COMPANION_ENDING)
+}
+
+/// Whether `path` is where some table's companion is or would be kept.
+pub fn is_companion_name(path: &Path) -> bool {
+    path.to_string_lossy().to_lowercase().ends_with(&format!(".{COMPANION_ENDING}"))
+}
+
+/// Whether the file at `path` begins as the tables from [`write_table`] do.
+pub fn starts_as_own_table(path: &Path) -> bool {
+    let starts_with = |mark: &[u8]| crate::starts_with(path, mark);
+    match TableFormat::of(path) {
+        Ok(TableFormat::Csv) => {
+            starts_with(b"id,label,subject,") || starts_with(br#""id","label","subject","#)
+        }
+        Ok(TableFormat::Arff) => starts_with(arff::FIRST_LINE.as_bytes()),
+        Ok(TableFormat::Npy) => starts_with(b"\x93NUMPY"),
+        Err(_) => false,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,18 +99,19 @@ impl Names {
     }
 
     /// The table of these names and `values`.
-    pub fn table(self, values: ndarray::Array2<f64>) -> Result<FeatureTable, learn_core::Error> {
+    pub fn table(self, values: Array2<f64>) -> Result<FeatureTable, learn_core::Error> {
         let table = FeatureTable::new(self.ids, self.columns, values)?;
         let table = table.with_labels(Categories::new(self.labels))?;
         table.with_subjects(Categories::new(self.subjects))
     }
 }
 
-fn checksum(table: &FeatureTable) -> String {
+fn checksum(columns: &[String], values: ArrayView2<'_, f64>) -> String {
     let mut hash = blake3::Hasher::new();
-    hash.update(table.columns().join("\n").as_bytes());
-    for row in table.values().rows() {
-        hash.update(&row.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
+    hash.update(columns.join("\n").as_bytes());
+    for row in values.rows() {
+        let bytes: Vec<_> = row.iter().map(|value| value.to_le_bytes()).collect();
+        hash.update(bytes.as_flattened());
     }
     hash.finalize().to_string()
 }
@@ -102,23 +122,28 @@ pub fn write_table<T: Serialize>(
     table: &FeatureTable,
     origin: &T,
 ) -> Result<(), Error> {
-    let (format, names) = (TableFormat::of(path)?, Names::of(table));
+    let format = TableFormat::of(path)?;
+    let names = Names::of(table);
     write_atomically(path, |out| match format {
         TableFormat::Csv => csv::write(out, &names, table.values()),
         TableFormat::Arff => arff::write(out, &names, table.values()),
         TableFormat::Npy => npy::write(out, table.values()),
     })?;
     let names = (format == TableFormat::Npy).then_some(names);
-    COMPANION.save(&companion_path(path), &Companion { origin, checksum: checksum(table), names })
+    let checksum = checksum(table.columns(), table.values());
+    COMPANION.save(&companion_path(path), &Companion { origin, checksum, names })
 }
 
 /// A table that has been read.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct StoredTable<T> {
     /// The table.
     pub table: FeatureTable,
     /// How it was made, if its companion is there and the values are as they were written.
     pub origin: Option<T>,
+    /// What its companion says, if the values have changed since.
+    pub outdated_origin: Option<T>,
     /// What was set aside in reading it.
     pub notes: Vec<String>,
 }
@@ -128,28 +153,48 @@ pub fn read_table<T: DeserializeOwned>(path: &Path) -> Result<StoredTable<T>, Er
     let beside = companion_path(path);
     let mut companion: Option<Companion<T>> =
         beside.exists().then(|| COMPANION.load(&beside)).transpose()?;
+    let format = TableFormat::of(path).unwrap_or(TableFormat::Csv);
     let mut notes = Vec::new();
-    let mut read = || {
-        let text = || delimited::read_text(path, MAX_TABLE_BYTES);
-        match TableFormat::of(path).unwrap_or(TableFormat::Csv) {
-            TableFormat::Csv => columns::table(&csv::parse(&text()?)?, None, &mut notes),
-            TableFormat::Arff => {
-                let (sheet, class) = arff::parse(&text()?)?;
-                columns::table(&sheet, class, &mut notes)
-            }
-            TableFormat::Npy => {
-                let described =
-                    companion.as_mut().and_then(|c| Some((c.names.take()?, &c.checksum)));
-                npy::read(path, described, &beside)
-            }
-        }
+    let table = read_as(path, format, companion.as_mut(), &mut notes)
+        .map_err(|problem| problem.at(path))?;
+
+    // An array has been checked already, since it cannot be read without its companion.
+    let is_outdated = |companion: &mut Companion<T>| {
+        format != TableFormat::Npy
+            && companion.checksum != checksum(table.columns(), table.values())
     };
-    let table = read().map_err(|problem| problem.at(path))?;
-    if companion.take_if(|companion| companion.checksum != checksum(&table)).is_some() {
+    let outdated = companion.take_if(is_outdated);
+    if outdated.is_some() {
         notes.push(format!(
             "The table has changed since {} was written, so the settings there are not used.",
             beside.display()
         ));
     }
-    Ok(StoredTable { table, origin: companion.map(|companion| companion.origin), notes })
+    Ok(StoredTable {
+        table,
+        origin: companion.map(|companion| companion.origin),
+        outdated_origin: outdated.map(|companion| companion.origin),
+        notes,
+    })
+}
+
+fn read_as<T>(
+    path: &Path,
+    format: TableFormat,
+    companion: Option<&mut Companion<T>>,
+    notes: &mut Vec<String>,
+) -> Result<FeatureTable, Problem> {
+    let text = || delimited::read_text(path, MAX_TABLE_BYTES);
+    match format {
+        TableFormat::Csv => columns::table(&csv::parse(&text()?)?, None, notes),
+        TableFormat::Arff => {
+            let (sheet, class) = arff::parse(&text()?)?;
+            columns::table(&sheet, class, notes)
+        }
+        TableFormat::Npy => {
+            let missing = || Problem::NoNames(companion_path(path));
+            let companion = companion.ok_or_else(missing)?;
+            npy::read(path, companion.names.take().ok_or_else(missing)?, &companion.checksum)
+        }
+    }
 }

@@ -1,10 +1,11 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use learn_core::{FeatureTable, distinct_names};
 use ndarray::{Array2, ArrayView2, ShapeBuilder};
 use npyz::WriterBuilder;
 
-use super::{MAX_TABLE_BYTES, Names, checksum};
+use super::{MAX_TABLE_BYTES, Names, checksum, companion_path};
 use crate::Problem;
 
 pub(super) fn write(out: &mut dyn Write, values: ArrayView2<f64>) -> io::Result<()> {
@@ -14,33 +15,25 @@ pub(super) fn write(out: &mut dyn Write, values: ArrayView2<f64>) -> io::Result<
     npy.finish()
 }
 
-/// `described` is the names and checksum in the companion file at `companion`.
-pub(super) fn read(
-    path: &Path,
-    described: Option<(Names, &String)>,
-    companion: &Path,
-) -> Result<learn_core::FeatureTable, Problem> {
-    let lost = |what: &str| {
-        let companion = companion.display();
-        Problem::Malformed(format!(
-            "its names are kept in {companion}, which {what}; extract it again"
-        ))
-    };
-    let (names, expected) = described.ok_or_else(|| lost("is missing"))?;
-    let shape = (names.ids.len(), names.columns.len());
-    let values = || -> io::Result<_> {
-        let file = std::fs::File::open(path)?.take(MAX_TABLE_BYTES);
-        let npy = npyz::NpyFile::new(io::BufReader::new(file))?;
-        let by_columns = npy.order() == npyz::Order::Fortran;
-        let fits = npy.shape() == [shape.0 as u64, shape.1 as u64];
-        let values = if fits {
-            npy.data().map_err(io::Error::other)?.collect::<io::Result<_>>()?
-        } else {
-            Vec::new()
-        };
-        Ok(Array2::from_shape_vec(shape.set_f(by_columns), values).ok())
-    };
-    let values = values().map_err(delimited::Error::Io)?;
-    let table = values.map(|values| names.table(values)).transpose()?;
-    table.filter(|table| checksum(table) == *expected).ok_or_else(|| lost("describes other values"))
+/// Takes the `names` and the checksum that its companion file has.
+pub(super) fn read(path: &Path, mut names: Names, expected: &str) -> Result<FeatureTable, Problem> {
+    let values = read_values(path, names.ids.len(), names.columns.len());
+    let values = values.map_err(delimited::Error::Io)?;
+    let values = values.filter(|values| checksum(&names.columns, values.view()) == expected);
+    let values = values.ok_or_else(|| Problem::OtherNames(companion_path(path)))?;
+    // Version 1 allows a name to repeat.
+    names.columns = distinct_names(names.columns);
+    Ok(names.table(values)?)
+}
+
+/// The values, if they have this shape.
+fn read_values(path: &Path, rows: usize, columns: usize) -> io::Result<Option<Array2<f64>>> {
+    let file = std::fs::File::open(path)?.take(MAX_TABLE_BYTES);
+    let npy = npyz::NpyFile::new(io::BufReader::new(file))?;
+    if npy.shape() != [rows as u64, columns as u64] {
+        return Ok(None);
+    }
+    let by_columns = npy.order() == npyz::Order::Fortran;
+    let values = npy.data().map_err(io::Error::other)?.collect::<io::Result<_>>()?;
+    Ok(Array2::from_shape_vec((rows, columns).set_f(by_columns), values).ok())
 }

@@ -1,0 +1,115 @@
+use std::collections::BTreeMap;
+
+use prepare::{
+    ChannelChoice, ChannelInfo, ChannelPlan, ChannelRequest, Cleaning, Plan, Segmenting,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+/// A recipe's `[signal]`, and the same as it was resolved for a corpus.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Signal {
+    channels: ChannelChoice,
+    rate: Option<f64>,
+    max_rate: Option<f64>,
+    pre_emphasis: f64,
+    /// The named channels that work below `rate`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    channel_rates: BTreeMap<String, f64>,
+    /// Each channel's unit, if any has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    units: Vec<String>,
+}
+
+impl From<ChannelRequest> for Signal {
+    fn from(ChannelRequest { channels, rate, max_rate, pre_emphasis }: ChannelRequest) -> Self {
+        Self { channels, rate, max_rate, pre_emphasis, ..Self::default() }
+    }
+}
+
+/// A recipe copied from a report may have `channel_rates` and `units`. Those only describe the
+/// corpus of that report, and are always found anew from the recordings.
+impl From<Signal> for ChannelRequest {
+    fn from(Signal { channels, rate, max_rate, pre_emphasis, .. }: Signal) -> Self {
+        Self { channels, rate, max_rate, pre_emphasis }
+    }
+}
+
+/// Saves a [`ChannelRequest`] as a [`Signal`], for `#[serde(with = …)]`.
+pub mod request {
+    use serde::{Deserializer, Serializer};
+
+    use super::{ChannelRequest, Deserialize, Serialize, Signal};
+
+    /// Writes it.
+    pub fn serialize<S: Serializer>(request: &ChannelRequest, to: S) -> Result<S::Ok, S::Error> {
+        Signal::from(request.clone()).serialize(to)
+    }
+
+    /// Reads it.
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<ChannelRequest, D::Error> {
+        Signal::deserialize(from).map(ChannelRequest::from)
+    }
+}
+
+impl From<ChannelPlan> for Signal {
+    fn from(plan: ChannelPlan) -> Self {
+        let mut signal = Self::from(plan.to_request());
+        if plan.channels.iter().any(|channel| !channel.unit.is_empty()) {
+            signal.units = plan.channels.iter().map(|channel| channel.unit.clone()).collect();
+        }
+        let slower = plan.channels.into_iter().filter(|channel| channel.rate != plan.rate);
+        signal.channel_rates = slower.map(|channel| (channel.name, channel.rate)).collect();
+        signal
+    }
+}
+
+impl TryFrom<Signal> for ChannelPlan {
+    type Error = Problem;
+
+    fn try_from(signal: Signal) -> Result<Self, Problem> {
+        let rate = signal.rate.ok_or(Problem::NoRate)?;
+        let (is_mix, names) = match signal.channels {
+            ChannelChoice::Named(names) => (false, names),
+            ChannelChoice::Rule(_) => (true, vec![ChannelInfo::MIX.into()]),
+        };
+        let channel = |(position, name): (usize, String)| ChannelInfo {
+            rate: signal.channel_rates.get(&name).copied().unwrap_or(rate),
+            unit: signal.units.get(position).cloned().unwrap_or_default(),
+            name,
+        };
+        let channels = names.into_iter().enumerate().map(channel).collect();
+        Ok(Self { is_mix, channels, rate, pre_emphasis: signal.pre_emphasis })
+    }
+}
+
+/// How features were measured, with feature sets of the type `Set`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Extraction<Set> {
+    signal: Signal,
+    prepare: Vec<Cleaning>,
+    segments: Option<Segmenting>,
+    /// The feature sets.
+    pub features: Vec<Set>,
+    /// A checksum of the weights of each set that has any.
+    pub weights: Vec<String>,
+}
+
+impl<Set> Extraction<Set> {
+    /// The saved form of these.
+    pub fn new(plan: Plan, features: Vec<Set>, weights: Vec<String>) -> Self {
+        let Plan { channels, cleaning, segmenting } = plan;
+        Self { signal: channels.into(), prepare: cleaning, segments: segmenting, features, weights }
+    }
+
+    /// What is done to a recording before the feature sets see it.
+    pub fn plan(&self) -> Result<Plan, Problem> {
+        Ok(Plan {
+            channels: self.signal.clone().try_into()?,
+            cleaning: self.prepare.clone(),
+            segmenting: self.segments.clone(),
+        })
+    }
+}
