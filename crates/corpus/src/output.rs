@@ -1,0 +1,148 @@
+//! Whether a result may be written under a name.
+//!
+//! A corpus holds more kinds of file than can be listed: annotations, sidecars, lists of
+//! participants, splits. So the rule runs the other way. A file may be replaced only if it is
+//! empty, or is recognisably an earlier output of the same kind.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use delimited::Sheet;
+
+use crate::InputError;
+use crate::kind::is_table;
+
+/// A kind of file that bispec writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// A feature table, with its companion file.
+    Table,
+    /// A model.
+    Model,
+    /// Predictions or clusters, as CSV.
+    Results,
+    /// A report or a plot, whose text starts with this.
+    Page(&'static str),
+}
+
+/// What stands where an output was to be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Occupant {
+    /// A file that the same job reads.
+    Input,
+    /// A recording, a zip or a manifest.
+    Recordings,
+    /// A feature table.
+    Table,
+    /// A table's companion file, or the name that one would have.
+    Companion,
+    /// Any other file.
+    Other,
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Table => "a table from bispec",
+            Self::Model => "a model",
+            Self::Results => "a list of results",
+            Self::Page(_) => "a report or plot",
+        })
+    }
+}
+
+impl fmt::Display for Occupant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Input => "is an input",
+            Self::Recordings => "holds or lists recordings",
+            Self::Table => "is a feature table",
+            Self::Companion => "is the name of a table's description",
+            Self::Other => "is another file",
+        })
+    }
+}
+
+impl Output {
+    /// Fails if `path` cannot be written, or if writing it would replace one of `inputs` or any
+    /// file but an earlier output of this kind. It changes nothing.
+    pub fn check(self, path: &Path, inputs: &[PathBuf]) -> Result<(), InputError> {
+        let refuse = |path: &Path, occupant| InputError::Occupied {
+            path: path.into(),
+            occupant,
+            output: self,
+        };
+        store::check_writable(path)?;
+        if let Ok(target) = path.canonicalize()
+            && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
+            return Err(refuse(path, Occupant::Input));
+        }
+        if store::is_companion_name(path) {
+            return Err(refuse(path, Occupant::Companion));
+        }
+        if holds_something(path) && !self.is_kind_of(path) {
+            return Err(refuse(path, occupant(path)));
+        }
+        if self == Self::Table {
+            let companion = store::companion_path(path);
+            store::check_writable(&companion)?;
+            if holds_something(&companion) && !store::is_companion(&companion) {
+                return Err(refuse(&companion, Occupant::Other));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_kind_of(self, path: &Path) -> bool {
+        match self {
+            Self::Table => is_own_table(path),
+            Self::Model => store::is_model(path),
+            Self::Results => is_results(path),
+            Self::Page(mark) => store::starts_with(path, mark.as_bytes()),
+        }
+    }
+}
+
+fn holds_something(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// A file that cannot be read as text has no start, and so is not taken for an output.
+fn start_of(path: &Path) -> String {
+    signal_io::start_of_text(&(Arc::new(path.to_path_buf()) as _)).unwrap_or_default()
+}
+
+/// A companion can outlive its table, so the table's own start is looked at too.
+fn is_own_table(path: &Path) -> bool {
+    store::is_companion(&store::companion_path(path)) && store::starts_as_own_table(path)
+}
+
+/// Clusters have their own header. A row of predictions has a class, and then each class's probability.
+fn is_results(path: &Path) -> bool {
+    let start = start_of(path);
+    let Ok(sheet) = Sheet::parse(&start, &["id", "label"]) else { return false };
+    let names: Vec<&str> = (0..sheet.width()).map(|column| sheet.header().text(column)).collect();
+    let classes = match &names[..] {
+        ["id", "cluster", "outlier_factor"] => return true,
+        ["id", "label", "predicted", classes @ ..] | ["id", "label", classes @ ..] => classes,
+        _ => return false,
+    };
+    let Some(row) = sheet.rows().first() else { return classes.first() != Some(&"subject") };
+    let columns = names.len() - classes.len()..names.len();
+    let total: f64 = columns.map(|column| row.text(column).parse().unwrap_or(f64::NAN)).sum();
+    classes.contains(&row.text(1)) && (total - 1.0).abs() < 1e-6
+}
+
+fn occupant(path: &Path) -> Occupant {
+    if store::companion_path(path).exists() {
+        Occupant::Table
+    } else if !is_table(path, None) {
+        Occupant::Recordings
+    } else {
+        Occupant::Other
+    }
+}
