@@ -91,8 +91,13 @@ impl Member {
 impl Bytes for Zipped {
     fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)> {
         let member = self.members[&self.id].clone();
-        let (contents, size) = (member.contents()?, member.size);
+        let contents = member.contents()?;
+        let size = member.size;
         Ok((Box::new(MemberReader { member, contents, position: 0, restarts: 0 }), size))
+    }
+
+    fn is_packed(&self) -> bool {
+        true
     }
 
     fn name(&self) -> String {
@@ -138,7 +143,8 @@ impl Seek for MemberReader {
             if self.restarts > MAX_RESTARTS {
                 return Err(io::Error::other("it needs random access; unpack the zip first"));
             }
-            (self.contents, self.position) = (self.member.contents()?, 0);
+            self.contents = self.member.contents()?;
+            self.position = 0;
         }
         let ahead = target - self.position;
         io::copy(&mut self.by_ref().take(ahead), &mut io::sink())?;

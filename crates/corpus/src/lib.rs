@@ -1,6 +1,8 @@
 //! Which recordings there are, with the label and subject of each.
 //!
-//! A corpus is one recording, a folder, a zip read in place, or a manifest.
+//! A corpus is one recording, a folder, a zip read in place, or a manifest. An [`Input`] is that or
+//! a feature table. It can be [inspected](Recordings::inspect), and read in [`Shard`]s. [`Output`]
+//! keeps results from replacing any of its files.
 //!
 //! ```
 //! use corpus::{Corpus, Layout};
@@ -17,25 +19,48 @@
 //! ```
 
 mod archive;
+mod batch;
 mod error;
 mod folder;
+mod input;
+mod input_error;
+mod inspect;
+mod kind;
 mod layout;
 mod manifest;
+mod output;
 mod pattern;
 mod people;
+mod recordings;
+mod rows;
+mod selection;
+mod shard;
 mod sorting;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use batch::Batch;
 pub use error::{Error, Problem};
+pub use input::{Input, Options, Purpose};
+pub use input_error::{BadFile, Fault, InputError};
+pub use inspect::{Count, Seconds, Summary};
 pub use layout::Layout;
-pub use manifest::is_manifest;
+use manifest::is_manifest;
+pub use output::{Occupant, Output};
 pub use pattern::Pattern;
-use signal_io::Bytes;
+pub use people::{Evidence, Subject, Subjects};
+pub use recordings::Recordings;
+pub use selection::{Progress, Roster, Selection};
+pub use shard::{Shard, ShardProblem};
+pub use signal_io::Bytes;
+pub use table::{Origin, Table};
+pub use {delimited, dsp_core, learn_core, prepare, signal_io, store};
 
 /// One recording of a corpus.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Entry {
     /// Its path inside the corpus, with forward slashes.
     pub id: String,
@@ -43,6 +68,8 @@ pub struct Entry {
     pub label: Option<String>,
     /// Who was recorded, if known.
     pub subject: Option<String>,
+    /// On which occasion, if a manifest says.
+    pub session: Option<String>,
     /// The rate that a manifest gives it.
     pub rate: Option<f64>,
     /// Its contents.
@@ -57,15 +84,29 @@ impl Entry {
             id,
             label: None,
             subject: None,
+            session: None,
             rate: None,
             bytes: Arc::new(bytes),
             annotations: None,
         }
     }
+
+    /// Whether any annotations that it has were put there to label it: in a file of their own, or
+    /// in a column of labels.
+    pub(crate) fn has_explicit_annotations(&self) -> bool {
+        self.annotations.is_some() || signal_io::is_table_name(&self.id)
+    }
+
+    /// Every file that reading it opens.
+    pub(crate) fn files(&self) -> Vec<Arc<dyn Bytes>> {
+        let mut files = signal_io::files_of(&self.bytes);
+        files.extend(self.annotations.clone());
+        files
+    }
 }
 
 /// A set of recordings.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Corpus {
     /// In a manifest's order, and otherwise by id.
     pub entries: Vec<Entry>,
@@ -86,7 +127,7 @@ impl Corpus {
 
     /// What `ids` say of labels and subjects, for a table that names its recordings but has none.
     /// The entries have no contents.
-    pub fn of_ids(
+    pub(crate) fn of_ids(
         ids: impl Iterator<Item = String>,
         pattern: Option<&Pattern>,
     ) -> Result<Self, Problem> {
@@ -108,23 +149,17 @@ impl Corpus {
     fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut notes = Vec::new();
-        let (mut listed, is_dir) = (false, path.metadata()?.is_dir());
-        let is_manifest = || {
-            delimited::read_text(path, manifest::MAX_BYTES)
-                .is_ok_and(|text| is_manifest(path, &text))
-        };
-        let (mut entries, others) = if is_dir {
-            sorting::sort(folder::files(path)?)
-        } else if name.to_lowercase().ends_with(".zip") {
-            sorting::sort(archive::files(path)?)
-        } else if signal_io::is_recording_name(&name)
-            || name.ends_with(".dat")
-            || signal_io::is_table_name(&name) && !is_manifest()
-        {
-            (vec![folder::one_file(path)], Vec::new())
-        } else {
-            listed = true;
+        let is_dir = path.metadata()?.is_dir();
+        let is_zip = name.to_lowercase().ends_with(".zip");
+        let is_listed = !is_dir && !is_zip && !is_one_recording(path, &name);
+        let (mut entries, others) = if is_listed {
             (manifest::entries(path, &mut notes)?, Vec::new())
+        } else if is_dir {
+            sorting::sort(folder::files(path)?)
+        } else if is_zip {
+            sorting::sort(archive::files(path)?)
+        } else {
+            (vec![folder::one_file(path)], Vec::new())
         };
         if entries.is_empty() {
             return Err(Problem::NoRecordings);
@@ -132,16 +167,23 @@ impl Corpus {
         notes.extend(sorting::describe_unused(&others));
         let mut passed_over: Vec<String> = others.into_iter().map(|file| file.id).collect();
         passed_over.sort();
-        if !listed {
+        if !is_listed {
             entries.sort_by(|a, b| a.id.cmp(&b.id));
         }
         let layout = match pattern {
             Some(pattern) => pattern.label(&mut entries)?,
-            None if listed => Layout::Manifest,
+            None if is_listed => Layout::Manifest,
             None => layout::recognise(&mut entries),
         };
         Ok(Self { entries, layout, passed_over, notes })
     }
+}
+
+fn is_one_recording(path: &Path, name: &str) -> bool {
+    if !signal_io::is_table_name(name) {
+        return signal_io::is_recording_name(name) || name.ends_with(".dat");
+    }
+    !is_manifest(path)
 }
 
 /// Whether a file or folder is one that a system leaves behind and hides.

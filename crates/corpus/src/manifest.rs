@@ -1,4 +1,4 @@
-//! A list of recordings: `path,label[,subject][,rate][,annotations]`.
+//! A list of recordings: `path,label[,subject][,session][,rate][,annotations]`.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use delimited::{Error, Sheet};
 
 use crate::Entry;
 
-pub(crate) const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
 const MAX_NOTE_COLUMNS: usize = 8;
@@ -22,7 +22,8 @@ fn parse(text: &str) -> Result<(Sheet, usize), Error> {
 
 /// The named columns of numbers that a manifest has no use for.
 fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
-    let roles = [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &["", "id"]].concat();
+    let roles =
+        [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &["", "id", "session"]].concat();
     let is_numeric = |&i: &usize| {
         sheet.rows().first().is_some_and(|row| row.text(i).replace(',', ".").parse::<f64>().is_ok())
     };
@@ -30,11 +31,15 @@ fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
     spare.map(|i| sheet.header().text(i)).collect()
 }
 
-/// Whether `text`, read from `path`, is a manifest, as against a feature table.
+/// Whether the file at `path` is a manifest, as against a feature table or a signal. Only its start
+/// is read.
 ///
 /// Tools also call a table's ids `file` or `path`, and manifests carry notes such as an age. So it
 /// is a manifest if it has no other numbers, or has a few and names a file that exists.
-pub fn is_manifest(path: &Path, text: &str) -> bool {
+pub(crate) fn is_manifest(path: &Path) -> bool {
+    let Ok(text) = signal_io::start_of_text(&(Arc::new(path.to_path_buf()) as _)) else {
+        return false;
+    };
     let head = text.split_inclusive('\n').take(100).map(str::len).sum();
     let Ok((sheet, column)) = parse(&text[..head]) else { return false };
     let exists = |row: &delimited::Row| {
@@ -50,6 +55,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?)?;
     let label = sheet.column(&delimited::LABEL)?;
     let subject = sheet.column(&delimited::SUBJECT)?;
+    let session = sheet.column(&["session"])?;
     let rate = sheet.column(&RATE)?;
     let annotations = sheet.column(&["annotations", "hypnogram"])?;
     let numbers = sheet.numbers(rate.as_slice())?;
@@ -77,6 +83,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
         Ok(Entry {
             label: filled(label).map(|column| row.text(column).into()),
             subject: filled(subject).map(|column| row.text(column).into()),
+            session: filled(session).map(|column| row.text(column).into()),
             rate: rate.transpose()?,
             annotations: filled(annotations)
                 .map(|column| Arc::new(folder.join(row.text(column).replace('\\', "/"))) as _),

@@ -11,8 +11,8 @@ const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
 
 /// The start of a recording's id that a file of annotations would be for.
 fn annotated_stem(id: &str) -> Option<String> {
-    let (id, name_start) =
-        (id.to_lowercase(), id.to_lowercase().rfind('/').map_or(0, |slash| slash + 1));
+    let id = id.to_lowercase();
+    let name_start = id.rfind('/').map_or(0, |slash| slash + 1);
     let at = MARKS.iter().find_map(|mark| id[name_start..].rfind(&format!("{mark}.")))?;
     Some(id[..name_start + at].trim_end_matches(['-', '_', '.', ' ']).to_owned())
 }
@@ -35,30 +35,29 @@ pub(crate) fn sort(files: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
         recordings.iter().map(|entry| entry.id.to_lowercase()).zip(0..).collect();
     for file in annotations {
         let stem = annotated_stem(&file.id).unwrap_or_default();
-        let starting = |start: &str| {
-            by_id
-                .range(start.to_owned()..)
-                .take_while(|(id, _)| id.starts_with(start))
-                .map(|(id, &index)| (id[start.len()..].to_owned(), index))
-                .collect::<Vec<_>>()
-        };
-        let ends_at = |rest: &str| !rest.contains('/') && rest.starts_with(['-', '_', '.', ' ']);
-        let mut fits: Vec<_> =
-            starting(&stem).into_iter().filter(|(rest, _)| ends_at(rest)).collect();
+        let mut fits = named_by(&by_id, &stem);
         // Sleep-EDF's hypnograms end in the scorer's letter, where the recording has a 0.
         if let Some(shorter) = stem.strip_suffix(char::is_alphabetic).filter(|_| fits.is_empty()) {
-            fits.extend(
-                starting(&format!("{shorter}0")).into_iter().filter(|(rest, _)| ends_at(rest)),
-            );
+            fits = named_by(&by_id, &format!("{shorter}0"));
         }
         match fits[..] {
-            [(_, index)] if recordings[index].annotations.is_none() => {
+            [index] if recordings[index].annotations.is_none() => {
                 recordings[index].annotations = Some(file.bytes)
             }
             _ => others.push(file),
         }
     }
     (recordings, others)
+}
+
+/// The positions of the recordings whose id is `stem`, then a separator, then the rest of a name.
+fn named_by(by_id: &BTreeMap<String, usize>, stem: &str) -> Vec<usize> {
+    let starting = by_id.range(stem.to_owned()..).take_while(|(id, _)| id.starts_with(stem));
+    let fitting = starting.filter(|(id, _)| {
+        let rest = &id[stem.len()..];
+        !rest.contains('/') && rest.starts_with(['-', '_', '.', ' '])
+    });
+    fitting.map(|(_, &position)| position).collect()
 }
 
 fn is_document(file: &Entry) -> bool {
@@ -72,7 +71,7 @@ fn is_document(file: &Entry) -> bool {
 fn is_signal(file: &Entry) -> bool {
     let is_broken = || {
         matches!(
-            signal_io::Header::read(&file.bytes, None),
+            signal_io::read_header(&file.bytes, None),
             Err(signal_io::Error::Empty | signal_io::Error::LfsPointer)
         )
     };
@@ -93,8 +92,13 @@ pub(crate) fn describe_unused(others: &[Entry]) -> Option<String> {
     };
     let mut ids: Vec<&str> = others.iter().filter(could_matter).map(|file| &*file.id).collect();
     ids.sort_unstable();
-    let (count, shown) = (ids.len(), ids[..ids.len().min(5)].join(", "));
-    (count > 0).then(|| format!(
-            "Tables or annotation files that are not used: {count} ({shown}). To use a manifest, give its own \
-             path. To use the others, list them in a manifest, under `path` or `annotations`."))
+    if ids.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "Tables or annotation files that are not used: {} ({}). To use a manifest, give its own \
+         path. To use the others, list them in a manifest, under `path` or `annotations`.",
+        ids.len(),
+        ids[..ids.len().min(5)].join(", ")
+    ))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{Read, Seek, SeekFrom, Write};
 
-use corpus::{Corpus, Layout, Pattern, is_manifest};
+use corpus::{Corpus, Input, Layout, Options, Pattern};
 use zip::CompressionMethod;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -26,7 +26,8 @@ fn summary(corpus: &Corpus) -> String {
 #[track_caller]
 fn check(files: &[&str], pattern: Option<&str>, layout: Layout, expected: &str) {
     let home = tempfile::tempdir().unwrap();
-    let (folder, zip) = (home.path().join("corpus"), home.path().join("corpus.ZIP"));
+    let folder = home.path().join("corpus");
+    let zip = home.path().join("corpus.ZIP");
     for name in files {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
         fs::write(folder.join(name), "").unwrap();
@@ -106,7 +107,11 @@ fn a_manifest_keeps_its_order_and_finds_files_beside_it() {
     assert_eq!((first.id.as_str(), first.rate), ("in/b.wav", Some(173.61)));
     assert_eq!(first.bytes.clone().open().unwrap().1, 5);
 
-    let is_manifest = |text| is_manifest(&home.path().join("list.csv"), text);
+    let is_manifest = |text: &str| {
+        let path = home.path().join("list.csv");
+        fs::write(&path, text).unwrap();
+        matches!(Input::<()>::open(&[path], &Options::default()).unwrap(), Input::Recordings(_))
+    };
     assert!(is_manifest(text) && is_manifest("file,label,seconds\nin/b.wav,x,1\n"));
     assert!(
         !is_manifest("file,label,f0\na.wav,x,1\n") && !is_manifest("id,label,f0\nin/b.wav,x,1\n")

@@ -1,0 +1,154 @@
+use std::path::PathBuf;
+
+use learn_core::{Finding, Skipped, list};
+
+use crate::{Layout, Occupant, Output, Shard, ShardProblem};
+
+/// Why an input could not be used, or an output's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InputError {
+    /// The corpus could not be listed.
+    #[error(transparent)]
+    Listing(#[from] crate::Error),
+    /// A file could not be saved or loaded.
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    /// The names or values do not make a table.
+    #[error(transparent)]
+    Table(#[from] learn_core::Error),
+    /// A class that was asked for gave no rows.
+    #[error("{cause}{}", String::from_iter(notes.iter().map(|note| format!("\n{}", note.message))))]
+    AbsentClass {
+        /// Which class.
+        cause: learn_core::Error,
+        /// The notes on the recordings, which often say why.
+        notes: Vec<Finding>,
+    },
+    /// Some recordings cannot be used.
+    #[error("{}", describe_bad_files(files, *total))]
+    BadFiles {
+        /// All of them.
+        files: Vec<BadFile>,
+        /// The number of recordings, good and bad.
+        total: usize,
+    },
+    /// The list of inputs is empty.
+    #[error("no input was given")]
+    NoInput,
+    /// One of several inputs is not a shard that goes with the others.
+    #[error("{}: {problem}", path.display())]
+    Shard {
+        /// That input.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: ShardProblem,
+    },
+    /// Some shards were not given.
+    #[error("these shards are missing: {}; give all {count}", list(missing))]
+    MissingShards {
+        /// The first thousand of them.
+        missing: Vec<Shard>,
+        /// The number of shards in all.
+        count: usize,
+    },
+    /// There are more shards than recordings.
+    #[error("{recordings} recordings cannot fill {count} shards")]
+    EmptyShards {
+        /// The number of recordings.
+        recordings: usize,
+        /// The number of shards.
+        count: usize,
+    },
+    /// Tables that are to be scored on the same folds have different rows.
+    #[error(
+        "the recipes cut the recordings into different rows, so they cannot share folds; evaluate \
+         each alone"
+    )]
+    DifferentRows,
+    /// Writing would replace something other than an earlier output of the same kind.
+    #[error(
+        "{} {occupant}, and not {output} that may be replaced; choose another name for the output",
+        path.display()
+    )]
+    Occupied {
+        /// The name.
+        path: PathBuf,
+        /// What has it.
+        occupant: Occupant,
+        /// What was to be written.
+        output: Output,
+    },
+}
+
+fn describe_bad_files(files: &[BadFile], total: usize) -> String {
+    let lines: String =
+        files.iter().map(|file| format!("\n  {}: {}", file.id, file.cause)).collect();
+    let advice = if files.len() < total { "\nMend, remove or skip them." } else { "" };
+    format!("{} of {total} recordings cannot be used:{lines}{advice}", files.len())
+}
+
+/// A recording that cannot be used.
+#[derive(Debug)]
+pub struct BadFile {
+    /// Its path inside the corpus.
+    pub id: String,
+    /// What is wrong with it.
+    pub cause: Fault,
+}
+
+impl From<BadFile> for Skipped {
+    fn from(file: BadFile) -> Self {
+        Self { id: file.id, cause: file.cause.to_string() }
+    }
+}
+
+/// What can be wrong with one recording.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It cannot be read.
+    #[error(transparent)]
+    Read(#[from] signal_io::Error),
+    /// Its file of annotations cannot be read.
+    #[error("{name}: {cause}")]
+    Annotations {
+        /// That file's name.
+        name: String,
+        /// Why not.
+        cause: signal_io::Error,
+    },
+    /// It cannot be cleaned, cut or measured.
+    #[error(transparent)]
+    Prepare(#[from] prepare::Error),
+    /// It has annotations at most.
+    #[error(
+        "it holds no signals; if it annotates a recording, name it NAME-hypnogram.edf, or list it \
+         under `annotations` in a manifest"
+    )]
+    NoSignals,
+    /// The manifest and the file disagree on its rate.
+    #[error(
+        "the manifest gives {listed} Hz, but the file states {stated} Hz; correct the manifest"
+    )]
+    OtherRate {
+        /// The manifest's.
+        listed: f64,
+        /// The file's.
+        stated: f64,
+    },
+    /// Under this layout, its path gives no label.
+    #[error("no label was found for it ({0} layout)")]
+    NoLabel(Layout),
+    /// Nothing labels it or its segments.
+    #[error(
+        "it has no label, and no annotations that the recipe can use: beats, or spans that last"
+    )]
+    NoLabelOrAnnotations,
+}
+
+impl From<signal_io::dsp_core::Error> for Fault {
+    fn from(error: signal_io::dsp_core::Error) -> Self {
+        Self::Read(error.into())
+    }
+}

@@ -1,0 +1,247 @@
+//! What an input holds, found before anything is extracted.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dsp_core::{ChannelInfo, Header, Multichannel};
+use learn_core::{Categories, Facts, Finding, Provenance, Skipped, matrix};
+use serde::Serialize;
+use signal_io::{Channels, Recording};
+
+use crate::recordings::take_separate_annotations;
+use crate::selection::try_each;
+use crate::{Entry, Fault, InputError, Options, Progress, Purpose, Recordings, Table};
+
+/// Two recordings are compared in full only if this many seconds at their start are the same.
+const COMPARED_FIRST_SECONDS: f64 = 10.0;
+
+/// How many recordings or rows have some value.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Count {
+    /// The value.
+    pub name: String,
+    /// How many have it.
+    pub count: usize,
+}
+
+/// The recordings' durations.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Seconds {
+    /// The shortest.
+    pub min: f64,
+    /// The middle one.
+    pub median: f64,
+    /// The longest.
+    pub max: f64,
+    /// All together.
+    pub total: f64,
+}
+
+impl Seconds {
+    fn of(mut seconds: Vec<f64>) -> Option<Self> {
+        seconds.sort_by(f64::total_cmp);
+        Some(Self {
+            min: *seconds.first()?,
+            median: matrix::quantile(&seconds, 0.5),
+            max: *seconds.last()?,
+            total: seconds.iter().sum(),
+        })
+    }
+}
+
+/// What an input holds.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Where labels and subjects came from.
+    pub layout: String,
+    /// The number of recordings, readable or not.
+    pub recordings: usize,
+    /// A table's numbers of rows and columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<(usize, usize)>,
+    /// The classes.
+    pub classes: Vec<Count>,
+    /// The subjects.
+    pub subjects: Vec<Count>,
+    /// The rates, in Hz.
+    pub rates: Vec<Count>,
+    /// The numbers of channels.
+    pub channels: Vec<Count>,
+    /// The channels by name, rate and unit.
+    pub channel_names: Vec<Count>,
+    /// What the annotations say.
+    pub annotations: Vec<Count>,
+    /// The durations of the readable recordings.
+    pub seconds: Option<Seconds>,
+    /// The ids of those with no class.
+    pub unlabelled: Vec<String>,
+    /// The recordings that cannot be read.
+    pub unreadable: Vec<Skipped>,
+    /// Sets of ids that have the same samples or values.
+    pub duplicates: Vec<Vec<String>>,
+    /// Files that are not recordings.
+    pub passed_over: Vec<String>,
+    /// What was merged or set aside.
+    pub findings: Vec<Finding>,
+}
+
+fn counts<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<Count> {
+    let names = Categories::new(names);
+    let counts = names.names().iter().zip(names.counts()).filter(|(name, _)| !name.is_empty());
+    counts.map(|(name, count)| Count { name: name.clone(), count }).collect()
+}
+
+/// The sets of two or more items that share a key.
+fn sharing_a_key<T, K: Ord>(keyed: impl IntoIterator<Item = (T, K)>) -> Vec<Vec<T>> {
+    let mut sets: BTreeMap<K, Vec<T>> = BTreeMap::new();
+    for (item, key) in keyed {
+        sets.entry(key).or_default().push(item);
+    }
+    sets.into_values().filter(|items| items.len() > 1).collect()
+}
+
+impl<E> Table<E> {
+    /// What the table holds, given the `rate` that it was extracted at.
+    pub fn inspect(&self, rate: Option<f64>) -> Summary {
+        let table = &self.table;
+        let labels = table.or_unknown(table.labels());
+        let unlabelled = table.ids().iter().zip(&labels).filter(|(_, label)| label.is_empty());
+        let all_rows = |rate: f64| Count { name: rate.to_string(), count: table.ids().len() };
+        Summary {
+            layout: "feature table".into(),
+            recordings: table.recordings().names().len(),
+            shape: Some(table.values().dim()),
+            unlabelled: unlabelled.map(|(id, _)| id.clone()).collect(),
+            classes: counts(labels),
+            subjects: counts(table.or_unknown(table.subjects())),
+            rates: Vec::from_iter(rate.map(all_rows)),
+            duplicates: sharing_a_key(table.ids().iter().cloned().zip(table.originals())),
+            findings: self.notes(),
+            ..Summary::default()
+        }
+    }
+}
+
+/// What was found in one recording.
+struct Contents {
+    header: Header,
+    facts: Facts,
+    annotations: Vec<String>,
+    /// Of its lengths and its first samples. A file with no signals has none.
+    opening_checksum: Option<[u8; 32]>,
+}
+
+/// A checksum of the rates and samples, whatever blocks they come in.
+fn checksum(samples: &Multichannel, lengths: &[usize]) -> Result<[u8; 32], Fault> {
+    let mut hashes = vec![blake3::Hasher::new(); lengths.len()];
+    samples.for_each_block(|block| {
+        for (hash, samples) in hashes.iter_mut().zip(block) {
+            // Adding zero makes −0 and 0 the same.
+            let bytes: Vec<_> = samples.iter().map(|sample| (sample + 0.0).to_le_bytes()).collect();
+            hash.update(bytes.as_flattened());
+        }
+    })?;
+    let mut all = blake3::Hasher::new();
+    for ((hash, channel), length) in hashes.iter().zip(samples.channels().iter()).zip(lengths) {
+        all.update(&channel.rate.to_le_bytes()).update(&length.to_le_bytes());
+        all.update(hash.finalize().as_bytes());
+    }
+    Ok(all.finalize().into())
+}
+
+fn describe_channel(ChannelInfo { name, rate, unit }: &ChannelInfo) -> String {
+    if unit.is_empty() {
+        format!("{name} ({rate} Hz)")
+    } else {
+        format!("{name} ({rate} Hz, {unit})")
+    }
+}
+
+impl Recordings {
+    /// Says what the recordings hold. Samples are read through only where the format could hide a
+    /// fault among them, or where two recordings start alike.
+    pub fn inspect(
+        &self,
+        options: &Options,
+        progress: Progress<'_>,
+    ) -> Result<Summary, InputError> {
+        let selection = self.select(options, Purpose::Describe, None)?;
+        let entries = selection.entries();
+        let (read, unreadable) = try_each(entries, progress, |entry| self.contents(entry));
+
+        let mut provenance = Provenance::default();
+        let mut annotated = BTreeSet::new();
+        let mut rates = Vec::new();
+        for (entry, Contents { header, facts, annotations, .. }) in &read {
+            provenance.recordings.insert(entry.id.clone(), facts.clone());
+            if !annotations.is_empty() {
+                annotated.insert(&entry.id);
+            }
+            rates.extend(BTreeSet::from_iter(header.channels.iter().map(|c| c.rate.to_string())));
+        }
+        let contents = || read.iter().map(|(_, contents)| contents);
+        let unlabelled = entries.iter().filter(|e| e.label.is_none() && !annotated.contains(&e.id));
+        Ok(Summary {
+            layout: self.corpus.layout.to_string(),
+            recordings: entries.len(),
+            shape: None,
+            classes: counts(entries.iter().filter_map(|entry| entry.label.as_ref())),
+            subjects: counts(entries.iter().filter_map(|entry| entry.subject.as_ref())),
+            rates: counts(rates),
+            channels: counts(contents().map(|own| own.header.channels.len().to_string())),
+            channel_names: counts(
+                contents().flat_map(|own| &own.header.channels).map(describe_channel),
+            ),
+            annotations: counts(contents().flat_map(|own| &own.annotations)),
+            seconds: Seconds::of(contents().map(|own| own.facts.seconds).collect()),
+            unlabelled: unlabelled.map(|entry| entry.id.clone()).collect(),
+            unreadable: unreadable.into_iter().map(Skipped::from).collect(),
+            duplicates: self.duplicates(&read),
+            passed_over: self.corpus.passed_over.clone(),
+            findings: [self.findings.clone(), provenance.recording_notes()].concat(),
+        })
+    }
+
+    fn open_all_channels(&self, entry: &Entry) -> Result<Recording, Fault> {
+        Ok(Recording::open(entry.bytes.clone(), Channels::Average, self.fallback_rate(entry))?)
+    }
+
+    fn contents(&self, entry: &Entry) -> Result<Contents, Fault> {
+        let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
+        let mut recording = self.open_all_channels(entry)?;
+        take_separate_annotations(entry, &mut recording)?;
+        recording.verify()?;
+        let Recording { samples, annotations, pieces, mut notes, .. } = recording;
+        let mut opening_checksum = None;
+        if !header.channels.is_empty() {
+            if !samples.flat_channels()?.contains(&false) {
+                return Err(dsp_core::Error::Flat.into());
+            }
+            let opening = samples.part(0.0..COMPARED_FIRST_SECONDS)?;
+            opening_checksum = Some(checksum(&opening, &samples.lengths()?)?);
+        }
+        if let gaps @ 1.. = pieces.len() - 1 {
+            notes.push(format!("it has gaps ({gaps}), which no window will span"));
+        }
+        Ok(Contents {
+            header,
+            facts: Facts { seconds: samples.seconds()?, notes, ..Facts::default() },
+            annotations: annotations.into_iter().map(|annotation| annotation.text).collect(),
+            opening_checksum,
+        })
+    }
+
+    fn duplicates(&self, read: &[(&Entry, Contents)]) -> Vec<Vec<String>> {
+        let openings = read.iter().filter_map(|(entry, own)| Some((*entry, own.opening_checksum?)));
+        let candidates = sharing_a_key(openings).concat();
+        // Each of these has just been read, so a failure now only means that it is not compared.
+        let (checksums, _) = try_each(&candidates, &|_, _| {}, |entry| {
+            let samples = self.open_all_channels(entry)?.samples;
+            checksum(&samples, &vec![0; samples.channels().len()])
+        });
+        let mut sets =
+            sharing_a_key(checksums.into_iter().map(|(entry, sum)| (entry.id.clone(), sum)));
+        sets.sort();
+        sets
+    }
+}

@@ -1,0 +1,140 @@
+//! A corpus whose names are settled, and opening its recordings.
+
+use dsp_core::{ChannelInfo, Header, Signal};
+use learn_core::{Categories, Code, Finding};
+use prepare::{ChannelPlan, ChannelRequest, Plan};
+use signal_io::{Channels, Recording};
+
+use crate::{BadFile, Corpus, Entry, Fault, InputError, Options};
+
+/// Recordings that have been listed but not yet read.
+#[derive(Debug, Clone)]
+pub struct Recordings {
+    /// The list, with one spelling of each class and subject.
+    pub corpus: Corpus,
+    /// The rate of files that state none, unless a manifest gives them one.
+    default_rate: Option<f64>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Recordings {
+    /// Merges the spellings of each class and subject.
+    pub fn new(mut corpus: Corpus, default_rate: Option<f64>) -> Result<Self, InputError> {
+        let notes = corpus.notes.drain(..);
+        let mut findings: Vec<_> = notes.map(|note| Finding::new(Code::Listing, note)).collect();
+        let labels = names(&corpus.entries, |entry| &entry.label);
+        let labels = labels.with_one_spelling("class", &mut findings)?;
+        let subjects = names(&corpus.entries, |entry| &entry.subject);
+        let subjects = subjects.with_one_spelling("subject", &mut findings)?;
+        let known = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+        for ((entry, label), subject) in
+            corpus.entries.iter_mut().zip(labels.rows()).zip(subjects.rows())
+        {
+            entry.label = known(label);
+            entry.subject = known(subject);
+        }
+        Ok(Self { corpus, default_rate, findings })
+    }
+
+    /// The rate that a recording has if its file states none.
+    pub(crate) fn fallback_rate(&self, entry: &Entry) -> Option<f64> {
+        entry.rate.or(self.default_rate)
+    }
+
+    /// A recording's header, provided that it has signals.
+    pub(crate) fn header(&self, entry: &Entry) -> Result<Header, Fault> {
+        let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
+        if header.channels.is_empty() { Err(Fault::NoSignals) } else { Ok(header) }
+    }
+
+    /// Whether the first recording that can be read is sound.
+    pub fn are_sound(&self) -> bool {
+        let first = self.corpus.entries.iter().find_map(|entry| self.header(entry).ok());
+        first.is_some_and(|header| {
+            header.is_audio && header.channels[0].rate >= dsp_core::AUDIO_RATE
+        })
+    }
+
+    /// Opens the channels that `plan` asks for. If it cuts segments, the annotations are those of
+    /// the recording's separate file, where it has one.
+    pub(crate) fn open(&self, entry: &Entry, plan: &Plan) -> Result<Recording, Fault> {
+        let names = plan.channels.wanted_names();
+        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
+        let mut recording =
+            Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
+        check_listed_rate(entry, recording.samples.channels())?;
+        if plan.segmenting.is_some() {
+            take_separate_annotations(entry, &mut recording)?;
+        }
+        Ok(recording)
+    }
+
+    /// The first channel that `request` gives of a recording, from `start` seconds on and at the
+    /// working rate. `most` gives the most samples to take at that rate. No more is read.
+    pub fn excerpt(
+        &self,
+        entry: &Entry,
+        request: &ChannelRequest,
+        options: &Options,
+        start: f64,
+        most: impl Fn(f64) -> usize,
+    ) -> Result<(Signal, ChannelInfo), InputError> {
+        let read = || -> Result<_, Fault> {
+            let request =
+                ChannelRequest { rate: options.resample.or(request.rate), ..request.clone() };
+            let mut plan =
+                request.resolve(&[(&entry.id, &self.header(entry)?)], &mut Vec::new())?;
+            plan.channels.truncate(1);
+            let seconds = most(plan.channels[0].rate) as f64 / plan.channels[0].rate;
+            self.read_part(entry, &plan, options, start..start + seconds)
+        };
+        let bad_file = |cause| BadFile { id: entry.id.clone(), cause };
+        read().map_err(|cause| InputError::BadFiles { files: vec![bad_file(cause)], total: 1 })
+    }
+
+    fn read_part(
+        &self,
+        entry: &Entry,
+        plan: &ChannelPlan,
+        options: &Options,
+        seconds: std::ops::Range<f64>,
+    ) -> Result<(Signal, ChannelInfo), Fault> {
+        let names = plan.wanted_names();
+        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
+        let samples = signal_io::open_samples(&entry.bytes, wanted, self.fallback_rate(entry))?;
+        plan.admit(samples.channels(), options.allow_upsample, &mut Vec::new())?;
+        let signals = plan.condition(&samples.part(seconds)?)?.signals()?;
+        Ok((signals[0].clone(), samples.channels()[0].clone()))
+    }
+}
+
+/// One name for each entry, which is empty where it is unknown.
+pub(crate) fn names<'a>(
+    entries: impl IntoIterator<Item = &'a Entry>,
+    name: fn(&Entry) -> &Option<String>,
+) -> Categories {
+    Categories::new(entries.into_iter().map(|entry| name(entry).as_deref().unwrap_or("")))
+}
+
+fn check_listed_rate(entry: &Entry, channels: &[ChannelInfo]) -> Result<(), Fault> {
+    let fastest = channels.iter().map(|channel| channel.rate).reduce(f64::max);
+    match (entry.rate, fastest) {
+        (_, None) => Err(Fault::NoSignals),
+        (Some(listed), Some(stated)) if listed != stated => {
+            Err(Fault::OtherRate { listed, stated })
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn take_separate_annotations(
+    entry: &Entry,
+    recording: &mut Recording,
+) -> Result<(), Fault> {
+    if let Some(file) = &entry.annotations {
+        let annotations = signal_io::read_annotations(file, &entry.bytes);
+        recording.annotations =
+            annotations.map_err(|cause| Fault::Annotations { name: file.name(), cause })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Recordings' rows, gathered into a table.
+
+use learn_core::{Categories, Facts, FeatureTable, Provenance, RowKey, Skipped};
+use ndarray::Array2;
+use prepare::Measured;
+
+use crate::{Entry, Evidence, Subject};
+
+/// A table, as it is gathered.
+#[derive(Default)]
+pub(crate) struct Rows {
+    keys: Vec<RowKey>,
+    labels: Vec<String>,
+    values: Vec<f64>,
+    pub(crate) provenance: Provenance,
+}
+
+impl Rows {
+    pub(crate) fn add(&mut self, entry: &Entry, subject: Option<Subject>, measured: Measured) {
+        let key = |span| RowKey {
+            recording: entry.id.clone(),
+            span,
+            subject: subject.as_ref().map(|subject| subject.name.clone()),
+            session: entry.session.clone(),
+        };
+        for row in measured.rows {
+            let label = if measured.is_annotated { row.label } else { entry.label.clone() };
+            self.keys.push(key(row.span));
+            self.labels.push(label.unwrap_or_default());
+            self.values.extend(row.values);
+        }
+        for (span, cause) in measured.unmeasured {
+            self.provenance.skipped.push(Skipped { id: key(Some(span)).id(), cause });
+        }
+        let assumed = subject.filter(|subject| subject.evidence == Evidence::Assumed);
+        let facts = Facts {
+            seconds: measured.seconds,
+            rate: measured.rate,
+            session: entry.session.clone(),
+            assumed_subject: assumed.map(|subject| subject.name),
+            notes: measured.notes,
+        };
+        self.provenance.recordings.insert(entry.id.clone(), facts);
+    }
+
+    pub(crate) fn into_table(
+        self,
+        columns: Vec<String>,
+    ) -> Result<(FeatureTable, Provenance), learn_core::Error> {
+        let shape = (self.keys.len(), columns.len());
+        learn_core::Error::same_size("values", shape.0 * shape.1, self.values.len())?;
+        let values = Array2::from_shape_vec(shape, self.values).unwrap_or_default();
+        let table = FeatureTable::keyed(&self.keys, columns, values)?;
+        Ok((table.with_labels(Categories::new(self.labels))?, self.provenance))
+    }
+}

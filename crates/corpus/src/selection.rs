@@ -1,0 +1,268 @@
+//! The recordings that one job reads, and the table that their rows make.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use dsp_core::Header;
+use learn_core::{FeatureTable, Provenance, RowKey, Skipped, map_jobs};
+use ndarray::Array2;
+use prepare::{Measured, OwnLabel, Plan, Recorded, Segmenting};
+use store::Cache;
+
+use crate::people::Subjects;
+use crate::recordings::names;
+use crate::rows::Rows;
+use crate::{BadFile, Entry, Fault, InputError, Layout, Options, Purpose, Recordings, Shard};
+
+/// Told how many of a job's items are done, and how many there are. Any thread may call it.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// Runs `job` on each recording in parallel. Gives the results, and the recordings that failed.
+pub(crate) fn try_each<'a, T: Send>(
+    entries: &[&'a Entry],
+    progress: Progress<'_>,
+    job: impl Fn(&Entry) -> Result<T, Fault> + Sync,
+) -> (Vec<(&'a Entry, T)>, Vec<BadFile>) {
+    let done = AtomicUsize::new(0);
+    let results = map_jobs(entries.len(), |index| {
+        let result = job(entries[index]);
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
+        result
+    });
+    let mut good = Vec::new();
+    let mut bad = Vec::new();
+    for (&entry, result) in entries.iter().zip(results) {
+        match result {
+            Ok(value) => good.push((entry, value)),
+            Err(cause) => bad.push(BadFile { id: entry.id.clone(), cause }),
+        }
+    }
+    (good, bad)
+}
+
+/// The recordings that one job reads.
+#[derive(Debug, Clone)]
+pub struct Selection<'a> {
+    recordings: &'a Recordings,
+    options: &'a Options,
+    purpose: Purpose,
+    segmenting: Option<Segmenting>,
+    entries: Vec<&'a Entry>,
+    /// Those that lack a label that is needed.
+    unlabelled: Vec<&'a Entry>,
+}
+
+/// What can be told of a table before any feature is measured.
+#[derive(Debug, Clone)]
+pub struct Roster {
+    /// A row for each recording, with its subject. The real table has no other subject.
+    pub table: FeatureTable,
+    /// Whether it has no other label either. It may have if annotations label the rows.
+    pub has_all_labels: bool,
+    /// Whether some of these recordings are expected to give no rows.
+    pub may_lose_recordings: bool,
+}
+
+impl Recordings {
+    /// The recordings of the wanted classes. If they will be cut into segments, those may bring
+    /// their own labels, and so all are read.
+    pub fn select<'a>(
+        &'a self,
+        options: &'a Options,
+        purpose: Purpose,
+        segmenting: Option<&Segmenting>,
+    ) -> Result<Selection<'a>, InputError> {
+        let mut entries: Vec<&Entry> = self.corpus.entries.iter().collect();
+        let mut unlabelled = Vec::new();
+        if segmenting.is_none() {
+            let labels = names(&self.corpus.entries, |entry| &entry.label);
+            let mut is_wanted = labels.among(options.classes_for(purpose))?.into_iter();
+            entries.retain(|_| is_wanted.next() == Some(true));
+            if purpose == Purpose::Learn {
+                (entries, unlabelled) =
+                    entries.into_iter().partition(|entry| entry.label.is_some());
+            }
+        }
+        let segmenting = segmenting.cloned();
+        Ok(Selection { recordings: self, options, purpose, segmenting, entries, unlabelled })
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// The recordings to read.
+    pub fn entries(&self) -> &[&'a Entry] {
+        &self.entries
+    }
+
+    /// Each header that can be read. It fails if none can.
+    pub fn headers(&self) -> Result<Vec<(&'a Entry, Header)>, InputError> {
+        let (headers, bad) =
+            try_each(&self.entries, &|_, _| {}, |entry| self.recordings.header(entry));
+        if headers.is_empty() {
+            let files = self.with_unlabelled(bad);
+            return Err(InputError::BadFiles { total: files.len(), files });
+        }
+        Ok(headers)
+    }
+
+    fn with_unlabelled(&self, mut bad: Vec<BadFile>) -> Vec<BadFile> {
+        for entry in &self.unlabelled {
+            let cause = Fault::NoLabel(self.recordings.corpus.layout);
+            bad.push(BadFile { id: entry.id.clone(), cause });
+        }
+        bad.sort_by(|a, b| a.id.cmp(&b.id));
+        bad
+    }
+
+    /// What a recording's own label counts for beside its annotations.
+    fn own_label(&self, entry: &Entry) -> OwnLabel {
+        match &entry.label {
+            _ if self.purpose == Purpose::Predict => OwnLabel::Sought,
+            None => OwnLabel::None,
+            Some(_) if self.recordings.corpus.layout == Layout::FolderPerClass => OwnLabel::Guessed,
+            Some(_) => OwnLabel::Stated,
+        }
+    }
+
+    /// Who is in the corpus and under which labels, as far as the headers tell.
+    pub fn roster(&self) -> Result<Roster, InputError> {
+        let subjects = Subjects::new(&self.recordings.corpus);
+        let headers = self.headers()?;
+        let mut headers = headers.iter().peekable();
+        let mut keys = Vec::new();
+        let mut has_all_labels = true;
+        for &entry in &self.entries {
+            let header = headers.next_if(|(own, _)| own.id == entry.id).map(|(_, header)| header);
+            let has_annotations =
+                entry.annotations.is_some() || header.is_some_and(|h| h.has_annotations);
+            let may_be_annotated = self.segmenting.as_ref().is_some_and(|segmenting| {
+                has_annotations || entry.label.is_none() || segmenting.labels_without_annotations()
+            });
+            has_all_labels &= !may_be_annotated;
+            let in_file = header.and_then(|header| header.subject.as_deref());
+            let subject = subjects.of(entry, in_file, may_be_annotated).map(|found| found.name);
+            keys.push(RowKey { subject, ..RowKey::new(&entry.id) });
+        }
+        // Each row gets a value of its own, so that none is taken for a copy.
+        let values = Array2::from_shape_fn((keys.len(), 1), |(row, _)| row as f64);
+        let table = FeatureTable::keyed(&keys, vec!["row".into()], values)?;
+        let drops_classes = self.segmenting.is_some() && !self.options.classes.is_empty();
+        Ok(Roster {
+            table: table.with_labels(names(self.entries.iter().copied(), |entry| &entry.label))?,
+            has_all_labels,
+            may_lose_recordings: self.options.skip_bad || drops_classes,
+        })
+    }
+
+    /// Which shard is read, with a checksum of the whole that it is cut from, unless all is read.
+    pub fn shard(&self) -> Option<(Shard, String)> {
+        let shard = self.options.shard?;
+        let ids = self.entries.iter().map(|entry| &*entry.id);
+        let listing: Vec<&str> =
+            ids.chain(self.options.classes.iter().map(String::as_str)).collect();
+        Some((shard, blake3::hash(listing.join("\n").as_bytes()).to_string()))
+    }
+
+    /// Opens a recording as `plan` asks, and gives it to `measure`, unless the `cache` already holds
+    /// the result. Also gives any subject that its file names.
+    pub fn measure(
+        &self,
+        entry: &Entry,
+        plan: &Plan,
+        cache: Option<&Cache>,
+        measure: impl Fn(&Recorded<'_>) -> Result<Measured, prepare::Error>,
+    ) -> Result<(Measured, Option<String>), Fault> {
+        let key = || cache.and_then(|cache| Some((cache, self.cache_key(cache, entry)?)));
+        let before = key();
+        if let Some(found) = before.and_then(|(cache, key)| cache.get(key)) {
+            return Ok(found);
+        }
+        let recording = self.recordings.open(entry, plan)?;
+        let mut measured = measure(&Recorded {
+            samples: &recording.samples,
+            pieces: &recording.pieces,
+            annotations: &recording.annotations,
+            annotations_are_explicit: entry.has_explicit_annotations(),
+            own_label: self.own_label(entry),
+        })?;
+        measured.notes.extend(recording.notes);
+        // A file that changed while it was being read is not kept.
+        if let (Some((cache, before)), Some((_, after))) = (before, key())
+            && before == after
+            && let Err(error) = cache.put(after, &(&measured, &recording.subject))
+        {
+            measured.notes.push(format!("its entry in the cache {}", error.problem));
+        }
+        Ok((measured, recording.subject))
+    }
+
+    /// All that a recording's rows depend on, besides what the cache was opened with.
+    fn cache_key(&self, cache: &Cache, entry: &Entry) -> Option<store::Key> {
+        let files = entry.files();
+        let ending = |name: String| name.rsplit('.').next().map(String::from);
+        let endings: Vec<_> = files.iter().map(|file| ending(file.name())).collect();
+        let rates = (entry.rate, self.recordings.fallback_rate(entry));
+        let settings = (endings, rates, self.own_label(entry), entry.annotations.is_some());
+        cache.key(&settings, files.into_iter().map(|file| Ok(file.open()?.0))).ok()
+    }
+
+    /// Gathers the rows that `measure` gives for each recording, with any subject that its file
+    /// names. All are tried before a failure is reported, so that one run names every bad file.
+    pub fn tabulate(
+        &self,
+        columns: Vec<String>,
+        progress: Progress<'_>,
+        measure: impl Fn(&Entry) -> Result<(Measured, Option<String>), Fault> + Sync,
+    ) -> Result<(FeatureTable, Provenance), InputError> {
+        let entries =
+            self.options.shard.map_or(Ok(&self.entries[..]), |own| own.of(&self.entries))?;
+        let (good, bad) = try_each(entries, progress, |entry| {
+            let (measured, subject) = measure(entry)?;
+            if self.purpose == Purpose::Learn && !measured.is_annotated && entry.label.is_none() {
+                return Err(Fault::NoLabelOrAnnotations);
+            }
+            Ok((measured, subject))
+        });
+        let bad = self.with_unlabelled(bad);
+        if good.is_empty() || !bad.is_empty() && !self.options.skip_bad {
+            return Err(InputError::BadFiles { total: good.len() + bad.len(), files: bad });
+        }
+
+        let mut rows = Rows::default();
+        rows.provenance.is_measured_alone = true;
+        rows.provenance.skipped = bad.into_iter().map(Skipped::from).collect();
+        rows.provenance.findings.clone_from(&self.recordings.findings);
+        let subjects = Subjects::new(&self.recordings.corpus);
+        for (entry, (mut measured, subject_in_file)) in good {
+            if self.purpose == Purpose::Learn && measured.is_annotated {
+                measured.rows.retain(|row| row.label.is_some());
+            }
+            let subject = subjects.of(entry, subject_in_file.as_deref(), measured.is_annotated);
+            rows.add(entry, subject, measured);
+        }
+        let (table, mut provenance) = rows.into_table(columns)?;
+        Ok((self.with_segment_classes(table, &mut provenance)?, provenance))
+    }
+
+    /// Labels that come from annotations are known only now, and so are settled and chosen now.
+    fn with_segment_classes(
+        &self,
+        table: FeatureTable,
+        provenance: &mut Provenance,
+    ) -> Result<FeatureTable, InputError> {
+        if self.segmenting.is_none() || self.purpose == Purpose::Predict {
+            return Ok(table);
+        }
+        let table = table.with_one_spelling(&mut provenance.findings)?;
+        let mut classes = self.options.classes.clone();
+        if self.options.shard.is_some() && !classes.is_empty() {
+            // A shard may well lack a class that the corpus has, or all of them.
+            classes
+                .retain(|class| table.labels().is_some_and(|labels| labels.find(class).is_some()));
+            if classes.is_empty() {
+                return Ok(table.filter(|_| false));
+            }
+        }
+        let absent = |cause| InputError::AbsentClass { cause, notes: provenance.recording_notes() };
+        table.only_classes(&classes).map_err(absent)
+    }
+}
