@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use learn_core::{Categories, FeatureTable, name_key};
+use learn_core::{Categories, Code, FeatureTable, name_key};
 
 use crate::{Cv, Error, Finding, list};
 
@@ -11,87 +11,63 @@ use crate::{Cv, Error, Finding, list};
 pub struct Across {
     name: String,
     whole: FeatureTable,
-    shared: Vec<bool>,
+    /// For each of its rows, whether both corpora have its class.
+    is_shared: Vec<bool>,
     training_rows: usize,
     findings: Vec<Finding>,
 }
 
 impl Across {
+    /// The classes of `training` that `test`, which is called `name`, has too. There must be two.
+    pub fn shared_classes<'a>(
+        training: &'a FeatureTable,
+        test: &FeatureTable,
+        name: &str,
+    ) -> Result<Vec<&'a str>, Error> {
+        let ours = training.labels().ok_or(Error::NoLabels)?;
+        let theirs = test.labels().ok_or(Error::NoLabels)?;
+        let mut shared: Vec<&str> = ours.names().iter().map(String::as_str).collect();
+        shared.retain(|class| theirs.find(class).is_some());
+        if shared.len() < 2 {
+            let [training, test] = [ours, theirs].map(|labels| labels.names().to_vec());
+            return Err(Error::FewSharedClasses { name: name.into(), training, test });
+        }
+        Ok(shared)
+    }
+
     /// The ids and subjects of `test` are made distinct by its `name`. Columns are matched by theirs.
     pub fn new(training: &FeatureTable, test: &FeatureTable, name: &str) -> Result<Self, Error> {
-        let refuse = |cause: String| Error::Across { name: name.into(), cause };
-        let (ours, theirs) = training.labels().zip(test.labels()).ok_or(Error::NoLabels)?;
-        let (kept, lost): (Vec<_>, Vec<_>) =
-            ours.names().iter().partition(|class| theirs.find(class).is_some());
-        if kept.len() < 2 {
-            let [ours, theirs] = [ours, theirs].map(|labels| labels.names().join(", "));
-            return Err(refuse(format!(
-                "it has {theirs}, and so shares fewer than two classes with {ours}; name them alike in a manifest"
-            )));
-        }
-        let left_out: Vec<&String> = lost
-            .into_iter()
-            .chain(theirs.names().iter().filter(|class| ours.find(class).is_none()))
-            .collect();
+        let shared_classes = Self::shared_classes(training, test, name)?;
+        let whole = FeatureTable::concatenate(&[training, &renamed(test, training, name)?])
+            .map_err(|cause| Error::OtherColumns { name: name.into(), cause })?;
+        let labels = whole.or_unknown(whole.labels());
+        let is_shared: Vec<bool> =
+            labels.iter().map(|class| shared_classes.contains(class)).collect();
+        let training_rows = is_shared[..training.ids().len()].iter().filter(|&&is| is).count();
 
-        let (prefix, subjects) =
-            (format!("{}/", name.trim_end_matches('/')), test.or_unknown(test.subjects()));
-        let marked = subjects
-            .iter()
-            .map(|own| if own.is_empty() { String::new() } else { format!("{prefix}{own}") });
-        let spelled =
-            theirs.rows().map(|class| ours.find(class).map_or(class, |code| &ours.names()[code]));
-        let tested = test
-            .select(training.columns())
-            .map_err(|missing| refuse(format!("it lacks the columns {}", list(missing))))?;
-        let tested = tested
-            .with_id_prefix(&prefix)
-            .with_subjects(Categories::new(marked))?
-            .with_labels(Categories::new(spelled))?;
-        let whole = FeatureTable::concatenate(&[training, &tested])?;
-        let shared: Vec<bool> = whole
-            .or_unknown(whole.labels())
-            .into_iter()
-            .map(|class| kept.iter().any(|own| *own == class))
-            .collect();
-        let training_rows = shared[..training.ids().len()].iter().filter(|&&shared| shared).count();
-
-        let originals = whole.filter(|row| shared[row]).originals();
-        let copied: BTreeSet<_> = originals[training_rows..].iter().collect();
-        let copies = originals[..training_rows].iter().filter(|row| copied.contains(row)).count();
+        let originals = whole.filter(|row| is_shared[row]).originals();
+        let (trained, tested) = originals.split_at(training_rows);
+        let tested: BTreeSet<_> = tested.iter().collect();
+        let copies = trained.iter().filter(|row| tested.contains(row)).count();
         if copies == training_rows {
-            return Err(refuse(
-                "it holds a copy of every training row; test on other recordings".into(),
+            return Err(Error::CopyOfTraining { name: name.into() });
+        }
+
+        let mut notes = Vec::new();
+        let unshared: BTreeSet<_> = labels.iter().filter(|c| !shared_classes.contains(c)).collect();
+        if !unshared.is_empty() {
+            let classes = list(unshared);
+            notes.push(format!(
+                "Only one corpus has these classes, so they are left out: {classes}."
             ));
         }
-        let keys: BTreeSet<String> =
-            training.or_unknown(training.subjects()).into_iter().map(name_key).collect();
-        let namesakes: BTreeSet<&str> = subjects
-            .into_iter()
-            .filter(|own| !own.is_empty() && keys.contains(&name_key(own)))
-            .collect();
-
-        let mut findings = Vec::new();
-        let mut note = |applies: bool, message: String| {
-            findings.extend(applies.then_some(Finding { code: "cross-corpus", message }))
-        };
-        note(
-            !left_out.is_empty(),
-            format!(
-                "Only one corpus has these classes, so they are left out: {}.",
-                list(&left_out)
-            ),
-        );
-        note(
-            !namesakes.is_empty(),
-            format!(
-                "Both corpora have subjects called {}. If they are the same people, the score is not one \
-             for new people.",
-                list(&namesakes)
-            ),
-        );
-        note(copies > 0, format!("Training rows left out because {name} has a copy: {copies}."));
-        Ok(Self { name: name.into(), whole, shared, training_rows, findings })
+        notes.extend(describe_namesakes(training, test));
+        if copies > 0 {
+            notes.push(format!("Training rows left out because {name} has a copy: {copies}."));
+        }
+        let findings =
+            notes.into_iter().map(|note| Finding::new(Code::CrossCorpus, note)).collect();
+        Ok(Self { name: name.into(), whole, is_shared, training_rows, findings })
     }
 
     /// Both corpora, with all their classes. Anything that learns from unlabelled test rows must
@@ -102,7 +78,7 @@ impl Across {
 
     /// The rows to score, out of [`whole`](Self::whole) or a transform of it.
     pub fn shared(&self, whole: &FeatureTable) -> FeatureTable {
-        whole.filter(|row| self.shared.get(row) == Some(&true))
+        whole.filter(|row| self.is_shared.get(row) == Some(&true))
     }
 
     /// The split of those rows.
@@ -114,4 +90,32 @@ impl Across {
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
+}
+
+/// `test` with its `name` before its ids and subjects, and its classes spelled as in `training`.
+fn renamed(
+    test: &FeatureTable,
+    training: &FeatureTable,
+    name: &str,
+) -> Result<FeatureTable, Error> {
+    let prefix = format!("{}/", name.trim_end_matches('/'));
+    let marked = |own: &str| if own.is_empty() { String::new() } else { format!("{prefix}{own}") };
+    let subjects = Categories::new(test.or_unknown(test.subjects()).into_iter().map(marked));
+    let ours = training.labels().ok_or(Error::NoLabels)?;
+    let respelled = |class| ours.find(class).map_or(class, |code| &ours.names()[code]);
+    let labels = Categories::new(test.or_unknown(test.labels()).into_iter().map(respelled));
+    Ok(test.clone().with_id_prefix(&prefix).with_subjects(subjects)?.with_labels(labels)?)
+}
+
+fn describe_namesakes(training: &FeatureTable, test: &FeatureTable) -> Option<String> {
+    let ours: BTreeSet<String> = training.subjects()?.names().iter().map(|n| name_key(n)).collect();
+    let mut namesakes = test.subjects()?.names().to_vec();
+    namesakes.retain(|name| !name.is_empty() && ours.contains(&name_key(name)));
+    (!namesakes.is_empty()).then(|| {
+        format!(
+            "Both corpora have subjects called {}. If they are the same people, the score is not \
+             one for new people.",
+            list(&namesakes)
+        )
+    })
 }

@@ -1,9 +1,12 @@
-use learn_core::{Categories, FeatureTable, Fit, Predict, Training, map_jobs, matrix};
+use std::collections::BTreeMap;
+
+use learn_core::{Categories, FeatureTable, Fit, Predict, Skipped, Training, map_jobs, matrix};
 use ndarray::{Array2, Axis};
 use serde::Serialize;
 
 use crate::{
-    Confusion, Error, Finding, Intervals, Roc, Scores, Splits, audit, complete_labels, uncertainty,
+    Comparison, Confusion, Error, Finding, Importance, Intervals, Roc, Scores, Splits, audit,
+    complete_labels, uncertainty,
 };
 
 /// What the held-out models said about each tested row.
@@ -36,8 +39,8 @@ impl Predictions {
             pairs[subjects.codes()[row]].push((truth, predicted));
         }
         let scores = |(subject, pairs): (&String, Vec<_>)| {
-            let (n, confusion) =
-                (pairs.len(), Confusion::tally(self.probabilities.ncols(), pairs)?);
+            let n = pairs.len();
+            let confusion = Confusion::tally(self.probabilities.ncols(), pairs)?;
             Ok(SubjectScores {
                 subject: subject.clone(),
                 n,
@@ -70,8 +73,9 @@ pub struct SubjectScores {
 
 /// The result of [`cross_validate`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Evaluation {
-    /// The split, as it is spelled on the command line.
+    /// The split, spelled as [`Cv`](crate::Cv) reads it.
     pub cv: String,
     /// The split, in a sentence.
     pub protocol: String,
@@ -87,6 +91,17 @@ pub struct Evaluation {
     pub per_subject: Vec<SubjectScores>,
     /// What a reader of the scores should know.
     pub findings: Vec<Finding>,
+    /// The settings that a [`Study`](crate::Study)'s search chose, each with its number of folds.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub chosen: BTreeMap<String, usize>,
+    /// What the features contribute, most first, if a study was asked for that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub importance: Vec<Importance>,
+    /// How far this UAR is below the best of several that were [compared](crate::compare_with_best).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind_best: Option<Comparison>,
+    /// The recordings and windows that were left out of a study's table.
+    pub skipped: Vec<Skipped>,
     /// What the scores were computed from.
     #[serde(skip)]
     pub predictions: Predictions,
@@ -101,61 +116,69 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
     splits: &Splits,
     learner: &L,
 ) -> Result<Evaluation, Error> {
-    Ok(cross_validate_with(table, splits, learner, |_, _| Ok(()))?.0)
+    let (mut evaluation, _) = score_folds(table, splits, learner, |_, _| Ok(()))?;
+    evaluation.findings.extend(audit::duplicates(table));
+    evaluation.findings.extend(audit::of_splits(table, splits));
+    Ok(evaluation)
 }
 
-/// Like [`cross_validate`], and also shows `inspect` each fold's fitted model and test rows.
-pub fn cross_validate_with<L: Fit<Fitted: Predict>, T: Send>(
+/// All of a table's rows, for a learner. Each must have a label, and one of `groups`.
+pub fn training_of(table: &FeatureTable, groups: &[usize], seed: u64) -> Result<Training, Error> {
+    let training = Training::new(table.values().to_owned(), complete_labels(table)?)?;
+    Ok(training.with_columns(table.columns())?.with_groups(groups)?.with_seed(seed))
+}
+
+/// The scores, with no findings. Also shows `inspect` each fold's fitted model and test rows.
+pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     table: &FeatureTable,
     splits: &Splits,
     learner: &L,
     inspect: impl Fn(&L::Fitted, &[usize]) -> Result<T, learn_core::Error> + Sync,
 ) -> Result<(Evaluation, Vec<T>), Error> {
-    let labels = complete_labels(table)?;
-    let classes = labels.names();
-    let all = Training::new(table.values().to_owned(), labels)?
-        .with_columns(table.columns())?
-        .with_groups(splits.groups())?
-        .with_seed(splits.seed());
-    let run = |index: usize| {
+    learner.check()?;
+    let all = training_of(table, splits.groups(), splits.seed())?;
+    let classes = all.classes();
+    let folds = map_jobs(splits.count(), |index| -> Result<_, Error> {
         let fold = splits.fold(index);
         let model = learner.fit(&all.subset(&fold.train)?)?;
         let probabilities = model.probabilities(all.values().select(Axis(0), &fold.test).view())?;
         learn_core::Error::same_size("predictions", fold.test.len(), probabilities.nrows())?;
         matrix::check(probabilities.view(), classes.len())?;
         Ok((inspect(&model, &fold.test)?, fold.test, probabilities))
-    };
-    let folds: Vec<Result<_, Error>> = map_jobs(splits.count(), run);
+    });
 
     let mut probabilities = Array2::zeros((table.ids().len(), classes.len()));
-    let (mut rows, mut inspected) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut inspected = Vec::new();
     for fold in folds {
-        let (seen, test, scores) = fold?;
+        let (seen, test, of_fold) = fold?;
         inspected.push(seen);
-        test.iter().zip(scores.rows()).for_each(|(&row, p)| probabilities.row_mut(row).assign(&p));
+        for (&row, of_row) in test.iter().zip(of_fold.rows()) {
+            probabilities.row_mut(row).assign(&of_row);
+        }
         rows.extend(test);
     }
     rows.sort_unstable();
     let probabilities = probabilities.select(Axis(0), &rows);
     let predictions = Predictions {
-        truth: rows.iter().map(|&row| labels.codes()[row]).collect(),
+        truth: rows.iter().map(|&row| all.labels()[row]).collect(),
         predicted: matrix::row_argmax(probabilities.view()),
         probabilities,
         rows,
     };
+    let per_subject = table.subjects().map(|names| predictions.per_subject(names)).transpose()?;
     let evaluation = Evaluation {
         cv: splits.cv().to_string(),
         protocol: splits.describe(),
         seed: splits.seed(),
         scores: predictions.scores(classes)?,
         intervals: uncertainty::intervals(table, &predictions, splits.seed()),
-        per_subject: table
-            .subjects()
-            .map_or(Ok(Vec::new()), |names| predictions.per_subject(names))?,
-        findings: audit::duplicates(table)
-            .into_iter()
-            .chain(audit::of_splits(table, splits))
-            .collect(),
+        per_subject: per_subject.unwrap_or_default(),
+        findings: Vec::new(),
+        chosen: BTreeMap::new(),
+        importance: Vec::new(),
+        behind_best: None,
+        skipped: Vec::new(),
         predictions,
     };
     Ok((evaluation, inspected))

@@ -35,13 +35,25 @@ pub struct GivenSplit {
 }
 
 impl Cv {
+    /// Reads `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`. For the last, `read` gives the
+    /// pairs of subject and fold in that file.
+    pub fn parse_with<E: From<Error>>(
+        text: &str,
+        read: impl FnOnce(&str) -> Result<Vec<(String, String)>, E>,
+    ) -> Result<Self, E> {
+        match text.strip_prefix("split:") {
+            Some(name) => Ok(Self::Given(GivenSplit { name: name.into(), folds: read(name)? })),
+            None => Ok(text.parse()?),
+        }
+    }
+
     /// Whether no subject is ever on both sides.
     pub fn holds_out_subjects(&self) -> bool {
         !matches!(self, Self::KFold(_) | Self::Loo)
     }
 }
 
-/// Reads every form but `split:FILE`, whose file the caller reads into a [`GivenSplit`].
+/// Reads every form but `split:FILE`, which needs [`Cv::parse_with`].
 impl FromStr for Cv {
     type Err = Error;
 

@@ -1,3 +1,5 @@
+use crate::list;
+
 /// Why a table could not be split or scored.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -7,33 +9,53 @@ pub enum Error {
     UnknownCv(String),
     /// No row has a class.
     #[error(
-        "there are no labels; put each class in its own folder, describe the paths with --pattern \
-         '{{subject}}/{{label}}_*', or give a manifest or table with a `label` column. To label by \
-         annotations, use a recipe with [segments], such as eeg, ecg or emg"
+        "there are no labels; put each class in its own folder, describe the paths with a pattern, \
+         or give a manifest or table with a `label` column. To label by annotations, use a recipe \
+         with [segments], such as eeg, ecg or emg"
     )]
     NoLabels,
-    /// Another corpus cannot serve as the test set.
+    /// Two corpora share fewer than two classes.
+    #[error(
+        "{name}: it has {}, and so shares fewer than two classes with {}; name them alike in a manifest",
+        test.join(", "),
+        training.join(", ")
+    )]
+    FewSharedClasses {
+        /// The corpus to be tested.
+        name: String,
+        /// The classes of the one to be trained on.
+        training: Vec<String>,
+        /// Its own.
+        test: Vec<String>,
+    },
+    /// The corpus to be tested lacks some of the training columns.
     #[error("{name}: {cause}")]
-    Across {
+    OtherColumns {
         /// That corpus.
         name: String,
-        /// Why not, and what to do.
-        cause: String,
+        /// Which it lacks.
+        cause: learn_core::Error,
+    },
+    /// The corpus to be tested leaves nothing to train on.
+    #[error("{name}: it holds a copy of every training row; test on other recordings")]
+    CopyOfTraining {
+        /// That corpus.
+        name: String,
     },
     /// Some rows lack a class or a subject.
-    #[error("no {what} is known for {rows}; give each one, or leave those out")]
+    #[error("no {what} is known for {}; give each one, or leave those out", list(rows))]
     Incomplete {
         /// `label` or `subject`.
         what: &'static str,
         /// The rows' ids.
-        rows: String,
+        rows: Vec<String>,
     },
     /// There is nothing to tell apart.
-    #[error("the only class is `{0}`, and at least two are needed; add another or widen --classes")]
+    #[error("the only class is `{0}`, and at least two are needed; add or keep another")]
     OneClass(String),
-    /// The split needs subjects.
+    /// This split needs subjects.
     #[error(
-        "{0} needs subjects; name them with --pattern or a `subject` column, or use --cv kfold:5"
+        "{0} needs subjects; name them with a pattern or a `subject` column, or split by kfold:5"
     )]
     NoSubjects(String),
     /// The split needs more subjects or recordings than there are.
@@ -51,12 +73,12 @@ pub enum Error {
         found: usize,
     },
     /// A given split does not fit the table.
-    #[error("{name}: {cause}")]
+    #[error("{name}: {problem}")]
     GivenSplit {
         /// The split's name.
         name: String,
-        /// What is wrong, and what to do.
-        cause: String,
+        /// What is wrong with it.
+        problem: SplitProblem,
     },
     /// Two results cannot be compared row for row.
     #[error("a comparison needs results on the same folds, with at least two recordings tested")]
@@ -64,4 +86,32 @@ pub enum Error {
     /// The learner failed.
     #[error(transparent)]
     Learner(#[from] learn_core::Error),
+}
+
+impl Error {
+    /// Whether leaving out some rows could mend it.
+    pub fn is_about_some_rows(&self) -> bool {
+        matches!(
+            self,
+            Self::Incomplete { .. } | Self::GivenSplit { problem: SplitProblem::Unlisted(_), .. }
+        )
+    }
+}
+
+/// What can be wrong with a list of subjects and their folds.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SplitProblem {
+    /// This fold's name is one letter away from `train`.
+    #[error("the fold `{0}` would be tested; write `train`, or choose a name less like it")]
+    NearlyTrain(String),
+    /// This subject is listed under two folds.
+    #[error("subject {0} is in two folds; list it once")]
+    TwoFolds(String),
+    /// These subjects are not listed.
+    #[error("no fold is given for subject {}; add a row for each", list(.0))]
+    Unlisted(Vec<String>),
+    /// There is only one fold.
+    #[error("every subject is in one fold, which leaves nothing to split")]
+    OneFold,
 }

@@ -1,6 +1,7 @@
 //! Splits that do not leak, and the scores measured on them.
 //!
-//! [`cross_validate`] hands a learner the training rows of each fold and nothing else.
+//! [`cross_validate`] hands a learner the training rows of each fold and nothing else. A [`Study`]
+//! adds what is known of the rows, and audits every score.
 //!
 //! ```
 //! use evaluate::{Cv, Splits};
@@ -29,20 +30,20 @@ mod roc;
 mod scores;
 mod search;
 mod splits;
+mod study;
 mod uncertainty;
 
 pub use across::Across;
 pub use confusion::Confusion;
-pub use cross_validation::{
-    Evaluation, Predictions, SubjectScores, cross_validate, cross_validate_with,
-};
+pub use cross_validation::{Evaluation, Predictions, SubjectScores, cross_validate, training_of};
 pub use cv::{Cv, GivenSplit};
-pub use error::Error;
+pub use error::{Error, SplitProblem};
 pub use importance::{Importance, Measured, Permuter};
-pub use learn_core::Finding;
 use learn_core::list;
+pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Provenance, ndarray};
 pub use roc::{Roc, RocPoint};
 pub use scores::{ClassScores, Rates, Scores};
-pub use search::{Search, Searched};
+pub use search::{Candidate, Search, Searched};
 pub use splits::{Splits, complete_labels};
-pub use uncertainty::{Comparison, Interval, Intervals, compare, rank};
+pub use study::Study;
+pub use uncertainty::{Comparison, Interval, Intervals, compare, compare_with_best};

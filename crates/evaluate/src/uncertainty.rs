@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{FeatureTable, map_jobs, matrix, seeded};
+use learn_core::{Code, FeatureTable, map_jobs, matrix, seeded};
 use rand::Rng;
 use serde::Serialize;
 
@@ -39,7 +39,7 @@ pub struct Intervals {
 /// One result against another on the same rows.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Comparison {
-    /// The first's UAR less the second's.
+    /// How far the first UAR is above the second.
     pub uar_difference: f64,
     /// That difference's interval.
     pub interval: Interval,
@@ -48,28 +48,26 @@ pub struct Comparison {
     pub p_value: f64,
 }
 
-/// The positions of `evaluations` from the highest UAR down, each but the first with how far it is
-/// behind that one. The best gains a finding that says so. All must be of `table`, with one split.
-pub fn rank(
+/// Tells each of `others` how far it is behind `best`, which gains a finding that it was picked
+/// from several. All must be of `table`, with one split.
+pub fn compare_with_best<'a>(
     table: &FeatureTable,
-    evaluations: &mut [&mut Evaluation],
-) -> Result<Vec<(usize, Option<Comparison>)>, Error> {
-    let mut order: Vec<usize> = (0..evaluations.len()).collect();
-    order.sort_by(|&a, &b| evaluations[b].scores.uar.total_cmp(&evaluations[a].scores.uar));
-    if let [best, _, ..] = order[..] {
-        let message = format!(
-            "This is the best of {} on the same folds, so some of its lead is luck and its score is \
-             a little high. Report all of them, or let [search] choose within each fold.",
-            order.len()
-        );
-        evaluations[best].findings.push(Finding { code: "best-of-several", message });
+    best: &mut Evaluation,
+    others: impl IntoIterator<Item = &'a mut Evaluation>,
+) -> Result<(), Error> {
+    let mut count = 1;
+    for other in others {
+        other.behind_best = Some(compare(table, best, other)?);
+        count += 1;
     }
-    let behind = |other: usize| {
-        (other != order[0])
-            .then(|| compare(table, evaluations[order[0]], evaluations[other]))
-            .transpose()
-    };
-    order.iter().map(|&other| Ok((other, behind(other)?))).collect()
+    if count > 1 {
+        let message = format!(
+            "This is the best of {count} on the same folds, so some of its lead is luck and its \
+             score is a little high. Report all of them, or let [search] choose within each fold."
+        );
+        best.findings.push(Finding::new(Code::BestOfSeveral, message));
+    }
+    Ok(())
 }
 
 /// For each subject, each of its classes with the number of rows and a sum of credit.
@@ -91,7 +89,8 @@ impl Tallies {
             for (index, (&row, &class)) in tested.rows.iter().zip(&tested.truth).enumerate() {
                 let [rows, sum] =
                     groups.entry(*codes.get(row)?).or_default().entry(class).or_default();
-                (*rows, *sum) = (*rows + 1.0, *sum + credit(index));
+                *rows += 1.0;
+                *sum += credit(index);
             }
             let groups: Vec<_> = groups.into_values().map(Vec::from_iter).collect();
             (groups.len() > 1).then_some(Self {
@@ -101,7 +100,7 @@ impl Tallies {
             })
         };
         let by_subject = table.subjects().and_then(|subjects| gather("subjects", subjects.codes()));
-        by_subject.or_else(|| gather("recordings", &table.units()))
+        by_subject.or_else(|| gather("recordings", &table.distinct_recordings()))
     }
 
     /// The mean credit by class and by row, for groups that are each given a sign.
@@ -165,11 +164,13 @@ pub fn compare(
     first: &Evaluation,
     second: &Evaluation,
 ) -> Result<Comparison, Error> {
-    let (a, b) = (&first.predictions, &second.predictions);
-    let paired =
-        (&a.rows, &a.truth, &first.cv, first.seed) == (&b.rows, &b.truth, &second.cv, second.seed);
-    let tallies = paired.then(|| Tallies::new(table, a, |index| hit(a, index) - hit(b, index)));
-    let tallies = tallies.flatten().ok_or(Error::Unpaired)?;
+    let [a, b] = [&first.predictions, &second.predictions];
+    let same_rows = a.rows == b.rows && a.truth == b.truth;
+    if !same_rows || first.cv != second.cv || first.seed != second.seed {
+        return Err(Error::Unpaired);
+    }
+    let tallies = Tallies::new(table, a, |index| hit(a, index) - hit(b, index));
+    let tallies = tallies.ok_or(Error::Unpaired)?;
     let groups = 0..tallies.groups.len();
     let [uar_difference, _] = tallies.means(groups.clone().map(|group| (group, 1.0)));
     let as_large = map_jobs(RESAMPLES, |draw| {

@@ -23,7 +23,8 @@ fn random_rows(seed: u64) -> Vec<(String, String, String, f64)> {
     for recording in 0..rng.gen_range(20..60) {
         let subject = if recording < 6 { recording } else { rng.gen_range(0..9) };
         for window in 0..rng.gen_range(1..4) {
-            let (id, label) = (format!("r{recording}#t={window}"), rng.gen_range(0..3).to_string());
+            let id = format!("r{recording}#t={window}");
+            let label = rng.gen_range(0..3).to_string();
             rows.push((id, label, subject.to_string(), f64::from(rng.gen_range(0..400))));
         }
     }
@@ -34,7 +35,8 @@ fn random_rows(seed: u64) -> Vec<(String, String, String, f64)> {
 fn no_split_shares_a_subject_a_recording_or_a_copy() {
     for seed in 0..30 {
         let table = table(&random_rows(seed));
-        let (subjects, recordings) = (table.subjects().unwrap(), table.recordings());
+        let subjects = table.subjects().unwrap();
+        let recordings = table.recordings();
         for cv in [Cv::Subjects(4), Cv::Loso, Cv::KFold(5), Cv::Loo] {
             let splits = Splits::new(&table, Some(cv.clone()), seed).unwrap();
             let mut tested = Vec::new();

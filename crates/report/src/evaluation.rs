@@ -1,13 +1,13 @@
 //! The tables and charts of an evaluation.
 
+use evaluate::learn_core::Severity;
 use evaluate::{
     Comparison, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint, Scores,
+    SubjectScores,
 };
 
 use crate::{Axis, Chart, Document, Table, percent};
 
-/// Findings that put the headline itself in doubt.
-const DISQUALIFYING: [&str; 3] = ["order-leak", "label-in-features", "near-duplicates"];
 const MAX_SUBJECT_BARS: usize = 60;
 const MAX_IMPORTANCE_BARS: usize = 20;
 
@@ -44,7 +44,7 @@ pub fn roc_axes(title: &str) -> Chart {
 /// Adds a notice for each finding.
 pub fn add_findings(document: &mut Document, findings: &[Finding]) {
     for finding in findings {
-        document.notice(finding.code, &finding.message);
+        document.notice(finding.code.name(), &finding.message);
     }
 }
 
@@ -64,10 +64,9 @@ fn between(interval: Interval) -> String {
 }
 
 /// Several evaluations on the same folds, best first, each with how far it is behind the best.
-pub fn ranking<'a>(
-    runs: impl Iterator<Item = (&'a str, &'a Evaluation, Option<&'a Comparison>)>,
-) -> Table {
-    let row = |(name, evaluation, behind): (&str, &Evaluation, Option<&Comparison>)| {
+pub fn ranking<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+    let row = |(name, evaluation): (&str, &Evaluation)| {
+        let behind = evaluation.behind_best.as_ref();
         let points = |c: &Comparison| {
             format!(
                 "{:.1} ({:.1} to {:.1})",
@@ -108,7 +107,8 @@ pub fn thresholds(scores: &Scores, sensitivity: f64) -> Table {
 
 /// Adds the headline, protocol, any ranking, findings, confusion matrix and per-class scores.
 pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Option<Table>) {
-    let (scores, intervals) = (&evaluation.scores, evaluation.intervals.as_ref());
+    let scores = &evaluation.scores;
+    let intervals = evaluation.intervals.as_ref();
     let interval =
         intervals.map_or(String::new(), |i| format!(" (95% interval {})", between(i.uar)));
     let source = intervals.map_or(String::new(), |i| {
@@ -119,7 +119,7 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
         percent(scores.uar),
         percent(scores.chance_uar)
     ));
-    if evaluation.findings.iter().any(|finding| DISQUALIFYING.contains(&finding.code)) {
+    if evaluation.findings.iter().any(|finding| finding.severity == Severity::Critical) {
         document.notice(
             "caution",
             "The audit found signs of a leak. Do not report this score before you have read them.",
@@ -145,51 +145,59 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
 }
 
 /// Adds the ROC curves, the subjects' scores and the features' importance.
-pub fn add_figures(document: &mut Document, evaluation: &Evaluation, importance: &[Importance]) {
-    let scores = &evaluation.scores;
-    let curves: Vec<(&String, &Roc)> =
-        scores.per_class.iter().filter_map(|c| Some((&c.class, c.roc.as_ref()?))).collect();
-    if let Some(area) = scores.unweighted.roc_area {
-        let each =
-            curves.iter().fold(roc_axes("Each class against the rest"), |chart, (class, roc)| {
-                chart.line(class, roc.curve())
-            });
-        let mean = roc_axes("Mean of the classes")
-            .line(&format!("area {area:.2}"), Roc::mean_curve(curves.iter().map(|c| c.1)));
-        document
-            .heading("ROC curves")
-            .figure([each, mean], "From the held-out probabilities. The dashed line is chance.");
+pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
+    add_roc_curves(document, &evaluation.scores);
+    if !evaluation.per_subject.is_empty() {
+        add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
     }
-    let subjects = &evaluation.per_subject;
-    if !subjects.is_empty() {
-        document.heading("Subjects");
-        if subjects.len() <= MAX_SUBJECT_BARS {
-            let (names, size) = (
-                Axis::categories(subjects.iter().map(|s| &s.subject)),
-                ((subjects.len() as f64 * 40.0).clamp(240.0, 820.0), 180.0),
-            );
-            let chart =
-                Chart::sized("Each subject", names, Axis::linear("UAR (%)", 0.0, 100.0), size)
-                    .bars(&[("", subjects.iter().map(|subject| 100.0 * subject.uar).collect())])
-                    .guide((-1.0, 100.0 * scores.uar), (subjects.len() as f64, 100.0 * scores.uar));
-            document.figure([chart], "The dashed line is the overall UAR.");
+    if !evaluation.importance.is_empty() {
+        add_importance(document, &evaluation.importance);
+    }
+}
+
+fn add_roc_curves(document: &mut Document, scores: &Scores) {
+    let Some(area) = scores.unweighted.roc_area else { return };
+    let mut each = roc_axes("Each class against the rest");
+    for class in &scores.per_class {
+        if let Some(roc) = &class.roc {
+            each = each.line(&class.class, roc.curve());
         }
-        let rows = subjects
-            .iter()
-            .map(|s| [s.subject.clone(), s.n.to_string(), percent(s.uar), percent(s.accuracy)]);
-        document.table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(rows));
     }
+    let mean_curve =
+        Roc::mean_curve(scores.per_class.iter().filter_map(|class| class.roc.as_ref()));
+    let mean = roc_axes("Mean of the classes").line(&format!("area {area:.2}"), mean_curve);
+    let caption = "From the held-out probabilities. The dashed line is chance.";
+    document.heading("ROC curves").figure([each, mean], caption);
+}
+
+fn add_subjects(document: &mut Document, subjects: &[SubjectScores], overall_uar: f64) {
+    document.heading("Subjects");
+    if subjects.len() <= MAX_SUBJECT_BARS {
+        let names = Axis::categories(subjects.iter().map(|own| &own.subject));
+        let count = subjects.len() as f64;
+        let size = ((count * 40.0).clamp(240.0, 820.0), 180.0);
+        let chart = Chart::sized("Each subject", names, Axis::linear("UAR (%)", 0.0, 100.0), size)
+            .bars(&[("", subjects.iter().map(|own| 100.0 * own.uar).collect())])
+            .guide((-1.0, 100.0 * overall_uar), (count, 100.0 * overall_uar));
+        document.figure([chart], "The dashed line is the overall UAR.");
+    }
+    let row = |own: &SubjectScores| {
+        [own.subject.clone(), own.n.to_string(), percent(own.uar), percent(own.accuracy)]
+    };
+    document
+        .table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(subjects.iter().map(row)));
+}
+
+fn add_importance(document: &mut Document, importance: &[Importance]) {
     let shown = || importance.iter().take(MAX_IMPORTANCE_BARS).rev();
-    if !importance.is_empty() {
-        let drops = || shown().map(|feature| 100.0 * feature.uar_drop);
-        let (x, y) = (
-            Axis::covering("Fall in UAR (points)", drops().chain([0.0])),
-            Axis::categories(shown().map(|f| &f.name)),
-        );
-        document.heading("Feature importance").figure(
-            [Chart::sized("Scrambling each in turn", x, y, (380.0, 18.0 * shown().len() as f64)).horizontal_bars(drops())],
-            "How far the held-out score falls when a feature's values are taken from other rows. A \
-             name that ends in * is a family of columns. Features that repeat each other can all look unimportant.",
-        );
-    }
+    let drops = || shown().map(|feature| 100.0 * feature.uar_drop);
+    let falls = Axis::covering("Fall in UAR (points)", drops().chain([0.0]));
+    let names = Axis::categories(shown().map(|feature| &feature.name));
+    let size = (380.0, 18.0 * shown().len() as f64);
+    let chart =
+        Chart::sized("Scrambling each in turn", falls, names, size).horizontal_bars(drops());
+    let caption = "How far the held-out score falls when a feature's values are taken from other \
+                   rows. A name that ends in * is a family of columns. Features that repeat each \
+                   other can all look unimportant.";
+    document.heading("Feature importance").figure([chart], caption);
 }

@@ -1,7 +1,7 @@
 //! A document as one page that needs no network and runs no script.
 
 use crate::document::Block;
-use crate::{Document, Table, printable};
+use crate::{Document, HTML_START, Table, printable};
 
 /// The opacity of the tint on a fully shaded cell.
 const FULL_TINT: f64 = 0.6;
@@ -18,8 +18,7 @@ impl Document {
         let style = include_str!("style.css");
         let body: String = self.blocks.iter().map(block).collect();
         format!(
-            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+            "{HTML_START} content=\"width=device-width, initial-scale=1\">\n\
              <title>{title}</title>\n<style>\n{style}</style>\n</head>\n\
              <body>\n<main>\n<h1>{title}</h1>\n{body}</main>\n</body>\n</html>\n"
         )

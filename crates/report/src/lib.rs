@@ -25,3 +25,9 @@ pub use chart::{Axis, Chart};
 pub use document::Document;
 pub use table::Table;
 pub use text::{percent, printable};
+pub use {cluster, evaluate};
+
+/// How every page begins, by which an earlier one can be told from other people's.
+pub const HTML_START: &str = "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\"";
+/// How every chart begins.
+pub const SVG_START: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\"";

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use learn_core::{FeatureTable, name_key};
+use learn_core::{Code, FeatureTable, name_key};
 
 use crate::{Cv, Finding, Splits, list};
 
@@ -23,25 +23,25 @@ pub(super) fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding>
     let Some(subjects) = table.subjects() else {
         let message = "No subjects are known, so one person's recordings may be in both training \
                        and test, and the score may not hold for new people. If people were recorded \
-                       more than once, name them with --pattern or a `subject` column.";
-        return Some(Finding { code: "no-subjects", message: message.into() });
+                       more than once, name them with a pattern or a `subject` column.";
+        return Some(Finding::new(Code::NoSubjects, message));
     };
     let count = subjects.names().len();
     if count == 1 {
         let message = "Every row is from one subject, so the score says nothing about anyone \
                        else. Record more people to measure that.";
-        return Some(Finding { code: "one-subject", message: message.into() });
+        return Some(Finding::new(Code::OneSubject, message));
     }
     let folds = gather(count, subjects.codes(), splits.test_folds());
     let shared = folds.iter().filter(|folds| folds.len() > 1).count();
     let message = format!(
         "{shared} of {count} subjects are in both training and test under {}. A model can then \
-         profit from knowing the person, so the score overstates how it does on new people. Use \
-         --cv subjects:{} or --cv loso.",
+         profit from knowing the person, so the score overstates how it does on new people. Split \
+         by subjects:{} or loso.",
         splits.cv(),
         count.min(5)
     );
-    (shared > 0).then_some(Finding { code: "subject-overlap", message })
+    (shared > 0).then_some(Finding::new(Code::SubjectOverlap, message))
 }
 
 pub(super) fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
@@ -53,11 +53,11 @@ pub(super) fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Fin
         small.map(|(name, members)| format!("{name} ({})", members.len())).collect();
     let message = format!(
         "These classes have fewer {} than the {folds} folds: {}. Their scores rest on very little. \
-         Add data, use fewer folds, or leave them out with --classes.",
+         Add data, use fewer folds, or leave them out.",
         if splits.cv().holds_out_subjects() { "subjects" } else { "recordings" },
         list(&small)
     );
-    (!small.is_empty()).then_some(Finding { code: "small-class", message })
+    (!small.is_empty()).then_some(Finding::new(Code::SmallClass, message))
 }
 
 pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
@@ -67,14 +67,15 @@ pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option
     let alone: Vec<_> = alone.map(|(name, _)| name).collect();
     let message = format!(
         "These classes fall wholly within one fold: {}. None can be both trained on and tested, so \
-         their scores mean nothing. Record them from more subjects, or leave them out with --classes.",
+         their scores mean nothing. Record them from more subjects, or leave them out.",
         list(&alone)
     );
-    (!alone.is_empty()).then_some(Finding { code: "unsplit-class", message })
+    (!alone.is_empty()).then_some(Finding::new(Code::UnsplitClass, message))
 }
 
 pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
-    let (Cv::Given(split), subjects) = (splits.cv(), table.subjects()?) else { return None };
+    let Cv::Given(split) = splits.cv() else { return None };
+    let subjects = table.subjects()?;
     let present: BTreeSet<String> = subjects.names().iter().map(|name| name_key(name)).collect();
     let absent: Vec<_> =
         split.folds.iter().map(|(s, _)| s).filter(|s| !present.contains(&name_key(s))).collect();
@@ -93,5 +94,5 @@ pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Findi
                 .into(),
         );
     }
-    (!notes.is_empty()).then(|| Finding { code: "given-split", message: notes.join(" ") })
+    (!notes.is_empty()).then(|| Finding::new(Code::GivenSplit, notes.join(" ")))
 }

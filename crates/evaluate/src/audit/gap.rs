@@ -1,9 +1,10 @@
 //! How much a score owes to meeting the same people in training.
 
-use learn_core::{FeatureTable, Fit, Predict};
+use learn_core::{Code, FeatureTable, Fit, Predict};
 
 use super::{percent, sample};
-use crate::{Cv, Error, Evaluation, Finding, Splits, cross_validate};
+use crate::cross_validation::score_folds;
+use crate::{Cv, Error, Evaluation, Finding, Splits};
 
 const MAX_ROWS: usize = 2000;
 const FOLDS: usize = 5;
@@ -20,7 +21,8 @@ pub fn split_gap<L: Fit<Fitted: Predict>>(
     known: Option<&Evaluation>,
 ) -> Result<Option<Finding>, Error> {
     let sampled = (table.ids().len() > MAX_ROWS).then(|| sample(table, MAX_ROWS, seed));
-    let (known, table) = (known.filter(|_| sampled.is_none()), sampled.as_ref().unwrap_or(table));
+    let known = known.filter(|_| sampled.is_none());
+    let table = sampled.as_ref().unwrap_or(table);
     let subjects = table.subjects().map_or(0, |subjects| subjects.names().len());
     // With one recording each, shuffling recordings already holds out subjects.
     if subjects == table.recordings().names().len() {
@@ -31,9 +33,10 @@ pub fn split_gap<L: Fit<Fitted: Predict>>(
     let [Ok(shuffled), Ok(held_out)] = splits else { return Ok(None) };
     let uar = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
         Some(known) => Ok(known.scores.uar),
-        None => cross_validate(table, splits, learner).map(|evaluation| evaluation.scores.uar),
+        None => score_folds(table, splits, learner, |_, _| Ok(())).map(|(own, _)| own.scores.uar),
     };
-    let (shuffled, held_out) = (uar(&shuffled)?, uar(&held_out)?);
+    let shuffled = uar(&shuffled)?;
+    let held_out = uar(&held_out)?;
     let message = format!(
         "With recordings shuffled the UAR is {}, and with subjects held out it is {}{}. The gap is \
          what the model gains from knowing the person. Report the held-out score, and compare it \
@@ -42,5 +45,5 @@ pub fn split_gap<L: Fit<Fitted: Predict>>(
         percent(held_out),
         if sampled.is_some() { format!(", on a sample of {MAX_ROWS} rows") } else { String::new() },
     );
-    Ok((shuffled - held_out >= LEAST_GAP).then_some(Finding { code: "split-gap", message }))
+    Ok((shuffled - held_out >= LEAST_GAP).then_some(Finding::new(Code::SplitGap, message)))
 }

@@ -1,7 +1,8 @@
 //! Checks for the ways in which a score misleads.
 //!
 //! Each finding says what was seen, why it matters and what to do. On a large table, the costly
-//! checks work on a seeded sample of its rows.
+//! checks work on a seeded sample of its rows. A check that cannot be made is a finding too, and
+//! never an error.
 
 mod design;
 mod gap;
@@ -13,7 +14,7 @@ mod shortcuts;
 use std::borrow::Cow;
 
 pub use gap::split_gap;
-use learn_core::{FeatureTable, map_jobs, seeded};
+use learn_core::{Code, FeatureTable, Provenance, map_jobs, seeded};
 use ndarray::Array2;
 pub use order::{Measurement, order_leak};
 pub use rows::duplicates;
@@ -21,69 +22,100 @@ use shortcuts::{Probe, shortcut};
 
 use crate::{Cv, Error, Finding, Splits};
 
-/// What is known of a table's recordings besides their features.
-#[derive(Debug, Clone, Copy)]
-pub struct Known<'a> {
-    /// How they were measured.
-    pub measurement: Measurement,
-    /// Each row's duration and rate.
-    pub seconds_and_rates: Option<[&'a [f64]; 2]>,
+/// What is wrong with a table, however it is split.
+pub fn of_table(table: &FeatureTable, measurement: Measurement, seed: u64) -> Vec<Finding> {
+    let mut checks = Checks::default();
+    checks.of_table(table, measurement, seed);
+    checks.into_findings()
 }
 
-/// Every check that needs no learner.
-pub fn of_study(
+/// The audit of a table whose rows cannot be split, for the given `cause`.
+pub fn without_splits(
     table: &FeatureTable,
-    splits: Option<&Splits>,
-    known: Known<'_>,
+    provenance: &Provenance,
+    cause: &Error,
     seed: u64,
-) -> Result<Vec<Finding>, Error> {
-    let searched = searched(table, splits);
-    let mut findings = of_table(&searched, known.measurement, seed)?;
-    findings.extend(splits.into_iter().flat_map(|splits| of_splits(table, splits)));
-    let rows = searched.ids().len();
-    if let Some((seconds, rates)) = known
-        .seconds_and_rates
-        .and_then(|[seconds, rates]| seconds.get(..rows).zip(rates.get(..rows)))
-    {
-        findings.extend(
-            [Probe::Duration(seconds), Probe::Rate(rates)]
-                .into_iter()
-                .filter_map(|probe| shortcut(&searched, probe, seed)),
-        );
+) -> Vec<Finding> {
+    let mut checks = Checks::default();
+    checks.of_study(table, provenance, None, seed);
+    checks.add(provenance.notes(table));
+    let message = format!(
+        "The rows cannot be split, so the checks that need a split were left out: {cause}."
+    );
+    checks.add([Finding::new(Code::NotChecked, message)]);
+    checks.into_findings()
+}
+
+/// Gathers what the checks find.
+#[derive(Default)]
+pub(crate) struct Checks(Vec<Finding>);
+
+impl Checks {
+    pub(crate) fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.0.extend(findings);
     }
-    if rows < table.ids().len() && findings.iter().all(|finding| finding.code != "near-duplicates")
-    {
-        findings.extend(near::near_duplicates(table, seed)?);
+
+    /// Takes the outcome of the check for `what`.
+    pub(crate) fn attempt(&mut self, what: &str, outcome: Result<Option<Finding>, Error>) {
+        self.add(outcome.unwrap_or_else(|cause| {
+            let message = format!("The check for {what} could not be made: {cause}.");
+            Some(Finding::new(Code::NotChecked, message))
+        }));
     }
-    Ok(findings)
+
+    pub(crate) fn into_findings(self) -> Vec<Finding> {
+        self.0
+    }
+
+    fn of_table(&mut self, table: &FeatureTable, measurement: Measurement, seed: u64) {
+        self.attempt("features that follow the order", order_leak(table, measurement, seed));
+        self.add(rows::label_copies(table));
+        self.add(duplicates(table));
+        self.attempt("near-copies", near::near_duplicates(table, seed));
+        self.add(shortcut(table, Probe::Subject, seed));
+        self.add(rows::constant_columns(table));
+    }
+
+    /// Every check that needs no learner.
+    pub(crate) fn of_study(
+        &mut self,
+        table: &FeatureTable,
+        provenance: &Provenance,
+        splits: Option<&Splits>,
+        seed: u64,
+    ) {
+        let searched = searched(table, splits);
+        let measurement =
+            if provenance.is_measured_alone { Measurement::Isolated } else { Measurement::Unknown };
+        self.of_table(&searched, measurement, seed);
+        if let Some(splits) = splits {
+            self.add(of_splits(table, splits));
+        }
+        if let Some(facts) = provenance.facts_by_row(&searched) {
+            let seconds: Vec<f64> = facts.iter().map(|facts| facts.seconds).collect();
+            let rates: Vec<f64> = facts.iter().map(|facts| facts.rate).collect();
+            self.add(shortcut(&searched, Probe::Duration(&seconds), seed));
+            self.add(shortcut(&searched, Probe::Rate(&rates), seed));
+        }
+        let has_test_corpus = searched.ids().len() < table.ids().len();
+        if has_test_corpus && self.0.iter().all(|finding| finding.code != Code::NearDuplicates) {
+            self.attempt("near-copies across the corpora", near::near_duplicates(table, seed));
+        }
+    }
 }
 
 /// The rows in which to look for leaks. Two corpora differ in many ways that are no fault, so of
 /// those it is only the one trained on.
-pub fn searched<'a>(table: &'a FeatureTable, splits: Option<&Splits>) -> Cow<'a, FeatureTable> {
+pub(crate) fn searched<'a>(
+    table: &'a FeatureTable,
+    splits: Option<&Splits>,
+) -> Cow<'a, FeatureTable> {
     match splits.map(Splits::cv) {
         Some(&Cv::Across { training_rows, .. }) => {
             Cow::Owned(table.filter(|row| row < training_rows))
         }
         _ => Cow::Borrowed(table),
     }
-}
-
-/// What is wrong with the table, however it is split.
-pub fn of_table(
-    table: &FeatureTable,
-    measurement: Measurement,
-    seed: u64,
-) -> Result<Vec<Finding>, Error> {
-    let findings = [
-        order_leak(table, measurement, seed)?,
-        rows::label_copies(table),
-        duplicates(table),
-        near::near_duplicates(table, seed)?,
-        shortcut(table, Probe::Subject, seed),
-        rows::constant_columns(table),
-    ];
-    Ok(findings.into_iter().flatten().collect())
 }
 
 /// What is wrong with the way that it is split.
@@ -93,15 +125,26 @@ pub(crate) fn of_splits(table: &FeatureTable, splits: &Splits) -> Vec<Finding> {
     checks.into_iter().filter_map(|check| check(table, splits)).collect()
 }
 
-/// At most `most` rows, in their order, with copies left out.
+/// About `most` rows, in their order, with copies left out. A class that the draw misses keeps its
+/// first row, since a learner's settings may name it.
 fn sample(table: &FeatureTable, most: usize, seed: u64) -> FeatureTable {
     let originals = table.originals();
     let distinct: Vec<usize> = (0..originals.len()).filter(|&row| originals[row] == row).collect();
-    let mut kept = vec![false; originals.len()];
-    let picks =
-        rand::seq::index::sample(&mut seeded(seed, 0), distinct.len(), most.min(distinct.len()));
-    picks.into_iter().for_each(|pick| kept[distinct[pick]] = true);
-    table.filter(|row| kept[row])
+    let mut is_kept = vec![false; originals.len()];
+    let count = most.min(distinct.len());
+    for pick in rand::seq::index::sample(&mut seeded(seed, 0), distinct.len(), count) {
+        is_kept[distinct[pick]] = true;
+    }
+    if let Some(labels) = table.labels() {
+        let mut has_class = vec![false; labels.names().len()];
+        for &row in distinct.iter().filter(|&&row| is_kept[row]) {
+            has_class[labels.codes()[row]] = true;
+        }
+        for row in distinct {
+            is_kept[row] |= !std::mem::replace(&mut has_class[labels.codes()[row]], true);
+        }
+    }
+    table.filter(|row| is_kept[row])
 }
 
 /// Each value's rank in its column, so that neither units nor heavy tails decide what is near.

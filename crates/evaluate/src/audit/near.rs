@@ -1,7 +1,7 @@
 //! Rows that are almost copies: the same audio resampled, re-encoded or made louder.
 
-use learn_core::FeatureTable;
-use learn_core::neighbours::map_nearest;
+use learn_core::neighbours::{Neighbour, map_nearest};
+use learn_core::{Code, FeatureTable};
 
 use super::{ranks, sample};
 use crate::{Error, Finding, list};
@@ -12,6 +12,23 @@ const TWIN: f64 = 0.3;
 /// Coincidences are too common in fewer columns to tell twins by.
 const LEAST_COLUMNS: usize = 5;
 
+/// A row's nearest neighbour, and its distances to the nearest three.
+struct Nearest {
+    row: usize,
+    neighbour: usize,
+    first: f64,
+    second: f64,
+    third: f64,
+}
+
+impl Nearest {
+    fn new(row: usize, neighbours: &[Neighbour]) -> Option<Self> {
+        let three: &[Neighbour; 3] = neighbours.first_chunk()?;
+        let [first, second, third] = three.map(|neighbour| neighbour.squared.sqrt());
+        Some(Self { row, neighbour: three[0].row, first, second, third })
+    }
+}
+
 /// Looks for many rows with an almost identical twin, such as a louder or resampled copy.
 ///
 /// Twins from one subject are left out when subjects are known: holding those out keeps them together.
@@ -20,32 +37,21 @@ pub(super) fn near_duplicates(table: &FeatureTable, seed: u64) -> Result<Option<
         return Ok(None);
     }
     let table = sample(table, MAX_ROWS, seed);
-    let (values, recordings) = (ranks(&table), table.recordings());
-    let groups = table.subjects().filter(|s| s.names().len() > 1).unwrap_or(&recordings).codes();
-    let nearest = map_nearest(
-        values.view(),
-        values.view(),
-        3,
-        |a, b| groups[a] != groups[b],
-        |row, n| {
-            n.first_chunk().map(|[first, second, third]| {
-                (row, first.row, [first, second, third].map(|n| n.squared.sqrt()))
-            })
-        },
-    )?;
-    let nearest: Vec<_> = nearest.into_iter().flatten().collect();
-    let twins: Vec<_> =
-        nearest.iter().filter(|(.., [first, second, _])| *first < TWIN * second).collect();
+    let values = ranks(&table);
+    let subjects = table.subjects().filter(|subjects| subjects.names().len() > 1);
+    let groups = subjects.unwrap_or(table.recordings()).codes();
+    let is_stranger = |a: usize, b: usize| groups[a] != groups[b];
+    let nearest = map_nearest(values.view(), values.view(), 3, is_stranger, Nearest::new)?;
+    let nearest: Vec<Nearest> = nearest.into_iter().flatten().collect();
+    let twins: Vec<&Nearest> = nearest.iter().filter(|own| own.first < TWIN * own.second).collect();
 
     // In d dimensions, chance gives the share TWIN^d, and the mean of ln(third/second) is 1/(2d).
     let rows = nearest.len() as f64;
-    let spacing: f64 = nearest.iter().map(|(.., [_, second, third])| (third / second).ln()).sum();
+    let spacing: f64 = nearest.iter().map(|own| (own.third / own.second).ln()).sum();
     let expected = rows * TWIN.powf(rows / (2.0 * spacing));
     let ids = table.ids();
-    let pairs = twins
-        .iter()
-        .filter(|(row, twin, _)| row < twin)
-        .map(|(a, b, _)| format!("{} ≈ {}", ids[*a], ids[*b]));
+    let pairs = twins.iter().filter(|own| own.row < own.neighbour);
+    let pairs = pairs.map(|own| format!("{} ≈ {}", ids[own.row], ids[own.neighbour]));
     let message = format!(
         "{} rows have an almost identical twin from another subject or recording ({}). They may be \
          one recording resampled, re-encoded or made louder. A twin in training gives away the one \
@@ -54,5 +60,5 @@ pub(super) fn near_duplicates(table: &FeatureTable, seed: u64) -> Result<Option<
         list(pairs)
     );
     Ok((twins.len() as f64 > 4.0 * expected + f64::max(5.0, 0.01 * rows))
-        .then_some(Finding { code: "near-duplicates", message }))
+        .then_some(Finding::new(Code::NearDuplicates, message)))
 }

@@ -7,7 +7,7 @@
 //! study that lists one site or sex first raises none either.
 
 use learn_core::neighbours::map_nearest;
-use learn_core::{Categories, FeatureTable, map_jobs, seeded};
+use learn_core::{Categories, Code, FeatureTable, map_jobs, seeded};
 use ndarray::Axis;
 use rand::Rng;
 
@@ -39,7 +39,8 @@ impl Class {
             let sections = (order.len() / SECTION_RUNS).clamp(1, SECTIONS);
             order.sort_by_key(|&run| (run * sections / self.runs.len(), keys[self.runs[run].0]));
         }
-        let (mut starts, mut next) = (vec![0; order.len()], 0);
+        let mut starts = vec![0; order.len()];
+        let mut next = 0;
         for run in order {
             starts[run] = next;
             next += self.runs[run].1;
@@ -66,9 +67,10 @@ pub fn order_leak(
     seed: u64,
 ) -> Result<Option<Finding>, Error> {
     let table = sample(table, MAX_ROWS, seed);
-    let (values, count) = (ranks(&table), table.ids().len());
+    let values = ranks(&table);
+    let count = table.ids().len();
     let known = table.subjects().filter(|subjects| subjects.names().len() > 1);
-    let subjects = known.cloned().unwrap_or_else(|| table.recordings());
+    let subjects = known.unwrap_or(table.recordings());
     let labels = table.labels().cloned().unwrap_or_else(|| Categories::new(vec![""; count]));
 
     let mut classes = Vec::new();
@@ -92,20 +94,21 @@ pub fn order_leak(
         let mut seen = vec![false; count];
         let runs = rows.chunk_by(|&a, &b| subjects.codes()[a] == subjects.codes()[b]).map(|run| {
             let subject = subjects.codes()[run[0]];
-            (
-                if std::mem::replace(&mut seen[subject], true) { count + run[0] } else { subject },
-                run.len(),
-            )
+            let is_later_run = std::mem::replace(&mut seen[subject], true);
+            let key = if is_later_run { count + run[0] } else { subject };
+            (key, run.len())
         });
         classes.push(Class { runs: runs.collect(), links: links.into_iter().flatten().collect() });
     }
 
     let logs: Vec<f64> = (0..=count).map(|length| (length as f64).ln()).collect();
     let mean_log = |keys: Option<&[u32]>| {
-        let (sum, links) = classes
-            .iter()
-            .flat_map(|c| c.lengths(keys))
-            .fold((0.0, 0.0), |(s, n), l| (s + logs[l], n + 1.0));
+        let mut sum = 0.0;
+        let mut links = 0.0;
+        for length in classes.iter().flat_map(|class| class.lengths(keys)) {
+            sum += logs[length];
+            links += 1.0;
+        }
         sum / f64::max(links, 1.0)
     };
     let observed = mean_log(None);
@@ -129,21 +132,21 @@ pub fn order_leak(
         percent(1.0 - (observed - expected).exp()),
     );
     let finding = match measurement {
-        Measurement::Unknown => Finding {
-            code: "order-leak",
-            message: format!(
+        Measurement::Unknown => Finding::new(
+            Code::OrderLeak,
+            format!(
                 "{seen} Something carries over from one file to the next, or {drift}. If the list is \
                  sorted by class, position gives the class away, and holding out subjects does not \
                  help. Extract again with the files shuffled, and check that no row's values change."
             ),
-        },
-        Measurement::Isolated => Finding {
-            code: "alike-neighbours",
-            message: format!(
+        ),
+        Measurement::Isolated => Finding::new(
+            Code::AlikeNeighbours,
+            format!(
                 "{seen} Each recording was measured alone, so {drift}. A model can profit from that. \
                  If they come in sessions or sites, name those as the subjects."
             ),
-        },
+        ),
     };
     Ok((p <= LEVEL && expected - observed >= LEAST_EFFECT).then_some(finding))
 }

@@ -1,6 +1,6 @@
 //! Rows that repeat, and columns that do not vary or that hold the answer.
 
-use learn_core::FeatureTable;
+use learn_core::{Code, FeatureTable};
 
 use crate::{Finding, list};
 
@@ -24,7 +24,7 @@ pub fn duplicates(table: &FeatureTable) -> Option<Finding> {
          its twin is tested, but each counts twice in the score. Remove the copies.",
         copies.len()
     );
-    Some(Finding { code: "duplicates", message })
+    Some(Finding::new(Code::Duplicates, message))
 }
 
 pub(super) fn constant_columns(table: &FeatureTable) -> Option<Finding> {
@@ -36,7 +36,7 @@ pub(super) fn constant_columns(table: &FeatureTable) -> Option<Finding> {
          ignored. Check that they were extracted as you meant.",
         list(&names)
     );
-    (!names.is_empty()).then_some(Finding { code: "constant-column", message })
+    (!names.is_empty()).then_some(Finding::new(Code::ConstantColumn, message))
 }
 
 /// Columns whose values stand one for one with the classes or the subjects.
@@ -65,5 +65,5 @@ pub(super) fn label_copies(table: &FeatureTable) -> Option<Finding> {
          the answer scores well and learns nothing. Remove them from the table.",
         list(&copies)
     );
-    (!copies.is_empty()).then_some(Finding { code: "label-in-features", message })
+    (!copies.is_empty()).then_some(Finding::new(Code::LabelInFeatures, message))
 }

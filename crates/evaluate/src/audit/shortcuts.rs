@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{FeatureTable, map_jobs, matrix, seeded};
+use learn_core::{Code, FeatureTable, map_jobs, matrix, seeded};
 use rand::seq::SliceRandom;
 
 use super::percent;
@@ -30,21 +30,21 @@ pub(super) fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Opt
     let classes = labels.names().len();
     let (code, what, advice, bins) = match probe {
         Probe::Subject => (
-            "label-from-subject",
+            Code::LabelFromSubject,
             "subject",
             "A model can score by recognising people. Trust only scores with subjects held out, and \
              remember that the number of subjects, not of rows, is your sample size.",
             table.subjects()?.codes().to_vec(),
         ),
         Probe::Duration(seconds) => (
-            "label-from-duration",
+            Code::LabelFromDuration,
             "recording's duration",
             "Many features change with length, so a model can score without learning the signal. \
              Cut the recordings to one length, unless length is what you mean to study.",
             binned(seconds, (seconds.len() / 5).clamp(2, 4 * classes)),
         ),
         Probe::Rate(rates) => (
-            "label-from-rate",
+            Code::LabelFromRate,
             "file's sample rate",
             "The classes were probably recorded on different equipment, whose mark survives \
              resampling. Record every class on each device.",
@@ -57,7 +57,8 @@ pub(super) fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Opt
     rows.truncate(MAX_ROWS);
     let (bins, truth): (Vec<usize>, Vec<usize>) = rows.into_iter().unzip();
 
-    let (uar, chance) = (leave_one_out(&bins, &truth, classes), 1.0 / classes as f64);
+    let uar = leave_one_out(&bins, &truth, classes);
+    let chance = 1.0 / classes as f64;
     let matched_by_luck = |draw: usize| {
         let mut shuffled = truth.clone();
         shuffled.shuffle(&mut seeded(seed, 1 + draw as u64));
@@ -71,7 +72,7 @@ pub(super) fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Opt
         percent(uar),
         percent(chance)
     );
-    clear.then_some(Finding { code, message })
+    clear.then_some(Finding::new(code, message))
 }
 
 /// Each value's bin among `count` of about equal size. Equal values share a bin.
@@ -83,7 +84,8 @@ fn binned(values: &[f64], count: usize) -> Vec<usize> {
 
 /// The UAR of naming, for each row, the class that has the largest share of its other rows in that bin.
 fn leave_one_out(bins: &[usize], truth: &[usize], classes: usize) -> f64 {
-    let (mut totals, mut hits) = (vec![0.0; classes], vec![0.0; classes]);
+    let mut totals = vec![0.0; classes];
+    let mut hits = vec![0.0; classes];
     let mut counts: BTreeMap<usize, BTreeMap<usize, f64>> = BTreeMap::new();
     for (&bin, &class) in bins.iter().zip(truth) {
         *counts.entry(bin).or_default().entry(class).or_default() += 1.0;

@@ -1,6 +1,7 @@
 //! The title, axes, legend and colour scale around a chart's marks.
 
 use super::{Chart, colour};
+use crate::SVG_START;
 use crate::html::escape;
 
 /// The mean width of a character, in pixels.
@@ -160,7 +161,7 @@ fn svg(title: &str, drawing: &Drawing) -> String {
     let title = escape(title);
     let background = filled_box(0.0, 0.0, *width, *height, "#fff");
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{width:.0}\" \
+        "{SVG_START} width=\"{width:.0}\" \
          height=\"{height:.0}\" viewBox=\"0 0 {width:.0} {height:.0}\" font-size=\"12\" \
          font-family=\"system-ui, sans-serif\" fill=\"#1c2330\">\n\
          <title>{title}</title>\n{background}{body}</svg>\n"

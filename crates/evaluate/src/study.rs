@@ -1,0 +1,140 @@
+//! A table, its splits and its provenance: all that a score is made from, but the learner.
+
+use std::borrow::Cow;
+
+use learn_core::{FeatureTable, Finding, Fit, Predict, Provenance, Skipped};
+
+use crate::audit::{self, Checks};
+use crate::cross_validation::score_folds;
+use crate::{Across, Error, Evaluation, Permuter, Search, Splits};
+
+/// A table, its splits and its provenance. Its [evaluation](Self::evaluate) is always audited, and
+/// a check that fails to run never costs the score.
+#[derive(Debug, Clone)]
+pub struct Study<'a> {
+    table: Cow<'a, FeatureTable>,
+    provenance: Cow<'a, Provenance>,
+    splits: Splits,
+    /// How the table is made up, if it holds two corpora.
+    across: Option<Across>,
+    /// What learners see in place of the table, if it was changed as a whole, and what says so.
+    transformed: Option<(FeatureTable, Finding)>,
+}
+
+impl<'a> Study<'a> {
+    /// `splits` must have been made for this table's rows.
+    pub fn new(table: &'a FeatureTable, provenance: &'a Provenance, splits: Splits) -> Self {
+        let table = Cow::Borrowed(table);
+        Self {
+            table,
+            provenance: Cow::Borrowed(provenance),
+            splits,
+            across: None,
+            transformed: None,
+        }
+    }
+
+    /// A study that trains on one corpus and tests on another, which is called `name`.
+    pub fn across(
+        (training, training_provenance): (&FeatureTable, &Provenance),
+        (test, test_provenance): (&FeatureTable, &Provenance),
+        name: &str,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let across = Across::new(training, test, name)?;
+        let table = across.shared(across.whole());
+        let splits = Splits::new(&table, Some(across.cv()), seed)?;
+
+        let mut provenance = training_provenance.clone();
+        let mut of_test = test_provenance.clone();
+        for Skipped { id, cause } in of_test.skipped.drain(..) {
+            provenance.skipped.push(Skipped { id: format!("{name}: {id}"), cause });
+        }
+        provenance.findings.extend_from_slice(across.findings());
+        provenance.findings.extend(of_test.notes(test));
+        Ok(Self {
+            table: Cow::Owned(table),
+            provenance: Cow::Owned(provenance),
+            splits,
+            across: Some(across),
+            transformed: None,
+        })
+    }
+
+    /// Changes all rows together, test rows included, before learners see any. Every result then
+    /// carries `notice`. Of two corpora, `transform` also sees the classes that they do not share.
+    pub fn transformed(
+        mut self,
+        notice: Finding,
+        transform: impl Fn(&FeatureTable) -> Result<FeatureTable, learn_core::Error>,
+    ) -> Result<Self, Error> {
+        let table = match &self.across {
+            Some(across) => across.shared(&transform(across.whole())?),
+            None => transform(&self.table)?,
+        };
+        self.transformed = Some((table, notice));
+        Ok(self)
+    }
+
+    /// The rows, as they were measured.
+    pub fn table(&self) -> &FeatureTable {
+        &self.table
+    }
+
+    /// The rows, as they were measured.
+    pub fn into_table(self) -> FeatureTable {
+        self.table.into_owned()
+    }
+
+    fn learners_table(&self) -> &FeatureTable {
+        self.transformed.as_ref().map_or(&self.table, |(table, _)| table)
+    }
+
+    /// Scores `search` on the splits, and audits the result.
+    pub fn evaluate<L: Fit<Fitted: Predict>>(
+        &self,
+        search: &Search<L>,
+        with_importance: bool,
+    ) -> Result<Evaluation, Error> {
+        let table = self.learners_table();
+        let permuter = Permuter::new(table, &self.splits);
+        let (mut evaluation, folds) = score_folds(table, &self.splits, search, |fitted, test| {
+            let importance = with_importance.then(|| permuter.measure(fitted, test)).transpose()?;
+            Ok((fitted.chosen, importance))
+        })?;
+        let (winners, importances): (Vec<usize>, Vec<_>) = folds.into_iter().unzip();
+        let is_searched = search.candidates.len() > 1;
+        if is_searched {
+            for winner in winners {
+                *evaluation.chosen.entry(search.candidates[winner].name.clone()).or_default() += 1;
+            }
+        }
+        evaluation.importance = permuter.rank(importances.into_iter().flatten());
+        evaluation.findings = self.audit_with(search, (!is_searched).then_some(&evaluation));
+        evaluation.skipped.clone_from(&self.provenance.skipped);
+        Ok(evaluation)
+    }
+
+    /// Looks for the ways in which a score of `search` would mislead.
+    pub fn audit<L: Fit<Fitted: Predict>>(&self, search: &Search<L>) -> Vec<Finding> {
+        self.audit_with(search, None)
+    }
+
+    fn audit_with<L: Fit<Fitted: Predict>>(
+        &self,
+        search: &Search<L>,
+        known: Option<&Evaluation>,
+    ) -> Vec<Finding> {
+        let seed = self.splits.seed();
+        let mut checks = Checks::default();
+        checks.add(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
+        checks.of_study(&self.table, &self.provenance, Some(&self.splits), seed);
+        if let Some(learner) = search.middle() {
+            let training = audit::searched(self.learners_table(), Some(&self.splits));
+            checks
+                .attempt("a gap between splits", audit::split_gap(&training, learner, seed, known));
+        }
+        checks.add(self.provenance.notes(&self.table));
+        checks.into_findings()
+    }
+}
