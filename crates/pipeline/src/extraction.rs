@@ -1,55 +1,107 @@
-use prepare::{Cleaning, Segmenting};
+use dsp_core::{Extractors, Header};
+use features_classic::{Balance, Likeness, Rhythm};
+use learn_core::Finding;
+use prepare::{ChannelRequest, Cleaning, Plan, Segmenting};
 use serde::{Deserialize, Serialize};
+use store::v1;
 
-use crate::{ChannelChoice, FeatureSet, Recipe, SignalSettings};
+use crate::error::{Error, RecipeProblem};
+use crate::feature_set::FeatureSet;
+use crate::recipe::Recipe;
 
 /// Everything that a recording's features depend on, other than the recording.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "v1::Extraction<FeatureSet>", try_from = "v1::Extraction<FeatureSet>")]
 pub struct Extraction {
-    /// With the rate and channels fixed.
-    pub signal: SignalSettings,
-    /// The cleaning steps.
-    pub prepare: Vec<Cleaning>,
-    /// How recordings are cut into rows, if they are.
-    pub segments: Option<Segmenting>,
+    /// The channels, the cleaning and the segments.
+    pub plan: Plan,
     /// The feature sets.
     pub features: Vec<FeatureSet>,
     /// A checksum of the weights of each set that has any.
     pub weights: Vec<String>,
 }
 
+impl From<Extraction> for v1::Extraction<FeatureSet> {
+    fn from(Extraction { plan, features, weights }: Extraction) -> Self {
+        Self::new(plan, features, weights)
+    }
+}
+
+impl TryFrom<v1::Extraction<FeatureSet>> for Extraction {
+    type Error = store::Problem;
+
+    fn try_from(saved: v1::Extraction<FeatureSet>) -> Result<Self, store::Problem> {
+        Ok(Self { plan: saved.plan()?, features: saved.features, weights: saved.weights })
+    }
+}
+
 impl Extraction {
-    pub(crate) fn new(recipe: &Recipe, signal: SignalSettings) -> Self {
-        Self {
-            signal,
-            prepare: recipe.prepare.clone(),
-            segments: recipe.segments.clone(),
-            features: recipe.features.clone(),
-            weights: Vec::new(),
+    /// What `recipe` measures on the recordings that have these ids and headers.
+    pub(crate) fn resolve(
+        recipe: &Recipe,
+        resample: Option<f64>,
+        files: &[(&str, &Header)],
+        findings: &mut Vec<Finding>,
+    ) -> Result<Self, Error> {
+        let request =
+            ChannelRequest { rate: resample.or(recipe.signal.rate), ..recipe.signal.clone() };
+        let mut channels = request.resolve(files, findings)?;
+        if !recipe.prepare.contains(&Cleaning::Normalise {}) {
+            channels = channels.with_units(files)?;
+        }
+        let plan = Plan {
+            channels,
+            cleaning: recipe.prepare.clone(),
+            segmenting: recipe.segments.clone(),
+        };
+        Ok(Self { plan, features: recipe.features.clone(), weights: Vec::new() })
+    }
+
+    /// Plans every feature set for the plan's segments.
+    pub(crate) fn extractors(&self) -> Result<Extractors, RecipeProblem> {
+        let mut extractors = Extractors::default();
+        let names = Vec::from_iter(self.plan.cleaned_channels()?.into_iter().map(|own| own.name));
+        match &self.plan.segmenting {
+            Some(Segmenting::Windows(windows)) if windows.balance => {
+                extractors.add(Balance::new(&names))
+            }
+            Some(Segmenting::Events(events)) => {
+                if events.rhythm {
+                    extractors.add(Rhythm);
+                }
+                if events.template {
+                    extractors.add(Likeness::new(&names));
+                }
+            }
+            _ => {}
+        }
+        for (position, channel) in self.plan.segment_channels()?.iter().enumerate() {
+            let is_the_mix = self.plan.channels.is_mix && position == 0;
+            let prefix = if is_the_mix { String::new() } else { format!("{}.", channel.name) };
+            let sets = self.features.iter().map(|set| set.plan(channel.rate));
+            extractors.add_for_channel(position, &prefix, sets.collect::<Result<_, _>>()?);
+        }
+        Ok(extractors)
+    }
+
+    /// `recipe`, made to measure exactly this.
+    pub fn written_into(&self, recipe: Recipe) -> Recipe {
+        let Plan { channels, cleaning, segmenting } = self.plan.clone();
+        let features = self.features.clone();
+        Recipe {
+            signal: channels.to_request(),
+            prepare: cleaning,
+            segments: segmenting,
+            features,
+            ..recipe
         }
     }
 
-    /// Makes `recipe` measure exactly this.
-    pub fn write_into(&self, recipe: &mut Recipe) {
-        Self {
-            signal: recipe.signal,
-            prepare: recipe.prepare,
-            segments: recipe.segments,
-            features: recipe.features,
-            weights: _,
-        } = self.clone();
-    }
-
     /// Whether `recipe` would measure the same things, at some rate.
-    pub(crate) fn follows(&self, recipe: &Recipe) -> bool {
-        let (ours, theirs) = (&self.signal, &recipe.signal);
-        let channels_agree = ours.channels == theirs.channels
-            || matches!(
-                (&ours.channels, &theirs.channels),
-                (ChannelChoice::Named(_), ChannelChoice::Rule(_))
-            );
-        channels_agree
-            && ours.pre_emphasis == theirs.pre_emphasis
-            && *self == Self { weights: self.weights.clone(), ..Self::new(recipe, ours.clone()) }
+    pub(crate) fn could_come_from(&self, recipe: &Recipe) -> bool {
+        self.plan.channels.could_answer(&recipe.signal)
+            && self.plan.cleaning == recipe.prepare
+            && self.plan.segmenting == recipe.segments
+            && self.features == recipe.features
     }
 }

@@ -1,11 +1,10 @@
 use dsp_core::{Error, Extractor};
 use features_classic::{
-    ComplexitySettings, EmgSettings, ShapeSettings, SpectralSettings, SpeechSettings, TimeSettings,
-    WaveletSettings,
+    ComplexitySettings, EmgSettings, HrvSettings, ShapeSettings, SpectralSettings, SpeechSettings,
+    TimeSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
-use prepare::HrvSettings;
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -22,6 +21,11 @@ macro_rules! register {
             /// The set's name in a recipe.
             pub fn kind(&self) -> &'static str {
                 match self { $(Self::$variant(_) => $name,)* }
+            }
+
+            /// Fails if a setting is wrong at any rate.
+            pub fn check(&self) -> Result<(), Error> {
+                match self { $(Self::$variant(settings) => settings.check(),)* }
             }
 
             /// Plans the set for signals at `rate`.

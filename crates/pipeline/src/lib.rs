@@ -1,5 +1,8 @@
 //! Recipes, and the wiring from recordings to scores and models.
 //!
+//! Each job is one call: [`Input::dataset`] extracts, an [`Experiment`] evaluates, audits or trains,
+//! and a [`Predictor`] classifies. The steps of an evaluation can also be taken one by one:
+//!
 //! ```no_run
 //! use pipeline::{Input, Options, Recipe};
 //!
@@ -11,42 +14,29 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
-mod cache;
 mod dataset;
 mod error;
-mod excerpt;
+mod experiment;
 mod explore;
-mod extract;
 mod extraction;
 mod feature_set;
+mod featuriser;
 mod input;
-mod input_table;
-mod inspect;
-mod learner;
-mod measure;
 mod model;
-mod normalise;
-mod options;
+mod predictor;
 mod recipe;
-mod resolve;
-mod run;
-mod shard;
-mod signal;
+mod remedy;
 
-pub use dataset::{Dataset, Facts, Origin};
-pub use error::{BadFile, Error};
+pub use corpus::{Options, Progress};
+pub use dataset::{Dataset, Run};
+pub use error::{Error, RecipeProblem};
+pub use experiment::{Experiment, Ranked};
 pub use extraction::Extraction;
 pub use feature_set::FeatureSet;
-pub use input::{Input, Recordings};
-pub use inspect::{Count, Seconds, Summary};
-pub use learner::{FittedLearner, Learner};
-pub use model::{Model, Prediction, TrainedOn};
-pub use normalise::Normalise;
-pub use options::Options;
-pub use recipe::{Grid, Recipe, split_parts};
-pub use run::{Run, parse_cv};
-pub use shard::Shard;
-pub use signal::{ChannelChoice, ChannelRule, SignalSettings};
-
-/// Told how many of a job's items are done, and how many there are. Any thread may call it.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub use input::Input;
+pub use model::Model;
+pub use predictor::{Predicted, Predictor};
+pub use recipe::{Grid, Learner, Recipe};
+pub use remedy::Remedy;
+pub use {classify, cluster, corpus, dsp_core, evaluate, learn_core, prepare, reduce, store};
+pub use {features_classic, features_hos, features_neural};

@@ -1,19 +1,20 @@
 //! How to go from a signal to a prediction.
 
-mod parse;
 mod search;
 
 use std::path::Path;
 
 use classify::Classifier;
-use evaluate::Search;
-pub use parse::split_parts;
-use prepare::{Cleaning, Segmenting};
-use reduce::Step;
-pub use search::Grid;
+use evaluate::{Search, Study};
+use learn_core::Fit;
+use prepare::{ChannelRequest, Cleaning, Segmenting};
+use reduce::{Normalise, Step};
+pub use search::{Grid, Learner};
 use serde::{Deserialize, Serialize};
+use store::settings::{self, Position};
 
-use crate::{Error, FeatureSet, Learner, Normalise, SignalSettings};
+use crate::error::{Error, RecipeProblem};
+use crate::feature_set::FeatureSet;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -35,8 +36,9 @@ pub struct Recipe {
     /// What results call it: its built-in name, or its file's path.
     #[serde(skip)]
     pub name: String,
-    /// How recordings become signals.
-    pub signal: SignalSettings,
+    /// Which channels are measured, and at which rate.
+    #[serde(with = "store::v1::request")]
+    pub signal: ChannelRequest,
     /// How each recording is cleaned, in order.
     pub prepare: Vec<Cleaning>,
     /// How it is cut into rows. If unset, it is one row.
@@ -59,7 +61,7 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             name: "default".into(),
-            signal: SignalSettings::default(),
+            signal: ChannelRequest::default(),
             prepare: Vec::new(),
             segments: None,
             features: Vec::new(),
@@ -83,81 +85,126 @@ impl Recipe {
         if let Some((_, text)) = BUILT_IN.iter().find(|(known, _)| *known == name) {
             return Self::parse(name, text);
         }
-        let path = Path::new(name);
-        if !path.exists() {
-            let names = BUILT_IN.map(|(name, _)| name);
-            let cause = format!("no such recipe or file; {}", parse::suggest(name, &names));
-            return Err(Error::Recipe { name: name.into(), cause });
+        if !Path::new(name).exists() {
+            let built_in = BUILT_IN.map(|(known, _)| known.into()).to_vec();
+            return Err(Error::in_recipe(
+                name,
+                RecipeProblem::Unknown { given: name.into(), built_in },
+            ));
         }
-        let text = delimited::read_text(path, MAX_BYTES);
-        Self::parse(name, &text.map_err(|cause| Error::Text { path: path.into(), cause })?)
+        let text = delimited::read_text(name.as_ref(), MAX_BYTES);
+        Self::parse(name, &text.map_err(|cause| Error::in_recipe(name, cause))?)
     }
 
-    /// Reads a recipe from TOML.
+    /// Reads a recipe from TOML, and [checks](Self::check) it.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let recipe =
-            parse::recipe(text).map_err(|cause| Error::Recipe { name: name.into(), cause })?;
-        Ok(Self { name: name.into(), ..recipe })
+        let recipe: Self = settings::parse(text).map_err(|cause| Error::in_recipe(name, cause))?;
+        let recipe = Self { name: name.into(), ..recipe };
+        match recipe.first_problem() {
+            Ok(()) => Ok(recipe),
+            Err(RecipeProblem::Search { key, cause, .. }) => {
+                let position = Position::of_key(text, "search", &key);
+                Err(Error::in_recipe(name, RecipeProblem::Search { key, position, cause }))
+            }
+            Err(problem) => Err(Error::in_recipe(name, problem)),
+        }
+    }
+
+    /// Fails if any value is wrong whatever the recordings are.
+    pub fn check(&self) -> Result<(), Error> {
+        self.first_problem().map_err(|problem| Error::in_recipe(&self.name, problem))
+    }
+
+    fn first_problem(&self) -> Result<(), RecipeProblem> {
+        self.signal.check()?;
+        self.prepare.iter().try_for_each(Cleaning::check)?;
+        self.segments.iter().try_for_each(|segments| segments.check(&[]))?;
+        self.features.iter().try_for_each(FeatureSet::check)?;
+        Ok(self.search()?.check()?)
+    }
+
+    fn search(&self) -> Result<Search<Learner>, RecipeProblem> {
+        let candidates = search::candidates(&self.reduce, &self.classifier, &self.search)?;
+        Ok(Search { candidates, folds: self.search_folds })
+    }
+
+    /// The part of the recipe that learns: one candidate, or one for each combination searched.
+    pub fn learner(&self) -> Result<Search<Learner>, Error> {
+        self.search().map_err(|problem| Error::in_recipe(&self.name, problem))
+    }
+
+    /// Fails if a class is given a weight, and is not among `classes`.
+    pub(crate) fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
+        for candidate in self.learner()?.candidates {
+            candidate.learner.classifier.class_weights().check_classes(classes)?;
+        }
+        Ok(())
+    }
+
+    /// `study`, with each speaker's rows normalised if the recipe says so.
+    pub(crate) fn normalised<'a>(&self, study: Study<'a>) -> Result<Study<'a>, Error> {
+        match self.normalise.notice() {
+            Some(notice) => Ok(study.transformed(notice, reduce::normalise_per_subject)?),
+            None => Ok(study),
+        }
     }
 
     /// Replaces the classifier by `kind`, or by `kind:key=value,…`. Naming the kind that is
     /// already there keeps its other settings. What is replaced is no longer searched.
     pub fn with_classifier(mut self, text: &str) -> Result<Self, Error> {
-        let current = std::slice::from_ref(&self.classifier);
-        let (classifier, keys): (Classifier, _) =
-            parse::part(text, current).map_err(wrong("--classifier", text))?;
+        let read = settings::part(text, std::slice::from_ref(&self.classifier));
+        let (classifier, keys) = read.map_err(|cause| Error::in_recipe(text, cause))?;
+        let is_same_kind = classifier.kind() == self.classifier.kind();
         if let Some(searched) = self.search.get_mut("classifier") {
-            searched.retain(|key, _| {
-                classifier.kind() == self.classifier.kind() && !keys.contains(key)
-            });
+            searched.retain(|key, _| is_same_kind && !keys.contains(key));
         }
         self.search.retain(|_, searched| !searched.is_empty());
         self.classifier = classifier;
-        Ok(self)
+        self.checked_after(text)
     }
 
     /// Replaces the feature sets by a list such as `time,wavelet:levels=3`. Columns are then no
     /// longer searched.
     pub fn with_features(mut self, text: &str) -> Result<Self, Error> {
-        let sets =
-            split_parts(text).into_iter().map(|part| Ok(parse::part(&part, &self.features)?.0));
-        self.features = sets.collect::<Result<_, _>>().map_err(wrong("--features", text))?;
+        self.features =
+            settings::parts(text, &self.features).map_err(|cause| Error::in_recipe(text, cause))?;
         self.search.remove("columns");
         self.name += &format!(" --features {text}");
-        Ok(self)
+        self.checked_after(text)
     }
 
     /// Replaces the steps by a list such as `robust,pca:components=10`, or by `none`.
     pub fn with_reduce(mut self, text: &str) -> Result<Self, Error> {
-        let parts = split_parts(text).into_iter().filter(|part| part != "none");
-        let steps = parts.map(|part| Ok(parse::part(&part, &self.reduce)?.0));
-        self.reduce = steps.collect::<Result<_, _>>().map_err(wrong("--reduce", text))?;
+        self.reduce =
+            settings::parts(text, &self.reduce).map_err(|cause| Error::in_recipe(text, cause))?;
         self.search.retain(|part, _| part == "classifier");
         self.name += &format!(" --reduce {text}");
+        self.checked_after(text)
+    }
+
+    fn checked_after(self, replacement: &str) -> Result<Self, Error> {
+        self.first_problem().map_err(|problem| Error::in_recipe(replacement, problem))?;
         Ok(self)
     }
 
     /// Whether it measures anything on a recording. If not, it serves only feature tables.
     pub(crate) fn measures(&self) -> bool {
-        !self.features.is_empty()
-            || self.segments.as_ref().is_some_and(|cut| !cut.context(&[String::new()]).is_empty())
+        let segments_give_columns = match &self.segments {
+            Some(Segmenting::Windows(windows)) => windows.balance,
+            Some(Segmenting::Events(events)) => events.rhythm || events.template,
+            _ => false,
+        };
+        segments_give_columns || !self.features.is_empty()
     }
 
-    /// The part of the recipe that learns: one candidate, or one for each combination searched.
-    pub fn learner(&self) -> Result<Search<Learner>, Error> {
-        let candidates = search::candidates(self)
-            .map_err(|(cause, _)| Error::Recipe { name: self.name.clone(), cause })?;
-        Ok(Search { candidates, folds: self.search_folds })
+    /// Whether it would give the same dataset as `other`.
+    pub(crate) fn measures_as(&self, other: &Self) -> bool {
+        (&self.name, &self.signal, &self.prepare, &self.segments, &self.features)
+            == (&other.name, &other.signal, &other.prepare, &other.segments, &other.features)
     }
 
     /// The recipe as TOML, with every default spelled out.
     pub fn to_toml(&self) -> Result<String, Error> {
-        toml::to_string(self)
-            .map_err(|error| Error::Recipe { name: self.name.clone(), cause: error.to_string() })
+        settings::to_toml(self).map_err(|cause| Error::in_recipe(&self.name, cause))
     }
-}
-
-fn wrong(option: &str, text: &str) -> impl FnOnce(String) -> Error {
-    let name = format!("{option} {text}");
-    |cause| Error::Recipe { name, cause }
 }

@@ -2,73 +2,83 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use toml::Value;
+use classify::Classifier;
+use evaluate::Candidate;
+use learn_core::Chain;
+use reduce::Step;
+use store::settings::{self, Value};
 
-use super::parse;
-use crate::{Learner, Recipe};
+use crate::error::RecipeProblem;
 
 const MAX_CANDIDATES: usize = 1000;
 
 /// For `classifier` or the kind of a step, the values to try for each of its settings.
 pub type Grid = BTreeMap<String, BTreeMap<String, Vec<Value>>>;
 
-/// One learner for each combination. An error comes with the key that it is about.
-pub(super) fn candidates(recipe: &Recipe) -> Result<Vec<Learner>, (String, &str)> {
-    let mut variants = vec![(recipe.reduce.clone(), recipe.classifier.clone(), Vec::new())];
-    for (part, key, values) in
-        recipe.search.iter().flat_map(|(p, keys)| keys.iter().map(move |(k, v)| (p, k, v)))
-    {
-        let step = recipe.reduce.iter().position(|step| step.kind() == part);
+/// Any steps and any classifier.
+pub type Learner = Chain<Step, Classifier>;
+
+/// One learner for each combination in `grid`.
+pub(super) fn candidates(
+    steps: &[Step],
+    classifier: &Classifier,
+    grid: &Grid,
+) -> Result<Vec<Candidate<Learner>>, RecipeProblem> {
+    let mut candidates =
+        vec![Chain { steps: steps.to_vec(), classifier: classifier.clone() }.into()];
+    for (part, searched) in grid {
+        let step = steps.iter().position(|step| step.kind() == part);
         if step.is_none() && part != "classifier" {
-            let parts: Vec<_> =
-                recipe.reduce.iter().map(|step| step.kind()).chain(["classifier"]).collect();
-            return Err((
-                format!("the recipe has no part `{part}`; {}", parse::suggest(part, &parts)),
-                part,
-            ));
+            let parts =
+                steps.iter().map(Step::kind).chain(["classifier"]).map(String::from).collect();
+            return Err(about(part, RecipeProblem::NoPart { given: part.clone(), parts }));
         }
-        if !(1..=MAX_CANDIDATES).contains(&(variants.len() * values.len())) {
-            return Err((
-                format!("a search must have from 1 to {MAX_CANDIDATES} combinations"),
-                key,
-            ));
+        for (key, values) in searched {
+            candidates = vary(&candidates, step, key, values).map_err(|cause| about(key, cause))?;
         }
-        let combinations = variants
-            .iter()
-            .flat_map(|variant| values.iter().map(move |value| (variant.clone(), value)));
-        let set = |((mut steps, mut classifier, mut changes), value): (
-            (Vec<_>, _, Vec<String>),
-            &Value,
-        )| {
-            match step {
-                Some(index) => steps[index] = with(&steps[index], key, value)?,
-                None => classifier = with(&classifier, key, value)?,
-            }
-            changes.push(format!("{part}.{key} = {value}"));
-            Ok((steps, classifier, changes))
-        };
-        variants = combinations
-            .map(set)
-            .collect::<Result<_, String>>()
-            .map_err(|cause| (cause, key.as_str()))?;
     }
-    let learner = |(steps, classifier, changes): (_, _, Vec<String>)| {
-        let mut learner = Learner::new(steps, classifier);
-        learner.variant = changes.join(", ");
-        learner
-    };
-    Ok(variants.into_iter().map(learner).collect())
+    for Candidate { learner, .. } in &mut candidates {
+        let scaling = default_scaling(&learner.classifier);
+        learner.steps = reduce::with_scaling(std::mem::take(&mut learner.steps), scaling);
+    }
+    Ok(candidates)
 }
 
-/// `settings` with one key changed.
-fn with<T: Serialize + DeserializeOwned>(
-    settings: &T,
+fn about(key: &str, cause: RecipeProblem) -> RecipeProblem {
+    RecipeProblem::Search { key: key.into(), position: None, cause: cause.into() }
+}
+
+/// Each candidate with each of `values` for `key`, in the step at that position or else in the classifier.
+fn vary(
+    candidates: &[Candidate<Learner>],
+    step: Option<usize>,
     key: &str,
-    value: &Value,
-) -> Result<T, String> {
-    let mut table = toml::Table::try_from(settings).map_err(|error| error.to_string())?;
-    table.insert(key.into(), value.clone());
-    parse::settings(table)
+    values: &[Value],
+) -> Result<Vec<Candidate<Learner>>, RecipeProblem> {
+    let count = candidates.len() * values.len();
+    learn_core::Error::require_count("the number of combinations", count, MAX_CANDIDATES)?;
+    let mut varied = Vec::new();
+    for candidate in candidates {
+        for value in values {
+            let Candidate { mut name, mut learner } = candidate.clone();
+            match step {
+                Some(at) => learner.steps[at] = settings::with(&learner.steps[at], key, value)?,
+                None => learner.classifier = settings::with(&learner.classifier, key, value)?,
+            }
+            let part = step.map_or("classifier", |at| learner.steps[at].kind());
+            let separator = if name.is_empty() { "" } else { ", " };
+            name += &format!("{separator}{part}.{key} = {value}");
+            varied.push(Candidate { name, learner });
+        }
+    }
+    Ok(varied)
+}
+
+/// Trees take columns as they are, so that their rules read in the table's own units.
+fn default_scaling(classifier: &Classifier) -> Option<Step> {
+    match classifier {
+        Classifier::Knn(_) => Some(Step::MinMax(Default::default())),
+        Classifier::Tree(_) | Classifier::Forest(_) => None,
+        _ => Some(Step::Standard(Default::default())),
+    }
 }

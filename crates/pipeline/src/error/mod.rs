@@ -1,0 +1,79 @@
+mod recipe;
+
+pub use recipe::RecipeProblem;
+
+/// Why a job failed. [`remedies`](Self::remedies) tells which of a caller's choices could help.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A recipe is unknown or wrong.
+    #[error("{name}: {problem}")]
+    Recipe {
+        /// Its name or path, or the text that was to replace a part of it.
+        name: String,
+        /// What is wrong with it.
+        problem: Box<RecipeProblem>,
+    },
+    /// A table was extracted by a recipe that measures something else than the one given.
+    #[error(
+        "the table was extracted by {table}, and {recipe} measures something else; give the \
+         recordings, or leave out the recipe's features"
+    )]
+    OtherRecipe {
+        /// The name of the table's recipe.
+        table: String,
+        /// The name of the one given.
+        recipe: String,
+    },
+    /// A table was not measured as the training rows were.
+    #[error(
+        "the table was extracted with other settings than the training rows; give the recordings, \
+         or extract them with the same recipe and rate"
+    )]
+    OtherSettings,
+    /// Recordings were given where only a table will do.
+    #[error(
+        "the training rows came from another tool's feature table, so recordings cannot be measured \
+         alike; give a table with the same columns"
+    )]
+    NeedsTable,
+    /// A table was given for this purpose, which only recordings will serve.
+    #[error("{0} needs recordings, and this is a feature table")]
+    NeedsRecordings(&'static str),
+    /// Another rate was asked for than this one, at which the training rows were measured.
+    #[error("the model works at {0} Hz, and resamples to that by itself; ask for no other rate")]
+    FixedRate(f64),
+    /// The encoder's weights have changed since training.
+    #[error("the encoder's weights are not those that the model was trained with")]
+    OtherWeights,
+    /// A timeline's windows were set for a model that has segments.
+    #[error("this model cuts its own windows; give no window or step")]
+    OwnWindows,
+    /// A timeline's window was not set, and the model suggests none.
+    #[error("this model does not know how long its recordings were; give a window's length")]
+    NoWindow,
+    /// A timeline's step is longer than its window.
+    #[error("a step of {} s would leave gaps between windows of {} s", .0.step, .0.window)]
+    Gaps(prepare::Timeline),
+    /// An input or an output's name cannot be used.
+    #[error(transparent)]
+    Input(#[from] corpus::InputError),
+    /// The recordings have no channels, rate or unit in common.
+    #[error(transparent)]
+    Prepare(#[from] prepare::Error),
+    /// A step or classifier failed.
+    #[error(transparent)]
+    Learn(#[from] learn_core::Error),
+    /// The rows could not be split or scored.
+    #[error(transparent)]
+    Evaluate(#[from] evaluate::Error),
+    /// A file could not be saved or loaded.
+    #[error(transparent)]
+    Store(#[from] store::Error),
+}
+
+impl Error {
+    pub(crate) fn in_recipe(name: &str, problem: impl Into<RecipeProblem>) -> Self {
+        Self::Recipe { name: name.into(), problem: Box::new(problem.into()) }
+    }
+}

@@ -1,0 +1,51 @@
+use store::settings::{Mistake, Position, suggest};
+
+/// What can be wrong with a recipe.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecipeProblem {
+    /// It is neither built in nor a file.
+    #[error("no such recipe or file; {}", suggest(given, built_in))]
+    Unknown {
+        /// The name given.
+        given: String,
+        /// The built-in recipes' names.
+        built_in: Vec<String>,
+    },
+    /// It measures nothing.
+    #[error("it has no [[features]], so it can only be used on a feature table")]
+    NoFeatures,
+    /// An entry under `[search]` is wrong.
+    #[error("{}{cause}", position.map_or(String::new(), |position| format!("{position}: ")))]
+    Search {
+        /// The part or setting that the entry names.
+        key: String,
+        /// Where it stands, if the recipe is from a file.
+        position: Option<Position>,
+        /// What is wrong with it.
+        cause: Box<RecipeProblem>,
+    },
+    /// A search names a step that the recipe lacks.
+    #[error("the recipe has no part `{given}`; {}", suggest(given, parts))]
+    NoPart {
+        /// The name given.
+        given: String,
+        /// The parts that can be searched.
+        parts: Vec<String>,
+    },
+    /// Its file cannot be read.
+    #[error(transparent)]
+    Text(#[from] delimited::Error),
+    /// A key or value cannot be read.
+    #[error(transparent)]
+    Syntax(#[from] Mistake),
+    /// A setting for the channels, the cleaning or the segments is out of range.
+    #[error(transparent)]
+    Prepare(#[from] prepare::Error),
+    /// A feature set's setting is out of range.
+    #[error(transparent)]
+    Features(#[from] dsp_core::Error),
+    /// A step's, the classifier's or the search's setting is out of range.
+    #[error(transparent)]
+    Learner(#[from] learn_core::Error),
+}
