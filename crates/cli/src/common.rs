@@ -98,17 +98,11 @@ impl Common {
         recipe: &Recipe,
         dataset: &Dataset,
     ) -> Result<()> {
-        let quoted =
-            |word: String| match word.chars().all(|c| c.is_alphanumeric() || "-_./:,=".contains(c))
-            {
-                true => word,
-                false => format!("'{}'", word.replace('\'', r"'\''")),
-            };
         let words: Vec<String> =
-            std::env::args_os().skip(1).map(|word| quoted(word.to_string_lossy().into())).collect();
+            std::env::args_os().skip(1).map(|word| shell_quoted(&word.to_string_lossy())).collect();
         let mut recipe = recipe.clone();
-        if let Some(origin) = &dataset.origin {
-            origin.extraction.write_into(&mut recipe);
+        if let Some(extraction) = dataset.extraction() {
+            recipe = extraction.written_into(recipe);
         }
         document
             .heading("To repeat this")
@@ -125,10 +119,17 @@ impl Common {
     }
 }
 
+fn shell_quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "-_./:,=".contains(c)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 /// Extracts under a progress bar, and names each recording that was left out.
 pub(crate) fn dataset(input: &Input, recipe: &Recipe) -> Result<Dataset> {
     let dataset = output::with_progress(&recipe.name, |progress| input.dataset(recipe, progress))?;
-    output::warn_skipped(dataset.skipped());
+    output::warn_skipped(&dataset.provenance.skipped);
     Ok(dataset)
 }
 

@@ -2,25 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use pipeline::Input;
+use anyhow::Result;
+use corpus::Output;
 
-use crate::output::Usage;
+/// A report, and a plot.
+pub(crate) const REPORT: Output = Output::Page(report::HTML_START);
+pub(crate) const PLOT: Output = Output::Page(report::SVG_START);
 
-/// Fails if writing `output` would replace one of `inputs`, a recording or a manifest.
-pub(crate) fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    let what = if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
-    {
-        "is an input"
-    } else if target.is_dir() {
-        "is a folder"
-    } else if Input::holds_recordings(&target) {
-        "holds or lists recordings"
-    } else {
-        return Ok(());
-    };
-    bail!(Usage(format!("{} {what}; choose another name for the output", output.display())))
+/// Fails before any work is done if an `output` cannot be written at `path`, or may not be.
+pub(crate) fn check(
+    output: Output,
+    path: Option<&PathBuf>,
+    inputs: &[PathBuf],
+) -> Result<(), pipeline::Error> {
+    path.map_or(Ok(()), |path| Ok(output.check(path, inputs)?))
 }
 
 /// Accepts only names with the given ending, so that a slip of the hand replaces no other file.
@@ -35,13 +30,12 @@ pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
     Ok(store::write_atomically(path, |out| out.write_all(text.as_bytes()))?)
 }
 
-/// Writes rows as CSV in which text stays text.
-pub(crate) fn write_csv(path: &Path, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
-    if path.exists() && store::companion_path(path).exists() {
-        bail!(Usage(format!(
-            "{} is a feature table; choose another name for the output",
-            path.display()
-        )));
-    }
-    Ok(store::write_atomically(path, |out| delimited::write(out, rows))?)
+/// Writes a header and rows as CSV in which text stays text.
+pub(crate) fn write_csv(
+    path: &Path,
+    header: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> Result<()> {
+    let all = [header].into_iter().chain(rows);
+    Ok(store::write_atomically(path, |out| delimited::write(out, all))?)
 }

@@ -1,5 +1,6 @@
 //! The `bispec` command: arguments in, results out.
 
+mod advice;
 mod commands;
 mod common;
 mod files;

@@ -1,12 +1,15 @@
 //! Results go to standard output. Progress, warnings and errors go to standard error.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Error, Result};
-use evaluate::Finding;
+use corpus::InputError;
 use indicatif::{ProgressBar, ProgressStyle};
+use learn_core::{Finding, Skipped};
 use report::printable;
+
+use crate::advice;
 
 /// A mistake in the arguments, which exits with 2 as clap's own do.
 #[derive(Debug)]
@@ -20,12 +23,31 @@ impl std::fmt::Display for Usage {
 
 impl std::error::Error for Usage {}
 
+/// Whether the arguments, and not the files, are at fault.
+fn is_wrong_usage(error: &Error) -> bool {
+    use pipeline::Error::{Gaps, Input, NeedsRecordings, NoWindow, OwnWindows};
+    let is_in_the_call = matches!(
+        error.downcast_ref(),
+        Some(
+            Input(InputError::Occupied { .. })
+                | NeedsRecordings(_)
+                | OwnWindows
+                | NoWindow
+                | Gaps(_)
+        )
+    );
+    is_in_the_call || error.is::<Usage>()
+}
+
 pub(crate) fn fail(error: &Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     tell(&format!("error: {error}"));
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    if let Some(options) = error.downcast_ref().and_then(advice::for_error) {
+        tell(&options);
+    }
+    ExitCode::from(if is_wrong_usage(error) { 2 } else { 1 })
 }
 
 /// Writes to standard error. If that is closed there is nobody left to tell.
@@ -34,15 +56,15 @@ pub(crate) fn tell(line: &str) {
 }
 
 pub(crate) fn warn(findings: &[Finding]) {
-    findings.iter().for_each(|finding| tell(&format!("warning: {}", finding.message)));
+    for finding in advice::with_options(findings) {
+        tell(&format!("warning: {}", finding.message));
+    }
 }
 
-pub(crate) fn warn_normalised(recipe: &pipeline::Recipe) {
-    recipe.normalise.notice().into_iter().for_each(|notice| tell(&format!("note: {notice}")));
-}
-
-pub(crate) fn warn_skipped(files: &[pipeline::BadFile]) {
-    files.iter().for_each(|file| tell(&format!("warning: skipped {}: {}", file.id, file.cause)));
+pub(crate) fn warn_skipped(skipped: &[Skipped]) {
+    for Skipped { id, cause } in skipped {
+        tell(&format!("warning: skipped {id}: {cause}"));
+    }
 }
 
 pub(crate) fn print(text: &str) -> Result<()> {
@@ -51,23 +73,28 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out).and_then(|()| out.flush())?)
 }
 
-/// Runs `job` under a spinner, which becomes a bar once the job reports its size. Both are drawn
-/// only on a terminal.
+/// Runs `job` under a spinner, which is a bar while the job counts through its items. Both are
+/// drawn only on a terminal.
 pub(crate) fn with_progress<T>(label: &str, job: impl FnOnce(pipeline::Progress<'_>) -> T) -> T {
     let style = |template| {
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
     };
-    let bar = ProgressBar::no_length()
-        .with_message(printable(label))
-        .with_style(style("{spinner} {msg} {elapsed}"));
+    let spinner = style("{spinner} {msg} {elapsed}");
+    let counter = style("{msg} {wide_bar} {pos}/{len}, {eta} left");
+    let bar = ProgressBar::no_length().with_message(printable(label)).with_style(spinner.clone());
     bar.enable_steady_tick(std::time::Duration::from_millis(150));
     let result = job(&|done, total| {
-        if bar.length().is_none() {
+        if done == total {
+            bar.set_style(spinner.clone());
+        } else if done == 1 {
             bar.set_length(total as u64);
-            bar.set_style(style("{msg} {wide_bar} {pos}/{len}, {eta} left"));
+            bar.reset_eta();
+            bar.set_style(counter.clone());
         }
         bar.set_position(done as u64);
     });

@@ -1,9 +1,11 @@
 //! The recipe, and the parts of it that the command line replaces.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
-use pipeline::{Input, Normalise, Recipe, split_parts};
+use pipeline::reduce::Normalise;
+use pipeline::{Input, Recipe};
+use store::settings::split_parts;
 
 use crate::output::Usage;
 
@@ -39,12 +41,15 @@ fn usage(error: pipeline::Error) -> Usage {
     Usage(error.to_string())
 }
 
-impl RecipeArgs {
-    /// The recipe files, which no output may replace.
-    pub(crate) fn files(&self) -> Vec<PathBuf> {
-        self.names().map(PathBuf::from).collect()
+/// A name that is neither built in nor a file is wrong usage. A fault in a file is not.
+pub(crate) fn load(name: &str) -> Result<Recipe> {
+    match Recipe::load(name) {
+        Err(error) if !Path::new(name).exists() => Err(usage(error).into()),
+        loaded => Ok(loaded?),
     }
+}
 
+impl RecipeArgs {
     fn names(&self) -> impl Iterator<Item = &str> {
         self.recipe.iter().flat_map(|list| {
             if Path::new(list).exists() { vec![&**list] } else { list.split(',').collect() }
@@ -53,10 +58,6 @@ impl RecipeArgs {
 
     /// Each recipe with each classifier.
     pub(crate) fn all(&self, input: Option<&Input>) -> Result<Vec<Choice>> {
-        let load = |name: &str| match Recipe::load(name) {
-            Err(error) if !Path::new(name).exists() => Err(usage(error).into()),
-            other => Ok(other?),
-        };
         let mut recipes = self.names().map(load).collect::<Result<Vec<_>>>()?;
         if recipes.is_empty() {
             recipes.push(input.map_or_else(|| Ok(Recipe::default()), Input::default_recipe)?);

@@ -6,8 +6,8 @@ use pipeline::FeatureSet;
 use report::signal::{decibel_scale, decibels, triangle, waveform};
 use report::{Axis, Chart};
 
-/// The most columns and rows in a spectrogram.
-const CELLS: (usize, usize) = (410, 130);
+const MAX_SPECTROGRAM_COLUMNS: usize = 410;
+const MAX_SPECTROGRAM_ROWS: usize = 130;
 const MAX_BANDS: usize = 32;
 
 pub(crate) struct View<'a> {
@@ -46,7 +46,8 @@ impl View<'_> {
     }
 
     pub(crate) fn waveform(&self) -> Result<Chart, Error> {
-        let (settings, rate) = (self.bispectrum_settings(), self.signal.rate());
+        let settings = self.bispectrum_settings();
+        let rate = self.signal.rate();
         let mut voiced = Vec::new();
         if self.is_audio() {
             let framing = Framing::from_seconds(settings.frame_seconds, settings.overlap, rate)?;
@@ -79,11 +80,12 @@ impl View<'_> {
 
     pub(crate) fn spectrogram(&self) -> Result<Chart, Error> {
         let (welch, frequency) = self.welch(self.frame_seconds(), 0.75)?;
-        let (count, rows) =
-            ((4.0 * self.seconds() / self.frame_seconds()) as usize, welch.bins().min(CELLS.1));
-        let (mut columns, mut seen) = (Vec::<Vec<f64>>::new(), 0);
+        let count = (4.0 * self.seconds() / self.frame_seconds()) as usize;
+        let rows = welch.bins().min(MAX_SPECTROGRAM_ROWS);
+        let mut columns: Vec<Vec<f64>> = Vec::new();
+        let mut seen = 0;
         welch.density(self.signal, &mut |periodogram| {
-            let column = seen / count.div_ceil(CELLS.0).max(1);
+            let column = seen / count.div_ceil(MAX_SPECTROGRAM_COLUMNS).max(1);
             columns.resize(column + 1, vec![0.0; rows]);
             for (bin, &power) in periodogram.iter().enumerate() {
                 let cell = &mut columns[column][bin * rows / periodogram.len()];
@@ -109,7 +111,8 @@ impl View<'_> {
             .find_map(|set| if let FeatureSet::Wavelet(own) = set { Some(own) } else { None });
         let settings = own.cloned().unwrap_or_default();
         let plan = settings.plan(self.signal.rate())?;
-        let (names, nyquist) = (plan.bands(), self.signal.rate() / 2.0);
+        let names = plan.bands();
+        let nyquist = self.signal.rate() / 2.0;
         Error::require(
             names.len() <= MAX_BANDS,
             "the number of bands",

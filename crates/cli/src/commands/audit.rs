@@ -1,9 +1,10 @@
 use anyhow::Result;
+use pipeline::Experiment;
 use report::Document;
 
 use crate::common::{self, Common};
-use crate::output;
 use crate::recipes::RecipeArgs;
+use crate::{advice, output};
 
 /// Look for leaks, copies and shortcuts that would make a score mislead
 #[derive(clap::Args)]
@@ -22,17 +23,17 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let cv = self.cv.as_deref().map(pipeline::parse_cv).transpose()?;
         let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
-        let dataset = common::dataset(&input, &recipe)?;
-        let findings =
-            output::with_progress("auditing", |_| dataset.audit(&recipe, cv, common.seed))?;
+        let experiment = Experiment::new(&input, common.seed).with_cv(self.cv.as_deref())?;
+        let (findings, dataset) =
+            output::with_progress("auditing", |progress| experiment.audit(&recipe, progress))?;
+        output::warn_skipped(&dataset.provenance.skipped);
         if common.json {
             return output::print_json(&serde_json::json!({ "findings": findings }));
         }
         let mut document = Document::new(format!("Audit of {}", self.input));
-        report::evaluation::add_audit(&mut document, &findings);
+        report::evaluation::add_audit(&mut document, &advice::with_options(&findings));
         output::print(&document.to_text())
     }
 }

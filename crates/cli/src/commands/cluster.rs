@@ -1,8 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cluster::{Linkage, Method};
+use cluster::{Clustering, Exploration, Linkage, Method};
+use corpus::Output;
 use report::Document;
 use report::exploration::{add_clusters, add_projection};
 
@@ -49,14 +50,13 @@ impl Cluster {
             (Some(Kind::Kmeans) | None, None) => Method::KMeans,
             (_, linkage) => Method::Hierarchical(linkage.unwrap_or(Linkage::Ward)),
         };
-        for path in self.report.iter().chain(&self.output) {
-            files::check_output(path, &self.input.paths)?;
-        }
+        files::check(files::REPORT, self.report.as_ref(), &self.input.paths)?;
+        files::check(Output::Results, self.output.as_ref(), &self.input.paths)?;
         let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
         output::warn(&dataset.notes());
-        output::warn_normalised(&recipe);
+        output::warn(recipe.normalise.notice().as_slice());
         let k = self.k.map(|k| k as usize);
         let found = output::with_progress("clustering", |_| {
             dataset.cluster(&recipe, method, k, common.seed)
@@ -65,27 +65,25 @@ impl Cluster {
         let mut document = Document::new(format!("Clusters in {}", self.input));
         add_clusters(&mut document, &found);
         let text = document.to_text();
-        let assignments = &found.clustering.assignments;
-        if let Some(path) = &self.report {
+        let report_written = self.report.as_ref().map_or(Ok(()), |path| {
             if let Some(projection) = dataset.project(&recipe, common.seed)? {
-                let names: Vec<_> =
-                    (0..found.clustering.k).map(|cluster| format!("cluster {cluster}")).collect();
+                let Clustering { k, assignments, .. } = &found.clustering;
+                let names: Vec<_> = (0..*k).map(|cluster| format!("cluster {cluster}")).collect();
                 add_projection(document.heading("The table"), &projection, &names, assignments);
             }
             common.add_provenance(&mut document, &recipe, &dataset)?;
-            files::write_text(path, &document.to_html())?;
-        }
-        if let Some(path) = &self.output {
-            let row = |i: usize| {
-                vec![
-                    found.ids[i].clone(),
-                    assignments[i].to_string(),
-                    found.outlier_scores[i].to_string(),
-                ]
-            };
-            let header = ["id", "cluster", "outlier_factor"].map(String::from).to_vec();
-            files::write_csv(path, [header].into_iter().chain((0..assignments.len()).map(row)))?;
-        }
-        if common.json { output::print_json(&found) } else { output::print(&text) }
+            files::write_text(path, &document.to_html())
+        });
+        let list_written = self.output.as_ref().map_or(Ok(()), |path| write_clusters(path, &found));
+        let printed = if common.json { output::print_json(&found) } else { output::print(&text) };
+        report_written.and(list_written).and(printed)
     }
+}
+
+fn write_clusters(path: &Path, found: &Exploration) -> Result<()> {
+    let header = ["id", "cluster", "outlier_factor"].map(String::from).to_vec();
+    let rows = found.ids.iter().zip(&found.clustering.assignments).zip(&found.outlier_scores);
+    let cells = rows
+        .map(|((id, cluster), factor)| vec![id.clone(), cluster.to_string(), factor.to_string()]);
+    files::write_csv(path, header, cells)
 }

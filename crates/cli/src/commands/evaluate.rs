@@ -1,14 +1,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pipeline::{Dataset, Input, Recipe, Run};
+use corpus::Output;
+use evaluate::Evaluation;
+use pipeline::{Experiment, Ranked, Recipe};
 use report::evaluation::{add_figures, add_summary, ranking, thresholds};
+use report::exploration::add_projection;
 use report::{Document, Table};
 use serde_json::json;
 
 use crate::common::{self, Common};
 use crate::recipes::{Choice, RecipeArgs};
-use crate::{files, output};
+use crate::{advice, files, output};
 
 /// Score a recipe on data that it was not trained on, and audit the result
 #[derive(clap::Args)]
@@ -49,150 +52,101 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let split_file =
-            self.cv.as_deref().and_then(|cv| cv.strip_prefix("split:")).map(PathBuf::from);
-        let inputs: Vec<PathBuf> = split_file
-            .into_iter()
-            .chain(self.test.clone())
-            .chain(self.input.paths.clone())
-            .collect();
-        self.report
-            .iter()
-            .chain(&self.predictions)
-            .try_for_each(|path| files::check_output(path, &inputs))?;
-        let cv = self.cv.as_deref().map(pipeline::parse_cv).transpose()?;
-        let input = common.open_all(&self.input)?.labelled();
+        let inputs = [&self.input.paths[..], self.test.as_slice()].concat();
+        files::check(files::REPORT, self.report.as_ref(), &inputs)?;
+        files::check(Output::Results, self.predictions.as_ref(), &inputs)?;
+        let input = common.open_all(&self.input)?;
         let choices = self.recipe.all(Some(&input))?;
-        let other = self
-            .test
-            .as_deref()
-            .map(|path| common.open(path).map(|other| (other.labelled(), path)))
-            .transpose()?;
-        let mut datasets = datasets(&choices, |recipe| common::dataset(&input, recipe))?;
-        if let Some((other, path)) = other {
-            datasets = against(datasets, &other, &path.display().to_string(), &choices)?;
-        }
-        common::mention_recipe(&datasets[0], &choices[0].recipe);
-        let splits = datasets[0].splits(cv, common.seed)?;
+        let recipes: Vec<Recipe> = choices.iter().map(|choice| choice.recipe.clone()).collect();
+        let test = self.test.as_deref().map(|path| common.open(path)).transpose()?;
+        let test_name = self.test.as_ref().map(|path| path.display().to_string());
+        let mut experiment = Experiment::new(&input, common.seed).with_cv(self.cv.as_deref())?;
+        experiment.test = test.as_ref().zip(test_name.as_deref());
+        experiment.with_importance = self.report.is_some();
 
-        let evaluate = |(choice, dataset): (&Choice, &Dataset)| {
-            output::with_progress(&choice.title, |_| {
-                dataset.evaluate(&choice.recipe, &splits, self.report.is_some())
-            })
+        let ranked = output::with_progress("evaluating", |progress| {
+            experiment.evaluate(&recipes, progress)
+        })?;
+        let best = &ranked[0];
+        let recipe = &recipes[best.position];
+        output::warn_skipped(&best.run.evaluation.skipped);
+        common::mention_recipe(&best.dataset, recipe);
+
+        // The score is printed even if a file then cannot be written.
+        let document = self.summary(&ranked, &choices);
+        let printed = if common.json {
+            output::print_json(&self.to_json(&ranked)?)
+        } else {
+            output::print(&document.to_text())
         };
-        let mut runs =
-            choices.iter().zip(&datasets).map(evaluate).collect::<Result<Vec<_>, _>>()?;
-        let order = datasets[0].rank(&mut runs)?;
-        let (best, choice, dataset) = (&runs[order[0]], &choices[order[0]], &datasets[order[0]]);
-
-        let mut document = Document::new(format!("{} on {}", choice.title, self.input));
-        let ranked = order
-            .iter()
-            .map(|&i| (&*choices[i].title, &runs[i].evaluation, runs[i].behind_best.as_ref()));
-        add_summary(&mut document, &best.evaluation, (runs.len() > 1).then(|| ranking(ranked)));
-        self.add_choices(&mut document, best);
-        let text = document.to_text();
-        if let Some(path) = &self.report {
-            add_figures(&mut document, &best.evaluation, &best.importance);
-            if let Some((projection, labels)) =
-                dataset.project(&choice.recipe, common.seed)?.zip(dataset.table.labels())
-            {
-                report::exploration::add_projection(
-                    document.heading("The table"),
-                    &projection,
-                    labels.names(),
-                    labels.codes(),
-                );
-            }
-            common.add_provenance(&mut document, &choice.recipe, dataset)?;
-            files::write_text(path, &document.to_html())?;
-        }
-        if let Some(path) = &self.predictions {
-            write_predictions(path, dataset, best)?;
-        }
-        if !common.json {
-            return output::print(&text);
-        }
-        let mut result = serde_json::to_value(best)?;
-        if runs.len() > 1 {
-            result["ranking"] = json!(order.iter().map(|&index| &runs[index]).collect::<Vec<_>>());
-        }
-        if let Some(wanted) = self.sensitivity {
-            result["thresholds"] = best
-                .evaluation
-                .scores
-                .thresholds_for(wanted)
-                .map(|(class, point)| (class, json!(point)))
-                .collect();
-        }
-        output::print_json(&result)
+        let report_written = self
+            .report
+            .as_ref()
+            .map_or(Ok(()), |path| write_report(path, document, best, recipe, common));
+        let list_written =
+            self.predictions.as_ref().map_or(Ok(()), |path| write_predictions(path, best));
+        report_written.and(list_written).and(printed)
     }
 
-    fn add_choices(&self, document: &mut Document, run: &Run) {
-        if !run.chosen.is_empty() {
+    fn summary(&self, ranked: &[Ranked], choices: &[Choice]) -> Document {
+        let title = |result: &Ranked| &*choices[result.position].title;
+        let mut best = ranked[0].run.evaluation.clone();
+        best.findings = advice::with_options(&best.findings);
+        let mut document = Document::new(format!("{} on {}", title(&ranked[0]), self.input));
+        let all = ranked.iter().map(|result| (title(result), &result.run.evaluation));
+        add_summary(&mut document, &best, (ranked.len() > 1).then(|| ranking(all)));
+        if !best.chosen.is_empty() {
             let rows =
-                run.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
+                best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
             document.table(Table::new(["Chosen within the training rows", "Folds"]).rows(rows));
         }
         if let Some(wanted) = self.sensitivity {
-            document.table(thresholds(&run.evaluation.scores, wanted));
+            document.table(thresholds(&best.scores, wanted));
         }
+        document
+    }
+
+    fn to_json(&self, ranked: &[Ranked]) -> Result<serde_json::Value> {
+        let best = &ranked[0].run;
+        let mut result = serde_json::to_value(best)?;
+        if ranked.len() > 1 {
+            result["ranking"] = json!(Vec::from_iter(ranked.iter().map(|result| &result.run)));
+        }
+        if let Some(wanted) = self.sensitivity {
+            let points = best.evaluation.scores.thresholds_for(wanted);
+            result["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
+        }
+        Ok(result)
     }
 }
 
-/// A table for each choice, all with the same rows. Choices that measure alike share an extraction.
-fn datasets(
-    choices: &[Choice],
-    extract: impl Fn(&Recipe) -> Result<Dataset>,
-) -> Result<Vec<Dataset>> {
-    let mut datasets: Vec<Dataset> = Vec::new();
-    for Choice { recipe, .. } in choices {
-        let earlier =
-            choices.iter().zip(&datasets).find(|(other, _)| other.recipe.name == recipe.name);
-        datasets.push(earlier.map_or_else(|| extract(recipe), |(_, dataset)| Ok(dataset.clone()))?);
+fn write_report(
+    path: &Path,
+    mut document: Document,
+    best: &Ranked,
+    recipe: &Recipe,
+    common: &Common,
+) -> Result<()> {
+    add_figures(&mut document, &best.run.evaluation);
+    let projection = best.dataset.project(recipe, common.seed)?;
+    if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
+        add_projection(document.heading("The table"), &projection, labels.names(), labels.codes());
     }
-    Dataset::keep_common_rows(&mut datasets)?;
-    Ok(datasets)
+    common.add_provenance(&mut document, recipe, &best.dataset)?;
+    files::write_text(path, &document.to_html())
 }
 
-/// Each choice's table, followed by the rows of another corpus, measured alike.
-fn against(
-    trained: Vec<Dataset>,
-    other: &Input,
-    name: &str,
-    choices: &[Choice],
-) -> Result<Vec<Dataset>> {
-    let tested = datasets(choices, |recipe| {
-        let own =
-            choices.iter().zip(&trained).find(|(choice, _)| choice.recipe.name == recipe.name);
-        let extraction = own.and_then(|(_, dataset)| Some(&dataset.origin.as_ref()?.extraction));
-        let dataset = output::with_progress(name, |progress| {
-            other.dataset_as(&recipe.name, extraction, progress)
-        })?;
-        output::warn_skipped(dataset.skipped());
-        Ok(dataset)
-    })?;
-    trained
-        .into_iter()
-        .zip(&tested)
-        .map(|(dataset, test)| Ok(dataset.against(test, name)?))
-        .collect()
-}
-
-fn write_predictions(path: &Path, dataset: &Dataset, run: &Run) -> Result<()> {
-    let (tested, classes) = (&run.evaluation.predictions, &run.evaluation.scores.classes);
-    let row = |i: usize| {
-        let names = [
-            &dataset.table.ids()[tested.rows[i]],
-            &classes[tested.truth[i]],
-            &classes[tested.predicted[i]],
-        ];
-        names
-            .into_iter()
-            .cloned()
-            .chain(tested.probabilities.row(i).iter().map(|p| format!("{p:?}")))
-            .collect()
+fn write_predictions(path: &Path, best: &Ranked) -> Result<()> {
+    let Evaluation { predictions: tested, scores, .. } = &best.run.evaluation;
+    let classes = &scores.classes;
+    let row = |index: usize| {
+        let id = &best.dataset.table.ids()[tested.rows[index]];
+        let truth = &classes[tested.truth[index]];
+        let predicted = &classes[tested.predicted[index]];
+        let mut row = vec![id.clone(), truth.clone(), predicted.clone()];
+        row.extend(tested.probabilities.row(index).iter().map(|p| format!("{p:?}")));
+        row
     };
     let header = [&["id", "label", "predicted"].map(String::from), &classes[..]].concat();
-    files::write_csv(path, [header].into_iter().chain((0..tested.rows.len()).map(row)))
+    files::write_csv(path, header, (0..tested.rows.len()).map(row))
 }

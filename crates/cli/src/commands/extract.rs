@@ -24,7 +24,7 @@ pub(crate) struct Extract {
     output: PathBuf,
     /// Extract only the Ith of N parts, as one job of an array. evaluate, audit, train and cluster take the parts together
     #[arg(long, value_name = "I/N")]
-    shard: Option<pipeline::Shard>,
+    shard: Option<corpus::Shard>,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -32,16 +32,11 @@ pub(crate) struct Extract {
 impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
-        files::check_output(&self.output, &self.input)?;
-        let input = pipeline::Input::open_all(
-            &self.input,
-            &pipeline::Options { shard: self.shard, ..common.options() },
-        )?;
-        if self.shard.is_some() && matches!(input, pipeline::Input::Table(_)) {
-            anyhow::bail!(Usage("--shard needs recordings, and this is a feature table".into()));
-        }
+        files::check(corpus::Output::Table, Some(&self.output), &self.input)?;
+        let options = pipeline::Options { shard: self.shard, ..common.options() };
+        let input = pipeline::Input::open_all(&self.input, &options)?;
         let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
-        dataset.save(&self.output)?;
+        dataset.save(&self.output).map_err(pipeline::Error::from)?;
 
         let findings =
             [dataset.notes(), Vec::from_iter(evaluate::audit::duplicates(&dataset.table))].concat();
@@ -53,7 +48,7 @@ impl Extract {
                 "rows": rows,
                 "columns": dataset.table.columns(),
                 "rate": dataset.rate(),
-                "skipped": dataset.skipped(),
+                "skipped": dataset.provenance.skipped,
                 "findings": findings,
             }));
         }

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use corpus::{Count, Summary};
 use learn_core::list;
-use pipeline::{Count, Summary};
 use report::{Document, Table};
+use serde_json::json;
 
 use crate::common::Common;
-use crate::output;
+use crate::{advice, output};
 
 /// Show what an input holds: classes, subjects, rates, durations and unreadable files
 #[derive(clap::Args)]
@@ -20,15 +21,7 @@ pub(crate) struct Info {
 impl Info {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         if self.input.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-            let model = pipeline::Model::load(&self.input)?;
-            let (recipe, extraction, rules) = (&model.recipe, &model.extraction, model.rules()?);
-            let facts = serde_json::json!({ "recipe": recipe, "extraction": extraction, "classes": model.classes, "trained_on": model.trained_on, "rules": rules });
-            let document = super::train::describe(&self.input.display().to_string(), &model)?;
-            return if common.json {
-                output::print_json(&facts)
-            } else {
-                output::print(&document.to_text())
-            };
+            return self.describe_model(common);
         }
         let input = common.open(&self.input)?;
         let summary = output::with_progress("reading", |progress| input.inspect(progress))?;
@@ -55,6 +48,21 @@ impl Info {
         }
         add_problems(&mut document, &summary);
         output::print(&document.to_text())
+    }
+
+    fn describe_model(&self, common: &Common) -> Result<()> {
+        let model = pipeline::Model::load(&self.input)?;
+        if !common.json {
+            let title = self.input.display().to_string();
+            return output::print(&super::train::describe(&title, &model)?.to_text());
+        }
+        output::print_json(&json!({
+            "recipe": model.recipe,
+            "extraction": model.extraction,
+            "classes": model.trained.classes,
+            "trained_on": model.trained_on,
+            "rules": model.rules()?,
+        }))
     }
 }
 
@@ -91,7 +99,8 @@ fn overview(summary: &Summary) -> Table {
 
 fn add_problems(document: &mut Document, summary: &Summary) {
     if !summary.unlabelled.is_empty() {
-        let (count, ids) = (summary.unlabelled.len(), list(&summary.unlabelled));
+        let count = summary.unlabelled.len();
+        let ids = list(&summary.unlabelled);
         let advice = "Extraction needs none. To evaluate or train, put each class in its own \
                       folder, or use --pattern or a manifest.";
         document.notice("unlabelled", format!("No label for {count}: {ids}. {advice}"));
@@ -108,5 +117,5 @@ fn add_problems(document: &mut Document, summary: &Summary) {
     for file in &summary.unreadable {
         document.notice("unreadable", format!("{}: {}", file.id, file.cause));
     }
-    report::evaluation::add_findings(document, &summary.findings);
+    report::evaluation::add_findings(document, &advice::with_options(&summary.findings));
 }

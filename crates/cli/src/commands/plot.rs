@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use dsp_core::Signal;
-use pipeline::{ChannelChoice, Input, Recipe};
+use dsp_core::{ChannelInfo, Signal};
+use pipeline::prepare::ChannelChoice;
+use pipeline::{Input, Recipe};
 use report::Chart;
 
 use crate::common::{self, Common};
@@ -33,13 +34,17 @@ pub(crate) struct Plot {
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
     /// Where to start
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = |text: &str| common::positive(text).or_else(|e| (text.parse() == Ok(0.0)).then_some(0.0).ok_or(e)))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = zero_or_more)]
     start: f64,
     /// How much to draw [default: to the end]
     #[arg(long, value_parser = common::positive)]
     seconds: Option<f64>,
     #[command(flatten)]
     recipe: RecipeArgs,
+}
+
+fn zero_or_more(text: &str) -> Result<f64, &'static str> {
+    if text.parse() == Ok(0.0) { Ok(0.0) } else { common::positive(text) }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -61,7 +66,7 @@ enum Kind {
 
 impl Plot {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        files::check_output(&self.output, std::slice::from_ref(&self.file))?;
+        files::check(files::PLOT, Some(&self.output), &[])?;
         let input = common.open(&self.file)?;
         let mut recipe = self.recipe.one(None)?;
         if let Some(name) = &self.channel {
@@ -93,7 +98,7 @@ impl Plot {
     /// The signal, and what to add to a title to say which channel it is.
     fn read(&self, input: &Input, recipe: &Recipe) -> Result<(Signal, String)> {
         let name = self.file.display();
-        let Input::Recordings(recordings) = input else {
+        let Some(recordings) = input.recordings() else {
             bail!(Usage(format!("{name} is a feature table; give a recording")))
         };
         let [entry] = &recordings.corpus.entries[..] else {
@@ -104,10 +109,11 @@ impl Plot {
                 .map_or(usize::MAX, |seconds| (seconds * rate) as usize)
                 .min(MAX_SAMPLES + 1)
         };
-        let (signal, channel) = recordings.signal(entry, &recipe.signal, self.start, most)?;
+        let excerpt = recordings.excerpt(entry, &recipe.signal, &input.options, self.start, most);
+        let (signal, channel) = excerpt.map_err(pipeline::Error::from)?;
         let known = [channel.name, channel.unit]
             .into_iter()
-            .filter(|part| !["", "mean"].contains(&&**part));
+            .filter(|part| !["", ChannelInfo::MIX].contains(&&**part));
         match signal.samples().len() {
             0..4 => bail!(
                 "{name}: there is nothing to draw from {} s on; change --start or --seconds",

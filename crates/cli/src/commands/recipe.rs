@@ -1,9 +1,10 @@
 use anyhow::Result;
 use pipeline::Recipe;
 use report::{Document, Table};
+use serde_json::json;
 
 use crate::common::Common;
-use crate::output::{self, Usage};
+use crate::{output, recipes};
 
 /// Print a built-in recipe to start your own from, or list them
 #[derive(clap::Args)]
@@ -17,28 +18,24 @@ pub(crate) struct Show {
 
 impl Show {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let Some(name) = self.name else {
-            let purpose = |text: &'static str| {
-                text.lines().next().unwrap_or_default().trim_start_matches("# ")
-            };
-            let rows = Recipe::built_in().iter().map(|&(name, text)| [name, purpose(text)]);
-            if common.json {
-                return output::print_json(&rows.map(|[name, purpose]| serde_json::json!({ "name": name, "purpose": purpose })).collect::<Vec<_>>());
-            }
-            return output::print(
-                &Document::new("Built-in recipes")
-                    .table(Table::new(["Name", "Purpose"]).rows(rows))
-                    .to_text(),
-            );
-        };
-        let recipe = match Recipe::load(&name) {
-            Err(error) if !std::path::Path::new(&name).exists() => Err(Usage(error.to_string()))?,
-            other => other?,
-        };
+        let Some(name) = self.name else { return list_built_in(common) };
+        let recipe = recipes::load(&name)?;
         match Recipe::built_in().iter().find(|(known, _)| *known == name) {
             _ if common.json => output::print_json(&recipe),
             Some((_, text)) => output::print(text),
             None => output::print(&recipe.to_toml()?),
         }
     }
+}
+
+fn list_built_in(common: &Common) -> Result<()> {
+    let purpose =
+        |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
+    let rows = Recipe::built_in().iter().map(|&(name, text)| [name, purpose(text)]);
+    if common.json {
+        let entries = rows.map(|[name, purpose]| json!({ "name": name, "purpose": purpose }));
+        return output::print_json(&Vec::from_iter(entries));
+    }
+    let mut document = Document::new("Built-in recipes");
+    output::print(&document.table(Table::new(["Name", "Purpose"]).rows(rows)).to_text())
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pipeline::Model;
+use pipeline::{Experiment, Model};
 use serde_json::json;
 
 use crate::common::{self, Common};
@@ -26,43 +26,25 @@ pub(crate) struct Train {
 
 impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let inputs: Vec<_> = self
-            .input
-            .paths
-            .iter()
-            .flat_map(|path| [path.clone(), store::companion_path(path)])
-            .collect();
-        files::check_output(&self.output, &[&inputs[..], &self.recipe.files()].concat())?;
-        if self.output.exists()
-            && self.output.extension().is_none_or(|ending| ending != "json")
-            && Model::load(&self.output).is_err()
-        {
-            anyhow::bail!(output::Usage(format!(
-                "{} exists, and is not a model; choose another name",
-                self.output.display()
-            )));
-        }
-        let input = common.open_all(&self.input)?.labelled();
+        files::check(corpus::Output::Model, Some(&self.output), &self.input.paths)?;
+        let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
-        let dataset = common::dataset(&input, &recipe)?;
-        common::mention_recipe(&dataset, &recipe);
-        let model =
-            output::with_progress("training", |_| Model::train(&dataset, &recipe, common.seed))?;
+        let experiment = Experiment::new(&input, common.seed);
+        let (model, findings, dataset) =
+            output::with_progress("training", |progress| experiment.train(&recipe, progress))?;
         model.save(&self.output)?;
-        output::warn(&dataset.notes());
-        if dataset.origin.is_none() {
-            output::warn(&evaluate::audit::of_table(
-                &dataset.table,
-                evaluate::audit::Measurement::Unknown,
-                common.seed,
-            )?);
-        }
+        output::warn_skipped(&dataset.provenance.skipped);
+        common::mention_recipe(&dataset, &recipe);
+        output::warn(&findings);
         if common.json {
-            let (classes, trained_on) = (&model.classes, &model.trained_on);
-            let output = self.output.to_string_lossy();
-            return output::print_json(
-                &json!({ "output": output, "classes": classes, "normalise": recipe.normalise, "trained_on": trained_on, "skipped": dataset.skipped(), "findings": dataset.notes() }),
-            );
+            return output::print_json(&json!({
+                "output": self.output.to_string_lossy(),
+                "classes": model.trained.classes,
+                "normalise": recipe.normalise,
+                "trained_on": model.trained_on,
+                "skipped": dataset.provenance.skipped,
+                "findings": findings,
+            }));
         }
         output::print(&describe(&format!("Wrote {}", self.output.display()), &model)?.to_text())
     }
@@ -70,22 +52,22 @@ impl Train {
 
 /// What a model is, with its rules if it is a tree.
 pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
-    let (on, signal) =
-        (&model.trained_on, model.extraction.as_ref().map(|extraction| &extraction.signal));
+    let on = &model.trained_on;
+    let rate = model.extraction.as_ref().map(|extraction| extraction.plan.channels.rate);
     let subjects =
         if on.subjects > 0 { format!(" of {} subjects", on.subjects) } else { String::new() };
     let facts = [
         ("Classifier", Some(model.recipe.classifier.kind().to_owned())),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
-        ("Classes", Some(model.classes.join(", "))),
-        ("Features", Some(model.columns.len().to_string())),
-        ("Rate", signal.and_then(|signal| signal.rate).map(|rate| format!("{rate} Hz"))),
+        ("Classes", Some(model.trained.classes.join(", "))),
+        ("Features", Some(model.trained.columns.len().to_string())),
+        ("Rate", rate.map(|rate| format!("{rate} Hz"))),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
     ];
     let mut document = report::Document::new(title);
-    document.table(report::Table::facts(("Recipe", &model.recipe_name), facts));
+    document.table(report::Table::facts(("Recipe", &model.recipe.name), facts));
     if let Some(notice) = model.recipe.normalise.notice() {
-        document.notice("per-speaker", notice);
+        report::evaluation::add_findings(&mut document, &[notice]);
     }
     if let Some(rules) = model.rules()? {
         document.code(rules);
