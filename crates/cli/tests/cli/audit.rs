@@ -21,7 +21,8 @@ fn audit(label: impl Fn(usize) -> usize, value: impl Fn(usize, usize) -> f64) ->
 
 #[test]
 fn each_fault_in_a_table_is_found_and_an_honest_one_is_clean() {
-    let (class, subject) = (|row: usize| row / 120, |row: usize| row % 120 / 6);
+    let class = |row: usize| row / 120;
+    let subject = |row: usize| row % 120 / 6;
     assert_eq!(audit(class, noise), [""; 0]);
     let found =
         |code: &str, codes: Vec<String>| assert!(codes.contains(&code.into()), "{code}: {codes:?}");

@@ -10,7 +10,7 @@ fn ids(predictions: &Value) -> Vec<&str> {
 }
 
 /// Four minutes at 100 Hz: alpha for two, then slow waves.
-fn night(person: u32, unit: &'static str, top: f64) -> [EdfSignal; 2] {
+pub(crate) fn night(person: u32, unit: &'static str, top: f64) -> [EdfSignal; 2] {
     let sample = |n: u32| {
         let hertz = if n < 12_000 { 10.0 } else { 2.0 } + f64::from(person) / 10.0;
         (500.0 * (TAU * hertz * f64::from(n) / 100.0).sin()) as i16
@@ -22,7 +22,8 @@ fn night(person: u32, unit: &'static str, top: f64) -> [EdfSignal; 2] {
 
 #[test]
 fn sleep_stages_come_from_hypnograms_tables_or_the_file_itself() {
-    let (here, seconds) = (Workspace::new(), Vec::from_iter(0..240));
+    let here = Workspace::new();
+    let seconds = Vec::from_iter(0..240);
     let stages = [(0.0, 120.0, "W"), (120.0, 120.0, "N3")];
     here.write("in/SC4001E0-PSG.edf", edf(&night(1, "uV", 100.0), &seconds, &[]));
     here.write("in/SC4001EC-Hypnogram.edf", edf(&[], &[0], &stages));
@@ -48,7 +49,7 @@ fn sleep_stages_come_from_hypnograms_tables_or_the_file_itself() {
 }
 
 /// A minute at 250 Hz in which every fifth beat is early and wide, and those beats' annotations.
-fn heart(person: u32) -> (String, String) {
+pub(crate) fn heart(person: u32) -> (String, String) {
     let beats =
         (1..70).map(|i| (0.85 * f64::from(i) - if i % 5 == 0 { 0.3 } else { 0.0 }, i % 5 == 0));
     let sample = |n: u32| {
@@ -103,7 +104,8 @@ fn gestures_come_from_a_column_of_labels() {
     let here = Workspace::new();
     for person in 1..=3u32 {
         let row = |n: u32| {
-            let (class, noise) = (n / 1000 % 3, f64::from(n * n % (89 + 4 * person)) / 50.0 - 1.0);
+            let class = n / 1000 % 3;
+            let noise = f64::from(n * n % (89 + 4 * person)) / 50.0 - 1.0;
             format!(
                 "{n}\t{}\t{}\t{class}\n",
                 noise * f64::from(1 + 3 * class),
@@ -126,7 +128,8 @@ fn gestures_come_from_a_column_of_labels() {
 
 #[test]
 fn whatever_is_assumed_or_left_out_is_said() {
-    let (here, seconds) = (Workspace::new(), Vec::from_iter(0..240));
+    let here = Workspace::new();
+    let seconds = Vec::from_iter(0..240);
     let marks =
         [(0.0, 120.0, "W"), (120.0, 120.0, "N3"), (130.0, 5.0, "Arousal"), (200.0, 0.0, "Spike")];
     for (person, take) in [(1, 1), (1, 2), (2, 1), (2, 2)] {

@@ -34,7 +34,8 @@ fn scale_changes_only_what_it_should() {
 #[test]
 fn stereo_is_averaged_unless_the_recipe_keeps_channels_apart() {
     let here = Workspace::new();
-    let (left, right) = (buzz(150.0, 1, 8000), buzz(220.0, 2, 8000));
+    let left = buzz(150.0, 1, 8000);
+    let right = buzz(220.0, 2, 8000);
     let mean: Vec<f32> = left.iter().zip(&right).map(|(a, b)| (a + b) / 2.0).collect();
     here.wav_channels("in/both.wav", 8000, &[&left, &right]);
     here.wav("in/mean.wav", 8000, &mean);

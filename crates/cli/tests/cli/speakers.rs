@@ -5,10 +5,8 @@ use crate::workspace::{Workspace, buzz, codes};
 /// Each speaker's own offset dwarfs the difference between the classes.
 fn table(speakers: std::ops::Range<usize>, named: bool) -> String {
     let row = |i: usize| {
-        let (speaker, x) = (
-            if named { format!("s{}", i / 8) } else { String::new() },
-            (i / 8 * 10 + i % 2) as f64 + (i * i % 7) as f64 / 50.0,
-        );
+        let speaker = if named { format!("s{}", i / 8) } else { String::new() };
+        let x = (i / 8 * 10 + i % 2) as f64 + (i * i % 7) as f64 / 50.0;
         format!("r{i},{},{speaker},{x}\n", ["a", "b"][i % 2])
     };
     "id,label,subject,x\n".to_owned()
