@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use corpus::{Corpus, Recordings};
 use numpy::{PyArray1, PyReadonlyArray1};
-use pipeline::{Dataset, Recipe, Recordings};
+use pipeline::{Experiment, Recipe};
 use pyo3::prelude::*;
 use signal_io::Decoded;
 
@@ -29,9 +30,12 @@ impl Input {
         })
     }
 
-    fn dataset(&self, labelled: bool) -> Result<(Dataset, Recipe), Failure> {
-        let (recipe, input) = (self.settings.recipe(&self.input)?, self.input.clone());
-        Ok((if labelled { input.labelled() } else { input }.dataset(&recipe, &|_, _| {})?, recipe))
+    fn recipe(&self) -> Result<Recipe, pipeline::Error> {
+        self.settings.recipe(&self.input)
+    }
+
+    fn experiment(&self) -> Result<Experiment<'_>, pipeline::Error> {
+        Experiment::new(&self.input, self.settings.seed).with_cv(self.settings.cv.as_deref())
     }
 }
 
@@ -44,13 +48,15 @@ impl Input {
 
     #[staticmethod]
     fn of_tables(py: Python<'_>, tables: Vec<Incoming<'_>>, settings: &str) -> PyResult<Self> {
-        let tables: Vec<_> = tables.into_iter().map(Incoming::detach).collect();
+        let tables: Vec<_> = tables.into_iter().map(Incoming::copied).collect();
         Self::new(py, settings, |options| {
-            let named = tables
-                .into_iter()
-                .enumerate()
-                .map(|(index, table)| Ok((format!("table {index}").into(), table()?)));
-            Ok(pipeline::Input::of_tables(named.collect::<Result<_, Failure>>()?, options)?)
+            let mut named = Vec::new();
+            for (index, table) in tables.into_iter().enumerate() {
+                named.push((format!("table {index}").into(), table.into_table()?));
+            }
+            let contents =
+                corpus::Input::of_tables(named, options).map_err(pipeline::Error::from)?;
+            Ok(pipeline::Input::new(contents, options))
         })
     }
 
@@ -72,68 +78,43 @@ impl Input {
                 .into_iter()
                 .enumerate()
                 .map(|(index, channels)| (format!("signal {index}"), Decoded { channels, rate }));
-            Ok(pipeline::Input::Recordings(Box::new(Recordings::new(
-                corpus::Corpus::unlabelled(decoded),
-                options,
-            )?)))
+            let recordings = Recordings::new(Corpus::unlabelled(decoded), options.rate)?;
+            Ok(pipeline::Input::new(corpus::Input::Recordings(recordings.into()), options))
         })
     }
 
     fn columns(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        run(py, || match &self.input {
-            pipeline::Input::Recordings(recordings) => {
-                Ok(recordings.columns(&self.settings.recipe(&self.input)?)?)
-            }
-            pipeline::Input::Table(dataset) => Ok(dataset.table.columns().to_vec()),
-        })
+        run(py, || Ok(self.input.columns(&self.recipe()?)?))
     }
 
     fn extract<'py>(&self, py: Python<'py>) -> PyResult<(String, Array<'py>)> {
-        run(py, || outgoing(&self.dataset(false)?.0))
-            .map(|(json, values)| (json, PyArray1::from_vec(py, values)))
+        let (json, values) =
+            run(py, || outgoing(&self.input.dataset(&self.recipe()?, &|_, _| {})?))?;
+        Ok((json, PyArray1::from_vec(py, values)))
     }
 
     fn evaluate(&self, py: Python<'_>, test: Option<(Py<Self>, String)>) -> PyResult<String> {
         run(py, || {
-            let (cv, (mut dataset, recipe)) = (
-                self.settings.cv.as_deref().map(pipeline::parse_cv).transpose()?,
-                self.dataset(true)?,
-            );
-            if let Some((other, name)) = &test {
-                let extraction = dataset.origin.as_ref().map(|origin| &origin.extraction);
-                let tested = other.get().input.clone().labelled().dataset_as(
-                    &recipe.name,
-                    extraction,
-                    &|_, _| {},
-                )?;
-                dataset = dataset.against(&tested, name)?;
-            }
-            Ok(serde_json::to_string(&dataset.evaluate(
-                &recipe,
-                &dataset.splits(cv, self.settings.seed)?,
-                false,
-            )?)?)
+            let mut experiment = self.experiment()?;
+            experiment.test =
+                test.as_ref().map(|(other, name)| (&other.get().input, name.as_str()));
+            let ranked = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
+            Ok(serde_json::to_string(&ranked[0].run)?)
         })
     }
 
     fn audit(&self, py: Python<'_>) -> PyResult<String> {
         run(py, || {
-            let (cv, (dataset, recipe)) = (
-                self.settings.cv.as_deref().map(pipeline::parse_cv).transpose()?,
-                self.dataset(false)?,
-            );
-            Ok(serde_json::to_string(&dataset.audit(&recipe, cv, self.settings.seed)?)?)
+            let (findings, _) = self.experiment()?.audit(&self.recipe()?, &|_, _| {})?;
+            Ok(serde_json::to_string(&findings)?)
         })
     }
 
     /// The model, and the notes on its training data as JSON.
     fn train(&self, py: Python<'_>) -> PyResult<(Model, String)> {
         run(py, || {
-            let (dataset, recipe) = self.dataset(true)?;
-            Ok((
-                Model(pipeline::Model::train(&dataset, &recipe, self.settings.seed)?),
-                serde_json::to_string(&dataset.notes())?,
-            ))
+            let (model, findings, _) = self.experiment()?.train(&self.recipe()?, &|_, _| {})?;
+            Ok((Model(model), serde_json::to_string(&findings)?))
         })
     }
 }

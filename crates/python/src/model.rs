@@ -15,7 +15,9 @@ impl Model {
     fn load(py: Python<'_>, path: PathBuf, weights: Option<PathBuf>) -> PyResult<Self> {
         run(py, || {
             let mut model = pipeline::Model::load(&path)?;
-            weights.iter().for_each(|folder| model.find_weights_in(folder));
+            if let Some(folder) = &weights {
+                model.find_weights_in(folder);
+            }
             Ok(Self(model))
         })
     }
@@ -25,8 +27,9 @@ impl Model {
     }
 
     fn describe(&self) -> String {
-        let pipeline::Model { classes, columns, extraction, recipe, .. } = &self.0;
-        json!({ "classes": classes, "columns": columns, "extraction": extraction, "notice": recipe.normalise.notice() }).to_string()
+        let pipeline::Model { trained, extraction, .. } = &self.0;
+        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction })
+            .to_string()
     }
 
     /// The predictions, and the notes on their input, as JSON.
@@ -34,28 +37,14 @@ impl Model {
         &self,
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
-        classes: Vec<String>,
         one_speaker: bool,
     ) -> PyResult<String> {
         run(py, || {
-            let datasets = inputs
-                .iter()
-                .map(|input| self.0.dataset(&input.get().input, &|_, _| {}))
-                .collect::<Result<Vec<_>, _>>()?;
-            let mut notes: Vec<_> = datasets.iter().flat_map(pipeline::Dataset::notes).collect();
-            let mut predictions = self.0.predict_together(
-                datasets.into_iter().map(|dataset| dataset.table).collect(),
-                one_speaker,
-            )?;
-            self.0.restrict(&mut predictions, &classes)?;
-            notes.extend(pipeline::Prediction::warning(&predictions));
-            Ok(json!([
-                Vec::from_iter(
-                    predictions.iter().map(|prediction| prediction.to_json(&self.0.classes))
-                ),
-                notes
-            ])
-            .to_string())
+            let mut predictor = pipeline::Predictor::new(&self.0);
+            predictor.one_speaker = one_speaker;
+            let inputs: Vec<_> = inputs.iter().map(|input| &input.get().input).collect();
+            let predicted = predictor.predict(&inputs, &|_, _| {})?;
+            Ok(serde_json::to_string(&(predicted.decisions, predicted.findings))?)
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use pipeline::{Input, Normalise, Options, Recipe};
+use pipeline::reduce::Normalise;
+use pipeline::{Input, Options, Recipe};
 use serde::Deserialize;
 
 use crate::runtime::Failure;
@@ -24,7 +25,6 @@ pub(crate) struct Settings {
     cache: Option<PathBuf>,
     library: Option<PathBuf>,
     shard: Option<String>,
-    predicting: bool,
     pub(crate) cv: Option<String>,
     pub(crate) seed: u64,
 }
@@ -41,8 +41,6 @@ impl Settings {
             cache: self.cache.clone(),
             library: self.library.clone(),
             shard: self.shard.as_deref().map(str::parse).transpose()?,
-            predicting: self.predicting,
-            timeline: None,
         })
     }
 
@@ -50,13 +48,15 @@ impl Settings {
         let mut recipe =
             self.recipe.as_deref().map_or_else(|| input.default_recipe(), Recipe::load)?;
         recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
-        let parts = [&self.features, &self.reduce, &self.classifier].into_iter().zip([
-            Recipe::with_features,
-            Recipe::with_reduce,
-            Recipe::with_classifier,
-        ]);
-        parts
-            .filter_map(|(text, replace)| Some((text.as_deref()?, replace)))
-            .try_fold(recipe, |recipe, (text, replace)| replace(recipe, text))
+        if let Some(text) = &self.features {
+            recipe = recipe.with_features(text)?;
+        }
+        if let Some(text) = &self.reduce {
+            recipe = recipe.with_reduce(text)?;
+        }
+        if let Some(text) = &self.classifier {
+            recipe = recipe.with_classifier(text)?;
+        }
+        Ok(recipe)
     }
 }

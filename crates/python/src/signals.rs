@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dsp_core::{Signal, Source};
-use features_hos::BicoherenceSettings;
+use dsp_core::Signal;
+use features_hos::{BicoherenceSettings, Estimator, Normalisation};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -23,21 +23,15 @@ pub(crate) fn read(
 ) -> PyResult<(String, Vec<Array<'_>>)> {
     let open = || -> Result<_, Failure> {
         let wanted = names.as_deref().map_or(Channels::Separate, Channels::Named);
-        let Recording { channels, annotations, pieces, notes, .. } =
+        let Recording { samples, annotations, pieces, notes, .. } =
             Recording::open(Arc::new(path.clone()), wanted, rate)?;
         let described = json!({
-            "channels": Vec::from_iter(channels.iter().map(|c| (&c.info().name, c.rate(), &c.info().unit))),
+            "channels": Vec::from_iter(samples.channels().iter().map(|c| (&c.name, c.rate, &c.unit))),
             "annotations": Vec::from_iter(annotations.iter().map(|a| (a.onset, a.duration, &a.text))),
             "pieces": Vec::from_iter(pieces.iter().map(|piece| (piece.start, piece.offset))),
             "notes": notes,
         });
-        Ok((
-            described.to_string(),
-            channels
-                .iter()
-                .map(|channel| Signal::collect(channel))
-                .collect::<Result<Vec<_>, _>>()?,
-        ))
+        Ok((described.to_string(), samples.signals()?))
     };
     let (json, signals) =
         run(py, || open().map_err(|cause| format!("{}: {cause}", path.display()).into()))?;
@@ -57,46 +51,42 @@ pub(crate) fn higher_order<'py>(
     let samples: Vec<Vec<f64>> = signals.iter().map(|signal| signal.as_array().to_vec()).collect();
     let (hertz, frames, level, values) = run(py, || {
         let settings: BicoherenceSettings = serde_json::from_str(settings)?;
-        let (estimator, by) = (settings.estimate().plan(rate)?, settings.normalisation);
-        let signals = samples
-            .into_iter()
-            .map(|samples| Signal::new(samples, rate))
-            .collect::<Result<Vec<_>, _>>()?;
-        let three = match &signals[..] {
-            [_] => None,
-            [x, y, z] => Some([x as &dyn Source, y, z]),
-            _ => return Err("give one signal, or three for a cross-bispectrum".into()),
-        };
-        let (side, width) = (estimator.region().nfft() / 2 + 1, if normalised { 1 } else { 2 });
-        let mut square = vec![0.0; side * side * width];
-        let mut set = |l: usize, m: usize, value: &[f64]| {
-            let mirror = three.is_none().then_some(m * side + l);
-            [l * side + m]
-                .into_iter()
-                .chain(mirror)
-                .for_each(|at| square[at * width..][..width].copy_from_slice(value));
-        };
-        let frames = if normalised {
-            let found = three.map_or_else(
-                || estimator.bicoherence(&signals[0], by),
-                |all| estimator.cross_bicoherence(all, by),
-            )?;
-            found.bins().for_each(|(l, m, value)| set(l, m, &[value]));
-            found.bispectrum().frames()
+        let estimator = settings.estimate().plan(rate)?;
+        let signals = samples.into_iter().map(|samples| Signal::new(samples, rate));
+        let signals = signals.collect::<Result<Vec<_>, _>>()?;
+        let (frames, square) = if normalised {
+            bicoherence(&estimator, &signals, settings.normalisation)?
         } else {
-            let found = three.map_or_else(
-                || estimator.estimate(&signals[0]),
-                |all| estimator.cross_bispectrum(all),
-            )?;
-            found.bins().for_each(|(l, m, value)| set(l, m, &[value.re, value.im]));
-            found.frames()
+            bispectrum(&estimator, &signals)?
         };
-        Ok((
-            (0..side).map(|bin| estimator.hertz(bin)).collect(),
-            frames,
-            estimator.significance_level(0.05, frames)?,
-            square,
-        ))
+        let hertz = (0..=estimator.region().nfft() / 2).map(|bin| estimator.hertz(bin)).collect();
+        Ok((hertz, frames, estimator.significance_level(0.05, frames)?, square))
     })?;
     Ok((hertz, frames, level, PyArray1::from_vec(py, values)))
+}
+
+const ONE_OR_THREE: &str = "give one signal, or three for a cross-bispectrum";
+
+/// The number of frames, and the real and imaginary parts.
+fn bispectrum(estimator: &Estimator, signals: &[Signal]) -> Result<(usize, Vec<f64>), Failure> {
+    let found = match signals {
+        [x] => estimator.estimate(x)?,
+        [x, y, z] => estimator.cross_bispectrum([x, y, z])?,
+        _ => return Err(ONE_OR_THREE.into()),
+    };
+    Ok((found.frames(), found.to_array().iter().flat_map(|value| [value.re, value.im]).collect()))
+}
+
+/// The number of frames, and the values.
+fn bicoherence(
+    estimator: &Estimator,
+    signals: &[Signal],
+    by: Normalisation,
+) -> Result<(usize, Vec<f64>), Failure> {
+    let found = match signals {
+        [x] => estimator.bicoherence(x, by)?,
+        [x, y, z] => estimator.cross_bicoherence([x, y, z], by)?,
+        _ => return Err(ONE_OR_THREE.into()),
+    };
+    Ok((found.bispectrum().frames(), found.to_array().iter().copied().collect()))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use numpy::{PyArray1, PyReadonlyArray1};
-use pipeline::{Dataset, Origin};
+use pipeline::{Dataset, Extraction};
 use pyo3::prelude::*;
 
 use crate::runtime::{Failure, run};
@@ -14,34 +14,37 @@ pub(crate) type Array<'py> = Bound<'py, PyArray1<f64>>;
 #[derive(FromPyObject)]
 pub(crate) struct Incoming<'py>(String, usize, PyReadonlyArray1<'py, f64>);
 
+/// The same, copied so that it can be read without the GIL.
+pub(crate) struct Copied {
+    json: String,
+    columns: usize,
+    values: Vec<f64>,
+}
+
 impl Incoming<'_> {
-    /// Copies the values, and gives what is left to do without the GIL.
-    pub(crate) fn detach(self) -> impl FnOnce() -> Result<Dataset, Failure> + Send + use<> {
-        let (Self(json, columns, _), values) = (&self, self.2.as_array().to_vec());
-        let (json, columns) = (json.clone(), *columns);
-        move || {
-            let (names, origin): (store::Names, Option<Origin>) = serde_json::from_str(&json)?;
-            let values =
-                ndarray::Array2::from_shape_vec((values.len() / columns.max(1), columns), values)?;
-            let mut dataset = Dataset::from(names.table(values)?);
-            dataset.origin = origin;
-            Ok(dataset)
-        }
+    pub(crate) fn copied(self) -> Copied {
+        let Self(json, columns, values) = self;
+        Copied { json, columns, values: values.as_array().to_vec() }
+    }
+}
+
+impl Copied {
+    pub(crate) fn into_table(self) -> Result<corpus::Table<Extraction>, Failure> {
+        let (names, origin): (store::Names, _) = serde_json::from_str(&self.json)?;
+        let shape = (self.values.len() / self.columns.max(1), self.columns);
+        let values = ndarray::Array2::from_shape_vec(shape, self.values)?;
+        Ok(corpus::Table::from_saved(names.table(values)?, origin)?)
     }
 }
 
 /// The names, origin and notes as JSON, and the values row by row.
 pub(crate) fn outgoing(dataset: &Dataset) -> Result<(String, Vec<f64>), Failure> {
-    let json = serde_json::to_string(&(
-        store::Names::of(&dataset.table),
-        &dataset.origin,
-        dataset.notes(),
-    ))?;
-    Ok((json, dataset.table.values().iter().copied().collect()))
+    let described = (store::Names::of(&dataset.table), dataset.to_saved(), dataset.notes());
+    Ok((serde_json::to_string(&described)?, dataset.table.values().iter().copied().collect()))
 }
 
 #[pyfunction]
 pub(crate) fn save_table(py: Python<'_>, table: Incoming<'_>, path: PathBuf) -> PyResult<()> {
-    let dataset = table.detach();
-    run(py, || Ok(dataset()?.save(&path)?))
+    let table = table.copied();
+    run(py, || Ok(table.into_table()?.save(&path).map_err(pipeline::Error::from)?))
 }

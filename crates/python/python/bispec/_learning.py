@@ -41,7 +41,7 @@ def evaluate(
 def audit(
     data: Data, recipe: Path | None = None, *, cv: str | None = None, **options: Unpack[Learning]
 ) -> list[dict[str, str]]:
-    """The ways in which a score on `data` would mislead, each a `code` and a `message`."""
+    """The ways in which a score on `data` would mislead, as `code`, `severity` and `message`."""
     settings = checked(options, Learning, recipe=recipe, cv=cv)
     return list(json.loads(open_data(data, settings).audit()))
 
@@ -69,13 +69,12 @@ class Model:
         A signal's channels are taken to be the model's, in order, unless `channels` or a data
         frame names them.
         """
-        settings = {**checked(options, Reading, rate=rate), "predicting": True}
-        classes = cast(list[str], settings.pop("classes", []))
+        settings = checked(options, Reading, rate=rate)
         sources = [open_data(item, settings) for item in items_of(data)] or [
             self._open_signal(cast(ArrayLike, data), channels, settings)
         ]
-        predictions, notes = json.loads(self._native.predict(sources, classes, one_speaker))
-        warn(filter(None, [self._facts["notice"], *(note["message"] for note in notes)]))
+        predictions, notes = json.loads(self._native.predict(sources, one_speaker))
+        warn(note["message"] for note in notes)
         return list(predictions)
 
     def _open_signal(
