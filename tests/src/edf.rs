@@ -1,4 +1,5 @@
 /// One signal of [`edf`].
+#[derive(Debug, Clone)]
 pub struct EdfSignal {
     /// Its label.
     pub name: &'static str,
@@ -17,7 +18,9 @@ pub fn edf(signals: &[EdfSignal], starts: &[u32], annotations: &[(f64, f64, &str
         .iter()
         .map(|(onset, length, text)| format!("+{onset}\x15{length}\x14{text}\x14\0"))
         .collect();
-    let (room, records, count) = (lists.len() / 2 + 10, starts.len(), signals.len() + 1);
+    let room = lists.len() / 2 + 10;
+    let records = starts.len();
+    let count = signals.len() + 1;
     let kind = if starts.iter().copied().eq(0..records as u32) { "EDF+C" } else { "EDF+D" };
     let mut text = format!(
         "{:8}{:80}{:80}01.01.2000.00.00{:<8}{kind:44}{records:<8}{:<8}{count:<4}",

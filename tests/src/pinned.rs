@@ -2,6 +2,7 @@ use ndarray::Array2;
 use serde_json::Value;
 
 /// Values that a peer computed, from a crate's `tests/pinned/values.json`.
+#[derive(Debug)]
 pub struct Pinned(Value);
 
 impl Pinned {
@@ -28,7 +29,8 @@ impl Pinned {
 
     /// The rows under `key`.
     pub fn matrix(&self, key: &str) -> Array2<f64> {
-        let (values, rows) = (self.numbers(key), self.0[key].as_array().expect("rows").len());
+        let values = self.numbers(key);
+        let rows = self.0[key].as_array().expect("rows").len();
         Array2::from_shape_vec((rows, values.len() / rows), values).expect("rows of one length")
     }
 
@@ -47,7 +49,8 @@ pub fn assert_close(
     expected: impl IntoIterator<Item = f64>,
     tolerance: f64,
 ) {
-    let (actual, expected) = (Vec::from_iter(actual), Vec::from_iter(expected));
+    let actual = Vec::from_iter(actual);
+    let expected = Vec::from_iter(expected);
     assert_eq!(actual.len(), expected.len(), "{what}: the number of values");
     for (index, (a, e)) in actual.into_iter().zip(expected).enumerate() {
         assert!((a - e).abs() <= tolerance * e.abs().max(1.0), "{what}[{index}] is {a}, not {e}");

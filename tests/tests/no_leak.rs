@@ -31,7 +31,8 @@ fn uar(table: &FeatureTable) -> f64 {
 
 #[test]
 fn selection_and_nested_search_score_chance_on_2000_noise_columns() {
-    let (mut honest, mut leaky) = (0.0, 0.0);
+    let mut honest = 0.0;
+    let mut leaky = 0.0;
     for seed in 0..5 {
         let mut rng = seeded(seed, 0);
         let noise = Array2::from_shape_simple_fn((80, 2000), || rng.r#gen::<f64>());

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use corpus::Layout;
+use corpus::{Corpus, Layout, Recordings};
 use evaluate::{Cv, Splits};
-use learn_core::name_key;
-use pipeline::{BadFile, Dataset, Input, Options, Recipe, Recordings, Run};
+use learn_core::{Skipped, name_key};
+use pipeline::{Dataset, Input, Options, Recipe, Run};
 use serde::Serialize;
 
 use crate::{leak, paper, progress_bar};
@@ -34,7 +34,7 @@ pub(crate) struct Results {
     synthetic: bool,
     pub(crate) recordings: usize,
     pub(crate) subjects: usize,
-    skipped: Vec<BadFile>,
+    skipped: Vec<Skipped>,
     pub(crate) runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) speech: Option<Run>,
@@ -42,11 +42,14 @@ pub(crate) struct Results {
     pub(crate) leak_experiment: Option<leak::Experiment>,
 }
 
+fn as_input(corpus: Corpus, options: &Options) -> Result<Input> {
+    let recordings = Recordings::new(corpus, options.rate)?;
+    Ok(Input::new(corpus::Input::Recordings(recordings.into()), options))
+}
+
 impl Study {
     pub(crate) fn extract(path: &Path, synthetic: bool, options: Options) -> Result<Self> {
-        let Input::Recordings(listed) =
-            Input::open(path, &Options { classes: Vec::new(), ..options.clone() })?
-        else {
+        let corpus::Input::Recordings(listed) = Input::open(path, &options)?.contents else {
             bail!(
                 "{}: this is a feature table; give the recordings, or use `bispec evaluate`",
                 path.display()
@@ -69,15 +72,16 @@ impl Study {
                 left_out.join(", ")
             );
         }
-        let mut recordings = Recordings::new(corpus, &options)?;
-        recordings.needs_labels = true;
+        let recordings = Recordings::new(corpus, options.rate)?;
+        let input = as_input(recordings.corpus.clone(), &options)?.labelled();
         let extract = |name: &str| -> Result<Dataset> {
             let bar = progress_bar(name, recordings.corpus.entries.len())?;
-            Ok(recordings.extract(&Recipe::load(name)?, &|_, _| bar.inc(1))?)
+            Ok(input.dataset(&Recipe::load(name)?, &|_, _| bar.inc(1))?)
         };
-        let mut datasets = [extract("paper-voiced")?, extract("paper-entire")?];
-        Dataset::keep_common_rows(&mut datasets)?;
-        let ([voiced, entire], name) = (datasets, path.display().to_string());
+        let mut voiced = extract("paper-voiced")?;
+        let mut entire = extract("paper-entire")?;
+        corpus::Table::keep_common_rows(vec![&mut voiced, &mut entire])?;
+        let name = path.display().to_string();
         Ok(Self { name, synthetic, recordings, left_out, voiced, entire, options })
     }
 
@@ -117,7 +121,7 @@ impl Study {
             synthetic: self.synthetic,
             recordings: self.voiced.table.ids().len(),
             subjects: self.subjects(),
-            skipped: self.voiced.skipped().to_vec(),
+            skipped: self.voiced.provenance.skipped.clone(),
             runs,
             speech: None,
             leak_experiment: None,
@@ -126,7 +130,8 @@ impl Study {
 
     /// The `speech` recipe on the same recordings, with speakers held out if they are known.
     pub(crate) fn speech(&self, seed: u64) -> Result<Run> {
-        let (mut corpus, recipe) = (self.recordings.corpus.clone(), Recipe::load("speech")?);
+        let recipe = Recipe::load("speech")?;
+        let mut corpus = self.recordings.corpus.clone();
         let used: HashSet<&String> = self.voiced.table.ids().iter().collect();
         corpus.entries.retain(|entry| used.contains(&entry.id));
         let bar = progress_bar("speech", corpus.entries.len())?;
@@ -136,7 +141,7 @@ impl Study {
             resample: self.voiced.rate().map(|rate| rate.min(16_000.0)),
             ..self.options.clone()
         };
-        let dataset = Recordings::new(corpus, &options)?.extract(&recipe, &|_, _| bar.inc(1))?;
+        let dataset = as_input(corpus, &options)?.dataset(&recipe, &|_, _| bar.inc(1))?;
         Ok(dataset.evaluate(&recipe, &dataset.splits(self.protocols().pop(), seed)?, false)?)
     }
 
@@ -144,15 +149,17 @@ impl Study {
     pub(crate) fn signal(&self, row: usize) -> Result<dsp_core::Signal> {
         let id = &self.voiced.table.ids()[row];
         let entry = self.recordings.corpus.entries.iter().find(|entry| entry.id == *id);
-        let (entry, origin) =
-            entry.zip(self.voiced.origin.as_ref()).context("no such recording")?;
-        Ok(self.recordings.signal(entry, &origin.extraction.signal, 0.0, |_| usize::MAX)?.0)
+        let (entry, extraction) =
+            entry.zip(self.voiced.extraction()).context("no such recording")?;
+        let request = extraction.plan.channels.to_request();
+        let (signal, _) =
+            self.recordings.excerpt(entry, &request, &self.options, 0.0, |_| usize::MAX)?;
+        Ok(signal)
     }
 
     /// The settings of the paper's voiced bispectrum, and the rate to plan them for.
     pub(crate) fn voiced_settings(&self) -> Result<(&features_hos::BispectrumSettings, f64)> {
-        let first =
-            self.voiced.origin.as_ref().and_then(|origin| origin.extraction.features.first());
+        let first = self.voiced.extraction().and_then(|extraction| extraction.features.first());
         match (first, self.voiced.rate()) {
             (Some(pipeline::FeatureSet::Bispectrum(settings)), Some(rate)) => Ok((settings, rate)),
             _ => bail!("paper-voiced does not start with a bispectrum"),

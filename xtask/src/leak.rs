@@ -80,7 +80,8 @@ pub(crate) fn run(study: &Study, seed: u64) -> Result<Experiment> {
 
 /// The errors between classes that are next to each other, and all errors.
 fn neighbour_errors(confusion: &Confusion) -> (usize, usize) {
-    let (mut neighbouring, mut errors) = (0, 0);
+    let mut neighbouring = 0;
+    let mut errors = 0;
     for (truth, row) in confusion.rows().iter().enumerate() {
         for (predicted, count) in row.iter().enumerate().filter(|&(class, _)| class != truth) {
             errors += count;
@@ -177,7 +178,8 @@ mod tests {
     #[test]
     fn running_sums_equal_recomputing_the_buffer() {
         let region = Region::new(16).unwrap();
-        let (mut fast, mut buffer) = (Overwritten::new(region), Vec::new());
+        let mut fast = Overwritten::new(region);
+        let mut buffer = Vec::new();
         for (take, frames) in [5, 2, 3, 1, 4, 4, 9, 2].into_iter().enumerate() {
             let value = |i: usize| Complex::new((i * i + take) as f32 % 7.0 + 1.0, (i % 3) as f32);
             let spectra: Vec<_> = (0..frames * 9).map(value).collect();

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use pipeline::Remedy;
 
 /// The system allocator hands each recording's buffers back to the kernel, which costs a quarter of a run.
 #[global_allocator]
@@ -73,8 +74,25 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", report::printable(&error.to_string()));
+            let remedies = error.downcast_ref().map_or(Vec::new(), pipeline::Error::remedies);
+            let options: Vec<String> = remedies.into_iter().filter_map(option).collect();
+            if !options.is_empty() {
+                eprintln!("Options that may help: {}", options.join(", "));
+            }
             ExitCode::FAILURE
         }
+    }
+}
+
+/// How this task spells a remedy, if it has it.
+fn option(remedy: Remedy) -> Option<String> {
+    match remedy {
+        Remedy::Rate => Some("--rate HZ".into()),
+        Remedy::Resample(rate) => Some(format!("--resample {rate}")),
+        Remedy::AllowUpsample => Some("--allow-upsample".into()),
+        Remedy::SkipBad => Some("--skip-bad".into()),
+        Remedy::Pattern(example) => Some(format!("--pattern '{example}'")),
+        Remedy::OneSpeaker | Remedy::Weights | Remedy::Shard => None,
     }
 }
 

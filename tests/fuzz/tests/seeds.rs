@@ -19,7 +19,8 @@ fn seeds_are_accepted_and_damage_never_panics() {
         for file in
             std::fs::read_dir(format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
         {
-            let (path, mut rng) = (file.unwrap().path(), rand_chacha::ChaCha8Rng::seed_from_u64(0));
+            let path = file.unwrap().path();
+            let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
             let seed = std::fs::read(&path).unwrap();
             assert!(target(&seed), "{path:?}");
             for round in 0..400 {

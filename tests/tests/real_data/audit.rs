@@ -2,7 +2,7 @@
 
 use evaluate::audit::Measurement::Unknown;
 use evaluate::audit::{of_table, order_leak};
-use learn_core::{Categories, FeatureTable, seeded};
+use learn_core::{Categories, Code, FeatureTable, seeded};
 use ndarray::Axis;
 use rand::seq::SliceRandom;
 
@@ -10,7 +10,8 @@ use crate::reference;
 
 /// The same rows, sorted by `key(class, subject)`.
 fn reordered<K: Ord>(table: &FeatureTable, key: impl Fn(usize, usize) -> K) -> FeatureTable {
-    let (labels, subjects) = (table.labels().unwrap(), table.subjects().unwrap());
+    let labels = table.labels().unwrap();
+    let subjects = table.subjects().unwrap();
     let mut rows: Vec<usize> = (0..table.ids().len()).collect();
     rows.sort_by_key(|&row| key(labels.codes()[row], subjects.codes()[row]));
     let names =
@@ -28,14 +29,14 @@ fn the_leaky_tables_are_flagged_and_the_honest_ones_are_not() {
         [("accumulated", true), ("overwritten", true), ("entire", false), ("voiced", false)]
     {
         for seed in 0..3 {
-            let findings = of_table(&reference(&format!("ravdess-{name}")), Unknown, seed).unwrap();
+            let findings = of_table(&reference(&format!("ravdess-{name}")), Unknown, seed);
             assert_eq!(
-                findings.iter().any(|f| f.code == "order-leak"),
+                findings.iter().any(|f| f.code == Code::OrderLeak),
                 leaky,
                 "{name}: {findings:?}"
             );
             assert!(
-                leaky || findings.iter().all(|f| f.code == "duplicates"),
+                leaky || findings.iter().all(|f| f.code == Code::Duplicates),
                 "{name}: {findings:?}"
             );
         }

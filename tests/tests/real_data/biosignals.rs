@@ -27,11 +27,13 @@ fn check(peer: &str, paths: &[PathBuf]) {
     for (path, line) in paths.iter().zip(lines) {
         let (channels, mut notes): (Vec<[f64; 6]>, Vec<(f64, String)>) =
             serde_json::from_str(line).unwrap();
-        let (ours, what) = (open(path, Channels::Separate), format!("{path:?} by {peer}"));
+        let ours = open(path, Channels::Separate);
+        let what = format!("{path:?} by {peer}");
         assert_eq!(ours.channels.len(), channels.len(), "{what}");
         for (channel, theirs) in ours.channels.iter().zip(channels) {
             let x = Signal::collect(channel).unwrap().samples().to_vec();
-            let (length, centre) = (x.len() as f64, mean(&x));
+            let length = x.len() as f64;
+            let centre = mean(&x);
             let spread = (x.iter().map(|v| (v - centre).powi(2)).sum::<f64>() / length).sqrt();
             let sums = [
                 channel.rate(),
@@ -106,14 +108,16 @@ fn every_wfdb_format_and_array_reads_as_in_the_peers() {
 #[test]
 #[ignore = "needs BISPEC_DATA"]
 fn r_peaks_are_found_within_150_ms() {
-    let (mut hits, mut beats, mut peaks) = (0, 0, 0);
+    let mut hits = 0;
+    let mut beats = 0;
+    let mut peaks = 0;
     for path in files(&tests::data("mitdb"), &["hea"]) {
         let record = open(&path, Channels::Named(&["MLII".into()]));
         let marks = record
             .annotations
             .iter()
             .filter(|a| a.text.len() == 1 && "NLRAaJSVFejE/fQ".contains(&a.text));
-        let found = prepare::detect_beats(&Signal::collect(&record.channels[0]).unwrap()).unwrap();
+        let found = dsp_core::detect_beats(&Signal::collect(&record.channels[0]).unwrap()).unwrap();
         let mut rest = found.iter().peekable();
         for mark in marks {
             while rest.next_if(|&&peak| peak < mark.onset - 0.15).is_some() {}
@@ -122,7 +126,8 @@ fn r_peaks_are_found_within_150_ms() {
         }
         peaks += found.len();
     }
-    let (sensitivity, precision) = (hits as f64 / beats as f64, hits as f64 / peaks as f64);
+    let sensitivity = hits as f64 / beats as f64;
+    let precision = hits as f64 / peaks as f64;
     println!("{beats} beats: sensitivity {sensitivity:.4}, precision {precision:.4}");
     assert!(sensitivity >= 0.993 && precision >= 0.993);
 }

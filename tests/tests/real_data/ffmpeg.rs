@@ -79,7 +79,8 @@ fn every_format_matches_and_is_refused_when_cut_off() {
         tests::output(ffmpeg(&source, arguments).arg("-vn").arg(&path));
         // We keep AAC's lead-in of 1,024 frames.
         let lead_in = if arguments.contains("aac") { 2 * 1024 } else { 0 };
-        let (ours_whole, theirs) = (ours(&path).unwrap().split_off(lead_in), theirs(&path));
+        let ours_whole = ours(&path).unwrap().split_off(lead_in);
+        let theirs = theirs(&path);
         // Decoders differ on how much of a lossy codec's last block is padding.
         let slack = if tolerance == 0.0 { 0 } else { 2048 };
         assert!(

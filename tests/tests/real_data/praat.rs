@@ -14,7 +14,8 @@ fn voicing_agrees_on_94_percent_of_ravdess_frames() {
     let praat: Vec<&str> = std::str::from_utf8(&praat).unwrap().lines().collect();
     assert_eq!(praat.len(), 1440);
 
-    let (mut agreed, mut total) = (0, 0);
+    let mut agreed = 0;
+    let mut total = 0;
     for (entry, marks) in entries.iter().zip(praat) {
         let recording = Recording::open(entry.bytes.clone(), Channels::Average, None).unwrap();
         let framing = Framing::from_seconds(0.032, 0.5, 16_000.0).unwrap();

@@ -9,8 +9,8 @@ use signal_io::{Channels, Recording};
 
 /// Our values and the peer's, for each measure.
 fn pairs() -> BTreeMap<&'static str, Vec<(f64, f64)>> {
-    let (speech, mut pairs) =
-        (SpeechSettings::default().plan(16_000.0).unwrap(), BTreeMap::<_, Vec<_>>::new());
+    let speech = SpeechSettings::default().plan(16_000.0).unwrap();
+    let mut pairs = BTreeMap::<_, Vec<_>>::new();
     for (folder, step) in
         [("ravdess", 29), ("emodb", 7)].map(|(name, step)| (tests::data(name), step))
     {

@@ -83,7 +83,8 @@ fn simple_logistic_gives_the_same_probabilities_at_a_fixed_count() {
 fn defaults_are_within_two_points() {
     for name in ["ravdess-voiced", "ravdess-entire"] {
         let table = reference(name);
-        let (splits, truth) = (five_folds(&table), table.labels().unwrap().codes());
+        let splits = five_folds(&table);
+        let truth = table.labels().unwrap().codes();
         let accuracy = |probabilities: Array2<f64>| {
             let predicted = matrix::row_argmax(probabilities.view());
             predicted.iter().zip(truth).filter(|(a, b)| a == b).count() as f64 / truth.len() as f64

@@ -11,7 +11,8 @@ use crate::experiment::{Results, Study};
 use crate::paper;
 
 pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<()> {
-    let (id, signal) = (&study.voiced.table.ids()[0], study.signal(0)?);
+    let id = &study.voiced.table.ids()[0];
+    let signal = study.signal(0)?;
     let (settings, rate) = study.voiced_settings()?;
     let framing = Framing::from_seconds(settings.frame_seconds, settings.overlap, rate)?;
     let spans = settings.voicing.spans(&signal, framing)?;
@@ -61,7 +62,8 @@ pub(super) fn add_figure_5(page: &mut Document, results: &Results) {
 pub(super) fn add_figure_6(page: &mut Document, study: &Study, results: &Results) -> Result<()> {
     let chart = |title: &str, [voiced, entire]: [&Scores; 2]| {
         let recalls = |s: &Scores| s.per_class.iter().map(|c| 100.0 * c.rates.recall).collect();
-        let (chance, end) = (100.0 * voiced.chance_uar, voiced.classes.len() as f64);
+        let chance = 100.0 * voiced.chance_uar;
+        let end = voiced.classes.len() as f64;
         Chart::new(title, Axis::categories(&voiced.classes), Axis::linear("Recall (%)", 0.0, 100.0))
             .bars(&[("voiced, KNN", recalls(voiced)), ("entire, SimpleLogistic", recalls(entire))])
             .guide((-1.0, chance), (end, chance))

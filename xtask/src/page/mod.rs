@@ -6,6 +6,7 @@ mod speech;
 mod tables;
 
 use anyhow::Result;
+use learn_core::Code;
 use report::evaluation::add_findings;
 use report::{Document, percent};
 
@@ -57,7 +58,8 @@ fn introduce(page: &mut Document, study: &Study, results: &Results) {
              compare directly with the paper's.",
         );
     } else if results.recordings != paper::RECORDINGS {
-        let (ours, theirs) = (results.recordings, paper::RECORDINGS);
+        let ours = results.recordings;
+        let theirs = paper::RECORDINGS;
         page.notice(
             "incomplete",
             format!("This run has {ours} recordings; the paper has {theirs}."),
@@ -86,6 +88,6 @@ fn introduce(page: &mut Document, study: &Study, results: &Results) {
     }
     // The tables show both splits, so advice to change the split would only repeat them.
     let mut findings = first.evaluation.findings.clone();
-    findings.retain(|finding| !["subject-overlap", "split-gap"].contains(&finding.code));
+    findings.retain(|finding| ![Code::SubjectOverlap, Code::SplitGap].contains(&finding.code));
     add_findings(page, &findings);
 }

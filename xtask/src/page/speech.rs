@@ -1,5 +1,6 @@
 //! What to use in place of the paper's features.
 
+use learn_core::Code;
 use pipeline::Run;
 use report::evaluation::add_findings;
 use report::{Document, percent};
@@ -20,9 +21,8 @@ pub(super) fn add(page: &mut Document, speech: &Run, papers: &[Run]) {
         percent(best),
         own.protocol,
     ));
-    let caveats = own
-        .findings
-        .iter()
-        .filter(|finding| ["skipped", "no-subjects", "one-subject"].contains(&finding.code));
+    let caveats = own.findings.iter().filter(|finding| {
+        [Code::Skipped, Code::NoSubjects, Code::OneSubject].contains(&finding.code)
+    });
     add_findings(page, &Vec::from_iter(caveats.cloned()));
 }
