@@ -23,8 +23,8 @@ fn write_audio(path: &Path, seconds: u32, pitch: u32) -> Result<()> {
         bits_per_sample: 16,
         sample_format: hound::SampleFormat::Int,
     };
-    let (mut writer, mut rng) =
-        (hound::WavWriter::create(path, spec)?, learn_core::seeded(pitch.into(), 0));
+    let mut writer = hound::WavWriter::create(path, spec)?;
+    let mut rng = learn_core::seeded(pitch.into(), 0);
     for n in 0..seconds * 44_100 {
         writer.write_sample(
             (n % (44_100 / pitch) * 30) as i16 + rand::Rng::gen_range(&mut rng, -3000..3000),
@@ -34,7 +34,8 @@ fn write_audio(path: &Path, seconds: u32, pitch: u32) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let (bispec, folder) = (tests::build_bispec(&[]), tempfile::tempdir()?);
+    let bispec = tests::build_bispec(&[]);
+    let folder = tempfile::tempdir()?;
     let [short, long, corpus, table] =
         ["short.wav", "long.wav", "corpus", "t.csv"].map(|name| folder.path().join(name));
     write_audio(&short, 120, 110)?;
@@ -52,7 +53,8 @@ fn main() -> Result<()> {
     };
 
     let mut peer = tests::python("benches/peers/extract.py");
-    let ((ours, written), theirs) = (extract(&short, "1"), seconds(peer.arg(&short)));
+    let (ours, written) = extract(&short, "1");
+    let theirs = seconds(peer.arg(&short));
     let values =
         written.lines().skip(1).flat_map(|row| row.split(',').filter_map(|cell| cell.parse().ok()));
     tests::assert_close("features", values, tests::numbers(&mut peer), 1e-4);

@@ -15,7 +15,8 @@ use rand::Rng;
 
 /// The seconds that `bispec extract` takes, and the table's values.
 fn extract(bispec: &Path, input: &Path, options: &str) -> Result<(f64, Vec<f64>)> {
-    let (folder, start) = (tempfile::tempdir()?, Instant::now());
+    let folder = tempfile::tempdir()?;
+    let start = Instant::now();
     let table = folder.path().join("t.npy");
     tests::output(
         Command::new(bispec)
@@ -61,7 +62,8 @@ fn encoder() -> Result<()> {
 
 fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
     const RATE: f64 = 256.0;
-    let (mut rng, file) = (learn_core::seeded(0, 0), tempfile::NamedTempFile::new()?);
+    let mut rng = learn_core::seeded(0, 0);
+    let file = tempfile::NamedTempFile::new()?;
     let samples: Vec<f64> = (0..epochs * channels * length)
         .map(|n| (n as f64 * 0.25).sin() + rng.gen_range(-1.0..1.0))
         .collect();
@@ -81,7 +83,8 @@ fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
             .arg(file.path())
             .args([channels, length].map(|n| n.to_string())),
     );
-    let (first, columns) = (row(&samples[..length])?, sets.map(Extractor::columns).concat());
+    let first = row(&samples[..length])?;
+    let columns = sets.map(Extractor::columns).concat();
     let shared = [
         "time.mean",
         "time.skewness",

@@ -15,7 +15,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The shortest time, in seconds, among runs of `job` that together fill half a second.
 pub fn fastest<T>(mut job: impl FnMut() -> T) -> f64 {
-    let (start, mut best) = (Instant::now(), f64::INFINITY);
+    let start = Instant::now();
+    let mut best = f64::INFINITY;
     while start.elapsed() < Duration::from_millis(500) {
         let run = Instant::now();
         std::hint::black_box(job());
