@@ -58,7 +58,7 @@ pub struct Roster {
     pub table: FeatureTable,
     /// Whether it has no other label either. It may have if annotations label the rows.
     pub has_all_labels: bool,
-    /// Whether some of these recordings are expected to give no rows.
+    /// Whether some of these recordings may give no rows, or rows without their likely subject.
     pub may_lose_recordings: bool,
 }
 
@@ -149,7 +149,7 @@ impl<'a> Selection<'a> {
         Ok(Roster {
             table: table.with_labels(names(self.entries.iter().copied(), |entry| &entry.label))?,
             has_all_labels,
-            may_lose_recordings: self.options.skip_bad || drops_classes,
+            may_lose_recordings: self.options.skip_bad || drops_classes || !has_all_labels,
         })
     }
 

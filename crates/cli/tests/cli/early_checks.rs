@@ -1,5 +1,8 @@
 //! What is bound to fail does so before any recording is measured.
 
+use tests::edf;
+
+use crate::biosignals::night;
 use crate::workspace::Workspace;
 
 /// The cache gains an entry for each recording that is measured.
@@ -92,4 +95,19 @@ fn a_report_that_cannot_be_written_does_not_lose_the_score() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("r.html: cannot be written"));
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["uar"], 1.0);
     assert_eq!(here.read("p.csv").lines().count(), 25);
+}
+
+#[test]
+fn a_recording_that_gives_no_rows_need_not_be_in_the_split() {
+    let here = Workspace::new();
+    for (person, stages) in [(1, ["W", "N3"]), (2, ["W", "N3"]), (3, ["?", "?"])] {
+        let notes = [(0.0, 120.0, stages[0]), (120.0, 120.0, stages[1])];
+        let file = edf(&night(person, "uV", 100.0), &Vec::from_iter(0..240), &notes);
+        here.write(&format!("in/{person}.edf"), file);
+    }
+    let segments =
+        "[segments]\nkind = 'windows'\nseconds = 30\nlabels = { W = ['W'], N3 = ['N3'] }";
+    here.write("r.toml", format!("[[features]]\nkind = 'time'\n{segments}"));
+    here.write("split.csv", "subject,fold\n1,train\n2,test\n");
+    assert_eq!(here.json("evaluate in --recipe r.toml --cv split:split.csv")["n"], 8);
 }
