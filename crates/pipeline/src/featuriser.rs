@@ -1,5 +1,6 @@
 //! Recordings to rows.
 
+use corpus::signal_io::Spooling;
 use corpus::{Options, Origin, Progress, Purpose, Recordings, Table};
 use dsp_core::{Extractors, SegmentExtractor};
 use learn_core::{Finding, distinct_names};
@@ -88,8 +89,8 @@ impl Featuriser {
         };
         let cache = options.cache.as_ref().map(open_cache).transpose()?;
 
-        let measure =
-            |recording: &Recorded<'_>| plan.measure(recording, &self.extractors, &handling);
+        let extractor = Spooling(&self.extractors);
+        let measure = |recording: &Recorded<'_>| plan.measure(recording, &extractor, &handling);
         let (table, mut provenance) = selection.tabulate(self.columns(), progress, |entry| {
             selection.measure(entry, plan, cache.as_ref(), measure)
         })?;

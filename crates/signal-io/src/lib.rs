@@ -36,6 +36,7 @@ mod npy;
 mod recording;
 mod scratch;
 mod sound;
+mod spool;
 mod text;
 mod wfdb;
 
@@ -51,6 +52,7 @@ pub use error::Error;
 use names::has_ending;
 pub use names::{is_recording_name, is_table_name};
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
+pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
 
 const MAX_CHANNELS: u64 = 1024;

@@ -4,7 +4,10 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use signal_io::{Bytes, Channels, InMemory, Input, Multichannel, Recording, open_samples};
+use dsp_core::{Segment, SegmentExtractor, Signal};
+use signal_io::{
+    Bytes, Channels, InMemory, Input, Multichannel, Recording, Spooling, open_samples,
+};
 use tests::{EdfSignal, edf};
 
 /// Two channels of this many samples are more than is ever held.
@@ -144,4 +147,37 @@ fn damage_late_in_a_long_file_is_still_found() {
     let error =
         Recording::open(InMemory::file("a.txt", text.into()), Channels::Separate, Some(RATE));
     assert!(error.unwrap_err().to_string().contains("line 200002"));
+}
+
+/// Sums each channel in a pass of its own, as feature sets do.
+struct Sums;
+
+impl SegmentExtractor for Sums {
+    fn columns(&self) -> Vec<String> {
+        vec!["a".into(), "b".into()]
+    }
+
+    fn extract(&self, segment: &Segment) -> Result<Vec<f64>, dsp_core::Error> {
+        let sum = |channel| Ok(Signal::collect(channel)?.samples().iter().sum());
+        segment.samples.split().iter().map(|channel| sum(channel as _)).collect()
+    }
+}
+
+#[test]
+fn a_long_recording_that_is_measured_whole_is_read_once() {
+    let contents = npy(&format!("({LENGTH}, 2)"), interleaved());
+    let size = contents.len();
+    let read = Arc::new(AtomicUsize::new(0));
+    let bytes: Arc<dyn Bytes> = Arc::new(Counted {
+        name: "rows.npy".into(),
+        contents: contents.into(),
+        signal_file: Arc::default(),
+        read: read.clone(),
+    });
+    let samples = open_samples(&bytes, Channels::Separate, Some(RATE)).unwrap();
+    let sums = Spooling(&Sums).extract(&Segment::new(Segment::WHOLE, samples)).unwrap();
+    let expected =
+        [0, 1].map(|channel| (0..LENGTH).map(|n| f64::from(value(channel, n))).sum::<f64>());
+    assert_eq!(sums, expected);
+    assert!(read.load(Ordering::Relaxed) < size * 11 / 10);
 }

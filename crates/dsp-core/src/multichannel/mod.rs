@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::{ChannelInfo, Error, Reader, Signal, Source};
 
 /// Up to this many samples, over all channels, are worth holding to save reading them again.
-const HELD_SAMPLES: usize = 1 << 22;
+const HELD_SAMPLES: usize = 1 << 21;
 
 /// Where the samples of a [`Multichannel`] come from when they are not in memory.
 pub trait BlockSource: Send + Sync {
@@ -71,6 +71,11 @@ impl Multichannel {
     /// The channels' names, rates and units.
     pub fn channels(&self) -> &Arc<[ChannelInfo]> {
         &self.channels
+    }
+
+    /// Whether the samples are in memory, so that a pass costs next to nothing.
+    pub fn is_held(&self) -> bool {
+        matches!(self.samples, Samples::Held(_))
     }
 
     /// The same samples under other names, one for each channel.

@@ -60,7 +60,7 @@ impl BlockSource for Staged {
             input: self.input.open(channels)?,
             current: vec![Vec::new(); channels.len()],
             next: vec![Vec::new(); channels.len()],
-            reads_ahead: matches!(self.input.samples, super::Samples::Streamed(_)),
+            reads_ahead: !self.input.is_held(),
             state: State::Reading,
         }))
     }
