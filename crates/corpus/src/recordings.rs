@@ -1,6 +1,6 @@
 //! A corpus whose names are settled, and opening its recordings.
 
-use dsp_core::{ChannelInfo, Header, Signal};
+use dsp_core::{ChannelInfo, Header, Piece, Signal};
 use learn_core::{Categories, Code, Finding};
 use prepare::{ChannelPlan, ChannelRequest, Plan};
 use signal_io::{Channels, Recording};
@@ -71,6 +71,7 @@ impl Recordings {
 
     /// The first channel that `request` gives of a recording, from `start` seconds on and at the
     /// working rate. `most` gives the most samples to take at that rate. No more is read.
+    /// A gap in the recording is silence, so that the times are those of its rows.
     pub fn excerpt(
         &self,
         entry: &Entry,
@@ -101,10 +102,30 @@ impl Recordings {
     ) -> Result<(Signal, ChannelInfo), Fault> {
         let names = plan.wanted_names();
         let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
-        let samples = signal_io::open_samples(&entry.bytes, wanted, self.fallback_rate(entry))?;
+        let rate = self.fallback_rate(entry);
+        // Finding the gaps takes a pass over the file.
+        let (samples, pieces) = if self.header(entry)?.may_have_gaps {
+            let recording = Recording::open(entry.bytes.clone(), wanted, rate)?;
+            (recording.samples, recording.pieces)
+        } else {
+            (signal_io::open_samples(&entry.bytes, wanted, rate)?, vec![Piece::default()])
+        };
         plan.admit(samples.channels(), options.allow_upsample, &mut Vec::new())?;
-        let signals = plan.condition(&samples.part(seconds)?)?.signals()?;
-        Ok((signals[0].clone(), samples.channels()[0].clone()))
+
+        let working_rate = plan.channels[0].rate;
+        let mut excerpt = Vec::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            let stored = |time: f64| piece.offset + (time - piece.start).max(0.0);
+            let piece_end = pieces.get(index + 1).map_or(f64::INFINITY, |next| next.offset);
+            let part = stored(seconds.start)..stored(seconds.end).min(piece_end);
+            if !part.is_empty() {
+                let lead_in = ((piece.start - seconds.start) * working_rate).round() as usize;
+                excerpt.resize(lead_in.max(excerpt.len()), 0.0);
+                let signals = plan.condition(&samples.part(part)?)?.signals()?;
+                excerpt.extend_from_slice(signals[0].samples());
+            }
+        }
+        Ok((Signal::new(excerpt, working_rate)?, samples.channels()[0].clone()))
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Header {
     pub is_audio: bool,
     /// Whether it has a place for annotations, though that may be empty.
     pub has_annotations: bool,
+    /// Whether its samples may have been recorded with gaps between them.
+    pub may_have_gaps: bool,
     /// Who was recorded, if the file says so.
     pub subject: Option<String>,
 }

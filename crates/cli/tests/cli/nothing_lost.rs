@@ -165,3 +165,22 @@ fn info_knows_annotated_files_in_a_manifest_of_any_order() {
     assert_eq!(summary["unlabelled"], json!(["in/0.edf"]));
     assert_eq!(summary["duplicates"], json!([["in/1.edf", "in/0.edf"]]));
 }
+
+#[test]
+fn a_plot_keeps_to_the_clock_after_a_gap() {
+    let here = Workspace::new();
+    let signals = night(1, "uV", 100.0);
+    here.write("whole/r.edf", edf(&signals, &Vec::from_iter(0..240), &[]));
+    here.write("gap/r.edf", edf(&signals, &Vec::from_iter((0..120).chain(500..620)), &[]));
+    let lines = |folder: &str, start: u32| {
+        here.ok(&format!(
+            "plot {folder}/r.edf --kind spectrum --start {start} --seconds 20 -o p.svg"
+        ));
+        let drawn = here.read("p.svg");
+        Vec::from_iter(
+            drawn.split(" d=\"").skip(1).map(|rest| rest.split('"').next().map(String::from)),
+        )
+    };
+    assert_eq!(lines("gap", 510), lines("whole", 130));
+    assert_ne!(lines("gap", 510), lines("whole", 10));
+}

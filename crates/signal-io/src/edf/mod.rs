@@ -158,7 +158,11 @@ impl Edf {
 impl Format for Edf {
     fn header(&self) -> Header {
         let channels = self.signals.iter().map(|signal| signal.info.clone());
-        Header { has_annotations: !self.annotation_bytes.is_empty(), ..header_of(channels) }
+        Header {
+            has_annotations: !self.annotation_bytes.is_empty(),
+            may_have_gaps: self.is_discontinuous,
+            ..header_of(channels)
+        }
     }
 
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {

@@ -131,6 +131,7 @@ impl Format for Text {
         let channels = self.shape.channels.iter().map(|&position| self.describe(position).1);
         Header {
             has_annotations: self.shape.label.is_some(),
+            may_have_gaps: self.shape.time.is_some(),
             subject: self.subject.clone(),
             ..header_of(channels)
         }
