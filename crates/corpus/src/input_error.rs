@@ -68,7 +68,8 @@ pub enum InputError {
     DifferentRows,
     /// Writing would replace something other than an earlier output of the same kind.
     #[error(
-        "{} {occupant}, and not {output} that may be replaced; choose another name for the output",
+        "{} {occupant}, and only {output} may be replaced; choose another name for the output, or \
+         remove that file",
         path.display()
     )]
     Occupied {

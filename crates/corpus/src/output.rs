@@ -46,10 +46,10 @@ pub enum Occupant {
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Table => "a table from bispec",
-            Self::Model => "a model",
-            Self::Results => "a list of results",
-            Self::Page(_) => "a report or plot",
+            Self::Table => "an earlier table that has its .bispec.json beside it",
+            Self::Model => "an earlier model",
+            Self::Results => "an earlier list of predictions or clusters",
+            Self::Page(_) => "an earlier report or plot",
         })
     }
 }
@@ -61,7 +61,7 @@ impl fmt::Display for Occupant {
             Self::Recordings => "holds or lists recordings",
             Self::Table => "is a feature table",
             Self::Companion => "is the name of a table's description",
-            Self::Other => "is another file",
+            Self::Other => "already exists",
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::files;
 use crate::output::{self, Usage};
 use crate::recipes::RecipeArgs;
 
-/// Write a table of features, one row for each recording
+/// Write a table of features, one row for each recording or segment
 #[derive(clap::Args)]
 #[command(
     after_help = "The settings are saved beside the table, in TABLE.bispec.json.\n\nExamples:\n  \
