@@ -1,86 +1,112 @@
-//! One-against-one machines from `linfa-svm`'s solver.
+//! One-against-one machines, each solved exactly on its two classes' kernel matrix.
 
-use learn_core::{Error, Training, map_jobs};
-use linfa::DatasetBase;
-use linfa::traits::Fit;
-use linfa_svm::{Svm, SvmError};
-use ndarray::{Array1, Array2, Axis};
+use learn_core::{Error, Fold, Training, map_jobs};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
 use super::kernel::{Basis, KernelFunction};
+use super::smo::Dual;
 use super::{Contest, Machines};
 use crate::LinearModel;
 
-/// libsvm's tolerance. linfa's default of 10⁻⁷ takes far longer and changes no prediction.
-const TOLERANCE: f64 = 1e-3;
+/// Rows of the kernel matrix that are worked out at a time.
+const BLOCK: usize = 256;
 
 /// One two-class machine.
 struct Solution {
     /// The support vectors, as training rows with their signed weights.
     support: Vec<(usize, f64)>,
     intercept: f64,
+    /// For each training row of its classes that a fold held out, that fold's decision.
+    held_out: Vec<(usize, f64)>,
 }
 
+/// The machines. Also gives, for each training row that one of `folds` tests, the decisions of
+/// machines that were trained without it.
 pub(super) fn solve(
     training: &Training,
     contests: &[Contest],
     kernel: KernelFunction,
     costs: &[f64],
-) -> Result<Machines, Error> {
-    let solutions = map_jobs(contests.len(), |i| solve_pair(training, contests[i], kernel, costs));
-    let solutions = solutions.into_iter().collect::<Result<Vec<_>, _>>()?;
+    folds: &[Fold],
+) -> Result<(Machines, Array2<f64>), Error> {
+    let solve = |machine: usize| solve_pair(training, contests[machine], kernel, costs, folds);
+    let solutions = map_jobs(contests.len(), solve).into_iter().collect::<Result<Vec<_>, _>>()?;
     let weighted_rows = solutions.iter().flat_map(|solution| &solution.support);
     let mut support: Vec<usize> = weighted_rows.map(|&(row, _)| row).collect();
     support.sort_unstable();
     support.dedup();
 
     let mut coefficients = Array2::zeros((support.len(), contests.len()));
+    let mut held_out = Array2::zeros((training.labels().len(), contests.len()));
     for (machine, solution) in solutions.iter().enumerate() {
         for &(row, weight) in &solution.support {
             let position = support.partition_point(|&earlier| earlier < row);
             coefficients[[position, machine]] = weight;
         }
+        for &(row, decision) in &solution.held_out {
+            held_out[[row, machine]] = decision;
+        }
     }
     let intercepts = solutions.iter().map(|solution| solution.intercept).collect();
     let basis = Basis { kernel, rows: training.values().select(Axis(0), &support) };
-    Ok(Machines { basis: Some(basis), weights: LinearModel { coefficients, intercepts } })
+    Ok((
+        Machines { basis: Some(basis), weights: LinearModel { coefficients, intercepts } },
+        held_out,
+    ))
 }
 
+/// The kernel matrix costs more than solving does, so the folds and the final machine share one.
 fn solve_pair(
     training: &Training,
     (positive, negative): Contest,
     kernel: KernelFunction,
     costs: &[f64],
+    folds: &[Fold],
 ) -> Result<Solution, Error> {
     let labels = training.labels();
-    let negative = negative.unwrap_or(positive);
-    let rows: Vec<usize> =
-        (0..labels.len()).filter(|&row| [positive, negative].contains(&labels[row])).collect();
-    let targets: Array1<bool> = rows.iter().map(|&row| labels[row] == positive).collect();
-    if targets.iter().all(|&target| target == targets[0]) {
-        // A calibration fold can lack one of the classes, or both.
-        let intercept = match targets.first() {
-            Some(true) => 1.0,
-            Some(false) => -1.0,
-            None => 0.0,
-        };
-        return Ok(Solution { support: Vec::new(), intercept });
-    }
-    // linfa's shrinking heuristic gives wrong solutions.
-    let settings = Svm::<f64, bool>::params()
-        .eps(TOLERANCE)
-        .shrinking(false)
-        .pos_neg_weights(costs[positive], costs[negative]);
-    // linfa's kernels have no gamma, so the rows are scaled by its square root.
-    let (gamma, settings) = match kernel {
-        KernelFunction::Rbf { gamma } => (gamma, settings.gaussian_kernel(1.0)),
-        KernelFunction::Polynomial { gamma, constant, degree } => {
-            (gamma, settings.polynomial_kernel(constant, degree.into()))
+    let takes_part = |&row: &usize| labels[row] == positive || Some(labels[row]) == negative;
+    let rows: Vec<usize> = (0..labels.len()).filter(takes_part).collect();
+    let matrix = kernel_matrix(kernel, training.values().select(Axis(0), &rows).view())?;
+    let sides: Vec<f64> =
+        rows.iter().map(|&row| if labels[row] == positive { 1.0 } else { -1.0 }).collect();
+    let costs: Array1<f64> = rows.iter().map(|&row| costs[labels[row]]).collect();
+
+    let mut held_out = Vec::new();
+    let mut dual = Dual::new(matrix.view(), &sides);
+    for fold in folds {
+        let is_tested = |at: &usize| fold.test.binary_search(&rows[*at]).is_ok();
+        let tested: Vec<usize> = (0..rows.len()).filter(is_tested).collect();
+        // A row that costs nothing gets no weight, and so has no say in the machine.
+        let mut own_costs = costs.clone();
+        for &at in &tested {
+            own_costs[at] = 0.0;
         }
-    };
-    let values = training.values().select(Axis(0), &rows) * gamma.sqrt();
-    let machine = settings
-        .fit(&DatasetBase::new(values, targets))
-        .map_err(|error: SvmError| Error::Solver { name: "linfa-svm", cause: error.to_string() })?;
-    let support = rows.into_iter().zip(machine.alpha).filter(|&(_, weight)| weight != 0.0);
-    Ok(Solution { support: support.collect(), intercept: -machine.rho })
+        dual = Dual::new(matrix.view(), &sides);
+        let intercept = dual.solve(own_costs.view());
+        held_out.extend(tested.into_iter().map(|at| (rows[at], dual.sum_at(at) + intercept)));
+    }
+    // The last fold's solution is a good start.
+    let intercept = dual.solve(costs.view());
+    let support = rows.into_iter().zip(dual.into_weights()).filter(|&(_, weight)| weight != 0.0);
+    Ok(Solution { support: support.collect(), intercept, held_out })
+}
+
+/// In single precision, as libsvm keeps it. Only one triangle is worked out.
+fn kernel_matrix(kernel: KernelFunction, rows: ArrayView2<'_, f64>) -> Result<Array2<f32>, Error> {
+    let count = rows.nrows();
+    let mut matrix = Array2::zeros((count, count));
+    for start in (0..count).step_by(BLOCK) {
+        let end = count.min(start + BLOCK);
+        let block = kernel.between(rows.slice(s![start..end, ..]), rows.slice(s![start.., ..]));
+        let block = block.mapv(|value| value as f32);
+        if !block.sum().is_finite() {
+            return Err(Error::Numerical {
+                what: "the kernel",
+                advice: "scale the columns or lower gamma",
+            });
+        }
+        matrix.slice_mut(s![start.., start..end]).assign(&block.t());
+        matrix.slice_mut(s![start..end, start..]).assign(&block);
+    }
+    Ok(matrix)
 }

@@ -4,8 +4,9 @@ mod calibration;
 mod exact;
 mod kernel;
 mod primal;
+mod smo;
 
-use learn_core::{ClassWeights, Error, Fit, Predict, Training, map_jobs};
+use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, map_jobs};
 use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ const CALIBRATION_ROWS: usize = 3000;
 ///
 /// | Problem | Route |
 /// |---|---|
-/// | A kernel, and no two classes with over `exact_rows` together | Exact, one against one, on `linfa-svm` |
+/// | A kernel, and no two classes with over `exact_rows` together | Exact, one against one |
 /// | A kernel, and more rows or over 30 classes | The kernel is approximated from `landmarks` rows (Nyström), then as below |
 /// | Linear | Squared hinge loss in the primal, one against the rest |
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub struct Svm {
     pub degree: usize,
     /// The polynomial's constant term.
     pub constant: f64,
-    /// The most rows in an exact two-class problem. Its kernel takes 8 bytes for each pair of rows.
+    /// The most rows in an exact two-class problem. Its kernel takes 4 bytes for each pair of rows.
     pub exact_rows: usize,
     /// The rows that an approximate kernel is built from.
     pub landmarks: usize,
@@ -126,13 +127,22 @@ impl Fit for Svm {
             Some(_) => one_against_one(&present),
             None => one_against_rest(&present),
         };
-        let solve = |rows: &Training| match exact_kernel {
-            Some(kernel) => exact::solve(rows, &contests, kernel, &costs),
-            None => primal::solve(rows, &contests, kernel, self.landmarks, &costs),
+        let folds = calibration_folds(training);
+        let (machines, decisions) = match exact_kernel {
+            Some(kernel) => exact::solve(training, &contests, kernel, &costs, &folds)?,
+            None => {
+                let solve = |rows: &Training| {
+                    primal::solve(rows, &contests, kernel, self.landmarks, &costs)
+                };
+                (solve(training)?, held_out_decisions(training, &folds, contests.len(), solve)?)
+            }
         };
-
-        let sigmoids = calibrate(training, &contests, &weights, solve)?;
-        let machines = solve(training)?;
+        let held_out: Vec<usize> = folds.into_iter().flat_map(|fold| fold.test).collect();
+        let truth: Vec<usize> = held_out.iter().map(|&row| training.labels()[row]).collect();
+        let decisions = decisions.select(Axis(0), &held_out);
+        let sigmoids = map_jobs(contests.len(), |machine| {
+            Sigmoid::fit(decisions.column(machine), &truth, contests[machine], &weights)
+        });
         Ok(SvmModel { classes: counts.len(), contests, machines, sigmoids })
     }
 }
@@ -158,29 +168,33 @@ fn one_against_rest(classes: &[usize]) -> Vec<Contest> {
     classes.iter().map(|&class| (class, None)).collect()
 }
 
-/// Fits each contest's sigmoid to decisions on rows that the machines were not trained on.
-fn calibrate(
+fn calibration_folds(training: &Training) -> Vec<Fold> {
+    let mut folds = training.folds(CALIBRATION_FOLDS);
+    let mut rows_at_hand = 0;
+    folds.retain(|fold| {
+        let is_needed = rows_at_hand < CALIBRATION_ROWS;
+        rows_at_hand += fold.test.len();
+        is_needed
+    });
+    folds
+}
+
+/// For each training row that one of `folds` tests, the decisions of machines trained without it.
+fn held_out_decisions(
     training: &Training,
-    contests: &[Contest],
-    class_weights: &[f64],
+    folds: &[Fold],
+    machines: usize,
     solve: impl Fn(&Training) -> Result<Machines, Error>,
-) -> Result<Vec<Sigmoid>, Error> {
-    let mut decisions = Array2::zeros((0, contests.len()));
-    let mut truth = Vec::new();
-    for fold in training.folds(CALIBRATION_FOLDS) {
-        if truth.len() >= CALIBRATION_ROWS {
-            break;
+) -> Result<Array2<f64>, Error> {
+    let mut decisions = Array2::zeros((training.labels().len(), machines));
+    for fold in folds {
+        let test = training.values().select(Axis(0), &fold.test);
+        let of_fold = solve(&training.subset(&fold.train)?)?.decide(test.view())?;
+        for (&row, own) in fold.test.iter().zip(of_fold.rows()) {
+            decisions.row_mut(row).assign(&own);
         }
-        let test = training.subset(&fold.test)?;
-        let machines = solve(&training.subset(&fold.train)?)?;
-        let held_out = machines.decide(test.values())?;
-        decisions.append(Axis(0), held_out.view()).map_err(|_| Error::Damaged("machines"))?;
-        truth.extend_from_slice(test.labels());
     }
-    let fit_sigmoid = |machine: usize| {
-        Sigmoid::fit(decisions.column(machine), &truth, contests[machine], class_weights)
-    };
-    Ok(map_jobs(contests.len(), fit_sigmoid))
+    Ok(decisions)
 }
 
 impl SvmModel {

@@ -1,0 +1,156 @@
+//! The dual problem of a two-class machine, by sequential minimal optimisation.
+//!
+//! Each step moves weight between two rows: the one whose decision is furthest too low, and the
+//! partner that gains most with it (the second-order choice of Fan, Chen and Lin).
+
+use ndarray::{ArrayView1, ArrayView2};
+
+/// libsvm's tolerance. A tighter one takes far longer and changes no prediction.
+const TOLERANCE: f64 = 1e-3;
+/// Stands in for the distance between two rows that are the same.
+const LEAST_CURVATURE: f64 = 1e-12;
+/// A huge cost on classes that overlap can otherwise take hours, for no gain.
+const MAX_STEPS_PER_ROW: usize = 500;
+
+pub(super) struct Dual<'a> {
+    kernel: ArrayView2<'a, f32>,
+    /// 1 or −1 for each row.
+    sides: &'a [f64],
+    /// Each row's weight, with the sign of its side. They sum to 0.
+    weights: Vec<f64>,
+    /// Each row's side, less the weighted sum of its kernel values.
+    errors: Vec<f64>,
+}
+
+/// How far each weight may go.
+struct Bounds {
+    lowest: Vec<f64>,
+    highest: Vec<f64>,
+    /// 0 if the weight can still rise, and else −∞. Adding it takes the place of a branch that the
+    /// processor could not predict.
+    unless_rising: Vec<f64>,
+    /// 0 if it can still fall, and else +∞.
+    unless_falling: Vec<f64>,
+}
+
+impl Bounds {
+    fn new(sides: &[f64], costs: ArrayView1<'_, f64>, weights: &[f64]) -> Self {
+        let limits = || sides.iter().zip(costs).map(|(side, cost)| side * cost);
+        let mut bounds = Self {
+            lowest: limits().map(|limit| limit.min(0.0)).collect(),
+            highest: limits().map(|limit| limit.max(0.0)).collect(),
+            unless_rising: vec![0.0; sides.len()],
+            unless_falling: vec![0.0; sides.len()],
+        };
+        for (row, &weight) in weights.iter().enumerate() {
+            bounds.note(row, weight);
+        }
+        bounds
+    }
+
+    fn note(&mut self, row: usize, weight: f64) {
+        self.unless_rising[row] = if weight < self.highest[row] { 0.0 } else { f64::NEG_INFINITY };
+        self.unless_falling[row] = if weight > self.lowest[row] { 0.0 } else { f64::INFINITY };
+    }
+}
+
+impl<'a> Dual<'a> {
+    /// Starts with no weight on any row.
+    pub(super) fn new(kernel: ArrayView2<'a, f32>, sides: &'a [f64]) -> Self {
+        Self { kernel, sides, weights: vec![0.0; sides.len()], errors: sides.to_vec() }
+    }
+
+    fn kernel_row(&self, row: usize) -> &'a [f32] {
+        self.kernel.index_axis_move(ndarray::Axis(0), row).to_slice().unwrap_or_default()
+    }
+
+    /// Goes on from the present weights, which must be within `costs`. Gives the intercept.
+    pub(super) fn solve(&mut self, costs: ArrayView1<'_, f64>) -> f64 {
+        let mut bounds = Bounds::new(self.sides, costs, &self.weights);
+        let diagonal = self.kernel.diag().mapv(f64::from).to_vec();
+        for _ in 0..MAX_STEPS_PER_ROW * self.sides.len() {
+            let (rising, top) = self.most_wanting(&bounds);
+            let Some(falling) = self.partner(rising, top, &bounds, &diagonal) else { break };
+            let [of_rising, of_falling] = [rising, falling].map(|row| self.kernel_row(row));
+            let curvature =
+                diagonal[rising] + diagonal[falling] - 2.0 * f64::from(of_rising[falling]);
+            let room_above = bounds.highest[rising] - self.weights[rising];
+            let room_below = self.weights[falling] - bounds.lowest[falling];
+            let unbounded = (top - self.errors[falling]) / curvature.max(LEAST_CURVATURE);
+            let step = unbounded.min(room_above).min(room_below);
+
+            // A weight that reaches its bound is put exactly on it.
+            self.weights[rising] = if step == room_above {
+                bounds.highest[rising]
+            } else {
+                self.weights[rising] + step
+            };
+            self.weights[falling] = if step == room_below {
+                bounds.lowest[falling]
+            } else {
+                self.weights[falling] - step
+            };
+            for row in [rising, falling] {
+                bounds.note(row, self.weights[row]);
+            }
+            for ((error, &up), &down) in self.errors.iter_mut().zip(of_rising).zip(of_falling) {
+                *error -= step * (f64::from(up) - f64::from(down));
+            }
+        }
+        self.intercept(&bounds)
+    }
+
+    /// The row with the largest error among those whose weight can rise, and that error.
+    fn most_wanting(&self, bounds: &Bounds) -> (usize, f64) {
+        let mut best = (0, f64::NEG_INFINITY);
+        for (row, (error, mask)) in self.errors.iter().zip(&bounds.unless_rising).enumerate() {
+            if error + mask > best.1 {
+                std::hint::cold_path();
+                best = (row, error + mask);
+            }
+        }
+        best
+    }
+
+    /// The row to take weight from, unless the solution is good enough.
+    fn partner(&self, rising: usize, top: f64, bounds: &Bounds, diagonal: &[f64]) -> Option<usize> {
+        let own = diagonal[rising];
+        let mut best = None;
+        let mut best_gain = 0.0;
+        let rows = self
+            .errors
+            .iter()
+            .zip(&bounds.unless_falling)
+            .zip(self.kernel_row(rising))
+            .zip(diagonal);
+        for (row, (((error, mask), &between), theirs)) in rows.enumerate() {
+            let gap = top - (error + mask);
+            let curvature = own + theirs - 2.0 * f64::from(between) + LEAST_CURVATURE;
+            // The gain is gap² / curvature, for a gap above 0.
+            if gap * gap.abs() > best_gain * curvature.abs() && gap > TOLERANCE {
+                std::hint::cold_path();
+                best_gain = gap * gap / curvature.abs();
+                best = Some(row);
+            }
+        }
+        best
+    }
+
+    fn intercept(&self, bounds: &Bounds) -> f64 {
+        let (_, above) = self.most_wanting(bounds);
+        let errors = self.errors.iter().zip(&bounds.unless_falling);
+        let below = errors.map(|(error, mask)| error + mask).fold(f64::INFINITY, f64::min);
+        // A fold can lack one of the classes, or both.
+        let ends: Vec<f64> = [above, below].into_iter().filter(|end| end.is_finite()).collect();
+        ends.iter().sum::<f64>() / ends.len().max(1) as f64
+    }
+
+    /// A row's decision, without the intercept.
+    pub(super) fn sum_at(&self, row: usize) -> f64 {
+        self.sides[row] - self.errors[row]
+    }
+
+    pub(super) fn into_weights(self) -> Vec<f64> {
+        self.weights
+    }
+}
