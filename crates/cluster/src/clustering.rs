@@ -8,6 +8,8 @@ use crate::{Dendrogram, KMeans, Linkage, cluster_sizes, renumber, silhouettes};
 const MAX_TRIED: usize = 10;
 /// Silhouettes are measured on a seeded sample of this many rows.
 const SAMPLE: usize = 5000;
+/// K-means finds its centres from a seeded sample of this many rows, and then assigns them all.
+const FITTED_ROWS: usize = 20_000;
 
 /// A way to cluster.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,12 +59,17 @@ impl Clustering {
     ) -> Result<Self, Error> {
         let count = rows.nrows();
         Error::require(count >= 3, "the number of rows", count, "at least 3 for clustering")?;
-        let training = Training::unlabelled(rows.to_owned())?.with_seed(seed);
+        let fitted = if count > FITTED_ROWS {
+            Sample::draw(rows, FITTED_ROWS, seed).values
+        } else {
+            rows.to_owned()
+        };
+        let training = Training::unlabelled(fitted)?.with_seed(seed);
         let dendrogram = match method {
             Method::KMeans => None,
             Method::Hierarchical(linkage) => Some(Dendrogram::new(rows, linkage)?),
         };
-        let sample = Sample::draw(rows, seed);
+        let sample = Sample::draw(rows, SAMPLE, seed);
         let candidates = match k {
             Some(k) => k..=k,
             None => 2..=MAX_TRIED.min(count - 1),
@@ -99,16 +106,16 @@ impl Clustering {
     }
 }
 
-/// The rows that silhouettes are measured on.
+/// Some of the rows, drawn at random.
 struct Sample {
     rows: Vec<usize>,
     values: Array2<f64>,
 }
 
 impl Sample {
-    fn draw(all: ArrayView2<'_, f64>, seed: u64) -> Self {
+    fn draw(all: ArrayView2<'_, f64>, most: usize, seed: u64) -> Self {
         let mut rng = seeded(seed, 0);
-        let size = all.nrows().min(SAMPLE);
+        let size = all.nrows().min(most);
         let rows = rand::seq::index::sample(&mut rng, all.nrows(), size).into_vec();
         let values = all.select(Axis(0), &rows);
         Self { rows, values }

@@ -1,8 +1,11 @@
-//! Exact nearest neighbours by Euclidean distance.
+//! Nearest neighbours by Euclidean distance.
 //!
 //! A matrix product gives every distance to within rounding, and only rows that might be among the
 //! nearest are then measured directly. Ties are therefore exact.
 
+mod approximate;
+
+pub use approximate::{near_each, nearest_each};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
