@@ -22,8 +22,19 @@ impl BispectrumSettings {
         let levelling = self.levelling;
         Error::require((0.0..=1.0).contains(&levelling), "levelling", levelling, "from 0 to 1")?;
         Framing::check_overlap(self.overlap)?;
-        Framing::check_seconds(self.frame_seconds)?;
+        if self.frame_seconds != 0.0 {
+            Framing::check_seconds(self.frame_seconds)?;
+        }
         self.check_band()
+    }
+
+    /// The length of a frame at `rate`. Unless it is set, it is 256 samples, but no less than the
+    /// 32 ms that suit speech, and no more than a second unless that would be under 32 samples.
+    pub fn frame_seconds_at(&self, rate: f64) -> f64 {
+        if self.frame_seconds != 0.0 {
+            return self.frame_seconds;
+        }
+        (256.0 / rate).clamp(0.032, 1.0).max(32.0 / rate)
     }
 
     /// Two frequencies and their sum fit only in a band of an octave or more.
@@ -40,7 +51,7 @@ impl BispectrumSettings {
     /// Checks the settings and plans the transforms for signals at `rate`.
     pub fn plan(&self, rate: f64) -> Result<Estimator, Error> {
         self.check()?;
-        let framing = Framing::from_seconds(self.frame_seconds, self.overlap, rate)?;
+        let framing = Framing::from_seconds(self.frame_seconds_at(rate), self.overlap, rate)?;
         let nfft = framing.length().next_power_of_two();
         let region = self.region(nfft, rate)?;
         let window = self.window.symmetric(framing.length());

@@ -52,7 +52,8 @@ macro_rules! settings {
             pub frames: Frames,
             /// What is analysed in each.
             pub waveform: Waveform,
-            /// The length of a frame. It is padded with zeros to the next power of two.
+            /// The length of a frame. It is padded with zeros to the next power of two. At 0, the
+            /// default, it [follows the rate](BispectrumSettings::frame_seconds_at).
             pub frame_seconds: f64,
             /// The fraction that one frame shares with the next.
             pub overlap: f64,
@@ -78,7 +79,7 @@ macro_rules! settings {
                 Self {
                     frames: Frames::Entire,
                     waveform: Waveform::Recorded,
-                    frame_seconds: 0.032,
+                    frame_seconds: 0.0,
                     overlap: 0.5,
                     window: Window::Hamming,
                     levelling: $levelling,

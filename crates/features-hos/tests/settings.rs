@@ -33,7 +33,7 @@ fn values_that_are_wrong_at_every_rate_are_refused() {
     for overlap in [-0.1, 1.0, f64::NAN] {
         assert_all_refuse!("overlap", overlap: overlap);
     }
-    for seconds in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+    for seconds in [-1.0, f64::NAN, f64::INFINITY] {
         assert_all_refuse!("the frame length", frame_seconds: seconds);
     }
     assert_all_refuse!("levelling", levelling: 1.5);
@@ -67,7 +67,7 @@ fn odd_bands_that_hold_a_bin_pass() {
 
 #[test]
 fn what_depends_on_the_rate_is_left_to_the_plan() {
-    let settings = BandSettings { bands: 64, ..Default::default() };
+    let settings = BandSettings { bands: 64, frame_seconds: 0.032, ..Default::default() };
     settings.check().unwrap();
     settings.plan(16_000.0).unwrap();
     assert!(settings.plan(1000.0).is_err());
