@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use learn_core::{Bins, Categories};
 use serde::de::DeserializeOwned;
 
 use crate::kind::is_table;
@@ -14,6 +15,8 @@ pub struct Options {
     pub pattern: Option<Pattern>,
     /// The classes to keep, or for a prediction to choose among. If empty, all are.
     pub classes: Vec<String>,
+    /// How to make classes of labels that are numbers.
+    pub bins: Option<Bins>,
     /// The rate of files that state none.
     pub rate: Option<f64>,
     /// The rate to work at, in place of the recipe's.
@@ -78,7 +81,11 @@ impl<E: DeserializeOwned + PartialEq> Input<E> {
             && !is_table(path.as_ref(), options.rate)
         {
             let corpus = Corpus::open(path.as_ref(), options.pattern.as_ref())?;
-            return Ok(Self::Recordings(Box::new(Recordings::new(corpus, options.rate)?)));
+            let mut recordings = Recordings::new(corpus, options.rate)?;
+            if let Some(bins) = &options.bins {
+                recordings.bin_labels(bins)?;
+            }
+            return Ok(Self::Recordings(Box::new(recordings)));
         }
         let mut tables = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
@@ -96,6 +103,12 @@ impl<E: DeserializeOwned + PartialEq> Input<E> {
         options: &Options,
     ) -> Result<Self, InputError> {
         let (name, whole) = shard::join(tables)?;
-        Ok(Self::Table(Box::new(whole.with_names_settled(&name, options.pattern.as_ref())?)))
+        let mut whole = whole.with_names_settled(&name, options.pattern.as_ref())?;
+        if let Some(bins) = &options.bins {
+            let labels =
+                Categories::new(whole.table.or_unknown(whole.table.labels())).binned(bins)?;
+            whole.table = whole.table.with_labels(labels)?;
+        }
+        Ok(Self::Table(Box::new(whole)))
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsp_core::{ChannelInfo, Header, Multichannel};
-use learn_core::{Categories, Facts, Finding, Provenance, Skipped, matrix};
+use learn_core::{Categories, Facts, Finding, Provenance, Skipped, matrix, tidied};
 use serde::Serialize;
 use signal_io::{Channels, Recording};
 
 use crate::recordings::take_separate_annotations;
 use crate::selection::try_each;
-use crate::{Entry, Fault, InputError, Options, Progress, Purpose, Recordings, Table};
+use crate::{Entry, Evidence, Fault, InputError, Options, Progress, Purpose, Recordings, Table};
 
 /// Two recordings are compared in full only if this many seconds at their start are the same.
 const COMPARED_FIRST_SECONDS: f64 = 10.0;
@@ -172,10 +172,21 @@ impl Recordings {
         let mut provenance = Provenance::default();
         let mut annotated = BTreeSet::new();
         let mut rates = Vec::new();
+        let known = self.subjects();
+        let mut subjects = Vec::new();
         for (entry, Contents { header, facts, annotations, .. }) in &read {
             provenance.recordings.insert(entry.id.clone(), facts.clone());
             if !annotations.is_empty() {
                 annotated.insert(&entry.id);
+            }
+            if let Some(subject) =
+                known.of(entry, header.subject.as_deref(), !annotations.is_empty())
+            {
+                match subject.evidence {
+                    Evidence::Assumed if entry.label.is_none() && annotations.is_empty() => {}
+                    Evidence::Assumed => subjects.push(format!("{} (assumed)", subject.name)),
+                    _ => subjects.push(subject.name),
+                }
             }
             rates.extend(BTreeSet::from_iter(header.channels.iter().map(|c| c.rate.to_string())));
         }
@@ -186,7 +197,7 @@ impl Recordings {
             recordings: entries.len(),
             shape: None,
             classes: counts(entries.iter().filter_map(|entry| entry.label.as_ref())),
-            subjects: counts(entries.iter().filter_map(|entry| entry.subject.as_ref())),
+            subjects: counts(subjects),
             rates: counts(rates),
             channels: counts(contents().map(|own| own.header.channels.len().to_string())),
             channel_names: counts(
@@ -198,7 +209,7 @@ impl Recordings {
             unreadable: unreadable.into_iter().map(Skipped::from).collect(),
             duplicates: self.duplicates(&read),
             passed_over: self.corpus.passed_over.clone(),
-            findings: [self.findings.clone(), provenance.recording_notes()].concat(),
+            findings: tidied([self.findings.clone(), provenance.recording_notes()].concat()),
         })
     }
 

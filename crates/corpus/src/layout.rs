@@ -25,6 +25,8 @@ pub enum Layout {
     Tess,
     /// One folder for each class.
     FolderPerClass,
+    /// One folder for each class, and within it one for each person.
+    ClassAndPerson,
     /// A list with labels.
     Manifest,
     /// A [`Pattern`](crate::Pattern).
@@ -43,6 +45,7 @@ impl fmt::Display for Layout {
             Self::Savee => "SAVEE",
             Self::Tess => "TESS",
             Self::FolderPerClass => "folder-per-class",
+            Self::ClassAndPerson => "class/person",
             Self::Manifest => "manifest",
             Self::Pattern => "pattern",
             Self::Unlabelled => "unlabelled",
@@ -130,12 +133,44 @@ pub(crate) fn recognise(entries: &mut [Entry]) -> Layout {
         layout = Layout::FolderPerClass;
         entries.iter_mut().zip(folders).for_each(|(entry, folder)| entry.label = folder);
     }
+    if layout == Layout::Unlabelled
+        && let Some(classes) = classes_above_people(entries)
+    {
+        layout = Layout::ClassAndPerson;
+        for (entry, class) in entries.iter_mut().zip(classes) {
+            entry.label = Some(class);
+        }
+    }
     layout
 }
 
-/// Each file's folder, if most files lie one folder below the point where paths part. Deeper
-/// trees could be class then subject or subject then class, so they need a pattern. `train` and `test`
-/// are never classes.
+/// Each file's top folder, if the paths are plainly class, person and name: the top folders are
+/// words, and each has several folders that are numbered or that no other has.
+fn classes_above_people(entries: &[Entry]) -> Option<Vec<String>> {
+    let paths: Vec<Vec<&str>> = entries.iter().map(|e| e.id.split('/').collect()).collect();
+    let depth = crate::people::shared_depth(&paths);
+    let is_occasion = crate::people::occasions();
+    let mut people_by_class: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for path in &paths {
+        let &[class, person, _] = &path[depth..] else { return None };
+        if is_occasion(class) || is_occasion(person) {
+            return None;
+        }
+        people_by_class.entry(class).or_default().insert(person);
+    }
+    let is_numbered = |name: &&str| name.contains(|c: char| c.is_ascii_digit());
+    let people: Vec<&str> = people_by_class.values().flatten().copied().collect();
+    let are_unshared = BTreeSet::from_iter(&people).len() == people.len();
+    let are_words_above_numbers =
+        people.iter().all(is_numbered) && !people_by_class.keys().any(is_numbered);
+    let are_few_above_many = are_unshared && people.len() >= people_by_class.len().pow(2);
+    let each_has_several = people_by_class.values().all(|own| own.len() > 1);
+    (each_has_several && (are_words_above_numbers || are_few_above_many))
+        .then(|| paths.iter().map(|path| path[depth].into()).collect())
+}
+
+/// Each file's folder, if most files lie one folder below the point where paths part. `train` and
+/// `test` are never classes.
 fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
     let paths: Vec<Vec<&str>> = entries.iter().map(|e| e.id.split('/').collect()).collect();
     let depth = crate::people::shared_depth(&paths);

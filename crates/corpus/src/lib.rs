@@ -38,6 +38,7 @@ mod shard;
 mod sorting;
 mod table;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -70,6 +71,8 @@ pub struct Entry {
     pub subject: Option<String>,
     /// On which occasion, if a manifest says.
     pub session: Option<String>,
+    /// What else a manifest says of it, by the columns' names.
+    pub attributes: BTreeMap<String, String>,
     /// The rate that a manifest gives it.
     pub rate: Option<f64>,
     /// Its contents.
@@ -85,6 +88,7 @@ impl Entry {
             label: None,
             subject: None,
             session: None,
+            attributes: BTreeMap::new(),
             rate: None,
             bytes: Arc::new(bytes),
             annotations: None,

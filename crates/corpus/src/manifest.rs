@@ -22,8 +22,14 @@ fn parse(text: &str) -> Result<(Sheet, usize), Error> {
 
 /// The named columns of numbers that a manifest has no use for.
 fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
-    let roles =
-        [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &["", "id", "session"]].concat();
+    let roles = [
+        &PATH[..],
+        &delimited::LABEL,
+        &delimited::SUBJECT,
+        &RATE,
+        &["", "id", "session", "fold", "split"],
+    ]
+    .concat();
     let is_numeric = |&i: &usize| {
         sheet.rows().first().is_some_and(|row| row.text(i).replace(',', ".").parse::<f64>().is_ok())
     };
@@ -61,13 +67,19 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let numbers = sheet.numbers(rate.as_slice())?;
     if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
         notes.push(format!(
-            "{} is read as a list of recordings, so these columns are not used: {}. To use them as \
+            "{} is read as a list of recordings, so these columns are not features: {}. To use them as \
              features instead, rename its `{}` column to `id`.",
             manifest.display(),
             spare.join(", "),
             sheet.header().text(path),
         ));
     }
+    let roles = [Some(path), label, subject, session, annotations];
+    let others =
+        Vec::from_iter((0..sheet.width()).filter(|&column| !roles.contains(&Some(column))));
+    let attribute = |row: &delimited::Row, column| {
+        (sheet.header().text(column).into(), row.known(column).into())
+    };
     let folder = manifest.parent().unwrap_or(Path::new(""));
 
     let entry = |row: &delimited::Row| {
@@ -84,6 +96,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             label: filled(label).map(|column| row.text(column).into()),
             subject: filled(subject).map(|column| row.text(column).into()),
             session: filled(session).map(|column| row.text(column).into()),
+            attributes: others.iter().map(|&column| attribute(row, column)).collect(),
             rate: rate.transpose()?,
             annotations: filled(annotations)
                 .map(|column| Arc::new(folder.join(row.text(column).replace('\\', "/"))) as _),

@@ -126,13 +126,18 @@ fn is_results(path: &Path) -> bool {
     let start = start_of(path);
     let Ok(sheet) = Sheet::parse(&start, &["id", "label"]) else { return false };
     let names: Vec<&str> = (0..sheet.width()).map(|column| sheet.header().text(column)).collect();
-    let classes = match &names[..] {
+    let names = names.strip_suffix(&["unfamiliar"]).unwrap_or(&names);
+    let classes = match names {
         ["id", "cluster", "outlier_factor"] => return true,
-        ["id", "label", "predicted", classes @ ..] | ["id", "label", classes @ ..] => classes,
+        ["id", "label", "predicted", classes @ .., "subject", "fold"] => {
+            return !classes.is_empty();
+        }
+        ["id", "label", classes @ ..] => classes,
         _ => return false,
     };
     let Some(row) = sheet.rows().first() else { return classes.first() != Some(&"subject") };
-    let columns = names.len() - classes.len()..names.len();
+    let has_prediction = classes.first() == Some(&"predicted") && classes.contains(&row.text(2));
+    let columns = 2 + usize::from(has_prediction)..names.len();
     let total: f64 = columns.map(|column| row.text(column).parse().unwrap_or(f64::NAN)).sum();
     classes.contains(&row.text(1)) && (total - 1.0).abs() < 1e-6
 }

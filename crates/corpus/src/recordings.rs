@@ -1,11 +1,11 @@
 //! A corpus whose names are settled, and opening its recordings.
 
 use dsp_core::{ChannelInfo, Header, Piece, Signal};
-use learn_core::{Categories, Code, Finding};
+use learn_core::{Bins, Categories, Code, Finding, map_jobs};
 use prepare::{ChannelPlan, ChannelRequest, Plan};
 use signal_io::{Channels, Recording};
 
-use crate::{BadFile, Corpus, Entry, Fault, InputError, Options};
+use crate::{BadFile, Corpus, Entry, Fault, InputError, Options, Subjects};
 
 /// Recordings that have been listed but not yet read.
 #[derive(Debug, Clone)]
@@ -45,6 +45,26 @@ impl Recordings {
     pub(crate) fn header(&self, entry: &Entry) -> Result<Header, Fault> {
         let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
         if header.channels.is_empty() { Err(Fault::NoSignals) } else { Ok(header) }
+    }
+
+    /// Who each recording is of, going by all the paths and by any patient in EDF's headers.
+    pub(crate) fn subjects(&self) -> Subjects<'_> {
+        let entries = &self.corpus.entries;
+        let patient = |index: usize| {
+            let id = entries[index].id.to_lowercase();
+            let is_edf = id.ends_with(".edf") || id.ends_with(".bdf");
+            is_edf.then(|| self.header(&entries[index]).ok()?.patient)?
+        };
+        Subjects::new(&self.corpus, &map_jobs(entries.len(), patient))
+    }
+
+    /// Puts each label, which must be a number, in its bin.
+    pub(crate) fn bin_labels(&mut self, bins: &Bins) -> Result<(), InputError> {
+        let labels = names(&self.corpus.entries, |entry| &entry.label).binned(bins)?;
+        for (entry, bin) in self.corpus.entries.iter_mut().zip(labels.rows()) {
+            entry.label = entry.label.as_ref().map(|_| bin.into());
+        }
+        Ok(())
     }
 
     /// Whether the first recording that can be read is sound.

@@ -1,5 +1,7 @@
 //! Recordings' rows, gathered into a table.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use learn_core::{Categories, Facts, FeatureTable, Provenance, RowKey, Skipped};
 use ndarray::Array2;
 use prepare::Measured;
@@ -39,6 +41,8 @@ impl Rows {
             session: entry.session.clone(),
             assumed_subject: assumed.map(|subject| subject.name),
             notes: measured.notes,
+            attributes: entry.attributes.clone(),
+            outline: measured.outline,
         };
         self.provenance.recordings.insert(entry.id.clone(), facts);
     }
@@ -51,6 +55,24 @@ impl Rows {
         learn_core::Error::same_size("values", shape.0 * shape.1, self.values.len())?;
         let values = Array2::from_shape_vec(shape, self.values).unwrap_or_default();
         let table = FeatureTable::keyed(&self.keys, columns, values)?;
-        Ok((table.with_labels(Categories::new(self.labels))?, self.provenance))
+        let table = table.with_labels(Categories::new(self.labels))?;
+        let recordings = &self.provenance.recordings;
+        Ok((with_attributes(table, |id| Some(&recordings.get(id)?.attributes))?, self.provenance))
     }
+}
+
+/// Gives each row the attributes of its recording.
+pub(crate) fn with_attributes<'a>(
+    mut table: FeatureTable,
+    of_recording: impl Fn(&str) -> Option<&'a BTreeMap<String, String>>,
+) -> Result<FeatureTable, learn_core::Error> {
+    let known: Vec<_> = table.recordings().names().iter().map(|id| of_recording(id)).collect();
+    for name in BTreeSet::from_iter(known.iter().flatten().flat_map(|own| own.keys())) {
+        let value = |&recording: &usize| {
+            known[recording].and_then(|own| own.get(name)).map_or("", |text| text)
+        };
+        let values = Categories::new(table.recordings().codes().iter().map(value));
+        table = table.with_attribute(name, values)?;
+    }
+    Ok(table)
 }

@@ -1,5 +1,6 @@
 //! The recordings that one job reads, and the table that their rows make.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dsp_core::Header;
@@ -8,10 +9,11 @@ use ndarray::Array2;
 use prepare::{Measured, OwnLabel, Plan, Recorded, Segmenting};
 use store::Cache;
 
-use crate::people::Subjects;
 use crate::recordings::names;
-use crate::rows::Rows;
-use crate::{BadFile, Entry, Fault, InputError, Layout, Options, Purpose, Recordings, Shard};
+use crate::rows::{Rows, with_attributes};
+use crate::{
+    BadFile, Entry, Evidence, Fault, InputError, Layout, Options, Purpose, Recordings, Shard,
+};
 
 /// Told how many of a job's items are done, and how many there are. Any thread may call it.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -119,13 +121,14 @@ impl<'a> Selection<'a> {
             _ if self.purpose == Purpose::Predict => OwnLabel::Sought,
             None => OwnLabel::None,
             Some(_) if self.recordings.corpus.layout == Layout::FolderPerClass => OwnLabel::Guessed,
+            Some(_) if self.recordings.corpus.layout == Layout::ClassAndPerson => OwnLabel::None,
             Some(_) => OwnLabel::Stated,
         }
     }
 
     /// Who is in the corpus and under which labels, as far as the headers tell.
     pub fn roster(&self) -> Result<Roster, InputError> {
-        let subjects = Subjects::new(&self.recordings.corpus);
+        let subjects = self.recordings.subjects();
         let headers = self.headers()?;
         let mut headers = headers.iter().peekable();
         let mut keys = Vec::new();
@@ -140,11 +143,14 @@ impl<'a> Selection<'a> {
             has_all_labels &= !may_be_annotated;
             let in_file = header.and_then(|header| header.subject.as_deref());
             let subject = subjects.of(entry, in_file, may_be_annotated).map(|found| found.name);
-            keys.push(RowKey { subject, ..RowKey::new(&entry.id) });
+            keys.push(RowKey { subject, session: entry.session.clone(), ..RowKey::new(&entry.id) });
         }
         // Each row gets a value of its own, so that none is taken for a copy.
         let values = Array2::from_shape_fn((keys.len(), 1), |(row, _)| row as f64);
         let table = FeatureTable::keyed(&keys, vec!["row".into()], values)?;
+        let entries: HashMap<&str, &Entry> =
+            self.entries.iter().map(|&own| (&*own.id, own)).collect();
+        let table = with_attributes(table, |id| Some(&entries.get(id)?.attributes))?;
         let drops_classes = self.segmenting.is_some() && !self.options.classes.is_empty();
         Ok(Roster {
             table: table.with_labels(names(self.entries.iter().copied(), |entry| &entry.label))?,
@@ -231,12 +237,16 @@ impl<'a> Selection<'a> {
         rows.provenance.is_measured_alone = true;
         rows.provenance.skipped = bad.into_iter().map(Skipped::from).collect();
         rows.provenance.findings.clone_from(&self.recordings.findings);
-        let subjects = Subjects::new(&self.recordings.corpus);
+        let subjects = self.recordings.subjects();
         for (entry, (mut measured, subject_in_file)) in good {
             if self.purpose == Purpose::Learn && measured.is_annotated {
                 measured.rows.retain(|row| row.label.is_some());
             }
             let subject = subjects.of(entry, subject_in_file.as_deref(), measured.is_annotated);
+            // With no classes to rule them out, a guess could take a class for a person.
+            let is_sound_guess = self.purpose != Purpose::Predict
+                && (measured.is_annotated || entry.label.is_some());
+            let subject = subject.filter(|own| is_sound_guess || own.evidence != Evidence::Assumed);
             rows.add(entry, subject, measured);
         }
         let (table, mut provenance) = rows.into_table(columns)?;

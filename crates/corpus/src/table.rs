@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use store::v1;
 
-use crate::{Corpus, Entry, Error, InputError, Output, Pattern, Shard};
+use crate::rows::with_attributes;
+use crate::{Corpus, Entry, Error, Evidence, InputError, Output, Pattern, Shard, Subjects};
 
 /// How bispec extracted a table.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +48,7 @@ impl<E> Table<E> {
             extraction: saved.extraction,
             shard: saved.shard.map(|(shard, corpus)| (shard.into(), corpus)),
         });
+        let table = with_attributes(table, |id| Some(&provenance.recordings.get(id)?.attributes))?;
         Ok(Self { table: table.with_sessions(sessions)?, provenance, origin })
     }
 
@@ -89,7 +91,7 @@ impl<E> Table<E> {
 
     /// What was merged, assumed, set aside or left out on the way to the table.
     pub fn notes(&self) -> Vec<Finding> {
-        self.provenance.notes(&self.table)
+        learn_core::tidied(self.provenance.notes(&self.table))
     }
 
     /// Adds a note on how the table was read.
@@ -153,6 +155,33 @@ impl<E> Table<E> {
         self.table = table.with_one_spelling(&mut self.provenance.findings)?;
         for note in notes {
             self.note(note);
+        }
+        if self.table.subjects().is_none() && self.table.labels().is_some() {
+            return self.with_likely_subjects(listed);
+        }
+        Ok(self)
+    }
+
+    /// `listed` has an entry for each row.
+    fn with_likely_subjects(mut self, mut listed: Corpus) -> Result<Self, InputError> {
+        for (entry, label) in
+            listed.entries.iter_mut().zip(self.table.or_unknown(self.table.labels()))
+        {
+            entry.label = Some(label.into());
+        }
+        let by_row = listed.entries.clone();
+        let mut seen = HashSet::new();
+        listed.entries.retain(|entry| seen.insert(entry.id.clone()));
+        let known = Subjects::new(&listed, &[]);
+        let subjects: Vec<_> =
+            by_row.iter().filter_map(|entry| known.of(entry, None, false)).collect();
+        if subjects.len() == by_row.len() {
+            let names = Categories::new(subjects.iter().map(|subject| &subject.name));
+            if subjects.iter().any(|subject| subject.evidence == Evidence::Assumed) {
+                let assumed = Finding::assumed_subjects(names.names().iter().map(String::as_str));
+                self.provenance.findings.push(assumed);
+            }
+            self.table = self.table.with_subjects(names)?;
         }
         Ok(self)
     }

@@ -30,7 +30,7 @@ pub use write::write;
 pub const LABEL: [&str; 5] = ["label", "class", "emotion", "target", "labels"];
 
 /// Names for the column that says who was recorded, in order of preference.
-pub const SUBJECT: [&str; 14] = [
+pub const SUBJECT: [&str; 34] = [
     "subject",
     "subject id",
     "speaker",
@@ -45,4 +45,24 @@ pub const SUBJECT: [&str; 14] = [
     "spk",
     "spkr",
     "person",
+    "person id",
+    "pid",
+    "user id",
+    "user",
+    "uid",
+    "sid",
+    "subj id",
+    "sub id",
+    "spk id",
+    "actor id",
+    "client id",
+    "subject no",
+    "subject number",
+    "subject code",
+    "patient no",
+    "patient number",
+    "patient code",
+    "participant code",
+    "volunteer",
+    "individual",
 ];

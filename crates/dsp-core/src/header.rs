@@ -34,6 +34,8 @@ pub struct Header {
     pub may_have_gaps: bool,
     /// Who was recorded, if the file says so.
     pub subject: Option<String>,
+    /// A checksum of what identifies its patient, if anything does. The text itself is never kept.
+    pub patient: Option<u64>,
 }
 
 impl Header {

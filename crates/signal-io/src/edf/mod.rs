@@ -3,6 +3,7 @@
 mod annotations;
 mod records;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
 use std::ops::Range;
 use std::str::FromStr;
@@ -52,6 +53,7 @@ pub(crate) struct Edf {
     record_seconds: f64,
     records: u64,
     is_discontinuous: bool,
+    patient: Option<u64>,
     signals: Vec<Signal>,
     /// Where each signal of annotations stands in a record.
     annotation_bytes: Vec<Range<usize>>,
@@ -76,6 +78,20 @@ fn time_of_day(field: &[u8]) -> Option<f64> {
     Some(3600.0 * part(0)? + 60.0 * part(3)? + part(6)?)
 }
 
+/// In EDF+ the field is a code, a sex, a birth date and a name, with X for what is unknown. In plain
+/// EDF it is free text.
+fn patient(field: &str) -> Option<u64> {
+    let field = field.to_lowercase();
+    let mut words: Vec<&str> = field.split_whitespace().collect();
+    words = match words[..] {
+        ["x", "m" | "f" | "x", birth_date, name, ..] => vec![birth_date, name],
+        [code, "m" | "f" | "x", _, _, ..] => vec![code],
+        _ => words,
+    };
+    words.retain(|&word| word != "x");
+    (!words.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(words))
+}
+
 impl Edf {
     pub(crate) fn open(bytes: Arc<dyn Bytes>) -> Result<Self, Error> {
         let (mut input, length) = bytes.clone().open()?;
@@ -94,6 +110,7 @@ impl Edf {
             record_seconds: number(&head[244..252], "a record's duration")?,
             records: 0,
             is_discontinuous: &head[195..197] == b"+D",
+            patient: patient(&text(&head[8..88])),
             signals: Vec::new(),
             annotation_bytes: Vec::new(),
             notes: Vec::new(),
@@ -161,6 +178,7 @@ impl Format for Edf {
         Header {
             has_annotations: !self.annotation_bytes.is_empty(),
             may_have_gaps: self.is_discontinuous,
+            patient: self.patient,
             ..header_of(channels)
         }
     }

@@ -1,0 +1,95 @@
+//! What paths say of who was recorded.
+
+use regex_lite::Regex;
+
+/// BIDS's `sub-01`; Sleep-EDF's `SC4ssN`, whose two nights are one person's; and CHB-MIT's `chb01_03`.
+const SCHEMES: &str = r"(?:^|/)(sub-[A-Za-z0-9]+)[/_.]|(?:^|/)((?:SC4|ST7)\d\d)\d[A-Z]\d-PSG|(?:^|/)(chb\d\d)[a-z]?_\d";
+/// A word for a person, and their number.
+const NUMBERED: &str = r"(?i)(?:^|[^a-z0-9])(subject|subj|sub|patient|pat|pt|participant|person|user|speaker|spk|actor|volunteer|vp|pid)[-_ ]?0*(\d+)";
+/// The same with one letter, which could also stand for a session or a part.
+const LETTERED: &str = r"(?i)(?:^|[^a-z0-9])([ps])0*(\d+)";
+/// Words for an occasion or a side of a split, which are not people.
+const OCCASION: &str = r"(?i)^(?:visit|v|session|sess|ses|day|night|week|month|run|trial|take|block|part|fold|t|time|pre|post|baseline|followup|follow-up|train|training|test|testing|val|valid|validation|dev)[-_ ]?\d*$|^\d{4}-?\d\d-?\d\d$";
+
+/// The number of folders that every path starts with.
+pub(crate) fn shared_depth(paths: &[Vec<&str>]) -> usize {
+    let shared =
+        |&depth: &usize| paths.iter().all(|p| p.len() > depth + 1 && p[depth] == paths[0][depth]);
+    (0..paths.first().map_or(0, Vec::len)).take_while(shared).count()
+}
+
+/// Tells the names of occasions, such as `visit2` and `test`, from those of people and classes.
+pub(crate) fn occasions() -> impl Fn(&str) -> bool {
+    let regex = Regex::new(OCCASION).ok();
+    move |name| regex.as_ref().is_some_and(|regex| regex.is_match(name))
+}
+
+/// Each path's folders and name, from where the paths part, and without its ending.
+fn parts<'a>(ids: &[&'a str]) -> Vec<Vec<&'a str>> {
+    let stem = |id: &'a str| {
+        id.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(id, |(stem, _)| stem)
+    };
+    let paths: Vec<Vec<&str>> = ids.iter().map(|id| stem(id).split('/').collect()).collect();
+    let depth = shared_depth(&paths);
+    paths.into_iter().map(|path| path[depth..].to_vec()).collect()
+}
+
+/// What `expression` captures in each id, if it matches all.
+fn captured(ids: &[&str], expression: &str) -> Option<Vec<String>> {
+    let regex = Regex::new(expression).ok()?;
+    let name = |id: &&str| {
+        Some(regex.captures(id)?.iter().skip(1).flatten().map(|part| part.as_str()).collect())
+    };
+    ids.iter().map(name).collect()
+}
+
+/// The subjects that a standard or a well-known corpus's names give.
+pub(super) fn by_scheme(ids: &[&str]) -> Option<Vec<String>> {
+    // CHB-MIT recorded its first patient again under another number.
+    let one_name = |name: String| if name == "chb21" { "chb01".into() } else { name };
+    Some(captured(ids, SCHEMES)?.into_iter().map(one_name).collect())
+}
+
+/// The first folder or file name at which each path parts from the others.
+pub(super) fn by_place(ids: &[&str]) -> Vec<String> {
+    parts(ids).into_iter().map(|path| path[0].into()).collect()
+}
+
+/// Ways in which the paths might name people, the likeliest first.
+pub(super) fn guesses(ids: &[&str]) -> impl Iterator<Item = Vec<String>> {
+    let lower_case = |names: Vec<String>| names.iter().map(|name| name.to_lowercase()).collect();
+    let is_occasion = occasions();
+    let mut paths = parts(ids);
+    let mut had_occasions = false;
+    for path in &mut paths {
+        let name = path.pop();
+        had_occasions |= path.iter().any(|folder| is_occasion(folder));
+        path.retain(|folder| !is_occasion(folder));
+        path.extend(name);
+    }
+    let folder = |level: usize| -> Option<Vec<String>> {
+        paths.iter().map(|path| (level + 1 < path.len()).then(|| path[level].into())).collect()
+    };
+    let names = || paths.iter().filter_map(|path| path.last().copied());
+    // A name that recurs in class folders is usually a counter, but one in each visit's is a person.
+    let whole_name = had_occasions.then(|| names().map(String::from).collect());
+    let word = |position: usize| -> Option<Vec<String>> {
+        let own = |name: &str| {
+            let words: Vec<&str> = name.split(['_', '-', ' ']).collect();
+            let word = words
+                .get(position)
+                .filter(|word| position + 1 < words.len() && !is_occasion(word))?;
+            Some((*word).into())
+        };
+        names().map(own).collect()
+    };
+    let guesses = [
+        captured(ids, NUMBERED).map(lower_case),
+        folder(0),
+        folder(1),
+        captured(ids, LETTERED).map(lower_case),
+        word(0),
+        whole_name,
+    ];
+    guesses.into_iter().flatten()
+}
