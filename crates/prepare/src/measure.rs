@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use dsp_core::{Multichannel, Segment, SegmentExtractor};
-use learn_core::name_key;
+use learn_core::{Outline, name_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::labelling::AnnotationRole;
+use crate::outline::outline;
 use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -42,6 +43,8 @@ pub struct Measured {
     pub rate: f64,
     /// What was left out or assumed.
     pub notes: Vec<String>,
+    /// A rough picture of its start, before any cleaning.
+    pub outline: Option<Outline>,
 }
 
 impl Plan {
@@ -80,6 +83,7 @@ impl Plan {
         }
 
         measured.seconds = samples.seconds()?;
+        measured.outline = outline(samples)?;
         measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
         if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
             let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);

@@ -65,6 +65,14 @@ impl Segmenting {
         }
     }
 
+    /// The length of a segment.
+    pub fn seconds(&self) -> f64 {
+        match self {
+            Self::Windows(windows) => windows.seconds,
+            Self::Events(events) => events.before + events.after,
+        }
+    }
+
     /// The segments of a stretch that begins `start` seconds into its recording. With no
     /// `annotations` they are unlabelled: windows cover the whole stretch, and beats are detected.
     pub fn segments<'a>(

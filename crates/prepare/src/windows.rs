@@ -9,7 +9,21 @@ use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
 const SLACK: f64 = Windower::SLACK;
 
-/// Windows of one length. Each lies wholly within one class's annotations, and touches no other's.
+/// Annotations that are nearer than this share of a window follow each other without a break.
+const TOUCHING: f64 = 0.01;
+
+/// What becomes of a window in which one class ends and another begins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mixed {
+    /// Windows run on through the change, as they must in prediction, and each takes the class that
+    /// covers most of it.
+    Majority,
+    /// Windows start afresh with each class, so none is mixed. That suits trials that follow a cue.
+    LeaveOut,
+}
+
+/// Windows of one length. Each lies wholly within time that has a class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Windows {
@@ -23,6 +37,8 @@ pub struct Windows {
     pub labels: LabelMap,
     /// The class of the time that no class's annotation covers. If unset, that time is left out.
     pub background: Option<String>,
+    /// What happens where the class changes.
+    pub mixed: Mixed,
     /// Whether to compare the channels' levels with each other.
     pub balance: bool,
 }
@@ -35,15 +51,33 @@ impl Default for Windows {
             label_from: LabelSource::Auto,
             labels: LabelMap::default(),
             background: None,
+            mixed: Mixed::Majority,
             balance: false,
         }
     }
 }
 
 /// A span of time with one class throughout, or with no annotations at all.
+#[derive(Clone)]
 struct Run {
     span: Range<f64>,
     class: Option<String>,
+}
+
+/// The class that covers most of `window`; in a tie, the one that comes first.
+fn main_class(runs: &[Run], window: Range<f64>) -> Option<String> {
+    let first = runs.partition_point(|run| run.span.end <= window.start);
+    let mut covered: Vec<(&Option<String>, f64)> = Vec::new();
+    for run in runs[first..].iter().take_while(|run| run.span.start < window.end) {
+        let seconds = run.span.end.min(window.end) - run.span.start.max(window.start);
+        match covered.iter_mut().find(|(class, _)| **class == run.class) {
+            Some((_, total)) => *total += seconds,
+            None => covered.push((&run.class, seconds)),
+        }
+    }
+    let main =
+        covered.into_iter().reduce(|best, next| if next.1 > best.1 + SLACK { next } else { best });
+    main?.0.clone()
 }
 
 /// The moment at which an annotation of a class begins or ends.
@@ -90,10 +124,16 @@ impl Windows {
         };
         let seconds = self.seconds;
         let step = self.step();
-        let mut places = runs.into_iter().flat_map(move |run| {
-            let starts = (0u64..).map(move |index| run.span.start + index as f64 * step);
-            let fitting = starts.take_while(move |from| from + seconds <= run.span.end + SLACK);
-            fitting.map(move |from| (from, run.class.clone()))
+        let runs_on = |before: &Run, after: &Run| {
+            self.mixed == Mixed::Majority
+                && after.span.start - before.span.end <= TOUCHING * seconds
+        };
+        let unbroken: Vec<Vec<Run>> = runs.chunk_by(runs_on).map(<[Run]>::to_vec).collect();
+        let mut places = unbroken.into_iter().flat_map(move |runs| {
+            let whole = runs[0].span.start..runs[runs.len() - 1].span.end;
+            let starts = (0u64..).map(move |index| whole.start + index as f64 * step);
+            let fitting = starts.take_while(move |from| from + seconds <= whole.end + SLACK);
+            fitting.map(move |from| (from, main_class(&runs, from..from + seconds)))
         });
         let mut feed = Feed::open(samples)?;
         Ok(segments_from(move || {

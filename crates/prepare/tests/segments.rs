@@ -25,7 +25,7 @@ fn cut(
 }
 
 #[test]
-fn a_window_lies_within_one_class() {
+fn a_window_lies_within_labelled_time() {
     // Each sample holds its own time, from 100 s to 120 s.
     let clock = || Signal::new((1000..1200).map(|n| f64::from(n) / 10.0).collect(), 10.0).unwrap();
     let notes = [
@@ -50,8 +50,9 @@ fn a_window_lies_within_one_class() {
     assert_eq!(starts(plain.clone()), ["a100", "a102", "a104", "b108", "b117"]);
     let labels = prepare::LabelMap([("event".into(), vec!["b".into()])].into());
     let grouped = Windows { labels, background: Some("rest".into()), step: Some(4.0), ..plain };
+    assert_eq!(starts(grouped.clone()), ["rest100", "rest104", "event108", "rest112", "rest116"]);
     assert_eq!(
-        starts(grouped),
+        starts(Windows { mixed: prepare::Mixed::LeaveOut, ..grouped }),
         ["rest100", "rest104", "event106.5", "rest111", "rest115", "event117"]
     );
 }

@@ -1,0 +1,110 @@
+//! A rough picture of a recording's start, by which its level is audited and its copies are found.
+
+use dsp_core::{AUDIO_RATE, Complex, Error, Multichannel, Spectrum, SpectrumScratch, Window};
+use learn_core::{Outline, matrix};
+
+const MAX_FRAMES: usize = 1000;
+/// A biosignal's level is taken from at most this many samples, over all its channels.
+const LEVEL_SAMPLES: usize = 1 << 19;
+/// Each band is followed down to this many decibels under its peak, which is above most added noise,
+const BAND_RANGE: f64 = 20.0;
+/// and no further than this under the peak of all together.
+const WHOLE_RANGE: f64 = 30.0;
+/// The background of digital silence, in decibels under the level.
+const SILENCE: f64 = 120.0;
+
+/// How a channel is cut up.
+struct Analysis {
+    /// This many samples are first averaged into one.
+    decimation: usize,
+    length: usize,
+    hop: usize,
+    /// As shares of the rate after that averaging. The bands are wide, so that pitch moves little
+    /// from one to another.
+    edges: [f64; 5],
+}
+
+impl Analysis {
+    fn of_sound(rate: f64) -> Self {
+        let decimation = (rate / AUDIO_RATE) as usize;
+        let rate = rate / decimation as f64;
+        Self {
+            decimation,
+            length: (0.032 * rate) as usize,
+            hop: (0.01 * rate) as usize,
+            edges: [90.0, 400.0, 900.0, 1800.0, 3600.0].map(|hz| hz / rate),
+        }
+    }
+
+    const OF_BIOSIGNAL: Self =
+        Self { decimation: 1, length: 32, hop: 8, edges: [0.02, 0.06, 0.12, 0.24, 0.48] };
+
+    /// For each band, its power in each frame.
+    fn powers(&self, samples: &[f64]) -> Result<Vec<Vec<f64>>, Error> {
+        let samples: Vec<f64> = samples
+            .chunks_exact(self.decimation)
+            .map(|run| run.iter().sum::<f64>() / run.len() as f64)
+            .collect();
+        let nfft = self.length.next_power_of_two();
+        let window = Window::Hann.periodic(self.length);
+        let scale = 2.0 / (nfft as f64 * dsp_core::dot(&window, &window));
+        let spectrum = Spectrum::<f64>::new(window, nfft)?;
+        let mut bins = vec![Complex::default(); spectrum.bins()];
+        let mut scratch = SpectrumScratch::default();
+        let edges = self.edges.map(|share| (share * nfft as f64).ceil() as usize);
+        let mut powers = vec![Vec::new(); edges.len() - 1];
+        for frame in samples.windows(self.length).step_by(self.hop).take(MAX_FRAMES) {
+            spectrum.transform(frame, &mut bins, &mut scratch)?;
+            for (band, &[low, high]) in powers.iter_mut().zip(edges.array_windows()) {
+                band.push(scale * bins[low..high].iter().map(Complex::norm_sqr).sum::<f64>());
+            }
+        }
+        Ok(powers)
+    }
+}
+
+fn decibels(power: f64) -> f64 {
+    10.0 * power.log10()
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    matrix::quantile(&values, share)
+}
+
+/// There is none if the start is flat.
+pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> {
+    let Some(rate) = samples.channels().first().map(|first| first.rate) else { return Ok(None) };
+    let is_sound = rate >= AUDIO_RATE;
+    let analysis = if is_sound { Analysis::of_sound(rate) } else { Analysis::OF_BIOSIGNAL };
+    let all_rates: f64 = samples.channels().iter().map(|channel| channel.rate).sum();
+    let framed = (MAX_FRAMES * analysis.hop * analysis.decimation) as f64 / rate;
+    let most = LEVEL_SAMPLES as f64 / all_rates;
+    let signals = samples.part(0.0..if is_sound { framed.min(most) } else { most })?.signals()?;
+
+    let variances = signals.iter().filter(|own| own.samples().len() > 1);
+    let variances =
+        variances.map(|own| variance(own.samples())).filter(|variance| variance.is_normal());
+    let level = decibels(quantile(variances.collect(), 0.5));
+    let first = signals[0].samples();
+    let powers = analysis.powers(&first[..first.len().min((framed * rate) as usize)])?;
+    let totals: Vec<f64> =
+        (0..powers[0].len()).map(|frame| powers.iter().map(|band| band[frame]).sum()).collect();
+    let peak = |powers: &[f64]| decibels(powers.iter().copied().fold(0.0, f64::max));
+    let contour = |band: &Vec<f64>| {
+        let floor = f64::max(peak(band) - BAND_RANGE, peak(&totals) - WHOLE_RANGE);
+        let steps = band.iter().map(|&power| (3.0 * (decibels(power) - floor)).round() as u8);
+        steps.map(|step| char::from(b'0'.saturating_add(step))).collect()
+    };
+    Ok(level.is_finite().then(|| Outline {
+        is_sound,
+        level,
+        contours: powers.iter().map(contour).collect(),
+        background: decibels(quantile(totals.clone(), 0.1)).clamp(level - SILENCE, level + SILENCE),
+    }))
+}
+
+fn variance(samples: &[f64]) -> f64 {
+    let mean = dsp_core::mean(samples);
+    samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / samples.len() as f64
+}
