@@ -56,19 +56,30 @@ impl<S: Fit<Fitted: Transform>, C: Fit<Fitted: Predict>> Fit for Chain<S, C> {
     }
 }
 
+/// Steps, one after another.
+impl<S: Transform> Transform for Vec<S> {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let mut rows = CowArray::from(rows);
+        for step in self {
+            rows = step.transform(rows.view())?.into();
+        }
+        Ok(rows.into_owned())
+    }
+
+    fn columns(&self, input: &[String]) -> Vec<String> {
+        self.iter().fold(input.to_vec(), |names, step| step.columns(&names))
+    }
+}
+
 impl<S: Transform, C> FittedChain<S, C> {
     /// The names of the columns that the classifier sees, given those that the chain is given.
     pub fn classifier_columns(&self, input: &[String]) -> Vec<String> {
-        self.steps.iter().fold(input.to_vec(), |names, step| step.columns(&names))
+        self.steps.columns(input)
     }
 }
 
 impl<S: Transform, C: Predict> Predict for FittedChain<S, C> {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
-        let mut rows = CowArray::from(rows);
-        for step in &self.steps {
-            rows = step.transform(rows.view())?.into();
-        }
-        self.classifier.probabilities(rows.view())
+        self.classifier.probabilities(self.steps.transform(rows)?.view())
     }
 }

@@ -1,9 +1,12 @@
 //! A fitted classifier applied to the rows of a table.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::{
-    Categories, Code, Error, FeatureTable, Finding, Predict, Ranges, RowKey, list, matrix,
+    Calibration, Categories, Code, Error, Familiarity, FeatureTable, Finding, FittedChain, Guard,
+    Levels, Predict, Provenance, Ranges, RowKey, Skipped, Transform, list, matrix,
 };
 
 /// A fitted classifier that knows the names of its columns and classes.
@@ -13,32 +16,78 @@ pub struct Trained<P> {
     pub classes: Vec<String>,
     /// The features that it takes.
     pub columns: Vec<String>,
-    /// Their ranges in training.
+    /// Their ranges in training, which tell an unfamiliar row if there is no guard.
     pub ranges: Ranges,
+    /// What tells an unfamiliar row, unless there were too few to fit it on.
+    pub guard: Option<Guard>,
+    /// The training recordings' levels, if they were biosignals.
+    pub levels: Option<Levels>,
+    /// If there is none, the classifier's own probabilities are given as they are.
+    pub calibration: Option<Calibration>,
     /// What was fitted.
     pub parameters: P,
 }
 
-impl<P: Predict> Trained<P> {
+impl<S: Transform, C: Predict> Trained<FittedChain<S, C>> {
     /// Classifies each row. Columns are matched by name, and any others are passed over.
     pub fn decide(&self, table: &FeatureTable) -> Result<Decisions, Error> {
         let table = table.select(&self.columns)?;
-        let values = table.values();
-        let probabilities = self.parameters.probabilities(values)?;
+        let reduced = self.parameters.steps.transform(table.values())?;
+        let mut probabilities = self.parameters.classifier.probabilities(reduced.view())?;
         let are_sound = matrix::check(probabilities.view(), self.classes.len()).is_ok();
         Error::intact(are_sound && !self.classes.is_empty(), "classes and parameters")?;
+        let classes = matrix::row_argmax(probabilities.view());
 
-        let mut rows = Vec::with_capacity(values.nrows());
-        for (row, (key, probabilities)) in table.keys().zip(probabilities.rows()).enumerate() {
+        let familiarity = self.judge(&table, reduced.view())?;
+        if let Some(calibration) = &self.calibration {
+            probabilities = calibration.apply(probabilities);
+            let even = 1.0 / self.classes.len() as f64;
+            for (mut row, own) in probabilities.rows_mut().into_iter().zip(&familiarity) {
+                row.mapv_inplace(|p| own.trust * p + (1.0 - own.trust) * even);
+            }
+        }
+        let mut rows = Vec::with_capacity(classes.len());
+        for (row, key) in table.keys().enumerate() {
             rows.push(Decision {
                 id: table.ids()[row].clone(),
                 key,
-                class: matrix::argmax(probabilities.iter().copied()),
-                probabilities: probabilities.to_vec(),
-                unfamiliar: self.ranges.excludes(values.row(row)),
+                class: classes[row],
+                probabilities: probabilities.row(row).to_vec(),
+                unfamiliar: familiarity[row].is_flagged,
             });
         }
         Ok(Decisions { classes: self.classes.clone(), rows })
+    }
+
+    fn judge(
+        &self,
+        table: &FeatureTable,
+        reduced: ndarray::ArrayView2<'_, f64>,
+    ) -> Result<Vec<Familiarity>, Error> {
+        let Some(guard) = &self.guard else {
+            let by_range = |row| Familiarity { is_flagged: self.ranges.excludes(row), trust: 1.0 };
+            return Ok(table.values().rows().into_iter().map(by_range).collect());
+        };
+        let mut verdicts = guard.judge(reduced, table.subjects().map(Categories::codes))?;
+        for verdict in &mut verdicts {
+            // Some trust is always left, so that the class that is chosen stays the most probable.
+            verdict.trust = verdict.trust.max(0.01);
+        }
+        Ok(verdicts)
+    }
+}
+
+impl<P> Trained<P> {
+    /// The recordings that are plainly in another unit. A level alone does not show that, since the
+    /// features may ignore it, so some of their rows must be unfamiliar too.
+    pub fn in_other_units(&self, decisions: &Decisions, provenance: &Provenance) -> Vec<Skipped> {
+        let unfamiliar = decisions.rows.iter().filter(|row| row.unfamiliar);
+        let ids: BTreeSet<_> = unfamiliar.map(|row| &row.key.recording).collect();
+        let refusal = |id: &String| {
+            let level = provenance.recordings.get(id)?.outline.as_ref()?.level;
+            Some(Skipped { id: id.clone(), cause: self.levels?.other_unit(level)? })
+        };
+        ids.into_iter().filter_map(refusal).collect()
     }
 }
 
@@ -54,7 +103,7 @@ pub struct Decision {
     pub class: usize,
     /// The probability of each class.
     pub probabilities: Vec<f64>,
-    /// Whether many of its features lie outside their range in training.
+    /// Whether it is unlike the training rows, alone or together with others.
     pub unfamiliar: bool,
 }
 
@@ -91,12 +140,42 @@ impl Decisions {
         Ok(())
     }
 
+    /// Removes the decisions on these recordings.
+    pub fn leave_out(&mut self, recordings: &[Skipped]) {
+        let ids: BTreeSet<&String> = recordings.iter().map(|recording| &recording.id).collect();
+        self.rows.retain(|row| !ids.contains(&row.key.recording));
+    }
+
+    /// One decision for each subject, from the mean of their rows' probabilities. It is unfamiliar
+    /// if most of those are. A row whose subject is unknown goes with the rest of its recording.
+    pub fn per_subject(&self) -> Self {
+        let mut by_subject: BTreeMap<&String, Vec<&Decision>> = BTreeMap::new();
+        for row in &self.rows {
+            let name = row.key.subject.as_ref().unwrap_or(&row.key.recording);
+            by_subject.entry(name).or_default().push(row);
+        }
+        let decide = |(name, rows): (&String, Vec<&Decision>)| {
+            let mean = |class: usize| {
+                rows.iter().map(|row| row.probabilities[class]).sum::<f64>() / rows.len() as f64
+            };
+            let probabilities: Vec<f64> = (0..self.classes.len()).map(mean).collect();
+            Decision {
+                id: name.clone(),
+                key: RowKey { subject: Some(name.clone()), ..RowKey::default() },
+                class: matrix::argmax(probabilities.iter().copied()),
+                probabilities,
+                unfamiliar: 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len(),
+            }
+        };
+        Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
+    }
+
     /// A warning about the rows that are unfamiliar, if any are.
     pub fn unfamiliar(&self) -> Option<Finding> {
         let ids: Vec<_> =
             self.rows.iter().filter(|row| row.unfamiliar).map(|row| &row.id).collect();
         let message = format!(
-            "Unlike the training data, with many features outside its range: {} of {} ({}). Do not \
+            "Unlike the training data, alone or taken together: {} of {} ({}). Do not \
              trust their labels. Check the level, units and equipment, and that they are not pauses.",
             ids.len(),
             self.rows.len(),

@@ -2,6 +2,22 @@
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The text does not say how to bin labels.
+    #[error(
+        "`{0}` is neither a number of bins from 2 to 100, nor ascending edges such as at:10,20"
+    )]
+    Bins(String),
+    /// This label was to be binned.
+    #[error("the label `{0}` is not a number, so it cannot be put in a bin")]
+    NotANumber(String),
+    /// Nothing that is known of the rows has this name.
+    #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.join(", ") })]
+    NoAttribute {
+        /// The name given.
+        name: String,
+        /// The names that there are.
+        known: Vec<String>,
+    },
     /// Two sizes that must agree do not.
     #[error("expected {expected} {what}, but found {found}")]
     Shape {

@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,7 @@ pub enum Severity {
     Note,
     /// The score may not mean what a reader would take it to.
     Warning,
-    /// The score is in doubt: it may come from a leak.
+    /// The score may be inflated.
     Critical,
 }
 
@@ -41,34 +43,42 @@ codes! {
     OrderLeak = "order-leak", Critical;
     /// A column is a code for the label or the subject.
     LabelInFeatures = "label-in-features", Critical;
-    /// Many rows have an almost identical twin.
-    NearDuplicates = "near-duplicates", Critical;
+    /// Some recordings are altered copies of others, and were kept with them.
+    NearDuplicates = "near-duplicates", Warning;
     /// Neighbouring rows are alike, though each was measured alone.
-    AlikeNeighbours = "alike-neighbours", Warning;
+    AlikeNeighbours = "alike-neighbours", Critical;
     /// Some rows are exactly the same.
     Duplicates = "duplicates", Warning;
     /// Some subjects are on both sides of the split.
-    SubjectOverlap = "subject-overlap", Warning;
+    SubjectOverlap = "subject-overlap", Critical;
     /// The score is higher with recordings shuffled than with subjects held out.
-    SplitGap = "split-gap", Warning;
+    SplitGap = "split-gap", Note;
     /// The subject alone predicts the label.
     LabelFromSubject = "label-from-subject", Warning;
     /// The recording's duration alone predicts the label.
-    LabelFromDuration = "label-from-duration", Warning;
+    LabelFromDuration = "label-from-duration", Critical;
     /// The file's rate alone predicts the label.
-    LabelFromRate = "label-from-rate", Warning;
+    LabelFromRate = "label-from-rate", Critical;
+    /// The sound's level alone predicts the label.
+    LabelFromLevel = "label-from-level", Critical;
+    /// The level of its background alone predicts the label.
+    LabelFromNoise = "label-from-noise", Critical;
+    /// The time since the recording's start alone predicts the label.
+    LabelFromTime = "label-from-time", Critical;
+    /// Each person was scored by a model of their own.
+    WithinSubject = "within-subject", Warning;
     /// No subject is known.
-    NoSubjects = "no-subjects", Warning;
+    NoSubjects = "no-subjects", Critical;
     /// Every row is from one subject.
     OneSubject = "one-subject", Warning;
     /// Subjects were guessed from the paths.
-    AssumedSubjects = "assumed-subjects", Warning;
+    AssumedSubjects = "assumed-subjects", Critical;
     /// A class has fewer members than there are folds.
     SmallClass = "small-class", Warning;
     /// A class lies within one fold.
     UnsplitClass = "unsplit-class", Warning;
     /// The score is the best of a ranking.
-    BestOfSeveral = "best-of-several", Warning;
+    BestOfSeveral = "best-of-several", Critical;
     /// A check could not be made.
     NotChecked = "not-checked", Warning;
     /// Some recordings or windows were left out.
@@ -111,13 +121,38 @@ pub struct Finding {
     pub severity: Severity,
     /// What was seen, why it matters and what to do.
     pub message: String,
+    /// If it stands for more findings than its message shows, the message of each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
 }
 
 impl Finding {
     /// A finding with the severity of its kind.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, severity: code.severity(), message: message.into() }
+        Self { code, severity: code.severity(), message: message.into(), details: Vec::new() }
     }
+}
+
+/// One finding for each code, with the most severe first.
+pub fn tidied(findings: Vec<Finding>) -> Vec<Finding> {
+    const SHOWN: usize = 3;
+    let mut by_code: BTreeMap<(Reverse<Severity>, Code), Vec<String>> = BTreeMap::new();
+    for Finding { code, severity, message, details } in findings {
+        let messages = by_code.entry((Reverse(severity), code)).or_default();
+        messages.extend(if details.is_empty() { vec![message] } else { details });
+    }
+    let mut tidied = Vec::new();
+    for ((_, code), mut messages) in by_code {
+        let mut seen = HashSet::new();
+        messages.retain(|message| seen.insert(message.clone()));
+        let mut finding = Finding::new(code, messages[..messages.len().min(SHOWN)].join(" "));
+        if messages.len() > SHOWN {
+            finding.message += &format!(" The JSON result has {} more.", messages.len() - SHOWN);
+            finding.details = messages;
+        }
+        tidied.push(finding);
+    }
+    tidied
 }
 
 /// The first few items, and a count of the rest, for use in a message.

@@ -21,34 +21,44 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod bins;
+mod calibration;
 mod categories;
 mod chain;
 mod decision;
 mod error;
 mod finding;
 mod folds;
+mod guard;
 mod jobs;
+mod levels;
 mod linfa_dataset;
 pub mod matrix;
 pub mod neighbours;
 mod provenance;
 mod ranges;
 mod row_key;
+mod sets;
 mod spelling;
 mod table;
 mod training;
 mod traits;
 
+pub use bins::Bins;
+pub use calibration::Calibration;
 pub use categories::{Categories, Merged, name_key};
 pub use chain::{Chain, FittedChain, fit_steps};
 pub use decision::{Decision, Decisions, Trained};
 pub use error::Error;
-pub use finding::{Code, Finding, Severity, list};
+pub use finding::{Code, Finding, Severity, list, tidied};
 pub use folds::{Fold, deal_folds};
+pub use guard::{Familiarity, Guard};
 pub use jobs::map_jobs;
-pub use provenance::{Facts, Provenance, Skipped};
+pub use levels::Levels;
+pub use provenance::{Facts, Outline, Provenance, Skipped};
 pub use ranges::Ranges;
 pub use row_key::RowKey;
+pub use sets::Sets;
 pub use table::{FeatureTable, distinct_names};
 pub use training::{ClassWeights, Training, seeded};
 pub use traits::{Fit, Predict, Transform};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Code, FeatureTable, Finding, list};
 
@@ -13,6 +13,20 @@ pub struct Skipped {
     pub id: String,
     /// What is wrong with it.
     pub cause: String,
+}
+
+/// A rough picture of the start of a recording, whatever features are measured on it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// Whether it is sound, as against a biosignal.
+    pub is_sound: bool,
+    /// Its standard deviation, in decibels over one of its own unit.
+    pub level: f64,
+    /// The level of its quietest tenth.
+    pub background: f64,
+    /// For each of a few bands, its level frame by frame. A character is a frame, and each step
+    /// above `0` is a third of a decibel.
+    pub contours: Vec<String>,
 }
 
 /// What is known of a recording apart from its features.
@@ -28,6 +42,10 @@ pub struct Facts {
     pub assumed_subject: Option<String>,
     /// What was left out or assumed in reading it.
     pub notes: Vec<String>,
+    /// What a manifest says of it in its other columns, by their names.
+    pub attributes: BTreeMap<String, String>,
+    /// Its outline, unless it is too short to have one.
+    pub outline: Option<Outline>,
 }
 
 /// How a table's rows came about. It goes wherever the table does, so that nothing that a reader
@@ -80,6 +98,33 @@ impl Provenance {
         seconds.get(seconds.len() / 2).copied()
     }
 
+    /// The share of the recordings' time that lies in none of these `rows` of `table`, if the rows
+    /// are windows and the recordings' durations are known.
+    pub fn time_left_out(&self, table: &FeatureTable, rows: &[usize]) -> Option<f64> {
+        let mut spans: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for &row in rows {
+            if let Some(span) = table.spans().get(row)? {
+                spans.entry(table.recordings().codes()[row]).or_default().push(span);
+            }
+        }
+        let mut total = 0.0;
+        let mut left_out = 0.0;
+        for (recording, mut spans) in spans {
+            let seconds = self.recordings.get(&table.recordings().names()[recording])?.seconds;
+            spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+            let mut covered = 0.0;
+            let mut reached = 0.0;
+            for span in spans {
+                covered += (span.end - span.start.max(reached)).max(0.0);
+                reached = span.end.max(reached);
+            }
+            total += seconds;
+            left_out += (seconds - covered).max(0.0);
+        }
+        // Rounded, since a saved table has its times only to the millisecond.
+        (total > 0.0).then(|| (1e4 * left_out / total).round() / 1e4)
+    }
+
     /// All that was merged, assumed, set aside or left out on the way to `table`.
     pub fn notes(&self, table: &FeatureTable) -> Vec<Finding> {
         let mut notes = self.findings.clone();
@@ -114,16 +159,26 @@ impl Provenance {
     fn assumed_subjects(&self, table: &FeatureTable) -> Option<Finding> {
         let was_assumed = |&(recording, subject): &(&str, &str)| {
             let facts = self.recordings.get(recording);
-            facts.is_some_and(|facts| facts.assumed_subject.as_deref() == Some(subject))
+            // A second corpus's subjects have its name before them.
+            facts.and_then(|own| own.assumed_subject.as_ref()).is_some_and(|own| {
+                subject.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            })
         };
         let rows = table.recordings().rows().zip(table.subjects()?.rows());
         let assumed: BTreeSet<&str> =
             rows.filter(was_assumed).map(|(_, subject)| subject).collect();
+        (assumed.len() > 1).then(|| Finding::assumed_subjects(assumed))
+    }
+}
+
+impl Finding {
+    /// Says that these subjects were guessed from the paths.
+    pub fn assumed_subjects<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let message = format!(
             "Nothing names the subjects, so each of these is taken as one person: {}. If one person \
              is behind several, a score is too high; name them with a pattern or a manifest.",
-            list(&assumed)
+            list(names)
         );
-        (assumed.len() > 1).then(|| Finding::new(Code::AssumedSubjects, message))
+        Self::new(Code::AssumedSubjects, message)
     }
 }

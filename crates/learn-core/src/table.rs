@@ -1,10 +1,10 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::{Categories, Error, RowKey, matrix};
+use crate::{Categories, Error, RowKey, Sets, matrix, name_key};
 
 /// A matrix of finite values. Each column has a name of its own, and each row has a
 /// [key](RowKey), an id and perhaps a label.
@@ -24,6 +24,9 @@ struct Rows {
     labels: Option<Categories>,
     subjects: Option<Categories>,
     sessions: Option<Categories>,
+    /// Rows that share a name here are altered copies of each other. Most have the empty name.
+    families: Option<Categories>,
+    attributes: BTreeMap<String, Categories>,
 }
 
 /// `names`, unless all are unknown.
@@ -47,6 +50,8 @@ impl Rows {
             labels: None,
             subjects: optional(|key| &key.subject),
             sessions: optional(|key| &key.session),
+            families: None,
+            attributes: BTreeMap::new(),
         }
     }
 
@@ -59,6 +64,12 @@ impl Rows {
             labels: self.labels.as_ref().map(pick),
             subjects: self.subjects.as_ref().map(pick),
             sessions: self.sessions.as_ref().map(pick),
+            families: self.families.as_ref().map(pick),
+            attributes: self
+                .attributes
+                .iter()
+                .map(|(name, all)| (name.clone(), pick(all)))
+                .collect(),
         }
     }
 }
@@ -120,7 +131,12 @@ impl FeatureTable {
         let ids = tables.iter().flat_map(|table| table.rows.ids.clone()).collect();
         let keys: Vec<RowKey> = tables.iter().flat_map(|table| table.keys()).collect();
         let labels = tables.iter().flat_map(|table| table.or_unknown(table.labels()));
-        Self::checked(Rows::new(ids, &keys), columns, values)?.with_labels(Categories::new(labels))
+        let mut rows = Rows::new(ids, &keys);
+        for name in tables.iter().flat_map(|table| table.rows.attributes.keys()) {
+            let cells = tables.iter().flat_map(|own| own.or_unknown(own.rows.attributes.get(name)));
+            rows.attributes.entry(name.clone()).or_insert_with(|| Categories::new(cells));
+        }
+        Self::checked(rows, columns, values)?.with_labels(Categories::new(labels))
     }
 
     /// Each row's name among `names`, which are this table's labels or subjects. An unknown one is empty.
@@ -175,6 +191,46 @@ impl FeatureTable {
         Ok(self)
     }
 
+    /// Says which rows are altered copies of each other: those that share a name that is not empty.
+    pub fn with_families(mut self, families: Categories) -> Result<Self, Error> {
+        self.rows.families = self.one_for_each_row("families", families)?;
+        Ok(self)
+    }
+
+    /// Adds something else that is known of each row, such as its site. It is never a feature.
+    pub fn with_attribute(mut self, name: &str, values: Categories) -> Result<Self, Error> {
+        if let Some(values) = self.one_for_each_row("attributes", values)? {
+            self.rows.attributes.insert(name.into(), values);
+        }
+        Ok(self)
+    }
+
+    /// Makes the feature with this name, if there is one, an attribute instead.
+    pub fn with_column_as_attribute(self, name: &str) -> Result<Self, Error> {
+        let Some(position) = self.columns.iter().position(|own| name_key(own) == name_key(name))
+        else {
+            return Ok(self);
+        };
+        let values = Categories::new(self.values.column(position).iter().map(f64::to_string));
+        let mut others = self.columns.clone();
+        let name = others.remove(position);
+        self.select(&others)?.with_attribute(&name, values)
+    }
+
+    /// The attribute with this name, in any case. The `label`, `subject` and `session` count too.
+    pub fn attribute(&self, name: &str) -> Result<&Categories, Error> {
+        let Rows { labels, subjects, sessions, attributes, .. } = &self.rows;
+        let roles = [("label", labels), ("subject", subjects), ("session", sessions)];
+        let roles = roles.into_iter().filter_map(|(role, values)| Some((role, values.as_ref()?)));
+        let all: Vec<_> =
+            attributes.iter().map(|(own, values)| (&**own, values)).chain(roles).collect();
+        let found = all.iter().find(|(own, _)| name_key(own) == name_key(name));
+        found.map(|&(_, values)| values).ok_or_else(|| Error::NoAttribute {
+            name: name.into(),
+            known: all.iter().map(|&(own, _)| own.into()).collect(),
+        })
+    }
+
     fn one_for_each_row(
         &self,
         what: &'static str,
@@ -227,6 +283,11 @@ impl FeatureTable {
         &self.rows.recordings
     }
 
+    /// Each row's window, unless it is a whole recording.
+    pub fn spans(&self) -> &[Option<Range<f64>>] {
+        &self.rows.spans
+    }
+
     /// The rows for which `keep` holds, given each row's number.
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         let rows: Vec<usize> = (0..self.rows.ids.len()).filter(|&row| keep(row)).collect();
@@ -244,6 +305,27 @@ impl FeatureTable {
         rows.map(|(row, values)| *first.entry(ByValue(values)).or_insert(row)).collect()
     }
 
+    /// For each row, the first row that is an exact or an altered copy of it, or else itself.
+    pub fn copies(&self) -> Vec<usize> {
+        let mut sets = Sets::new(self.rows.ids.len());
+        sets.join_by(self.originals().into_iter().map(Some));
+        sets.join_by(self.families());
+        sets.firsts()
+    }
+
+    fn families(&self) -> impl Iterator<Item = Option<&str>> {
+        let names = self.or_unknown(self.rows.families.as_ref()).into_iter();
+        names.map(|name| (!name.is_empty()).then_some(name))
+    }
+
+    /// Whether there are several subjects, and most have only one class, as patients and controls do.
+    pub fn subjects_have_one_class(&self) -> bool {
+        let (Some(subjects), Some(labels)) = (self.subjects(), self.labels()) else { return false };
+        let pairs: HashSet<_> = subjects.codes().iter().zip(labels.codes()).collect();
+        let count = subjects.names().len();
+        count > 1 && 2 * pairs.len() < 3 * count
+    }
+
     /// For each row, a code for its subject if there are several, and else for its recording.
     pub fn groups(&self) -> Vec<usize> {
         let subjects = self.subjects().filter(|subjects| subjects.names().len() > 1);
@@ -258,11 +340,14 @@ impl FeatureTable {
         for (&recording, original) in recordings.codes().iter().zip(self.originals()) {
             contents[recording].push(original);
         }
-        let mut first_with_contents = HashMap::new();
-        let mut codes = Vec::new();
-        for (recording, rows) in contents.iter().enumerate() {
-            codes.push(*first_with_contents.entry(rows).or_insert(recording));
+        let mut families = vec![None; contents.len()];
+        for (&recording, family) in recordings.codes().iter().zip(self.families()) {
+            families[recording] = family;
         }
+        let mut sets = Sets::new(contents.len());
+        sets.join_by(contents.into_iter().map(Some));
+        sets.join_by(families);
+        let codes = sets.firsts();
         recordings.codes().iter().map(|&recording| codes[recording]).collect()
     }
 }

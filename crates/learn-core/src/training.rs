@@ -23,6 +23,8 @@ pub struct Training {
     classes: Arc<[String]>,
     columns: Arc<[String]>,
     groups: Vec<usize>,
+    /// Whether each row was set aside for tuning.
+    is_validation: Vec<bool>,
     seed: u64,
 }
 
@@ -43,6 +45,7 @@ impl Training {
             classes: labels.names().into(),
             columns: Arc::default(),
             groups,
+            is_validation: vec![false; labels.codes().len()],
             seed: 0,
         })
     }
@@ -57,6 +60,13 @@ impl Training {
     pub fn with_groups(mut self, groups: &[usize]) -> Result<Self, Error> {
         Error::same_size("groups", self.labels.len(), groups.len())?;
         self.groups = groups.to_vec();
+        Ok(self)
+    }
+
+    /// Marks the rows that were set aside for tuning. They then make the only inner fold.
+    pub fn with_validation(mut self, is_validation: &[bool]) -> Result<Self, Error> {
+        Error::same_size("validation marks", self.labels.len(), is_validation.len())?;
+        self.is_validation = is_validation.to_vec();
         Ok(self)
     }
 
@@ -114,6 +124,10 @@ impl Training {
 
     /// Up to `count` stratified folds that keep groups whole; none if there is only one group.
     pub fn folds(&self, count: usize) -> Vec<Fold> {
+        if self.is_validation.contains(&true) && self.is_validation.contains(&false) {
+            let (test, train) = (0..self.labels.len()).partition(|&row| self.is_validation[row]);
+            return vec![Fold { train, test }];
+        }
         let row_folds = deal_folds(&self.labels, &self.groups, count, self.seed);
         let folds = (0..count.min(row_folds.len())).map(|fold| Fold::of(&row_folds, fold));
         folds.filter(|fold| !fold.train.is_empty() && !fold.test.is_empty()).collect()
@@ -130,6 +144,7 @@ impl Training {
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             groups: pick(&self.groups),
+            is_validation: rows.iter().map(|&row| self.is_validation[row]).collect(),
             seed: self.seed,
         })
     }
@@ -144,6 +159,7 @@ impl Training {
             classes: self.classes.clone(),
             columns: step.columns(&self.columns).into(),
             groups: self.groups.clone(),
+            is_validation: self.is_validation.clone(),
             seed: self.seed,
         })
     }

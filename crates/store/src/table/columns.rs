@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use delimited::{LABEL, SUBJECT, Sheet};
-use learn_core::FeatureTable;
+use learn_core::{Categories, FeatureTable};
 use ndarray::Array2;
 
 use super::Names;
@@ -70,8 +70,13 @@ pub(super) fn table(
         sheet.rows().iter().map(|row| column.map_or("", |c| row.known(c)).into()).collect()
     };
     let columns = features.iter().map(name).collect();
-    Ok(Names { columns, ids: ids(cells(id)), labels: cells(label), subjects: cells(subject) }
-        .table(values)?)
+    let names =
+        Names { columns, ids: ids(cells(id)), labels: cells(label), subjects: cells(subject) };
+    let mut table = names.table(values)?;
+    for column in set_aside {
+        table = table.with_attribute(&name(&column), Categories::new(cells(Some(column))))?;
+    }
+    Ok(table)
 }
 
 /// Whether a column holds words and no number at all.

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use learn_core::{Ranges, Trained, distinct_names};
+use learn_core::{Calibration, Guard, Levels, Ranges, Trained, distinct_names};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,9 @@ pub struct Model<R, E, P> {
     /// What it was trained on.
     pub trained_on: TrainedOn,
     ranges: Ranges,
+    guard: Option<Guard>,
+    levels: Option<Levels>,
+    calibration: Option<Calibration>,
     parameters: P,
 }
 
@@ -46,16 +49,36 @@ impl<R, E, P> Model<R, E, P> {
         recipe: R,
         extraction: Option<E>,
         trained_on: TrainedOn,
-        Trained { classes, columns, ranges, parameters }: Trained<P>,
+        Trained { classes, columns, ranges, guard, levels, calibration, parameters }: Trained<P>,
     ) -> Self {
-        Self { recipe_name, recipe, extraction, classes, columns, trained_on, ranges, parameters }
+        Self {
+            recipe_name,
+            recipe,
+            extraction,
+            classes,
+            columns,
+            trained_on,
+            ranges,
+            guard,
+            levels,
+            calibration,
+            parameters,
+        }
     }
 
     /// The fitted part. A file may repeat a column's name, and the repeats are then told apart just
     /// as extraction tells them apart.
     pub fn into_trained(self) -> Trained<P> {
-        let Self { classes, columns, ranges, parameters, .. } = self;
-        Trained { classes, columns: distinct_names(columns), ranges, parameters }
+        let Self { classes, columns, ranges, guard, levels, calibration, parameters, .. } = self;
+        Trained {
+            classes,
+            columns: distinct_names(columns),
+            ranges,
+            guard,
+            levels,
+            calibration,
+            parameters,
+        }
     }
 
     /// Writes it as one JSON file, stamped with its format and version.

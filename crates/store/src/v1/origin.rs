@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use learn_core::{Code, Facts, Finding, Provenance, Skipped};
+use learn_core::{Code, Facts, Finding, Outline, Provenance, Skipped};
 use serde::{Deserialize, Serialize};
 
 /// How a table was made, as its companion file has it, with an extraction of the type `E`.
@@ -44,6 +44,10 @@ struct Recording {
     assumed_subject: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    attributes: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outline: Option<Outline>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,11 +64,16 @@ impl<E> Origin<E> {
         shard: Option<(Shard, String)>,
         of: Provenance,
     ) -> Self {
-        let recording = |(id, Facts { seconds, rate, session, assumed_subject, notes })| {
-            (id, Recording { seconds, rate, session, assumed_subject, notes })
+        let recording = |(
+            id,
+            Facts { seconds, rate, session, assumed_subject, notes, attributes, outline },
+        )| {
+            (id, Recording { seconds, rate, session, assumed_subject, notes, attributes, outline })
         };
-        // What was found in reading a table is found again whenever it is read.
-        let lasting = of.findings.into_iter().filter(|finding| finding.code != Code::Table);
+        // What was found in reading or splitting a table is found again each time.
+        let lasting = of.findings.into_iter();
+        let lasting =
+            lasting.filter(|own| ![Code::Table, Code::NearDuplicates].contains(&own.code));
         Self {
             recipe,
             extraction,
@@ -81,8 +90,11 @@ impl<E> Origin<E> {
 
     /// What is known of the table's rows, if its values are still as they were written.
     pub fn provenance(&self) -> Provenance {
-        let facts = |(id, Recording { seconds, rate, session, assumed_subject, notes })| {
-            (id, Facts { seconds, rate, session, assumed_subject, notes })
+        let facts = |(
+            id,
+            Recording { seconds, rate, session, assumed_subject, notes, attributes, outline },
+        )| {
+            (id, Facts { seconds, rate, session, assumed_subject, notes, attributes, outline })
         };
         let skipped = |LeftOut { id, cause }| Skipped { id, cause };
         Provenance {

@@ -1,0 +1,162 @@
+//! Telling when new rows are unlike those that a classifier was trained on.
+//!
+//! It is fitted on the rows as the classifier sees them, after every step. What counts as unlike is
+//! set by training groups that are held out in turn, since any new person is somewhat unlike the rest.
+
+mod batches;
+mod rows;
+mod scale;
+
+use std::collections::BTreeMap;
+
+use batches::BatchModel;
+use ndarray::{ArrayView2, Axis};
+use rows::RowModel;
+use scale::Scale;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Training, matrix, seeded};
+
+const FOLDS: usize = 4;
+/// Fewer rows than this cannot say what is usual.
+const LEAST_ROWS: usize = 20;
+const MAX_ROWS: usize = 6000;
+/// Confidence starts to fall at this quantile of the held-out rows' distances.
+const USUAL_QUANTILE: f64 = 0.9;
+/// Rows are flagged past this one.
+const ROW_QUANTILE: f64 = 0.99;
+/// The least gap between those two, in ln distance. Few rows can leave them almost equal.
+const LEAST_GAP: f64 = 0.25;
+/// A batch is flagged this many deviations above the held-out groups' mean ln shift.
+const BATCH_DEVIATIONS: f64 = 3.2;
+/// The least that such a deviation is taken to be. A few groups can agree by luck.
+const LEAST_DEVIATION: f64 = 0.25;
+const LEAST_BATCH_ROWS: usize = 5;
+
+/// What the training rows were like, and how far from that a held-out group strays.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    scale: Scale,
+    rows: RowModel,
+    batches: BatchModel,
+    /// In ln distance.
+    usual_distance: f64,
+    distance_limit: f64,
+    /// In ln shift.
+    shift_limit: f64,
+}
+
+/// How familiar a row is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Familiarity {
+    /// Whether it, or a batch that it is in, is past its limit.
+    pub is_flagged: bool,
+    /// How much of the classifier's confidence to keep: 1 for a usual row, and a half at the limit.
+    pub trust: f64,
+}
+
+impl Guard {
+    /// There is none if the rows are too few, or all of one group.
+    pub fn fit(training: &Training) -> Result<Option<Self>, Error> {
+        let count = training.labels().len();
+        let mut rng = seeded(training.seed(), 0);
+        let picks = rand::seq::index::sample(&mut rng, count, count.min(MAX_ROWS));
+        let sample = training.subset(&picks.into_vec())?;
+        let folds = sample.folds(FOLDS);
+        if count < LEAST_ROWS || folds.is_empty() {
+            return Ok(None);
+        }
+        let scale = Scale::fit(sample.values());
+        let sample = sample.transformed(&scale)?;
+
+        let mut distances = Vec::new();
+        let mut shifts = Vec::new();
+        for fold in folds {
+            let train = sample.subset(&fold.train)?;
+            let test = sample.subset(&fold.test)?;
+            distances.extend(RowModel::fit(&train).log_distances(test.values()));
+            let batches = BatchModel::fit(&train);
+            for rows in rows_by_key(test.groups()).values() {
+                shifts.push(batches.log_shift(test.values().select(Axis(0), rows).view(), Some(1)));
+            }
+        }
+        distances.sort_by(f64::total_cmp);
+        let usual_distance = matrix::quantile(&distances, USUAL_QUANTILE);
+        let shifts = ndarray::Array1::from(shifts);
+        let deviation = shifts.std(1.0).max(LEAST_DEVIATION);
+        Ok(Some(Self {
+            scale,
+            rows: RowModel::fit(&sample),
+            batches: BatchModel::fit(&sample),
+            usual_distance,
+            distance_limit: matrix::quantile(&distances, ROW_QUANTILE)
+                .max(usual_distance + LEAST_GAP),
+            shift_limit: shifts.mean().unwrap_or(0.0) + BATCH_DEVIATIONS * deviation,
+        }))
+    }
+
+    /// Judges each row alone, with the rest of its subject's, and with all the rest. `subjects` has
+    /// a code for each row, if they are known.
+    pub fn judge(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        subjects: Option<&[usize]>,
+    ) -> Result<Vec<Familiarity>, Error> {
+        Error::same_size("subjects", rows.nrows(), subjects.map_or(rows.nrows(), <[usize]>::len))?;
+        let width = rows.ncols();
+        Error::intact(self.rows.has_width(width) && self.batches.has_width(width), "guard")?;
+        let rows = crate::Transform::transform(&self.scale, rows)?;
+
+        let gap = self.distance_limit - self.usual_distance;
+        let judge_alone = |distance: f64| Familiarity {
+            is_flagged: distance > self.distance_limit,
+            trust: 0.5f64.powf(((distance - self.usual_distance) / gap).max(0.0)),
+        };
+        let mut verdicts: Vec<_> =
+            self.rows.log_distances(rows.view()).into_iter().map(judge_alone).collect();
+
+        let by_subject = rows_by_key(subjects.unwrap_or_default());
+        let everyone = (Vec::from_iter(0..rows.nrows()), subjects.map(|_| by_subject.len()));
+        let is_stray: Vec<bool> = verdicts.iter().map(|verdict| verdict.is_flagged).collect();
+        for (mut members, people) in
+            by_subject.into_values().map(|own| (own, Some(1))).chain([everyone])
+        {
+            // A few wild rows would move the mean, and say nothing of the others.
+            members.retain(|&row| !is_stray[row]);
+            if members.len() < LEAST_BATCH_ROWS {
+                continue;
+            }
+            let shift = self.batches.log_shift(rows.select(Axis(0), &members).view(), people);
+            if shift > self.shift_limit {
+                let trust = 0.5 * (self.shift_limit - shift).exp();
+                for row in members {
+                    verdicts[row] =
+                        Familiarity { is_flagged: true, trust: verdicts[row].trust.min(trust) };
+                }
+            }
+        }
+        Ok(verdicts)
+    }
+}
+
+fn rows_by_key(keys: &[usize]) -> BTreeMap<usize, Vec<usize>> {
+    let mut rows: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (row, &key) in keys.iter().enumerate() {
+        rows.entry(key).or_default().push(row);
+    }
+    rows
+}
+
+/// Makes the rows perpendicular and of length 1, in order. One that adds nothing becomes 0.
+fn orthonormalise(rows: &mut ndarray::Array2<f64>) {
+    for index in 0..rows.nrows() {
+        let mut row = rows.row(index).to_owned();
+        let length_before = row.dot(&row).sqrt();
+        for earlier in rows.rows().into_iter().take(index) {
+            row.scaled_add(-row.dot(&earlier), &earlier);
+        }
+        let length = row.dot(&row).sqrt();
+        let factor = if length > 1e-8 * length_before { length.recip() } else { 0.0 };
+        rows.row_mut(index).assign(&(row * factor));
+    }
+}
