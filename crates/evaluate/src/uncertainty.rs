@@ -1,14 +1,18 @@
-//! How far a score might move with other subjects, by resampling whole ones.
+//! How far a score might move in another study of the same size.
+//!
+//! The variance comes from how much the subjects' results differ, and is never less than that many
+//! rows would give. It is then raised for what folds share. The factors for that were set by
+//! simulation, and `tests/coverage.rs` holds them to their promise.
 
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, map_jobs, matrix, seeded};
+use learn_core::{Code, FeatureTable, map_jobs, seeded};
 use rand::Rng;
 use serde::Serialize;
 
 use crate::{Error, Evaluation, Finding, Predictions};
 
-const RESAMPLES: usize = 2000;
+const SWAPS: usize = 2000;
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
@@ -21,12 +25,10 @@ pub struct Interval {
     pub high: f64,
 }
 
-/// Bootstrap intervals for the headline scores.
-///
-/// They cover the draw of test subjects. They do not cover the draw of training data.
+/// Intervals for the headline scores. They cover the draw of subjects and of rows.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Intervals {
-    /// What was resampled: `subjects`, or `recordings` if fewer than two subjects were tested.
+    /// What is taken to vary: `subjects`; or `recordings`, if only one subject was tested.
     pub resampled: &'static str,
     /// How many of them there were.
     pub count: usize,
@@ -65,97 +67,180 @@ pub fn compare_with_best<'a>(
             "This is the best of {count} on the same folds, so some of its lead is luck and its \
              score is a little high. Report all of them, or let [search] choose within each fold."
         );
-        best.findings.push(Finding::new(Code::BestOfSeveral, message));
+        best.add_findings([Finding::new(Code::BestOfSeveral, message)]);
     }
     Ok(())
 }
 
-/// For each subject, each of its classes with the number of rows and a sum of credit.
+/// Some rows, and the credit that they earned.
+#[derive(Debug, Clone, Copy, Default)]
+struct Cell {
+    rows: f64,
+    credit: f64,
+}
+
+/// A score that is the mean, over strata, of the mean credit of their rows. The strata of the UAR
+/// are the classes, and the accuracy has only one.
 struct Tallies {
-    what: &'static str,
-    classes: usize,
-    groups: Vec<Vec<(usize, [f64; 2])>>,
+    /// For each subject, a cell for each stratum that they have.
+    groups: Vec<BTreeMap<usize, Cell>>,
+    totals: BTreeMap<usize, Cell>,
 }
 
 impl Tallies {
-    /// `credit` is given the position of a row among the predictions.
-    fn new(
-        table: &FeatureTable,
-        tested: &Predictions,
-        credit: impl Fn(usize) -> f64,
-    ) -> Option<Self> {
-        let gather = |what, codes: &[usize]| {
-            let mut groups: BTreeMap<usize, BTreeMap<usize, [f64; 2]>> = BTreeMap::new();
-            for (index, (&row, &class)) in tested.rows.iter().zip(&tested.truth).enumerate() {
-                let [rows, sum] =
-                    groups.entry(*codes.get(row)?).or_default().entry(class).or_default();
-                *rows += 1.0;
-                *sum += credit(index);
-            }
-            let groups: Vec<_> = groups.into_values().map(Vec::from_iter).collect();
-            (groups.len() > 1).then_some(Self {
-                what,
-                classes: tested.probabilities.ncols(),
-                groups,
-            })
-        };
-        let by_subject = table.subjects().and_then(|subjects| gather("subjects", subjects.codes()));
-        by_subject.or_else(|| gather("recordings", &table.distinct_recordings()))
-    }
-
-    /// The mean credit by class and by row, for groups that are each given a sign.
-    fn means(&self, picks: impl Iterator<Item = (usize, f64)>) -> [f64; 2] {
-        let mut totals = vec![[0.0; 2]; self.classes];
-        for (group, sign) in picks {
-            for &(class, [rows, sum]) in &self.groups[group] {
-                totals[class] = [totals[class][0] + rows, totals[class][1] + sign * sum];
+    /// Each of `rows` is a group, a stratum and a credit.
+    fn new(rows: impl Iterator<Item = (usize, usize, f64)>) -> Self {
+        let mut groups: BTreeMap<usize, BTreeMap<usize, Cell>> = BTreeMap::new();
+        let mut totals: BTreeMap<usize, Cell> = BTreeMap::new();
+        for (group, stratum, credit) in rows {
+            for cells in [groups.entry(group).or_default(), &mut totals] {
+                let cell = cells.entry(stratum).or_default();
+                cell.rows += 1.0;
+                cell.credit += credit;
             }
         }
-        totals.retain(|&[rows, _]| rows > 0.0);
-        let sum = |term: fn(&[f64; 2]) -> f64| totals.iter().map(term).sum::<f64>();
-        [sum(|[rows, sum]| sum / rows) / totals.len() as f64, sum(|t| t[1]) / sum(|t| t[0])]
+        Self { groups: groups.into_values().collect(), totals }
     }
 
-    fn intervals(&self, seed: u64) -> [Interval; 2] {
-        let count = self.groups.len();
-        let draws = map_jobs(RESAMPLES, |draw| {
-            let mut rng = seeded(seed, draw as u64);
-            self.means((0..count).map(|_| (rng.gen_range(0..count as u32) as usize, 1.0)))
-        });
-        [0, 1].map(|score| {
-            let mut values: Vec<f64> = draws.iter().map(|means| means[score]).collect();
-            values.sort_by(f64::total_cmp);
-            let tail = tail(count as f64);
-            Interval {
-                low: matrix::quantile(&values, tail),
-                high: matrix::quantile(&values, 1.0 - tail),
+    fn strata(&self) -> f64 {
+        self.totals.len() as f64
+    }
+
+    /// What one group adds to the score.
+    fn part(&self, group: &BTreeMap<usize, Cell>) -> f64 {
+        let parts = group.iter().map(|(stratum, cell)| cell.credit / self.totals[stratum].rows);
+        parts.sum::<f64>() / self.strata()
+    }
+
+    fn score(&self) -> f64 {
+        self.part(&self.totals)
+    }
+
+    /// The variance that the differences between groups imply (a cluster-robust estimate).
+    fn variance(&self) -> f64 {
+        let mut variance = 0.0;
+        for group in &self.groups {
+            let mut influence = 0.0;
+            for (stratum, cell) in group {
+                let total = self.totals[stratum];
+                let share = cell.rows / total.rows;
+                // A group pulls the mean towards itself, and so looks nearer to it than it is.
+                let others = (1.0 - share).max(f64::EPSILON);
+                influence += (cell.credit - share * total.credit) / total.rows / others.sqrt();
             }
+            variance += (influence / self.strata()).powi(2);
+        }
+        variance
+    }
+
+    /// How many independent trials the score is worth, if each stratum has `count` of them.
+    fn trials(&self, count: impl Fn(usize) -> f64) -> f64 {
+        self.strata().powi(2) / self.totals.keys().map(|&own| count(own).recip()).sum::<f64>()
+    }
+
+    fn trials_in_rows(&self) -> f64 {
+        self.trials(|stratum| self.totals[&stratum].rows)
+    }
+
+    fn trials_in_groups(&self) -> f64 {
+        self.trials(|stratum| {
+            self.groups.iter().filter(|own| own.contains_key(&stratum)).count() as f64
         })
     }
 }
 
-/// The share cut from each end. Plain percentiles are too narrow for a few subjects, so they are
-/// widened to the reach of Student's t (Hesterberg's expanded percentile interval).
-fn tail(count: f64) -> f64 {
-    let freedom = count - 1.0;
-    let t = Z
-        + (Z.powi(3) + Z) / (4.0 * freedom)
-        + (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / (96.0 * freedom * freedom);
-    0.5 * libm::erfc(t * (count / freedom / 2.0).sqrt())
+/// The groups of the tested rows.
+struct Design {
+    what: &'static str,
+    /// One for each tested row.
+    codes: Vec<usize>,
+    count: usize,
+    /// Whether most groups have a single class, so that each is right or wrong much as a whole.
+    is_nested: bool,
+    /// Student's t for a two-sided 95% interval.
+    t: f64,
+}
+
+impl Design {
+    /// There is none if only one recording was tested.
+    fn new(table: &FeatureTable, tested: &Predictions) -> Option<Self> {
+        let by = |what, codes: &[usize]| {
+            let codes: Vec<usize> =
+                tested.rows.iter().map(|&row| codes.get(row).copied()).collect::<Option<_>>()?;
+            let by_class =
+                Tallies::new(codes.iter().zip(&tested.truth).map(|(&g, &c)| (g, c, 0.0)));
+            let count = by_class.groups.len();
+            let is_nested =
+                2 * by_class.groups.iter().map(BTreeMap::len).sum::<usize>() < 3 * count;
+            let estimated_means = if is_nested { by_class.totals.len() } else { 1 };
+            let t = student(count.saturating_sub(estimated_means));
+            (count > 1).then_some(Self { what, codes, count, is_nested, t })
+        };
+        let by_subject = table.subjects().and_then(|subjects| by("subjects", subjects.codes()));
+        by_subject.or_else(|| by("recordings", &table.distinct_recordings()))
+    }
+
+    /// What the variance is multiplied by. Folds train on each other's test rows, so their results
+    /// move together. Near chance, where each pair of subjects counts twice, that doubles the
+    /// variance. With a handful of subjects, who was trained on matters as much as who was tested.
+    fn inflation(&self, deviations_from_chance: f64) -> f64 {
+        let nearness_to_chance = 1.0 / (1.0 + (deviations_from_chance / 8.0).powi(2));
+        (1.4 + 0.8 * nearness_to_chance) * (1.0 + 12.0 / (self.count as f64).powi(2))
+    }
+
+    /// Wilson's interval, for the number of trials that would give the score its variance.
+    fn interval(&self, tallies: &Tallies, chance: f64) -> Interval {
+        let score = tallies.score();
+        let most_trials =
+            if self.is_nested { tallies.trials_in_groups() } else { tallies.trials_in_rows() };
+        // Drawn in from 0 and 1, since a perfect score does not show that none can be wrong.
+        let tempered = (score * most_trials + 1.0) / (most_trials + 2.0);
+        let variance_of_one = tempered * (1.0 - tempered);
+        let variance = tallies.variance().max(variance_of_one / tallies.trials_in_rows());
+        let variance = variance * self.inflation((score - chance) / variance.sqrt());
+        let trials = (variance_of_one / variance).min(most_trials);
+
+        let k = self.t * self.t / trials;
+        let centre = (score + k / 2.0) / (1.0 + k);
+        let reach = (k * score * (1.0 - score) + k * k / 4.0).sqrt() / (1.0 + k);
+        Interval {
+            low: (centre - reach).clamp(0.0, score),
+            high: (centre + reach).clamp(score, 1.0),
+        }
+    }
+
+    fn tallies(&self, stratum: impl Fn(usize) -> usize, credit: impl Fn(usize) -> f64) -> Tallies {
+        let rows = self.codes.iter().enumerate();
+        Tallies::new(rows.map(|(index, &group)| (group, stratum(index), credit(index))))
+    }
+}
+
+/// The 97.5th percentile of Student's t: tabulated, or else from its expansion about the normal.
+fn student(freedom: usize) -> f64 {
+    const FEW: [f64; 6] = [12.706, 12.706, 4.303, 3.182, 2.776, 2.571];
+    FEW.get(freedom).copied().unwrap_or_else(|| {
+        let freedom = freedom as f64;
+        Z + (Z.powi(3) + Z) / (4.0 * freedom)
+            + (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / (96.0 * freedom * freedom)
+    })
 }
 
 fn hit(predictions: &Predictions, index: usize) -> f64 {
     f64::from(predictions.truth[index] == predictions.predicted[index])
 }
 
-pub(crate) fn intervals(
-    table: &FeatureTable,
-    tested: &Predictions,
-    seed: u64,
-) -> Option<Intervals> {
-    let tallies = Tallies::new(table, tested, |index| hit(tested, index))?;
-    let [uar, accuracy] = tallies.intervals(seed);
-    Some(Intervals { resampled: tallies.what, count: tallies.groups.len(), uar, accuracy })
+pub(crate) fn intervals(table: &FeatureTable, tested: &Predictions) -> Option<Intervals> {
+    let design = Design::new(table, tested)?;
+    let by_class = design.tallies(|index| tested.truth[index], |index| hit(tested, index));
+    let together = design.tallies(|_| 0, |index| hit(tested, index));
+    let rows = tested.truth.len() as f64;
+    let guessing: f64 = by_class.totals.values().map(|class| (class.rows / rows).powi(2)).sum();
+    Some(Intervals {
+        resampled: design.what,
+        count: design.count,
+        uar: design.interval(&by_class, by_class.strata().recip()),
+        accuracy: design.interval(&together, guessing),
+    })
 }
 
 /// Compares two evaluations of `table`'s rows, pairing them subject by subject.
@@ -169,16 +254,26 @@ pub fn compare(
     if !same_rows || first.cv != second.cv || first.seed != second.seed {
         return Err(Error::Unpaired);
     }
-    let tallies = Tallies::new(table, a, |index| hit(a, index) - hit(b, index));
-    let tallies = tallies.ok_or(Error::Unpaired)?;
-    let groups = 0..tallies.groups.len();
-    let [uar_difference, _] = tallies.means(groups.clone().map(|group| (group, 1.0)));
-    let as_large = map_jobs(RESAMPLES, |draw| {
-        let mut rng = seeded(first.seed, (RESAMPLES + draw) as u64);
-        let [swapped, _] = tallies
-            .means(groups.clone().map(|group| (group, if rng.r#gen() { 1.0 } else { -1.0 })));
+    let design = Design::new(table, a).ok_or(Error::Unpaired)?;
+    let lead = |index: usize| hit(a, index) - hit(b, index);
+    let tallies = design.tallies(|index| a.truth[index], lead);
+    let uar_difference = tallies.score();
+
+    let parts: Vec<f64> = tallies.groups.iter().map(|group| tallies.part(group)).collect();
+    let as_large = map_jobs(SWAPS, |draw| {
+        let mut rng = seeded(first.seed, (SWAPS + draw) as u64);
+        let swapped: f64 = parts.iter().map(|&part| if rng.r#gen() { part } else { -part }).sum();
         usize::from(swapped.abs() >= uar_difference.abs() - 1e-12)
     });
-    let p_value = (1 + as_large.iter().sum::<usize>()) as f64 / (1 + RESAMPLES) as f64;
-    Ok(Comparison { uar_difference, interval: tallies.intervals(first.seed)[0], p_value })
+    let p_value = (1 + as_large.iter().sum::<usize>()) as f64 / (1 + SWAPS) as f64;
+
+    let disagreement = design.tallies(|index| a.truth[index], |index| lead(index).abs()).score();
+    let among_rows = (disagreement - uar_difference.powi(2)) / tallies.trials_in_rows();
+    let variance = tallies.variance().max(among_rows) * design.inflation(f64::INFINITY);
+    let reach = design.t * variance.sqrt();
+    let interval = Interval {
+        low: (uar_difference - reach).max(-1.0),
+        high: (uar_difference + reach).min(1.0),
+    };
+    Ok(Comparison { uar_difference, interval, p_value })
 }

@@ -1,4 +1,4 @@
-//! Scores against scikit-learn, and intervals against their promised coverage.
+//! Scores against scikit-learn, and comparisons of two results.
 
 use evaluate::{Cv, Evaluation, Rates, Roc, Splits, compare, cross_validate};
 use learn_core::{Categories, Error, FeatureTable, Fit, Predict, Training, seeded};
@@ -77,17 +77,6 @@ fn study(seed: u64, mean: f64) -> (FeatureTable, Evaluation) {
         f64::from(is_true_class == right[row])
     });
     evaluate(&probabilities, &labels, 20)
-}
-
-#[test]
-fn intervals_cover_the_truth_about_95_times_in_100() {
-    let covers = |seed: &u64| {
-        let (_, evaluation) = study(*seed, 0.7);
-        let interval = evaluation.intervals.unwrap().uar;
-        (interval.low..=interval.high).contains(&0.7)
-    };
-    let covered = (0..300).filter(covers).count();
-    assert!((273..=296).contains(&covered), "{covered} of 300");
 }
 
 #[test]

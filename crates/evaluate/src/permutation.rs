@@ -1,0 +1,93 @@
+//! Whether a score could have come from labels that mean nothing.
+
+use std::collections::BTreeMap;
+
+use learn_core::{Categories, FeatureTable, Fit, Predict, map_jobs, seeded};
+use rand::Rng;
+use rand::seq::SliceRandom;
+use serde::Serialize;
+
+use crate::cross_validation::score_folds;
+use crate::{Error, Splits, complete_labels};
+
+/// The same evaluation, repeated with shuffled labels.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Permutations {
+    /// How many times.
+    pub count: usize,
+    /// Their mean UAR.
+    pub mean_uar: f64,
+    /// The chance of a UAR as high as the true one, if the labels meant nothing.
+    pub p_value: f64,
+}
+
+/// Splits, fits and scores `count` more times, with the labels shuffled so that subjects stay what
+/// they are. If each has one class, whole subjects swap classes. Otherwise labels move only within
+/// a subject.
+pub fn permutation_test<L: Fit<Fitted: Predict>>(
+    table: &FeatureTable,
+    splits: &Splits,
+    learner: &L,
+    uar: f64,
+    count: usize,
+) -> Result<Permutations, Error> {
+    learn_core::Error::require_count("the number of permutations", count, 100_000)?;
+    let labels = complete_labels(table)?;
+    let blocks = blocks(table, labels.codes());
+    let score = |draw: usize| -> Result<f64, Error> {
+        let codes = shuffled(labels.codes(), &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
+        let names = Categories::new(codes.into_iter().map(|code| &labels.names()[code]));
+        let table = table.clone().with_labels(names)?;
+        // Folds are dealt by class, so they are dealt afresh.
+        let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;
+        Ok(score_folds(&table, &splits, learner, |_, _| Ok(()))?.0.scores.uar)
+    };
+    let scores = map_jobs(count, score).into_iter().collect::<Result<Vec<f64>, _>>()?;
+    let as_high = scores.iter().filter(|&&score| score >= uar - 1e-12).count();
+    Ok(Permutations {
+        count,
+        mean_uar: scores.iter().sum::<f64>() / count as f64,
+        p_value: (1 + as_high) as f64 / (1 + count) as f64,
+    })
+}
+
+/// Rows whose labels move together, and the other such units that they may swap with.
+type Block = Vec<Vec<usize>>;
+
+fn blocks(table: &FeatureTable, labels: &[usize]) -> Vec<Block> {
+    let subjects = Categories::new(table.or_unknown(table.subjects()));
+    let recordings = table.distinct_recordings();
+    let is_nested = table.subjects_have_one_class();
+    let mut blocks: BTreeMap<usize, BTreeMap<(usize, usize), Vec<usize>>> = BTreeMap::new();
+    for (row, &subject) in subjects.codes().iter().enumerate() {
+        let (block, unit) =
+            if is_nested { (0, (subject, labels[row])) } else { (subject, (recordings[row], 0)) };
+        blocks.entry(block).or_default().entry(unit).or_default().push(row);
+    }
+    blocks.into_values().map(|units| units.into_values().collect()).collect()
+}
+
+fn shuffled(labels: &[usize], blocks: &[Block], rng: &mut impl Rng) -> Vec<usize> {
+    let mut shuffled = labels.to_vec();
+    for block in blocks {
+        let has_one_class =
+            |rows: &&Vec<usize>| rows.iter().all(|&row| labels[row] == labels[rows[0]]);
+        let (uniform, varied): (Vec<_>, Vec<_>) = block.iter().partition(has_one_class);
+        let mut classes: Vec<usize> = uniform.iter().map(|rows| labels[rows[0]]).collect();
+        classes.shuffle(rng);
+        for (rows, class) in uniform.into_iter().zip(classes) {
+            for &row in rows {
+                shuffled[row] = class;
+            }
+        }
+        // Neighbouring windows are alike, so their labels are rotated, which keeps them in runs.
+        for rows in varied {
+            let shift = rng.gen_range(0..rows.len() as u32) as usize;
+            for (position, &row) in rows.iter().enumerate() {
+                shuffled[row] = labels[rows[(position + shift) % rows.len()]];
+            }
+        }
+    }
+    shuffled
+}

@@ -1,0 +1,178 @@
+//! What the held-out models said, and the ways to sum that up.
+
+use learn_core::{Categories, FeatureTable, matrix};
+use ndarray::Array2;
+use serde::Serialize;
+
+use crate::{Confusion, Error, Roc, Scores};
+
+const CONFIDENCE_BINS: usize = 10;
+
+/// What the held-out models said about each tested row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Predictions {
+    /// The tested rows' numbers in the table, ascending.
+    pub rows: Vec<usize>,
+    /// Each one's fold, from 0.
+    pub folds: Vec<usize>,
+    /// Each one's true class.
+    pub truth: Vec<usize>,
+    /// Each one's most probable class.
+    pub predicted: Vec<usize>,
+    /// Each one's probability for each class.
+    pub probabilities: Array2<f64>,
+}
+
+/// How one subject fared.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SubjectScores {
+    /// The subject.
+    pub subject: String,
+    /// Their number of test rows.
+    pub n: usize,
+    /// The share of those that were right.
+    pub accuracy: f64,
+    /// The mean recall of the classes that they have.
+    pub uar: f64,
+}
+
+/// How the rows that share a value, such as one site's, fared.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PartScores {
+    /// The value. It is empty for the rows that have none.
+    pub value: String,
+    /// Their number.
+    pub n: usize,
+    /// The share of them that were right.
+    pub accuracy: f64,
+    /// The mean recall of the classes that they have.
+    pub uar: f64,
+}
+
+/// The rows whose class was chosen with about the same probability.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct ConfidenceBin {
+    /// Their number.
+    pub n: usize,
+    /// The mean of that probability.
+    pub confidence: f64,
+    /// The share of them that were right.
+    pub accuracy: f64,
+}
+
+impl Predictions {
+    pub(crate) fn scores(&self, classes: &[String]) -> Result<Scores, Error> {
+        let pairs = self.truth.iter().copied().zip(self.predicted.iter().copied());
+        let roc = |class: usize| {
+            let scores = self.probabilities.column(class);
+            Roc::new(scores.iter().zip(&self.truth).map(|(&score, &truth)| (score, truth == class)))
+        };
+        let rocs = (0..classes.len()).map(roc).collect();
+        Ok(Scores::new(classes, Confusion::tally(classes.len(), pairs)?, rocs))
+    }
+
+    /// The probability of the class that was chosen for the tested row at this position.
+    pub fn confidence(&self, index: usize) -> f64 {
+        self.probabilities[[index, self.predicted[index]]]
+    }
+
+    /// The positions of the rows that were wrong, the most confident first.
+    pub fn errors(&self) -> Vec<usize> {
+        let mut errors =
+            Vec::from_iter((0..self.rows.len()).filter(|&i| self.truth[i] != self.predicted[i]));
+        errors.sort_by(|&a, &b| self.confidence(b).total_cmp(&self.confidence(a)));
+        errors
+    }
+
+    /// For each of the table's `values` that was tested, the positions of its rows.
+    fn parts<'a>(&self, values: &'a Categories) -> Result<Vec<(&'a String, Vec<usize>)>, Error> {
+        let mut parts: Vec<_> = values.names().iter().map(|name| (name, Vec::new())).collect();
+        for (index, &row) in self.rows.iter().enumerate() {
+            parts[*values.codes().get(row).ok_or(Error::Unpaired)?].1.push(index);
+        }
+        parts.retain(|(_, members)| !members.is_empty());
+        Ok(parts)
+    }
+
+    /// The scores for each of `values`, which has one for each row of the table.
+    pub fn by(&self, values: &Categories) -> Result<Vec<PartScores>, Error> {
+        let mut scores = Vec::new();
+        for (value, members) in self.parts(values)? {
+            let pairs = members.iter().map(|&index| (self.truth[index], self.predicted[index]));
+            let confusion = Confusion::tally(self.probabilities.ncols(), pairs)?;
+            scores.push(PartScores {
+                value: value.clone(),
+                n: members.len(),
+                accuracy: confusion.accuracy(),
+                uar: confusion.uar(),
+            });
+        }
+        Ok(scores)
+    }
+
+    pub(crate) fn per_subject(&self, table: &FeatureTable) -> Result<Vec<SubjectScores>, Error> {
+        let Some(subjects) = table.subjects() else { return Ok(Vec::new()) };
+        let named = |PartScores { value, n, accuracy, uar }| SubjectScores {
+            subject: value,
+            n,
+            accuracy,
+            uar,
+        };
+        Ok(self.by(subjects)?.into_iter().map(named).collect())
+    }
+
+    /// The scores of one decision for each subject, from the mean of their rows' probabilities.
+    /// There are none unless each has one class, and some have several rows.
+    pub(crate) fn per_person(
+        &self,
+        table: &FeatureTable,
+        classes: &[String],
+    ) -> Result<Option<Scores>, Error> {
+        let Some(subjects) = table.subjects() else { return Ok(None) };
+        let people = self.parts(subjects)?;
+        let has_one_class =
+            |own: &[usize]| own.iter().all(|&i| self.truth[i] == self.truth[own[0]]);
+        if people.len() == self.rows.len() || !people.iter().all(|(_, own)| has_one_class(own)) {
+            return Ok(None);
+        }
+        let mut probabilities = Array2::zeros((people.len(), classes.len()));
+        for (mut mean, (_, own)) in probabilities.rows_mut().into_iter().zip(&people) {
+            mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), own).view()));
+        }
+        let of_first = |all: &[usize]| people.iter().map(|(_, own)| all[own[0]]).collect();
+        let pooled = Self {
+            rows: of_first(&self.rows),
+            folds: of_first(&self.folds),
+            truth: of_first(&self.truth),
+            predicted: matrix::row_argmax(probabilities.view()),
+            probabilities,
+        };
+        pooled.scores(classes).map(Some)
+    }
+
+    /// The rows in each tenth of confidence that has any.
+    pub(crate) fn reliability(&self) -> Vec<ConfidenceBin> {
+        let mut bins = vec![ConfidenceBin::default(); CONFIDENCE_BINS];
+        for index in 0..self.rows.len() {
+            let confidence = self.confidence(index);
+            let bin = &mut bins
+                [((confidence * CONFIDENCE_BINS as f64) as usize).min(CONFIDENCE_BINS - 1)];
+            bin.n += 1;
+            bin.confidence += confidence;
+            bin.accuracy += f64::from(self.truth[index] == self.predicted[index]);
+        }
+        bins.retain(|bin| bin.n > 0);
+        for bin in &mut bins {
+            bin.confidence /= bin.n as f64;
+            bin.accuracy /= bin.n as f64;
+        }
+        bins
+    }
+}
+
+/// The mean, over rows, of the gap between their bin's confidence and its accuracy.
+pub(crate) fn calibration_error(bins: &[ConfidenceBin]) -> f64 {
+    let gaps: f64 =
+        bins.iter().map(|bin| bin.n as f64 * (bin.confidence - bin.accuracy).abs()).sum();
+    gaps / bins.iter().map(|bin| bin.n).sum::<usize>().max(1) as f64
+}
