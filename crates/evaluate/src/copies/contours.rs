@@ -1,0 +1,177 @@
+//! Recordings whose levels rise and fall alike, band by band and in fine detail.
+//!
+//! Gain, noise, a shift in time, and changes of pitch and tempo all leave that detail in place,
+//! whereas a speaker who repeats a sentence does not.
+
+use std::collections::BTreeSet;
+
+use learn_core::neighbours::{Neighbour, near_each};
+use learn_core::{Outline, Provenance, map_jobs};
+use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+
+use super::Link;
+use crate::Error;
+
+/// Of 720 pairs of repeated sentences in RAVDESS, about 1 in 200 correlates this much.
+const CERTAIN: f32 = 0.86;
+/// Changes of pitch and tempo can lower a copy's correlation to this. It is enough where a corpus
+/// has been augmented, which shows in many of its recordings having a certain copy.
+const LIKELY: f32 = 0.68;
+const AUGMENTED_SHARE: f64 = 0.1;
+/// Each recording is compared with this many that are near in shape, and half as many in features.
+const CANDIDATES: usize = 6;
+const SHAPE_POINTS: usize = 16;
+const LEAST_FRAMES: usize = 40;
+/// A steady sound has less detail than this, in decibels, and so nothing to be known by.
+const LEAST_DETAIL: f32 = 0.2;
+/// In frames: how far from the alignment of their centres two copies are looked for, at the same
+/// tempo and at another.
+const SHIFT: isize = 50;
+const STRETCHED_SHIFT: isize = 8;
+/// Tempi are tried in these steps, on each side of the ratio of the two recordings' spreads.
+const TEMPO_STEP: f32 = 1.012;
+const TEMPO_STEPS: i32 = 6;
+
+struct Contour {
+    /// A row for each frame, and a column for each band: the level less its own running mean.
+    detail: Array2<f32>,
+    /// The mean and deviation of time, weighted by level, in frames.
+    centre: f32,
+    spread: f32,
+    /// The levels at fixed fractions of the spread around the centre.
+    shape: Array1<f64>,
+    is_sound: bool,
+}
+
+/// The mean of each band from `from` up to `to`, as far as there are frames.
+fn mean_between(levels: &Array2<f32>, from: f32, to: f32) -> Array1<f32> {
+    let frame = |time: f32| (time.round() as usize).min(levels.nrows());
+    let part = levels.slice(s![frame(from)..frame(to), ..]);
+    part.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(levels.ncols()))
+}
+
+impl Contour {
+    fn new(outline: &Outline) -> Option<Self> {
+        let frames =
+            outline.contours.iter().map(String::len).min().filter(|&n| n >= LEAST_FRAMES)?;
+        let levels = Array2::from_shape_fn((frames, outline.contours.len()), |(frame, band)| {
+            f32::from(outline.contours[band].as_bytes()[frame].saturating_sub(b'0')) / 3.0
+        });
+        let mut detail = Array2::zeros(levels.dim());
+        for (frame, mut row) in detail.rows_mut().into_iter().enumerate() {
+            let around = |reach: f32| {
+                mean_between(&levels, frame as f32 - reach, frame as f32 + reach + 1.0)
+            };
+            row.assign(&(around(1.0) - around(4.0)));
+        }
+        if detail.std(0.0) < LEAST_DETAIL {
+            return None;
+        }
+        let weights = levels.sum_axis(Axis(1)) / levels.sum();
+        let times = Array1::range(0.0, frames as f32, 1.0);
+        let centre = weights.dot(&times);
+        let spread = weights.dot(&(times - centre).powi(2)).sqrt().max(1.0);
+        let step = 4.0 * spread / SHAPE_POINTS as f32;
+        let mut shape = Vec::new();
+        for point in 0..SHAPE_POINTS {
+            let from = centre - 2.0 * spread + point as f32 * step;
+            shape.extend(
+                mean_between(&levels, from - step / 2.0, from + 1.5 * step).mapv(f64::from),
+            );
+        }
+        let shape = Array1::from(shape);
+        let shape = &shape / shape.dot(&shape).sqrt().max(f64::MIN_POSITIVE);
+        Some(Self { detail, centre, spread, shape, is_sound: outline.is_sound })
+    }
+
+    /// The detail with each frame lasting `stretch` frames.
+    fn stretched(&self, stretch: f32) -> Array2<f32> {
+        let last = self.detail.nrows() - 2;
+        let frames = ((last + 1) as f32 * stretch) as usize;
+        Array2::from_shape_fn((frames, self.detail.ncols()), |(frame, band)| {
+            let time = frame as f32 / stretch;
+            let before = (time as usize).min(last);
+            let share = time - before as f32;
+            self.detail[[before, band]] * (1.0 - share) + self.detail[[before + 1, band]] * share
+        })
+    }
+
+    /// The highest correlation with `other`, at any likely shift and tempo.
+    fn similarity(&self, other: &Self) -> f32 {
+        let mut best =
+            best_correlation(&self.detail, &other.detail, other.centre - self.centre, SHIFT);
+        let likely_stretch = self.spread / other.spread;
+        if best < CERTAIN && self.is_sound && (0.6..1.7).contains(&likely_stretch) {
+            for step in -TEMPO_STEPS..=TEMPO_STEPS {
+                let stretch = likely_stretch * TEMPO_STEP.powi(step);
+                let shift = other.centre * stretch - self.centre;
+                best = best.max(best_correlation(
+                    &self.detail,
+                    &other.stretched(stretch),
+                    shift,
+                    STRETCHED_SHIFT,
+                ));
+            }
+        }
+        best
+    }
+}
+
+/// Over the shifts of `b` within `reach` of `likely`. What does not overlap counts against it.
+fn best_correlation(a: &Array2<f32>, b: &Array2<f32>, likely: f32, reach: isize) -> f32 {
+    let bands = a.ncols();
+    let [a, b] = [a, b].map(|own| own.as_slice().unwrap_or_default());
+    let dot = |a: &[f32], b: &[f32]| {
+        let length = a.len().min(b.len());
+        ArrayView1::from(&a[..length]).dot(&ArrayView1::from(&b[..length]))
+    };
+    let mut best: f32 = 0.0;
+    for shift in (-reach..=reach).map(|step| likely.round() as isize + step) {
+        let (early, late) = if shift < 0 { (b, a) } else { (a, b) };
+        best = best.max(dot(early, late.get(shift.unsigned_abs() * bands..).unwrap_or_default()));
+    }
+    best / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
+}
+
+pub(super) fn links(
+    ids: &[String],
+    provenance: &Provenance,
+    near_in_features: &[Vec<Neighbour>],
+    seed: u64,
+) -> Result<Vec<Link>, Error> {
+    let contours = map_jobs(ids.len(), |own| {
+        Contour::new(provenance.recordings.get(&ids[own])?.outline.as_ref()?)
+    });
+    let width = contours.iter().flatten().next().map_or(0, |first| first.shape.len());
+    let contour =
+        |own: usize| contours[own].as_ref().filter(|contour| contour.shape.len() == width);
+    let known: Vec<(usize, &Contour)> =
+        (0..ids.len()).filter_map(|own| Some((own, contour(own)?))).collect();
+    let shapes = Array2::from_shape_fn((known.len(), width), |(row, at)| known[row].1.shape[at]);
+
+    let mut pairs = BTreeSet::new();
+    for (&(own, _), near_in_shape) in known.iter().zip(near_each(shapes.view(), CANDIDATES, seed)?)
+    {
+        let by_shape = near_in_shape.iter().map(|near| known[near.row].0);
+        let by_features = near_in_features[own].iter().take(CANDIDATES / 2).map(|near| near.row);
+        pairs.extend(by_shape.chain(by_features).map(|other| (own.min(other), own.max(other))));
+    }
+    let pairs = Vec::from_iter(pairs);
+    let similarities = map_jobs(pairs.len(), |index| {
+        let (a, b) = pairs[index];
+        contour(a).zip(contour(b)).map_or(0.0, |(a, b)| a.similarity(b))
+    });
+    let above = |least: f32| -> Vec<Link> {
+        pairs
+            .iter()
+            .zip(&similarities)
+            .filter(|&(_, &own)| own >= least)
+            .map(|(&pair, _)| pair)
+            .collect()
+    };
+    let certain = above(CERTAIN);
+    let with_copy: BTreeSet<usize> = certain.iter().flat_map(|&(a, b)| [a, b]).collect();
+    let is_augmented = with_copy.len() as f64 > AUGMENTED_SHARE * known.len() as f64;
+    let are_sound = known.iter().all(|(_, contour)| contour.is_sound);
+    Ok(if is_augmented && are_sound { above(LIKELY) } else { certain })
+}

@@ -1,0 +1,62 @@
+//! Recordings whose features are much nearer to each other's than to any other's.
+
+use learn_core::FeatureTable;
+use learn_core::neighbours::{Neighbour, near_each};
+use ndarray::{Array2, Axis};
+
+use super::Link;
+use crate::Error;
+use crate::audit::ranks;
+
+/// A family can be seen if it has no more members than this.
+const NEIGHBOURS: usize = 24;
+/// A family is no wider than this share of the distance to the next recording,
+const WIDEST: f64 = 0.5;
+/// and so tight that only this share of rows would be in one by luck.
+const BY_LUCK: f64 = 0.001;
+/// Coincidences are too common in fewer columns to tell copies by.
+const LEAST_COLUMNS: usize = 5;
+
+/// The recordings near each, by the mean of their rows' ranks.
+pub(super) fn neighbours(table: &FeatureTable, seed: u64) -> Result<Vec<Vec<Neighbour>>, Error> {
+    let recordings = table.recordings();
+    let mut means = Array2::zeros((recordings.names().len(), table.columns().len()));
+    let counts = recordings.counts();
+    for (row, &recording) in ranks(table).axis_iter(Axis(0)).zip(recordings.codes()) {
+        means.row_mut(recording).scaled_add(1.0 / counts[recording] as f64, &row);
+    }
+    Ok(near_each(means.view(), NEIGHBOURS, seed)?)
+}
+
+pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize) -> Vec<Link> {
+    if columns < LEAST_COLUMNS {
+        return Vec::new();
+    }
+    // In d dimensions, luck puts a row within the share r of the next one's distance r^d of the time.
+    let widest = WIDEST.min(BY_LUCK.powf(dimensions(neighbours).recip()));
+    // The widest such gap is looked for, since several copies are each other's nearest neighbours.
+    let family_size = |own: &[Neighbour]| {
+        let is_gap = |[near, next]: &[Neighbour; 2]| near.squared < widest * widest * next.squared;
+        own.array_windows().rposition(is_gap).map_or(0, |last| last + 1)
+    };
+    let families: Vec<&[Neighbour]> =
+        neighbours.iter().map(|own| &own[..family_size(own)]).collect();
+    let mut links = Vec::new();
+    for (own, family) in families.iter().enumerate() {
+        let is_mutual = |other: &&Neighbour| families[other.row].iter().any(|back| back.row == own);
+        links.extend(family.iter().filter(is_mutual).map(|other| (own, other.row)));
+    }
+    links
+}
+
+/// The number of dimensions that the rows fill. In d of them, taking in twice as many neighbours
+/// takes a distance 2^(1/d) times as long.
+fn dimensions(neighbours: &[Vec<Neighbour>]) -> f64 {
+    let growth = |own: &Vec<Neighbour>| {
+        let ratio = own.last()?.squared / own[(own.len() - 1) / 2].squared;
+        ratio.is_finite().then(|| ratio.log2() / 2.0)
+    };
+    let mut growths: Vec<f64> = neighbours.iter().filter_map(growth).collect();
+    growths.sort_by(f64::total_cmp);
+    learn_core::matrix::quantile(&growths, 0.5).recip()
+}
