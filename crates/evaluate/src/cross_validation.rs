@@ -1,75 +1,16 @@
 use std::collections::BTreeMap;
 
-use learn_core::{Categories, FeatureTable, Fit, Predict, Skipped, Training, map_jobs, matrix};
+use learn_core::{
+    FeatureTable, Fit, Predict, Severity, Skipped, Training, map_jobs, matrix, tidied,
+};
 use ndarray::{Array2, Axis};
 use serde::Serialize;
 
+use crate::predictions::calibration_error;
 use crate::{
-    Comparison, Confusion, Error, Finding, Importance, Intervals, Roc, Scores, Splits, audit,
-    complete_labels, uncertainty,
+    Comparison, ConfidenceBin, Error, Finding, Importance, Intervals, PartScores, Permutations,
+    Predictions, Scores, Splits, SubjectScores, audit, complete_labels, uncertainty,
 };
-
-/// What the held-out models said about each tested row.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Predictions {
-    /// The tested rows' numbers in the table, ascending.
-    pub rows: Vec<usize>,
-    /// Each one's true class.
-    pub truth: Vec<usize>,
-    /// Each one's most probable class.
-    pub predicted: Vec<usize>,
-    /// Each one's probability for each class.
-    pub probabilities: Array2<f64>,
-}
-
-impl Predictions {
-    fn scores(&self, classes: &[String]) -> Result<Scores, Error> {
-        let pairs = self.truth.iter().copied().zip(self.predicted.iter().copied());
-        let roc = |class: usize| {
-            let scores = self.probabilities.column(class);
-            Roc::new(scores.iter().zip(&self.truth).map(|(&score, &truth)| (score, truth == class)))
-        };
-        let rocs = (0..classes.len()).map(roc).collect();
-        Ok(Scores::new(classes, Confusion::tally(classes.len(), pairs)?, rocs))
-    }
-
-    fn per_subject(&self, subjects: &Categories) -> Result<Vec<SubjectScores>, Error> {
-        let mut pairs = vec![Vec::new(); subjects.names().len()];
-        for ((&row, &truth), &predicted) in self.rows.iter().zip(&self.truth).zip(&self.predicted) {
-            pairs[subjects.codes()[row]].push((truth, predicted));
-        }
-        let scores = |(subject, pairs): (&String, Vec<_>)| {
-            let n = pairs.len();
-            let confusion = Confusion::tally(self.probabilities.ncols(), pairs)?;
-            Ok(SubjectScores {
-                subject: subject.clone(),
-                n,
-                accuracy: confusion.accuracy(),
-                uar: confusion.uar(),
-            })
-        };
-        subjects
-            .names()
-            .iter()
-            .zip(pairs)
-            .filter(|(_, pairs)| !pairs.is_empty())
-            .map(scores)
-            .collect()
-    }
-}
-
-/// How one subject fared.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SubjectScores {
-    /// The subject.
-    pub subject: String,
-    /// Their number of test rows.
-    pub n: usize,
-    /// The share of those that were right.
-    pub accuracy: f64,
-    /// The mean recall of the classes that they have.
-    pub uar: f64,
-}
 
 /// The result of [`cross_validate`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -89,7 +30,25 @@ pub struct Evaluation {
     pub intervals: Option<Intervals>,
     /// Each tested subject's scores.
     pub per_subject: Vec<SubjectScores>,
-    /// What a reader of the scores should know.
+    /// The scores of one decision for each subject, if each has one class and some have several rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_person: Option<Scores>,
+    /// The scores for each value of the attributes that a study was asked about.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub by: BTreeMap<String, Vec<PartScores>>,
+    /// The mean gap between the confidence in a row's class and the share of such rows that are right.
+    pub calibration_error: f64,
+    /// What that is computed from.
+    pub reliability: Vec<ConfidenceBin>,
+    /// The scores with shuffled labels, if a study was asked for those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permutations: Option<Permutations>,
+    /// The share of the tested recordings' time that is in no scored window, if the rows are windows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_left_out: Option<f64>,
+    /// False if a finding says that the score may be inflated.
+    pub trustworthy: bool,
+    /// What a reader of the scores should know, the most severe first.
     pub findings: Vec<Finding>,
     /// The settings that a [`Study`](crate::Study)'s search chose, each with its number of folds.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -107,6 +66,13 @@ pub struct Evaluation {
     pub predictions: Predictions,
 }
 
+impl Evaluation {
+    pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings = tidied(self.findings.drain(..).chain(findings).collect());
+        self.trustworthy = self.findings.iter().all(|own| own.severity != Severity::Critical);
+    }
+}
+
 /// Fits `learner` on each fold's training rows and scores it on the rest.
 ///
 /// `splits` must have been made for this table's rows. The findings cover copies and the split;
@@ -117,8 +83,8 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
     learner: &L,
 ) -> Result<Evaluation, Error> {
     let (mut evaluation, _) = score_folds(table, splits, learner, |_, _| Ok(()))?;
-    evaluation.findings.extend(audit::duplicates(table));
-    evaluation.findings.extend(audit::of_splits(table, splits));
+    evaluation.add_findings(audit::duplicates(table));
+    evaluation.add_findings(audit::of_splits(table, splits));
     Ok(evaluation)
 }
 
@@ -136,7 +102,8 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     inspect: impl Fn(&L::Fitted, &[usize]) -> Result<T, learn_core::Error> + Sync,
 ) -> Result<(Evaluation, Vec<T>), Error> {
     learner.check()?;
-    let all = training_of(table, splits.groups(), splits.seed())?;
+    let all = training_of(table, splits.groups(), splits.seed())?
+        .with_validation(splits.tuning_rows())?;
     let classes = all.classes();
     let folds = map_jobs(splits.count(), |index| -> Result<_, Error> {
         let fold = splits.fold(index);
@@ -161,19 +128,27 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     rows.sort_unstable();
     let probabilities = probabilities.select(Axis(0), &rows);
     let predictions = Predictions {
+        folds: splits.test_folds().flatten().collect(),
         truth: rows.iter().map(|&row| all.labels()[row]).collect(),
         predicted: matrix::row_argmax(probabilities.view()),
         probabilities,
         rows,
     };
-    let per_subject = table.subjects().map(|names| predictions.per_subject(names)).transpose()?;
+    let reliability = predictions.reliability();
     let evaluation = Evaluation {
         cv: splits.cv().to_string(),
         protocol: splits.describe(),
         seed: splits.seed(),
         scores: predictions.scores(classes)?,
-        intervals: uncertainty::intervals(table, &predictions, splits.seed()),
-        per_subject: per_subject.unwrap_or_default(),
+        intervals: uncertainty::intervals(table, &predictions),
+        per_subject: predictions.per_subject(table)?,
+        per_person: predictions.per_person(table, classes)?,
+        by: BTreeMap::new(),
+        calibration_error: calibration_error(&reliability),
+        reliability,
+        permutations: None,
+        time_left_out: None,
+        trustworthy: true,
         findings: Vec::new(),
         chosen: BTreeMap::new(),
         importance: Vec::new(),

@@ -14,6 +14,11 @@ pub enum Cv {
     KFold(usize),
     /// One fold for each recording.
     Loo,
+    /// A model for each subject, with this many folds of their recordings, or of their time.
+    Within(usize),
+    /// The folds that the attribute with this name gives. `train` is never tested, and `dev` only
+    /// chooses settings.
+    Column(String),
     /// A fold for each subject, as listed.
     Given(GivenSplit),
     /// The first rows are trained on, and the rest, from another corpus, are tested.
@@ -35,7 +40,7 @@ pub struct GivenSplit {
 }
 
 impl Cv {
-    /// Reads `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`. For the last, `read` gives the
+    /// Reads a split as it is displayed. For `split:FILE`, `read` gives the
     /// pairs of subject and fold in that file.
     pub fn parse_with<E: From<Error>>(
         text: &str,
@@ -49,7 +54,7 @@ impl Cv {
 
     /// Whether no subject is ever on both sides.
     pub fn holds_out_subjects(&self) -> bool {
-        !matches!(self, Self::KFold(_) | Self::Loo)
+        !matches!(self, Self::KFold(_) | Self::Loo | Self::Within(_) | Self::Column(_))
     }
 }
 
@@ -61,6 +66,10 @@ impl FromStr for Cv {
         match text.split_once(':').map(|(kind, count)| (kind, count.parse())) {
             Some(("subjects", Ok(count @ 2..))) => Ok(Self::Subjects(count)),
             Some(("kfold", Ok(count @ 2..))) => Ok(Self::KFold(count)),
+            Some(("within", Ok(count @ 2..))) => Ok(Self::Within(count)),
+            Some(("column", _)) if text != "column:" => {
+                Ok(Self::Column(text["column:".len()..].into()))
+            }
             None if text == "loso" => Ok(Self::Loso),
             None if text == "loo" => Ok(Self::Loo),
             _ => Err(Error::UnknownCv(text.into())),
@@ -75,6 +84,8 @@ impl fmt::Display for Cv {
             Self::Loso => f.write_str("loso"),
             Self::KFold(count) => write!(f, "kfold:{count}"),
             Self::Loo => f.write_str("loo"),
+            Self::Within(count) => write!(f, "within:{count}"),
+            Self::Column(name) => write!(f, "column:{name}"),
             Self::Given(split) => write!(f, "split:{}", split.name),
             Self::Across { name, .. } => write!(f, "test:{name}"),
         }

@@ -1,8 +1,12 @@
-use std::collections::{BTreeSet, HashMap};
+mod listed;
+mod within;
 
-use learn_core::{Categories, FeatureTable, Fold, deal_folds, name_key};
+use std::collections::BTreeSet;
 
-use crate::{Cv, Error, GivenSplit, SplitProblem};
+use learn_core::{Categories, FeatureTable, Fold, deal_folds};
+use within::Within;
+
+use crate::{Cv, Error};
 
 const DEFAULT_FOLDS: usize = 5;
 /// The fold of rows that are only ever trained on.
@@ -10,8 +14,8 @@ const NEVER_TESTED: usize = usize::MAX;
 
 /// A table's rows dealt into folds.
 ///
-/// Under every [`Cv`], a recording's windows stay together, and a row is never trained on in a
-/// fold that tests a copy of it.
+/// A row is never trained on in a fold that tests a copy of it, whether exact or
+/// [altered](crate::copies). A recording's windows stay together unless the [`Cv`] itself parts them.
 #[derive(Debug, Clone)]
 pub struct Splits {
     cv: Cv,
@@ -19,7 +23,9 @@ pub struct Splits {
     count: usize,
     dealt: Vec<usize>,
     groups: Vec<usize>,
-    originals: Vec<usize>,
+    copies: Vec<usize>,
+    is_tuning: Vec<bool>,
+    within: Option<Within>,
 }
 
 /// The table's labels, provided that every row has one and there are at least two classes.
@@ -28,6 +34,7 @@ pub fn complete_labels(table: &FeatureTable) -> Result<&Categories, Error> {
     match labels.names() {
         [] => Err(Error::NoLabels),
         [only] => Err(Error::OneClass(only.clone())),
+        names if labels.are_measurements() => Err(Error::Measurements(names.len())),
         _ => Ok(labels),
     }
 }
@@ -49,18 +56,56 @@ impl Splits {
     pub fn new(table: &FeatureTable, cv: Option<Cv>, seed: u64) -> Result<Self, Error> {
         let labels = complete_labels(table)?;
         let cv = cv.unwrap_or_else(|| default_cv(table));
-        let groups = fold_groups(table, &cv)?;
-        let dealt = deal(table, &cv, labels.codes(), &groups, seed)?;
+        let mut splits = Self::deal(table, cv, labels.codes(), seed)?;
+        // In blocks of time, a recording's own windows are meant to be on both sides.
+        splits.copies = if splits.within.is_some() { table.originals() } else { table.copies() };
+        Ok(splits)
+    }
+
+    fn deal(table: &FeatureTable, cv: Cv, labels: &[usize], seed: u64) -> Result<Self, Error> {
+        let mut groups = fold_groups(table, &cv)?;
+        let mut is_tuning = vec![false; groups.len()];
+        let mut within = None;
+        let dealt = match &cv {
+            &Cv::Subjects(count) | &Cv::KFold(count) => {
+                require_groups(&cv, &groups, count.max(2))?;
+                deal_folds(labels, &groups, count.max(2), seed)
+            }
+            Cv::Loso | Cv::Loo => {
+                let codes = require_groups(&cv, &groups, 2)?;
+                groups.iter().map(|group| codes.partition_point(|code| code < group)).collect()
+            }
+            &Cv::Within(count) => {
+                let own = within.insert(Within::new(table, labels, count.max(2), seed)?);
+                groups.clone_from(&own.groups);
+                own.dealt.clone()
+            }
+            Cv::Column(name) => {
+                let column = complete(table, "fold", table.attribute(name)?)?;
+                let in_column = |problem| Error::GivenSplit { name: cv.to_string(), problem };
+                let dealt;
+                (dealt, is_tuning) = listed::by_column(column).map_err(in_column)?;
+                dealt
+            }
+            Cv::Given(split) => listed::by_subject(split, complete_subjects(table, &cv)?)
+                .map_err(|problem| Error::GivenSplit { name: split.name.clone(), problem })?,
+            &Cv::Across { training_rows, .. } => {
+                let fold = |row: usize| if row < training_rows { NEVER_TESTED } else { 0 };
+                (0..groups.len()).map(fold).collect()
+            }
+        };
         let count = distinct(&dealt).into_iter().filter(|&fold| fold != NEVER_TESTED).count();
-        Ok(Self { cv, seed, count, dealt, groups, originals: table.originals() })
+        Ok(Self { cv, seed, count, dealt, groups, copies: Vec::new(), is_tuning, within })
     }
 
     /// Fails if the rows could not be split like this, whatever their labels. A row for each
     /// recording is enough to tell, so it can be asked before any feature is measured.
     pub fn check(table: &FeatureTable, cv: Option<Cv>) -> Result<(), Error> {
-        let cv = cv.unwrap_or_else(|| default_cv(table));
-        let groups = fold_groups(table, &cv)?;
-        deal(table, &cv, &vec![0; groups.len()], &groups, 0).map(drop)
+        match cv.unwrap_or_else(|| default_cv(table)) {
+            // Whether there are windows enough cannot be told yet.
+            Cv::Within(count) => Within::subjects(table, count).map(drop),
+            cv => Self::deal(table, cv, &vec![0; table.ids().len()], 0).map(drop),
+        }
     }
 
     /// The way of splitting, as given or as defaulted.
@@ -88,15 +133,36 @@ impl Splits {
         let mut fold = Fold::of(&self.dealt, index);
         let mut tested = vec![false; self.dealt.len()];
         for &row in &fold.test {
-            tested[self.originals[row]] = true;
+            tested[self.copies[row]] = true;
         }
-        fold.train.retain(|&row| !tested[self.originals[row]]);
+        fold.train.retain(|&row| !tested[self.copies[row]]);
+        if let Some(within) = &self.within {
+            within.restrict(&mut fold, index);
+        }
         fold
+    }
+
+    /// For each row, whether it was set aside for choosing settings.
+    pub fn tuning_rows(&self) -> &[bool] {
+        &self.is_tuning
     }
 
     /// Each row's test fold, if it has one.
     pub fn test_folds(&self) -> impl Iterator<Item = Option<usize>> {
         self.dealt.iter().map(|&fold| (fold != NEVER_TESTED).then_some(fold))
+    }
+
+    /// The protocol, for subjects that were only guessed from the paths.
+    pub(crate) fn describe_with_assumed_subjects(&self) -> String {
+        if !matches!(self.cv, Cv::Subjects(_) | Cv::Loso | Cv::Given(_)) {
+            return self.describe() + " Who is who was assumed from the paths.";
+        }
+        format!(
+            "The recordings were put in {} groups, each assumed from its paths to be one person. Whole \
+             groups were held out, in {} folds. If one person is behind several, the model has met them.",
+            distinct(&self.groups).len(),
+            self.count
+        )
     }
 
     /// The protocol, in a sentence.
@@ -120,6 +186,15 @@ impl Splits {
             }
             Cv::Across { name, .. } => format!(
                 "A model was trained on one corpus, and scored on the classes that it shares with {name}."
+            ),
+            Cv::Within(_) => self.within.as_ref().map(Within::describe).unwrap_or_default(),
+            Cv::Column(name) if self.is_tuning.contains(&true) => format!(
+                "The column `{name}` gave the split. Settings were chosen on its dev rows, and the \
+                 model was then fitted on those and the training rows. Only the rest were scored."
+            ),
+            Cv::Column(name) => format!(
+                "The column `{name}` gave the split, with {count} test fold{}.",
+                if count == 1 { "" } else { "s" }
             ),
             Cv::Given(split) => format!(
                 "Subjects were held out as {} lists them, in {count} test fold{}.",
@@ -148,6 +223,9 @@ fn complete_subjects<'a>(table: &'a FeatureTable, cv: &Cv) -> Result<&'a Categor
 
 /// For each row, a code that it shares with the rows that must be in the same fold.
 fn fold_groups(table: &FeatureTable, cv: &Cv) -> Result<Vec<usize>, Error> {
+    if matches!(cv, Cv::Column(_)) {
+        return Ok(table.groups());
+    }
     if !cv.holds_out_subjects() {
         return Ok(table.distinct_recordings());
     }
@@ -165,64 +243,12 @@ fn fold_groups(table: &FeatureTable, cv: &Cv) -> Result<Vec<usize>, Error> {
     Ok(groups)
 }
 
-/// Each row's fold.
-fn deal(
-    table: &FeatureTable,
-    cv: &Cv,
-    labels: &[usize],
-    groups: &[usize],
-    seed: u64,
-) -> Result<Vec<usize>, Error> {
+/// The distinct groups, provided that there are as many as are `needed`.
+fn require_groups(cv: &Cv, groups: &[usize], needed: usize) -> Result<Vec<usize>, Error> {
     let codes = distinct(groups);
-    let require_groups = |needed: usize| {
-        if codes.len() >= needed {
-            return Ok(());
-        }
-        let what = if cv.holds_out_subjects() { "subjects" } else { "distinct recordings" };
-        Err(Error::TooFew { cv: cv.to_string(), what, needed, found: codes.len() })
-    };
-    match cv {
-        &Cv::Subjects(count) | &Cv::KFold(count) => {
-            require_groups(count.max(2))?;
-            Ok(deal_folds(labels, groups, count.max(2), seed))
-        }
-        Cv::Loso | Cv::Loo => {
-            require_groups(2)?;
-            Ok(groups.iter().map(|group| codes.partition_point(|code| code < group)).collect())
-        }
-        Cv::Given(split) => given_folds(split, complete_subjects(table, cv)?)
-            .map_err(|problem| Error::GivenSplit { name: split.name.clone(), problem }),
-        &Cv::Across { training_rows, .. } => {
-            let fold = |row: usize| if row < training_rows { NEVER_TESTED } else { 0 };
-            Ok((0..groups.len()).map(fold).collect())
-        }
+    if codes.len() >= needed {
+        return Ok(codes);
     }
-}
-
-fn given_folds(split: &GivenSplit, subjects: &Categories) -> Result<Vec<usize>, SplitProblem> {
-    let mut listed = HashMap::new();
-    for (subject, fold) in &split.folds {
-        let fold = name_key(fold);
-        let fold = if fold == "training" { "train".into() } else { fold };
-        if fold != "train" && strsim::damerau_levenshtein(&fold, "train") == 1 {
-            return Err(SplitProblem::NearlyTrain(fold));
-        }
-        if listed.insert(name_key(subject), fold.clone()).is_some_and(|earlier| earlier != fold) {
-            return Err(SplitProblem::TwoFolds(subject.clone()));
-        }
-    }
-    let fold_of = |subject: &String| listed.get(&name_key(subject));
-    let mut unlisted = subjects.names().to_vec();
-    unlisted.retain(|subject| fold_of(subject).is_none());
-    if !unlisted.is_empty() {
-        return Err(SplitProblem::Unlisted(unlisted));
-    }
-    let folds = Categories::new(subjects.names().iter().filter_map(fold_of));
-    if folds.names().len() < 2 {
-        return Err(SplitProblem::OneFold);
-    }
-    let train = folds.find("train").unwrap_or(NEVER_TESTED);
-    let renumber =
-        |fold: usize| if fold == train { NEVER_TESTED } else { fold - usize::from(fold > train) };
-    Ok(subjects.codes().iter().map(|&subject| renumber(folds.codes()[subject])).collect())
+    let what = if cv.holds_out_subjects() { "subjects" } else { "distinct recordings" };
+    Err(Error::TooFew { cv: cv.to_string(), what, needed, found: codes.len() })
 }
