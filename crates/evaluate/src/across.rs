@@ -35,6 +35,11 @@ impl Across {
         Ok(shared)
     }
 
+    /// What stands before the ids and subjects of the corpus with this name.
+    pub(crate) fn prefix(name: &str) -> String {
+        format!("{}/", name.trim_end_matches('/'))
+    }
+
     /// The ids and subjects of `test` are made distinct by its `name`. Columns are matched by theirs.
     pub fn new(training: &FeatureTable, test: &FeatureTable, name: &str) -> Result<Self, Error> {
         let shared_classes = Self::shared_classes(training, test, name)?;
@@ -98,7 +103,7 @@ fn renamed(
     training: &FeatureTable,
     name: &str,
 ) -> Result<FeatureTable, Error> {
-    let prefix = format!("{}/", name.trim_end_matches('/'));
+    let prefix = Across::prefix(name);
     let marked = |own: &str| if own.is_empty() { String::new() } else { format!("{prefix}{own}") };
     let subjects = Categories::new(test.or_unknown(test.subjects()).into_iter().map(marked));
     let ours = training.labels().ok_or(Error::NoLabels)?;

@@ -5,7 +5,9 @@ use crate::list;
 #[non_exhaustive]
 pub enum Error {
     /// The text does not name a way to split.
-    #[error("`{0}` is not subjects:K, loso, kfold:K, loo or split:FILE, with K at least 2")]
+    #[error(
+        "`{0}` is not subjects:K, loso, kfold:K, loo, within:K, column:NAME or split:FILE, with K at least 2"
+    )]
     UnknownCv(String),
     /// No row has a class.
     #[error(
@@ -45,7 +47,7 @@ pub enum Error {
     /// Some rows lack a class or a subject.
     #[error("no {what} is known for {}; give each one, or leave those out", list(rows))]
     Incomplete {
-        /// `label` or `subject`.
+        /// `label`, `subject` or `fold`.
         what: &'static str,
         /// The rows' ids.
         rows: Vec<String>,
@@ -53,6 +55,23 @@ pub enum Error {
     /// There is nothing to tell apart.
     #[error("the only class is `{0}`, and at least two are needed; add or keep another")]
     OneClass(String),
+    /// The labels are this many different numbers.
+    #[error(
+        "the labels are {0} different numbers, which look like measurements and not classes; put them \
+         in bins, or give each class a name"
+    )]
+    Measurements(usize),
+    /// A person has too few rows to be split.
+    #[error(
+        "within:{folds} needs two recordings of each person, or one with windows enough for {folds} \
+         blocks and their gaps, and {subject} has neither; use fewer folds, or leave them out"
+    )]
+    TooLittleOfSubject {
+        /// That person.
+        subject: String,
+        /// The number of folds asked for.
+        folds: usize,
+    },
     /// This split needs subjects.
     #[error(
         "{0} needs subjects; name them with a pattern or a `subject` column, or split by kfold:5"
@@ -112,6 +131,6 @@ pub enum SplitProblem {
     #[error("no fold is given for subject {}; add a row for each", list(.0))]
     Unlisted(Vec<String>),
     /// There is only one fold.
-    #[error("every subject is in one fold, which leaves nothing to split")]
+    #[error("everything is in one fold, which leaves nothing to split")]
     OneFold,
 }

@@ -1,7 +1,10 @@
-use learn_core::{Error, Fit, Predict, Training, map_jobs, matrix};
-use ndarray::{Array2, ArrayView2};
+use learn_core::{Calibration, Error, Fit, Predict, Training, map_jobs, matrix};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::Confusion;
+
+/// A lone candidate needs no further inner fold once this many rows have been held out.
+const CALIBRATION_ROWS: usize = 3000;
 
 /// Chooses among learners by cross-validation within the training rows, and refits the best.
 ///
@@ -14,6 +17,8 @@ pub struct Search<L> {
     pub candidates: Vec<Candidate<L>>,
     /// The number of inner folds.
     pub folds: usize,
+    /// Whether the winner's probabilities are calibrated on those folds.
+    pub calibrate: bool,
 }
 
 /// One learner of a [`Search`].
@@ -34,7 +39,7 @@ impl<L> From<L> for Candidate<L> {
 /// A search that has nothing to choose.
 impl<L> From<L> for Search<L> {
     fn from(learner: L) -> Self {
-        Self { candidates: vec![learner.into()], folds: 0 }
+        Self { candidates: vec![learner.into()], folds: 0, calibrate: false }
     }
 }
 
@@ -52,6 +57,8 @@ pub struct Searched<M> {
     pub chosen: usize,
     /// Each candidate's inner UAR. The winner's is optimistic, so never report it as a score.
     pub inner_uars: Vec<f64>,
+    /// What corrects its probabilities, if that was asked for and rows could be held out.
+    pub calibration: Option<Calibration>,
     /// The winner, fitted on all the training rows.
     pub model: M,
 }
@@ -69,43 +76,77 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {
         self.check()?;
         let count = self.candidates.len();
-        let inner_uars = if count > 1 { self.inner_uars(training)? } else { Vec::new() };
+        let held_out = match count {
+            // Settings that suit all the rows may fail on two thirds of a few, which is no reason
+            // to give up the model.
+            1 if self.calibrate => self.hold_out(training, CALIBRATION_ROWS).unwrap_or_default(),
+            1 => HeldOut::default(),
+            _ => self.hold_out(training, usize::MAX)?,
+        };
+        let inner_uars = if count > 1 { held_out.uars()? } else { Vec::new() };
         let chosen = if inner_uars.is_empty() {
             count / 2
         } else {
             matrix::argmax(inner_uars.iter().copied())
         };
-        Ok(Searched { chosen, inner_uars, model: self.candidates[chosen].learner.fit(training)? })
+        let of_winner = held_out.probabilities.get(chosen).filter(|_| self.calibrate);
+        Ok(Searched {
+            chosen,
+            inner_uars,
+            calibration: of_winner.map(|own| Calibration::fit(own.view(), &held_out.truth)),
+            model: self.candidates[chosen].learner.fit(training)?,
+        })
+    }
+}
+
+/// What the candidates said of the rows of the inner folds.
+#[derive(Default)]
+struct HeldOut {
+    truth: Vec<usize>,
+    /// For each candidate, unless there were no folds.
+    probabilities: Vec<Array2<f64>>,
+}
+
+impl HeldOut {
+    fn uars(&self) -> Result<Vec<f64>, Error> {
+        let uar = |own: &Array2<f64>| {
+            let pairs = self.truth.iter().copied().zip(matrix::row_argmax(own.view()));
+            Ok(Confusion::tally(own.ncols(), pairs)?.uar())
+        };
+        self.probabilities.iter().map(uar).collect()
     }
 }
 
 impl<L: Fit<Fitted: Predict>> Search<L> {
-    fn inner_uars(&self, training: &Training) -> Result<Vec<f64>, Error> {
-        let folds = training.folds(self.folds);
-        if folds.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut outcomes = vec![Vec::new(); self.candidates.len()];
-        for fold in folds {
+    fn hold_out(&self, training: &Training, enough_rows: usize) -> Result<HeldOut, Error> {
+        let mut held_out = HeldOut::default();
+        for fold in training.folds(self.folds) {
             let train = training.subset(&fold.train)?;
             let test = training.subset(&fold.test)?;
-            let predict =
-                |index: usize| self.candidates[index].learner.fit(&train)?.predict(test.values());
-            for (pairs, predicted) in
-                outcomes.iter_mut().zip(map_jobs(self.candidates.len(), predict))
-            {
-                pairs.extend(test.labels().iter().copied().zip(predicted?));
+            let predict = |index: usize| {
+                self.candidates[index].learner.fit(&train)?.probabilities(test.values())
+            };
+            let none_yet = Array2::zeros((0, training.classes().len()));
+            held_out.probabilities.resize(self.candidates.len(), none_yet);
+            let of_fold = map_jobs(self.candidates.len(), predict);
+            for (all, own) in held_out.probabilities.iter_mut().zip(of_fold) {
+                Error::intact(all.append(Axis(0), own?.view()).is_ok(), "probabilities")?;
+            }
+            held_out.truth.extend_from_slice(test.labels());
+            if held_out.truth.len() >= enough_rows {
+                break;
             }
         }
-        outcomes
-            .into_iter()
-            .map(|pairs| Ok(Confusion::tally(training.classes().len(), pairs)?.uar()))
-            .collect()
+        Ok(held_out)
     }
 }
 
 impl<M: Predict> Predict for Searched<M> {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
-        self.model.probabilities(rows)
+        let probabilities = self.model.probabilities(rows)?;
+        Ok(match &self.calibration {
+            Some(calibration) => calibration.apply(probabilities),
+            None => probabilities,
+        })
     }
 }

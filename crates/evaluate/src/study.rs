@@ -2,11 +2,22 @@
 
 use std::borrow::Cow;
 
-use learn_core::{FeatureTable, Finding, Fit, Predict, Provenance, Skipped};
+use learn_core::{Code, FeatureTable, Finding, Fit, Predict, Provenance};
 
 use crate::audit::{self, Checks};
 use crate::cross_validation::score_folds;
-use crate::{Across, Error, Evaluation, Permuter, Search, Splits};
+use crate::{Across, Cv, Error, Evaluation, Permuter, Search, Splits, copies, permutation_test};
+
+/// What an evaluation can measure besides its scores.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Extras {
+    /// What each feature contributes.
+    pub importance: bool,
+    /// How many times to repeat it with shuffled labels.
+    pub permutations: usize,
+    /// The attributes to break the scores down by.
+    pub by: Vec<String>,
+}
 
 /// A table, its splits and its provenance. Its [evaluation](Self::evaluate) is always audited, and
 /// a check that fails to run never costs the score.
@@ -42,16 +53,14 @@ impl<'a> Study<'a> {
         seed: u64,
     ) -> Result<Self, Error> {
         let across = Across::new(training, test, name)?;
-        let table = across.shared(across.whole());
-        let splits = Splits::new(&table, Some(across.cv()), seed)?;
-
         let mut provenance = training_provenance.clone();
-        let mut of_test = test_provenance.clone();
-        for Skipped { id, cause } in of_test.skipped.drain(..) {
-            provenance.skipped.push(Skipped { id: format!("{name}: {id}"), cause });
-        }
+        provenance.merge(test_provenance.clone().with_id_prefix(&Across::prefix(name)));
         provenance.findings.extend_from_slice(across.findings());
-        provenance.findings.extend(of_test.notes(test));
+        let table = copies::group(across.shared(across.whole()), &mut provenance, seed)?;
+        let splits = Splits::new(&table, Some(across.cv()), seed)?;
+        if splits.fold(0).train.is_empty() {
+            return Err(Error::CopyOfTraining { name: name.into() });
+        }
         Ok(Self {
             table: Cow::Owned(table),
             provenance: Cow::Owned(provenance),
@@ -94,12 +103,15 @@ impl<'a> Study<'a> {
     pub fn evaluate<L: Fit<Fitted: Predict>>(
         &self,
         search: &Search<L>,
-        with_importance: bool,
+        extras: &Extras,
     ) -> Result<Evaluation, Error> {
         let table = self.learners_table();
+        let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
+        let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
         let permuter = Permuter::new(table, &self.splits);
         let (mut evaluation, folds) = score_folds(table, &self.splits, search, |fitted, test| {
-            let importance = with_importance.then(|| permuter.measure(fitted, test)).transpose()?;
+            let importance =
+                extras.importance.then(|| permuter.measure(fitted, test)).transpose()?;
             Ok((fitted.chosen, importance))
         })?;
         let (winners, importances): (Vec<usize>, Vec<_>) = folds.into_iter().unzip();
@@ -110,7 +122,21 @@ impl<'a> Study<'a> {
             }
         }
         evaluation.importance = permuter.rank(importances.into_iter().flatten());
-        evaluation.findings = self.audit_with(search, (!is_searched).then_some(&evaluation));
+        for (name, values) in attributes {
+            evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
+        }
+        if let count @ 1.. = extras.permutations {
+            let uar = evaluation.scores.uar;
+            evaluation.permutations =
+                Some(permutation_test(table, &self.splits, search, uar, count)?);
+        }
+        evaluation.time_left_out =
+            self.provenance.time_left_out(table, &evaluation.predictions.rows);
+        let findings = self.audit_with(search, (!is_searched).then_some(&evaluation));
+        evaluation.add_findings(findings);
+        if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {
+            evaluation.protocol = self.splits.describe_with_assumed_subjects();
+        }
         evaluation.skipped.clone_from(&self.provenance.skipped);
         Ok(evaluation)
     }
@@ -129,10 +155,12 @@ impl<'a> Study<'a> {
         let mut checks = Checks::default();
         checks.add(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
         checks.of_study(&self.table, &self.provenance, Some(&self.splits), seed);
-        if let Some(learner) = search.middle() {
-            let training = audit::searched(self.learners_table(), Some(&self.splits));
-            checks
-                .attempt("a gap between splits", audit::split_gap(&training, learner, seed, known));
+        // These two splits say nothing of a score that was made in another way.
+        let is_other_way =
+            matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_));
+        if let Some(learner) = search.middle().filter(|_| !is_other_way) {
+            let gap = audit::split_gap(self.learners_table(), learner, seed, known);
+            checks.attempt("a gap between splits", gap);
         }
         checks.add(self.provenance.notes(&self.table));
         checks.into_findings()

@@ -20,6 +20,11 @@ fn gather<T: Ord + Clone>(
 }
 
 pub(super) fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    if matches!(splits.cv(), Cv::Within(_)) {
+        let message = "Each model was trained and tested on one person, so the score holds only for \
+                       people who have a model of their own. For new people, split by subjects.";
+        return Some(Finding::new(Code::WithinSubject, message));
+    }
     let Some(subjects) = table.subjects() else {
         let message = "No subjects are known, so one person's recordings may be in both training \
                        and test, and the score may not hold for new people. If people were recorded \

@@ -6,7 +6,6 @@
 
 mod design;
 mod gap;
-mod near;
 mod order;
 mod rows;
 mod shortcuts;
@@ -14,11 +13,10 @@ mod shortcuts;
 use std::borrow::Cow;
 
 pub use gap::split_gap;
-use learn_core::{Code, FeatureTable, Provenance, map_jobs, seeded};
+use learn_core::{Code, FeatureTable, Provenance, map_jobs, seeded, tidied};
 use ndarray::Array2;
 pub use order::{Measurement, order_leak};
 pub use rows::duplicates;
-use shortcuts::{Probe, shortcut};
 
 use crate::{Cv, Error, Finding, Splits};
 
@@ -64,15 +62,13 @@ impl Checks {
     }
 
     pub(crate) fn into_findings(self) -> Vec<Finding> {
-        self.0
+        tidied(self.0)
     }
 
     fn of_table(&mut self, table: &FeatureTable, measurement: Measurement, seed: u64) {
         self.attempt("features that follow the order", order_leak(table, measurement, seed));
         self.add(rows::label_copies(table));
         self.add(duplicates(table));
-        self.attempt("near-copies", near::near_duplicates(table, seed));
-        self.add(shortcut(table, Probe::Subject, seed));
         self.add(rows::constant_columns(table));
     }
 
@@ -91,25 +87,19 @@ impl Checks {
         if let Some(splits) = splits {
             self.add(of_splits(table, splits));
         }
-        if let Some(facts) = provenance.facts_by_row(&searched) {
-            let seconds: Vec<f64> = facts.iter().map(|facts| facts.seconds).collect();
-            let rates: Vec<f64> = facts.iter().map(|facts| facts.rate).collect();
-            self.add(shortcut(&searched, Probe::Duration(&seconds), seed));
-            self.add(shortcut(&searched, Probe::Rate(&rates), seed));
+        // That patients differ from controls is the design, and does no harm while people are held out.
+        let is_by_design = searched.subjects_have_one_class()
+            && self.0.iter().all(|finding| finding.code != Code::SubjectOverlap);
+        if !is_by_design {
+            self.add(shortcuts::subject(&searched, seed));
         }
-        let has_test_corpus = searched.ids().len() < table.ids().len();
-        if has_test_corpus && self.0.iter().all(|finding| finding.code != Code::NearDuplicates) {
-            self.attempt("near-copies across the corpora", near::near_duplicates(table, seed));
-        }
+        self.add(shortcuts::circumstances(&searched, provenance, seed));
     }
 }
 
 /// The rows in which to look for leaks. Two corpora differ in many ways that are no fault, so of
 /// those it is only the one trained on.
-pub(crate) fn searched<'a>(
-    table: &'a FeatureTable,
-    splits: Option<&Splits>,
-) -> Cow<'a, FeatureTable> {
+fn searched<'a>(table: &'a FeatureTable, splits: Option<&Splits>) -> Cow<'a, FeatureTable> {
     match splits.map(Splits::cv) {
         Some(&Cv::Across { training_rows, .. }) => {
             Cow::Owned(table.filter(|row| row < training_rows))
@@ -148,7 +138,7 @@ fn sample(table: &FeatureTable, most: usize, seed: u64) -> FeatureTable {
 }
 
 /// Each value's rank in its column, so that neither units nor heavy tails decide what is near.
-fn ranks(table: &FeatureTable) -> Array2<f64> {
+pub(crate) fn ranks(table: &FeatureTable) -> Array2<f64> {
     let values = table.values();
     let columns = map_jobs(values.ncols(), |column| {
         let mut sorted = values.column(column).to_vec();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, map_jobs, matrix, seeded};
+use learn_core::{Code, Facts, FeatureTable, Outline, Provenance, map_jobs, matrix, seeded};
 use rand::seq::SliceRandom;
 
 use super::percent;
@@ -14,65 +14,136 @@ const PERMUTATIONS: usize = 199;
 const LEAST_GAIN: f64 = 0.3;
 
 /// Something that should not give a row's class away.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Probe<'a> {
-    /// Who was recorded.
-    Subject,
-    /// Each row's recording's length in seconds.
-    Duration(&'a [f64]),
-    /// Each row's recording's own sample rate.
-    Rate(&'a [f64]),
+struct Probe {
+    code: Code,
+    what: &'static str,
+    advice: &'static str,
 }
 
-/// Scores a guess from `probe` alone, leaving out each row in turn.
-pub(super) fn shortcut(table: &FeatureTable, probe: Probe<'_>, seed: u64) -> Option<Finding> {
-    let labels = table.labels().filter(|labels| labels.names().len() > 1)?;
-    let classes = labels.names().len();
-    let (code, what, advice, bins) = match probe {
-        Probe::Subject => (
-            Code::LabelFromSubject,
-            "subject",
-            "A model can score by recognising people. Trust only scores with subjects held out, and \
+const SUBJECT: Probe = Probe {
+    code: Code::LabelFromSubject,
+    what: "subject",
+    advice: "A model can score by recognising people. Trust only scores with subjects held out, and \
              remember that the number of subjects, not of rows, is your sample size.",
-            table.subjects()?.codes().to_vec(),
-        ),
-        Probe::Duration(seconds) => (
-            Code::LabelFromDuration,
-            "recording's duration",
-            "Many features change with length, so a model can score without learning the signal. \
+};
+const DURATION: Probe = Probe {
+    code: Code::LabelFromDuration,
+    what: "recording's duration",
+    advice: "Many features change with length, so a model can score without learning the signal. \
              Cut the recordings to one length, unless length is what you mean to study.",
-            binned(seconds, (seconds.len() / 5).clamp(2, 4 * classes)),
-        ),
-        Probe::Rate(rates) => (
-            Code::LabelFromRate,
-            "file's sample rate",
-            "The classes were probably recorded on different equipment, whose mark survives \
+};
+const RATE: Probe = Probe {
+    code: Code::LabelFromRate,
+    what: "file's sample rate",
+    advice: "The classes were probably recorded on different equipment, whose mark survives \
              resampling. Record every class on each device.",
-            binned(rates, rates.len()),
-        ),
-    };
-    let mut rows: Vec<(usize, usize)> =
-        bins.into_iter().zip(labels.codes().iter().copied()).collect();
-    rows.shuffle(&mut seeded(seed, 0));
-    rows.truncate(MAX_ROWS);
-    let (bins, truth): (Vec<usize>, Vec<usize>) = rows.into_iter().unzip();
+};
+const LEVEL: Probe = Probe {
+    code: Code::LabelFromLevel,
+    what: "sound's level",
+    advice: "Gain and the distance to the microphone change it, so the score may not hold elsewhere. \
+             Add a `normalise` step to the recipe, and see what is left.",
+};
+const NOISE: Probe = Probe {
+    code: Code::LabelFromNoise,
+    what: "level of the background",
+    advice: "The classes were probably recorded in different rooms or at different gains, and a model \
+             can score from the silence. Record every class in each setting.",
+};
+const TIME: Probe = Probe {
+    code: Code::LabelFromTime,
+    what: "time since the recording's start",
+    advice: "The classes come in much the same order for everyone, so a model can score from slow \
+             drift, such as a sensor warming up. Vary the order between people.",
+};
 
-    let uar = leave_one_out(&bins, &truth, classes);
-    let chance = 1.0 / classes as f64;
-    let matched_by_luck = |draw: usize| {
-        let mut shuffled = truth.clone();
-        shuffled.shuffle(&mut seeded(seed, 1 + draw as u64));
-        leave_one_out(&bins, &shuffled, classes) >= uar
+/// Whether the classes go with the subjects.
+pub(super) fn subject(table: &FeatureTable, seed: u64) -> Option<Finding> {
+    let each_alone = Vec::from_iter(0..table.ids().len());
+    SUBJECT.score(table, table.subjects()?.codes(), &each_alone, seed)
+}
+
+/// Whether they go with how or when the rows were recorded.
+pub(super) fn circumstances(
+    table: &FeatureTable,
+    provenance: &Provenance,
+    seed: u64,
+) -> Vec<Finding> {
+    let facts = provenance.facts_by_row(table).unwrap_or_default();
+    let spans = table.spans();
+    let of_facts = |value: fn(&Facts) -> f64| Some(facts.iter().map(|own| value(own)).collect());
+    let of_sound = |value: fn(&Outline) -> f64| -> Option<Vec<f64>> {
+        facts.iter().map(|own| own.outline.as_ref().filter(|own| own.is_sound).map(value)).collect()
     };
-    let clear = uar - chance >= LEAST_GAIN * (1.0 - chance)
-        && map_jobs(PERMUTATIONS, matched_by_luck).into_iter().filter(|&matched| matched).count()
-            <= 1;
-    let message = format!(
-        "The {what} alone predicts the label: UAR {}, where chance is {}. {advice}",
-        percent(uar),
-        percent(chance)
-    );
-    clear.then_some(Finding::new(code, message))
+    // A window's features cannot tell how long its recording is.
+    let are_whole = spans.iter().any(Option::is_none);
+    let measures = [
+        (DURATION, of_facts(|own| own.seconds).filter(|_| are_whole)),
+        (RATE, of_facts(|own| own.rate)),
+        (LEVEL, of_sound(|own| own.level)),
+        (NOISE, of_sound(|own| own.background)),
+        (TIME, spans.iter().map(|span| Some(span.as_ref()?.start)).collect()),
+    ];
+    let classes = table.labels().map_or(0, |labels| labels.names().len());
+    let recordings = table.distinct_recordings();
+    let mut findings = Vec::new();
+    for (probe, values) in measures {
+        let Some(values) = values.filter(|values| !values.is_empty()) else { continue };
+        let most_bins = match probe.code {
+            Code::LabelFromRate => usize::MAX,
+            // Classes may take turns many times in one recording.
+            Code::LabelFromTime => 16 * classes,
+            _ => 4 * classes,
+        };
+        let bins = binned(&values, (values.len() / 5).min(most_bins).max(2));
+        findings.extend(probe.score(table, &bins, &recordings, seed));
+    }
+    findings
+}
+
+impl Probe {
+    /// Scores a guess from each row's bin alone, leaving out each of the `groups` in turn.
+    fn score(
+        &self,
+        table: &FeatureTable,
+        bins: &[usize],
+        groups: &[usize],
+        seed: u64,
+    ) -> Option<Finding> {
+        let labels = table.labels().filter(|labels| labels.names().len() > 1)?;
+        let classes = labels.names().len();
+        let mut rows = Vec::from_iter(0..bins.len());
+        rows.shuffle(&mut seeded(seed, 0));
+        rows.truncate(MAX_ROWS);
+        rows.sort_by_key(|&row| (bins[row], groups[row]));
+        let places: Vec<Place> =
+            rows.iter().map(|&row| Place { bin: bins[row], group: groups[row] }).collect();
+        let truth: Vec<usize> = rows.iter().map(|&row| labels.codes()[row]).collect();
+
+        let uar = leave_one_out(&places, &truth, classes);
+        let chance = 1.0 / classes as f64;
+        let matched_by_luck = |draw: usize| {
+            let mut shuffled = truth.clone();
+            shuffled.shuffle(&mut seeded(seed, 1 + draw as u64));
+            leave_one_out(&places, &shuffled, classes) >= uar
+        };
+        let is_clear = uar - chance >= LEAST_GAIN * (1.0 - chance)
+            && map_jobs(PERMUTATIONS, matched_by_luck).into_iter().filter(|&is| is).count() <= 1;
+        let message = format!(
+            "The {} alone predicts the label: UAR {}, where chance is {}. {}",
+            self.what,
+            percent(uar),
+            percent(chance),
+            self.advice
+        );
+        is_clear.then_some(Finding::new(self.code, message))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    bin: usize,
+    group: usize,
 }
 
 /// Each value's bin among `count` of about equal size. Equal values share a bin.
@@ -82,23 +153,28 @@ fn binned(values: &[f64], count: usize) -> Vec<usize> {
     values.iter().map(|&x| sorted.partition_point(|&y| y < x) * count / values.len()).collect()
 }
 
-/// The UAR of naming, for each row, the class that has the largest share of its other rows in that bin.
-fn leave_one_out(bins: &[usize], truth: &[usize], classes: usize) -> f64 {
+/// The UAR of naming, for each row, the class that has the largest share of its rows in that bin,
+/// among the other groups.
+fn leave_one_out(places: &[Place], truth: &[usize], classes: usize) -> f64 {
     let mut totals = vec![0.0; classes];
-    let mut hits = vec![0.0; classes];
-    let mut counts: BTreeMap<usize, BTreeMap<usize, f64>> = BTreeMap::new();
-    for (&bin, &class) in bins.iter().zip(truth) {
-        *counts.entry(bin).or_default().entry(class).or_default() += 1.0;
+    let mut by_bin: BTreeMap<usize, BTreeMap<usize, f64>> = BTreeMap::new();
+    let mut by_place: BTreeMap<Place, BTreeMap<usize, f64>> = BTreeMap::new();
+    for (&place, &class) in places.iter().zip(truth) {
+        *by_bin.entry(place.bin).or_default().entry(class).or_default() += 1.0;
+        *by_place.entry(place).or_default().entry(class).or_default() += 1.0;
         totals[class] += 1.0;
     }
-    for bin in counts.values() {
-        for (place, (&class, &rows)) in bin.iter().enumerate().filter(|(_, (_, rows))| **rows > 1.0)
-        {
-            let shares =
-                bin.iter().map(|(&other, rows)| (rows - f64::from(other == class)) / totals[other]);
-            hits[class] += if matrix::argmax(shares) == place { rows } else { 0.0 };
+    let mut recalls = 0.0;
+    for (place, own) in by_place {
+        let rows_of = |class: &usize| own.get(class).copied().unwrap_or(0.0);
+        let shares: Vec<(usize, f64)> = by_bin[&place.bin]
+            .iter()
+            .map(|(class, rows)| (*class, (rows - rows_of(class)) / totals[*class]))
+            .collect();
+        let (guess, share) = shares[matrix::argmax(shares.iter().map(|&(_, share)| share))];
+        if share > 0.0 {
+            recalls += rows_of(&guess) / totals[guess];
         }
     }
-    hits.iter().zip(totals).map(|(hits, total)| hits / f64::max(total, 1.0)).sum::<f64>()
-        / classes as f64
+    recalls / classes as f64
 }
