@@ -30,7 +30,7 @@ fn evaluate<L: Fit<Fitted: evaluate::Predict>>(learner: L) -> evaluate::Evaluati
     let table = table();
     let provenance = Provenance::default();
     let study = Study::new(&table, &provenance, Splits::new(&table, None, 0).unwrap());
-    study.evaluate(&Search::from(learner), false).unwrap()
+    study.evaluate(&Search::from(learner), &evaluate::Extras::default()).unwrap()
 }
 
 #[test]

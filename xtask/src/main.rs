@@ -92,7 +92,7 @@ fn option(remedy: Remedy) -> Option<String> {
         Remedy::AllowUpsample => Some("--allow-upsample".into()),
         Remedy::SkipBad => Some("--skip-bad".into()),
         Remedy::Pattern(example) => Some(format!("--pattern '{example}'")),
-        Remedy::OneSpeaker | Remedy::Weights | Remedy::Shard => None,
+        Remedy::OneSpeaker | Remedy::Weights | Remedy::Shard | Remedy::Bins => None,
     }
 }
 

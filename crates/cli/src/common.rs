@@ -25,6 +25,9 @@ pub(crate) struct Common {
     /// Keep only these classes
     #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
     classes: Vec<String>,
+    /// Make classes of labels that are numbers: this many of equal size, or with edges such as at:10,20
+    #[arg(long, global = true, value_name = "N")]
+    bins: Option<learn_core::Bins>,
     /// Where the label and subject stand in each path, such as '{subject}/{label}_*'
     #[arg(long, global = true)]
     pattern: Option<Pattern>,
@@ -74,6 +77,7 @@ impl Common {
         Options {
             pattern: self.pattern.clone(),
             classes: self.classes.clone(),
+            bins: self.bins.clone(),
             rate: self.rate,
             resample: self.resample,
             allow_upsample: self.allow_upsample,

@@ -38,7 +38,8 @@ impl View<'_> {
             FeatureSet::BispectrumBands(own) => Some(own.estimate()),
             _ => None,
         });
-        let usable = own.filter(|own| own.frame_seconds * self.signal.rate() >= 32.0);
+        let usable =
+            own.filter(|own| own.frame_seconds_at(self.signal.rate()) * self.signal.rate() >= 32.0);
         usable.unwrap_or(BispectrumSettings {
             frame_seconds: self.frame_seconds(),
             ..Default::default()
@@ -50,7 +51,8 @@ impl View<'_> {
         let rate = self.signal.rate();
         let mut voiced = Vec::new();
         if self.is_audio() {
-            let framing = Framing::from_seconds(settings.frame_seconds, settings.overlap, rate)?;
+            let framing =
+                Framing::from_seconds(settings.frame_seconds_at(rate), settings.overlap, rate)?;
             // A part that is too short or silent has no voiced span, and is still worth seeing.
             voiced = settings.voicing.spans(self.signal, framing).unwrap_or_default();
         }

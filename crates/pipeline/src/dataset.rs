@@ -1,7 +1,7 @@
 use std::ops::{Deref, DerefMut};
 
 use corpus::Table;
-use evaluate::{Cv, Evaluation, Splits, Study};
+use evaluate::{Cv, Evaluation, Extras, Splits, Study};
 use reduce::Normalise;
 use serde::Serialize;
 
@@ -71,7 +71,17 @@ impl Dataset {
         with_importance: bool,
     ) -> Result<Run, Error> {
         let study = recipe.normalised(Study::new(&self.table, &self.provenance, splits.clone()))?;
-        self.run(&study, recipe, with_importance)
+        self.run(&study, recipe, &Extras { importance: with_importance, ..Extras::default() })
+    }
+
+    /// With its altered copies marked, so that no split parts them.
+    pub(crate) fn with_families(self) -> Result<Self, Error> {
+        let Table { table, mut provenance, origin } = self.0;
+        Ok(Self(Table {
+            table: evaluate::copies::group(table, &mut provenance, 0)?,
+            provenance,
+            origin,
+        }))
     }
 
     /// Scores `recipe` in a study that trains on these rows.
@@ -79,9 +89,9 @@ impl Dataset {
         &self,
         study: &Study<'_>,
         recipe: &Recipe,
-        with_importance: bool,
+        extras: &Extras,
     ) -> Result<Run, Error> {
-        let mut evaluation = study.evaluate(&recipe.learner()?, with_importance)?;
+        let mut evaluation = study.evaluate(&recipe.learner()?, extras)?;
         if recipe.normalise == Normalise::PerSpeaker {
             evaluation.protocol += " Features were normalised per speaker.";
         }

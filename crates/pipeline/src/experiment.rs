@@ -2,7 +2,7 @@
 
 use corpus::{Progress, Purpose, Roster};
 use evaluate::audit::{self, Measurement};
-use evaluate::{Across, Cv, Splits, Study};
+use evaluate::{Across, Cv, Extras, Splits, Study};
 use learn_core::Finding;
 
 use crate::dataset::{Dataset, Run};
@@ -23,8 +23,8 @@ pub struct Experiment<'a> {
     pub test: Option<(&'a Input, &'a str)>,
     /// The seed of the split and of the learners.
     pub seed: u64,
-    /// Whether an evaluation also measures what each feature contributes.
-    pub with_importance: bool,
+    /// What an evaluation measures besides its scores.
+    pub extras: Extras,
 }
 
 /// One recipe's result.
@@ -42,10 +42,10 @@ pub struct Ranked {
 impl<'a> Experiment<'a> {
     /// An experiment with the default split.
     pub fn new(input: &'a Input, seed: u64) -> Self {
-        Self { input, cv: None, test: None, seed, with_importance: false }
+        Self { input, cv: None, test: None, seed, extras: Extras::default() }
     }
 
-    /// Splits by `subjects:K`, `loso`, `kfold:K`, `loo` or `split:FILE`, where the file is `subject,fold`.
+    /// Splits as [`Cv::parse_with`] reads `text`. The file of `split:FILE` is `subject,fold`.
     pub fn with_cv(self, text: Option<&str>) -> Result<Self, Error> {
         let read = |name: &str| store::read_split(name.as_ref()).map_err(Error::from);
         Ok(Self { cv: text.map(|text| Cv::parse_with(text, read)).transpose()?, ..self })
@@ -61,7 +61,8 @@ impl<'a> Experiment<'a> {
         let featurisers = featurisers.collect::<Result<Vec<_>, _>>()?;
         let datasets = datasets_for(recipes, |position| {
             let featuriser = featurisers[position].as_ref();
-            self.input.rows(featuriser, Purpose::Learn, progress)?.under(&recipes[position])
+            self.without_fold_column(self.input.rows(featuriser, Purpose::Learn, progress)?)?
+                .under(&recipes[position])
         })?;
         let scored = match self.test {
             Some((test, name)) => self.score_across(recipes, datasets, test, name, progress)?,
@@ -82,10 +83,13 @@ impl<'a> Experiment<'a> {
         recipes: &[Recipe],
         datasets: Vec<Dataset>,
     ) -> Result<Vec<(Run, Dataset)>, Error> {
+        let datasets =
+            datasets.into_iter().map(Dataset::with_families).collect::<Result<Vec<_>, _>>()?;
         let Some(first) = datasets.first() else { return Ok(Vec::new()) };
         let splits = first.splits(self.cv.clone(), self.seed)?;
         let score = |(recipe, dataset): (&Recipe, Dataset)| {
-            Ok((dataset.evaluate(recipe, &splits, self.with_importance)?, dataset))
+            let study = Study::new(&dataset.table, &dataset.provenance, splits.clone());
+            Ok((dataset.run(&recipe.normalised(study)?, recipe, &self.extras)?, dataset))
         };
         recipes.iter().zip(datasets).map(score).collect()
     }
@@ -108,7 +112,7 @@ impl<'a> Experiment<'a> {
             let training = (&dataset.table, &dataset.provenance);
             let study = Study::across(training, (&test.table, &test.provenance), name, self.seed)?;
             let study = recipe.normalised(study)?;
-            let run = dataset.run(&study, recipe, self.with_importance)?;
+            let run = dataset.run(&study, recipe, &self.extras)?;
             dataset.table = study.into_table();
             scored.push((run, dataset));
         }
@@ -127,6 +131,7 @@ impl<'a> Experiment<'a> {
         }
         let dataset =
             self.input.rows(featuriser.as_ref(), Purpose::Describe, progress)?.under(recipe)?;
+        let dataset = self.without_fold_column(dataset)?.with_families()?;
         let corpus::Table { table, provenance, .. } = &*dataset;
         let findings = match Splits::new(table, self.cv.clone(), self.seed) {
             Ok(splits) => {
@@ -147,14 +152,25 @@ impl<'a> Experiment<'a> {
         progress: Progress<'_>,
     ) -> Result<(Model, Vec<Finding>, Dataset), Error> {
         let featuriser = self.plan(recipe, false)?;
-        let dataset =
-            self.input.rows(featuriser.as_ref(), Purpose::Learn, progress)?.under(recipe)?;
+        let dataset = self
+            .input
+            .rows(featuriser.as_ref(), Purpose::Learn, progress)?
+            .under(recipe)?
+            .with_families()?;
         let model = Model::train(&dataset, recipe, self.seed)?;
         let mut findings = dataset.notes();
         if dataset.origin.is_none() {
             findings.extend(audit::of_table(&dataset.table, Measurement::Unknown, self.seed));
         }
         Ok((model, findings, dataset))
+    }
+
+    /// In another tool's table, a column of fold numbers has been read as a feature.
+    fn without_fold_column(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
+        if let Some(Cv::Column(name)) = &self.cv {
+            dataset.0.table = dataset.0.table.with_column_as_attribute(name)?;
+        }
+        Ok(dataset)
     }
 
     /// Plans the extraction, and fails now if learning from its rows is bound to.
@@ -171,6 +187,9 @@ impl<'a> Experiment<'a> {
         }
         if recipe.segments.is_none() && !roster.may_lose_recordings {
             recipe.normalise.apply(&roster.table)?;
+        }
+        for name in self.extras.by.iter().filter(|_| self.test.is_none() && roster.has_all_labels) {
+            roster.table.attribute(name)?;
         }
         match self.test {
             Some((test, name)) => check_test(&roster, test.roster(recipe)?, name)?,

@@ -54,7 +54,7 @@ impl Extraction {
             cleaning: recipe.prepare.clone(),
             segmenting: recipe.segments.clone(),
         };
-        Ok(Self { plan, features: recipe.features.clone(), weights: Vec::new() })
+        Ok(Self { features: resolved_features(recipe, &plan), plan, weights: Vec::new() })
     }
 
     /// Plans every feature set for the plan's segments.
@@ -102,6 +102,11 @@ impl Extraction {
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare
             && self.plan.segmenting == recipe.segments
-            && self.features == recipe.features
+            && self.features == resolved_features(recipe, &self.plan)
     }
+}
+
+fn resolved_features(recipe: &Recipe, plan: &Plan) -> Vec<FeatureSet> {
+    let seconds = plan.segmenting.as_ref().map_or(f64::INFINITY, Segmenting::seconds);
+    recipe.features.iter().map(|set| set.resolved(plan.channels.rate, seconds)).collect()
 }

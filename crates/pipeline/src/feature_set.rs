@@ -36,6 +36,27 @@ macro_rules! register {
     };
 }
 
+/// A window must hold this many frames of a length that was not set, or its bicoherence is noise.
+const FRAMES_IN_WINDOW: f64 = 4.0;
+
+impl FeatureSet {
+    /// With any frame length that follows the rate written out, for segments this many `seconds` long.
+    pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
+        let mut set = self.clone();
+        let frame_seconds = match &mut set {
+            Self::Bispectrum(own) => &mut own.frame_seconds,
+            Self::Bicoherence(own) => &mut own.frame_seconds,
+            Self::BispectrumBands(own) => &mut own.frame_seconds,
+            _ => return set,
+        };
+        if *frame_seconds == 0.0 {
+            let by_rate = BispectrumSettings::default().frame_seconds_at(rate);
+            *frame_seconds = by_rate.min(seconds / FRAMES_IN_WINDOW);
+        }
+        set
+    }
+}
+
 register! {
     "bispectrum": Bispectrum(BispectrumSettings),
     "bicoherence": Bicoherence(BicoherenceSettings),

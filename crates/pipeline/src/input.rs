@@ -79,7 +79,8 @@ impl Input {
     /// The feature table: extracted by `recipe`, or as it was read.
     pub fn dataset(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
         let featuriser = self.plan(recipe, self.purpose)?;
-        self.rows(featuriser.as_ref(), self.purpose, progress)?.under(recipe)
+        let dataset = self.rows(featuriser.as_ref(), self.purpose, progress)?.under(recipe)?;
+        if self.purpose == Purpose::Learn { dataset.with_families() } else { Ok(dataset) }
     }
 
     /// The names of the columns that [`dataset`](Self::dataset) would give. Only headers are read.

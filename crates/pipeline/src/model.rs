@@ -4,7 +4,7 @@ use std::path::Path;
 
 use classify::FittedClassifier;
 use corpus::Output;
-use learn_core::{Fit, FittedChain, Ranges, Trained};
+use learn_core::{Fit, FittedChain, Guard, Levels, Ranges, Trained};
 use reduce::FittedStep;
 use store::v1::{self, TrainedOn};
 
@@ -35,8 +35,12 @@ impl Model {
         let training = evaluate::training_of(&table, &table.groups(), seed)?;
         let search = recipe.learner()?;
         let fitted = search.fit(&training)?;
+        let guard = Guard::fit(&training.transformed(&fitted.model.steps)?)?;
+        let outlines =
+            dataset.provenance.recordings.values().filter_map(|own| own.outline.as_ref());
+        let levels = outlines.filter(|own| !own.is_sound).map(|own| own.level);
         Ok(Self {
-            recipe: recipe.clone(),
+            recipe: Recipe { calibrate: fitted.calibration.is_some(), ..recipe.clone() },
             extraction: dataset.extraction().cloned(),
             trained_on: TrainedOn {
                 rows: table.ids().len(),
@@ -49,6 +53,9 @@ impl Model {
                 classes: training.classes().to_vec(),
                 columns: table.columns().to_vec(),
                 ranges: Ranges::of(table.values()),
+                guard,
+                levels: Levels::of(levels.collect()),
+                calibration: fitted.calibration,
                 parameters: fitted.model,
             },
         })
@@ -65,12 +72,14 @@ impl Model {
     /// Reads a model that this or any earlier release wrote.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let saved: v1::Model<Recipe, Extraction, _> = v1::Model::read(path)?;
-        Ok(Self {
+        let mut model = Self {
             recipe: Recipe { name: saved.recipe_name.clone(), ..saved.recipe.clone() },
             extraction: saved.extraction.clone(),
             trained_on: saved.trained_on.clone(),
             trained: saved.into_trained(),
-        })
+        };
+        model.recipe.calibrate = model.trained.calibration.is_some();
+        Ok(model)
     }
 
     /// The rules, if the classifier is a single tree.

@@ -1,7 +1,7 @@
 //! New inputs to decisions.
 
 use corpus::{Batch, Progress, Purpose};
-use learn_core::{Categories, Code, Decisions, Finding, Skipped};
+use learn_core::{Categories, Code, Decisions, Finding, Skipped, tidied};
 use prepare::Timeline;
 
 use crate::error::Error;
@@ -15,6 +15,8 @@ pub struct Predictor<'a> {
     timeline: Option<Timeline>,
     /// Whether per-speaker normalisation takes all the input as one person's.
     pub one_speaker: bool,
+    /// Whether to give one decision for each subject, in place of one for each row.
+    pub per_subject: bool,
 }
 
 /// What a model says about some inputs.
@@ -32,7 +34,7 @@ pub struct Predicted {
 impl<'a> Predictor<'a> {
     /// Classifies each recording whole, or in the model's own segments.
     pub fn new(model: &'a Model) -> Self {
-        Self { model, timeline: None, one_speaker: false }
+        Self { model, timeline: None, one_speaker: false, per_subject: false }
     }
 
     /// Classifies each recording window by window. By default a window is as long as the median
@@ -75,19 +77,28 @@ impl<'a> Predictor<'a> {
                 rows => batch.add(&prefix, rows?.like(extraction.as_ref())?.0, &trained.columns)?,
             }
         }
-        let (mut table, provenance) = batch.finish(options.skip_bad)?;
+        let (mut table, mut provenance) = batch.finish(options.skip_bad)?;
         if self.one_speaker {
             let one = Categories::new(vec!["1"; table.ids().len()]);
             table = table.with_subjects(one)?;
         }
         let mut decisions = trained.decide(&*recipe.normalise.apply(&table)?)?;
         decisions.restrict(&options.classes)?;
+        let refused = trained.in_other_units(&decisions, &provenance);
+        decisions.leave_out(&refused);
+        if !refused.is_empty() && (decisions.rows.is_empty() || !options.skip_bad) {
+            return Err(Error::OtherUnit(refused));
+        }
+        provenance.skipped.extend(refused);
+        if self.per_subject {
+            decisions = decisions.per_subject();
+        }
 
         let mut findings = provenance.notes(&table);
         // These bear only on a score.
         findings.retain(|note| ![Code::AssumedSubjects, Code::MergedNames].contains(&note.code));
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
-        Ok(Predicted { decisions, findings, skipped: provenance.skipped })
+        Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped })
     }
 }

@@ -23,6 +23,8 @@ pub enum Remedy {
     OneSpeaker,
     /// Say where the encoder's weights are.
     Weights,
+    /// Put labels that are numbers in bins.
+    Bins,
     /// Extract tables as shards.
     Shard,
 }
@@ -61,6 +63,7 @@ impl Error {
             }
             // A signal with a header and no time column looks like a table.
             Self::Learn(LearnError::MissingColumns(_)) => vec![Remedy::Rate],
+            Self::Evaluate(evaluate::Error::Measurements(_)) => vec![Remedy::Bins],
             Self::OtherWeights => vec![Remedy::Weights],
             _ => Vec::new(),
         }

@@ -1,15 +1,16 @@
 //! The tables and charts of an evaluation.
 
-use evaluate::learn_core::Severity;
+use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
-    Comparison, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint, Scores,
-    SubjectScores,
+    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc,
+    RocPoint, Scores, SubjectScores,
 };
 
 use crate::{Axis, Chart, Document, Table, percent};
 
 const MAX_SUBJECT_BARS: usize = 60;
 const MAX_IMPORTANCE_BARS: usize = 20;
+const WORST_ERRORS: usize = 15;
 
 /// The confusion matrix, shaded by each row's shares.
 pub fn confusion(scores: &Scores) -> Table {
@@ -53,8 +54,8 @@ pub fn add_audit(document: &mut Document, findings: &[Finding]) {
     add_findings(document, findings);
     document.paragraph(format!(
         "{} The audit looks for features that depend on a row's position, copies and near-copies, \
-         subjects on both sides of a split, labels that follow from subject, duration or rate, and a \
-         gap between shuffled and held-out scores. Other leaks are possible.",
+         subjects on both sides of a split, labels that follow from subject, duration, rate, level, \
+         background or time, and a gap between shuffled and held-out scores. Other leaks are possible.",
         if findings.is_empty() { "Nothing was found." } else { "" }
     ));
 }
@@ -112,19 +113,23 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
     let interval =
         intervals.map_or(String::new(), |i| format!(" (95% interval {})", between(i.uar)));
     let source = intervals.map_or(String::new(), |i| {
-        format!(" The interval comes from resampling the {} {}.", i.count, i.resampled)
+        format!(
+            " The interval allows for the draw of {} {} and of their rows.",
+            i.count, i.resampled
+        )
     });
+    let critical = evaluation.findings.iter().filter(|own| own.severity == Severity::Critical);
+    let doubts: Vec<&str> = critical.map(|finding| finding.code.name()).collect();
+    let doubt = if doubts.is_empty() {
+        String::new()
+    } else {
+        format!(". It may be inflated: see {}", doubts.join(", "))
+    };
     document.headline(format!(
-        "UAR {}{interval}; chance is {}",
+        "UAR {}{interval}; chance is {}{doubt}",
         percent(scores.uar),
         percent(scores.chance_uar)
     ));
-    if evaluation.findings.iter().any(|finding| finding.severity == Severity::Critical) {
-        document.notice(
-            "caution",
-            "The audit found signs of a leak. Do not report this score before you have read them.",
-        );
-    }
     document.paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol)).paragraph(format!(
         "UAR is the mean of the classes' recalls.{source} Accuracy is {} on {} rows, where always \
          naming the commonest class gives {}. Kappa is {:.3}{}.",
@@ -134,6 +139,7 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
         scores.kappa,
         scores.j_kappa.map_or(String::new(), |index| format!(", and jκ {index:.3}")),
     ));
+    document.paragraph(further_scores(evaluation));
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
@@ -142,11 +148,94 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
         .heading("Classes")
         .table(confusion(scores).caption("Confusion matrix"))
         .table(per_class(scores).caption("Scores by class"));
+    if let Some(people) = &evaluation.per_person {
+        document.table(confusion(people).caption("One decision for each person"));
+    }
+    for (name, parts) in &evaluation.by {
+        let row = |own: &PartScores| {
+            let value = if own.value.is_empty() { "(unknown)" } else { &own.value };
+            [value.into(), own.n.to_string(), percent(own.uar), percent(own.accuracy)]
+        };
+        let table = Table::new([name, "Rows", "UAR", "Accuracy"]).rows(parts.iter().map(row));
+        document.table(table.caption(format!("Scores by {name}")));
+    }
 }
 
-/// Adds the ROC curves, the subjects' scores and the features' importance.
+fn further_scores(evaluation: &Evaluation) -> String {
+    let mut sentences = vec![format!(
+        "Confidence is {:.1} points from accuracy, on average (the calibration error).",
+        100.0 * evaluation.calibration_error
+    )];
+    sentences.extend(evaluation.time_left_out.map(|share| {
+        format!("Of the tested recordings' time, {} is in no scored window.", percent(share))
+    }));
+    sentences.extend(evaluation.per_person.as_ref().map(|people| {
+        format!(
+            "With one decision for each of the {} people, the UAR is {}.",
+            people.n,
+            percent(people.uar)
+        )
+    }));
+    sentences.extend(evaluation.permutations.as_ref().map(|shuffled| {
+        format!(
+            "With the labels shuffled {} times, the mean UAR is {}, and p = {:.3}.",
+            shuffled.count,
+            percent(shuffled.mean_uar),
+            shuffled.p_value
+        )
+    }));
+    sentences.join(" ")
+}
+
+/// Adds the mistakes that were made with most confidence. `table` is the one that was evaluated.
+pub fn add_worst_errors(document: &mut Document, evaluation: &Evaluation, table: &FeatureTable) {
+    let Evaluation { predictions: tested, scores, .. } = evaluation;
+    let errors = tested.errors();
+    let row = |&index: &usize| {
+        [
+            table.ids().get(tested.rows[index]).cloned().unwrap_or_default(),
+            scores.classes[tested.truth[index]].clone(),
+            scores.classes[tested.predicted[index]].clone(),
+            percent(tested.confidence(index)),
+        ]
+    };
+    if !errors.is_empty() {
+        document
+            .heading("Worst errors")
+            .paragraph("These were wrong with the most confidence. Check them for a wrong label or a bad recording.")
+            .table(Table::new(["Row", "True", "Predicted", "Confidence"]).rows(errors.iter().take(WORST_ERRORS).map(row)));
+    }
+}
+
+fn add_reliability(document: &mut Document, bins: &[ConfidenceBin]) {
+    let percentages = |label| Axis::linear(label, 0.0, 100.0);
+    let points = || bins.iter().map(|bin| (100.0 * bin.confidence, 100.0 * bin.accuracy));
+    let size = (320.0, 320.0);
+    let curve = Chart::sized(
+        "Is the confidence deserved?",
+        percentages("Confidence (%)"),
+        percentages("Right (%)"),
+        size,
+    )
+    .guide((0.0, 0.0), (100.0, 100.0))
+    .line("", points());
+    let tenths = Axis::categories((0..10).map(|tenth| (10 * tenth).to_string()));
+    let mut counts = vec![0.0; 10];
+    for bin in bins {
+        counts[((10.0 * bin.confidence) as usize).min(9)] += bin.n as f64;
+    }
+    let rows = Axis::covering("Rows", counts.iter().copied().chain([0.0]));
+    let histogram =
+        Chart::sized("Rows from each confidence (%) up", tenths, rows, size).bars(&[("", counts)]);
+    let caption = "Below the dashed line, the model is more confident than it is right. Where there \
+                   are few rows, the curve is noisy.";
+    document.heading("Calibration").figure([curve, histogram], caption);
+}
+
+/// Adds the ROC curves, the reliability plot, the subjects' scores and the features' importance.
 pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     add_roc_curves(document, &evaluation.scores);
+    add_reliability(document, &evaluation.reliability);
     if !evaluation.per_subject.is_empty() {
         add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
     }

@@ -14,7 +14,7 @@ pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<
     let id = &study.voiced.table.ids()[0];
     let signal = study.signal(0)?;
     let (settings, rate) = study.voiced_settings()?;
-    let framing = Framing::from_seconds(settings.frame_seconds, settings.overlap, rate)?;
+    let framing = Framing::from_seconds(settings.frame_seconds_at(rate), settings.overlap, rate)?;
     let spans = settings.voicing.spans(&signal, framing)?;
 
     let samples = signal.samples();

@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use corpus::Output;
-use evaluate::Evaluation;
+use evaluate::{Evaluation, Extras};
 use pipeline::{Experiment, Ranked, Recipe};
-use report::evaluation::{add_figures, add_summary, ranking, thresholds};
+use report::evaluation::{add_figures, add_summary, add_worst_errors, ranking, thresholds};
 use report::exploration::add_projection;
 use report::{Document, Table};
 use serde_json::json;
@@ -24,7 +24,7 @@ use crate::{advice, files, output};
 pub(crate) struct Evaluate {
     #[command(flatten)]
     input: common::Inputs,
-    /// subjects:K, loso, kfold:K, loo or split:FILE [default: five folds, of subjects if known]
+    /// subjects:K, loso, kfold:K, loo, within:K, column:NAME or split:FILE [default: five folds, of subjects if known]
     #[arg(long, value_parser = common::cv_syntax)]
     cv: Option<String>,
     /// Train on all of INPUT, and test on this other corpus, over the classes that they share
@@ -39,6 +39,12 @@ pub(crate) struct Evaluate {
     /// For each class, find the threshold that reaches this sensitivity, such as 0.95
     #[arg(long, value_name = "SHARE", value_parser = share)]
     sensitivity: Option<f64>,
+    /// Also give the scores for each value of these columns of the manifest or table
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    by: Vec<String>,
+    /// Repeat it all this many times with shuffled labels, for a p-value
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    permutations: Option<u16>,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -62,7 +68,11 @@ impl Evaluate {
         let test_name = self.test.as_ref().map(|path| path.display().to_string());
         let mut experiment = Experiment::new(&input, common.seed).with_cv(self.cv.as_deref())?;
         experiment.test = test.as_ref().zip(test_name.as_deref());
-        experiment.with_importance = self.report.is_some();
+        experiment.extras = Extras {
+            importance: self.report.is_some(),
+            permutations: self.permutations.map_or(0, usize::from),
+            by: self.by.clone(),
+        };
 
         let ranked = output::with_progress("evaluating", |progress| {
             experiment.evaluate(&recipes, progress)
@@ -128,6 +138,7 @@ fn write_report(
     common: &Common,
 ) -> Result<()> {
     add_figures(&mut document, &best.run.evaluation);
+    add_worst_errors(&mut document, &best.run.evaluation, &best.dataset.table);
     let projection = best.dataset.project(recipe, common.seed)?;
     if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
         add_projection(document.heading("The table"), &projection, labels.names(), labels.codes());
@@ -139,14 +150,17 @@ fn write_report(
 fn write_predictions(path: &Path, best: &Ranked) -> Result<()> {
     let Evaluation { predictions: tested, scores, .. } = &best.run.evaluation;
     let classes = &scores.classes;
+    let subjects = best.dataset.table.or_unknown(best.dataset.table.subjects());
     let row = |index: usize| {
         let id = &best.dataset.table.ids()[tested.rows[index]];
         let truth = &classes[tested.truth[index]];
         let predicted = &classes[tested.predicted[index]];
         let mut row = vec![id.clone(), truth.clone(), predicted.clone()];
         row.extend(tested.probabilities.row(index).iter().map(|p| format!("{p:?}")));
+        row.extend([subjects[tested.rows[index]].into(), (tested.folds[index] + 1).to_string()]);
         row
     };
-    let header = [&["id", "label", "predicted"].map(String::from), &classes[..]].concat();
+    let before = ["id", "label", "predicted"].map(String::from);
+    let header = [&before[..], classes, &["subject".into(), "fold".into()]].concat();
     files::write_csv(path, header, (0..tested.rows.len()).map(row))
 }

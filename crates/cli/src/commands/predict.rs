@@ -32,6 +32,9 @@ pub(crate) struct Predict {
     /// Take all the input as one speaker's, for a model that normalises per speaker
     #[arg(long)]
     one_speaker: bool,
+    /// Give one decision for each person, from all their recordings
+    #[arg(long)]
+    per_subject: bool,
     /// Where the encoder's weights are now, for a model that has an encoder
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
@@ -49,6 +52,7 @@ impl Predict {
         }
         let mut predictor = Predictor::new(&model);
         predictor.one_speaker = self.one_speaker;
+        predictor.per_subject = self.per_subject;
         if self.timeline || self.window.or(self.step).is_some() {
             predictor = predictor.with_timeline(self.window, self.step)?;
         }
@@ -76,13 +80,14 @@ impl Predict {
 }
 
 fn header(decisions: &Decisions) -> Vec<String> {
-    [&["id".into(), "label".into()], &decisions.classes[..]].concat()
+    [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat()
 }
 
 fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
-    decisions.rows.iter().map(move |Decision { id, class, probabilities, .. }| {
+    decisions.rows.iter().map(move |Decision { id, class, probabilities, unfamiliar, .. }| {
         let mut row = vec![id.clone(), decisions.classes[*class].clone()];
         row.extend(probabilities.iter().copied().map(format));
+        row.push(unfamiliar.to_string());
         row
     })
 }

@@ -41,7 +41,10 @@ fn each_fault_in_a_table_is_found_and_an_honest_one_is_clean() {
         "near-duplicates",
         audit(class, |row, column| noise(row % 180, column) + 0.003 * noise(row, 9)),
     );
-    found("label-from-subject", audit(|row| subject(row) % 2, noise));
+    let mostly_by_subject = |row: usize| (subject(row) + usize::from(row.is_multiple_of(6))) % 2;
+    found("label-from-subject", audit(mostly_by_subject, noise));
+    // Patients and controls are a design, and no fault.
+    assert_eq!(audit(|row| subject(row) % 2, noise), [""; 0]);
     found(
         "split-gap",
         audit(class, |row, column| noise(row / 6, column) + 0.2 * noise(row, column + 9)),

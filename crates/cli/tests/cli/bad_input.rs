@@ -39,7 +39,7 @@ fn mistakes_say_what_to_change() {
         ("evaluate voices/low", 1, &["no labels", "--pattern"]),
         ("evaluate voices --classes low", 1, &["only class is `low`"]),
         ("evaluate voices --classes low,middle", 1, &["no class `middle`", "high, low"]),
-        ("evaluate voices --cv loso", 1, &["needs subjects"]),
+        ("evaluate voices --pattern {label}/s1_* --skip-bad --cv loso", 1, &["needs subjects"]),
         ("evaluate voices --pattern {label}-x", 1, &["fits no file", "high/s1_1.wav"]),
         ("evaluate list.csv", 1, &["missing.wav: cannot be read", "the file states 8000 Hz"]),
         ("evaluate voices --cv kfold:1", 2, &["K at least 2"]),

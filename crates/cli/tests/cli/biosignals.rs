@@ -174,5 +174,5 @@ fn whatever_is_assumed_or_left_out_is_said() {
         1,
         &["differ in units", "p3/1.edf"],
     );
-    assert_eq!(here.json("predict model.json in/p3")[0]["unfamiliar"], true);
+    here.fails("predict model.json in/p3", 1, &["1.edf", "divide them by a factor of 1000000"]);
 }

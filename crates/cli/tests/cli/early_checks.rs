@@ -46,7 +46,7 @@ fn a_recipe_is_checked_against_the_corpus() {
         here.write("r.toml", format!("[[features]]\nkind = 'time'\n{text}"));
         fails_unmeasured(&here, "evaluate voices --recipe speech,r.toml", 1, phrase);
     }
-    fails_unmeasured(&here, "train voices --normalise per-speaker -o m.json", 1, "no subject");
+    fails_unmeasured(&here, "train voices --normalise per-speaker -o m.json", 1, "at least 8");
 }
 
 #[test]
@@ -56,8 +56,10 @@ fn the_split_is_checked_against_the_corpus() {
     here.write("other.csv", "path,label\nvoices/low/s1_1.wav,x\nvoices/low/s1_2.wav,low\n");
     let named = "--pattern {label}/{subject}_*";
     let cases = [
-        ("evaluate voices --cv loso".into(), "needs subjects"),
-        ("evaluate voices --recipe emg --cv loso".into(), "needs subjects"),
+        ("evaluate other.csv --cv loso".into(), "needs subjects"),
+        ("evaluate other.csv --recipe emg --cv within:2".into(), "needs subjects"),
+        ("evaluate other.csv --cv column:fold".into(), "no column `fold`"),
+        ("evaluate other.csv --by site".into(), "no column `site`"),
         ("audit voices --cv kfold:25".into(), "there are 24"),
         ("train voices --classes low -o m.json".into(), "only class"),
         ("evaluate voices --test other.csv".into(), "fewer than two classes"),

@@ -6,7 +6,7 @@ fn order_neighbours_and_threads_change_no_row() {
     here.ok("extract voices --recipe paper-voiced --threads 1 -o all.csv");
     let all = here.read("all.csv");
     assert!(all.starts_with(
-        "id,label,subject,amp,g1,g2,g3,g4,e1,e2,e3,t1,t2,t3,t4,t5\nhigh/s1_1.wav,high,,"
+        "id,label,subject,amp,g1,g2,g3,g4,e1,e2,e3,t1,t2,t3,t4,t5\nhigh/s1_1.wav,high,s1,"
     ));
 
     let some: Vec<&str> = [20, 3, 17, 1, 9].map(|row| all.lines().nth(row).unwrap()).to_vec();

@@ -10,6 +10,8 @@ mod extract;
 mod models;
 mod nothing_lost;
 mod outputs;
+mod people;
+mod protocols;
 mod real_data;
 mod recipes;
 mod reports;

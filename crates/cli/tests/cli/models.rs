@@ -55,7 +55,8 @@ fn a_timeline_follows_a_change_and_names_its_pauses() {
     assert_eq!(labels(&timeline), ["low", "high"]);
     assert_eq!((&timeline[1]["recording"], &timeline[1]["end"]), (&json!("long.wav"), &json!(1.0)));
     assert!(
-        here.read("timeline.csv").starts_with("id,label,high,low\n\"long.wav#t=0.000,0.333\",low,")
+        here.read("timeline.csv")
+            .starts_with("id,label,high,low,unfamiliar\n\"long.wav#t=0.000,0.333\",low,")
     );
     let warnings = here.command(command).output().unwrap().stderr;
     assert!(String::from_utf8_lossy(&warnings).contains("skipped long.wav#t=0.333,0.66"));
@@ -96,6 +97,6 @@ fn predict_goes_on_past_bad_files_and_doubts_unfamiliar_ones() {
     );
 
     here.ok("extract voices -o t.csv");
-    here.fails("train voices -o t.csv", 2, &["not a model"]);
+    here.fails("train voices -o t.csv", 2, &["only an earlier model"]);
     here.fails("predict model.json voices -o t.csv", 2, &["is a feature table"]);
 }

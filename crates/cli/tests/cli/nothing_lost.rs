@@ -26,7 +26,8 @@ fn two_sets_of_one_kind_never_share_a_columns_name() {
     assert_eq!(BTreeSet::from_iter(columns.iter().map(Value::as_str)).len(), columns.len());
 
     // A training row is its own nearest neighbour only if every column is read where it was fitted.
-    let nearest = "--classifier knn:k=3,vote=inverse-distance";
+    here.write("r.toml", "calibrate = false");
+    let nearest = "--recipe r.toml --classifier knn:k=3,vote=inverse-distance";
     here.ok(&format!("train voices {features} {nearest} --pattern {{label}}_* -o m.json"));
     let certain = |model: &str| {
         for row in here.json(&format!("predict {model} voices")).as_array().unwrap() {

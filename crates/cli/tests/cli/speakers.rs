@@ -103,6 +103,10 @@ fn quieter_copies_in_the_test_corpus_are_noticed() {
             buzz(100.0 + 7.0 * f64::from(take), take, 8000).iter().map(|x| x * gain).collect();
         here.wav(&format!("{folder}/{}/{take}.wav", ["x", "y"][take as usize % 2]), 8000, &samples);
     }
+    here.fails("evaluate a --test b", 1, &["a copy of every training row"]);
+    for take in 0..8 {
+        std::fs::remove_file(here.path(&format!("b/{}/{take}.wav", ["x", "y"][take % 2]))).unwrap();
+    }
     assert!(codes(&here.json("evaluate a --test b")).contains(&"near-duplicates"));
 }
 

@@ -4,7 +4,7 @@ mod search;
 
 use std::path::Path;
 
-use classify::Classifier;
+use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
 use learn_core::Fit;
 use prepare::{ChannelRequest, Cleaning, Segmenting};
@@ -55,6 +55,8 @@ pub struct Recipe {
     pub search: Grid,
     /// The number of folds in that search.
     pub search_folds: usize,
+    /// Whether probabilities are calibrated on those folds, and lowered for unfamiliar input.
+    pub calibrate: bool,
 }
 
 impl Default for Recipe {
@@ -67,9 +69,13 @@ impl Default for Recipe {
             features: Vec::new(),
             normalise: Normalise::None,
             reduce: Vec::new(),
-            classifier: Classifier::Logistic(Default::default()),
+            classifier: Classifier::Logistic(Logistic {
+                class_weights: ClassWeights::Balanced,
+                ..Logistic::default()
+            }),
             search: Grid::new(),
             search_folds: 3,
+            calibrate: true,
         }
     }
 }
@@ -125,7 +131,7 @@ impl Recipe {
 
     fn search(&self) -> Result<Search<Learner>, RecipeProblem> {
         let candidates = search::candidates(&self.reduce, &self.classifier, &self.search)?;
-        Ok(Search { candidates, folds: self.search_folds })
+        Ok(Search { candidates, folds: self.search_folds, calibrate: self.calibrate })
     }
 
     /// The part of the recipe that learns: one candidate, or one for each combination searched.
