@@ -98,6 +98,9 @@ impl Input {
             let mut experiment = self.experiment()?;
             experiment.test =
                 test.as_ref().map(|(other, name)| (&other.get().input, name.as_str()));
+            let by = self.settings.by.iter().flat_map(|list| list.split(','));
+            experiment.extras.by = by.map(String::from).collect();
+            experiment.extras.permutations = self.settings.permutations;
             let ranked = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
             Ok(serde_json::to_string(&ranked[0].run)?)
         })

@@ -38,10 +38,12 @@ impl Model {
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
         one_speaker: bool,
+        per_subject: bool,
     ) -> PyResult<String> {
         run(py, || {
             let mut predictor = pipeline::Predictor::new(&self.0);
             predictor.one_speaker = one_speaker;
+            predictor.per_subject = per_subject;
             let inputs: Vec<_> = inputs.iter().map(|input| &input.get().input).collect();
             let predicted = predictor.predict(&inputs, &|_, _| {})?;
             Ok(serde_json::to_string(&(predicted.decisions, predicted.findings))?)

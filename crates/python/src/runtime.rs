@@ -32,6 +32,7 @@ fn keyword(remedy: Remedy) -> String {
         Remedy::Pattern(example) => format!("pattern={example:?}"),
         Remedy::OneSpeaker => "one_speaker=True, in predict".into(),
         Remedy::Weights => "weights=, in load_model".into(),
+        Remedy::Bins => "bins=3".into(),
         Remedy::Shard => "shard=, in extract_table".into(),
     }
 }

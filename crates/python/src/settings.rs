@@ -18,6 +18,7 @@ pub(crate) struct Settings {
     normalise: Option<Normalise>,
     pattern: Option<String>,
     classes: Vec<String>,
+    bins: Option<String>,
     rate: Option<f64>,
     resample: Option<f64>,
     allow_upsample: bool,
@@ -27,6 +28,8 @@ pub(crate) struct Settings {
     shard: Option<String>,
     pub(crate) cv: Option<String>,
     pub(crate) seed: u64,
+    pub(crate) by: Option<String>,
+    pub(crate) permutations: usize,
 }
 
 impl Settings {
@@ -34,6 +37,7 @@ impl Settings {
         Ok(Options {
             pattern: self.pattern.as_deref().map(str::parse).transpose()?,
             classes: self.classes.clone(),
+            bins: self.bins.as_deref().map(str::parse).transpose()?,
             rate: self.rate,
             resample: self.resample,
             allow_upsample: self.allow_upsample,

@@ -27,12 +27,14 @@ def evaluate(
     *,
     cv: str | None = None,
     test: Data | None = None,
+    by: str | None = None,
+    permutations: int | None = None,
     **options: Unpack[Learning],
 ) -> dict[str, Any]:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`."""
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
-    settings = checked(options, Learning, recipe=recipe, cv=cv)
+    settings = checked(options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations)
     name = os.fspath(test) if isinstance(test, str | os.PathLike) else "test"
     other = None if test is None else (open_data(test, settings), name)
     return dict(json.loads(open_data(data, settings).evaluate(other)))
@@ -62,6 +64,7 @@ class Model:
         *,
         channels: Iterable[str] | None = None,
         one_speaker: bool = False,
+        per_subject: bool = False,
         **options: Unpack[Reading],
     ) -> list[dict[str, Any]]:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
@@ -73,7 +76,7 @@ class Model:
         sources = [open_data(item, settings) for item in items_of(data)] or [
             self._open_signal(cast(ArrayLike, data), channels, settings)
         ]
-        predictions, notes = json.loads(self._native.predict(sources, one_speaker))
+        predictions, notes = json.loads(self._native.predict(sources, one_speaker, per_subject))
         warn(note["message"] for note in notes)
         return list(predictions)
 

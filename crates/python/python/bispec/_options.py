@@ -28,6 +28,7 @@ class Reading(Resampling, total=False):
 
 class Measuring(Reading, OfArrays, total=False):
     rate: float | None
+    bins: int | str | None
 
 
 class Extracting(Measuring, total=False):
@@ -44,8 +45,10 @@ class Learning(Measuring, total=False):
 # Any other option is a string.
 KINDS: dict[str, tuple[type, ...]] = {
     "allow_upsample": (bool, np.bool_),
+    "bins": (numbers.Integral, str),
     "cache": (str, os.PathLike),
     "classes": (Iterable,),
+    "permutations": (numbers.Integral,),
     "rate": (numbers.Real,),
     "recipe": (str, os.PathLike),
     "resample": (numbers.Real,),
@@ -74,4 +77,6 @@ def checked(options: Mapping[str, object], allowed: type, **named: object) -> di
         settings["classes"] = (
             classes.split(",") if isinstance(classes, str) else [*map(str, classes)]
         )
+    if "bins" in settings:
+        settings["bins"] = str(settings["bins"])
     return settings
