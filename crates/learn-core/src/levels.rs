@@ -8,6 +8,8 @@ use crate::matrix;
 const BEYOND_RANGE: f64 = 15.0;
 /// and this many from its median. Units differ by 60 or more.
 const FROM_MEDIAN: f64 = 33.0;
+/// A factor is suggested only if it brings the recording this near to the range.
+const SLACK: f64 = 6.0;
 
 /// The range of the training recordings' [levels](crate::Outline::level), in decibels.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -33,12 +35,36 @@ impl Levels {
             return None;
         }
         let ratio = 10f64.powf(distance / 20.0);
-        let factor = 1000f64.powf((distance / 60.0).round());
-        let (size, remedy) =
-            if level < self.median { ("smaller", "multiply") } else { ("larger", "divide") };
+        let (size, remedy, towards) = if level < self.median {
+            ("smaller", "multiply", 1.0)
+        } else {
+            ("larger", "divide", -1.0)
+        };
+        let thousands = (distance / 60.0).round();
+        let converted = level + towards * 60.0 * thousands;
+        let advice = if (self.low - SLACK..=self.high + SLACK).contains(&converted) {
+            format!("{remedy} them by a factor of {:.0}", 1000f64.powf(thousands))
+        } else {
+            "convert them to that of the training recordings".into()
+        };
         Some(format!(
             "its values are {ratio:.0} times {size} than the training recordings', which suggests \
-             another unit; if so, {remedy} them by a factor of {factor:.0}"
+             another unit; if so, {advice}"
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_factor_is_named_only_if_it_would_help() {
+        let levels = Levels { low: 30.0, median: 35.0, high: 50.0 };
+        assert_eq!(levels.other_unit(60.0), None);
+        assert!(levels.other_unit(-10.0).unwrap().ends_with("multiply them by a factor of 1000"));
+        assert!(levels.other_unit(155.0).unwrap().ends_with("divide them by a factor of 1000000"));
+        let hundredfold = levels.other_unit(75.0).unwrap();
+        assert!(hundredfold.contains("100 times larger") && !hundredfold.contains("factor"));
     }
 }

@@ -15,6 +15,18 @@ pub struct Skipped {
     pub cause: String,
 }
 
+impl Skipped {
+    /// The first one's cause, and the ids of the rest, for when their causes are much alike.
+    pub fn summary(all: &[Self]) -> String {
+        let Some((first, rest)) = all.split_first() else { return String::new() };
+        let told = format!("{}: {}", first.id, first.cause);
+        if rest.is_empty() {
+            return told;
+        }
+        format!("{told}. The like holds for {}", list(rest.iter().map(|own| &own.id)))
+    }
+}
+
 /// A rough picture of the start of a recording, whatever features are measured on it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {

@@ -76,10 +76,17 @@ impl BatchModel {
         let squares = centred.dot(&centred);
         let slope = centred.dot(&kept) / squares;
         let standard_error = kept.std(0.0) / squares.sqrt();
-        let inverse = (3.0 * standard_error - slope) / (mean_kept - slope * mean_between);
-        // If each training group was a single row, the line has nothing to go by.
-        let is_known = centred.std(0.0) > 0.05 && inverse.is_finite();
-        if is_known { inverse.clamp(MAX_ESTIMATED_PEOPLE.recip(), 1.0).recip() } else { 1.0 }
+        // If each training group was a single row, s is 1 in every column, and there is no line.
+        let inverse = if centred.std(0.0) > 0.05 {
+            (3.0 * standard_error - slope) / (mean_kept - slope * mean_between)
+        } else {
+            1.0 - mean_kept
+        };
+        if inverse.is_finite() {
+            inverse.clamp(MAX_ESTIMATED_PEOPLE.recip(), 1.0).recip()
+        } else {
+            1.0
+        }
     }
 
     /// The logarithm of the squared shift of the mean of `rows`, which come from this many `people`,

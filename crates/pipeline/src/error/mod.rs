@@ -44,7 +44,7 @@ pub enum Error {
     #[error("the model works at {0} Hz, and resamples to that by itself; ask for no other rate")]
     FixedRate(f64),
     /// These recordings' numbers are plainly in another unit than the training recordings'.
-    #[error("{}", learn_core::list(.0.iter().map(|own| format!("{}: {}", own.id, own.cause))))]
+    #[error("{}", learn_core::Skipped::summary(.0))]
     OtherUnit(Vec<learn_core::Skipped>),
     /// The encoder's weights have changed since training.
     #[error("the encoder's weights are not those that the model was trained with")]
