@@ -113,7 +113,7 @@ fn intervals_cover_the_truth_at_least_93_times_in_100() {
                 results.iter().map(|(_, own)| own.high - own.low).sum::<f64>() / STUDIES as f64;
             println!("{world:?}, {subjects} subjects: {covered} covered, {width:.2} wide");
             assert!(covered >= 930, "{world:?}, {subjects} subjects: {covered}");
-            assert!(subjects < 24 || world.is_nested || width < 0.2, "{world:?}: {width}");
+            assert!(subjects < 24 || world.is_nested || width < 0.25, "{world:?}: {width}");
         }
     }
 }

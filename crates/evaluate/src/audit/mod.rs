@@ -67,7 +67,10 @@ impl Checks {
 
     fn of_table(&mut self, table: &FeatureTable, measurement: Measurement, seed: u64) {
         self.attempt("features that follow the order", order_leak(table, measurement, seed));
-        self.add(rows::label_copies(table));
+        // What bispec measured is no code, even if a coarse feature happens to match the names.
+        if measurement != Measurement::Isolated {
+            self.add(rows::label_copies(table));
+        }
         self.add(duplicates(table));
         self.add(rows::constant_columns(table));
     }

@@ -12,7 +12,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 use super::Link;
 use crate::Error;
 
-/// Of 720 pairs of repeated sentences in RAVDESS, about 1 in 200 correlates this much.
+/// An actor who repeats a sentence hardly ever correlates this much.
 const CERTAIN: f32 = 0.86;
 /// Changes of pitch and tempo can lower a copy's correlation to this. It is enough where a corpus
 /// has been augmented, which shows in many of its recordings having a certain copy.
