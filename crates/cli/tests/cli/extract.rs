@@ -10,8 +10,8 @@ fn order_neighbours_and_threads_change_no_row() {
     ));
 
     let some: Vec<&str> = [20, 3, 17, 1, 9].map(|row| all.lines().nth(row).unwrap()).to_vec();
-    let listed = some.iter().map(|row| row.split(",,").next().unwrap().to_owned() + "\n");
-    here.write("voices/list.csv", "path,label\n".to_owned() + &listed.collect::<String>());
+    let listed = some.iter().map(|row| Vec::from_iter(row.split(',').take(3)).join(",") + "\n");
+    here.write("voices/list.csv", "path,label,subject\n".to_owned() + &listed.collect::<String>());
     here.ok("extract voices/list.csv --recipe paper-voiced --threads 3 -o some.csv");
     assert!(here.read("some.csv").lines().skip(1).eq(some));
 }

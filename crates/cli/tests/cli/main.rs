@@ -13,6 +13,8 @@ mod outputs;
 mod people;
 mod protocols;
 mod real_data;
+mod real_guard;
+mod real_scores;
 mod recipes;
 mod reports;
 mod shards;

@@ -51,7 +51,7 @@ fn a_standards_names_and_a_headers_patient_are_believed() {
     for (path, patient) in [
         ("C/sub-P_run-R_eeg", "X X X X"),
         ("C/chbP_0R", "X X X X"),
-        ("C/N", "MRZ-P M 02-MAY-1951 Secret_P"),
+        ("C/N", "MQZ-P M 02-MAY-1951 Secret_P"),
         ("C/N", "X X X Secret_P"),
         ("C/N", "Secret P"),
     ] {
@@ -66,7 +66,7 @@ fn a_standards_names_and_a_headers_patient_are_believed() {
             here.read("t.csv.bispec.json"),
         ];
         assert!(
-            !shown.concat().to_lowercase().contains("secret") && !shown.concat().contains("MRZ")
+            !shown.concat().to_lowercase().contains("secret") && !shown.concat().contains("MQZ-")
         );
     }
 }

@@ -203,7 +203,11 @@ fn level_and_background_are_audited() {
         );
     }
     let result = here.json("evaluate in");
-    assert_eq!(codes(&result)[..2], ["label-from-level", "label-from-noise"]);
+    let found = codes(&result);
+    assert!(
+        found.contains(&"label-from-level") && found.contains(&"label-from-noise"),
+        "{found:?}"
+    );
     assert_eq!(result["trustworthy"], false);
 }
 

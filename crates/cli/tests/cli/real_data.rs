@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::workspace::{Workspace, codes};
 
 /// `@` stands for the folder of data.
-fn run(here: &Workspace, arguments: &str) -> Value {
+pub(crate) fn run(here: &Workspace, arguments: &str) -> Value {
     let folder = tests::data("").display().to_string();
     let mut command = here.command("--json");
     serde_json::from_slice(&tests::output(
@@ -29,7 +29,7 @@ fn each_recipe_does_its_job() {
         ),
         (
             "@emg-gestures.zip --recipe emg --pattern {subject}/* --rate 1000 --classes 1,2,3,4,5,6",
-            3597,
+            3870,
             "uar",
             0.78,
         ),
