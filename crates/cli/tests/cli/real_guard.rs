@@ -107,8 +107,8 @@ fn new_speakers_pass_and_harmful_microphones_do_not() {
     let clean = outcome("clean", <[f32]>::to_vec);
     let changed = MICROPHONES.map(|(name, change)| outcome(name, change));
     assert!(clean.flagged <= 0.05, "{clean:?}");
-    assert!(changed.iter().all(|own| own.is_guarded(&clean, 0.125)), "{changed:?}");
-    assert!(changed.iter().any(|own| own.flagged >= 0.8));
+    assert!(changed.iter().all(|own| own.confidence < clean.confidence), "{changed:?}");
+    assert!(changed.iter().all(|own| own.flagged >= 0.8), "{changed:?}");
 }
 
 #[test]

@@ -31,6 +31,8 @@ const LEAST_GAP: f64 = 0.25;
 const BATCH_DEVIATIONS: f64 = 3.2;
 /// The least that such a deviation is taken to be. A few groups can agree by luck.
 const LEAST_DEVIATION: f64 = 0.25;
+/// Five times the usual squared shift is flagged, unless two held-out groups went as far.
+const LARGE_SHIFT: f64 = 1.6;
 const LEAST_BATCH_ROWS: usize = 5;
 
 /// What the training rows were like, and how far from that a held-out group strays.
@@ -69,21 +71,23 @@ impl Guard {
         let scale = Scale::fit(sample.values());
         let sample = sample.transformed(&scale)?;
 
-        let mut distances = Vec::new();
-        let mut shifts = Vec::new();
+        // Each held-out group's shift, and its rows' distances.
+        let mut groups: Vec<(f64, Vec<f64>)> = Vec::new();
         for fold in folds {
             let train = sample.subset(&fold.train)?;
             let test = sample.subset(&fold.test)?;
-            distances.extend(RowModel::fit(&train).log_distances(test.values()));
+            let distances = RowModel::fit(&train).log_distances(test.values());
             let batches = BatchModel::fit(&train);
             for rows in rows_by_key(test.groups()).values() {
-                shifts.push(batches.log_shift(test.values().select(Axis(0), rows).view(), Some(1)));
+                let shift = batches.log_shift(test.values().select(Axis(0), rows).view(), Some(1));
+                groups.push((shift, rows.iter().map(|&row| distances[row]).collect()));
             }
         }
+        let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
+        groups.retain(|&(shift, _)| shift <= shift_limit);
+        let mut distances: Vec<f64> = groups.into_iter().flat_map(|(_, own)| own).collect();
         distances.sort_by(f64::total_cmp);
         let usual_distance = matrix::quantile(&distances, USUAL_QUANTILE);
-        let shifts = ndarray::Array1::from(shifts);
-        let deviation = shifts.std(1.0).max(LEAST_DEVIATION);
         Ok(Some(Self {
             scale,
             rows: RowModel::fit(&sample),
@@ -91,7 +95,7 @@ impl Guard {
             usual_distance,
             distance_limit: matrix::quantile(&distances, ROW_QUANTILE)
                 .max(usual_distance + LEAST_GAP),
-            shift_limit: shifts.mean().unwrap_or(0.0) + BATCH_DEVIATIONS * deviation,
+            shift_limit,
         }))
     }
 
@@ -137,6 +141,17 @@ impl Guard {
         }
         Ok(verdicts)
     }
+}
+
+/// The ln shift past which a batch is flagged, given those of the held-out groups.
+fn shift_limit(mut shifts: Vec<f64>) -> f64 {
+    shifts.sort_by(f64::total_cmp);
+    let all = ndarray::aview1(&shifts);
+    let deviation = all.std(1.0).max(LEAST_DEVIATION);
+    let by_spread = all.mean().unwrap_or(0.0) + BATCH_DEVIATIONS * deviation;
+    // Among a few groups, one odd one would widen that until nothing is flagged.
+    let second_highest = shifts.iter().rev().nth(1).copied().unwrap_or(f64::INFINITY);
+    by_spread.min(second_highest.max(matrix::quantile(&shifts, 0.5) + LARGE_SHIFT))
 }
 
 fn rows_by_key(keys: &[usize]) -> BTreeMap<usize, Vec<usize>> {
