@@ -43,6 +43,8 @@ codes! {
     OrderLeak = "order-leak", Critical;
     /// A column is a code for the label or the subject.
     LabelInFeatures = "label-in-features", Critical;
+    /// Some rows were interpolated between others.
+    MadeUpRows = "made-up-rows", Critical;
     /// Some recordings are altered copies of others, and were kept with them.
     NearDuplicates = "near-duplicates", Warning;
     /// Neighbouring rows are alike, though each was measured alone.

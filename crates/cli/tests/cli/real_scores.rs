@@ -32,6 +32,7 @@ fn write_copies(here: &Workspace, clip: &Path, filters: &[&str], mut name: impl 
 fn copies_with_random_labels_score_as_chance() {
     let kinds = [
         ["anull", "volume=0.7", "volume=0.5", "volume=0.3"],
+        ["anull", "areverse", "vibrato=f=8:d=0.9", "tremolo=f=9:d=0.8"],
         ["anull", "adelay=37", "adelay=110", "atrim=start=0.06"],
         [
             "anull",

@@ -6,6 +6,7 @@
 
 mod design;
 mod gap;
+mod interpolated;
 mod order;
 mod rows;
 mod shortcuts;
@@ -70,6 +71,7 @@ impl Checks {
         // What bispec measured is no code, even if a coarse feature happens to match the names.
         if measurement != Measurement::Isolated {
             self.add(rows::label_copies(table));
+            self.attempt("made-up rows", interpolated::interpolated_rows(table, seed));
         }
         self.add(duplicates(table));
         self.add(rows::constant_columns(table));

@@ -100,6 +100,9 @@ impl Contour {
     fn similarity(&self, other: &Self) -> f32 {
         let mut best =
             best_correlation(&self.detail, &other.detail, other.centre - self.centre, SHIFT);
+        if best < CERTAIN && self.detail.dim() == other.detail.dim() {
+            best = best.max(best_rotated_correlation(&self.detail, &other.detail));
+        }
         let likely_stretch = self.spread / other.spread;
         if best < CERTAIN && self.is_sound && (0.6..1.7).contains(&likely_stretch) {
             for step in -TEMPO_STEPS..=TEMPO_STEPS {
@@ -117,14 +120,25 @@ impl Contour {
     }
 }
 
+/// Over as much as both have.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let length = a.len().min(b.len());
+    ArrayView1::from(&a[..length]).dot(&ArrayView1::from(&b[..length]))
+}
+
+/// Over every shift of `b` that brings its end round to its start, as NumPy's `roll` does.
+fn best_rotated_correlation(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
+    let bands = a.ncols();
+    let [a, b] = [a, b].map(|own| own.as_slice().unwrap_or_default());
+    let twice = b.repeat(2);
+    let products = (0..b.len()).step_by(bands).map(|start| dot(a, &twice[start..]));
+    products.fold(0.0, f32::max) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
+}
+
 /// Over the shifts of `b` within `reach` of `likely`. What does not overlap counts against it.
 fn best_correlation(a: &Array2<f32>, b: &Array2<f32>, likely: f32, reach: isize) -> f32 {
     let bands = a.ncols();
     let [a, b] = [a, b].map(|own| own.as_slice().unwrap_or_default());
-    let dot = |a: &[f32], b: &[f32]| {
-        let length = a.len().min(b.len());
-        ArrayView1::from(&a[..length]).dot(&ArrayView1::from(&b[..length]))
-    };
     let mut best: f32 = 0.0;
     for shift in (-reach..=reach).map(|step| likely.round() as isize + step) {
         let (early, late) = if shift < 0 { (b, a) } else { (a, b) };

@@ -8,8 +8,10 @@ use super::Link;
 use crate::Error;
 use crate::audit::ranks;
 
-/// A family can be seen if it has no more members than this.
-const NEIGHBOURS: usize = 24;
+/// A family can be seen if it has no more members than this. Large ones are looked for apart, since
+/// a gap that far out may be that around a whole class, which would hide the small ones within it.
+pub(super) const SMALL: usize = 24;
+pub(super) const LARGE: usize = 64;
 /// A family is no wider than this share of the distance to the next recording,
 const WIDEST: f64 = 0.5;
 /// and so tight that only this share of rows would be in one by luck.
@@ -25,10 +27,10 @@ pub(super) fn neighbours(table: &FeatureTable, seed: u64) -> Result<Vec<Vec<Neig
     for (row, &recording) in ranks(table).axis_iter(Axis(0)).zip(recordings.codes()) {
         means.row_mut(recording).scaled_add(1.0 / counts[recording] as f64, &row);
     }
-    Ok(near_each(means.view(), NEIGHBOURS, seed)?)
+    Ok(near_each(means.view(), LARGE, seed)?)
 }
 
-pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize) -> Vec<Link> {
+pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize, largest: usize) -> Vec<Link> {
     if columns < LEAST_COLUMNS {
         return Vec::new();
     }
@@ -37,7 +39,7 @@ pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize) -> Vec<Link> 
     // The widest such gap is looked for, since several copies are each other's nearest neighbours.
     let family_size = |own: &[Neighbour]| {
         let is_gap = |[near, next]: &[Neighbour; 2]| near.squared < widest * widest * next.squared;
-        own.array_windows().rposition(is_gap).map_or(0, |last| last + 1)
+        own[..own.len().min(largest)].array_windows().rposition(is_gap).map_or(0, |last| last + 1)
     };
     let families: Vec<&[Neighbour]> =
         neighbours.iter().map(|own| &own[..family_size(own)]).collect();
@@ -53,6 +55,7 @@ pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize) -> Vec<Link> 
 /// takes a distance 2^(1/d) times as long.
 fn dimensions(neighbours: &[Vec<Neighbour>]) -> f64 {
     let growth = |own: &Vec<Neighbour>| {
+        let own = &own[..own.len().min(SMALL)];
         let ratio = own.last()?.squared / own[(own.len() - 1) / 2].squared;
         ratio.is_finite().then(|| ratio.log2() / 2.0)
     };

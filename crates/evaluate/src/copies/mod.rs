@@ -6,6 +6,7 @@
 
 mod contours;
 mod features;
+mod lengths;
 mod names;
 mod overlaps;
 
@@ -34,8 +35,11 @@ pub fn group(
         Vec::from_iter(links.into_iter().filter(|&(a, b)| classes[a] == classes[b]))
     };
     let evidence = [
-        ("their names", within_classes(names::links(ids, table.labels()))),
-        ("their features", features::links(&neighbours, table.columns().len())),
+        ("their names", within_classes(names::extensions(ids))),
+        ("their names", within_classes(names::same_sources(ids, table.labels()))),
+        ("their exact lengths", within_classes(lengths::links(ids, provenance, &neighbours))),
+        ("their features", features::links(&neighbours, table.columns().len(), features::SMALL)),
+        ("their features", features::links(&neighbours, table.columns().len(), features::LARGE)),
         (
             "how they rise and fall",
             within_classes(contours::links(ids, provenance, &neighbours, seed)?),
@@ -51,7 +55,7 @@ pub fn group(
         let mut links = plausible(links, &classes);
         // Exact copies are kept together anyway, and have a finding of their own.
         links.retain(|&(a, b)| exact[a] != exact[b]);
-        if !links.is_empty() {
+        if !links.is_empty() && !known_by.contains(&what) {
             known_by.push(what);
         }
         for (a, b) in links {
@@ -93,7 +97,7 @@ fn exact_copies(table: &FeatureTable) -> Vec<usize> {
     codes
 }
 
-/// A family that would take in half of its class is no family, but what the class looks like.
+/// A family that would take in over half of its class is no family, but what the class looks like.
 fn plausible(mut links: Vec<Link>, classes: &[usize]) -> Vec<Link> {
     let mut sets = Sets::new(classes.len());
     for &(a, b) in &links {
@@ -106,7 +110,7 @@ fn plausible(mut links: Vec<Link>, classes: &[usize]) -> Vec<Link> {
         family_sizes[first] += 1;
         *class_sizes.entry(class).or_default() += 1;
     }
-    links.retain(|&(a, _)| 2 * family_sizes[firsts[a]] < class_sizes[&classes[a]]);
+    links.retain(|&(a, _)| 2 * family_sizes[firsts[a]] <= class_sizes[&classes[a]]);
     links
 }
 
@@ -116,8 +120,8 @@ fn describe(ids: &[String], firsts: &[usize], families: usize, known_by: &[&str]
         .map(|own| format!("{} ≈ {}", ids[own], ids[firsts[own]]))
         .collect();
     let message = format!(
-        "{} recordings seem to be altered copies of {families} others, going by {} ({}). None is \
-         trained on while another of its family is tested.",
+        "Seeming copies: {}, of originals: {families}, going by {} ({}). These are kept on one side \
+         of the split. If you made copies, give each its original's subject, since some may be missed.",
         pairs.len(),
         known_by.join(", and by "),
         list(&pairs),

@@ -35,7 +35,19 @@ fn is_amount(word: &str) -> bool {
     ["", "db", "x", "ms", "s", "st", "up", "down"].contains(&unit)
 }
 
-pub(super) fn links(ids: &[String], labels: Option<&Categories>) -> Vec<Link> {
+/// Any name that only adds to another recording's is taken for a copy of it.
+pub(super) fn extensions(ids: &[String]) -> Vec<Link> {
+    let names: Vec<Vec<String>> = ids.iter().map(|id| words(id)).collect();
+    let by_name: HashMap<&[String], usize> = names.iter().map(Vec::as_slice).zip(0..).collect();
+    let link = |(own, name): (usize, &Vec<String>)| {
+        let original = (1..name.len()).rev().find_map(|length| by_name.get(&name[..length]))?;
+        Some((own, *original))
+    };
+    names.iter().enumerate().filter_map(link).collect()
+}
+
+/// Names that are the same but for words such as `noise`.
+pub(super) fn same_sources(ids: &[String], labels: Option<&Categories>) -> Vec<Link> {
     let classes: BTreeSet<String> =
         labels.iter().flat_map(|labels| labels.names()).flat_map(|class| words(class)).collect();
     let alterations: BTreeSet<&str> =
@@ -44,14 +56,10 @@ pub(super) fn links(ids: &[String], labels: Option<&Categories>) -> Vec<Link> {
         |word: &str| alterations.contains(word.trim_end_matches(|c: char| c.is_ascii_digit()));
 
     let names: Vec<Vec<String>> = ids.iter().map(|id| words(id)).collect();
-    let by_name: HashMap<&[String], usize> = names.iter().map(Vec::as_slice).zip(0..).collect();
     let mut by_source = HashMap::new();
     let mut links = Vec::new();
     for (own, name) in names.iter().enumerate() {
         links.push((own, *by_source.entry(source(name, is_alteration)).or_insert(own)));
-        // Any name that only adds to another recording's is taken for a copy of it.
-        let shorter = (1..name.len()).rev().find_map(|length| by_name.get(&name[..length]));
-        links.extend(shorter.map(|&original| (own, original)));
     }
     links
 }
@@ -61,7 +69,8 @@ mod tests {
     use super::*;
 
     fn are_linked(a: &str, b: &str) -> bool {
-        links(&[a.into(), b.into()], None).iter().any(|(a, b)| a != b)
+        let ids = [a.into(), b.into()];
+        [extensions(&ids), same_sources(&ids, None)].concat().iter().any(|(a, b)| a != b)
     }
 
     #[test]

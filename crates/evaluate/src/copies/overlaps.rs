@@ -10,20 +10,22 @@ use crate::audit::ranks;
 
 /// The share of triples that must be in order, over and above three standard errors.
 const ORDERED_SHARE: f64 = 0.5;
-/// Runs are cut until none holds more than one in this many of its class's rows.
+/// Runs are cut until none holds more than one in this many of its kind's rows.
 const LEAST_BLOCKS: usize = 4;
 
 pub(super) fn links(table: &FeatureTable, provenance: &Provenance) -> Vec<Link> {
     let recordings = table.recordings();
-    let has_subjects = table.subjects().is_some_and(|subjects| subjects.names().len() > 1);
     let names_its_recordings = 2 * recordings.names().len() < table.ids().len();
-    if provenance.is_measured_alone || has_subjects || names_its_recordings {
+    if provenance.is_measured_alone || names_its_recordings {
         return Vec::new();
     }
-    let labels = Categories::new(table.or_unknown(table.labels()));
+    // Each class of each subject is a kind of its own.
+    let names =
+        table.or_unknown(table.labels()).into_iter().zip(table.or_unknown(table.subjects()));
+    let kinds = Categories::new(names.map(|(label, subject)| format!("{label}\n{subject}")));
     let rows = Vec::from_iter(0..table.ids().len());
     let mut runs: Vec<&[usize]> =
-        rows.chunk_by(|&a, &b| labels.codes()[a] == labels.codes()[b]).collect();
+        rows.chunk_by(|&a, &b| kinds.codes()[a] == kinds.codes()[b]).collect();
     let values = ranks(table);
     let distance = |a: usize, b: usize| (&values.row(a) - &values.row(b)).powi(2).sum();
     let steps: Vec<f64> = rows.array_windows().map(|&[a, b]| distance(a, b)).collect();
@@ -38,10 +40,10 @@ pub(super) fn links(table: &FeatureTable, provenance: &Provenance) -> Vec<Link> 
     }
 
     // The largest steps are where one recording most likely ends and the next begins.
-    let class_sizes = labels.counts();
+    let kind_sizes = kinds.counts();
     let mut links = Vec::new();
     while let Some(run) = runs.pop() {
-        if run.len() == 1 || run.len() * LEAST_BLOCKS <= class_sizes[labels.codes()[run[0]]] {
+        if run.len() == 1 || run.len() * LEAST_BLOCKS <= kind_sizes[kinds.codes()[run[0]]] {
             links.extend(
                 run.iter().map(|&row| (recordings.codes()[row], recordings.codes()[run[0]])),
             );
