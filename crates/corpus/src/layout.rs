@@ -161,8 +161,9 @@ fn classes_above_people(entries: &[Entry]) -> Option<Vec<String>> {
     let is_numbered = |name: &&str| name.contains(|c: char| c.is_ascii_digit());
     let people: Vec<&str> = people_by_class.values().flatten().copied().collect();
     let are_unshared = BTreeSet::from_iter(&people).len() == people.len();
-    let are_words_above_numbers =
-        people.iter().all(is_numbered) && !people_by_class.keys().any(is_numbered);
+    let are_words_above_numbers = people.iter().all(is_numbered)
+        && !people_by_class.keys().any(is_numbered)
+        && (are_unshared || crate::people::are_numbered_people(&people));
     let are_few_above_many = are_unshared && people.len() >= people_by_class.len().pow(2);
     let each_has_several = people_by_class.values().all(|own| own.len() > 1);
     (each_has_several && (are_words_above_numbers || are_few_above_many))

@@ -53,7 +53,8 @@ impl Recordings {
         let patient = |index: usize| {
             let id = entries[index].id.to_lowercase();
             let is_edf = id.ends_with(".edf") || id.ends_with(".bdf");
-            is_edf.then(|| self.header(&entries[index]).ok()?.patient)?
+            let header = is_edf.then(|| self.header(&entries[index]).ok()).flatten();
+            header.unwrap_or_default().patient
         };
         Subjects::new(&self.corpus, &map_jobs(entries.len(), patient))
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use store::v1;
 
+use crate::people::could_be_people;
 use crate::rows::with_attributes;
 use crate::{Corpus, Entry, Error, Evidence, InputError, Output, Pattern, Shard, Subjects};
 
@@ -157,7 +158,12 @@ impl<E> Table<E> {
             self.note(note);
         }
         if self.table.subjects().is_none() && self.table.labels().is_some() {
-            return self.with_likely_subjects(listed);
+            self = self.with_likely_subjects(listed)?;
+        }
+        if let (None, Some(names)) = (self.table.subjects(), recurring_identifier(&self.table)) {
+            let assumed = Finding::assumed_subjects(names.names().iter().map(String::as_str));
+            self.provenance.findings.push(assumed);
+            self.table = self.table.with_subjects(names)?;
         }
         Ok(self)
     }
@@ -185,4 +191,12 @@ impl<E> Table<E> {
         }
         Ok(self)
     }
+}
+
+/// The column, such as `mouse_id`, that could best stand for the subjects.
+fn recurring_identifier(table: &FeatureTable) -> Option<Categories> {
+    let labels: Vec<_> = table.labels()?.rows().map(Some).collect();
+    let columns = table.attributes().iter().filter(|(name, _)| delimited::is_identifier(name));
+    let possible = columns.map(|(_, own)| own).filter(|own| could_be_people(own.codes(), &labels));
+    possible.min_by_key(|own| own.names().len()).cloned()
 }

@@ -30,7 +30,7 @@ pub use write::write;
 pub const LABEL: [&str; 5] = ["label", "class", "emotion", "target", "labels"];
 
 /// Names for the column that says who was recorded, in order of preference.
-pub const SUBJECT: [&str; 34] = [
+pub const SUBJECT: [&str; 31] = [
     "subject",
     "subject id",
     "speaker",
@@ -48,9 +48,6 @@ pub const SUBJECT: [&str; 34] = [
     "person id",
     "pid",
     "user id",
-    "user",
-    "uid",
-    "sid",
     "subj id",
     "sub id",
     "spk id",
@@ -66,3 +63,11 @@ pub const SUBJECT: [&str; 34] = [
     "volunteer",
     "individual",
 ];
+
+/// Whether a column's name marks it as an identifier, such as `mouse_id`, `PTID` or `MRN`. That may
+/// be a person's or a row's, and is never a measurement.
+pub fn is_identifier(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let known = ["uid", "sid", "eid", "rid", "ptid", "mrn", "user", "sub", "case", "animal"];
+    known.contains(&&*name) || name.ends_with("_id") || name.ends_with(" id")
+}

@@ -34,8 +34,17 @@ pub struct Header {
     pub may_have_gaps: bool,
     /// Who was recorded, if the file says so.
     pub subject: Option<String>,
-    /// A checksum of what identifies its patient, if anything does. The text itself is never kept.
-    pub patient: Option<u64>,
+    /// What it says of its patient.
+    pub patient: Patient,
+}
+
+/// Checksums of what identifies a patient. The text itself is never kept.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Patient {
+    /// Of their hospital's code for them.
+    pub code: Option<u64>,
+    /// Of their name and date of birth.
+    pub name: Option<u64>,
 }
 
 impl Header {

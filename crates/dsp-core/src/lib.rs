@@ -61,7 +61,7 @@ pub use extractor::Extractor;
 pub use filter::Filter;
 pub use frames::{FrameReader, Framing};
 pub use glottal::InverseFilter;
-pub use header::{ChannelInfo, Header, Piece};
+pub use header::{ChannelInfo, Header, Patient, Piece};
 pub use mel::{MelBank, from_mel, to_mel};
 pub use multichannel::{BlockReader, BlockSource, Channel, Multichannel};
 pub use pieces::mean_over_pieces;

@@ -160,3 +160,36 @@ fn overlapping_windows_are_kept_together() {
     }
     assert!(!codes(&windows(0)).contains(&"near-duplicates"));
 }
+
+#[test]
+fn a_patient_is_one_person_under_several_codes_and_a_placeholder_is_nobody() {
+    assert_honest(&study("C/N", "MQZ-P-R M 02-MAY-1951 Secret_P").1, 16);
+    let (_, result) = study("C/N", "0000 X X anon");
+    assert!(codes(&result).contains(&"no-subjects"));
+}
+
+#[test]
+fn an_identifier_is_a_subject_only_if_it_recurs() {
+    let mice = table("mouse_id", |thing, random| family(random, 0.6, |_| thing.to_string()));
+    assert_honest(&mice, 40);
+    let rows = table("uid", |thing, random| family(random, 0.6, |at| (4 * thing + at).to_string()));
+    assert!(codes(&rows).contains(&"no-subjects"));
+}
+
+#[test]
+fn oversampling_does_not_pass_for_a_result() {
+    let jittered = table("pid", |thing, random| {
+        let centre: Vec<f64> = (0..12).map(|_| random()).collect();
+        let copy =
+            |at| (format!("{thing}x{at}"), centre.iter().map(|x| x + 0.02 * random()).collect());
+        (0..33).map(copy).collect()
+    });
+    assert!(jittered["uar"].as_f64().unwrap() < 0.7, "{}", jittered["uar"]);
+
+    let interpolated = table("pid", |thing, random| {
+        let ends: Vec<[f64; 2]> = (0..12).map(|_| [random(), random()]).collect();
+        let at = |share: f64| ends.iter().map(|[a, b]| a + share * (b - a)).collect();
+        [0.0, 0.3, 1.0].map(|share| (format!("{thing}x{share}"), at(share))).to_vec()
+    });
+    assert!(codes(&interpolated).contains(&"made-up-rows"));
+}

@@ -4,8 +4,9 @@ mod paths;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use dsp_core::Patient;
 use learn_core::Sets;
-pub(crate) use paths::{occasions, shared_depth};
+pub(crate) use paths::{are_numbered_people, occasions, shared_depth};
 
 use crate::{Corpus, Entry};
 
@@ -43,14 +44,19 @@ pub struct Subjects<'a> {
 }
 
 impl<'a> Subjects<'a> {
-    /// `patients` has, for each recording, any checksum of its header's patient.
-    pub fn new(corpus: &'a Corpus, patients: &[Option<u64>]) -> Self {
+    /// `patients` has, for each recording, what its header says of its patient.
+    pub fn new(corpus: &'a Corpus, patients: &[Patient]) -> Self {
         let ids: Vec<&str> = corpus.entries.iter().map(|entry| &*entry.id).collect();
         let labels: Vec<Option<&str>> =
             corpus.entries.iter().map(|entry| entry.label.as_deref()).collect();
         let by_id = |subjects: Vec<Subject>| ids.iter().copied().zip(subjects).collect();
         if let Some(names) = paths::by_scheme(&ids) {
-            let listed: HashMap<_, _> = by_id(all(names, Evidence::Listed));
+            let subject = |(name, place): (Option<String>, String)| match name {
+                Some(name) => Subject { name, evidence: Evidence::Listed },
+                None => Subject { name: place, evidence: Evidence::Assumed },
+            };
+            let listed: HashMap<_, _> =
+                by_id(names.into_iter().zip(paths::by_place(&ids)).map(subject).collect());
             return Self { if_labelled: listed.clone(), if_annotated: listed };
         }
         let any_is_listed = corpus.entries.iter().any(|entry| entry.subject.is_some());
@@ -81,7 +87,7 @@ fn all(names: Vec<String>, evidence: Evidence) -> Vec<Subject> {
 /// Whether `keys` could be people: some recur, and no class lies within one. That rules out the
 /// classes themselves, their subclasses, and placeholders such as `Anonymous`. Among many people, a
 /// rare class may well have only one.
-fn could_be_people<K: Ord>(keys: &[K], labels: &[Option<&str>]) -> bool {
+pub(crate) fn could_be_people<K: Ord>(keys: &[K], labels: &[Option<&str>]) -> bool {
     let mut by_class: BTreeMap<_, BTreeSet<&K>> = BTreeMap::new();
     for (key, label) in keys.iter().zip(labels) {
         by_class.entry(label).or_default().insert(key);
@@ -99,21 +105,49 @@ fn firsts<K: Ord>(keys: impl ExactSizeIterator<Item = Option<K>>) -> Vec<usize> 
     sets.firsts()
 }
 
-fn guess(ids: &[&str], labels: &[Option<&str>], patients: &[Option<u64>]) -> Option<Vec<Subject>> {
-    let by_path = paths::guesses(ids).find(|names| could_be_people(names, labels));
-    let by_header = firsts((0..ids.len()).map(|own| patients.get(own).copied().flatten()));
-    if !could_be_people(&by_header, labels) {
-        return Some(all(by_path?, Evidence::Assumed));
+/// For each recording, the first that shares its patient's code or name, unless neither could tell
+/// people apart.
+fn by_headers(labels: &[Option<&str>], patients: &[Patient]) -> Option<Vec<usize>> {
+    let fields: [fn(&Patient) -> Option<u64>; 2] = [|own| own.code, |own| own.name];
+    let by_fields =
+        fields.map(|field| firsts((0..labels.len()).map(|at| field(patients.get(at)?))));
+    let usable = by_fields.into_iter().filter(|groups| could_be_people(groups, labels));
+    usable.reduce(|a, b| merged(&a, &b, labels).unwrap_or_else(|| finer(a, b)))
+}
+
+/// The groups that either grouping implies, unless those are too wide to be people.
+fn merged(a: &[usize], b: &[usize], labels: &[Option<&str>]) -> Option<Vec<usize>> {
+    let mut sets = Sets::new(a.len());
+    sets.join_by(a.iter().map(Some));
+    sets.join_by(b.iter().map(Some));
+    Some(sets.firsts()).filter(|together| could_be_people(together, labels))
+}
+
+fn count(groups: &[usize]) -> usize {
+    BTreeSet::from_iter(groups).len()
+}
+
+/// Of two groupings that cut across each other, the one with few groups is a task or a site.
+fn finer(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
+    if count(&a) >= count(&b) { a } else { b }
+}
+
+fn guess(ids: &[&str], labels: &[Option<&str>], patients: &[Patient]) -> Option<Vec<Subject>> {
+    let path_names = paths::guesses(ids).find(|names| could_be_people(names, labels));
+    let Some(by_header) = by_headers(labels, patients) else {
+        return Some(all(path_names?, Evidence::Assumed));
+    };
+    let mut together = by_header.clone();
+    let mut is_certain = !patients.contains(&Patient::default());
+    if let Some(names) = path_names {
+        let by_path = firsts(names.iter().map(Some));
+        let both = merged(&by_header, &by_path, labels);
+        is_certain &= both.as_ref() == Some(&by_path) || count(&by_header) > count(&by_path);
+        together = both.unwrap_or_else(|| finer(by_header, by_path));
     }
-    let mut sets = Sets::new(ids.len());
-    sets.join_by(by_header.iter().map(Some));
-    sets.join_by(by_path.iter().flatten().map(Some));
-    let together = Some(sets.firsts()).filter(|together| could_be_people(together, labels));
-    let together = together.unwrap_or(by_header);
     // A header may hold the patient's name, so they are called after a file instead.
     let names = together.iter().map(|&first| format!("patient of {}", ids[first])).collect();
-    let evidence = if patients.contains(&None) { Evidence::Assumed } else { Evidence::InFile };
-    Some(all(names, evidence))
+    Some(all(names, if is_certain { Evidence::InFile } else { Evidence::Assumed }))
 }
 
 #[cfg(test)]
@@ -141,6 +175,10 @@ mod tests {
             ("visit0/p00.edf visit0/p01.edf visit1/p00.edf", "p0 p1 p0"),
             ("day1/ann.edf day1/bob.edf day2/ann.edf", "ann bob ann"),
             ("S001R03.edf S001R04.edf S002R03.edf", "s1 s1 s2"),
+            ("SC4001E0-PSG.edf SC4002E0-PSG.edf extra.edf", "SC400 SC400 extra"),
+            ("aaaaaann_s001_t000.edf aaaaaann_s002_t000.edf", "aaaaaann aaaaaann"),
+            ("2021-01-10_ann.edf 2021-02-10_ann.edf 2021-01-10_bob.edf", "ann ann bob"),
+            ("session0_ann.edf session1_ann.edf session0_bob.edf", "ann ann bob"),
             ("ann_1.edf ann_2.edf bob_1.edf", "ann ann bob"),
         ];
         for (ids, expected) in cases {

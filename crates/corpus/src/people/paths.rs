@@ -2,8 +2,9 @@
 
 use regex_lite::Regex;
 
-/// BIDS's `sub-01`; Sleep-EDF's `SC4ssN`, whose two nights are one person's; and CHB-MIT's `chb01_03`.
-const SCHEMES: &str = r"(?:^|/)(sub-[A-Za-z0-9]+)[/_.]|(?:^|/)((?:SC4|ST7)\d\d)\d[A-Z]\d-PSG|(?:^|/)(chb\d\d)[a-z]?_\d";
+/// BIDS's `sub-01`; Sleep-EDF's `SC4ssN`, whose two nights are one person's; CHB-MIT's `chb01_03`;
+/// and TUH's `aaaaaann_s001_t000`.
+const SCHEMES: &str = r"(?:^|/)(sub-[A-Za-z0-9]+)[/_.]|(?:^|/)((?:SC4|ST7)\d\d)\d[A-Z]\d-PSG|(?:^|/)(chb\d\d)[a-z]?_\d|(?:^|/)([a-z]{8}|\d{8})_s\d{3}_t\d{3}";
 /// A word for a person, and their number.
 const NUMBERED: &str = r"(?i)(?:^|[^a-z0-9])(subject|subj|sub|patient|pat|pt|participant|person|user|speaker|spk|actor|volunteer|vp|pid)[-_ ]?0*(\d+)";
 /// The same with one letter, which could also stand for a session or a part.
@@ -34,20 +35,32 @@ fn parts<'a>(ids: &[&'a str]) -> Vec<Vec<&'a str>> {
     paths.into_iter().map(|path| path[depth..].to_vec()).collect()
 }
 
-/// What `expression` captures in each id, if it matches all.
-fn captured(ids: &[&str], expression: &str) -> Option<Vec<String>> {
-    let regex = Regex::new(expression).ok()?;
+/// What `expression` captures in each id that it matches.
+fn captured_in_each(ids: &[&str], expression: &str) -> Vec<Option<String>> {
+    let regex = Regex::new(expression).ok();
     let name = |id: &&str| {
-        Some(regex.captures(id)?.iter().skip(1).flatten().map(|part| part.as_str()).collect())
+        let parts = regex.as_ref()?.captures(id)?;
+        Some(parts.iter().skip(1).flatten().map(|part| part.as_str()).collect())
     };
     ids.iter().map(name).collect()
 }
 
-/// The subjects that a standard or a well-known corpus's names give.
-pub(super) fn by_scheme(ids: &[&str]) -> Option<Vec<String>> {
+/// What `expression` captures in each id, if it matches all.
+fn captured(ids: &[&str], expression: &str) -> Option<Vec<String>> {
+    captured_in_each(ids, expression).into_iter().collect()
+}
+
+/// Whether each name is like `patient3` or `p03`.
+pub(crate) fn are_numbered_people(names: &[&str]) -> bool {
+    captured(names, NUMBERED).or_else(|| captured(names, LETTERED)).is_some()
+}
+
+/// The subjects that a standard or a well-known corpus's names give, if most names follow one.
+pub(super) fn by_scheme(ids: &[&str]) -> Option<Vec<Option<String>>> {
     // CHB-MIT recorded its first patient again under another number.
     let one_name = |name: String| if name == "chb21" { "chb01".into() } else { name };
-    Some(captured(ids, SCHEMES)?.into_iter().map(one_name).collect())
+    let names = captured_in_each(ids, SCHEMES).into_iter().map(|name| name.map(one_name));
+    Some(Vec::from_iter(names)).filter(|names| 2 * names.iter().flatten().count() > ids.len())
 }
 
 /// The first folder or file name at which each path parts from the others.
@@ -73,22 +86,17 @@ pub(super) fn guesses(ids: &[&str]) -> impl Iterator<Item = Vec<String>> {
     let names = || paths.iter().filter_map(|path| path.last().copied());
     // A name that recurs in class folders is usually a counter, but one in each visit's is a person.
     let whole_name = had_occasions.then(|| names().map(String::from).collect());
-    let word = |position: usize| -> Option<Vec<String>> {
-        let own = |name: &str| {
-            let words: Vec<&str> = name.split(['_', '-', ' ']).collect();
-            let word = words
-                .get(position)
-                .filter(|word| position + 1 < words.len() && !is_occasion(word))?;
-            Some((*word).into())
-        };
-        names().map(own).collect()
+    let first_word = |name: &str| {
+        let parts = name.split(['_', ' ']).filter(|part| !is_occasion(part));
+        let word = parts.flat_map(|part| part.split('-')).find(|word| !is_occasion(word))?;
+        (word != name).then(|| word.to_owned())
     };
     let guesses = [
         captured(ids, NUMBERED).map(lower_case),
         folder(0),
         folder(1),
         captured(ids, LETTERED).map(lower_case),
-        word(0),
+        names().map(first_word).collect(),
         whole_name,
     ];
     guesses.into_iter().flatten()

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use dsp_core::{BlockSource, ChannelInfo, Header};
+use dsp_core::{BlockSource, ChannelInfo, Header, Patient};
 
 use crate::format::{Contents, Format, header_of, pick, to_volts};
 use crate::scratch::seekable;
@@ -53,7 +53,7 @@ pub(crate) struct Edf {
     record_seconds: f64,
     records: u64,
     is_discontinuous: bool,
-    patient: Option<u64>,
+    patient: Patient,
     signals: Vec<Signal>,
     /// Where each signal of annotations stands in a record.
     annotation_bytes: Vec<Range<usize>>,
@@ -80,16 +80,22 @@ fn time_of_day(field: &[u8]) -> Option<f64> {
 
 /// In EDF+ the field is a code, a sex, a birth date and a name, with X for what is unknown. In plain
 /// EDF it is free text.
-fn patient(field: &str) -> Option<u64> {
-    let field = field.to_lowercase();
-    let mut words: Vec<&str> = field.split_whitespace().collect();
-    words = match words[..] {
-        ["x", "m" | "f" | "x", birth_date, name, ..] => vec![birth_date, name],
-        [code, "m" | "f" | "x", _, _, ..] => vec![code],
-        _ => words,
+fn patient(field: &str) -> Patient {
+    const PLACEHOLDERS: [&str; 9] =
+        ["anon", "anonymous", "unknown", "none", "noname", "no_name", "patient", "test", "n/a"];
+    let checksum = |words: &[&str]| {
+        let is_blank = |word: &&str| word.chars().all(|c| "x0-_".contains(c));
+        let mut words = words.to_vec();
+        words.retain(|word| !is_blank(word) && !PLACEHOLDERS.contains(word));
+        (!words.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(words))
     };
-    words.retain(|&word| word != "x");
-    (!words.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(words))
+    let field = field.to_lowercase();
+    match Vec::from_iter(field.split_whitespace())[..] {
+        [code, "m" | "f" | "x", birth_date, name, ..] => {
+            Patient { code: checksum(&[code]), name: checksum(&[birth_date, name]) }
+        }
+        ref words => Patient { code: None, name: checksum(words) },
+    }
 }
 
 impl Edf {

@@ -40,7 +40,11 @@ pub(super) fn table(
     let never_features = [&ID[..], &LABEL, &SUBJECT, &BOOKKEEPING].concat();
     let (features, set_aside): (Vec<usize>, Vec<usize>) = (0..sheet.width())
         .filter(|&column| ![id, label, subject].contains(&Some(column)))
-        .partition(|&column| !sheet.is_called(column, &never_features) && !is_text(sheet, column));
+        .partition(|&column| {
+            !sheet.is_called(column, &never_features)
+                && !delimited::is_identifier(sheet.header().text(column))
+                && !is_text(sheet, column)
+        });
     let name = |&column: &usize| sheet.header().text(column).to_owned();
     if sheet.rows().is_empty() || features.is_empty() {
         return Err(Problem::NoNumbers);
