@@ -101,7 +101,8 @@ impl Extraction {
     pub(crate) fn could_come_from(&self, recipe: &Recipe) -> bool {
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare
-            && self.plan.segmenting == recipe.segments
+            && self.plan.segmenting.clone().map(Segmenting::wherever_placed)
+                == recipe.segments.clone().map(Segmenting::wherever_placed)
             && self.features == resolved_features(recipe, &self.plan)
     }
 }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use dsp_core::{Annotation, ChannelInfo, Event, Multichannel, Segment};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Events, Stretch, Windows};
+use crate::{Error, Events, Mixed, Stretch, Windows};
 
 /// A [`Segment`] with its class. An extractor is given the segment alone.
 #[derive(Debug, Clone)]
@@ -62,6 +62,15 @@ impl Segmenting {
         match self {
             Self::Windows(windows) => Ok(windows.check(channels)?),
             Self::Events(events) => Ok(events.check()?),
+        }
+    }
+
+    /// The same, without the setting that only decides which windows are kept, and not what a
+    /// window's features mean.
+    pub fn wherever_placed(self) -> Self {
+        match self {
+            Self::Windows(own) => Self::Windows(Windows { mixed: Mixed::Majority, ..own }),
+            other => other,
         }
     }
 

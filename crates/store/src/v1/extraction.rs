@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use prepare::{
     ChannelChoice, ChannelInfo, ChannelPlan, ChannelRequest, Cleaning, Plan, Segmenting,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Problem;
 
@@ -90,11 +90,21 @@ impl TryFrom<Signal> for ChannelPlan {
 pub struct Extraction<Set> {
     signal: Signal,
     prepare: Vec<Cleaning>,
+    #[serde(default, deserialize_with = "saved_segments")]
     segments: Option<Segmenting>,
     /// The feature sets.
     pub features: Vec<Set>,
     /// A checksum of the weights of each set that has any.
     pub weights: Vec<String>,
+}
+
+/// Windows that were saved with no `mixed` setting were cut within one class each.
+fn saved_segments<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Segmenting>, D::Error> {
+    let mut saved = serde_json::Value::deserialize(from)?;
+    if saved["kind"] == "windows" && saved["mixed"].is_null() {
+        saved["mixed"] = "leave-out".into();
+    }
+    serde_json::from_value(saved).map_err(serde::de::Error::custom)
 }
 
 impl<Set> Extraction<Set> {
