@@ -72,6 +72,12 @@ pub enum Error {
         /// The number of folds asked for.
         folds: usize,
     },
+    /// This person has a single class, so a model of their own could not be wrong.
+    #[error(
+        "the subject {0} has only one class, so a model of their own could not be wrong; hold out \
+         whole subjects, or leave out such people"
+    )]
+    OneClassInSubject(String),
     /// This split needs subjects.
     #[error(
         "{0} needs subjects; name them with a pattern or a `subject` column, or split by kfold:5"

@@ -28,7 +28,8 @@ pub struct Interval {
 /// Intervals for the headline scores. They cover the draw of subjects and of rows.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Intervals {
-    /// What is taken to vary: `subjects`; or `recordings`, if only one subject was tested.
+    /// What is taken to vary: `subjects`; `recordings`, if only one subject was tested; or
+    /// `blocks of time`, if there is only one recording.
     pub resampled: &'static str,
     /// How many of them there were.
     pub count: usize,
@@ -162,7 +163,7 @@ struct Design {
 }
 
 impl Design {
-    /// There is none if only one recording was tested.
+    /// There is none if only one of several recordings was tested.
     fn new(table: &FeatureTable, tested: &Predictions) -> Option<Self> {
         let by = |what, codes: &[usize]| {
             let codes: Vec<usize> =
@@ -177,7 +178,8 @@ impl Design {
             (count > 1).then_some(Self { what, codes, count, is_nested, t })
         };
         let by_subject = table.subjects().and_then(|subjects| by("subjects", subjects.codes()));
-        by_subject.or_else(|| by("recordings", &table.distinct_recordings()))
+        let by_recording = || by("recordings", &table.distinct_recordings());
+        by_subject.or_else(by_recording).or_else(|| by("blocks of time", &table.groups()))
     }
 
     /// What the variance is multiplied by. Folds train on each other's test rows, so their results

@@ -184,7 +184,7 @@ impl Provenance {
 }
 
 impl Finding {
-    /// Says that these subjects were guessed from the paths.
+    /// Says that these subjects were guessed from paths or columns.
     pub fn assumed_subjects<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let message = format!(
             "Nothing names the subjects, so each of these is taken as one person: {}. If one person \

@@ -205,16 +205,29 @@ impl FeatureTable {
         Ok(self)
     }
 
-    /// Makes the feature with this name, if there is one, an attribute instead.
+    fn position_of(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|own| name_key(own) == name_key(name))
+    }
+
+    /// Makes the feature with this name, if there is one, an attribute as well.
     pub fn with_column_as_attribute(self, name: &str) -> Result<Self, Error> {
-        let Some(position) = self.columns.iter().position(|own| name_key(own) == name_key(name))
-        else {
-            return Ok(self);
-        };
+        let Some(position) = self.position_of(name) else { return Ok(self) };
         let values = Categories::new(self.values.column(position).iter().map(f64::to_string));
+        let name = self.columns[position].clone();
+        self.with_attribute(&name, values)
+    }
+
+    /// Leaves out the feature with this name, if there is one.
+    pub fn without_column(self, name: &str) -> Result<Self, Error> {
+        let Some(position) = self.position_of(name) else { return Ok(self) };
         let mut others = self.columns.clone();
-        let name = others.remove(position);
-        self.select(&others)?.with_attribute(&name, values)
+        others.remove(position);
+        self.select(&others)
+    }
+
+    /// All else that is known of the rows, by name.
+    pub fn attributes(&self) -> &BTreeMap<String, Categories> {
+        &self.rows.attributes
     }
 
     /// The attribute with this name, in any case. The `label`, `subject` and `session` count too.
@@ -326,10 +339,18 @@ impl FeatureTable {
         count > 1 && 2 * pairs.len() < 3 * count
     }
 
-    /// For each row, a code for its subject if there are several, and else for its recording.
+    /// For each row, a code for its subject if there are several, and else for its recording. The
+    /// windows of a lone recording go by blocks of time.
     pub fn groups(&self) -> Vec<usize> {
-        let subjects = self.subjects().filter(|subjects| subjects.names().len() > 1);
-        subjects.map_or_else(|| self.distinct_recordings(), |subjects| subjects.codes().to_vec())
+        const BLOCKS: usize = 10;
+        let count = self.rows.ids.len();
+        match self.subjects() {
+            Some(subjects) if subjects.names().len() > 1 => subjects.codes().to_vec(),
+            _ if self.recordings().names().len() == 1 => {
+                (0..count).map(|row| row * BLOCKS / count).collect()
+            }
+            _ => self.distinct_recordings(),
+        }
     }
 
     /// For each row, a code that it shares with the rest of its recording and with any copy of

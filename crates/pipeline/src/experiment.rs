@@ -61,7 +61,7 @@ impl<'a> Experiment<'a> {
         let featurisers = featurisers.collect::<Result<Vec<_>, _>>()?;
         let datasets = datasets_for(recipes, |position| {
             let featuriser = featurisers[position].as_ref();
-            self.without_fold_column(self.input.rows(featuriser, Purpose::Learn, progress)?)?
+            self.with_named_attributes(self.input.rows(featuriser, Purpose::Learn, progress)?)?
                 .under(&recipes[position])
         })?;
         let scored = match self.test {
@@ -131,7 +131,7 @@ impl<'a> Experiment<'a> {
         }
         let dataset =
             self.input.rows(featuriser.as_ref(), Purpose::Describe, progress)?.under(recipe)?;
-        let dataset = self.without_fold_column(dataset)?.with_families()?;
+        let dataset = self.with_named_attributes(dataset)?.with_families()?;
         let corpus::Table { table, provenance, .. } = &*dataset;
         let findings = match Splits::new(table, self.cv.clone(), self.seed) {
             Ok(splits) => {
@@ -165,9 +165,13 @@ impl<'a> Experiment<'a> {
         Ok((model, findings, dataset))
     }
 
-    /// In another tool's table, a column of fold numbers has been read as a feature.
-    fn without_fold_column(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
+    /// In another tool's table, a column of fold or site numbers has been read as a feature.
+    fn with_named_attributes(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
         if let Some(Cv::Column(name)) = &self.cv {
+            dataset.0.table =
+                dataset.0.table.with_column_as_attribute(name)?.without_column(name)?;
+        }
+        for name in &self.extras.by {
             dataset.0.table = dataset.0.table.with_column_as_attribute(name)?;
         }
         Ok(dataset)

@@ -97,6 +97,12 @@ impl<'a> Predictor<'a> {
         let mut findings = provenance.notes(&table);
         // These bear only on a score.
         findings.retain(|note| ![Code::AssumedSubjects, Code::MergedNames].contains(&note.code));
+        if self.per_subject && table.subjects().is_none() {
+            findings.push(Finding::new(
+                Code::NoSubjects,
+                "No subject is named, so each recording has a decision of its own.",
+            ));
+        }
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
         Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped })

@@ -79,18 +79,19 @@ pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option
 }
 
 pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
-    let Cv::Given(split) = splits.cv() else { return None };
-    let subjects = table.subjects()?;
-    let present: BTreeSet<String> = subjects.names().iter().map(|name| name_key(name)).collect();
-    let absent: Vec<_> =
-        split.folds.iter().map(|(s, _)| s).filter(|s| !present.contains(&name_key(s))).collect();
     let mut notes = Vec::new();
-    if !absent.is_empty() {
-        notes.push(format!(
-            "{} lists subjects that have no rows: {}. Check that none is missing.",
-            split.name,
-            list(absent)
-        ));
+    if let (Cv::Given(split), Some(subjects)) = (splits.cv(), table.subjects()) {
+        let present: BTreeSet<String> =
+            subjects.names().iter().map(|name| name_key(name)).collect();
+        let listed = split.folds.iter().map(|(subject, _)| subject);
+        let absent: Vec<_> = listed.filter(|own| !present.contains(&name_key(own))).collect();
+        if !absent.is_empty() {
+            notes.push(format!(
+                "{} lists subjects that have no rows: {}. Check that none is missing.",
+                split.name,
+                list(absent)
+            ));
+        }
     }
     if splits.count() > 1 && splits.test_folds().any(|fold| fold.is_none()) {
         notes.push(

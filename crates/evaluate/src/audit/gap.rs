@@ -2,7 +2,7 @@
 
 use learn_core::{Code, FeatureTable, Fit, Predict};
 
-use super::{percent, sample};
+use super::sample;
 use crate::cross_validation::score_folds;
 use crate::{Cv, Error, Evaluation, Finding, Splits};
 
@@ -38,11 +38,10 @@ pub fn split_gap<L: Fit<Fitted: Predict>>(
     let shuffled = uar(&shuffled)?;
     let held_out = uar(&held_out)?;
     let message = format!(
-        "With recordings shuffled the UAR is {}, and with subjects held out it is {}{}. The gap is \
-         what the model gains from knowing the person. Report the held-out score, and compare it \
-         only with work that holds out subjects too.",
-        percent(shuffled),
-        percent(held_out),
+        "With recordings shuffled the UAR is {:.0} points higher than with subjects held out{}. That \
+         is what the model gains from knowing the person. Report a score with subjects held out, and \
+         compare it only with work that holds them out too.",
+        100.0 * (shuffled - held_out),
         if sampled.is_some() { format!(", on a sample of {MAX_ROWS} rows") } else { String::new() },
     );
     Ok((shuffled - held_out >= LEAST_GAP).then_some(Finding::new(Code::SplitGap, message)))

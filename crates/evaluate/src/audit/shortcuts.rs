@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use learn_core::{Code, Facts, FeatureTable, Outline, Provenance, map_jobs, matrix, seeded};
+use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::percent;
@@ -23,8 +24,8 @@ struct Probe {
 const SUBJECT: Probe = Probe {
     code: Code::LabelFromSubject,
     what: "subject",
-    advice: "A model can score by recognising people. Trust only scores with subjects held out, and \
-             remember that the number of subjects, not of rows, is your sample size.",
+    advice: "The classes are uneven among people, so a score means something only with subjects held \
+             out, and the number of subjects, not of rows, is your sample size.",
 };
 const DURATION: Probe = Probe {
     code: Code::LabelFromDuration,
@@ -73,7 +74,10 @@ pub(super) fn circumstances(
     let spans = table.spans();
     let of_facts = |value: fn(&Facts) -> f64| Some(facts.iter().map(|own| value(own)).collect());
     let of_sound = |value: fn(&Outline) -> f64| -> Option<Vec<f64>> {
-        facts.iter().map(|own| own.outline.as_ref().filter(|own| own.is_sound).map(value)).collect()
+        let sounds = facts.iter().map(|own| own.outline.as_ref().filter(|own| own.is_sound));
+        // A clip that is too short to have an outline goes with the quietest.
+        let values = sounds.clone().map(|own| own.map_or(f64::MIN, value));
+        sounds.flatten().next().map(|_| values.collect())
     };
     // A window's features cannot tell how long its recording is.
     let are_whole = spans.iter().any(Option::is_none);
@@ -86,17 +90,23 @@ pub(super) fn circumstances(
     ];
     let classes = table.labels().map_or(0, |labels| labels.names().len());
     let recordings = table.distinct_recordings();
+    let people = table.groups();
     let mut findings = Vec::new();
     for (probe, values) in measures {
         let Some(values) = values.filter(|values| !values.is_empty()) else { continue };
         let most_bins = match probe.code {
             Code::LabelFromRate => usize::MAX,
+            // Each bin must reach beyond the block of time that is left out.
+            Code::LabelFromTime if table.recordings().names().len() == 1 => 2 * classes,
             // Classes may take turns many times in one recording.
             Code::LabelFromTime => 16 * classes,
             _ => 4 * classes,
         };
         let bins = binned(&values, (values.len() / 5).min(most_bins).max(2));
-        findings.extend(probe.score(table, &bins, &recordings, seed));
+        // Each person has a level of their own, which gives nothing away once they are held out.
+        let is_of_file = [Code::LabelFromDuration, Code::LabelFromRate].contains(&probe.code);
+        let groups = if is_of_file { &recordings } else { &people };
+        findings.extend(probe.score(table, &bins, groups, seed));
     }
     findings
 }
@@ -123,9 +133,11 @@ impl Probe {
         let uar = leave_one_out(&places, &truth, classes);
         let chance = 1.0 / classes as f64;
         let matched_by_luck = |draw: usize| {
-            let mut shuffled = truth.clone();
-            shuffled.shuffle(&mut seeded(seed, 1 + draw as u64));
-            leave_one_out(&places, &shuffled, classes) >= uar
+            leave_one_out(
+                &places,
+                &shuffled(&places, &truth, seeded(seed, 1 + draw as u64)),
+                classes,
+            ) >= uar
         };
         let is_clear = uar - chance >= LEAST_GAIN * (1.0 - chance)
             && map_jobs(PERMUTATIONS, matched_by_luck).into_iter().filter(|&is| is).count() <= 1;
@@ -144,6 +156,21 @@ impl Probe {
 struct Place {
     bin: usize,
     group: usize,
+}
+
+/// The classes in another order. If each group has a single class, it keeps a single one.
+fn shuffled(places: &[Place], truth: &[usize], mut rng: impl Rng) -> Vec<usize> {
+    let groups = || places.iter().map(|place| place.group);
+    let by_group: BTreeMap<usize, usize> = groups().zip(truth.iter().copied()).collect();
+    if groups().zip(truth).any(|(group, class)| by_group[&group] != *class) {
+        let mut classes = truth.to_vec();
+        classes.shuffle(&mut rng);
+        return classes;
+    }
+    let mut classes: Vec<usize> = by_group.values().copied().collect();
+    classes.shuffle(&mut rng);
+    let by_group: BTreeMap<usize, usize> = by_group.into_keys().zip(classes).collect();
+    groups().map(|group| by_group[&group]).collect()
 }
 
 /// Each value's bin among `count` of about equal size. Equal values share a bin.

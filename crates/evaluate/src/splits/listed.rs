@@ -7,7 +7,7 @@ use learn_core::{Categories, name_key};
 use super::NEVER_TESTED;
 use crate::{GivenSplit, SplitProblem};
 
-const TRAIN: [&str; 2] = ["train", "training"];
+const TRAIN: [&str; 4] = ["train", "training", "trainval", "traindev"];
 const DEV: [&str; 7] = ["dev", "devel", "development", "val", "valid", "validation", "tune"];
 
 /// One spelling of a fold's name. A slip in `train` would have that fold tested, so it is refused.

@@ -155,10 +155,10 @@ impl Splits {
     /// The protocol, for subjects that were only guessed from the paths.
     pub(crate) fn describe_with_assumed_subjects(&self) -> String {
         if !matches!(self.cv, Cv::Subjects(_) | Cv::Loso | Cv::Given(_)) {
-            return self.describe() + " Who is who was assumed from the paths.";
+            return self.describe() + " Who is who was assumed.";
         }
         format!(
-            "The recordings were put in {} groups, each assumed from its paths to be one person. Whole \
+            "The recordings were put in {} groups, each assumed to be one person. Whole \
              groups were held out, in {} folds. If one person is behind several, the model has met them.",
             distinct(&self.groups).len(),
             self.count
@@ -189,8 +189,8 @@ impl Splits {
             ),
             Cv::Within(_) => self.within.as_ref().map(Within::describe).unwrap_or_default(),
             Cv::Column(name) if self.is_tuning.contains(&true) => format!(
-                "The column `{name}` gave the split. Settings were chosen on its dev rows, and the \
-                 model was then fitted on those and the training rows. Only the rest were scored."
+                "The column `{name}` gave the split. Any search was scored on its dev rows, and the \
+                 model was then fitted on those and any training rows. Only the rest were scored."
             ),
             Cv::Column(name) => format!(
                 "The column `{name}` gave the split, with {count} test fold{}.",

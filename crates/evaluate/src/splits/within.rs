@@ -46,11 +46,14 @@ impl Within {
         }
         for (subject, rows) in rows_by_subject {
             let pick = |all: &[usize]| Vec::from_iter(rows.iter().map(|&row| all[row]));
+            let subject = subjects.names()[subject].clone();
+            if BTreeSet::from_iter(pick(labels)).len() == 1 {
+                return Err(Error::OneClassInSubject(subject));
+            }
             if BTreeSet::from_iter(pick(&recordings)).len() > 1 {
                 within
                     .add_folds(&rows, &deal_folds(&pick(labels), &pick(&recordings), count, seed));
             } else if within.add_blocks(rows, count).is_none() {
-                let subject = subjects.names()[subject].clone();
                 return Err(Error::TooLittleOfSubject { subject, folds: count });
             }
         }
