@@ -173,7 +173,9 @@ impl Recordings {
         let mut annotated = BTreeSet::new();
         let mut rates = Vec::new();
         let known = self.subjects();
-        let mut subjects = Vec::new();
+        let unread: BTreeSet<&String> = unreadable.iter().map(|file| &file.id).collect();
+        let unread = entries.iter().filter(|entry| unread.contains(&entry.id));
+        let mut subjects: Vec<String> = unread.filter_map(|entry| entry.subject.clone()).collect();
         for (entry, Contents { header, facts, annotations, .. }) in &read {
             provenance.recordings.insert(entry.id.clone(), facts.clone());
             if !annotations.is_empty() {

@@ -25,11 +25,11 @@ def test_spectra_follow_their_definitions(x):
         pair = X[:, k] * Y[:, m]
         expected[k, m] = np.mean(pair * Z[:, k + m].conj())
         divisor[k, m] = np.sqrt(np.mean(abs(pair) ** 2) * np.mean(abs(Z[:, k + m]) ** 2))
-    found = bispec.bispectrum(x, rate=1000, precision="f64")
+    found = bispec.bispectrum(x, rate=1000, frame_seconds=0.032, precision="f64")
     np.testing.assert_allclose(found.values, expected, atol=1e-10)
     assert found.frames == len(X) and found.frequencies[-1] == 500
     np.testing.assert_allclose(
-        bispec.bicoherence(x, 1000).values, abs(expected) / divisor, atol=1e-5
+        bispec.bicoherence(x, 1000, frame_seconds=0.032).values, abs(expected) / divisor, atol=1e-5
     )
 
 

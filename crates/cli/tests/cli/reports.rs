@@ -78,7 +78,7 @@ fn a_browser_draws_the_report() {
     let page = String::from_utf8(tests::output(&mut browser)).unwrap();
     assert!(SECTIONS.iter().all(|section| page.contains(section)));
     assert!(
-        page.contains("data-drawn=\"6\"")
+        page.contains("data-drawn=\"8\"")
             && page.contains("<title>default with logistic on t.csv</title>")
     );
 }
