@@ -17,7 +17,7 @@ const HELD_BYTES: u64 = 8 << 20;
 const MIN_BLOCK: usize = 8192;
 
 /// What one channel takes from the file's.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mix {
     Mean,
     Only(usize),
@@ -36,6 +36,28 @@ impl Mix {
             (Self::Only(index), _) => out.extend(frames.map(|frame| frame[index])),
         }
     }
+}
+
+/// The mean of the channels, unless it has under half the power that unrelated channels would leave
+/// it, as when a cable inverts one of them. It is then the loudest channel.
+pub(crate) fn safe_mix(bytes: &Arc<dyn Bytes>) -> Result<Mix, Error> {
+    let (layout, mut decoder) = audio::open(bytes)?;
+    let mut energies = vec![0.0; layout.channels];
+    let mut of_sum = 0.0;
+    let mut sounding = 0;
+    let mut packet = Vec::new();
+    while sounding < HELD_SAMPLES && decoder.decode(&mut packet)? {
+        for frame in packet.chunks_exact(layout.channels) {
+            of_sum += frame.iter().sum::<f64>().powi(2);
+            sounding += usize::from(frame.iter().any(|&sample| sample != 0.0));
+            for (energy, sample) in energies.iter_mut().zip(frame) {
+                *energy += sample * sample;
+            }
+        }
+    }
+    let loudest = (0..energies.len()).rev().max_by(|&a, &b| energies[a].total_cmp(&energies[b]));
+    let cancels = 2.0 * of_sum < energies.iter().sum();
+    Ok(loudest.filter(|_| cancels).map_or(Mix::Mean, Mix::Only))
 }
 
 /// One channel for each of `mixes`, described by `channels`.

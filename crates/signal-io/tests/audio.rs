@@ -61,8 +61,6 @@ fn every_wav_form_gives_the_same_samples() {
 fn compressed_formats_give_the_tone() {
     for ending in ["flac", "aiff", "avi", "mp3", "ogg", "m4a"] {
         let samples = read(fixture(ending), Channels::Average).unwrap().remove(0);
-        // AAC's lead-in is kept.
-        let samples = &samples[if ending == "m4a" { 1024 } else { 0 }..];
         assert!((4000..4200).contains(&samples.len()), "{ending}: {}", samples.len());
         let tone = |n: usize| 0.5 * (std::f64::consts::TAU * 440.0 * n as f64 / 8000.0).sin();
         assert!((500..3500).all(|n| (samples[n] - tone(n)).abs() < 0.06), "{ending}");
@@ -84,7 +82,6 @@ fn each_fault_is_named() {
         (wav(&[&format(1, 60_000, 16), &data(&[1, 2])]), "the limit is 1024"),
         (wav(&[&format(1, 0, 16), &data(&[1, 2])]), "0 channels"),
         ([b"RIFX", &wav(&[])[4..]].concat(), "big-endian WAV (RIFX) is not supported"),
-        (fixture("opus"), "Opus audio is not supported; convert it with `ffmpeg"),
         (b"some notes, saved under the wrong name".to_vec(), "format is not supported"),
     ];
     for (bytes, expected) in cases {
@@ -111,4 +108,11 @@ fn a_long_recording_is_streamed_with_its_channels_apart() {
     assert!(
         read(file, Channels::Named(&["CH3".into()])).unwrap().remove(0).into_iter().eq(expected)
     );
+}
+
+#[test]
+fn opus_is_read_and_a_tag_at_the_end_is_no_sound() {
+    assert_eq!(read(fixture("opus"), Channels::Average).unwrap()[0].len(), 24_000);
+    let tagged = [fixture("flac"), b"TAG".into(), vec![0; 125]].concat();
+    assert_eq!(read(tagged, Channels::Average), read(fixture("flac"), Channels::Average));
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dsp_core::Signal;
 use signal_io::{Channels, Recording};
 
-fn ours(path: &Path) -> Result<Vec<f64>, signal_io::Error> {
+pub(crate) fn ours(path: &Path) -> Result<Vec<f64>, signal_io::Error> {
     let recording = Recording::open(Arc::new(path.to_path_buf()), Channels::Separate, None)?;
     let channels: Vec<_> = recording.channels.iter().map(|c| Signal::collect(c).unwrap()).collect();
     let frame = |n| channels.iter().map(move |channel| channel.samples()[n]);
@@ -20,8 +20,12 @@ fn ffmpeg(input: &Path, arguments: &str) -> Command {
     command
 }
 
-fn theirs(path: &Path) -> Vec<f64> {
-    let bytes = tests::output(&mut ffmpeg(path, "-vn -f f64le -"));
+/// ffmpeg's own decoder for Opus resamples speech in another way than the reference one.
+pub(crate) fn theirs(path: &Path, is_opus: bool) -> Vec<f64> {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-c:a", "libopus"].iter().filter(|_| is_opus));
+    command.args(["-nostdin", "-v", "error", "-i"]).arg(path).args(["-vn", "-f", "f64le", "-"]);
+    let bytes = tests::output(&mut command);
     bytes.as_chunks().0.iter().map(|bytes| f64::from_le_bytes(*bytes)).collect()
 }
 
@@ -48,7 +52,7 @@ fn sample_files_match_or_are_refused_by_name() {
                 assert!(error.to_string().contains("padding"))
             }
             Ok(samples) => {
-                assert!(samples == theirs(&path), "{name}");
+                assert!(samples == theirs(&path, false), "{name}");
                 matched += 1;
             }
             Err(error) => panic!("{name}: {error}"),
@@ -77,10 +81,8 @@ fn every_format_matches_and_is_refused_when_cut_off() {
     for (name, arguments, tolerance) in cases {
         let path = folder.path().join(name);
         tests::output(ffmpeg(&source, arguments).arg("-vn").arg(&path));
-        // We keep AAC's lead-in of 1,024 frames.
-        let lead_in = if arguments.contains("aac") { 2 * 1024 } else { 0 };
-        let ours_whole = ours(&path).unwrap().split_off(lead_in);
-        let theirs = theirs(&path);
+        let ours_whole = ours(&path).unwrap();
+        let theirs = theirs(&path, false);
         // Decoders differ on how much of a lossy codec's last block is padding.
         let slack = if tolerance == 0.0 { 0 } else { 2048 };
         assert!(
@@ -103,13 +105,9 @@ fn every_format_matches_and_is_refused_when_cut_off() {
         let cut = ours(&path).map(|samples| samples.len());
         assert!(matches!(cut, Err(signal_io::Error::CutOff)), "{name}: {cut:?}");
     }
-    for format in ["wav", "flac", "avi -c:a pcm_s16le"] {
-        let path = folder.path().join("piped");
-        std::fs::write(&path, tests::output(&mut ffmpeg(&source, &format!("-vn -f {format} -"))))
-            .unwrap();
-        assert!(ours(&path).unwrap() == theirs(&source), "piped {format}");
-    }
-    for (name, arguments, cause) in [("a.opus", "", "Opus"), ("b.avi", "-c:a mp3", "MP3")] {
+    for (name, arguments, cause) in
+        [("a.mov", "-c:a pcm_mulaw", "codec"), ("b.avi", "-c:a mp3", "MP3")]
+    {
         let path = folder.path().join(name);
         tests::output(ffmpeg(&source, arguments).arg("-vn").arg(&path));
         let message = ours(&path).unwrap_err().to_string();

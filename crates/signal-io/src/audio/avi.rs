@@ -43,7 +43,7 @@ pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
             _ => riff.skip_chunk(chunk)?,
         }
     }
-    Err(Error::malformed("this AVI file has no audio stream"))
+    Err(Error::NoAudio)
 }
 
 /// The next chunk that is not a list.

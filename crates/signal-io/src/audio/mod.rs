@@ -1,7 +1,11 @@
 //! Audio files, as a stream of interleaved samples.
 
 mod avi;
+mod codec;
 mod compressed;
+mod matroska;
+mod media;
+mod mp4;
 mod pcm;
 mod riff;
 mod wav;
@@ -18,15 +22,12 @@ const MAX_RATE: u64 = 2_000_000;
 const SIGNATURE_BYTES: u64 = 64;
 
 /// Formats that are recognised only to name them in an error: offset, signature and name.
-const UNSUPPORTED: [(usize, &[u8], &str); 9] = [
+const UNSUPPORTED: [(usize, &[u8], &str); 6] = [
     (0, b"RIFX", "big-endian WAV (RIFX)"),
-    (28, b"OpusHead", "Opus audio"),
     (0, b"riff", "Wave64"),
     (0, b".snd", "Sun AU"),
-    (0, b"caff", "Core Audio Format"),
     (0, b"NIST_1A", "NIST SPHERE"),
     (0, b"#!AMR", "AMR"),
-    (0, b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
     (0, b"\x30\x26\xb2\x75", "Windows Media"),
 ];
 
@@ -69,10 +70,10 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     } else if has(8, b"AVI ") {
         avi::open(Riff::new(input, length))
     } else if has(8, b"WAVE") {
-        wav::open(Riff::new(input, length))
+        wav::open(bytes, Riff::new(input, length))
     } else if has(0, b"RIFF") || has(0, b"RF64") {
         Err(Error::Unsupported("a RIFF file that is neither WAV nor AVI".into()))
     } else {
-        compressed::open(input, length)
+        compressed::open(bytes)
     }
 }

@@ -1,6 +1,6 @@
 //! The chunks of WAV and AVI. Every length that a file claims is checked here.
 
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read};
 
 use crate::{Error, Input};
 
@@ -80,15 +80,6 @@ impl Riff {
         self.left = 0;
         io::copy(&mut self.input, &mut io::sink())?;
         Ok(())
-    }
-
-    /// The file again from its start, with its length.
-    pub(super) fn rewind(self) -> Result<(Box<dyn Input>, u64), Error> {
-        let mut input = self.input;
-        let length = input.stream_position()? + self.left;
-        let mut input = input.into_inner();
-        input.rewind()?;
-        Ok((input, length))
     }
 
     fn skip(&mut self, count: u64) -> Result<(), Error> {

@@ -1,13 +1,14 @@
 //! WAV and RF64. Symphonia reads neither RF64 nor every piped file, so only ADPCM goes to it.
 
 use std::io::{Seek, Write};
+use std::sync::Arc;
 
 use dsp_core::{Signal, Source};
 
 use super::pcm::Pcm;
 use super::riff::Riff;
 use super::{Decoder, Opened, compressed};
-use crate::Error;
+use crate::{Bytes, Error};
 
 /// The format codes of Microsoft and IMA ADPCM.
 const ADPCM: [u16; 2] = [0x02, 0x11];
@@ -19,8 +20,9 @@ struct Wav {
     left: u64,
 }
 
-pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
-    let _file_header: [u8; 12] = riff.array()?;
+pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Error> {
+    let file_header: [u8; 12] = riff.array()?;
+    let was_piped = file_header[4..8] == [0xFF; 4];
     let mut pcm = None;
     let mut rf64_size = None;
     while let Some(chunk) = riff.next_chunk()? {
@@ -34,8 +36,10 @@ pub(super) fn open(mut riff: Riff) -> Result<Opened, Error> {
                 let record = riff.head(chunk)?;
                 let format_code = u16::from_le_bytes([record[0], record[1]]);
                 if ADPCM.contains(&format_code) {
-                    let (input, length) = riff.rewind()?;
-                    return compressed::open(input, length);
+                    if was_piped {
+                        return Err(Error::Unsupported("ADPCM that was written to a pipe".into()));
+                    }
+                    return compressed::open(bytes);
                 }
                 pcm = Some(Pcm::new(&record, "WAV")?);
             }
