@@ -17,6 +17,9 @@ pub enum Error {
         /// The first line affected, from 1.
         line: usize,
     },
+    /// The file is not text at all.
+    #[error("it is a binary file, and not text; check its name, or export it as CSV")]
+    Binary,
     /// No row names the columns.
     #[error("no header row was found; add one that names the columns, such as `{expected}`")]
     NoHeader {

@@ -22,8 +22,8 @@ mod write;
 
 pub use error::Error;
 pub use numbers::Numbers;
-pub use sheet::{Row, Sheet};
-pub use text::{decode, read_text};
+pub use sheet::{Row, Sheet, is_missing};
+pub use text::{decode, is_binary, read_text};
 pub use write::write;
 
 /// Names for the column of classes, in order of preference.

@@ -8,9 +8,15 @@ const HEADER_SEARCH_LINES: usize = 30;
 /// The delimiters that are tried. A tie goes to the earlier one.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// What a cell may hold in place of a missing value.
-const MISSING_MARKS: [&str; 7] = ["?", "NA", "N/A", "#N/A", "NaN", "nan", "n/a"];
+const MISSING_MARKS: [&str; 11] =
+    ["", "?", "NA", "N/A", "#N/A", "NaN", "nan", "n/a", "NaT", "<NA>", "--undefined--"];
 /// How many of the expected names an error gives as examples.
 const EXAMPLE_NAMES: usize = 3;
+
+/// Whether a cell is empty, or holds a mark for a missing value, such as `NA` or `?`.
+pub fn is_missing(cell: &str) -> bool {
+    MISSING_MARKS.contains(&cell)
+}
 
 /// A header and the rows under it.
 #[derive(Debug)]
@@ -45,7 +51,7 @@ impl Row {
     /// A cell's text, or nothing if it holds a mark for a missing value, such as `NA` or `?`.
     pub fn known(&self, column: usize) -> &str {
         let text = self.text(column);
-        if MISSING_MARKS.contains(&text) { "" } else { text }
+        if is_missing(text) { "" } else { text }
     }
 
     /// Its line in the file, from 1.

@@ -23,8 +23,23 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged || text.contains('\0') {
+        if is_binary(bytes) {
+            return Err(Error::Binary);
+        }
         let clean = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();
         return Err(Error::Encoding { line: clean.split('\n').count() });
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Whether a file that starts like this is not text in any encoding.
+pub fn is_binary(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(4096)];
+    let is_control = |&&byte: &&u8| byte < 9 || (14..26).contains(&byte);
+    let controls = start.iter().filter(is_control).count();
+    // In UTF-16, every other byte of plain text is 0.
+    let zeros = start.iter().filter(|&&byte| byte == 0).count();
+    let is_utf16 = encoding_rs::Encoding::for_bom(start).is_some()
+        || controls == zeros && zeros == start.len() / 2;
+    50 * controls > start.len() && !is_utf16
 }

@@ -153,7 +153,7 @@ fn text_that_is_unclear_names_the_cause() {
         ("1\n2\n3\n", None, "no sample rate"),
         ("time,x\n1,5\n2,6\n3,7\n", None, "no unit"),
         ("1,5\n2,25\n", Some(9.0), "decimals"),
-        ("a,b\n1,2\n3,4\n5,NaN\n7,8\n", Some(9.0), "line 4"),
+        ("a,b\n1,2\n3,4\n5,oops\n7,8\n", Some(9.0), "line 4"),
         ("a,b\n1,2\n3,4\n5,6,7\n7,8\n", Some(9.0), "3 cells"),
     ];
     for (text, rate, expected) in cases {
@@ -184,7 +184,7 @@ fn a_labs_own_columns_are_never_taken_as_channels() {
         open("s.csv", "t,x,label\n0,1,a;b\n0.1,2,c\n", None).unwrap().annotations[0].text,
         "a;b"
     );
-    assert!(open("s.csv", "#N/A\n1\n2\n", Some(9.0)).err().unwrap().contains("#N/A"));
+    assert!(open("s.csv", "#DIV/0!\n1\n2\n", Some(9.0)).err().unwrap().contains("#DIV"));
 }
 
 #[test]

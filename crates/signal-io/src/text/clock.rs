@@ -1,4 +1,7 @@
 //! What a column of time stamps says about the rate, and about gaps.
+//!
+//! A device may stamp its samples as they are taken, or as they arrive. In the second case they come
+//! in bursts, and only a wait that is long even for a burst is a gap.
 
 use dsp_core::statistics::QuantileSearch;
 use dsp_core::{Piece, Source};
@@ -9,55 +12,24 @@ use crate::Error;
 const GAP: f64 = 100.0;
 /// The same, where the stamps are otherwise even.
 const GAP_IF_EVEN: f64 = 10.0;
+/// The same, for the waits between bursts.
+const GAP_IN_BURSTS: f64 = 5.0;
 /// A step this many times the usual one is uneven.
 const UNEVEN: f64 = 1.9;
+/// Stamps that are mostly closer than this many seconds, between far longer waits, mark arrivals.
+const WITHIN_BURST: f64 = 2e-4;
 /// With no unit, stamps that would give a lower rate than this in seconds may well be milliseconds.
 const LEAST_UNITLESS_RATE: f64 = 10.0;
 
-/// Makes one pass over the steps from each stamp to the next.
-fn for_each_step(stamps: &dyn Source, mut visit: impl FnMut(f64)) -> Result<(), Error> {
-    let mut previous = None;
-    Ok(stamps.for_each_block(&mut |block| {
-        for &stamp in block {
-            if let Some(previous) = previous.replace(stamp) {
-                visit(stamp - previous);
-            }
-        }
-    })?)
-}
-
-struct Spacing {
-    /// The median of the steps forward.
-    usual: f64,
-    /// Whether nearly all steps are like it.
-    is_even: bool,
-}
-
-impl Spacing {
-    fn of(stamps: &dyn Source) -> Result<Self, Error> {
-        let mut median = QuantileSearch::new(0.5);
-        let usual = loop {
-            for_each_step(stamps, |step| {
-                if step > 0.0 {
-                    median.see(&[step]);
-                }
-            })?;
-            if let Some(found) = median.end_pass() {
-                break found;
-            }
-        };
-        let mut steps = 0;
-        let mut long_steps = 0;
-        for_each_step(stamps, |step| {
-            steps += 1;
-            long_steps += usize::from(step >= UNEVEN * usual);
-        })?;
-        Ok(Self { usual, is_even: long_steps <= 1 + steps / 100 })
-    }
+/// A column of time stamps.
+pub(crate) struct Clock<'a> {
+    pub(crate) stamps: &'a dyn Source,
+    /// The length of its unit in seconds, if that is known.
+    pub(crate) unit: Option<f64>,
 }
 
 /// The length in seconds of the unit that a column's name states.
-fn unit_of(name: &str) -> Option<f64> {
+pub(super) fn unit_of(name: &str) -> Option<f64> {
     super::roles::words(name).iter().find_map(|word| match &**word {
         "min" | "minutes" => Some(60.0),
         "h" | "hours" => Some(3600.0),
@@ -69,49 +41,142 @@ fn unit_of(name: &str) -> Option<f64> {
     })
 }
 
-/// The roundest rate that the stamps allow, given the column's `name`.
-pub(super) fn rate(name: &str, stamps: &dyn Source) -> Result<f64, Error> {
-    let Spacing { usual, is_even } = Spacing::of(stamps)?;
-    let ordinary = 0.0..usual * if is_even { UNEVEN } else { GAP };
-    let mut steps = Vec::new();
-    for_each_step(stamps, |step| steps.push(step))?;
-    steps.retain(|step| ordinary.contains(step));
-
-    let span = steps.iter().sum::<f64>();
-    let unit = unit_of(name);
-    let rate = steps.len() as f64 / span / unit.unwrap_or(1.0);
-    if !rate.is_normal() || unit.is_none() && rate < LEAST_UNITLESS_RATE {
-        return Err(Error::NoTimeUnit);
-    }
-    let mean_step = span / steps.len() as f64;
-    let jitter = steps.iter().map(|step| (step - mean_step).abs()).fold(0.0, f64::max);
-    let tolerance = 2.0 * jitter / span + 1e-9;
-    let rounded = [1.0, 10.0, 100.0, 1000.0].map(|scale| (rate * scale).round() / scale);
-    Ok(rounded.into_iter().find(|round| (round / rate - 1.0).abs() <= tolerance).unwrap_or(rate))
+struct Spacing {
+    /// The median of the steps forward.
+    usual: f64,
+    /// Whether nearly all steps are like it.
+    is_even: bool,
+    /// If the stamps mark arrivals, a step above this is a wait between bursts.
+    least_wait: Option<f64>,
+    steps: usize,
+    /// The sum of the steps forward.
+    span: f64,
 }
 
-/// The pieces that follow a gap. Smaller unevenness is only noted.
-pub(super) fn pieces(stamps: &dyn Source, notes: &mut Vec<String>) -> Result<Vec<Piece>, Error> {
-    let rate = stamps.rate();
-    let Spacing { usual, is_even } = Spacing::of(stamps)?;
-    let gap = usual * if is_even { GAP_IF_EVEN } else { GAP };
-    let mut pieces = Vec::new();
-    let mut is_uneven = false;
-    let mut sample = 0u64;
-    let mut lost_seconds = 0.0;
-    for_each_step(stamps, |step| {
-        sample += 1;
-        is_uneven |= step <= 0.0 || (UNEVEN * usual..gap).contains(&step);
-        if usual > 0.0 && step >= gap {
-            lost_seconds += (step / usual - 1.0) / rate;
-            let offset = sample as f64 / rate;
-            pieces.push(Piece { start: offset + lost_seconds, offset });
-        }
-    })?;
-    if is_uneven {
-        notes.push(format!(
-            "its time stamps are uneven, and its samples are taken as evenly spaced at {rate} Hz"
-        ));
+impl Clock<'_> {
+    /// Makes one pass over the steps from each stamp to the next.
+    fn for_each_step(&self, mut visit: impl FnMut(f64)) -> Result<(), Error> {
+        let mut previous = None;
+        Ok(self.stamps.for_each_block(&mut |block| {
+            for &stamp in block {
+                if let Some(previous) = previous.replace(stamp) {
+                    visit(stamp - previous);
+                }
+            }
+        })?)
     }
-    Ok(pieces)
+
+    fn median_step_above(&self, least: f64) -> Result<f64, Error> {
+        let mut median = QuantileSearch::new(0.5);
+        loop {
+            self.for_each_step(|step| {
+                if step > least {
+                    median.see(&[step]);
+                }
+            })?;
+            if let Some(found) = median.end_pass() {
+                return Ok(found);
+            }
+        }
+    }
+
+    fn spacing(&self) -> Result<Spacing, Error> {
+        let usual = self.median_step_above(0.0)?;
+        let within_burst = WITHIN_BURST / self.unit.unwrap_or(1.0);
+        let mut steps = 0;
+        let mut long_steps = 0;
+        let mut waits = 0;
+        let mut span = 0.0;
+        let mut waited = 0.0;
+        self.for_each_step(|step| {
+            steps += 1;
+            long_steps += usize::from(step >= UNEVEN * usual);
+            span += step.max(0.0);
+            if step > within_burst {
+                waits += 1;
+                waited += step;
+            }
+        })?;
+        let is_bursty = waits >= 3 && 2 * waits < steps && waited > 0.75 * span;
+        Ok(Spacing {
+            usual,
+            is_even: long_steps <= 1 + steps / 100,
+            least_wait: is_bursty.then_some(within_burst),
+            steps,
+            span,
+        })
+    }
+
+    /// The roundest rate that the stamps allow.
+    pub(crate) fn rate(&self) -> Result<f64, Error> {
+        let Spacing { usual, is_even, least_wait, .. } = self.spacing()?;
+        let mut steps = Vec::new();
+        self.for_each_step(|step| steps.push(step))?;
+        let mut longest = usual * if is_even { UNEVEN } else { GAP };
+        if let Some(least) = least_wait {
+            longest = GAP_IN_BURSTS * self.median_step_above(least)?;
+            // Only whole bursts are counted.
+            steps.truncate(steps.iter().rposition(|&step| step > least).map_or(0, |last| last + 1));
+            steps.drain(..steps.iter().position(|&step| step > least).map_or(0, |first| first + 1));
+        }
+        steps.retain(|step| (0.0..longest).contains(step));
+
+        let span = steps.iter().sum::<f64>();
+        let rate = steps.len() as f64 / span / self.unit.unwrap_or(1.0);
+        if !rate.is_normal() || self.unit.is_none() && rate < LEAST_UNITLESS_RATE {
+            return Err(Error::NoTimeUnit);
+        }
+        let mean_step = span / steps.len() as f64;
+        let jitter = steps.iter().map(|step| (step - mean_step).abs()).fold(0.0, f64::max);
+        let tolerance = 2.0 * jitter / span + 1e-9;
+        let rounded = [1.0, 10.0, 100.0, 1000.0].map(|scale| (rate * scale).round() / scale);
+        Ok(rounded.into_iter().find(|own| (own / rate - 1.0).abs() <= tolerance).unwrap_or(rate))
+    }
+
+    /// The pieces that follow a gap. Smaller unevenness is only noted.
+    pub(super) fn pieces(&self, notes: &mut Vec<String>) -> Result<Vec<Piece>, Error> {
+        let rate = self.stamps.rate();
+        let Spacing { usual, is_even, mut least_wait, steps, span } = self.spacing()?;
+        let gap = usual * if is_even { GAP_IF_EVEN } else { GAP };
+        let mut pieces = self.split_at(gap, usual, (usual * rate).recip())?;
+
+        // Waits that the samples make up for were no gaps.
+        let unit = self.unit.unwrap_or(1.0);
+        let unaccounted = span * unit - steps as f64 / rate;
+        let claimed = pieces.last().map_or(0.0, |last| last.start - last.offset);
+        if pieces.len() >= 3 && claimed > 2.0 * unaccounted.abs() {
+            least_wait = least_wait.or(Some(gap));
+        }
+        let mut is_uneven = least_wait.is_some();
+        if let Some(least) = least_wait {
+            let wait = self.median_step_above(least)?;
+            pieces = self.split_at(GAP_IN_BURSTS * wait, wait, unit)?;
+        }
+        self.for_each_step(|step| {
+            is_uneven |= step <= 0.0 || (UNEVEN * usual..gap).contains(&step);
+        })?;
+        if is_uneven {
+            notes.push(format!(
+                "its time stamps are uneven, and its samples are taken as evenly spaced at {rate} Hz"
+            ));
+        }
+        Ok(pieces)
+    }
+
+    /// A piece after each step of `gap` or more. What that has over the `usual` step was lost.
+    fn split_at(&self, gap: f64, usual: f64, unit: f64) -> Result<Vec<Piece>, Error> {
+        let mut pieces = Vec::new();
+        let mut sample = 0u64;
+        let mut lost_seconds = 0.0;
+        self.for_each_step(|step| {
+            sample += 1;
+            let lost = (step - usual) * unit;
+            if usual > 0.0 && step >= gap && lost.is_finite() {
+                lost_seconds += lost;
+                let offset = sample as f64 / self.stamps.rate();
+                pieces.push(Piece { start: offset + lost_seconds, offset });
+            }
+        })?;
+        Ok(pieces)
+    }
 }

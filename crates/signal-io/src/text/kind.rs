@@ -12,7 +12,7 @@ const LISTING_COLUMNS: [&str; 6] = ["id", "path", "file", "filename", "filepath"
 /// What a text file seems to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TextKind {
-    /// Rows of numbers with a time column, one column or no header, which a feature table never has.
+    /// Rows of numbers with a time column, a stated rate, one column or no header, which a feature table never has.
     Signal,
     /// Named columns of numbers, which could be either.
     Numbers,
@@ -30,7 +30,9 @@ pub fn text_kind(bytes: &Arc<dyn Bytes>) -> TextKind {
     };
     if names.iter().any(|name| LISTING_COLUMNS.contains(&&*name.to_lowercase())) {
         TextKind::Other
-    } else if names.iter().any(|name| roles::of(name) == Role::Time) {
+    } else if names.iter().any(|name| roles::of(name) == Role::Time)
+        || shape.as_ref().is_ok_and(|shape| shape.stated.rate.is_some())
+    {
         TextKind::Signal
     } else if !shape.as_ref().is_ok_and(|shape| !shape.channels.is_empty()) {
         TextKind::Other

@@ -1,9 +1,12 @@
 //! A signal as delimited text: a row for each sample, and a column for each channel. The header,
 //! a time column and a column of labels are all optional.
 
+mod cells;
 mod clock;
+mod columns;
 mod kind;
 mod lines;
+mod preamble;
 mod roles;
 mod rows;
 mod shape;
@@ -11,6 +14,8 @@ mod shape;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use cells::number;
+pub(crate) use clock::Clock;
 use dsp_core::{
     Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece, Signal,
 };
@@ -22,7 +27,7 @@ use shape::Shape;
 use crate::array::{Array, Number};
 use crate::format::{Contents, Format, header_of, pick, to_volts};
 use crate::scratch::ScratchWriter;
-use crate::{Bytes, Error, MAX_CHANNELS};
+use crate::{Bytes, Error, MAX_CHANNELS, Moment};
 
 const MAX_BYTES: u64 = 16 << 30;
 /// A stated rate that is further than this share from the stamps' is noted.
@@ -45,8 +50,14 @@ pub fn start_of_text(bytes: &Arc<dyn Bytes>) -> Result<String, Error> {
     Ok(first_block(bytes)?.text)
 }
 
+/// When the signal in a text file starts, if it says.
+pub(crate) fn stated_start(bytes: &Arc<dyn Bytes>) -> Option<Moment> {
+    Shape::find(&start_of_text(bytes).ok()?).ok()?.stated.start
+}
+
 impl Text {
-    pub(crate) fn open(bytes: Arc<dyn Bytes>, stated: Option<f64>) -> Result<Self, Error> {
+    /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
+    pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
         Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
         let start = first_block(&bytes)?;
         let shape = Arc::new(Shape::find(&start.text)?);
@@ -58,19 +69,20 @@ impl Text {
             rows.push(&start, &mut stamps)?;
             rows.finish(&mut stamps)?;
         }
-        let derived = match shape.time {
-            Some(position) => clock::rate(&shape.names[position], &Signal::new(stamps, 1.0)?),
-            None => Err(Error::NoRate),
+        let own_rate = match (shape.stated.rate, shape.time) {
+            (Some(stated), _) => Ok(stated),
+            (None, Some(_)) => {
+                Clock { stamps: &Signal::new(stamps, 1.0)?, unit: shape.time_unit }.rate()
+            }
+            (None, None) => Err(Error::NoRate),
         };
         let mut notes = Vec::new();
-        if let (Some(stated), &Ok(derived)) = (stated, &derived)
-            && (derived / stated - 1.0).abs() > RATE_TOLERANCE
+        if let (Some(given), &Ok(own)) = (given, &own_rate)
+            && (own / given - 1.0).abs() > RATE_TOLERANCE
         {
-            notes.push(format!(
-                "its time column suggests {derived} Hz, and the stated {stated} Hz is used"
-            ));
+            notes.push(format!("it suggests {own} Hz itself, and the given {given} Hz is used"));
         }
-        let rate = stated.map_or(derived, Ok)?;
+        let rate = given.map_or(own_rate, Ok)?;
         Ok(Self { bytes, shape, rate, subject: rows.subject, notes })
     }
 
@@ -78,7 +90,8 @@ impl Text {
     fn describe(&self, position: usize) -> (Column, ChannelInfo) {
         let heading = &self.shape.names[position];
         let bracketed = heading.strip_suffix([')', ']']).and_then(|h| h.rsplit_once(['(', '[']));
-        let (name, unit) = bracketed.unwrap_or((heading, ""));
+        let (name, unit) =
+            bracketed.unwrap_or((heading, self.shape.stated.unit.as_deref().unwrap_or("")));
         let (factor, unit) = to_volts(unit);
         let info = ChannelInfo { name: name.trim().into(), rate: self.rate, unit };
         (Column { position, factor }, info)
@@ -105,6 +118,7 @@ impl Text {
             length: parser.rows.count,
             is_interleaved: true,
             rate: self.rate,
+            factors: vec![1.0; width],
             wanted: Vec::new(),
         };
         Ok((array, parser.rows))
@@ -112,11 +126,7 @@ impl Text {
 
     /// The annotation for a run of rows with one label.
     fn annotation(&self, rows: Range<usize>, text: String, pieces: &[Piece]) -> Annotation {
-        let time = |row: usize| {
-            let offset = row as f64 / self.rate;
-            let begun = &pieces[..pieces.partition_point(|piece| piece.offset <= offset)];
-            begun.last().map_or(offset, |piece| piece.start + offset - piece.offset)
-        };
+        let time = |row: usize| Piece::time_of(pieces, row as f64 / self.rate);
         let onset = time(rows.start);
         Annotation { onset, duration: time(rows.end - 1) + self.rate.recip() - onset, text }
     }
@@ -152,6 +162,9 @@ impl Format for Text {
         if let Some(line) = rows.cut_short {
             notes.push(format!("its last row, line {line}, is cut short, and is left out"));
         }
+        if rows.without_samples > 0 {
+            notes.push("its rows that hold a remark and no samples are passed over".into());
+        }
         if !self.shape.set_aside.is_empty() {
             let names = self.shape.set_aside.join(", ");
             notes.push(format!("these columns are not taken as channels: {names}"));
@@ -160,7 +173,8 @@ impl Format for Text {
         if self.shape.time.is_some() {
             let clock = [ChannelInfo::new("time", self.rate)];
             let stamps = Multichannel::streamed(clock, stored(vec![wanted.len()]));
-            pieces = clock::pieces(&stamps.held_if_short()?.split()[0], &mut notes)?;
+            let stamps = &stamps.held_if_short()?.split()[0];
+            pieces = Clock { stamps, unit: self.shape.time_unit }.pieces(&mut notes)?;
         }
         let labelled = rows.labels.into_iter().filter(|(_, text)| !text.is_empty());
         Ok(Contents {
@@ -169,7 +183,8 @@ impl Format for Text {
             pieces,
             subject: rows.subject,
             notes,
-            is_verified: true,
+            start: self.shape.stated.start,
+            is_verified: !rows.has_missing,
         })
     }
 }

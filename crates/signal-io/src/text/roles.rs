@@ -1,11 +1,39 @@
 //! What a column's name says that it is.
 
-const TIME: [&str; 8] = ["time", "t", "timestamp", "times", "seconds", "sec", "ms", "elapsed"];
+use dsp_core::ChannelInfo;
+
+const TIME: [&str; 7] = ["time", "t", "times", "seconds", "sec", "ms", "elapsed"];
+/// These mark a clock wherever they stand in a name.
+const CLOCKS: [&str; 4] = ["timestamp", "timestamps", "datetime", "unixtime"];
+/// The same for what a device records of itself.
+const HOUSEKEEPING: [&str; 10] = [
+    "counter",
+    "nseq",
+    "seq",
+    "sequence",
+    "packet",
+    "battery",
+    "digital",
+    "interpolated",
+    "rssi",
+    "hsi",
+];
 /// Names for the labels, after the usual ones.
 const LABELS: [&str; 6] = ["gesture", "stage", "sleep stage", "activity", "stimulus", "annotation"];
-const COUNTERS: [&str; 7] = ["", "index", "sample", "samples", "sample index", "n", "unnamed 0"];
+const INDEXES: [&str; 10] = [
+    "",
+    "index",
+    "sample",
+    "samples",
+    "sample index",
+    "sample number",
+    "sample no",
+    "sample count",
+    "n",
+    "unnamed 0",
+];
 /// As channels, these could give the label away.
-const RECORDS: [&str; 14] = [
+const RECORDS: [&str; 10] = [
     "id",
     "trial",
     "epoch",
@@ -13,10 +41,6 @@ const RECORDS: [&str; 14] = [
     "session",
     "run",
     "block",
-    "marker",
-    "markers",
-    "event",
-    "trigger",
     "condition",
     "restimulus",
     "rerepetition",
@@ -28,7 +52,9 @@ pub(super) enum Role {
     /// With its rank among such names.
     Label(usize),
     Subject,
-    /// A count of rows, which is passed over.
+    /// It is called a count of rows, and is passed over.
+    Index,
+    /// It only looks like one, and so is set aside with a note.
     Counter,
     /// Part of the study's bookkeeping, which is set aside with a note.
     Record,
@@ -47,13 +73,24 @@ pub(super) fn of(name: &str) -> Role {
     let labels = || delimited::LABEL.iter().chain(&LABELS);
     let is_numbered =
         words.get(1).is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    let has_any = |known: &[&str]| {
+        words.iter().any(|word| known.contains(&word.trim_end_matches(char::is_numeric)))
+    };
     match labels().position(|label| *label == whole) {
         Some(rank) => Role::Label(rank),
         None if TIME.contains(&first) && !is_numbered => Role::Time,
+        None if has_any(&CLOCKS) => Role::Time,
         None if delimited::SUBJECT.contains(&&*whole) => Role::Subject,
-        None if COUNTERS.contains(&&*whole) => Role::Counter,
+        None if INDEXES.contains(&&*whole) => Role::Index,
         None if labels().any(|label| *label == first) => Role::Label(usize::MAX),
         None if RECORDS.contains(&first) => Role::Record,
+        None if has_any(&HOUSEKEEPING) || ChannelInfo::is_trigger_name(name) => Role::Record,
         None => Role::Channel,
     }
+}
+
+/// Whether it is one of the switches and lamps that BITalino lists among these `names`.
+pub(super) fn is_digital_port(name: &str, names: &[String]) -> bool {
+    names.iter().any(|own| own == "nSeq")
+        && ["I1", "I2", "I3", "I4", "O1", "O2", "DI"].contains(&name)
 }

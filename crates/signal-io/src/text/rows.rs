@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::cells::{is_filled, is_numeric, sample, split, stamp};
 use super::lines::Block;
-use super::shape::{Shape, is_filled, number, split};
+use super::shape::Shape;
 use crate::Error;
 
 /// A column to read, and what to multiply its numbers by.
@@ -28,6 +29,9 @@ pub(super) struct Rows {
     pub(super) subject: Option<String>,
     /// The number of the last line, if it was cut short and left out.
     pub(super) cut_short: Option<usize>,
+    pub(super) has_missing: bool,
+    /// The number of rows that note an event in place of samples.
+    pub(super) without_samples: usize,
 }
 
 /// The number of cells up to the last that is not empty.
@@ -50,6 +54,8 @@ impl Rows {
             labels: Vec::new(),
             subject: None,
             cut_short: None,
+            has_missing: false,
+            without_samples: 0,
         }
     }
 
@@ -78,7 +84,7 @@ impl Rows {
     pub(super) fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
         let Some((line, line_number)) = self.incomplete.take() else { return Ok(()) };
         let cells: Vec<&str> = split(&line, self.shape.delimiter).collect();
-        if cells.len() >= self.shape.names.len() && self.ends_with_newline {
+        if cells.len() >= self.shape.used_width() && self.ends_with_newline {
             return self.add_row(&cells, line_number, out);
         }
         self.cut_short = Some(line_number);
@@ -87,7 +93,7 @@ impl Rows {
 
     fn is_incomplete(&self, cells: &[&str]) -> bool {
         let is_half_a_number = |column: &Column| matches!(cells[column.position], "-" | "." | "e");
-        filled_count(cells) < self.shape.names.len() || self.columns.iter().any(is_half_a_number)
+        filled_count(cells) < self.shape.used_width() || self.columns.iter().any(is_half_a_number)
     }
 
     fn add_row(&mut self, cells: &[&str], line: usize, out: &mut Vec<f64>) -> Result<(), Error> {
@@ -98,13 +104,26 @@ impl Rows {
             return Err(cell_error(line, width, problem));
         }
         let cell = |position: usize| cells.get(position).copied().unwrap_or_default();
+        let is_remark = |position: usize| {
+            let is_used = [self.shape.label, self.shape.subject].contains(&Some(position));
+            !is_used && !cell(position).is_empty() && !is_numeric(cell(position))
+        };
+        if self.shape.channels.iter().all(|&own| cell(own).is_empty()) && (0..filled).any(is_remark)
+        {
+            self.without_samples += 1;
+            return Ok(());
+        }
+        if cells.len() < self.shape.channels.last().map_or(0, |last| last + 1) {
+            let problem = format!("the row has {} cells, and the first has {width}", cells.len());
+            return Err(cell_error(line, cells.len(), problem));
+        }
         for &Column { position, factor } in &self.columns {
             let text = cell(position);
-            let Some(value) = number(text).filter(|value| value.is_finite()) else {
-                let problem =
-                    format!("`{text}` is not a finite number; correct it, or split the file there");
-                return Err(cell_error(line, position, problem));
-            };
+            let value = if self.shape.time == Some(position) { stamp(text) } else { sample(text) };
+            let wrong =
+                || cell_error(line, position, format!("`{text}` is not a number; correct it"));
+            let value = value.ok_or_else(wrong)?;
+            self.has_missing |= !value.is_finite();
             out.push(value * factor);
         }
         if let Some(position) = self.shape.subject.filter(|&position| !cell(position).is_empty())

@@ -1,12 +1,17 @@
 //! Where a text file's numbers start, and what each column is.
 
+use super::cells::{delimiter_of, is_filled, is_numeric, split};
+use super::clock;
+use super::columns::Cells;
+use super::preamble::Preamble;
 use super::roles::{self, Role};
-use crate::Error;
+use crate::{Error, MAX_CHANNELS};
 
 const SEARCH_LINES: usize = 200;
 const UNITS: [&str; 14] =
     ["", "-", "s", "sec", "seconds", "ms", "min", "v", "mv", "uv", "µv", "μv", "%", "a.u."];
 
+#[derive(Default)]
 pub(super) struct Shape {
     /// Lines before the first row of numbers.
     pub(super) skip: usize,
@@ -14,37 +19,15 @@ pub(super) struct Shape {
     pub(super) delimiter: char,
     /// All empty if there is no header.
     pub(super) names: Vec<String>,
+    pub(super) stated: Preamble,
     pub(super) time: Option<usize>,
+    /// The length in seconds of that column's unit, if it is known.
+    pub(super) time_unit: Option<f64>,
     pub(super) label: Option<usize>,
     pub(super) subject: Option<usize>,
     pub(super) channels: Vec<usize>,
     /// The names of the columns that are not used.
     pub(super) set_aside: Vec<String>,
-}
-
-pub(super) fn split(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
-    let mut quoted = false;
-    let cells = line.split(move |c| {
-        quoted ^= c == '"';
-        c == delimiter && !quoted
-    });
-    cells
-        .filter(move |cell| delimiter != ' ' || !cell.is_empty())
-        .map(|cell| cell.trim().trim_matches(['"', '\'']))
-}
-
-pub(super) fn number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
-}
-
-pub(super) fn is_filled(line: &str) -> bool {
-    line.contains(|c: char| !" \t,;\"".contains(c))
-}
-
-/// The mark that gives the most numbers. Commas come last in a tie, since they may be decimal ones.
-fn delimiter_of(line: &str) -> char {
-    let present = ",;\t".chars().filter(|&mark| split(line, mark).nth(1).is_some());
-    present.max_by_key(|&mark| split(line, mark).filter_map(number).count()).unwrap_or(' ')
 }
 
 /// A line that is not blank, and its position in the file from 0.
@@ -57,7 +40,7 @@ fn has_role(cells: &[&str]) -> bool {
 /// The names in the last of `lines`; or, if that is a row of units, in the one before, as `name (unit)`.
 fn header_of(lines: &[Line<'_>], delimiter: char) -> Option<Vec<String>> {
     let mut rows = lines.iter().rev().map(|(_, line)| {
-        let line = line.trim_start_matches('#').trim_end_matches([',', ';', '\t']);
+        let line = line.trim_start_matches(['#', '%']).trim_end_matches([',', ';', '\t']);
         Vec::from_iter(split(line, delimiter))
     });
     let last = rows.next()?;
@@ -79,42 +62,45 @@ fn header_of(lines: &[Line<'_>], delimiter: char) -> Option<Vec<String>> {
     Some(above.into_iter().enumerate().map(with_unit).collect())
 }
 
-/// Whether each cell is a number, up to the last that is filled.
-fn kinds_of(line: &str) -> Vec<bool> {
-    split(line.trim_end_matches([',', ';', '\t', ' ']), delimiter_of(line))
-        .map(|cell| number(cell).is_some())
-        .collect()
+fn cells_of(line: &str) -> Vec<&str> {
+    split(line.trim_end_matches([',', ';', '\t', ' ']), delimiter_of(line)).collect()
 }
 
 /// The cells of the first lines, among which is any header.
 pub(super) fn first_cells(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .filter(|line| is_filled(line))
-        .take(3)
-        .flat_map(|line| split(line, delimiter_of(line)))
+    text.lines().filter(|line| is_filled(line)).take(3).flat_map(cells_of)
 }
 
-/// The first line that is mostly numbers, and that the next line resembles.
+/// The first line that is mostly numbers, and that resembles both the next line and later ones.
+/// Settings such as `Gain,24` resemble each other, but not those.
 fn first_row(lines: &[Line<'_>]) -> Option<usize> {
     let width = |line: &str| split(line, delimiter_of(line)).count();
+    let starts_with_word = |line: &str| {
+        cells_of(line).first().is_some_and(|cell| !cell.is_empty() && !is_numeric(cell))
+    };
     (0..lines.len()).find(|&at| {
         let (_, line) = lines[at];
-        let kinds = kinds_of(line);
-        let numbers = kinds.iter().filter(|&&is_number| is_number).count();
-        let is_alike = |&(_, next): &Line<'_>| {
-            kinds_of(next).starts_with(&kinds[..1]) && width(next).abs_diff(width(line)) <= 1
+        let cells = cells_of(line);
+        let numbers = cells.iter().filter(|cell| is_numeric(cell)).count();
+        let words = cells.iter().filter(|cell| !cell.is_empty()).count() - numbers;
+        let is_alike = |other: usize| {
+            lines.get(other).is_none_or(|(_, other)| {
+                starts_with_word(other) == starts_with_word(line)
+                    && width(other).abs_diff(width(line)) <= 1
+            })
         };
-        2 * numbers >= kinds.len() && numbers > 0 && lines.get(at + 1).is_none_or(is_alike)
+        let later = [1, 2, 3].map(|quarters| at + 1 + (lines.len() - at - 1) * quarters / 4);
+        let is_row = numbers > 0 && numbers >= words || line == "\"\"";
+        is_row && is_alike(at + 1) && later.into_iter().any(is_alike)
     })
 }
 
 /// The delimiter of the first row of numbers, and how many of its cells are filled.
-fn delimiter_and_width(row: &str, above: Option<&str>) -> (char, usize) {
-    // Under a header of one name, commas can only be decimal marks.
-    let is_one_number = above.is_some_and(|header| delimiter_of(header) == ' ')
-        && row.matches(',').count() == 1
-        && !row.contains(['.', '\t', ';']);
-    match (delimiter_of(row), kinds_of(row).len()) {
+fn delimiter_and_width(row: &str, is_named_alone: bool) -> (char, usize) {
+    // In a column that is named alone, commas can only be decimal marks.
+    let is_one_number =
+        is_named_alone && row.matches(',').count() == 1 && !row.contains(['.', '\t', ';']);
+    match (delimiter_of(row), cells_of(row).len()) {
         _ if is_one_number => ('\t', 1),
         // The name of a single column may hold spaces.
         (' ', 1) => ('\t', 1),
@@ -124,101 +110,119 @@ fn delimiter_and_width(row: &str, above: Option<&str>) -> (char, usize) {
 
 /// Whether the line above a single column is more like a spoilt number than like a name.
 fn is_damaged_number(line: &str) -> bool {
-    line.starts_with(['-', '.'])
-        || line.starts_with(char::is_numeric)
-        || line.starts_with("#N/A")
-        || line.ends_with('!')
+    line.starts_with(['-', '.']) || line.starts_with(char::is_numeric) || line.ends_with('!')
 }
 
-/// The first cells of each column.
-struct Columns<'a> {
-    rows: &'a [Line<'a>],
-    delimiter: char,
-}
-
-impl Columns<'_> {
-    fn cells(&self, position: usize) -> impl Iterator<Item = &str> {
-        self.rows.iter().filter_map(move |(_, line)| split(line, self.delimiter).nth(position))
+/// What is stated above the rows, the lines after that which may name the columns, and the rows.
+fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [Line<'a>]), Error> {
+    if let Some(top) = lines.first_chunk()
+        && let Some(stated) = Preamble::of_empatica(top.map(|(_, line)| cells_of(line)))
+    {
+        return Ok((stated, &[], &lines[2..]));
     }
-
-    fn has_numbers(&self, position: usize) -> bool {
-        self.cells(position).any(|cell| number(cell).is_some())
+    let mut stated = Preamble::default();
+    let mut after_statements = 0;
+    let mut rows_start = first_row(lines).ok_or(Error::NoNumbers)?;
+    for (index, (_, line)) in lines[..=rows_start].iter().enumerate() {
+        // What looks like the first row may be a name and its value.
+        if (index < rows_start || cells_of(line).len() <= 2) && stated.read(line) {
+            after_statements = index + 1;
+        }
     }
-
-    fn always_rises(&self, position: usize) -> bool {
-        self.cells(position).count() > 10
-            && self.cells(position).filter_map(number).is_sorted_by(|a, b| a < b)
+    rows_start = rows_start.max(after_statements);
+    if rows_start == lines.len() {
+        return Err(Error::NoNumbers);
     }
-
-    /// Whether two columns could be the whole and decimal parts of one.
-    fn could_be_decimals(&self) -> bool {
-        self.delimiter == ','
-            && self.cells(0).all(|cell| !cell.contains('.'))
-            && self.cells(1).all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))
-    }
+    Ok((stated, &lines[after_statements..rows_start], &lines[rows_start..]))
 }
 
 impl Shape {
     pub(super) fn find(text: &str) -> Result<Self, Error> {
         let filled_lines = text.lines().enumerate().filter(|(_, line)| is_filled(line));
         let lines: Vec<Line<'_>> = filled_lines.take(SEARCH_LINES).collect();
-        let (heading, rows) = lines.split_at(first_row(&lines).ok_or(Error::NoNumbers)?);
+        let (stated, heading, rows) = divide(&lines)?;
         let (skip, row) = rows[0];
         let above = heading.last().map(|&(_, line)| line);
-        let (delimiter, width) = delimiter_and_width(row, above);
+        let is_named_alone = match &stated.names {
+            Some(names) => names.len() == 1,
+            None => above.is_some_and(|header| delimiter_of(header) == ' '),
+        };
+        let (delimiter, width) = delimiter_and_width(row, is_named_alone);
         if let Some(damaged) = above.filter(|above| width == 1 && is_damaged_number(above)) {
             return Err(Error::DamagedFirstRow { text: damaged.into(), line: skip });
         }
-        let possible_widths = width..=split(row, delimiter).count();
+        // A last column that is seldom filled may be left off the other rows.
+        let seldom_filled = usize::from(width > 1 && delimiter != ' ');
+        let fits = |names: &Vec<String>| {
+            (width..=split(row, delimiter).count() + seldom_filled).contains(&names.len())
+        };
         let header =
-            header_of(heading, delimiter).filter(|names| possible_widths.contains(&names.len()));
-        let columns = Columns { rows, delimiter };
-        if header.is_none() && width == 2 && columns.could_be_decimals() {
+            header_of(heading, delimiter).filter(fits).or(stated.names.clone().filter(fits));
+        let names = header.clone().unwrap_or(vec![String::new(); width]);
+        // A feature table may have far more columns than any signal, and those are not looked at.
+        let columns = Cells::of(rows, delimiter, names.len().min(2 * MAX_CHANNELS as usize));
+        if let (None, ',', [whole, decimals]) = (&header, delimiter, &columns[..])
+            && whole.could_be_before_decimals(decimals)
+        {
             return Err(Error::AmbiguousCommas);
         }
 
-        let mut roles = vec![Role::Channel; width];
-        if let Some(names) = header.as_ref().filter(|names| names.len() > 1) {
-            roles = names.iter().map(|name| roles::of(name)).collect();
-        } else if width > 1 && columns.always_rises(0) {
-            roles[0] = Role::Time;
-        }
-        let mut shape = Self {
-            skip,
-            delimiter,
-            names: header.unwrap_or(vec![String::new(); width]),
-            time: None,
-            label: None,
-            subject: None,
-            channels: Vec::new(),
-            set_aside: Vec::new(),
+        let role = |(position, name): (usize, &String)| match (columns.get(position), &header) {
+            (None, _) => Role::Channel,
+            (Some(only), _) if names.len() == 1 && only.has_numbers() => Role::Channel,
+            (Some(cells), None) if position == 0 && cells.always_rises() => Role::Time,
+            (Some(cells), None) => cells.role(name),
+            (Some(cells), Some(_)) => match roles::of(name) {
+                Role::Channel if roles::is_digital_port(name, &names) => Role::Record,
+                Role::Channel => cells.role(name),
+                by_name => by_name,
+            },
         };
-        shape.assign(&roles, &columns);
+        let roles: Vec<Role> = names.iter().enumerate().map(role).collect();
+        let mut shape = Self { skip, delimiter, names, stated, ..Self::default() };
+        shape.assign(&roles);
+        shape.choose_clock(&roles, &columns);
         Ok(shape)
     }
 
-    /// Gives each column its job.
-    fn assign(&mut self, roles: &[Role], columns: &Columns<'_>) {
+    /// Gives each column but the clocks its job.
+    fn assign(&mut self, roles: &[Role]) {
         let label_ranks = roles.iter().enumerate().filter_map(|(position, role)| match role {
             Role::Label(rank) => Some((rank, position)),
             _ => None,
         });
         self.label = label_ranks.min().map(|(_, position)| position);
         for (position, role) in roles.iter().enumerate() {
-            let has_numbers = columns.has_numbers(position);
             match role {
-                Role::Channel if has_numbers => self.channels.push(position),
-                // Dates and clock times give no rate, and are passed over.
-                Role::Time if has_numbers => self.time = self.time.or(Some(position)),
+                Role::Channel => self.channels.push(position),
                 Role::Subject => self.subject = self.subject.or(Some(position)),
-                Role::Time | Role::Counter => {}
+                Role::Time | Role::Index => {}
                 Role::Label(_) if self.label == Some(position) => {}
-                Role::Channel | Role::Record | Role::Label(_) => {
+                Role::Record | Role::Counter | Role::Label(_) => {
                     let name = &self.names[position];
                     let shown = if name.is_empty() { &(position + 1).to_string() } else { name };
                     self.set_aside.push(shown.clone());
                 }
             }
         }
+    }
+
+    /// Of several clocks, the first that ticks most often is used.
+    fn choose_clock(&mut self, roles: &[Role], columns: &[Cells<'_>]) {
+        let clocks = columns.iter().enumerate().filter(|&(at, _)| roles[at] == Role::Time);
+        let ticks = |cells: &Cells<'_>| cells.stamps().chunk_by(|a, b| a == b).count();
+        let finest = clocks.rev().max_by_key(|(_, cells)| ticks(cells));
+        if let Some((position, cells)) = finest.filter(|(_, cells)| ticks(cells) > 0) {
+            self.time = Some(position);
+            let by_name = clock::unit_of(&self.names[position]).filter(|_| cells.has_numbers());
+            self.time_unit = by_name.or(cells.unit());
+            self.stated.start = cells.start();
+        }
+    }
+
+    /// The number of cells up to the last that is used.
+    pub(super) fn used_width(&self) -> usize {
+        let used = [self.time, self.label, self.subject, self.channels.last().copied()];
+        used.into_iter().flatten().max().map_or(0, |last| last + 1)
     }
 }

@@ -1,0 +1,121 @@
+//! Dates and times of day, as files state them.
+
+const MINUTE: f64 = 60.0;
+const HOUR: f64 = 3600.0;
+pub(crate) const DAY: f64 = 24.0 * HOUR;
+
+/// A time on a clock, in whatever zone that clock was.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moment {
+    /// Days since 1 January 1970, if the date is known.
+    pub day: Option<i64>,
+    /// Seconds since midnight.
+    pub seconds: f64,
+}
+
+pub(crate) fn day_of(year: i16, month: i8, day: i8) -> Option<i64> {
+    let date = jiff::civil::Date::new(year, month, day).ok()?;
+    Some(date.duration_since(jiff::civil::date(1970, 1, 1)).as_hours() / 24)
+}
+
+/// If `stamp` could count the time since 1970, the length of its unit in seconds.
+pub(crate) fn unix_unit(stamp: f64) -> Option<f64> {
+    [1.0, 1e-3, 1e-6, 1e-9].into_iter().find(|unit| (9e8..3e9).contains(&(stamp * unit)))
+}
+
+impl Moment {
+    /// Reads `22:30:00`, `10:30:00 PM`, `2024-01-31 22:30:00.25`, or pandas' `0 days 00:00:01.5`.
+    /// Any zone is passed over, and so is a date such as `01/02/2024`, which reads two ways.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().trim_matches(['[', ']']);
+        let colon = text.find(':')?;
+        let (date, time) = text.split_at(text[..colon].rfind([' ', 'T']).map_or(0, |at| at + 1));
+        let date = date.trim_end_matches([' ', 'T', ',']);
+        let is_date = |c: char| c.is_ascii_digit() || "-./".contains(c);
+        let day = match date.trim_end_matches('s').strip_suffix(" day") {
+            Some(count) => Some(count.parse::<u16>().ok()?.into()),
+            None if date.chars().all(is_date) => year_first_date(date),
+            None => return None,
+        };
+        Some(Self { day, seconds: time_of_day(time)? })
+    }
+
+    pub(crate) fn of_unix(seconds: f64) -> Self {
+        Self { day: Some(seconds.div_euclid(DAY) as i64), seconds: seconds.rem_euclid(DAY) }
+    }
+
+    /// Seconds since the start of 1970; or since midnight, if it has no date.
+    pub fn total_seconds(self) -> f64 {
+        self.day.unwrap_or(0) as f64 * DAY + self.seconds
+    }
+
+    pub(crate) fn plus(self, seconds: f64) -> Self {
+        Self { seconds: self.seconds + seconds, ..self }
+    }
+
+    /// How long after `start` this is, in a recording of this many `seconds`.
+    ///
+    /// Dates are often blanked or shifted for privacy, and not always alike. So they count only if
+    /// they put this near the recording. Otherwise it is the time of day that does.
+    pub(crate) fn after(self, start: Self, seconds: f64) -> f64 {
+        let by_date = self.total_seconds() - start.total_seconds();
+        let are_dated = self.day.is_some() && start.day.is_some();
+        if are_dated && (-DAY / 2.0..=seconds + DAY / 2.0).contains(&by_date) {
+            return by_date;
+        }
+        let earliest = f64::min((seconds - DAY) / 2.0, -HOUR);
+        (self.seconds - start.seconds - earliest).rem_euclid(DAY) + earliest
+    }
+}
+
+fn year_first_date(text: &str) -> Option<i64> {
+    let mut parts = text.split(['-', '/', '.']);
+    let year = parts.next().filter(|year| year.len() == 4)?;
+    day_of(year.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.parse().ok()?)
+}
+
+fn time_of_day(text: &str) -> Option<f64> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
+    let (clock, suffix) = text.split_at(end);
+    let parts = clock.split(':').map(|part| crate::text::number(part).filter(|&own| own < 1e6));
+    let seconds = match parts.collect::<Option<Vec<f64>>>()?[..] {
+        [hours, minutes, seconds, milliseconds] => {
+            hours * HOUR + minutes * MINUTE + seconds + milliseconds / 1000.0
+        }
+        [hours, minutes, seconds] => hours * HOUR + minutes * MINUTE + seconds,
+        [minutes, seconds] if clock.contains(['.', ',']) => minutes * MINUTE + seconds,
+        [hours, minutes] => hours * HOUR + minutes * MINUTE,
+        _ => return None,
+    };
+    match &*suffix.trim().to_lowercase() {
+        "am" => Some(seconds % (DAY / 2.0)),
+        "pm" => Some(seconds % (DAY / 2.0) + DAY / 2.0),
+        "" | "z" | "utc" => Some(seconds),
+        zone => zone.starts_with(['+', '-']).then_some(seconds),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn usual_spellings_are_read() {
+        let total = |text| Moment::parse(text).map(Moment::total_seconds);
+        for (text, seconds) in [
+            ("22:30:00", 81_000.0),
+            ("10:30 PM", 81_000.0),
+            ("12:00:01 am", 1.0),
+            ("1:02.5", 62.5),
+            ("01.02.2024 00:00:01,25", 1.25),
+            ("1 days 00:00:01.500000", 86_401.5),
+            ("2001-09-09T01:46:40Z", 1e9),
+            ("2001-09-09 01:46:40 +0200", 1e9),
+        ] {
+            assert_eq!(total(text), Some(seconds), "{text}");
+        }
+        assert!(
+            ["12", "Rate: 30", "a:b", "1:2 odds"].into_iter().all(|text| total(text).is_none())
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! What a column's first cells say that it is.
+
+use super::cells::{number, split, stamp};
+use super::roles::{self, Role};
+use crate::Moment;
+use crate::moment::unix_unit;
+
+/// Fewer rows than this could count or rise by chance.
+const LEAST_ROWS: usize = 32;
+/// A column that is filled in more separate stretches than this holds occasional values.
+const MAX_STRETCHES: usize = 5;
+
+/// The first cells of a column.
+pub(super) struct Cells<'a>(Vec<&'a str>);
+
+impl<'a> Cells<'a> {
+    pub(super) fn of(rows: &[(usize, &'a str)], delimiter: char, width: usize) -> Vec<Self> {
+        let mut columns: Vec<Self> = (0..width).map(|_| Self(Vec::new())).collect();
+        for (_, line) in rows {
+            let cells = split(line, delimiter).chain(std::iter::repeat(""));
+            for (column, cell) in columns.iter_mut().zip(cells) {
+                column.0.push(cell);
+            }
+        }
+        columns
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        self.0.iter().filter_map(|cell| number(cell)).collect()
+    }
+
+    pub(super) fn has_numbers(&self) -> bool {
+        !self.numbers().is_empty()
+    }
+
+    pub(super) fn always_rises(&self) -> bool {
+        self.0.len() > 10 && self.numbers().is_sorted_by(|a, b| a < b)
+    }
+
+    /// Whether these and the `next` column's could be the whole and decimal parts of one.
+    pub(super) fn could_be_before_decimals(&self, next: &Self) -> bool {
+        self.0.iter().all(|cell| !cell.contains('.'))
+            && next.0.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+
+    /// The time that the column starts at, if it holds dates, times of day or times since 1970.
+    pub(super) fn start(&self) -> Option<Moment> {
+        let first = self.0.first()?;
+        let unix = number(first).and_then(|own| Some(Moment::of_unix(own * unix_unit(own)?)));
+        unix.or_else(|| Moment::parse(first))
+    }
+
+    /// The length in seconds of the unit that its stamps plainly have.
+    pub(super) fn unit(&self) -> Option<f64> {
+        let first = self.0.first()?;
+        number(first).map_or_else(|| Moment::parse(first).map(|_| 1.0), unix_unit)
+    }
+
+    pub(super) fn stamps(&self) -> Vec<f64> {
+        self.0.iter().filter_map(|cell| stamp(cell)).collect()
+    }
+
+    /// The role of a column whose `name` does not rule out that it is a channel.
+    pub(super) fn role(&self, name: &str) -> Role {
+        let numbers = self.numbers();
+        let is_long = numbers.len() >= LEAST_ROWS;
+        let is_called_time = roles::words(name).iter().any(|word| word == "time");
+        let is_dated = self.start().is_some() && (is_long || numbers.is_empty());
+        let counted = numbers.array_windows().filter(|[a, b]| b - a == 1.0).count();
+        let stretches =
+            self.0.array_windows().filter(|[a, b]| a.is_empty() && !b.is_empty()).count();
+        if numbers.is_sorted() && (is_dated || is_called_time && is_long) {
+            Role::Time
+        } else if is_long && 10 * counted > 9 * numbers.len() {
+            Role::Counter
+        } else if numbers.is_empty() || stretches > MAX_STRETCHES.max(numbers.len() / 2) {
+            Role::Record
+        } else {
+            Role::Channel
+        }
+    }
+}
