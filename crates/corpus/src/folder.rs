@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::{Entry, is_clutter, sorting};
+use crate::{Entry, is_clutter, matching};
 
 /// Every file under `root`, following links.
 pub(crate) fn files(root: &Path) -> io::Result<Vec<Entry>> {
@@ -32,17 +32,22 @@ pub(crate) fn files(root: &Path) -> io::Result<Vec<Entry>> {
     Ok(files)
 }
 
-/// One recording, with any file of annotations that stands beside it.
+/// One recording, with any file of annotations that stands beside it, or above it in a BIDS dataset.
 pub(crate) fn one_file(path: &Path) -> Entry {
-    let entry = |path: PathBuf| {
-        Entry::new(path.file_name().unwrap_or_default().to_string_lossy().into(), path)
-    };
-    let own = entry(path.to_path_buf());
-    let beside =
-        Path::new(".").join(path).with_file_name("").read_dir().into_iter().flatten().flatten();
-    let candidates = beside
-        .map(|file| entry(file.path()))
-        .filter(|file| file.id != own.id && sorting::is_annotations(file));
-    let (mut recordings, _) = sorting::sort(candidates.chain([own.clone()]).collect());
-    recordings.pop().unwrap_or(own)
+    // PhysioNet keeps some records' samples as MATLAB files, whose rate and unit are in the header.
+    let header = path.with_extension("hea");
+    let is_record = path.extension().is_some_and(|own| own == "mat") && header.is_file();
+    let path = if is_record { &header } else { path };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let absolute = std::path::absolute(path).unwrap_or(path.into());
+    // The deepest that BIDS has is `sub-01/ses-1/eeg`.
+    let levels = if name.starts_with("sub-") { 4 } else { 1 };
+    let entry = |path: PathBuf| Entry::new(path.to_string_lossy().replace('\\', "/"), path);
+    let folders = absolute.ancestors().skip(1).take(levels);
+    let beside = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    let others = beside.map(|file| file.path()).filter(|other| *other != absolute).map(entry);
+    let mut own = [entry(absolute.clone())];
+    matching::attach(others.filter(matching::is_annotations).collect(), &mut own);
+    let [Entry { annotations, .. }] = own;
+    Entry { annotations, ..Entry::new(name.into(), path.to_path_buf()) }
 }

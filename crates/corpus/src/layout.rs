@@ -181,7 +181,9 @@ fn class_folders(entries: &[Entry]) -> Option<Vec<Option<String>>> {
     let is_split = paths
         .iter()
         .all(|path| path.len() == depth + 1 || sides.contains(&&*path[depth].to_lowercase()));
-    (2 * direct > paths.len() && !is_split).then(|| paths.iter().map(folder).collect())
+    let folders: Vec<&str> = paths.iter().map(|path| path[depth]).collect();
+    (2 * direct > paths.len() && !is_split && !crate::people::are_known_people(&folders))
+        .then(|| paths.iter().map(folder).collect())
 }
 
 /// Whether someone has sorted a known corpus into class folders of their own: no emotion is in

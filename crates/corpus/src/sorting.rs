@@ -1,63 +1,74 @@
-//! Tells a folder's recordings from their annotation files, and from everything else.
+//! Tells a folder's recordings from everything else.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
-use signal_io::{TextKind, is_recording_name, is_table_name, text_kind};
+use signal_io::{
+    TextKind, is_bundle_name, is_foreign_name, is_recording_name, is_table_name, text_kind,
+};
 
 use crate::Entry;
+use crate::matching::{attach, is_annotations};
 
-/// What marks a name as a file of annotations. The part before it names the recording.
-const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
-
-/// The start of a recording's id that a file of annotations would be for.
-fn annotated_stem(id: &str) -> Option<String> {
-    let id = id.to_lowercase();
-    let name_start = id.rfind('/').map_or(0, |slash| slash + 1);
-    let at = MARKS.iter().find_map(|mark| id[name_start..].rfind(&format!("{mark}.")))?;
-    Some(id[..name_start + at].trim_end_matches(['-', '_', '.', ' ']).to_owned())
-}
-
-pub(crate) fn is_annotations(file: &Entry) -> bool {
-    let is_edf = is_recording_name(&file.id) && file.id.to_lowercase().ends_with("df");
-    (is_edf || is_table_name(&file.id)) && annotated_stem(&file.id).is_some()
-}
+/// Folders that hold other forms of a corpus's recordings: BIDS's, and MIT-BIH's excerpts.
+const COPIES: [&str; 4] = ["sourcedata", "derivatives", "stimuli", "x_mitdb"];
 
 /// The recordings, each with any file of annotations, and then the other files.
-pub(crate) fn sort(files: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
+pub(crate) fn sort(mut files: Vec<Entry>, notes: &mut Vec<String>) -> (Vec<Entry>, Vec<Entry>) {
+    leave_out_copies(&mut files, notes);
     let (annotations, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_annotations);
-    // Beside recordings in their own formats, tables are notes.
-    let has_recordings = files.iter().any(|file| is_recording_name(&file.id));
-    let (mut recordings, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
-        if has_recordings { is_recording_name(&file.id) } else { is_signal(file) }
-    });
-
-    let by_id: BTreeMap<String, usize> =
-        recordings.iter().map(|entry| entry.id.to_lowercase()).zip(0..).collect();
-    for file in annotations {
-        let stem = annotated_stem(&file.id).unwrap_or_default();
-        let mut fits = named_by(&by_id, &stem);
-        // Sleep-EDF's hypnograms end in the scorer's letter, where the recording has a 0.
-        if let Some(shorter) = stem.strip_suffix(char::is_alphabetic).filter(|_| fits.is_empty()) {
-            fits = named_by(&by_id, &format!("{shorter}0"));
-        }
-        match fits[..] {
-            [index] if recordings[index].annotations.is_none() => {
-                recordings[index].annotations = Some(file.bytes)
-            }
-            _ => others.push(file),
-        }
-    }
+    let (mut recordings, mut others) = recordings_and_others(files);
+    others.extend(attach(annotations, &mut recordings));
     (recordings, others)
 }
 
-/// The positions of the recordings whose id is `stem`, then a separator, then the rest of a name.
-fn named_by(by_id: &BTreeMap<String, usize>, stem: &str) -> Vec<usize> {
-    let starting = by_id.range(stem.to_owned()..).take_while(|(id, _)| id.starts_with(stem));
-    let fitting = starting.filter(|(id, _)| {
-        let rest = &id[stem.len()..];
-        !rest.contains('/') && rest.starts_with(['-', '_', '.', ' '])
-    });
-    fitting.map(|(_, &position)| position).collect()
+fn leave_out_copies(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
+    let is_bids = files.iter().any(|file| file.id.split('/').any(|part| part.starts_with("sub-")));
+    for folder in COPIES.into_iter().filter(|&own| is_bids || own == "x_mitdb") {
+        let is_inside = |file: &Entry| file.id.split('/').any(|part| part == folder);
+        let has_own = files.iter().any(|file| !is_inside(file) && is_recording_name(&file.id));
+        if has_own && files.iter().any(is_inside) {
+            files.retain(|file| !is_inside(file));
+            notes.push(format!(
+                "The folder {folder} is left out, since it holds copies or other material. To use it, \
+                 give its own path."
+            ));
+        }
+    }
+}
+
+/// Beside recordings in their own formats, tables and arrays are notes. Formats that are not read
+/// count only if there is nothing else, so that they are refused by name.
+fn recordings_and_others(files: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
+    let count = |is: fn(&str) -> bool| files.iter().filter(|file| is(&file.id)).count();
+    if count(is_recording_name) > 0 {
+        let parts = parts_of_records(&files);
+        return files
+            .into_iter()
+            .partition(|file| is_recording_name(&file.id) && !parts.contains(&file.id));
+    }
+    let bundles = count(is_bundle_name);
+    let (signals, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_signal);
+    if signals.len() >= bundles.max(1) {
+        return (signals, others);
+    }
+    let is_wanted = if bundles > 0 { is_bundle_name } else { is_foreign_name };
+    signals.into_iter().chain(others).partition(|file| is_wanted(&file.id))
+}
+
+/// The ids of the files, such as WAVs, that WFDB headers name as their signals.
+fn parts_of_records(files: &[Entry]) -> HashSet<String> {
+    let (headers, rest): (Vec<&Entry>, Vec<&Entry>) =
+        files.iter().partition(|file| file.id.to_lowercase().ends_with(".hea"));
+    if !rest.iter().any(|file| is_recording_name(&file.id)) {
+        return HashSet::new();
+    }
+    let mut parts = HashSet::new();
+    for header in headers {
+        let folder = &header.id[..header.id.rfind('/').map_or(0, |slash| slash + 1)];
+        let named = signal_io::files_of(&header.bytes).into_iter().skip(1);
+        parts.extend(named.map(|file| format!("{folder}{}", file.name())));
+    }
+    parts
 }
 
 fn is_document(file: &Entry) -> bool {
@@ -86,6 +97,7 @@ fn is_signal(file: &Entry) -> bool {
 pub(crate) fn describe_unused(others: &[Entry]) -> Option<String> {
     let could_matter = |file: &&Entry| {
         is_annotations(file)
+            || is_foreign_name(&file.id)
             || is_table_name(&file.id)
                 && !is_document(file)
                 && (!file.id.to_lowercase().ends_with(".txt") || is_signal(file))
@@ -96,8 +108,8 @@ pub(crate) fn describe_unused(others: &[Entry]) -> Option<String> {
         return None;
     }
     Some(format!(
-        "Tables or annotation files that are not used: {} ({}). To use a manifest, give its own \
-         path. To use the others, list them in a manifest, under `path` or `annotations`.",
+        "Tables, annotations or other data that are not used: {} ({}). To use a manifest, give its \
+         own path. To use the others, list them in a manifest, under `path` or `annotations`.",
         ids.len(),
         ids[..ids.len().min(5)].join(", ")
     ))

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use dsp_core::Patient;
 use learn_core::Sets;
-pub(crate) use paths::{are_numbered_people, occasions, shared_depth};
+pub(crate) use paths::{are_known_people, are_numbered_people, occasions, shared_depth};
 
 use crate::{Corpus, Entry};
 
@@ -37,7 +37,7 @@ pub enum Evidence {
 /// if any evidence says so.
 #[derive(Debug, Clone)]
 pub struct Subjects<'a> {
-    /// By the recording's id, for when its class is its own.
+    /// By the id of the recording's file, for when its class is its own.
     if_labelled: HashMap<&'a str, Subject>,
     /// The same, for when annotations give the classes, so that no part of a path is one.
     if_annotated: HashMap<&'a str, Subject>,
@@ -46,7 +46,7 @@ pub struct Subjects<'a> {
 impl<'a> Subjects<'a> {
     /// `patients` has, for each recording, what its header says of its patient.
     pub fn new(corpus: &'a Corpus, patients: &[Patient]) -> Self {
-        let ids: Vec<&str> = corpus.entries.iter().map(|entry| &*entry.id).collect();
+        let ids: Vec<&str> = corpus.entries.iter().map(Entry::file_id).collect();
         let labels: Vec<Option<&str>> =
             corpus.entries.iter().map(|entry| entry.label.as_deref()).collect();
         let by_id = |subjects: Vec<Subject>| ids.iter().copied().zip(subjects).collect();
@@ -76,7 +76,7 @@ impl<'a> Subjects<'a> {
             .into_iter()
             .find_map(|(name, evidence)| Some(Subject { name: name?.into(), evidence }));
         let guesses = if is_annotated { &self.if_annotated } else { &self.if_labelled };
-        named.or_else(|| guesses.get(&*entry.id).cloned())
+        named.or_else(|| guesses.get(entry.file_id()).cloned())
     }
 }
 
@@ -133,7 +133,10 @@ fn finer(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
 }
 
 fn guess(ids: &[&str], labels: &[Option<&str>], patients: &[Patient]) -> Option<Vec<Subject>> {
-    let path_names = paths::guesses(ids).find(|names| could_be_people(names, labels));
+    // Failing all else, the spans of one file are one person's.
+    let by_file = ids.iter().map(|&id| id.to_owned()).collect();
+    let path_names =
+        paths::guesses(ids).chain([by_file]).find(|names| could_be_people(names, labels));
     let Some(by_header) = by_headers(labels, patients) else {
         return Some(all(path_names?, Evidence::Assumed));
     };

@@ -50,6 +50,11 @@ fn captured(ids: &[&str], expression: &str) -> Option<Vec<String>> {
     captured_in_each(ids, expression).into_iter().collect()
 }
 
+/// Whether each folder is named as BIDS or CHB-MIT names a person's.
+pub(crate) fn are_known_people(folders: &[&str]) -> bool {
+    captured(folders, r"^(sub-[A-Za-z0-9]+|chb\d\d)$").is_some()
+}
+
 /// Whether each name is like `patient3` or `p03`.
 pub(crate) fn are_numbered_people(names: &[&str]) -> bool {
     captured(names, NUMBERED).or_else(|| captured(names, LETTERED)).is_some()

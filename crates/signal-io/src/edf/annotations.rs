@@ -4,39 +4,56 @@ use dsp_core::{Annotation, Piece};
 
 use super::records::Records;
 use super::{Edf, text};
-use crate::Error;
+use crate::format::distinct_text;
+use crate::{Error, Moment};
 
 /// The bytes that end an onset before a duration, a text, and a whole list.
 const BEFORE_DURATION: u8 = 21;
 const END_OF_TEXT: u8 = 20;
 const END_OF_LIST: u8 = 0;
-/// A record that starts further than this from when it is due follows a gap, in seconds.
-const SLACK: f64 = 1e-6;
+/// Onsets may be rounded by this many seconds. A record that starts further from when it is due,
+/// or half a record from it, follows a gap.
+const SLACK: f64 = 0.011;
+/// MNE puts this between an annotation's text and a channel that it is about.
+const BEFORE_CHANNEL: &str = "@@";
+
+/// All that a file says of time.
+pub(crate) struct Timing {
+    pub(crate) annotations: Vec<Annotation>,
+    /// Those that follow a gap.
+    pub(crate) pieces: Vec<Piece>,
+    /// What the times count from.
+    pub(crate) start: Option<Moment>,
+}
 
 impl Edf {
-    /// The annotations, and the pieces that follow a gap. No sample is decoded.
-    pub(crate) fn annotations_and_pieces(&self) -> Result<(Vec<Annotation>, Vec<Piece>), Error> {
+    /// No sample is decoded.
+    pub(crate) fn timing(&self) -> Result<Timing, Error> {
         let mut records = Records::open(self, &self.annotation_bytes)?;
         let mut annotations = Vec::new();
-        let mut pieces = Vec::new();
+        let mut pieces: Vec<Piece> = Vec::new();
         let mut origin = None;
+        let slack = SLACK.min(self.record_seconds / 2.0);
         let mut due = 0.0;
         for index in 0u64.. {
             let Some(record) = records.next()? else { break };
             let Some(onset) = self.read_record(record, &mut annotations)? else { continue };
             let start = onset - *origin.get_or_insert(onset);
-            if self.is_discontinuous && (start - due).abs() > SLACK {
+            if self.is_discontinuous && (start - due).abs() > slack {
                 pieces.push(Piece { start, offset: index as f64 * self.record_seconds });
             }
             due = start + self.record_seconds;
         }
         // With no signals, the first list may be an annotation, and times stay as they are.
-        if let Some(origin) = origin.filter(|_| !self.signals.is_empty()) {
-            for annotation in &mut annotations {
-                annotation.onset -= origin;
+        let origin = origin.filter(|_| !self.signals.is_empty()).unwrap_or(0.0);
+        for annotation in &mut annotations {
+            annotation.onset -= origin;
+            if let Some((text, _)) = annotation.text.split_once(BEFORE_CHANNEL) {
+                annotation.text = text.into();
             }
         }
-        Ok((annotations, pieces))
+        annotations.dedup();
+        Ok(Timing { annotations, pieces, start: self.start.map(|own| own.plus(origin)) })
     }
 
     /// Adds a record's annotations, and gives the onset of its first list: when the record starts.
@@ -62,7 +79,8 @@ fn read_list(list: &[u8], found: &mut Vec<Annotation>) -> Result<f64, Error> {
     let mut times = parts.next().unwrap_or_default().split(|&byte| byte == BEFORE_DURATION);
     let onset = seconds(times.next().unwrap_or_default())?;
     let duration = seconds(times.next().unwrap_or_default())?;
-    for text in parts.map(text).filter(|text| !text.is_empty()) {
+    let texts = parts.map(|part| distinct_text(part).trim().to_owned());
+    for text in texts.filter(|text| !text.is_empty()) {
         found.push(Annotation { onset, duration, text });
     }
     Ok(onset)

@@ -9,11 +9,13 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use annotations::Timing;
 use dsp_core::{BlockSource, ChannelInfo, Header, Patient};
 
 use crate::format::{Contents, Format, header_of, pick, to_volts};
+use crate::moment::day_of;
 use crate::scratch::seekable;
-use crate::{Bytes, Error, MAX_CHANNELS};
+use crate::{Bytes, Error, MAX_CHANNELS, Moment};
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// The header has this many bytes for the file, and as many again for each signal.
@@ -58,8 +60,8 @@ pub(crate) struct Edf {
     /// Where each signal of annotations stands in a record.
     annotation_bytes: Vec<Range<usize>>,
     notes: Vec<String>,
-    /// Seconds since midnight.
-    pub(crate) start_time: Option<f64>,
+    /// The whole second in which it starts.
+    start: Option<Moment>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -72,10 +74,15 @@ fn number<T: FromStr>(bytes: &[u8], what: &str) -> Result<T, Error> {
     parsed.map_err(|_| Error::malformed(format!("its header gives `{text}` as {what}")))
 }
 
-/// Reads `hh.mm.ss` as seconds since midnight.
-fn time_of_day(field: &[u8]) -> Option<f64> {
-    let part = |at: usize| number::<f64>(&field[at..at + 2], "a time").ok();
-    Some(3600.0 * part(0)? + 60.0 * part(3)? + part(6)?)
+/// Reads `dd.mm.yyhh.mm.ss`. Years run from 1985 to 2084.
+fn start(fields: &[u8]) -> Option<Moment> {
+    let part = |at: usize| number::<i8>(&fields[at..at + 2], "a time").ok();
+    let day = || {
+        let year = i16::from(part(6)?);
+        day_of(year + if year < 85 { 2000 } else { 1900 }, part(3)?, part(0)?)
+    };
+    let minutes = 60.0 * f64::from(part(8)?) + f64::from(part(11)?);
+    Some(Moment { day: day(), seconds: 60.0 * minutes + f64::from(part(14)?) })
 }
 
 /// In EDF+ the field is a code, a sex, a birth date and a name, with X for what is unknown. In plain
@@ -120,7 +127,7 @@ impl Edf {
             signals: Vec::new(),
             annotation_bytes: Vec::new(),
             notes: Vec::new(),
-            start_time: time_of_day(&head[176..184]),
+            start: start(&head[168..184]),
         };
         for index in 0..count {
             // Each field is stored for every signal before the next field is.
@@ -132,11 +139,15 @@ impl Edf {
         }
         let data_bytes = length.saturating_sub(edf.header_bytes);
         let stored = data_bytes.checked_div(edf.record_bytes as u64).ok_or(Error::Empty)?;
-        edf.records = match number::<i64>(&head[236..244], "the number of records")? {
-            -1 => stored,
-            claimed if claimed as u64 <= stored => claimed as u64,
-            _ => return Err(Error::CutOff),
-        };
+        // A recorder that is stopped abruptly leaves the count at −1, at 0, or where it last got to.
+        match number::<i64>(&head[236..244], "the number of records")? {
+            claimed if claimed > stored as i64 => return Err(Error::CutOff),
+            claimed if claimed == -1 || claimed == stored as i64 => {}
+            claimed => edf.notes.push(format!(
+                "its header counts {claimed} records, and all {stored} that it holds are read"
+            )),
+        }
+        edf.records = stored;
         Ok(edf)
     }
 
@@ -194,12 +205,13 @@ impl Format for Edf {
     }
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
-        let (annotations, pieces) = self.annotations_and_pieces()?;
+        let Timing { annotations, pieces, start } = self.timing()?;
         // Each piece is read on its own, which takes a seek.
         let bytes = if pieces.is_empty() { self.bytes.clone() } else { seekable(&self.bytes)? };
         Ok(Contents {
             annotations,
             pieces,
+            start,
             notes: self.notes.clone(),
             // The file is known to be long enough, and any bits are a valid sample.
             is_verified: self.records > 0 && !bytes.is_packed(),

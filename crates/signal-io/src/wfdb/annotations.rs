@@ -1,8 +1,12 @@
 //! The MIT annotation format: 16-bit words, each a 6-bit code and 10 bits of elapsed time.
 
+use std::collections::HashMap;
+
 use dsp_core::Annotation;
 
 use crate::Error;
+use crate::annotation_file::{is_stage, last_until_next};
+use crate::format::distinct_text;
 
 /// The symbol of each code. A space stands for a code that has none.
 const SYMBOLS: &str = " NLRaVFJASEj/Q~ | sT*D\"=pB^t+u?![]en@xf()r";
@@ -50,26 +54,59 @@ impl Mark {
     }
 }
 
-/// A beat's text is its symbol. A change of rhythm has the rhythm's name, such as `(AFIB`, and
-/// lasts until the next change. Times count frames at `rate`, unless the file says otherwise.
-pub(super) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
-    let marks = read_marks(bytes)?;
+/// Removes the comments that define codes of the file's own, and gives each code's symbol.
+fn take_definitions(marks: &mut Vec<Mark>) -> HashMap<u16, String> {
+    let position = |text: &str| marks.iter().position(|mark| mark.text == text);
+    let Some((first, last)) =
+        position("## annotation type definitions").zip(position("## end of definitions"))
+    else {
+        return HashMap::new();
+    };
+    let definition = |mark: Mark| {
+        let mut words = mark.text.split_whitespace();
+        Some((words.next()?.parse().ok()?, words.next()?.into()))
+    };
+    marks.drain(first..last.max(first)).filter_map(definition).collect()
+}
+
+/// A beat's text is its symbol, and a comment's is what it says. A change of rhythm has the rhythm's
+/// name, such as `(AFIB`, and lasts until the next change. So do comments that are sleep stages.
+/// Times count frames at `rate`, unless the file says otherwise.
+pub(crate) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
+    let mut marks = read_marks(bytes)?;
+    let own_symbols = take_definitions(&mut marks);
     let stated_rate = marks.iter().find_map(Mark::tick_rate);
     let tick_rate = stated_rate.filter(|&ticks| ticks > MIN_TICK_RATE).unwrap_or(rate);
 
     // Going backwards, each rhythm's end is known by the time that its start is reached.
     let mut annotations = Vec::new();
+    let mut comments = Vec::new();
     let mut rhythm_end = f64::INFINITY;
     for mark in marks.into_iter().rev().filter(Mark::is_event) {
         let onset = mark.time as f64 / tick_rate;
         if mark.code == RHYTHM && !mark.text.is_empty() {
             annotations.push(Annotation { onset, duration: rhythm_end - onset, text: mark.text });
             rhythm_end = onset;
+        } else if mark.code == COMMENT && !mark.text.is_empty() {
+            comments.push(Annotation { onset, duration: 0.0, text: mark.text });
         } else {
-            annotations.push(Annotation { onset, duration: 0.0, text: mark.symbol() });
+            let text = own_symbols.get(&mark.code).cloned().unwrap_or_else(|| mark.symbol());
+            annotations.push(Annotation { onset, duration: 0.0, text });
         }
     }
     annotations.reverse();
+    comments.reverse();
+    // A stage may be followed by the codes of what happened in it.
+    let stage =
+        |own: &Annotation| own.text.split(' ').next().filter(|own| is_stage(own)).map(String::from);
+    if 10 * comments.iter().filter_map(stage).count() >= 9 * comments.len() {
+        last_until_next(&mut comments);
+        for comment in &mut comments {
+            comment.text = stage(comment).unwrap_or(comment.text.clone());
+        }
+    }
+    annotations.extend(comments);
+    annotations.sort_by(|a, b| a.onset.total_cmp(&b.onset));
     Ok(annotations)
 }
 
@@ -93,7 +130,7 @@ fn read_marks(mut bytes: &[u8]) -> Result<Vec<Mark>, Error> {
             }
             TEXT => {
                 let padded = bytes.split_off(..value.next_multiple_of(2)).ok_or(Error::CutOff)?;
-                let text = String::from_utf8_lossy(&padded[..value]);
+                let text = distinct_text(&padded[..value]);
                 if let Some(mark) = marks.last_mut() {
                     mark.text = text.trim_matches(['\0', ' ']).into();
                 }

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use crate::format::to_volts;
-use crate::{ChannelInfo, Error, MAX_CHANNELS};
+use crate::moment::day_of;
+use crate::{ChannelInfo, Error, MAX_CHANNELS, Moment};
 
 /// Frames a second, where the header gives no rate.
 const DEFAULT_RATE: f64 = 250.0;
@@ -15,6 +16,7 @@ pub(super) struct Record {
     /// Frames a second.
     pub(super) rate: f64,
     pub(super) frames: Option<usize>,
+    pub(super) start: Option<Moment>,
     pub(super) signals: Vec<Signal>,
 }
 
@@ -56,7 +58,7 @@ pub(super) fn parse(text: &str) -> Result<Record, Error> {
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     let fields: Vec<&str> = lines.next().ok_or(Error::Empty)?.split_whitespace().collect();
-    // `name[/segments] signals rate[/counter] frames`
+    // `name[/segments] signals rate[/counter] frames time date`
     let field = |index: usize| fields.get(index).copied();
     if fields[0].contains('/') {
         return Err(Error::MultiSegment);
@@ -74,7 +76,15 @@ pub(super) fn parse(text: &str) -> Result<Record, Error> {
         let line = lines.next().ok_or(Error::CutOff)?;
         signals.push(parse_signal(line, rate)?);
     }
-    Ok(Record { rate, frames, signals })
+    let start =
+        field(4).and_then(Moment::parse).map(|own| Moment { day: field(5).and_then(day), ..own });
+    Ok(Record { rate, frames, start, signals })
+}
+
+/// Reads `dd/mm/yyyy`.
+fn day(text: &str) -> Option<i64> {
+    let mut parts = text.rsplit('/');
+    day_of(parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.parse().ok()?)
 }
 
 /// `file format[xN][:skew][+offset] gain[(baseline)][/unit] bits zero initial checksum block name`.

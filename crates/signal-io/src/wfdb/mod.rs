@@ -7,6 +7,7 @@ mod samples;
 
 use std::sync::Arc;
 
+pub(crate) use annotations::parse as parse_annotations;
 use dsp_core::{BlockSource, Header};
 use header::Record;
 
@@ -32,7 +33,9 @@ impl Wfdb {
     fn annotation_file(&self) -> Option<Arc<dyn Bytes>> {
         let name = self.bytes.name();
         let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
-        ["atr", "ATR"].iter().find_map(|ending| self.bytes.sibling(&format!("{stem}.{ending}")))
+        ["atr", "ATR", "st"]
+            .iter()
+            .find_map(|ending| self.bytes.sibling(&format!("{stem}.{ending}")))
     }
 
     /// Those of its signal and annotation files that exist.
@@ -54,6 +57,7 @@ impl Format for Wfdb {
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
         let mut contents = Contents::new(self.samples(wanted)?);
+        contents.start = self.record.start;
         if let Some(file) = self.annotation_file() {
             let bytes = read_all(&file, MAX_ANNOTATION_BYTES)?;
             contents.annotations = annotations::parse(&bytes, self.record.rate)?;

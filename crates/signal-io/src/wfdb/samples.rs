@@ -31,7 +31,7 @@ impl File {
     /// The file that holds `signal`.
     fn open(wfdb: &Wfdb, signal: &Signal) -> Result<Self, Error> {
         let name = signal.file.clone();
-        let missing = || Error::malformed(format!("its signal file {name} is not beside it"));
+        let missing = || Error::NotBeside(name.clone());
         let bytes = wfdb.bytes.sibling(&name).ok_or_else(missing)?;
         if read_start(&bytes, 32)?.starts_with(LFS_MARK) {
             return Err(Error::LfsPointer);

@@ -1,0 +1,237 @@
+//! EDF, WFDB and BIDS as clinics and archives keep them, with their annotations.
+
+use tests::{EdfSignal, edf};
+
+use crate::workspace::{Workspace, counted};
+
+/// A channel of noise at 100 Hz.
+pub(crate) fn channel(name: &'static str, seconds: usize) -> EdfSignal {
+    use rand::Rng;
+    let mut rng = learn_core::seeded(name.len() as u64, 0);
+    let values = (0..100 * seconds).map(|_| rng.gen_range(-500..500)).collect();
+    EdfSignal { name, unit: "uV", top: 100.0, values }
+}
+
+pub(crate) fn file(channels: &[EdfSignal], annotations: &[(f64, f64, &str)]) -> Vec<u8> {
+    let seconds = channels[0].values.len() as u32 / 100;
+    edf(channels, &Vec::from_iter(0..seconds), annotations)
+}
+
+fn plain(seconds: usize) -> Vec<u8> {
+    file(&[channel("Cz", seconds)], &[])
+}
+
+/// The file with `text` written over it from byte `at`.
+fn patched(mut bytes: Vec<u8>, at: usize, text: impl AsRef<[u8]>) -> Vec<u8> {
+    bytes[at..at + text.as_ref().len()].copy_from_slice(text.as_ref());
+    bytes
+}
+
+fn replaced(bytes: Vec<u8>, from: &str, to: impl AsRef<[u8]>) -> Vec<u8> {
+    let at = bytes.windows(from.len()).position(|own| own == from.as_bytes()).unwrap();
+    patched(bytes, at, to)
+}
+
+const START: usize = 168;
+const RECORDS: usize = 236;
+
+#[test]
+fn a_hypnogram_is_aligned_by_its_date_and_by_fractions_of_a_second() {
+    let here = Workspace::new();
+    let stages = edf(&[], &[0], &[(0.0, 2.0, "W")]);
+    let two_days = edf(&[channel("Cz", 4)], &[0, 1, 90_000, 90_001], &[]);
+    here.write("a/n.edf", patched(two_days, START, "01.01.2021.00.00"));
+    here.write("a/n-hypnogram.edf", patched(stages.clone(), START, "02.01.2022.00.00"));
+    assert_eq!(here.windows("a", 2), ["90000 W"]);
+
+    // A date that was blanked in one file alone does not move the stages away.
+    here.write("a/n-hypnogram.edf", patched(stages, START, "01.01.8521.00.00"));
+    assert_eq!(here.windows("a", 2), ["0 W"]);
+
+    here.write("b/n.edf", replaced(plain(20), "+0\x14\x14\0\0\0", "+0.75\x14\x14"));
+    here.write("b/n-annotations.edf", edf(&[], &[0], &[(4.75, 2.0, "A"), (18.75, 2.0, "B")]));
+    assert_eq!(here.windows("b", 2), ["4 A", "18 B"]);
+}
+
+#[test]
+fn every_record_is_read_whatever_the_count_the_ending_or_the_rounding() {
+    let here = Workspace::new();
+    for (name, count) in [("low.edf", "10"), ("zero.rec", "0 ")] {
+        here.write(name, patched(plain(60), RECORDS, count));
+        let info = here.json(&format!("info {name}"));
+        assert_eq!(info["seconds"]["total"], 60.0);
+        assert!(info["findings"].to_string().contains("all 60"));
+    }
+    let rounded = replaced(plain(9), "+5\x14\x14\0\0\0\0", "+5.001\x14\x14");
+    here.write("rounded.edf", replaced(rounded, "EDF+C", "EDF+D"));
+    assert_eq!(here.json("info rounded.edf")["findings"], serde_json::json!([]));
+}
+
+#[test]
+fn texts_and_units_in_other_encodings_keep_their_meaning() {
+    let here = Workspace::new();
+    let labelled = file(&[channel("Cz", 4)], &[(0.0, 2.0, "aaa"), (2.0, 2.0, "bbb")]);
+    here.write(
+        "a.edf",
+        replaced(replaced(labelled, "aaa", b"\xd4\xee\xed"), "bbb", b"\xd1\xee\xed"),
+    );
+    assert_eq!(counted(&here.json("info a.edf")["annotations"]).len(), 2);
+    for unit in [&b"\x83\xcaV"[..], b"microV", b"\xb5V"] {
+        here.write("u.edf", replaced(plain(4), "uV", unit));
+        assert_eq!(counted(&here.json("info u.edf")["channel_names"]), ["Cz (100 Hz, V)"]);
+    }
+}
+
+#[test]
+fn triggers_are_not_measured_and_a_linked_channel_is_no_part_of_a_label() {
+    let here = Workspace::new();
+    let marks = [(4.0, 2.0, "fit@@Cz"), (4.0, 2.0, "fit@@Pz"), (6.0, 2.0, "Sleep stage ?")];
+    here.write(
+        "a.edf",
+        file(&[channel("Cz", 10), channel("Trigger", 10), channel("STI 014", 10)], &marks),
+    );
+    assert_eq!(here.windows("a.edf", 2), ["4 fit"]);
+    assert!(here.columns("t.csv").iter().all(|name| name.starts_with("Cz.")));
+}
+
+#[test]
+fn flat_and_railed_stretches_are_left_out_and_counted() {
+    let here = Workspace::new();
+    let mut damaged = channel("Cz", 20);
+    damaged.values[200..600].fill(0);
+    damaged.values[1250..1300].fill(1000);
+    damaged.values[1300..1350].fill(-1000);
+    let dead = EdfSignal { values: vec![7; 2000], ..channel("Pz", 20) };
+    here.write("a.edf", file(&[damaged, dead], &[(0.0, 20.0, "W")]));
+    assert_eq!(here.windows("a.edf", 2), ["0 W", "6 W", "8 W", "10 W", "14 W", "16 W", "18 W"]);
+    assert!(here.json("info t.csv")["findings"].to_string().contains("unusable: 3"));
+}
+
+/// WFDB annotations: each is a code, the samples since the last, and a text.
+fn marks(all: &[(u16, u16, &str)]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for &(code, step, text) in all {
+        bytes.extend((code << 10 | step).to_le_bytes());
+        if !text.is_empty() {
+            bytes.extend((63 << 10 | text.len() as u16).to_le_bytes());
+            bytes.extend(text.bytes().chain(std::iter::repeat_n(0, text.len() % 2)));
+        }
+    }
+    bytes
+}
+
+fn write_record(here: &Workspace, path: &str, samples: &[i16], annotations: &[(u16, u16, &str)]) {
+    let name = path.rsplit('/').next().unwrap();
+    here.write(
+        &format!("{path}.hea"),
+        format!("{name} 1 100\n{name}.dat 16 200 16 0 0 0 0 MLII\n"),
+    );
+    here.write(
+        &format!("{path}.dat"),
+        Vec::from_iter(samples.iter().flat_map(|x| x.to_le_bytes())),
+    );
+    if !annotations.is_empty() {
+        here.write(&format!("{path}.atr"), marks(annotations));
+    }
+}
+
+#[test]
+fn wfdb_gives_notes_own_codes_rare_beats_and_dropouts() {
+    let here = Workspace::new();
+    let mut samples = channel("", 8).values;
+    write_record(&here, "beats", &samples, &[25, 41, 35, 30].map(|code| (code, 100, "")));
+    here.ok("extract beats.hea --recipe ecg --allow-upsample -o beats.csv");
+    assert_eq!(here.labels("beats.csv"), ["N", "V", "S", "Q"]);
+
+    write_record(&here, "notes", &samples, &[(22, 0, "W"), (22, 200, "2 LA"), (22, 200, "R")]);
+    assert_eq!(here.windows("notes.hea", 2), ["0 W", "2 2", "4 R"]);
+
+    let definitions =
+        ["## annotation type definitions", "42 blink A blink", "## end of definitions"];
+    let own = [definitions.map(|text| (22, 0, text)).to_vec(), vec![(42, 50, "")]].concat();
+    write_record(&here, "own", &samples, &own);
+    assert_eq!(counted(&here.json("info own.hea")["annotations"]), ["blink"]);
+
+    samples[250..300].fill(i16::MIN);
+    write_record(&here, "invalid", &samples, &[]);
+    assert_eq!(here.windows("invalid.hea", 2), ["0 ", "3 ", "5 "]);
+}
+
+#[test]
+fn a_records_parts_and_excerpts_are_not_further_recordings() {
+    let here = Workspace::new();
+    let samples = channel("", 4).values;
+    for path in ["db/108", "db/109", "db/x_mitdb/x_108"] {
+        write_record(&here, path, &samples, &[]);
+    }
+    let info = here.json("info db");
+    assert!(info["recordings"] == 2 && info["findings"].to_string().contains("x_mitdb"));
+
+    here.wav("sounds/a.wav", 2000, &crate::workspace::buzz(100.0, 0, 2000));
+    here.write("sounds/a.hea", "a 1 2000\na.wav 16+44 1 16 0 0 0 0 PCG\n");
+    assert_eq!(here.json("info sounds")["recordings"], 1);
+
+    here.write("db/REFERENCE.csv", "108,N\n109,A\n");
+    assert_eq!(counted(&here.json("info db/REFERENCE.csv")["classes"]), ["A", "N"]);
+}
+
+#[test]
+fn chb_mit_is_labelled_by_its_seizure_files() {
+    let here = Workspace::new();
+    for name in ["chb01/chb01_01", "chb02/chb02_01", "chb21/chb21_01"] {
+        here.write(&format!("db/{name}.edf"), plain(4));
+    }
+    let seizure = [(22, 0, "## time resolution: 256"), (32, 512, ""), (33, 512, "")];
+    here.write("db/chb02/chb02_01.edf.seizures", marks(&seizure));
+    assert_eq!(
+        here.windows("db", 2)[1..5],
+        ["2 non-seizure", "0 non-seizure", "2 seizure", "0 non-seizure"]
+    );
+    assert_eq!(counted(&here.json("info db")["subjects"]), ["chb01", "chb02"]);
+}
+
+#[test]
+fn bids_events_are_read_in_all_their_forms() {
+    let here = Workspace::new();
+    let recording = "bids/sub-01/eeg/sub-01_task-x_eeg.edf";
+    here.write(recording, plain(12));
+    here.write("bids/sourcedata/P01.edf", plain(12));
+    here.write("bids/task-y_events.tsv", "onset\tduration\ttrial_type\n0\t2\tother\n");
+    for events in [
+        "onset\tduration\ttrial_type\ttarget\n0\t2\tgo\tleft\n4\t2\tstop\tleft\n",
+        "onset\tduration\ttrial_type\n0\t12\tn/a\n0\t2\tgo\nn/a\t2\tgo\n4\t2\tstop\n",
+        "onset\tduration\tvalue\tsample\n0\t2\tgo\t0\n4\t2\tstop\t400\n",
+    ] {
+        here.write("bids/task-x_events.tsv", events);
+        for input in ["bids", recording] {
+            assert_eq!(here.windows(input, 2), ["0 go", "4 stop"], "{events}");
+        }
+    }
+    here.write(
+        "bids/sub-01/eeg/sub-01_task-x_events.tsv",
+        "onset\tduration\ttrial_type\n2\t2\town\n",
+    );
+    assert_eq!(here.windows("bids", 2), ["2 own"]);
+}
+
+#[test]
+fn stages_may_be_listed_numbered_or_timed_by_the_clock() {
+    let here = Workspace::new();
+    here.write("n.edf", patched(plain(90), START, "01.01.2023.59.30"));
+    for stages in [
+        "W\nW\nN3\n",
+        "Scored by A\r\nW\r\nW\r\nN3\r\n",
+        "epoch,Stage\n0,W\n1,W\n2,N3\n",
+        "1\tW\n2\tW\n3\tN3\n",
+        "Epoch length: 15 s\nW\nW\nW\nW\nN3\nN3\n",
+        "Time;Stage\n23:59:30;W\n00:00:00;W\n00:00:30;N3\n",
+        "11:59:30 PM,W\n12:00:00 AM,W\n12:00:30 AM,N3\n",
+        "start,end,label\n2020-01-01 23:59:30,2020-01-02 00:00:30,W\n2020-01-02 00:00:30,2020-01-02 00:01:00,N3\n",
+        "onset,duration,stage\n00:00:00,00:01:00,W\n00:01:00,00:00:30,N3\n",
+    ] {
+        here.write("n-hypnogram.txt", stages);
+        assert_eq!(here.windows("n.edf", 30), ["0 W", "30 W", "60 N3"], "{stages}");
+    }
+    here.write("n-hypnogram.txt", "W\n".repeat(18));
+    here.fails("extract n.edf --recipe eeg -o x.csv", 1, &["n-hypnogram.txt", "Epoch length"]);
+}

@@ -1,0 +1,105 @@
+//! Which file of annotations belongs to which recording.
+
+use std::collections::BTreeMap;
+
+use signal_io::{InMemory, is_table_name};
+
+use crate::Entry;
+
+/// What marks a name as a file of annotations. The part before it names the recording.
+const MARKS: [&str; 5] = ["hypnogram", "annotations", "events", "stages", "staging"];
+/// CHB-MIT adds this to the name of each recording that has a seizure.
+const SEIZURES: &str = ".seizures";
+
+/// A path's folder, with its last slash, and its name.
+fn split(id: &str) -> (&str, &str) {
+    id.split_at(id.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+/// The start of a recording's id that a file of annotations would be for.
+fn annotated_stem(id: &str) -> Option<String> {
+    let id = id.to_lowercase();
+    if let Some(recording) = id.strip_suffix(SEIZURES) {
+        return Some(recording.into());
+    }
+    let (folder, name) = split(&id);
+    let is_readable = is_table_name(name) || name.ends_with(".edf") || name.ends_with(".bdf");
+    let at =
+        MARKS.iter().find_map(|mark| name.rfind(&format!("{mark}."))).filter(|_| is_readable)?;
+    Some(format!("{folder}{}", name[..at].trim_end_matches(['-', '_', '.', ' '])))
+}
+
+pub(crate) fn is_annotations(file: &Entry) -> bool {
+    annotated_stem(&file.id).is_some()
+}
+
+/// Gives each recording its file among `files`, and gives back those that belong to none.
+pub(crate) fn attach(files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> {
+    let by_id: BTreeMap<String, usize> =
+        recordings.iter().map(|entry| entry.id.to_lowercase()).zip(0..).collect();
+    let has_seizure_files = files.iter().any(|file| file.id.ends_with(SEIZURES));
+    let mut unmatched = Vec::new();
+    for file in files {
+        let stem = annotated_stem(&file.id).unwrap_or_default();
+        let mut fits = named_by(&by_id, &stem);
+        // Sleep-EDF's hypnograms end in the scorer's letter, where the recording has a 0.
+        if let Some(shorter) = stem.strip_suffix(char::is_alphabetic).filter(|_| fits.is_empty()) {
+            fits = named_by(&by_id, &format!("{shorter}0"));
+        }
+        match fits[..] {
+            [index]
+                if recordings[index].annotations.is_none()
+                    && !is_shared(&stem, &recordings[index].id) =>
+            {
+                recordings[index].annotations = Some(file.bytes)
+            }
+            _ => unmatched.push((stem, file)),
+        }
+    }
+    // The nearest and most specific of the shared files come first.
+    unmatched.sort_by_key(|(stem, _)| std::cmp::Reverse((split(stem).0.len(), stem.len())));
+    unmatched.retain(|(stem, file)| {
+        let (folder, _) = split(stem);
+        let below = by_id.range(folder.to_owned()..).take_while(|(id, _)| id.starts_with(folder));
+        let mut is_used = false;
+        for (_, &index) in below.filter(|(id, _)| is_shared(stem, id)) {
+            is_used |= recordings[index].annotations.is_none();
+            recordings[index].annotations.get_or_insert_with(|| file.bytes.clone());
+        }
+        !is_used
+    });
+    if has_seizure_files {
+        for entry in recordings {
+            entry.annotations.get_or_insert_with(|| InMemory::file(SEIZURES, Vec::new()));
+        }
+    }
+    unmatched.into_iter().map(|(_, file)| file).collect()
+}
+
+/// The positions of the recordings whose id is `stem`, or that and a separator and the rest of a name.
+fn named_by(by_id: &BTreeMap<String, usize>, stem: &str) -> Vec<usize> {
+    let starting = by_id.range(stem.to_owned()..).take_while(|(id, _)| id.starts_with(stem));
+    let fitting = starting.filter(|(id, _)| {
+        let rest = &id[stem.len()..];
+        rest.is_empty() || !rest.contains('/') && rest.starts_with(['-', '_', '.', ' '])
+    });
+    fitting.map(|(_, &position)| position).collect()
+}
+
+/// Whether annotations for `stem` may serve several recordings, and the one at `id` among them.
+///
+/// A file with no name of its own, such as `events.csv`, serves its folder. In BIDS, one serves every
+/// recording below it whose name has all its `key-value` parts, and more.
+fn is_shared(stem: &str, id: &str) -> bool {
+    let id = id.to_lowercase();
+    let (folder, name) = split(stem);
+    let (own_folder, own_name) = split(&id);
+    if name.is_empty() {
+        return folder == own_folder;
+    }
+    let own_parts: Vec<&str> = own_name.split('_').filter(|part| part.contains('-')).collect();
+    let is_wider = folder != own_folder || name.split('_').count() < own_parts.len();
+    own_name.starts_with("sub-")
+        && is_wider
+        && name.split('_').all(|part| own_parts.contains(&part))
+}

@@ -1,0 +1,230 @@
+//! Annotations as text: a table with times or epochs' numbers, or a plain list of stages.
+
+use delimited::{Numbers, Row, Sheet};
+use dsp_core::Annotation;
+
+use super::Extent;
+use super::stages::{in_epochs, is_stage, last_until_next, stated_epoch};
+use crate::moment::{DAY, unix_unit};
+use crate::text::number;
+use crate::{Error, Moment};
+
+const ONSET: &str = "onset,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
+const DURATION: &str = "duration,duration s,duration sec";
+const END: &str = "end,stop,end s,end sec,end time,stop time";
+const EPOCH: &str = "epoch,epoch number,epoch no,epoch index";
+/// In order of preference. BIDS gives the class as `trial_type`, and may have a `target` too.
+const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,value,target";
+/// A title or a setting is looked for among this many lines.
+const TOP_LINES: usize = 30;
+
+fn names(list: &str) -> Vec<&str> {
+    list.split(',').collect()
+}
+
+pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error> {
+    let no_header = || delimited::Error::NoHeader { expected: "onset,duration,label".into() };
+    let epoch_seconds = text.lines().take(TOP_LINES).find_map(stated_epoch);
+    let text = with_header(text);
+    let expected =
+        [vec!["onset", "duration"], [LABEL, ONSET, END, EPOCH].map(names).concat()].concat();
+    let sheet = Sheet::parse(&text, &expected)?;
+    let label = label_column(&sheet)?.ok_or_else(no_header)?;
+    let epoch = sheet.column(&names(EPOCH))?;
+    let onset = sheet.column(&names(ONSET))?;
+    let duration = sheet.column(&names(DURATION))?;
+    let end = sheet.column(&names(END))?;
+    let is_numeric =
+        |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
+    let numeric: Vec<usize> =
+        [epoch, onset, duration, end].into_iter().flatten().filter(is_numeric).collect();
+    let cells = Cells { sheet: &sheet, numbers: sheet.numbers(&numeric)? };
+
+    let has_clock =
+        |column: usize| extent.start.is_some() || is_numeric(&column) || epoch.is_none();
+    let mut annotations = match onset.filter(|&column| has_clock(column)) {
+        Some(onset) => {
+            let mut timed = cells.timed([Some(onset), duration, end], label, extent)?;
+            let are_stages =
+                2 * timed.iter().filter(|own| is_stage(&own.text)).count() > timed.len();
+            let are_codes = timed.iter().all(|own| number(&own.text).is_some());
+            let is_called_stage =
+                epoch.is_some() || sheet.is_called(label, &["stage", "sleep stage"]);
+            if duration.or(end).is_none() && (is_called_stage || are_stages && !are_codes) {
+                last_until_next(&mut timed);
+            }
+            timed
+        }
+        None if epoch.is_some()
+            || sheet.width() == 1
+            || sheet.is_called(label, &["stage", "sleep stage"]) =>
+        {
+            let first = duration.zip(sheet.rows().first());
+            let in_column =
+                first.map(|(column, row)| cells.numbers.read(row, column)).transpose()?;
+            in_epochs(cells.numbered(epoch, label)?, in_column.or(epoch_seconds), extent)?
+        }
+        None => return Err(no_header().into()),
+    };
+    annotations.retain(|annotation| !annotation.text.is_empty());
+    Ok(annotations)
+}
+
+/// A bare list of stages, each perhaps after a time or an epoch's number, is given a header.
+fn with_header(text: &str) -> String {
+    let cells = |line: &str| -> Vec<String> {
+        let line = line.trim_matches([' ', ',', ';', '\t']);
+        let mark = "\t;,".chars().find(|&mark| line.contains(mark));
+        let parts = line.split(mark.unwrap_or(if is_stage(line) { '\t' } else { ' ' }));
+        parts
+            .map(|cell| cell.trim_matches([' ', '"']).to_owned())
+            .filter(|cell| !cell.is_empty())
+            .collect()
+    };
+    let is_row = |line: &str| match &cells(line)[..] {
+        [stage] => is_stage(stage) || number(stage).is_some(),
+        [when, stage] => {
+            is_stage(stage) && (number(when).is_some() || Moment::parse(when).is_some())
+        }
+        _ => false,
+    };
+    let lines: Vec<&str> = text.lines().collect();
+    let Some(first) = lines.iter().take(TOP_LINES).position(|line| is_row(line)) else {
+        return text.into();
+    };
+    let known = [LABEL, ONSET, EPOCH].map(names).concat();
+    let is_header = |line: &&str| {
+        stated_epoch(line).is_none()
+            && Sheet::parse(line, &known)
+                .is_ok_and(|own| label_column(&own).is_ok_and(|own| own.is_some()))
+    };
+    if lines[..first].iter().any(is_header) {
+        return text.into();
+    }
+    let rows: Vec<Vec<String>> = lines[first..].iter().map(|line| cells(line)).collect();
+    let first_cell = |row: usize| number(rows.get(row)?.first()?);
+    let counts = first_cell(0).zip(first_cell(1)).is_some_and(|(a, b)| b - a == 1.0);
+    let header = match rows[0].len() {
+        1 => "stage",
+        _ if counts => "epoch\tstage",
+        _ => "onset\tstage",
+    };
+    // The lines keep their numbers, but for the one that is added where there is no room above.
+    let rows = rows.iter().map(|row| row.join("\t") + "\n");
+    format!("{}{header}\n{}", "\n".repeat(first.saturating_sub(1)), String::from_iter(rows))
+}
+
+/// The most preferred column of labels that is not all unknown.
+fn label_column(sheet: &Sheet) -> Result<Option<usize>, delimited::Error> {
+    let mut present = Vec::new();
+    for name in names(LABEL) {
+        present.extend(sheet.column(&[name])?);
+    }
+    let is_filled =
+        |&&column: &&usize| sheet.rows().iter().any(|row| !row.known(column).is_empty());
+    Ok(present.iter().find(is_filled).or(present.first()).copied())
+}
+
+struct Cells<'a> {
+    sheet: &'a Sheet,
+    numbers: Numbers<'a>,
+}
+
+/// A time in a cell.
+#[derive(Clone, Copy)]
+enum Time {
+    Seconds(f64),
+    Clock(Moment),
+}
+
+impl Cells<'_> {
+    /// Each row's epoch, from 0, and its text. Epochs are numbered from 1 unless one is 0.
+    fn numbered(&self, epoch: Option<usize>, label: usize) -> Result<Vec<(f64, String)>, Error> {
+        let mut stages = Vec::new();
+        for (row, position) in self.sheet.rows().iter().zip(0..) {
+            let number =
+                epoch.map_or(Ok(f64::from(position)), |own| self.numbers.read(row, own))?;
+            stages.push((number, row.known(label).to_owned()));
+        }
+        let first = if stages.iter().any(|&(number, _)| number == 0.0) { 0.0 } else { 1.0 };
+        Ok(stages.into_iter().map(|(number, text)| (number - first, text)).collect())
+    }
+
+    fn time(&self, row: &Row, column: Option<usize>) -> Result<Option<Time>, Error> {
+        let Some(column) = column.filter(|&own| !row.known(own).is_empty()) else {
+            return Ok(None);
+        };
+        if let Some(moment) = Moment::parse(row.text(column)) {
+            return Ok(Some(Time::Clock(moment)));
+        }
+        let value = self.numbers.read(row, column)?;
+        let unix = unix_unit(value).map(|unit| Time::Clock(Moment::of_unix(value * unit)));
+        Ok(Some(unix.unwrap_or(Time::Seconds(value))))
+    }
+
+    /// The rows that have an onset.
+    fn timed(
+        &self,
+        [onset, duration, end]: [Option<usize>; 3],
+        label: usize,
+        extent: Extent,
+    ) -> Result<Vec<Annotation>, Error> {
+        let mut annotations = Vec::new();
+        let mut clock: Option<Timeline> = None;
+        for row in self.sheet.rows() {
+            let mut seconds = |time: Time| match time {
+                Time::Seconds(seconds) => Ok(seconds),
+                Time::Clock(moment) => match &mut clock {
+                    Some(clock) => Ok(clock.advance_to(moment)),
+                    None => {
+                        Timeline::starting_at(moment, extent).map(|own| clock.insert(own).seconds)
+                    }
+                },
+            };
+            let Some(onset) = self.time(row, onset)?.map(&mut seconds).transpose()? else {
+                continue;
+            };
+            let end = self.time(row, end)?.map(&mut seconds).transpose()?;
+            let duration = match self.time(row, duration)? {
+                Some(Time::Seconds(seconds)) => seconds,
+                Some(Time::Clock(length)) => length.total_seconds(),
+                None => end.map_or(0.0, |end| end - onset),
+            };
+            annotations.push(Annotation { onset, duration, text: row.known(label).into() });
+        }
+        Ok(annotations)
+    }
+}
+
+/// Follows a column of clock times through midnight.
+struct Timeline {
+    /// The last time that was read, and how long after the recording's start that is.
+    moment: Moment,
+    seconds: f64,
+}
+
+impl Timeline {
+    /// A time such as `00:10:00` may be a time of day, or the time since the start.
+    fn starting_at(moment: Moment, extent: Extent) -> Result<Self, Error> {
+        let elapsed = moment.total_seconds();
+        let by_clock = extent.start.map(|start| moment.after(start, extent.seconds));
+        let is_near = |seconds: &f64| (-super::HOUR..extent.seconds).contains(seconds);
+        let seconds = match by_clock.filter(is_near) {
+            Some(by_clock) if elapsed > 0.0 => by_clock,
+            _ if elapsed < extent.seconds => elapsed,
+            _ => by_clock.ok_or(Error::NoStartTime)?,
+        };
+        Ok(Self { moment, seconds })
+    }
+
+    fn advance_to(&mut self, moment: Moment) -> f64 {
+        let step = moment.total_seconds() - self.moment.total_seconds();
+        let has_passed_midnight = moment.day.is_none() && step < -DAY / 2.0;
+        let is_before_midnight =
+            moment.day.is_none() && step > DAY / 2.0 && self.seconds + step > DAY;
+        self.seconds +=
+            step + DAY * (f64::from(has_passed_midnight) - f64::from(is_before_midnight));
+        self.moment = moment;
+        self.seconds
+    }
+}
