@@ -1,21 +1,25 @@
 """Read biosignal files with a peer. Each file's channels and annotations go to one line of JSON.
 
-biosignals.py pyedflib|mne|wfdb FILE...
+biosignals.py pyedflib|mne|scipy|wfdb FILE...
+biosignals.py unzip ZIP         puts all its files in the current folder
 biosignals.py make FOLDER       writes a WFDB record in every format, and arrays of every kind
 """
 
 import json
 import sys
+import zipfile
 from pathlib import Path
 
 import mne
 import numpy as np
 import pyedflib
+import scipy.io
 import wfdb
 from numpy.typing import NDArray
 
 Channel = tuple[float, NDArray[np.float64]]
 Contents = tuple[list[Channel], list[tuple[float, str]]]
+MNE_VOLTS = 107
 VOLTS = {"uV": 1e-6, "mV": 1e-3}
 
 
@@ -32,6 +36,12 @@ def by_pyedflib(path: str) -> Contents:
 def by_mne(path: str) -> Contents:
     if "Hypnogram" in path:
         channels, notes = [], mne.read_annotations(path)
+    elif path.endswith(".vhdr"):
+        raw = mne.io.read_raw(path, verbose="error")
+        # MNE also converts microsiemens, whereas bispec converts only voltages.
+        scales = [1 if own["unit"] == MNE_VOLTS else 1 / own["range"] for own in raw.info["chs"]]
+        channels = [(raw.info["sfreq"], x * k) for x, k in zip(raw.get_data(), scales, strict=True)]
+        notes = raw.annotations
     else:
         # Read together, slower channels would be resampled.
         options = {"stim_channel": None, "exclude_after_unique": True, "verbose": "error"}
@@ -41,15 +51,27 @@ def by_mne(path: str) -> Contents:
     return channels, list(zip(notes.onset, notes.description, strict=True))
 
 
+def by_scipy(path: str) -> Contents:
+    arrays = (x for name, x in scipy.io.loadmat(path).items() if not name.startswith("__"))
+    return [(1, x.ravel().astype(float)) for x in arrays], []
+
+
+def held(x: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each missing sample repeats the one before it."""
+    return np.nan_to_num(x[np.maximum.accumulate(np.arange(len(x)) * np.isfinite(x))])
+
+
 def by_wfdb(path: str) -> Contents:
     name = path.removesuffix(".hea")
-    record, marks = wfdb.rdrecord(name, smooth_frames=False), wfdb.rdann(name, "atr")
+    record = wfdb.rdrecord(name, smooth_frames=False)
     signals = zip(record.samps_per_frame, record.e_p_signal, record.units, strict=True)
+    channels = [(record.fs * count, held(x) * VOLTS.get(unit, 1)) for count, x, unit in signals]
+    if not Path(f"{name}.atr").exists():
+        return channels, []
+    marks = wfdb.rdann(name, "atr")
     notes = zip(marks.sample, marks.symbol, marks.aux_note, strict=True)
-    return (
-        [(record.fs * count, x * VOLTS[unit]) for count, x, unit in signals],
-        [(at / record.fs, aux.strip("\0") if mark == "+" else mark) for at, mark, aux in notes],
-    )
+    texts = [(at, (mark in '+"' and aux.strip("\0 ")) or mark) for at, mark, aux in notes]
+    return channels, [(at / (marks.fs or record.fs), text) for at, text in texts]
 
 
 def make(folder: Path) -> None:
@@ -73,7 +95,13 @@ if __name__ == "__main__":
     peer, *paths = sys.argv[1:]
     if peer == "make":
         make(Path(paths.pop()))
+    if peer == "unzip":
+        with zipfile.ZipFile(paths.pop()) as archive:
+            for member in archive.infolist():
+                if not member.is_dir():
+                    Path(Path(member.filename).name).write_bytes(archive.read(member))
+    readers = {"pyedflib": by_pyedflib, "mne": by_mne, "scipy": by_scipy, "wfdb": by_wfdb}
     for path in paths:
-        channels, notes = {"pyedflib": by_pyedflib, "mne": by_mne, "wfdb": by_wfdb}[peer](path)
+        channels, notes = readers[peer](path)
         sums = [[rate, len(x), x[0], x[-1], x.std(), x @ np.arange(len(x))] for rate, x in channels]
         print(json.dumps([sums, notes]))

@@ -30,7 +30,7 @@ impl Number {
             "i2" => |b| i16::from_le_bytes([b[0], b[1]]).into(),
             "i4" => |b| i32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
             "i8" => |b| i64::from_le_bytes(b) as f64,
-            "u1" | "u2" | "u4" => |b| u64::from_le_bytes(b) as f64,
+            "b1" | "u1" | "u2" | "u4" | "u8" => |b| u64::from_le_bytes(b) as f64,
             _ => return None,
         };
         let size = kind[1..].parse().ok()?;
@@ -42,7 +42,7 @@ impl Number {
     }
 
     /// The number that `bytes` start with.
-    fn value(self, bytes: &[u8]) -> f64 {
+    pub(crate) fn value(self, bytes: &[u8]) -> f64 {
         let mut own = [0; 8];
         match bytes.first_chunk() {
             Some(all) if self.size == 8 => own = *all,
@@ -68,6 +68,8 @@ pub(crate) struct Array {
     /// True if a sample of every channel comes before the next sample of any.
     pub(crate) is_interleaved: bool,
     pub(crate) rate: f64,
+    /// What each stored channel is multiplied by.
+    pub(crate) factors: Vec<f64>,
     /// The stored channels that are given.
     pub(crate) wanted: Vec<usize>,
 }
@@ -110,12 +112,16 @@ impl BlockReader for ArrayReader {
             self.fetch(self.position * width, count * width)?;
             for (&channel, out) in self.array.wanted.iter().zip(out) {
                 let rows = self.buffer.chunks_exact(width * number.size);
-                out.extend(rows.map(|row| number.value(&row[channel * number.size..])));
+                let factor = self.array.factors[channel];
+                out.extend(rows.map(|row| factor * number.value(&row[channel * number.size..])));
             }
         } else {
             for (channel, out) in self.array.wanted.clone().into_iter().zip(out) {
                 self.fetch(channel * length + self.position, count)?;
-                out.extend(self.buffer.chunks_exact(number.size).map(|own| number.value(own)));
+                let factor = self.array.factors[channel];
+                out.extend(
+                    self.buffer.chunks_exact(number.size).map(|own| factor * number.value(own)),
+                );
             }
         }
         self.position += count;

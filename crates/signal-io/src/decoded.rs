@@ -1,18 +1,26 @@
 use std::io;
 use std::sync::Arc;
 
-use dsp_core::{BlockReader, BlockSource, ChannelInfo, Header};
+use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Epoch, Header};
 
-use crate::format::{BLOCK_SAMPLES, Format, header_of, pick};
+use crate::format::{BLOCK_SAMPLES, Contents, Format, header_of, pick};
 use crate::{Bytes, Error, Input};
 
 /// Samples that a program already has, to be used wherever a file would be.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Decoded {
-    /// Each channel's name, which may be empty, and its samples.
+    /// Each channel's name, which may be empty, and its samples. NaN marks a missing one.
     pub channels: Vec<(String, Vec<f64>)>,
     /// Samples a second.
     pub rate: f64,
+    /// Each channel's unit, if they are known.
+    pub units: Vec<String>,
+    /// Its annotations.
+    pub annotations: Vec<Annotation>,
+    /// If the samples are separate epochs, end to end, what each one is.
+    pub epochs: Vec<Epoch>,
+    /// What was left out or assumed on the way to them.
+    pub notes: Vec<String>,
 }
 
 impl Bytes for Decoded {
@@ -35,11 +43,27 @@ impl Bytes for Decoded {
 
 impl Format for Arc<Decoded> {
     fn header(&self) -> Header {
-        header_of(self.channels.iter().map(|(name, _)| ChannelInfo::new(name, self.rate)))
+        let channel = |(position, (name, _)): (usize, &(String, _))| ChannelInfo {
+            unit: self.units.get(position).cloned().unwrap_or_default(),
+            ..ChannelInfo::new(name, self.rate)
+        };
+        Header {
+            has_annotations: !self.annotations.is_empty(),
+            epochs: self.epochs.clone(),
+            ..header_of(self.channels.iter().enumerate().map(channel))
+        }
     }
 
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
         Ok(Arc::new(Chosen { decoded: self.clone(), wanted: wanted.to_vec(), position: 0 }))
+    }
+
+    fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
+        Ok(Contents {
+            annotations: self.annotations.clone(),
+            notes: self.notes.clone(),
+            ..Contents::new(self.samples(wanted)?)
+        })
     }
 }
 
@@ -77,5 +101,11 @@ impl BlockReader for Chosen {
         }
         self.position += count;
         Ok(has_more)
+    }
+
+    fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
+        let shortest = self.remaining().map(<[f64]>::len).min().unwrap_or(0);
+        self.position = ((seconds * self.decoded.rate) as usize).min(shortest);
+        Ok(self.position as f64 / self.decoded.rate)
     }
 }

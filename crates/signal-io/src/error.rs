@@ -22,9 +22,56 @@ pub enum Error {
     /// The file may be sound, but its format is not read here.
     #[error("{0} is not supported; convert it with `ffmpeg -i FILE -vn -c:a pcm_f32le OUT.wav`")]
     Unsupported(String),
-    /// The file is a WFDB record's samples or annotations.
-    #[error("it seems to be part of a WFDB record; give the .hea file")]
-    PartOfRecord,
+    /// The file is a video with no sound.
+    #[error("it has no audio track")]
+    NoAudio,
+    /// The file is in a known format that is not read.
+    #[error("{format} is not supported; {advice}")]
+    Foreign {
+        /// That format.
+        format: &'static str,
+        /// How to convert it.
+        advice: &'static str,
+    },
+    /// The file is not text, and starts as no known format does.
+    #[error(
+        "it is a binary file in a format that is not supported; export a biosignal as EDF or CSV, or \
+         convert sound with `ffmpeg -i FILE OUT.wav`"
+    )]
+    UnknownFormat,
+    /// The file holds the samples or annotations of a recording whose header has this ending.
+    #[error("it seems to be part of a recording with a separate header; give the .{0} file")]
+    PartOfRecord(&'static str),
+    /// A header names this file, which is not there.
+    #[error("its signal file {0} is not beside it; put them in one folder")]
+    NotBeside(String),
+    /// A file of arrays has none of numbers. These variables are of a kind that is not read.
+    #[error(
+        "it holds no plain array of numbers (not read: [{}]); save the signal as one, outside any cell \
+         array or object",
+        .0.join(", ")
+    )]
+    NoArray(Vec<String>),
+    /// Any of these arrays could be the signal.
+    #[error(
+        "any of these arrays could be its signal: {}; save the one that you want alone, or call it `data`",
+        .0.join(", ")
+    )]
+    SeveralArrays(Vec<String>),
+    /// Stages of the usual length do not fit the recording.
+    #[error(
+        "its {epochs} stages do not fit a recording of {seconds} s as epochs of 30 s; state their length \
+         in a first line, such as `Epoch length: 20 s`"
+    )]
+    EpochLength {
+        /// Their number.
+        epochs: f64,
+        /// The recording's duration.
+        seconds: f64,
+    },
+    /// Annotations go by the clock, and their recording does not.
+    #[error("its times are times of day, and the recording states no start; give them in seconds")]
+    NoStartTime,
     /// The WFDB record is a list of other records.
     #[error("a multi-segment WFDB record is not supported; give its segments")]
     MultiSegment,
@@ -32,7 +79,9 @@ pub enum Error {
     #[error("WFDB format {0} is not supported; rewrite it as format 16 with `xform`")]
     WfdbFormat(u16),
     /// An array has this many dimensions.
-    #[error("a signal array must have one or two dimensions, not {0}; save each recording alone")]
+    #[error(
+        "a signal array must have one, two or three dimensions, not {0}; save it as epochs × channels × samples"
+    )]
     Dimensions(usize),
     /// An array has this NumPy type.
     #[error("an array of {0} is not supported; save it as float64")]
@@ -91,8 +140,8 @@ pub enum Error {
     },
     /// A channel that was asked for is not there.
     #[error(
-        "it has no channel `{name}`; its channels are {}. Name the ones to use under `channels` in a \
-         recipe",
+        "it has no channel `{name}`; its channels are {}. Choose or rename channels, here or \
+         under `channels` in a recipe",
         known.join(", ")
     )]
     NoChannel {

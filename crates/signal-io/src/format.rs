@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsp_core::{Annotation, BlockSource, ChannelInfo, Header, Piece};
 
-use crate::Error;
+use crate::{Error, Moment};
 
 /// About this many samples, over all channels, are read at a time.
 pub(crate) const BLOCK_SAMPLES: usize = 1 << 17;
@@ -31,6 +31,8 @@ pub(crate) struct Contents {
     pub(crate) pieces: Vec<Piece>,
     pub(crate) subject: Option<String>,
     pub(crate) notes: Vec<String>,
+    /// When its first sample was taken.
+    pub(crate) start: Option<Moment>,
     /// Whether it is already certain that every sample can be read, and is finite.
     pub(crate) is_verified: bool,
 }
@@ -43,6 +45,7 @@ impl Contents {
             pieces: Vec::new(),
             subject: None,
             notes: Vec::new(),
+            start: None,
             is_verified: false,
         }
     }
@@ -53,14 +56,27 @@ pub(crate) fn pick<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
     positions.iter().map(|&position| items[position].clone()).collect()
 }
 
+/// UTF-8 text. Any other byte is spelled out, as in `\xE9`, so that different texts stay different.
+pub(crate) fn distinct_text(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
+}
+
 /// What to multiply by to give volts, and the unit then. Other units are left as they are.
 pub(crate) fn to_volts(unit: &str) -> (f64, String) {
-    let factor = match unit.trim().to_lowercase().as_str() {
-        "v" => 1.0,
-        "mv" => 1e-3,
-        // The micro sign is often saved in Latin-1, which is not UTF-8.
-        "uv" | "µv" | "μv" | "\u{fffd}v" => 1e-6,
-        "nv" => 1e-9,
+    let name = unit.trim().to_lowercase();
+    let symbol = name.replace("volts", "v").replace("volt", "v").replace([' ', '-'], "");
+    let factor = match &*symbol {
+        "v" | "в" => 1.0,
+        "mv" | "milliv" | "мв" => 1e-3,
+        "uv" | "µv" | "μv" | "microv" | "mcv" | "мкв" => 1e-6,
+        // The micro sign is often saved in an encoding that is not UTF-8.
+        "\u{fffd}v" | "\u{fffd}\u{fffd}v" => 1e-6,
+        "nv" | "nanov" => 1e-9,
         _ => return (1.0, unit.trim().into()),
     };
     (factor, "V".into())

@@ -1,11 +1,12 @@
 //! Bytes to signals and annotations.
 //!
-//! - **Audio:** WAV, FLAC, MP3, Ogg Vorbis, AIFF, M4A, and PCM inside AVI. Full scale is ±1.
-//! - **Biosignals:** EDF, BDF, WFDB, delimited text and `.npy`. Voltages are in volts, and each
-//!   channel keeps its own rate.
+//! - **Audio:** WAV, FLAC, MP3, Ogg Vorbis, Opus, AIFF, CAF, AAC, the sound of MP4, MOV and WebM, and
+//!   PCM inside AVI. Full scale is ±1.
+//! - **Biosignals:** EDF, BDF, WFDB, BrainVision, delimited text, `.mat`, `.npy` and `.npz`. Voltages
+//!   are in volts, and each channel keeps its own rate.
 //!
-//! Every format is read in blocks. A long recording is read again for each pass over it, so memory
-//! does not depend on its length.
+//! Every format but `.mat`, `.npz` and arrays of epochs is read in blocks. A long recording is read
+//! again for each pass over it, so memory does not depend on its length.
 //!
 //! ```
 //! use dsp_core::{Signal, Source};
@@ -25,12 +26,16 @@
 mod annotation_file;
 mod array;
 mod audio;
+mod brainvision;
+mod bundle;
 mod bytes;
 mod checked;
 mod decoded;
 mod edf;
 mod error;
 mod format;
+mod missing;
+mod moment;
 mod names;
 mod npy;
 mod recording;
@@ -49,8 +54,9 @@ pub use dsp_core::{
     self, Annotation, Channel, ChannelInfo, Header, Multichannel, Piece, Signal, Source,
 };
 pub use error::Error;
+pub use moment::Moment;
 use names::has_ending;
-pub use names::{is_recording_name, is_table_name};
+pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_name};
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};

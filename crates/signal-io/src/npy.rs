@@ -9,14 +9,36 @@ use crate::array::{Array, Number};
 use crate::bytes::read_start;
 use crate::format::{Format, header_of};
 use crate::scratch::seekable;
-use crate::{Bytes, Error, MAX_CHANNELS};
+use crate::{Bytes, Error, MAX_CHANNELS, bundle};
 
 const MAX_HEADER_BYTES: u64 = 10_000;
 const MAX_BRACKETS: u64 = 4;
 /// Few enough that the shape's product cannot overflow.
 const MAX_DIGITS: u64 = 18;
 
-pub(crate) struct Npy(Array);
+/// What the header of a `.npy` file says.
+pub(crate) struct Layout {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) is_fortran: bool,
+    /// The type of its values, such as `<f8`.
+    pub(crate) kind: String,
+    /// Where they start.
+    pub(crate) offset: usize,
+}
+
+impl Layout {
+    pub(crate) fn read(start: &[u8]) -> Result<Self, Error> {
+        check_header(start)?;
+        let mut after_header = start;
+        let header = NpyHeader::from_reader(&mut after_header)?;
+        Ok(Self {
+            shape: header.shape().iter().map(|&side| side as usize).collect(),
+            is_fortran: header.order() == Order::Fortran,
+            kind: header.dtype().descr().trim_matches('\'').into(),
+            offset: start.len() - after_header.len(),
+        })
+    }
+}
 
 /// The header is a Python literal, whose parser slows steeply with length and nesting.
 fn check_header(start: &[u8]) -> Result<(), Error> {
@@ -30,38 +52,36 @@ fn check_header(start: &[u8]) -> Result<(), Error> {
     Error::limit("the number of digits in the header", digits as u64, MAX_DIGITS)
 }
 
-impl Npy {
-    pub(crate) fn open(bytes: Arc<dyn Bytes>, rate: Option<f64>) -> Result<Self, Error> {
-        let start = read_start(&bytes, MAX_HEADER_BYTES)?;
-        check_header(&start)?;
-        let mut after_header = &start[..];
-        let header = NpyHeader::from_reader(&mut after_header)?;
-        let offset = (start.len() - after_header.len()) as u64;
+struct Npy(Array);
 
-        let (rows, columns) = match *header.shape() {
-            [rows] => (rows, 1),
-            [rows, columns] => (rows, columns),
-            _ => return Err(Error::Dimensions(header.shape().len())),
-        };
-        let width = rows.min(columns);
-        Error::limit("the number of channels", width, MAX_CHANNELS)?;
-        let kind = header.dtype().descr();
-        let number = Number::of_numpy(kind.trim_matches('\'')).ok_or(Error::ArrayType(kind))?;
-        let (_, file_length) = bytes.clone().open()?;
-        if (rows * columns).saturating_mul(number.size() as u64) > file_length - offset {
-            return Err(Error::CutOff);
-        }
-        Ok(Self(Array {
-            bytes,
-            offset,
-            number,
-            width: width as usize,
-            length: rows.max(columns) as usize,
-            is_interleaved: width == 1 || (rows >= columns) == (header.order() == Order::C),
-            rate: rate.ok_or(Error::NoRate)?,
-            wanted: Vec::new(),
-        }))
+/// An array of three dimensions holds epochs.
+pub(crate) fn open(bytes: Arc<dyn Bytes>, rate: Option<f64>) -> Result<Box<dyn Format>, Error> {
+    let Layout { shape, is_fortran, kind, offset } =
+        Layout::read(&read_start(&bytes, MAX_HEADER_BYTES)?)?;
+    let number = Number::of_numpy(&kind).ok_or(Error::ArrayType(kind))?;
+    let (rows, columns) = match shape[..] {
+        [rows] => (rows, 1),
+        [rows, columns] => (rows, columns),
+        [_, _, _] => return Ok(Box::new(Arc::new(bundle::open(&bytes, rate)?))),
+        _ => return Err(Error::Dimensions(shape.len())),
+    };
+    let width = rows.min(columns);
+    Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
+    let (_, file_length) = bytes.clone().open()?;
+    if (rows * columns).saturating_mul(number.size()) > file_length as usize - offset {
+        return Err(Error::CutOff);
     }
+    Ok(Box::new(Npy(Array {
+        bytes,
+        offset: offset as u64,
+        number,
+        width,
+        length: rows.max(columns),
+        is_interleaved: width == 1 || (rows >= columns) != is_fortran,
+        rate: rate.ok_or(Error::NoRate)?,
+        factors: vec![1.0; width],
+        wanted: Vec::new(),
+    })))
 }
 
 impl Format for Npy {

@@ -1,18 +1,23 @@
 //! A file of any format, as channels and annotations.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dsp_core::{Annotation, Channel, ChannelInfo, Header, Multichannel, Piece};
 
+use crate::brainvision::BrainVision;
 use crate::bytes::{LFS_MARK, read_start};
 use crate::checked::checked;
 use crate::edf::Edf;
 use crate::format::{Format, header_of, pick};
-use crate::npy::Npy;
+use crate::missing::{self, Filled};
 use crate::sound::{self, Mix};
 use crate::text::Text;
 use crate::wfdb::Wfdb;
-use crate::{Bytes, Error, audio, has_ending, is_table_name};
+use crate::{
+    Bytes, Error, Moment, audio, bundle, has_ending, is_bundle_name, is_recording_name,
+    is_table_name, names, npy, spool,
+};
 
 /// What to do with a file of several channels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,8 +33,10 @@ pub enum Channels<'a> {
 impl Channels<'_> {
     fn positions(self, header: &Header) -> Result<Vec<usize>, Error> {
         let Self::Named(names) = self else { return Ok((0..header.channels.len()).collect()) };
-        let missing =
-            |name: &String| Error::NoChannel { name: name.clone(), known: header.names() };
+        let missing = |name: &String| Error::NoChannel {
+            name: name.trim_end_matches("|*").into(),
+            known: header.names(),
+        };
         names.iter().map(|name| header.find(name).ok_or_else(|| missing(name))).collect()
     }
 }
@@ -45,6 +52,11 @@ pub struct Recording {
     pub annotations: Vec<Annotation>,
     /// Its pieces: one, unless it has gaps.
     pub pieces: Vec<Piece>,
+    /// For each channel, the seconds of stored samples that it lacks. `samples` repeats the last
+    /// value there, and nothing should be measured on that.
+    pub missing: Vec<Vec<Range<f64>>>,
+    /// When its first sample was taken, if it says.
+    pub start: Option<Moment>,
     /// Who was recorded, if it has a column that says so.
     pub subject: Option<String>,
     /// What was left out or assumed in reading it.
@@ -54,26 +66,39 @@ pub struct Recording {
 
 impl Recording {
     /// Opens a recording. `rate` serves a file that states none. A short one is read at once.
-    /// A fault late in a long one comes to light when its samples are read.
+    /// A fault late in a long one may come to light when its samples are read.
     pub fn open(
         bytes: Arc<dyn Bytes>,
         channels: Channels<'_>,
         rate: Option<f64>,
     ) -> Result<Self, Error> {
         let format = match Opened::new(&bytes, rate)? {
-            Opened::Audio(audio) => return Ok(Self::of(open_audio(&bytes, audio, channels)?)),
+            Opened::Audio(audio) => {
+                let mut notes = Vec::new();
+                let samples = open_audio(&bytes, audio, channels, &mut notes)?;
+                return Ok(Self { notes, ..Self::of(samples) });
+            }
             Opened::Biosignal(format) => format,
         };
         let header = format.header();
         let wanted = channels.positions(&header)?;
         let contents = format.contents(&wanted)?;
-        let samples = checked(pick(&header.channels, &wanted), contents.samples).held_if_short()?;
+        let channels = pick(&header.channels, &wanted);
+        let mut source = contents.samples;
+        let mut missing = vec![Vec::new(); channels.len()];
+        if !contents.is_verified {
+            missing = missing::find(&source, &channels)?;
+            source = Arc::new(Filled(source));
+        }
+        let samples = checked(channels, source).held_if_short()?;
         Ok(Self {
+            missing,
+            start: contents.start,
             annotations: contents.annotations,
             pieces: [vec![Piece::default()], contents.pieces].concat(),
             subject: contents.subject,
             notes: contents.notes,
-            is_verified: contents.is_verified,
+            is_verified: samples.known_lengths().is_some_and(|own| !own.contains(&0)),
             ..Self::of(samples)
         })
     }
@@ -81,6 +106,8 @@ impl Recording {
     fn of(samples: Multichannel) -> Self {
         Self {
             channels: samples.split(),
+            missing: vec![Vec::new(); samples.channels().len()],
+            start: None,
             samples,
             annotations: Vec::new(),
             pieces: vec![Piece::default()],
@@ -88,6 +115,42 @@ impl Recording {
             notes: Vec::new(),
             is_verified: false,
         }
+    }
+
+    /// The same recording, made so that reading a part of it costs only that part. Long audio is
+    /// decoded into a temporary file for that.
+    pub fn for_many_parts(mut self, is_packed: bool) -> Result<Self, Error> {
+        if !self.samples.is_held() && (is_packed || self.samples.known_lengths().is_none()) {
+            self.samples = spool::spooled(&self.samples)?;
+            self.channels = self.samples.split();
+        }
+        Ok(self)
+    }
+
+    /// What was recorded within `seconds`. Its times, and its annotations', stay as they are.
+    pub fn part(&self, seconds: Range<f64>) -> Result<Self, Error> {
+        let [from, to] =
+            [seconds.start, seconds.end].map(|own| Piece::offset_of(&self.pieces, own));
+        let first = Piece { start: Piece::time_of(&self.pieces, from), offset: 0.0 };
+        let later = self.pieces.iter().filter(|piece| from < piece.offset && piece.offset < to);
+        let later = later.map(|&piece| Piece { offset: piece.offset - from, ..piece });
+        let within = |spans: &Vec<Range<f64>>| {
+            let clipped =
+                spans.iter().map(|own| own.start.max(from) - from..own.end.min(to) - from);
+            clipped.filter(|own| !own.is_empty()).collect()
+        };
+        let touches = |own: &&Annotation| {
+            own.onset < seconds.end && own.onset + own.duration >= seconds.start
+        };
+        Ok(Self {
+            annotations: self.annotations.iter().filter(touches).cloned().collect(),
+            pieces: [first].into_iter().chain(later).collect(),
+            missing: self.missing.iter().map(within).collect(),
+            start: self.start,
+            subject: self.subject.clone(),
+            notes: self.notes.clone(),
+            ..Self::of(self.samples.part(from..to)?)
+        })
     }
 
     /// Fails if any sample cannot be read. That takes a pass, unless the format rules it out.
@@ -115,11 +178,11 @@ pub fn open_samples(
     rate: Option<f64>,
 ) -> Result<Multichannel, Error> {
     match Opened::new(bytes, rate)? {
-        Opened::Audio(audio) => open_audio(bytes, audio, channels),
+        Opened::Audio(audio) => open_audio(bytes, audio, channels, &mut Vec::new()),
         Opened::Biosignal(format) => {
             let header = format.header();
             let wanted = channels.positions(&header)?;
-            Ok(checked(pick(&header.channels, &wanted), format.samples(&wanted)?))
+            Ok(checked(pick(&header.channels, &wanted), Arc::new(Filled(format.samples(&wanted)?))))
         }
     }
 }
@@ -131,6 +194,11 @@ pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
         && let Ok(record) = Wfdb::open(bytes.clone())
     {
         files.extend(record.files());
+    }
+    if has_ending(&bytes.name(), &["vhdr"])
+        && let Ok(recording) = BrainVision::open(bytes)
+    {
+        files.extend(recording.files());
     }
     files
 }
@@ -146,7 +214,7 @@ impl Opened {
         if let Some(decoded) = bytes.clone().decoded() {
             return Ok(Self::Biosignal(Box::new(decoded)));
         }
-        let start = read_start(bytes, 32)?;
+        let start = read_start(bytes, 512)?;
         let name = bytes.name();
         let starts_as_edf = start.starts_with(b"0       ") || start.starts_with(b"\xffBIOSEMI");
         let format: Box<dyn Format> = if start.is_empty() {
@@ -154,7 +222,13 @@ impl Opened {
         } else if start.starts_with(LFS_MARK) {
             return Err(Error::LfsPointer);
         } else if start.starts_with(b"\x93NUMPY") {
-            Box::new(Npy::open(bytes.clone(), rate)?)
+            npy::open(bytes.clone(), rate)?
+        } else if let Some(refusal) = names::foreign(&name) {
+            return Err(refusal);
+        } else if is_bundle_name(&name) {
+            Box::new(Arc::new(bundle::open(bytes, rate)?))
+        } else if has_ending(&name, &["vhdr"]) {
+            Box::new(BrainVision::open(bytes)?)
         } else if has_ending(&name, &["hea"]) {
             Box::new(Wfdb::open(bytes.clone())?)
         } else if is_table_name(&name) {
@@ -162,11 +236,19 @@ impl Opened {
         } else if starts_as_edf {
             Box::new(Edf::open(bytes.clone())?)
         } else if has_ending(&name, &["dat", "atr"]) {
-            return Err(Error::PartOfRecord);
-        } else if has_ending(&name, &["edf", "bdf"]) {
+            return Err(Error::PartOfRecord("hea"));
+        } else if has_ending(&name, &["eeg", "vmrk"]) {
+            return Err(Error::PartOfRecord("vhdr"));
+        } else if has_ending(&name, &["edf", "bdf", "rec"]) {
             return Err(Error::malformed("it does not start as EDF or BDF does"));
         } else {
-            return audio::open(bytes).map(Self::Audio);
+            let is_unknown = |error: &Error| {
+                !is_recording_name(&name)
+                    && !start.starts_with(b"RIF")
+                    && !matches!(error, Error::Io(_))
+            };
+            let or_unknown = |error| if is_unknown(&error) { Error::UnknownFormat } else { error };
+            return audio::open(bytes).map(Self::Audio).map_err(or_unknown);
         };
         Ok(Self::Biosignal(format))
     }
@@ -181,11 +263,16 @@ fn open_audio(
     bytes: &Arc<dyn Bytes>,
     audio: audio::Opened,
     channels: Channels<'_>,
+    notes: &mut Vec<String>,
 ) -> Result<Multichannel, Error> {
     let (layout, _) = audio;
     if channels == Channels::Average {
         let mix = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());
-        return sound::samples(bytes, audio, vec![Mix::Mean], vec![mix]);
+        let own = if layout.channels > 1 { sound::safe_mix(bytes)? } else { Mix::Mean };
+        if own != Mix::Mean {
+            notes.push("its channels cancel when mixed, so the loudest is used alone".into());
+        }
+        return sound::samples(bytes, audio, vec![own], vec![mix]);
     }
     let header = audio_header(layout);
     let wanted = channels.positions(&header)?;

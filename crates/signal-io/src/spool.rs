@@ -36,15 +36,18 @@ impl<E: SegmentExtractor> SegmentExtractor for Spooling<'_, E> {
 #[derive(Clone, Copy)]
 struct Chunk {
     offset: u64,
+    /// The position in its channel of its first sample.
+    first: usize,
     samples: usize,
 }
 
 struct Spool {
     bytes: Arc<dyn Bytes>,
     chunks_by_channel: Vec<Vec<Chunk>>,
+    rates: Vec<f64>,
 }
 
-fn spooled(samples: &Multichannel) -> Result<Multichannel, dsp_core::Error> {
+pub(crate) fn spooled(samples: &Multichannel) -> Result<Multichannel, dsp_core::Error> {
     let mut file = ScratchWriter::new();
     let mut chunks_by_channel = vec![Vec::new(); samples.channels().len()];
     let mut offset = 0;
@@ -52,13 +55,15 @@ fn spooled(samples: &Multichannel) -> Result<Multichannel, dsp_core::Error> {
     let mut block = vec![Vec::new(); samples.channels().len()];
     while reader.read(&mut block)? {
         for (chunks, samples) in chunks_by_channel.iter_mut().zip(&mut block) {
-            chunks.push(Chunk { offset, samples: samples.len() });
+            let first = chunks.last().map_or(0, |last: &Chunk| last.first + last.samples);
+            chunks.push(Chunk { offset, first, samples: samples.len() });
             let bytes: Vec<_> = samples.drain(..).map(f64::to_le_bytes).collect();
             file.write(bytes.as_flattened())?;
             offset += bytes.as_flattened().len() as u64;
         }
     }
-    let spool = Spool { bytes: file.finish()?, chunks_by_channel };
+    let rates = samples.channels().iter().map(|channel| channel.rate).collect();
+    let spool = Spool { bytes: file.finish()?, chunks_by_channel, rates };
     Ok(Multichannel::streamed(samples.channels().clone(), Arc::new(spool)))
 }
 
@@ -94,5 +99,19 @@ impl BlockReader for SpoolReader {
         }
         self.block += 1;
         Ok(!self.channels.is_empty())
+    }
+
+    fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
+        let Spool { chunks_by_channel, rates, .. } = &*self.spool;
+        let Some(&first) = self.channels.first() else { return Ok(0.0) };
+        let time = |channel: usize, chunk: &Chunk| chunk.first as f64 / rates[channel];
+        let begun = chunks_by_channel[first].partition_point(|own| time(first, own) <= seconds);
+        let Some(block) = begun.checked_sub(1) else { return Ok(0.0) };
+        let start = |channel: usize| time(channel, &chunks_by_channel[channel][block]);
+        if self.channels.iter().any(|&channel| start(channel) != start(first)) {
+            return Ok(0.0);
+        }
+        self.block = block;
+        Ok(start(first))
     }
 }

@@ -140,8 +140,8 @@ fn every_format_streams_and_a_part_costs_only_that_part() {
 #[test]
 fn damage_late_in_a_long_file_is_still_found() {
     let record = InMemory::with_siblings(("r.hea", wfdb_header(1)), [("r.dat", packed_212())]);
-    let recording = Recording::open(record, Channels::Separate, None).unwrap();
-    assert!(recording.verify().unwrap_err().to_string().contains("checksum"));
+    let recording = Recording::open(record, Channels::Separate, None);
+    assert!(recording.unwrap_err().to_string().contains("checksum"));
 
     let text = "x\n".to_owned() + &"1.25\n".repeat(200_000) + "oops\n1\n";
     let error =

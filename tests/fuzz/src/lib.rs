@@ -16,6 +16,23 @@ fn read(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> bool {
     })
 }
 
+/// As the annotations of a short recording that has a start.
+fn annotations(file: &Arc<dyn Bytes>) -> bool {
+    let signal = InMemory::file("a.csv", b"1700000000\n0.01\n1\n2\n3\n4\n5\n".into());
+    let recording = Recording::open(signal, Channels::Separate, None).expect("a recording");
+    signal_io::read_annotations(file, &recording).is_ok()
+}
+
+/// The parts of `data` between each `@@` and the next.
+fn parts<const N: usize>(mut data: &[u8]) -> [Vec<u8>; N] {
+    [(); N].map(|()| {
+        let end = data.windows(2).position(|pair| pair == b"@@").unwrap_or(data.len());
+        let part = data[..end].to_vec();
+        data = data.get(end + 2..).unwrap_or_default();
+        part
+    })
+}
+
 fn on_disk(name: &str, data: &[u8], read: impl FnOnce(&std::path::Path) -> bool) -> bool {
     let folder = tempfile::tempdir().expect("a scratch folder");
     std::fs::write(folder.path().join(name), data).expect("room for the input");
@@ -31,17 +48,12 @@ pub fn audio(data: &[u8]) -> bool {
 /// EDF and BDF, as a recording and as a hypnogram.
 pub fn edf(data: &[u8]) -> bool {
     let file = InMemory::file("a.edf", data.into());
-    read(&file, None) | signal_io::read_annotations(&file, &file).is_ok()
+    read(&file, None) | annotations(&file)
 }
 
 /// A WFDB header, signal file and annotation file, with `@@` between them.
-pub fn wfdb(mut data: &[u8]) -> bool {
-    let [header, signal, marks] = [(); 3].map(|()| {
-        let end = data.windows(2).position(|pair| pair == b"@@").unwrap_or(data.len());
-        let part = data[..end].to_vec();
-        data = data.get(end + 2..).unwrap_or_default();
-        part
-    });
+pub fn wfdb(data: &[u8]) -> bool {
+    let [header, signal, marks] = parts(data);
     read(&InMemory::with_siblings(("r.hea", header), [("r.dat", signal), ("r.atr", marks)]), None)
 }
 
@@ -64,8 +76,36 @@ pub fn arff(data: &[u8]) -> bool {
 /// Delimited text, as a feature table, a manifest and a table of annotations.
 pub fn sheet(data: &[u8]) -> bool {
     let file = InMemory::file("t.csv", data.into());
-    signal_io::read_annotations(&file, &file).is_ok()
+    annotations(&file)
         | on_disk("t.csv", data, |path| {
             store::read_table::<()>(path).is_ok() | corpus::Corpus::open(path, None).is_ok()
         })
+}
+
+/// A BrainVision header, marker file and signal file, with `@@` between them.
+pub fn brainvision(data: &[u8]) -> bool {
+    let [header, markers, signal] = parts(data);
+    read(
+        &InMemory::with_siblings(("r.vhdr", header), [("r.vmrk", markers), ("r.eeg", signal)]),
+        None,
+    )
+}
+
+/// A file of arrays, from NumPy if it starts as a zip does, and else from MATLAB.
+pub fn bundle(data: &[u8]) -> bool {
+    let name = if data.starts_with(b"PK") { "a.npz" } else { "a.mat" };
+    read(&InMemory::file(name, data.into()), Some(100.0))
+}
+
+/// Annotations as a table or a list of stages, and as CHB-MIT's seizures.
+pub fn stages(data: &[u8]) -> bool {
+    annotations(&InMemory::file("a.txt", data.into()))
+        | annotations(&InMemory::file("a.seizures", data.into()))
+}
+
+/// MP4 with its edit list, and Opus in it, in Ogg and in WebM.
+pub fn container(data: &[u8]) -> bool {
+    let is_container =
+        data.starts_with(b"OggS") || data.starts_with(b"\x1aE") || data.get(4..8) == Some(b"ftyp");
+    is_container && read(&InMemory::file("a.mp4", data.into()), None)
 }

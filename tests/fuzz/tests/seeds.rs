@@ -6,9 +6,13 @@ type Target = fn(&[u8]) -> bool;
 
 #[test]
 fn seeds_are_accepted_and_damage_never_panics() {
-    let targets: [(&str, Target); 7] = [
+    let targets: [(&str, Target); 11] = [
         ("arff", fuzz::arff),
         ("audio", fuzz::audio),
+        ("brainvision", fuzz::brainvision),
+        ("bundle", fuzz::bundle),
+        ("container", fuzz::container),
+        ("stages", fuzz::stages),
         ("edf", fuzz::edf),
         ("npy", fuzz::npy),
         ("sheet", fuzz::sheet),

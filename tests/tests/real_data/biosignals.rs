@@ -106,6 +106,27 @@ fn every_wfdb_format_and_array_reads_as_in_the_peers() {
 }
 
 #[test]
+#[ignore = "needs BISPEC_DATA and the peers"]
+fn other_peoples_recordings_read_as_in_the_peers() {
+    for folder in ["beats", "cinc2017", "qtdb"] {
+        check("wfdb", &files(&tests::data(folder), &["hea"]));
+    }
+    for folder in ["dreams", "imagery", "formats/brainvision"] {
+        check("mne", &files(&tests::data(folder), &["edf", "vhdr"]));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    tests::output(
+        tests::python("tests/peers/biosignals.py")
+            .arg("unzip")
+            .arg(tests::data("delhi.zip"))
+            .current_dir(&folder),
+    );
+    let arrays = files(folder.path(), &["mat"]);
+    assert_eq!(arrays.len(), 150);
+    check("scipy", &arrays);
+}
+
+#[test]
 #[ignore = "needs BISPEC_DATA"]
 fn r_peaks_are_found_within_150_ms() {
     let mut hits = 0;

@@ -1,7 +1,9 @@
 //! Checks on real recordings and against peers. `docs/testing.md` says what they need.
 
+mod arrays;
 mod audit;
 mod biosignals;
+mod containers;
 mod enterface;
 mod ffmpeg;
 mod praat;

@@ -1,0 +1,247 @@
+//! Files of named arrays: which is the signal, and which its rate, labels and channels' names.
+
+mod matlab;
+mod numpy;
+mod variable;
+
+use std::sync::Arc;
+
+use dsp_core::{Annotation, Epoch, Signal};
+use variable::{Numbers, Variable, Variables};
+
+use crate::text::Clock;
+use crate::{Bytes, Decoded, Error, MAX_CHANNELS, has_ending};
+
+const RATE: &str = "fs sfreq srate sr rate samplerate samplingrate samplingfrequency samplingfreq fsample freq frequency hz";
+const LABELS: &str = "y label labels class classes target targets stage stages stimulus";
+const SUBJECTS: &str = "subject subjects subjectid subjectids groups patient patients";
+const CHANNEL_NAMES: &str =
+    "chnames channelnames channels channellabels chanlabels clab electrodes label";
+const TIME: &str = "t time times timestamp timestamps";
+/// Lists that may be as long as a signal, and are not one.
+const BOOKKEEPING: &str =
+    "index trial trials trigger trig marker markers events repetition restimulus rerepetition";
+/// Names that settle which array is the signal.
+const SIGNAL: &str = "x data signal signals epochs val";
+const MAX_EPOCHS: u64 = 1 << 20;
+
+fn is_called(variable: &Variable, names: &str) -> bool {
+    let key = variable.key();
+    names.split(' ').any(|name| name == key)
+}
+
+/// Reads a `.mat` or `.npz` file, or a `.npy` of epochs. `rate` serves one that states none.
+pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded, Error> {
+    let name = bytes.name();
+    let is_matlab = has_ending(&name, &["mat"]);
+    let Variables { all, unread, .. } = if is_matlab {
+        matlab::read(bytes)?
+    } else if has_ending(&name, &["npz"]) {
+        numpy::read_npz(bytes)?
+    } else {
+        numpy::read_npy(bytes)?
+    };
+    let bundle = Bundle { variables: &all, is_matlab };
+    let signals = bundle.signals(&unread)?;
+    let mut decoded = match signals[..] {
+        [(name, array)] if array.shape.len() == 3 => bundle.epochs(name, array, rate)?,
+        _ => bundle.continuous(&signals, rate)?,
+    };
+    if let Some(names) =
+        bundle.list(CHANNEL_NAMES, decoded.channels.len()).filter(|own| own.numbers().is_none())
+    {
+        for ((name, _), own) in decoded.channels.iter_mut().zip(names.names()) {
+            *name = own;
+        }
+    }
+    let is_signal = |own: &Variable| signals.iter().any(|(name, _)| *name == own.name);
+    let is_known = |own: &Variable| {
+        [LABELS, SUBJECTS, CHANNEL_NAMES, TIME].iter().any(|names| is_called(own, names))
+    };
+    let unused =
+        all.iter().filter(|own| own.length() != Some(1) && !is_signal(own) && !is_known(own));
+    let unused: Vec<&str> =
+        unused.map(|own| &own.name).chain(&unread).map(String::as_str).take(20).collect();
+    if !unused.is_empty() {
+        decoded.notes.push(format!("these variables are not used: {}", unused.join(", ")));
+    }
+    Ok(decoded)
+}
+
+struct Bundle<'a> {
+    variables: &'a [Variable],
+    is_matlab: bool,
+}
+
+/// The position of an array's longest side.
+fn time_side(array: &Numbers) -> usize {
+    (0..array.shape.len()).rev().max_by_key(|&side| array.shape[side]).unwrap_or(0)
+}
+
+fn length_of(array: &Numbers) -> usize {
+    array.shape[time_side(array)]
+}
+
+impl<'a> Bundle<'a> {
+    /// The list of this `length` that has one of these `names`.
+    fn list(&self, names: &str, length: usize) -> Option<&'a Variable> {
+        self.variables.iter().find(|own| own.length() == Some(length) && is_called(own, names))
+    }
+
+    /// The largest array, with any others that are as long.
+    fn signals(&self, unread: &[String]) -> Result<Vec<(&'a str, &'a Numbers)>, Error> {
+        let has_other_job = |own: &Variable| {
+            own.length().is_some()
+                && [LABELS, SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(own, names))
+        };
+        let mut arrays: Vec<(&Variable, &Numbers)> = self
+            .variables
+            .iter()
+            .filter(|own| !has_other_job(own))
+            .filter_map(|own| Some((own, own.numbers().filter(|own| own.count() > 1)?)))
+            .collect();
+        let most = arrays.iter().map(|(_, array)| array.count()).max().unwrap_or(0);
+        let is_large = |array: &Numbers| 4 * array.count() >= most;
+        if arrays
+            .iter()
+            .any(|(own, array)| is_called(own, SIGNAL) && array.shape.len() > 1 && is_large(array))
+        {
+            arrays.retain(|(own, _)| is_called(own, SIGNAL));
+        }
+        let &(_, largest) = arrays
+            .iter()
+            .max_by_key(|(_, array)| array.count())
+            .ok_or_else(|| Error::NoArray(unread.to_vec()))?;
+        if largest.shape.len() > 3 {
+            return Err(Error::Dimensions(largest.shape.len()));
+        }
+        let goes_with = |array: &Numbers| {
+            let are_continuous = array.shape.len().max(largest.shape.len()) < 3;
+            std::ptr::eq(array, largest) || are_continuous && length_of(array) == length_of(largest)
+        };
+        arrays.retain(|(_, array)| goes_with(array) || is_large(array));
+        if !arrays.iter().all(|(_, array)| goes_with(array)) {
+            return Err(Error::SeveralArrays(
+                arrays.iter().take(20).map(|(own, _)| own.name.clone()).collect(),
+            ));
+        }
+        Ok(arrays.into_iter().map(|(own, array)| (&*own.name, array)).collect())
+    }
+
+    /// The rate that the file states, or else the one `given`, or else that of its time stamps.
+    fn rate(&self, given: Option<f64>, length: usize) -> Result<f64, Error> {
+        let stated = self.list(RATE, 1).and_then(|own| own.numbers()?.all().next());
+        if let Some(rate) = stated.filter(|rate| (1e-6..1e9).contains(rate)).or(given) {
+            return Ok(rate);
+        }
+        let stamps = self.list(TIME, length).and_then(Variable::numbers).ok_or(Error::NoRate)?;
+        Clock { stamps: &Signal::new(stamps.all().collect(), 1.0)?, unit: None }.rate()
+    }
+
+    fn continuous(&self, arrays: &[(&str, &Numbers)], rate: Option<f64>) -> Result<Decoded, Error> {
+        let length = length_of(arrays[0].1);
+        let width: usize = arrays.iter().map(|(_, array)| array.count() / length).sum();
+        Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
+        let mut decoded = Decoded { rate: self.rate(rate, length)?, ..Decoded::default() };
+        for &(name, array) in arrays {
+            let time = time_side(array);
+            let count = array.count() / length;
+            let between_channels = if count > 1 { array.strides[1 - time] } else { 0 };
+            // A label for each row shows that the rows are epochs.
+            if arrays.len() == 1
+                && count > 1
+                && self
+                    .list(LABELS, count)
+                    .is_some_and(|own| own.key() != "label" || own.numbers().is_some())
+            {
+                let samples = (0..count).flat_map(|row| {
+                    array.line(row * between_channels, array.strides[time], length)
+                });
+                decoded.channels.push((String::new(), samples.collect()));
+                decoded.epochs = self.describe_epochs(count, length as f64 / decoded.rate);
+                return Ok(decoded);
+            }
+            for channel in 0..count {
+                let name = match (arrays.len(), count) {
+                    (1, _) => String::new(),
+                    (_, 1) => name.into(),
+                    _ => format!("{name}{}", channel + 1),
+                };
+                let samples = array.line(channel * between_channels, array.strides[time], length);
+                decoded.channels.push((name, samples.collect()));
+            }
+        }
+        if let Some(labels) = self.list(LABELS, length) {
+            decoded.annotations = runs(labels.names(), decoded.rate);
+        }
+        Ok(decoded)
+    }
+
+    fn epochs(&self, name: &str, array: &Numbers, rate: Option<f64>) -> Result<Decoded, Error> {
+        let shape = &array.shape;
+        // MATLAB's toolboxes put the epochs last, and Python's first.
+        let usual = if self.is_matlab && time_side(array) != 2 { [2, 0, 1] } else { [0, 2, 1] };
+        let labelled = usual.into_iter().find(|&side| self.list(LABELS, shape[side]).is_some());
+        let epoch_side = labelled.unwrap_or(usual[0]);
+        let mut others = Vec::from_iter((0..3).filter(|&side| side != epoch_side));
+        others.sort_by_key(|&side| shape[side]);
+        let sides = [epoch_side, others[0], others[1]];
+        let [count, width, length] = sides.map(|side| shape[side]);
+        let [between_epochs, between_channels, between_samples] =
+            sides.map(|side| array.strides[side]);
+        Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
+        Error::limit("the number of epochs", count as u64, MAX_EPOCHS)?;
+
+        let rate = self.rate(rate, length)?;
+        let channel = |channel: usize| {
+            let starts =
+                (0..count).map(|epoch| epoch * between_epochs + channel * between_channels);
+            (
+                String::new(),
+                starts.flat_map(|first| array.line(first, between_samples, length)).collect(),
+            )
+        };
+        Ok(Decoded {
+            channels: (0..width).map(channel).collect(),
+            rate,
+            epochs: self.describe_epochs(count, length as f64 / rate),
+            notes: vec![format!(
+                "{name} is read as {count} epochs × {width} channels × {length} samples"
+            )],
+            ..Decoded::default()
+        })
+    }
+
+    fn describe_epochs(&self, count: usize, seconds: f64) -> Vec<Epoch> {
+        let column = |names: &str| -> Vec<String> {
+            let listed = self.list(names, count).or(self.list(names, 1));
+            listed.map_or(Vec::new(), |own| own.names().collect())
+        };
+        let labels = column(LABELS);
+        let subjects = column(SUBJECTS);
+        let pick = |all: &[String], index: usize| {
+            all.get(index).or(all.first()).filter(|own| !own.is_empty()).cloned()
+        };
+        let epoch = |index: usize| Epoch {
+            span: index as f64 * seconds..(index + 1) as f64 * seconds,
+            label: pick(&labels, index),
+            subject: pick(&subjects, index),
+        };
+        (0..count).map(epoch).collect()
+    }
+}
+
+/// An annotation for each run of samples with one label.
+fn runs(labels: impl Iterator<Item = String>, rate: f64) -> Vec<Annotation> {
+    let mut runs: Vec<Annotation> = Vec::new();
+    for (sample, text) in labels.enumerate() {
+        if runs.last().is_none_or(|last| last.text != text) {
+            runs.push(Annotation { onset: sample as f64 / rate, duration: 0.0, text });
+        }
+        if let Some(last) = runs.last_mut() {
+            last.duration = (sample + 1) as f64 / rate - last.onset;
+        }
+    }
+    runs.retain(|run| !run.text.is_empty());
+    runs
+}
