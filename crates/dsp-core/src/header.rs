@@ -19,6 +19,40 @@ impl ChannelInfo {
     pub fn new(name: impl Into<String>, rate: f64) -> Self {
         Self { name: name.into(), rate, unit: String::new() }
     }
+
+    /// Whether a channel of this name holds the codes of events, which could give a label away.
+    pub fn is_trigger_name(name: &str) -> bool {
+        let names = [
+            "trigger", "triggers", "trig", "marker", "markers", "event", "events", "status", "sti",
+            "stim", "ttl",
+        ];
+        name.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| names.contains(&word))
+    }
+
+    /// A name without what recorders add to it: of `EEG C3-REF` and `C3..`, that leaves `c3`.
+    pub fn plain_name(name: &str) -> String {
+        let name = name.to_lowercase();
+        let mut name = name.trim_matches([' ', '.']);
+        for kind in ["eeg", "ecg", "ekg", "eog", "emg"] {
+            let rest =
+                name.strip_prefix(kind).and_then(|rest| rest.strip_prefix([' ', '_', '-', '.']));
+            name = rest.filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name);
+        }
+        let without_reference =
+            ["-ref", "-le", "-avg"].iter().find_map(|own| name.strip_suffix(own));
+        without_reference.unwrap_or(name).replace(' ', "")
+    }
+}
+
+/// One of the separate epochs that an array holds.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Epoch {
+    /// Where it lies when all are put end to end, in seconds.
+    pub span: std::ops::Range<f64>,
+    /// Its class, if the file says.
+    pub label: Option<String>,
+    /// Who was recorded, if the file says.
+    pub subject: Option<String>,
 }
 
 /// What a file states before its samples.
@@ -36,6 +70,8 @@ pub struct Header {
     pub subject: Option<String>,
     /// What it says of its patient.
     pub patient: Patient,
+    /// Its epochs, if it holds separate ones.
+    pub epochs: Vec<Epoch>,
 }
 
 /// Checksums of what identifies a patient. The text itself is never kept.
@@ -50,6 +86,7 @@ pub struct Patient {
 impl Header {
     /// The position of the channel called `name`, in any case. `A|B` is A, or else B, and a `*`
     /// at the end stands for any ending. Alone, it stands for a file's only channel.
+    /// Failing that, a lone channel with the same [plain name](ChannelInfo::plain_name) will do.
     pub fn find(&self, name: &str) -> Option<usize> {
         let mut choices = [name].into_iter().chain(name.split('|'));
         choices.find_map(|choice| self.find_one(&choice.trim().to_lowercase()))
@@ -58,9 +95,15 @@ impl Header {
     fn find_one(&self, wanted: &str) -> Option<usize> {
         let is_alone = self.channels.len() == 1;
         let start = wanted.strip_suffix('*').filter(|start| !start.is_empty() || is_alone);
-        self.channels.iter().position(|channel| {
+        let exact = self.channels.iter().position(|channel| {
             let own = channel.name.to_lowercase();
             own == wanted || start.is_some_and(|start| own.starts_with(start))
+        });
+        exact.or_else(|| {
+            let plain = ChannelInfo::plain_name(wanted);
+            let is_alike = |&at: &usize| ChannelInfo::plain_name(&self.channels[at].name) == plain;
+            let mut alike = (0..self.channels.len()).filter(is_alike);
+            alike.next().filter(|_| alike.next().is_none())
         })
     }
 
@@ -68,13 +111,4 @@ impl Header {
     pub fn names(&self) -> Vec<String> {
         self.channels.iter().map(|channel| channel.name.clone()).collect()
     }
-}
-
-/// Where a part of a recording with no gap in it begins. It lasts until the next one's samples do.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Piece {
-    /// When it was recorded, in seconds from the recording's start.
-    pub start: f64,
-    /// Where its samples start, in seconds of stored samples.
-    pub offset: f64,
 }

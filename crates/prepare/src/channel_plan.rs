@@ -77,7 +77,7 @@ impl ChannelPlan {
 
     /// Whether `request` could have been resolved to this plan, at some rate.
     pub fn could_answer(&self, request: &ChannelRequest) -> bool {
-        let is_by_rule = !self.is_mix && matches!(request.channels, ChannelChoice::Rule(_));
+        let is_by_rule = !self.is_mix && request.channels.is_open();
         let channels_agree = is_by_rule || self.to_request().channels == request.channels;
         channels_agree && self.pre_emphasis == request.pre_emphasis
     }

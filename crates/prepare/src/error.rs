@@ -20,7 +20,7 @@ pub enum Error {
     },
     /// None of the channels that were asked for is in any recording.
     #[error(
-        "no recording has the channels [{}]; the first has {}. Name the ones to use under \
+        "no recording has the channels [{}]; the first has {}. Choose the ones to use, here or under \
          `channels` in a recipe",
         wanted.join(", "),
         list(known)

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Anchor, Error, Events, Recorded, Segmenting, Windows};
 
+/// What scorers write where they could give no class.
+const UNSCORED: [&str; 7] =
+    ["Sleep stage ?", "Stage ?", "?", "n/a", "unscored", "not scored", "BAD_ACQ_SKIP"];
+
 /// Each class, with the annotation texts that mean it. If it is empty, each text is its own class.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -16,7 +20,8 @@ pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
 impl LabelMap {
     pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
         if self.0.is_empty() {
-            return Some(text);
+            return Some(text)
+                .filter(|text| !UNSCORED.iter().any(|own| own.eq_ignore_ascii_case(text)));
         }
         // Case matters only in single letters, as it does among beat symbols.
         let matches =
@@ -205,8 +210,7 @@ impl Windows {
         }
         let mut notes = Vec::new();
         if !unlisted.is_empty() {
-            notes
-                .push(format!("these annotations are in no class of `labels`: {}", list(unlisted)));
+            notes.push(format!("these annotations are in no class: {}", list(unlisted)));
         }
         if !lost.is_empty() {
             notes.push(format!(

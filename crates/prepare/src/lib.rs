@@ -33,6 +33,7 @@ mod labelling;
 mod measure;
 mod outline;
 mod plan;
+mod quality;
 mod request;
 mod segmenting;
 mod stretch;
@@ -42,8 +43,8 @@ pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
 pub use dsp_core::{
-    self, Annotation, ChannelInfo, Event, Header, Multichannel, Piece, Segment, SegmentExtractor,
-    Signal,
+    self, Annotation, ChannelInfo, Event, Header, Multichannel, Part, Piece, Segment,
+    SegmentExtractor, Signal,
 };
 pub use error::{Difference, Error};
 pub use events::{Anchor, Events};

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use dsp_core::{Multichannel, Segment, SegmentExtractor};
+use dsp_core::{Multichannel, Piece, Segment, SegmentExtractor};
 use learn_core::{Outline, name_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::labelling::AnnotationRole;
 use crate::outline::outline;
+use crate::quality::dropouts;
 use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -67,8 +68,10 @@ impl Plan {
         let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
+        let dropouts = dropouts(recording, &mut measured.notes)?;
+        let parts = Piece::parts(pieces, &dropouts);
         let mut batches = Batches {
-            segments: self.segments(samples, pieces, annotations, handling.timeline),
+            segments: self.segments(samples, &parts, annotations, handling.timeline),
             keeps_labels: measured.is_annotated,
             wanted_classes: handling.classes.iter().map(|class| name_key(class)).collect(),
             seen_classes: BTreeSet::new(),
@@ -83,6 +86,21 @@ impl Plan {
         }
 
         measured.seconds = samples.seconds()?;
+        if self.segmenting.is_none() && handling.timeline.is_none() {
+            measured.join_parts();
+        } else {
+            let window = self.segmenting.as_ref().filter(|_| !self.is_around_beats());
+            let window =
+                window.map(Segmenting::seconds).or(handling.timeline.map(|own| own.window));
+            for dropout in dropouts {
+                let seconds = dropout.end.min(measured.seconds) - dropout.start;
+                measured.count_lost(
+                    Piece::time_of(pieces, dropout.start),
+                    seconds,
+                    window.unwrap_or(seconds),
+                );
+            }
+        }
         measured.outline = outline(samples)?;
         measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
         if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
@@ -115,8 +133,11 @@ impl Plan {
         if !measured.rows.is_empty() {
             return Ok(measured);
         }
-        if let Some((_, cause)) = measured.unmeasured.first() {
+        if let Some((_, cause)) = measured.unmeasured.first().filter(|_| !self.is_around_beats()) {
             return Err(Error::NoWindow(cause.clone()));
+        }
+        if self.segmenting.is_none() {
+            return Err(dsp_core::Error::Flat.into());
         }
         let cause = if self.is_around_beats() && !measured.is_annotated {
             "no heartbeats were found"
@@ -129,6 +150,33 @@ impl Plan {
 }
 
 impl Measured {
+    /// Lists a dropout as the windows that would have fitted in it, and at least one.
+    fn count_lost(&mut self, start: f64, seconds: f64, window: f64) {
+        let count = (seconds / window).round().max(1.0);
+        let time = |index: u32| start + seconds * f64::from(index) / count;
+        for index in 0..count as u32 {
+            let cause = "the signal is missing, flat or railed".into();
+            self.unmeasured.push((time(index)..time(index + 1), cause));
+        }
+    }
+
+    /// A recording with gaps is still one row: the mean of its parts, weighted by their lengths.
+    fn join_parts(&mut self) {
+        let weight = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.end - span.start);
+        let total: f64 = self.rows.iter().map(weight).sum();
+        if total == 0.0 {
+            return;
+        }
+        let mut values = vec![0.0; self.rows[0].values.len()];
+        for row in &self.rows {
+            for (mean, value) in values.iter_mut().zip(&row.values) {
+                *mean += weight(row) / total * value;
+            }
+        }
+        self.rows = vec![Row { span: None, label: None, values }];
+        self.notes.push("it has gaps, so its features are the mean of those of its parts".into());
+    }
+
     /// One window's failure is recorded. Any other is the whole recording's.
     fn add(&mut self, row: Result<Row, Error>) -> Result<(), Error> {
         match row {

@@ -1,6 +1,6 @@
 //! The one road from a recording to its segments.
 
-use dsp_core::{Annotation, ChannelInfo, Multichannel, Piece, Segment};
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
 use serde::Serialize;
 
 use crate::{
@@ -25,6 +25,8 @@ pub struct Recorded<'a> {
     pub samples: &'a Multichannel,
     /// Its pieces: one, unless it has gaps.
     pub pieces: &'a [Piece],
+    /// For each channel, the stored seconds for which it has no samples of its own.
+    pub missing: &'a [Vec<std::ops::Range<f64>>],
     /// Its annotations.
     pub annotations: &'a [Annotation],
     /// Whether those were given on purpose, in a column of labels or a file of their own.
@@ -84,28 +86,39 @@ impl Plan {
         Ok(samples)
     }
 
-    /// The segments of a recording, piece by piece. Any `annotations` place and label them.
+    /// The segments of a recording, part by part. Any `annotations` place and label them.
     pub fn segments<'a>(
         &'a self,
         samples: &'a Multichannel,
-        pieces: &'a [Piece],
+        parts: &'a [Part],
         annotations: Option<&'a [Annotation]>,
         timeline: Option<Timeline>,
     ) -> Segments<'a> {
-        let of_piece = move |index: usize| {
-            let Piece { start, offset } = pieces[index];
-            let end = pieces.get(index + 1).map_or(f64::INFINITY, |next| next.offset);
-            let samples = samples.part(offset..end)?;
-            let piece = Unbroken { start, samples, is_whole: pieces.len() == 1 };
+        let of_part = move |Part { start, stored }: &Part| {
+            let samples = samples.part(stored.clone())?;
+            let piece = Unbroken { start: *start, samples, is_whole: parts.len() == 1 };
             match (&self.segmenting, timeline) {
                 (Some(segmenting), _) => self.cut(piece, segmenting, annotations),
                 (None, Some(timeline)) => self.timeline(piece, timeline),
                 (None, None) => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
             }
         };
-        let or_failure = |error| -> Segments<'a> { Box::new([Err(error)].into_iter()) };
+        let or_failure = move |part: &Part, cause: Error| -> Segments<'a> {
+            // A part may be too short to clean, which is no fault of the others.
+            let seconds = part.stored.end.min(samples.seconds().unwrap_or(0.0)) - part.stored.start;
+            let error = match cause {
+                Error::Signal(dsp_core::Error::Source(_)) => cause,
+                _ if parts.len() == 1 => cause,
+                _ => {
+                    Error::InWindow { span: part.start..part.start + seconds, cause: cause.into() }
+                }
+            };
+            Box::new([Err(error)].into_iter())
+        };
         Box::new(
-            (0..pieces.len()).flat_map(move |index| of_piece(index).unwrap_or_else(or_failure)),
+            parts.iter().flat_map(move |part| {
+                of_part(part).unwrap_or_else(|cause| or_failure(part, cause))
+            }),
         )
     }
 
@@ -133,7 +146,7 @@ impl Plan {
         let windows = Windows { seconds, step: Some(step), ..Windows::default() };
         windows.check(channels)?;
         let raw = if piece.is_short_recording(seconds)? {
-            only(0.0..piece.samples.seconds()?, piece.samples)
+            only(piece.start..piece.start + piece.samples.seconds()?, piece.samples)
         } else {
             windows.segments(piece.start, &piece.samples, None)?
         };

@@ -30,8 +30,19 @@ pub enum ChannelRule {
 pub enum ChannelChoice {
     /// All of them, by a rule.
     Rule(ChannelRule),
-    /// These, each on its own. See [`Header::find`].
+    /// These, each on its own. See [`Header::find`]. A name that ends in `**` stands for every
+    /// channel that starts so.
     Named(Vec<String>),
+}
+
+impl ChannelChoice {
+    /// Whether the channels that it means depend on the recordings.
+    pub(crate) fn is_open(&self) -> bool {
+        match self {
+            Self::Rule(_) => true,
+            Self::Named(names) => names.iter().any(|name| name.ends_with("**")),
+        }
+    }
 }
 
 impl Default for ChannelChoice {
@@ -77,7 +88,7 @@ impl ChannelRequest {
         let can_mix = files.iter().all(|(_, header)| header.is_audio || header.channels.len() == 1);
         let is_mix = can_mix && self.channels == ChannelChoice::Rule(ChannelRule::Average);
         let names = match &self.channels {
-            ChannelChoice::Named(names) => names.clone(),
+            ChannelChoice::Named(names) => expanded(names, files, findings)?,
             ChannelChoice::Rule(_) if is_mix => vec![ChannelInfo::MIX.into()],
             ChannelChoice::Rule(_) => shared_main_channels(files, findings)?,
         };
@@ -134,11 +145,39 @@ impl<'a> FileRates<'a> {
     }
 }
 
-/// A file's channels, but for slow ones and BioSemi's trigger channel.
+/// `names`, with each that ends in `**` replaced by all that it matches in the first file.
+fn expanded(
+    names: &[String],
+    files: &[File<'_>],
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<String>, Error> {
+    let known = files.first().map_or(Vec::new(), |(_, header)| header.names());
+    let mut all = Vec::new();
+    for name in names {
+        let start = name.trim_end_matches('*').to_lowercase();
+        let matching = known.iter().filter(|own| own.to_lowercase().starts_with(&start));
+        let count = matching.clone().count();
+        if !name.ends_with("**") {
+            all.push(name.clone());
+        } else if count > 0 {
+            all.extend(matching.cloned());
+        } else {
+            return Err(Error::NoSuchChannels { wanted: vec![name.clone()], known });
+        }
+        if name.len() == start.len() + 1 && count > 1 {
+            let message =
+                format!("`{name}` takes the first of {count} channels. For all, write `{name}*`.");
+            findings.push(Finding::new(Code::Channels, message));
+        }
+    }
+    Ok(all)
+}
+
+/// A file's channels, but for slow ones and triggers.
 fn main_channels(header: &Header) -> Vec<String> {
     let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
     let is_main = |channel: &&ChannelInfo| {
-        let is_trigger = channel.name == "Status" && header.channels.len() > 1;
+        let is_trigger = ChannelInfo::is_trigger_name(&channel.name) && header.channels.len() > 1;
         channel.rate >= fastest.min(FAST_ENOUGH) && !is_trigger
     };
     header.channels.iter().filter(is_main).map(|channel| channel.name.clone()).collect()
@@ -150,7 +189,8 @@ fn shared_main_channels(
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<String>, Error> {
     let in_any_order = |header: &Header| {
-        let names: BTreeSet<_> = main_channels(header).iter().map(|n| n.to_lowercase()).collect();
+        let names: BTreeSet<_> =
+            main_channels(header).iter().map(|n| ChannelInfo::plain_name(n)).collect();
         Vec::from_iter(names).join(", ")
     };
     require_same(

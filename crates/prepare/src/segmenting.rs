@@ -3,7 +3,7 @@ use std::ops::Range;
 use dsp_core::{Annotation, ChannelInfo, Event, Multichannel, Segment};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Events, Mixed, Stretch, Windows};
+use crate::{Anchor, Error, Events, LabelMap, Mixed, Stretch, Windows};
 
 /// A [`Segment`] with its class. An extractor is given the segment alone.
 #[derive(Debug, Clone)]
@@ -65,11 +65,15 @@ impl Segmenting {
         }
     }
 
-    /// The same, without the setting that only decides which windows are kept, and not what a
-    /// window's features mean.
+    /// The same, without the settings that only decide which segments are kept and what they are
+    /// called, and not what their features mean.
     pub fn wherever_placed(self) -> Self {
         match self {
             Self::Windows(own) => Self::Windows(Windows { mixed: Mixed::Majority, ..own }),
+            Self::Events(own) if own.around == Anchor::Beats => {
+                let classes = own.labels.0.keys().map(|class| (class.clone(), Vec::new()));
+                Self::Events(Events { labels: LabelMap(classes.collect()), ..own })
+            }
             other => other,
         }
     }

@@ -129,8 +129,10 @@ impl Windows {
                 && after.span.start - before.span.end <= TOUCHING * seconds
         };
         let unbroken: Vec<Vec<Run>> = runs.chunk_by(runs_on).map(<[Run]>::to_vec).collect();
+        let resumes_at = self.resumes_at(start, annotations.unwrap_or_default());
         let mut places = unbroken.into_iter().flat_map(move |runs| {
-            let whole = runs[0].span.start..runs[runs.len() - 1].span.end;
+            let first = if runs[0].span.start == start { resumes_at } else { runs[0].span.start };
+            let whole = first..runs[runs.len() - 1].span.end;
             let starts = (0u64..).map(move |index| whole.start + index as f64 * step);
             let fitting = starts.take_while(move |from| from + seconds <= whole.end + SLACK);
             fitting.map(move |from| (from, main_class(&runs, from..from + seconds)))
@@ -149,6 +151,19 @@ impl Windows {
             let samples = windower.window(offset, seconds)?;
             Ok(Some(LabelledSegment { span: from..from + seconds, label, samples, event: None }))
         }))
+    }
+
+    /// After a gap, windows keep in step with an annotation that runs through it, as with a sleep stage.
+    fn resumes_at(&self, start: f64, annotations: &[Annotation]) -> f64 {
+        let runs_through = |own: &&Annotation| {
+            (0.0..start).contains(&own.onset)
+                && start < own.onset + own.duration
+                && self.labels.class(&own.text).is_some()
+        };
+        let Some(Annotation { onset, .. }) = annotations.iter().rfind(runs_through) else {
+            return start;
+        };
+        (onset + ((start - onset - SLACK) / self.step()).ceil() * self.step()).max(start)
     }
 
     /// Where each class's annotations begin and end, in time order.

@@ -93,6 +93,7 @@ fn every_step_and_both_kinds_of_segment_agree() {
     let events =
         Segmenting::Events(Events { around: Anchor::Beats, template: true, ..Events::default() });
     let ica = Cleaning::Ica(IcaSettings { reference: "c".into(), ..IcaSettings::default() });
+    let parts = Piece::parts(&pieces, &[]);
     let cases = [
         (
             plan(
@@ -107,7 +108,7 @@ fn every_step_and_both_kinds_of_segment_agree() {
     ];
     for (plan, annotations) in cases {
         let [expected, actual] = [&held, &streamed].map(|samples| {
-            let segments = plan.segments(samples, &pieces, annotations, None);
+            let segments = plan.segments(samples, &parts, annotations, None);
             Vec::from_iter(segments.map(|segment| flattened(&segment.unwrap())))
         });
         assert!(expected.len() > 70, "{plan:?}");
@@ -121,7 +122,8 @@ fn a_filtered_window_comes_before_the_rest_is_read() {
     let samples = Multichannel::streamed(channels(RATE), device.clone());
     let plan = plan(vec![band_pass()], Segmenting::Windows(Windows::default()));
     let pieces = [Piece::default()];
-    let first = plan.segments(&samples, &pieces, None, None).next().unwrap().unwrap();
+    let parts = Piece::parts(&pieces, &[]);
+    let first = plan.segments(&samples, &parts, None, None).next().unwrap().unwrap();
     assert_eq!(first.span, 0.0..1.0);
     assert!(device.furthest.load(Ordering::Relaxed) < LENGTH / 5);
 }

@@ -1,0 +1,143 @@
+//! The stretches of a biosignal that hold no signal: missing, flat, or stuck at the rails.
+
+use std::ops::Range;
+
+use dsp_core::{AUDIO_RATE, Error, Multichannel, merged_spans};
+
+use crate::Recorded;
+
+/// A slower channel, such as a temperature, may well keep one value. So may sound, in a pause.
+const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
+/// A channel is stuck if it keeps to one value, or to the two rails, for this many seconds,
+const STUCK_SECONDS: f64 = 1.0;
+/// and stays at each for this many at a time.
+const HOLD_SECONDS: f64 = 0.1;
+
+/// The stored seconds in which any channel has no signal, merged. They are counted in `notes`.
+///
+/// A channel that has none for most of the time is dead, and costs the others nothing.
+pub(crate) fn dropouts(
+    recording: &Recorded<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Range<f64>>, Error> {
+    let samples = recording.samples;
+    let mut by_channel = stuck_stretches(samples)?;
+    for (own, missing) in by_channel.iter_mut().zip(recording.missing) {
+        *own = merged_spans([own, &missing[..]].concat());
+    }
+    if by_channel.iter().all(Vec::is_empty) {
+        return Ok(Vec::new());
+    }
+    let seconds = samples.seconds()?;
+    let total = |spans: &[Range<f64>]| spans.iter().map(|own| own.end - own.start).sum::<f64>();
+    let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
+    if !by_channel.iter().all(|own| is_dead(own)) {
+        for (own, channel) in by_channel.iter_mut().zip(samples.channels().iter()) {
+            if is_dead(own) {
+                notes.push(format!(
+                    "the channel `{}` is flat or missing for most of the time",
+                    channel.name
+                ));
+                own.clear();
+            }
+        }
+    }
+    let mut all = merged_spans(by_channel.concat());
+    if !all.is_empty() {
+        notes.push(format!(
+            "{:.3} s of its {seconds:.0} s are missing, flat or railed, and are left out (stretches: {})",
+            total(&all),
+            all.len()
+        ));
+    }
+    // Nothing is left after one that reaches the end.
+    if let Some(last) = all.last_mut().filter(|last| last.end >= seconds) {
+        last.end = f64::INFINITY;
+    }
+    Ok(all)
+}
+
+fn stuck_stretches(samples: &Multichannel) -> Result<Vec<Vec<Range<f64>>>, Error> {
+    let channels = samples.channels();
+    let judged =
+        Vec::from_iter((0..channels.len()).filter(|&at| JUDGED_RATES.contains(&channels[at].rate)));
+    let mut found = vec![Vec::new(); channels.len()];
+    if judged.is_empty() {
+        return Ok(found);
+    }
+    let mut watchers: Vec<Watcher> =
+        judged.iter().map(|&at| Watcher::new(channels[at].rate)).collect();
+    let mut reader = samples.open(&judged)?;
+    let mut block = vec![Vec::new(); judged.len()];
+    while reader.read(&mut block)? {
+        for (watcher, samples) in watchers.iter_mut().zip(&mut block) {
+            watcher.push(samples);
+            samples.clear();
+        }
+    }
+    for (at, watcher) in judged.into_iter().zip(watchers) {
+        found[at] = watcher.finish();
+    }
+    Ok(found)
+}
+
+/// Is pushed one channel's samples, and finds where it is stuck. Positions count samples.
+#[derive(Default)]
+struct Watcher {
+    rate: f64,
+    least_hold: usize,
+    position: usize,
+    /// The latest value, and since when it has been held.
+    value: f64,
+    held_since: usize,
+    /// The holds that have followed each other without a break, and the last two values among them.
+    stretch: Range<usize>,
+    rails: [Option<f64>; 2],
+    found: Vec<Range<f64>>,
+}
+
+impl Watcher {
+    fn new(rate: f64) -> Self {
+        Self { rate, least_hold: (HOLD_SECONDS * rate) as usize, ..Self::default() }
+    }
+
+    fn push(&mut self, samples: &[f64]) {
+        for &sample in samples {
+            if sample != self.value {
+                if self.position - self.held_since >= self.least_hold {
+                    self.end_hold();
+                }
+                self.value = sample;
+                self.held_since = self.position;
+            }
+            self.position += 1;
+        }
+    }
+
+    fn end_hold(&mut self) {
+        let [before_last, last] = self.rails;
+        if self.stretch.end != self.held_since || before_last.is_some_and(|own| own != self.value) {
+            self.end_stretch();
+            self.stretch.start = self.held_since;
+            self.rails = [None, Some(self.value)];
+        } else {
+            self.rails = [last, Some(self.value)];
+        }
+        self.stretch.end = self.position;
+    }
+
+    fn end_stretch(&mut self) {
+        let seconds = self.stretch.start as f64 / self.rate..self.stretch.end as f64 / self.rate;
+        if seconds.end - seconds.start >= STUCK_SECONDS {
+            self.found.push(seconds);
+        }
+    }
+
+    fn finish(mut self) -> Vec<Range<f64>> {
+        if self.position - self.held_since >= self.least_hold {
+            self.end_hold();
+        }
+        self.end_stretch();
+        self.found
+    }
+}
