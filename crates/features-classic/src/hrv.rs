@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use dsp_core::{Error, Extractor, Framing, Signal, Source, Welch, Window, detect_beats, dot, mean};
+use dsp_core::{
+    Error, Extractor, Framing, Signal, Source, Welch, Window, detect_clean_beats, dot, mean,
+};
 use serde::{Deserialize, Serialize};
 
 const COLUMNS: [&str; 10] =
@@ -33,7 +35,8 @@ impl HrvSettings {
     }
 }
 
-/// Planned [`HrvSettings`]. Every interval counts, so ectopic beats raise the variability.
+/// Planned [`HrvSettings`]. Every interval counts, so ectopic beats raise the variability. Only
+/// those that touch a burst of noise are left out.
 #[derive(Debug, Clone)]
 pub struct Hrv {
     rate: f64,
@@ -50,7 +53,11 @@ fn sample_variance(x: &[f64]) -> f64 {
 }
 
 /// The intervals as an evenly sampled signal. Each stands at the beat that ends it.
-fn tachogram(intervals: &[f64], ends: &[f64]) -> Result<Signal, Error> {
+fn tachogram(intervals: &[f64]) -> Result<Signal, Error> {
+    let mut ends = intervals.to_vec();
+    for index in 1..ends.len() {
+        ends[index] += ends[index - 1];
+    }
     let last = intervals.len() - 1;
     let sample = |n: u32| {
         let time = ends[0] + f64::from(n) / TACHOGRAM_RATE;
@@ -78,16 +85,17 @@ impl Extractor for Hrv {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.rate)?;
-        let beats = detect_beats(signal)?;
-        let count = beats.len();
+        let runs = detect_clean_beats(signal)?;
+        let count = runs.iter().map(Vec::len).max().unwrap_or(0);
         Error::require(count >= 4, "the number of heartbeats found", count, "at least 4")?;
-        let intervals = differences(&beats);
-        let changes = differences(&intervals);
+        let by_run: Vec<Vec<f64>> = runs.iter().map(|beats| differences(beats)).collect();
+        let changes: Vec<f64> = by_run.iter().flat_map(|own| differences(own)).collect();
+        let intervals = by_run.concat();
         let variance = sample_variance(&intervals);
         let short_term_variance = sample_variance(&changes) / 2.0;
         let large_changes = changes.iter().filter(|change| change.abs() > LARGE_CHANGE).count();
 
-        let density = self.welch.density(&tachogram(&intervals, &beats[1..])?, &mut |_| {})?;
+        let density = self.welch.density(&tachogram(&intervals)?, &mut |_| {})?;
         let low = self.band_power(&density, LOW_BAND);
         let high = self.band_power(&density, HIGH_BAND);
         Ok(vec![

@@ -1,6 +1,10 @@
 //! Finding R peaks, by Elgendi's two moving averages: a QRS complex is where the energy over one
 //! complex stands above that over one beat.
 
+mod profile;
+
+use profile::Profile;
+
 use crate::tape::Tape;
 use crate::{Error, Filter, Source, Stage, ZeroPhase};
 
@@ -11,24 +15,60 @@ const BEAT_SECONDS: f64 = 0.611;
 /// The threshold is raised by a share of the mean energy over this long.
 const BACKGROUND_SECONDS: f64 = 30.0;
 const BACKGROUND_SHARE: f64 = 0.08;
+/// That mean counts for at most this many times the usual energy, so that noise hides no beat beside it.
+const MOST_BACKGROUND: f64 = 3.0;
 /// It is also raised by this share of the whole signal's mean energy, so that silence has no beats.
 const FLOOR_SHARE: f64 = 1e-6;
 /// Of two peaks closer than this, the weaker is dropped.
 const REFRACTORY_SECONDS: f64 = 0.24;
-/// Noise and hum have a kurtosis of 3 or less in the band. An ECG has far more.
-const LEAST_KURTOSIS: f64 = 4.0;
-/// The filter rings for this long at each end, which must not pass for beats.
-const RINGING_SECONDS: f64 = 0.5;
+/// A peak this soon after a beat, with under this share of its energy, may be that beat's T wave.
+const T_WAVE_SECONDS: f64 = 0.36;
+const T_WAVE_SHARE: f64 = 0.6;
+/// It is one if this many of the peaks within twice as many of it look the same. An early beat is seldom so regular.
+const T_WAVE_REPEATS: usize = 4;
 /// How far from an annotation its peak is looked for.
 const REACH_SECONDS: f64 = 0.05;
 
 /// The times of an ECG's R peaks, in seconds. Its units and polarity do not matter. Silence, hum
-/// and noise give none. It makes two passes, and holds under a minute at a time.
+/// and noise give none. It makes two passes, and holds under a minute of samples at a time.
 pub fn detect_beats(ecg: &dyn Source) -> Result<Vec<f64>, Error> {
-    let Some(mean_energy) = mean_energy_if_spiky(ecg)? else { return Ok(Vec::new()) };
-    let mut detector = Detector::new(ecg.rate(), mean_energy);
+    beats(ecg, &Profile::of(ecg)?)
+}
+
+/// The [beats](detect_beats) that are clear of bursts of noise, in runs that no burst interrupts.
+pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
+    let profile = Profile::of(ecg)?;
+    let noisy = profile.noisy_times();
+    let mut runs = vec![Vec::new(); noisy.len() + 1];
+    for time in beats(ecg, &profile)? {
+        let bursts_over = noisy.partition_point(|burst| burst.end <= time);
+        if noisy.get(bursts_over).is_none_or(|next| time < next.start) {
+            runs[bursts_over].push(time);
+        }
+    }
+    Ok(runs)
+}
+
+fn beats(ecg: &dyn Source, profile: &Profile) -> Result<Vec<f64>, Error> {
+    let Some(mean_energy) = profile.mean_energy_if_spiky() else { return Ok(Vec::new()) };
+    let mut detector = Detector::new(ecg.rate(), mean_energy, profile);
     for_each_energy_block(ecg, |energies| detector.push(energies))?;
-    Ok(detector.finish().into_iter().map(|peak| peak.position as f64 / ecg.rate()).collect())
+    let peaks = without_t_waves(&detector.finish(), samples_in(T_WAVE_SECONDS, ecg.rate()));
+    Ok(peaks.into_iter().map(|peak| peak.position as f64 / ecg.rate()).collect())
+}
+
+fn without_t_waves(peaks: &[Peak], reach: usize) -> Vec<Peak> {
+    let follows = |[beat, own]: &[Peak; 2]| {
+        own.position - beat.position < reach && own.energy < T_WAVE_SHARE * beat.energy
+    };
+    let could_be: Vec<bool> =
+        [false].into_iter().chain(peaks.array_windows().map(follows)).collect();
+    let is_t_wave = |at: usize| {
+        let near =
+            at.saturating_sub(2 * T_WAVE_REPEATS)..could_be.len().min(at + 2 * T_WAVE_REPEATS + 1);
+        could_be[at] && could_be[near].iter().filter(|&&own| own).count() >= T_WAVE_REPEATS
+    };
+    (0..peaks.len()).filter(|&at| !is_t_wave(at)).map(|at| peaks[at]).collect()
 }
 
 /// Moves each of `times`, which are in order, to the R peak near it, so that annotated and detected
@@ -96,45 +136,6 @@ fn for_each_energy_block(ecg: &dyn Source, mut visit: impl FnMut(&[f64])) -> Res
     Ok(())
 }
 
-/// The mean energy away from the ends, provided that the energy comes in spikes.
-fn mean_energy_if_spiky(ecg: &dyn Source) -> Result<Option<f64>, Error> {
-    let ringing = samples_in(RINGING_SECONDS, ecg.rate());
-    let mut energy = Tape::default();
-    let mut moments = Moments::default();
-    for_each_energy_block(ecg, |energies| {
-        energy.extend(energies.iter().copied());
-        if energy.end() >= 4 * ringing {
-            moments.add_between_margins(&mut energy, ringing);
-        }
-    })?;
-    let margin = ringing.min(energy.end() / 4);
-    moments.add_between_margins(&mut energy, margin);
-
-    let mean = moments.sum / moments.count as f64;
-    let kurtosis = moments.sum_of_squares / moments.count as f64 / (mean * mean);
-    Ok((kurtosis >= LEAST_KURTOSIS).then_some(mean))
-}
-
-#[derive(Default)]
-struct Moments {
-    count: usize,
-    sum: f64,
-    sum_of_squares: f64,
-}
-
-impl Moments {
-    /// Adds the energies not yet counted that lie at least `margin` from both ends of the tape.
-    fn add_between_margins(&mut self, energy: &mut Tape, margin: usize) {
-        let end = energy.end() - margin;
-        for value in energy.slice(margin + self.count..end) {
-            self.count += 1;
-            self.sum += value;
-            self.sum_of_squares += value * value;
-        }
-        energy.forget_before(end);
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Peak {
     position: usize,
@@ -155,6 +156,9 @@ struct Detector {
     background_reach: usize,
     refractory: usize,
     floor: f64,
+    /// The usual energy in each span of this many samples.
+    usual: Vec<f64>,
+    usual_span: usize,
     energy: Tape,
     /// At each position, the sum of all the energy before it.
     sums: Tape,
@@ -164,7 +168,8 @@ struct Detector {
 }
 
 impl Detector {
-    fn new(rate: f64, mean_energy: f64) -> Self {
+    fn new(rate: f64, mean_energy: f64, profile: &Profile) -> Self {
+        let (usual_span, usual) = profile.usual_energies();
         let mut sums = Tape::default();
         sums.extend([0.0]);
         Self {
@@ -173,6 +178,8 @@ impl Detector {
             background_reach: samples_in(BACKGROUND_SECONDS / 2.0, rate),
             refractory: samples_in(REFRACTORY_SECONDS, rate),
             floor: FLOOR_SHARE * mean_energy,
+            usual,
+            usual_span,
             energy: Tape::default(),
             sums,
             judged: 0,
@@ -207,7 +214,10 @@ impl Detector {
 
     fn judge_up_to(&mut self, end: usize) {
         for position in self.judged..end {
-            let background = BACKGROUND_SHARE * self.mean_around(position, self.background_reach);
+            let usual =
+                self.usual.get(position / self.usual_span).copied().unwrap_or(f64::INFINITY);
+            let around = self.mean_around(position, self.background_reach);
+            let background = BACKGROUND_SHARE * around.min(MOST_BACKGROUND * usual);
             let threshold = self.mean_around(position, self.beat_reach) + background + self.floor;
             if self.mean_around(position, self.qrs_reach) > threshold {
                 self.extend_run(Peak { position, energy: self.energy.nearest(position) });

@@ -1,0 +1,97 @@
+//! A coarse picture of an ECG's energy, which tells beats from noise.
+
+use std::ops::Range;
+
+use super::{for_each_energy_block, samples_in};
+use crate::{Error, Source, mean};
+
+const STEP_SECONDS: f64 = 0.05;
+const STEPS_IN_SECOND: usize = 20;
+/// The filter rings for this many steps at each end, which must not pass for beats.
+const RINGING_STEPS: usize = 10;
+/// Noise and hum have a kurtosis of 3 or less in the band. An ECG at rest has far more.
+const LEAST_KURTOSIS: f64 = 4.0;
+/// Even a racing heart is quiet for this share of the time,
+const QUIET_SHARE: f64 = 0.4;
+/// and then has less than this share of its mean energy. Noise has over a half.
+const MOST_QUIET_ENERGY: f64 = 0.33;
+/// A second is noisy if even its quiet part has this share of a usual beat's energy,
+const NOISE_TO_BEAT: f64 = 0.1;
+/// and this many times a usual quiet part's.
+const NOISE_TO_QUIET: f64 = 10.0;
+/// The usual energy is the median of this many seconds' at a time,
+const SPAN_SECONDS: usize = 2;
+/// over this many such spans on each side.
+const USUAL_REACH: usize = 15;
+
+pub(super) struct Profile {
+    /// The samples in a step.
+    step: usize,
+    rate: f64,
+    /// For each step, the mean of the energy and of its square.
+    energies: Vec<f64>,
+    squares: Vec<f64>,
+}
+
+fn quantile(values: &[f64], share: f64) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(0.0)
+}
+
+impl Profile {
+    pub(super) fn of(ecg: &dyn Source) -> Result<Self, Error> {
+        let step = samples_in(STEP_SECONDS, ecg.rate());
+        let mut profile =
+            Self { step, rate: ecg.rate(), energies: Vec::new(), squares: Vec::new() };
+        let mut pending = Vec::new();
+        for_each_energy_block(ecg, |energies| {
+            pending.extend_from_slice(energies);
+            for own in pending.chunks_exact(step) {
+                profile.energies.push(mean(own));
+                profile.squares.push(crate::dot(own, own) / step as f64);
+            }
+            pending.drain(..pending.len() / step * step);
+        })?;
+        Ok(profile)
+    }
+
+    /// The mean energy away from the ends, provided that the energy comes in spikes.
+    pub(super) fn mean_energy_if_spiky(&self) -> Option<f64> {
+        let margin = RINGING_STEPS.min(self.energies.len() / 4);
+        let inner = margin..self.energies.len() - margin;
+        let energies = &self.energies[inner.clone()];
+        let energy = mean(energies);
+        let kurtosis = mean(&self.squares[inner]) / (energy * energy);
+        let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
+        (kurtosis >= LEAST_KURTOSIS || falls_quiet).then_some(energy)
+    }
+
+    /// The samples in a span, and the usual energy around each span. No burst of noise moves that.
+    pub(super) fn usual_energies(&self) -> (usize, Vec<f64>) {
+        let steps = SPAN_SECONDS * STEPS_IN_SECOND;
+        let spans: Vec<f64> = self.energies.chunks(steps).map(mean).collect();
+        let around = |at: usize| {
+            quantile(
+                &spans[at.saturating_sub(USUAL_REACH)..spans.len().min(at + USUAL_REACH + 1)],
+                0.5,
+            )
+        };
+        (steps * self.step, (0..spans.len()).map(around).collect())
+    }
+
+    /// The times at which noise could pass for beats, or hide them.
+    pub(super) fn noisy_times(&self) -> Vec<Range<f64>> {
+        // Seconds that overlap by half, so that a burst of one second fills most of some.
+        let hop = STEPS_IN_SECOND / 2;
+        let seconds = || self.energies.windows(STEPS_IN_SECOND).step_by(hop);
+        let quiet: Vec<f64> = seconds().map(|own| quantile(own, QUIET_SHARE)).collect();
+        let peaks: Vec<f64> =
+            seconds().map(|own| own.iter().copied().fold(0.0, f64::max)).collect();
+        let limit =
+            f64::max(NOISE_TO_BEAT * quantile(&peaks, 0.5), NOISE_TO_QUIET * quantile(&quiet, 0.5));
+        let time = |hops: usize| (hops * hop * self.step) as f64 / self.rate;
+        let noisy = (0..quiet.len()).filter(|&at| quiet[at] > limit);
+        crate::merged_spans(noisy.map(|at| time(at.saturating_sub(1))..time(at + 3)).collect())
+    }
+}
