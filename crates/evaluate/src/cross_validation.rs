@@ -90,7 +90,7 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
 
 /// All of a table's rows, for a learner. Each must have a label, and one of `groups`.
 pub fn training_of(table: &FeatureTable, groups: &[usize], seed: u64) -> Result<Training, Error> {
-    let training = Training::new(table.values().to_owned(), complete_labels(table)?)?;
+    let training = Training::with_missing(table.values().to_owned(), complete_labels(table)?)?;
     Ok(training.with_columns(table.columns())?.with_groups(groups)?.with_seed(seed))
 }
 
@@ -102,6 +102,9 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     inspect: impl Fn(&L::Fitted, &[usize]) -> Result<T, learn_core::Error> + Sync,
 ) -> Result<(Evaluation, Vec<T>), Error> {
     learner.check()?;
+    if !learner.takes_missing() {
+        matrix::check(table.values(), table.columns().len())?;
+    }
     let all = training_of(table, splits.groups(), splits.seed())?
         .with_validation(splits.tuning_rows())?;
     let classes = all.classes();

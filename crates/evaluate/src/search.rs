@@ -73,6 +73,10 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
         self.candidates.iter().try_for_each(|candidate| candidate.learner.check())
     }
 
+    fn takes_missing(&self) -> bool {
+        self.candidates.iter().all(|candidate| candidate.learner.takes_missing())
+    }
+
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {
         self.check()?;
         let count = self.candidates.len();

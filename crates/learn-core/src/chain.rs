@@ -31,6 +31,9 @@ pub fn fit_steps<'a, S: Fit<Fitted: Transform>>(
     steps: &[S],
     training: &'a Training,
 ) -> Result<(Vec<S::Fitted>, Cow<'a, Training>), Error> {
+    if !steps.first().is_some_and(Fit::takes_missing) {
+        crate::matrix::check(training.values(), training.values().ncols())?;
+    }
     let mut fitted_steps = Vec::new();
     let mut rows = Cow::Borrowed(training);
     for step in steps {
@@ -47,6 +50,10 @@ impl<S: Fit<Fitted: Transform>, C: Fit<Fitted: Predict>> Fit for Chain<S, C> {
     fn check(&self) -> Result<(), Error> {
         self.steps.iter().try_for_each(Fit::check)?;
         self.classifier.check()
+    }
+
+    fn takes_missing(&self) -> bool {
+        self.steps.first().is_some_and(Fit::takes_missing)
     }
 
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {

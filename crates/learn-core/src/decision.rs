@@ -219,6 +219,8 @@ impl Serialize for Named<'_> {
         entry.serialize_entry("id", id)?;
         entry.serialize_entry("label", &self.classes.get(*class))?;
         entry.serialize_entry("probabilities", &ByClass(self))?;
+        // A recording that is a span of a file is named as a window of that file is.
+        let key = if key.span.is_some() { key } else { &RowKey::from_id(id) };
         if let Some(span) = &key.span {
             entry.serialize_entry("recording", &key.recording)?;
             entry.serialize_entry("start", &to_milliseconds(span.start))?;

@@ -95,6 +95,8 @@ codes! {
     GivenSplit = "given-split", Note;
     /// A column has one value throughout.
     ConstantColumn = "constant-column", Note;
+    /// Some of a table's cells hold no value.
+    MissingValues = "missing-values", Note;
     /// Several spellings were read as one name.
     MergedNames = "merged-names", Note;
     /// Something was set aside or assumed in reading a table.

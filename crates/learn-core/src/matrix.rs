@@ -16,8 +16,20 @@ const LARGEST: f64 = 1e150;
 
 /// Fails unless `rows` has `columns` columns of finite values.
 pub fn check(rows: ArrayView2<'_, f64>, columns: usize) -> Result<(), Error> {
+    check_each(rows, columns, |value| value.abs() < LARGEST)
+}
+
+/// The same as [`check`], but NaN may stand for a missing value.
+pub fn check_or_missing(rows: ArrayView2<'_, f64>, columns: usize) -> Result<(), Error> {
+    check_each(rows, columns, |value| value.is_nan() | (value.abs() < LARGEST))
+}
+
+fn check_each(
+    rows: ArrayView2<'_, f64>,
+    columns: usize,
+    usable: impl Fn(&f64) -> bool,
+) -> Result<(), Error> {
     Error::same_size("columns", columns, rows.ncols())?;
-    let usable = |value: &f64| value.abs() < LARGEST;
     // This pass has no early exit, so that it vectorises.
     if rows.fold(true, |all, value| all & usable(value)) {
         return Ok(());

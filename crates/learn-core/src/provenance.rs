@@ -16,6 +16,17 @@ pub struct Skipped {
 }
 
 impl Skipped {
+    /// A line for each cause, with the ids that have it. The commonest cause comes first.
+    pub fn by_cause(all: &[Self]) -> Vec<String> {
+        let mut ids: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for Self { id, cause } in all {
+            ids.entry(cause).or_default().push(id);
+        }
+        let mut causes = Vec::from_iter(ids);
+        causes.sort_by_key(|(_, ids)| (std::cmp::Reverse(ids.len()), ids[0]));
+        causes.into_iter().map(|(cause, ids)| format!("{}: {cause}", list(ids))).collect()
+    }
+
     /// The first one's cause, and the ids of the rest, for when their causes are much alike.
     pub fn summary(all: &[Self]) -> String {
         let Some((first, rest)) = all.split_first() else { return String::new() };

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::{Categories, Error, RowKey, Sets, matrix, name_key};
 
-/// A matrix of finite values. Each column has a name of its own, and each row has a
+/// A matrix of finite values, with NaN for any that is missing. Each column has a name of its own, and each row has a
 /// [key](RowKey), an id and perhaps a label.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FeatureTable {
@@ -110,7 +110,7 @@ impl FeatureTable {
 
     fn checked(rows: Rows, columns: Vec<String>, values: Array2<f64>) -> Result<Self, Error> {
         Error::same_size("ids", values.nrows(), rows.ids.len())?;
-        matrix::check(values.view(), columns.len())?;
+        matrix::check_or_missing(values.view(), columns.len())?;
         let mut seen = HashSet::new();
         if let Some(repeated) = columns.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::RepeatedColumn(repeated.clone()));
@@ -170,6 +170,18 @@ impl FeatureTable {
         }
         let recordings = self.rows.recordings.rows().map(|id| format!("{prefix}{id}"));
         self.rows.recordings = Categories::new(recordings);
+        self
+    }
+
+    /// Makes a whole recording of each row for whose id `is_whole` holds.
+    pub fn with_whole_recordings(mut self, is_whole: impl Fn(&str) -> bool) -> Self {
+        let Rows { ids, recordings, spans, .. } = &mut self.rows;
+        let mut names: Vec<&str> = recordings.rows().collect();
+        for (row, id) in ids.iter().enumerate().filter(|(_, id)| is_whole(id)) {
+            names[row] = id;
+            spans[row] = None;
+        }
+        *recordings = Categories::new(names);
         self
     }
 
@@ -281,6 +293,11 @@ impl FeatureTable {
         self.values.view()
     }
 
+    /// Whether any value is missing.
+    pub fn has_missing(&self) -> bool {
+        self.values.iter().any(|value| value.is_nan())
+    }
+
     /// The classes, if any row has one.
     pub fn labels(&self) -> Option<&Categories> {
         self.rows.labels.as_ref()
@@ -373,15 +390,26 @@ impl FeatureTable {
     }
 }
 
-/// A row of finite values as a key, with no copy of it.
-#[derive(PartialEq)]
+/// A row's values as a key, with no copy of them.
 struct ByValue<'a>(ArrayView1<'a, f64>);
+
+impl ByValue<'_> {
+    fn bits(&self) -> impl Iterator<Item = u64> {
+        // Adding zero makes −0 and 0 the same.
+        self.0.iter().map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
+    }
+}
+
+impl PartialEq for ByValue<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits().eq(other.bits())
+    }
+}
 
 impl Eq for ByValue<'_> {}
 
 impl Hash for ByValue<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        // Adding zero makes −0 and 0 the same.
-        self.0.mapv(|value| (value + 0.0).to_bits()).hash(hasher);
+        Vec::from_iter(self.bits()).hash(hasher);
     }
 }

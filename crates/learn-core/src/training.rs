@@ -34,13 +34,21 @@ impl Training {
 
     /// At least one row and one column of finite values, with a class for each row.
     pub fn new(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
+        matrix::check(values.view(), values.ncols())?;
+        Self::with_missing(values, labels)
+    }
+
+    /// The same, where NaN may stand for a missing value. Give these rows only to a learner that
+    /// [takes them](crate::Fit::takes_missing).
+    pub fn with_missing(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
+        matrix::check_or_missing(values.view(), values.ncols())?;
         Error::same_size("labels", values.nrows(), labels.codes().len())?;
         let count = labels.names().len();
         let allowed = format_args!("at most {}; check the labels", Self::MAX_CLASSES);
         Error::require(count <= Self::MAX_CLASSES, "the number of classes", count, allowed)?;
         let groups = (0..values.nrows()).collect();
         Ok(Self {
-            values: checked_row_major(values)?,
+            values: row_major(values)?,
             labels: labels.codes().to_vec(),
             classes: labels.names().into(),
             columns: Arc::default(),
@@ -139,7 +147,7 @@ impl Training {
         Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
         let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
         Ok(Self {
-            values: checked_row_major(self.values.select(Axis(0), rows))?,
+            values: row_major(self.values.select(Axis(0), rows))?,
             labels: pick(&self.labels),
             classes: self.classes.clone(),
             columns: self.columns.clone(),
@@ -151,7 +159,8 @@ impl Training {
 
     /// The same rows after `step`.
     pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
-        let values = checked_row_major(step.transform(self.values.view())?)?;
+        let values = row_major(step.transform(self.values.view())?)?;
+        matrix::check(values.view(), values.ncols())?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
         Ok(Self {
             values,
@@ -196,13 +205,12 @@ impl Training {
     }
 }
 
-/// `values` in row-major order. Fails if there are none, or if any is not finite.
-fn checked_row_major(values: Array2<f64>) -> Result<Array2<f64>, Error> {
+/// `values` in row-major order. Fails if there are none.
+fn row_major(values: Array2<f64>) -> Result<Array2<f64>, Error> {
     let (rows, columns) = values.dim();
     if values.is_empty() {
         return Err(Error::Empty { rows, columns });
     }
-    matrix::check(values.view(), columns)?;
     Ok(if values.is_standard_layout() { values } else { values.as_standard_layout().into_owned() })
 }
 

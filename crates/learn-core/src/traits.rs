@@ -13,6 +13,11 @@ pub trait Fit: Sync {
         Ok(())
     }
 
+    /// Whether it can be given [rows that lack values](Training::with_missing).
+    fn takes_missing(&self) -> bool {
+        false
+    }
+
     /// Learns from `training`. The same rows and seed give the same result on any thread count.
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error>;
 }

@@ -22,6 +22,7 @@
 
 mod eigen;
 mod ica;
+mod impute;
 mod log;
 mod pca;
 mod per_subject;
@@ -29,6 +30,7 @@ mod scale;
 mod select;
 
 pub use ica::{Ica, Unmixing};
+pub use impute::{Impute, Medians};
 pub use learn_core;
 pub use learn_core::{Categories, Error, FeatureTable, Fit, Training, Transform};
 pub use log::{LogScales, SignedLog};
@@ -76,6 +78,10 @@ macro_rules! register {
                 match self { $(Self::$variant(step) => step.check(),)* }
             }
 
+            fn takes_missing(&self) -> bool {
+                match self { $(Self::$variant(step) => step.takes_missing(),)* }
+            }
+
             fn fit(&self, training: &Training) -> Result<FittedStep, Error> {
                 match self {
                     $(Self::$variant(step) => step.fit(training).map(FittedStep::$variant),)*
@@ -96,6 +102,7 @@ macro_rules! register {
 }
 
 register! {
+    "impute": Impute => Medians,
     "standard": Standard => Scaling,
     "min-max": MinMax => Scaling,
     "robust": Robust => Scaling,

@@ -13,7 +13,7 @@ const LABELS: [&str; 6] = ["a", "a", "a", "b", "b", "b"];
 
 fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
     match kind {
-        "min-max" | "robust" | "unscaled" | "columns" | "variance" => vec![],
+        "impute" | "min-max" | "robust" | "unscaled" | "columns" | "variance" => vec![],
         "standard" => vec![("limit", 0)],
         "signed-log" => vec![("scale", -1)],
         "pca" => vec![("variance", 0), ("variance", 2), ("components", 0)],

@@ -41,7 +41,9 @@ fn a_companion_never_describes_other_values() {
         write_table(&other, &awkward().filter(|row| row > 0), &8).unwrap();
         std::fs::copy(&other, &path).unwrap();
         match read_table::<i32>(&path) {
-            Ok(stored) => assert!(stored.origin.is_none() && stored.notes[0].contains("changed")),
+            Ok(stored) => {
+                assert!(stored.origin.is_none() && stored.notes[0].message.contains("changed"))
+            }
             Err(error) => assert!(name == "t.npy" && error.to_string().contains("other values")),
         }
     }
@@ -75,11 +77,10 @@ fn other_tools_tables_keep_bookkeeping_out_of_the_features() {
 fn faults_name_the_file_line_and_column() {
     let arff = "@relation x\n@attribute f numeric\n@attribute class {a}\n@data\n";
     let cases = [
-        ("t.csv", "id,label,f\na,x,1\nb,x,n/a\n".into(), "t.csv: line 3, column 3 (f): `n/a`"),
-        ("t.csv", "id,label,f\na,x,\n".into(), "line 2, column 3 (f): the cell is empty"),
+        ("t.csv", "id,label,f\na,x,1\nb,x,1o\n".into(), "t.csv: line 3, column 3 (f): `1o`"),
         ("t.csv", "id,f,f\na,1,2\n".into(), "line 1, column 3 (f): an earlier column"),
         ("t.csv", "id,label,f\n".into(), "no rows of numbers"),
-        ("t.arff", format!("{arff}1,a\n?,a\n"), "line 6, column 1 (f): `?`"),
+        ("t.arff", format!("{arff}1,a\nx,a\n"), "line 6, column 1 (f): `x`"),
         ("t.arff", format!("{arff}1,5,a\n"), "line 5: the row has 3 values"),
         ("t.arff", format!("{arff}{{9 1}}\n"), "no attribute 9"),
         ("t.npy", String::new(), "t.npy.bispec.json, which is missing"),

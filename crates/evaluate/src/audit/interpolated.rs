@@ -16,7 +16,10 @@ const LEAST_SHARE: f64 = 0.02;
 
 pub(super) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
     let values = table.values();
-    let has_fractions = |&column: &usize| values.column(column).iter().any(|x| x.fract() != 0.0);
+    let has_fractions = |&column: &usize| {
+        let own = values.column(column);
+        own.iter().any(|x| x.fract() != 0.0) && !own.iter().any(|x| x.is_nan())
+    };
     let columns = Vec::from_iter((0..values.ncols()).filter(has_fractions));
     if columns.len() < LEAST_COLUMNS {
         return Ok(None);

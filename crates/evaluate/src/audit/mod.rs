@@ -147,9 +147,12 @@ pub(crate) fn ranks(table: &FeatureTable) -> Array2<f64> {
     let values = table.values();
     let columns = map_jobs(values.ncols(), |column| {
         let mut sorted = values.column(column).to_vec();
+        sorted.retain(|value| !value.is_nan());
         sorted.sort_unstable_by(f64::total_cmp);
         values.column(column).mapv(|x| {
-            (sorted.partition_point(|&y| y < x) + sorted.partition_point(|&y| y <= x)) as f64
+            let rank = sorted.partition_point(|&y| y < x) + sorted.partition_point(|&y| y <= x);
+            // A missing value stands in the middle.
+            if x.is_nan() { sorted.len() as f64 } else { rank as f64 }
         })
     });
     Array2::from_shape_fn(values.dim(), |(row, column)| columns[column][row])

@@ -7,6 +7,7 @@ use delimited::{Row, Sheet};
 use ndarray::ArrayView2;
 
 use super::Names;
+use super::columns::Types;
 use crate::Problem;
 
 /// A sparse file can claim far more cells than it has bytes.
@@ -94,11 +95,12 @@ struct Attribute {
     first_value: Option<String>,
 }
 
-/// The file as a sheet, and its last column if that is nominal, which Weka takes as the class.
-pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
+/// The file as a sheet, and its columns' types. Weka takes a nominal last one as the class.
+pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
     use Token::{Open, Word};
     let mut attributes = Vec::new();
     let mut rows = Vec::new();
+    let mut numeric = Vec::new();
     let mut data_line = None;
     for (line, number) in text.lines().zip(1..) {
         let wrong = |cause: &str| Problem::Arff { line: number, cause: cause.into() };
@@ -125,6 +127,9 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
                         return Err(wrong("an attribute must be numeric, string, date or {a,b,…}"));
                     }
                 };
+                if matches!(kind, [Word(kind)] if plain[..3].iter().any(|own| is(kind, own))) {
+                    numeric.push(attributes.len());
+                }
                 attributes.push(Attribute { name: name.clone(), first_value });
             }
             _ => return Err(wrong("expected @relation, @attribute or @data, or a % comment")),
@@ -133,7 +138,10 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Option<usize>), Problem> {
     let data_line = data_line.ok_or(Problem::NoData)?;
     let class =
         attributes.last().and_then(|a| a.first_value.as_ref()).map(|_| attributes.len() - 1);
-    Ok((Sheet::new(Row::new(data_line, attributes.iter().map(|a| &a.name)), rows), class))
+    Ok((
+        Sheet::new(Row::new(data_line, attributes.iter().map(|a| &a.name)), rows),
+        Types { class, numeric },
+    ))
 }
 
 fn cells<'a>(row: &'a [Token], attributes: &'a [Attribute]) -> Result<Vec<&'a str>, String> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use delimited::{LABEL, SUBJECT, Sheet};
-use learn_core::{Categories, FeatureTable};
+use learn_core::{Categories, Code, FeatureTable, Finding};
 use ndarray::Array2;
 
 use super::Names;
@@ -28,15 +28,30 @@ const BOOKKEEPING: [&str; 13] = [
     "emotion id",
 ];
 
-/// `class` is the label's column if none has a label's name.
+/// What a file says of its columns' types.
+#[derive(Default)]
+pub(super) struct Types {
+    /// Its last column, if that is nominal.
+    pub(super) class: Option<usize>,
+    pub(super) numeric: Vec<usize>,
+}
+
 pub(super) fn table(
     sheet: &Sheet,
-    class: Option<usize>,
-    notes: &mut Vec<String>,
+    types: &Types,
+    notes: &mut Vec<Finding>,
 ) -> Result<FeatureTable, Problem> {
     let id = sheet.column(&ID)?;
     let subject = sheet.column(&SUBJECT)?;
-    let label = sheet.column(&LABEL)?.or(class.filter(|&c| ![id, subject].contains(&Some(c))));
+    let class = types.class.filter(|&own| ![id, subject].contains(&Some(own)));
+    // A numeric attribute gives way to a nominal class. openSMILE also fills one with a placeholder.
+    let is_placeholder = |column: usize| {
+        sheet.rows().iter().all(|row| row.text(column) == sheet.rows()[0].text(column))
+    };
+    let is_no_label = |column: usize| {
+        types.numeric.contains(&column) && (class.is_some() || is_placeholder(column))
+    };
+    let label = sheet.column(&LABEL)?.filter(|&own| !is_no_label(own)).or(class);
     let never_features = [&ID[..], &LABEL, &SUBJECT, &BOOKKEEPING].concat();
     let (features, set_aside): (Vec<usize>, Vec<usize>) = (0..sheet.width())
         .filter(|&column| ![id, label, subject].contains(&Some(column)))
@@ -51,11 +66,11 @@ pub(super) fn table(
     }
     if !set_aside.is_empty() {
         let names: Vec<_> = set_aside.iter().map(|c| format!("{} `{}`", c + 1, name(c))).collect();
-        notes.push(format!(
+        notes.push(Finding::new(Code::Table, format!(
             "These columns hold text or bookkeeping, and are not used as features: {}. If one is \
              the class or the person, name it `label` or `subject`.",
             names.join(", ")
-        ));
+        )));
     }
     let mut seen = HashSet::new();
     if let Some(&column) = features.iter().find(|column| !seen.insert(name(column))) {
@@ -63,12 +78,27 @@ pub(super) fn table(
         return Err(sheet.error(sheet.header(), column, problem).into());
     }
 
+    let mut first_missing = None;
     let numbers = sheet.numbers(&features)?;
     let mut values = Array2::zeros((sheet.rows().len(), features.len()));
     for (row, mut values) in sheet.rows().iter().zip(values.rows_mut()) {
         for (&column, value) in features.iter().zip(&mut values) {
-            *value = numbers.read(row, column)?;
+            if row.known(column).is_empty() {
+                *value = f64::NAN;
+                first_missing.get_or_insert((row.line(), column));
+            } else {
+                *value = numbers.read(row, column)?;
+            }
         }
+    }
+    if let Some((line, column)) = first_missing {
+        let count = values.iter().filter(|value: &&f64| value.is_nan()).count();
+        let message = format!(
+            "Cells with no value: {count}, the first at line {line}, column {} ({}).",
+            column + 1,
+            name(&column)
+        );
+        notes.push(Finding::new(Code::MissingValues, message));
     }
     let cells = |column: Option<usize>| -> Vec<String> {
         sheet.rows().iter().map(|row| column.map_or("", |c| row.known(c)).into()).collect()

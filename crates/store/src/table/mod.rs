@@ -10,7 +10,7 @@ mod npy;
 
 use std::path::{Path, PathBuf};
 
-use learn_core::{Categories, FeatureTable};
+use learn_core::{Categories, Code, FeatureTable, Finding};
 use ndarray::{Array2, ArrayView2};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -145,7 +145,7 @@ pub struct StoredTable<T> {
     /// What its companion says, if the values have changed since.
     pub outdated_origin: Option<T>,
     /// What was set aside in reading it.
-    pub notes: Vec<String>,
+    pub notes: Vec<Finding>,
 }
 
 /// Reads a table, ours or another tool's. Any name but `.arff` and `.npy` is delimited text.
@@ -165,9 +165,12 @@ pub fn read_table<T: DeserializeOwned>(path: &Path) -> Result<StoredTable<T>, Er
     };
     let outdated = companion.take_if(is_outdated);
     if outdated.is_some() {
-        notes.push(format!(
-            "The table has changed since {} was written, so the settings there are not used.",
-            beside.display()
+        notes.push(Finding::new(
+            Code::Table,
+            format!(
+                "The table has changed since {} was written, so the settings there are not used.",
+                beside.display()
+            ),
         ));
     }
     Ok(StoredTable {
@@ -182,14 +185,14 @@ fn read_as<T>(
     path: &Path,
     format: TableFormat,
     companion: Option<&mut Companion<T>>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Finding>,
 ) -> Result<FeatureTable, Problem> {
     let text = || delimited::read_text(path, MAX_TABLE_BYTES);
     match format {
-        TableFormat::Csv => columns::table(&csv::parse(&text()?)?, None, notes),
+        TableFormat::Csv => columns::table(&csv::parse(&text()?)?, &Default::default(), notes),
         TableFormat::Arff => {
-            let (sheet, class) = arff::parse(&text()?)?;
-            columns::table(&sheet, class, notes)
+            let (sheet, types) = arff::parse(&text()?)?;
+            columns::table(&sheet, &types, notes)
         }
         TableFormat::Npy => {
             let missing = || Problem::NoNames(companion_path(path));

@@ -1,0 +1,51 @@
+use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+/// Fills each missing value with its column's median over the training rows. It must be the first step.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Impute {}
+
+/// A fitted [`Impute`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Medians {
+    /// 0 for a column that had no value at all.
+    medians: Vec<f64>,
+}
+
+impl Fit for Impute {
+    type Fitted = Medians;
+
+    fn takes_missing(&self) -> bool {
+        true
+    }
+
+    fn fit(&self, training: &Training) -> Result<Medians, Error> {
+        let values = training.values();
+        let median = |column: usize| {
+            let mut known = values.column(column).to_vec();
+            known.retain(|value| !value.is_nan());
+            known.sort_unstable_by(f64::total_cmp);
+            if known.is_empty() { 0.0 } else { matrix::quantile(&known, 0.5) }
+        };
+        Ok(Medians { medians: map_jobs(values.ncols(), median) })
+    }
+}
+
+impl Transform for Medians {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::same_size("columns", self.medians.len(), rows.ncols())?;
+        let filled = Array2::from_shape_fn(rows.dim(), |(row, column)| {
+            Some(rows[[row, column]])
+                .filter(|value| !value.is_nan())
+                .unwrap_or(self.medians[column])
+        });
+        matrix::check(filled.view(), self.medians.len())?;
+        Ok(filled)
+    }
+
+    fn columns(&self, input: &[String]) -> Vec<String> {
+        input.to_vec()
+    }
+}
