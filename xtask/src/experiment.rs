@@ -43,7 +43,7 @@ pub(crate) struct Results {
 }
 
 fn as_input(corpus: Corpus, options: &Options) -> Result<Input> {
-    let recordings = Recordings::new(corpus, options.rate)?;
+    let recordings = Recordings::new(corpus, options)?;
     Ok(Input::new(corpus::Input::Recordings(recordings.into()), options))
 }
 
@@ -72,7 +72,7 @@ impl Study {
                 left_out.join(", ")
             );
         }
-        let recordings = Recordings::new(corpus, options.rate)?;
+        let recordings = Recordings::new(corpus, &options)?;
         let input = as_input(recordings.corpus.clone(), &options)?.labelled();
         let extract = |name: &str| -> Result<Dataset> {
             let bar = progress_bar(name, recordings.corpus.entries.len())?;

@@ -92,7 +92,12 @@ fn option(remedy: Remedy) -> Option<String> {
         Remedy::AllowUpsample => Some("--allow-upsample".into()),
         Remedy::SkipBad => Some("--skip-bad".into()),
         Remedy::Pattern(example) => Some(format!("--pattern '{example}'")),
-        Remedy::OneSpeaker | Remedy::Weights | Remedy::Shard | Remedy::Bins => None,
+        Remedy::OneSpeaker
+        | Remedy::Weights
+        | Remedy::Shard
+        | Remedy::Bins
+        | Remedy::Channels
+        | Remedy::Impute => None,
     }
 }
 

@@ -8,6 +8,8 @@ pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
     let option = |remedy: Remedy| match remedy {
         Remedy::Rate => "--rate HZ".into(),
         Remedy::Resample(rate) => format!("--resample {rate}"),
+        Remedy::Channels => "--channels A,B or --channels OURS=THEIRS".into(),
+        Remedy::Impute => "--reduce impute".into(),
         Remedy::AllowUpsample => "--allow-upsample".into(),
         Remedy::SkipBad => "--skip-bad".into(),
         Remedy::Pattern(example) => format!("--pattern '{example}'"),

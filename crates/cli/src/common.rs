@@ -31,6 +31,9 @@ pub(crate) struct Common {
     /// Where the label and subject stand in each path, such as '{subject}/{label}_*'
     #[arg(long, global = true)]
     pattern: Option<Pattern>,
+    /// Use these channels, in place of the recipe's. OURS=THEIRS renames one
+    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
+    channels: Vec<corpus::ChannelName>,
     /// The sample rate of files that state none
     #[arg(long, global = true, value_name = "HZ", value_parser = positive)]
     rate: Option<f64>,
@@ -77,6 +80,7 @@ impl Common {
         Options {
             pattern: self.pattern.clone(),
             classes: self.classes.clone(),
+            channels: self.channels.clone(),
             bins: self.bins.clone(),
             rate: self.rate,
             resample: self.resample,

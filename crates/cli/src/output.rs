@@ -62,8 +62,8 @@ pub(crate) fn warn(findings: &[Finding]) {
 }
 
 pub(crate) fn warn_skipped(skipped: &[Skipped]) {
-    for Skipped { id, cause } in skipped {
-        tell(&format!("warning: skipped {id}: {cause}"));
+    for line in Skipped::by_cause(skipped) {
+        tell(&format!("warning: skipped {line}"));
     }
 }
 

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use learn_core::{Bins, Categories};
+use prepare::{ChannelChoice, ChannelRequest};
 use serde::de::DeserializeOwned;
 
 use crate::kind::is_table;
-use crate::{Corpus, InputError, Pattern, Recordings, Shard, ShardProblem, Table, shard};
+use crate::{
+    ChannelName, Corpus, InputError, Pattern, Recordings, Shard, ShardProblem, Table, shard,
+};
 
 /// How to read an input.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +20,8 @@ pub struct Options {
     pub classes: Vec<String>,
     /// How to make classes of labels that are numbers.
     pub bins: Option<Bins>,
+    /// The channels to use, in place of the recipe's.
+    pub channels: Vec<ChannelName>,
     /// The rate of files that state none.
     pub rate: Option<f64>,
     /// The rate to work at, in place of the recipe's.
@@ -45,6 +50,17 @@ pub enum Purpose {
 }
 
 impl Options {
+    /// A recipe's `request`, with any channels and working rate that are set here.
+    pub fn applied_to(&self, request: &ChannelRequest) -> ChannelRequest {
+        let mut request =
+            ChannelRequest { rate: self.resample.or(request.rate), ..request.clone() };
+        if !self.channels.is_empty() {
+            request.channels =
+                ChannelChoice::Named(self.channels.iter().map(|own| own.ours.clone()).collect());
+        }
+        request
+    }
+
     /// The classes whose rows are wanted. If there are none, all are.
     pub fn classes_for(&self, purpose: Purpose) -> &[String] {
         if purpose == Purpose::Predict { &[] } else { &self.classes }
@@ -65,7 +81,9 @@ impl<E> Input<E> {
     pub fn id_prefix(&self, path: &Path) -> String {
         let is_the_recording = match self {
             Self::Recordings(recordings) => {
-                matches!(&recordings.corpus.entries[..], [only] if path.file_name() == Some(only.id.as_ref()))
+                let is_own =
+                    |entry: &crate::Entry| path.file_name() == Some(entry.file_id().as_ref());
+                recordings.corpus.entries.iter().all(is_own)
             }
             Self::Table(_) => false,
         };
@@ -81,10 +99,7 @@ impl<E: DeserializeOwned + PartialEq> Input<E> {
             && !is_table(path.as_ref(), options.rate)
         {
             let corpus = Corpus::open(path.as_ref(), options.pattern.as_ref())?;
-            let mut recordings = Recordings::new(corpus, options.rate)?;
-            if let Some(bins) = &options.bins {
-                recordings.bin_labels(bins)?;
-            }
+            let recordings = Recordings::new(corpus, options)?;
             return Ok(Self::Recordings(Box::new(recordings)));
         }
         let mut tables = Vec::new();

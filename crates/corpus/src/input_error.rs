@@ -83,8 +83,10 @@ pub enum InputError {
 }
 
 fn describe_bad_files(files: &[BadFile], total: usize) -> String {
-    let lines: String =
-        files.iter().map(|file| format!("\n  {}: {}", file.id, file.cause)).collect();
+    let skipped =
+        files.iter().map(|file| Skipped { id: file.id.clone(), cause: file.cause.to_string() });
+    let lines = Skipped::by_cause(&Vec::from_iter(skipped));
+    let lines: String = lines.iter().map(|line| format!("\n  {line}")).collect();
     let advice = if files.len() < total { "\nMend, remove or skip them." } else { "" };
     format!("{} of {total} recordings cannot be used:{lines}{advice}", files.len())
 }
@@ -137,6 +139,14 @@ pub enum Fault {
         listed: f64,
         /// The file's.
         stated: f64,
+    },
+    /// A span lies beyond its file, which lasts this many seconds.
+    #[error(
+        "it runs past the end of its file, at {length:.3} s; check that its times are in seconds"
+    )]
+    PastTheEnd {
+        /// The file's duration.
+        length: f64,
     },
     /// Under this layout, its path gives no label.
     #[error("no label was found for it ({0} layout)")]

@@ -216,15 +216,42 @@ impl Recordings {
     }
 
     fn open_all_channels(&self, entry: &Entry) -> Result<Recording, Fault> {
-        Ok(Recording::open(entry.bytes.clone(), Channels::Average, self.fallback_rate(entry))?)
+        let names = self.chosen_names(entry)?;
+        let wanted = if names.is_empty() { Channels::Average } else { Channels::Named(&names) };
+        entry.cut_from(|| {
+            let mut recording =
+                Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
+            take_separate_annotations(entry, &mut recording)?;
+            Ok(recording)
+        })
+    }
+
+    /// What the file calls each channel that was chosen.
+    fn chosen_names(&self, entry: &Entry) -> Result<Vec<String>, Fault> {
+        let mut names = Vec::new();
+        for chosen in &self.channels {
+            match chosen.ours.to_lowercase().strip_suffix("**") {
+                Some(start) => names.extend(
+                    self.any_header(entry)?
+                        .names()
+                        .into_iter()
+                        .filter(|own| own.to_lowercase().starts_with(start)),
+                ),
+                None => names.push(crate::channels::in_file(&chosen.ours, &self.channels)),
+            }
+        }
+        Ok(names)
     }
 
     fn contents(&self, entry: &Entry) -> Result<Contents, Fault> {
-        let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
-        let mut recording = self.open_all_channels(entry)?;
-        take_separate_annotations(entry, &mut recording)?;
+        let mut header = self.any_header(entry)?;
+        let recording = self.open_all_channels(entry)?;
+        if !self.channels.is_empty() {
+            let chosen = Header { channels: recording.samples.channels().to_vec(), ..header };
+            header = crate::channels::renamed(chosen, &self.channels);
+        }
         recording.verify()?;
-        let Recording { samples, annotations, pieces, mut notes, .. } = recording;
+        let Recording { samples, annotations, pieces, missing, mut notes, .. } = recording;
         let mut opening_checksum = None;
         if !header.channels.is_empty() {
             if !samples.flat_channels()?.contains(&false) {
@@ -233,7 +260,7 @@ impl Recordings {
             let opening = samples.part(0.0..COMPARED_FIRST_SECONDS)?;
             opening_checksum = Some(checksum(&opening, &samples.lengths()?)?);
         }
-        if let gaps @ 1.. = pieces.len() - 1 {
+        if let gaps @ 1.. = pieces.len() - 1 + dsp_core::merged_spans(missing.concat()).len() {
             notes.push(format!("it has gaps ({gaps}), which no window will span"));
         }
         Ok(Contents {

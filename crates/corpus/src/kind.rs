@@ -13,9 +13,10 @@ use crate::is_manifest;
 /// Columns of numbers are a signal if they have time stamps or no header, or if a `rate` is given.
 pub(crate) fn is_table(path: &Path, rate: Option<f64>) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    let is_wfdb_signal = name.ends_with(".dat") && path.with_extension("hea").exists();
-    let is_binary = name.ends_with(".zip") || is_wfdb_signal || signal_io::is_recording_name(&name);
-    if !path.is_file() || is_binary {
+    if !path.is_file()
+        || name.ends_with(".zip")
+        || !signal_io::is_table_name(&name) && is_binary(path)
+    {
         return false;
     }
     match TableFormat::of(path) {
@@ -29,4 +30,18 @@ pub(crate) fn is_table(path: &Path, rate: Option<f64>) -> bool {
         _ => {}
     }
     !is_manifest(path)
+}
+
+/// Whether a file's name or its start shows that it is neither a table nor a manifest.
+pub(crate) fn is_binary(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let is_part =
+        name.ends_with(".dat") && path.with_extension("hea").exists() || name.ends_with(".vmrk");
+    let kinds =
+        [signal_io::is_recording_name, signal_io::is_bundle_name, signal_io::is_foreign_name];
+    let is_not_text = || {
+        let start = signal_io::start_of_text(&(Arc::new(path.to_path_buf()) as _));
+        matches!(start, Err(signal_io::Error::Text(delimited::Error::Binary)))
+    };
+    is_part || kinds.iter().any(|is_named| is_named(&name)) || is_not_text()
 }

@@ -20,6 +20,7 @@
 
 mod archive;
 mod batch;
+mod channels;
 mod error;
 mod folder;
 mod input;
@@ -28,6 +29,7 @@ mod inspect;
 mod kind;
 mod layout;
 mod manifest;
+mod matching;
 mod output;
 mod pattern;
 mod people;
@@ -36,6 +38,7 @@ mod rows;
 mod selection;
 mod shard;
 mod sorting;
+mod span;
 mod table;
 
 use std::collections::BTreeMap;
@@ -43,6 +46,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use batch::Batch;
+pub use channels::ChannelName;
 pub use error::{Error, Problem};
 pub use input::{Input, Options, Purpose};
 pub use input_error::{BadFile, Fault, InputError};
@@ -56,6 +60,7 @@ pub use recordings::Recordings;
 pub use selection::{Progress, Roster, Selection};
 pub use shard::{Shard, ShardProblem};
 pub use signal_io::Bytes;
+pub use span::Span;
 pub use table::{Origin, Table};
 pub use {delimited, dsp_core, learn_core, prepare, signal_io, store};
 
@@ -63,7 +68,7 @@ pub use {delimited, dsp_core, learn_core, prepare, signal_io, store};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Its path inside the corpus, with forward slashes.
+    /// Its path inside the corpus, with forward slashes. That of a span ends in `#t=START,END`.
     pub id: String,
     /// Its class, if known.
     pub label: Option<String>,
@@ -75,7 +80,9 @@ pub struct Entry {
     pub attributes: BTreeMap<String, String>,
     /// The rate that a manifest gives it.
     pub rate: Option<f64>,
-    /// Its contents.
+    /// The part of its file that it is, unless it is all of it.
+    pub span: Option<Span>,
+    /// Its file's contents.
     pub bytes: Arc<dyn Bytes>,
     /// A separate file of its annotations, such as a hypnogram.
     pub annotations: Option<Arc<dyn Bytes>>,
@@ -90,6 +97,7 @@ impl Entry {
             session: None,
             attributes: BTreeMap::new(),
             rate: None,
+            span: None,
             bytes: Arc::new(bytes),
             annotations: None,
         }
@@ -98,7 +106,9 @@ impl Entry {
     /// Whether any annotations that it has were put there to label it: in a file of their own, or
     /// in a column of labels.
     pub(crate) fn has_explicit_annotations(&self) -> bool {
-        self.annotations.is_some() || signal_io::is_table_name(&self.id)
+        self.annotations.is_some()
+            || signal_io::is_table_name(self.file_id())
+            || signal_io::is_bundle_name(self.file_id())
     }
 
     /// Every file that reading it opens.
@@ -159,9 +169,9 @@ impl Corpus {
         let (mut entries, others) = if is_listed {
             (manifest::entries(path, &mut notes)?, Vec::new())
         } else if is_dir {
-            sorting::sort(folder::files(path)?)
+            sorting::sort(folder::files(path)?, &mut notes)
         } else if is_zip {
-            sorting::sort(archive::files(path)?)
+            sorting::sort(archive::files(path)?, &mut notes)
         } else {
             (vec![folder::one_file(path)], Vec::new())
         };
@@ -185,7 +195,7 @@ impl Corpus {
 
 fn is_one_recording(path: &Path, name: &str) -> bool {
     if !signal_io::is_table_name(name) {
-        return signal_io::is_recording_name(name) || name.ends_with(".dat");
+        return kind::is_binary(path);
     }
     !is_manifest(path)
 }

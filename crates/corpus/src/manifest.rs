@@ -1,35 +1,73 @@
-//! A list of recordings: `path,label[,subject][,session][,rate][,annotations]`.
+//! A list of recordings: `path,label[,subject][,session][,start,end][,rate][,annotations]`.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use delimited::{Error, Sheet};
+use delimited::{Error, Numbers, Row, Sheet};
+use signal_io::Moment;
 
 use crate::Entry;
+use crate::span::SharedFile;
 
 const MAX_BYTES: u64 = 256 << 20;
 const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
+const START: [&str; 4] = ["start", "start time", "start s", "onset"];
+const END: [&str; 4] = ["end", "end time", "end s", "stop"];
+/// Those that are tried, in this order, for a path that has none.
+const ENDINGS: [&str; 11] =
+    ["hea", "vhdr", "edf", "bdf", "wav", "flac", "mp3", "mat", "npy", "csv", "txt"];
 const MAX_NOTE_COLUMNS: usize = 8;
+/// Whether a file is a manifest is told from this many lines.
+const HEAD_LINES: usize = 100;
 
-fn parse(text: &str) -> Result<(Sheet, usize), Error> {
+/// The id of the file that a cell names, if that is in `folder`.
+fn existing(folder: &Path, cell: &str) -> Option<String> {
+    let id = cell.replace('\\', "/");
+    // A WFDB record is opened by its header, whichever of its files is named.
+    let record =
+        id.strip_suffix(".dat").or(id.strip_suffix(".mat")).map(|own| format!("{own}.hea"));
+    let with_endings = ENDINGS.iter().map(|ending| format!("{id}.{ending}"));
+    let mut candidates = record.into_iter().chain([id.clone()]).chain(with_endings);
+    candidates.find(|own| folder.join(own).is_file())
+}
+
+/// The sheet, and its column of paths.
+fn parse(text: &str, folder: &Path) -> Result<(Sheet, usize), Error> {
     let expected = [&PATH[..1], &["label", "subject", "rate"], &PATH[1..]].concat();
-    let sheet = Sheet::parse(text, &expected)?;
+    let with_header = missing_header(text, folder).map(|header| format!("{header}\n{text}"));
+    let sheet = Sheet::parse(with_header.as_deref().unwrap_or(text), &expected)?;
+    let names_recordings = |&column: &usize| {
+        let cell = sheet.rows().first().map_or("", |row| row.text(column));
+        !sheet.is_called(column, &["id", "name"])
+            && signal_io::is_recording_name(cell)
+            && existing(folder, cell).is_some()
+    };
     let no_path = || Error::NoHeader { expected: "path,label,subject".into() };
-    let path = sheet.column(&PATH)?.ok_or_else(no_path)?;
-    Ok((sheet, path))
+    let path = sheet.column(&PATH)?.or_else(|| (0..sheet.width()).find(names_recordings));
+    Ok((sheet, path.ok_or_else(no_path)?))
+}
+
+/// The header that a list of paths and labels lacks, if its first row already names a file.
+fn missing_header(text: &str, folder: &Path) -> Option<String> {
+    let first =
+        text.lines().find(|line| !line.trim().is_empty())?.trim_end_matches([',', ';', '\t']);
+    let delimiter = ",;\t".chars().find(|&mark| first.contains(mark))?;
+    let [path, _label] = first.split(delimiter).collect::<Vec<_>>()[..] else { return None };
+    let path = path.trim_matches([' ', '"']);
+    let is_name = PATH.iter().any(|name| name.eq_ignore_ascii_case(path));
+    let id = existing(folder, path).filter(|_| !is_name)?;
+    // A signal's first sample, or a column's name, might be some table's name by chance.
+    (id == path || !signal_io::is_table_name(&id)).then(|| format!("path{delimiter}label"))
 }
 
 /// The named columns of numbers that a manifest has no use for.
 fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
-    let roles = [
-        &PATH[..],
-        &delimited::LABEL,
-        &delimited::SUBJECT,
-        &RATE,
-        &["", "id", "session", "fold", "split"],
-    ]
-    .concat();
+    let others = ["", "id", "session", "fold", "split"];
+    let roles =
+        [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &START, &END, &others].concat();
     let is_numeric = |&i: &usize| {
         sheet.rows().first().is_some_and(|row| row.text(i).replace(',', ".").parse::<f64>().is_ok())
     };
@@ -46,25 +84,87 @@ pub(crate) fn is_manifest(path: &Path) -> bool {
     let Ok(text) = signal_io::start_of_text(&(Arc::new(path.to_path_buf()) as _)) else {
         return false;
     };
-    let head = text.split_inclusive('\n').take(100).map(str::len).sum();
-    let Ok((sheet, column)) = parse(&text[..head]) else { return false };
-    let exists = |row: &delimited::Row| {
-        path.with_file_name("").join(row.text(column).replace('\\', "/")).is_file()
-    };
+    let folder = path.with_file_name("");
+    let head = text.split_inclusive('\n').take(HEAD_LINES).map(str::len).sum();
+    let Ok((sheet, column)) = parse(&text[..head], &folder) else { return false };
+    let exists = |row: &Row| folder.join(row.text(column).replace('\\', "/")).is_file();
     match spare_numbers(&sheet).len() {
         0 => true,
         count => count <= MAX_NOTE_COLUMNS && sheet.rows().iter().any(exists),
     }
 }
 
+/// Reads the cells that hold numbers.
+struct Cells<'a> {
+    sheet: &'a Sheet,
+    numbers: Numbers<'a>,
+    rate: Option<usize>,
+    start: Option<usize>,
+    end: Option<usize>,
+}
+
+impl<'a> Cells<'a> {
+    fn new(sheet: &'a Sheet) -> Result<Self, Error> {
+        let [rate, start, end] = [sheet.column(&RATE)?, sheet.column(&START)?, sheet.column(&END)?];
+        let is_plain =
+            |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
+        let plain: Vec<usize> = [rate, start, end].into_iter().flatten().filter(is_plain).collect();
+        Ok(Self { sheet, numbers: sheet.numbers(&plain)?, rate, start, end })
+    }
+
+    fn rate(&self, row: &Row) -> Result<Option<f64>, Error> {
+        let Some(column) = filled(row, self.rate) else { return Ok(None) };
+        match self.numbers.read(row, column)? {
+            hertz if hertz > 0.0 => Ok(Some(hertz)),
+            _ => Err(self.sheet.error(row, column, "a rate must be above 0 Hz")),
+        }
+    }
+
+    /// Seconds, or a time such as `00:01:02.5` or audformat's `0 days 00:01:02.5`.
+    fn time(&self, row: &Row, column: Option<usize>) -> Result<Option<f64>, Error> {
+        let Some(column) = filled(row, column) else { return Ok(None) };
+        let text = row.text(column);
+        let wrong = |problem: &str| self.sheet.error(row, column, problem);
+        if text.matches(':').count() == 1 && !text.contains(['.', ',']) {
+            return Err(wrong(
+                "this could be hours or minutes; write it in seconds, or as 00:01:02",
+            ));
+        }
+        let seconds = match Moment::parse(text) {
+            Some(time) => time.total_seconds(),
+            None if text == "0 days" => 0.0,
+            None => self.numbers.read(row, column)?,
+        };
+        if seconds < 0.0 { Err(wrong("a time cannot be negative")) } else { Ok(Some(seconds)) }
+    }
+
+    /// There is none if the row stands for its whole file.
+    fn span(&self, row: &Row) -> Result<Option<Range<f64>>, Error> {
+        let start = self.time(row, self.start)?.unwrap_or(0.0);
+        let span = start..self.time(row, self.end)?.unwrap_or(f64::INFINITY);
+        if let Some(column) = self.end.filter(|_| span.is_empty()) {
+            return Err(self.sheet.error(row, column, "the end must come after the start"));
+        }
+        Ok((self.end.is_some() && span != (0.0..f64::INFINITY)).then_some(span))
+    }
+}
+
+fn filled(row: &Row, column: Option<usize>) -> Option<usize> {
+    column.filter(|&own| !row.known(own).is_empty())
+}
+
 pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<Entry>, Error> {
-    let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?)?;
+    let folder = manifest.parent().unwrap_or(Path::new(""));
+    let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?, folder)?;
     let label = sheet.column(&delimited::LABEL)?;
     let subject = sheet.column(&delimited::SUBJECT)?;
     let session = sheet.column(&["session"])?;
-    let rate = sheet.column(&RATE)?;
     let annotations = sheet.column(&["annotations", "hypnogram"])?;
-    let numbers = sheet.numbers(rate.as_slice())?;
+    let cells = Cells::new(&sheet)?;
+    if let (Some(start), None) = (cells.start, cells.end) {
+        let name = sheet.header().text(start);
+        notes.push(format!("{} has no `end` column, so `{name}` is not used.", manifest.display()));
+    }
     if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
         notes.push(format!(
             "{} is read as a list of recordings, so these columns are not features: {}. To use them as \
@@ -74,34 +174,34 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             sheet.header().text(path),
         ));
     }
-    let roles = [Some(path), label, subject, session, annotations];
+    let roles = [Some(path), label, subject, session, annotations, cells.start, cells.end];
     let others =
         Vec::from_iter((0..sheet.width()).filter(|&column| !roles.contains(&Some(column))));
-    let attribute = |row: &delimited::Row, column| {
-        (sheet.header().text(column).into(), row.known(column).into())
-    };
-    let folder = manifest.parent().unwrap_or(Path::new(""));
 
-    let entry = |row: &delimited::Row| {
-        let filled = |column: Option<usize>| column.filter(|&c| !row.known(c).is_empty());
-        let id = row.text(path).replace('\\', "/");
-        if id.is_empty() {
+    let mut shared: HashMap<String, Arc<SharedFile>> = HashMap::new();
+    let mut entries = Vec::new();
+    for row in sheet.rows() {
+        let text = |column: Option<usize>| filled(row, column).map(|own| row.text(own).to_owned());
+        let attribute = |&own: &usize| (sheet.header().text(own).into(), row.known(own).into());
+        let cell = row.text(path);
+        if cell.is_empty() {
             return Err(sheet.error(row, path, "the cell is empty; fill it in or delete the row"));
         }
-        let rate = filled(rate).map(|column| match numbers.read(row, column)? {
-            hertz if hertz > 0.0 => Ok(hertz),
-            _ => Err(sheet.error(row, column, "a rate must be above 0 Hz")),
-        });
-        Ok(Entry {
-            label: filled(label).map(|column| row.text(column).into()),
-            subject: filled(subject).map(|column| row.text(column).into()),
-            session: filled(session).map(|column| row.text(column).into()),
-            attributes: others.iter().map(|&column| attribute(row, column)).collect(),
-            rate: rate.transpose()?,
-            annotations: filled(annotations)
-                .map(|column| Arc::new(folder.join(row.text(column).replace('\\', "/"))) as _),
+        let id = existing(folder, cell).unwrap_or_else(|| cell.replace('\\', "/"));
+        let entry = Entry {
+            label: text(label),
+            subject: text(subject),
+            session: text(session),
+            attributes: others.iter().map(attribute).collect(),
+            rate: cells.rate(row)?,
+            annotations: text(annotations)
+                .map(|own| Arc::new(folder.join(own.replace('\\', "/"))) as _),
             ..Entry::new(id.trim_start_matches("./").into(), folder.join(&id))
-        })
-    };
-    sheet.rows().iter().map(entry).collect()
+        };
+        entries.push(match cells.span(row)? {
+            Some(seconds) => entry.with_span(seconds, shared.entry(id).or_default().clone()),
+            None => entry,
+        });
+    }
+    Ok(entries)
 }

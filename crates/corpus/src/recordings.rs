@@ -1,11 +1,15 @@
 //! A corpus whose names are settled, and opening its recordings.
 
+use std::sync::{Arc, OnceLock};
+
 use dsp_core::{ChannelInfo, Header, Piece, Signal};
 use learn_core::{Bins, Categories, Code, Finding, map_jobs};
 use prepare::{ChannelPlan, ChannelRequest, Plan};
 use signal_io::{Channels, Recording};
 
-use crate::{BadFile, Corpus, Entry, Fault, InputError, Options, Subjects};
+use crate::{
+    BadFile, ChannelName, Corpus, Entry, Fault, InputError, Options, Purpose, Subjects, channels,
+};
 
 /// Recordings that have been listed but not yet read.
 #[derive(Debug, Clone)]
@@ -14,12 +18,16 @@ pub struct Recordings {
     pub corpus: Corpus,
     /// The rate of files that state none, unless a manifest gives them one.
     default_rate: Option<f64>,
+    pub(crate) channels: Vec<ChannelName>,
     pub(crate) findings: Vec<Finding>,
 }
 
 impl Recordings {
-    /// Merges the spellings of each class and subject.
-    pub fn new(mut corpus: Corpus, default_rate: Option<f64>) -> Result<Self, InputError> {
+    /// Makes a recording of each epoch in an array, and merges the spellings of each class and subject.
+    pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, InputError> {
+        let entries = &corpus.entries;
+        corpus.entries =
+            map_jobs(entries.len(), |index| epochs_of(&entries[index], options.rate)).concat();
         let notes = corpus.notes.drain(..);
         let mut findings: Vec<_> = notes.map(|note| Finding::new(Code::Listing, note)).collect();
         let labels = names(&corpus.entries, |entry| &entry.label);
@@ -33,7 +41,16 @@ impl Recordings {
             entry.label = known(label);
             entry.subject = known(subject);
         }
-        Ok(Self { corpus, default_rate, findings })
+        let mut recordings = Self {
+            corpus,
+            default_rate: options.rate,
+            channels: options.channels.clone(),
+            findings,
+        };
+        if let Some(bins) = &options.bins {
+            recordings.bin_labels(bins)?;
+        }
+        Ok(recordings)
     }
 
     /// The rate that a recording has if its file states none.
@@ -41,9 +58,44 @@ impl Recordings {
         entry.rate.or(self.default_rate)
     }
 
+    /// A recording's header, under our names for its channels.
+    pub(crate) fn any_header(&self, entry: &Entry) -> Result<Header, Fault> {
+        let shared = entry.span.as_ref().map(|span| &span.file.header);
+        let header = match shared.and_then(OnceLock::get) {
+            Some(header) => header.clone(),
+            None => {
+                let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
+                Header { epochs: Vec::new(), ..header }
+            }
+        };
+        if let Some(shared) = shared {
+            shared.get_or_init(|| header.clone());
+        }
+        Ok(channels::renamed(header, &self.channels))
+    }
+
+    /// The names to open a file with for `plan`, unless its channels are to be mixed. A model of one
+    /// channel takes the one that was chosen, or else a file's only one.
+    fn names_in_file(&self, plan: &ChannelPlan, purpose: Purpose) -> Option<Vec<String>> {
+        match (&plan.channels[..], &self.channels[..]) {
+            ([_], [chosen]) if !chosen.ours.ends_with("**") => {
+                Some(vec![channels::in_file(&chosen.ours, &self.channels)])
+            }
+            ([only], []) if purpose == Purpose::Predict && !plan.is_mix => {
+                Some(vec![format!("{}|*", only.name)])
+            }
+            _ => Some(
+                plan.wanted_names()?
+                    .iter()
+                    .map(|own| channels::in_file(own, &self.channels))
+                    .collect(),
+            ),
+        }
+    }
+
     /// A recording's header, provided that it has signals.
     pub(crate) fn header(&self, entry: &Entry) -> Result<Header, Fault> {
-        let header = signal_io::read_header(&entry.bytes, self.fallback_rate(entry))?;
+        let header = self.any_header(entry)?;
         if header.channels.is_empty() { Err(Fault::NoSignals) } else { Ok(header) }
     }
 
@@ -51,7 +103,7 @@ impl Recordings {
     pub(crate) fn subjects(&self) -> Subjects<'_> {
         let entries = &self.corpus.entries;
         let patient = |index: usize| {
-            let id = entries[index].id.to_lowercase();
+            let id = entries[index].file_id().to_lowercase();
             let is_edf = id.ends_with(".edf") || id.ends_with(".bdf");
             let header = is_edf.then(|| self.header(&entries[index]).ok()).flatten();
             header.unwrap_or_default().patient
@@ -60,7 +112,7 @@ impl Recordings {
     }
 
     /// Puts each label, which must be a number, in its bin.
-    pub(crate) fn bin_labels(&mut self, bins: &Bins) -> Result<(), InputError> {
+    fn bin_labels(&mut self, bins: &Bins) -> Result<(), InputError> {
         let labels = names(&self.corpus.entries, |entry| &entry.label).binned(bins)?;
         for (entry, bin) in self.corpus.entries.iter_mut().zip(labels.rows()) {
             entry.label = entry.label.as_ref().map(|_| bin.into());
@@ -78,16 +130,23 @@ impl Recordings {
 
     /// Opens the channels that `plan` asks for. If it cuts segments, the annotations are those of
     /// the recording's separate file, where it has one.
-    pub(crate) fn open(&self, entry: &Entry, plan: &Plan) -> Result<Recording, Fault> {
-        let names = plan.channels.wanted_names();
+    pub(crate) fn open(
+        &self,
+        entry: &Entry,
+        plan: &Plan,
+        purpose: Purpose,
+    ) -> Result<Recording, Fault> {
+        let names = self.names_in_file(&plan.channels, purpose);
         let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
-        let mut recording =
-            Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
-        check_listed_rate(entry, recording.samples.channels())?;
-        if plan.segmenting.is_some() {
-            take_separate_annotations(entry, &mut recording)?;
-        }
-        Ok(recording)
+        entry.cut_from(|| {
+            let mut recording =
+                Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
+            check_listed_rate(entry, recording.samples.channels())?;
+            if plan.segmenting.is_some() {
+                take_separate_annotations(entry, &mut recording)?;
+            }
+            Ok(recording)
+        })
     }
 
     /// The first channel that `request` gives of a recording, from `start` seconds on and at the
@@ -102,13 +161,18 @@ impl Recordings {
         most: impl Fn(f64) -> usize,
     ) -> Result<(Signal, ChannelInfo), InputError> {
         let read = || -> Result<_, Fault> {
-            let request =
-                ChannelRequest { rate: options.resample.or(request.rate), ..request.clone() };
+            let request = options.applied_to(request);
             let mut plan =
                 request.resolve(&[(&entry.id, &self.header(entry)?)], &mut Vec::new())?;
             plan.channels.truncate(1);
             let seconds = most(plan.channels[0].rate) as f64 / plan.channels[0].rate;
-            self.read_part(entry, &plan, options, start..start + seconds)
+            let own = entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.seconds.clone());
+            self.read_part(
+                entry,
+                &plan,
+                options,
+                own.start + start..own.end.min(own.start + start + seconds),
+            )
         };
         let bad_file = |cause| BadFile { id: entry.id.clone(), cause };
         read().map_err(|cause| InputError::BadFiles { files: vec![bad_file(cause)], total: 1 })
@@ -121,7 +185,7 @@ impl Recordings {
         options: &Options,
         seconds: std::ops::Range<f64>,
     ) -> Result<(Signal, ChannelInfo), Fault> {
-        let names = plan.wanted_names();
+        let names = self.names_in_file(plan, Purpose::Describe);
         let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
         let rate = self.fallback_rate(entry);
         // Finding the gaps takes a pass over the file.
@@ -150,6 +214,26 @@ impl Recordings {
     }
 }
 
+/// An entry for each epoch that its file holds; or else itself. A fault comes to light when it is read.
+fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
+    let is_array = signal_io::is_bundle_name(&entry.id)
+        || entry.id.to_lowercase().ends_with(".npy")
+        || entry.bytes.clone().decoded().is_some();
+    let header =
+        is_array.then(|| signal_io::read_header(&entry.bytes, entry.rate.or(default_rate)));
+    let epochs = header.and_then(Result::ok).map_or(Vec::new(), |header| header.epochs);
+    if epochs.is_empty() {
+        return vec![entry.clone()];
+    }
+    let file = Arc::default();
+    let of_epoch = |epoch: dsp_core::Epoch| {
+        let label = epoch.label.or(entry.label.clone());
+        let subject = entry.subject.clone().or(epoch.subject);
+        Entry { label, subject, ..entry.clone() }.with_span(epoch.span, Arc::clone(&file))
+    };
+    epochs.into_iter().map(of_epoch).collect()
+}
+
 /// One name for each entry, which is empty where it is unknown.
 pub(crate) fn names<'a>(
     entries: impl IntoIterator<Item = &'a Entry>,
@@ -174,7 +258,7 @@ pub(crate) fn take_separate_annotations(
     recording: &mut Recording,
 ) -> Result<(), Fault> {
     if let Some(file) = &entry.annotations {
-        let annotations = signal_io::read_annotations(file, &entry.bytes);
+        let annotations = signal_io::read_annotations(file, recording);
         recording.annotations =
             annotations.map_err(|cause| Fault::Annotations { name: file.name(), cause })?;
     }

@@ -25,14 +25,30 @@ pub(crate) fn try_each<'a, T: Send>(
     job: impl Fn(&Entry) -> Result<T, Fault> + Sync,
 ) -> (Vec<(&'a Entry, T)>, Vec<BadFile>) {
     let done = AtomicUsize::new(0);
-    let results = map_jobs(entries.len(), |index| {
+    let run = |index: usize| {
         let result = job(entries[index]);
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
-        result
+        (index, result)
+    };
+    // The spans of one file are done together, so that few files are open at once.
+    let file = |&index: &usize| entries[index].span.as_ref().map(|span| &span.file_id);
+    let mut order = Vec::from_iter(0..entries.len());
+    order.sort_by_key(file);
+    let by_file: Vec<&[usize]> =
+        order.chunk_by(|a, b| file(a).is_some() && file(a) == file(b)).collect();
+    let results = map_jobs(by_file.len(), |group| {
+        let own = by_file[group];
+        let results = map_jobs(own.len(), |member| run(own[member]));
+        if let Some(span) = &entries[own[0]].span {
+            span.file.close();
+        }
+        results
     });
+    let mut results: Vec<_> = results.into_iter().flatten().collect();
+    results.sort_by_key(|&(index, _)| index);
     let mut good = Vec::new();
     let mut bad = Vec::new();
-    for (&entry, result) in entries.iter().zip(results) {
+    for (&entry, (_, result)) in entries.iter().zip(results) {
         match result {
             Ok(value) => good.push((entry, value)),
             Err(cause) => bad.push(BadFile { id: entry.id.clone(), cause }),
@@ -108,7 +124,9 @@ impl<'a> Selection<'a> {
 
     fn with_unlabelled(&self, mut bad: Vec<BadFile>) -> Vec<BadFile> {
         for entry in &self.unlabelled {
-            let cause = Fault::NoLabel(self.recordings.corpus.layout);
+            // A file that cannot be read may have its labels inside.
+            let unreadable = self.recordings.header(entry).err();
+            let cause = unreadable.unwrap_or(Fault::NoLabel(self.recordings.corpus.layout));
             bad.push(BadFile { id: entry.id.clone(), cause });
         }
         bad.sort_by(|a, b| a.id.cmp(&b.id));
@@ -182,10 +200,11 @@ impl<'a> Selection<'a> {
         if let Some(found) = before.and_then(|(cache, key)| cache.get(key)) {
             return Ok(found);
         }
-        let recording = self.recordings.open(entry, plan)?;
+        let recording = self.recordings.open(entry, plan, self.purpose)?;
         let mut measured = measure(&Recorded {
             samples: &recording.samples,
             pieces: &recording.pieces,
+            missing: &recording.missing,
             annotations: &recording.annotations,
             annotations_are_explicit: entry.has_explicit_annotations(),
             own_label: self.own_label(entry),
@@ -203,11 +222,23 @@ impl<'a> Selection<'a> {
 
     /// All that a recording's rows depend on, besides what the cache was opened with.
     fn cache_key(&self, cache: &Cache, entry: &Entry) -> Option<store::Key> {
+        let rates = (entry.rate, self.recordings.fallback_rate(entry));
+        let channels = format!("{:?}", self.recordings.channels);
+        let seconds = entry.span.as_ref().map(|span| format!("{:?}", span.seconds));
+        let contents = match &entry.span {
+            Some(span) => *span.file.cache_key.get_or_init(|| Self::key_of_files(cache, entry)),
+            None => Self::key_of_files(cache, entry),
+        };
+        let settings =
+            (format!("{:?}", contents?), seconds, rates, channels, self.own_label(entry));
+        cache.key(&settings, Vec::<std::io::Result<&[u8]>>::new()).ok()
+    }
+
+    fn key_of_files(cache: &Cache, entry: &Entry) -> Option<store::Key> {
         let files = entry.files();
         let ending = |name: String| name.rsplit('.').next().map(String::from);
         let endings: Vec<_> = files.iter().map(|file| ending(file.name())).collect();
-        let rates = (entry.rate, self.recordings.fallback_rate(entry));
-        let settings = (endings, rates, self.own_label(entry), entry.annotations.is_some());
+        let settings = (endings, entry.annotations.is_some());
         cache.key(&settings, files.into_iter().map(|file| Ok(file.open()?.0))).ok()
     }
 

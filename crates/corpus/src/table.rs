@@ -41,6 +41,8 @@ impl<E> Table<E> {
         saved: Option<v1::Origin<E>>,
     ) -> Result<Self, InputError> {
         let provenance = saved.as_ref().map(v1::Origin::provenance).unwrap_or_default();
+        // A span's id reads like a window's, but it was a recording of its own.
+        let table = table.with_whole_recordings(|id| provenance.recordings.contains_key(id));
         let session = |id: &str| provenance.recordings.get(id)?.session.as_deref();
         let sessions =
             Categories::new(table.recordings().rows().map(|id| session(id).unwrap_or("")));
@@ -75,8 +77,11 @@ impl<E> Table<E> {
             read.origin = None;
             read.provenance.is_measured_alone = false;
         }
-        for note in stored.notes {
-            read.note(note);
+        for mut note in stored.notes {
+            if note.code == Code::MissingValues {
+                note.message = format!("{}: {}", path.display(), note.message);
+            }
+            read.provenance.findings.push(note);
         }
         Ok(read)
     }

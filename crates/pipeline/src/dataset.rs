@@ -107,6 +107,7 @@ impl Dataset {
 
     /// This table, provided that `recipe` would not have measured something else.
     pub(crate) fn under(mut self, recipe: &Recipe) -> Result<Self, Error> {
+        recipe.check_missing(&self.table, &self.provenance)?;
         match &self.origin {
             _ if !recipe.measures() => {}
             Some(origin) if origin.extraction.could_come_from(recipe) => {}

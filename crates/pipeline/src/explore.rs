@@ -1,7 +1,7 @@
 //! Looking at all rows together. Nothing here is a score, so nothing is held out.
 
 use cluster::{Exploration, Method, Projection};
-use learn_core::{Fit, Training, Transform, fit_steps};
+use learn_core::{Categories, Fit, Training, Transform, fit_steps};
 use reduce::{Pca, Step};
 
 use crate::dataset::Dataset;
@@ -14,7 +14,10 @@ impl Dataset {
         let steps = recipe.reduce.iter().filter(|step| !step.uses_labels()).cloned().collect();
         let steps = reduce::with_scaling(steps, Some(Step::Standard(Default::default())));
         let values = recipe.normalise.apply(&self.table)?.values().to_owned();
-        let all = Training::unlabelled(values)?.with_columns(self.table.columns())?.with_seed(seed);
+        let no_labels = Categories::new(self.table.or_unknown(None));
+        let all = Training::with_missing(values, &no_labels)?
+            .with_columns(self.table.columns())?
+            .with_seed(seed);
         let (_, reduced) = fit_steps(&steps, &all)?;
         Ok(reduced.into_owned())
     }

@@ -39,12 +39,10 @@ impl Extraction {
     /// What `recipe` measures on the recordings that have these ids and headers.
     pub(crate) fn resolve(
         recipe: &Recipe,
-        resample: Option<f64>,
+        request: &ChannelRequest,
         files: &[(&str, &Header)],
         findings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
-        let request =
-            ChannelRequest { rate: resample.or(recipe.signal.rate), ..recipe.signal.clone() };
         let mut channels = request.resolve(files, findings)?;
         if !recipe.prepare.contains(&Cleaning::Normalise {}) {
             channels = channels.with_units(files)?;

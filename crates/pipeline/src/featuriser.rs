@@ -35,12 +35,19 @@ impl Featuriser {
         }
         let selection = recordings.select(options, purpose, recipe.segments.as_ref())?;
         if selection.entries().is_empty() {
+            // If none can be read, that comes before their lack of labels.
+            recordings.select(options, Purpose::Describe, None)?.headers()?;
             return Err(evaluate::Error::NoLabels.into());
         }
         let headers = selection.headers()?;
         let files = Vec::from_iter(headers.iter().map(|(entry, header)| (&*entry.id, header)));
         let mut findings = Vec::new();
-        let extraction = Extraction::resolve(recipe, options.resample, &files, &mut findings)?;
+        let extraction = Extraction::resolve(
+            recipe,
+            &options.applied_to(&recipe.signal),
+            &files,
+            &mut findings,
+        )?;
         Ok(Self { findings, ..Self::new(&recipe.name, extraction)? })
     }
 

@@ -146,6 +146,9 @@ impl Input {
         if self.options.resample.is_some_and(|rate| Some(rate) != dataset.rate()) {
             return Err(Error::NeedsRecordings("resampling"));
         }
+        if !self.options.channels.is_empty() {
+            return Err(Error::NeedsRecordings("choosing channels"));
+        }
         if self.options.shard.is_some() {
             return Err(Error::NeedsRecordings("a shard"));
         }

@@ -78,6 +78,7 @@ impl<'a> Predictor<'a> {
             }
         }
         let (mut table, mut provenance) = batch.finish(options.skip_bad)?;
+        recipe.check_missing(&table, &provenance)?;
         if self.one_speaker {
             let one = Categories::new(vec!["1"; table.ids().len()]);
             table = table.with_subjects(one)?;

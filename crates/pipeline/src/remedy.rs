@@ -11,6 +11,10 @@ use crate::error::Error;
 pub enum Remedy {
     /// Give the rate of files that state none.
     Rate,
+    /// Choose or rename channels.
+    Channels,
+    /// Fill in missing values.
+    Impute,
     /// Work at a rate of at most this.
     Resample(f64),
     /// Accept recordings below the working rate.
@@ -64,6 +68,11 @@ impl Error {
             // A signal with a header and no time column looks like a table.
             Self::Learn(LearnError::MissingColumns(_)) => vec![Remedy::Rate],
             Self::Evaluate(evaluate::Error::Measurements(_)) => vec![Remedy::Bins],
+            Self::Prepare(
+                prepare::Error::NoSuchChannels { .. }
+                | prepare::Error::Mixed { difference: Difference::Channels, .. },
+            ) => vec![Remedy::Channels],
+            Self::MissingValues(_) => vec![Remedy::Impute],
             Self::OtherWeights => vec![Remedy::Weights],
             _ => Vec::new(),
         }
@@ -76,6 +85,8 @@ fn for_file(fault: &Fault) -> Vec<Remedy> {
         Fault::Prepare(prepare::Error::BelowRate { own, .. }) => {
             vec![Remedy::Resample(*own), Remedy::AllowUpsample]
         }
+        Fault::Read(ReadError::NoChannel { .. })
+        | Fault::Prepare(prepare::Error::ChannelCount { .. }) => vec![Remedy::Channels],
         Fault::Prepare(prepare::Error::TwoLabels) => {
             vec![Remedy::Pattern("{subject}/*"), Remedy::Pattern("{label}/*")]
         }

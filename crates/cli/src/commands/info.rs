@@ -114,8 +114,8 @@ fn add_problems(document: &mut Document, summary: &Summary) {
             format!("Sets of identical recordings: {count} ({sets}). {advice}"),
         );
     }
-    for file in &summary.unreadable {
-        document.notice("unreadable", format!("{}: {}", file.id, file.cause));
+    for line in learn_core::Skipped::by_cause(&summary.unreadable) {
+        document.notice("unreadable", line);
     }
     report::evaluation::add_findings(document, &advice::with_options(&summary.findings));
 }

@@ -150,12 +150,9 @@ fn whatever_is_assumed_or_left_out_is_said() {
         (&result["cv"], &result["classes"]),
         (&json!("subjects:2"), &json!(["other", "wake"]))
     );
-    for words in [
-        "one person: p1, p2",
-        "no class of `labels`: N3, Spike",
-        "give no rows: arousal",
-        "p1/seizures.csv",
-    ] {
+    for words in
+        ["one person: p1, p2", "no class: N3, Spike", "give no rows: arousal", "p1/seizures.csv"]
+    {
         assert!(result["findings"].to_string().contains(words), "{words}");
     }
     assert!(

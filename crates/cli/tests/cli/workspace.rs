@@ -96,6 +96,35 @@ impl Workspace {
         }
     }
 
+    fn sheet(&self, name: &str) -> delimited::Sheet {
+        delimited::Sheet::parse(&self.read(name), &["id"]).unwrap()
+    }
+
+    /// The names of a table's features.
+    pub(crate) fn columns(&self, name: &str) -> Vec<String> {
+        let sheet = self.sheet(name);
+        (3..sheet.width()).map(|column| sheet.header().text(column).into()).collect()
+    }
+
+    pub(crate) fn labels(&self, name: &str) -> Vec<String> {
+        self.sheet(name).rows().iter().map(|row| row.text(1).into()).collect()
+    }
+
+    /// Cuts `input` into windows, leaves them in `t.csv`, and gives each one's start and label.
+    #[track_caller]
+    pub(crate) fn windows(&self, input: &str, seconds: u32) -> Vec<String> {
+        let recipe = format!(
+            "[segments]\nkind = 'windows'\nseconds = {seconds}\n[[features]]\nkind = 'time'"
+        );
+        self.write("windows.toml", recipe);
+        self.ok(&format!("extract {input} --recipe windows.toml -o t.csv"));
+        let described = |row: &delimited::Row| {
+            let start: f64 = row.text(0).split(['=', ',']).nth(1).unwrap().parse().unwrap();
+            format!("{start} {}", row.text(1))
+        };
+        self.sheet("t.csv").rows().iter().map(described).collect()
+    }
+
     /// The numbers in each row of a table that has no commas in its text.
     pub(crate) fn values(&self, name: &str) -> Vec<Vec<f64>> {
         let row = |line: &str| line.split(',').skip(3).map(|cell| cell.parse().unwrap()).collect();
@@ -106,4 +135,9 @@ impl Workspace {
 /// The codes of a result's findings.
 pub(crate) fn codes(result: &serde_json::Value) -> Vec<&str> {
     result["findings"].as_array().unwrap().iter().map(|f| f["code"].as_str().unwrap()).collect()
+}
+
+/// The names in one of `info`'s lists of counts.
+pub(crate) fn counted(counts: &serde_json::Value) -> Vec<String> {
+    counts.as_array().unwrap().iter().map(|own| own["name"].as_str().unwrap().into()).collect()
 }

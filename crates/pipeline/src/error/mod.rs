@@ -46,6 +46,9 @@ pub enum Error {
     /// These recordings' numbers are plainly in another unit than the training recordings'.
     #[error("{}", learn_core::Skipped::summary(.0))]
     OtherUnit(Vec<learn_core::Skipped>),
+    /// The table lacks values, as this says, and no step fills them in.
+    #[error("{0} Fill them in, or train with an `impute` step first.")]
+    MissingValues(String),
     /// The encoder's weights have changed since training.
     #[error("the encoder's weights are not those that the model was trained with")]
     OtherWeights,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
-use learn_core::Fit;
+use learn_core::{Code, FeatureTable, Fit, Provenance};
 use prepare::{ChannelRequest, Cleaning, Segmenting};
 use reduce::{Normalise, Step};
 pub use search::{Grid, Learner};
@@ -137,6 +137,21 @@ impl Recipe {
     /// The part of the recipe that learns: one candidate, or one for each combination searched.
     pub fn learner(&self) -> Result<Search<Learner>, Error> {
         self.search().map_err(|problem| Error::in_recipe(&self.name, problem))
+    }
+
+    /// Fails if `table` lacks values, and the first step does not fill them in.
+    pub(crate) fn check_missing(
+        &self,
+        table: &FeatureTable,
+        provenance: &Provenance,
+    ) -> Result<(), Error> {
+        if !table.has_missing() || self.reduce.first().is_some_and(Fit::takes_missing) {
+            return Ok(());
+        }
+        let said = provenance.findings.iter().find(|own| own.code == Code::MissingValues);
+        Err(Error::MissingValues(
+            said.map_or("The table has NaN values.".into(), |own| own.message.clone()),
+        ))
     }
 
     /// Fails if a class is given a weight, and is not among `classes`.

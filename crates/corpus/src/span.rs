@@ -1,0 +1,70 @@
+//! Recordings that are parts of one file: a manifest's rows with times, or an array's epochs.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use learn_core::RowKey;
+use signal_io::Recording;
+
+use crate::{Entry, Fault};
+
+/// The part of a file that an [`Entry`] stands for.
+#[derive(Debug, Clone)]
+pub struct Span {
+    /// The id that the whole file would have.
+    pub file_id: String,
+    /// When it starts and ends. It may end at infinity.
+    pub seconds: Range<f64>,
+    pub(crate) file: Arc<SharedFile>,
+}
+
+/// What the spans of one file share, so that it is read once for all of them.
+#[derive(Debug, Default)]
+pub(crate) struct SharedFile {
+    opened: Mutex<Option<Arc<Recording>>>,
+    pub(crate) header: OnceLock<dsp_core::Header>,
+    pub(crate) cache_key: OnceLock<Option<store::Key>>,
+}
+
+/// A span may end this many seconds after its file, since times get rounded.
+const SLACK: f64 = 0.1;
+
+impl Entry {
+    /// Makes it stand for part of its file. All spans of that file should be given one `file`.
+    pub(crate) fn with_span(mut self, seconds: Range<f64>, file: Arc<SharedFile>) -> Self {
+        let file_id = self.id.clone();
+        self.id = RowKey { span: Some(seconds.clone()), ..RowKey::new(&file_id) }.id();
+        Self { span: Some(Span { file_id, seconds, file }), ..self }
+    }
+
+    /// Its file's id, which is its own unless it is a span.
+    pub(crate) fn file_id(&self) -> &str {
+        self.span.as_ref().map_or(&self.id, |span| &span.file_id)
+    }
+
+    /// What it stands for of the file that `open` gives. For a span, that is called only if no other
+    /// span has the file open.
+    pub(crate) fn cut_from(
+        &self,
+        open: impl FnOnce() -> Result<Recording, Fault>,
+    ) -> Result<Recording, Fault> {
+        let Some(Span { seconds, file, .. }) = &self.span else { return open() };
+        let mut opened = file.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        let whole = match opened.clone() {
+            Some(whole) => whole,
+            None => opened.insert(open()?.for_many_parts(self.bytes.is_packed())?.into()).clone(),
+        };
+        drop(opened);
+        let length = dsp_core::Piece::time_of(&whole.pieces, whole.samples.seconds()?);
+        if seconds.start >= length || seconds.end.is_finite() && seconds.end > length + SLACK {
+            return Err(Fault::PastTheEnd { length });
+        }
+        Ok(whole.part(seconds.clone())?)
+    }
+}
+
+impl SharedFile {
+    pub(crate) fn close(&self) {
+        *self.opened.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}
