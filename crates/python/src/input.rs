@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use corpus::{Corpus, Recordings};
+use dsp_core::{Annotation, Epoch};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::{Experiment, Recipe};
 use pyo3::prelude::*;
@@ -10,6 +11,43 @@ use crate::model::Model;
 use crate::runtime::{Failure, run};
 use crate::settings::Settings;
 use crate::table::{Array, Incoming, outgoing};
+
+type Channel<'py> = (String, PyReadonlyArray1<'py, f64>);
+
+/// What is known of a signal besides its samples.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Facts {
+    rate: f64,
+    units: Vec<String>,
+    annotations: Vec<(f64, f64, String)>,
+    /// One for each epoch, if it is epochs end to end.
+    labels: Vec<Option<String>>,
+    subject: Option<String>,
+    notes: Vec<String>,
+}
+
+impl Facts {
+    fn with(self, channels: Vec<(String, Vec<f64>)>) -> Decoded {
+        let Self { rate, units, annotations, labels, subject, notes } = self;
+        let length = channels.first().map_or(0, |(_, samples)| samples.len()) / labels.len().max(1);
+        let time = |epoch: usize| (epoch * length) as f64 / rate;
+        let epoch = |(index, label)| Epoch {
+            span: time(index)..time(index + 1),
+            label,
+            subject: subject.clone(),
+        };
+        let annotation = |(onset, duration, text)| Annotation { onset, duration, text };
+        Decoded {
+            channels,
+            rate,
+            units,
+            annotations: annotations.into_iter().map(annotation).collect(),
+            epochs: labels.into_iter().enumerate().map(epoch).collect(),
+            notes,
+        }
+    }
+}
 
 /// Recordings or a table, with the settings of one call.
 #[pyclass(frozen, module = "bispec._native")]
@@ -60,25 +98,25 @@ impl Input {
         })
     }
 
-    /// Each signal is its channels' names and samples.
+    /// Each signal is its channels' names and samples, and its [`Facts`] as JSON.
     #[staticmethod]
     fn of_signals(
         py: Python<'_>,
-        signals: Vec<Vec<(String, PyReadonlyArray1<'_, f64>)>>,
+        signals: Vec<(Vec<Channel<'_>>, String)>,
         settings: &str,
     ) -> PyResult<Self> {
-        let copy = |(name, samples): (String, PyReadonlyArray1<'_, f64>)| {
-            (name, samples.as_array().to_vec())
-        };
-        let signals: Vec<Vec<_>> =
-            signals.into_iter().map(|channels| channels.into_iter().map(copy).collect()).collect();
+        let copy = |(name, samples): Channel<'_>| (name, samples.as_array().to_vec());
+        let signals: Vec<(Vec<_>, String)> = signals
+            .into_iter()
+            .map(|(channels, facts)| (channels.into_iter().map(copy).collect(), facts))
+            .collect();
         Self::new(py, settings, |options| {
-            let rate = options.rate.ok_or("an array states no sample rate; pass rate=")?;
-            let decoded = signals
-                .into_iter()
-                .enumerate()
-                .map(|(index, channels)| (format!("signal {index}"), Decoded { channels, rate }));
-            let recordings = Recordings::new(Corpus::unlabelled(decoded), options.rate)?;
+            let mut decoded = Vec::new();
+            for (index, (channels, facts)) in signals.into_iter().enumerate() {
+                let facts: Facts = serde_json::from_str(&facts)?;
+                decoded.push((format!("signal {index}"), facts.with(channels)));
+            }
+            let recordings = Recordings::new(Corpus::unlabelled(decoded.into_iter()), options)?;
             Ok(pipeline::Input::new(corpus::Input::Recordings(recordings.into()), options))
         })
     }

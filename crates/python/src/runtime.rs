@@ -27,6 +27,8 @@ fn keyword(remedy: Remedy) -> String {
     match remedy {
         Remedy::Rate => "rate=".into(),
         Remedy::Resample(rate) => format!("resample={rate}"),
+        Remedy::Channels => "channels=".into(),
+        Remedy::Impute => "reduce=\"impute\"".into(),
         Remedy::AllowUpsample => "allow_upsample=True".into(),
         Remedy::SkipBad => "skip_bad=True".into(),
         Remedy::Pattern(example) => format!("pattern={example:?}"),

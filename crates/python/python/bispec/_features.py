@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._convert import Floats, Path
-from ._input import Data, items_of, open_data, open_signals
+from ._input import Data, Mne, items_of, open_data, open_signals
+from ._mne import is_mne
 from ._options import Extracting, OfArrays, checked
 from ._table import Table, extracted
 
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
 
 
 def extract(
-    x: ArrayLike,
-    rate: float,
+    x: ArrayLike | Mne,
+    rate: float | None = None,
     recipe: Path | None = None,
     *,
     channels: Iterable[str] | None = None,
@@ -31,12 +33,18 @@ def extract(
     audio: unnamed stereo is averaged, and the default recipe is `speech`, not `classic`. Integers
     are taken as they are, whereas audio files are read with full scale at ±1.
 
-    A recipe that cuts windows or beats gives a row for each. `extract_table` gives their times.
+    A recipe that cuts windows or beats gives a row for each, and so do epochs by channels by samples.
+    `extract_table` gives their times. MNE's Raw and Epochs need no rate.
     """
-    table = extracted(
-        open_signals([x], channels, array_settings(rate, recipe, options)), every_window=True
-    )
-    return table.values if table._is_segmented() else table.values[0]
+    if is_mne(x):
+        source = open_data(cast(Mne, x), checked(options, OfArrays, recipe=recipe), channels)
+        has_epochs = hasattr(x, "event_id")
+    else:
+        array = cast(ArrayLike, x)
+        source = open_signals([array], channels, array_settings(rate, recipe, options))
+        has_epochs = np.ndim(array) == 3
+    table = extracted(source, every_window=True)
+    return table.values if table._is_segmented() or has_epochs else table.values[0]
 
 
 def feature_names(
@@ -65,14 +73,14 @@ def extract_table(
     """
     settings = checked(options, Extracting, recipe=recipe)
     if items_of(data):
-        return extracted(open_data(cast(Data, data), settings))
+        return extracted(open_data(cast(Data, data), settings, channels))
     return extracted(
         open_signals([cast(ArrayLike, data)], channels, _with_default_recipe(settings))
     )
 
 
 def array_settings(
-    rate: float, recipe: Path | None, options: Mapping[str, object]
+    rate: float | None, recipe: Path | None, options: Mapping[str, object]
 ) -> dict[str, object]:
     return _with_default_recipe(checked(options, OfArrays, rate=rate, recipe=recipe))
 

@@ -2,32 +2,61 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, cast
+from typing import Any, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._convert import Floats, Path, channels_of, existing, to_json
+from ._convert import Floats, Path, channels_of, existing, floats, to_json
+from ._mne import is_mne, signal_of
 from ._table import Table
 
-Data: TypeAlias = Path | Table | Sequence[Path] | Sequence[Table]
+
+class Mne(Protocol):
+    """MNE's Raw or Epochs."""
+
+    @property
+    def ch_names(self) -> list[str]: ...
 
 
-def items_of(data: object) -> list[Path | Table]:
-    """The paths or tables that `data` is, or none if it is something else."""
+Data: TypeAlias = Path | Table | Mne | Sequence[Path] | Sequence[Table] | Sequence[Mne]
+
+
+def items_of(data: object) -> list[Path | Table | Mne]:
+    """The paths, tables or MNE objects that `data` is, or none if it is something else."""
     items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
-    return items if all(isinstance(item, str | os.PathLike | Table) for item in items) else []
+    are_data = all(isinstance(item, str | os.PathLike | Table) or is_mne(item) for item in items)
+    return items if are_data else []
 
 
-def open_data(data: Data, settings: Mapping[str, object]) -> _native.Input:
-    items, text = items_of(data), to_json({**settings, "library": _native.__file__})
+def names_of(channels: Iterable[str] | None) -> list[str] | None:
+    return [channels] if isinstance(channels, str) else None if channels is None else list(channels)
+
+
+def open_data(
+    data: Data, settings: Mapping[str, object], channels: Iterable[str] | None = None
+) -> _native.Input:
+    """`channels` chooses and renames, as the command's option does."""
+    chosen = names_of(channels or cast(Iterable[str] | None, settings.get("channels")))
+    text = to_json({**settings, "channels": chosen, "library": _native.__file__})
+    items = items_of(data)
     tables = [item._pack() for item in items if isinstance(item, Table)]
-    if not items or 0 < len(tables) < len(items):
-        raise TypeError("give a path or a bispec.Table, or a list of one of those for shards")
+    signals = [signal_of(item) for item in items if is_mne(item)]
+    if not items or len(tables) not in (0, len(items)) or len(signals) not in (0, len(items)):
+        raise TypeError("give a path, a bispec.Table, MNE's Raw or Epochs, or a list of one kind")
     if tables:
         return _native.Input.of_tables(tables, text)
+    if signals:
+        return _native.Input.of_signals([(own, to_json(facts)) for own, facts in signals], text)
     return _native.Input.of_paths([existing(cast(Path, item)) for item in items], text)
+
+
+def mixed(channels: list[Floats]) -> Floats:
+    """Their mean, as of an audio file's channels; or the loudest, if they would cancel."""
+    energies = np.sum(np.square(channels), axis=1)
+    cancel = 2 * np.sum(np.square(np.sum(channels, axis=0))) < energies.sum()
+    return channels[int(energies.argmax())] if cancel else np.mean(channels, axis=0)
 
 
 def open_signals(
@@ -36,7 +65,7 @@ def open_signals(
     if "rate" not in settings:
         raise TypeError("an array states no sample rate; pass rate=")
     is_audio = cast(float, settings["rate"]) >= _native.AUDIO_RATE
-    given = [names] if isinstance(names, str) else None if names is None else list(names)
+    given = names_of(names)
 
     def named(x: ArrayLike) -> list[tuple[str, Floats]]:
         own = getattr(x, "columns", None) if given is None else given
@@ -49,8 +78,17 @@ def open_signals(
             raise ValueError(
                 f"audio of {len(channels)} channels may well be several clips; pass one at a time, or name the channels with channels="
             )
-        return [("", np.mean(channels, axis=0))] if is_audio else [("", x) for x in channels]
+        return [("", mixed(channels))] if is_audio else [("", x) for x in channels]
 
-    if not (all_named := [named(x) for x in signals]):
+    def described(x: ArrayLike) -> tuple[list[tuple[str, Floats]], str]:
+        facts = {"rate": settings["rate"]}
+        if np.ndim(x) != 3:
+            return named(x), to_json(facts)
+        epochs = [
+            np.array(channels_of(epoch, len(given) if given else None)) for epoch in floats(x)
+        ]
+        return named(np.hstack(epochs)), to_json({**facts, "labels": [None] * len(epochs)})
+
+    if not (all_described := [described(x) for x in signals]):
         raise ValueError("there are no signals")
-    return _native.Input.of_signals(all_named, to_json(settings))
+    return _native.Input.of_signals(all_described, to_json(settings))

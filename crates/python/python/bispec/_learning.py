@@ -70,10 +70,10 @@ class Model:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
         A signal's channels are taken to be the model's, in order, unless `channels` or a data
-        frame names them.
+        frame names them. For files and MNE's objects, `channels` chooses and renames.
         """
         settings = checked(options, Reading, rate=rate)
-        sources = [open_data(item, settings) for item in items_of(data)] or [
+        sources = [open_data(item, settings, channels) for item in items_of(data)] or [
             self._open_signal(cast(ArrayLike, data), channels, settings)
         ]
         predictions, notes = json.loads(self._native.predict(sources, one_speaker, per_subject))

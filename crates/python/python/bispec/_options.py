@@ -36,6 +36,7 @@ class Extracting(Measuring, total=False):
 
 
 class Learning(Measuring, total=False):
+    channels: Iterable[str] | None
     reduce: str | None
     classifier: str | None
     normalise: Literal["none", "per-speaker"] | None
@@ -47,6 +48,7 @@ KINDS: dict[str, tuple[type, ...]] = {
     "allow_upsample": (bool, np.bool_),
     "bins": (numbers.Integral, str),
     "cache": (str, os.PathLike),
+    "channels": (Iterable,),
     "classes": (Iterable,),
     "permutations": (numbers.Integral,),
     "rate": (numbers.Real,),

@@ -58,12 +58,15 @@ class Recording:
 def read(
     path: Path, rate: float | None = None, *, channels: Sequence[str] | None = None
 ) -> Recording:
-    """Read audio, EDF, BDF, WFDB, text or .npy. `rate` serves a file that states none."""
+    """Read any recording. `rate` serves a file that states none. A missing sample is NaN."""
     names = (
         [channels] if isinstance(channels, str) else None if channels is None else list(channels)
     )
     text, samples = _native.read(existing(path), rate, names)
     found = json.loads(text)
+    for x, (_, hertz, _), missing in zip(samples, found["channels"], found["missing"], strict=True):
+        for span in missing:
+            x[round(span["start"] * hertz) : round(span["end"] * hertz)] = np.nan
     warn(f"{path}: {note}" for note in found["notes"])
     return Recording(
         [

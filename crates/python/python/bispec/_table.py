@@ -84,7 +84,7 @@ def extracted(source: _native.Input, *, every_window: bool = False) -> Table:
     """The table of `source`. Rows that will have no ids need `every_window`, to keep their places."""
     text, values = source.extract()
     names, origin, notes = json.loads(text)
-    if every_window and origin["skipped"]:
+    if every_window and origin["skipped"] and origin["extraction"]["segments"]:
         raise ValueError(
             "{id}: {cause}; extract_table gives the other windows, with their times".format(
                 **origin["skipped"][0]

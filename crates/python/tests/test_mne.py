@@ -1,0 +1,51 @@
+"""MNE's objects give what the files that they came from do."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bispec
+
+pytestmark = [pytest.mark.data, pytest.mark.filterwarnings("ignore::UserWarning")]
+WINDOWS = '[segments]\nkind = "windows"\nseconds = 4\n[[features]]\nkind = "time"\n'
+
+
+@pytest.fixture
+def path():
+    return min(Path(os.environ["BISPEC_DATA"], "imagery").glob("*.edf"))
+
+
+@pytest.fixture
+def raw(path):
+    import mne
+
+    return mne.io.read_raw(path, preload=True, verbose="error")
+
+
+def test_raw_gives_what_its_file_does(path, raw, tmp_path):
+    (recipe := tmp_path / "windows.toml").write_text(WINDOWS)
+    ours, theirs = (bispec.extract_table(x, recipe, channels=["C3", "C4"]) for x in (path, raw))
+    assert ours.labels == theirs.labels and set(ours.labels) == {"T0", "T1", "T2"}
+    np.testing.assert_allclose(theirs.values, ours.values, rtol=1e-6, atol=1e-12)
+
+    raw.annotations.append(5, 1, "BAD_movement")
+    raw.info["bads"] = ["C4.."]
+    fewer = bispec.extract_table(raw.pick(["C3..", "C4.."]).crop(tmin=2), recipe)
+    assert len(fewer.columns) == len(ours.columns) / 2 and len(fewer.ids) < len(ours.ids) - 1
+
+
+def test_epochs_are_labelled_rows(raw):
+    import mne
+
+    events, names = mne.events_from_annotations(raw, verbose="error")
+    epochs = mne.Epochs(raw, events, names, 0, 2, None, picks=["C3..", "C4.."], verbose="error")
+    table = bispec.extract_table(epochs, features="time")
+    assert table.labels == [f"T{code - 1}" for code in epochs.events[:, 2]]
+    alone = bispec.extract(epochs.get_data()[3], 160, features="time")
+    np.testing.assert_allclose(table.values[3], alone)
+    np.testing.assert_allclose(
+        bispec.extract(epochs.get_data(), 160, features="time"), table.values
+    )
+    assert len(bispec.train(epochs, features="time").predict(epochs)) == len(epochs)
