@@ -1,5 +1,8 @@
 //! What is known of a recording apart from its samples.
 
+/// The kinds of signal that recorders put before an electrode's name.
+const KINDS: [&str; 5] = ["eeg", "ecg", "ekg", "eog", "emg"];
+
 /// One channel of a recording.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChannelInfo {
@@ -20,20 +23,29 @@ impl ChannelInfo {
         Self { name: name.into(), rate, unit: String::new() }
     }
 
-    /// Whether a channel of this name holds the codes of events, which could give a label away.
+    /// Whether a channel of this name holds the codes of events, which could give a label away, or
+    /// a device's own state. `Event Marker 2` does, but not `Stim EMG` or `Marker1 X`.
     pub fn is_trigger_name(name: &str) -> bool {
-        let names = [
-            "trigger", "triggers", "trig", "marker", "markers", "event", "events", "status", "sti",
-            "stim", "ttl",
-        ];
-        name.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| names.contains(&word))
+        const CODES: &str = "trigger triggers trig marker markers markerhardware markerindex markertype \
+            markervalueint event events status sti stim ttl counter nseq seq sequence packet battery \
+            batterypercent digital interpolated rssi rawcq headbandon other";
+        const FILLERS: &str =
+            "eeg channel ch code value index type id number no sample in input line";
+        let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
+        let words =
+            Vec::from_iter(name.split(|c: char| !c.is_alphabetic()).filter(|own| !own.is_empty()));
+        let is_among = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
+        let is_contact_quality = words.first().is_some_and(|first| ["cq", "hsi"].contains(first));
+        is_contact_quality
+            || words.iter().any(|word| is_among(CODES, word))
+                && words.iter().all(|word| is_among(CODES, word) || is_among(FILLERS, word))
     }
 
     /// A name without what recorders add to it: of `EEG C3-REF` and `C3..`, that leaves `c3`.
     pub fn plain_name(name: &str) -> String {
         let name = name.to_lowercase();
         let mut name = name.trim_matches([' ', '.']);
-        for kind in ["eeg", "ecg", "ekg", "eog", "emg"] {
+        for kind in KINDS {
             let rest =
                 name.strip_prefix(kind).and_then(|rest| rest.strip_prefix([' ', '_', '-', '.']));
             name = rest.filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name);
@@ -101,7 +113,13 @@ impl Header {
         });
         exact.or_else(|| {
             let plain = ChannelInfo::plain_name(wanted);
-            let is_alike = |&at: &usize| ChannelInfo::plain_name(&self.channels[at].name) == plain;
+            let kind =
+                |name: &str| KINDS.iter().position(|own| name.to_lowercase().starts_with(own));
+            let is_alike = |&at: &usize| {
+                let own = &self.channels[at].name;
+                ChannelInfo::plain_name(own) == plain
+                    && kind(own).zip(kind(wanted)).is_none_or(|(a, b)| a == b)
+            };
             let mut alike = (0..self.channels.len()).filter(is_alike);
             alike.next().filter(|_| alike.next().is_none())
         })

@@ -115,3 +115,31 @@ fn a_wristbands_events_serve_all_its_files_on_one_clock() {
     assert_eq!(here.windows("s/EDA.csv", 20), ["15 stress"]);
     assert_eq!(here.windows("s/HR.csv", 20), ["5 stress"]);
 }
+
+#[test]
+fn beats_that_alternate_in_height_are_all_beats() {
+    let height = |n: usize| if (n * 3 / 250).is_multiple_of(2) { 1.0 } else { 0.72 };
+    let samples = Vec::from_iter(ecg(180.0, 0.2).iter().enumerate().map(|(n, x)| x * height(n)));
+    assert_steady(timed(&samples), "", 180.0);
+}
+
+#[test]
+fn laboratory_programs_exports_give_their_channels() {
+    let pairs = |unit: f64| {
+        rows(&ecg(70.0, 0.3)[..500], |n, x| format!("{}\t{x}\t{}", n as f64 / 250.0 / unit, -x))
+    };
+    let here = Workspace::new();
+    for text in [
+        format!("Interval=\t0.004 s\nChannelTitle=\tCH1\tCH2\nRange=\t10 V\t2 mV\n{}", pairs(1.0)),
+        format!(
+            "a.acq\n4 msec/sample\n2 channels\nECG\nmV\nEMG\nmV\nmin\tCH1\tCH2\n\t500\t500\n{}",
+            pairs(60.0)
+        ),
+        format!("Frequency: 50 Hz\ntime\tCH1\tCH2\n{}", pairs(1.0)),
+    ] {
+        here.write("a.txt", &text);
+        let info = here.json("info a.txt");
+        assert_eq!(counted(&info["channel_names"]), ["CH1 (250 Hz)", "CH2 (250 Hz)"], "{text:.60}");
+        assert_eq!(info["seconds"]["total"], 2.0);
+    }
+}

@@ -35,7 +35,7 @@ pub(super) fn unit_of(name: &str) -> Option<f64> {
         "h" | "hours" => Some(3600.0),
         "ns" => Some(1e-9),
         "s" | "sec" | "seconds" => Some(1.0),
-        "ms" | "msec" | "milliseconds" => Some(1e-3),
+        "ms" | "msec" | "millisec" | "milliseconds" => Some(1e-3),
         "us" | "µs" | "microseconds" => Some(1e-6),
         _ => None,
     })
@@ -97,14 +97,23 @@ impl Clock<'_> {
                 waited += step;
             }
         })?;
+        // Stamps that were cut to milliseconds step by one now and then within a burst.
+        let mean = span / steps as f64;
+        let rounding = if usual < mean { mean.min(GAP_IF_EVEN * usual) } else { 0.0 };
         let is_bursty = waits >= 3 && 2 * waits < steps && waited > 0.75 * span;
         Ok(Spacing {
             usual,
             is_even: long_steps <= 1 + steps / 100,
-            least_wait: is_bursty.then_some(within_burst),
+            least_wait: is_bursty.then_some(within_burst.max(rounding)),
             steps,
             span,
         })
+    }
+
+    /// Whether nearly all its steps are alike.
+    pub(super) fn is_even(&self) -> Result<bool, Error> {
+        let spacing = self.spacing()?;
+        Ok(spacing.is_even && spacing.least_wait.is_none())
     }
 
     /// The roundest rate that the stamps allow.

@@ -69,11 +69,13 @@ impl<'a> Cells<'a> {
         let counted = numbers.array_windows().filter(|[a, b]| b - a == 1.0).count();
         let stretches =
             self.0.array_windows().filter(|[a, b]| a.is_empty() && !b.is_empty()).count();
+        let is_rare = 10 * numbers.len() < self.0.len() && stretches == numbers.len();
         if numbers.is_sorted() && (is_dated || is_called_time && is_long) {
             Role::Time
         } else if is_long && 10 * counted > 9 * numbers.len() {
             Role::Counter
-        } else if numbers.is_empty() || stretches > MAX_STRETCHES.max(numbers.len() / 2) {
+        } else if numbers.is_empty() || stretches > MAX_STRETCHES.max(numbers.len() / 2) || is_rare
+        {
             Role::Record
         } else {
             Role::Channel

@@ -28,11 +28,15 @@ pub fn text_kind(bytes: &Arc<dyn Bytes>) -> TextKind {
         Ok(shape) => shape.names.iter().map(String::as_str).collect(),
         Err(_) => shape::first_cells(&start.text).collect(),
     };
+    // A feature table has labels, and may well have a column `min` or a note on the rate.
+    let has_no_labels = shape.as_ref().is_ok_and(|shape| shape.label.is_none());
+    let has_rate = shape.as_ref().is_ok_and(|shape| shape.stated.rate.is_some());
+    let is_clock = |name: &&str| roles::of(name) == Role::Time && !name.eq_ignore_ascii_case("min");
+    let is_signal = has_no_labels && (has_rate || names.iter().any(is_clock))
+        || names.iter().any(|name| is_clock(name) && roles::starts_as_time(name));
     if names.iter().any(|name| LISTING_COLUMNS.contains(&&*name.to_lowercase())) {
         TextKind::Other
-    } else if names.iter().any(|name| roles::of(name) == Role::Time)
-        || shape.as_ref().is_ok_and(|shape| shape.stated.rate.is_some())
-    {
+    } else if is_signal {
         TextKind::Signal
     } else if !shape.as_ref().is_ok_and(|shape| !shape.channels.is_empty()) {
         TextKind::Other

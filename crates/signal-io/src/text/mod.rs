@@ -32,6 +32,8 @@ use crate::{Bytes, Error, MAX_CHANNELS, Moment};
 const MAX_BYTES: u64 = 16 << 30;
 /// A stated rate that is further than this share from the stamps' is noted.
 const RATE_TOLERANCE: f64 = 0.01;
+/// A device's stamps may be this share off the rate that it states.
+const CLOCK_TOLERANCE: f64 = 0.1;
 
 pub(crate) struct Text {
     bytes: Arc<dyn Bytes>,
@@ -55,6 +57,24 @@ pub(crate) fn stated_start(bytes: &Arc<dyn Bytes>) -> Option<Moment> {
     Shape::find(&start_of_text(bytes).ok()?).ok()?.stated.start
 }
 
+/// The rate that a file states above its rows, unless even stamps plainly show another.
+fn own_rate(
+    stated: Option<f64>,
+    clock: Option<Clock<'_>>,
+    notes: &mut Vec<String>,
+) -> Result<f64, Error> {
+    let Some(clock) = clock else { return stated.ok_or(Error::NoRate) };
+    let Some(stated) = stated else { return clock.rate() };
+    match clock.rate() {
+        Ok(stamped) if (stamped / stated - 1.0).abs() > CLOCK_TOLERANCE && clock.is_even()? => {
+            notes
+                .push(format!("it states {stated} Hz, and its even time stamps show {stamped} Hz"));
+            Ok(stamped)
+        }
+        _ => Ok(stated),
+    }
+}
+
 impl Text {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
     pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
@@ -69,14 +89,10 @@ impl Text {
             rows.push(&start, &mut stamps)?;
             rows.finish(&mut stamps)?;
         }
-        let own_rate = match (shape.stated.rate, shape.time) {
-            (Some(stated), _) => Ok(stated),
-            (None, Some(_)) => {
-                Clock { stamps: &Signal::new(stamps, 1.0)?, unit: shape.time_unit }.rate()
-            }
-            (None, None) => Err(Error::NoRate),
-        };
         let mut notes = Vec::new();
+        let stamps = Signal::new(stamps, 1.0)?;
+        let clock = shape.time.map(|_| Clock { stamps: &stamps, unit: shape.time_unit });
+        let own_rate = own_rate(shape.stated.rate, clock, &mut notes);
         if let (Some(given), &Ok(own)) = (given, &own_rate)
             && (own / given - 1.0).abs() > RATE_TOLERANCE
         {

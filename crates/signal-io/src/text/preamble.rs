@@ -11,30 +11,40 @@ use crate::moment::unix_unit;
 
 type Pattern = LazyLock<Option<Regex>>;
 
-/// `Sample Rate = 250 Hz`, `"sampling rate": 1000` or `fs (Hz): 173,61`.
+/// `Sample Rate = 250 Hz` or `"sampling rate": 1000`.
 static RATE: Pattern = LazyLock::new(|| {
-    let name = concat!(
-        r"sampl[a-z]*[ _.-]?(?:rate|freq[a-z]*)",
-        r"|\b(?:sampling|fs|srate|sfreq)",
-        r"|^\W*(?:rate|frequency)"
-    );
-    let value = r"(?:(?<first>k)?hz\W*)?(?<value>\d+(?:[.,]\d+)?)\W*(?:(?<last>k)hz)?";
-    Regex::new(&format!(r"(?i)(?:{name})(?:_hz)?\W+{value}")).ok()
+    rate_after(r"(?:sampl[a-z]*[ _.-]?(?:rate|freq[a-z]*)|messrate|abtastrate)(?:_hz)?\W+(?:eeg_)?")
+});
+/// `fs (Hz): 173,61`. These names may mean something else, and do in a column called `FS 1`.
+static LOOSE_RATE: Pattern = LazyLock::new(|| {
+    rate_after(r#"(?:\b(?:sampling|fs|srate|sfreq)|^\W*(?:rate|frequency)) *[:=,;\t"(\[]\W*"#)
 });
 /// `500 Hz`, alone on its line.
 static BARE_RATE: Pattern =
     LazyLock::new(|| Regex::new(r"(?i)^\W*(?<value>\d+(?:[.,]\d+)?) *(?<last>k)?hz\W*$").ok());
-/// `Interval= 0.001 s`.
+/// LabChart's `Interval= 0.001 s`.
 static INTERVAL: Pattern = LazyLock::new(|| {
-    Regex::new(r"(?i)^\W*(?:sampl[a-z]*[ _]?)?(?:interval|period)\W*(\d+(?:[.,]\d+)?) *([mu]?s)")
-        .ok()
+    Regex::new(
+        r"(?i)^\W*(?:interval=|sampl[a-z]*[ _]?(?:interval|period))\W*(\d+(?:[.,]\d+)?) *([mu]?s)",
+    )
+    .ok()
 });
-static UNIT: Pattern =
-    LazyLock::new(|| Regex::new(r#"(?i)^\W*units?[ "]*[,;:=\t][ "]*([^,;\t"]+)[,;\t"]*$"#).ok());
-static LEAD: Pattern =
-    LazyLock::new(|| Regex::new(r#"(?i)^\W*lead[ "]*[,;:=\t][ "]*([a-z][^,;\t"]*)[,;\t"]*$"#).ok());
+/// Biopac's `2 msec/sample`.
+static PER_SAMPLE: Pattern =
+    LazyLock::new(|| Regex::new(r"^(\d+(?:[.,]\d+)?) (m?sec)/sample").ok());
+static UNIT: Pattern = LazyLock::new(|| {
+    Regex::new(r#"(?i)^\W*(?:units?|einheit)[ "]*[,;:=\t][ "]*([^,;\t"]+)(.*)"#).ok()
+});
+static LEAD: Pattern = LazyLock::new(|| {
+    Regex::new(r#"(?i)^\W*(?:lead|ableitung)[ "]*[,;:=\t][ "]*([a-z][^,;\t"]*)[,;\t"]*$"#).ok()
+});
 /// OpenSignals lists its columns in a line of JSON.
 static COLUMNS: Pattern = LazyLock::new(|| Regex::new(r#""columns?": *\[([^\]]*)\]"#).ok());
+
+fn rate_after(name: &str) -> Option<Regex> {
+    let value = r"(?:(?<first>k)?hz\W*)?(?<value>\d+(?:[.,]\d+)?)\W*(?:(?<last>k)hz)?";
+    Regex::new(&format!("(?i){name}{value}")).ok()
+}
 
 fn find<'a>(pattern: &Pattern, line: &'a str) -> Option<Captures<'a>> {
     pattern.as_ref()?.captures(line.trim())
@@ -47,20 +57,39 @@ pub(super) struct Preamble {
     pub(super) unit: Option<String>,
     pub(super) names: Option<Vec<String>>,
     pub(super) start: Option<Moment>,
+    /// Whether a row of counts stands between the names and the samples, as in Biopac's files.
+    pub(super) has_counts: bool,
 }
 
 impl Preamble {
     /// Takes what a line states, and says whether it stated anything.
     pub(super) fn read(&mut self, line: &str) -> bool {
         let rate = rate_in(line).filter(|&rate| rate.is_normal());
-        let unit = find(&UNIT, line).map(|own| own[1].trim().to_owned());
-        let unit = unit.filter(|own| to_volts(own).1 == "V");
+        let is_voltage = |cell: &str| to_volts(cell.trim_matches('"')).1 == "V";
+        // Several units make a row of them, with one for each column.
+        let unit = find(&UNIT, line).filter(|own| !own[2].split([',', ';', '\t']).any(is_voltage));
+        let unit = unit.map(|own| own[1].trim().to_owned()).filter(|own| is_voltage(own));
         let listed = find(&COLUMNS, line).or_else(|| find(&LEAD, line));
         let names = listed.map(|own| {
             Vec::from_iter(own[1].split(',').map(|name| name.trim_matches([' ', '"']).into()))
         });
-        let states_any = rate.is_some() || unit.is_some() || names.is_some();
-        self.rate = self.rate.or(rate);
+        // LabChart puts each setting on a line of its own, with a value for each channel.
+        let setting =
+            line.split_once("=\t").filter(|(key, _)| key.chars().all(char::is_alphabetic));
+        if let Some(("ChannelTitle", titles)) = setting {
+            self.names = Some(
+                ["time (s)"]
+                    .into_iter()
+                    .chain(titles.trim().split('\t'))
+                    .map(String::from)
+                    .collect(),
+            );
+        }
+        let states_any = rate.is_some() || unit.is_some() || names.is_some() || setting.is_some();
+        self.has_counts |= find(&PER_SAMPLE, line).is_some();
+        if rate.is_some() && (self.rate.is_none() || find(&RATE, line).is_some()) {
+            self.rate = rate;
+        }
         self.unit = self.unit.take().or(unit);
         self.names = self.names.take().or(names);
         states_any
@@ -82,14 +111,23 @@ impl Preamble {
 }
 
 fn rate_in(line: &str) -> Option<f64> {
-    if let Some(found) = find(&INTERVAL, line) {
+    if line.to_lowercase().contains("original") {
+        return None;
+    }
+    if let Some(found) = find(&INTERVAL, line).or_else(|| find(&PER_SAMPLE, line)) {
         return Some((number(&found[1])? * super::clock::unit_of(&found[2])?).recip());
     }
-    let found = find(&RATE, line).or_else(|| find(&BARE_RATE, line))?;
+    let found = [&RATE, &LOOSE_RATE, &BARE_RATE].into_iter().find_map(|own| find(own, line))?;
     let value = found.name("value")?;
     // Where commas part the cells, none marks decimals.
     let is_in_cells = line.trim()[..value.start()].trim_end().ends_with(',');
     let value = if is_in_cells { value.as_str().split(',').next()? } else { value.as_str() };
+    // `1,000` is in thousands and `250,000` in decimals, but `62,500` could be either.
+    let value = match value.split_once(',').map(|(whole, rest)| (whole.len(), rest.len())) {
+        Some((1, 3)) => &value.replace(',', ""),
+        Some((2, 3)) => return None,
+        _ => value,
+    };
     let is_kilo = found.name("first").is_some() || found.name("last").is_some();
     Some(number(value)? * if is_kilo { 1000.0 } else { 1.0 })
 }
@@ -108,6 +146,10 @@ mod tests {
             ("Sampling rate: 2 kHz", Some(2000.0)),
             ("Interval=\t4 ms", Some(250.0)),
             (r#"# {"00:07": {"sampling rate": 1000}}"#, Some(1000.0)),
+            ("Sample Rate: 1,000 Hz", Some(1000.0)),
+            ("2 msec/sample", Some(500.0)),
+            ("time,FS 1,FS 2", None),
+            ("Interval: 30 s", None),
             ("500 Hz", Some(500.0)),
             ("50 Hz notch", None),
             ("Heart rate: 70", None),

@@ -2,22 +2,21 @@
 
 use dsp_core::ChannelInfo;
 
-const TIME: [&str; 7] = ["time", "t", "times", "seconds", "sec", "ms", "elapsed"];
+const TIME: [&str; 11] = [
+    "time",
+    "t",
+    "times",
+    "timestamp",
+    "timestamps",
+    "seconds",
+    "sec",
+    "millisec",
+    "ms",
+    "min",
+    "elapsed",
+];
 /// These mark a clock wherever they stand in a name.
 const CLOCKS: [&str; 4] = ["timestamp", "timestamps", "datetime", "unixtime"];
-/// The same for what a device records of itself.
-const HOUSEKEEPING: [&str; 10] = [
-    "counter",
-    "nseq",
-    "seq",
-    "sequence",
-    "packet",
-    "battery",
-    "digital",
-    "interpolated",
-    "rssi",
-    "hsi",
-];
 /// Names for the labels, after the usual ones.
 const LABELS: [&str; 6] = ["gesture", "stage", "sleep stage", "activity", "stimulus", "annotation"];
 const INDEXES: [&str; 10] = [
@@ -66,25 +65,34 @@ pub(super) fn words(name: &str) -> Vec<String> {
     parts.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
+/// True for `time (s)`, and not for the electrode `T 3` or the feature `min f0`.
+pub(super) fn starts_as_time(name: &str) -> bool {
+    match &words(name)[..] {
+        [first, next, ..] if first == "min" || next.starts_with(|c: char| c.is_ascii_digit()) => {
+            false
+        }
+        [first, ..] => TIME.contains(&&**first),
+        [] => false,
+    }
+}
+
 pub(super) fn of(name: &str) -> Role {
     let words = words(name);
     let whole = words.join(" ");
     let first = words.first().map_or("", String::as_str);
     let labels = || delimited::LABEL.iter().chain(&LABELS);
-    let is_numbered =
-        words.get(1).is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()));
     let has_any = |known: &[&str]| {
         words.iter().any(|word| known.contains(&word.trim_end_matches(char::is_numeric)))
     };
     match labels().position(|label| *label == whole) {
         Some(rank) => Role::Label(rank),
-        None if TIME.contains(&first) && !is_numbered => Role::Time,
+        None if starts_as_time(name) => Role::Time,
         None if has_any(&CLOCKS) => Role::Time,
         None if delimited::SUBJECT.contains(&&*whole) => Role::Subject,
         None if INDEXES.contains(&&*whole) => Role::Index,
         None if labels().any(|label| *label == first) => Role::Label(usize::MAX),
         None if RECORDS.contains(&first) => Role::Record,
-        None if has_any(&HOUSEKEEPING) || ChannelInfo::is_trigger_name(name) => Role::Record,
+        None if ChannelInfo::is_trigger_name(name) => Role::Record,
         None => Role::Channel,
     }
 }

@@ -99,7 +99,8 @@ impl Rows {
     fn add_row(&mut self, cells: &[&str], line: usize, out: &mut Vec<f64>) -> Result<(), Error> {
         let width = self.shape.names.len();
         let filled = filled_count(cells);
-        if filled > width {
+        // LabChart adds a comment to the end of the row at which it was made.
+        if filled > width && !cells[width].starts_with('#') {
             let problem = format!("the row has {filled} cells, and the first has {width}");
             return Err(cell_error(line, width, problem));
         }

@@ -90,7 +90,13 @@ fn first_row(lines: &[Line<'_>]) -> Option<usize> {
             })
         };
         let later = [1, 2, 3].map(|quarters| at + 1 + (lines.len() - at - 1) * quarters / 4);
-        let is_row = numbers > 0 && numbers >= words || line == "\"\"";
+        // `2 channels` is no row of a file whose cells are parted by tabs.
+        let is_phrase = words > 0
+            && !later
+                .iter()
+                .filter_map(|&own| lines.get(own))
+                .all(|(_, own)| delimiter_of(own) == delimiter_of(line));
+        let is_row = numbers > 0 && numbers >= words && !is_phrase || line == "\"\"";
         is_row && is_alike(at + 1) && later.into_iter().any(is_alike)
     })
 }
@@ -130,10 +136,16 @@ fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [L
         }
     }
     rows_start = rows_start.max(after_statements);
-    if rows_start == lines.len() {
+    let is_counts = |(_, line): &Line<'_>| {
+        let counts = Vec::from_iter(line.split_whitespace().map(str::parse::<u64>));
+        counts.iter().all(|count| count.is_ok() && *count == counts[0])
+    };
+    let has_counts = stated.has_counts && lines.get(rows_start).is_some_and(is_counts);
+    let rows = &lines[rows_start + usize::from(has_counts)..];
+    if rows.is_empty() {
         return Err(Error::NoNumbers);
     }
-    Ok((stated, &lines[after_statements..rows_start], &lines[rows_start..]))
+    Ok((stated, &lines[after_statements..rows_start], rows))
 }
 
 impl Shape {
@@ -151,10 +163,12 @@ impl Shape {
         if let Some(damaged) = above.filter(|above| width == 1 && is_damaged_number(above)) {
             return Err(Error::DamagedFirstRow { text: damaged.into(), line: skip });
         }
-        // A last column that is seldom filled may be left off the other rows.
-        let seldom_filled = usize::from(width > 1 && delimiter != ' ');
         let fits = |names: &Vec<String>| {
-            (width..=split(row, delimiter).count() + seldom_filled).contains(&names.len())
+            // Last columns that are seldom filled may be left off the other rows.
+            let may_be_wider = width > 1
+                && delimiter != ' '
+                && names.first().is_some_and(|own| roles::of(own) == Role::Time);
+            names.len() >= width && (may_be_wider || names.len() <= split(row, delimiter).count())
         };
         let header =
             header_of(heading, delimiter).filter(fits).or(stated.names.clone().filter(fits));
