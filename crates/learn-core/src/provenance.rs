@@ -167,10 +167,11 @@ impl Provenance {
 
     /// Each note on a recording, with all the recordings that share it.
     pub fn recording_notes(&self) -> Vec<Finding> {
-        let mut ids_by_note: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut ids_by_note: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
         for (id, facts) in &self.recordings {
             for note in &facts.notes {
-                ids_by_note.entry(note).or_default().push(id);
+                // The spans of one file are named once, as that file.
+                ids_by_note.entry(note).or_default().insert(crate::RowKey::from_id(id).recording);
             }
         }
         let finding =

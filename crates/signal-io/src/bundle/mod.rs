@@ -4,6 +4,7 @@ mod matlab;
 mod numpy;
 mod variable;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use dsp_core::{Annotation, Epoch, Signal};
@@ -16,7 +17,7 @@ const RATE: &str = "fs sfreq srate sr rate samplerate samplingrate samplingfrequ
 const LABELS: &str = "y label labels class classes target targets stage stages stimulus";
 const SUBJECTS: &str = "subject subjects subjectid subjectids groups patient patients";
 const CHANNEL_NAMES: &str =
-    "chnames channelnames channels channellabels chanlabels clab electrodes label";
+    "chnames channelnames channels channellabels chanlabels clab electrodes label labels";
 const TIME: &str = "t time times timestamp timestamps";
 /// Lists that may be as long as a signal, and are not one.
 const BOOKKEEPING: &str =
@@ -44,7 +45,9 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
     let bundle = Bundle { variables: &all, is_matlab };
     let signals = bundle.signals(&unread)?;
     let mut decoded = match signals[..] {
-        [(name, array)] if array.shape.len() == 3 => bundle.epochs(name, array, rate)?,
+        [(name, array)] if let Some(sides) = bundle.sides_of_epochs(array) => {
+            bundle.epochs(name, array, sides, rate)?
+        }
         _ => bundle.continuous(&signals, rate)?,
     };
     if let Some(names) =
@@ -56,7 +59,8 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
     }
     let is_signal = |own: &Variable| signals.iter().any(|(name, _)| *name == own.name);
     let is_known = |own: &Variable| {
-        [LABELS, SUBJECTS, CHANNEL_NAMES, TIME].iter().any(|names| is_called(own, names))
+        own.length().is_some()
+            && [LABELS, SUBJECTS, CHANNEL_NAMES, TIME].iter().any(|names| is_called(own, names))
     };
     let unused =
         all.iter().filter(|own| own.length() != Some(1) && !is_signal(own) && !is_known(own));
@@ -83,16 +87,43 @@ fn length_of(array: &Numbers) -> usize {
 }
 
 impl<'a> Bundle<'a> {
-    /// The list of this `length` that has one of these `names`.
+    /// The list of this `length` that has the first of these `names`.
     fn list(&self, names: &str, length: usize) -> Option<&'a Variable> {
-        self.variables.iter().find(|own| own.length() == Some(length) && is_called(own, names))
+        let called = |name: &str| {
+            self.variables.iter().find(|own| own.length() == Some(length) && own.key() == name)
+        };
+        names.split(' ').find_map(called)
+    }
+
+    /// The list of this `length` that gives classes. Texts that all differ name channels instead.
+    fn labels(&self, length: usize) -> Option<&'a Variable> {
+        let are_channels = |own: &Variable| {
+            own.numbers().is_none()
+                && own.key().starts_with("label")
+                && own.names().collect::<HashSet<_>>().len() == length
+        };
+        self.list(LABELS, length).filter(|own| !own.has_fractions() && !are_channels(own))
+    }
+
+    /// The side of a matrix that has a label for each step along it, if those steps are epochs. Labels
+    /// along the longer side may be each sample's, but those last, and their signals are far longer than wide.
+    fn epoch_side(&self, array: &Numbers) -> Option<usize> {
+        let long = time_side(array);
+        let [length, width] = [array.shape[long], *array.shape.get(1 - long)?];
+        if self.labels(width).is_some() {
+            return Some(1 - long);
+        }
+        let runs = runs(self.labels(length)?.names(), 1.0).len();
+        (5 * runs > length || width >= 32 && length < 20 * width).then_some(long)
     }
 
     /// The largest array, with any others that are as long.
     fn signals(&self, unread: &[String]) -> Result<Vec<(&'a str, &'a Numbers)>, Error> {
         let has_other_job = |own: &Variable| {
+            let is_labels = is_called(own, LABELS) && !own.has_fractions();
             own.length().is_some()
-                && [LABELS, SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(own, names))
+                && (is_labels
+                    || [SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(own, names)))
         };
         let mut arrays: Vec<(&Variable, &Numbers)> = self
             .variables
@@ -147,20 +178,6 @@ impl<'a> Bundle<'a> {
             let time = time_side(array);
             let count = array.count() / length;
             let between_channels = if count > 1 { array.strides[1 - time] } else { 0 };
-            // A label for each row shows that the rows are epochs.
-            if arrays.len() == 1
-                && count > 1
-                && self
-                    .list(LABELS, count)
-                    .is_some_and(|own| own.key() != "label" || own.numbers().is_some())
-            {
-                let samples = (0..count).flat_map(|row| {
-                    array.line(row * between_channels, array.strides[time], length)
-                });
-                decoded.channels.push((String::new(), samples.collect()));
-                decoded.epochs = self.describe_epochs(count, length as f64 / decoded.rate);
-                return Ok(decoded);
-            }
             for channel in 0..count {
                 let name = match (arrays.len(), count) {
                     (1, _) => String::new(),
@@ -171,24 +188,38 @@ impl<'a> Bundle<'a> {
                 decoded.channels.push((name, samples.collect()));
             }
         }
-        if let Some(labels) = self.list(LABELS, length) {
+        if let Some(labels) = self.labels(length) {
             decoded.annotations = runs(labels.names(), decoded.rate);
         }
         Ok(decoded)
     }
 
-    fn epochs(&self, name: &str, array: &Numbers, rate: Option<f64>) -> Result<Decoded, Error> {
+    /// Which sides are the epochs, the channels and the samples, if the array holds epochs. A matrix
+    /// has no third side, which then stands for its one channel.
+    fn sides_of_epochs(&self, array: &Numbers) -> Option<[usize; 3]> {
         let shape = &array.shape;
+        if shape.len() < 3 {
+            return self.epoch_side(array).map(|side| [side, 2, 1 - side]);
+        }
         // MATLAB's toolboxes put the epochs last, and Python's first.
         let usual = if self.is_matlab && time_side(array) != 2 { [2, 0, 1] } else { [0, 2, 1] };
-        let labelled = usual.into_iter().find(|&side| self.list(LABELS, shape[side]).is_some());
-        let epoch_side = labelled.unwrap_or(usual[0]);
+        let epoch_side =
+            usual.into_iter().find(|&side| self.labels(shape[side]).is_some()).unwrap_or(usual[0]);
         let mut others = Vec::from_iter((0..3).filter(|&side| side != epoch_side));
         others.sort_by_key(|&side| shape[side]);
-        let sides = [epoch_side, others[0], others[1]];
-        let [count, width, length] = sides.map(|side| shape[side]);
+        Some([epoch_side, others[0], others[1]])
+    }
+
+    fn epochs(
+        &self,
+        name: &str,
+        array: &Numbers,
+        sides: [usize; 3],
+        rate: Option<f64>,
+    ) -> Result<Decoded, Error> {
+        let [count, width, length] = sides.map(|side| array.shape.get(side).copied().unwrap_or(1));
         let [between_epochs, between_channels, between_samples] =
-            sides.map(|side| array.strides[side]);
+            sides.map(|side| array.strides.get(side).copied().unwrap_or(0));
         Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
         Error::limit("the number of epochs", count as u64, MAX_EPOCHS)?;
 
@@ -217,7 +248,10 @@ impl<'a> Bundle<'a> {
             let listed = self.list(names, count).or(self.list(names, 1));
             listed.map_or(Vec::new(), |own| own.names().collect())
         };
-        let labels = column(LABELS);
+        let labels = self
+            .labels(count)
+            .or(self.list(LABELS, 1))
+            .map_or(Vec::new(), |own| own.names().collect());
         let subjects = column(SUBJECTS);
         let pick = |all: &[String], index: usize| {
             all.get(index).or(all.first()).filter(|own| !own.is_empty()).cloned()

@@ -83,6 +83,10 @@ impl Variable {
         }
     }
 
+    pub(super) fn has_fractions(&self) -> bool {
+        self.numbers().is_some_and(|own| own.all().any(|value| value.fract().abs() > 0.0))
+    }
+
     /// Its length, if it is a list.
     pub(super) fn length(&self) -> Option<usize> {
         match &self.value {
