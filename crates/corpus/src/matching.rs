@@ -7,7 +7,7 @@ use signal_io::{InMemory, is_table_name};
 use crate::Entry;
 
 /// What marks a name as a file of annotations. The part before it names the recording.
-const MARKS: [&str; 5] = ["hypnogram", "annotations", "events", "stages", "staging"];
+const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
 /// CHB-MIT adds this to the name of each recording that has a seizure.
 const SEIZURES: &str = ".seizures";
 
@@ -23,9 +23,13 @@ fn annotated_stem(id: &str) -> Option<String> {
         return Some(recording.into());
     }
     let (folder, name) = split(&id);
-    let is_readable = is_table_name(name) || name.ends_with(".edf") || name.ends_with(".bdf");
-    let at =
-        MARKS.iter().find_map(|mark| name.rfind(&format!("{mark}."))).filter(|_| is_readable)?;
+    let is_edf = name.ends_with(".edf") || name.ends_with(".bdf");
+    if let Some((stem, _)) = name.strip_prefix("hypnogram_").and_then(|own| own.rsplit_once('.')) {
+        return is_table_name(name).then(|| format!("{folder}{stem}"));
+    }
+    let marks = MARKS.iter().chain(is_table_name(name).then_some(&"stages"));
+    let found = marks.filter_map(|mark| name.rfind(&format!("{mark}."))).next();
+    let at = found.filter(|_| is_edf || is_table_name(name))?;
     Some(format!("{folder}{}", name[..at].trim_end_matches(['-', '_', '.', ' '])))
 }
 
@@ -59,7 +63,10 @@ pub(crate) fn attach(files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> 
     // The nearest and most specific of the shared files come first.
     unmatched.sort_by_key(|(stem, _)| std::cmp::Reverse((split(stem).0.len(), stem.len())));
     unmatched.retain(|(stem, file)| {
-        let (folder, _) = split(stem);
+        let (folder, name) = split(stem);
+        if name.is_empty() && file.bytes.sibling("EDA.csv").is_none() {
+            return true;
+        }
         let below = by_id.range(folder.to_owned()..).take_while(|(id, _)| id.starts_with(folder));
         let mut is_used = false;
         for (_, &index) in below.filter(|(id, _)| is_shared(stem, id)) {
@@ -88,7 +95,7 @@ fn named_by(by_id: &BTreeMap<String, usize>, stem: &str) -> Vec<usize> {
 
 /// Whether annotations for `stem` may serve several recordings, and the one at `id` among them.
 ///
-/// A file with no name of its own, such as `events.csv`, serves its folder. In BIDS, one serves every
+/// A plain `events.csv` serves the folder that an Empatica wristband saved. In BIDS, one serves every
 /// recording below it whose name has all its `key-value` parts, and more.
 fn is_shared(stem: &str, id: &str) -> bool {
     let id = id.to_lowercase();

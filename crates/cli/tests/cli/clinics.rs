@@ -222,6 +222,10 @@ fn stages_may_be_listed_numbered_or_timed_by_the_clock() {
         "W\nW\nN3\n",
         "Scored by A\r\nW\r\nW\r\nN3\r\n",
         "epoch,Stage\n0,W\n1,W\n2,N3\n",
+        "0\nW\nW\nN3\n",
+        "stage,duration\nW,60\nN3,30\n",
+        "Time [hh:mm:ss]\tEvent\tDuration[s]\n23.59.30\tW\t60\n00.00.30\tN3\t30\n",
+        "onset (ms),duration (ms),label\n0,60000,W\n60000,30000,N3\n",
         "1\tW\n2\tW\n3\tN3\n",
         "Epoch length: 15 s\nW\nW\nW\nW\nN3\nN3\n",
         "Time;Stage\n23:59:30;W\n00:00:00;W\n00:00:30;N3\n",
@@ -232,6 +236,8 @@ fn stages_may_be_listed_numbered_or_timed_by_the_clock() {
         here.write("n-hypnogram.txt", stages);
         assert_eq!(here.windows("n.edf", 30), ["0 W", "30 W", "60 N3"], "{stages}");
     }
+    here.write("n-hypnogram.txt", "W\n\nN3\n");
+    assert_eq!(here.windows("n.edf", 30), ["0 W", "60 N3"]);
     here.write("n-hypnogram.txt", "W\n".repeat(18));
     here.fails("extract n.edf --recipe eeg -o x.csv", 1, &["n-hypnogram.txt", "Epoch length"]);
 }

@@ -41,6 +41,11 @@ pub(super) fn stated_epoch(line: &str) -> Option<f64> {
         .filter(|own| (1e-3..1e6).contains(own))
 }
 
+/// How many epochs the recording has room for.
+pub(super) fn epochs_in(extent: Extent, stated: Option<f64>) -> f64 {
+    extent.seconds / stated.unwrap_or(USUAL_EPOCH)
+}
+
 /// Each of `stages` is a number of epochs from the start, and a text.
 pub(super) fn in_epochs(
     stages: Vec<(f64, String)>,

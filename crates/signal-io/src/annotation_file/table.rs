@@ -4,17 +4,17 @@ use delimited::{Numbers, Row, Sheet};
 use dsp_core::Annotation;
 
 use super::Extent;
-use super::stages::{in_epochs, is_stage, last_until_next, stated_epoch};
+use super::stages::{epochs_in, in_epochs, is_stage, last_until_next, stated_epoch};
 use crate::moment::{DAY, unix_unit};
 use crate::text::number;
 use crate::{Error, Moment};
 
-const ONSET: &str = "onset,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
-const DURATION: &str = "duration,duration s,duration sec";
-const END: &str = "end,stop,end s,end sec,end time,stop time";
+const ONSET: &str = "onset,recording onset,onset ms,start ms,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
+const DURATION: &str = "duration,duration ms,duration s,duration sec";
+const END: &str = "end,end ms,stop,offset,end s,end sec,end time,stop time";
 const EPOCH: &str = "epoch,epoch number,epoch no,epoch index";
 /// In order of preference. BIDS gives the class as `trial_type`, and may have a `target` too.
-const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,value,target";
+const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,target,value";
 /// A title or a setting is looked for among this many lines.
 const TOP_LINES: usize = 30;
 
@@ -24,6 +24,12 @@ fn names(list: &str) -> Vec<&str> {
 
 pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error> {
     let no_header = || delimited::Error::NoHeader { expected: "onset,duration,label".into() };
+    if text.trim_start().starts_with('<') {
+        return Err(Error::Foreign {
+            format: "XML",
+            advice: "export the annotations as text or EDF+",
+        });
+    }
     let epoch_seconds = text.lines().take(TOP_LINES).find_map(stated_epoch);
     let text = with_header(text);
     let expected =
@@ -35,7 +41,7 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
     let duration = sheet.column(&names(DURATION))?;
     let end = sheet.column(&names(END))?;
     let is_numeric =
-        |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
+        |&column: &usize| sheet.rows().iter().all(|row| clock_time(row.text(column)).is_none());
     let numeric: Vec<usize> =
         [epoch, onset, duration, end].into_iter().flatten().filter(is_numeric).collect();
     let cells = Cells { sheet: &sheet, numbers: sheet.numbers(&numeric)? };
@@ -59,15 +65,33 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
             || sheet.width() == 1
             || sheet.is_called(label, &["stage", "sleep stage"]) =>
         {
-            let first = duration.zip(sheet.rows().first());
-            let in_column =
-                first.map(|(column, row)| cells.numbers.read(row, column)).transpose()?;
-            in_epochs(cells.numbered(epoch, label)?, in_column.or(epoch_seconds), extent)?
+            match (duration, epoch) {
+                (Some(duration), None) => cells.end_to_end(duration, label)?,
+                _ => {
+                    let first = duration.zip(sheet.rows().first());
+                    let in_column =
+                        first.map(|(column, row)| cells.numbers.read(row, column)).transpose()?;
+                    let seconds = in_column.or(epoch_seconds);
+                    in_epochs(
+                        cells.numbered(epoch, label, epochs_in(extent, seconds))?,
+                        seconds,
+                        extent,
+                    )?
+                }
+            }
         }
         None => return Err(no_header().into()),
     };
     annotations.retain(|annotation| !annotation.text.is_empty());
     Ok(annotations)
+}
+
+/// Also reads `23.58.00`, as RemLogic writes it in some countries.
+fn clock_time(cell: &str) -> Option<Moment> {
+    let has_dots = cell.len() >= 8
+        && cell.match_indices('.').map(|(at, _)| at).take(2).eq([2, 5])
+        && !cell.contains(':');
+    Moment::parse(&if has_dots { cell.replacen('.', ":", 2) } else { cell.into() })
 }
 
 /// A bare list of stages, each perhaps after a time or an epoch's number, is given a header.
@@ -89,9 +113,16 @@ fn with_header(text: &str) -> String {
         _ => false,
     };
     let lines: Vec<&str> = text.lines().collect();
-    let Some(first) = lines.iter().take(TOP_LINES).position(|line| is_row(line)) else {
+    let Some(mut first) = lines.iter().take(TOP_LINES).position(|line| is_row(line)) else {
         return text.into();
     };
+    // pandas calls a lone column `0`.
+    if lines[first] == "0"
+        && lines.len() > first + 1
+        && lines[first + 1..].iter().all(|line| number(line).is_none())
+    {
+        first += 1;
+    }
     let known = [LABEL, ONSET, EPOCH].map(names).concat();
     let is_header = |line: &&str| {
         stated_epoch(line).is_none()
@@ -105,7 +136,7 @@ fn with_header(text: &str) -> String {
     let first_cell = |row: usize| number(rows.get(row)?.first()?);
     let counts = first_cell(0).zip(first_cell(1)).is_some_and(|(a, b)| b - a == 1.0);
     let header = match rows[0].len() {
-        1 => "stage",
+        0 | 1 => "stage",
         _ if counts => "epoch\tstage",
         _ => "onset\tstage",
     };
@@ -139,27 +170,64 @@ enum Time {
 
 impl Cells<'_> {
     /// Each row's epoch, from 0, and its text. Epochs are numbered from 1 unless one is 0.
-    fn numbered(&self, epoch: Option<usize>, label: usize) -> Result<Vec<(f64, String)>, Error> {
+    ///
+    /// In a list with no numbers, a blank line may be an epoch with no stage, or nothing. It is
+    /// whichever gives the number of epochs that would `fit` the recording.
+    fn numbered(
+        &self,
+        epoch: Option<usize>,
+        label: usize,
+        fit: f64,
+    ) -> Result<Vec<(f64, String)>, Error> {
+        let rows = self.sheet.rows();
+        let lines_down = |row: &Row| (row.line() - rows[0].line()) as f64;
+        let misfit = |count: f64| (count - fit).abs();
+        let blanks_count = rows.last().is_some_and(|last| {
+            misfit(lines_down(last) + 1.0) < misfit(rows.len() as f64).min(1.0)
+        });
         let mut stages = Vec::new();
-        for (row, position) in self.sheet.rows().iter().zip(0..) {
-            let number =
-                epoch.map_or(Ok(f64::from(position)), |own| self.numbers.read(row, own))?;
+        for (row, position) in rows.iter().zip(0..) {
+            let number = match epoch {
+                Some(column) => self.numbers.read(row, column)?,
+                None if blanks_count => lines_down(row),
+                None => f64::from(position),
+            };
             stages.push((number, row.known(label).to_owned()));
         }
         let first = if stages.iter().any(|&(number, _)| number == 0.0) { 0.0 } else { 1.0 };
         Ok(stages.into_iter().map(|(number, text)| (number - first, text)).collect())
     }
 
+    /// Stages that each start where the one before ends.
+    fn end_to_end(&self, duration: usize, label: usize) -> Result<Vec<Annotation>, Error> {
+        let mut stages: Vec<Annotation> = Vec::new();
+        for row in self.sheet.rows() {
+            let onset = stages.last().map_or(0.0, |last| last.onset + last.duration);
+            stages.push(Annotation {
+                onset,
+                duration: self.numbers.read(row, duration)?,
+                text: row.known(label).into(),
+            });
+        }
+        Ok(stages)
+    }
+
     fn time(&self, row: &Row, column: Option<usize>) -> Result<Option<Time>, Error> {
         let Some(column) = column.filter(|&own| !row.known(own).is_empty()) else {
             return Ok(None);
         };
-        if let Some(moment) = Moment::parse(row.text(column)) {
+        if let Some(moment) = clock_time(row.text(column)) {
             return Ok(Some(Time::Clock(moment)));
         }
         let value = self.numbers.read(row, column)?;
         let unix = unix_unit(value).map(|unit| Time::Clock(Moment::of_unix(value * unit)));
-        Ok(Some(unix.unwrap_or(Time::Seconds(value))))
+        let is_milliseconds =
+            self.sheet.is_called(column, &["onset ms", "start ms", "end ms", "duration ms"]);
+        Ok(Some(unix.unwrap_or(Time::Seconds(if is_milliseconds {
+            value / 1000.0
+        } else {
+            value
+        }))))
     }
 
     /// The rows that have an onset.
@@ -217,6 +285,7 @@ impl Timeline {
         Ok(Self { moment, seconds })
     }
 
+    /// From 23:59:30, a bare 00:00:00 is 30 s later, and not a day earlier. Rows may be out of order.
     fn advance_to(&mut self, moment: Moment) -> f64 {
         let step = moment.total_seconds() - self.moment.total_seconds();
         let has_passed_midnight = moment.day.is_none() && step < -DAY / 2.0;

@@ -53,6 +53,11 @@ impl Edf {
             }
         }
         annotations.dedup();
+        let is_bare_stage =
+            |own: &Annotation| own.duration == 0.0 && own.text.starts_with("Sleep stage");
+        let mut stages = Vec::from_iter(annotations.extract_if(.., |own| is_bare_stage(own)));
+        crate::annotation_file::last_until_next(&mut stages);
+        annotations.extend(stages);
         Ok(Timing { annotations, pieces, start: self.start.map(|own| own.plus(origin)) })
     }
 
