@@ -9,8 +9,16 @@ use serde::{Deserialize, Serialize};
 use crate::{Anchor, Error, Events, Recorded, Segmenting, Windows};
 
 /// What scorers write where they could give no class.
-const UNSCORED: [&str; 7] =
-    ["Sleep stage ?", "Stage ?", "?", "n/a", "unscored", "not scored", "BAD_ACQ_SKIP"];
+const UNSCORED: [&str; 8] = [
+    "Sleep stage ?",
+    "Stage ?",
+    "?",
+    "n/a",
+    "unscored",
+    "not scored",
+    "BAD_ACQ_SKIP",
+    "Bad Interval/Userdefined",
+];
 
 /// Each class, with the annotation texts that mean it. If it is empty, each text is its own class.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -68,7 +68,8 @@ impl Plan {
         let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
-        let dropouts = dropouts(recording, &mut measured.notes)?;
+        let is_measured_whole = self.segmenting.is_none() && handling.timeline.is_none();
+        let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         let mut batches = Batches {
             segments: self.segments(samples, &parts, annotations, handling.timeline),
@@ -86,7 +87,7 @@ impl Plan {
         }
 
         measured.seconds = samples.seconds()?;
-        if self.segmenting.is_none() && handling.timeline.is_none() {
+        if is_measured_whole {
             measured.join_parts();
         } else {
             let window = self.segmenting.as_ref().filter(|_| !self.is_around_beats());

@@ -12,37 +12,46 @@ const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
 const STUCK_SECONDS: f64 = 1.0;
 /// and stays at each for this many at a time.
 const HOLD_SECONDS: f64 = 0.1;
+/// A recording that is measured whole is not divided by a dropout as short as this, in seconds.
+const BRIDGED_SECONDS: f64 = 0.05;
 
 /// The stored seconds in which any channel has no signal, merged. They are counted in `notes`.
 ///
-/// A channel that has none for most of the time is dead, and costs the others nothing.
+/// A channel that is flat for most of the time, or missing for all of it, is dead, and costs the
+/// others nothing.
 pub(crate) fn dropouts(
     recording: &Recorded<'_>,
+    is_measured_whole: bool,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Range<f64>>, Error> {
     let samples = recording.samples;
-    let mut by_channel = stuck_stretches(samples)?;
-    for (own, missing) in by_channel.iter_mut().zip(recording.missing) {
-        *own = merged_spans([own, &missing[..]].concat());
-    }
-    if by_channel.iter().all(Vec::is_empty) {
+    let mut stuck = stuck_stretches(samples)?;
+    let mut missing = recording.missing.to_vec();
+    if stuck.iter().chain(&missing).all(Vec::is_empty) {
         return Ok(Vec::new());
     }
     let seconds = samples.seconds()?;
     let total = |spans: &[Range<f64>]| spans.iter().map(|own| own.end - own.start).sum::<f64>();
     let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
-    if !by_channel.iter().all(|own| is_dead(own)) {
-        for (own, channel) in by_channel.iter_mut().zip(samples.channels().iter()) {
+    if !stuck.iter().all(|own| is_dead(own)) {
+        for (own, channel) in stuck.iter_mut().zip(samples.channels().iter()) {
+            if is_dead(own) && total(own) < seconds {
+                notes.push(format!("the channel `{}` is flat for most of the time", channel.name));
+            }
             if is_dead(own) {
-                notes.push(format!(
-                    "the channel `{}` is flat or missing for most of the time",
-                    channel.name
-                ));
                 own.clear();
             }
         }
     }
-    let mut all = merged_spans(by_channel.concat());
+    missing.retain(|own| total(own) < seconds);
+    let mut all = merged_spans([stuck, missing].concat().concat());
+    let count = all.len();
+    all.retain(|own| !is_measured_whole || own.end - own.start > BRIDGED_SECONDS);
+    if let bridged @ 1.. = count - all.len() {
+        notes.push(format!(
+            "its last sample is repeated across dropouts of up to {BRIDGED_SECONDS} s: {bridged}"
+        ));
+    }
     if !all.is_empty() {
         notes.push(format!(
             "{:.3} s of its {seconds:.0} s are missing, flat or railed, and are left out (stretches: {})",
@@ -114,6 +123,7 @@ impl Watcher {
         }
     }
 
+    /// Holds of 5, −5 and 5 make one stretch. A third value, or a break between them, starts another.
     fn end_hold(&mut self) {
         let [before_last, last] = self.rails;
         if self.stretch.end != self.held_since || before_last.is_some_and(|own| own != self.value) {

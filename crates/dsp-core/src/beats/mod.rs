@@ -21,11 +21,15 @@ const MOST_BACKGROUND: f64 = 3.0;
 const FLOOR_SHARE: f64 = 1e-6;
 /// Of two peaks closer than this, the weaker is dropped.
 const REFRACTORY_SECONDS: f64 = 0.24;
-/// A peak this soon after a beat, with under this share of its energy, may be that beat's T wave.
-const T_WAVE_SECONDS: f64 = 0.36;
+/// A peak this soon after a beat, with under these shares of its energy and its sharpness, may be
+/// that beat's T wave.
+const T_WAVE_SECONDS: f64 = 0.42;
 const T_WAVE_SHARE: f64 = 0.6;
+const T_WAVE_SHARPNESS: f64 = 0.8;
 /// It is one if this many of the peaks within twice as many of it look the same. An early beat is seldom so regular.
 const T_WAVE_REPEATS: usize = 4;
+/// A longer time with no beat, in seconds, is taken for a lead that came off.
+const LONGEST_INTERVAL: f64 = 3.0;
 /// How far from an annotation its peak is looked for.
 const REACH_SECONDS: f64 = 0.05;
 
@@ -35,7 +39,8 @@ pub fn detect_beats(ecg: &dyn Source) -> Result<Vec<f64>, Error> {
     beats(ecg, &Profile::of(ecg)?)
 }
 
-/// The [beats](detect_beats) that are clear of bursts of noise, in runs that no burst interrupts.
+/// The [beats](detect_beats) that are clear of bursts of noise, in runs that neither a burst nor a
+/// long silence interrupts.
 pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
     let profile = Profile::of(ecg)?;
     let noisy = profile.noisy_times();
@@ -46,7 +51,8 @@ pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
             runs[bursts_over].push(time);
         }
     }
-    Ok(runs)
+    let unbroken = runs.iter().flat_map(|run| run.chunk_by(|a, b| b - a < LONGEST_INTERVAL));
+    Ok(unbroken.map(<[f64]>::to_vec).collect())
 }
 
 fn beats(ecg: &dyn Source, profile: &Profile) -> Result<Vec<f64>, Error> {
@@ -59,7 +65,9 @@ fn beats(ecg: &dyn Source, profile: &Profile) -> Result<Vec<f64>, Error> {
 
 fn without_t_waves(peaks: &[Peak], reach: usize) -> Vec<Peak> {
     let follows = |[beat, own]: &[Peak; 2]| {
-        own.position - beat.position < reach && own.energy < T_WAVE_SHARE * beat.energy
+        own.position - beat.position < reach
+            && own.energy < T_WAVE_SHARE * beat.energy
+            && own.sharpness < T_WAVE_SHARPNESS * beat.sharpness
     };
     let could_be: Vec<bool> =
         [false].into_iter().chain(peaks.array_windows().map(follows)).collect();
@@ -140,12 +148,18 @@ fn for_each_energy_block(ecg: &dyn Source, mut visit: impl FnMut(&[f64])) -> Res
 struct Peak {
     position: usize,
     energy: f64,
+    /// How fast the energy of its run swings, whatever its size.
+    sharpness: f64,
 }
 
 /// Samples in a row that stand above the threshold.
 struct Run {
     length: usize,
     peak: Peak,
+    latest: f64,
+    /// The sums of the squares of the energy, and of its changes.
+    squares: f64,
+    changes: f64,
 }
 
 /// Is pushed the energy, and judges each sample once all that its averages need has come.
@@ -220,7 +234,7 @@ impl Detector {
             let background = BACKGROUND_SHARE * around.min(MOST_BACKGROUND * usual);
             let threshold = self.mean_around(position, self.beat_reach) + background + self.floor;
             if self.mean_around(position, self.qrs_reach) > threshold {
-                self.extend_run(Peak { position, energy: self.energy.nearest(position) });
+                self.extend_run(position, self.energy.nearest(position));
             } else {
                 self.end_run();
             }
@@ -228,17 +242,28 @@ impl Detector {
         self.judged = self.judged.max(end);
     }
 
-    fn extend_run(&mut self, sample: Peak) {
-        let run = self.run.get_or_insert(Run { length: 0, peak: sample });
+    fn extend_run(&mut self, position: usize, energy: f64) {
+        let peak = Peak { position, energy, sharpness: 0.0 };
+        let run = self.run.get_or_insert(Run {
+            length: 0,
+            peak,
+            latest: energy,
+            squares: 0.0,
+            changes: 0.0,
+        });
         run.length += 1;
-        if sample.energy >= run.peak.energy {
-            run.peak = sample;
+        run.squares += energy * energy;
+        run.changes += (energy - run.latest).powi(2);
+        run.latest = energy;
+        if energy >= run.peak.energy {
+            run.peak = peak;
         }
     }
 
     /// A run as long as a QRS complex is a beat, unless a stronger one is too near.
     fn end_run(&mut self) {
-        let Some(Run { length, peak }) = self.run.take() else { return };
+        let Some(Run { length, mut peak, squares, changes, .. }) = self.run.take() else { return };
+        peak.sharpness = changes / squares;
         if length < 2 * self.qrs_reach {
             return;
         }
