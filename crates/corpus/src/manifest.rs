@@ -15,7 +15,7 @@ const MAX_BYTES: u64 = 256 << 20;
 const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
 const START: [&str; 4] = ["start", "start time", "start s", "onset"];
-const END: [&str; 4] = ["end", "end time", "end s", "stop"];
+const END: [&str; 5] = ["end", "end time", "end s", "stop", "offset"];
 /// Those that are tried, in this order, for a path that has none.
 const ENDINGS: [&str; 11] =
     ["hea", "vhdr", "edf", "bdf", "wav", "flac", "mp3", "mat", "npy", "csv", "txt"];
@@ -46,7 +46,9 @@ fn parse(text: &str, folder: &Path) -> Result<(Sheet, usize), Error> {
             && existing(folder, cell).is_some()
     };
     let no_path = || Error::NoHeader { expected: "path,label,subject".into() };
-    let path = sheet.column(&PATH)?.or_else(|| (0..sheet.width()).find(names_recordings));
+    let path = sheet.column(&PATH)?.or_else(|| {
+        (0..sheet.width()).find(names_recordings).filter(|_| spare_numbers(&sheet).is_empty())
+    });
     Ok((sheet, path.ok_or_else(no_path)?))
 }
 
@@ -65,7 +67,7 @@ fn missing_header(text: &str, folder: &Path) -> Option<String> {
 
 /// The named columns of numbers that a manifest has no use for.
 fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
-    let others = ["", "id", "session", "fold", "split"];
+    let others = ["", "id", "session", "fold", "split", "duration"];
     let roles =
         [&PATH[..], &delimited::LABEL, &delimited::SUBJECT, &RATE, &START, &END, &others].concat();
     let is_numeric = |&i: &usize| {
@@ -101,15 +103,37 @@ struct Cells<'a> {
     rate: Option<usize>,
     start: Option<usize>,
     end: Option<usize>,
+    duration: Option<usize>,
 }
 
 impl<'a> Cells<'a> {
     fn new(sheet: &'a Sheet) -> Result<Self, Error> {
-        let [rate, start, end] = [sheet.column(&RATE)?, sheet.column(&START)?, sheet.column(&END)?];
+        let rate = sheet.column(&RATE)?;
+        // A column of dates, or of words such as `early`, says nothing of a span.
+        let holds_times = |&column: &usize| {
+            let first =
+                sheet.rows().iter().map(|row| row.known(column)).find(|own| !own.is_empty());
+            let is_time = |text: &str| {
+                Moment::parse(text).map_or(
+                    !text.contains(['-', '/']) && text.starts_with(|c: char| !c.is_alphabetic()),
+                    |own| own.day < Some(365),
+                )
+            };
+            first.is_none_or(is_time)
+        };
+        let mut start = sheet.column(&START)?.filter(holds_times);
+        // An `offset` is an end only beside an `onset`.
+        let is_end = |&column: &usize| start.is_some() || !sheet.is_called(column, &["offset"]);
+        let end = sheet.column(&END)?.filter(holds_times).filter(is_end);
+        let duration = sheet
+            .column(&["duration"])?
+            .filter(|own| start.is_some() && end.is_none() && holds_times(own));
+        start.take_if(|_| end.or(duration).is_none());
         let is_plain =
             |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
-        let plain: Vec<usize> = [rate, start, end].into_iter().flatten().filter(is_plain).collect();
-        Ok(Self { sheet, numbers: sheet.numbers(&plain)?, rate, start, end })
+        let plain: Vec<usize> =
+            [rate, start, end, duration].into_iter().flatten().filter(is_plain).collect();
+        Ok(Self { sheet, numbers: sheet.numbers(&plain)?, rate, start, end, duration })
     }
 
     fn rate(&self, row: &Row) -> Result<Option<f64>, Error> {
@@ -140,12 +164,21 @@ impl<'a> Cells<'a> {
 
     /// There is none if the row stands for its whole file.
     fn span(&self, row: &Row) -> Result<Option<Range<f64>>, Error> {
-        let start = self.time(row, self.start)?.unwrap_or(0.0);
-        let span = start..self.time(row, self.end)?.unwrap_or(f64::INFINITY);
-        if let Some(column) = self.end.filter(|_| span.is_empty()) {
+        let start = self.time(row, self.start)?;
+        let duration = self.time(row, self.duration)?;
+        let end = self.time(row, self.end)?.or(duration.map(|own| start.unwrap_or(0.0) + own));
+        if let (Some(column), None, Some(_)) = (self.start, start, end) {
+            return Err(self.sheet.error(
+                row,
+                column,
+                "the span has an end and no start; fill it in",
+            ));
+        }
+        let span = start.unwrap_or(0.0)..end.unwrap_or(f64::INFINITY);
+        if let Some(column) = self.end.or(self.duration).filter(|_| span.is_empty()) {
             return Err(self.sheet.error(row, column, "the end must come after the start"));
         }
-        Ok((self.end.is_some() && span != (0.0..f64::INFINITY)).then_some(span))
+        Ok((span != (0.0..f64::INFINITY)).then_some(span))
     }
 }
 
@@ -161,9 +194,12 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let session = sheet.column(&["session"])?;
     let annotations = sheet.column(&["annotations", "hypnogram"])?;
     let cells = Cells::new(&sheet)?;
-    if let (Some(start), None) = (cells.start, cells.end) {
+    if let (Some(start), None) = (sheet.column(&START)?, cells.start) {
         let name = sheet.header().text(start);
-        notes.push(format!("{} has no `end` column, so `{name}` is not used.", manifest.display()));
+        notes.push(format!(
+            "In {}, `{name}` cuts no span, which needs a start and an end in seconds.",
+            manifest.display()
+        ));
     }
     if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
         notes.push(format!(
@@ -178,7 +214,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let others =
         Vec::from_iter((0..sheet.width()).filter(|&column| !roles.contains(&Some(column))));
 
-    let mut shared: HashMap<String, Arc<SharedFile>> = HashMap::new();
+    let mut shared: HashMap<_, Arc<SharedFile>> = HashMap::new();
     let mut entries = Vec::new();
     for row in sheet.rows() {
         let text = |column: Option<usize>| filled(row, column).map(|own| row.text(own).to_owned());
@@ -199,7 +235,10 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             ..Entry::new(id.trim_start_matches("./").into(), folder.join(&id))
         };
         entries.push(match cells.span(row)? {
-            Some(seconds) => entry.with_span(seconds, shared.entry(id).or_default().clone()),
+            Some(seconds) => entry.with_span(
+                seconds,
+                shared.entry((id, text(cells.rate), text(annotations))).or_default().clone(),
+            ),
             None => entry,
         });
     }

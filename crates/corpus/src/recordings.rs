@@ -142,6 +142,13 @@ impl Recordings {
             let mut recording =
                 Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
             check_listed_rate(entry, recording.samples.channels())?;
+            let opened =
+                Header { channels: recording.samples.channels().to_vec(), ..Header::default() };
+            for theirs in self.channels.iter().filter_map(|own| own.theirs.as_ref()) {
+                if opened.find(theirs).is_none() {
+                    recording.notes.push(format!("no channel `{theirs}` of it is used"));
+                }
+            }
             if plan.segmenting.is_some() {
                 take_separate_annotations(entry, &mut recording)?;
             }

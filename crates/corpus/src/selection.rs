@@ -39,7 +39,7 @@ pub(crate) fn try_each<'a, T: Send>(
     let results = map_jobs(by_file.len(), |group| {
         let own = by_file[group];
         let results = map_jobs(own.len(), |member| run(own[member]));
-        if let Some(span) = &entries[own[0]].span {
+        for span in own.iter().filter_map(|&index| entries[index].span.as_ref()) {
             span.file.close();
         }
         results

@@ -135,7 +135,8 @@ mod tests {
         let given = Array2::from_shape_fn((2000, 2), |(row, class)| {
             if is_alarm(row) == (class == 1) { 0.85 } else { 0.15 }
         });
-        let truth: Vec<usize> = (0..2000).map(|row| usize::from(row < 40 || row > 1990)).collect();
+        let truth: Vec<usize> =
+            (0..2000).map(|row| usize::from(!(40..=1990).contains(&row))).collect();
         let mended = Calibration::fit(given.view(), &truth).apply(given);
         assert!((0.5..0.52).contains(&mended[[0, 1]]) && mended[[500, 0]] > 0.98);
     }

@@ -74,10 +74,10 @@ def test_windows_and_channels_give_rows_and_names():
     ("x", "options", "error", "words"),
     [
         (np.zeros(4000), {}, ValueError, "silent"),
-        ([1.0, np.nan] * 2000, {}, ValueError, "NaN"),
+        ([np.nan] * 4000, {}, ValueError, "silent"),
         (np.arange(9), {}, ValueError, "too short"),
         ([], {}, ValueError, "shape"),
-        (np.ones((2, 2, 900)), {}, ValueError, "shape"),
+        (np.ones((2, 2, 2, 900)), {}, ValueError, "shape"),
         (NOISE[0] * 1j, {}, TypeError, "complex"),
         (np.ma.masked_greater(NOISE[0], 2), {}, ValueError, "masked"),
         (NOISE[0], {"rate": -1}, ValueError, "above 0"),

@@ -1,10 +1,12 @@
 use std::borrow::Cow;
 
-use learn_core::{Code, Error, FeatureTable, Finding, Fit, RowKey, Training, Transform};
+use learn_core::{
+    Categories, Code, Error, FeatureTable, Finding, Fit, RowKey, Training, Transform,
+};
 use ndarray::Axis;
 use serde::{Deserialize, Serialize};
 
-use crate::Standard;
+use crate::{Impute, Standard};
 
 /// With fewer rows than this, a subject's mean and deviation say more about the rows' classes than
 /// about the subject.
@@ -62,8 +64,13 @@ pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error
         if found < needed {
             return Err(Error::TooFewRows { subject: subject.clone(), found, needed });
         }
-        let own = Training::unlabelled(values.select(Axis(0), &rows))?;
-        let scaled = Standard::default().fit(&own)?.transform(own.values())?;
+        // Missing values stand at their median while the scale is found, and then stay missing.
+        let raw = values.select(Axis(0), &rows);
+        let own = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
+        let own = own.transformed(&Impute {}.fit(&own)?)?;
+        let mut scaled = Standard::default().fit(&own)?.transform(own.values())?;
+        scaled
+            .zip_mut_with(&raw, |scaled, raw| *scaled = if raw.is_nan() { *raw } else { *scaled });
         for (&row, scaled) in rows.iter().zip(scaled.rows()) {
             values.row_mut(row).assign(&scaled);
         }

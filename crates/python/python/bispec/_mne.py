@@ -15,7 +15,7 @@ def is_mne(x: object) -> bool:
     return all(hasattr(x, name) for name in ("get_data", "ch_names", "info"))
 
 
-def signal_of(x: Any) -> tuple[list[tuple[str, Floats]], dict[str, Any]]:
+def signal_of(x: Any) -> tuple[list[tuple[str, Floats]], dict[str, Any]]:  # noqa: ANN401
     """The channels, and all else that is known. Bad channels and triggers are left out."""
     kinds = dict(zip(x.ch_names, x.get_channel_types(), strict=True))
     is_used = [n not in x.info["bads"] and kinds[n] not in NOT_SIGNALS for n in x.ch_names]

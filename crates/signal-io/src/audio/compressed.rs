@@ -9,7 +9,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::well_known::{
-    FORMAT_ID_ADTS, FORMAT_ID_ISOMP4, FORMAT_ID_MKV, FORMAT_ID_OGG,
+    FORMAT_ID_ADTS, FORMAT_ID_CAF, FORMAT_ID_ISOMP4, FORMAT_ID_MKV, FORMAT_ID_OGG,
 };
 use symphonia::core::formats::{FormatId, FormatReader, Track, TrackType};
 use symphonia::core::packet::Packet;
@@ -78,7 +78,7 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     }
     let is_mp3 = parameters.codec == CODEC_ID_MP3 && format != FORMAT_ID_ISOMP4;
     let is_estimate = is_mp3 && track.delay.is_none()
-        || [FORMAT_ID_ADTS, FORMAT_ID_MKV, FORMAT_ID_OGG].contains(&format);
+        || [FORMAT_ID_ADTS, FORMAT_ID_CAF, FORMAT_ID_MKV, FORMAT_ID_OGG].contains(&format);
 
     let mut file = Compressed {
         bytes,
