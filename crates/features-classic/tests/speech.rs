@@ -95,12 +95,29 @@ fn gain_changes_only_levels_and_silence_at_the_ends_changes_nothing() {
     }
 }
 
-#[test]
-fn what_is_not_speech_is_named_and_a_long_pause_is_not() {
-    let hiss = std::iter::successors(Some(1u32), |x| {
+/// Half a second of white noise.
+fn hiss() -> Vec<f64> {
+    let states = std::iter::successors(Some(1u32), |x| {
         Some(x.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
     });
-    assert!(matches!(features(hiss.take(8000).map(f64::from).collect()), Err(Error::Unvoiced)));
+    states.take(8000).map(|state| f64::from(state) / f64::from(u32::MAX) - 0.5).collect()
+}
+
+#[test]
+fn a_word_with_no_voicing_gets_features() {
+    let word = [vec![0.0; 4000], hiss(), vec![0.0; 4000]].concat();
+    let values = features(word).unwrap();
+    let columns = SpeechSettings::default().plan(16_000.0).unwrap().columns();
+    let value = |name: &str| values[columns.iter().position(|own| own == name).unwrap()];
+    assert!(values.iter().all(|value| value.is_finite()));
+    assert_eq!(value("speech.timing.voiced_share"), 0.0);
+    assert_close("duration", [value("speech.timing.duration").exp()], [0.5], 0.06);
+    assert_eq!(value("speech.loudness.voiced.mean"), value("speech.loudness.level.mean"));
+}
+
+#[test]
+fn what_is_not_speech_is_named_and_a_long_pause_is_not() {
+    assert!(matches!(features(hiss()), Err(Error::Unvoiced)));
     assert!(matches!(features(vec![0.3; 8000]), Err(Error::Flat)));
     assert!(matches!(features(vec![0.3, 0.1, 0.2]), Err(Error::TooShort { .. })));
     let late =

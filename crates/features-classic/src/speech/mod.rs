@@ -64,6 +64,20 @@ impl Speech {
     pub fn contours(&self, samples: &[f64]) -> Result<Contours, Error> {
         self.analyser.contours(samples)
     }
+
+    /// The mean features of the utterance that `find` gives in each piece.
+    fn summarise(
+        &self,
+        signal: &dyn Source,
+        find: fn(&Contours) -> Result<Utterance<'_>, Error>,
+    ) -> Result<Vec<f64>, Error> {
+        let piece_length = (PIECE_SECONDS * signal.rate()) as usize;
+        mean_over_pieces(signal, piece_length, |samples| {
+            let contours = self.contours(samples)?;
+            let utterance = find(&contours)?;
+            Ok((utterance.values(), utterance.frame_count() as f64))
+        })
+    }
 }
 
 impl Extractor for Speech {
@@ -73,11 +87,10 @@ impl Extractor for Speech {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.analyser.rate)?;
-        let piece_length = (PIECE_SECONDS * signal.rate()) as usize;
-        mean_over_pieces(signal, piece_length, |samples| {
-            let contours = self.contours(samples)?;
-            let utterance = Utterance::new(&contours)?;
-            Ok((utterance.values(), utterance.frame_count() as f64))
-        })
+        // Pieces with no voice are pauses, unless the recording has nothing else.
+        match self.summarise(signal, |contours| Utterance::voiced(contours)) {
+            Err(Error::Unvoiced) => self.summarise(signal, |contours| Utterance::unvoiced(contours)),
+            voiced => voiced,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Arguments;
 use std::ops::Range;
 
+use dsp_core::statistics::quantile;
 use dsp_core::{Error, mean};
 
 use super::Contours;
@@ -15,6 +16,8 @@ use super::timbre::{BANDS, CEPSTRA, SHAPE};
 const RANGE_DB: f32 = 30.0;
 /// The utterance reaches at most this many frames beyond the first and last voiced ones.
 const MARGIN_FRAMES: usize = 25;
+/// A word with no voicing rises at least this many dB over its quietest tenth. Steady noise does not.
+const MIN_SWELL_DB: f64 = 8.0;
 
 /// Pitch is given in semitones above this frequency.
 const PITCH_REFERENCE_HZ: f32 = 100.0;
@@ -95,16 +98,32 @@ pub(super) struct Utterance<'a> {
 }
 
 impl<'a> Utterance<'a> {
-    pub(super) fn new(contours: &'a Contours) -> Result<Self, Error> {
+    /// The voiced frames, and what is audible close to them.
+    pub(super) fn voiced(contours: &'a Contours) -> Result<Self, Error> {
+        let audible = Self::audible(contours)?;
+        let pitch = &contours.pitch;
+        let is_voiced = |frame: usize| pitch[frame].is_some();
+        let voiced = first_to_last(pitch.len(), is_voiced).ok_or(Error::Unvoiced)?;
+        let start = audible.frames.start.max(voiced.start.saturating_sub(MARGIN_FRAMES));
+        let end = audible.frames.end.min(voiced.end + MARGIN_FRAMES);
+        Ok(Self { frames: start..end, ..audible })
+    }
+
+    /// What is audible of a whisper, or of a word whose vowel is too short to have a pitch.
+    pub(super) fn unvoiced(contours: &'a Contours) -> Result<Self, Error> {
+        let audible = Self::audible(contours)?;
+        let quiet = quantile(contours.loudness.iter().map(|&level| level.into()), 0.1);
+        let swell = f64::from(audible.loudest) - quiet;
+        if swell < MIN_SWELL_DB { Err(Error::Unvoiced) } else { Ok(audible) }
+    }
+
+    fn audible(contours: &'a Contours) -> Result<Self, Error> {
         let Contours { pitch, loudness, .. } = contours;
         let loudest = loudness.iter().copied().fold(f32::MIN, f32::max);
-        let is_voiced = |frame: usize| pitch[frame].is_some();
-        let is_audible = |frame: usize| is_voiced(frame) || loudness[frame] > loudest - RANGE_DB;
-        let voiced = first_to_last(pitch.len(), is_voiced).ok_or(Error::Unvoiced)?;
-        let audible = first_to_last(pitch.len(), is_audible).ok_or(Error::Unvoiced)?;
-        let start = audible.start.max(voiced.start.saturating_sub(MARGIN_FRAMES));
-        let end = audible.end.min(voiced.end + MARGIN_FRAMES);
-        Ok(Self { contours, frames: start..end, loudest })
+        let is_audible =
+            |frame: usize| pitch[frame].is_some() || loudness[frame] > loudest - RANGE_DB;
+        let frames = first_to_last(pitch.len(), is_audible).ok_or(Error::Unvoiced)?;
+        Ok(Self { contours, frames, loudest })
     }
 
     /// The names of [`values`](Self::values).
@@ -140,14 +159,15 @@ impl<'a> Utterance<'a> {
         if unvoiced.is_empty() {
             unvoiced.clone_from(&all);
         }
+        let voiced_or_all = if voiced.is_empty() { &all } else { &voiced };
         self.visit_pitch(&all, &voiced, visit);
-        self.visit_loudness(&all, &voiced, visit);
+        self.visit_loudness(&all, voiced_or_all, visit);
         self.visit_voice_quality(&all, &voiced, visit);
         self.visit_formants(&voiced, visit);
         self.visit_mel_bands(&all, visit);
         self.visit_shape("all", &all, ALL_FRAMES, visit);
-        self.visit_shape("voiced", &voiced, VOICED_FRAMES, visit);
-        self.visit_mfcc("voiced", &voiced, VOICED_FRAMES, visit);
+        self.visit_shape("voiced", voiced_or_all, VOICED_FRAMES, visit);
+        self.visit_mfcc("voiced", voiced_or_all, VOICED_FRAMES, visit);
         self.visit_shape("unvoiced", &unvoiced, UNVOICED_FRAMES, visit);
         self.visit_mfcc("unvoiced", &unvoiced, UNVOICED_FRAMES, visit);
     }
