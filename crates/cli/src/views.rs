@@ -106,6 +106,41 @@ impl View<'_> {
         }))
     }
 
+    /// The waveform, over the pitch and the formants of its voiced frames.
+    pub(crate) fn pitch(&self) -> Result<Vec<Chart>, Error> {
+        let own = self.features.iter().find_map(|set| match set {
+            FeatureSet::Speech(own) => Some(own.clone()),
+            FeatureSet::Voice(own) => Some(own.0.clone()),
+            _ => None,
+        });
+        let rate = self.signal.rate();
+        let speech = own.unwrap_or_default().plan(rate)?;
+        let contours = speech.contours(self.signal.samples())?;
+        if contours.pitch.iter().all(Option::is_none) {
+            return Err(Error::Unvoiced);
+        }
+        let time_of = |frame: usize| self.start + frame as f64 * speech.hop_seconds();
+        let time = Axis::linear("Time (s)", self.start, self.start + self.seconds());
+
+        let frames = Vec::from_iter(contours.pitch.iter().enumerate());
+        let runs = frames.chunk_by(|(_, a), (_, b)| a.is_some() && b.is_some()).map(|run| {
+            run.iter().filter_map(|&(frame, pitch)| Some((time_of(frame), pitch.as_ref()?.hertz)))
+        });
+        let hertz = Axis::covering("Hz", contours.pitch.iter().flatten().map(|own| own.hertz));
+        let pitch = Chart::sized("Pitch", time.clone(), hertz, (820.0, 200.0)).lines("", runs);
+
+        let third = contours.formants.iter().flatten().map(|[_, _, [hertz, _]]| *hertz);
+        let hertz = Axis::linear("Hz", 0.0, 1.05 * third.fold(3000.0, f64::max));
+        let mut formants = Chart::sized("Formants", time, hertz, (820.0, 200.0));
+        for (index, name) in ["F1", "F2", "F3"].into_iter().enumerate() {
+            let frames = contours.formants.iter().enumerate();
+            let points = frames.filter_map(|(frame, own)| Some((time_of(frame), (*own)?[index][0])));
+            formants = formants.points(name, points);
+        }
+        let samples = waveform(self.title, self.signal.samples(), rate, self.start, &[]);
+        Ok(vec![samples, pitch, formants])
+    }
+
     pub(crate) fn wavelet(&self) -> Result<Vec<Chart>, Error> {
         let own = self
             .features

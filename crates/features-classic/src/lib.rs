@@ -43,7 +43,7 @@ pub use likeness::Likeness;
 pub use rhythm::Rhythm;
 pub use shape::ShapeSettings;
 pub use spectral::{Measure, Spectral, SpectralSettings};
-pub use speech::{Contours, Speech, SpeechSettings};
+pub use speech::{Contours, Speech, SpeechSettings, Voice, VoiceSettings};
 pub use time::{Time, TimeSettings};
 pub use wavelet::{WaveletBands, WaveletSettings};
 

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use dsp_core::{Error, Extractor, Signal, mean};
-use features_classic::SpeechSettings;
+use features_classic::{SpeechSettings, VoiceSettings};
 use tests::assert_close;
 
 const FORMANTS: [f64; 3] = [600.0, 1400.0, 2500.0];
@@ -124,4 +124,26 @@ fn what_is_not_speech_is_named_and_a_long_pause_is_not() {
         features([vec![0.0; 45 * 16_000], vowel(16_000.0, 200.0, 0.0, 0.0)].concat()).unwrap();
     // The first statistic after the timing is the mean pitch, in semitones above 100 Hz.
     assert_close("pitch", [late[9]], [12.0], 0.01);
+}
+
+#[test]
+fn a_voice_report_gives_a_known_voice_in_clinical_units() {
+    let voice = VoiceSettings::default().plan(16_000.0).unwrap();
+    let report = |samples: Vec<f64>| {
+        let values = voice.extract(&Signal::new(samples, 16_000.0).unwrap()).unwrap();
+        let columns = voice.columns();
+        move |name: &str| values[columns.iter().position(|own| own[6..] == *name).unwrap()]
+    };
+    let jittery = report(vowel(16_000.0, 120.0, 0.01, 0.0));
+    assert_close("pitch", [jittery("pitch_median_hz")], [120.0], 0.01);
+    assert_close("jitter", [jittery("jitter_percent")], [1.0], 0.2);
+    assert_close("formants", ["f1_hz", "f2_hz", "f3_hz"].map(&jittery), FORMANTS, 0.1);
+    let shimmery = report(vowel(16_000.0, 120.0, 0.0, 0.06));
+    assert_close("shimmer", [shimmery("shimmer_percent")], [6.0], 0.25);
+    assert_close("shimmer in dB", [shimmery("shimmer_db")], [0.52], 0.15);
+
+    // Two pitches, a minute apart, are summarised as one recording.
+    let apart = [vowel(16_000.0, 100.0, 0.0, 0.0), vec![0.0; 960_000], vowel(16_000.0, 200.0, 0.0, 0.0)];
+    let both = report(apart.concat());
+    assert_close("range", ["pitch_p5_hz", "pitch_p95_hz", "pitch_sd_hz"].map(&both), [100.0, 200.0, 50.0], 0.03);
 }

@@ -1,7 +1,7 @@
 use dsp_core::{Error, Extractor};
 use features_classic::{
     ComplexitySettings, EmgSettings, HrvSettings, ShapeSettings, SpectralSettings, SpeechSettings,
-    TimeSettings, WaveletSettings,
+    TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
@@ -69,5 +69,6 @@ register! {
     "spectral": Spectral(SpectralSettings),
     "wavelet": Wavelet(WaveletSettings),
     "speech": Speech(SpeechSettings),
+    "voice": Voice(VoiceSettings),
     "whisper": Whisper(WhisperSettings),
 }

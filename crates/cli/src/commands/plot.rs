@@ -17,7 +17,7 @@ const MAX_SAMPLES: usize = 1 << 24;
 /// Draw one recording
 #[derive(clap::Args)]
 #[command(
-    after_help = "A recipe's settings for the bispectrum, voicing and wavelets are used if it has them.\n\n\
+    after_help = "A recipe's settings for the bispectrum, voicing, pitch and wavelets are used if it has them.\n\n\
                         Examples:\n  bispec plot speech.wav --kind waveform -o waveform.svg\n  \
                         bispec plot speech.wav --kind wavelet --features wavelet:levels=3 --seconds 1 -o bands.svg"
 )]
@@ -55,6 +55,8 @@ enum Kind {
     Spectrum,
     /// That density over time
     Spectrogram,
+    /// The pitch and the formants of speech
+    Pitch,
     /// The bands of a wavelet decomposition
     #[value(alias = "wavelets")]
     Wavelet,
@@ -81,6 +83,7 @@ impl Plot {
             Kind::Waveform => view.waveform().map(|chart| vec![chart]),
             Kind::Spectrum => view.spectrum().map(|chart| vec![chart]),
             Kind::Spectrogram => view.spectrogram().map(|chart| vec![chart]),
+            Kind::Pitch => view.pitch(),
             Kind::Wavelet => view.wavelet(),
             Kind::Bispectrum => view.bispectrum().map(|chart| vec![chart]),
             Kind::Bicoherence => view.bicoherence().map(|chart| vec![chart]),

@@ -6,14 +6,17 @@ mod formants;
 mod statistics;
 mod timbre;
 mod utterance;
+mod voice;
 
-pub use contours::Contours;
 use std::fmt;
 
 use contours::{Analyser, MAX_RATE};
 use dsp_core::{Error, Extractor, PitchTracker, Source, mean_over_pieces};
 use serde::{Deserialize, Serialize};
 use utterance::Utterance;
+
+pub use contours::Contours;
+pub use voice::{Voice, VoiceSettings};
 
 /// A longer recording is measured in pieces of this many seconds.
 const PIECE_SECONDS: f64 = 20.0;
@@ -63,6 +66,11 @@ impl Speech {
     /// The frame-by-frame values that the features summarise.
     pub fn contours(&self, samples: &[f64]) -> Result<Contours, Error> {
         self.analyser.contours(samples)
+    }
+
+    /// The time from one frame of the [`Contours`] to the next.
+    pub fn hop_seconds(&self) -> f64 {
+        (contours::HOP_SECONDS * self.analyser.rate).round() / self.analyser.rate
     }
 
     /// The mean features of the utterance that `find` gives in each piece.
