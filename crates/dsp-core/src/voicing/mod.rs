@@ -1,7 +1,7 @@
 //! Which frames are voiced: those with high energy and few zero crossings.
 
 mod levels;
-mod periodicity;
+pub(crate) mod periodicity;
 
 use std::fmt;
 use std::ops::Range;
