@@ -94,6 +94,7 @@ fn option(remedy: Remedy) -> Option<String> {
         Remedy::Pattern(example) => Some(format!("--pattern '{example}'")),
         Remedy::OneSpeaker
         | Remedy::Weights
+        | Remedy::NoUtterances
         | Remedy::Shard
         | Remedy::Bins
         | Remedy::Channels

@@ -4,7 +4,7 @@ use corpus::signal_io::Spooling;
 use corpus::{Options, Origin, Progress, Purpose, Recordings, Table};
 use dsp_core::{Extractors, SegmentExtractor};
 use learn_core::{Finding, distinct_names};
-use prepare::{Handling, Recorded, Timeline};
+use prepare::{Cutting, Handling, Recorded};
 use store::Cache;
 
 use crate::dataset::Dataset;
@@ -19,7 +19,7 @@ pub(crate) struct Featuriser {
     extractors: Extractors,
     /// What was found in settling the channels.
     findings: Vec<Finding>,
-    timeline: Option<Timeline>,
+    cutting: Option<Cutting>,
 }
 
 impl Featuriser {
@@ -59,11 +59,11 @@ impl Featuriser {
         }
         extraction.weights = extractors.fingerprints().to_vec();
         let recipe_name = recipe_name.into();
-        Ok(Self { recipe_name, extraction, extractors, findings: Vec::new(), timeline: None })
+        Ok(Self { recipe_name, extraction, extractors, findings: Vec::new(), cutting: None })
     }
 
-    pub(crate) fn with_timeline(self, timeline: Option<Timeline>) -> Self {
-        Self { timeline, ..self }
+    pub(crate) fn with_cutting(self, cutting: Option<Cutting>) -> Self {
+        Self { cutting, ..self }
     }
 
     pub(crate) fn columns(&self) -> Vec<String> {
@@ -87,7 +87,7 @@ impl Featuriser {
         let handling = Handling {
             allow_upsample: options.allow_upsample,
             classes: classes.to_vec(),
-            timeline: self.timeline,
+            cutting: self.cutting,
         };
         // Instruction sets round differently.
         let settings = (&self.extraction, &handling, features_hos::InstructionSet::best().name());

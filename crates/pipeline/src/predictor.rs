@@ -2,17 +2,26 @@
 
 use corpus::{Batch, Progress, Purpose};
 use learn_core::{Categories, Code, Decisions, Finding, Skipped, tidied};
-use prepare::Timeline;
+use prepare::{Cutting, Timeline, Utterances};
 
 use crate::error::Error;
+use crate::feature_set::FeatureSet;
 use crate::input::Input;
 use crate::model::Model;
+
+/// Audio is far longer than the training clips if it is this many times their median, and over
+/// `LONG_SECONDS`.
+const LONG_CLIPS: f64 = 5.0;
+const LONG_SECONDS: f64 = 20.0;
+/// An utterance is divided if it is this many times the median clip, and over `UTTERANCE_SECONDS`.
+const UTTERANCE_CLIPS: f64 = 2.5;
+const UTTERANCE_SECONDS: f64 = 5.0;
 
 /// A model, and how to apply it.
 #[derive(Debug, Clone)]
 pub struct Predictor<'a> {
     model: &'a Model,
-    timeline: Option<Timeline>,
+    cutting: Option<Cutting>,
     /// Whether per-speaker normalisation takes all the input as one person's.
     pub one_speaker: bool,
     /// Whether to give one decision for each subject, in place of one for each row.
@@ -32,9 +41,29 @@ pub struct Predicted {
 }
 
 impl<'a> Predictor<'a> {
-    /// Classifies each recording whole, or in the model's own segments.
+    /// Classifies each recording whole, or in the model's own segments. With a model of speech,
+    /// audio that is far longer than the training clips is classified utterance by utterance.
     pub fn new(model: &'a Model) -> Self {
-        Self { model, timeline: None, one_speaker: false, per_subject: false }
+        let is_speech = |set: &FeatureSet| {
+            matches!(set, FeatureSet::Speech(_) | FeatureSet::Voice(_) | FeatureSet::Whisper(_))
+        };
+        let hears_speech = model.extraction.iter().any(|own| own.features.iter().any(is_speech));
+        let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
+        let cutting = clip_seconds.and_then(|seconds| {
+            utterances_for(model, Some(f64::max(LONG_CLIPS * seconds, LONG_SECONDS)))
+        });
+        Self { model, cutting, one_speaker: false, per_subject: false }
+    }
+
+    /// Cuts no recording into utterances, however long it is.
+    pub fn whole(self) -> Self {
+        Self { cutting: None, ..self }
+    }
+
+    /// Finds the speech in each recording, however short it is, and classifies each utterance.
+    pub fn with_utterances(self) -> Result<Self, Error> {
+        let cutting = utterances_for(self.model, None).ok_or(Error::NoUtterances)?;
+        Ok(Self { cutting: Some(cutting), ..self })
     }
 
     /// Classifies each recording window by window. By default a window is as long as the median
@@ -48,7 +77,7 @@ impl<'a> Predictor<'a> {
         if timeline.step > window {
             return Err(Error::Gaps(timeline));
         }
-        Ok(Self { timeline: Some(timeline), ..self })
+        Ok(Self { cutting: Some(Cutting::Timeline(timeline)), ..self })
     }
 
     /// Classifies the rows of all `inputs`. With several, each id starts with its input's path. The
@@ -59,14 +88,14 @@ impl<'a> Predictor<'a> {
         Categories::new(&trained.classes).among(&options.classes)?;
         let mut featuriser = None;
         for input in inputs {
-            if self.timeline.is_some() && input.recordings().is_none() {
-                return Err(Error::NeedsRecordings("a timeline"));
+            if input.recordings().is_none() {
+                self.check_takes_tables()?;
             }
             if featuriser.is_none() {
                 featuriser = input.plan_like(&recipe.name, extraction.as_ref())?;
             }
         }
-        let featuriser = featuriser.map(|featuriser| featuriser.with_timeline(self.timeline));
+        let featuriser = featuriser.map(|featuriser| featuriser.with_cutting(self.cutting));
 
         let mut batch = Batch::default();
         for input in inputs {
@@ -108,4 +137,23 @@ impl<'a> Predictor<'a> {
         findings.extend(recipe.normalise.notice());
         Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped })
     }
+
+    fn check_takes_tables(&self) -> Result<(), Error> {
+        match self.cutting {
+            Some(Cutting::Timeline(_)) => Err(Error::NeedsRecordings("a timeline")),
+            Some(Cutting::Utterances(Utterances { only_over: None, .. })) => {
+                Err(Error::NeedsRecordings("finding utterances"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Utterances about as long as the model's training clips, if those were whole clips of audio.
+fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
+    let plan = &model.extraction.as_ref()?.plan;
+    let takes_clips = plan.segmenting.is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
+    let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);
+    let longest = f64::max(UTTERANCE_CLIPS * clip_seconds, UTTERANCE_SECONDS);
+    takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))
 }

@@ -84,6 +84,12 @@ pub enum Error {
         /// What went wrong.
         cause: Box<Error>,
     },
+    /// Utterances were sought, and there is none.
+    #[error("no speech was found between pauses; if it is another kind of sound, classify it whole or in windows")]
+    NoSpeech,
+    /// A sound between two pauses is no utterance.
+    #[error("a sound with no pitch, such as a breath or a knock, is not taken for speech")]
+    NoPitch,
     /// Every window failed, and the first for this cause.
     #[error("no window could be measured: {0}")]
     NoWindow(String),

@@ -26,6 +26,7 @@
 mod artefacts;
 mod channel_plan;
 mod clean;
+mod cutting;
 mod error;
 mod events;
 mod feed;
@@ -42,6 +43,7 @@ mod windows;
 pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
+pub use cutting::{Cutting, Timeline, Utterances, clips};
 pub use dsp_core::{
     self, Annotation, ChannelInfo, Event, Header, Multichannel, Part, Piece, Segment,
     SegmentExtractor, Signal,
@@ -51,7 +53,7 @@ pub use events::{Anchor, Events};
 pub use labelling::{LabelMap, LabelSource, OwnLabel};
 pub use learn_core::{self, Finding};
 pub use measure::{Measured, Row};
-pub use plan::{Handling, Plan, Recorded, Timeline};
+pub use plan::{Handling, Plan, Recorded};
 pub use request::{ChannelChoice, ChannelRequest, ChannelRule};
 pub use segmenting::{LabelledSegment, Segmenting, Segments};
 pub use stretch::Stretch;

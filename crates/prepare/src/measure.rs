@@ -68,11 +68,15 @@ impl Plan {
         let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
-        let is_measured_whole = self.segmenting.is_none() && handling.timeline.is_none();
+        let cutting = match handling.cutting {
+            Some(own) if own.applies_to(samples, &mut measured.notes)? => Some(own),
+            _ => None,
+        };
+        let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
         let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         let mut batches = Batches {
-            segments: self.segments(samples, &parts, annotations, handling.timeline),
+            segments: self.segments(samples, &parts, annotations, cutting),
             keeps_labels: measured.is_annotated,
             wanted_classes: handling.classes.iter().map(|class| name_key(class)).collect(),
             seen_classes: BTreeSet::new(),
@@ -92,7 +96,7 @@ impl Plan {
         } else {
             let window = self.segmenting.as_ref().filter(|_| !self.is_around_beats());
             let window =
-                window.map(Segmenting::seconds).or(handling.timeline.map(|own| own.window));
+                window.map(Segmenting::seconds).or(cutting.and_then(|own| own.window()));
             for dropout in dropouts {
                 let seconds = dropout.end.min(measured.seconds) - dropout.start;
                 measured.count_lost(

@@ -4,7 +4,7 @@ use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
 use serde::Serialize;
 
 use crate::{
-    ChannelPlan, Cleaning, Error, LabelledSegment, OwnLabel, Segmenting, Segments, Windows,
+    ChannelPlan, Cleaning, Cutting, Error, LabelledSegment, OwnLabel, Segmenting, Segments, Timeline, Windows,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -42,17 +42,8 @@ pub struct Handling {
     pub allow_upsample: bool,
     /// The classes whose segments are worth measuring. If empty, all are.
     pub classes: Vec<String>,
-    /// For a plan that takes a recording whole, the windows to take as recordings of their own.
-    pub timeline: Option<Timeline>,
-}
-
-/// Windows of one length, in seconds. Both times are rounded to whole samples.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Timeline {
-    /// Their length.
-    pub window: f64,
-    /// The time from one to the next.
-    pub step: f64,
+    /// For a plan that takes a recording whole, how to cut it into recordings of their own.
+    pub cutting: Option<Cutting>,
 }
 
 impl Plan {
@@ -92,14 +83,15 @@ impl Plan {
         samples: &'a Multichannel,
         parts: &'a [Part],
         annotations: Option<&'a [Annotation]>,
-        timeline: Option<Timeline>,
+        cutting: Option<Cutting>,
     ) -> Segments<'a> {
         let of_part = move |Part { start, stored }: &Part| {
             let samples = samples.part(stored.clone())?;
             let piece = Unbroken { start: *start, samples, is_whole: parts.len() == 1 };
-            match (&self.segmenting, timeline) {
+            match (&self.segmenting, cutting) {
                 (Some(segmenting), _) => self.cut(piece, segmenting, annotations),
-                (None, Some(timeline)) => self.timeline(piece, timeline),
+                (None, Some(Cutting::Timeline(timeline))) => Ok(self.clean_each(piece.windows(timeline)?)),
+                (None, Some(Cutting::Utterances(utterances))) => Ok(self.clean_each(utterances.segments(piece.start, &piece.samples)?)),
                 (None, None) => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
             }
         };
@@ -138,25 +130,15 @@ impl Plan {
         segmenting.segments(piece.start, &piece.samples, annotations)
     }
 
-    /// Cuts the piece, and then cleans each window alone, as each clip was in training.
-    fn timeline(&self, piece: Unbroken, timeline: Timeline) -> Result<Segments<'_>, Error> {
-        let channels = piece.samples.channels();
-        let rate = channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
-        let [seconds, step] = [timeline.window, timeline.step].map(|s| (s * rate).round() / rate);
-        let windows = Windows { seconds, step: Some(step), ..Windows::default() };
-        windows.check(channels)?;
-        let raw = if piece.is_short_recording(seconds)? {
-            only(piece.start..piece.start + piece.samples.seconds()?, piece.samples)
-        } else {
-            windows.segments(piece.start, &piece.samples, None)?
-        };
-        Ok(Box::new(raw.map(|window| {
-            let LabelledSegment { span, samples, .. } = window?;
+    /// Cleans each clip alone, as each was in training.
+    fn clean_each(&self, clips: Segments<'static>) -> Segments<'_> {
+        Box::new(clips.map(|clip| {
+            let LabelledSegment { span, samples, .. } = clip?;
             match self.clean(&samples) {
                 Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
                 Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
             }
-        })))
+        }))
     }
 }
 
@@ -174,6 +156,18 @@ impl Unbroken {
             return Ok(Segment::WHOLE);
         }
         Ok(self.start..self.start + self.samples.seconds()?)
+    }
+
+    fn windows(self, timeline: Timeline) -> Result<Segments<'static>, Error> {
+        let channels = self.samples.channels();
+        let rate = channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
+        let [seconds, step] = [timeline.window, timeline.step].map(|s| (s * rate).round() / rate);
+        let windows = Windows { seconds, step: Some(step), ..Windows::default() };
+        windows.check(channels)?;
+        if self.is_short_recording(seconds)? {
+            return Ok(only(self.start..self.start + self.samples.seconds()?, self.samples));
+        }
+        windows.segments(self.start, &self.samples, None)
     }
 
     /// Whether it is a whole recording of under `seconds`. Only its start is read to find out.

@@ -39,9 +39,15 @@ impl Model {
         inputs: Vec<Py<Input>>,
         one_speaker: bool,
         per_subject: bool,
+        utterances: Option<bool>,
     ) -> PyResult<String> {
         run(py, || {
-            let mut predictor = pipeline::Predictor::new(&self.0);
+            let by_length = pipeline::Predictor::new(&self.0);
+            let mut predictor = match utterances {
+                Some(true) => by_length.with_utterances()?,
+                Some(false) => by_length.whole(),
+                None => by_length,
+            };
             predictor.one_speaker = one_speaker;
             predictor.per_subject = per_subject;
             let inputs: Vec<_> = inputs.iter().map(|input| &input.get().input).collect();

@@ -127,3 +127,11 @@ def test_dask_gives_the_commands_table(corpus, command, tmp_path):
     command("extract", corpus, "-o", tmp_path / "one.csv")
     for ending in ["csv", "csv.bispec.json"]:
         assert (tmp_path / f"dask.{ending}").read_text() == (tmp_path / f"one.{ending}").read_text()
+
+
+def test_long_speech_is_cut_into_utterances(corpus, voices):
+    model = bispec.train(corpus)
+    pause = np.zeros(88_000)
+    talk = np.concatenate([pause, next(iter(voices.values())) / 32768, pause])
+    assert [round(row["start"]) for row in model.predict(talk, rate=8000)] == [11]
+    assert "start" not in model.predict(talk, rate=8000, utterances=False)[0]

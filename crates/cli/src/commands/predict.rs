@@ -20,6 +20,12 @@ pub(crate) struct Predict {
     /// Recordings, folders, zips, manifests or feature tables
     #[arg(required = true)]
     input: Vec<PathBuf>,
+    /// Find the speech, and classify each utterance [default: for speech far longer than the training clips]
+    #[arg(long, conflicts_with_all = ["timeline", "window", "step"])]
+    utterances: bool,
+    /// Give one decision for each recording, however long it is
+    #[arg(long, conflicts_with_all = ["utterances", "timeline", "window", "step"])]
+    whole: bool,
     /// Classify each recording window by window, in windows as long as the training recordings
     #[arg(long)]
     timeline: bool,
@@ -55,6 +61,10 @@ impl Predict {
         predictor.per_subject = self.per_subject;
         if self.timeline || self.window.or(self.step).is_some() {
             predictor = predictor.with_timeline(self.window, self.step)?;
+        } else if self.utterances {
+            predictor = predictor.with_utterances()?;
+        } else if self.whole {
+            predictor = predictor.whole();
         }
         let inputs: Vec<Input> =
             self.input.iter().map(|path| common.open(path)).collect::<Result<_>>()?;

@@ -23,4 +23,5 @@ mod reports;
 mod shards;
 mod speakers;
 mod stored;
+mod utterances;
 mod workspace;

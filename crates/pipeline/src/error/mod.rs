@@ -55,6 +55,9 @@ pub enum Error {
     /// A timeline's windows were set for a model that has segments.
     #[error("this model cuts its own windows; give no window or step")]
     OwnWindows,
+    /// Utterances were asked of a model that has segments, or is not one of audio.
+    #[error("utterances need a model that was trained on whole clips of audio")]
+    NoUtterances,
     /// A timeline's window was not set, and the model suggests none.
     #[error("this model does not know how long its recordings were; give a window's length")]
     NoWindow,

@@ -65,18 +65,23 @@ class Model:
         channels: Iterable[str] | None = None,
         one_speaker: bool = False,
         per_subject: bool = False,
+        utterances: bool | None = None,
         **options: Unpack[Reading],
     ) -> list[dict[str, Any]]:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
         A signal's channels are taken to be the model's, in order, unless `channels` or a data
         frame names them. For files and MNE's objects, `channels` chooses and renames.
+
+        `utterances` says whether to classify each utterance, or each recording whole. By default,
+        only speech that is far longer than the training clips is cut.
         """
         settings = checked(options, Reading, rate=rate)
         sources = [open_data(item, settings, channels) for item in items_of(data)] or [
             self._open_signal(cast(ArrayLike, data), channels, settings)
         ]
-        predictions, notes = json.loads(self._native.predict(sources, one_speaker, per_subject))
+        predicted = self._native.predict(sources, one_speaker, per_subject, utterances)
+        predictions, notes = json.loads(predicted)
         warn(note["message"] for note in notes)
         return list(predictions)
 
