@@ -5,6 +5,7 @@ mod commands;
 mod common;
 mod files;
 mod output;
+mod predictions;
 mod recipes;
 mod views;
 

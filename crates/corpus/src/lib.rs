@@ -21,6 +21,7 @@
 mod archive;
 mod batch;
 mod channels;
+mod clips;
 mod error;
 mod folder;
 mod input;

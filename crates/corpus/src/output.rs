@@ -25,6 +25,8 @@ pub enum Output {
     Results,
     /// A report or a plot, whose text starts with this.
     Page(&'static str),
+    /// Predictions as a TextGrid, whose text starts with this.
+    TextGrid(&'static str),
 }
 
 /// What stands where an output was to be written.
@@ -50,6 +52,7 @@ impl fmt::Display for Output {
             Self::Model => "an earlier model",
             Self::Results => "an earlier list of predictions or clusters",
             Self::Page(_) => "an earlier report or plot",
+            Self::TextGrid(_) => "an earlier TextGrid of predictions that has not been edited in Praat",
         })
     }
 }
@@ -102,7 +105,7 @@ impl Output {
             Self::Table => is_own_table(path),
             Self::Model => store::is_model(path),
             Self::Results => is_results(path),
-            Self::Page(mark) => store::starts_with(path, mark.as_bytes()),
+            Self::Page(mark) | Self::TextGrid(mark) => store::starts_with(path, mark.as_bytes()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use dsp_core::{ChannelInfo, Header, Piece, Signal};
+use dsp_core::{ChannelInfo, Header, Multichannel, Piece, Signal};
 use learn_core::{Bins, Categories, Code, Finding, map_jobs};
 use prepare::{ChannelPlan, ChannelRequest, Plan};
 use signal_io::{Channels, Recording};
@@ -185,6 +185,23 @@ impl Recordings {
         read().map_err(|cause| InputError::BadFiles { files: vec![bad_file(cause)], total: 1 })
     }
 
+    /// The channels that `plan` takes, and their pieces.
+    pub(crate) fn open_pieces(
+        &self,
+        entry: &Entry,
+        plan: &ChannelPlan,
+    ) -> Result<(Multichannel, Vec<Piece>), Fault> {
+        let names = self.names_in_file(plan, Purpose::Describe);
+        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
+        let rate = self.fallback_rate(entry);
+        // Finding the gaps takes a pass over the file.
+        if self.header(entry)?.may_have_gaps {
+            let recording = Recording::open(entry.bytes.clone(), wanted, rate)?;
+            return Ok((recording.samples, recording.pieces));
+        }
+        Ok((signal_io::open_samples(&entry.bytes, wanted, rate)?, vec![Piece::default()]))
+    }
+
     fn read_part(
         &self,
         entry: &Entry,
@@ -192,16 +209,7 @@ impl Recordings {
         options: &Options,
         seconds: std::ops::Range<f64>,
     ) -> Result<(Signal, ChannelInfo), Fault> {
-        let names = self.names_in_file(plan, Purpose::Describe);
-        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
-        let rate = self.fallback_rate(entry);
-        // Finding the gaps takes a pass over the file.
-        let (samples, pieces) = if self.header(entry)?.may_have_gaps {
-            let recording = Recording::open(entry.bytes.clone(), wanted, rate)?;
-            (recording.samples, recording.pieces)
-        } else {
-            (signal_io::open_samples(&entry.bytes, wanted, rate)?, vec![Piece::default()])
-        };
+        let (samples, pieces) = self.open_pieces(entry, plan)?;
         plan.admit(samples.channels(), options.allow_upsample, &mut Vec::new())?;
 
         let working_rate = plan.channels[0].rate;

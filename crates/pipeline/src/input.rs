@@ -91,6 +91,12 @@ impl Input {
         }
     }
 
+    /// What its rows' ids start with when it is one of `count` inputs.
+    pub(crate) fn id_prefix(&self, count: usize) -> String {
+        let path = self.path.as_deref().filter(|_| count > 1);
+        path.map_or(String::new(), |path| self.contents.id_prefix(path))
+    }
+
     /// Checks `recipe`, and plans it for these recordings. A table needs no featuriser.
     pub(crate) fn plan(
         &self,

@@ -14,6 +14,7 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
+mod clips;
 mod dataset;
 mod error;
 mod experiment;

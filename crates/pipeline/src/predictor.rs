@@ -1,5 +1,7 @@
 //! New inputs to decisions.
 
+use std::collections::BTreeMap;
+
 use corpus::{Batch, Progress, Purpose};
 use learn_core::{Categories, Code, Decisions, Finding, Skipped, tidied};
 use prepare::{Cutting, Timeline, Utterances};
@@ -38,6 +40,8 @@ pub struct Predicted {
     pub findings: Vec<Finding>,
     /// The recordings and windows that were left out.
     pub skipped: Vec<Skipped>,
+    /// The duration of each recording, by its id.
+    pub seconds: BTreeMap<String, f64>,
 }
 
 impl<'a> Predictor<'a> {
@@ -99,8 +103,7 @@ impl<'a> Predictor<'a> {
 
         let mut batch = Batch::default();
         for input in inputs {
-            let path = input.path.as_deref().filter(|_| inputs.len() > 1);
-            let prefix = path.map_or(String::new(), |path| input.contents.id_prefix(path));
+            let prefix = input.id_prefix(inputs.len());
             match input.rows(featuriser.as_ref(), Purpose::Predict, progress) {
                 Err(Error::Input(error)) => batch.add_failure(&prefix, error)?,
                 rows => batch.add(&prefix, rows?.like(extraction.as_ref())?.0, &trained.columns)?,
@@ -135,7 +138,8 @@ impl<'a> Predictor<'a> {
         }
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
-        Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped })
+        let seconds = provenance.recordings.into_iter().map(|(id, own)| (id, own.seconds)).collect();
+        Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped, seconds })
     }
 
     fn check_takes_tables(&self) -> Result<(), Error> {

@@ -20,11 +20,13 @@ mod html;
 pub mod signal;
 mod table;
 mod text;
+mod text_grid;
 
 pub use chart::{Axis, Chart};
 pub use document::Document;
 pub use table::Table;
 pub use text::{percent, printable};
+pub use text_grid::{TEXT_GRID_START, text_grid};
 pub use {cluster, evaluate};
 
 /// How every page begins, by which an earlier one can be told from other people's.

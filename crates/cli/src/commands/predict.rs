@@ -1,17 +1,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use corpus::Output;
-use learn_core::{Decision, Decisions};
 use pipeline::{Input, Model, Predictor};
 use report::{Document, Table, percent};
 
 use crate::common::{self, Common};
-use crate::{files, output};
+use crate::output;
+use crate::predictions::{self, header, rows};
 
 /// Classify new recordings with a saved model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bispec predict model.json new.wav more/\n  \
+                        bispec predict model.json interview.flac --utterances -o interview.TextGrid\n  \
                         bispec predict model.json interview.flac --timeline -o timeline.csv")]
 pub(crate) struct Predict {
     /// A model from `bispec train`
@@ -44,14 +44,17 @@ pub(crate) struct Predict {
     /// Where the encoder's weights are now, for a model that has an encoder
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
-    /// Also write the predictions here
-    #[arg(short, long, value_name = "FILE.csv", value_parser = files::ending("csv"))]
-    output: Option<PathBuf>,
+    /// Also write the predictions here, as CSV or for Praat
+    #[arg(short, long, value_name = "FILE.csv|.TextGrid", value_parser = predictions::File::parse)]
+    output: Option<predictions::File>,
+    /// Classify each utterance, and save it as WAV in this new folder
+    #[arg(long, value_name = "FOLDER")]
+    #[arg(conflicts_with_all = ["whole", "timeline", "window", "step", "per_subject"])]
+    save_utterances: Option<PathBuf>,
 }
 
 impl Predict {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        files::check(Output::Results, self.output.as_ref(), &self.input)?;
         let mut model = Model::load(&self.model)?;
         if let Some(folder) = &self.weights {
             model.find_weights_in(folder);
@@ -61,7 +64,7 @@ impl Predict {
         predictor.per_subject = self.per_subject;
         if self.timeline || self.window.or(self.step).is_some() {
             predictor = predictor.with_timeline(self.window, self.step)?;
-        } else if self.utterances {
+        } else if self.utterances || self.save_utterances.is_some() {
             predictor = predictor.with_utterances()?;
         } else if self.whole {
             predictor = predictor.whole();
@@ -69,14 +72,22 @@ impl Predict {
         let inputs: Vec<Input> =
             self.input.iter().map(|path| common.open(path)).collect::<Result<_>>()?;
         let inputs: Vec<&Input> = inputs.iter().collect();
+        if let Some(file) = &self.output {
+            file.check(&self.input, &inputs)?;
+        }
+        if let Some(folder) = &self.save_utterances {
+            predictions::check_clip_folder(folder)?;
+        }
         let predicted =
             output::with_progress("reading", |progress| predictor.predict(&inputs, progress))?;
         output::warn_skipped(&predicted.skipped);
         output::warn(&predicted.findings);
 
         let decisions = &predicted.decisions;
-        let written = self.output.as_ref().map_or(Ok(()), |path| {
-            files::write_csv(path, header(decisions), rows(decisions, |p| format!("{p:?}")))
+        let written = self.output.as_ref().map_or(Ok(()), |file| file.write(&predicted));
+        let saved = self.save_utterances.as_ref().map_or(Ok(()), |folder| {
+            let write = |row: &_, clip: &_| predictions::write_clip(folder, row, clip);
+            model.for_each_clip(&inputs, decisions, write)
         });
         let printed = if common.json {
             output::print_json(decisions)
@@ -85,19 +96,6 @@ impl Predict {
             document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
             output::print(&document.to_text())
         };
-        written.and(printed)
+        written.and(saved).and(printed)
     }
-}
-
-fn header(decisions: &Decisions) -> Vec<String> {
-    [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat()
-}
-
-fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
-    decisions.rows.iter().map(move |Decision { id, class, probabilities, unfamiliar, .. }| {
-        let mut row = vec![id.clone(), decisions.classes[*class].clone()];
-        row.extend(probabilities.iter().copied().map(format));
-        row.push(unfamiliar.to_string());
-        row
-    })
 }

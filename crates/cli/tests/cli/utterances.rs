@@ -39,3 +39,33 @@ fn long_audio_is_cut_into_utterances_unless_it_is_wanted_whole() {
     here.wav("hum.wav", 8000, &[0.1, 0.0, -0.1, 0.0].repeat(60_000));
     here.fails("predict model.json hum.wav", 1, &["hum.wav", "no speech", "--whole"]);
 }
+
+#[test]
+fn a_saved_utterance_gives_what_it_gave_in_its_recording() {
+    let here = with_talk();
+    let found = here.json("predict model.json talk.wav --save-utterances clips");
+    let again = here.json("predict model.json clips");
+    assert_eq!(again.as_array().unwrap().len(), 2);
+    for index in 0..2 {
+        assert!(again[index]["id"].as_str().unwrap().starts_with("talk_00"));
+        assert_eq!(again[index]["probabilities"], found[index]["probabilities"]);
+    }
+    here.fails("predict model.json talk.wav --save-utterances voices", 1, &["already holds files"]);
+}
+
+#[test]
+fn a_text_grid_covers_one_recording_and_spares_an_edited_one() {
+    let here = with_talk();
+    let command = "predict model.json talk.wav -o talk.TextGrid";
+    here.ok(command);
+    here.ok(command);
+    let grid = here.read("talk.TextGrid");
+    let texts = grid.lines().filter_map(|line| line.trim().strip_prefix("text = "));
+    let labels: Vec<&str> = texts.take(5).map(|text| text.trim_matches('"')).collect();
+    assert_eq!(labels, ["", "low", "", "high", ""]);
+    assert!(grid.contains("\nxmax = 30\n"));
+
+    here.write("talk.TextGrid", grid.replace("xmin = 0.0000000", "xmin = 0 "));
+    here.fails(command, 1, &["talk.TextGrid", "already exists"]);
+    here.fails("predict model.json voices -o all.TextGrid", 2, &["one recording"]);
+}

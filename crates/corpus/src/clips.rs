@@ -1,0 +1,43 @@
+//! Parts of a recording, to listen to.
+
+use std::ops::Range;
+
+use dsp_core::{Piece, Signal};
+use prepare::ChannelPlan;
+
+use crate::{BadFile, Entry, Fault, InputError, Recordings};
+
+impl Recordings {
+    /// The first of `plan`'s channels within each of `spans`, at the file's own rate. The spans are
+    /// on the clock of the recording's rows, and in order. The file is read once.
+    pub fn clips(
+        &self,
+        entry: &Entry,
+        plan: &ChannelPlan,
+        spans: &[Range<f64>],
+    ) -> Result<impl Iterator<Item = Result<Signal, InputError>> + use<>, InputError> {
+        let id = entry.id.clone();
+        let bad_file = move |cause: Fault| InputError::BadFiles {
+            files: vec![BadFile { id: id.clone(), cause }],
+            total: 1,
+        };
+        let (samples, pieces) = self.open_pieces(entry, plan).map_err(&bad_file)?;
+        let entry_start = entry.span.as_ref().map_or(0.0, |span| span.seconds.start);
+        let stored = |span: &Range<f64>| {
+            let start = stored_time(&pieces, entry_start + span.start);
+            start..start + (span.end - span.start)
+        };
+        let clips = prepare::clips(&samples, spans.iter().map(stored).collect());
+        let clips = clips.map_err(|cause| bad_file(cause.into()))?;
+        Ok(clips.map(move |clip| {
+            let signals = clip.and_then(|clip| Ok(clip.samples.signals()?));
+            signals.map(|all| all[0].clone()).map_err(|cause| bad_file(cause.into()))
+        }))
+    }
+}
+
+/// Where a moment lies among the samples, which hold no gaps.
+fn stored_time(pieces: &[Piece], time: f64) -> f64 {
+    let piece = pieces.iter().rfind(|piece| piece.start <= time);
+    piece.map_or(0.0, |piece| piece.offset + time - piece.start)
+}
