@@ -18,6 +18,7 @@ mod protocols;
 mod real_data;
 mod real_guard;
 mod real_scores;
+mod real_speech;
 mod recipes;
 mod reports;
 mod shards;

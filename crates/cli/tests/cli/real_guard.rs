@@ -17,7 +17,7 @@ pub(crate) fn files_in(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
-fn samples(path: &Path) -> Vec<f32> {
+pub(crate) fn samples(path: &Path) -> Vec<f32> {
     let recording = Recording::open(Arc::new(path.to_owned()), Channels::Average, None).unwrap();
     Signal::collect(&recording.channels[0]).unwrap().samples().iter().map(|&x| x as f32).collect()
 }
