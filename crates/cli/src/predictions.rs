@@ -39,7 +39,9 @@ impl File {
         );
         if !is_one_recording {
             let name = path.display();
-            bail!(Usage(format!("{name}: a TextGrid describes one recording; give one, or write a .csv")));
+            bail!(Usage(format!(
+                "{name}: a TextGrid describes one recording; give one, or write a .csv"
+            )));
         }
         Ok(files::check(Output::TextGrid(report::TEXT_GRID_START), Some(path), paths)?)
     }
@@ -59,7 +61,10 @@ pub(crate) fn header(decisions: &Decisions) -> Vec<String> {
     [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat()
 }
 
-pub(crate) fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
+pub(crate) fn rows(
+    decisions: &Decisions,
+    format: fn(f64) -> String,
+) -> impl Iterator<Item = Vec<String>> {
     decisions.rows.iter().map(move |Decision { id, class, probabilities, unfamiliar, .. }| {
         let mut row = vec![id.clone(), decisions.classes[*class].clone()];
         row.extend(probabilities.iter().copied().map(format));
@@ -96,12 +101,13 @@ pub(crate) fn write_clip(folder: &Path, decision: &Decision, clip: &Signal) -> R
     let has_ending = |&(_, ending): &(&str, &str)| ending.starts_with(char::is_alphabetic);
     let stem = recording.rsplit_once('.').filter(has_ending).map_or(recording, |(stem, _)| stem);
     let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-    let name = format!("{}_{:08.3}-{:08.3}.wav", stem.trim_start_matches('_'), span.start, span.end);
+    let name =
+        format!("{}_{:08.3}-{:08.3}.wav", stem.trim_start_matches('_'), span.start, span.end);
     let path = folder.join(name);
     if path.exists() {
         bail!("{}: two recordings give this name; save their utterances apart", path.display());
     }
     let mut bytes = Cursor::new(Vec::new());
-    corpus::signal_io::write_wav(&mut bytes, clip)?;
+    corpus::signal_io::write_wav(clip, &mut bytes)?;
     Ok(store::write_atomically(&path, |out| out.write_all(bytes.get_ref()))?)
 }

@@ -134,7 +134,8 @@ impl View<'_> {
         let mut formants = Chart::sized("Formants", time, hertz, (820.0, 200.0));
         for (index, name) in ["F1", "F2", "F3"].into_iter().enumerate() {
             let frames = contours.formants.iter().enumerate();
-            let points = frames.filter_map(|(frame, own)| Some((time_of(frame), (*own)?[index][0])));
+            let points =
+                frames.filter_map(|(frame, own)| Some((time_of(frame), (*own)?[index][0])));
             formants = formants.points(name, points);
         }
         let samples = waveform(self.title, self.signal.samples(), rate, self.start, &[]);

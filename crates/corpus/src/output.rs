@@ -52,7 +52,9 @@ impl fmt::Display for Output {
             Self::Model => "an earlier model",
             Self::Results => "an earlier list of predictions or clusters",
             Self::Page(_) => "an earlier report or plot",
-            Self::TextGrid(_) => "an earlier TextGrid of predictions that has not been edited in Praat",
+            Self::TextGrid(_) => {
+                "an earlier TextGrid of predictions that has not been edited in Praat"
+            }
         })
     }
 }

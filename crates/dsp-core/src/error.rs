@@ -36,7 +36,9 @@ pub enum Error {
     #[error("no voiced frame was found; if this is not speech, use a recipe that takes all frames")]
     Unvoiced,
     /// The voicing is too brief or too irregular for its cycles to be followed.
-    #[error("the voice is too brief or too irregular for jitter, shimmer and formants; record a held vowel")]
+    #[error(
+        "the voice is too brief or too irregular for jitter, shimmer and formants; record a held vowel"
+    )]
     NoCycles,
     /// A segment lacks a channel or an event that an extractor was planned for.
     #[error("the segment is not of the kind that its features were planned for")]

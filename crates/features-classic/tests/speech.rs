@@ -143,7 +143,13 @@ fn a_voice_report_gives_a_known_voice_in_clinical_units() {
     assert_close("shimmer in dB", [shimmery("shimmer_db")], [0.52], 0.15);
 
     // Two pitches, a minute apart, are summarised as one recording.
-    let apart = [vowel(16_000.0, 100.0, 0.0, 0.0), vec![0.0; 960_000], vowel(16_000.0, 200.0, 0.0, 0.0)];
+    let apart =
+        [vowel(16_000.0, 100.0, 0.0, 0.0), vec![0.0; 960_000], vowel(16_000.0, 200.0, 0.0, 0.0)];
     let both = report(apart.concat());
-    assert_close("range", ["pitch_p5_hz", "pitch_p95_hz", "pitch_sd_hz"].map(&both), [100.0, 200.0, 50.0], 0.03);
+    assert_close(
+        "range",
+        ["pitch_p5_hz", "pitch_p95_hz", "pitch_sd_hz"].map(&both),
+        [100.0, 200.0, 50.0],
+        0.03,
+    );
 }

@@ -138,8 +138,14 @@ impl<'a> Predictor<'a> {
         }
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
-        let seconds = provenance.recordings.into_iter().map(|(id, own)| (id, own.seconds)).collect();
-        Ok(Predicted { decisions, findings: tidied(findings), skipped: provenance.skipped, seconds })
+        let seconds =
+            provenance.recordings.into_iter().map(|(id, own)| (id, own.seconds)).collect();
+        Ok(Predicted {
+            decisions,
+            findings: tidied(findings),
+            skipped: provenance.skipped,
+            seconds,
+        })
     }
 
     fn check_takes_tables(&self) -> Result<(), Error> {

@@ -85,7 +85,9 @@ pub enum Error {
         cause: Box<Error>,
     },
     /// Utterances were sought, and there is none.
-    #[error("no speech was found between pauses; if it is another kind of sound, classify it whole or in windows")]
+    #[error(
+        "no speech was found between pauses; if it is another kind of sound, classify it whole or in windows"
+    )]
     NoSpeech,
     /// A sound between two pauses is no utterance.
     #[error("a sound with no pitch, such as a breath or a knock, is not taken for speech")]

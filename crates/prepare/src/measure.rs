@@ -95,8 +95,7 @@ impl Plan {
             measured.join_parts();
         } else {
             let window = self.segmenting.as_ref().filter(|_| !self.is_around_beats());
-            let window =
-                window.map(Segmenting::seconds).or(cutting.and_then(|own| own.window()));
+            let window = window.map(Segmenting::seconds).or(cutting.and_then(|own| own.window()));
             for dropout in dropouts {
                 let seconds = dropout.end.min(measured.seconds) - dropout.start;
                 measured.count_lost(

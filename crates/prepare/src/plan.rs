@@ -4,7 +4,8 @@ use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
 use serde::Serialize;
 
 use crate::{
-    ChannelPlan, Cleaning, Cutting, Error, LabelledSegment, OwnLabel, Segmenting, Segments, Timeline, Windows,
+    ChannelPlan, Cleaning, Cutting, Error, LabelledSegment, OwnLabel, Segmenting, Segments,
+    Timeline, Windows,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -90,8 +91,12 @@ impl Plan {
             let piece = Unbroken { start: *start, samples, is_whole: parts.len() == 1 };
             match (&self.segmenting, cutting) {
                 (Some(segmenting), _) => self.cut(piece, segmenting, annotations),
-                (None, Some(Cutting::Timeline(timeline))) => Ok(self.clean_each(piece.windows(timeline)?)),
-                (None, Some(Cutting::Utterances(utterances))) => Ok(self.clean_each(utterances.segments(piece.start, &piece.samples)?)),
+                (None, Some(Cutting::Timeline(timeline))) => {
+                    Ok(self.clean_each(piece.windows(timeline)?))
+                }
+                (None, Some(Cutting::Utterances(utterances))) => {
+                    Ok(self.clean_each(utterances.segments(piece.start, &piece.samples)?))
+                }
                 (None, None) => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
             }
         };

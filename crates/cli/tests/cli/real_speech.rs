@@ -69,7 +69,8 @@ fn found_utterances_score_as_the_true_cuts_do() {
         let nearest = found.iter().max_by(|a, b| overlap(a).total_cmp(&overlap(b))).unwrap();
         assert!(overlap(nearest) > 0.5, "{}", path.display());
         let truth = format!("e{}", emotion_and_actor(path).0);
-        lead_of_cuts += f64::from(cuts[index]["label"] == truth) - f64::from(nearest["label"] == truth);
+        lead_of_cuts +=
+            f64::from(cuts[index]["label"] == truth) - f64::from(nearest["label"] == truth);
     }
     let count = unheard.len() as f64;
     println!("{} found in {count}; the true cuts get {lead_of_cuts} more right", found.len());

@@ -66,6 +66,6 @@ fn a_text_grid_covers_one_recording_and_spares_an_edited_one() {
     assert!(grid.contains("\nxmax = 30\n"));
 
     here.write("talk.TextGrid", grid.replace("xmin = 0.0000000", "xmin = 0 "));
-    here.fails(command, 1, &["talk.TextGrid", "already exists"]);
+    here.fails(command, 2, &["talk.TextGrid", "already exists"]);
     here.fails("predict model.json voices -o all.TextGrid", 2, &["one recording"]);
 }

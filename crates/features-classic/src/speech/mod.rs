@@ -97,7 +97,9 @@ impl Extractor for Speech {
         signal.require_rate(self.analyser.rate)?;
         // Pieces with no voice are pauses, unless the recording has nothing else.
         match self.summarise(signal, |contours| Utterance::voiced(contours)) {
-            Err(Error::Unvoiced) => self.summarise(signal, |contours| Utterance::unvoiced(contours)),
+            Err(Error::Unvoiced) => {
+                self.summarise(signal, |contours| Utterance::unvoiced(contours))
+            }
             voiced => voiced,
         }
     }
