@@ -105,7 +105,8 @@ fn hiss() -> Vec<f64> {
 
 #[test]
 fn a_word_with_no_voicing_gets_features() {
-    let word = [vec![0.0; 4000], hiss(), vec![0.0; 4000]].concat();
+    let swelling = hiss().into_iter().zip(0..).map(|(x, n)| x * (PI * f64::from(n) / 8000.0).sin());
+    let word = [vec![0.0; 4000], swelling.collect(), vec![0.0; 4000]].concat();
     let values = features(word).unwrap();
     let columns = SpeechSettings::default().plan(16_000.0).unwrap().columns();
     let value = |name: &str| values[columns.iter().position(|own| own == name).unwrap()];
@@ -117,7 +118,11 @@ fn a_word_with_no_voicing_gets_features() {
 
 #[test]
 fn what_is_not_speech_is_named_and_a_long_pause_is_not() {
-    assert!(matches!(features(hiss()), Err(Error::Unvoiced)));
+    let mut click = hiss();
+    click[4000] = 100.0;
+    for noise in [hiss(), [vec![0.0; 4000], hiss()].concat(), click] {
+        assert!(matches!(features(noise), Err(Error::Unvoiced)));
+    }
     assert!(matches!(features(vec![0.3; 8000]), Err(Error::Flat)));
     assert!(matches!(features(vec![0.3, 0.1, 0.2]), Err(Error::TooShort { .. })));
     let late =
@@ -146,6 +151,7 @@ fn a_voice_report_gives_a_known_voice_in_clinical_units() {
     let apart =
         [vowel(16_000.0, 100.0, 0.0, 0.0), vec![0.0; 960_000], vowel(16_000.0, 200.0, 0.0, 0.0)];
     let both = report(apart.concat());
+    assert_close("voicing", [both("voiced_percent")], [200.0 / 62.0], 0.05);
     assert_close(
         "range",
         ["pitch_p5_hz", "pitch_p95_hz", "pitch_sd_hz"].map(&both),

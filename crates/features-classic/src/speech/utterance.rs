@@ -16,8 +16,10 @@ use super::timbre::{BANDS, CEPSTRA, SHAPE};
 const RANGE_DB: f32 = 30.0;
 /// The utterance reaches at most this many frames beyond the first and last voiced ones.
 const MARGIN_FRAMES: usize = 25;
-/// A word with no voicing rises at least this many dB over its quietest tenth. Steady noise does not.
+/// A word with no voicing rises at least this many dB over its quietest tenth, as steady noise does not.
 const MIN_SWELL_DB: f64 = 8.0;
+/// It stays there for at least this many frames, as a click does not.
+const MIN_SWELL_FRAMES: usize = 8;
 
 /// Pitch is given in semitones above this frequency.
 const PITCH_REFERENCE_HZ: f32 = 100.0;
@@ -111,10 +113,16 @@ impl<'a> Utterance<'a> {
 
     /// What is audible of a whisper, or of a word whose vowel is too short to have a pitch.
     pub(super) fn unvoiced(contours: &'a Contours) -> Result<Self, Error> {
-        let audible = Self::audible(contours)?;
-        let quiet = quantile(contours.loudness.iter().map(|&level| level.into()), 0.1);
-        let swell = f64::from(audible.loudest) - quiet;
-        if swell < MIN_SWELL_DB { Err(Error::Unvoiced) } else { Ok(audible) }
+        // Digital silence would make any noise beside it a swell. Its bands all lie on the floor.
+        let is_sound = |frame: &usize| {
+            let bands = &contours.mel[*frame];
+            bands[BANDS / 2..].iter().any(|&level| level != bands[BANDS - 1])
+        };
+        let frames = (0..contours.mel.len()).filter(is_sound);
+        let levels: Vec<f64> = frames.map(|frame| contours.loudness[frame].into()).collect();
+        let threshold = quantile(levels.iter().copied(), 0.1) + MIN_SWELL_DB;
+        let swell = levels.iter().filter(|&&level| level > threshold).count();
+        if swell < MIN_SWELL_FRAMES { Err(Error::Unvoiced) } else { Self::audible(contours) }
     }
 
     fn audible(contours: &'a Contours) -> Result<Self, Error> {

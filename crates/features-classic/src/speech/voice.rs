@@ -54,9 +54,12 @@ impl Extractor for Voice {
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.0.analyser.rate)?;
         let mut measures = Measures::default();
+        let mut frames_before = 0;
         // Medians do not average, so the pieces are only gathered here.
         mean_over_pieces(signal, (PIECE_SECONDS * signal.rate()) as usize, |samples| {
-            measures.add(&self.0.contours(samples)?);
+            let first_frame = frames_before;
+            frames_before += (samples.len() as f64 / signal.rate() / self.0.hop_seconds()) as usize;
+            measures.add(first_frame, &self.0.contours(samples)?);
             Ok((Vec::new(), 1.0))
         })?;
         Ok(measures.summary()?.to_vec())
@@ -66,7 +69,6 @@ impl Extractor for Voice {
 /// The measures of every voiced frame and every cycle so far.
 #[derive(Default)]
 struct Measures {
-    frames: usize,
     first_voiced: Option<usize>,
     last_voiced: usize,
     pitch: Vec<f64>,
@@ -77,8 +79,8 @@ struct Measures {
 }
 
 impl Measures {
-    fn add(&mut self, contours: &Contours) {
-        for (frame, pitch) in (self.frames..).zip(&contours.pitch) {
+    fn add(&mut self, first_frame: usize, contours: &Contours) {
+        for (frame, pitch) in (first_frame..).zip(&contours.pitch) {
             let Some(pitch) = pitch else { continue };
             self.first_voiced.get_or_insert(frame);
             self.last_voiced = frame;
@@ -86,7 +88,6 @@ impl Measures {
             let harmonic_share = pitch.periodicity.min(MAX_PERIODICITY);
             self.harmonics_to_noise.push(10.0 * (harmonic_share / (1.0 - harmonic_share)).log10());
         }
-        self.frames += contours.pitch.len();
         for frame in contours.formants.iter().flatten() {
             for (track, [hertz, _]) in self.formants.iter_mut().zip(frame) {
                 track.push(*hertz);
