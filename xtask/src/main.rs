@@ -94,7 +94,7 @@ fn option(remedy: Remedy) -> Option<String> {
         Remedy::Pattern(example) => Some(format!("--pattern '{example}'")),
         Remedy::OneSpeaker
         | Remedy::Weights
-        | Remedy::NoUtterances
+        | Remedy::Whole
         | Remedy::Shard
         | Remedy::Bins
         | Remedy::Channels

@@ -16,7 +16,7 @@ pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
         Remedy::OneSpeaker => "predict --one-speaker".into(),
         Remedy::Weights => "--weights FOLDER".into(),
         Remedy::Bins => "--bins 3 or --bins at:10,20".into(),
-        Remedy::NoUtterances => "--whole or --timeline".into(),
+        Remedy::Whole => "--whole or --timeline".into(),
         Remedy::Shard => "extract --shard I/N".into(),
     };
     let options: Vec<String> = error.remedies().into_iter().map(option).collect();

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use corpus::Output;
+use corpus::{Entry, Output};
 use dsp_core::Signal;
 use learn_core::{Decision, Decisions};
 use pipeline::{Input, Predicted};
@@ -33,14 +33,15 @@ impl File {
             Self::Csv(path) => return Ok(files::check(Output::Results, Some(path), paths)?),
             Self::TextGrid(path) => path,
         };
+        let is_whole_file = |entries: &[Entry]| matches!(entries, [entry] if entry.span.is_none());
         let is_one_recording = matches!(
             inputs,
-            [input] if input.recordings().is_some_and(|own| own.corpus.entries.len() == 1)
+            [input] if input.recordings().is_some_and(|own| is_whole_file(&own.corpus.entries))
         );
         if !is_one_recording {
             let name = path.display();
             bail!(Usage(format!(
-                "{name}: a TextGrid describes one recording; give one, or write a .csv"
+                "{name}: a TextGrid describes one whole recording; give one, or write a .csv"
             )));
         }
         Ok(files::check(Output::TextGrid(report::TEXT_GRID_START), Some(path), paths)?)
@@ -94,18 +95,18 @@ pub(crate) fn check_clip_folder(folder: &Path) -> Result<()> {
     Ok(store::check_writable(&folder.join("clip.wav"))?)
 }
 
-/// Writes the samples of a decision under a name such as `talk_0012.340-0014.200.wav`.
+/// Writes the samples of a decision under a name such as `talk.mp3_0012.340-0014.200.wav`.
 pub(crate) fn write_clip(folder: &Path, decision: &Decision, clip: &Signal) -> Result<()> {
     let Some(span) = &decision.key.span else { return Ok(()) };
-    let recording = decision.key.recording.as_str();
-    let has_ending = |&(_, ending): &(&str, &str)| ending.starts_with(char::is_alphabetic);
-    let stem = recording.rsplit_once('.').filter(has_ending).map_or(recording, |(stem, _)| stem);
-    let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-    let name =
-        format!("{}_{:08.3}-{:08.3}.wav", stem.trim_start_matches('_'), span.start, span.end);
-    let path = folder.join(name);
-    if path.exists() {
-        bail!("{}: two recordings give this name; save their utterances apart", path.display());
+    let is_safe = |letter: char| letter.is_alphanumeric() || "-.".contains(letter);
+    let recording = decision.key.recording.replace(|letter| !is_safe(letter), "_");
+    let recording = recording.trim_start_matches(['_', '.']);
+    let stem = format!("{recording}_{:08.3}-{:08.3}", span.start, span.end);
+    let mut path = folder.join(format!("{stem}.wav"));
+    let mut copy = 1;
+    while path.exists() {
+        copy += 1;
+        path = folder.join(format!("{stem}_{copy}.wav"));
     }
     let mut bytes = Cursor::new(Vec::new());
     corpus::signal_io::write_wav(clip, &mut bytes)?;

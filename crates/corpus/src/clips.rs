@@ -9,7 +9,7 @@ use crate::{BadFile, Entry, Fault, InputError, Recordings};
 
 impl Recordings {
     /// The first of `plan`'s channels within each of `spans`, at the file's own rate. The spans are
-    /// on the clock of the recording's rows, and in order. The file is read once.
+    /// on the file's clock, as its rows' are, and in order. The file is read once.
     pub fn clips(
         &self,
         entry: &Entry,
@@ -22,9 +22,8 @@ impl Recordings {
             total: 1,
         };
         let (samples, pieces) = self.open_pieces(entry, plan).map_err(&bad_file)?;
-        let entry_start = entry.span.as_ref().map_or(0.0, |span| span.seconds.start);
         let stored = |span: &Range<f64>| {
-            let start = stored_time(&pieces, entry_start + span.start);
+            let start = stored_time(&pieces, span.start);
             start..start + (span.end - span.start)
         };
         let clips = prepare::clips(&samples, spans.iter().map(stored).collect());

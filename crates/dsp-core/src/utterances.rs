@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use crate::statistics::quantile;
 use crate::voicing::periodicity::periodicity;
 use crate::{Error, Framing, Source, mean};
 
@@ -15,10 +16,11 @@ const SMOOTHING_FRAMES: usize = 2;
 const BACKGROUND_SECONDS: f64 = 4.0;
 /// A sound stands this many dB above the background.
 const ABOVE_BACKGROUND_DB: f64 = 7.0;
-/// Within this many seconds of something louder by `MASKED_DB`, a frame is part of a pause. That
-/// finds the pauses where digital silence hides the true background.
-const MASKING_SECONDS: f64 = 0.6;
-const MASKED_DB: f64 = 40.0;
+/// A sound is also within this many dB of the recording's loudest tenth. That finds the pauses where
+/// digital silence hides the true background.
+const RANGE_DB: f64 = 38.0;
+/// What is within this many dB of the loudest frame is a sound, though a held vowel is its own background.
+const SURELY_SOUND_DB: f64 = 10.0;
 /// A shorter pause does not end an utterance.
 const PAUSE_SECONDS: f64 = 0.4;
 /// A shorter sound is a click.
@@ -26,7 +28,7 @@ const SHORTEST_SECONDS: f64 = 0.15;
 /// Kept on each side, for weak consonants. It is under half a pause.
 const MARGIN_SECONDS: f64 = 0.15;
 /// Speech has this many frames whose periodicity is at least `MIN_PERIODICITY`.
-const MIN_PITCHED_FRAMES: usize = 3;
+const MIN_PITCHED_FRAMES: usize = 4;
 const MIN_PERIODICITY: f64 = 0.6;
 
 /// A stretch of sound between two pauses.
@@ -47,11 +49,12 @@ pub fn find_sounds(source: &dyn Source, longest: f64) -> Result<Vec<Sound>, Erro
     let frames_in = |seconds: f64| (seconds / hop).round() as usize;
 
     let levels = levels(source, framing)?;
-    let near = |frame: usize, seconds: f64| around(&levels, frame, frames_in(seconds)).iter();
+    let faintest = quantile(levels.iter().copied(), 0.9) - RANGE_DB;
+    let surely_sound = quantile(levels.iter().copied(), 1.0) - SURELY_SOUND_DB;
     let is_sound = |&frame: &usize| {
-        let background = near(frame, BACKGROUND_SECONDS).copied().fold(f64::MAX, f64::min);
-        let loudest = near(frame, MASKING_SECONDS).copied().fold(f64::MIN, f64::max);
-        levels[frame] > f64::max(background + ABOVE_BACKGROUND_DB, loudest - MASKED_DB)
+        let nearby = around(&levels, frame, frames_in(BACKGROUND_SECONDS));
+        let background = nearby.iter().copied().fold(f64::MAX, f64::min);
+        levels[frame] > f64::max(background + ABOVE_BACKGROUND_DB, faintest).min(surely_sound)
     };
     let sounding: Vec<usize> = (0..levels.len()).filter(is_sound).collect();
 
@@ -180,6 +183,14 @@ mod tests {
                 assert_eq!(sound.has_pitch, has_pitch);
             }
         }
+    }
+
+    #[test]
+    fn a_held_tone_is_covered_throughout() {
+        let tone = (0..160_000).map(|n| (TAU * 200.0 * f64::from(n) / RATE).sin());
+        let sounds = find_sounds(&Signal::new(tone.collect(), RATE).unwrap(), 5.0).unwrap();
+        let covered: f64 = sounds.iter().map(|sound| sound.span.end - sound.span.start).sum();
+        assert!(covered > 19.9 && sounds.iter().all(|sound| sound.has_pitch), "{sounds:?}");
     }
 
     #[test]

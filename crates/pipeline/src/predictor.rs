@@ -48,9 +48,8 @@ impl<'a> Predictor<'a> {
     /// Classifies each recording whole, or in the model's own segments. With a model of speech,
     /// audio that is far longer than the training clips is classified utterance by utterance.
     pub fn new(model: &'a Model) -> Self {
-        let is_speech = |set: &FeatureSet| {
-            matches!(set, FeatureSet::Speech(_) | FeatureSet::Voice(_) | FeatureSet::Whisper(_))
-        };
+        let is_speech =
+            |set: &FeatureSet| matches!(set, FeatureSet::Speech(_) | FeatureSet::Whisper(_));
         let hears_speech = model.extraction.iter().any(|own| own.features.iter().any(is_speech));
         let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
         let cutting = clip_seconds.and_then(|seconds| {

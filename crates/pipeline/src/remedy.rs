@@ -30,7 +30,7 @@ pub enum Remedy {
     /// Put labels that are numbers in bins.
     Bins,
     /// Classify a long recording whole, or in windows.
-    NoUtterances,
+    Whole,
     /// Extract tables as shards.
     Shard,
 }
@@ -89,7 +89,7 @@ fn for_file(fault: &Fault) -> Vec<Remedy> {
         }
         Fault::Read(ReadError::NoChannel { .. })
         | Fault::Prepare(prepare::Error::ChannelCount { .. }) => vec![Remedy::Channels],
-        Fault::Prepare(prepare::Error::NoSpeech) => vec![Remedy::NoUtterances],
+        Fault::Prepare(prepare::Error::NoSpeech) => vec![Remedy::Whole],
         Fault::Prepare(prepare::Error::TwoLabels) => {
             vec![Remedy::Pattern("{subject}/*"), Remedy::Pattern("{label}/*")]
         }

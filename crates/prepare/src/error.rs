@@ -86,7 +86,7 @@ pub enum Error {
     },
     /// Utterances were sought, and there is none.
     #[error(
-        "no speech was found between pauses; if it is another kind of sound, classify it whole or in windows"
+        "no speech with a pitch was found; if it is whispered or is another kind of sound, classify it whole or in windows"
     )]
     NoSpeech,
     /// A sound between two pauses is no utterance.

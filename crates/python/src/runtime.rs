@@ -35,7 +35,7 @@ fn keyword(remedy: Remedy) -> String {
         Remedy::OneSpeaker => "one_speaker=True, in predict".into(),
         Remedy::Weights => "weights=, in load_model".into(),
         Remedy::Bins => "bins=3".into(),
-        Remedy::NoUtterances => "utterances=False".into(),
+        Remedy::Whole => "utterances=False".into(),
         Remedy::Shard => "shard=, in extract_table".into(),
     }
 }

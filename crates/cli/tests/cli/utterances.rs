@@ -1,5 +1,6 @@
 //! Long audio, utterance by utterance.
 
+use rand::Rng;
 use serde_json::Value;
 
 use crate::workspace::{Workspace, buzz};
@@ -36,8 +37,9 @@ fn long_audio_is_cut_into_utterances_unless_it_is_wanted_whole() {
     assert_eq!(starts(&here.json("predict model.json short.wav")), [None]);
     assert_eq!(starts(&here.json("predict model.json short.wav --utterances")), [Some(1.0)]);
 
-    here.wav("hum.wav", 8000, &[0.1, 0.0, -0.1, 0.0].repeat(60_000));
-    here.fails("predict model.json hum.wav", 1, &["hum.wav", "no speech", "--whole"]);
+    let mut rng = learn_core::seeded(0, 0);
+    here.wav("hiss.wav", 8000, &Vec::from_iter((0..240_000).map(|_| rng.gen_range(-0.1..0.1))));
+    here.fails("predict model.json hiss.wav", 1, &["hiss.wav", "no speech", "--whole"]);
 }
 
 #[test]
@@ -47,9 +49,12 @@ fn a_saved_utterance_gives_what_it_gave_in_its_recording() {
     let again = here.json("predict model.json clips");
     assert_eq!(again.as_array().unwrap().len(), 2);
     for index in 0..2 {
-        assert!(again[index]["id"].as_str().unwrap().starts_with("talk_00"));
+        assert!(again[index]["id"].as_str().unwrap().starts_with("talk.wav_00"));
         assert_eq!(again[index]["probabilities"], found[index]["probabilities"]);
     }
+    here.write("span.csv", "path,start,end\ntalk.wav,4,9\n");
+    here.ok("predict model.json span.csv --save-utterances part");
+    assert_eq!(here.json("predict model.json part")[0]["probabilities"], found[0]["probabilities"]);
     here.fails("predict model.json talk.wav --save-utterances voices", 1, &["already holds files"]);
 }
 
@@ -67,5 +72,5 @@ fn a_text_grid_covers_one_recording_and_spares_an_edited_one() {
 
     here.write("talk.TextGrid", grid.replace("xmin = 0.0000000", "xmin = 0 "));
     here.fails(command, 2, &["talk.TextGrid", "already exists"]);
-    here.fails("predict model.json voices -o all.TextGrid", 2, &["one recording"]);
+    here.fails("predict model.json voices -o all.TextGrid", 2, &["one whole recording"]);
 }
