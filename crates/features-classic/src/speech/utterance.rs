@@ -17,9 +17,9 @@ const RANGE_DB: f32 = 30.0;
 /// The utterance reaches at most this many frames beyond the first and last voiced ones.
 const MARGIN_FRAMES: usize = 25;
 /// A word with no voicing rises at least this many dB over its quietest tenth, as steady noise does not.
-const MIN_SWELL_DB: f64 = 8.0;
+const MIN_SWELL_DB: f64 = 5.0;
 /// It stays there for at least this many frames, as a click does not.
-const MIN_SWELL_FRAMES: usize = 8;
+const MIN_SWELL_FRAMES: usize = 5;
 
 /// Pitch is given in semitones above this frequency.
 const PITCH_REFERENCE_HZ: f32 = 100.0;
