@@ -133,5 +133,9 @@ def test_long_speech_is_cut_into_utterances(corpus, voices):
     model = bispec.train(corpus)
     pause = np.zeros(88_000)
     talk = np.concatenate([pause, next(iter(voices.values())) / 32768, pause])
-    assert [round(row["start"]) for row in model.predict(talk, rate=8000)] == [11]
-    assert "start" not in model.predict(talk, rate=8000, utterances=False)[0]
+    with pytest.warns(UserWarning, match="each utterance|Unlike the training"):
+        cut = model.predict(talk, rate=8000)
+    assert [round(row["start"]) for row in cut] == [11]
+    with pytest.warns(UserWarning, match="Unlike the training"):
+        whole = model.predict(talk, rate=8000, utterances=False)
+    assert "start" not in whole[0]
