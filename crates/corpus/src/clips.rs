@@ -23,7 +23,7 @@ impl Recordings {
         };
         let (samples, pieces) = self.open_pieces(entry, plan).map_err(&bad_file)?;
         let stored = |span: &Range<f64>| {
-            let start = stored_time(&pieces, span.start);
+            let start = Piece::offset_of(&pieces, span.start);
             start..start + (span.end - span.start)
         };
         let clips = prepare::clips(&samples, spans.iter().map(stored).collect());
@@ -33,10 +33,4 @@ impl Recordings {
             signals.map(|all| all[0].clone()).map_err(|cause| bad_file(cause.into()))
         }))
     }
-}
-
-/// Where a moment lies among the samples, which hold no gaps.
-fn stored_time(pieces: &[Piece], time: f64) -> f64 {
-    let piece = pieces.iter().rfind(|piece| piece.start <= time);
-    piece.map_or(0.0, |piece| piece.offset + time - piece.start)
 }
