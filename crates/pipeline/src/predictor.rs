@@ -11,14 +11,6 @@ use crate::feature_set::FeatureSet;
 use crate::input::Input;
 use crate::model::Model;
 
-/// Audio is far longer than the training clips if it is this many times their median, and over
-/// `LONG_SECONDS`.
-const LONG_CLIPS: f64 = 5.0;
-const LONG_SECONDS: f64 = 20.0;
-/// An utterance is divided if it is this many times the median clip, and over `UTTERANCE_SECONDS`.
-const UTTERANCE_CLIPS: f64 = 2.5;
-const UTTERANCE_SECONDS: f64 = 5.0;
-
 /// A model, and how to apply it.
 #[derive(Debug, Clone)]
 pub struct Predictor<'a> {
@@ -52,9 +44,8 @@ impl<'a> Predictor<'a> {
             |set: &FeatureSet| matches!(set, FeatureSet::Speech(_) | FeatureSet::Whisper(_));
         let hears_speech = model.extraction.iter().any(|own| own.features.iter().any(is_speech));
         let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
-        let cutting = clip_seconds.and_then(|seconds| {
-            utterances_for(model, Some(f64::max(LONG_CLIPS * seconds, LONG_SECONDS)))
-        });
+        let only_over = clip_seconds.map(Utterances::far_longer_than);
+        let cutting = only_over.and_then(|limit| utterances_for(model, Some(limit)));
         Self { model, cutting, one_speaker: false, per_subject: false }
     }
 
@@ -163,6 +154,6 @@ fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
     let plan = &model.extraction.as_ref()?.plan;
     let takes_clips = plan.segmenting.is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
     let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);
-    let longest = f64::max(UTTERANCE_CLIPS * clip_seconds, UTTERANCE_SECONDS);
+    let longest = Utterances::longest_for(clip_seconds);
     takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))
 }

@@ -9,6 +9,14 @@ use crate::feed::Feed;
 use crate::segmenting::segments_from;
 use crate::{Error, LabelledSegment, Segments};
 
+/// Audio is far longer than the training clips if it is this many times their median, and over
+/// `LONG_SECONDS`.
+const LONG_CLIPS: f64 = 5.0;
+const LONG_SECONDS: f64 = 20.0;
+/// An utterance is divided if it is this many times the median clip, and over `UTTERANCE_SECONDS`.
+const UTTERANCE_CLIPS: f64 = 2.5;
+const UTTERANCE_SECONDS: f64 = 5.0;
+
 /// How to cut a recording into clips that are each taken as a recording of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Cutting {
@@ -64,6 +72,16 @@ impl Cutting {
 }
 
 impl Utterances {
+    /// The [`longest`](Self::longest) that suits a model whose median clip had `clip_seconds`.
+    pub fn longest_for(clip_seconds: f64) -> f64 {
+        f64::max(UTTERANCE_CLIPS * clip_seconds, UTTERANCE_SECONDS)
+    }
+
+    /// The seconds beyond which a recording is too long for such a model to take whole.
+    pub fn far_longer_than(clip_seconds: f64) -> f64 {
+        f64::max(LONG_CLIPS * clip_seconds, LONG_SECONDS)
+    }
+
     /// The utterances of a stretch that begins `start` seconds into its recording. They are found
     /// in its first channel. A sound with no pitch is given as a window that failed.
     pub(crate) fn segments(
