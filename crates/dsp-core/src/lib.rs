@@ -22,6 +22,7 @@
 
 mod annotation;
 mod beats;
+mod convolver;
 mod emphasis;
 mod error;
 mod events;
@@ -56,6 +57,7 @@ mod zero_phase;
 
 pub use annotation::Annotation;
 pub use beats::{align_beats, detect_beats, detect_clean_beats};
+pub use convolver::Convolver;
 pub use emphasis::PreEmphasis;
 pub use error::Error;
 pub use events::{Event, Intervals};
@@ -69,14 +71,14 @@ pub use mel::{MelBank, from_mel, to_mel};
 pub use multichannel::{BlockReader, BlockSource, Channel, Multichannel};
 pub use pieces::mean_over_pieces;
 pub use pitch::{Pitch, PitchTracker};
-pub use polynomial::polynomial_roots;
+pub use polynomial::{polynomial_roots, polynomial_roots_near};
 pub use prediction::{dot, linear_predictor};
 pub use resample::Resampler;
 pub use rustfft::num_complex::Complex;
 pub use segment::{Extractors, Segment, SegmentExtractor};
 pub use signal::{AUDIO_RATE, Reader, Signal, Source};
 pub use spectrogram::Spectrogram;
-pub use spectrum::{Float, Spectrum, SpectrumScratch};
+pub use spectrum::{Float, Spectrum, SpectrumScratch, from_spectrum};
 pub use stage::{EachSample, Stage};
 pub use template::Template;
 pub use utterances::{Sound, find_sounds};

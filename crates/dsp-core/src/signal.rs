@@ -59,10 +59,12 @@ impl Signal {
     /// Checks that the rate is positive and every sample is finite.
     pub fn new(samples: Vec<f64>, rate: f64) -> Result<Self, Error> {
         require_positive_rate(rate)?;
-        match samples.iter().position(|sample| !sample.is_finite()) {
-            Some(index) => Err(Error::NotFinite { index }),
-            None => Ok(Self { samples, rate }),
+        // This pass has no early exit, so that it vectorises.
+        if samples.iter().fold(true, |all, sample| all & (sample.abs() < f64::INFINITY)) {
+            return Ok(Self { samples, rate });
         }
+        let index = samples.iter().position(|sample| !sample.is_finite()).unwrap_or(0);
+        Err(Error::NotFinite { index })
     }
 
     /// Reads all of `source` into memory.

@@ -99,6 +99,19 @@ impl<T: Float> Spectrum<T> {
     }
 }
 
+/// The real signal whose FFT has these `bins`, from 0 Hz to the Nyquist rate. Fewer than two give none.
+pub fn from_spectrum(mut bins: Vec<Complex<f64>>) -> Vec<f64> {
+    let [first, .., last] = &mut bins[..] else { return Vec::new() };
+    first.im = 0.0;
+    last.im = 0.0;
+    let length = 2 * (bins.len() - 1);
+    let mut samples = vec![0.0; length];
+    // The buffers fit the plan, and the end bins are real, so the transform cannot fail.
+    _ = RealFftPlanner::new().plan_fft_inverse(length).process(&mut bins, &mut samples);
+    samples.iter_mut().for_each(|sample| *sample /= length as f64);
+    samples
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -94,11 +94,16 @@ impl Analyser {
 
     /// Fills in the formants, mel levels and spectral shape. The pitch must be there already.
     fn add_spectral_contours(&self, contours: &mut Contours, padded: &[f32], peak_db: f32) {
+        let mut previous_roots = Vec::new();
         let mut previous_magnitudes = Vec::new();
         self.spectrogram.for_each(padded, |power| {
             let frame = contours.mel.len();
             let is_voiced = contours.pitch[frame].is_some();
-            contours.formants.push(if is_voiced { self.formants.of(power) } else { None });
+            contours.formants.push(if is_voiced {
+                self.formants.of(power, &mut previous_roots)
+            } else {
+                None
+            });
             contours.mel.push(self.timbre.mel_levels(power).map(|level| level + peak_db));
             contours.shape.push(self.timbre.shape(power, &mut previous_magnitudes));
         });

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use dsp_core::{dot, linear_predictor, polynomial_roots};
+use dsp_core::{Complex, dot, linear_predictor, polynomial_roots_near};
 
 /// Five formants are sought below this frequency, or fewer in a narrower band.
 const CEILING_HZ: f64 = 5500.0;
@@ -41,7 +41,8 @@ impl Formants {
     }
 
     /// The three lowest formants' frequencies and bandwidths, in Hz, if there are three.
-    pub(super) fn of(&self, power: &[f32]) -> Option<[[f64; 2]; 3]> {
+    /// `roots` holds the last frame's, if any, and is brought up to date.
+    pub(super) fn of(&self, power: &[f32], roots: &mut Vec<Complex<f64>>) -> Option<[[f64; 2]; 3]> {
         let autocorrelation: Vec<f64> =
             self.lag_weights.iter().map(|weights| dot(weights, power).into()).collect();
         let predictor = linear_predictor(&autocorrelation);
@@ -50,7 +51,8 @@ impl Formants {
 
         let allowed = EDGE_MARGIN_HZ..self.ceiling - EDGE_MARGIN_HZ;
         let mut formants = Vec::new();
-        for root in polynomial_roots(&polynomial).into_iter().filter(|root| root.im > 0.0) {
+        *roots = polynomial_roots_near(&polynomial, roots);
+        for root in roots.iter().filter(|root| root.im > 0.0) {
             let frequency = root.arg() * self.ceiling / PI;
             let bandwidth = root.norm_sqr().ln().abs() * self.ceiling / PI;
             if allowed.contains(&frequency) {
