@@ -22,6 +22,7 @@
 mod forest;
 mod knn;
 mod lbfgs;
+mod lda;
 mod linear;
 mod linfa_tree;
 mod logistic;
@@ -32,6 +33,7 @@ mod tree;
 
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
+pub use lda::Lda;
 pub use learn_core;
 pub use learn_core::{Categories, ClassWeights, Error, FeatureTable, Fit, Predict, Training};
 pub use linear::LinearModel;
@@ -107,6 +109,7 @@ register! {
     "knn": Knn => KnnModel,
     "simple-logistic": SimpleLogistic => LinearModel,
     "logistic": Logistic => LinearModel,
+    "lda": Lda => LinearModel,
     "svm": Svm => SvmModel,
     "tree": Tree => TreeModel,
     "forest": Forest => ForestModel,
