@@ -38,6 +38,19 @@ pub struct WhisperSettings {
     pub layers: Vec<usize>,
     /// Whether to give each unit's standard deviation over time, besides its mean.
     pub spread: bool,
+    /// Which frames are averaged, and how.
+    pub frames: Frames,
+}
+
+/// How a layer's frames become one row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Frames {
+    /// Each frame counts alike, so the result follows how much of a clip is silence.
+    Entire,
+    /// The clip is heard between two short silences. Each frame's units are scaled to a mean of 0
+    /// and a deviation of 1, and the frame counts by how loud it is.
+    Speech,
 }
 
 impl Default for WhisperSettings {
@@ -47,6 +60,7 @@ impl Default for WhisperSettings {
             revision: "main".into(),
             layers: vec![5, 6, 7],
             spread: false,
+            frames: Frames::Entire,
         }
     }
 }

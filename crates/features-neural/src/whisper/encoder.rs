@@ -135,7 +135,8 @@ impl Layer {
 pub(super) struct Encoder {
     /// The number of units in each layer's output.
     pub(super) width: usize,
-    bands: usize,
+    /// The number of mel bands in each frame of its input.
+    pub(super) bands: usize,
     heads: usize,
     convolutions: [Linear; 2],
     positions: Tensor,

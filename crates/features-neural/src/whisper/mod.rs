@@ -1,19 +1,24 @@
 //! From samples to pooled hidden layers.
 
 mod encoder;
+mod pooling;
 mod rows;
 mod weights;
 
 use dsp_core::{Error, Extractor, Framing, MelBank, Source, Spectrogram, mean_over_pieces};
 use encoder::Encoder;
+use pooling::Pooling;
 use weights::Weights;
 
-use crate::{RATE, WhisperSettings};
+use crate::{Frames, RATE, WhisperSettings};
 
 const NFFT: usize = 400;
 const HOP: usize = 160;
 /// With its remainder, a piece stays within the 30 s that the encoder has positions for.
 const PIECE_SAMPLES: usize = 20 * 16_000;
+/// For [`Frames::Speech`], this much silence goes on each side. The encoder was trained on speech
+/// between silences, and treats a clip that has none differently.
+const SILENT_SAMPLES: usize = 4800;
 /// Mel bands are floored this many powers of ten under the strongest.
 const RANGE_DECADES: f32 = 8.0;
 /// A mel band's power counts as at least this.
@@ -25,6 +30,7 @@ pub(crate) struct Whisper {
     encoder: Encoder,
     layers: Vec<usize>,
     spread: bool,
+    frames: Frames,
     checksum: String,
 }
 
@@ -40,20 +46,15 @@ impl Whisper {
             encoder: Encoder::load(&mut weights, &config, depth)?,
             checksum: weights.checksum(),
             spread: settings.spread,
+            frames: settings.frames,
             layers,
         })
     }
 
-    /// The log-mel spectrogram, frame after frame, as Whisper's own front end gives it but with no
-    /// padding to 30 s.
-    fn log_mel(&self, samples: &[f64]) -> Result<Vec<f32>, Error> {
+    /// The common logarithm of each mel band's power, frame after frame, as Whisper's own front end
+    /// has it but with no padding to 30 s. There must be a frame's worth of samples.
+    fn log_mel(&self, samples: &[f64]) -> Vec<f32> {
         let count = samples.len();
-        if count < NFFT {
-            return Err(Error::TooShort { samples: count, needed: NFFT });
-        }
-        if samples.iter().all(|&sample| sample == samples[0]) {
-            return Err(Error::Flat);
-        }
         // Half a frame is mirrored at each end, without repeating the end sample.
         let before = (1..=NFFT / 2).rev();
         let after = (count - 1 - NFFT / 2..count - 1).rev();
@@ -65,25 +66,38 @@ impl Whisper {
             levels.extend(self.bank.apply(power).map(|band| band.max(MIN_POWER).log10()));
         });
         let floor = levels.iter().copied().fold(f32::MIN, f32::max) - RANGE_DECADES;
-        // Whisper's fixed rescaling, to about −1 to 1.
-        Ok(levels.into_iter().map(|level| (level.max(floor) + 4.0) / 4.0).collect())
+        levels.into_iter().map(|level| level.max(floor)).collect()
     }
 
     /// The chosen layers' outputs for one piece, pooled over time.
     fn pooled_layers(&self, samples: &[f64]) -> Result<Vec<f64>, Error> {
-        let log_mel = self.log_mel(samples)?;
+        if samples.len() < NFFT {
+            return Err(Error::TooShort { samples: samples.len(), needed: NFFT });
+        }
+        if samples.iter().all(|&sample| sample == samples[0]) {
+            return Err(Error::Flat);
+        }
+        let silence = vec![dsp_core::mean(samples); self.silent_samples()];
+        let log_mel = self.log_mel(&[&silence[..], samples, &silence].concat());
+        let pooling = Pooling::new(self.frames, &log_mel, self.encoder.bands);
         let mut values = Vec::new();
         let pool = |layer: usize, states: &[f32]| {
             if self.layers.contains(&layer) {
-                let (means, deviations) = means_and_deviations(states, self.encoder.width);
+                let (means, deviations) = pooling.means_and_deviations(states, self.encoder.width);
                 values.extend(means);
                 if self.spread {
                     values.extend(deviations);
                 }
             }
         };
-        self.encoder.run(log_mel, pool).map_err(|error| Error::Source(error.into()))?;
+        // Whisper's fixed rescaling, to about −1 to 1.
+        let input = log_mel.iter().map(|level| (level + 4.0) / 4.0).collect();
+        self.encoder.run(input, pool).map_err(|error| Error::Source(error.into()))?;
         Ok(values)
+    }
+
+    fn silent_samples(&self) -> usize {
+        if self.frames == Frames::Speech { SILENT_SAMPLES } else { 0 }
     }
 
     fn measures(&self) -> &[&str] {
@@ -106,7 +120,7 @@ impl Extractor for Whisper {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(RATE)?;
-        mean_over_pieces(signal, PIECE_SAMPLES, |samples| {
+        mean_over_pieces(signal, PIECE_SAMPLES - 2 * self.silent_samples(), |samples| {
             Ok((self.pooled_layers(samples)?, samples.len() as f64))
         })
     }
@@ -114,20 +128,4 @@ impl Extractor for Whisper {
     fn fingerprint(&self) -> Option<String> {
         Some(self.checksum.clone())
     }
-}
-
-/// The mean and the standard deviation of each column.
-fn means_and_deviations(rows: &[f32], width: usize) -> (Vec<f64>, Vec<f64>) {
-    let count = (rows.len() / width) as f64;
-    let mut means = vec![0.0; width];
-    let mut mean_squares = vec![0.0; width];
-    for row in rows.chunks_exact(width) {
-        for ((mean, mean_square), &x) in means.iter_mut().zip(&mut mean_squares).zip(row) {
-            *mean += f64::from(x) / count;
-            *mean_square += f64::from(x).powi(2) / count;
-        }
-    }
-    let deviation = |(mean_square, mean): (&f64, &f64)| (mean_square - mean * mean).max(0.0).sqrt();
-    let deviations = mean_squares.iter().zip(&means).map(deviation).collect();
-    (means, deviations)
 }
