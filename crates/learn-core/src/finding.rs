@@ -93,6 +93,8 @@ codes! {
     CrossCorpus = "cross-corpus", Warning;
     /// A split file lists absent subjects, or tests several folds.
     GivenSplit = "given-split", Note;
+    /// Some or all of the degraded copies that a recipe asks for are missing.
+    Augmentation = "augmentation", Note;
     /// A column has one value throughout.
     ConstantColumn = "constant-column", Note;
     /// Some of a table's cells hold no value.

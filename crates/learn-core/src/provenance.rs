@@ -78,6 +78,8 @@ pub struct Provenance {
     /// Whether each recording is known to have been measured alone, so that nothing can have
     /// carried over from one to the next.
     pub is_measured_alone: bool,
+    /// Whether the features are known not to follow a recording's gain.
+    pub ignores_gain: bool,
     /// The recordings that were measured, by id. Another tool's table has none.
     pub recordings: BTreeMap<String, Facts>,
     /// What was left out.

@@ -24,7 +24,7 @@ impl Categories {
     pub fn among(&self, classes: &[String]) -> Result<Vec<bool>, Error> {
         let known = || self.names().iter().filter(|name| !name.is_empty()).cloned().collect();
         let code = |class: &String| {
-            self.find(class)
+            self.find_class(class)
                 .ok_or_else(|| Error::UnknownClass { class: class.clone(), known: known() })
         };
         let wanted = classes.iter().map(code).collect::<Result<Vec<_>, _>>()?;
@@ -39,6 +39,22 @@ impl FeatureTable {
         let subjects = Categories::new(self.or_unknown(self.subjects()));
         self.with_labels(labels.with_one_spelling("class", findings)?)?
             .with_subjects(subjects.with_one_spelling("subject", findings)?)
+    }
+
+    /// Keeps only the rows of `classes` in each of `tables`, though a table may lack some of them.
+    /// With none named, all are kept.
+    pub fn only_classes_of_any(tables: Vec<&mut Self>, classes: &[String]) -> Result<(), Error> {
+        if classes.is_empty() {
+            return Ok(());
+        }
+        Categories::new(tables.iter().flat_map(|own| own.or_unknown(own.labels())))
+            .among(classes)?;
+        for table in tables {
+            let labels = Categories::new(table.or_unknown(table.labels()));
+            let wanted = Vec::from_iter(classes.iter().filter_map(|own| labels.find_class(own)));
+            *table = table.filter(|row| wanted.contains(&labels.codes()[row]));
+        }
+        Ok(())
     }
 
     /// Only the rows of `classes`. With none named, all are kept.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::{Categories, Error, RowKey, Sets, matrix, name_key};
+use crate::{Categories, Degraded, Error, Role, RowKey, Sets, matrix, name_key};
 
 /// A matrix of finite values, with NaN for any that is missing. Each column has a name of its own, and each row has a
 /// [key](RowKey), an id and perhaps a label.
@@ -13,6 +13,7 @@ pub struct FeatureTable {
     columns: Vec<String>,
     values: Array2<f64>,
     rows: Rows,
+    degraded: Vec<Degraded>,
 }
 
 /// All that is known of the rows apart from their values.
@@ -115,17 +116,18 @@ impl FeatureTable {
         if let Some(repeated) = columns.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::RepeatedColumn(repeated.clone()));
         }
-        Ok(Self { columns, values, rows })
+        Ok(Self { columns, values, rows, degraded: Vec::new() })
     }
 
     /// The rows of several tables, one table after another, in the columns of the first.
     pub fn concatenate(tables: &[&Self]) -> Result<Self, Error> {
         let columns = tables.first().map_or(Vec::new(), |first| first.columns.clone());
-        let mut values = Array2::zeros((0, columns.len()));
-        for table in tables {
-            for row in table.values.select(Axis(1), &table.positions(&columns)?).rows() {
-                // The widths agree, so this cannot fail; the size check below would notice.
-                let _ = values.push_row(row);
+        let values = Self::stacked(tables, &columns, |table| Some(&table.values))?;
+        let mut degraded: Vec<Degraded> = Vec::new();
+        for Degraded { role, .. } in tables.iter().flat_map(|table| &table.degraded) {
+            if degraded.iter().all(|earlier| earlier.role != *role) {
+                let values = Self::stacked(tables, &columns, |table| table.values_for(role))?;
+                degraded.push(Degraded { role: role.clone(), values });
             }
         }
         let ids = tables.iter().flat_map(|table| table.rows.ids.clone()).collect();
@@ -136,7 +138,52 @@ impl FeatureTable {
             let cells = tables.iter().flat_map(|own| own.or_unknown(own.rows.attributes.get(name)));
             rows.attributes.entry(name.clone()).or_insert_with(|| Categories::new(cells));
         }
-        Self::checked(rows, columns, values)?.with_labels(Categories::new(labels))
+        let whole = Self::checked(rows, columns, values)?.with_labels(Categories::new(labels))?;
+        whole.with_degraded(degraded)
+    }
+
+    /// The `columns` of what `part` gives for each table, with NaN where it gives nothing.
+    fn stacked<'a>(
+        tables: &[&'a Self],
+        columns: &[String],
+        part: impl Fn(&'a Self) -> Option<&'a Array2<f64>>,
+    ) -> Result<Array2<f64>, Error> {
+        let mut values = Array2::zeros((0, columns.len()));
+        for table in tables {
+            let own = match part(table) {
+                Some(own) => own.select(Axis(1), &table.positions(columns)?),
+                None => Array2::from_elem((table.values.nrows(), columns.len()), f64::NAN),
+            };
+            for row in own.rows() {
+                // The widths agree, so this cannot fail; the callers' size checks would notice.
+                let _ = values.push_row(row);
+            }
+        }
+        Ok(values)
+    }
+
+    fn values_for(&self, role: &Role) -> Option<&Array2<f64>> {
+        self.degraded.iter().find(|own| own.role == *role).map(|own| &own.values)
+    }
+
+    /// Gives the rows these degraded versions, in place of any others. No saved table holds them.
+    pub fn with_degraded(self, degraded: Vec<Degraded>) -> Result<Self, Error> {
+        for Degraded { values, .. } in &degraded {
+            Error::same_size("degraded rows", self.values.nrows(), values.nrows())?;
+            matrix::check_or_missing(values.view(), self.columns.len())?;
+        }
+        Ok(Self { degraded, ..self })
+    }
+
+    /// The number of degraded rows that are there to be learnt from.
+    pub fn training_copies(&self) -> usize {
+        let copies = self.degraded.iter().filter(|own| matches!(own.role, Role::Training(_)));
+        copies.map(|own| own.rows().count()).sum()
+    }
+
+    /// The degraded versions of the rows.
+    pub fn degraded(&self) -> &[Degraded] {
+        &self.degraded
     }
 
     /// Each row's name among `names`, which are this table's labels or subjects. An unknown one is empty.
@@ -154,11 +201,14 @@ impl FeatureTable {
 
     /// The named columns alone, in that order.
     pub fn select(&self, columns: &[String]) -> Result<Self, Error> {
-        let values = self.values.select(Axis(1), &self.positions(columns)?);
-        Self::checked(self.rows.clone(), columns.to_vec(), values)
+        let positions = self.positions(columns)?;
+        let values = self.values.select(Axis(1), &positions);
+        let degraded = self.degraded.iter().map(|own| own.select(Axis(1), &positions));
+        Self::checked(self.rows.clone(), columns.to_vec(), values)?
+            .with_degraded(degraded.collect())
     }
 
-    /// Replaces the values by as many others.
+    /// Replaces the values by as many others, which have no degraded versions.
     pub fn with_values(self, values: Array2<f64>) -> Result<Self, Error> {
         Self::checked(self.rows, self.columns, values)
     }
@@ -325,6 +375,7 @@ impl FeatureTable {
             columns: self.columns.clone(),
             values: self.values.select(Axis(0), &rows),
             rows: self.rows.pick(&rows),
+            degraded: self.degraded.iter().map(|own| own.select(Axis(0), &rows)).collect(),
         }
     }
 

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -6,7 +7,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Categories, Error, Fold, Transform, deal_folds, matrix, name_key};
+use crate::{Categories, Degraded, Error, Fold, Role, Transform, deal_folds, matrix, name_key};
 
 /// A generator whose output is the same on every machine. Each `stream` is independent.
 pub fn seeded(seed: u64, stream: u64) -> ChaCha8Rng {
@@ -25,6 +26,8 @@ pub struct Training {
     groups: Vec<usize>,
     /// Whether each row was set aside for tuning.
     is_validation: Vec<bool>,
+    /// Degraded copies of the rows, which are not rows themselves until they are added.
+    copies: Vec<Degraded>,
     seed: u64,
 }
 
@@ -54,6 +57,7 @@ impl Training {
             columns: Arc::default(),
             groups,
             is_validation: vec![false; labels.codes().len()],
+            copies: Vec::new(),
             seed: 0,
         })
     }
@@ -76,6 +80,61 @@ impl Training {
         Error::same_size("validation marks", self.labels.len(), is_validation.len())?;
         self.is_validation = is_validation.to_vec();
         Ok(self)
+    }
+
+    /// Keeps those of the rows' `degraded` versions that are for training. They follow their sources
+    /// into any [`subset`](Self::subset), and no learner sees them before [`augmented`](Self::augmented).
+    pub fn with_copies(mut self, degraded: &[Degraded]) -> Result<Self, Error> {
+        let copies = degraded.iter().filter(|own| matches!(own.role, Role::Training(_)));
+        self.copies = copies.cloned().collect();
+        for Degraded { values, .. } in &self.copies {
+            Error::same_size("copies", self.labels.len(), values.nrows())?;
+            matrix::check_or_missing(values.view(), self.values.ncols())?;
+        }
+        Ok(self)
+    }
+
+    /// How far each copy lies from its source, a row for each.
+    pub(crate) fn displacements(&self) -> Array2<f64> {
+        let mut all = Array2::zeros((0, self.values.ncols()));
+        for copy in &self.copies {
+            for row in copy.rows() {
+                // `with_copies` saw to it that the widths agree.
+                let _ = all.push_row((&copy.values.row(row) - &self.values.row(row)).view());
+            }
+        }
+        all
+    }
+
+    /// The most copies that a row has.
+    pub(crate) fn copies_of_each(&self) -> usize {
+        self.copies.len()
+    }
+
+    /// The rows, and then their copies as rows of their own, each in its source's class and group.
+    pub fn augmented(&self) -> Cow<'_, Self> {
+        if self.copies.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut sources = Vec::from_iter(0..self.labels.len());
+        let mut values = self.values.clone();
+        for copy in &self.copies {
+            for row in copy.rows() {
+                sources.push(row);
+                // `with_copies` saw to it that the widths agree.
+                let _ = values.push_row(copy.values.row(row));
+            }
+        }
+        Cow::Owned(Self {
+            values,
+            labels: sources.iter().map(|&row| self.labels[row]).collect(),
+            classes: self.classes.clone(),
+            columns: self.columns.clone(),
+            groups: sources.iter().map(|&row| self.groups[row]).collect(),
+            is_validation: sources.iter().map(|&row| self.is_validation[row]).collect(),
+            copies: Vec::new(),
+            seed: self.seed,
+        })
     }
 
     /// Names the columns, for steps that choose them by name.
@@ -153,16 +212,19 @@ impl Training {
             columns: self.columns.clone(),
             groups: pick(&self.groups),
             is_validation: rows.iter().map(|&row| self.is_validation[row]).collect(),
+            copies: self.copies.iter().map(|own| own.select(Axis(0), rows)).collect(),
             seed: self.seed,
         })
     }
 
-    /// The same rows after `step`.
+    /// The same rows and copies after `step`.
     pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
         let values = row_major(step.transform(self.values.view())?)?;
         matrix::check(values.view(), values.ncols())?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
+        let copies = self.copies.iter().map(|copy| copy.transformed(step, values.ncols()));
         Ok(Self {
+            copies: copies.collect::<Result<_, _>>()?,
             values,
             labels: self.labels.clone(),
             classes: self.classes.clone(),

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use learn_core::{
     Categories, Code, Error, FeatureTable, Finding, Fit, RowKey, Training, Transform,
 };
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{Impute, Standard};
@@ -58,24 +58,39 @@ pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error
         members[subject].push(row);
     }
     let keys: Vec<RowKey> = table.keys().collect();
-    let mut values = table.values().to_owned();
-    for (subject, rows) in subjects.names().iter().zip(members) {
+    for (subject, rows) in subjects.names().iter().zip(&members) {
         let found = separate_rows(rows.iter().map(|&row| &keys[row]));
         if found < needed {
             return Err(Error::TooFewRows { subject: subject.clone(), found, needed });
         }
-        // Missing values stand at their median while the scale is found, and then stay missing.
-        let raw = values.select(Axis(0), &rows);
-        let own = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
-        let own = own.transformed(&Impute {}.fit(&own)?)?;
-        let mut scaled = Standard::default().fit(&own)?.transform(own.values())?;
-        scaled
-            .zip_mut_with(&raw, |scaled, raw| *scaled = if raw.is_nan() { *raw } else { *scaled });
-        for (&row, scaled) in rows.iter().zip(scaled.rows()) {
-            values.row_mut(row).assign(&scaled);
+    }
+    let mut values = table.values().to_owned();
+    let mut degraded = table.degraded().to_vec();
+    for rows in &members {
+        scale_together(&mut values, rows)?;
+        // Each version stands for all of a subject's recordings having been made that way.
+        for version in &mut degraded {
+            let present = Vec::from_iter(rows.iter().copied().filter(|&row| version.has(row)));
+            if !present.is_empty() {
+                scale_together(&mut version.values, &present)?;
+            }
         }
     }
-    table.clone().with_values(values)
+    table.clone().with_values(values)?.with_degraded(degraded)
+}
+
+/// Scales these `rows` of `values` by their own means and deviations.
+fn scale_together(values: &mut Array2<f64>, rows: &[usize]) -> Result<(), Error> {
+    // Missing values stand at their median while the scale is found, and then stay missing.
+    let raw = values.select(Axis(0), rows);
+    let own = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
+    let own = own.transformed(&Impute {}.fit(&own)?)?;
+    let mut scaled = Standard::default().fit(&own)?.transform(own.values())?;
+    scaled.zip_mut_with(&raw, |scaled, raw| *scaled = if raw.is_nan() { *raw } else { *scaled });
+    for (&row, scaled) in rows.iter().zip(scaled.rows()) {
+        values.row_mut(row).assign(&scaled);
+    }
+    Ok(())
 }
 
 /// The number of rows, without the windows that overlap the last one counted.

@@ -6,11 +6,13 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::{orthonormalise, rows_by_key};
+use super::{main_axes, orthonormalise, rows_by_key};
 use crate::{Training, matrix};
 
 /// Added to each column's variance between groups, so that no column decides everything.
 const LEAST_VARIANCE: f64 = 0.02;
+/// A shift along this many of the copies' main axes is passed over.
+const MAX_DEGRADED_AXES: usize = 64;
 /// More people than this would make a harmless difference between two sites count.
 const MAX_PEOPLE: usize = 8;
 /// The same, where their number is only estimated.
@@ -21,8 +23,9 @@ const LEAST_FOR_ESTIMATE: usize = 40;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct BatchModel {
     mean: Array1<f64>,
-    /// Each class's mean, less the overall one.
-    class_offsets: Array2<f64>,
+    /// The directions in which a shift does no harm: each class's mean less the overall one, and the
+    /// main ways in which degraded copies differ from their sources.
+    harmless: Array2<f64>,
     /// Of the rows.
     variances: Array1<f64>,
     /// Of the groups' means.
@@ -44,8 +47,15 @@ impl BatchModel {
         let rows = training.values();
         let mean = matrix::mean(rows);
         let group_means = means_by_key(rows, training.groups());
+        let mut harmless = means_by_key(rows, training.labels()) - &mean;
+        let displacements = training.displacements();
+        let count = MAX_DEGRADED_AXES.min(rows.ncols() / 4).min(displacements.nrows() / 4);
+        for axis in main_axes(displacements.view(), count, training.seed()).rows() {
+            // Both are as wide as the rows.
+            let _ = harmless.push_row(axis);
+        }
         Self {
-            class_offsets: means_by_key(rows, training.labels()) - &mean,
+            harmless,
             mean,
             variances: rows.var_axis(Axis(0), 0.0),
             group_variances: group_means.var_axis(Axis(0), 0.0) + LEAST_VARIANCE,
@@ -54,7 +64,7 @@ impl BatchModel {
     }
 
     pub(super) fn has_width(&self, width: usize) -> bool {
-        self.class_offsets.ncols() == width
+        self.harmless.ncols() == width
             && [&self.mean, &self.variances, &self.group_variances]
                 .iter()
                 .all(|own| own.len() == width)
@@ -91,7 +101,7 @@ impl BatchModel {
 
     /// The logarithm of the squared shift of the mean of `rows`, which come from this many `people`,
     /// relative to what chance would give. A batch may have any mix of classes, so a shift towards
-    /// some of those does not count.
+    /// some of those does not count, nor one of a kind that the classifier has learnt to bear.
     pub(super) fn log_shift(&self, rows: ArrayView2<'_, f64>, people: Option<usize>) -> f64 {
         let people = people
             .map_or_else(|| self.estimate_people(rows), |known| known.clamp(1, MAX_PEOPLE) as f64);
@@ -99,9 +109,9 @@ impl BatchModel {
         let by_chance = &self.group_variances * share + &self.variances / rows.nrows() as f64;
         let weights = by_chance.mapv(|variance| variance.sqrt().recip());
         let shift = (matrix::mean(rows) - &self.mean) * &weights;
-        let mut towards_classes = &self.class_offsets * &weights;
-        orthonormalise(&mut towards_classes);
-        let explained = towards_classes.dot(&shift);
+        let mut harmless = &self.harmless * &weights;
+        orthonormalise(&mut harmless);
+        let explained = harmless.dot(&shift);
         let unexplained = (shift.dot(&shift) - explained.dot(&explained)).max(0.0);
         // With few columns what is left is often near 0, whose logarithm would swamp the rest.
         ((unexplained + 1.0) / shift.len() as f64).ln()

@@ -2,6 +2,7 @@
 //!
 //! It is fitted on the rows as the classifier sees them, after every step. What counts as unlike is
 //! set by training groups that are held out in turn, since any new person is somewhat unlike the rest.
+//! Where the rows have degraded copies, what is like those is familiar too.
 
 mod batches;
 mod rows;
@@ -10,7 +11,8 @@ mod scale;
 use std::collections::BTreeMap;
 
 use batches::BatchModel;
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
+use rand::Rng;
 use rows::RowModel;
 use scale::Scale;
 use serde::{Deserialize, Serialize};
@@ -62,13 +64,14 @@ impl Guard {
     pub fn fit(training: &Training) -> Result<Option<Self>, Error> {
         let count = training.labels().len();
         let mut rng = seeded(training.seed(), 0);
-        let picks = rand::seq::index::sample(&mut rng, count, count.min(MAX_ROWS));
+        let most = MAX_ROWS / (1 + training.copies_of_each());
+        let picks = rand::seq::index::sample(&mut rng, count, count.min(most));
         let sample = training.subset(&picks.into_vec())?;
         let folds = sample.folds(FOLDS);
         if count < LEAST_ROWS || folds.is_empty() {
             return Ok(None);
         }
-        let scale = Scale::fit(sample.values());
+        let scale = Scale::fit(sample.augmented().values());
         let sample = sample.transformed(&scale)?;
 
         // Each held-out group's shift, and its rows' distances.
@@ -76,11 +79,13 @@ impl Guard {
         for fold in folds {
             let train = sample.subset(&fold.train)?;
             let test = sample.subset(&fold.test)?;
-            let distances = RowModel::fit(&train).log_distances(test.values());
+            let with_copies = test.augmented();
+            let distances = RowModel::fit(&train.augmented()).log_distances(with_copies.values());
+            let members = rows_by_key(with_copies.groups());
             let batches = BatchModel::fit(&train);
-            for rows in rows_by_key(test.groups()).values() {
-                let shift = batches.log_shift(test.values().select(Axis(0), rows).view(), Some(1));
-                groups.push((shift, rows.iter().map(|&row| distances[row]).collect()));
+            for (group, rows) in rows_by_key(test.groups()) {
+                let shift = batches.log_shift(test.values().select(Axis(0), &rows).view(), Some(1));
+                groups.push((shift, members[&group].iter().map(|&row| distances[row]).collect()));
             }
         }
         let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
@@ -90,7 +95,7 @@ impl Guard {
         let usual_distance = matrix::quantile(&distances, USUAL_QUANTILE);
         Ok(Some(Self {
             scale,
-            rows: RowModel::fit(&sample),
+            rows: RowModel::fit(&sample.augmented()),
             batches: BatchModel::fit(&sample),
             usual_distance,
             distance_limit: matrix::quantile(&distances, ROW_QUANTILE)
@@ -162,8 +167,22 @@ fn rows_by_key(keys: &[usize]) -> BTreeMap<usize, Vec<usize>> {
     rows
 }
 
+/// The `count` directions in which `rows` reach farthest from 0, one in each row.
+fn main_axes(rows: ArrayView2<'_, f64>, count: usize, seed: u64) -> Array2<f64> {
+    const ITERATIONS: usize = 8;
+    let mut rng = seeded(seed, 1);
+    let mut axes = Array2::from_shape_fn((count, rows.ncols()), |_| rng.gen_range(-1.0..1.0));
+    // Repeated multiplication by the covariance turns any axes towards the principal ones.
+    for _ in 0..ITERATIONS {
+        let scores = matrix::product(rows, axes.t());
+        axes = matrix::product(scores.t(), rows);
+        orthonormalise(&mut axes);
+    }
+    axes
+}
+
 /// Makes the rows perpendicular and of length 1, in order. One that adds nothing becomes 0.
-fn orthonormalise(rows: &mut ndarray::Array2<f64>) {
+fn orthonormalise(rows: &mut Array2<f64>) {
     for index in 0..rows.nrows() {
         let mut row = rows.row(index).to_owned();
         let length_before = row.dot(&row).sqrt();

@@ -1,14 +1,12 @@
 //! How far one row is from the training rows.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
-use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::orthonormalise;
-use crate::{Training, matrix, seeded};
+use super::main_axes;
+use crate::{Training, matrix};
 
 const MAX_AXES: usize = 32;
-const ITERATIONS: usize = 8;
 /// Added to each variance, so that a direction with none does not decide everything.
 const LEAST_VARIANCE: f64 = 0.003;
 
@@ -32,14 +30,7 @@ impl RowModel {
         let mean = matrix::mean(training.values());
         let centred = &training.values() - &mean;
         let count = MAX_AXES.min(centred.ncols() / 2).min(centred.nrows() / 4).max(1);
-        let mut rng = seeded(training.seed(), 1);
-        let mut axes = Array2::from_shape_fn((count, mean.len()), |_| rng.gen_range(-1.0..1.0));
-        // Repeated multiplication by the covariance turns any axes towards the principal ones.
-        for _ in 0..ITERATIONS {
-            let scores = matrix::product(centred.view(), axes.t());
-            axes = matrix::product(scores.t(), centred.view());
-            orthonormalise(&mut axes);
-        }
+        let axes = main_axes(centred.view(), count, training.seed());
         let (scores, residuals) = split(centred, &axes);
         Self {
             mean,

@@ -98,6 +98,7 @@ impl<E> Origin<E> {
         };
         let skipped = |LeftOut { id, cause }| Skipped { id, cause };
         Provenance {
+            ignores_gain: false,
             is_measured_alone: true,
             recordings: self.recordings.clone().into_iter().map(facts).collect(),
             skipped: self.skipped.iter().cloned().map(skipped).collect(),
