@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use learn_core::{Categories, Facts, FeatureTable, Provenance, RowKey, Skipped};
+use learn_core::{Categories, Degraded, Facts, FeatureTable, Provenance, Role, RowKey, Skipped};
 use ndarray::Array2;
 use prepare::Measured;
 
@@ -14,6 +14,8 @@ pub(crate) struct Rows {
     keys: Vec<RowKey>,
     labels: Vec<String>,
     values: Vec<f64>,
+    /// The values of each degraded version.
+    degraded: Vec<Vec<f64>>,
     pub(crate) provenance: Provenance,
 }
 
@@ -29,6 +31,10 @@ impl Rows {
             let label = if measured.is_annotated { row.label } else { entry.label.clone() };
             self.keys.push(key(row.span));
             self.labels.push(label.unwrap_or_default());
+            self.degraded.resize(row.degraded.len(), Vec::new());
+            for (all, own) in self.degraded.iter_mut().zip(row.degraded) {
+                all.extend(own.unwrap_or_else(|| vec![f64::NAN; row.values.len()]));
+            }
             self.values.extend(row.values);
         }
         for (span, cause) in measured.unmeasured {
@@ -47,14 +53,21 @@ impl Rows {
         self.provenance.recordings.insert(entry.id.clone(), facts);
     }
 
+    /// `roles` says what each degraded version is for.
     pub(crate) fn into_table(
         self,
         columns: Vec<String>,
+        roles: Vec<Role>,
     ) -> Result<(FeatureTable, Provenance), learn_core::Error> {
         let shape = (self.keys.len(), columns.len());
         learn_core::Error::same_size("values", shape.0 * shape.1, self.values.len())?;
         let values = Array2::from_shape_vec(shape, self.values).unwrap_or_default();
-        let table = FeatureTable::keyed(&self.keys, columns, values)?;
+        let version = |(role, values)| Degraded {
+            role,
+            values: Array2::from_shape_vec(shape, values).unwrap_or_default(),
+        };
+        let degraded = roles.into_iter().zip(self.degraded).map(version).collect();
+        let table = FeatureTable::keyed(&self.keys, columns, values)?.with_degraded(degraded)?;
         let table = table.with_labels(Categories::new(self.labels))?;
         let recordings = &self.provenance.recordings;
         Ok((with_attributes(table, |id| Some(&recordings.get(id)?.attributes))?, self.provenance))

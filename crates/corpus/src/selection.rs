@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dsp_core::Header;
-use learn_core::{FeatureTable, Provenance, RowKey, Skipped, map_jobs};
+use learn_core::{FeatureTable, Provenance, Role, RowKey, Skipped, map_jobs};
 use ndarray::Array2;
 use prepare::{Measured, OwnLabel, Plan, Recorded, Segmenting};
 use store::Cache;
@@ -244,9 +244,11 @@ impl<'a> Selection<'a> {
 
     /// Gathers the rows that `measure` gives for each recording, with any subject that its file
     /// names. All are tried before a failure is reported, so that one run names every bad file.
+    /// `roles` says what the rows' degraded versions are for.
     pub fn tabulate(
         &self,
         columns: Vec<String>,
+        roles: Vec<Role>,
         progress: Progress<'_>,
         measure: impl Fn(&Entry) -> Result<(Measured, Option<String>), Fault> + Sync,
     ) -> Result<(FeatureTable, Provenance), InputError> {
@@ -280,7 +282,7 @@ impl<'a> Selection<'a> {
             let subject = subject.filter(|own| is_sound_guess || own.evidence != Evidence::Assumed);
             rows.add(entry, subject, measured);
         }
-        let (table, mut provenance) = rows.into_table(columns)?;
+        let (table, mut provenance) = rows.into_table(columns, roles)?;
         Ok((self.with_segment_classes(table, &mut provenance)?, provenance))
     }
 

@@ -55,6 +55,11 @@ impl<E> Table<E> {
         Ok(Self { table: table.with_sessions(sessions)?, provenance, origin })
     }
 
+    /// Whether it is one of the shards of a larger table.
+    pub fn is_shard(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.shard.is_some())
+    }
+
     /// The description to save beside the table, if bispec made it.
     pub fn to_saved(&self) -> Option<v1::Origin<&E>> {
         let Origin { recipe, extraction, shard } = self.origin.as_ref()?;

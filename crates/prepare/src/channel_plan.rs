@@ -118,11 +118,15 @@ impl ChannelPlan {
         Ok(())
     }
 
+    pub(crate) fn at_working_rates(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
+        let rates: Vec<f64> = self.channels.iter().map(|channel| channel.rate).collect();
+        Ok(samples.resampled(&rates)?)
+    }
+
     /// A recording's channels under the plan's names and at its rates, with any pre-emphasis.
     pub fn condition(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
-        let rates: Vec<f64> = self.channels.iter().map(|channel| channel.rate).collect();
         let names = self.named_channels().into_iter().map(|channel| channel.name);
-        let samples = samples.resampled(&rates)?.renamed(names);
+        let samples = self.at_working_rates(samples)?.renamed(names);
         if self.pre_emphasis == 0.0 {
             return Ok(samples);
         }

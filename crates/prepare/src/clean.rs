@@ -1,10 +1,11 @@
 //! Cleaning a recording. A step that needs all of it first makes a pass to learn what to do.
 
 use dsp_core::statistics::QuantileSearch;
-use dsp_core::{ChannelInfo, EachSample, Filter, Multichannel, Stage, ZeroPhase};
+use dsp_core::{AUDIO_RATE, ChannelInfo, EachSample, Filter, Multichannel, Stage, ZeroPhase};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, IcaSettings, Stretch};
+use crate::speech::trimmed;
+use crate::{EqualiseSettings, Error, IcaSettings, MaskSettings, Stretch};
 
 /// A channel's typical peak is this quantile of its magnitude.
 const PEAK_QUANTILE: f64 = 0.99;
@@ -26,6 +27,12 @@ pub enum Cleaning {
     /// Removes the independent components that follow a reference channel, such as the EOG, and
     /// then drops that channel.
     Ica(IcaSettings),
+    /// Cuts off what comes before and after the speech. It is for clips that are measured whole.
+    Trim {},
+    /// Takes a microphone's colour out of speech.
+    Equalise(EqualiseSettings),
+    /// Hides a faint background under a standard one.
+    Mask(MaskSettings),
 }
 
 /// A Butterworth filter. An upper edge at or above the Nyquist rate is left open.
@@ -71,7 +78,9 @@ impl Cleaning {
             }
             Self::Notch(notch) => Filter::check_notch(notch.hz, notch.quality)?,
             Self::Ica(ica) => ica.check()?,
-            Self::Detrend {} | Self::Normalise {} => {}
+            Self::Equalise(equalise) => equalise.check()?,
+            Self::Mask(mask) => mask.check()?,
+            Self::Detrend {} | Self::Normalise {} | Self::Trim {} => {}
         }
         Ok(())
     }
@@ -83,6 +92,12 @@ impl Cleaning {
     ) -> Result<Vec<ChannelInfo>, Error> {
         self.check()?;
         self.filters(channels)?;
+        if matches!(self, Self::Trim {} | Self::Equalise(_)) {
+            let allowed = "8 kHz or more for the steps trim and equalise, which are for speech";
+            for ChannelInfo { rate, .. } in channels {
+                dsp_core::Error::require(*rate >= AUDIO_RATE, "the rate", rate, allowed)?;
+            }
+        }
         let mut remaining = channels.to_vec();
         if let Self::Ica(ica) = self {
             remaining.remove(ica.find_reference(channels)?);
@@ -100,6 +115,9 @@ impl Cleaning {
             Self::Detrend {} => detrended(samples),
             Self::Normalise {} => normalised(samples),
             Self::Ica(ica) => ica.remove_artefacts(samples),
+            Self::Trim {} => Ok(trimmed(samples)?),
+            Self::Equalise(equalise) => Ok(equalise.apply(samples)?),
+            Self::Mask(mask) => Ok(mask.apply(samples)?),
         }
     }
 

@@ -39,6 +39,17 @@ pub enum Error {
         /// The plan's.
         planned: usize,
     },
+    /// A recording is to be trimmed, and also cut into segments.
+    #[error(
+        "the step `trim` would shift the segments' times; take it out, or measure each clip whole"
+    )]
+    TrimmedSegments,
+    /// A kind of degradation was named that cannot befall these recordings.
+    #[error(
+        "`{0}` does not suit these recordings; take it out of `kinds`. Only audio has room, babble, \
+         compression and gate, only whole clips of audio have splice, and only other signals have drift"
+    )]
+    UnsuitedDegradation(crate::Degradation),
     /// A channel is slower than the plan's rate.
     #[error(
         "its rate of {own} Hz is below the working rate of {working} Hz, so its upper band is \

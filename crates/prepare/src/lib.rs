@@ -27,16 +27,19 @@ mod artefacts;
 mod channel_plan;
 mod clean;
 mod cutting;
+mod degrade;
 mod error;
 mod events;
 mod feed;
 mod labelling;
+mod level;
 mod measure;
 mod outline;
 mod plan;
 mod quality;
 mod request;
 mod segmenting;
+mod speech;
 mod stretch;
 mod windows;
 
@@ -44,6 +47,7 @@ pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
 pub use cutting::{Cutting, Timeline, Utterances, clips};
+pub use degrade::{Augment, Degradation, Degrading};
 pub use dsp_core::{
     self, Annotation, ChannelInfo, Event, Header, Multichannel, Part, Piece, Segment,
     SegmentExtractor, Signal,
@@ -56,5 +60,6 @@ pub use measure::{Measured, Row};
 pub use plan::{Handling, Plan, Recorded};
 pub use request::{ChannelChoice, ChannelRequest, ChannelRule};
 pub use segmenting::{LabelledSegment, Segmenting, Segments};
+pub use speech::{EqualiseSettings, MaskSettings};
 pub use stretch::Stretch;
 pub use windows::{Mixed, Windows};

@@ -26,6 +26,23 @@ pub struct Row {
     pub label: Option<String>,
     /// One for each of the extractor's columns.
     pub values: Vec<f64>,
+    /// The same for each degraded version that was [added](Measured::add_degraded), if it has this row.
+    #[serde(skip)]
+    pub degraded: Vec<Option<Vec<f64>>>,
+}
+
+impl Row {
+    /// The nearest of `rows` with this one's label, if it starts within a quarter of its length.
+    /// Noise can move a beat a little, and can add or hide some. `rows` are in time order.
+    fn counterpart_in<'a>(&self, rows: &'a [Self]) -> Option<&'a Self> {
+        let Some(span) = &self.span else { return rows.first().filter(|row| row.span.is_none()) };
+        let reach = (span.end - span.start) / 4.0;
+        let delay = |row: &Self| row.span.as_ref().map_or(f64::MAX, |own| own.start - span.start);
+        let first = rows.partition_point(|row| delay(row) < -reach);
+        let near = rows[first..].iter().take_while(|row| delay(row) <= reach);
+        let alike = near.filter(|row| row.label == self.label);
+        alike.min_by(|a, b| delay(a).abs().total_cmp(&delay(b).abs()))
+    }
 }
 
 /// What one recording gives.
@@ -75,8 +92,16 @@ impl Plan {
         let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
         let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
+        // Dropouts were sought first, since noise would hide them and clipping would pass for them.
+        let heard = match &handling.degrading {
+            Some(degrading) => {
+                let may_splice = is_measured_whole && parts.len() == 1 && dropouts.is_empty();
+                degrading.apply(&self.channels.at_working_rates(samples)?, may_splice)?
+            }
+            None => samples.clone(),
+        };
         let mut batches = Batches {
-            segments: self.segments(samples, &parts, annotations, cutting),
+            segments: self.segments(&heard, &parts, annotations, cutting),
             keeps_labels: measured.is_annotated,
             wanted_classes: handling.classes.iter().map(|class| name_key(class)).collect(),
             seen_classes: BTreeSet::new(),
@@ -105,7 +130,9 @@ impl Plan {
                 );
             }
         }
-        measured.outline = outline(samples)?;
+        if handling.degrading.is_none() {
+            measured.outline = outline(samples)?;
+        }
         measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
         if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
             let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
@@ -154,6 +181,13 @@ impl Plan {
 }
 
 impl Measured {
+    /// Pairs each row with the same window or beat among the `rows` of a degraded version.
+    pub fn add_degraded(&mut self, rows: &[Row]) {
+        for source in &mut self.rows {
+            source.degraded.push(source.counterpart_in(rows).map(|row| row.values.clone()));
+        }
+    }
+
     /// Lists a dropout as the windows that would have fitted in it, and at least one.
     fn count_lost(&mut self, start: f64, seconds: f64, window: f64) {
         let count = (seconds / window).round().max(1.0);
@@ -177,7 +211,7 @@ impl Measured {
                 *mean += weight(row) / total * value;
             }
         }
-        self.rows = vec![Row { span: None, label: None, values }];
+        self.rows = vec![Row { span: None, label: None, values, degraded: Vec::new() }];
         self.notes.push("it has gaps, so its features are the mean of those of its parts".into());
     }
 
@@ -235,7 +269,7 @@ fn measure_one(labelled: LabelledSegment, extractor: &dyn SegmentExtractor) -> R
     let (segment, label) = labelled.split();
     let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
     match (extractor.extract(&segment), span) {
-        (Ok(values), span) => Ok(Row { span, label, values }),
+        (Ok(values), span) => Ok(Row { span, label, values, degraded: Vec::new() }),
         // A file that cannot be read is not one window's fault.
         (Err(cause), None) | (Err(cause @ dsp_core::Error::Source(_)), _) => Err(cause.into()),
         (Err(cause), Some(span)) => Err(Error::InWindow { span, cause: Box::new(cause.into()) }),

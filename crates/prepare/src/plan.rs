@@ -4,8 +4,8 @@ use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
 use serde::Serialize;
 
 use crate::{
-    ChannelPlan, Cleaning, Cutting, Error, LabelledSegment, OwnLabel, Segmenting, Segments,
-    Timeline, Windows,
+    ChannelPlan, Cleaning, Cutting, Degrading, Error, LabelledSegment, OwnLabel, Segmenting,
+    Segments, Timeline, Windows,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -45,6 +45,8 @@ pub struct Handling {
     pub classes: Vec<String>,
     /// For a plan that takes a recording whole, how to cut it into recordings of their own.
     pub cutting: Option<Cutting>,
+    /// How to degrade the recording before it is cleaned.
+    pub degrading: Option<Degrading>,
 }
 
 impl Plan {
@@ -56,6 +58,9 @@ impl Plan {
         }
         if let Some(segmenting) = &self.segmenting {
             segmenting.check(&channels)?;
+            if self.cleaning.contains(&Cleaning::Trim {}) {
+                return Err(Error::TrimmedSegments);
+            }
         }
         Ok(channels)
     }

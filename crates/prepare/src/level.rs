@@ -1,0 +1,108 @@
+//! Working in a channel's own deviations, so that a step does the same in any unit.
+
+use std::sync::Arc;
+
+use dsp_core::{EachSample, Error, Multichannel, Stage, dot, mean};
+
+/// A channel's mean and standard deviation.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Level {
+    pub(crate) mean: f64,
+    pub(crate) deviation: f64,
+}
+
+impl Level {
+    pub(crate) fn of_each_channel(samples: &Multichannel) -> Result<Vec<Self>, Error> {
+        let mut moments = vec![Moments::default(); samples.channels().len()];
+        samples.for_each_block(|block| {
+            for (moments, samples) in moments.iter_mut().zip(block) {
+                moments.add(samples);
+            }
+        })?;
+        let levels = Vec::from_iter(moments.iter().map(Moments::level));
+        let are_finite = levels.iter().all(|level| level.deviation.is_finite());
+        if are_finite { Ok(levels) } else { Err(Error::OutOfRange) }
+    }
+
+    /// `stage`, which expects a mean of 0 and a deviation of 1, for a channel at this level.
+    pub(crate) fn around(self, stage: Box<dyn Stage>) -> Box<dyn Stage> {
+        Box::new(AtLevel { level: self, stage })
+    }
+}
+
+/// `samples`, at this many dB over a root mean square of 1.
+pub(crate) fn scaled(samples: Vec<f64>, decibels: f64) -> Arc<[f64]> {
+    let level = (dot(&samples, &samples) / samples.len() as f64).sqrt();
+    let factor = 10f64.powf(decibels / 20.0) / level.max(f64::MIN_POSITIVE.sqrt());
+    samples.iter().map(|sample| factor * sample).collect()
+}
+
+/// A stage that adds `noise` times `factor`, over and over.
+pub(crate) fn looped(noise: Arc<[f64]>, factor: f64) -> Box<dyn Stage> {
+    let mut position = 0;
+    Box::new(EachSample(move |sample| {
+        position = if position + 1 < noise.len() { position + 1 } else { 0 };
+        sample + factor * noise[position]
+    }))
+}
+
+#[derive(Clone, Default)]
+struct Moments {
+    count: f64,
+    mean: f64,
+    /// The sum of the squared distances from that mean.
+    squares: f64,
+}
+
+impl Moments {
+    /// Chan's way to join two sets' moments, in which an offset costs no precision.
+    fn add(&mut self, samples: &[f64]) {
+        if samples.is_empty() {
+            return;
+        }
+        let centre = mean(samples);
+        let centred = Vec::from_iter(samples.iter().map(|sample| sample - centre));
+        let shift = centre - self.mean;
+        let share = samples.len() as f64 / (self.count + samples.len() as f64);
+        self.squares += dot(&centred, &centred) + shift * shift * self.count * share;
+        self.mean += shift * share;
+        self.count += samples.len() as f64;
+    }
+
+    fn level(&self) -> Level {
+        Level { mean: self.mean, deviation: (self.squares / self.count.max(1.0)).sqrt() }
+    }
+}
+
+struct AtLevel {
+    level: Level,
+    stage: Box<dyn Stage>,
+}
+
+impl AtLevel {
+    fn restore(&self, results: &mut [f64]) {
+        for result in results {
+            *result = self.level.mean + self.level.deviation * *result;
+        }
+    }
+}
+
+impl Stage for AtLevel {
+    fn push(&mut self, samples: &[f64], out: &mut Vec<f64>) -> Result<(), Error> {
+        let Level { mean, deviation } = self.level;
+        // A flat channel stays flat.
+        let scale = if deviation.is_normal() { deviation.recip() } else { 0.0 };
+        let standard = Vec::from_iter(samples.iter().map(|sample| (sample - mean) * scale));
+        let start = out.len();
+        self.stage.push(&standard, out)?;
+        self.restore(&mut out[start..]);
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
+        let start = out.len();
+        self.stage.finish(out)?;
+        self.restore(&mut out[start..]);
+        Ok(())
+    }
+}
