@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use learn_core::{Categories, Code, FeatureTable, name_key};
+use learn_core::{Code, FeatureTable};
 
+use crate::pool::{marked, namesakes};
 use crate::{Cv, Error, Finding, list};
 
 /// Two corpora as one table, to be scored over the classes that they share.
@@ -26,8 +27,9 @@ impl Across {
     ) -> Result<Vec<&'a str>, Error> {
         let ours = training.labels().ok_or(Error::NoLabels)?;
         let theirs = test.labels().ok_or(Error::NoLabels)?;
-        let mut shared: Vec<&str> = ours.names().iter().map(String::as_str).collect();
-        shared.retain(|class| theirs.find(class).is_some());
+        let codes =
+            BTreeSet::from_iter(theirs.names().iter().filter_map(|own| ours.find_class(own)));
+        let shared = Vec::from_iter(codes.into_iter().map(|code| &*ours.names()[code]));
         if shared.len() < 2 {
             let [training, test] = [ours, theirs].map(|labels| labels.names().to_vec());
             return Err(Error::FewSharedClasses { name: name.into(), training, test });
@@ -35,16 +37,14 @@ impl Across {
         Ok(shared)
     }
 
-    /// What stands before the ids and subjects of the corpus with this name.
-    pub(crate) fn prefix(name: &str) -> String {
-        format!("{}/", name.trim_end_matches('/'))
-    }
-
     /// The ids and subjects of `test` are made distinct by its `name`. Columns are matched by theirs.
     pub fn new(training: &FeatureTable, test: &FeatureTable, name: &str) -> Result<Self, Error> {
         let shared_classes = Self::shared_classes(training, test, name)?;
-        let whole = FeatureTable::concatenate(&[training, &renamed(test, training, name)?])
-            .map_err(|cause| Error::OtherColumns { name: name.into(), cause })?;
+        let mut findings = Vec::from_iter(namesakes([training, test]));
+        let classes = training.labels().ok_or(Error::NoLabels)?;
+        let whole =
+            FeatureTable::concatenate(&[training, &marked(test, name, classes, &mut findings)?])
+                .map_err(|cause| Error::OtherColumns { name: name.into(), cause })?;
         let labels = whole.or_unknown(whole.labels());
         let is_shared: Vec<bool> =
             labels.iter().map(|class| shared_classes.contains(class)).collect();
@@ -66,12 +66,10 @@ impl Across {
                 "Only one corpus has these classes, so they are left out: {classes}."
             ));
         }
-        notes.extend(describe_namesakes(training, test));
         if copies > 0 {
             notes.push(format!("Training rows left out because {name} has a copy: {copies}."));
         }
-        let findings =
-            notes.into_iter().map(|note| Finding::new(Code::CrossCorpus, note)).collect();
+        findings.extend(notes.into_iter().map(|note| Finding::new(Code::CrossCorpus, note)));
         Ok(Self { name: name.into(), whole, is_shared, training_rows, findings })
     }
 
@@ -95,32 +93,4 @@ impl Across {
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
-}
-
-/// `test` with its `name` before its ids and subjects, and its classes spelled as in `training`.
-fn renamed(
-    test: &FeatureTable,
-    training: &FeatureTable,
-    name: &str,
-) -> Result<FeatureTable, Error> {
-    let prefix = Across::prefix(name);
-    let marked = |own: &str| if own.is_empty() { String::new() } else { format!("{prefix}{own}") };
-    let subjects = Categories::new(test.or_unknown(test.subjects()).into_iter().map(marked));
-    let ours = training.labels().ok_or(Error::NoLabels)?;
-    let respelled = |class| ours.find(class).map_or(class, |code| &ours.names()[code]);
-    let labels = Categories::new(test.or_unknown(test.labels()).into_iter().map(respelled));
-    Ok(test.clone().with_id_prefix(&prefix).with_subjects(subjects)?.with_labels(labels)?)
-}
-
-fn describe_namesakes(training: &FeatureTable, test: &FeatureTable) -> Option<String> {
-    let ours: BTreeSet<String> = training.subjects()?.names().iter().map(|n| name_key(n)).collect();
-    let mut namesakes = test.subjects()?.names().to_vec();
-    namesakes.retain(|name| !name.is_empty() && ours.contains(&name_key(name)));
-    (!namesakes.is_empty()).then(|| {
-        format!(
-            "Both corpora have subjects called {}. If they are the same people, the score is not \
-             one for new people.",
-            list(&namesakes)
-        )
-    })
 }

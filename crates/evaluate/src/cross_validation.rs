@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::predictions::calibration_error;
 use crate::{
     Comparison, ConfidenceBin, Error, Finding, Importance, Intervals, PartScores, Permutations,
-    Predictions, Scores, Splits, SubjectScores, audit, complete_labels, uncertainty,
+    Predictions, Scores, Splits, Stressed, SubjectScores, audit, complete_labels, uncertainty,
 };
 
 /// The result of [`cross_validate`].
@@ -40,6 +40,9 @@ pub struct Evaluation {
     pub calibration_error: f64,
     /// What that is computed from.
     pub reliability: Vec<ConfidenceBin>,
+    /// The scores under each degradation, if a study's table has its rows measured under any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stress: Vec<Stressed>,
     /// The scores with shuffled labels, if a study was asked for those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permutations: Option<Permutations>,
@@ -91,6 +94,7 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
 /// All of a table's rows, for a learner. Each must have a label, and one of `groups`.
 pub fn training_of(table: &FeatureTable, groups: &[usize], seed: u64) -> Result<Training, Error> {
     let training = Training::with_missing(table.values().to_owned(), complete_labels(table)?)?;
+    let training = training.with_copies(table.degraded())?;
     Ok(training.with_columns(table.columns())?.with_groups(groups)?.with_seed(seed))
 }
 
@@ -149,6 +153,7 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
         by: BTreeMap::new(),
         calibration_error: calibration_error(&reliability),
         reliability,
+        stress: Vec::new(),
         permutations: None,
         time_left_out: None,
         trustworthy: true,

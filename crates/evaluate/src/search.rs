@@ -11,6 +11,9 @@ const CALIBRATION_ROWS: usize = 3000;
 /// It is a learner itself, so under [`cross_validate`](crate::cross_validate) the search is nested.
 /// Its inner folds keep the training groups whole: they hold out subjects whenever the outer ones do.
 /// With only one group there is nothing to hold out, and the middle candidate is taken.
+///
+/// Candidates are fitted on the rows with any [copies](Training::with_copies), and judged on the
+/// held-out rows alone.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Search<L> {
     /// The learners. The first of equals wins, and a lone one is simply fitted.
@@ -98,7 +101,7 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
             chosen,
             inner_uars,
             calibration: of_winner.map(|own| Calibration::fit(own.view(), &held_out.truth)),
-            model: self.candidates[chosen].learner.fit(training)?,
+            model: self.candidates[chosen].learner.fit(&training.augmented())?,
         })
     }
 }
@@ -126,6 +129,7 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
         let mut held_out = HeldOut::default();
         for fold in training.folds(self.folds) {
             let train = training.subset(&fold.train)?;
+            let train = train.augmented();
             let test = training.subset(&fold.test)?;
             let predict = |index: usize| {
                 self.candidates[index].learner.fit(&train)?.probabilities(test.values())

@@ -6,7 +6,9 @@ use learn_core::{Code, FeatureTable, Finding, Fit, Predict, Provenance};
 
 use crate::audit::{self, Checks};
 use crate::cross_validation::score_folds;
-use crate::{Across, Cv, Error, Evaluation, Permuter, Search, Splits, copies, permutation_test};
+use crate::{
+    Across, Cv, Error, Evaluation, Permuter, Search, Splits, copies, permutation_test, pool, stress,
+};
 
 /// What an evaluation can measure besides its scores.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -54,7 +56,7 @@ impl<'a> Study<'a> {
     ) -> Result<Self, Error> {
         let across = Across::new(training, test, name)?;
         let mut provenance = training_provenance.clone();
-        provenance.merge(test_provenance.clone().with_id_prefix(&Across::prefix(name)));
+        provenance.merge(test_provenance.clone().with_id_prefix(&pool::prefix(name)));
         provenance.findings.extend_from_slice(across.findings());
         let table = copies::group(across.shared(across.whole()), &mut provenance, seed)?;
         let splits = Splits::new(&table, Some(across.cv()), seed)?;
@@ -99,7 +101,7 @@ impl<'a> Study<'a> {
         self.transformed.as_ref().map_or(&self.table, |(table, _)| table)
     }
 
-    /// Scores `search` on the splits, and audits the result.
+    /// Scores `search` on the splits and under any stress that the table has, and audits the result.
     pub fn evaluate<L: Fit<Fitted: Predict>>(
         &self,
         search: &Search<L>,
@@ -112,9 +114,11 @@ impl<'a> Study<'a> {
         let (mut evaluation, folds) = score_folds(table, &self.splits, search, |fitted, test| {
             let importance =
                 extras.importance.then(|| permuter.measure(fitted, test)).transpose()?;
-            Ok((fitted.chosen, importance))
+            Ok((fitted.chosen, importance, stress::answers(table, fitted, test)?))
         })?;
-        let (winners, importances): (Vec<usize>, Vec<_>) = folds.into_iter().unzip();
+        let (winners, importances, answers): (Vec<usize>, Vec<_>, Vec<_>) =
+            folds.into_iter().collect();
+        evaluation.stress = stress::scores(table, &evaluation.predictions, &answers)?;
         let is_searched = search.candidates.len() > 1;
         if is_searched {
             for winner in winners {
@@ -132,10 +136,17 @@ impl<'a> Study<'a> {
         }
         evaluation.time_left_out =
             self.provenance.time_left_out(table, &evaluation.predictions.rows);
-        let findings = self.audit_with(search, (!is_searched).then_some(&evaluation));
+        let copies = table.training_copies();
+        // The audit fits one candidate on the rows alone, and this may be the same.
+        let findings =
+            self.audit_with(search, (!is_searched && copies == 0).then_some(&evaluation));
         evaluation.add_findings(findings);
         if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {
             evaluation.protocol = self.splits.describe_with_assumed_subjects();
+        }
+        if copies > 0 {
+            evaluation.protocol +=
+                " Degraded copies of the training rows were learnt from too, and none was scored.";
         }
         evaluation.skipped.clone_from(&self.provenance.skipped);
         Ok(evaluation)

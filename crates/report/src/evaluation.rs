@@ -6,6 +6,7 @@ use evaluate::{
     RocPoint, Scores, SubjectScores,
 };
 
+use crate::stress::add_stress;
 use crate::{Axis, Chart, Document, Table, percent};
 
 const MAX_SUBJECT_BARS: usize = 60;
@@ -88,6 +89,24 @@ pub fn ranking<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Tab
         .rows(runs.map(row))
 }
 
+/// The score on each of several corpora, by its name.
+pub fn by_corpus<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+    let row = |(name, evaluation): (&str, &Evaluation)| {
+        let scores = &evaluation.scores;
+        [
+            name.into(),
+            percent(scores.uar),
+            evaluation.intervals.as_ref().map_or("–".into(), |intervals| between(intervals.uar)),
+            percent(scores.chance_uar),
+            scores.classes.len().to_string(),
+            scores.n.to_string(),
+            if evaluation.trustworthy { "" } else { "may be inflated" }.into(),
+        ]
+    };
+    Table::new(["Tested on", "UAR", "95% interval", "Chance", "Classes", "Rows", "Audit"])
+        .rows(runs.map(row))
+}
+
 /// For each class, the threshold on its probability that reaches `sensitivity`.
 pub fn thresholds(scores: &Scores, sensitivity: f64) -> Table {
     let row = |(class, p): (&str, RocPoint)| {
@@ -106,7 +125,7 @@ pub fn thresholds(scores: &Scores, sensitivity: f64) -> Table {
         .rows(scores.thresholds_for(sensitivity).map(row))
 }
 
-/// Adds the headline, protocol, any ranking, findings, confusion matrix and per-class scores.
+/// Adds the headline, protocol, any ranking and stress test, findings, confusion matrix and per-class scores.
 pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Option<Table>) {
     let scores = &evaluation.scores;
     let intervals = evaluation.intervals.as_ref();
@@ -143,6 +162,7 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
+    add_stress(document, evaluation);
     add_audit(document.heading("Audit"), &evaluation.findings);
     document
         .heading("Classes")

@@ -18,6 +18,7 @@ pub mod evaluation;
 pub mod exploration;
 mod html;
 pub mod signal;
+mod stress;
 mod table;
 mod text;
 mod text_grid;

@@ -84,7 +84,7 @@ pub(super) fn circumstances(
     let measures = [
         (DURATION, of_facts(|own| own.seconds).filter(|_| are_whole)),
         (RATE, of_facts(|own| own.rate)),
-        (LEVEL, of_sound(|own| own.level)),
+        (LEVEL, of_sound(|own| own.level).filter(|_| !provenance.ignores_gain)),
         (NOISE, of_sound(|own| own.background)),
         (TIME, spans.iter().map(|span| Some(span.as_ref()?.start)).collect()),
     ];
