@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use corpus::Pattern;
-use pipeline::{Dataset, Input, Options, Recipe};
+use pipeline::{Dataset, Experiment, Input, Options, Recipe};
 use report::Document;
 
 use crate::output;
@@ -65,6 +65,30 @@ impl std::fmt::Display for Inputs {
     }
 }
 
+/// One corpus or several, and how their classes are matched.
+#[derive(Args)]
+pub(crate) struct Corpora {
+    /// Folders, zips, manifests or feature tables, each a corpus; or all the shards of a table
+    #[arg(required = true, value_name = "INPUT")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Rename classes, or merge them, as in calm=neutral,joy=happiness
+    #[arg(long, value_name = "FROM=TO", value_delimiter = ',')]
+    pub(crate) map: Vec<learn_core::Renaming>,
+}
+
+impl std::fmt::Display for Corpora {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&learn_core::list(self.paths.iter().map(|path| path.display())))
+    }
+}
+
+impl Corpora {
+    /// An experiment on `inputs`, which are these paths opened.
+    pub(crate) fn experiment<'a>(&self, inputs: &'a [Input], common: &Common) -> Experiment<'a> {
+        Experiment { map: self.map.clone(), ..Experiment::new(inputs, common.seed) }
+    }
+}
+
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let valid = |value: &f64| value.is_finite() && *value > 0.0;
     text.parse().ok().filter(valid).ok_or("it must be a number above 0")
@@ -97,6 +121,11 @@ impl Common {
 
     pub(crate) fn open_all(&self, inputs: &Inputs) -> Result<Input> {
         Ok(Input::open_all(&inputs.paths, &self.options())?)
+    }
+
+    /// Each path as a corpus of its own, unless they are shards.
+    pub(crate) fn open_each(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
+        Ok(Input::open_each(paths, &self.options())?)
     }
 
     /// Adds what is needed to repeat a run.

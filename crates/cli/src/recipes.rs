@@ -22,13 +22,16 @@ pub(crate) struct RecipeArgs {
     /// Replace the steps before the classifier, as in robust,pca:components=10, or none
     #[arg(long, value_name = "STEPS")]
     reduce: Vec<String>,
-    /// Replace the classifier: knn, simple-logistic, logistic, svm, tree, forest or mlp, with any
+    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, tree, forest or mlp, with any
     /// settings, as in svm:kernel=linear,c=0.1
     #[arg(long, value_name = "KIND")]
     classifier: Vec<String>,
     /// per-speaker scales each speaker's features by their own recordings, test ones included [default: none]
     #[arg(long, value_name = "HOW", value_parser = |name: &str| serde_json::from_value::<Normalise>(name.into()))]
     normalise: Option<Normalise>,
+    /// Also train on this many degraded copies of each recording; 0 is none [default: the recipe's]
+    #[arg(long, value_name = "N")]
+    augment: Option<usize>,
 }
 
 /// A recipe, and a name that tells it from the others that were asked for.
@@ -70,6 +73,9 @@ impl RecipeArgs {
             }
             if !self.reduce.is_empty() {
                 recipe = recipe.with_reduce(&self.reduce.join(",")).map_err(usage)?;
+            }
+            if let Some(copies) = self.augment {
+                recipe = recipe.with_copies(copies).map_err(usage)?;
             }
             recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
             let normalised = if recipe.normalise == Normalise::PerSpeaker {

@@ -2,6 +2,7 @@ use std::ops::{Deref, DerefMut};
 
 use corpus::Table;
 use evaluate::{Cv, Evaluation, Extras, Splits, Study};
+use learn_core::{Code, Finding};
 use reduce::Normalise;
 use serde::Serialize;
 
@@ -121,6 +122,24 @@ impl Dataset {
             )),
         }
         Ok(self)
+    }
+
+    /// Says so if `recipe` asks for degraded copies that these rows lack.
+    pub(crate) fn note_missing_copies(&mut self, recipe: &Recipe) {
+        let wanted = recipe.augment.as_ref().map_or(0, |own| own.copies * self.table.ids().len());
+        let missing = wanted.saturating_sub(self.table.training_copies());
+        let message = match missing {
+            0 => return,
+            _ if self.table.degraded().is_empty() => format!(
+                "A table holds no degraded copies, so {} is trained without its augmentation. Give \
+                 the recordings for a model that bears other equipment better.",
+                recipe.name
+            ),
+            _ => format!(
+                "{missing} of {wanted} degraded copies could not be measured, and are left out."
+            ),
+        };
+        self.provenance.findings.push(Finding::new(Code::Augmentation, message));
     }
 
     /// This table, provided that it was not measured otherwise than the `training` rows.

@@ -82,6 +82,10 @@ impl Extraction {
         Ok(extractors)
     }
 
+    pub(crate) fn ignores_gain(&self) -> bool {
+        self.plan.cleaning.contains(&Cleaning::Normalise {})
+    }
+
     /// `recipe`, made to measure exactly this.
     pub fn written_into(&self, recipe: Recipe) -> Recipe {
         let Plan { channels, cleaning, segmenting } = self.plan.clone();

@@ -1,46 +1,40 @@
 //! Recordings to rows.
 
+use std::sync::Arc;
+
 use corpus::signal_io::Spooling;
-use corpus::{Options, Origin, Progress, Purpose, Recordings, Table};
-use dsp_core::{Extractors, SegmentExtractor};
+use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Table};
+use dsp_core::{Extractors, Header, SegmentExtractor};
 use learn_core::{Finding, distinct_names};
-use prepare::{Cutting, Handling, Recorded};
+use prepare::{Augment, Cutting, Degrading, Handling, Recorded};
 use store::Cache;
 
 use crate::dataset::Dataset;
-use crate::error::{Error, RecipeProblem};
+use crate::error::Error;
 use crate::extraction::Extraction;
 use crate::recipe::Recipe;
 
 /// An [`Extraction`] that is checked, planned and ready to run.
+#[derive(Clone)]
 pub(crate) struct Featuriser {
     recipe_name: String,
     extraction: Extraction,
-    extractors: Extractors,
+    extractors: Arc<Extractors>,
     /// What was found in settling the channels.
     findings: Vec<Finding>,
     cutting: Option<Cutting>,
+    /// The other ways in which each recording is measured.
+    degradings: Vec<Degrading>,
 }
 
 impl Featuriser {
-    /// Settles the rate and channels from the headers of `recordings`.
+    /// Settles the rate and channels from the recordings' ids and headers.
     pub(crate) fn for_recipe(
         recipe: &Recipe,
-        recordings: &Recordings,
+        files: &[(String, Header)],
         options: &Options,
-        purpose: Purpose,
     ) -> Result<Self, Error> {
-        if !recipe.measures() {
-            return Err(Error::in_recipe(&recipe.name, RecipeProblem::NoFeatures));
-        }
-        let selection = recordings.select(options, purpose, recipe.segments.as_ref())?;
-        if selection.entries().is_empty() {
-            // If none can be read, that comes before their lack of labels.
-            recordings.select(options, Purpose::Describe, None)?.headers()?;
-            return Err(evaluate::Error::NoLabels.into());
-        }
-        let headers = selection.headers()?;
-        let files = Vec::from_iter(headers.iter().map(|(entry, header)| (&*entry.id, header)));
+        let files = Vec::from_iter(files.iter().map(|(id, header)| (&**id, header)));
         let mut findings = Vec::new();
         let extraction = Extraction::resolve(
             recipe,
@@ -58,8 +52,30 @@ impl Featuriser {
             return Err(Error::OtherWeights);
         }
         extraction.weights = extractors.fingerprints().to_vec();
-        let recipe_name = recipe_name.into();
-        Ok(Self { recipe_name, extraction, extractors, findings: Vec::new(), cutting: None })
+        Ok(Self {
+            recipe_name: recipe_name.into(),
+            extraction,
+            extractors: extractors.into(),
+            findings: Vec::new(),
+            cutting: None,
+            degradings: Vec::new(),
+        })
+    }
+
+    /// One that also measures the copies that `augment` asks for, and perhaps every stress.
+    pub(crate) fn degrading(
+        &self,
+        augment: Option<&Augment>,
+        is_stressed: bool,
+    ) -> Result<Self, Error> {
+        let rate = self.extraction.plan.channels.rate;
+        let is_whole = self.extraction.plan.segmenting.is_none();
+        let copies = augment.map_or(Ok(Vec::new()), |own| own.plan(rate, is_whole));
+        let mut degradings = copies.map_err(|cause| Error::in_recipe(&self.recipe_name, cause))?;
+        if is_stressed {
+            degradings.extend(Degrading::stresses(rate, is_whole));
+        }
+        Ok(Self { degradings, ..self.clone() })
     }
 
     pub(crate) fn with_cutting(self, cutting: Option<Cutting>) -> Self {
@@ -84,27 +100,45 @@ impl Featuriser {
         let selection = recordings.select(options, purpose, plan.segmenting.as_ref())?;
         // Only segments are chosen by class as they are measured. Whole recordings were chosen before.
         let classes = if plan.segmenting.is_some() { options.classes_for(purpose) } else { &[] };
-        let handling = Handling {
-            allow_upsample: options.allow_upsample,
-            classes: classes.to_vec(),
-            cutting: self.cutting,
+        let pass = |degrading: Option<&Degrading>| {
+            let handling = Handling {
+                allow_upsample: options.allow_upsample,
+                classes: classes.to_vec(),
+                cutting: self.cutting,
+                degrading: degrading.cloned(),
+            };
+            Ok((self.cache(&handling, options)?, handling))
         };
-        // Instruction sets round differently.
-        let settings = (&self.extraction, &handling, features_hos::InstructionSet::best().name());
-        let open_cache = |folder: &std::path::PathBuf| {
-            Cache::open(folder, options.library.as_deref(), &settings)
-        };
-        let cache = options.cache.as_ref().map(open_cache).transpose()?;
+        let clean = pass(None)?;
+        let degraded = self.degradings.iter().map(Some).map(pass);
+        let degraded = degraded.collect::<Result<Vec<_>, Error>>()?;
 
-        let extractor = Spooling(&self.extractors);
-        let measure = |recording: &Recorded<'_>| plan.measure(recording, &extractor, &handling);
-        let (table, mut provenance) = selection.tabulate(self.columns(), progress, |entry| {
-            selection.measure(entry, plan, cache.as_ref(), measure)
-        })?;
+        let extractor = Spooling(&*self.extractors);
+        let measure = |entry: &Entry, (cache, handling): &(Option<Cache>, Handling)| {
+            let of_recording = |own: &Recorded<'_>| plan.measure(own, &extractor, handling);
+            selection.measure(entry, plan, cache.as_ref(), of_recording)
+        };
+        let roles = self.degradings.iter().map(|own| own.role(plan.channels.rate)).collect();
+        let (table, mut provenance) =
+            selection.tabulate(self.columns(), roles, progress, |entry| {
+                let (mut measured, subject) = measure(entry, &clean)?;
+                for pass in &degraded {
+                    // A version that is too far gone to measure has no rows. Results count those.
+                    measured.add_degraded(&measure(entry, pass).unwrap_or_default().0.rows);
+                }
+                Ok((measured, subject))
+            })?;
         provenance.findings.extend_from_slice(&self.findings);
         let extraction = self.extraction.clone();
         let origin =
             Origin { recipe: self.recipe_name.clone(), extraction, shard: selection.shard() };
         Ok(Dataset(Table { table, provenance, origin: Some(origin) }))
+    }
+
+    fn cache(&self, handling: &Handling, options: &Options) -> Result<Option<Cache>, Error> {
+        let Some(folder) = &options.cache else { return Ok(None) };
+        // Instruction sets round differently.
+        let settings = (&self.extraction, handling, features_hos::InstructionSet::best().name());
+        Ok(Some(Cache::open(folder, options.library.as_deref(), &settings)?))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use corpus::{Options, Progress, Purpose, Recordings, Roster, Summary, Table};
 
 use crate::dataset::Dataset;
-use crate::error::Error;
+use crate::error::{Error, RecipeProblem};
 use crate::extraction::Extraction;
 use crate::featuriser::Featuriser;
 use crate::recipe::Recipe;
@@ -19,13 +19,16 @@ pub struct Input {
     pub options: Options,
     /// Where it is, unless it was made in memory or joined from shards.
     pub path: Option<PathBuf>,
+    /// What results call it, when it is one corpus among several.
+    pub name: String,
     purpose: Purpose,
 }
 
 impl Input {
     /// Takes recordings or a table that have already been opened.
     pub fn new(contents: corpus::Input<Extraction>, options: &Options) -> Self {
-        Self { contents, options: options.clone(), path: None, purpose: Purpose::Describe }
+        let options = options.clone();
+        Self { contents, options, path: None, name: "input".into(), purpose: Purpose::Describe }
     }
 
     /// Opens a recording, a folder, a zip, a manifest or a feature table.
@@ -36,7 +39,28 @@ impl Input {
     /// Opens one input, or all the shards of one extraction as a single table.
     pub fn open_all(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let path = (paths.len() == 1).then(|| paths[0].clone());
-        Ok(Self { path, ..Self::new(corpus::Input::open(paths, options)?, options) })
+        let name = paths.first().map_or(String::new(), |first| first.display().to_string());
+        Ok(Self { path, name, ..Self::new(corpus::Input::open(paths, options)?, options) })
+    }
+
+    /// Opens each path as a corpus of its own, unless they are the shards of one table.
+    pub fn open_each(paths: &[PathBuf], options: &Options) -> Result<Vec<Self>, Error> {
+        let mut inputs = Vec::new();
+        for path in paths {
+            let input = Self::open(path, options)?;
+            let is_shard = matches!(&input.contents, corpus::Input::Table(own) if own.is_shard());
+            if is_shard && paths.len() > 1 {
+                return Ok(vec![Self::open_all(paths, options)?]);
+            }
+            inputs.push(input);
+        }
+        Ok(inputs)
+    }
+
+    /// Whether both have one name, or paths that lead to one place.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let place = |input: &Self| input.path.as_ref()?.canonicalize().ok();
+        self.name == other.name || place(self).is_some_and(|own| Some(own) == place(other))
     }
 
     /// Makes [`dataset`](Self::dataset) insist on labels. A table's are checked when it is split.
@@ -53,6 +77,11 @@ impl Input {
             corpus::Input::Recordings(_) => Recipe::load("classic"),
             corpus::Input::Table(_) => Ok(Recipe::default()),
         }
+    }
+
+    /// Of several corpora, the one whose default recipe serves all: the first that has recordings.
+    pub fn leading(inputs: &[Self]) -> Option<&Self> {
+        inputs.iter().find(|input| input.recordings().is_some()).or(inputs.first())
     }
 
     /// Says what it holds.
@@ -103,9 +132,46 @@ impl Input {
         recipe: &Recipe,
         purpose: Purpose,
     ) -> Result<Option<Featuriser>, Error> {
+        Self::plan_together(&[self], recipe, purpose)
+    }
+
+    /// The same, with one rate and one set of channels for the recordings of all `inputs`.
+    pub(crate) fn plan_together(
+        inputs: &[&Self],
+        recipe: &Recipe,
+        purpose: Purpose,
+    ) -> Result<Option<Featuriser>, Error> {
         recipe.check()?;
-        let plan = |recordings| Featuriser::for_recipe(recipe, recordings, &self.options, purpose);
-        self.recordings().map(plan).transpose()
+        let mut files = Vec::new();
+        let mut options = None;
+        for input in inputs {
+            let Some(recordings) = input.recordings() else { continue };
+            if !recipe.measures() {
+                return Err(Error::in_recipe(&recipe.name, RecipeProblem::NoFeatures));
+            }
+            let selection = recordings.select(&input.options, purpose, recipe.segments.as_ref())?;
+            if selection.entries().is_empty() {
+                // If none can be read, that comes before their lack of labels.
+                recordings.select(&input.options, Purpose::Describe, None)?.headers()?;
+                return Err(input.among(inputs.len(), evaluate::Error::NoLabels.into()));
+            }
+            let headers =
+                selection.headers().map_err(|cause| input.among(inputs.len(), cause.into()))?;
+            let prefix = input.id_prefix(inputs.len());
+            files.extend(
+                headers.into_iter().map(|(own, header)| (format!("{prefix}{}", own.id), header)),
+            );
+            options.get_or_insert(&input.options);
+        }
+        options.map(|options| Featuriser::for_recipe(recipe, &files, options)).transpose()
+    }
+
+    /// `cause`, with this input's name if it is one of several.
+    pub(crate) fn among(&self, count: usize, cause: Error) -> Error {
+        if count == 1 {
+            return cause;
+        }
+        Error::InCorpus { name: self.name.clone(), cause: Box::new(cause) }
     }
 
     /// Plans to measure these recordings exactly as some `training` rows were, unless another tool
@@ -134,15 +200,16 @@ impl Input {
         purpose: Purpose,
         progress: Progress<'_>,
     ) -> Result<Dataset, Error> {
-        match &self.contents {
-            corpus::Input::Table(table) => self.as_read(table, purpose),
-            corpus::Input::Recordings(recordings) => featuriser.ok_or(Error::NeedsTable)?.run(
-                recordings,
-                &self.options,
-                purpose,
-                progress,
-            ),
-        }
+        let mut dataset = match &self.contents {
+            corpus::Input::Table(table) => self.as_read(table, purpose)?,
+            corpus::Input::Recordings(recordings) => {
+                let featuriser = featuriser.ok_or(Error::NeedsTable)?;
+                featuriser.run(recordings, &self.options, purpose, progress)?
+            }
+        };
+        dataset.provenance.ignores_gain =
+            dataset.extraction().is_some_and(Extraction::ignores_gain);
+        Ok(dataset)
     }
 
     fn as_read(&self, table: &Table<Extraction>, purpose: Purpose) -> Result<Dataset, Error> {

@@ -15,6 +15,7 @@
 //! ```
 
 mod clips;
+mod corpora;
 mod dataset;
 mod error;
 mod experiment;
@@ -31,7 +32,7 @@ mod remedy;
 pub use corpus::{Options, Progress};
 pub use dataset::{Dataset, Run};
 pub use error::{Error, RecipeProblem};
-pub use experiment::{Experiment, Ranked};
+pub use experiment::{Experiment, Outcome, Outcomes, Ranked};
 pub use extraction::Extraction;
 pub use feature_set::FeatureSet;
 pub use input::Input;

@@ -40,7 +40,11 @@ impl Model {
             dataset.provenance.recordings.values().filter_map(|own| own.outline.as_ref());
         let levels = outlines.filter(|own| !own.is_sound).map(|own| own.level);
         Ok(Self {
-            recipe: Recipe { calibrate: fitted.calibration.is_some(), ..recipe.clone() },
+            recipe: Recipe {
+                augment: recipe.augment.clone().filter(|_| table.training_copies() > 0),
+                calibrate: fitted.calibration.is_some(),
+                ..recipe.clone()
+            },
             extraction: dataset.extraction().cloned(),
             trained_on: TrainedOn {
                 rows: table.ids().len(),

@@ -74,6 +74,7 @@ impl Error {
                 prepare::Error::NoSuchChannels { .. }
                 | prepare::Error::Mixed { difference: Difference::Channels, .. },
             ) => vec![Remedy::Channels],
+            Self::InCorpus { cause, .. } => cause.remedies(),
             Self::MissingValues(_) => vec![Remedy::Impute],
             Self::OtherWeights => vec![Remedy::Weights],
             _ => Vec::new(),

@@ -49,10 +49,11 @@ impl Facts {
     }
 }
 
-/// Recordings or a table, with the settings of one call.
+/// One corpus or several, each recordings or a table, with the settings of one call.
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Input {
-    pub(crate) input: pipeline::Input,
+    /// There is at least one.
+    corpora: Vec<pipeline::Input>,
     settings: Settings,
 }
 
@@ -60,20 +61,34 @@ impl Input {
     fn new(
         py: Python<'_>,
         settings: &str,
-        open: impl FnOnce(&pipeline::Options) -> Result<pipeline::Input, Failure> + Send,
+        open: impl FnOnce(&pipeline::Options) -> Result<Vec<pipeline::Input>, Failure> + Send,
     ) -> PyResult<Self> {
         run(py, || {
             let settings: Settings = serde_json::from_str(settings)?;
-            Ok(Self { input: open(&settings.options()?)?, settings })
+            Ok(Self { corpora: open(&settings.options()?)?, settings })
         })
     }
 
-    fn recipe(&self) -> Result<Recipe, pipeline::Error> {
-        self.settings.recipe(&self.input)
+    /// The corpus, for a call that takes only one.
+    pub(crate) fn only(&self) -> Result<&pipeline::Input, Failure> {
+        match &self.corpora[..] {
+            [only] => Ok(only),
+            _ => Err("only evaluate, train and audit take several corpora; give one, or all the \
+                      shards of a table"
+                .into()),
+        }
     }
 
-    fn experiment(&self) -> Result<Experiment<'_>, pipeline::Error> {
-        Experiment::new(&self.input, self.settings.seed).with_cv(self.settings.cv.as_deref())
+    fn recipe(&self) -> Result<Recipe, pipeline::Error> {
+        self.settings
+            .recipe(pipeline::Input::leading(&self.corpora).ok_or(corpus::InputError::NoInput)?)
+    }
+
+    fn experiment(&self) -> Result<Experiment<'_>, Failure> {
+        let Settings { seed, cv, map, .. } = &self.settings;
+        let mut experiment = Experiment::new(&self.corpora, *seed).with_cv(cv.as_deref())?;
+        experiment.map = map.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        Ok(experiment)
     }
 }
 
@@ -81,7 +96,7 @@ impl Input {
 impl Input {
     #[staticmethod]
     fn of_paths(py: Python<'_>, paths: Vec<PathBuf>, settings: &str) -> PyResult<Self> {
-        Self::new(py, settings, |options| Ok(pipeline::Input::open_all(&paths, options)?))
+        Self::new(py, settings, |options| Ok(pipeline::Input::open_each(&paths, options)?))
     }
 
     #[staticmethod]
@@ -92,9 +107,21 @@ impl Input {
             for (index, table) in tables.into_iter().enumerate() {
                 named.push((format!("table {index}").into(), table.into_table()?));
             }
-            let contents =
-                corpus::Input::of_tables(named, options).map_err(pipeline::Error::from)?;
-            Ok(pipeline::Input::new(contents, options))
+            let are_shards = named.iter().any(|(_, table)| table.is_shard());
+            let groups = if are_shards {
+                vec![named]
+            } else {
+                named.into_iter().map(|own| vec![own]).collect()
+            };
+            let mut corpora = Vec::new();
+            for (index, group) in groups.into_iter().enumerate() {
+                let contents = corpus::Input::of_tables(group, options);
+                let mut input =
+                    pipeline::Input::new(contents.map_err(pipeline::Error::from)?, options);
+                input.name = format!("table {index}");
+                corpora.push(input);
+            }
+            Ok(corpora)
         })
     }
 
@@ -117,30 +144,36 @@ impl Input {
                 decoded.push((format!("signal {index}"), facts.with(channels)));
             }
             let recordings = Recordings::new(Corpus::unlabelled(decoded.into_iter()), options)?;
-            Ok(pipeline::Input::new(corpus::Input::Recordings(recordings.into()), options))
+            Ok(vec![pipeline::Input::new(corpus::Input::Recordings(recordings.into()), options)])
         })
     }
 
     fn columns(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        run(py, || Ok(self.input.columns(&self.recipe()?)?))
+        run(py, || Ok(self.only()?.columns(&self.recipe()?)?))
     }
 
     fn extract<'py>(&self, py: Python<'py>) -> PyResult<(String, Array<'py>)> {
         let (json, values) =
-            run(py, || outgoing(&self.input.dataset(&self.recipe()?, &|_, _| {})?))?;
+            run(py, || outgoing(&self.only()?.dataset(&self.recipe()?, &|_, _| {})?))?;
         Ok((json, PyArray1::from_vec(py, values)))
     }
 
-    fn evaluate(&self, py: Python<'_>, test: Option<(Py<Self>, String)>) -> PyResult<String> {
+    fn evaluate(&self, py: Python<'_>, test: Option<Py<Self>>) -> PyResult<String> {
         run(py, || {
+            let mut tests = test.as_ref().map_or(Vec::new(), |own| own.get().corpora.clone());
+            let count = tests.len();
+            for (index, test) in tests.iter_mut().enumerate().filter(|(_, own)| own.path.is_none())
+            {
+                test.name = if count == 1 { "test".into() } else { format!("test {index}") };
+            }
             let mut experiment = self.experiment()?;
-            experiment.test =
-                test.as_ref().map(|(other, name)| (&other.get().input, name.as_str()));
+            experiment.tests = &tests;
+            experiment.stress = self.settings.stress;
             let by = self.settings.by.iter().flat_map(|list| list.split(','));
             experiment.extras.by = by.map(String::from).collect();
             experiment.extras.permutations = self.settings.permutations;
-            let ranked = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
-            Ok(serde_json::to_string(&ranked[0].run)?)
+            let outcomes = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
+            Ok(serde_json::to_string(&outcomes)?)
         })
     }
 

@@ -50,7 +50,8 @@ impl Model {
             };
             predictor.one_speaker = one_speaker;
             predictor.per_subject = per_subject;
-            let inputs: Vec<_> = inputs.iter().map(|input| &input.get().input).collect();
+            let inputs =
+                inputs.iter().map(|input| input.get().only()).collect::<Result<Vec<_>, _>>()?;
             let predicted = predictor.predict(&inputs, &|_, _| {})?;
             Ok(serde_json::to_string(&(predicted.decisions, predicted.findings))?)
         })

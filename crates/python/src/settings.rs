@@ -16,6 +16,7 @@ pub(crate) struct Settings {
     reduce: Option<String>,
     classifier: Option<String>,
     normalise: Option<Normalise>,
+    augment: Option<usize>,
     pattern: Option<String>,
     classes: Vec<String>,
     bins: Option<String>,
@@ -31,6 +32,9 @@ pub(crate) struct Settings {
     pub(crate) seed: u64,
     pub(crate) by: Option<String>,
     pub(crate) permutations: usize,
+    pub(crate) stress: bool,
+    /// Each is `FROM=TO`.
+    pub(crate) map: Vec<String>,
 }
 
 impl Settings {
@@ -54,6 +58,9 @@ impl Settings {
         let mut recipe =
             self.recipe.as_deref().map_or_else(|| input.default_recipe(), Recipe::load)?;
         recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
+        if let Some(copies) = self.augment {
+            recipe = recipe.with_copies(copies)?;
+        }
         if let Some(text) = &self.features {
             recipe = recipe.with_features(text)?;
         }

@@ -1,5 +1,4 @@
 use anyhow::Result;
-use pipeline::Experiment;
 use report::Document;
 
 use crate::common::{self, Common};
@@ -13,7 +12,7 @@ use crate::{advice, output};
 )]
 pub(crate) struct Audit {
     #[command(flatten)]
-    input: common::Inputs,
+    input: common::Corpora,
     /// Also check this split [default: the one that evaluate would use]
     #[arg(long, value_parser = common::cv_syntax)]
     cv: Option<String>,
@@ -23,9 +22,9 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let input = common.open_all(&self.input)?;
-        let recipe = self.recipe.one(Some(&input))?;
-        let experiment = Experiment::new(&input, common.seed).with_cv(self.cv.as_deref())?;
+        let inputs = common.open_each(&self.input.paths)?;
+        let recipe = self.recipe.one(pipeline::Input::leading(&inputs))?;
+        let experiment = self.input.experiment(&inputs, common).with_cv(self.cv.as_deref())?;
         let (findings, dataset) =
             output::with_progress("auditing", |progress| experiment.audit(&recipe, progress))?;
         output::warn_skipped(&dataset.provenance.skipped);

@@ -1,10 +1,13 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use corpus::Output;
-use evaluate::{Evaluation, Extras};
-use pipeline::{Experiment, Ranked, Recipe};
-use report::evaluation::{add_figures, add_summary, add_worst_errors, ranking, thresholds};
+use evaluate::{Categories, Evaluation, Extras};
+use pipeline::{Outcome, Outcomes, Ranked, Recipe};
+use report::evaluation::{
+    add_figures, add_summary, add_worst_errors, by_corpus, ranking, thresholds,
+};
 use report::exploration::add_projection;
 use report::{Document, Table};
 use serde_json::json;
@@ -19,17 +22,22 @@ use crate::{advice, files, output};
     after_help = "Several recipes or classifiers are ranked on the same folds.\n\nExamples:\n  \
                         bispec evaluate recordings/ --report report.html\n  \
                         bispec evaluate features.csv --classifier logistic,svm,forest --cv loso\n  \
-    bispec evaluate ravdess/ --test emodb/"
+    bispec evaluate ravdess/ --test emodb/ --test urdu/\n  \
+    bispec evaluate recordings/ --stress"
 )]
 pub(crate) struct Evaluate {
     #[command(flatten)]
-    input: common::Inputs,
-    /// subjects:K, loso, kfold:K, loo, within:K, column:NAME or split:FILE [default: five folds, of subjects if known]
+    input: common::Corpora,
+    /// subjects:K, loso, kfold:K, loo, within:K, column:NAME or split:FILE [default: five folds, of subjects if known;
+    /// with several corpora, each is left out in turn]
     #[arg(long, value_parser = common::cv_syntax)]
     cv: Option<String>,
-    /// Train on all of INPUT, and test on this other corpus, over the classes that they share
+    /// Train on all of INPUT, and test on this other corpus, over the classes that they share. It can be repeated
     #[arg(long, value_name = "OTHER", conflicts_with = "cv")]
-    test: Option<PathBuf>,
+    test: Vec<PathBuf>,
+    /// Also score the held-out recordings under noise, rooms, filters and other degradations
+    #[arg(long)]
+    stress: bool,
     /// Write a self-contained report
     #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
     report: Option<PathBuf>,
@@ -58,53 +66,88 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let inputs = [&self.input.paths[..], self.test.as_slice()].concat();
-        files::check(files::REPORT, self.report.as_ref(), &inputs)?;
-        files::check(Output::Results, self.predictions.as_ref(), &inputs)?;
-        let input = common.open_all(&self.input)?;
-        let choices = self.recipe.all(Some(&input))?;
+        let paths = [&self.input.paths[..], &self.test].concat();
+        files::check(files::REPORT, self.report.as_ref(), &paths)?;
+        files::check(Output::Results, self.predictions.as_ref(), &paths)?;
+        let inputs = common.open_each(&self.input.paths)?;
+        let choices = self.recipe.all(pipeline::Input::leading(&inputs))?;
         let recipes: Vec<Recipe> = choices.iter().map(|choice| choice.recipe.clone()).collect();
-        let test = self.test.as_deref().map(|path| common.open(path)).transpose()?;
-        let test_name = self.test.as_ref().map(|path| path.display().to_string());
-        let mut experiment = Experiment::new(&input, common.seed).with_cv(self.cv.as_deref())?;
-        experiment.test = test.as_ref().zip(test_name.as_deref());
+        let tests = common.open_each(&self.test)?;
+        let mut experiment = self.input.experiment(&inputs, common).with_cv(self.cv.as_deref())?;
+        experiment.tests = &tests;
+        experiment.stress = self.stress;
         experiment.extras = Extras {
             importance: self.report.is_some(),
             permutations: self.permutations.map_or(0, usize::from),
             by: self.by.clone(),
         };
 
-        let ranked = output::with_progress("evaluating", |progress| {
+        let outcomes = output::with_progress("evaluating", |progress| {
             experiment.evaluate(&recipes, progress)
         })?;
-        let best = &ranked[0];
-        let recipe = &recipes[best.position];
-        output::warn_skipped(&best.run.evaluation.skipped);
-        common::mention_recipe(&best.dataset, recipe);
+        let skipped = outcomes.0.iter().flat_map(|own| own.best().run.evaluation.skipped.clone());
+        output::warn_skipped(&Vec::from_iter(BTreeSet::from_iter(skipped)));
+        let first = outcomes.0[0].best();
+        common::mention_recipe(&first.dataset, &recipes[first.position]);
 
         // The score is printed even if a file then cannot be written.
-        let document = self.summary(&ranked, &choices);
         let printed = if common.json {
-            output::print_json(&self.to_json(&ranked)?)
+            output::print_json(&self.to_json(&outcomes)?)
         } else {
-            output::print(&document.to_text())
+            output::print(&self.document(&outcomes, &choices, |_, _| Ok(()))?.to_text())
         };
-        let report_written = self
-            .report
-            .as_ref()
-            .map_or(Ok(()), |path| write_report(path, document, best, recipe, common));
+        let write_report = |path: &PathBuf| {
+            let add_details = |document: &mut Document, best: &Ranked| {
+                add_details(document, best, &recipes[best.position], common.seed)
+            };
+            let mut document = self.document(&outcomes, &choices, add_details)?;
+            common.add_provenance(&mut document, &recipes[first.position], &first.dataset)?;
+            files::write_text(path, &document.to_html())
+        };
+        let report_written = self.report.as_ref().map_or(Ok(()), write_report);
         let list_written =
-            self.predictions.as_ref().map_or(Ok(()), |path| write_predictions(path, best));
+            self.predictions.as_ref().map_or(Ok(()), |path| write_predictions(path, &outcomes));
         report_written.and(list_written).and(printed)
     }
 
-    fn summary(&self, ranked: &[Ranked], choices: &[Choice]) -> Document {
-        let title = |result: &Ranked| &*choices[result.position].title;
-        let mut best = ranked[0].run.evaluation.clone();
+    /// The summary of each outcome, followed by whatever `add_details` says of its best result.
+    fn document(
+        &self,
+        outcomes: &Outcomes,
+        choices: &[Choice],
+        add_details: impl Fn(&mut Document, &Ranked) -> Result<()>,
+    ) -> Result<Document> {
+        let title = |outcome: &Outcome| &choices[outcome.best().position].title;
+        if let [only] = &outcomes.0[..] {
+            let mut document = Document::new(format!("{} on {}", title(only), self.input));
+            self.add_outcome(&mut document, only, choices);
+            add_details(&mut document, only.best())?;
+            return Ok(document);
+        }
+        let names = Vec::from_iter(outcomes.0.iter().map(|own| own.test.as_deref().unwrap_or("")));
+        let evaluations = outcomes.0.iter().map(|own| &own.best().run.evaluation);
+        let mut document = Document::new(if self.test.is_empty() {
+            format!("Each of {} left out in turn", self.input)
+        } else {
+            format!("Trained on {}", self.input)
+        });
+        let mean = report::percent(outcomes.mean_uar());
+        document.headline(format!("Mean UAR {mean} over {} corpora", names.len()));
+        document.table(by_corpus(names.iter().copied().zip(evaluations)));
+        for (outcome, name) in outcomes.0.iter().zip(names) {
+            document.heading(format!("{} tested on {name}", title(outcome)));
+            self.add_outcome(&mut document, outcome, choices);
+            add_details(&mut document, outcome.best())?;
+        }
+        Ok(document)
+    }
+
+    fn add_outcome(&self, document: &mut Document, outcome: &Outcome, choices: &[Choice]) {
+        let ranked = &outcome.ranked;
+        let mut best = outcome.best().run.evaluation.clone();
         best.findings = advice::with_options(&best.findings);
-        let mut document = Document::new(format!("{} on {}", title(&ranked[0]), self.input));
-        let all = ranked.iter().map(|result| (title(result), &result.run.evaluation));
-        add_summary(&mut document, &best, (ranked.len() > 1).then(|| ranking(all)));
+        let all = ranked.iter().map(|own| (&*choices[own.position].title, &own.run.evaluation));
+        add_summary(document, &best, (ranked.len() > 1).then(|| ranking(all)));
         if !best.chosen.is_empty() {
             let rows =
                 best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
@@ -113,54 +156,56 @@ impl Evaluate {
         if let Some(wanted) = self.sensitivity {
             document.table(thresholds(&best.scores, wanted));
         }
-        document
     }
 
-    fn to_json(&self, ranked: &[Ranked]) -> Result<serde_json::Value> {
-        let best = &ranked[0].run;
-        let mut result = serde_json::to_value(best)?;
-        if ranked.len() > 1 {
-            result["ranking"] = json!(Vec::from_iter(ranked.iter().map(|result| &result.run)));
-        }
-        if let Some(wanted) = self.sensitivity {
-            let points = best.evaluation.scores.thresholds_for(wanted);
-            result["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
+    fn to_json(&self, outcomes: &Outcomes) -> Result<serde_json::Value> {
+        let mut result = serde_json::to_value(outcomes)?;
+        let Some(wanted) = self.sensitivity else { return Ok(result) };
+        for (index, outcome) in outcomes.0.iter().enumerate() {
+            let own = if outcomes.0.len() == 1 { &mut result } else { &mut result["tests"][index] };
+            let points = outcome.best().run.evaluation.scores.thresholds_for(wanted);
+            own["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
         }
         Ok(result)
     }
 }
 
-fn write_report(
-    path: &Path,
-    mut document: Document,
-    best: &Ranked,
-    recipe: &Recipe,
-    common: &Common,
-) -> Result<()> {
-    add_figures(&mut document, &best.run.evaluation);
-    add_worst_errors(&mut document, &best.run.evaluation, &best.dataset.table);
-    let projection = best.dataset.project(recipe, common.seed)?;
+/// What only a report shows.
+fn add_details(document: &mut Document, best: &Ranked, recipe: &Recipe, seed: u64) -> Result<()> {
+    add_figures(document, &best.run.evaluation);
+    add_worst_errors(document, &best.run.evaluation, &best.dataset.table);
+    let projection = best.dataset.project(recipe, seed)?;
     if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
         add_projection(document.heading("The table"), &projection, labels.names(), labels.codes());
     }
-    common.add_provenance(&mut document, recipe, &best.dataset)?;
-    files::write_text(path, &document.to_html())
+    Ok(())
 }
 
-fn write_predictions(path: &Path, best: &Ranked) -> Result<()> {
-    let Evaluation { predictions: tested, scores, .. } = &best.run.evaluation;
-    let classes = &scores.classes;
-    let subjects = best.dataset.table.or_unknown(best.dataset.table.subjects());
-    let row = |index: usize| {
-        let id = &best.dataset.table.ids()[tested.rows[index]];
-        let truth = &classes[tested.truth[index]];
-        let predicted = &classes[tested.predicted[index]];
-        let mut row = vec![id.clone(), truth.clone(), predicted.clone()];
-        row.extend(tested.probabilities.row(index).iter().map(|p| format!("{p:?}")));
-        row.extend([subjects[tested.rows[index]].into(), (tested.folds[index] + 1).to_string()]);
-        row
-    };
+/// Each test corpus counts as a fold. A class that it was not scored on has no probability.
+fn write_predictions(path: &Path, outcomes: &Outcomes) -> Result<()> {
+    let results = Vec::from_iter(outcomes.0.iter().map(Outcome::best));
+    let all_classes =
+        Categories::new(results.iter().flat_map(|own| &own.run.evaluation.scores.classes));
+    let mut rows = Vec::new();
+    for (earlier_folds, result) in results.iter().enumerate() {
+        let Evaluation { predictions: tested, scores, .. } = &result.run.evaluation;
+        let table = &result.dataset.table;
+        let subjects = table.or_unknown(table.subjects());
+        for (index, &row) in tested.rows.iter().enumerate() {
+            let truth = &scores.classes[tested.truth[index]];
+            let predicted = &scores.classes[tested.predicted[index]];
+            let mut cells = vec![table.ids()[row].clone(), truth.clone(), predicted.clone()];
+            for class in all_classes.names() {
+                let column = scores.classes.iter().position(|own| own == class);
+                let probability = column.map(|column| tested.probabilities[[index, column]]);
+                cells.push(probability.map_or(String::new(), |own| format!("{own:?}")));
+            }
+            let fold = earlier_folds + tested.folds[index] + 1;
+            cells.extend([subjects[row].into(), fold.to_string()]);
+            rows.push(cells);
+        }
+    }
     let before = ["id", "label", "predicted"].map(String::from);
-    let header = [&before[..], classes, &["subject".into(), "fold".into()]].concat();
-    files::write_csv(path, header, (0..tested.rows.len()).map(row))
+    let header = [&before[..], all_classes.names(), &["subject".into(), "fold".into()]].concat();
+    files::write_csv(path, header, rows.into_iter())
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pipeline::{Experiment, Model};
+use pipeline::Model;
 use serde_json::json;
 
 use crate::common::{self, Common};
@@ -12,11 +12,12 @@ use crate::{files, output};
 #[derive(clap::Args)]
 #[command(
     after_help = "Training gives no score. Use `bispec evaluate` with the same options for that.\n\n\
-                        Example:\n  bispec train recordings/ --recipe classic -o model.json"
+                        Examples:\n  bispec train recordings/ --recipe classic -o model.json\n  \
+                        bispec train ravdess/ emodb/ --map calm=neutral -o model.json"
 )]
 pub(crate) struct Train {
     #[command(flatten)]
-    input: common::Inputs,
+    input: common::Corpora,
     /// The model to write
     #[arg(short, long, value_name = "MODEL.json")]
     output: PathBuf,
@@ -27,9 +28,9 @@ pub(crate) struct Train {
 impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         files::check(corpus::Output::Model, Some(&self.output), &self.input.paths)?;
-        let input = common.open_all(&self.input)?;
-        let recipe = self.recipe.one(Some(&input))?;
-        let experiment = Experiment::new(&input, common.seed);
+        let inputs = common.open_each(&self.input.paths)?;
+        let recipe = self.recipe.one(pipeline::Input::leading(&inputs))?;
+        let experiment = self.input.experiment(&inputs, common);
         let (model, findings, dataset) =
             output::with_progress("training", |progress| experiment.train(&recipe, progress))?;
         model.save(&self.output)?;
@@ -63,6 +64,10 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         ("Features", Some(model.trained.columns.len().to_string())),
         ("Rate", rate.map(|rate| format!("{rate} Hz"))),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
+        (
+            "Degraded copies",
+            model.recipe.augment.as_ref().map(|own| format!("{} of each row", own.copies)),
+        ),
     ];
     let mut document = report::Document::new(title);
     document.table(report::Table::facts(("Recipe", &model.recipe.name), facts));

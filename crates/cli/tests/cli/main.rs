@@ -6,6 +6,8 @@ mod biosignals;
 mod cache;
 mod choosing;
 mod clinics;
+mod corpora;
+mod degrading;
 mod devices;
 mod early_checks;
 mod evaluate;

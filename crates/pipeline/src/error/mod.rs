@@ -25,6 +25,20 @@ pub enum Error {
         /// The name of the one given.
         recipe: String,
     },
+    /// An evaluation was given no recipe.
+    #[error("there is no recipe to evaluate; give at least one")]
+    NoRecipe,
+    /// The corpus with this name is among the inputs twice.
+    #[error("{0} is given twice; give each corpus once")]
+    RepeatedCorpus(String),
+    /// One of several corpora cannot be used.
+    #[error("{name}: {cause}")]
+    InCorpus {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
     /// A table was not measured as the training rows were.
     #[error(
         "the table was extracted with other settings than the training rows; give the recordings, \

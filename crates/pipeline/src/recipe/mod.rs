@@ -7,7 +7,7 @@ use std::path::Path;
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
 use learn_core::{Code, FeatureTable, Fit, Provenance};
-use prepare::{ChannelRequest, Cleaning, Segmenting};
+use prepare::{Augment, ChannelRequest, Cleaning, Segmenting};
 use reduce::{Normalise, Step};
 pub use search::{Grid, Learner};
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,9 @@ pub struct Recipe {
     /// Which channels are measured, and at which rate.
     #[serde(with = "store::v1::request")]
     pub signal: ChannelRequest,
+    /// The degraded copies of each training recording, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub augment: Option<Augment>,
     /// How each recording is cleaned, in order.
     pub prepare: Vec<Cleaning>,
     /// How it is cut into rows. If unset, it is one row.
@@ -64,6 +67,7 @@ impl Default for Recipe {
         Self {
             name: "default".into(),
             signal: ChannelRequest::default(),
+            augment: None,
             prepare: Vec::new(),
             segments: None,
             features: Vec::new(),
@@ -123,6 +127,7 @@ impl Recipe {
 
     fn first_problem(&self) -> Result<(), RecipeProblem> {
         self.signal.check()?;
+        self.augment.iter().try_for_each(Augment::check)?;
         self.prepare.iter().try_for_each(Cleaning::check)?;
         self.segments.iter().try_for_each(|segments| segments.check(&[]))?;
         self.features.iter().try_for_each(FeatureSet::check)?;
@@ -203,6 +208,13 @@ impl Recipe {
         self.checked_after(text)
     }
 
+    /// Trains on this many degraded copies of each recording, which may be none.
+    pub fn with_copies(mut self, copies: usize) -> Result<Self, Error> {
+        let augment = Augment { copies, ..self.augment.unwrap_or_default() };
+        self.augment = (copies > 0).then_some(augment);
+        self.checked_after("augmentation")
+    }
+
     fn checked_after(self, replacement: &str) -> Result<Self, Error> {
         self.first_problem().map_err(|problem| Error::in_recipe(replacement, problem))?;
         Ok(self)
@@ -222,6 +234,7 @@ impl Recipe {
     pub(crate) fn measures_as(&self, other: &Self) -> bool {
         (&self.name, &self.signal, &self.prepare, &self.segments, &self.features)
             == (&other.name, &other.signal, &other.prepare, &other.segments, &other.features)
+            && self.augment == other.augment
     }
 
     /// The recipe as TOML, with every default spelled out.

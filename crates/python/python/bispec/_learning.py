@@ -29,14 +29,20 @@ def evaluate(
     test: Data | None = None,
     by: str | None = None,
     permutations: int | None = None,
+    stress: bool = False,
     **options: Unpack[Learning],
 ) -> dict[str, Any]:
-    """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`."""
+    """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
+
+    A list of paths or tables is several corpora, unless they are shards. Each is then left out in
+    turn, or as `test`, is tested in turn, and their results are listed under `tests`.
+    """
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
-    settings = checked(options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations)
-    name = os.fspath(test) if isinstance(test, str | os.PathLike) else "test"
-    other = None if test is None else (open_data(test, settings), name)
+    settings = checked(
+        options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations, stress=stress
+    )
+    other = None if test is None else open_data(test, settings)
     return dict(json.loads(open_data(data, settings).evaluate(other)))
 
 

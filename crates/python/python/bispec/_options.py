@@ -40,22 +40,27 @@ class Learning(Measuring, total=False):
     reduce: str | None
     classifier: str | None
     normalise: Literal["none", "per-speaker"] | None
+    augment: int | None
+    map: Mapping[str, str] | None
     seed: int
 
 
 # Any other option is a string.
 KINDS: dict[str, tuple[type, ...]] = {
     "allow_upsample": (bool, np.bool_),
+    "augment": (numbers.Integral,),
     "bins": (numbers.Integral, str),
     "cache": (str, os.PathLike),
     "channels": (Iterable,),
     "classes": (Iterable,),
+    "map": (Mapping,),
     "permutations": (numbers.Integral,),
     "rate": (numbers.Real,),
     "recipe": (str, os.PathLike),
     "resample": (numbers.Real,),
     "seed": (numbers.Integral,),
     "skip_bad": (bool, np.bool_),
+    "stress": (bool, np.bool_),
 }
 
 
@@ -79,6 +84,8 @@ def checked(options: Mapping[str, object], allowed: type, **named: object) -> di
         settings["classes"] = (
             classes.split(",") if isinstance(classes, str) else [*map(str, classes)]
         )
+    if isinstance(renamings := settings.get("map"), Mapping):
+        settings["map"] = [f"{old}={new}" for old, new in renamings.items()]
     if "bins" in settings:
         settings["bins"] = str(settings["bins"])
     return settings

@@ -1,0 +1,95 @@
+//! What an evaluation gives.
+
+use serde::{Serialize, Serializer};
+
+use crate::dataset::{Dataset, Run};
+use crate::error::Error;
+
+/// One recipe's result.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Ranked {
+    /// The recipe's position among those given.
+    pub position: usize,
+    /// Its scores.
+    pub run: Run,
+    /// Its rows. With a test corpus, the table has those of both.
+    pub dataset: Dataset,
+}
+
+/// The results on one test corpus, or on the folds of one split. Saved, it is the best run, with the
+/// `ranking` of all if there are several.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The name of the corpus that was tested, unless the rows were split into folds.
+    pub test: Option<String>,
+    /// Each recipe's result, from best to worst. There is at least one.
+    pub ranked: Vec<Ranked>,
+}
+
+impl Outcome {
+    pub(super) fn new(test: Option<String>, mut ranked: Vec<Ranked>) -> Result<Self, Error> {
+        ranked.sort_by(|a, b| b.run.evaluation.scores.uar.total_cmp(&a.run.evaluation.scores.uar));
+        if let [best, others @ ..] = &mut ranked[..] {
+            let others = others.iter_mut().map(|other| &mut other.run.evaluation);
+            evaluate::compare_with_best(&best.dataset.table, &mut best.run.evaluation, others)?;
+        }
+        Ok(Self { test, ranked })
+    }
+
+    /// The result with the highest UAR.
+    pub fn best(&self) -> &Ranked {
+        &self.ranked[0]
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Saved<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            test: Option<&'a str>,
+            #[serde(flatten)]
+            best: &'a Run,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            ranking: Option<Vec<&'a Run>>,
+        }
+        let runs = Vec::from_iter(self.ranked.iter().map(|own| &own.run));
+        let saved = Saved {
+            test: self.test.as_deref(),
+            best: runs[0],
+            ranking: (runs.len() > 1).then_some(runs),
+        };
+        saved.serialize(serializer)
+    }
+}
+
+/// An [`Outcome`] for each corpus that was tested, or else one alone. Saved, a lone one stands for
+/// the whole, and several are listed as `tests` beside their mean `uar`.
+#[derive(Debug, Clone)]
+pub struct Outcomes(pub Vec<Outcome>);
+
+impl Outcomes {
+    /// The mean over the test corpora of the best UAR on each.
+    pub fn mean_uar(&self) -> f64 {
+        let uars = self.0.iter().map(|own| own.best().run.evaluation.scores.uar);
+        uars.sum::<f64>() / self.0.len() as f64
+    }
+}
+
+impl Serialize for Outcomes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Several<'a> {
+            uar: f64,
+            trustworthy: bool,
+            tests: &'a [Outcome],
+        }
+        if let [only] = &self.0[..] {
+            return only.serialize(serializer);
+        }
+        let trustworthy = self.0.iter().all(|own| own.best().run.evaluation.trustworthy);
+        Several { uar: self.mean_uar(), trustworthy, tests: &self.0 }.serialize(serializer)
+    }
+}
