@@ -1,6 +1,6 @@
 //! Feature sets beside the tools that people use for them.
 //!
-//! `speech` and `encoder` time the whole command on RAVDESS, from `BISPEC_DATA`, against the peer's
+//! `speech` and `encoder` time the whole command on real corpora, from `BISPEC_DATA`, against the peer's
 //! loop over the same files. `eeg` times both on arrays in memory. With no argument, `speech` and
 //! `eeg` run.
 
@@ -38,11 +38,14 @@ fn report(what: &str, ours: f64, peer: &str, theirs: f64) {
 }
 
 fn speech() -> Result<()> {
-    let corpus = tests::data("ravdess");
-    let (ours, _) = extract(&tests::build_bispec(&[]), &corpus, "--recipe speech --threads 1")?;
-    let theirs =
-        tests::numbers(tests::python("benches/peers/smile.py").arg("ComParE_2016").arg(&corpus));
-    report("`speech` on RAVDESS, one thread", ours, "openSMILE ComParE", theirs[0]);
+    let bispec = tests::build_bispec(&[]);
+    for (name, folder) in [("RAVDESS", "ravdess"), ("EmoDB", "emodb")] {
+        let corpus = tests::data(folder);
+        let (ours, _) = extract(&bispec, &corpus, "--recipe speech --threads 1")?;
+        let mut peer = tests::python("benches/peers/smile.py");
+        let theirs = tests::numbers(peer.arg("ComParE_2016").arg(&corpus));
+        report(&format!("`speech` on {name}, one thread"), ours, "openSMILE ComParE", theirs[0]);
+    }
     Ok(())
 }
 

@@ -84,7 +84,7 @@ fn damaged_models_are_refused() {
 #[test]
 fn predict_goes_on_past_bad_files_and_doubts_unfamiliar_ones() {
     let here = Workspace::with_voices();
-    here.ok("train voices -o model.json");
+    here.ok("train voices --recipe classic -o model.json");
     here.wav("quiet.wav", 8000, &Vec::from_iter(buzz(266.0, 2, 8000).iter().map(|x| x / 100.0)));
     ["a.wav", "b.wav"].into_iter().for_each(|name| here.write(name, ""));
     let command = "predict model.json a.wav voices/high/s1_1.wav quiet.wav b.wav";

@@ -202,7 +202,9 @@ fn level_and_background_are_audited() {
             &Vec::from_iter(samples.iter().map(|x| x * gain)),
         );
     }
-    let result = here.json("evaluate in");
+    // The default recipe ignores gain.
+    assert!(!codes(&here.json("evaluate in")).contains(&"label-from-level"));
+    let result = here.json("evaluate in --recipe classic");
     let found = codes(&result);
     assert!(
         found.contains(&"label-from-level") && found.contains(&"label-from-noise"),

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dsp_core::Signal;
-use rand::Rng;
 use serde_json::Value;
 use signal_io::{Channels, Recording};
 
@@ -27,15 +26,15 @@ fn stem(path: &Path) -> &str {
 }
 
 #[derive(Debug)]
-struct Outcome {
-    accuracy: f64,
-    flagged: f64,
-    confidence: f64,
+pub(crate) struct Outcome {
+    pub(crate) accuracy: f64,
+    pub(crate) flagged: f64,
+    pub(crate) confidence: f64,
 }
 
 impl Outcome {
     /// Each id starts with its class, as a folder.
-    fn of(predictions: &Value) -> Self {
+    pub(crate) fn of(predictions: &Value) -> Self {
         let rows = predictions.as_array().unwrap();
         let mean = |of: fn(&Value) -> f64| rows.iter().map(of).sum::<f64>() / rows.len() as f64;
         Self {
@@ -54,61 +53,6 @@ impl Outcome {
         let is_halved = self.accuracy - chance <= (clean.accuracy - chance) / 2.0;
         !is_halved || (self.flagged >= 0.8 && self.confidence < clean.confidence)
     }
-}
-
-type Change = fn(&[f32]) -> Vec<f32>;
-
-const MICROPHONES: [(&str, Change); 6] = [
-    ("loud", |x| x.iter().map(|x| x * 10.0).collect()),
-    ("quiet", |x| x.iter().map(|x| x * 0.1).collect()),
-    ("levelled", |x| {
-        let peak = x.iter().fold(0.0, |peak, x| x.abs().max(peak));
-        x.iter().map(|x| 0.9 * x / peak).collect()
-    }),
-    ("noisy", |x| {
-        let mut rng = learn_core::seeded(x.len() as u64, 0);
-        x.iter().map(|x| x + rng.gen_range(-0.003..0.003)).collect()
-    }),
-    ("muffled", |x| x.windows(6).map(|part| part.iter().sum::<f32>() / 6.0).collect()),
-    ("thin", |x| x.windows(2).map(|pair| pair[1] - 0.97 * pair[0]).collect()),
-];
-
-#[test]
-#[ignore = "needs BISPEC_DATA"]
-fn new_speakers_pass_and_harmful_microphones_do_not() {
-    let emotions =
-        ["neutral", "calm", "happiness", "sadness", "anger", "fear", "disgust", "surprise"];
-    let here = Workspace::new();
-    let write = |folder: &str, actors: std::ops::RangeInclusive<u32>, change: Change| {
-        for actor in actors {
-            for (take, path) in files_in(&format!("ravdess/Actor_{actor:02}")).iter().enumerate() {
-                let emotion = emotions[stem(path)[6..8].parse::<usize>().unwrap() - 1];
-                let name = format!("{folder}/{emotion}/{}.wav", 100 * actor as usize + take);
-                here.wav(&name, 16_000, &change(&samples(path)));
-            }
-        }
-    };
-    let listed = (1..=18).flat_map(|actor| {
-        files_in(&format!("ravdess/Actor_{actor:02}")).into_iter().map(move |path| {
-            let emotion = emotions[stem(&path)[6..8].parse::<usize>().unwrap() - 1];
-            format!("{},{emotion},{actor}\n", path.display())
-        })
-    });
-    here.write("list.csv", "path,label,subject\n".to_owned() + &listed.collect::<String>());
-    here.ok("train list.csv -o m.json");
-
-    // The names do not say who speaks, which is the harder case.
-    let outcome = |name: &str, change: Change| {
-        write(name, 19..=24, change);
-        let outcome = Outcome::of(&here.json(&format!("predict m.json {name} --skip-bad")));
-        println!("{name}: {outcome:.2?}");
-        outcome
-    };
-    let clean = outcome("clean", <[f32]>::to_vec);
-    let changed = MICROPHONES.map(|(name, change)| outcome(name, change));
-    assert!(clean.flagged <= 0.05, "{clean:?}");
-    assert!(changed.iter().all(|own| own.confidence < clean.confidence), "{changed:?}");
-    assert!(changed.iter().all(|own| own.flagged >= 0.8), "{changed:?}");
 }
 
 #[test]

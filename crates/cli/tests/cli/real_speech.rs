@@ -1,13 +1,14 @@
-//! The `speech` recipe on RAVDESS.
+//! The `speech` recipe on real corpora.
 
 use std::path::PathBuf;
 
+use dsp_core::Filter;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::Value;
 
 use crate::real_data::run;
-use crate::real_guard::{files_in, samples};
+use crate::real_guard::{Outcome, files_in, samples};
 use crate::workspace::Workspace;
 
 #[test]
@@ -31,17 +32,75 @@ fn emotion_and_actor(path: &std::path::Path) -> (&str, &str) {
     (&name[6..8], &name[18..])
 }
 
-#[test]
-#[ignore = "needs BISPEC_DATA"]
-fn found_utterances_score_as_the_true_cuts_do() {
-    let here = Workspace::new();
+/// Leaves `model.json`, whose classes are `e01` to `e08`.
+fn train_on(here: &Workspace, actors: std::ops::RangeInclusive<u32>) {
     let mut manifest = String::from("path,label,subject\n");
-    for path in clips_of(1..=12) {
+    for path in clips_of(actors) {
         let (emotion, actor) = emotion_and_actor(&path);
         manifest += &format!("{},e{emotion},a{actor}\n", path.display());
     }
     here.write("train.csv", manifest);
     here.ok("train train.csv --recipe speech -o model.json");
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn other_corpora_are_scored_well_above_chance() {
+    let result = run(&Workspace::new(), "evaluate @ravdess --test @emodb --test @urdu");
+    let [emodb, urdu] = [0, 1].map(|test| result["tests"][test]["uar"].as_f64().unwrap());
+    assert!(emodb > 0.65 && urdu > 0.43, "{emodb} {urdu}");
+}
+
+type Change = fn(&[f64]) -> Vec<f64>;
+
+/// Made otherwise than the recipe's own degradations are.
+const MICROPHONES: [(&str, Change); 5] = [
+    ("quiet", |x| x.iter().map(|x| x * 0.1).collect()),
+    ("telephone", |x| {
+        let band = Filter::butterworth(2, Some(300.0), Some(3400.0), 16_000.0).unwrap();
+        band.zero_phase(x).unwrap()
+    }),
+    ("hiss", |x| {
+        let mut rng = learn_core::seeded(x.len() as u64, 0);
+        let level = (dsp_core::dot(x, x) / x.len() as f64).sqrt();
+        x.iter().map(|x| x + level * rng.gen_range(-0.2..0.2)).collect()
+    }),
+    ("muffled", |x| x.windows(6).map(|part| part.iter().sum::<f64>() / 6.0).collect()),
+    ("thin", |x| x.windows(2).map(|pair| pair[1] - 0.97 * pair[0]).collect()),
+];
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn other_microphones_are_borne_and_a_ruinous_one_is_flagged() {
+    let here = Workspace::new();
+    train_on(&here, 1..=18);
+    // The names do not say who speaks, which is the harder case for the guard.
+    let outcome = |name: &str, change: Change| {
+        for (index, path) in clips_of(19..=24).iter().enumerate() {
+            let changed = change(&Vec::from_iter(samples(path).into_iter().map(f64::from)));
+            let file = format!("{name}/e{}/{index}.wav", emotion_and_actor(path).0);
+            here.wav(&file, 16_000, &Vec::from_iter(changed.iter().map(|&x| x as f32)));
+        }
+        let outcome = Outcome::of(&here.json(&format!("predict model.json {name} --skip-bad")));
+        println!("{name}: {outcome:.3?}");
+        assert!(outcome.confidence < outcome.accuracy + 0.1, "{name}: {outcome:?}");
+        outcome
+    };
+    let clean = outcome("clean", <[f64]>::to_vec);
+    assert!(clean.accuracy > 0.61 && clean.flagged <= 0.05, "{clean:?}");
+    for (name, change) in MICROPHONES {
+        let own = outcome(name, change);
+        assert!(own.accuracy > 0.54, "{name}: {own:?}");
+    }
+    let one_bit = outcome("one-bit", |x| x.iter().map(|x| 0.5f64.copysign(*x)).collect());
+    assert!(one_bit.flagged >= 0.8, "{one_bit:?}");
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn found_utterances_score_as_the_true_cuts_do() {
+    let here = Workspace::new();
+    train_on(&here, 1..=12);
 
     let mut rng = learn_core::seeded(0, 0);
     let mut unheard = clips_of(13..=18);
