@@ -81,6 +81,12 @@ pub struct Roster {
 }
 
 impl Recordings {
+    /// Those of `classes` that some recording has as its own label.
+    pub fn classes_among<'a>(&self, classes: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let labels = names(&self.corpus.entries, |entry| &entry.label);
+        classes.filter(|class| labels.find_class(class).is_some()).cloned().collect()
+    }
+
     /// The recordings of the wanted classes. If they will be cut into segments, those may bring
     /// their own labels, and so all are read.
     pub fn select<'a>(
@@ -220,6 +226,22 @@ impl<'a> Selection<'a> {
         Ok((measured, recording.subject))
     }
 
+    /// The rows that [`measure`](Self::measure) gives for a degraded version of a recording. One that is
+    /// too far gone to measure has none, but a failure to read it, or of an encoder, is still a fault.
+    pub fn rows_if_measurable(
+        outcome: Result<(Measured, Option<String>), Fault>,
+    ) -> Result<Vec<prepare::Row>, Fault> {
+        match outcome {
+            Ok((measured, _)) => Ok(measured.rows),
+            Err(Fault::Prepare(cause))
+                if !matches!(cause, prepare::Error::Signal(dsp_core::Error::Source(_))) =>
+            {
+                Ok(Vec::new())
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
     /// All that a recording's rows depend on, besides what the cache was opened with.
     fn cache_key(&self, cache: &Cache, entry: &Entry) -> Option<store::Key> {
         let rates = (entry.rate, self.recordings.fallback_rate(entry));
@@ -299,8 +321,9 @@ impl<'a> Selection<'a> {
         let mut classes = self.options.classes.clone();
         if self.options.shard.is_some() && !classes.is_empty() {
             // A shard may well lack a class that the corpus has, or all of them.
-            classes
-                .retain(|class| table.labels().is_some_and(|labels| labels.find(class).is_some()));
+            classes.retain(|class| {
+                table.labels().is_some_and(|labels| labels.find_class(class).is_some())
+            });
             if classes.is_empty() {
                 return Ok(table.filter(|_| false));
             }

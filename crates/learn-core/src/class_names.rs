@@ -28,12 +28,15 @@ impl Categories {
     /// The code of the class `name` in any spelling, or failing that, of a plain synonym: `Angry`
     /// finds `anger`.
     pub fn find_class(&self, name: &str) -> Option<usize> {
-        self.find(name).or_else(|| {
-            let key = name_key(name);
-            let forms = SYNONYMS.iter().find(|forms| forms.contains(&key.as_str()))?;
-            forms.iter().find_map(|form| self.find(form))
-        })
+        let key = class_key(name);
+        self.find(name).or_else(|| self.names().iter().position(|own| class_key(own) == key))
     }
+}
+
+/// The [`name_key`] that a class shares with its plain synonyms.
+pub fn class_key(name: &str) -> String {
+    let key = name_key(name);
+    SYNONYMS.iter().find(|forms| forms.contains(&key.as_str())).map_or(key, |forms| forms[0].into())
 }
 
 /// A class's new name, written `FROM=TO`.
@@ -64,7 +67,7 @@ impl Renaming {
         let mut seen = BTreeSet::new();
         for Self { from, .. } in map {
             all.among(std::slice::from_ref(from))?;
-            let is_new = seen.insert(name_key(from));
+            let is_new = seen.insert(class_key(from));
             Error::require(is_new, "a renamed class", from, "given only one new name")?;
         }
         Ok(())
@@ -82,7 +85,8 @@ impl FeatureTable {
         let mut names = labels.names().to_vec();
         for Renaming { from, to } in map {
             if let Some(code) = labels.find_class(from) {
-                names[code].clone_from(labels.find(to).map_or(to, |own| &labels.names()[own]));
+                names[code]
+                    .clone_from(labels.find_class(to).map_or(to, |own| &labels.names()[own]));
             }
         }
         self.with_class_names(&names, "Classes were renamed", findings)
@@ -153,7 +157,7 @@ mod tests {
 
     #[test]
     fn classes_are_renamed_all_at_once() {
-        let renamings = map(&["A=b", "b=a", "calm = NEUTRAL"]);
+        let renamings = map(&["A=b", "b=a", "calm = NEU"]);
         let own = table(&["a", "b", "calm", "neutral"]);
         let own = own.with_classes_renamed(&renamings, &mut Vec::new()).unwrap();
         assert_eq!(own.or_unknown(own.labels()), ["b", "a", "neutral", "neutral"]);

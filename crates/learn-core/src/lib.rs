@@ -50,7 +50,7 @@ pub use bins::Bins;
 pub use calibration::Calibration;
 pub use categories::{Categories, Merged, name_key};
 pub use chain::{Chain, FittedChain, fit_steps};
-pub use class_names::Renaming;
+pub use class_names::{Renaming, class_key};
 pub use decision::{Decision, Decisions, Trained};
 pub use degraded::{Degraded, Role};
 pub use error::Error;

@@ -93,7 +93,8 @@ impl Cleaning {
         self.check()?;
         self.filters(channels)?;
         if matches!(self, Self::Trim {} | Self::Equalise(_)) {
-            let allowed = "8 kHz or more for the steps trim and equalise, which are for speech";
+            let allowed = "8 kHz or more for the steps trim and equalise, which are for speech; \
+                           use a recipe without them, such as classic";
             for ChannelInfo { rate, .. } in channels {
                 dsp_core::Error::require(*rate >= AUDIO_RATE, "the rate", rate, allowed)?;
             }

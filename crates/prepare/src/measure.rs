@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use dsp_core::{Multichannel, Piece, Segment, SegmentExtractor};
-use learn_core::{Outline, name_key};
+use learn_core::{Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -103,7 +103,7 @@ impl Plan {
         let mut batches = Batches {
             segments: self.segments(&heard, &parts, annotations, cutting),
             keeps_labels: measured.is_annotated,
-            wanted_classes: handling.classes.iter().map(|class| name_key(class)).collect(),
+            wanted_classes: handling.classes.iter().map(|class| class_key(class)).collect(),
             seen_classes: BTreeSet::new(),
         };
         let mut batch = batches.next();
@@ -231,7 +231,7 @@ type Batch = Vec<Result<LabelledSegment, Error>>;
 struct Batches<'a> {
     segments: Segments<'a>,
     keeps_labels: bool,
-    /// Their [`name_key`]s. If there are none, all classes are wanted.
+    /// Their [`class_key`]s. If there are none, all classes are wanted.
     wanted_classes: Vec<String>,
     seen_classes: BTreeSet<String>,
 }
@@ -257,7 +257,7 @@ impl Batches<'_> {
 
     fn wants(&mut self, class: &str) -> bool {
         self.seen_classes.insert(class.into());
-        self.wanted_classes.is_empty() || self.wanted_classes.contains(&name_key(class))
+        self.wanted_classes.is_empty() || self.wanted_classes.contains(&class_key(class))
     }
 }
 
