@@ -56,10 +56,10 @@ fn encoder() -> Result<()> {
     let (ours, values) = extract(
         &tests::build_bispec(&["--features", "bispec/neural"]),
         &clips,
-        "--recipe speech-encoder",
+        "--recipe classic --features whisper:layers=[4,5,6,7,8]",
     )?;
     tests::assert_close("embeddings", values, theirs, 1e-3);
-    report("`speech-encoder` on 60 clips, all cores", ours, "PyTorch", seconds);
+    report("`whisper` on 60 clips, all cores", ours, "PyTorch", seconds);
     Ok(())
 }
 

@@ -141,7 +141,8 @@ impl Study {
             resample: self.voiced.rate().map(|rate| rate.min(16_000.0)),
             ..self.options.clone()
         };
-        let dataset = as_input(corpus, &options)?.dataset(&recipe, &|_, _| bar.inc(1))?;
+        let dataset =
+            as_input(corpus, &options)?.labelled().dataset(&recipe, &|_, _| bar.inc(1))?;
         Ok(dataset.evaluate(&recipe, &dataset.splits(self.protocols().pop(), seed)?, false)?)
     }
 

@@ -95,6 +95,7 @@ fn option(remedy: Remedy) -> Option<String> {
         Remedy::OneSpeaker
         | Remedy::Weights
         | Remedy::Whole
+        | Remedy::Map
         | Remedy::Shard
         | Remedy::Bins
         | Remedy::Channels

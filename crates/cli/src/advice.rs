@@ -17,6 +17,7 @@ pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
         Remedy::Weights => "--weights FOLDER".into(),
         Remedy::Bins => "--bins 3 or --bins at:10,20".into(),
         Remedy::Whole => "--whole or --timeline".into(),
+        Remedy::Map => "--map FROM=TO".into(),
         Remedy::Shard => "extract --shard I/N".into(),
     };
     let options: Vec<String> = error.remedies().into_iter().map(option).collect();

@@ -29,9 +29,9 @@ pub(crate) struct RecipeArgs {
     /// per-speaker scales each speaker's features by their own recordings, test ones included [default: none]
     #[arg(long, value_name = "HOW", value_parser = |name: &str| serde_json::from_value::<Normalise>(name.into()))]
     normalise: Option<Normalise>,
-    /// Also train on this many degraded copies of each recording; 0 is none [default: the recipe's]
+    /// In evaluate and train, also learn from this many degraded copies of each recording; 0 is none [default: the recipe's]
     #[arg(long, value_name = "N")]
-    augment: Option<usize>,
+    pub(crate) augment: Option<usize>,
 }
 
 /// A recipe, and a name that tells it from the others that were asked for.

@@ -18,7 +18,7 @@ pub enum Error {
     NoLabels,
     /// Two corpora share fewer than two classes.
     #[error(
-        "{name}: it has {}, and so shares fewer than two classes with {}; name them alike in a manifest",
+        "{name}: it has {}, and so shares fewer than two classes with {}; map them to the same names",
         test.join(", "),
         training.join(", ")
     )]

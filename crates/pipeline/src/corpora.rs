@@ -46,7 +46,7 @@ impl<'a> Corpora<'a> {
         let mut all = Vec::from_iter(training.iter().chain(tests).map(Cow::Borrowed));
         let mut classes: &[String] = &[];
         // A wanted class may then be absent from a corpus, or go by another name there.
-        if !first.options.classes.is_empty() && (training.len() > 1 || !map.is_empty()) {
+        if !first.options.classes.is_empty() && (all.len() > 1 || !map.is_empty()) {
             classes = &first.options.classes;
             all.iter_mut().for_each(|input| input.to_mut().options.classes.clear());
         }
@@ -95,11 +95,23 @@ impl<'a> Corpora<'a> {
                 None => input.plan_like(&recipe.name, first)?,
             };
             let featuriser = featuriser.map(|own| degraded(position, &own)).transpose()?;
-            let rows = input.rows(featuriser.as_ref(), purpose, progress);
+            let rows = self.narrowed(input, recipe).rows(featuriser.as_ref(), purpose, progress);
             let rows = rows.map_err(|cause| input.among(self.all.len(), cause))?.like(first)?;
             datasets.push(if position < self.training { rows.under(recipe)? } else { rows });
         }
         self.with_final_classes(datasets)
+    }
+
+    /// `input`, without the whole recordings that no wanted class can come from.
+    fn narrowed<'b>(&self, input: &'b Input, recipe: &Recipe) -> Cow<'b, Input> {
+        let mut input = Cow::Borrowed(input);
+        if let (Some(recordings), None, [_, ..]) =
+            (input.recordings(), &recipe.segments, self.classes)
+        {
+            let named = self.classes.iter().chain(self.map.iter().map(|own| &own.from));
+            input.to_mut().options.classes = recordings.classes_among(named);
+        }
+        input
     }
 
     /// `datasets`, one for each corpus, with their classes renamed and then chosen.
@@ -112,6 +124,11 @@ impl<'a> Corpora<'a> {
         }
         let tables = renamed.iter_mut().map(|own| &mut own.table).collect();
         FeatureTable::only_classes_of_any(tables, self.classes)?;
+        if let Some(position) = renamed.iter().position(|own| own.table.ids().is_empty())
+            && !self.classes.is_empty()
+        {
+            return Err(Error::NoWantedClass(self.all[position].name.clone()));
+        }
         Ok(renamed)
     }
 

@@ -131,7 +131,7 @@ impl Dataset {
         let message = match missing {
             0 => return,
             _ if self.table.degraded().is_empty() => format!(
-                "A table holds no degraded copies, so {} is trained without its augmentation. Give \
+                "A table holds no degraded copies, so {} learns from its rows without augmentation. Give \
                  the recordings for a model that bears other equipment better.",
                 recipe.name
             ),

@@ -40,6 +40,11 @@ macro_rules! register {
 const FRAMES_IN_WINDOW: f64 = 4.0;
 
 impl FeatureSet {
+    /// Whether it describes an utterance, for a classifier of speech.
+    pub(crate) fn is_for_speech(&self) -> bool {
+        matches!(self, Self::Speech(_) | Self::Whisper(_))
+    }
+
     /// With any frame length that follows the rate written out, for segments this many `seconds` long.
     pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();

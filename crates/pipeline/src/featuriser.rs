@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use corpus::signal_io::Spooling;
-use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Table};
+use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Selection, Table};
 use dsp_core::{Extractors, Header, SegmentExtractor};
 use learn_core::{Finding, distinct_names};
 use prepare::{Augment, Cutting, Degrading, Handling, Recorded};
@@ -123,8 +123,7 @@ impl Featuriser {
             selection.tabulate(self.columns(), roles, progress, |entry| {
                 let (mut measured, subject) = measure(entry, &clean)?;
                 for pass in &degraded {
-                    // A version that is too far gone to measure has no rows. Results count those.
-                    measured.add_degraded(&measure(entry, pass).unwrap_or_default().0.rows);
+                    measured.add_degraded(&Selection::rows_if_measurable(measure(entry, pass))?);
                 }
                 Ok((measured, subject))
             })?;

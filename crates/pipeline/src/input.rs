@@ -63,7 +63,8 @@ impl Input {
         self.name == other.name || place(self).is_some_and(|own| Some(own) == place(other))
     }
 
-    /// Makes [`dataset`](Self::dataset) insist on labels. A table's are checked when it is split.
+    /// Makes [`dataset`](Self::dataset) insist on labels, and make any degraded copies that the
+    /// recipe asks for. A table's labels are checked when it is split.
     pub fn labelled(self) -> Self {
         Self { purpose: Purpose::Learn, ..self }
     }
@@ -107,9 +108,16 @@ impl Input {
 
     /// The feature table: extracted by `recipe`, or as it was read.
     pub fn dataset(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
+        let is_learnt_from = self.purpose == Purpose::Learn;
+        let augment = recipe.augment.as_ref().filter(|_| is_learnt_from);
         let featuriser = self.plan(recipe, self.purpose)?;
-        let dataset = self.rows(featuriser.as_ref(), self.purpose, progress)?.under(recipe)?;
-        if self.purpose == Purpose::Learn { dataset.with_families() } else { Ok(dataset) }
+        let featuriser = featuriser.map(|own| own.degrading(augment, false)).transpose()?;
+        let mut dataset = self.rows(featuriser.as_ref(), self.purpose, progress)?.under(recipe)?;
+        if !is_learnt_from {
+            return Ok(dataset);
+        }
+        dataset.note_missing_copies(recipe);
+        dataset.with_families()
     }
 
     /// The names of the columns that [`dataset`](Self::dataset) would give. Only headers are read.

@@ -40,9 +40,8 @@ impl<'a> Predictor<'a> {
     /// Classifies each recording whole, or in the model's own segments. With a model of speech,
     /// audio that is far longer than the training clips is classified utterance by utterance.
     pub fn new(model: &'a Model) -> Self {
-        let is_speech =
-            |set: &FeatureSet| matches!(set, FeatureSet::Speech(_) | FeatureSet::Whisper(_));
-        let hears_speech = model.extraction.iter().any(|own| own.features.iter().any(is_speech));
+        let hears_speech =
+            model.extraction.iter().any(|own| own.features.iter().any(FeatureSet::is_for_speech));
         let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
         let only_over = clip_seconds.map(Utterances::far_longer_than);
         let cutting = only_over.and_then(|limit| utterances_for(model, Some(limit)));

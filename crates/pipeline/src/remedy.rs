@@ -31,6 +31,8 @@ pub enum Remedy {
     Bins,
     /// Classify a long recording whole, or in windows.
     Whole,
+    /// Rename classes.
+    Map,
     /// Extract tables as shards.
     Shard,
 }
@@ -75,6 +77,9 @@ impl Error {
                 | prepare::Error::Mixed { difference: Difference::Channels, .. },
             ) => vec![Remedy::Channels],
             Self::InCorpus { cause, .. } => cause.remedies(),
+            Self::Evaluate(evaluate::Error::FewSharedClasses { .. }) | Self::NoWantedClass(_) => {
+                vec![Remedy::Map]
+            }
             Self::MissingValues(_) => vec![Remedy::Impute],
             Self::OtherWeights => vec![Remedy::Weights],
             _ => Vec::new(),

@@ -36,6 +36,7 @@ fn keyword(remedy: Remedy) -> String {
         Remedy::Weights => "weights=, in load_model".into(),
         Remedy::Bins => "bins=3".into(),
         Remedy::Whole => "utterances=False".into(),
+        Remedy::Map => "map={\"FROM\": \"TO\"}".into(),
         Remedy::Shard => "shard=, in extract_table".into(),
     }
 }

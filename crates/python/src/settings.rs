@@ -58,11 +58,11 @@ impl Settings {
         let mut recipe =
             self.recipe.as_deref().map_or_else(|| input.default_recipe(), Recipe::load)?;
         recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
-        if let Some(copies) = self.augment {
-            recipe = recipe.with_copies(copies)?;
-        }
         if let Some(text) = &self.features {
             recipe = recipe.with_features(text)?;
+        }
+        if let Some(copies) = self.augment {
+            recipe = recipe.with_copies(copies)?;
         }
         if let Some(text) = &self.reduce {
             recipe = recipe.with_reduce(text)?;

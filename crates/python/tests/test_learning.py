@@ -49,9 +49,32 @@ def test_a_table_of_arrays_is_scored_with_subjects_held_out():
         bispec.evaluate(bispec.Table(noise, labels[1:]))
 
 
+def test_the_stress_test_is_the_commands(corpus, command):
+    ours = bispec.evaluate(corpus, pattern=PATTERN, stress=True, augment=1)
+    assert ours == command("evaluate", corpus, "--pattern", PATTERN, "--stress", "--augment", "1")
+    assert [row["kind"] for row in ours["stress"][:2]] == ["clean", "splice"]
+
+
+def test_a_list_of_tables_is_several_corpora():
+    rng, codes = np.random.default_rng(0), np.arange(40) % 2
+
+    def table(*names):
+        values = 9 * codes[:, None] + rng.normal(size=(40, 2))
+        return bispec.Table(values, np.array(names)[codes], np.arange(40) // 8)
+
+    tables = [table("anger", "joy"), table("Angry", "happy"), table("ANG", "joy")]
+    result = bispec.evaluate(tables, map={"joy": "happy"})
+    assert [(own["test"], own["uar"]) for own in result["tests"]] == [
+        (f"table {index}", 1) for index in range(3)
+    ]
+    assert len(bispec.evaluate(tables[0], test=tables[1:], map={"joy": "happy"})["tests"]) == 2
+    with pytest.raises(ValueError, match="map="):
+        bispec.evaluate(tables[:2])
+
+
 def test_models_pass_between_python_and_the_command(corpus, voices, command, tmp_path):
     command("train", corpus, "-o", tmp_path / "theirs.json")
-    bispec.train(bispec.extract_table(corpus), "speech").save(tmp_path / "ours.json")
+    bispec.train(corpus, "speech").save(tmp_path / "ours.json")
     assert (tmp_path / "ours.json").read_bytes() == (tmp_path / "theirs.json").read_bytes()
     model = pickle.loads(pickle.dumps(bispec.load_model(tmp_path / "theirs.json")))
     predictions = model.predict(corpus)

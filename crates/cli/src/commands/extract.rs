@@ -34,6 +34,10 @@ impl Extract {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
         files::check(corpus::Output::Table, Some(&self.output), &self.input)?;
         let options = pipeline::Options { shard: self.shard, ..common.options() };
+        if self.recipe.augment.is_some_and(|copies| copies > 0) {
+            let message = "a table holds no degraded copies; give --augment to evaluate or train";
+            anyhow::bail!(output::Usage(message.into()));
+        }
         let input = pipeline::Input::open_all(&self.input, &options)?;
         let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
         dataset.save(&self.output).map_err(pipeline::Error::from)?;

@@ -98,6 +98,9 @@ fn slips_are_refused() {
     here.fails(&format!("train a b ./a -o m.json {OPTIONS}"), 1, &["./a is given twice"]);
     here.fails(&format!("evaluate a b --map clam=neutral {OPTIONS}"), 1, &["clam", "calm"]);
     here.fails("evaluate a b --map calm", 2, &["FROM=TO"]);
+    let emptied = format!("train a b c -o m.json --classes calm,neutral {OPTIONS}");
+    here.fails(&emptied, 1, &["c has none of the chosen classes"]);
     here.write("b/Sad/s1_9.wav", "not a sound");
+    here.ok(&format!("train a b -o m.json --classes anger,calm {OPTIONS}"));
     here.fails(&format!("evaluate a b {OPTIONS}"), 1, &["b: ", "s1_9.wav", "--skip-bad"]);
 }

@@ -75,7 +75,9 @@ fn copies_are_seeded_and_cached() {
 #[test]
 fn a_table_cannot_be_degraded_and_says_so() {
     let here = with_rhythms();
-    here.ok(&format!("extract {INPUT} --recipe plain.toml --augment 2 -o t.csv"));
+    here.fails(&format!("extract {INPUT} --augment 2 -o t.csv"), 2, &["no degraded copies"]);
+    here.write("copies.toml", here.read("plain.toml") + "[augment]");
+    here.ok(&format!("extract {INPUT} --recipe copies.toml -o t.csv"));
     assert_eq!(here.labels("t.csv").len(), 12 * 20);
     let result = here.json("evaluate t.csv --recipe plain.toml --augment 2");
     assert!(codes(&result).contains(&"augmentation"));
@@ -90,4 +92,18 @@ fn wrong_augmentation_is_refused() {
         here.write("r.toml", here.read("plain.toml") + &format!("[augment]\nkinds = ['{kinds}']"));
         here.fails(&format!("train {INPUT} --recipe r.toml -o m.json"), 1, &["r.toml", phrase]);
     }
+}
+
+#[test]
+fn other_feature_sets_hear_the_audio_as_it_was_recorded() {
+    let here = Workspace::with_voices();
+    for set in ["voice", "time"] {
+        here.write("bare.toml", format!("[[features]]\nkind = '{set}'"));
+        here.ok("extract voices --recipe bare.toml -o bare.csv");
+        here.ok(&format!("extract voices --features {set} -o own.csv"));
+        assert_eq!(here.values("own.csv"), here.values("bare.csv"));
+    }
+    here.fails("extract voices --features speech,voice -o own.csv", 2, &["falsify"]);
+    let tuned = here.ok("train voices --features speech:pitch_floor=80 -o m.json");
+    assert!(tuned.contains("Degraded copies") && here.read("m.json").contains("equalise"));
 }

@@ -31,6 +31,9 @@ pub enum Error {
     /// The corpus with this name is among the inputs twice.
     #[error("{0} is given twice; give each corpus once")]
     RepeatedCorpus(String),
+    /// The corpus with this name has none of the classes that were chosen.
+    #[error("{0} has none of the chosen classes; leave it out, or rename its classes to match")]
+    NoWantedClass(String),
     /// One of several corpora cannot be used.
     #[error("{name}: {cause}")]
     InCorpus {

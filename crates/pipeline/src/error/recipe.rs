@@ -15,6 +15,12 @@ pub enum RecipeProblem {
     /// It measures nothing.
     #[error("it has no [[features]], so it can only be used on a feature table")]
     NoFeatures,
+    /// It would report on a voice that its own steps have changed.
+    #[error(
+        "the steps `equalise` and `mask` would falsify the `voice` report; measure `voice` alone, or \
+         in a recipe without them"
+    )]
+    AlteredVoice,
     /// An entry under `[search]` is wrong.
     #[error("{}{cause}", position.map_or(String::new(), |position| format!("{position}: ")))]
     Search {

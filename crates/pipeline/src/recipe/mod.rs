@@ -131,6 +131,12 @@ impl Recipe {
         self.prepare.iter().try_for_each(Cleaning::check)?;
         self.segments.iter().try_for_each(|segments| segments.check(&[]))?;
         self.features.iter().try_for_each(FeatureSet::check)?;
+        let alters_voice =
+            |step: &Cleaning| matches!(step, Cleaning::Equalise(_) | Cleaning::Mask(_));
+        let reports_voice = self.features.iter().any(|set| matches!(set, FeatureSet::Voice(_)));
+        if reports_voice && self.prepare.iter().any(alters_voice) {
+            return Err(RecipeProblem::AlteredVoice);
+        }
         Ok(self.search()?.check()?)
     }
 
@@ -190,10 +196,16 @@ impl Recipe {
     }
 
     /// Replaces the feature sets by a list such as `time,wavelet:levels=3`. Columns are then no
-    /// longer searched.
+    /// longer searched. A built-in recipe's steps and copies for speech go with its sets for speech.
     pub fn with_features(mut self, text: &str) -> Result<Self, Error> {
+        let is_built_in = BUILT_IN.iter().any(|(name, _)| *name == self.name);
+        let was_for_speech = self.features.iter().any(FeatureSet::is_for_speech);
         self.features =
             settings::parts(text, &self.features).map_err(|cause| Error::in_recipe(text, cause))?;
+        if is_built_in && was_for_speech && !self.features.iter().any(FeatureSet::is_for_speech) {
+            self.prepare.clear();
+            self.augment = None;
+        }
         self.search.remove("columns");
         self.name += &format!(" --features {text}");
         self.checked_after(text)
