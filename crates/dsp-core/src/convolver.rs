@@ -38,7 +38,7 @@ impl Convolver {
     /// symmetric filter.
     pub fn new(kernel: &[f64], centre: usize) -> Result<Self, Error> {
         Error::require(centre < kernel.len(), "the centre", centre, "one of the kernel's taps")?;
-        let nfft = (2 * kernel.len()).next_power_of_two();
+        let nfft = (3 * kernel.len()).next_power_of_two();
         let mut planner = RealFftPlanner::new();
         let forward = planner.plan_fft_forward(nfft);
         let mut padded = Vec::from_iter(kernel.iter().map(|tap| tap / nfft as f64));

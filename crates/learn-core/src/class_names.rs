@@ -68,7 +68,8 @@ impl Renaming {
         for Self { from, .. } in map {
             all.among(std::slice::from_ref(from))?;
             let is_new = seen.insert(class_key(from));
-            Error::require(is_new, "a renamed class", from, "given only one new name")?;
+            let allowed = "a class that no other renaming has named";
+            Error::require(is_new, "the class to rename", from, allowed)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use corpus::{Progress, Purpose, Table};
 use evaluate::Member;
-use learn_core::{FeatureTable, Renaming};
+use learn_core::{Categories, FeatureTable, Renaming};
 
 use crate::dataset::Dataset;
 use crate::error::Error;
@@ -114,12 +114,18 @@ impl<'a> Corpora<'a> {
         input
     }
 
-    /// `datasets`, one for each corpus, with their classes renamed and then chosen.
+    /// `datasets`, one for each corpus, with their classes renamed, spelled alike and then chosen.
     pub(crate) fn with_final_classes(&self, datasets: Vec<Dataset>) -> Result<Vec<Dataset>, Error> {
         Renaming::check(self.map, &Vec::from_iter(datasets.iter().map(|own| &own.table)))?;
-        let mut renamed = Vec::new();
-        for Dataset(Table { table, mut provenance, origin }) in datasets {
+        let mut renamed: Vec<Dataset> = Vec::new();
+        for (Dataset(Table { table, mut provenance, origin }), input) in
+            datasets.into_iter().zip(&self.all)
+        {
+            let earlier = renamed.iter().filter_map(|own| own.table.labels());
+            let earlier = Categories::new(earlier.flat_map(Categories::names));
             let table = table.with_classes_renamed(self.map, &mut provenance.findings)?;
+            let table =
+                table.with_classes_named_as(&earlier, &input.name, &mut provenance.findings)?;
             renamed.push(Dataset(Table { table, provenance, origin }));
         }
         let tables = renamed.iter_mut().map(|own| &mut own.table).collect();

@@ -130,11 +130,11 @@ impl Dataset {
         let missing = wanted.saturating_sub(self.table.training_copies());
         let message = match missing {
             0 => return,
-            _ if self.table.degraded().is_empty() => format!(
-                "A table holds no degraded copies, so {} learns from its rows without augmentation. Give \
-                 the recordings for a model that bears other equipment better.",
-                recipe.name
-            ),
+            _ if self.table.degraded().is_empty() => {
+                "A table holds no degraded copies, so its rows are learnt from without augmentation. \
+                 Give the recordings for a model that bears other equipment better."
+                    .into()
+            }
             _ => format!(
                 "{missing} of {wanted} degraded copies could not be measured, and are left out."
             ),

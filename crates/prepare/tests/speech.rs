@@ -59,12 +59,9 @@ fn equalise_gives_every_colour_the_standard_fall_within_its_limit() {
     let white = noise(160_000, 0.0, 3);
     let fall = fall_db(&cleaned(&equalise(2.0), &white)) - fall_db(&white);
     assert!((fall - 4.0).abs() < 0.3, "{fall}");
-    tests::assert_close(
-        "unchanged",
-        cleaned(&equalise(0.0), &white[..2000]),
-        white[..2000].to_vec(),
-        1e-6,
-    );
+    let with_offset = Vec::from_iter(white[..2000].iter().map(|sample| sample + 3.0));
+    let centred = dsp_core::statistics::centred(&white[..2000]);
+    tests::assert_close("no offset", cleaned(&equalise(0.0), &with_offset), centred, 1e-6);
 }
 
 #[test]

@@ -15,7 +15,8 @@ pub(crate) fn add_stress(document: &mut Document, evaluation: &Evaluation) {
         [
             format!("{}: {}", own.kind, own.description),
             percent(own.uar),
-            format!("{:+.1}", 100.0 * (own.uar - clean.uar)),
+            // Adding zero turns a rounded −0 into 0.
+            format!("{:+.1}", (1000.0 * (own.uar - clean.uar)).round() / 10.0 + 0.0),
             percent(own.accuracy),
             percent(own.confidence),
             own.unmeasured.to_string(),
@@ -26,7 +27,7 @@ pub(crate) fn add_stress(document: &mut Document, evaluation: &Evaluation) {
         .heading("Stress test")
         .paragraph(
             "The same models classified each held-out row again, after one degradation at a time. A \
-             row that could no longer be measured counts as wrong. The degradations are synthetic, \
+             row that could no longer be measured counts as wrong, and a change of a few rows is noise. The degradations are synthetic, \
              and a recipe with augmentation has trained on their like, so real equipment can do worse.",
         )
         .table(Table::new(header).rows(rows.iter().map(cells)));

@@ -55,6 +55,7 @@ fn each_corpus_is_left_out_in_turn() {
         here.json(&format!("evaluate a b c --map calm=neutral --predictions p.csv {OPTIONS}"));
     assert_eq!(each(&all, "test"), ["a", "b", "c"]);
     assert_eq!(each(&all, "n"), [18, 18, 12]);
+    assert_eq!(all["tests"][0]["classes"], json!(["anger", "neutral", "sadness"]));
     let last = here.json(&format!("evaluate a b --test c --map calm=neutral {OPTIONS}"));
     assert_eq!(all["tests"][2], last);
 

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::Rng;
 use serde_json::Value;
 
-use crate::workspace::{Workspace, codes};
+use crate::workspace::{Workspace, buzz, codes};
 
 /// Six people's 20 s at 200 Hz for each class. The classes differ plainly in strength, and less
 /// plainly in rhythm.
@@ -106,4 +106,16 @@ fn other_feature_sets_hear_the_audio_as_it_was_recorded() {
     here.fails("extract voices --features speech,voice -o own.csv", 2, &["falsify"]);
     let tuned = here.ok("train voices --features speech:pitch_floor=80 -o m.json");
     assert!(tuned.contains("Degraded copies") && here.read("m.json").contains("equalise"));
+}
+
+#[test]
+fn speech_features_follow_neither_gain_nor_offset() {
+    let here = Workspace::new();
+    let voice = buzz(150.0, 1, 16_000);
+    here.wav("in/a.wav", 16_000, &voice);
+    here.wav("in/b.wav", 16_000, &Vec::from_iter(voice.iter().map(|x| x / 8.0 + 0.05)));
+    here.ok("extract in --recipe speech -o t.csv");
+    let rows = here.values("t.csv");
+    let widest = rows[0].iter().zip(&rows[1]).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    assert!(widest < 0.02, "{widest}");
 }

@@ -2,12 +2,13 @@
 
 use dsp_core::statistics::quantile;
 use dsp_core::{
-    Channel, Complex, Convolver, Error, Framing, Multichannel, Source, Spectrum, SpectrumScratch,
-    Window,
+    Channel, Complex, Convolver, EachSample, Error, Framing, Multichannel, Source, Spectrum,
+    SpectrumScratch, Window,
 };
 use serde::{Deserialize, Serialize};
 
 use super::decibels;
+use crate::level::Level;
 
 /// The length of the frames that are measured, and of the filter.
 const FRAME_SECONDS: f64 = 0.032;
@@ -20,7 +21,7 @@ const CORNER_HZ: f64 = 500.0;
 /// and then falls by this many dB an octave, much as that of speech does.
 const FALL_DB: f64 = 8.0;
 
-/// Filters each channel so that its average spectrum is a standard one, octave by octave.
+/// Removes each channel's offset, and filters it so that its average spectrum is a standard one, octave by octave.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EqualiseSettings {
@@ -43,7 +44,12 @@ impl EqualiseSettings {
     pub(crate) fn apply(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
         let filters = samples.split().into_iter().map(|channel| self.filter_for(&channel));
         let filters = filters.collect::<Result<Vec<_>, _>>()?;
-        samples.through(move |channel| Ok(Box::new(filters[channel].clone())))
+        let levels = Level::of_each_channel(samples)?;
+        let centred = samples.through(move |channel| {
+            let offset = levels[channel].mean;
+            Ok(Box::new(EachSample(move |sample| sample - offset)))
+        })?;
+        centred.through(move |channel| Ok(Box::new(filters[channel].clone())))
     }
 
     fn filter_for(&self, channel: &Channel) -> Result<Convolver, Error> {
