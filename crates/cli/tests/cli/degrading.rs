@@ -44,7 +44,8 @@ fn the_stress_test_shows_a_weakness_that_augmentation_mends() {
     assert_eq!(plain["uar"], uar_under(&plain, "clean"));
     assert!(uar_under(&plain, "clean") > 0.95 && uar_under(&plain, "gain") < 0.8, "{plain}");
 
-    let augmented = here.json(&format!("{evaluate} --stress --augment 8"));
+    here.write("gains.toml", here.read("plain.toml") + "[augment]\ncopies = 8\nkinds = ['gain']");
+    let augmented = here.json(&format!("evaluate {INPUT} --recipe gains.toml --stress"));
     assert_eq!(augmented["n"], plain["n"]);
     assert!(uar_under(&augmented, "gain") > uar_under(&plain, "gain") + 0.1, "{augmented}");
 
