@@ -1,7 +1,5 @@
 //! Degradations, held against what their descriptions say.
 
-use std::f64::consts::TAU;
-
 use dsp_core::{ChannelInfo, Framing, Multichannel, Signal, Welch, Window, dot};
 use prepare::{Augment, Degradation, Degrading};
 use rand::Rng;
@@ -93,8 +91,9 @@ fn a_splice_joins_pieces_of_the_sound_and_drops_the_silence() {
 #[test]
 fn every_kind_changes_a_signal_alike_in_any_unit() {
     for rate in [25.0, 250.0, RATE] {
-        let swelling = |(n, x): (usize, f64)| x * (TAU * n as f64 / 40_000.0).sin().powi(4);
-        let clean = Vec::from_iter(white(1 << 16, 3).into_iter().enumerate().map(swelling));
+        // The quiet half gives a gate something to close on.
+        let half_quiet = |(n, x): (usize, f64)| if n < 1 << 15 { x } else { 0.07 * x };
+        let clean = Vec::from_iter(white(1 << 16, 3).into_iter().enumerate().map(half_quiet));
         let other_unit = Vec::from_iter(clean.iter().map(|x| 1e6 * x + 3e6));
         for stress in Degrading::stresses(rate, false) {
             let own = degraded(&stress, &clean, rate);
