@@ -3,15 +3,20 @@
 use std::fmt;
 
 use dsp_core::{Complex, Error};
+use fearless_simd::dispatch;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::BLOCK_FRAMES;
+use crate::kernel::real::{self, Factors, PADDING};
 use crate::region::PANEL;
 use crate::{Accumulator, Bispectrum, Real, Region};
 
 /// A block's peak counts as at least this, so that a silent block can be scaled by it.
 const MIN_PEAK: f64 = 1e-100;
+/// A block's peak is scaled to this. Sums of its fourth power then fit `f32`, and those of far
+/// weaker bins stay clear of denormals.
+const SCALED_PEAK: f64 = (1 << 28) as f64;
 
 /// What |B| is divided by. X₁, X₂ and X₃ are the values at l, m and l + m, and E is the mean
 /// over frames.
@@ -33,11 +38,12 @@ pub struct BicoherenceAccumulator<T> {
     normalisation: Normalisation,
     triples: Accumulator<T>,
     /// The part of the divisor that does not factor into one term for each frequency.
-    joint: Accumulator<T>,
+    /// It is laid out as the bispectrum's rows are.
+    joint: Vec<[f64; PANEL]>,
     /// For each of the three spectra, each bin's sum of squares or cubes.
     moments: [Vec<f64>; 3],
     /// Working memory: for each of the three spectra, its factor of `joint` in the current block.
-    joint_factors: [Vec<Complex<T>>; 3],
+    joint_factors: [Vec<T>; 3],
 }
 
 impl<T> fmt::Debug for BicoherenceAccumulator<T> {
@@ -52,10 +58,11 @@ impl<T> fmt::Debug for BicoherenceAccumulator<T> {
 impl<T: Real> BicoherenceAccumulator<T> {
     /// An empty sum.
     pub fn new(region: Region, normalisation: Normalisation) -> Self {
+        let triples = Accumulator::new(region);
         Self {
             normalisation,
-            triples: Accumulator::new(region),
-            joint: Accumulator::new(region),
+            joint: vec![[0.0; PANEL]; triples.bispectrum().sums.records().len()],
+            triples,
             moments: std::array::from_fn(|_| vec![0.0; region.spectrum_len()]),
             joint_factors: Default::default(),
         }
@@ -69,74 +76,88 @@ impl<T: Real> BicoherenceAccumulator<T> {
     /// See [`Accumulator::add_cross`].
     pub fn add_cross(&mut self, spectra: [&[Complex<T>]; 3]) -> Result<(), Error> {
         self.triples.add_cross(spectra)?;
+        let level = self.triples.bispectrum().instruction_set.level;
         let step = BLOCK_FRAMES * self.moments[0].len();
         for start in (0..spectra[0].len()).step_by(step) {
             let blocks = spectra.map(|all| &all[start..all.len().min(start + step)]);
-            self.add_divisors(blocks)?;
+            dispatch!(level, _simd => self.add_divisors(blocks));
         }
         Ok(())
     }
 
-    fn add_divisors(&mut self, spectra: [&[Complex<T>]; 3]) -> Result<(), Error> {
-        use Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
-        let real = |value: f64| Complex::new(T::nearest(value), T::default());
-        // Factors are taken relative to the peak, so that squaring cannot leave the range of `T`.
-        // The gain undoes that.
-        let mut gain = 1.0;
-        for (role, block) in spectra.into_iter().enumerate() {
-            let moments = &mut self.moments[role];
-            let factors = &mut self.joint_factors[role];
-            let is_sum_frequency = role == 2;
-            factors.clear();
-            match self.normalisation {
-                Haubrich => add_moments(moments, block, |power| power),
-                Threenorm => add_moments(moments, block, |power| power * power.sqrt()),
-                KimPowers if is_sum_frequency => {
+    #[inline(always)]
+    fn add_divisors(&mut self, spectra: [&[Complex<T>]; 3]) {
+        let bins = self.moments[0].len();
+        let [at_l, at_m, at_sum] = &mut self.joint_factors;
+        let factors = match self.normalisation {
+            Normalisation::Haubrich => {
+                for (moments, block) in self.moments.iter_mut().zip(spectra) {
                     add_moments(moments, block, |power| power);
-                    factors.resize(block.len(), real(1.0));
                 }
-                KimPowers => {
-                    let scale = T::peak(block).max(MIN_PEAK).powi(-2);
-                    factors.extend(block.iter().map(|x| real(power(x) * scale)));
-                    gain /= scale;
+                return;
+            }
+            Normalisation::Threenorm => {
+                for (moments, block) in self.moments.iter_mut().zip(spectra) {
+                    add_moments(moments, block, |power| power * power.sqrt());
                 }
-                Hagihira => {
-                    let scale = T::peak(block).max(MIN_PEAK).recip();
-                    factors.extend(block.iter().map(|x| real(power(x).sqrt() * scale)));
-                    gain /= scale;
+                return;
+            }
+            Normalisation::KimPowers => {
+                add_moments(&mut self.moments[2], spectra[2], |power| power);
+                let l_gain = fill_factors(at_l, spectra[0], bins, |power| power);
+                if std::ptr::eq(spectra[0], spectra[1]) {
+                    Factors { at_l, at_m: at_l, at_sum: None, gain: l_gain * l_gain }
+                } else {
+                    let m_gain = fill_factors(at_m, spectra[1], bins, |power| power);
+                    Factors { at_l, at_m, at_sum: None, gain: l_gain * m_gain }
                 }
             }
-        }
-        let factors = self.joint_factors.each_ref().map(Vec::as_slice);
-        self.joint.add_products::<true>(factors, gain)
+            Normalisation::Hagihira => {
+                let gain = fill_factors(at_l, spectra[0], bins, f64::sqrt)
+                    * fill_factors(at_m, spectra[1], bins, f64::sqrt)
+                    * fill_factors(at_sum, spectra[2], bins, f64::sqrt);
+                Factors { at_l, at_m, at_sum: Some(at_sum), gain }
+            }
+        };
+        real::add_products(self.triples.bispectrum(), factors, &mut self.joint);
     }
 
     /// The bicoherence of the frames added. A bin with nothing to divide by is 0.
     pub fn finish(self) -> Bicoherence {
+        let level = self.triples.bispectrum().instruction_set.level;
+        dispatch!(level, _simd => self.divided())
+    }
+
+    #[inline(always)]
+    fn divided(self) -> Bicoherence {
         use Normalisation::{Hagihira, Haubrich, KimPowers, Threenorm};
         let bispectrum = self.triples.finish();
-        let joint = self.joint.finish();
         let root = if self.normalisation == Threenorm { f64::cbrt } else { f64::sqrt };
-        let [first, second, third] =
-            self.moments.map(|sums| sums.into_iter().map(root).collect::<Vec<_>>());
+        // The padding lets whole rows be divided, which vectorises.
+        let [first, second, third] = self
+            .moments
+            .map(|sums| Vec::from_iter(sums.into_iter().map(root).chain([0.0; PADDING])));
         let root_frames = (bispectrum.frames as f64).sqrt();
         // Rounding alone could take the bounded ones just past 1.
         let upper_bound = if self.normalisation == Haubrich { f64::MAX } else { 1.0 };
 
-        let mut values = vec![[0.0; PANEL]; bispectrum.sums.records().len()];
+        let mut values = self.joint;
         for run in bispectrum.runs() {
             let [re, im] = &bispectrum.sums.records()[run.row];
-            let [joint, _] = &joint.sums.records()[run.row];
-            for (lane, l) in run.lanes.zip(run.first_l..) {
-                let separate = || first[l] * second[run.m] * third[l + run.m];
+            let row = &mut values[run.row];
+            let first_l = run.first_l - run.lanes.start;
+            let at_l = &first[first_l..][..PANEL];
+            let at_sum = &third[first_l + run.m..][..PANEL];
+            let at_m = second[run.m];
+            for lane in 0..PANEL {
                 let divisor = match self.normalisation {
-                    KimPowers => joint[lane].sqrt() * third[l + run.m],
-                    Hagihira => joint[lane],
-                    Threenorm => separate(),
-                    Haubrich => separate() / root_frames,
+                    KimPowers => row[lane].sqrt() * at_sum[lane],
+                    Hagihira => row[lane],
+                    Threenorm => at_l[lane] * at_m * at_sum[lane],
+                    Haubrich => at_l[lane] * at_m * at_sum[lane] / root_frames,
                 };
                 let magnitude = (re[lane] * re[lane] + im[lane] * im[lane]).sqrt();
-                values[run.row][lane] =
+                row[lane] =
                     if divisor > 0.0 { (magnitude / divisor).min(upper_bound) } else { 0.0 };
             }
         }
@@ -144,11 +165,31 @@ impl<T: Real> BicoherenceAccumulator<T> {
     }
 }
 
+#[inline(always)]
 fn power<T: Real>(value: &Complex<T>) -> f64 {
     Complex::<f64>::new(value.re.into(), value.im.into()).norm_sqr()
 }
 
+/// Lays out `term` of each bin's power, scaled to suit `T`. Gives the gain that undoes the scaling.
+#[inline(always)]
+fn fill_factors<T: Real>(
+    factors: &mut Vec<T>,
+    block: &[Complex<T>],
+    bins: usize,
+    term: impl Fn(f64) -> f64,
+) -> f64 {
+    let scale = (SCALED_PEAK / T::peak(block).max(MIN_PEAK)).powi(2);
+    factors.resize(block.len() / bins * (bins + PADDING), T::default());
+    for (own, frame) in factors.chunks_exact_mut(bins + PADDING).zip(block.chunks_exact(bins)) {
+        for (factor, value) in own.iter_mut().zip(frame) {
+            *factor = T::nearest(term(power(value) * scale));
+        }
+    }
+    term(scale).recip()
+}
+
 /// Adds `term` of each bin's power, in every frame of `block`, to that bin's sum.
+#[inline(always)]
 fn add_moments<T: Real>(sums: &mut [f64], block: &[Complex<T>], term: impl Fn(f64) -> f64) {
     for frame in block.chunks_exact(sums.len()) {
         for (sum, value) in sums.iter_mut().zip(frame) {
@@ -163,7 +204,7 @@ fn add_moments<T: Real>(sums: &mut [f64], block: &[Complex<T>], term: impl Fn(f6
 #[derive(Debug, Clone)]
 pub struct Bicoherence {
     pub(crate) bispectrum: Bispectrum,
-    /// Laid out as the bispectrum's rows are.
+    /// Laid out as the bispectrum's rows are. Lanes outside the region hold no meaning.
     pub(crate) values: Vec<[f64; PANEL]>,
 }
 

@@ -15,6 +15,7 @@
 //! change a result.
 
 mod pack;
+pub(crate) mod real;
 mod tile;
 
 use std::fmt;
@@ -85,15 +86,6 @@ impl<T: Real> Accumulator<T> {
 
     /// Adds X(l) Y(m) Z*(l + m) for the same frames of three signals.
     pub fn add_cross(&mut self, spectra: [&[Complex<T>]; 3]) -> Result<(), Error> {
-        self.add_products::<false>(spectra, 1.0)
-    }
-
-    /// Adds the products times `gain`. With `REAL`, imaginary parts are taken to be zero.
-    pub(crate) fn add_products<const REAL: bool>(
-        &mut self,
-        spectra: [&[Complex<T>]; 3],
-        gain: f64,
-    ) -> Result<(), Error> {
         let Bispectrum { region, panels, sums, frames, is_cross, instruction_set } =
             &mut self.bispectrum;
         let region = *region;
@@ -112,7 +104,7 @@ impl<T: Real> Accumulator<T> {
         for start in (0..length).step_by(step) {
             let block = spectra.map(|all| &all[start..length.min(start + step)]);
             let packed = &mut self.packed;
-            dispatch!(level, _simd => packed.fill(region, block, gain))?;
+            dispatch!(level, _simd => packed.fill(region, block))?;
             // Each panel is given its own rows of the totals.
             let mut rest = sums.records_mut();
             let strips = panels.iter().filter_map(|panel| rest.split_off_mut(..panel.rows.len()));
@@ -120,7 +112,7 @@ impl<T: Real> Accumulator<T> {
             let packed = &*packed;
             jobs.into_par_iter().with_max_len(1).for_each(|(panel, rows)| {
                 dispatch!(level, simd => {
-                    tile::add_panel::<_, _, REAL>(simd, region, panel, packed, rows)
+                    tile::add_panel(simd, region, panel, packed, rows)
                 });
             });
             *frames += packed.frames;

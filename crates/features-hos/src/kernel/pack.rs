@@ -42,7 +42,6 @@ impl<T: Real> Packed<T> {
         &mut self,
         region: Region,
         spectra: [&[Complex<T>]; 3],
-        gain: f64,
     ) -> Result<(), Error> {
         let bins = region.spectrum_len();
         let origin = region.origin();
@@ -55,7 +54,7 @@ impl<T: Real> Packed<T> {
         for role in 0..3 {
             scales[role] = if repeats[role] { scales[role - 1] } else { scale_for(spectra[role])? };
         }
-        self.unscale = scales.iter().fold(gain, |gain, &scale| gain / scale.into());
+        self.unscale = scales.iter().fold(1.0, |gain, &scale| gain / scale.into());
         self.frames = frames;
 
         let panels = region.row(origin).len().div_ceil(PANEL);

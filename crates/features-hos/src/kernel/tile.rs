@@ -11,7 +11,7 @@ use crate::{Real, Region};
 
 /// Adds a block's triple products to one panel's rows.
 #[inline(always)]
-pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
+pub(super) fn add_panel<T: Real, S: Simd>(
     simd: S,
     region: Region,
     panel: &Panel,
@@ -41,10 +41,10 @@ pub(super) fn add_panel<T: Real, S: Simd, const REAL: bool>(
             let end = lanes.end.min(strip + strip_width);
             while lane < end {
                 if has_32_registers && lane + width < end {
-                    tile.add::<S, 2, REAL>(simd, lane, rows);
+                    tile.add::<S, 2>(simd, lane, rows);
                     lane += 2 * width;
                 } else {
-                    tile.add::<S, 1, REAL>(simd, lane, rows);
+                    tile.add::<S, 1>(simd, lane, rows);
                     lane += width;
                 }
             }
@@ -66,7 +66,7 @@ impl<T: Real> Tile<'_, T> {
     /// Adds `VECTORS` vectors of each row, starting at `lane`.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
-    fn add<S: Simd, const VECTORS: usize, const REAL: bool>(
+    fn add<S: Simd, const VECTORS: usize>(
         &self,
         simd: S,
         lane: usize,
@@ -90,10 +90,6 @@ impl<T: Real> Tile<'_, T> {
                     let third_re = load(simd, &third[0], at + shift + row);
                     let third_im = load(simd, &third[1], at + shift + row);
                     let [sum_re, sum_im] = &mut sums[row][vector];
-                    if REAL {
-                        *sum_re = shared.mul_add(third_re, *sum_re);
-                        continue;
-                    }
                     *sum_re = im.mul_add(third_im, re.mul_add(third_re, *sum_re));
                     *sum_im = (-re).mul_add(third_im, im.mul_add(third_re, *sum_im));
                 }
@@ -102,7 +98,7 @@ impl<T: Real> Tile<'_, T> {
 
         for row in 0..TILE_ROWS {
             for vector in 0..VECTORS {
-                for part in 0..if REAL { 1 } else { 2 } {
+                for part in 0..2 {
                     let totals = &mut rows[row][part][lane + vector * width..][..width];
                     let sum = sums[row][vector][part];
                     for i in 0..width {

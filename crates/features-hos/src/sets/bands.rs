@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use dsp_core::{Error, Extractor, Source, from_mel, to_mel};
+use fearless_simd::dispatch;
 use serde::{Deserialize, Serialize};
 
 use crate::{BandSettings, Bicoherence, Estimator, Normalisation, Region};
@@ -139,6 +140,7 @@ impl BandFeatures {
     }
 
     /// Sums over the m of each band. Leaving the sum over l for later lets this vectorise.
+    #[inline(always)]
     fn sum_over_m(&self, bicoherence: &Bicoherence) -> Vec<BandSums> {
         let bispectrum = &bicoherence.bispectrum;
         let band_count = self.edges.len() - 1;
@@ -195,7 +197,8 @@ impl Extractor for BandFeatures {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         let bicoherence = self.estimator.bicoherence(signal, self.normalisation)?;
-        let sums = self.sum_over_m(&bicoherence);
+        let level = bicoherence.bispectrum.instruction_set.level;
+        let sums = dispatch!(level, _simd => self.sum_over_m(&bicoherence));
         let magnitudes = self.pair_means(&sums, |sums| &sums.magnitude);
         let peak = magnitudes.iter().copied().fold(0.0, f64::max);
         if peak == 0.0 {
