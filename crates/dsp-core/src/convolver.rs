@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use realfft::{ComplexToReal, RealToComplex};
 
-use crate::{Complex, Error, Stage, Window, from_spectrum};
+use crate::{Complex, Error, Stage, Window, from_spectrum, plans};
 
 /// Convolves a signal with a kernel, by overlapping and adding transformed blocks. The result is as
 /// long as the signal, which is taken to have zeros on both sides.
@@ -39,8 +39,7 @@ impl Convolver {
     pub fn new(kernel: &[f64], centre: usize) -> Result<Self, Error> {
         Error::require(centre < kernel.len(), "the centre", centre, "one of the kernel's taps")?;
         let nfft = (3 * kernel.len()).next_power_of_two();
-        let mut planner = RealFftPlanner::new();
-        let forward = planner.plan_fft_forward(nfft);
+        let forward = plans::forward(nfft);
         let mut padded = Vec::from_iter(kernel.iter().map(|tap| tap / nfft as f64));
         padded.resize(nfft, 0.0);
         let mut response = forward.make_output_vec();
@@ -49,7 +48,7 @@ impl Convolver {
         Ok(Self {
             response,
             forward,
-            inverse: planner.plan_fft_inverse(nfft),
+            inverse: plans::inverse(nfft),
             block: nfft - kernel.len() + 1,
             waiting: Vec::new(),
             tail: Vec::new(),
@@ -76,22 +75,23 @@ impl Convolver {
 
     /// Filters the samples that are waiting, with zeros after them if they do not fill a block.
     fn filter_block(&mut self, out: &mut Vec<f64>) {
-        let mut time = std::mem::take(&mut self.waiting);
+        let time = &mut self.waiting;
         time.resize(self.forward.len(), 0.0);
         let mut spectrum = self.forward.make_output_vec();
-        _ = self.forward.process(&mut time, &mut spectrum);
+        _ = self.forward.process(time, &mut spectrum);
         for (bin, gain) in spectrum.iter_mut().zip(&self.response) {
             *bin *= gain;
         }
-        _ = self.inverse.process(&mut spectrum, &mut time);
+        _ = self.inverse.process(&mut spectrum, time);
         for (result, earlier) in time.iter_mut().zip(&self.tail) {
             *result += earlier;
         }
-        self.tail = time.split_off(self.block);
+        time[self.block..].clone_into(&mut self.tail);
 
         let skipped = self.to_skip.min(self.block);
         let given = self.owed.min(self.block - skipped);
         out.extend_from_slice(&time[skipped..skipped + given]);
+        time.clear();
         self.to_skip -= skipped;
         self.owed -= given;
     }

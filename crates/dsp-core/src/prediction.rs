@@ -1,23 +1,7 @@
 //! Linear prediction.
 
-use crate::Float;
-
 /// A prediction error below this share of the signal's power counts as none.
 const NEGLIGIBLE_ERROR: f64 = 1e-14;
-
-/// Σ a(n) b(n) over their common length, in a form that the compiler vectorises.
-#[inline]
-pub fn dot<T: Float>(a: &[T], b: &[T]) -> T {
-    let length = a.len().min(b.len());
-    let (a_chunks, a_rest) = a[..length].as_chunks::<8>();
-    let (b_chunks, b_rest) = b[..length].as_chunks::<8>();
-    let mut sums = [T::default(); 8];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
-    sums.into_iter().fold(T::default(), |sum, lane| sum + lane) + rest
-}
 
 /// The coefficients a(1), a(2), … of the best predictor x(n) ≈ Σ a(k) x(n − k), from the
 /// autocorrelation at lags 0, 1, …, by the Levinson–Durbin recursion.

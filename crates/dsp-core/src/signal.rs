@@ -1,3 +1,5 @@
+use fearless_simd::{Level, dispatch};
+
 use crate::Error;
 
 /// Samples handed out at a time by a [`Signal`]: small enough to stay in cache.
@@ -60,7 +62,9 @@ impl Signal {
     pub fn new(samples: Vec<f64>, rate: f64) -> Result<Self, Error> {
         require_positive_rate(rate)?;
         // This pass has no early exit, so that it vectorises.
-        if samples.iter().fold(true, |all, sample| all & (sample.abs() < f64::INFINITY)) {
+        let is_finite = |sample: &&f64| sample.abs() < f64::INFINITY;
+        let finite = dispatch!(Level::new(), _simd => samples.iter().filter(is_finite).count());
+        if finite == samples.len() {
             return Ok(Self { samples, rate });
         }
         let index = samples.iter().position(|sample| !sample.is_finite()).unwrap_or(0);

@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use realfft::{RealFftPlanner, RealToComplex};
+use realfft::RealToComplex;
 
-use crate::{Error, Framing, Window};
+use crate::{Error, Framing, Window, plans};
 
 /// A planned short-time power spectrum in `f32`, under a periodic Hann window, with no scaling.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl Spectrogram {
         Error::require(nfft >= framing.length(), "nfft", nfft, "at least the frame length")?;
         let window =
             Window::Hann.periodic(framing.length()).into_iter().map(|w| w as f32).collect();
-        Ok(Self { window, hop: framing.hop(), fft: RealFftPlanner::new().plan_fft_forward(nfft) })
+        Ok(Self { window, hop: framing.hop(), fft: plans::forward(nfft) })
     }
 
     /// Calls `visit` with the power in bins 0 to `nfft`/2 of each whole frame of `samples`.

@@ -1,11 +1,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use realfft::{RealFftPlanner, RealToComplex};
+use realfft::RealToComplex;
 use rustfft::FftNum;
 
-use crate::window::mean;
-use crate::{Complex, Error};
+use crate::{Complex, Error, mean, plans};
 
 /// The precisions that spectra are computed in: `f32` and `f64`.
 pub trait Float: FftNum + Default + PartialOrd + Into<f64> {
@@ -57,7 +56,7 @@ pub struct SpectrumScratch<T> {
 impl<T: Float> Spectrum<T> {
     /// Plans for frames as long as `window`.
     pub fn new(window: Vec<f64>, nfft: usize) -> Result<Self, Error> {
-        let fft = RealFftPlanner::new().plan_fft_forward(nfft.max(1));
+        let fft = plans::forward(nfft.max(1));
         Self { window: Vec::new(), window_energy: 0.0, fft }.with_window(window)
     }
 
@@ -107,7 +106,7 @@ pub fn from_spectrum(mut bins: Vec<Complex<f64>>) -> Vec<f64> {
     let length = 2 * (bins.len() - 1);
     let mut samples = vec![0.0; length];
     // The buffers fit the plan, and the end bins are real, so the transform cannot fail.
-    _ = RealFftPlanner::new().plan_fft_inverse(length).process(&mut bins, &mut samples);
+    _ = plans::inverse(length).process(&mut bins, &mut samples);
     samples.iter_mut().for_each(|sample| *sample /= length as f64);
     samples
 }

@@ -41,23 +41,6 @@ impl Window {
     }
 }
 
-/// The mean of a frame, or 0 if it is empty.
-///
-/// It is exact for a constant frame, so subtracting it leaves exact zeros.
-pub fn mean(frame: &[f64]) -> f64 {
-    let first = frame.first().copied().unwrap_or(0.0);
-    // Eight running sums let the compiler use vector adds.
-    let (chunks, rest) = frame.as_chunks::<8>();
-    let mut sums = [0.0; 8];
-    for chunk in chunks {
-        for (sum, sample) in sums.iter_mut().zip(chunk) {
-            *sum += sample - first;
-        }
-    }
-    let total = sums.iter().sum::<f64>() + rest.iter().map(|sample| sample - first).sum::<f64>();
-    first + total / frame.len().max(1) as f64
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::window::mean;
+use crate::mean;
 use crate::{Error, FrameReader, Framing, Source, Window, dot};
 use levels::Meter;
 use periodicity::periodicity;
