@@ -1,5 +1,9 @@
+use fearless_simd::{Level, Select, dispatch, f64x8, prelude::*};
+
 use crate::Complex;
 
+/// This many guesses are improved at once.
+const LANES: usize = 8;
 const MAX_SWEEPS: usize = 100;
 /// The first guesses lie evenly on a circle of this radius.
 const START_RADIUS: f64 = 0.9;
@@ -35,18 +39,18 @@ pub fn polynomial_roots_near(coefficients: &[f64], others: &[Complex<f64>]) -> V
 fn refined(coefficients: &[f64], mut roots: Vec<Complex<f64>>) -> Vec<Complex<f64>> {
     let mut is_found = vec![false; roots.len()];
     for _ in 0..MAX_SWEEPS {
-        for i in 0..roots.len() {
-            if is_found[i] {
+        for (group, is_found) in is_found.chunks_mut(LANES).enumerate() {
+            if !is_found.contains(&false) {
                 continue;
             }
-            let z = roots[i];
-            let (value, slope) = value_and_slope(coefficients, z);
-            let repulsion = repulsion(z, &roots[..i]) + repulsion(z, &roots[i + 1..]);
-            let step = value * inverse(slope - value * repulsion);
-            if step.is_finite() {
-                roots[i] -= step;
+            let first = group * LANES;
+            let steps = dispatch!(Level::new(), simd => steps(simd, coefficients, &roots, first));
+            for ((root, is_found), step) in roots[first..].iter_mut().zip(is_found).zip(steps) {
+                if step.is_finite() && !*is_found {
+                    *root -= step;
+                }
+                *is_found |= !step.is_finite() || step.norm_sqr() < CONVERGED_SQUARED_STEP;
             }
-            is_found[i] = !step.is_finite() || step.norm_sqr() < CONVERGED_SQUARED_STEP;
         }
         if !is_found.contains(&false) {
             break;
@@ -55,24 +59,67 @@ fn refined(coefficients: &[f64], mut roots: Vec<Complex<f64>>) -> Vec<Complex<f6
     roots
 }
 
-fn repulsion(z: Complex<f64>, others: &[Complex<f64>]) -> Complex<f64> {
-    others.iter().map(|other| inverse(z - other)).sum()
-}
+/// Aberth's correction to each of the guesses from `first` on.
+#[inline(always)]
+fn steps<S: Simd>(
+    simd: S,
+    coefficients: &[f64],
+    guesses: &[Complex<f64>],
+    first: usize,
+) -> [Complex<f64>; LANES] {
+    let guess = |lane: usize| guesses[(first + lane).min(guesses.len() - 1)];
+    let z = Lanes {
+        re: f64x8::from_fn(simd, |lane| guess(lane).re),
+        im: f64x8::from_fn(simd, |lane| guess(lane).im),
+    };
+    let zeros = f64x8::splat(simd, 0.0);
+    let zero = Lanes { re: zeros, im: zeros };
 
-/// With one division, where `Complex::inv` has two.
-fn inverse(z: Complex<f64>) -> Complex<f64> {
-    z.conj() * z.norm_sqr().recip()
-}
-
-/// The polynomial and its derivative at `z`, by Horner's method.
-fn value_and_slope(coefficients: &[f64], z: Complex<f64>) -> (Complex<f64>, Complex<f64>) {
-    let mut value = Complex::default();
-    let mut slope = Complex::default();
-    for coefficient in coefficients {
-        slope = slope * z + value;
-        value = value * z + coefficient;
+    // The polynomial and its derivative, by Horner's method.
+    let mut value = zero;
+    let mut slope = zero;
+    for &coefficient in coefficients {
+        slope = slope.times(z).plus(value);
+        value = value.times(z);
+        value.re += coefficient;
     }
-    (value, slope)
+    let mut attraction = zero;
+    for other in guesses {
+        attraction =
+            attraction.plus(Lanes { re: -z.re + other.re, im: -z.im + other.im }.inverse());
+    }
+    let step = value.times(slope.plus(value.times(attraction)).inverse());
+    std::array::from_fn(|lane| Complex::new(step.re[lane], step.im[lane]))
+}
+
+/// A complex number in each lane.
+#[derive(Clone, Copy)]
+struct Lanes<S: Simd> {
+    re: f64x8<S>,
+    im: f64x8<S>,
+}
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self { re: self.re + other.re, im: self.im + other.im }
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        Self {
+            re: self.re * other.re - self.im * other.im,
+            im: self.re * other.im + self.im * other.re,
+        }
+    }
+
+    /// That of 0 counts as 0, so that a guess does not act on itself.
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        let square = self.re * self.re + self.im * self.im;
+        let scale = square.simd_eq(0.0).select(square, f64x8::splat(square.simd, 1.0) / square);
+        Self { re: self.re * scale, im: -self.im * scale }
+    }
 }
 
 #[cfg(test)]

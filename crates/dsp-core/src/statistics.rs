@@ -20,6 +20,33 @@ fn value_at_rank(values: &mut [f64], rank: usize) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
+/// The positions of the values that exceed `floor` and the value before, and are no less than the
+/// value after. The first and last values are never peaks.
+pub fn peaks_above(values: &[f32], floor: f32) -> Vec<usize> {
+    const RUN: usize = 16;
+    let is_peak = |before: f32, at: f32, after: f32| (at > floor) & (at > before) & (at >= after);
+    let mut peaks = Vec::new();
+    let mut first = 0;
+    // Testing a run of values at once, with no branch, vectorises.
+    while let Some(run) = values[first..].first_chunk::<{ RUN + 2 }>() {
+        let mut marks = 0u32;
+        for index in 0..RUN {
+            marks |= u32::from(is_peak(run[index], run[index + 1], run[index + 2])) << index;
+        }
+        while marks != 0 {
+            peaks.push(first + 1 + marks.trailing_zeros() as usize);
+            marks &= marks - 1;
+        }
+        first += RUN;
+    }
+    for (position, &[before, at, after]) in (first + 1..).zip(values[first..].array_windows()) {
+        if is_peak(before, at, after) {
+            peaks.push(position);
+        }
+    }
+    peaks
+}
+
 /// `x` minus its mean.
 pub fn centred(x: &[f64]) -> Vec<f64> {
     let centre = mean(x);
@@ -85,7 +112,11 @@ impl QuantileSearch {
         let settled = !(u64::MAX >> self.settled_bits);
         let prefix = self.prefix;
         let magnitudes = values.iter().map(|value| value.abs());
-        self.kept.extend(magnitudes.filter(|value| value.to_bits() & settled == prefix));
+        if self.settled_bits == 0 {
+            self.kept.extend(magnitudes);
+        } else {
+            self.kept.extend(magnitudes.filter(|value| value.to_bits() & settled == prefix));
+        }
         if self.kept.len() > Self::DIGITS || !self.counts.is_empty() {
             self.counts.resize(Self::DIGITS, 0);
             let shift = self.digit_shift();
@@ -125,6 +156,15 @@ impl QuantileSearch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn peaks_are_found_wherever_they_lie() {
+        for length in 0..60 {
+            let values = Vec::from_iter((0..length).map(|n| [0.0, 2.0, 2.0, 0.0, 1.0][n % 5]));
+            let expected = Vec::from_iter((1..length.saturating_sub(1)).step_by(5));
+            assert_eq!(peaks_above(&values, 1.5), expected);
+        }
+    }
 
     #[test]
     fn the_search_finds_what_sorting_does() {

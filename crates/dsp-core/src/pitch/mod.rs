@@ -1,13 +1,15 @@
 //! Pitch by Boersma's autocorrelation method (1993), with the costs that Praat documents.
 
+mod correlation;
 mod path;
 
 use std::fmt;
-use std::sync::Arc;
 
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use correlation::{Buffers, Correlator};
+use fearless_simd::{Level, dispatch};
 
-use crate::{Complex, Error, Window, dot};
+use crate::Error;
+use crate::statistics::peaks_above;
 
 /// A window holds this many of the longest periods.
 const PERIODS_PER_WINDOW: f64 = 3.0;
@@ -44,13 +46,6 @@ impl Candidate {
     }
 }
 
-/// Working memory for one frame's autocorrelation.
-struct Buffers {
-    time: Vec<f32>,
-    spectrum: Vec<Complex<f32>>,
-    work: Vec<Complex<f32>>,
-}
-
 /// A planned pitch tracker.
 #[derive(Clone)]
 pub struct PitchTracker {
@@ -58,11 +53,7 @@ pub struct PitchTracker {
     floor: f64,
     ceiling: f64,
     hop: usize,
-    window: Vec<f32>,
-    /// One over the window's own normalised autocorrelation, at each lag of interest.
-    correction: Vec<f32>,
-    forward: Arc<dyn RealToComplex<f32>>,
-    inverse: Arc<dyn ComplexToReal<f32>>,
+    correlator: Correlator,
 }
 
 impl fmt::Debug for PitchTracker {
@@ -84,23 +75,9 @@ impl PitchTracker {
         Self::check_range(floor, ceiling, rate)?;
         Error::require(hop > 0, "the hop", hop, "at least 1")?;
 
-        let window = Window::Hann.periodic((PERIODS_PER_WINDOW * rate / floor) as usize);
-        let lags = (rate / floor) as usize + 2;
-        let window_energy = dot(&window, &window);
-        let correction =
-            (0..lags).map(|lag| (window_energy / dot(&window, &window[lag..])) as f32).collect();
-        let nfft = (window.len() + lags).next_power_of_two();
-        let mut planner = RealFftPlanner::new();
-        Ok(Self {
-            rate,
-            floor,
-            ceiling,
-            hop,
-            correction,
-            window: window.into_iter().map(|w| w as f32).collect(),
-            forward: planner.plan_fft_forward(nfft),
-            inverse: planner.plan_fft_inverse(nfft),
-        })
+        let length = (PERIODS_PER_WINDOW * rate / floor) as usize;
+        let correlator = Correlator::new(length, (rate / floor) as usize + 2);
+        Ok(Self { rate, floor, ceiling, hop, correlator })
     }
 
     /// Refuses a range of pitches that cannot be tracked at `rate`.
@@ -114,67 +91,45 @@ impl PitchTracker {
     /// The pitch around every `hop`th sample, from the first, or `None` where there is none.
     /// The samples should have a mean of about 0 and a peak of about 1.
     pub fn track(&self, samples: &[f32]) -> Vec<Option<Pitch>> {
-        let half = self.window.len() / 2;
-        let padded = [&vec![0.0; half], samples, &vec![0.0; half + 1]].concat();
+        let length = self.correlator.length();
+        let padded = [&vec![0.0; length / 2], samples, &vec![0.0; length / 2 + 1]].concat();
         let signal_peak = peak(samples).max(f32::MIN_POSITIVE);
-        let work_length = self.forward.get_scratch_len().max(self.inverse.get_scratch_len());
-        let mut buffers = Buffers {
-            time: self.forward.make_input_vec(),
-            spectrum: self.forward.make_output_vec(),
-            work: vec![Complex::default(); work_length],
-        };
+        let frame = |index: usize| &padded[index * self.hop..][..length];
         let frame_count = samples.len() / self.hop + 1;
-        let frames = padded.windows(self.window.len()).step_by(self.hop).take(frame_count);
-        let candidates = frames.map(|frame| self.candidates(frame, signal_peak, &mut buffers));
-        path::best(candidates.collect())
+
+        // A frame's first candidate is always the unvoiced one.
+        let mut candidates = Vec::with_capacity(frame_count);
+        let mut audible = Vec::new();
+        for index in 0..frame_count {
+            let score = self.unvoiced_score(frame(index), signal_peak);
+            candidates.push(vec![Candidate::unvoiced(score)]);
+            // Beyond this, no pitch could be on the best path.
+            if score < 1.0 + 2.0 * path::SWITCH_COST {
+                audible.push(index);
+            }
+        }
+        let mut buffers = Buffers::default();
+        for pair in audible.chunks(2) {
+            let frames = [pair[0], pair[pair.len() - 1]].map(frame);
+            for (&index, correlation) in pair.iter().zip(self.correlator.of(frames, &mut buffers)) {
+                candidates[index].extend(self.voiced_candidates(correlation));
+            }
+        }
+        path::best(candidates)
     }
 
-    /// A frame's candidates. The first is always the unvoiced one.
-    fn candidates(&self, frame: &[f32], signal_peak: f32, buffers: &mut Buffers) -> Vec<Candidate> {
-        let longest_period = self.correction.len();
+    fn unvoiced_score(&self, frame: &[f32], signal_peak: f32) -> f32 {
+        let longest_period = self.correlator.lags();
         let middle = &frame[frame.len() / 2 - longest_period / 2..][..longest_period];
         let level = peak(middle) / signal_peak;
-        let silence_bonus = (2.0 - level * (1.0 + VOICING_THRESHOLD) / SILENCE_THRESHOLD).max(0.0);
-        let unvoiced_score = VOICING_THRESHOLD + silence_bonus;
-        let mut candidates = vec![Candidate::unvoiced(unvoiced_score)];
-        // Beyond this, no pitch could be on the best path.
-        if unvoiced_score < 1.0 + 2.0 * path::SWITCH_COST {
-            let correlation = self.autocorrelation(frame, buffers);
-            candidates.extend(self.voiced_candidates(correlation));
-        }
-        candidates
-    }
-
-    /// The frame's normalised autocorrelation, divided by that of the window.
-    fn autocorrelation<'a>(&self, frame: &[f32], buffers: &'a mut Buffers) -> &'a [f32] {
-        let Buffers { time, spectrum, work } = buffers;
-        // A periodic Hann window sums to half its length.
-        let centre = dot(frame, &self.window) / (self.window.len() as f32 / 2.0);
-        for (windowed, (sample, weight)) in time.iter_mut().zip(frame.iter().zip(&self.window)) {
-            *windowed = (sample - centre) * weight;
-        }
-        time[frame.len()..].fill(0.0);
-        // The buffers were made by these plans, so neither transform can fail.
-        _ = self.forward.process_with_scratch(time, spectrum, work);
-        for bin in spectrum.iter_mut() {
-            *bin = bin.norm_sqr().into();
-        }
-        _ = self.inverse.process_with_scratch(spectrum, time, work);
-        let scale = time[0].max(f32::MIN_POSITIVE).recip();
-        for (correlation, correction) in time.iter_mut().zip(&self.correction) {
-            *correlation *= scale * correction;
-        }
-        &time[..self.correction.len()]
+        VOICING_THRESHOLD + (2.0 - level * (1.0 + VOICING_THRESHOLD) / SILENCE_THRESHOLD).max(0.0)
     }
 
     /// The best peaks of an autocorrelation, best first.
     fn voiced_candidates(&self, correlation: &[f32]) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        for (lag, &[before, at, after]) in (1..).zip(correlation.array_windows()) {
-            let is_peak = at > VOICING_THRESHOLD / 2.0 && at > before && at >= after;
-            if !is_peak {
-                continue;
-            }
+        for lag in peaks_above(correlation, VOICING_THRESHOLD / 2.0) {
+            let [before, at, after] = [lag - 1, lag, lag + 1].map(|lag| correlation[lag]);
             // A parabola through the three values places the peak between lags.
             let shift = (after - before) / (2.0 * ((at - before) + (at - after)));
             let height = at + shift * (after - before) / 4.0;
@@ -195,6 +150,11 @@ impl PitchTracker {
 
 /// The largest absolute value. Comparing bit patterns vectorises.
 fn peak(samples: &[f32]) -> f32 {
-    let largest_bits = samples.iter().map(|x| x.abs().to_bits() as i32).max().unwrap_or(0);
-    f32::from_bits(largest_bits as u32)
+    f32::from_bits(dispatch!(Level::new(), _simd => {
+        let mut largest_bits = 0;
+        for sample in samples {
+            largest_bits = sample.abs().to_bits().max(largest_bits);
+        }
+        largest_bits
+    }))
 }

@@ -1,6 +1,8 @@
 //! Jitter and shimmer: how much one cycle of the voice differs from the next.
 
+use dsp_core::statistics::peaks_above;
 use dsp_core::{Pitch, dot};
+use fearless_simd::{Level, dispatch};
 
 /// The next cycle is sought between these multiples of the period.
 const SEARCH_RANGE: [f64; 2] = [0.8, 1.25];
@@ -12,6 +14,8 @@ const MAX_PERIOD_FACTOR: f64 = 1.3;
 const MAX_AMPLITUDE_FACTOR: f64 = 1.6;
 /// A cycle's amplitude is its RMS within this share of a period of its peak.
 const AMPLITUDE_REACH: f64 = 0.2;
+/// The correlation is summed for this many lags side by side.
+const LAGS_AT_ONCE: usize = 48;
 
 /// For each pair of neighbouring cycles, their difference divided by their mean.
 #[derive(Default)]
@@ -97,21 +101,39 @@ fn next_cycle(samples: &[f32], at: f64, step: f64) -> Option<f64> {
 
     let cycle = samples.get(own_start..own_start + length)?;
     let searched = samples.get(first_start..last_start + length + 1)?;
-    let (lag, fraction) = highest_peak(&sliding_correlation(cycle, searched))?;
+    let correlations = dispatch!(Level::new(), _simd => sliding_correlation(cycle, searched));
+    let (lag, fraction) = highest_peak(&correlations)?;
     Some(at + (first_start + lag) as f64 - own_start as f64 + f64::from(fraction))
 }
 
 /// The normalised correlation of `cycle` with `searched` at each lag but the last possible one.
+#[inline(always)]
 fn sliding_correlation(cycle: &[f32], searched: &[f32]) -> Vec<f32> {
     let length = cycle.len();
+    let lags = searched.len() - length;
+    let padded = [searched, &[0.0; LAGS_AT_ONCE]].concat();
+    let mut correlations = Vec::with_capacity(lags + LAGS_AT_ONCE);
+    for first_lag in (0..lags).step_by(LAGS_AT_ONCE) {
+        let mut sums = [0.0; LAGS_AT_ONCE];
+        for (sample, later) in cycle.iter().zip(padded[first_lag..].array_windows::<LAGS_AT_ONCE>())
+        {
+            for lag in 0..LAGS_AT_ONCE {
+                sums[lag] += sample * later[lag];
+            }
+        }
+        correlations.extend(sums);
+    }
+    correlations.truncate(lags);
+
     let cycle_energy = dot(cycle, cycle);
-    let mut window_energy = dot(&searched[..length], &searched[..length]);
-    let mut correlations = Vec::with_capacity(searched.len() - length);
-    // Each window has one sample to spare, which brings the energy up to date for the next.
-    for window in searched.windows(length + 1) {
-        let norm = (cycle_energy * window_energy).max(f32::MIN_POSITIVE).sqrt();
-        correlations.push(dot(cycle, window) / norm);
-        window_energy += window[length] * window[length] - window[0] * window[0];
+    let mut energy = dot(&searched[..length], &searched[..length]);
+    let mut energies = vec![0.0; lags];
+    for ((own, leaving), entering) in energies.iter_mut().zip(searched).zip(&searched[length..]) {
+        *own = energy;
+        energy += entering * entering - leaving * leaving;
+    }
+    for (correlation, energy) in correlations.iter_mut().zip(energies) {
+        *correlation /= (cycle_energy * energy).max(f32::MIN_POSITIVE).sqrt();
     }
     correlations
 }
@@ -119,12 +141,9 @@ fn sliding_correlation(cycle: &[f32], searched: &[f32]) -> Vec<f32> {
 /// The lag of the highest local maximum above [`MIN_CORRELATION`], and the fraction of a sample
 /// that parabolic interpolation adds to it.
 fn highest_peak(correlations: &[f32]) -> Option<(usize, f32)> {
-    let neighbourhoods = (1..).zip(correlations.array_windows());
-    let peaks = neighbourhoods.filter(|&(_, &[before, top, after])| {
-        top > MIN_CORRELATION && top > before && top >= after
-    });
-    let (lag, &[before, top, after]) =
-        peaks.max_by(|(_, [_, a, _]), (_, [_, b, _])| a.total_cmp(b))?;
+    let peaks = peaks_above(correlations, MIN_CORRELATION).into_iter();
+    let lag = peaks.max_by(|&a, &b| correlations[a].total_cmp(&correlations[b]))?;
+    let [before, top, after] = [lag - 1, lag, lag + 1].map(|lag| correlations[lag]);
     let fraction = (after - before) / (2.0 * ((top - before) + (top - after)));
     Some((lag, fraction))
 }

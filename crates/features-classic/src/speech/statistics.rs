@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use dsp_core::dot;
+use dsp_core::{Complex, dot};
 
 /// Added to a spread before its logarithm is taken, so that a steady contour gives no extreme
 /// value.
@@ -75,8 +75,10 @@ impl Summariser {
     fn cosine(&mut self, turns: u8, count: usize) -> &[f32] {
         let cosine = &mut self.cosines[usize::from(turns) - 1];
         if cosine.len() != count {
-            let angle = |n: usize| PI * f64::from(turns) * (n as f64 + 0.5) / count as f64;
-            *cosine = (0..count).map(|n| (angle(n) as f32).cos()).collect();
+            let step = PI * f64::from(turns) / count as f64;
+            let turn = Complex::cis(step);
+            let points = std::iter::successors(Some(Complex::cis(step / 2.0)), |z| Some(z * turn));
+            *cosine = points.take(count).map(|point| point.re as f32).collect();
         }
         cosine
     }
