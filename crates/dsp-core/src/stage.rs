@@ -13,7 +13,7 @@ pub trait Stage: Send {
 
     /// Pushes a whole signal through.
     fn run(&mut self, samples: &[f64]) -> Result<Vec<f64>, Error> {
-        let mut out = Vec::new();
+        let mut out = Vec::with_capacity(samples.len());
         self.push(samples, &mut out)?;
         self.finish(&mut out)?;
         Ok(out)

@@ -39,8 +39,8 @@ impl Analysis {
     const OF_BIOSIGNAL: Self =
         Self { decimation: 1, length: 32, hop: 8, edges: [0.02, 0.06, 0.12, 0.24, 0.48] };
 
-    /// For each band, its power in each frame.
-    fn powers(&self, samples: &[f64]) -> Result<Vec<Vec<f64>>, Error> {
+    /// For each band, its power in each frame. `deviation` is about that of the samples.
+    fn powers(&self, samples: &[f64], deviation: f64) -> Result<Vec<Vec<f64>>, Error> {
         let samples: Vec<f64> = samples
             .chunks_exact(self.decimation)
             .map(|run| run.iter().sum::<f64>() / run.len() as f64)
@@ -48,7 +48,10 @@ impl Analysis {
         let nfft = self.length.next_power_of_two();
         let window = Window::Hann.periodic(self.length);
         let scale = 2.0 / (nfft as f64 * dsp_core::dot(&window, &window));
-        let spectrum = Spectrum::<f64>::new(window, nfft)?;
+        // In deviations, `f32` is safe in any units.
+        let scale = scale * deviation * deviation;
+        let window = window.iter().map(|weight| weight / deviation).collect();
+        let spectrum = Spectrum::<f32>::new(window, nfft)?;
         let mut bins = vec![Complex::default(); spectrum.bins()];
         let mut scratch = SpectrumScratch::default();
         let edges = self.edges.map(|share| (share * nfft as f64).ceil() as usize);
@@ -56,7 +59,8 @@ impl Analysis {
         for frame in samples.windows(self.length).step_by(self.hop).take(MAX_FRAMES) {
             spectrum.transform(frame, &mut bins, &mut scratch)?;
             for (band, &[low, high]) in powers.iter_mut().zip(edges.array_windows()) {
-                band.push(scale * bins[low..high].iter().map(Complex::norm_sqr).sum::<f64>());
+                let power: f32 = bins[low..high].iter().map(Complex::norm_sqr).sum();
+                band.push(scale * f64::from(power));
             }
         }
         Ok(powers)
@@ -85,9 +89,11 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
     let variances = signals.iter().filter(|own| own.samples().len() > 1);
     let variances =
         variances.map(|own| variance(own.samples())).filter(|variance| variance.is_normal());
-    let level = decibels(quantile(variances.collect(), 0.5));
+    let typical_variance = quantile(variances.collect(), 0.5);
+    let level = decibels(typical_variance);
     let first = signals[0].samples();
-    let powers = analysis.powers(&first[..first.len().min((framed * rate) as usize)])?;
+    let powers = analysis
+        .powers(&first[..first.len().min((framed * rate) as usize)], typical_variance.sqrt())?;
     let totals: Vec<f64> =
         (0..powers[0].len()).map(|frame| powers.iter().map(|band| band[frame]).sum()).collect();
     let peak = |powers: &[f64]| decibels(powers.iter().copied().fold(0.0, f64::max));
@@ -105,6 +111,6 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
 }
 
 fn variance(samples: &[f64]) -> f64 {
-    let mean = dsp_core::mean(samples);
-    samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / samples.len() as f64
+    let centred = dsp_core::statistics::centred(samples);
+    dsp_core::dot(&centred, &centred) / samples.len() as f64
 }

@@ -172,8 +172,7 @@ impl Multichannel {
 
     /// Reads the samples into memory, if they are known to be few.
     pub fn held_if_short(self) -> Result<Self, Error> {
-        let total = |lengths: Vec<usize>| lengths.into_iter().fold(0, usize::saturating_add);
-        if self.known_lengths().map(total).is_some_and(|total| total <= HELD_SAMPLES) {
+        if are_few(self.known_lengths()) {
             return Ok(Self { samples: Samples::Held(self.signals()?), ..self });
         }
         Ok(self)
@@ -193,6 +192,11 @@ impl Multichannel {
         }
         Ok(is_flat)
     }
+}
+
+/// Whether channels of these lengths, if they are known, are worth holding.
+fn are_few(lengths: Option<Vec<usize>>) -> bool {
+    lengths.is_some_and(|each| each.into_iter().fold(0, usize::saturating_add) <= HELD_SAMPLES)
 }
 
 impl std::fmt::Debug for Multichannel {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{BlockReader, BlockSource, Multichannel};
-use crate::{ChannelInfo, EachSample, Error, Resampler, Stage};
+use super::{BlockReader, BlockSource, Multichannel, are_few};
+use crate::{ChannelInfo, EachSample, Error, Resampler, Signal, Stage};
 
 /// Makes a new stage for the channel at a position, for each pass.
 type MakeStage = dyn Fn(usize) -> Result<Box<dyn Stage>, Error> + Send + Sync;
@@ -42,6 +42,13 @@ impl Multichannel {
 
     fn staged(&self, outputs: Arc<[ChannelInfo]>, make: Box<MakeStage>) -> Result<Self, Error> {
         let staged = Staged { input: self.clone(), outputs: outputs.clone(), make };
+        // Samples that are held, and will be again, need not be copied into blocks.
+        if self.is_held() && are_few(staged.known_lengths()) {
+            let signals = self.signals()?;
+            let run = |(channel, own): (usize, &Signal)| (staged.make)(channel)?.run(own.samples());
+            let results: Vec<_> = signals.par_iter().enumerate().map(run).collect();
+            return Self::held(outputs, results.into_iter().collect::<Result<_, _>>()?);
+        }
         Self::streamed(outputs, Arc::new(staged)).held_if_short()
     }
 }
