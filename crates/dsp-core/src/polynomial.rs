@@ -83,6 +83,7 @@ fn steps<S: Simd>(
         value = value.times(z);
         value.re += coefficient;
     }
+    // Σ 1 / (other − z), which is Aberth's sum with its sign changed.
     let mut attraction = zero;
     for other in guesses {
         attraction =
@@ -125,6 +126,25 @@ impl<S: Simd> Lanes<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_root_of_a_power_is_found_whatever_the_number_of_lanes() {
+        for degree in [1, 8, 9, 16, 17] {
+            // zⁿ − 0.9ⁿ
+            let mut coefficients = vec![0.0; degree + 1];
+            coefficients[0] = 1.0;
+            coefficients[degree] = -0.9f64.powi(degree as i32);
+            let cold = polynomial_roots(&coefficients);
+            let nearby = Vec::from_iter(cold.iter().map(|root| root * Complex::new(1.0, 0.05)));
+            for roots in [polynomial_roots_near(&coefficients, &nearby), cold] {
+                for turn in 0..degree {
+                    let angle = std::f64::consts::TAU * turn as f64 / degree as f64;
+                    let expected = Complex::from_polar(0.9, angle);
+                    assert!(roots.iter().any(|root| (root - expected).norm() < 1e-8), "{roots:?}");
+                }
+            }
+        }
+    }
 
     #[test]
     fn real_or_equal_guesses_still_find_complex_roots() {

@@ -14,8 +14,12 @@ pub trait Stage: Send {
     /// Pushes a whole signal through.
     fn run(&mut self, samples: &[f64]) -> Result<Vec<f64>, Error> {
         let mut out = Vec::with_capacity(samples.len());
-        self.push(samples, &mut out)?;
+        // Some stages copy what they are pushed, and some give far fewer samples.
+        for block in samples.chunks(crate::signal::BLOCK) {
+            self.push(block, &mut out)?;
+        }
         self.finish(&mut out)?;
+        out.shrink_to_fit();
         Ok(out)
     }
 }

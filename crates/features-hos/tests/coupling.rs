@@ -54,11 +54,15 @@ fn every_normalisation_and_region_matches_its_definition() {
         (whole.unfolded(), 2016, 3, 1e15),
         (whole.within(9..=40).unwrap().unfolded(), 276, 130, 1e-6),
     ];
-    for (region, size, frames, scale) in cases {
-        let channels = [1, 2, 3].map(|seed| spectra(frames, seed, scale));
+    // One slice in two or three roles takes a shorter way.
+    let all_roles = [[0, 1, 2], [0, 0, 2], [0, 0, 0]];
+    let cases = cases.into_iter().flat_map(|case| all_roles.map(|roles| (case, roles)));
+    for ((region, size, frames, scale), roles) in cases {
+        let distinct = [1, 2, 3].map(|seed| spectra(frames, seed, scale));
+        let channels = roles.map(|role| distinct[role].clone());
         for normalisation in [KimPowers, Hagihira, Threenorm, Haubrich] {
             let mut sum = BicoherenceAccumulator::new(region, normalisation);
-            sum.add_cross(channels.each_ref().map(Vec::as_slice)).unwrap();
+            sum.add_cross(roles.map(|role| distinct[role].as_slice())).unwrap();
             let found = sum.finish();
             assert_eq!(found.bins().count(), size);
             for (l, m, value) in found.bins() {

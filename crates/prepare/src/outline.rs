@@ -39,7 +39,7 @@ impl Analysis {
     const OF_BIOSIGNAL: Self =
         Self { decimation: 1, length: 32, hop: 8, edges: [0.02, 0.06, 0.12, 0.24, 0.48] };
 
-    /// For each band, its power in each frame. `deviation` is about that of the samples.
+    /// For each band, its power in each frame. `deviation` is that of a typical channel.
     fn powers(&self, samples: &[f64], deviation: f64) -> Result<Vec<Vec<f64>>, Error> {
         let samples: Vec<f64> = samples
             .chunks_exact(self.decimation)
@@ -91,6 +91,9 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
         variances.map(|own| variance(own.samples())).filter(|variance| variance.is_normal());
     let typical_variance = quantile(variances.collect(), 0.5);
     let level = decibels(typical_variance);
+    if !level.is_finite() {
+        return Ok(None);
+    }
     let first = signals[0].samples();
     let powers = analysis
         .powers(&first[..first.len().min((framed * rate) as usize)], typical_variance.sqrt())?;
@@ -102,7 +105,7 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
         let steps = band.iter().map(|&power| (3.0 * (decibels(power) - floor)).round() as u8);
         steps.map(|step| char::from(b'0'.saturating_add(step))).collect()
     };
-    Ok(level.is_finite().then(|| Outline {
+    Ok(Some(Outline {
         is_sound,
         level,
         contours: powers.iter().map(contour).collect(),

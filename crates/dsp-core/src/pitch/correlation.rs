@@ -7,6 +7,9 @@ use rustfft::{Fft, FftPlanner};
 
 use crate::{Complex, Window, dot};
 
+/// A frame that varies by less than this share of its own offset is flat, but for rounding.
+const FLAT: f32 = 1e-5;
+
 /// One complex transform serves two frames, as its real and imaginary parts.
 #[derive(Clone)]
 pub(super) struct Correlator {
@@ -70,6 +73,7 @@ impl Correlator {
             *value = Complex::new((a - centres[0]) * weight, (b - centres[1]) * weight);
         }
         values[self.length()..].fill(Complex::ZERO);
+        let gains = self.level(&mut values[..self.length()], centres);
         self.fft.process_with_scratch(values, work);
 
         powers[0] = powers_of(values[0], values[0]);
@@ -80,8 +84,8 @@ impl Correlator {
         // A power spectrum is even, so its forward transform is its inverse too.
         self.fft.process_with_scratch(powers, work);
 
-        let scales =
-            [powers[0].re, powers[0].im].map(|energy| energy.max(f32::MIN_POSITIVE).recip());
+        let energies = [powers[0].re, powers[0].im];
+        let scales = [0, 1].map(|own| if gains[own] > 0.0 { energies[own].recip() } else { 0.0 });
         first.resize(self.lags(), 0.0);
         second.resize(self.lags(), 0.0);
         let lags = powers.iter().zip(&self.correction);
@@ -89,6 +93,28 @@ impl Correlator {
             *first = both.re * (scales[0] * correction);
             *second = both.im * (scales[1] * correction);
         }
+    }
+
+    /// Gives both frames an energy of 1, so that the rounding of a loud one cannot drown the other.
+    /// A flat one becomes all 0. Returns what each was multiplied by.
+    #[inline(always)]
+    fn level(&self, values: &mut [Complex<f32>], centres: [f32; 2]) -> [f32; 2] {
+        let mut lanes = [Complex::<f32>::ZERO; 16];
+        for run in values.chunks(lanes.len()) {
+            for (sum, value) in lanes.iter_mut().zip(run) {
+                *sum += Complex::new(value.re * value.re, value.im * value.im);
+            }
+        }
+        let energies: Complex<f32> = lanes.iter().sum();
+        let gain = |energy: f32, centre: f32| {
+            let varies = energy > self.length() as f32 * (FLAT * centre).powi(2);
+            if varies && energy.is_normal() { energy.sqrt().recip() } else { 0.0 }
+        };
+        let gains = [gain(energies.re, centres[0]), gain(energies.im, centres[1])];
+        for value in values {
+            *value = Complex::new(value.re * gains[0], value.im * gains[1]);
+        }
+        gains
     }
 }
 
@@ -104,7 +130,7 @@ mod tests {
 
     #[test]
     fn each_of_two_frames_has_its_own_correlation() {
-        let frames = [(0.01, 1.0), (0.07, 0.02)].map(|(step, size)| {
+        let frames = [(0.01, 1.0), (0.07, 1e-6)].map(|(step, size)| {
             Vec::from_iter((0..90).map(|n| size * (step * (n * n) as f32).sin()))
         });
         let correlator = Correlator::new(90, 30);
@@ -116,7 +142,18 @@ mod tests {
             let centre = dot(frame, window) / 45.0;
             let tapered = Vec::from_iter(frame.iter().zip(window).map(|(x, w)| (x - centre) * w));
             let expected = (0..30).map(|lag| normalised(&tapered, lag) / normalised(window, lag));
-            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{found:?}");
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_flat_frame_beside_a_loud_one_correlates_with_nothing() {
+        let loud = Vec::from_iter((0..90).map(|n| (0.7 * n as f32).sin()));
+        for level in [0.0, 0.3] {
+            let mut buffers = Buffers::default();
+            let [flat, other] = Correlator::new(90, 30).of([&[level; 90], &loud], &mut buffers);
+            assert!(flat.iter().all(|&own| own == 0.0), "{flat:?}");
+            assert!((other[0] - 1.0).abs() < 1e-6);
         }
     }
 }

@@ -126,11 +126,13 @@ fn sliding_correlation(cycle: &[f32], searched: &[f32]) -> Vec<f32> {
     correlations.truncate(lags);
 
     let cycle_energy = dot(cycle, cycle);
-    let mut energy = dot(&searched[..length], &searched[..length]);
+    // In single precision, a loud pulse would leave more rounding behind than a quiet window holds.
+    let square = |sample: &f32| f64::from(*sample).powi(2);
+    let mut energy: f64 = searched[..length].iter().map(square).sum();
     let mut energies = vec![0.0; lags];
     for ((own, leaving), entering) in energies.iter_mut().zip(searched).zip(&searched[length..]) {
-        *own = energy;
-        energy += entering * entering - leaving * leaving;
+        *own = energy as f32;
+        energy += square(entering) - square(leaving);
     }
     for (correlation, energy) in correlations.iter_mut().zip(energies) {
         *correlation /= (cycle_energy * energy).max(f32::MIN_POSITIVE).sqrt();
@@ -160,4 +162,24 @@ fn amplitude(samples: &[f32], at: f64, reach: f64) -> f64 {
         total_weight += weight;
     }
     (weighted_squares / total_weight).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sliding_correlation_follows_its_definition_past_a_loud_pulse() {
+        let cycle = Vec::from_iter((0..20).map(|n| (0.9 * n as f32).sin()));
+        for lags in [1, LAGS_AT_ONCE - 1, LAGS_AT_ONCE, LAGS_AT_ONCE + 1, 2 * LAGS_AT_ONCE + 1] {
+            let mut searched = Vec::from_iter((0..20 + lags).map(|n| 1e-4 * (n as f32).cos()));
+            searched[2] = 1.0;
+            let found = sliding_correlation(&cycle, &searched);
+            assert_eq!(found.len(), lags);
+            for (found, part) in found.iter().zip(searched.windows(20)) {
+                let expected = dot(&cycle, part) / (dot(&cycle, &cycle) * dot(part, part)).sqrt();
+                assert!((found - expected).abs() < 1e-4, "{found} {expected}");
+            }
+        }
+    }
 }
