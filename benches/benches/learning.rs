@@ -17,8 +17,8 @@ const CLASSES: usize = 6;
 const HIDDEN_DIMENSIONS: usize = 10;
 /// The rows and columns of each table.
 const SHAPES: [(usize, usize); 2] = [(1400, 600), (50_000, 50)];
-const CASES: &str = "standard robust pca ica anova mutual-information knn logistic tree forest mlp \
-                     linear-svm svm k-means ward";
+const CASES: &str = "standard robust pca ica anova mutual-information knn logistic lda tree forest \
+                     boosting mlp linear-svm svm k-means ward";
 
 /// Overlapping classes in ten hidden dimensions, seen through noisy mixtures. A fifth as many rows
 /// again follow for predicting.

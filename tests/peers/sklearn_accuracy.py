@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 from sklearn import datasets, ensemble, linear_model, neighbors, neural_network, svm, tree
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -12,11 +13,13 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 PEERS = {
     "knn": neighbors.KNeighborsClassifier(1),
     "logistic": linear_model.LogisticRegression(max_iter=1000),
+    "lda": LinearDiscriminantAnalysis("lsqr", shrinkage="auto"),
     "svm": svm.SVC(),
     "svm:kernel=linear": svm.LinearSVC(),
     "svm:kernel=polynomial": svm.SVC(kernel="poly", coef0=1),
     "tree": tree.DecisionTreeClassifier(random_state=0),
     "forest": ensemble.RandomForestClassifier(random_state=0),
+    "boosting": ensemble.HistGradientBoostingClassifier(),
     "mlp": neural_network.MLPClassifier(random_state=0),
 }
 

@@ -19,6 +19,7 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod boosting;
 mod forest;
 mod knn;
 mod lbfgs;
@@ -31,6 +32,7 @@ mod simple_logistic;
 mod svm;
 mod tree;
 
+pub use boosting::{Boosting, BoostingModel};
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
 pub use lda::Lda;
@@ -113,6 +115,7 @@ register! {
     "svm": Svm => SvmModel,
     "tree": Tree => TreeModel,
     "forest": Forest => ForestModel,
+    "boosting": Boosting => BoostingModel,
     "mlp": Mlp => MlpModel,
     "linfa-tree": LinfaTree => TreeModel,
 }

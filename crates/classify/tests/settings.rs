@@ -29,6 +29,9 @@ fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
         ],
         "tree" => vec![("max_depth", 0), ("min_leaf", 0)],
         "forest" => vec![("trees", 0), ("columns", 0), ("max_depth", 0), ("min_leaf", 0)],
+        "boosting" => {
+            vec![("rounds", 0), ("learning_rate", 2), ("leaves", 1), ("min_leaf", 0), ("l2", -1)]
+        }
         "mlp" => vec![("learning_rate", 0), ("l2", -1), ("batch", 0), ("max_epochs", 0)],
         "lda" => vec![("shrinkage", 0), ("shrinkage", 2)],
         "linfa-tree" => vec![("max_depth", 0), ("max_depth", 257)],

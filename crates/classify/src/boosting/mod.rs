@@ -1,0 +1,249 @@
+//! Gradient-boosted trees, grown on histograms.
+
+mod bins;
+mod grow;
+
+use bins::{Binned, MAX_BINS};
+use grow::{Grower, Sums};
+use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix};
+use ndarray::{Array2, ArrayView1, ArrayView2};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::tree::Limits;
+
+/// With more rows than this, a tenth of the groups is set aside to tell when to stop.
+const STOPS_EARLY_OVER: usize = 10_000;
+/// It then stops after this many rounds that did not lower their loss.
+const PATIENCE: usize = 10;
+/// The share that a class with no rows starts from.
+const LEAST_SHARE: f64 = 1e-12;
+
+/// Small trees, each of which corrects the scores of those before it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Boosting {
+    /// The most rounds. Each grows a tree for every class, or one tree for two classes.
+    pub rounds: usize,
+    /// The share of each tree's correction that is taken.
+    pub learning_rate: f64,
+    /// The most leaves of a tree.
+    pub leaves: usize,
+    /// The most splits on the way to a leaf.
+    pub max_depth: Option<usize>,
+    /// The fewest rows in a leaf. If the rows are few, it is lowered to a quarter of a class.
+    pub min_leaf: usize,
+    /// The penalty on the square of a leaf's value.
+    pub l2: f64,
+    /// How much each class's rows count.
+    pub class_weights: ClassWeights,
+}
+
+impl Default for Boosting {
+    fn default() -> Self {
+        Self {
+            rounds: 100,
+            learning_rate: 0.1,
+            leaves: 31,
+            max_depth: None,
+            min_leaf: 20,
+            l2: 0.0,
+            class_weights: ClassWeights::Equal,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Node {
+    /// A column, a threshold, and the index of the left child, which takes values up to the
+    /// threshold. The right child is the node after it.
+    Split(usize, f64, usize),
+    /// What is added to the score.
+    Leaf(f64),
+}
+
+fn value_for(nodes: &[Node], row: ArrayView1<'_, f64>) -> f64 {
+    let mut index = 0;
+    loop {
+        match nodes[index] {
+            Node::Split(column, threshold, left) => {
+                index = left + usize::from(row[column] > threshold)
+            }
+            Node::Leaf(value) => return value,
+        }
+    }
+}
+
+/// A fitted [`Boosting`]. A class's score is its start plus the value of each of its trees.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BoostingModel {
+    columns: usize,
+    classes: Vec<ClassScore>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct ClassScore {
+    start: f64,
+    trees: Vec<Vec<Node>>,
+}
+
+/// Some rows, and their scores so far.
+struct Scored<'a> {
+    rows: &'a Training,
+    weights: Vec<f64>,
+    /// For each class, a score for each row.
+    scores: Vec<Vec<f64>>,
+}
+
+impl<'a> Scored<'a> {
+    fn new(rows: &'a Training, class_weights: &[f64], classes: &[ClassScore]) -> Self {
+        let labels = rows.labels();
+        Self {
+            rows,
+            weights: labels.iter().map(|&class| class_weights[class]).collect(),
+            scores: classes.iter().map(|class| vec![class.start; labels.len()]).collect(),
+        }
+    }
+
+    fn probabilities(&self) -> Array2<f64> {
+        let shape = (self.weights.len(), self.scores.len());
+        softmax_of_each(Array2::from_shape_fn(shape, |(row, class)| self.scores[class][row]))
+    }
+
+    fn loss(&self) -> f64 {
+        let probabilities = self.probabilities();
+        let rows = probabilities.rows().into_iter().zip(self.rows.labels()).zip(&self.weights);
+        rows.map(|((own, &class), weight)| -weight * own[class].max(LEAST_SHARE).ln()).sum()
+    }
+
+    fn add_latest_trees(&mut self, classes: &[ClassScore]) {
+        for (scores, class) in self.scores.iter_mut().zip(classes) {
+            let Some(tree) = class.trees.last() else { continue };
+            for (score, row) in scores.iter_mut().zip(self.rows.values().rows()) {
+                *score += value_for(tree, row);
+            }
+        }
+    }
+}
+
+fn softmax_of_each(mut scores: Array2<f64>) -> Array2<f64> {
+    for row in scores.rows_mut() {
+        matrix::softmax(row);
+    }
+    scores
+}
+
+impl Fit for Boosting {
+    type Fitted = BoostingModel;
+
+    fn check(&self) -> Result<(), Error> {
+        Error::require_count("rounds", self.rounds, 10_000)?;
+        let is_share = self.learning_rate > 0.0 && self.learning_rate <= 1.0;
+        Error::require(is_share, "learning_rate", self.learning_rate, "above 0 and at most 1")?;
+        Error::require((2..=256).contains(&self.leaves), "leaves", self.leaves, "from 2 to 256")?;
+        Limits::check(self.max_depth, self.min_leaf)?;
+        Error::require(self.l2 >= 0.0 && self.l2.is_finite(), "l2", self.l2, "0 or more")?;
+        self.class_weights.check()
+    }
+
+    fn fit(&self, training: &Training) -> Result<BoostingModel, Error> {
+        self.check()?;
+        let class_weights = training.class_weights(&self.class_weights)?;
+        let count = training.labels().len();
+        // Otherwise a small table could not be split at all.
+        let quarter_of_class = (count / training.classes().len() / 4).max(1);
+        let settings = Self { min_leaf: self.min_leaf.min(quarter_of_class), ..self.clone() };
+        let Some((fitted, judged)) = divided_for_stopping(training)? else {
+            return Ok(settings.boost(training, None, &class_weights));
+        };
+        Ok(settings.boost(&fitted, Some(&judged), &class_weights))
+    }
+}
+
+/// The rows to fit and those that tell when to stop, if there are many and both have every class.
+fn divided_for_stopping(training: &Training) -> Result<Option<(Training, Training)>, Error> {
+    let count = training.labels().len();
+    if count <= STOPS_EARLY_OVER {
+        return Ok(None);
+    }
+    let Some(fold) = training.folds(10).into_iter().find(|own| own.test.len() <= count / 5) else {
+        return Ok(None);
+    };
+    let fitted = training.subset(&fold.train)?;
+    let judged = training.subset(&fold.test)?;
+    let lacks_class = fitted.class_counts().contains(&0) || judged.class_counts().contains(&0);
+    Ok((!lacks_class).then_some((fitted, judged)))
+}
+
+impl Boosting {
+    fn boost(&self, rows: &Training, judged: Option<&Training>, weights: &[f64]) -> BoostingModel {
+        let start = |(count, weight): (usize, &f64)| ClassScore {
+            start: (count as f64 * weight / rows.labels().len() as f64).max(LEAST_SHARE).ln(),
+            trees: Vec::new(),
+        };
+        let mut classes = Vec::from_iter(rows.class_counts().into_iter().zip(weights).map(start));
+        let columns = Binned::columns(rows.values(), MAX_BINS - 1);
+        let mut fitted = Scored::new(rows, weights, &classes);
+        let mut judged = judged.map(|own| Scored::new(own, weights, &classes));
+        let mut losses = Vec::new();
+        for round in 0..self.rounds {
+            self.add_round(&columns, &mut fitted, &mut classes);
+            let Some(judged) = &mut judged else { continue };
+            judged.add_latest_trees(&classes);
+            losses.push(judged.loss());
+            let best_round = matrix::argmax(losses.iter().map(|loss| -loss));
+            if round >= best_round + PATIENCE {
+                break;
+            }
+        }
+        BoostingModel { columns: columns.len(), classes }
+    }
+
+    fn add_round(&self, columns: &[Binned], fitted: &mut Scored<'_>, classes: &mut [ClassScore]) {
+        let probabilities = fitted.probabilities();
+        let Scored { rows, weights, scores } = fitted;
+        // Of two scores only the difference counts, so the first stays as it is.
+        let unchanged = usize::from(classes.len() == 2);
+        let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
+        jobs.for_each(|(class, (own, scores))| {
+            let of_row = |(row, &p): (usize, &f64)| Sums {
+                slope: weights[row] * (p - f64::from(rows.labels()[row] == class)),
+                curvature: weights[row] * p * (1.0 - p),
+                rows: 1,
+            };
+            let derivatives =
+                Vec::from_iter(probabilities.column(class).iter().enumerate().map(of_row));
+            own.trees
+                .push(Grower { settings: self, columns, derivatives: &derivatives }.grow(scores));
+        });
+    }
+}
+
+impl Predict for BoostingModel {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let is_valid = |nodes: &Vec<Node>| {
+            let leads_on = |(index, node): (usize, &Node)| match *node {
+                Node::Split(column, _, left) => {
+                    column < self.columns && index < left && left < nodes.len() - 1
+                }
+                Node::Leaf(_) => true,
+            };
+            !nodes.is_empty() && nodes.iter().enumerate().all(leads_on)
+        };
+        Error::intact(self.classes.iter().flat_map(|class| &class.trees).all(is_valid), "trees")?;
+        matrix::check(rows, self.columns)?;
+        let scores_of = |class: &ClassScore| {
+            let mut scores = vec![class.start; rows.nrows()];
+            for tree in &class.trees {
+                for (score, row) in scores.iter_mut().zip(rows.rows()) {
+                    *score += value_for(tree, row);
+                }
+            }
+            scores
+        };
+        let scores: Vec<Vec<f64>> = self.classes.par_iter().map(scores_of).collect();
+        let shape = (rows.nrows(), scores.len());
+        Ok(softmax_of_each(Array2::from_shape_fn(shape, |(row, class)| scores[class][row])))
+    }
+}
