@@ -24,6 +24,14 @@ impl Balance {
         let is_near = |&(a, b): &(usize, usize)| usize::min(b - a, count + a - b) <= REACH;
         Self { channels: channels.to_vec(), pairs: all_pairs.filter(is_near).collect() }
     }
+
+    /// Where a table has these columns: the position of the mean level, and those of each channel's excess.
+    pub fn levels_among(columns: &[String]) -> Option<(usize, Vec<usize>)> {
+        let level = columns.iter().position(|name| name == "balance.level")?;
+        let is_excess =
+            |&own: &usize| columns[own].starts_with("balance.") && !columns[own].contains('/');
+        Some((level, (level + 1..columns.len()).take_while(is_excess).collect()))
+    }
 }
 
 fn variance(signal: &Signal) -> f64 {

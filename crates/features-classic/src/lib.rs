@@ -21,6 +21,8 @@
 mod balance;
 mod bands;
 mod complexity;
+mod contour;
+mod eda;
 mod emg;
 mod history;
 mod hrv;
@@ -36,7 +38,9 @@ mod wavelet;
 pub use balance::Balance;
 pub use bands::{BandPreset, Bands};
 pub use complexity::ComplexitySettings;
+pub use contour::{Contour, ContourSettings};
 pub use dsp_core::{self, Error, Extractor, Segment, SegmentExtractor, Signal, Source};
+pub use eda::{Eda, EdaSettings};
 pub use emg::{Emg, EmgSettings};
 pub use hrv::{Hrv, HrvSettings};
 pub use likeness::Likeness;

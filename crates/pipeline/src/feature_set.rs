@@ -1,7 +1,7 @@
 use dsp_core::{Error, Extractor};
 use features_classic::{
-    ComplexitySettings, EmgSettings, HrvSettings, ShapeSettings, SpectralSettings, SpeechSettings,
-    TimeSettings, VoiceSettings, WaveletSettings,
+    ComplexitySettings, ContourSettings, EdaSettings, EmgSettings, HrvSettings, ShapeSettings,
+    SpectralSettings, SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
@@ -71,6 +71,8 @@ register! {
     "complexity": Complexity(ComplexitySettings),
     "shape": Shape(ShapeSettings),
     "hrv": Hrv(HrvSettings),
+    "contour": Contour(ContourSettings),
+    "eda": Eda(EdaSettings),
     "spectral": Spectral(SpectralSettings),
     "wavelet": Wavelet(WaveletSettings),
     "speech": Speech(SpeechSettings),

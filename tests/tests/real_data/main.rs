@@ -6,6 +6,7 @@ mod biosignals;
 mod containers;
 mod enterface;
 mod ffmpeg;
+mod neurokit;
 mod praat;
 mod pybispectra;
 mod reference_tables;
