@@ -36,6 +36,19 @@ pub enum InputError {
     /// The list of inputs is empty.
     #[error("no input was given")]
     NoInput,
+    /// What was given for a modality is neither one recording nor, like all the others, a table.
+    #[error(
+        "{}: NAME=PATH takes a feature table for every modality, or one recording's file for each; \
+         list more recordings in a manifest that has a column for each modality",
+        .0.display()
+    )]
+    NotOneFile(PathBuf),
+    /// This modality was given twice.
+    #[error("`{0}` is given twice; give each modality once, or list the recordings in a manifest")]
+    RepeatedModality(String),
+    /// No row is in two of the modalities' tables. Here is an id from each.
+    #[error("the modalities have no row in common ({}); give them the same ids and windows", .0.join(", "))]
+    NothingShared(Vec<String>),
     /// One of several inputs is not a shard that goes with the others.
     #[error("{}: {problem}", path.display())]
     Shard {
@@ -83,9 +96,7 @@ pub enum InputError {
 }
 
 fn describe_bad_files(files: &[BadFile], total: usize) -> String {
-    let skipped =
-        files.iter().map(|file| Skipped { id: file.id.clone(), cause: file.cause.to_string() });
-    let lines = Skipped::by_cause(&Vec::from_iter(skipped));
+    let lines = Skipped::by_cause(&Vec::from_iter(files.iter().map(Skipped::from)));
     let lines: String = lines.iter().map(|line| format!("\n  {line}")).collect();
     let advice = if files.len() < total { "\nMend, remove or skip them." } else { "" };
     format!("{} of {total} recordings cannot be used:{lines}{advice}", files.len())
@@ -100,9 +111,15 @@ pub struct BadFile {
     pub cause: Fault,
 }
 
+impl From<&BadFile> for Skipped {
+    fn from(file: &BadFile) -> Self {
+        Self { id: file.id.clone(), cause: file.cause.to_string() }
+    }
+}
+
 impl From<BadFile> for Skipped {
     fn from(file: BadFile) -> Self {
-        Self { id: file.id, cause: file.cause.to_string() }
+        Self::from(&file)
     }
 }
 
@@ -124,6 +141,9 @@ pub enum Fault {
     /// It cannot be cleaned, cut or measured.
     #[error(transparent)]
     Prepare(#[from] prepare::Error),
+    /// Its cell in this column of the manifest is empty.
+    #[error("its `{0}` cell in the manifest is empty; fill it in, or use a recipe with modalities")]
+    EmptyCell(String),
     /// It has annotations at most.
     #[error(
         "it holds no signals; if it annotates a recording, name it NAME-hypnogram.edf, or list it \

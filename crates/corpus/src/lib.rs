@@ -31,6 +31,7 @@ mod kind;
 mod layout;
 mod manifest;
 mod matching;
+mod modality;
 mod output;
 mod pattern;
 mod people;
@@ -54,6 +55,7 @@ pub use input_error::{BadFile, Fault, InputError};
 pub use inspect::{Count, Seconds, Summary};
 pub use layout::Layout;
 use manifest::is_manifest;
+pub use modality::named_paths;
 pub use output::{Occupant, Output};
 pub use pattern::Pattern;
 pub use people::{Evidence, Subject, Subjects};
@@ -87,6 +89,12 @@ pub struct Entry {
     pub bytes: Arc<dyn Bytes>,
     /// A separate file of its annotations, such as a hypnogram.
     pub annotations: Option<Arc<dyn Bytes>>,
+    /// Its file in each of a manifest's columns of files.
+    modalities: modality::ModalityFiles,
+    /// Which of those is its own.
+    own_modality: Option<String>,
+    /// The name of the file that it reads, if that is another modality's than its id says.
+    other_file: Option<String>,
 }
 
 impl Entry {
@@ -101,15 +109,35 @@ impl Entry {
             span: None,
             bytes: Arc::new(bytes),
             annotations: None,
+            modalities: BTreeMap::new(),
+            own_modality: None,
+            other_file: None,
         }
+    }
+
+    /// False if its cell in a manifest's first column of files is empty.
+    fn has_own_file(&self) -> bool {
+        let listed = self.own_modality.as_ref().and_then(|key| self.modalities.get(key));
+        listed.is_none_or(Option::is_some)
+    }
+
+    fn check_has_file(&self) -> Result<(), Fault> {
+        let column = self.own_modality.clone().filter(|_| !self.has_own_file());
+        column.map_or(Ok(()), |column| Err(Fault::EmptyCell(column)))
+    }
+
+    /// What to call it when its file is at fault.
+    fn blamed(&self) -> String {
+        self.other_file.clone().unwrap_or_else(|| self.id.clone())
     }
 
     /// Whether any annotations that it has were put there to label it: in a file of their own, or
     /// in a column of labels.
     pub(crate) fn has_explicit_annotations(&self) -> bool {
+        let name = self.other_file.as_deref().unwrap_or(self.file_id());
         self.annotations.is_some()
-            || signal_io::is_table_name(self.file_id())
-            || signal_io::is_bundle_name(self.file_id())
+            || signal_io::is_table_name(name)
+            || signal_io::is_bundle_name(name)
     }
 
     /// Every file that reading it opens.

@@ -131,7 +131,8 @@ fn is_results(path: &Path) -> bool {
     let start = start_of(path);
     let Ok(sheet) = Sheet::parse(&start, &["id", "label"]) else { return false };
     let names: Vec<&str> = (0..sheet.width()).map(|column| sheet.header().text(column)).collect();
-    let names = names.strip_suffix(&["unfamiliar"]).unwrap_or(&names);
+    let names = names.strip_suffix(&["lacking"]).unwrap_or(&names);
+    let names = names.strip_suffix(&["unfamiliar"]).unwrap_or(names);
     let classes = match names {
         ["id", "cluster", "outlier_factor"] => return true,
         ["id", "label", "predicted", classes @ .., "subject", "fold"] => {

@@ -60,6 +60,7 @@ impl Recordings {
 
     /// A recording's header, under our names for its channels.
     pub(crate) fn any_header(&self, entry: &Entry) -> Result<Header, Fault> {
+        entry.check_has_file()?;
         let shared = entry.span.as_ref().map(|span| &span.file.header);
         let header = match shared.and_then(OnceLock::get) {
             Some(header) => header.clone(),

@@ -44,6 +44,7 @@ impl Rows {
         let facts = Facts {
             seconds: measured.seconds,
             rate: measured.rate,
+            start: measured.start,
             session: entry.session.clone(),
             assumed_subject: assumed.map(|subject| subject.name),
             notes: measured.notes,

@@ -7,6 +7,7 @@ use dsp_core::Header;
 use learn_core::{FeatureTable, Provenance, Role, RowKey, Skipped, map_jobs};
 use ndarray::Array2;
 use prepare::{Measured, OwnLabel, Plan, Recorded, Segmenting};
+use signal_io::Moment;
 use store::Cache;
 
 use crate::recordings::names;
@@ -51,7 +52,7 @@ pub(crate) fn try_each<'a, T: Send>(
     for (&entry, (_, result)) in entries.iter().zip(results) {
         match result {
             Ok(value) => good.push((entry, value)),
-            Err(cause) => bad.push(BadFile { id: entry.id.clone(), cause }),
+            Err(cause) => bad.push(BadFile { id: entry.blamed(), cause }),
         }
     }
     (good, bad)
@@ -201,6 +202,7 @@ impl<'a> Selection<'a> {
         cache: Option<&Cache>,
         measure: impl Fn(&Recorded<'_>) -> Result<Measured, prepare::Error>,
     ) -> Result<(Measured, Option<String>), Fault> {
+        entry.check_has_file()?;
         let key = || cache.and_then(|cache| Some((cache, self.cache_key(cache, entry)?)));
         let before = key();
         if let Some(found) = before.and_then(|(cache, key)| cache.get(key)) {
@@ -216,6 +218,7 @@ impl<'a> Selection<'a> {
             own_label: self.own_label(entry),
         })?;
         measured.notes.extend(recording.notes);
+        measured.start = recording.start.filter(|own| own.day.is_some()).map(Moment::total_seconds);
         // A file that changed while it was being read is not kept.
         if let (Some((cache, before)), Some((_, after))) = (before, key())
             && before == after

@@ -76,6 +76,40 @@ impl Renaming {
 }
 
 impl FeatureTable {
+    /// Each row's class as a position among a model's `classes`, where it has one. Rows of any other
+    /// class are left out, unless no label is the model's, since those are then not classes at all.
+    pub fn with_labels_among(
+        self,
+        classes: &[String],
+        findings: &mut Vec<Finding>,
+    ) -> (Self, Vec<Option<usize>>) {
+        let keys = Vec::from_iter(classes.iter().map(|class| class_key(class)));
+        let position = |name: &str| {
+            let key = class_key(name);
+            classes
+                .iter()
+                .position(|own| own == name)
+                .or_else(|| keys.iter().position(|own| *own == key))
+        };
+        let names = self.or_unknown(self.labels());
+        let labels = Vec::from_iter(names.iter().map(|name| position(name)));
+        let is_foreign = |row: usize| labels[row].is_none() && !names[row].is_empty();
+        let foreign =
+            Categories::new((0..names.len()).filter(|&row| is_foreign(row)).map(|row| names[row]));
+        let are_classes = labels.iter().any(Option::is_some);
+        if !foreign.names().is_empty() {
+            let outcome = if are_classes { "those rows are left out" } else { "they are ignored" };
+            let message = format!(
+                "These labels are not the model's, so {outcome}: {}.",
+                crate::list(foreign.names())
+            );
+            findings.push(Finding::new(Code::Table, message));
+        }
+        let is_kept = |row: usize| !(are_classes && is_foreign(row));
+        let kept = (0..names.len()).filter(|&row| is_kept(row)).map(|row| labels[row]).collect();
+        (self.filter(is_kept), kept)
+    }
+
     /// With its classes renamed, all at once, so that two can swap names. It is told in `findings`.
     pub fn with_classes_renamed(
         self,

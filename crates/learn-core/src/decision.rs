@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{SerializeMap, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Calibration, Categories, Code, Error, Familiarity, FeatureTable, Finding, FittedChain, Guard,
-    Levels, Predict, Provenance, Ranges, RowKey, Skipped, Transform, list, matrix,
+    Levels, Predict, Provenance, Ranges, RowKey, Skipped, Training, Transform, list, matrix,
 };
 
 /// A fitted classifier that knows the names of its columns and classes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trained<P> {
     /// The classes, in the order of the probabilities.
     pub classes: Vec<String>,
@@ -29,11 +30,58 @@ pub struct Trained<P> {
 }
 
 impl<S: Transform, C: Predict> Trained<FittedChain<S, C>> {
+    /// Takes a `chain` that was fitted on `training`, and fits its guard.
+    pub fn guarded(
+        chain: FittedChain<S, C>,
+        calibration: Option<Calibration>,
+        training: &Training,
+    ) -> Result<Self, Error> {
+        let guard = Guard::fit(&training.transformed(&chain.steps)?)?;
+        Ok(Self { guard, calibration, ..Self::unguarded(chain, training) })
+    }
+
     /// Classifies each row. Columns are matched by name, and any others are passed over.
     pub fn decide(&self, table: &FeatureTable) -> Result<Decisions, Error> {
+        self.decide_by(&self.parameters, table)
+    }
+}
+
+impl<P> Trained<P> {
+    /// Takes `parameters` that were fitted on `training`.
+    pub fn unguarded(parameters: P, training: &Training) -> Self {
+        Self {
+            classes: training.classes().to_vec(),
+            columns: training.columns().to_vec(),
+            ranges: Ranges::of(training.values()),
+            guard: None,
+            levels: None,
+            calibration: None,
+            parameters,
+        }
+    }
+
+    /// The same, with its parameters changed.
+    pub fn map<Q>(self, change: impl FnOnce(P) -> Q) -> Trained<Q> {
+        let Self { classes, columns, ranges, guard, levels, calibration, parameters } = self;
+        Trained {
+            classes,
+            columns,
+            ranges,
+            guard,
+            levels,
+            calibration,
+            parameters: change(parameters),
+        }
+    }
+
+    pub(crate) fn decide_by(
+        &self,
+        chain: &FittedChain<impl Transform, impl Predict>,
+        table: &FeatureTable,
+    ) -> Result<Decisions, Error> {
         let table = table.select(&self.columns)?;
-        let reduced = self.parameters.steps.transform(table.values())?;
-        let mut probabilities = self.parameters.classifier.probabilities(reduced.view())?;
+        let reduced = chain.steps.transform(table.values())?;
+        let mut probabilities = chain.classifier.probabilities(reduced.view())?;
         let are_sound = matrix::check(probabilities.view(), self.classes.len()).is_ok();
         Error::intact(are_sound && !self.classes.is_empty(), "classes and parameters")?;
         let classes = matrix::row_argmax(probabilities.view());
@@ -54,6 +102,7 @@ impl<S: Transform, C: Predict> Trained<FittedChain<S, C>> {
                 class: classes[row],
                 probabilities: probabilities.row(row).to_vec(),
                 unfamiliar: familiarity[row].is_flagged,
+                lacking: Vec::new(),
             });
         }
         Ok(Decisions { classes: self.classes.clone(), rows })
@@ -75,9 +124,7 @@ impl<S: Transform, C: Predict> Trained<FittedChain<S, C>> {
         }
         Ok(verdicts)
     }
-}
 
-impl<P> Trained<P> {
     /// The recordings that are plainly in another unit. A level alone does not show that, since the
     /// features may ignore it, so some of their rows must be unfamiliar too.
     pub fn in_other_units(&self, decisions: &Decisions, provenance: &Provenance) -> Vec<Skipped> {
@@ -105,6 +152,8 @@ pub struct Decision {
     pub probabilities: Vec<f64>,
     /// Whether it is unlike the training rows, alone or together with others.
     pub unfamiliar: bool,
+    /// The modalities of a fused model that it was classified without.
+    pub lacking: Vec<String>,
 }
 
 /// What a model says about some rows.
@@ -159,12 +208,15 @@ impl Decisions {
                 rows.iter().map(|row| row.probabilities[class]).sum::<f64>() / rows.len() as f64
             };
             let probabilities: Vec<f64> = (0..self.classes.len()).map(mean).collect();
+            let is_lacked_by_all =
+                |name: &&String| rows.iter().all(|row| row.lacking.contains(name));
             Decision {
                 id: name.clone(),
                 key: RowKey { subject: Some(name.clone()), ..RowKey::default() },
                 class: matrix::argmax(probabilities.iter().copied()),
                 probabilities,
                 unfamiliar: 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len(),
+                lacking: rows[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
             }
         };
         Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
@@ -214,7 +266,7 @@ fn to_milliseconds(seconds: f64) -> f64 {
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Decision { id, key, class, unfamiliar, .. } = self.decision;
+        let Decision { id, key, class, unfamiliar, lacking, .. } = self.decision;
         let mut entry = serializer.serialize_map(None)?;
         entry.serialize_entry("id", id)?;
         entry.serialize_entry("label", &self.classes.get(*class))?;
@@ -228,6 +280,9 @@ impl Serialize for Named<'_> {
         }
         if *unfamiliar {
             entry.serialize_entry("unfamiliar", &true)?;
+        }
+        if !lacking.is_empty() {
+            entry.serialize_entry("lacking", lacking)?;
         }
         entry.end()
     }

@@ -117,6 +117,49 @@ pub enum Error {
         /// The number needed.
         needed: usize,
     },
+    /// A table has no columns of the modality with this name.
+    #[error(
+        "the table has no columns of `{0}`; a modality's columns start with its name and a colon, \
+         or come from a table given as NAME=TABLE"
+    )]
+    NoModality(String),
+    /// These columns are of no modality.
+    #[error("these columns belong to none of the recipe's modalities: {}; add one, or remove them", crate::list(.0))]
+    StrayColumns(Vec<String>),
+    /// A table that is to be joined has one id in several rows.
+    #[error(
+        "`{modality}` has several rows for `{id}`, so they cannot be paired; give each row its own id"
+    )]
+    RepeatedId {
+        /// The id.
+        id: String,
+        /// The table's modality.
+        modality: String,
+    },
+    /// Tables that are to be joined differ on a row's label or subject.
+    #[error("the {what} of `{id}` is `{}` in one modality and `{}` in another; correct one, or the ids", names[0], names[1])]
+    Disagreement {
+        /// The row's id.
+        id: String,
+        /// `label` or `subject`.
+        what: &'static str,
+        /// What the two say.
+        names: [String; 2],
+    },
+    /// Stacking or concatenation has no rows to learn from.
+    #[error(
+        "this fusion needs training rows that have every modality, and stacking needs them of two \
+         subjects or more; use the product"
+    )]
+    NothingToJoin,
+    /// One modality's learner failed.
+    #[error("in `{name}`, {cause}")]
+    InModality {
+        /// The modality.
+        name: String,
+        /// How it failed.
+        cause: Box<Error>,
+    },
     /// A model that was loaded contradicts itself.
     #[error("the model's {0} are inconsistent; train it again")]
     Damaged(&'static str),
@@ -130,6 +173,11 @@ fn describe_classes(classes: &[String]) -> String {
 }
 
 impl Error {
+    /// The same, said of the modality with this `name`.
+    pub fn in_modality(self, name: &str) -> Self {
+        Self::InModality { name: name.into(), cause: Box::new(self) }
+    }
+
     /// Returns [`Error::Setting`] unless `valid` holds.
     pub fn require(
         valid: bool,

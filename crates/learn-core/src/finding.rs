@@ -89,6 +89,10 @@ codes! {
     Unfamiliar = "unfamiliar", Warning;
     /// Each speaker's rows were scaled by their own statistics.
     PerSpeaker = "per-speaker", Warning;
+    /// A model was adapted to each person, or could not be.
+    Adapted = "adapted", Warning;
+    /// Some rows lack a modality, and are classified from the rest.
+    LackingModality = "lacking-modality", Warning;
     /// Two corpora differ in classes, or share names or rows.
     CrossCorpus = "cross-corpus", Warning;
     /// A split file lists absent subjects, or tests several folds.
@@ -136,6 +140,11 @@ impl Finding {
     /// A finding with the severity of its kind.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, severity: code.severity(), message: message.into(), details: Vec::new() }
+    }
+
+    /// The same, said of the modality with this `name`.
+    pub fn of_modality(self, name: &str) -> Self {
+        Self { message: format!("For `{name}`: {}", self.message), ..self }
     }
 }
 

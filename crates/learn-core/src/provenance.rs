@@ -59,6 +59,8 @@ pub struct Facts {
     pub seconds: f64,
     /// Its own rate, before any resampling.
     pub rate: f64,
+    /// When it began, in seconds since 1970, if its file says. No saved table holds this.
+    pub start: Option<f64>,
     /// The occasion on which it was recorded, if that is known.
     pub session: Option<String>,
     /// The subject that its path suggests, if that was used because nothing named one.

@@ -208,6 +208,19 @@ impl FeatureTable {
             .with_degraded(degraded.collect())
     }
 
+    /// Gives the columns other names.
+    pub(crate) fn with_column_names(self, names: Vec<String>) -> Result<Self, Error> {
+        Self::checked(self.rows, names, self.values)?.with_degraded(self.degraded)
+    }
+
+    /// Adds columns in which every value is missing. Any degraded versions are lost.
+    pub(crate) fn with_empty_columns(self, names: &[String]) -> Result<Self, Error> {
+        let columns = [&self.columns, names].concat();
+        let value = |position| self.values.get(position).copied().unwrap_or(f64::NAN);
+        let values = Array2::from_shape_fn((self.values.nrows(), columns.len()), value);
+        Self::checked(self.rows, columns, values)
+    }
+
     /// Replaces the values by as many others, which have no degraded versions.
     pub fn with_values(self, values: Array2<f64>) -> Result<Self, Error> {
         Self::checked(self.rows, self.columns, values)

@@ -7,7 +7,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Categories, Degraded, Error, Fold, Role, Transform, deal_folds, matrix, name_key};
+use crate::{
+    Categories, Degraded, Error, Fold, Modality, Role, Transform, deal_folds, matrix, name_key,
+};
 
 /// A generator whose output is the same on every machine. Each `stream` is independent.
 pub fn seeded(seed: u64, stream: u64) -> ChaCha8Rng {
@@ -217,6 +219,38 @@ impl Training {
         })
     }
 
+    /// The same rows with other `values`, and no copies. `columns` may be empty.
+    pub fn with_values(self, values: Array2<f64>, columns: &[String]) -> Result<Self, Error> {
+        matrix::check(values.view(), values.ncols())?;
+        Error::same_size("rows", self.labels.len(), values.nrows())?;
+        let unnamed = Self {
+            values: row_major(values)?,
+            columns: Arc::default(),
+            copies: Vec::new(),
+            ..self
+        };
+        if columns.is_empty() { Ok(unnamed) } else { unnamed.with_columns(columns) }
+    }
+
+    /// The rows that have `modality`, with its columns alone. A copy in which those are unchanged is
+    /// left out, since it was made for another modality.
+    pub fn of_modality(&self, modality: &Modality) -> Result<Self, Error> {
+        Error::intact(modality.columns.iter().all(|&own| own < self.values.ncols()), "modalities")?;
+        let mut own = self.subset(&modality.rows_in(self.values()))?;
+        own.values = row_major(own.values.select(Axis(1), &modality.columns))?;
+        own.columns = modality.own_names(&self.columns).into();
+        for copy in &mut own.copies {
+            *copy = copy.select(Axis(1), &modality.columns);
+            for (mut row, source) in copy.values.rows_mut().into_iter().zip(own.values.rows()) {
+                if row == source {
+                    row.fill(f64::NAN);
+                }
+            }
+        }
+        own.copies.retain(|copy| copy.rows().next().is_some());
+        Ok(own)
+    }
+
     /// The same rows and copies after `step`.
     pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
         let values = row_major(step.transform(self.values.view())?)?;
@@ -258,6 +292,13 @@ impl Training {
         let total: f64 = by_class.iter().zip(counts).map(|(w, count)| w * count as f64).sum();
         let scale = self.labels.len() as f64 / total;
         Ok(by_class.iter().map(|weight| weight * scale).collect())
+    }
+
+    /// Each class's share of the rows' weight.
+    pub fn priors(&self, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
+        let share =
+            |(weight, count): (f64, usize)| weight * count as f64 / self.labels.len() as f64;
+        Ok(self.class_weights(weights)?.into_iter().zip(self.class_counts()).map(share).collect())
     }
 
     /// Each row's weight. Their mean is 1.

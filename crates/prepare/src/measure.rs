@@ -59,6 +59,8 @@ pub struct Measured {
     pub seconds: f64,
     /// Its first channel's own rate.
     pub rate: f64,
+    /// When it began, in seconds since 1970, if the caller knows and has set it.
+    pub start: Option<f64>,
     /// What was left out or assumed.
     pub notes: Vec<String>,
     /// A rough picture of its start, before any cleaning.

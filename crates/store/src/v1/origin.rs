@@ -66,7 +66,7 @@ impl<E> Origin<E> {
     ) -> Self {
         let recording = |(
             id,
-            Facts { seconds, rate, session, assumed_subject, notes, attributes, outline },
+            Facts { seconds, rate, session, assumed_subject, notes, attributes, outline, start: _ },
         )| {
             (id, Recording { seconds, rate, session, assumed_subject, notes, attributes, outline })
         };
@@ -94,7 +94,19 @@ impl<E> Origin<E> {
             id,
             Recording { seconds, rate, session, assumed_subject, notes, attributes, outline },
         )| {
-            (id, Facts { seconds, rate, session, assumed_subject, notes, attributes, outline })
+            (
+                id,
+                Facts {
+                    seconds,
+                    rate,
+                    session,
+                    assumed_subject,
+                    notes,
+                    attributes,
+                    outline,
+                    start: None,
+                },
+            )
         };
         let skipped = |LeftOut { id, cause }| Skipped { id, cause };
         Provenance {

@@ -1,4 +1,7 @@
 //! A list of recordings: `path,label[,subject][,session][,start,end][,rate][,annotations]`.
+//! In place of `path` there may be a column of files for each modality.
+
+mod files;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,6 +12,7 @@ use delimited::{Error, Numbers, Row, Sheet};
 use signal_io::Moment;
 
 use crate::Entry;
+use crate::modality::column_key;
 use crate::span::SharedFile;
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -39,15 +43,12 @@ fn parse(text: &str, folder: &Path) -> Result<(Sheet, usize), Error> {
     let expected = [&PATH[..1], &["label", "subject", "rate"], &PATH[1..]].concat();
     let with_header = missing_header(text, folder).map(|header| format!("{header}\n{text}"));
     let sheet = Sheet::parse(with_header.as_deref().unwrap_or(text), &expected)?;
-    let names_recordings = |&column: &usize| {
-        let cell = sheet.rows().first().map_or("", |row| row.text(column));
-        !sheet.is_called(column, &["id", "name"])
-            && signal_io::is_recording_name(cell)
-            && existing(folder, cell).is_some()
-    };
     let no_path = || Error::NoHeader { expected: "path,label,subject".into() };
-    let path = sheet.column(&PATH)?.or_else(|| {
-        (0..sheet.width()).find(names_recordings).filter(|_| spare_numbers(&sheet).is_empty())
+    // One column of files beside numbers is more likely a feature table's ids.
+    let path = sheet.column(&PATH)?.or_else(|| match files::columns(&sheet, folder)[..] {
+        [only] if spare_numbers(&sheet).is_empty() => Some(only),
+        [first, _, ..] => Some(first),
+        _ => None,
     });
     Ok((sheet, path.ok_or_else(no_path)?))
 }
@@ -73,7 +74,8 @@ fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
     let is_numeric = |&i: &usize| {
         sheet.rows().first().is_some_and(|row| row.text(i).replace(',', ".").parse::<f64>().is_ok())
     };
-    let spare = (0..sheet.width()).filter(|&i| !sheet.is_called(i, &roles)).filter(is_numeric);
+    let is_unused = |&i: &usize| !sheet.is_called(i, &roles) && !files::is_rate_column(sheet, i);
+    let spare = (0..sheet.width()).filter(is_unused).filter(is_numeric);
     spare.map(|i| sheet.header().text(i)).collect()
 }
 
@@ -131,13 +133,14 @@ impl<'a> Cells<'a> {
         start.take_if(|_| end.or(duration).is_none());
         let is_plain =
             |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
-        let plain: Vec<usize> =
-            [rate, start, end, duration].into_iter().flatten().filter(is_plain).collect();
+        let rates = (0..sheet.width()).filter(|&column| files::is_rate_column(sheet, column));
+        let numeric = [rate, start, end, duration].into_iter().flatten().chain(rates);
+        let plain: Vec<usize> = numeric.filter(is_plain).collect();
         Ok(Self { sheet, numbers: sheet.numbers(&plain)?, rate, start, end, duration })
     }
 
-    fn rate(&self, row: &Row) -> Result<Option<f64>, Error> {
-        let Some(column) = filled(row, self.rate) else { return Ok(None) };
+    fn rate(&self, row: &Row, column: Option<usize>) -> Result<Option<f64>, Error> {
+        let Some(column) = filled(row, column) else { return Ok(None) };
         match self.numbers.read(row, column)? {
             hertz if hertz > 0.0 => Ok(Some(hertz)),
             _ => Err(self.sheet.error(row, column, "a rate must be above 0 Hz")),
@@ -192,7 +195,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let label = sheet.column(&delimited::LABEL)?;
     let subject = sheet.column(&delimited::SUBJECT)?;
     let session = sheet.column(&["session"])?;
-    let annotations = sheet.column(&["annotations", "hypnogram"])?;
+    let annotations = sheet.column(&files::ANNOTATIONS)?;
     let cells = Cells::new(&sheet)?;
     if let (Some(start), None) = (sheet.column(&START)?, cells.start) {
         let name = sheet.header().text(start);
@@ -214,25 +217,39 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let others =
         Vec::from_iter((0..sheet.width()).filter(|&column| !roles.contains(&Some(column))));
 
+    let mut file_columns = files::columns(&sheet, folder);
+    file_columns.retain(|&column| column != path);
+    file_columns.insert(0, path);
+    let keys = Vec::from_iter(file_columns.iter().map(|&own| column_key(sheet.header().text(own))));
+
     let mut shared: HashMap<_, Arc<SharedFile>> = HashMap::new();
     let mut entries = Vec::new();
     for row in sheet.rows() {
         let text = |column: Option<usize>| filled(row, column).map(|own| row.text(own).to_owned());
         let attribute = |&own: &usize| (sheet.header().text(own).into(), row.known(own).into());
-        let cell = row.text(path);
-        if cell.is_empty() {
+        let rate_of = |column: usize| {
+            cells.rate(
+                row,
+                files::rate_column(&sheet, column).or(cells.rate.filter(|_| column == path)),
+            )
+        };
+        let modalities = files::of_row(&sheet, row, &file_columns, folder, rate_of)?;
+        // A row is named after the first file that it has.
+        let Some(first) = keys.iter().find_map(|key| modalities.get(key)?.clone()) else {
             return Err(sheet.error(row, path, "the cell is empty; fill it in or delete the row"));
-        }
-        let id = existing(folder, cell).unwrap_or_else(|| cell.replace('\\', "/"));
+        };
+        let id = first.name;
         let entry = Entry {
             label: text(label),
             subject: text(subject),
             session: text(session),
             attributes: others.iter().map(attribute).collect(),
-            rate: cells.rate(row)?,
+            rate: first.rate,
+            modalities,
+            own_modality: Some(keys[0].clone()),
             annotations: text(annotations)
                 .map(|own| Arc::new(folder.join(own.replace('\\', "/"))) as _),
-            ..Entry::new(id.trim_start_matches("./").into(), folder.join(&id))
+            ..Entry::new(id.clone(), folder.join(&id))
         };
         entries.push(match cells.span(row)? {
             Some(seconds) => entry.with_span(
