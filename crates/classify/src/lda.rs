@@ -119,7 +119,7 @@ fn ledoit_wolf(residuals: &Array2<f64>, square: &Array2<f64>) -> f64 {
 }
 
 /// `square`⁻¹ `targets`, for a symmetric and positive definite `square`.
-fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>, Error> {
+pub(crate) fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>, Error> {
     let (size, count) = targets.dim();
     let factor = DMatrix::from_iterator(size, size, square.iter().copied()).cholesky();
     let factor =

@@ -19,6 +19,7 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod adapt;
 mod boosting;
 mod forest;
 mod knn;
@@ -32,6 +33,7 @@ mod simple_logistic;
 mod svm;
 mod tree;
 
+pub use adapt::{Personal, Population, Ring, Unadapted};
 pub use boosting::{Boosting, BoostingModel};
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};

@@ -1,0 +1,142 @@
+//! Finding where one person's classes lie, by expectation–maximisation.
+
+use learn_core::{Error, matrix};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+
+use super::Unadapted;
+use super::spread::Spread;
+use crate::LinearModel;
+use crate::lda::solve;
+
+const ITERATIONS: usize = 4;
+/// Neighbouring windows say much the same, so more rows than this count as this many.
+const MOST_ROWS: f64 = 48.0;
+/// Rows span the classes if they vary along them by this share of what a usual person's do. One
+/// class gives about 0, and all give about 1.
+const LEAST_SPAN: f64 = 0.25;
+/// A class is missing if it has less than this share of the rows that it usually has.
+const LEAST_SHARE: f64 = 0.2;
+/// That can be told only if it usually has this many.
+const TELLING_COUNT: f64 = 5.0;
+
+/// One person's classes.
+pub(super) struct Person {
+    /// A row for each class.
+    means: Array2<f64>,
+    /// How far a new row may lie from its mean: the noise, and as much again as styles differ.
+    variances: Array1<f64>,
+    /// How many of the rows each class seems to have.
+    counts: Array1<f64>,
+    /// The logarithm of how well all this explains the rows.
+    pub(super) evidence: f64,
+}
+
+impl Person {
+    /// Fits the person who has these `points`, of which any may have one of the `labels`.
+    pub(super) fn fit(
+        spread: &Spread,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<Self, Error> {
+        let weight = f64::min(MOST_ROWS / points.nrows() as f64, 1.0);
+        let rows = weight * points.nrows() as f64;
+        let identity = Array2::eye(spread.style.len());
+        let shift_precision = solve(&spread.shift, &identity)?;
+        let mut person = Self {
+            means: &spread.means + &first_shift(spread, points, rows)?,
+            variances: &spread.style + 1.0,
+            counts: Array1::zeros(spread.shares.len()),
+            evidence: 0.0,
+        };
+        for _ in 0..ITERATIONS {
+            let (memberships, _) = person.memberships(spread, points, labels);
+            person.counts = memberships.sum_axis(Axis(0));
+            let counts = (&person.counts * weight).insert_axis(Axis(1));
+            // For each class, the summed offsets of its rows from the usual mean.
+            let sums = memberships.t().dot(&points) * weight - &counts * &spread.means;
+            let damping = (&counts * &spread.style + 1.0).recip();
+
+            let precision =
+                &shift_precision + Array2::from_diag(&(&counts * &damping).sum_axis(Axis(0)));
+            let pull = (&sums * &damping).sum_axis(Axis(0));
+            let shift = solve(&precision, &pull.insert_axis(Axis(1)))?.remove_axis(Axis(1));
+            let styles = (sums - &counts * &shift) * &damping * &spread.style;
+
+            person.means = &spread.means + &shift + &styles;
+            let surprise =
+                shift.dot(&shift_precision.dot(&shift)) + (styles.pow2() / &spread.style).sum();
+            person.evidence = -surprise / 2.0;
+        }
+        person.evidence += weight * person.memberships(spread, points, labels).1;
+        Ok(person)
+    }
+
+    /// Each point's probability of each class, and the logarithm of the points' likelihood.
+    fn memberships(
+        &self,
+        spread: &Spread,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> (Array2<f64>, f64) {
+        let LinearModel { coefficients, intercepts } = self.classifier(&spread.shares);
+        let mut scores = points.dot(&coefficients) + intercepts;
+        let mut log_likelihood = -(points.pow2() / &self.variances).sum() / 2.0;
+        for (mut own, label) in scores.rows_mut().into_iter().zip(labels) {
+            match *label {
+                Some(class) => {
+                    log_likelihood += own[class];
+                    own.fill(0.0);
+                    own[class] = 1.0;
+                }
+                None => log_likelihood += matrix::softmax(own),
+            }
+        }
+        (scores, log_likelihood)
+    }
+
+    /// Bayes's rule for this person's points.
+    pub(super) fn classifier(&self, priors: &Array1<f64>) -> LinearModel {
+        let directions = &self.means / &self.variances;
+        let intercepts = priors.ln() - (&directions * &self.means).sum_axis(Axis(1)) / 2.0;
+        LinearModel { coefficients: directions.reversed_axes(), intercepts }
+    }
+
+    /// Fails if the `points` that it was fitted on seem to lack classes. Their own mean would then be
+    /// taken for the person's, and the classes would be pulled towards them.
+    pub(super) fn check_span(
+        &self,
+        spread: &Spread,
+        points: ArrayView2<'_, f64>,
+    ) -> Result<(), Unadapted> {
+        let count = points.nrows() as f64;
+        let between = spread.between_classes();
+        let covariance = matrix::scatter(points, &matrix::mean(points)) / (count - 1.0);
+        let beyond_noise = covariance - Array2::<f64>::eye(between.nrows());
+        let usual = &between + Array2::from_diag(&spread.style);
+        if (&between * beyond_noise).sum() < LEAST_SPAN * (&between * usual).sum() {
+            return Err(Unadapted::FewClasses);
+        }
+        let is_missing = |(found, share): (&f64, &f64)| {
+            share * count >= TELLING_COUNT && *found < LEAST_SHARE * share * count
+        };
+        if self.counts.iter().zip(&spread.shares).any(is_missing) {
+            Err(Unadapted::FewClasses)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The shift that the points' mean suggests, if they are as many as `rows` and the classes are mixed
+/// as usual.
+fn first_shift(
+    spread: &Spread,
+    points: ArrayView2<'_, f64>,
+    rows: f64,
+) -> Result<Array1<f64>, Error> {
+    let of_rows = (spread.between_classes() + Array2::<f64>::eye(spread.style.len())) / rows;
+    let of_styles = Array2::from_diag(&spread.style) * spread.shares.dot(&spread.shares);
+    let offset = (matrix::mean(points) - spread.centre()).insert_axis(Axis(1));
+    let weighed = solve(&(&spread.shift + of_rows + of_styles), &offset)?;
+    Ok(spread.shift.dot(&weighed).remove_axis(Axis(1)))
+}
