@@ -68,7 +68,8 @@ impl std::fmt::Display for Inputs {
 /// One corpus or several, and how their classes are matched.
 #[derive(Args)]
 pub(crate) struct Corpora {
-    /// Folders, zips, manifests or feature tables, each a corpus; or all the shards of a table
+    /// Folders, zips, manifests or feature tables, each a corpus; all the shards of a table; or
+    /// NAME=TABLE for each modality
     #[arg(required = true, value_name = "INPUT")]
     pub(crate) paths: Vec<PathBuf>,
     /// Rename classes, or merge them, as in calm=neutral,joy=happiness
@@ -128,6 +129,11 @@ impl Common {
         Ok(Input::open_each(paths, &self.options())?)
     }
 
+    /// Each path as an input to classify, unless they are the modalities of one.
+    pub(crate) fn open_apart(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
+        Ok(Input::open_apart(paths, &self.options())?)
+    }
+
     /// Adds what is needed to repeat a run.
     pub(crate) fn add_provenance(
         &self,
@@ -172,8 +178,8 @@ pub(crate) fn dataset(input: &Input, recipe: &Recipe) -> Result<Dataset> {
 
 /// Says so if a table that some recipe extracted is about to be learnt from without that recipe.
 pub(crate) fn mention_recipe(dataset: &Dataset, recipe: &Recipe) {
-    if let Some(origin) = dataset.origin.as_ref().filter(|_| recipe.name == Recipe::default().name)
-    {
+    let is_default = recipe.name == Recipe::default().name && recipe.modalities.is_empty();
+    if let Some(origin) = dataset.origin.as_ref().filter(|_| is_default) {
         output::tell(&format!(
             "note: this table gets the default learner; for the one that goes with its features, pass --recipe {}",
             origin.recipe

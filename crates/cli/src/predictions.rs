@@ -59,19 +59,30 @@ impl File {
 }
 
 pub(crate) fn header(decisions: &Decisions) -> Vec<String> {
-    [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat()
+    let mut names =
+        [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat();
+    names.extend(any_lacks_a_modality(decisions).then(|| "lacking".into()));
+    names
+}
+
+fn any_lacks_a_modality(decisions: &Decisions) -> bool {
+    decisions.rows.iter().any(|row| !row.lacking.is_empty())
 }
 
 pub(crate) fn rows(
     decisions: &Decisions,
     format: fn(f64) -> String,
 ) -> impl Iterator<Item = Vec<String>> {
-    decisions.rows.iter().map(move |Decision { id, class, probabilities, unfamiliar, .. }| {
-        let mut row = vec![id.clone(), decisions.classes[*class].clone()];
-        row.extend(probabilities.iter().copied().map(format));
-        row.push(unfamiliar.to_string());
-        row
-    })
+    let tells_lacking = any_lacks_a_modality(decisions);
+    decisions.rows.iter().map(
+        move |Decision { id, class, probabilities, unfamiliar, lacking, .. }| {
+            let mut row = vec![id.clone(), decisions.classes[*class].clone()];
+            row.extend(probabilities.iter().copied().map(format));
+            row.push(unfamiliar.to_string());
+            row.extend(tells_lacking.then(|| lacking.join(" ")));
+            row
+        },
+    )
 }
 
 /// Of predictions on one recording.

@@ -22,7 +22,7 @@ pub(crate) struct RecipeArgs {
     /// Replace the steps before the classifier, as in robust,pca:components=10, or none
     #[arg(long, value_name = "STEPS")]
     reduce: Vec<String>,
-    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, tree, forest or mlp, with any
+    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, tree, forest, boosting or mlp, with any
     /// settings, as in svm:kernel=linear,c=0.1
     #[arg(long, value_name = "KIND")]
     classifier: Vec<String>,
@@ -83,13 +83,13 @@ impl RecipeArgs {
             } else {
                 ""
             };
-            let own = [recipe.classifier.kind().to_owned()];
-            for classifier in if classifiers.is_empty() { &own[..] } else { &classifiers } {
-                let title = format!("{} with {classifier}{normalised}", recipe.name);
-                choices.push(Choice {
-                    title,
-                    recipe: recipe.clone().with_classifier(classifier).map_err(usage)?,
-                });
+            let title = |decider: &str| format!("{} with {decider}{normalised}", recipe.name);
+            if classifiers.is_empty() {
+                choices.push(Choice { title: title(recipe.decider()), recipe: recipe.clone() });
+            }
+            for classifier in &classifiers {
+                let recipe = recipe.clone().with_classifier(classifier).map_err(usage)?;
+                choices.push(Choice { title: title(classifier), recipe });
             }
         }
         Ok(choices)

@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::predictions::calibration_error;
 use crate::{
-    Comparison, ConfidenceBin, Error, Finding, Importance, Intervals, PartScores, Permutations,
-    Predictions, Scores, Splits, Stressed, SubjectScores, audit, complete_labels, uncertainty,
+    Adaptation, Alone, Comparison, ConfidenceBin, Error, Finding, Importance, Intervals,
+    PartScores, Permutations, Predictions, Scores, Splits, Stressed, SubjectScores, audit,
+    complete_labels, uncertainty,
 };
 
 /// The result of [`cross_validate`].
@@ -43,6 +44,12 @@ pub struct Evaluation {
     /// The scores under each degradation, if a study's table has its rows measured under any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stress: Vec<Stressed>,
+    /// Each modality's own scores, if several were fused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modalities: Vec<Alone>,
+    /// What adapting to each person did, if a study was asked for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptation: Option<Adaptation>,
     /// The scores with shuffled labels, if a study was asked for those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permutations: Option<Permutations>,
@@ -70,6 +77,40 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
+    /// The scores of `predictions`, with no findings.
+    pub(crate) fn of(
+        table: &FeatureTable,
+        splits: &Splits,
+        classes: &[String],
+        predictions: Predictions,
+    ) -> Result<Self, Error> {
+        let reliability = predictions.reliability();
+        Ok(Self {
+            cv: splits.cv().to_string(),
+            protocol: splits.describe(),
+            seed: splits.seed(),
+            scores: predictions.scores(classes)?,
+            intervals: uncertainty::intervals(table, &predictions),
+            per_subject: predictions.per_subject(table)?,
+            per_person: predictions.per_person(table, classes)?,
+            by: BTreeMap::new(),
+            calibration_error: calibration_error(&reliability),
+            reliability,
+            stress: Vec::new(),
+            modalities: Vec::new(),
+            adaptation: None,
+            permutations: None,
+            time_left_out: None,
+            trustworthy: true,
+            findings: Vec::new(),
+            chosen: BTreeMap::new(),
+            importance: Vec::new(),
+            behind_best: None,
+            skipped: Vec::new(),
+            predictions,
+        })
+    }
+
     pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.findings = tidied(self.findings.drain(..).chain(findings).collect());
         self.trustworthy = self.findings.iter().all(|own| own.severity != Severity::Critical);
@@ -141,28 +182,5 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
         probabilities,
         rows,
     };
-    let reliability = predictions.reliability();
-    let evaluation = Evaluation {
-        cv: splits.cv().to_string(),
-        protocol: splits.describe(),
-        seed: splits.seed(),
-        scores: predictions.scores(classes)?,
-        intervals: uncertainty::intervals(table, &predictions),
-        per_subject: predictions.per_subject(table)?,
-        per_person: predictions.per_person(table, classes)?,
-        by: BTreeMap::new(),
-        calibration_error: calibration_error(&reliability),
-        reliability,
-        stress: Vec::new(),
-        permutations: None,
-        time_left_out: None,
-        trustworthy: true,
-        findings: Vec::new(),
-        chosen: BTreeMap::new(),
-        importance: Vec::new(),
-        behind_best: None,
-        skipped: Vec::new(),
-        predictions,
-    };
-    Ok((evaluation, inspected))
+    Ok((Evaluation::of(table, splits, classes, predictions)?, inspected))
 }

@@ -105,6 +105,14 @@ pub enum Error {
         /// What is wrong with it.
         problem: SplitProblem,
     },
+    /// Adaptation was asked for under this split, which trains on the people that it tests.
+    #[error(
+        "adaptation is for new people, and {0} trains on those that it tests; hold out whole subjects"
+    )]
+    NoNewPeople(String),
+    /// Adaptation was asked for together with this, which describes the unadapted model.
+    #[error("adaptation cannot be combined with {0}; run each alone")]
+    AdaptingWith(&'static str),
     /// Two results cannot be compared row for row.
     #[error("a comparison needs results on the same folds, with at least two recordings tested")]
     Unpaired,

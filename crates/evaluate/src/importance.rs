@@ -80,7 +80,10 @@ impl<'a> Permuter<'a> {
             for mut row in altered.rows_mut() {
                 let donor = all_values.row(rng.gen_range(0..all_values.nrows()));
                 for &column in &group.columns {
-                    row[column] = donor[column];
+                    // A row keeps the modalities that it has, and gains none.
+                    if !row[column].is_nan() && !donor[column].is_nan() {
+                        row[column] = donor[column];
+                    }
                 }
             }
             scrambled.push(model.predict(altered.view())?);

@@ -20,13 +20,16 @@
 //! ```
 
 mod across;
+mod adaptation;
 pub mod audit;
 mod confusion;
 pub mod copies;
 mod cross_validation;
 mod cv;
 mod error;
+mod fusion;
 mod importance;
+mod method;
 mod permutation;
 mod pool;
 mod predictions;
@@ -39,13 +42,16 @@ mod study;
 mod uncertainty;
 
 pub use across::Across;
+pub use adaptation::{Adaptation, Adapting};
 pub use confusion::Confusion;
 pub use cross_validation::{Evaluation, cross_validate, training_of};
 pub use cv::{Cv, GivenSplit};
 pub use error::{Error, SplitProblem};
+pub use fusion::{Alone, Branch, FittedFusion, Fusion};
 pub use importance::{Importance, Measured, Permuter};
 use learn_core::list;
 pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Provenance, ndarray};
+pub use method::Method;
 pub use permutation::{Permutations, permutation_test};
 pub use pool::{Member, pool};
 pub use predictions::{ConfidenceBin, PartScores, Predictions, SubjectScores};

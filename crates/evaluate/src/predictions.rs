@@ -1,6 +1,6 @@
 //! What the held-out models said, and the ways to sum that up.
 
-use learn_core::{Categories, FeatureTable, matrix};
+use learn_core::{Categories, FeatureTable, Opinion, matrix};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -69,6 +69,35 @@ impl Predictions {
         };
         let rocs = (0..classes.len()).map(roc).collect();
         Ok(Scores::new(classes, Confusion::tally(classes.len(), pairs)?, rocs))
+    }
+
+    /// These predictions and what the `opinions` say in their place, both for just the rows of those.
+    pub(crate) fn beside<'a>(
+        &self,
+        opinions: impl Iterator<Item = &'a Opinion>,
+    ) -> Result<[Self; 2], Error> {
+        let mut replaced = self.probabilities.clone();
+        let mut kept = Vec::new();
+        for opinion in opinions {
+            for (row, own) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
+                let index = self.rows.binary_search(row).map_err(|_| Error::Unpaired)?;
+                learn_core::Error::same_size("classes", replaced.ncols(), own.len())?;
+                replaced.row_mut(index).assign(&own);
+                kept.push(index);
+            }
+        }
+        kept.sort_unstable();
+        let pick = |all: &[usize]| kept.iter().map(|&index| all[index]).collect();
+        Ok([&self.probabilities, &replaced].map(|all| {
+            let probabilities = all.select(ndarray::Axis(0), &kept);
+            Self {
+                rows: pick(&self.rows),
+                folds: pick(&self.folds),
+                truth: pick(&self.truth),
+                predicted: matrix::row_argmax(probabilities.view()),
+                probabilities,
+            }
+        }))
     }
 
     /// The probability of the class that was chosen for the tested row at this position.

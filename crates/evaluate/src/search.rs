@@ -1,4 +1,4 @@
-use learn_core::{Calibration, Error, Fit, Predict, Training, map_jobs, matrix};
+use learn_core::{Calibration, Error, Fit, Opinion, Predict, Training, map_jobs, matrix};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::Confusion;
@@ -46,13 +46,6 @@ impl<L> From<L> for Search<L> {
     }
 }
 
-impl<L> Search<L> {
-    /// The middle candidate, for a quick estimate that a search would make many times slower.
-    pub(crate) fn middle(&self) -> Option<&L> {
-        self.candidates.get(self.candidates.len() / 2).map(|candidate| &candidate.learner)
-    }
-}
-
 /// The outcome of a [`Search`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Searched<M> {
@@ -62,6 +55,8 @@ pub struct Searched<M> {
     pub inner_uars: Vec<f64>,
     /// What corrects its probabilities, if that was asked for and rows could be held out.
     pub calibration: Option<Calibration>,
+    /// What the winner said of the rows of the inner folds, before any calibration.
+    pub held_out: Opinion,
     /// The winner, fitted on all the training rows.
     pub model: M,
 }
@@ -81,13 +76,32 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
     }
 
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {
+        self.fit_holding_out(training, self.calibrate.then_some(CALIBRATION_ROWS))
+    }
+}
+
+impl<L: Fit<Fitted: Predict>> Search<L> {
+    /// Fits it, with every row held out once even if there is nothing to choose.
+    pub(crate) fn fit_holding_out_all(
+        &self,
+        training: &Training,
+    ) -> Result<Searched<L::Fitted>, Error> {
+        self.fit_holding_out(training, Some(usize::MAX))
+    }
+
+    /// A lone candidate is tried on inner folds until this many `rows` have been held out.
+    fn fit_holding_out(
+        &self,
+        training: &Training,
+        rows: Option<usize>,
+    ) -> Result<Searched<L::Fitted>, Error> {
         self.check()?;
         let count = self.candidates.len();
-        let held_out = match count {
+        let held_out = match (count, rows) {
             // Settings that suit all the rows may fail on two thirds of a few, which is no reason
             // to give up the model.
-            1 if self.calibrate => self.hold_out(training, CALIBRATION_ROWS).unwrap_or_default(),
-            1 => HeldOut::default(),
+            (1, Some(rows)) => self.hold_out(training, rows).unwrap_or_default(),
+            (1, None) => HeldOut::default(),
             _ => self.hold_out(training, usize::MAX)?,
         };
         let inner_uars = if count > 1 { held_out.uars()? } else { Vec::new() };
@@ -96,11 +110,16 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
         } else {
             matrix::argmax(inner_uars.iter().copied())
         };
-        let of_winner = held_out.probabilities.get(chosen).filter(|_| self.calibrate);
+        let of_winner = held_out.probabilities.get(chosen);
+        let to_calibrate = of_winner.filter(|_| self.calibrate);
         Ok(Searched {
             chosen,
             inner_uars,
-            calibration: of_winner.map(|own| Calibration::fit(own.view(), &held_out.truth)),
+            calibration: to_calibrate.map(|own| Calibration::fit(own.view(), &held_out.truth)),
+            held_out: Opinion {
+                probabilities: of_winner.cloned().unwrap_or_default(),
+                rows: held_out.rows,
+            },
             model: self.candidates[chosen].learner.fit(&training.augmented())?,
         })
     }
@@ -109,6 +128,7 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
 /// What the candidates said of the rows of the inner folds.
 #[derive(Default)]
 struct HeldOut {
+    rows: Vec<usize>,
     truth: Vec<usize>,
     /// For each candidate, unless there were no folds.
     probabilities: Vec<Array2<f64>>,
@@ -140,6 +160,7 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             for (all, own) in held_out.probabilities.iter_mut().zip(of_fold) {
                 Error::intact(all.append(Axis(0), own?.view()).is_ok(), "probabilities")?;
             }
+            held_out.rows.extend(fold.test);
             held_out.truth.extend_from_slice(test.labels());
             if held_out.truth.len() >= enough_rows {
                 break;
@@ -149,12 +170,17 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
     }
 }
 
-impl<M: Predict> Predict for Searched<M> {
-    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
-        let probabilities = self.model.probabilities(rows)?;
-        Ok(match &self.calibration {
+impl<M> Searched<M> {
+    pub(crate) fn calibrated(&self, probabilities: Array2<f64>) -> Array2<f64> {
+        match &self.calibration {
             Some(calibration) => calibration.apply(probabilities),
             None => probabilities,
-        })
+        }
+    }
+}
+
+impl<M: Predict> Predict for Searched<M> {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Ok(self.calibrated(self.model.probabilities(rows)?))
     }
 }

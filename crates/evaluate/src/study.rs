@@ -1,13 +1,18 @@
 //! A table, its splits and its provenance: all that a score is made from, but the learner.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, Finding, Fit, Predict, Provenance};
+use learn_core::{Code, FeatureTable, Finding, Opinion, Provenance, Role};
 
-use crate::audit::{self, Checks};
+use ndarray::Axis;
+
+use crate::adaptation::Personal;
+use crate::audit::Checks;
 use crate::cross_validation::score_folds;
 use crate::{
-    Across, Cv, Error, Evaluation, Permuter, Search, Splits, copies, permutation_test, pool, stress,
+    Across, Adapting, Cv, Error, Evaluation, Measured, Method, Permuter, Splits, copies, fusion,
+    permutation_test, pool, stress,
 };
 
 /// What an evaluation can measure besides its scores.
@@ -19,6 +24,28 @@ pub struct Extras {
     pub permutations: usize,
     /// The attributes to break the scores down by.
     pub by: Vec<String>,
+    /// What each held-out person's model is adapted on, if it is. Importance is then not measured.
+    pub adapt: Option<Adapting>,
+}
+
+impl Extras {
+    /// Fails if these cannot be measured together, with or without a stress test.
+    pub fn check(&self, is_stressed: bool) -> Result<(), Error> {
+        match self.adapt {
+            Some(_) if is_stressed => Err(Error::AdaptingWith("a stress test")),
+            Some(_) if self.permutations > 0 => Err(Error::AdaptingWith("permutations")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What one fold's model gave besides its predictions.
+struct Seen {
+    chosen: String,
+    importance: Option<Measured>,
+    stressed: Vec<Vec<stress::Answer>>,
+    alone: Vec<(String, Opinion)>,
+    personal: Vec<Personal>,
 }
 
 /// A table, its splits and its provenance. Its [evaluation](Self::evaluate) is always audited, and
@@ -101,45 +128,72 @@ impl<'a> Study<'a> {
         self.transformed.as_ref().map_or(&self.table, |(table, _)| table)
     }
 
-    /// Scores `search` on the splits and under any stress that the table has, and audits the result.
-    pub fn evaluate<L: Fit<Fitted: Predict>>(
-        &self,
-        search: &Search<L>,
-        extras: &Extras,
-    ) -> Result<Evaluation, Error> {
+    /// The scores of `method`, and all else that is measured fold by fold.
+    fn score(&self, method: &impl Method, extras: &Extras) -> Result<Evaluation, Error> {
+        let table = self.learners_table();
+        let division = extras.adapt.map(|own| own.divide(table, &self.splits)).transpose()?;
+        let permuter = Permuter::new(table, &self.splits);
+        let (mut evaluation, folds) = score_folds(table, &self.splits, method, |fitted, test| {
+            let mut alone =
+                method.each_alone(fitted, table.values().select(Axis(0), test).view())?;
+            for row in alone.iter_mut().flat_map(|(_, opinion)| &mut opinion.rows) {
+                *row = test[*row];
+            }
+            let is_ranked = extras.importance && division.is_none();
+            let personal = division.as_ref().map(|own| own.answers(method, fitted, test));
+            Ok(Seen {
+                chosen: method.chosen(fitted),
+                importance: is_ranked.then(|| permuter.measure(fitted, test)).transpose()?,
+                stressed: stress::answers(table, fitted, test)?,
+                alone,
+                personal: personal.transpose()?.unwrap_or_default(),
+            })
+        })?;
+
+        let mut chosen = BTreeMap::new();
+        let mut importances = Vec::new();
+        let mut stressed = Vec::new();
+        let mut alone = Vec::new();
+        let mut personal = Vec::new();
+        for fold in folds {
+            if !fold.chosen.is_empty() {
+                *chosen.entry(fold.chosen).or_default() += 1;
+            }
+            importances.extend(fold.importance);
+            stressed.push(fold.stressed);
+            alone.push(fold.alone);
+            personal.extend(fold.personal);
+        }
+        evaluation.stress = stress::scores(table, &evaluation.predictions, &stressed)?;
+        evaluation.modalities = fusion::scores_alone(table, &evaluation, &alone)?;
+        evaluation.importance = permuter.rank(importances);
+        if let Some(division) = division {
+            evaluation = division.evaluation(&self.splits, &evaluation, &personal)?;
+        }
+        Ok(Evaluation { chosen, ..evaluation })
+    }
+
+    /// Scores `method` on the splits and under any stress that the table has, and audits the result.
+    pub fn evaluate(&self, method: &impl Method, extras: &Extras) -> Result<Evaluation, Error> {
         let table = self.learners_table();
         let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
-        let permuter = Permuter::new(table, &self.splits);
-        let (mut evaluation, folds) = score_folds(table, &self.splits, search, |fitted, test| {
-            let importance =
-                extras.importance.then(|| permuter.measure(fitted, test)).transpose()?;
-            Ok((fitted.chosen, importance, stress::answers(table, fitted, test)?))
-        })?;
-        let (winners, importances, answers): (Vec<usize>, Vec<_>, Vec<_>) =
-            folds.into_iter().collect();
-        evaluation.stress = stress::scores(table, &evaluation.predictions, &answers)?;
-        let is_searched = search.candidates.len() > 1;
-        if is_searched {
-            for winner in winners {
-                *evaluation.chosen.entry(search.candidates[winner].name.clone()).or_default() += 1;
-            }
-        }
-        evaluation.importance = permuter.rank(importances.into_iter().flatten());
+        extras.check(table.degraded().iter().any(|own| matches!(own.role, Role::Stress { .. })))?;
+        let mut evaluation = self.score(method, extras)?;
         for (name, values) in attributes {
             evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
         }
         if let count @ 1.. = extras.permutations {
             let uar = evaluation.scores.uar;
             evaluation.permutations =
-                Some(permutation_test(table, &self.splits, search, uar, count)?);
+                Some(permutation_test(table, &self.splits, method, uar, count)?);
         }
-        evaluation.time_left_out =
-            self.provenance.time_left_out(table, &evaluation.predictions.rows);
+        if extras.adapt.is_none() {
+            let rows = &evaluation.predictions.rows;
+            evaluation.time_left_out = self.provenance.time_left_out(table, rows);
+        }
         let copies = table.training_copies();
-        // The audit fits one candidate on the rows alone, and this may be the same.
-        let findings =
-            self.audit_with(search, (!is_searched && copies == 0).then_some(&evaluation));
+        let findings = self.audit_with(method, extras.adapt.is_none().then_some(&evaluation));
         evaluation.add_findings(findings);
         if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {
             evaluation.protocol = self.splits.describe_with_assumed_subjects();
@@ -152,16 +206,12 @@ impl<'a> Study<'a> {
         Ok(evaluation)
     }
 
-    /// Looks for the ways in which a score of `search` would mislead.
-    pub fn audit<L: Fit<Fitted: Predict>>(&self, search: &Search<L>) -> Vec<Finding> {
-        self.audit_with(search, None)
+    /// Looks for the ways in which a score of `method` would mislead.
+    pub fn audit(&self, method: &impl Method) -> Vec<Finding> {
+        self.audit_with(method, None)
     }
 
-    fn audit_with<L: Fit<Fitted: Predict>>(
-        &self,
-        search: &Search<L>,
-        known: Option<&Evaluation>,
-    ) -> Vec<Finding> {
+    fn audit_with(&self, method: &impl Method, known: Option<&Evaluation>) -> Vec<Finding> {
         let seed = self.splits.seed();
         let mut checks = Checks::default();
         checks.add(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
@@ -169,9 +219,11 @@ impl<'a> Study<'a> {
         // These two splits say nothing of a score that was made in another way.
         let is_other_way =
             matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_));
-        if let Some(learner) = search.middle().filter(|_| !is_other_way) {
-            let gap = audit::split_gap(self.learners_table(), learner, seed, known);
-            checks.attempt("a gap between splits", gap);
+        if !is_other_way {
+            checks.attempt(
+                "a gap between splits",
+                method.split_gaps(self.learners_table(), seed, known),
+            );
         }
         checks.add(self.provenance.notes(&self.table));
         checks.into_findings()

@@ -256,14 +256,24 @@ pub fn compare(
     if !same_rows || first.cv != second.cv || first.seed != second.seed {
         return Err(Error::Unpaired);
     }
-    let design = Design::new(table, a).ok_or(Error::Unpaired)?;
+    paired(table, a, b, first.seed).ok_or(Error::Unpaired)
+}
+
+/// The same for predictions of the same rows, unless only one of several recordings was tested.
+pub(crate) fn paired(
+    table: &FeatureTable,
+    a: &Predictions,
+    b: &Predictions,
+    seed: u64,
+) -> Option<Comparison> {
+    let design = Design::new(table, a)?;
     let lead = |index: usize| hit(a, index) - hit(b, index);
     let tallies = design.tallies(|index| a.truth[index], lead);
     let uar_difference = tallies.score();
 
     let parts: Vec<f64> = tallies.groups.iter().map(|group| tallies.part(group)).collect();
     let as_large = map_jobs(SWAPS, |draw| {
-        let mut rng = seeded(first.seed, (SWAPS + draw) as u64);
+        let mut rng = seeded(seed, (SWAPS + draw) as u64);
         let swapped: f64 = parts.iter().map(|&part| if rng.r#gen() { part } else { -part }).sum();
         usize::from(swapped.abs() >= uar_difference.abs() - 1e-12)
     });
@@ -277,5 +287,5 @@ pub fn compare(
         low: (uar_difference - reach).max(-1.0),
         high: (uar_difference + reach).min(1.0),
     };
-    Ok(Comparison { uar_difference, interval, p_value })
+    Some(Comparison { uar_difference, interval, p_value })
 }

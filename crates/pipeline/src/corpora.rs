@@ -92,12 +92,15 @@ impl<'a> Corpora<'a> {
             let first = datasets.first().and_then(Dataset::extraction);
             let featuriser = match planned {
                 Some(planned) => Some(planned.clone()),
-                None => input.plan_like(&recipe.name, first)?,
+                None => input.plan_like(recipe, first)?,
             };
             let featuriser = featuriser.map(|own| degraded(position, &own)).transpose()?;
             let rows = self.narrowed(input, recipe).rows(featuriser.as_ref(), purpose, progress);
             let rows = rows.map_err(|cause| input.among(self.all.len(), cause))?.like(first)?;
-            datasets.push(if position < self.training { rows.under(recipe)? } else { rows });
+            let mut rows = if position < self.training { rows.under(recipe)? } else { rows };
+            let lacking = recipe.lacking_in(&rows.table);
+            rows.provenance.findings.extend(lacking);
+            datasets.push(rows);
         }
         self.with_final_classes(datasets)
     }

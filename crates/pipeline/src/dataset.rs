@@ -34,7 +34,7 @@ impl DerefMut for Dataset {
 pub struct Run {
     /// The recipe's name.
     pub recipe: String,
-    /// The classifier's kind.
+    /// The classifier's kind, or how the modalities were fused.
     pub classifier: &'static str,
     /// Whether each speaker's rows were scaled by their own statistics.
     pub normalise: Normalise,
@@ -92,13 +92,17 @@ impl Dataset {
         recipe: &Recipe,
         extras: &Extras,
     ) -> Result<Run, Error> {
-        let mut evaluation = study.evaluate(&recipe.learner()?, extras)?;
+        let mut evaluation = match recipe.fusion_learner()? {
+            _ if extras.adapt.is_some() => study.evaluate(&recipe.adaptable()?, extras)?,
+            Some(fusion) => study.evaluate(&fusion, extras)?,
+            None => study.evaluate(&recipe.learner()?, extras)?,
+        };
         if recipe.normalise == Normalise::PerSpeaker {
             evaluation.protocol += " Features were normalised per speaker.";
         }
         Ok(Run {
             recipe: recipe.name.clone(),
-            classifier: recipe.classifier.kind(),
+            classifier: recipe.decider(),
             normalise: recipe.normalise,
             rate: self.rate(),
             features: self.table.columns().len(),
@@ -108,6 +112,9 @@ impl Dataset {
 
     /// This table, provided that `recipe` would not have measured something else.
     pub(crate) fn under(mut self, recipe: &Recipe) -> Result<Self, Error> {
+        if let Some(fusion) = recipe.fusion_learner()? {
+            fusion.check_columns(self.table.columns())?;
+        }
         recipe.check_missing(&self.table, &self.provenance)?;
         match &self.origin {
             _ if !recipe.measures() => {}
@@ -126,7 +133,9 @@ impl Dataset {
 
     /// Says so if `recipe` asks for degraded copies that these rows lack.
     pub(crate) fn note_missing_copies(&mut self, recipe: &Recipe) {
-        let wanted = recipe.augment.as_ref().map_or(0, |own| own.copies * self.table.ids().len());
+        let recipes = recipe.modalities.values().chain([recipe]);
+        let copies = recipes.filter_map(|own| own.augment.as_ref()).map(|own| own.copies).max();
+        let wanted = copies.unwrap_or(0) * self.table.ids().len();
         let missing = wanted.saturating_sub(self.table.training_copies());
         let message = match missing {
             0 => return,
@@ -145,7 +154,7 @@ impl Dataset {
     /// This table, provided that it was not measured otherwise than the `training` rows.
     pub(crate) fn like(self, training: Option<&Extraction>) -> Result<Self, Error> {
         match (self.extraction(), training) {
-            (Some(own), Some(training)) if own != training => Err(Error::OtherSettings),
+            (Some(own), Some(training)) if !own.is_part_of(training) => Err(Error::OtherSettings),
             _ => Ok(self),
         }
     }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use dsp_core::{Extractors, Header};
 use features_classic::{Balance, Likeness, Rhythm};
 use learn_core::Finding;
@@ -19,11 +21,15 @@ pub struct Extraction {
     pub features: Vec<FeatureSet>,
     /// A checksum of the weights of each set that has any.
     pub weights: Vec<String>,
+    /// How each modality is measured, if there are several. The plan is then the fastest one's.
+    pub modalities: BTreeMap<String, Extraction>,
 }
 
 impl From<Extraction> for v1::Extraction<FeatureSet> {
-    fn from(Extraction { plan, features, weights }: Extraction) -> Self {
-        Self::new(plan, features, weights)
+    fn from(Extraction { plan, features, weights, modalities }: Extraction) -> Self {
+        let mut saved = Self::new(plan, features, weights);
+        saved.modalities = modalities.into_iter().map(|(name, own)| (name, own.into())).collect();
+        saved
     }
 }
 
@@ -31,7 +37,12 @@ impl TryFrom<v1::Extraction<FeatureSet>> for Extraction {
     type Error = store::Problem;
 
     fn try_from(saved: v1::Extraction<FeatureSet>) -> Result<Self, store::Problem> {
-        Ok(Self { plan: saved.plan()?, features: saved.features, weights: saved.weights })
+        let plan = saved.plan()?;
+        let mut modalities = BTreeMap::new();
+        for (name, own) in saved.modalities {
+            modalities.insert(name, own.try_into()?);
+        }
+        Ok(Self { plan, features: saved.features, weights: saved.weights, modalities })
     }
 }
 
@@ -52,7 +63,27 @@ impl Extraction {
             cleaning: recipe.prepare.clone(),
             segmenting: recipe.segments.clone(),
         };
-        Ok(Self { features: resolved_features(recipe, &plan), plan, weights: Vec::new() })
+        Ok(Self {
+            features: resolved_features(recipe, &plan),
+            plan,
+            weights: Vec::new(),
+            modalities: BTreeMap::new(),
+        })
+    }
+
+    /// That of these modalities together, unless there are none.
+    pub(crate) fn of_modalities(modalities: BTreeMap<String, Self>) -> Option<Self> {
+        let plans = modalities.values().map(|own| &own.plan);
+        let plan = plans.rev().max_by(|a, b| a.channels.rate.total_cmp(&b.channels.rate))?.clone();
+        Some(Self { plan, features: Vec::new(), weights: Vec::new(), modalities })
+    }
+
+    /// Whether it is `whole`, or some of the modalities of that.
+    pub(crate) fn is_part_of(&self, whole: &Self) -> bool {
+        if self.modalities.is_empty() {
+            return self == whole;
+        }
+        self.modalities.iter().all(|(name, own)| whole.modalities.get(name) == Some(own))
     }
 
     /// Plans every feature set for the plan's segments.
@@ -87,7 +118,15 @@ impl Extraction {
     }
 
     /// `recipe`, made to measure exactly this.
-    pub fn written_into(&self, recipe: Recipe) -> Recipe {
+    pub fn written_into(&self, mut recipe: Recipe) -> Recipe {
+        if !self.modalities.is_empty() {
+            for (name, own) in &mut recipe.modalities {
+                let Some(extraction) = self.modalities.get(name) else { continue };
+                *own = Recipe { segments: None, ..extraction.written_into(own.clone()) };
+                recipe.segments.clone_from(&self.plan.segmenting);
+            }
+            return recipe;
+        }
         let Plan { channels, cleaning, segmenting } = self.plan.clone();
         let features = self.features.clone();
         Recipe {
@@ -101,6 +140,14 @@ impl Extraction {
 
     /// Whether `recipe` would measure the same things, at some rate.
     pub(crate) fn could_come_from(&self, recipe: &Recipe) -> bool {
+        if !self.modalities.is_empty() || !recipe.modalities.is_empty() {
+            let fits = |(name, own): (&String, Recipe)| {
+                self.modalities
+                    .get(name)
+                    .is_some_and(|part| !own.measures() || part.could_come_from(&own))
+            };
+            return self.modalities.len() == recipe.modalities.len() && recipe.branches().all(fits);
+        }
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare
             && self.plan.segmenting.clone().map(Segmenting::wherever_placed)

@@ -14,6 +14,8 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
+mod adaptable;
+mod adaptation;
 mod clips;
 mod corpora;
 mod dataset;
@@ -29,6 +31,7 @@ mod predictor;
 mod recipe;
 mod remedy;
 
+pub use adaptation::Adapted;
 pub use corpus::{Options, Progress};
 pub use dataset::{Dataset, Run};
 pub use error::{Error, RecipeProblem};

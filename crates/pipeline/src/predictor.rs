@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use corpus::{Batch, Progress, Purpose};
-use learn_core::{Categories, Code, Decisions, Finding, Skipped, tidied};
+use learn_core::{Categories, Code, Decisions, FeatureTable, Finding, Provenance, Skipped, tidied};
 use prepare::{Cutting, Timeline, Utterances};
 
 use crate::error::Error;
@@ -76,30 +76,10 @@ impl<'a> Predictor<'a> {
     /// Classifies the rows of all `inputs`. With several, each id starts with its input's path. The
     /// first input's options say which classes to choose among, and whether to skip bad files.
     pub fn predict(&self, inputs: &[&Input], progress: Progress<'_>) -> Result<Predicted, Error> {
-        let Model { recipe, extraction, trained, .. } = self.model;
+        let Model { recipe, trained, .. } = self.model;
         let options = &inputs.first().ok_or(corpus::InputError::NoInput)?.options;
         Categories::new(&trained.classes).among(&options.classes)?;
-        let mut featuriser = None;
-        for input in inputs {
-            if input.recordings().is_none() {
-                self.check_takes_tables()?;
-            }
-            if featuriser.is_none() {
-                featuriser = input.plan_like(&recipe.name, extraction.as_ref())?;
-            }
-        }
-        let featuriser = featuriser.map(|featuriser| featuriser.with_cutting(self.cutting));
-
-        let mut batch = Batch::default();
-        for input in inputs {
-            let prefix = input.id_prefix(inputs.len());
-            match input.rows(featuriser.as_ref(), Purpose::Predict, progress) {
-                Err(Error::Input(error)) => batch.add_failure(&prefix, error)?,
-                rows => batch.add(&prefix, rows?.like(extraction.as_ref())?.0, &trained.columns)?,
-            }
-        }
-        let (mut table, mut provenance) = batch.finish(options.skip_bad)?;
-        recipe.check_missing(&table, &provenance)?;
+        let (mut table, mut provenance) = self.rows(inputs, Purpose::Predict, progress)?;
         if self.one_speaker {
             let one = Categories::new(vec!["1"; table.ids().len()]);
             table = table.with_subjects(one)?;
@@ -125,6 +105,7 @@ impl<'a> Predictor<'a> {
                 "No subject is named, so each recording has a decision of its own.",
             ));
         }
+        findings.extend(recipe.lacking_in(&table));
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
         let seconds =
@@ -135,6 +116,43 @@ impl<'a> Predictor<'a> {
             skipped: provenance.skipped,
             seconds,
         })
+    }
+
+    /// The rows of all `inputs`, in the model's columns.
+    pub(crate) fn rows(
+        &self,
+        inputs: &[&Input],
+        purpose: Purpose,
+        progress: Progress<'_>,
+    ) -> Result<(FeatureTable, Provenance), Error> {
+        let Model { recipe, extraction, trained, .. } = self.model;
+        let options = &inputs.first().ok_or(corpus::InputError::NoInput)?.options;
+        let mut featuriser = None;
+        for input in inputs {
+            if input.recordings().is_none() {
+                self.check_takes_tables()?;
+            }
+            if featuriser.is_none() {
+                featuriser = input.plan_like(recipe, extraction.as_ref())?;
+            }
+        }
+        let featuriser = featuriser.map(|featuriser| featuriser.with_cutting(self.cutting));
+
+        let mut batch = Batch::default();
+        for input in inputs {
+            let prefix = input.id_prefix(inputs.len());
+            match input.rows(featuriser.as_ref(), purpose, progress) {
+                Err(Error::Input(error)) => batch.add_failure(&prefix, error)?,
+                rows => {
+                    let mut rows = rows?.like(extraction.as_ref())?.0;
+                    rows.table = trained.completed(rows.table)?;
+                    batch.add(&prefix, rows, &trained.columns)?;
+                }
+            }
+        }
+        let (table, provenance) = batch.finish(options.skip_bad)?;
+        recipe.check_missing(&table, &provenance)?;
+        Ok((table, provenance))
     }
 
     fn check_takes_tables(&self) -> Result<(), Error> {
@@ -150,7 +168,7 @@ impl<'a> Predictor<'a> {
 
 /// Utterances about as long as the model's training clips, if those were whole clips of audio.
 fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
-    let plan = &model.extraction.as_ref()?.plan;
+    let plan = &model.extraction.as_ref().filter(|own| own.modalities.is_empty())?.plan;
     let takes_clips = plan.segmenting.is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
     let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);
     let longest = Utterances::longest_for(clip_seconds);

@@ -77,6 +77,11 @@ impl Error {
                 | prepare::Error::Mixed { difference: Difference::Channels, .. },
             ) => vec![Remedy::Channels],
             Self::InCorpus { cause, .. } => cause.remedies(),
+            Self::InModality { cause, .. } => {
+                // Rates and channels are set in each modality's part of the recipe.
+                let is_open = |own: &Remedy| !matches!(own, Remedy::Channels | Remedy::Resample(_));
+                cause.remedies().into_iter().filter(is_open).collect()
+            }
             Self::Evaluate(evaluate::Error::FewSharedClasses { .. }) | Self::NoWantedClass(_) => {
                 vec![Remedy::Map]
             }

@@ -2,10 +2,11 @@
 
 use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
-    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc,
-    RocPoint, Scores, SubjectScores,
+    ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc, RocPoint,
+    Scores, SubjectScores,
 };
 
+use crate::gains::{add_gains, points};
 use crate::stress::add_stress;
 use crate::{Axis, Chart, Document, Table, percent};
 
@@ -69,14 +70,6 @@ fn between(interval: Interval) -> String {
 pub fn ranking<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
     let row = |(name, evaluation): (&str, &Evaluation)| {
         let behind = evaluation.behind_best.as_ref();
-        let points = |c: &Comparison| {
-            format!(
-                "{:.1} ({:.1} to {:.1})",
-                100.0 * c.uar_difference,
-                100.0 * c.interval.low,
-                100.0 * c.interval.high
-            )
-        };
         [
             name.into(),
             percent(evaluation.scores.uar),
@@ -162,6 +155,7 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
+    add_gains(document, evaluation);
     add_stress(document, evaluation);
     add_audit(document.heading("Audit"), &evaluation.findings);
     document

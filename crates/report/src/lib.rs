@@ -16,6 +16,7 @@ mod chart;
 mod document;
 pub mod evaluation;
 pub mod exploration;
+mod gains;
 mod html;
 pub mod signal;
 mod stress;

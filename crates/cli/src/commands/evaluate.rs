@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use corpus::Output;
-use evaluate::{Categories, Evaluation, Extras};
+use evaluate::{Adapting, Categories, Evaluation, Extras};
 use pipeline::{Outcome, Outcomes, Ranked, Recipe};
 use report::evaluation::{
     add_figures, add_summary, add_worst_errors, by_corpus, ranking, thresholds,
@@ -38,6 +38,14 @@ pub(crate) struct Evaluate {
     /// Also score the held-out recordings under noise, rooms, filters and other degradations
     #[arg(long)]
     stress: bool,
+    /// Adapt to each held-out person on N of their recordings, and score the rest [default: 16 clips, or
+    /// their first recording if it holds several classes]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, conflicts_with_all = ["stress", "permutations"])]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    adapt: Option<Option<u16>>,
+    /// Adapt on those recordings' labels too
+    #[arg(long, requires = "adapt")]
+    adapt_labels: bool,
     /// Write a self-contained report
     #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
     report: Option<PathBuf>,
@@ -80,6 +88,10 @@ impl Evaluate {
             importance: self.report.is_some(),
             permutations: self.permutations.map_or(0, usize::from),
             by: self.by.clone(),
+            adapt: self.adapt.map(|count| Adapting {
+                recordings: count.map(usize::from),
+                uses_labels: self.adapt_labels,
+            }),
         };
 
         let outcomes = output::with_progress("evaluating", |progress| {

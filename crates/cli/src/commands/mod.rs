@@ -1,3 +1,4 @@
+mod adapt;
 mod audit;
 mod cluster;
 mod evaluate;
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Evaluate(evaluate::Evaluate),
     Audit(audit::Audit),
     Train(train::Train),
+    Adapt(adapt::Adapt),
     Predict(predict::Predict),
     Cluster(cluster::Cluster),
     Plot(plot::Plot),
@@ -39,6 +41,7 @@ impl Command {
             Self::Evaluate(command) => command.run(common),
             Self::Audit(command) => command.run(common),
             Self::Train(command) => command.run(common),
+            Self::Adapt(command) => command.run(common),
             Self::Predict(command) => command.run(common),
             Self::Cluster(command) => command.run(common),
             Self::Plot(command) => command.run(common),

@@ -17,7 +17,7 @@ pub(crate) struct Predict {
     /// A model from `bispec train`
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
-    /// Recordings, folders, zips, manifests or feature tables
+    /// Recordings, folders, zips, manifests or feature tables; or NAME=FILE for each modality
     #[arg(required = true)]
     input: Vec<PathBuf>,
     /// Find the speech, and classify each utterance [default: for speech far longer than the training clips]
@@ -69,8 +69,7 @@ impl Predict {
         } else if self.whole {
             predictor = predictor.whole();
         }
-        let inputs: Vec<Input> =
-            self.input.iter().map(|path| common.open(path)).collect::<Result<_>>()?;
+        let inputs = common.open_apart(&self.input)?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         if let Some(file) = &self.output {
             file.check(&self.input, &inputs)?;

@@ -57,12 +57,23 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     let rate = model.extraction.as_ref().map(|extraction| extraction.plan.channels.rate);
     let subjects =
         if on.subjects > 0 { format!(" of {} subjects", on.subjects) } else { String::new() };
+    let described =
+        |(name, own): (&String, &pipeline::Recipe)| format!("{name} ({})", own.decider());
+    let modalities = Vec::from_iter(model.recipe.modalities.iter().map(described));
+    let is_fused = !modalities.is_empty();
     let facts = [
-        ("Classifier", Some(model.recipe.classifier.kind().to_owned())),
+        ("Modalities", Some(modalities.join(", ")).filter(|_| is_fused)),
+        (if is_fused { "Fusion" } else { "Classifier" }, Some(model.recipe.decider().to_owned())),
+        (
+            "Adapted",
+            on.adapted_on.map(|rows| {
+                format!("To one person, on {rows} rows, by a linear classifier in its place")
+            }),
+        ),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         ("Classes", Some(model.trained.classes.join(", "))),
         ("Features", Some(model.trained.columns.len().to_string())),
-        ("Rate", rate.map(|rate| format!("{rate} Hz"))),
+        ("Rate", rate.filter(|_| !is_fused).map(|rate| format!("{rate} Hz"))),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
         (
             "Degraded copies",

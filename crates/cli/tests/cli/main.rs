@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod adapting;
 mod audit;
 mod bad_input;
 mod biosignals;
@@ -12,6 +13,7 @@ mod devices;
 mod early_checks;
 mod evaluate;
 mod extract;
+mod modalities;
 mod models;
 mod nothing_lost;
 mod outputs;
@@ -19,6 +21,7 @@ mod people;
 mod protocols;
 mod real_data;
 mod real_guard;
+mod real_people;
 mod real_scores;
 mod real_speech;
 mod recipes;

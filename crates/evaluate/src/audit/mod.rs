@@ -55,11 +55,18 @@ impl Checks {
     }
 
     /// Takes the outcome of the check for `what`.
-    pub(crate) fn attempt(&mut self, what: &str, outcome: Result<Option<Finding>, Error>) {
-        self.add(outcome.unwrap_or_else(|cause| {
-            let message = format!("The check for {what} could not be made: {cause}.");
-            Some(Finding::new(Code::NotChecked, message))
-        }));
+    pub(crate) fn attempt(
+        &mut self,
+        what: &str,
+        outcome: Result<impl IntoIterator<Item = Finding>, Error>,
+    ) {
+        match outcome {
+            Ok(findings) => self.add(findings),
+            Err(cause) => {
+                let message = format!("The check for {what} could not be made: {cause}.");
+                self.add([Finding::new(Code::NotChecked, message)]);
+            }
+        }
     }
 
     pub(crate) fn into_findings(self) -> Vec<Finding> {

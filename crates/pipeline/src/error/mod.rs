@@ -42,6 +42,45 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
+    /// One modality cannot be measured.
+    #[error("in the modality `{name}`: {cause}")]
+    InModality {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// No recording has a file for any of these modalities.
+    #[error(
+        "no recording has a file for `{}`; give a manifest with a column of files under each \
+         modality's name, or one recording as NAME=FILE for each",
+        .0.join("` or `")
+    )]
+    NoFilesOf(Vec<String>),
+    /// This was asked of a recipe or a model that has modalities.
+    #[error(
+        "{0} is for one modality, and this recipe has several; set it in each modality's part of the recipe, or use one alone"
+    )]
+    NotForFusion(&'static str),
+    /// Inputs were named as modalities, for a recipe or a model that has none.
+    #[error(
+        "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"
+    )]
+    NoModalities(String),
+    /// Adaptation was asked of a recipe that normalises per speaker.
+    #[error(
+        "per-speaker normalisation already adapts to each person; leave out that, or adaptation"
+    )]
+    AlreadyPersonal,
+    /// The model does not know how people differ.
+    #[error(
+        "this model cannot be adapted; train it again on at least four named subjects who have \
+         several classes each"
+    )]
+    NoPopulation,
+    /// A model was to be adapted on the recordings of all these people.
+    #[error("a model is adapted to one person, and these recordings are of {}; give one's alone", learn_core::list(.0))]
+    SeveralPeople(Vec<String>),
     /// A table was not measured as the training rows were.
     #[error(
         "the table was extracted with other settings than the training rows; give the recordings, \
@@ -73,7 +112,7 @@ pub enum Error {
     #[error("this model cuts its own windows; give no window or step")]
     OwnWindows,
     /// Utterances were asked of a model that has segments, or is not one of audio.
-    #[error("utterances need a model that was trained on whole clips of audio")]
+    #[error("utterances need a model that was trained on whole clips of audio alone")]
     NoUtterances,
     /// A timeline's window was not set, and the model suggests none.
     #[error("this model does not know how long its recordings were; give a window's length")]
@@ -99,6 +138,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn in_modality(self, name: &str) -> Self {
+        Self::InModality { name: name.into(), cause: self.into() }
+    }
+
     pub(crate) fn in_recipe(name: &str, problem: impl Into<RecipeProblem>) -> Self {
         Self::Recipe { name: name.into(), problem: Box::new(problem.into()) }
     }

@@ -39,6 +39,27 @@ pub enum RecipeProblem {
         /// The parts that can be searched.
         parts: Vec<String>,
     },
+    /// A key stands where it would do nothing.
+    #[error("`{key}` belongs {place}")]
+    Misplaced {
+        /// The key.
+        key: &'static str,
+        /// Where it may stand.
+        place: &'static str,
+    },
+    /// A modality is `like` a built-in recipe, and has settings too.
+    #[error(
+        "`like` takes a whole built-in recipe, so only `file` may stand beside it; to change a setting, copy that recipe here"
+    )]
+    MoreThanLike,
+    /// One modality is wrong.
+    #[error("in the modality `{name}`: {cause}")]
+    InModality {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<RecipeProblem>,
+    },
     /// Its file cannot be read.
     #[error(transparent)]
     Text(#[from] delimited::Error),
@@ -54,4 +75,10 @@ pub enum RecipeProblem {
     /// A step's, the classifier's or the search's setting is out of range.
     #[error(transparent)]
     Learner(#[from] learn_core::Error),
+}
+
+impl RecipeProblem {
+    pub(crate) fn in_modality(self, name: &str) -> Self {
+        Self::InModality { name: name.into(), cause: self.into() }
+    }
 }

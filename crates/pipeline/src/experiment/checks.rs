@@ -50,8 +50,10 @@ impl Experiment<'_> {
         trial: &Trial,
         (recipe, planned): (&Recipe, &Featuriser),
     ) -> Result<(), Error> {
-        for candidate in recipe.learner()?.candidates {
-            reduce::check_columns(&candidate.learner.steps, &planned.columns())?;
+        if recipe.modalities.is_empty() {
+            for candidate in recipe.learner()?.candidates {
+                reduce::check_columns(&candidate.learner.steps, &planned.columns())?;
+            }
         }
         let training = corpora.pooled(&rosters.datasets, trial)?.0.table;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {

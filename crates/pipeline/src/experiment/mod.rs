@@ -56,6 +56,10 @@ impl<'a> Experiment<'a> {
         if recipes.is_empty() {
             return Err(Error::NoRecipe);
         }
+        self.extras.check(self.stress)?;
+        if self.extras.adapt.is_some() {
+            recipes.iter().try_for_each(Recipe::check_adapts)?;
+        }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
         let trials = match (self.inputs, self.tests, &self.cv) {
             ([_, _, ..], [], None) => corpora.trials_leaving_one_out(),
@@ -145,7 +149,11 @@ impl<'a> Experiment<'a> {
         let corpus::Table { table, provenance, .. } = &*dataset;
         let findings = match Splits::new(table, self.cv.clone(), self.seed) {
             Ok(splits) => {
-                recipe.normalised(Study::new(table, provenance, splits))?.audit(&recipe.learner()?)
+                let study = recipe.normalised(Study::new(table, provenance, splits))?;
+                match recipe.fusion_learner()? {
+                    Some(fusion) => study.audit(&fusion),
+                    None => study.audit(&recipe.learner()?),
+                }
             }
             Err(cause) if self.cv.is_none() => {
                 audit::without_splits(table, provenance, &cause, self.seed)
@@ -184,8 +192,8 @@ impl<'a> Experiment<'a> {
         is_stressed: impl Fn(usize) -> bool,
     ) -> Result<Vec<Dataset>, Error> {
         let degraded = |position: usize, featuriser: &Featuriser| {
-            let augment = recipe.augment.as_ref().filter(|_| position < self.inputs.len());
-            featuriser.degrading(augment, is_stressed(position))
+            let training = (position < self.inputs.len()).then_some(recipe);
+            featuriser.degrading(training, is_stressed(position))
         };
         let mut datasets =
             corpora.datasets(recipe, planned.as_ref(), Purpose::Learn, progress, degraded)?;
@@ -216,7 +224,7 @@ impl<'a> Experiment<'a> {
         is_scored: bool,
     ) -> Result<Option<Featuriser>, Error> {
         let Some(planned) = corpora.plan(recipe, Purpose::Learn)? else { return Ok(None) };
-        planned.degrading(recipe.augment.as_ref(), false)?;
+        planned.degrading(Some(recipe), false)?;
         if let Some(rosters) = Rosters::of(corpora, recipe)? {
             for trial in trials {
                 self.check_learning(corpora, &rosters, trial, (recipe, &planned))?;

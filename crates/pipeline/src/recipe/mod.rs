@@ -1,14 +1,17 @@
 //! How to go from a signal to a prediction.
 
+mod modalities;
 mod search;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
-use learn_core::{Code, FeatureTable, Fit, Provenance};
+use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance};
 use prepare::{Augment, ChannelRequest, Cleaning, Segmenting};
 use reduce::{Normalise, Step};
+pub(crate) use search::FittedLearner;
 pub use search::{Grid, Learner};
 use serde::{Deserialize, Serialize};
 use store::settings::{self, Position};
@@ -18,15 +21,18 @@ use crate::feature_set::FeatureSet;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 8] = [
+const BUILT_IN: [(&str, &str); 11] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
     ("speech", include_str!("../../recipes/speech.toml")),
     ("speech-encoder", include_str!("../../recipes/speech-encoder.toml")),
+    ("speech-face", include_str!("../../recipes/speech-face.toml")),
+    ("speech-encoder-face", include_str!("../../recipes/speech-encoder-face.toml")),
     ("classic", include_str!("../../recipes/classic.toml")),
     ("eeg", include_str!("../../recipes/eeg.toml")),
     ("ecg", include_str!("../../recipes/ecg.toml")),
     ("emg", include_str!("../../recipes/emg.toml")),
+    ("wrist", include_str!("../../recipes/wrist.toml")),
 ];
 
 /// How to go from a signal to a prediction. Every part has a default.
@@ -60,6 +66,21 @@ pub struct Recipe {
     pub search_folds: usize,
     /// Whether probabilities are calibrated on those folds, and lowered for unfamiliar input.
     pub calibrate: bool,
+    /// Whether the channels lie in order round a limb, so that adaptation looks for their rotation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ring: bool,
+    /// A recipe for each modality, by its name, if several are fused.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub modalities: BTreeMap<String, Recipe>,
+    /// How they are fused. If unset, by their product.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fusion: Option<Fusing>,
+    /// For a modality: the built-in recipe that it is. Parsing writes that out in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub like: Option<String>,
+    /// For a modality: the manifest's column that has its files. If unset, its own name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 impl Default for Recipe {
@@ -80,6 +101,11 @@ impl Default for Recipe {
             search: Grid::new(),
             search_folds: 3,
             calibrate: true,
+            ring: false,
+            modalities: BTreeMap::new(),
+            fusion: None,
+            like: None,
+            file: None,
         }
     }
 }
@@ -109,6 +135,7 @@ impl Recipe {
     /// Reads a recipe from TOML, and [checks](Self::check) it.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let recipe: Self = settings::parse(text).map_err(|cause| Error::in_recipe(name, cause))?;
+        let recipe = recipe.with_likes_resolved().map_err(|cause| Error::in_recipe(name, cause))?;
         let recipe = Self { name: name.into(), ..recipe };
         match recipe.first_problem() {
             Ok(()) => Ok(recipe),
@@ -126,6 +153,7 @@ impl Recipe {
     }
 
     fn first_problem(&self) -> Result<(), RecipeProblem> {
+        self.check_modalities()?;
         self.signal.check()?;
         self.augment.iter().try_for_each(Augment::check)?;
         self.prepare.iter().try_for_each(Cleaning::check)?;
@@ -146,7 +174,11 @@ impl Recipe {
     }
 
     /// The part of the recipe that learns: one candidate, or one for each combination searched.
+    /// A recipe with modalities has a [`fusion_learner`](Self::fusion_learner) in its place.
     pub fn learner(&self) -> Result<Search<Learner>, Error> {
+        if !self.modalities.is_empty() {
+            return Err(Error::NotForFusion("a single learner"));
+        }
         self.search().map_err(|problem| Error::in_recipe(&self.name, problem))
     }
 
@@ -156,7 +188,13 @@ impl Recipe {
         table: &FeatureTable,
         provenance: &Provenance,
     ) -> Result<(), Error> {
-        if !table.has_missing() || self.reduce.first().is_some_and(Fit::takes_missing) {
+        for (name, own) in self.branches() {
+            let modality = Modality::find(name, table.columns())?;
+            own.check_missing(&modality.table(table)?, provenance)
+                .map_err(|cause| cause.in_modality(name))?;
+        }
+        let is_fused = !self.modalities.is_empty();
+        if is_fused || !table.has_missing() || self.reduce.first().is_some_and(Fit::takes_missing) {
             return Ok(());
         }
         let said = provenance.findings.iter().find(|own| own.code == Code::MissingValues);
@@ -167,10 +205,22 @@ impl Recipe {
 
     /// Fails if a class is given a weight, and is not among `classes`.
     pub(crate) fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
-        for candidate in self.learner()?.candidates {
+        for (_, own) in self.branches() {
+            own.check_classes(classes)?;
+        }
+        for candidate in
+            self.search().map_err(|cause| Error::in_recipe(&self.name, cause))?.candidates
+        {
             candidate.learner.classifier.class_weights().check_classes(classes)?;
         }
         Ok(())
+    }
+
+    /// A warning for each of its modalities that some rows of `table` lack.
+    pub(crate) fn lacking_in(&self, table: &FeatureTable) -> Vec<Finding> {
+        let found =
+            self.modalities.keys().filter_map(|name| Modality::find(name, table.columns()).ok());
+        found.filter_map(|modality| modality.lacking_in(table)).collect()
     }
 
     /// `study`, with each speaker's rows normalised if the recipe says so.
@@ -183,7 +233,12 @@ impl Recipe {
 
     /// Replaces the classifier by `kind`, or by `kind:key=value,…`. Naming the kind that is
     /// already there keeps its other settings. What is replaced is no longer searched.
+    /// With modalities, it is replaced wherever features are learnt from, and so are steps and copies.
     pub fn with_classifier(mut self, text: &str) -> Result<Self, Error> {
+        self = self.with_each_modality(|own| own.with_classifier(text))?;
+        if !self.learns_from_features() {
+            return Ok(self);
+        }
         let read = settings::part(text, std::slice::from_ref(&self.classifier));
         let (classifier, keys) = read.map_err(|cause| Error::in_recipe(text, cause))?;
         let is_same_kind = classifier.kind() == self.classifier.kind();
@@ -198,6 +253,9 @@ impl Recipe {
     /// Replaces the feature sets by a list such as `time,wavelet:levels=3`. Columns are then no
     /// longer searched. A built-in recipe's steps and copies for speech go with its sets for speech.
     pub fn with_features(mut self, text: &str) -> Result<Self, Error> {
+        if !self.modalities.is_empty() {
+            return Err(Error::NotForFusion("replacing the feature sets"));
+        }
         let is_built_in = BUILT_IN.iter().any(|(name, _)| *name == self.name);
         let was_for_speech = self.features.iter().any(FeatureSet::is_for_speech);
         self.features =
@@ -213,15 +271,21 @@ impl Recipe {
 
     /// Replaces the steps by a list such as `robust,pca:components=10`, or by `none`.
     pub fn with_reduce(mut self, text: &str) -> Result<Self, Error> {
-        self.reduce =
-            settings::parts(text, &self.reduce).map_err(|cause| Error::in_recipe(text, cause))?;
-        self.search.retain(|part, _| part == "classifier");
+        self = self.with_each_modality(|own| own.with_reduce(text))?;
+        if self.learns_from_features() {
+            self.reduce = settings::parts(text, &self.reduce)
+                .map_err(|cause| Error::in_recipe(text, cause))?;
+            self.search.retain(|part, _| part == "classifier");
+        }
         self.name += &format!(" --reduce {text}");
         self.checked_after(text)
     }
 
     /// Trains on this many degraded copies of each recording, which may be none.
     pub fn with_copies(mut self, copies: usize) -> Result<Self, Error> {
+        if !self.modalities.is_empty() {
+            return self.with_each_modality(|own| own.with_copies(copies));
+        }
         let augment = Augment { copies, ..self.augment.unwrap_or_default() };
         self.augment = (copies > 0).then_some(augment);
         self.checked_after("augmentation")
@@ -239,14 +303,21 @@ impl Recipe {
             Some(Segmenting::Events(events)) => events.rhythm || events.template,
             _ => false,
         };
-        segments_give_columns || !self.features.is_empty()
+        let has_measured_modality = self.modalities.values().any(Self::measures);
+        segments_give_columns || has_measured_modality || !self.features.is_empty()
     }
 
     /// Whether it would give the same dataset as `other`.
     pub(crate) fn measures_as(&self, other: &Self) -> bool {
         (&self.name, &self.signal, &self.prepare, &self.segments, &self.features)
             == (&other.name, &other.signal, &other.prepare, &other.segments, &other.features)
-            && self.augment == other.augment
+            && (&self.augment, &self.file) == (&other.augment, &other.file)
+            && self.modalities.keys().eq(other.modalities.keys())
+            && self
+                .modalities
+                .values()
+                .zip(other.modalities.values())
+                .all(|(a, b)| a.measures_as(b))
     }
 
     /// The recipe as TOML, with every default spelled out.

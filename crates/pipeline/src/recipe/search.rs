@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use classify::Classifier;
 use evaluate::Candidate;
-use learn_core::Chain;
+use learn_core::{Chain, Fit};
 use reduce::Step;
 use store::settings::{self, Value};
 
@@ -17,6 +17,8 @@ pub type Grid = BTreeMap<String, BTreeMap<String, Vec<Value>>>;
 
 /// Any steps and any classifier.
 pub type Learner = Chain<Step, Classifier>;
+
+pub(crate) type FittedLearner = <Learner as Fit>::Fitted;
 
 /// One learner for each combination in `grid`.
 pub(super) fn candidates(
@@ -78,7 +80,7 @@ fn vary(
 fn default_scaling(classifier: &Classifier) -> Option<Step> {
     match classifier {
         Classifier::Knn(_) => Some(Step::MinMax(Default::default())),
-        Classifier::Tree(_) | Classifier::Forest(_) => None,
+        Classifier::Tree(_) | Classifier::Forest(_) | Classifier::Boosting(_) => None,
         _ => Some(Step::Standard(Default::default())),
     }
 }

@@ -96,6 +96,9 @@ pub struct Extraction<Set> {
     pub features: Vec<Set>,
     /// A checksum of the weights of each set that has any.
     pub weights: Vec<String>,
+    /// How each modality was measured, if there are several. The rest is then the fastest one's plan.
+    #[serde(default = "BTreeMap::new", skip_serializing_if = "BTreeMap::is_empty")]
+    pub modalities: BTreeMap<String, Extraction<Set>>,
 }
 
 /// Windows that were saved with no `mixed` setting were cut within one class each.
@@ -111,7 +114,14 @@ impl<Set> Extraction<Set> {
     /// The saved form of these.
     pub fn new(plan: Plan, features: Vec<Set>, weights: Vec<String>) -> Self {
         let Plan { channels, cleaning, segmenting } = plan;
-        Self { signal: channels.into(), prepare: cleaning, segments: segmenting, features, weights }
+        Self {
+            signal: channels.into(),
+            prepare: cleaning,
+            segments: segmenting,
+            features,
+            weights,
+            modalities: BTreeMap::new(),
+        }
     }
 
     /// What is done to a recording before the feature sets see it.

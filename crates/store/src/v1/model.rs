@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::versioned::MODEL;
 
-/// A model file, with a recipe of the type `R`, an extraction `E` and fitted parameters `P`.
+/// A model file, with a recipe of the type `R`, an extraction `E`, fitted parameters `P` and
+/// statistics of people `A`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Model<R, E, P> {
+pub struct Model<R, E, P, A> {
     /// The recipe's name.
     pub recipe_name: String,
     /// The recipe, with every default spelled out.
@@ -25,6 +26,9 @@ pub struct Model<R, E, P> {
     levels: Option<Levels>,
     calibration: Option<Calibration>,
     parameters: P,
+    /// How the training people differ, if that could be learnt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub population: Option<A>,
 }
 
 /// What a model was trained on. It names no recording or person.
@@ -40,9 +44,12 @@ pub struct TrainedOn {
     pub seed: u64,
     /// The settings that a search chose, if there was one.
     pub chosen: String,
+    /// The number of one person's rows that it was then adapted on, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapted_on: Option<usize>,
 }
 
-impl<R, E, P> Model<R, E, P> {
+impl<R, E, P, A> Model<R, E, P, A> {
     /// The saved form of these.
     pub fn new(
         recipe_name: String,
@@ -63,6 +70,7 @@ impl<R, E, P> Model<R, E, P> {
             levels,
             calibration,
             parameters,
+            population: None,
         }
     }
 

@@ -1,12 +1,15 @@
 //! Recordings to rows.
 
+pub(crate) mod parts;
+
 use std::sync::Arc;
 
 use corpus::signal_io::Spooling;
-use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Selection, Table};
+use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Selection, Shard, Table};
 use dsp_core::{Extractors, Header, SegmentExtractor};
-use learn_core::{Finding, distinct_names};
-use prepare::{Augment, Cutting, Degrading, Handling, Recorded};
+use learn_core::{Finding, Modality, distinct_names};
+use parts::Part;
+use prepare::{Cutting, Degrading, Handling, Recorded};
 use store::Cache;
 
 use crate::dataset::Dataset;
@@ -25,6 +28,8 @@ pub(crate) struct Featuriser {
     cutting: Option<Cutting>,
     /// The other ways in which each recording is measured.
     degradings: Vec<Degrading>,
+    /// If there are several modalities, these do the measuring.
+    parts: Vec<Part>,
 }
 
 impl Featuriser {
@@ -45,7 +50,29 @@ impl Featuriser {
         Ok(Self { findings, ..Self::new(&recipe.name, extraction)? })
     }
 
-    pub(crate) fn new(recipe_name: &str, mut extraction: Extraction) -> Result<Self, Error> {
+    /// Plans to measure exactly as a model of `recipe` was trained.
+    pub(crate) fn like(recipe: &Recipe, extraction: &Extraction) -> Result<Self, Error> {
+        let mut parts = Vec::new();
+        for (name, own) in &extraction.modalities {
+            let featuriser = Self::new(&recipe.name, own.clone())?;
+            let recipe = recipe.modalities.get(name).cloned().unwrap_or_default();
+            parts.push(Part { name: name.clone(), recipe, featuriser });
+        }
+        if parts.is_empty() {
+            Self::new(&recipe.name, extraction.clone())
+        } else {
+            Self::of_parts(&recipe.name, parts)
+        }
+    }
+
+    pub(crate) fn of_parts(recipe_name: &str, mut parts: Vec<Part>) -> Result<Self, Error> {
+        let rate = |part: &Part| part.featuriser.extraction.plan.channels.rate;
+        parts.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
+        let fastest = parts.first().ok_or(Error::NeedsTable)?.featuriser.clone();
+        Ok(Self { recipe_name: recipe_name.into(), parts, ..fastest })
+    }
+
+    fn new(recipe_name: &str, mut extraction: Extraction) -> Result<Self, Error> {
         let extractors =
             extraction.extractors().map_err(|cause| Error::in_recipe(recipe_name, cause))?;
         if !extraction.weights.is_empty() && extraction.weights != extractors.fingerprints() {
@@ -59,15 +86,23 @@ impl Featuriser {
             findings: Vec::new(),
             cutting: None,
             degradings: Vec::new(),
+            parts: Vec::new(),
         })
     }
 
-    /// One that also measures the copies that `augment` asks for, and perhaps every stress.
+    /// One that also measures the copies that `training` asks for, and perhaps every stress.
     pub(crate) fn degrading(
         &self,
-        augment: Option<&Augment>,
+        training: Option<&Recipe>,
         is_stressed: bool,
     ) -> Result<Self, Error> {
+        let mut parts = self.parts.clone();
+        for Part { name, featuriser, .. } in &mut parts {
+            let own = training.and_then(|recipe| recipe.modalities.get(name));
+            *featuriser =
+                featuriser.degrading(own, is_stressed).map_err(|cause| cause.in_modality(name))?;
+        }
+        let augment = training.and_then(|recipe| recipe.augment.as_ref());
         let rate = self.extraction.plan.channels.rate;
         let is_whole = self.extraction.plan.segmenting.is_none();
         let copies = augment.map_or(Ok(Vec::new()), |own| own.plan(rate, is_whole));
@@ -75,15 +110,29 @@ impl Featuriser {
         if is_stressed {
             degradings.extend(Degrading::stresses(rate, is_whole));
         }
-        Ok(Self { degradings, ..self.clone() })
+        Ok(Self { degradings, parts, ..self.clone() })
     }
 
-    pub(crate) fn with_cutting(self, cutting: Option<Cutting>) -> Self {
+    pub(crate) fn with_cutting(mut self, cutting: Option<Cutting>) -> Self {
+        for part in &mut self.parts {
+            part.featuriser.cutting = cutting;
+        }
         Self { cutting, ..self }
     }
 
     pub(crate) fn columns(&self) -> Vec<String> {
-        distinct_names(self.extractors.columns())
+        if self.parts.is_empty() {
+            return distinct_names(self.extractors.columns());
+        }
+        let mut all = Vec::new();
+        for Part { name, featuriser, .. } in &self.parts {
+            all.extend(featuriser.columns().iter().map(|own| Modality::joined_name(name, own)));
+        }
+        all
+    }
+
+    fn origin(&self, shard: Option<(Shard, String)>) -> Origin<Extraction> {
+        Origin { recipe: self.recipe_name.clone(), extraction: self.extraction.clone(), shard }
     }
 
     pub(crate) fn run(
@@ -93,6 +142,16 @@ impl Featuriser {
         purpose: Purpose,
         progress: Progress<'_>,
     ) -> Result<Dataset, Error> {
+        if !self.parts.is_empty() {
+            return parts::run(
+                &self.recipe_name,
+                &self.parts,
+                recordings,
+                options,
+                purpose,
+                progress,
+            );
+        }
         let plan = &self.extraction.plan;
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
             return Err(Error::FixedRate(plan.channels.rate));
@@ -128,10 +187,7 @@ impl Featuriser {
                 Ok((measured, subject))
             })?;
         provenance.findings.extend_from_slice(&self.findings);
-        let extraction = self.extraction.clone();
-        let origin =
-            Origin { recipe: self.recipe_name.clone(), extraction, shard: selection.shard() };
-        Ok(Dataset(Table { table, provenance, origin: Some(origin) }))
+        Ok(Dataset(Table { table, provenance, origin: Some(self.origin(selection.shard())) }))
     }
 
     fn cache(&self, handling: &Handling, options: &Options) -> Result<Option<Cache>, Error> {

@@ -1,5 +1,7 @@
 //! Whatever the user names, on its way to a [`Dataset`].
 
+mod modalities;
+
 use std::path::{Path, PathBuf};
 
 use corpus::{Options, Progress, Purpose, Recordings, Roster, Summary, Table};
@@ -22,13 +24,22 @@ pub struct Input {
     /// What results call it, when it is one corpus among several.
     pub name: String,
     purpose: Purpose,
+    /// The names that its tables or files were given, if it was opened as `NAME=PATH`.
+    modalities: Vec<String>,
 }
 
 impl Input {
     /// Takes recordings or a table that have already been opened.
     pub fn new(contents: corpus::Input<Extraction>, options: &Options) -> Self {
         let options = options.clone();
-        Self { contents, options, path: None, name: "input".into(), purpose: Purpose::Describe }
+        Self {
+            contents,
+            options,
+            path: None,
+            name: "input".into(),
+            purpose: Purpose::Describe,
+            modalities: Vec::new(),
+        }
     }
 
     /// Opens a recording, a folder, a zip, a manifest or a feature table.
@@ -36,15 +47,22 @@ impl Input {
         Self::open_all(&[path.into()], options)
     }
 
-    /// Opens one input, or all the shards of one extraction as a single table.
+    /// Opens one input, or all the shards of one extraction as a single table. Paths that are
+    /// written `NAME=PATH` are the modalities of one input.
     pub fn open_all(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
+        if let Some(named) = corpus::named_paths(paths) {
+            return Self::open_modalities(&named, options);
+        }
         let path = (paths.len() == 1).then(|| paths[0].clone());
         let name = paths.first().map_or(String::new(), |first| first.display().to_string());
         Ok(Self { path, name, ..Self::new(corpus::Input::open(paths, options)?, options) })
     }
 
-    /// Opens each path as a corpus of its own, unless they are the shards of one table.
+    /// Opens each path as a corpus of its own, unless they are the shards or the modalities of one.
     pub fn open_each(paths: &[PathBuf], options: &Options) -> Result<Vec<Self>, Error> {
+        if corpus::named_paths(paths).is_some() {
+            return Ok(vec![Self::open_all(paths, options)?]);
+        }
         let mut inputs = Vec::new();
         for path in paths {
             let input = Self::open(path, options)?;
@@ -55,6 +73,12 @@ impl Input {
             inputs.push(input);
         }
         Ok(inputs)
+    }
+
+    /// Opens each path as an input to classify, unless they are the modalities of one.
+    pub fn open_apart(paths: &[PathBuf], options: &Options) -> Result<Vec<Self>, Error> {
+        let together = if corpus::named_paths(paths).is_some() { paths.len() } else { 1 };
+        paths.chunks(together).map(|own| Self::open_all(own, options)).collect()
     }
 
     /// Whether both have one name, or paths that lead to one place.
@@ -76,7 +100,7 @@ impl Input {
                 Recipe::load("speech")
             }
             corpus::Input::Recordings(_) => Recipe::load("classic"),
-            corpus::Input::Table(_) => Ok(Recipe::default()),
+            corpus::Input::Table(_) => Ok(Recipe::fusing(&self.modalities)),
         }
     }
 
@@ -109,9 +133,9 @@ impl Input {
     /// The feature table: extracted by `recipe`, or as it was read.
     pub fn dataset(&self, recipe: &Recipe, progress: Progress<'_>) -> Result<Dataset, Error> {
         let is_learnt_from = self.purpose == Purpose::Learn;
-        let augment = recipe.augment.as_ref().filter(|_| is_learnt_from);
+        let training = is_learnt_from.then_some(recipe);
         let featuriser = self.plan(recipe, self.purpose)?;
-        let featuriser = featuriser.map(|own| own.degrading(augment, false)).transpose()?;
+        let featuriser = featuriser.map(|own| own.degrading(training, false)).transpose()?;
         let mut dataset = self.rows(featuriser.as_ref(), self.purpose, progress)?.under(recipe)?;
         if !is_learnt_from {
             return Ok(dataset);
@@ -150,6 +174,10 @@ impl Input {
         purpose: Purpose,
     ) -> Result<Option<Featuriser>, Error> {
         recipe.check()?;
+        inputs.iter().try_for_each(|input| input.check_is_used_whole(recipe))?;
+        if !recipe.modalities.is_empty() {
+            return Self::plan_modalities(inputs, recipe, purpose);
+        }
         let mut files = Vec::new();
         let mut options = None;
         for input in inputs {
@@ -186,10 +214,11 @@ impl Input {
     /// measured those.
     pub(crate) fn plan_like(
         &self,
-        recipe_name: &str,
+        recipe: &Recipe,
         training: Option<&Extraction>,
     ) -> Result<Option<Featuriser>, Error> {
-        let plan = |_| Featuriser::new(recipe_name, training.ok_or(Error::NeedsTable)?.clone());
+        self.check_is_used_whole(recipe)?;
+        let plan = |_| Featuriser::like(recipe, training.ok_or(Error::NeedsTable)?);
         self.recordings().map(plan).transpose()
     }
 

@@ -1,0 +1,77 @@
+//! A model for one person.
+
+use corpus::{Progress, Purpose};
+use learn_core::{Categories, Code, Finding, Parameters, tidied};
+
+use crate::adaptable::personal;
+use crate::error::Error;
+use crate::input::Input;
+use crate::model::Model;
+use crate::predictor::Predictor;
+
+/// What [`Model::adapt`] gives.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Adapted {
+    /// The personal model, or the one that was given if that is better left as it is.
+    pub model: Model,
+    /// Whether it is a personal one. If not, a finding says why.
+    pub is_adapted: bool,
+    /// The number of rows that were looked at.
+    pub rows: usize,
+    /// How many of those had a label that was used.
+    pub labelled: usize,
+    /// What the user should know.
+    pub findings: Vec<Finding>,
+}
+
+impl Model {
+    /// A model for the one person whose recordings are in `inputs`. If it `uses_labels`, it learns
+    /// from any that they have.
+    pub fn adapt(
+        &self,
+        inputs: &[&Input],
+        uses_labels: bool,
+        progress: Progress<'_>,
+    ) -> Result<Adapted, Error> {
+        self.recipe.check_adapts()?;
+        let (Some(population), Parameters::Chain(chain)) =
+            (&self.population, &self.trained.parameters)
+        else {
+            return Err(Error::NoPopulation);
+        };
+        let (table, provenance) = Predictor::new(self).rows(inputs, Purpose::Describe, progress)?;
+        let mut findings = provenance.notes(&table);
+        let is_guessed = findings.iter().any(|own| own.code == Code::AssumedSubjects);
+        findings.retain(|own| own.code != Code::AssumedSubjects);
+        let people = Vec::from_iter(
+            table.subjects().into_iter().flat_map(Categories::names).filter(|own| !own.is_empty()),
+        );
+        if people.len() > 1 && !is_guessed {
+            return Err(Error::SeveralPeople(people.into_iter().cloned().collect()));
+        }
+        let (table, mut labels) = table.with_labels_among(&self.trained.classes, &mut findings);
+        if !uses_labels {
+            labels.fill(None);
+        }
+
+        let mut model = self.clone();
+        let outcome = personal(population, chain, table.values(), &labels)?;
+        let is_adapted = outcome.is_ok();
+        match outcome {
+            Ok((personal, calibration)) => {
+                model.trained.guard.take_if(|_| personal.steps != chain.steps);
+                model.trained.parameters = Parameters::Chain(personal);
+                model.trained.calibration = Some(calibration);
+                model.trained_on.adapted_on = Some(labels.len());
+                model.recipe.calibrate = true;
+            }
+            Err(cause) => findings.push(Finding::new(
+                Code::Adapted,
+                format!("The model was left as it is, since {cause}."),
+            )),
+        }
+        let labelled = labels.iter().flatten().count();
+        Ok(Adapted { model, is_adapted, rows: labels.len(), labelled, findings: tidied(findings) })
+    }
+}
