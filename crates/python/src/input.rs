@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use corpus::{Corpus, Recordings};
 use dsp_core::{Annotation, Epoch};
 use numpy::{PyArray1, PyReadonlyArray1};
+use pipeline::evaluate::Adapting;
 use pipeline::{Experiment, Recipe};
 use pyo3::prelude::*;
 use signal_io::Decoded;
@@ -172,6 +173,10 @@ impl Input {
             let by = self.settings.by.iter().flat_map(|list| list.split(','));
             experiment.extras.by = by.map(String::from).collect();
             experiment.extras.permutations = self.settings.permutations;
+            experiment.extras.adapt = self.settings.adapt.map(|count| Adapting {
+                recordings: (count > 0).then_some(count),
+                uses_labels: self.settings.adapt_labels,
+            });
             let outcomes = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
             Ok(serde_json::to_string(&outcomes)?)
         })

@@ -27,9 +27,24 @@ impl Model {
     }
 
     fn describe(&self) -> String {
-        let pipeline::Model { trained, extraction, .. } = &self.0;
-        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction })
+        let pipeline::Model { trained, extraction, trained_on, .. } = &self.0;
+        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction, "adapted": trained_on.adapted_on.is_some() })
             .to_string()
+    }
+
+    /// The personal model, and the notes on its input as JSON.
+    fn adapt(
+        &self,
+        py: Python<'_>,
+        inputs: Vec<Py<Input>>,
+        labels: bool,
+    ) -> PyResult<(Self, String)> {
+        run(py, || {
+            let inputs =
+                inputs.iter().map(|input| input.get().only()).collect::<Result<Vec<_>, _>>()?;
+            let adapted = self.0.adapt(&inputs, labels, &|_, _| {})?;
+            Ok((Self(adapted.model), serde_json::to_string(&adapted.findings)?))
+        })
     }
 
     /// The predictions, and the notes on their input, as JSON.

@@ -33,6 +33,9 @@ pub(crate) struct Settings {
     pub(crate) by: Option<String>,
     pub(crate) permutations: usize,
     pub(crate) stress: bool,
+    /// The number of recordings to adapt on, or 0 for the default.
+    pub(crate) adapt: Option<usize>,
+    pub(crate) adapt_labels: bool,
     /// Each is `FROM=TO`.
     pub(crate) map: Vec<String>,
 }

@@ -20,11 +20,17 @@ class Mne(Protocol):
     def ch_names(self) -> list[str]: ...
 
 
-Data: TypeAlias = Path | Table | Mne | Sequence[Path] | Sequence[Table] | Sequence[Mne]
+Modalities: TypeAlias = Mapping[str, Path]
+Data: TypeAlias = Path | Table | Mne | Modalities | Sequence[Path] | Sequence[Table] | Sequence[Mne]
 
 
-def items_of(data: object) -> list[Path | Table | Mne]:
-    """The paths, tables or MNE objects that `data` is, or none if it is something else."""
+def items_of(data: object) -> list[Path | Table | Mne | Modalities]:
+    """The paths, tables or MNE objects that `data` is, or none if it is something else.
+
+    A mapping from modalities to their paths is one item.
+    """
+    if isinstance(data, Mapping) and all(isinstance(own, str | os.PathLike) for own in data.values()):
+        return [data]
     items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     are_data = all(isinstance(item, str | os.PathLike | Table) or is_mne(item) for item in items)
     return items if are_data else []
@@ -41,6 +47,9 @@ def open_data(
     chosen = names_of(channels or cast(Iterable[str] | None, settings.get("channels")))
     text = to_json({**settings, "channels": chosen, "library": _native.__file__})
     items = items_of(data)
+    if isinstance(data, Mapping) and data and items:
+        named = [f"{name}={existing(path)}" for name, path in data.items()]
+        return _native.Input.of_paths(named, text)
     tables = [item._pack() for item in items if isinstance(item, Table)]
     signals = [signal_of(item) for item in items if is_mne(item)]
     if not items or len(tables) not in (0, len(items)) or len(signals) not in (0, len(items)):

@@ -30,18 +30,30 @@ def evaluate(
     by: str | None = None,
     permutations: int | None = None,
     stress: bool = False,
+    adapt: bool | int = False,
+    adapt_labels: bool = False,
     **options: Unpack[Learning],
 ) -> dict[str, Any]:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
 
     A list of paths or tables is several corpora, unless they are shards. Each is then left out in
     turn, or as `test`, is tested in turn, and their results are listed under `tests`.
+
+    `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
+    True, or the number of those recordings. With `adapt_labels`, their labels are used too.
     """
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
+    if adapt_labels and not adapt:
+        raise TypeError("adapt_labels needs adapt")
+    if adapt < 0:
+        raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
     settings = checked(
         options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations, stress=stress
     )
+    if adapt:
+        count = 0 if isinstance(adapt, bool | np.bool_) else adapt
+        settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
     other = None if test is None else open_data(test, settings)
     return dict(json.loads(open_data(data, settings).evaluate(other)))
 
@@ -62,6 +74,7 @@ class Model:
         self._facts = json.loads(native.describe())
         self.classes: list[str] = self._facts["classes"]
         self.columns: list[str] = self._facts["columns"]
+        self.adapted: bool = self._facts["adapted"]
 
     def predict(
         self,
@@ -77,19 +90,43 @@ class Model:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
         A signal's channels are taken to be the model's, in order, unless `channels` or a data
-        frame names them. For files and MNE's objects, `channels` chooses and renames.
+        frame names them. For files and MNE's objects, `channels` chooses and renames. A fused
+        model takes a manifest, or one recording as a dict from modalities to files.
 
         `utterances` says whether to classify each utterance, or each recording whole. By default,
         only speech that is far longer than the training clips is cut.
         """
-        settings = checked(options, Reading, rate=rate)
-        sources = [open_data(item, settings, channels) for item in items_of(data)] or [
-            self._open_signal(cast(ArrayLike, data), channels, settings)
-        ]
+        sources = self._open(data, channels, checked(options, Reading, rate=rate))
         predicted = self._native.predict(sources, one_speaker, per_subject, utterances)
         predictions, notes = json.loads(predicted)
         warn(note["message"] for note in notes)
         return list(predictions)
+
+    def adapt(
+        self,
+        data: Data | ArrayLike,
+        rate: float | None = None,
+        *,
+        channels: Iterable[str] | None = None,
+        labels: bool = True,
+        **options: Unpack[Reading],
+    ) -> Model:
+        """A model for the one person whose recordings are `data`, which `predict` would take.
+
+        Any labels that they have are used, unless `labels` is False. If they do not span the
+        classes, it warns, and the result is the same as this model.
+        """
+        sources = self._open(data, channels, checked(options, Reading, rate=rate))
+        personal, notes = self._native.adapt(sources, labels)
+        warn(note["message"] for note in json.loads(notes))
+        return Model(personal)
+
+    def _open(
+        self, data: Data | ArrayLike, channels: Iterable[str] | None, settings: dict[str, object]
+    ) -> list[_native.Input]:
+        return [open_data(item, settings, channels) for item in items_of(data)] or [
+            self._open_signal(cast(ArrayLike, data), channels, settings)
+        ]
 
     def _open_signal(
         self, x: ArrayLike, names: Iterable[str] | None, settings: dict[str, object]

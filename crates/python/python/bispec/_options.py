@@ -47,6 +47,8 @@ class Learning(Measuring, total=False):
 
 # Any other option is a string.
 KINDS: dict[str, tuple[type, ...]] = {
+    "adapt": (numbers.Integral,),
+    "adapt_labels": (bool, np.bool_),
     "allow_upsample": (bool, np.bool_),
     "augment": (numbers.Integral,),
     "bins": (numbers.Integral, str),
