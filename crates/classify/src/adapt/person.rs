@@ -8,7 +8,7 @@ use super::spread::Spread;
 use crate::LinearModel;
 use crate::lda::solve;
 
-const ITERATIONS: usize = 4;
+const ITERATIONS: usize = 8;
 /// Neighbouring windows say much the same, so more rows than this count as this many.
 const MOST_ROWS: f64 = 48.0;
 /// Rows span the classes if they vary along them by this share of what a usual person's do. One
@@ -23,7 +23,7 @@ const TELLING_COUNT: f64 = 5.0;
 pub(super) struct Person {
     /// A row for each class.
     means: Array2<f64>,
-    /// How far a new row may lie from its mean: the noise, and as much again as styles differ.
+    /// How far a new row may lie from its mean: the noise, and what is not known of that mean.
     variances: Array1<f64>,
     /// How many of the rows each class seems to have.
     counts: Array1<f64>,
@@ -63,6 +63,8 @@ impl Person {
             let styles = (sums - &counts * &shift) * &damping * &spread.style;
 
             person.means = &spread.means + &shift + &styles;
+            let in_a_class = rows / spread.shares.len() as f64;
+            person.variances = spread.style.mapv(|own| 1.0 + own / (1.0 + own * in_a_class));
             let surprise =
                 shift.dot(&shift_precision.dot(&shift)) + (styles.pow2() / &spread.style).sum();
             person.evidence = -surprise / 2.0;
