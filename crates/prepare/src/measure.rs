@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::labelling::AnnotationRole;
 use crate::outline::outline;
-use crate::quality::dropouts;
+use crate::quality::{JUDGED_RATES, dropouts};
 use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -155,7 +155,7 @@ impl Plan {
             return Err(dsp_core::Error::Flat.into());
         }
         for (channel, is_flat) in samples.channels().iter().zip(is_flat) {
-            if is_flat && !self.channels.is_mix {
+            if is_flat && !self.channels.is_mix && channel.rate >= JUDGED_RATES.start {
                 notes.push(format!("the channel `{}` is flat", channel.name));
             }
         }

@@ -7,7 +7,7 @@ use dsp_core::{AUDIO_RATE, Error, Multichannel, merged_spans};
 use crate::Recorded;
 
 /// A slower channel, such as a temperature, may well keep one value. So may sound, in a pause.
-const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
+pub(crate) const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
 /// A channel is stuck if it keeps to one value, or to the two rails, for this many seconds,
 const STUCK_SECONDS: f64 = 1.0;
 /// and stays at each for this many at a time.

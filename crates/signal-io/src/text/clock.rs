@@ -20,6 +20,8 @@ const UNEVEN: f64 = 1.9;
 const WITHIN_BURST: f64 = 2e-4;
 /// With no unit, stamps that would give a lower rate than this in seconds may well be milliseconds.
 const LEAST_UNITLESS_RATE: f64 = 10.0;
+/// The frame rates that are not whole numbers.
+const VIDEO_RATES: [f64; 3] = [23.976, 29.97, 59.94];
 
 /// A column of time stamps.
 pub(crate) struct Clock<'a> {
@@ -139,7 +141,12 @@ impl Clock<'_> {
         let jitter = steps.iter().map(|step| (step - mean_step).abs()).fold(0.0, f64::max);
         let tolerance = 2.0 * jitter / span + 1e-9;
         let rounded = [1.0, 10.0, 100.0, 1000.0].map(|scale| (rate * scale).round() / scale);
-        Ok(rounded.into_iter().find(|own| (own / rate - 1.0).abs() <= tolerance).unwrap_or(rate))
+        let error = |own: f64| (own / rate - 1.0).abs();
+        // A short video's stamps are rounded to the millisecond, which hides that its rate is a usual one.
+        let is_rounded = jitter * self.unit.unwrap_or(1.0) <= 1e-3;
+        let of_video =
+            VIDEO_RATES.into_iter().filter(|&own| is_rounded && error(own) < error(rate.round()));
+        Ok(of_video.chain(rounded).find(|&own| error(own) <= tolerance).unwrap_or(rate))
     }
 
     /// The pieces that follow a gap. Smaller unevenness is only noted.

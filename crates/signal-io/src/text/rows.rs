@@ -118,12 +118,15 @@ impl Rows {
             let problem = format!("the row has {} cells, and the first has {width}", cells.len());
             return Err(cell_error(line, cells.len(), problem));
         }
+        let is_lost =
+            self.shape.success.is_some_and(|position| sample(cell(position)) == Some(0.0));
         for &Column { position, factor } in &self.columns {
             let text = cell(position);
             let value = if self.shape.time == Some(position) { stamp(text) } else { sample(text) };
             let wrong =
                 || cell_error(line, position, format!("`{text}` is not a number; correct it"));
-            let value = value.ok_or_else(wrong)?;
+            let is_void = is_lost && self.shape.time != Some(position);
+            let value = if is_void { f64::NAN } else { value.ok_or_else(wrong)? };
             self.has_missing |= !value.is_finite();
             out.push(value * factor);
         }

@@ -25,6 +25,8 @@ pub(super) struct Shape {
     pub(super) time_unit: Option<f64>,
     pub(super) label: Option<usize>,
     pub(super) subject: Option<usize>,
+    /// The column that is 0 where a face tracker lost the face, and wrote zeros for its scores.
+    pub(super) success: Option<usize>,
     pub(super) channels: Vec<usize>,
     /// The names of the columns that are not used.
     pub(super) set_aside: Vec<String>,
@@ -188,12 +190,16 @@ impl Shape {
             (Some(cells), None) => cells.role(name),
             (Some(cells), Some(_)) => match roles::of(name) {
                 Role::Channel if roles::is_digital_port(name, &names) => Role::Record,
+                Role::Channel if roles::is_tracking_note(name, &names) => Role::Index,
                 Role::Channel => cells.role(name),
                 by_name => by_name,
             },
         };
         let roles: Vec<Role> = names.iter().enumerate().map(role).collect();
         let mut shape = Self { skip, delimiter, names, stated, ..Self::default() };
+        let is_success =
+            |name: &String| name == "success" && roles::is_tracking_note(name, &shape.names);
+        shape.success = shape.names.iter().position(is_success);
         shape.assign(&roles);
         shape.choose_clock(&roles, &columns);
         Ok(shape)
