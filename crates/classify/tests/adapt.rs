@@ -31,8 +31,8 @@ fn every_turn_is_found_without_labels() {
     let groups = Vec::from_iter((0..360).map(|row| row / 60));
     let training = Training::new(values, &labels).unwrap().with_groups(&groups).unwrap();
     let ring = Ring { level: 0, channels: (1..7).collect() };
-    let population =
-        Population::fit(&training, &ClassWeights::Equal, Some(&ring), &Opinion::default());
+    let guesses = Opinion { rows: (0..360).collect(), probabilities: Array2::ones((360, 3)) / 3.0 };
+    let population = Population::fit(&training, &ClassWeights::Equal, Some(&ring), &guesses);
     let population = population.unwrap().unwrap();
     for turn in 0..6 {
         let rows = person(9, turn);

@@ -81,16 +81,13 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
 }
 
 impl<L: Fit<Fitted: Predict>> Search<L> {
-    /// Fits it, with every row held out once even if there is nothing to choose.
-    pub(crate) fn fit_holding_out_all(
-        &self,
-        training: &Training,
-    ) -> Result<Searched<L::Fitted>, Error> {
-        self.fit_holding_out(training, Some(usize::MAX))
+    /// Fits it, and tries the winner on [held-out rows](Searched::held_out) even if nothing else calls for that.
+    pub fn fit_and_try(&self, training: &Training) -> Result<Searched<L::Fitted>, Error> {
+        self.fit_holding_out(training, Some(CALIBRATION_ROWS))
     }
 
     /// A lone candidate is tried on inner folds until this many `rows` have been held out.
-    fn fit_holding_out(
+    pub(crate) fn fit_holding_out(
         &self,
         training: &Training,
         rows: Option<usize>,

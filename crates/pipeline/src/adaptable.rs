@@ -28,7 +28,7 @@ impl Recipe {
 
     pub(crate) fn check_adapts(&self) -> Result<(), Error> {
         if !self.modalities.is_empty() {
-            return Err(Error::NotForFusion("adaptation"));
+            return Err(Error::FusedAdaptation);
         }
         self.normalise.notice().map_or(Ok(()), |_| Err(Error::AlreadyPersonal))
     }
@@ -46,7 +46,7 @@ impl Fit for Adaptable {
     }
 
     fn fit(&self, training: &Training) -> Result<WithPeople, learn_core::Error> {
-        let searched = self.search.fit(training)?;
+        let searched = self.search.fit_and_try(training)?;
         let weights = self.search.candidates[searched.chosen].learner.classifier.class_weights();
         let is_whole = !training.values().iter().any(|value| value.is_nan());
         let ring = features_classic::Balance::levels_among(training.columns())

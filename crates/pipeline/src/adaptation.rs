@@ -47,8 +47,21 @@ impl Model {
         let people = Vec::from_iter(
             table.subjects().into_iter().flat_map(Categories::names).filter(|own| !own.is_empty()),
         );
-        if people.len() > 1 && !is_guessed {
-            return Err(Error::SeveralPeople(people.into_iter().cloned().collect()));
+        if people.len() > 1 {
+            let several = Error::SeveralPeople(people.into_iter().cloned().collect());
+            if !is_guessed {
+                return Err(several);
+            }
+            findings.push(Finding::new(Code::Adapted, format!("Going by their paths, {several}.")));
+        }
+        let decisions = self.trained.decide(&table)?;
+        if let refused @ [_, ..] = &self.trained.in_other_units(&decisions, &provenance)[..] {
+            return Err(Error::OtherUnit(refused.to_vec()));
+        }
+        if 2 * decisions.rows.iter().filter(|row| row.unfamiliar).count() > decisions.rows.len() {
+            let message = "Most of these rows are unlike the training data. If that is from their \
+                           equipment or gain, the personal model will suit only the same.";
+            findings.push(Finding::new(Code::Unfamiliar, message));
         }
         let (table, mut labels) = table.with_labels_among(&self.trained.classes, &mut findings);
         if !uses_labels {

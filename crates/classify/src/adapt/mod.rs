@@ -71,7 +71,7 @@ pub enum Unadapted {
 }
 
 impl Population {
-    /// Learns from rows whose groups are people. `unadapted` is what the ordinary model said of any
+    /// Learns from rows whose groups are people. `unadapted` is what the ordinary model said of some
     /// of them while they were held out. There is none unless four people have several classes each,
     /// and each class is in two people.
     pub fn fit(
@@ -123,7 +123,8 @@ impl Population {
         let is_consistent = self.spread.is_consistent()
             && self.space.axes.ncols() == dimensions
             && self.basis.dim() == (dimensions, self.spread.style.len())
-            && self.priors.len() == self.spread.shares.len();
+            && self.priors.len() == self.spread.shares.len()
+            && self.priors.iter().all(|&own| own > 0.0);
         Error::intact(is_consistent, "statistics of people")?;
         matrix::check(rows, self.space.axes.nrows())?;
         Error::same_size("labels", rows.nrows(), labels.len())?;
@@ -202,7 +203,7 @@ impl Population {
                 adapted.rows.extend(others);
             }
         }
-        let helps = !adapted.rows.is_empty() && lead(&adapted, unadapted, sample.labels) >= 0.0;
+        let helps = lead(&adapted, unadapted, sample.labels).is_some_and(|lead| lead >= 0.0);
         let truth = Vec::from_iter(adapted.rows.iter().map(|&row| sample.labels[row]));
         Ok(helps.then(|| Calibration::fit(adapted.probabilities.view(), &truth)))
     }
@@ -223,8 +224,8 @@ fn has_enough_people(training: &Training) -> bool {
         && people_of_class.iter().all(|&count| count > 1)
 }
 
-/// The sum over classes of how much more `first` recalls than `second`, on the rows that both have.
-fn lead(first: &Opinion, second: &Opinion, labels: &[usize]) -> f64 {
+/// The sum over classes of how much more `first` recalls than `second`, on the rows that both have, if any.
+fn lead(first: &Opinion, second: &Opinion, labels: &[usize]) -> Option<f64> {
     let hits = |opinion: &Opinion| {
         let decisions = opinion.rows.iter().zip(matrix::row_argmax(opinion.probabilities.view()));
         BTreeMap::from_iter(
@@ -236,5 +237,5 @@ fn lead(first: &Opinion, second: &Opinion, labels: &[usize]) -> f64 {
     let (classes, leads): (Vec<usize>, Vec<f64>) =
         hits(first).into_iter().filter_map(of_row).unzip();
     let leads = Array1::from(leads).insert_axis(Axis(1));
-    means_by(leads.view(), classes).values().map(|(mean, _)| mean[0]).sum()
+    means_by(leads.view(), classes).values().map(|(mean, _)| mean[0]).reduce(|sum, own| sum + own)
 }

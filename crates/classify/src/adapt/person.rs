@@ -11,6 +11,13 @@ use crate::lda::solve;
 const ITERATIONS: usize = 8;
 /// Neighbouring windows say much the same, so more rows than this count as this many.
 const MOST_ROWS: f64 = 48.0;
+/// In weighing one fit against another they count as only this share of that. Otherwise a wrong fit
+/// wins by bending the classes to suit them.
+const EVIDENCE_SHARE: f64 = 1.0 / 3.0;
+/// The degrees of freedom of the noise. Its tails are heavy, so that pauses and changes of class pull little.
+const FREEDOM: f64 = 8.0;
+/// The usual mix of classes counts as this many rows for each class, beside the person's own.
+const USUAL_ROWS: f64 = 4.0;
 /// Rows span the classes if they vary along them by this share of what a usual person's do. One
 /// class gives about 0, and all give about 1.
 const LEAST_SPAN: f64 = 0.25;
@@ -27,8 +34,19 @@ pub(super) struct Person {
     variances: Array1<f64>,
     /// How many of the rows each class seems to have.
     counts: Array1<f64>,
+    /// How common each class is taken to be among them.
+    shares: Array1<f64>,
     /// The logarithm of how well all this explains the rows.
     pub(super) evidence: f64,
+}
+
+/// What a fit makes of some points, under Student's t.
+struct Expected {
+    /// Each point's probability of each class.
+    memberships: Array2<f64>,
+    /// How much each point moves each class's mean, which is less the farther off it is.
+    pulls: Array2<f64>,
+    log_likelihood: f64,
 }
 
 impl Person {
@@ -46,14 +64,17 @@ impl Person {
             means: &spread.means + &first_shift(spread, points, rows)?,
             variances: &spread.style + 1.0,
             counts: Array1::zeros(spread.shares.len()),
+            shares: spread.shares.clone(),
             evidence: 0.0,
         };
         for _ in 0..ITERATIONS {
-            let (memberships, _) = person.memberships(spread, points, labels);
+            let Expected { memberships, pulls, .. } = person.expect(points, labels);
             person.counts = memberships.sum_axis(Axis(0));
-            let counts = (&person.counts * weight).insert_axis(Axis(1));
+            let usual = USUAL_ROWS * spread.shares.len() as f64;
+            person.shares = (&person.counts * weight + &spread.shares * usual) / (rows + usual);
+            let counts = (pulls.sum_axis(Axis(0)) * weight).insert_axis(Axis(1));
             // For each class, the summed offsets of its rows from the usual mean.
-            let sums = memberships.t().dot(&points) * weight - &counts * &spread.means;
+            let sums = pulls.t().dot(&points) * weight - &counts * &spread.means;
             let damping = (&counts * &spread.style + 1.0).recip();
 
             let precision =
@@ -69,21 +90,21 @@ impl Person {
                 shift.dot(&shift_precision.dot(&shift)) + (styles.pow2() / &spread.style).sum();
             person.evidence = -surprise / 2.0;
         }
-        person.evidence += weight * person.memberships(spread, points, labels).1;
+        person.evidence += EVIDENCE_SHARE * weight * person.expect(points, labels).log_likelihood;
         Ok(person)
     }
 
-    /// Each point's probability of each class, and the logarithm of the points' likelihood.
-    fn memberships(
-        &self,
-        spread: &Spread,
-        points: ArrayView2<'_, f64>,
-        labels: &[Option<usize>],
-    ) -> (Array2<f64>, f64) {
-        let LinearModel { coefficients, intercepts } = self.classifier(&spread.shares);
-        let mut scores = points.dot(&coefficients) + intercepts;
-        let mut log_likelihood = -(points.pow2() / &self.variances).sum() / 2.0;
-        for (mut own, label) in scores.rows_mut().into_iter().zip(labels) {
+    fn expect(&self, points: ArrayView2<'_, f64>, labels: &[Option<usize>]) -> Expected {
+        let deviations = self.variances.sqrt();
+        let distances = matrix::squared_distances(
+            (&points / &deviations).view(),
+            (&self.means / &deviations).view(),
+        );
+        let power = FREEDOM + deviations.len() as f64;
+        let mut memberships =
+            distances.mapv(|own| -power / 2.0 * (own / FREEDOM).ln_1p()) + self.shares.ln();
+        let mut log_likelihood = 0.0;
+        for (mut own, label) in memberships.rows_mut().into_iter().zip(labels) {
             match *label {
                 Some(class) => {
                     log_likelihood += own[class];
@@ -93,7 +114,8 @@ impl Person {
                 None => log_likelihood += matrix::softmax(own),
             }
         }
-        (scores, log_likelihood)
+        let pulls = &memberships * power / (distances + FREEDOM);
+        Expected { memberships, pulls, log_likelihood }
     }
 
     /// Bayes's rule for this person's points.

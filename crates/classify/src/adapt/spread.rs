@@ -1,7 +1,7 @@
 //! How people differ, in a space of few dimensions.
 //!
 //! A row is its class's mean, plus its person's shift, plus that person's own way with that class,
-//! plus noise. All three departures are Gaussian.
+//! plus noise. Each departure has a covariance of its own.
 
 use std::collections::BTreeMap;
 
@@ -110,6 +110,7 @@ impl Spread {
         self.shares.len() == classes
             && self.shift.dim() == (dimensions, dimensions)
             && self.style.len() == dimensions
+            && self.shares.iter().chain(&self.style).all(|&own| own > 0.0)
     }
 
     /// The mean of all rows.

@@ -99,7 +99,8 @@ fn a_model_that_adapting_would_spoil_is_left_alone() {
     let header = "id,label,subject,x,y\n";
     here.write("all.csv", header.to_owned() + &String::from_iter((0..480).map(&mut row)));
     here.write("new.csv", header.to_owned() + &String::from_iter((480..540).map(&mut row)));
-    here.ok("train all.csv --classifier forest -o m.json");
+    here.write("r.toml", "calibrate = false\nclassifier.kind = 'forest'");
+    here.ok("train all.csv --recipe r.toml -o m.json");
     let result = here.json("adapt m.json new.csv -o p.json");
     assert!(result["findings"].to_string().contains("did not help"), "{result}");
 

@@ -66,3 +66,49 @@ fn the_wrist_tells_stress_from_the_rests_between_tasks() {
     println!("{} in all, and {uar} between the tasks", result["uar"]);
     assert!(uar > 0.6, "{uar}");
 }
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn a_raw_recording_is_adapted_on_and_one_gesture_is_not() {
+    let here = Workspace::new();
+    let corpus = corpus::Corpus::open(&tests::data("emg-gestures.zip"), None).unwrap();
+    let mut people: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for entry in &corpus.entries {
+        let text = std::io::read_to_string(entry.bytes.clone().open().unwrap().0).unwrap();
+        people.entry(entry.id.split('/').next().unwrap()).or_default().push(text);
+    }
+    people.retain(|_, sessions| sessions.len() == 2);
+    let people = Vec::from_iter(people.into_values());
+    for (person, sessions) in people[..8].iter().enumerate() {
+        here.write(&format!("train/p{person}/a.txt"), &sessions[0]);
+        here.write(&format!("train/p{person}/b.txt"), &sessions[1]);
+    }
+    let gestures = "--recipe emg --rate 1000 --classes 1,2,3,4,5,6";
+    here.ok(&format!("train train --pattern {{subject}}/* {gestures} -o m.json"));
+
+    let mut gain = 0.0;
+    for sessions in &people[8..14] {
+        // The class is the last column.
+        let rows = || sessions[0].lines().filter_map(|line| line.rsplit_once('\t'));
+        let one = rows().filter(|(_, class)| ["class", "3"].contains(class));
+        here.write(
+            "one.txt",
+            String::from_iter(one.map(|(row, _)| format!("{}\n", row.split_once('\t').unwrap().1))),
+        );
+        assert_eq!(here.json("adapt m.json one.txt --rate 1000 -o p.json")["adapted"], false);
+
+        here.write("raw.txt", String::from_iter(rows().map(|(row, _)| format!("{row}\n"))));
+        here.ok("adapt m.json raw.txt --rate 1000 -o p.json");
+        here.write("later.txt", &sessions[1]);
+        here.ok(&format!("extract later.txt {gestures} -o t.csv"));
+        let truth = here.labels("t.csv");
+        let accuracy = |model: &str| {
+            let decisions = here.json(&format!("predict {model} t.csv"));
+            (0..truth.len()).filter(|&row| decisions[row]["label"] == truth[row]).count() as f64
+                / truth.len() as f64
+        };
+        gain += (accuracy("p.json") - accuracy("m.json")) / 6.0;
+    }
+    println!("raw recordings gain {gain}");
+    assert!(gain > 0.0, "{gain}");
+}
