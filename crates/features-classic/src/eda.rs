@@ -22,6 +22,8 @@ const NOISE_HZ: f64 = 3.0;
 const LEAST_RATE: f64 = 1.0;
 /// The tonic level of a shorter stretch cannot be told from a response.
 const LEAST_SECONDS: f64 = 5.0;
+/// A sensor that is off the skin reads exactly 0. With a greater share of that, nothing is measured.
+const MOST_ZEROS: f64 = 0.1;
 /// A logarithm's argument is raised by this share of the least amplitude.
 const LOG_FLOOR: f64 = 0.01;
 
@@ -93,6 +95,11 @@ impl Eda {
         let needed = (LEAST_SECONDS * self.rate) as usize;
         if samples.len() < needed {
             return Err(Error::TooShort { samples: samples.len(), needed });
+        }
+        if samples.iter().filter(|&&own| own == 0.0).count() as f64
+            > MOST_ZEROS * samples.len() as f64
+        {
+            return Err(Error::Flat);
         }
         let smooth = match &self.smoothing {
             Some(filter) => filter.zero_phase(samples)?,

@@ -47,3 +47,13 @@ fn responses_are_counted_on_any_tonic_level_and_at_any_rate() {
         assert!((1.0..2.0).contains(&aroused[5]), "{aroused:?}");
     }
 }
+
+#[test]
+fn a_sensor_that_is_off_the_skin_gives_nothing() {
+    let samples = (0..240).map(|n| if n < 200 { 3.0 } else { 0.0 });
+    let outcome = EdaSettings::default()
+        .plan(4.0)
+        .unwrap()
+        .extract(&Signal::new(samples.collect(), 4.0).unwrap());
+    assert!(matches!(outcome, Err(features_classic::Error::Flat)));
+}
