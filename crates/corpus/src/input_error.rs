@@ -43,6 +43,11 @@ pub enum InputError {
         .0.display()
     )]
     NotOneFile(PathBuf),
+    /// This modality's table does not name its rows.
+    #[error(
+        "the table for `{0}` has no ids to be joined by; call the column that names its rows `id`"
+    )]
+    NoIds(String),
     /// This modality was given twice.
     #[error("`{0}` is given twice; give each modality once, or list the recordings in a manifest")]
     RepeatedModality(String),
@@ -144,6 +149,11 @@ pub enum Fault {
     /// Its cell in this column of the manifest is empty.
     #[error("its `{0}` cell in the manifest is empty; fill it in, or use a recipe with modalities")]
     EmptyCell(String),
+    /// Nothing of it suits any of a recipe's modalities.
+    #[error(
+        "it has no file or channel of any of the recipe's modalities; check the channels' names"
+    )]
+    NoModality,
     /// It has annotations at most.
     #[error(
         "it holds no signals; if it annotates a recording, name it NAME-hypnogram.edf, or list it \

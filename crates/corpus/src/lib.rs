@@ -126,8 +126,8 @@ impl Entry {
         column.map_or(Ok(()), |column| Err(Fault::EmptyCell(column)))
     }
 
-    /// What to call it when its file is at fault.
-    fn blamed(&self) -> String {
+    /// What to call it when its file is at fault: its id, unless it reads another modality's file.
+    pub fn blamed(&self) -> String {
         self.other_file.clone().unwrap_or_else(|| self.id.clone())
     }
 

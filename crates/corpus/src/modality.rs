@@ -1,14 +1,16 @@
 //! Recordings that have a file for each modality, and the tables that those give.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dsp_core::Header;
-use learn_core::{FeatureTable, JoinPart, Modality, Provenance, Skipped, map_jobs};
+use learn_core::{
+    Code, Facts, FeatureTable, Finding, JoinPart, Modality, Provenance, Skipped, map_jobs,
+};
 
 use crate::span::SharedFile;
-use crate::{Bytes, Corpus, Entry, InputError, Recordings, Table};
+use crate::{BadFile, Bytes, Corpus, Entry, Fault, InputError, Recordings, Table};
 
 /// What stands for a recording's own file, in place of a manifest's column.
 const OWN_FILE: &str = "path";
@@ -38,6 +40,18 @@ pub fn named_paths(paths: &[PathBuf]) -> Option<Vec<(String, PathBuf)>> {
         Modality::is_name(name).then(|| (name.into(), rest.into()))
     };
     paths.iter().map(split).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+}
+
+impl Entry {
+    /// Says which of its files is read, if it has several and no modality chose among them.
+    pub(crate) fn unused_files(&self) -> Option<Finding> {
+        let own = self.own_modality.as_ref().filter(|_| self.modalities.len() > 1)?;
+        let others = learn_core::list(self.modalities.keys().filter(|key| *key != own));
+        let message = format!(
+            "The recipe has no modalities, so it measures the files under `{own}`, and not those under {others}."
+        );
+        Some(Finding::new(Code::Listing, message))
+    }
 }
 
 impl Corpus {
@@ -105,6 +119,15 @@ impl Recordings {
         recordings.corpus.entries = entries;
         recordings
     }
+
+    /// The recordings that are in none of these `modalities`, which are parts of them.
+    pub fn in_none_of<'a>(&self, modalities: impl Iterator<Item = &'a Self>) -> Vec<BadFile> {
+        let served = HashSet::<&String>::from_iter(
+            modalities.flat_map(|own| &own.corpus.entries).map(|own| &own.id),
+        );
+        let unserved = self.corpus.entries.iter().filter(|entry| !served.contains(&entry.id));
+        unserved.map(|entry| BadFile { id: entry.id.clone(), cause: Fault::NoModality }).collect()
+    }
 }
 
 impl<E> Table<E> {
@@ -117,6 +140,10 @@ impl<E> Table<E> {
         };
         let mut tables = Vec::new();
         for (name, Self { table, provenance: own, .. }) in parts {
+            // A table that names no rows has them numbered, and two such would pair by chance.
+            if table.ids().first().is_some_and(|id| store::is_first_row_number(id)) {
+                return Err(InputError::NoIds(name.clone()));
+            }
             let delays = add_modality(&mut provenance, name, own);
             tables.push(JoinPart { name, table, delays });
         }
@@ -138,9 +165,11 @@ impl<E> Table<E> {
 fn add_modality(all: &mut Provenance, name: &str, own: &Provenance) -> BTreeMap<String, f64> {
     let mut delays = BTreeMap::new();
     for (id, facts) in &own.recordings {
-        let first = all.recordings.entry(id.clone());
-        let first =
-            first.or_insert_with(|| learn_core::Facts { notes: Vec::new(), ..facts.clone() });
+        let bare = Facts { notes: Vec::new(), ..facts.clone() };
+        if let Some(first) = all.recordings.get_mut(id) {
+            first.other_modalities.insert(name.into(), bare.clone());
+        }
+        let first = all.recordings.entry(id.clone()).or_insert(bare);
         first.notes.extend(facts.notes.iter().map(|note| format!("in `{name}`, {note}")));
         let Some(delay) = facts.start.zip(first.start).map(|(own, first)| own - first) else {
             continue;

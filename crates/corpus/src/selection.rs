@@ -295,6 +295,7 @@ impl<'a> Selection<'a> {
         rows.provenance.is_measured_alone = true;
         rows.provenance.skipped = bad.into_iter().map(Skipped::from).collect();
         rows.provenance.findings.clone_from(&self.recordings.findings);
+        rows.provenance.findings.extend(entries.first().and_then(|first| first.unused_files()));
         let subjects = self.recordings.subjects();
         for (entry, (mut measured, subject_in_file)) in good {
             if self.purpose == Purpose::Learn && measured.is_annotated {

@@ -57,7 +57,7 @@ impl<L: Fit<Fitted: Predict>> Branch<L> {
         let modality = Modality::find(&self.name, training.columns())?;
         let rows = modality.rows_in(training.values());
         let own = training.of_modality(&modality)?;
-        let model = self.search.fit_holding_out_all(&own)?;
+        let model = self.search.fit_holding_out(&own, Some(usize::MAX))?;
         let held_out = Opinion {
             rows: model.held_out.rows.iter().map(|&row| rows[row]).collect(),
             probabilities: model.calibrated(model.held_out.probabilities.clone()),
@@ -83,8 +83,13 @@ impl<L: Fit<Fitted: Predict>> Fit for Fusion<L> {
     fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {
         self.check()?;
         self.check_columns(training.columns())?;
-        let mut fused =
-            Fused { voters: Vec::new(), fusing: self.fusing, top: None, calibration: None };
+        let mut fused = Fused {
+            voters: Vec::new(),
+            priors: self.priors(training)?,
+            fusing: self.fusing,
+            top: None,
+            calibration: None,
+        };
         let mut opinions = Vec::new();
         let mut chosen = Vec::new();
         for branch in &self.branches {
@@ -146,6 +151,17 @@ impl<L> Fusion<L> {
         let stray = columns.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         let stray = Vec::from_iter(stray.map(|(name, _)| name.clone()));
         if stray.is_empty() { Ok(()) } else { Err(Error::StrayColumns(stray)) }
+    }
+
+    /// The mean of the priors that the modalities would have, if each had every row.
+    fn priors(&self, training: &Training) -> Result<Vec<f64>, Error> {
+        let mut means = vec![0.0; training.classes().len()];
+        for branch in &self.branches {
+            for (mean, prior) in means.iter_mut().zip(training.priors(&branch.class_weights)?) {
+                *mean += prior / self.branches.len() as f64;
+            }
+        }
+        Ok(means)
     }
 
     /// These `rows`, described by the `logarithms` of what the modalities said of them.

@@ -67,6 +67,8 @@ codes! {
     LabelFromNoise = "label-from-noise", Critical;
     /// The time since the recording's start alone predicts the label.
     LabelFromTime = "label-from-time", Critical;
+    /// Which values or modalities a row lacks alone predicts the label.
+    LabelFromMissing = "label-from-missing", Critical;
     /// Each person was scored by a model of their own.
     WithinSubject = "within-subject", Warning;
     /// No subject is known.

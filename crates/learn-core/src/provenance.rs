@@ -59,7 +59,7 @@ pub struct Facts {
     pub seconds: f64,
     /// Its own rate, before any resampling.
     pub rate: f64,
-    /// When it began, in seconds since 1970, if its file says. No saved table holds this.
+    /// When it began, in seconds since 1970, if its file says.
     pub start: Option<f64>,
     /// The occasion on which it was recorded, if that is known.
     pub session: Option<String>,
@@ -71,6 +71,8 @@ pub struct Facts {
     pub attributes: BTreeMap<String, String>,
     /// Its outline, unless it is too short to have one.
     pub outline: Option<Outline>,
+    /// If all that is of one modality, the same of each other one, by its name.
+    pub other_modalities: BTreeMap<String, Facts>,
 }
 
 /// How a table's rows came about. It goes wherever the table does, so that nothing that a reader
@@ -99,6 +101,18 @@ impl Provenance {
             if !self.findings.contains(&finding) {
                 self.findings.push(finding);
             }
+        }
+    }
+
+    /// The provenance of the modality with this `name`, as far as it is not the first of its recordings.
+    pub fn of_other_modality(&self, name: &str) -> Self {
+        let own = |(id, facts): (&String, &Facts)| {
+            Some((id.clone(), facts.other_modalities.get(name)?.clone()))
+        };
+        Self {
+            recordings: self.recordings.iter().filter_map(own).collect(),
+            ignores_gain: self.ignores_gain,
+            ..Self::default()
         }
     }
 

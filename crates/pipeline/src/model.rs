@@ -40,8 +40,8 @@ fn train_fused(
 ) -> Result<(AnyTrained, String), Error> {
     let fitted = fusion.fit(training)?;
     let chosen = fusion.chosen(&fitted);
-    let Fused { voters, fusing, top, calibration } = fitted.fused;
-    let mut fused = Fused { voters: Vec::new(), fusing, top, calibration };
+    let Fused { voters, priors, fusing, top, calibration } = fitted.fused;
+    let mut fused = Fused { voters: Vec::new(), priors, fusing, top, calibration };
     for Voter { modality, priors, model } in voters {
         let model =
             Trained::guarded(model.model, model.calibration, &training.of_modality(&modality)?)?;

@@ -32,7 +32,7 @@ pub use learn_core::{self, FeatureTable, ndarray};
 pub use split::read_split;
 pub use table::{
     MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, is_companion_name,
-    read_table, starts_as_own_table, write_table,
+    is_first_row_number, read_table, starts_as_own_table, write_table,
 };
 pub use versioned::{is_companion, is_model};
 pub use {delimited, prepare};

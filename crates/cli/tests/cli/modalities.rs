@@ -145,6 +145,8 @@ fn tables_join_by_id_in_any_order() {
     here.fails("evaluate a=a.csv b=c.csv", 1, &["label of `clip5`"]);
     here.write("c.csv", here.read("b.csv").replace("clip", "take"));
     here.fails("evaluate a=a.csv b=c.csv", 1, &["no row in common", "take95"]);
+    here.write("c.csv", here.read("b.csv").replacen("id,", "clip,", 1));
+    here.fails("evaluate a=a.csv b=c.csv", 1, &["`b` has no ids"]);
     here.write("c.csv", here.read("b.csv").replace("clip5,", "clip1,"));
     here.fails("evaluate a=a.csv b=c.csv", 1, &["several rows for `clip1`"]);
 }
@@ -165,6 +167,10 @@ fn channels_of_one_file_get_features_of_their_own() {
         ("brain:EEG.time.mean", "heart:ECG.contour.mean", 17)
     );
     assert!((here.values("t.csv")[0][10] - 5.0).abs() < 0.2);
+
+    here.write("in/a.csv", here.read("a.csv"));
+    here.write("in/b.csv", here.read("a.csv").replace("EEG,ECG", "Fz,II"));
+    here.fails("extract in --recipe r.toml -o t.csv", 1, &["b.csv: it has no file or channel"]);
 }
 
 #[test]
@@ -208,4 +214,67 @@ fn a_key_that_would_do_nothing_is_refused() {
     here.write("r.toml", here.ok("recipe speech-face"));
     here.write("spelled.toml", here.ok("recipe r.toml"));
     assert_eq!(here.json("recipe spelled.toml"), here.json("recipe speech-face"));
+}
+
+#[test]
+fn the_audit_looks_at_each_modality() {
+    let here = study();
+    let whole = here.read("all.csv");
+    let clean = here.json("evaluate all.csv --recipe two.toml");
+    assert_eq!(clean["trustworthy"], true);
+
+    let without = |text: String, clip: u32| text.replace(&format!("r/{clip}.csv"), "");
+    here.write("some.csv", (0..96).step_by(2).fold(whole.clone(), without));
+    assert!(
+        codes(&here.json("evaluate some.csv --recipe two.toml")).contains(&"label-from-missing")
+    );
+
+    here.write("twice.csv", whole.replace("r/20.csv", "r/0.csv"));
+    assert!(codes(&here.json("evaluate twice.csv --recipe two.toml")).contains(&"near-duplicates"));
+
+    for clip in 0..96 {
+        let name = format!("r/{clip}.csv");
+        here.write(
+            &name,
+            String::from_iter(here.read(&name).split_inclusive('\n').take(10 + clip % 4)),
+        );
+    }
+    let findings = here.json("audit all.csv --recipe two.toml").to_string();
+    assert!(findings.contains("For `right`: The recording's duration"), "{findings}");
+}
+
+#[test]
+fn a_column_of_transcripts_is_no_modality() {
+    let here = Workspace::with_voices();
+    here.write("words.txt", "kids are talking\nby the door\n");
+    let rows = "words.txt,voices/low/s1_1.wav,low,1.5\nwords.txt,voices/high/s1_1.wav,high,2.5\n";
+    here.write("table.csv", format!("transcript,audio,label,pitch\n{rows}"));
+    assert_eq!(here.json("info table.csv")["shape"], serde_json::json!([2, 1]));
+    here.write("list.csv", format!("transcript,audio,label,fold\n{rows}"));
+    here.ok("extract list.csv --features time -o t.csv");
+    assert!(here.read("t.csv").contains("voices/low/s1_1.wav"));
+}
+
+#[test]
+fn openface_s_files_share_a_rate_and_lose_their_failed_frames() {
+    let here = Workspace::new();
+    for frames in 45..70 {
+        let mut text =
+            String::from("frame, face_id, timestamp, confidence, success, AU12_r, AU12_c\n");
+        for frame in 0..frames {
+            let is_found = !(10..30).contains(&frame);
+            let score = if is_found { 2.0 + 0.01 * f64::from(frame % 2) } else { 0.0 };
+            let time = f64::from(frame) / 29.97;
+            text += &format!(
+                "{}, 0, {time:.3}, 0.9, {}, {score:.2}, 0.00\n",
+                frame + 1,
+                u8::from(is_found)
+            );
+        }
+        here.write(&format!("in/{frames}.csv"), text);
+    }
+    let result = here.json("extract in --features contour -o t.csv");
+    assert_eq!((&result["rate"], here.columns("t.csv").len()), (&29.97.into(), 14));
+    assert!(here.values("t.csv").iter().all(|row| (row[0] - 2.005).abs() < 0.001));
+    assert!(!result["findings"].to_string().contains("is flat"));
 }

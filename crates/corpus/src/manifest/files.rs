@@ -4,27 +4,38 @@ use std::path::Path;
 use std::sync::Arc;
 
 use delimited::{Error, Row, Sheet};
+use signal_io::TextKind;
 
 use super::{HEAD_LINES, existing};
 use crate::modality::{ModalityFile, ModalityFiles, column_key};
 
 pub(super) const ANNOTATIONS: [&str; 2] = ["annotations", "hypnogram"];
 
-/// The columns, other than those of ids and annotations, in which an early cell is a file's whole name.
+/// The columns, other than those of ids and annotations, in which an early cell is the whole name
+/// of a signal's file. Those of recordings come before those of text, each from left to right.
 pub(super) fn columns(sheet: &Sheet, folder: &Path) -> Vec<usize> {
     let others =
         [&["id", "name", "session"][..], &ANNOTATIONS, &delimited::LABEL, &delimited::SUBJECT]
             .concat();
     let names_file = |cell: &str| {
+        let is_signal = |id: String| {
+            let is_text = signal_io::is_table_name(&id);
+            !is_text || signal_io::text_kind(&(Arc::new(folder.join(id)) as _)) != TextKind::Other
+        };
         let kinds =
             [signal_io::is_recording_name, signal_io::is_table_name, signal_io::is_bundle_name];
-        kinds.iter().any(|is_named| is_named(cell)) && existing(folder, cell).is_some()
+        kinds.iter().any(|is_named| is_named(cell)) && existing(folder, cell).is_some_and(is_signal)
     };
     let names_files = |&column: &usize| {
         !sheet.is_called(column, &others)
             && sheet.rows().iter().take(HEAD_LINES).any(|row| names_file(row.text(column)))
     };
-    (0..sheet.width()).filter(names_files).collect()
+    let mut columns = Vec::from_iter((0..sheet.width()).filter(names_files));
+    let is_text = |column: usize| {
+        sheet.rows().iter().take(HEAD_LINES).any(|row| signal_io::is_table_name(row.text(column)))
+    };
+    columns.sort_by_key(|&column| is_text(column));
+    columns
 }
 
 /// The column, such as `face_rate`, that gives the rates of the files in another.

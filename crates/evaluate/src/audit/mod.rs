@@ -106,6 +106,8 @@ impl Checks {
             self.add(shortcuts::subject(&searched, seed));
         }
         self.add(shortcuts::circumstances(&searched, provenance, seed));
+        self.add(shortcuts::other_modalities(&searched, provenance, seed));
+        self.add(shortcuts::missing(&searched, seed));
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Code, Facts, FeatureTable, Outline, Provenance, map_jobs, matrix, seeded};
+use learn_core::{
+    Code, Facts, FeatureTable, Modality, Outline, Provenance, map_jobs, matrix, seeded,
+};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -57,6 +59,49 @@ const TIME: Probe = Probe {
     advice: "The classes come in much the same order for everyone, so a model can score from slow \
              drift, such as a sensor warming up. Vary the order between people.",
 };
+const MISSING: Probe = Probe {
+    code: Code::LabelFromMissing,
+    what: "pattern of missing values or modalities",
+    advice: "A model can score from what is absent, as when a tracker fails on one class. Score only \
+             the rows that are whole, and see what is left.",
+};
+
+/// Whether the classes go with which values the rows lack.
+pub(super) fn missing(table: &FeatureTable, seed: u64) -> Option<Finding> {
+    if !table.has_missing() {
+        return None;
+    }
+    let mut patterns: BTreeMap<Vec<bool>, usize> = BTreeMap::new();
+    let mut bins = Vec::new();
+    for row in table.values().rows() {
+        let next = patterns.len();
+        bins.push(
+            *patterns.entry(row.iter().map(|value| value.is_nan()).collect()).or_insert(next),
+        );
+    }
+    MISSING.score(table, &bins, &table.distinct_recordings(), seed)
+}
+
+/// The same as [`circumstances`], for each modality whose files are not the ones that speak for their recordings.
+pub(super) fn other_modalities(
+    table: &FeatureTable,
+    provenance: &Provenance,
+    seed: u64,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for Modality { name, .. } in Modality::all_in(table.columns()) {
+        let own = provenance.of_other_modality(&name);
+        let has =
+            Vec::from_iter(table.recordings().rows().map(|id| own.recordings.contains_key(id)));
+        if has.contains(&true) {
+            let found = circumstances(&table.filter(|row| has[row]), &own, seed).into_iter();
+            // All modalities share their times.
+            let found = found.filter(|own| own.code != Code::LabelFromTime);
+            findings.extend(found.map(|own| own.of_modality(&name)));
+        }
+    }
+    findings
+}
 
 /// Whether the classes go with the subjects.
 pub(super) fn subject(table: &FeatureTable, seed: u64) -> Option<Finding> {
@@ -194,9 +239,12 @@ fn leave_one_out(places: &[Place], truth: &[usize], classes: usize) -> f64 {
     let mut recalls = 0.0;
     for (place, own) in by_place {
         let rows_of = |class: &usize| own.get(class).copied().unwrap_or(0.0);
+        // These rows leave their classes' totals too, or of two classes that fill a bin, the other would always win.
         let shares: Vec<(usize, f64)> = by_bin[&place.bin]
             .iter()
-            .map(|(class, rows)| (*class, (rows - rows_of(class)) / totals[*class]))
+            .map(|(class, rows)| {
+                (*class, (rows - rows_of(class)) / (totals[*class] - rows_of(class)).max(1.0))
+            })
             .collect();
         let (guess, share) = shares[matrix::argmax(shares.iter().map(|&(_, share)| share))];
         if share > 0.0 {

@@ -7,6 +7,7 @@
 mod contours;
 mod features;
 mod lengths;
+mod modalities;
 mod names;
 mod overlaps;
 
@@ -44,6 +45,7 @@ pub fn group(
             "how they rise and fall",
             within_classes(contours::links(ids, provenance, &neighbours, seed)?),
         ),
+        ("one of their modalities", within_classes(modalities::links(&table)?)),
         ("their order, as windows that overlap", overlaps::links(&table, provenance)),
     ];
 

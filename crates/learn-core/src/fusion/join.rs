@@ -46,8 +46,10 @@ impl FeatureTable {
         let keys = Vec::from_iter(rows.iter().map(|row| row.key.clone()));
         let mut table = Self::keyed(&keys, columns, side_by_side(parts, &rows, None))?
             .with_degraded(degraded)?
-            .with_labels(agreed("label", parts, &rows, Self::labels)?)?
-            .with_subjects(agreed("subject", parts, &rows, Self::subjects)?)?;
+            .with_labels(agreed("label", parts, &rows, Self::labels, |row| {
+                is_one_span(row, parts)
+            })?)?
+            .with_subjects(agreed("subject", parts, &rows, Self::subjects, |_| true)?)?;
         for name in parts.iter().flat_map(|part| part.table.attributes().keys()) {
             let first = |row| names_for(row, parts, |own| own.attributes().get(name)).next();
             let values = Categories::new(rows.iter().map(|row| first(row).unwrap_or("")));
@@ -154,19 +156,28 @@ fn names_for<'a>(
     parts.iter().zip(&row.sources).filter_map(name).filter(|name| !name.is_empty())
 }
 
-/// Each row's label or subject. Windows that are a little apart may differ, but recordings may not.
+/// Whether every part gives `row` the same times. Windows that are a little apart may differ in class.
+fn is_one_span(row: &Joined, parts: &[JoinPart<'_>]) -> bool {
+    let own_span = |(part, source): (&JoinPart<'_>, &Option<usize>)| {
+        Some(part.table.spans()[(*source)?].clone())
+    };
+    parts.iter().zip(&row.sources).filter_map(own_span).all(|span| span == row.key.span)
+}
+
+/// Each row's label or subject. Fails if the parts differ on a row where they `must_agree`.
 fn agreed(
     what: &'static str,
     parts: &[JoinPart<'_>],
     rows: &[Joined],
     pick: fn(&FeatureTable) -> Option<&Categories>,
+    must_agree: impl Fn(&Joined) -> bool,
 ) -> Result<Categories, Error> {
     let mut all = Vec::new();
     for row in rows {
         let mut names = names_for(row, parts, pick);
         let first = names.next().unwrap_or("");
         let other = names.find(|other| name_key(other) != name_key(first));
-        if let Some(other) = other.filter(|_| row.key.span.is_none()) {
+        if let Some(other) = other.filter(|_| must_agree(row)) {
             return Err(Error::Disagreement {
                 id: row.key.id(),
                 what,

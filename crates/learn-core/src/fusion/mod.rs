@@ -6,7 +6,9 @@
 mod join;
 mod trained;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use std::collections::BTreeSet;
+
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 pub use join::JoinPart;
@@ -51,6 +53,9 @@ pub struct Modality {
 }
 
 impl Modality {
+    /// The most modalities of one table.
+    pub const MAX_COUNT: usize = 16;
+
     /// Finds it among a table's `columns`.
     pub fn find(name: &str, columns: &[String]) -> Result<Self, Error> {
         let is_own = |&position: &usize| Self::own_name(name, &columns[position]).is_some();
@@ -59,6 +64,15 @@ impl Modality {
             return Err(Error::NoModality(name.into()));
         }
         Ok(Self { name: name.into(), columns })
+    }
+
+    /// The modalities that `columns` are named after. There are none unless every column has one.
+    pub fn all_in(columns: &[String]) -> Vec<Self> {
+        let names = columns.iter().map(|own| own.split_once(':').map(|(name, _)| name));
+        let names: BTreeSet<&str> = names.collect::<Option<_>>().unwrap_or_default();
+        let is_joined =
+            names.len() <= Self::MAX_COUNT && names.iter().all(|name| Self::is_name(name));
+        names.iter().filter(|_| is_joined).flat_map(|name| Self::find(name, columns)).collect()
     }
 
     /// Whether `name` can be a modality's: it is letters, digits, `-` and `_`.
@@ -158,6 +172,8 @@ pub struct Voter<M> {
 pub struct Fused<M, T> {
     /// The modalities' own models.
     pub voters: Vec<Voter<M>>,
+    /// Each class's share of the weight in all the training rows, whatever modalities they have.
+    pub priors: Vec<f64>,
     /// How they are joined.
     pub fusing: Fusing,
     /// The classifier above them, unless they are joined by their product.
@@ -168,7 +184,7 @@ pub struct Fused<M, T> {
 
 impl<M, T> Fused<M, T> {
     fn classes(&self) -> usize {
-        self.voters.first().map_or(0, |first| first.priors.len())
+        self.priors.len()
     }
 
     /// The product of what the modalities say of each row, given [side by side](Opinion::side_by_side).
@@ -176,26 +192,18 @@ impl<M, T> Fused<M, T> {
         let classes = self.classes();
         let mut all = Array2::zeros((logarithms.nrows(), classes));
         for (mut scores, row) in all.rows_mut().into_iter().zip(logarithms.rows()) {
-            let mut log_priors = Array1::<f64>::zeros(classes);
-            let mut votes = Array1::<f64>::zeros(classes);
-            for (voter, own) in self.voters.iter().zip(row.axis_chunks_iter(Axis(0), classes)) {
-                for (class, (&logarithm, &prior)) in own.iter().zip(&voter.priors).enumerate() {
+            // How common a class is counts once, and not once for each modality.
+            scores
+                .assign(&ndarray::aview1(&self.priors).mapv(|own| own.max(LEAST_PROBABILITY).ln()));
+            for (voter, own) in
+                self.voters.iter().zip(row.axis_chunks_iter(Axis(0), classes.max(1)))
+            {
+                for ((score, logarithm), &prior) in scores.iter_mut().zip(own).zip(&voter.priors) {
                     // A modality that never met a class has no say in it.
                     if !logarithm.is_nan() && prior > 0.0 {
-                        scores[class] += logarithm - prior.ln();
-                        log_priors[class] += prior.ln();
-                        votes[class] += 1.0;
+                        *score += logarithm - prior.ln();
                     }
                 }
-            }
-            // How common a class is counts once, and not once for each modality.
-            for (class, score) in scores.iter_mut().enumerate() {
-                let has_votes = votes[class] > 0.0;
-                *score += if has_votes {
-                    log_priors[class] / votes[class]
-                } else {
-                    LEAST_PROBABILITY.ln()
-                };
             }
             matrix::softmax(scores);
         }

@@ -76,6 +76,7 @@ impl<S: Transform, C: Predict> Trained<Parameters<S, C>> {
 impl<S: Transform, C: Predict> FusedChains<S, C> {
     /// A modality that is unfamiliar gives flatter probabilities, and so counts for less.
     fn decide(&self, table: &FeatureTable, classes: &[String]) -> Result<Decisions, Error> {
+        Error::intact(self.priors.len() == classes.len(), "modalities")?;
         let count = table.ids().len();
         let mut is_unfamiliar = vec![false; count];
         let mut lacking = vec![Vec::new(); count];

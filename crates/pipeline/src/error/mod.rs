@@ -59,9 +59,14 @@ pub enum Error {
     NoFilesOf(Vec<String>),
     /// This was asked of a recipe or a model that has modalities.
     #[error(
-        "{0} is for one modality, and this recipe has several; set it in each modality's part of the recipe, or use one alone"
+        "{0} is for one modality, and this recipe has several; their channels, rates and features are set in the recipe, before training"
     )]
     NotForFusion(&'static str),
+    /// Adaptation was asked of a recipe or a model that has modalities.
+    #[error(
+        "adaptation is for one modality, and this recipe has several; adapt a model of one, or normalise per speaker"
+    )]
+    FusedAdaptation,
     /// Inputs were named as modalities, for a recipe or a model that has none.
     #[error(
         "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"
@@ -74,12 +79,12 @@ pub enum Error {
     AlreadyPersonal,
     /// The model does not know how people differ.
     #[error(
-        "this model cannot be adapted; train it again on at least four named subjects who have \
-         several classes each"
+        "this model cannot be adapted; train it with this release, on at least four named subjects who \
+         each have several rows of several classes, with every class in two of them, and 50 classes at most"
     )]
     NoPopulation,
     /// A model was to be adapted on the recordings of all these people.
-    #[error("a model is adapted to one person, and these recordings are of {}; give one's alone", learn_core::list(.0))]
+    #[error("these recordings are of {}, and a model is adapted to one person; give one's alone", learn_core::list(.0))]
     SeveralPeople(Vec<String>),
     /// A table was not measured as the training rows were.
     #[error(

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use corpus::{InputError, Options, Origin, Progress, Purpose, Recordings, Table};
-use learn_core::FeatureTable;
 use learn_core::ndarray::Array2;
+use learn_core::{FeatureTable, Skipped};
 
 use super::Featuriser;
 use crate::dataset::Dataset;
@@ -47,10 +47,21 @@ pub(super) fn run(
     progress: Progress<'_>,
 ) -> Result<Dataset, Error> {
     check_options(options)?;
+    let of_parts =
+        Vec::from_iter(parts.iter().map(|own| recordings_for(&own.name, &own.recipe, all)));
+    let unserved = all.in_none_of(of_parts.iter());
+    let total = all.corpus.entries.len();
+    if unserved.len() == total {
+        let names = parts.iter().map(|own| own.recipe.file.clone().unwrap_or(own.name.clone()));
+        return Err(Error::NoFilesOf(names.collect()));
+    }
+    if !unserved.is_empty() && !options.skip_bad {
+        return Err(InputError::BadFiles { files: unserved, total }.into());
+    }
+
     let mut tables = Vec::new();
     let mut skipped_all = None;
-    for Part { name, recipe, featuriser } in parts {
-        let recordings = recordings_for(name, recipe, all);
+    for (Part { name, featuriser, .. }, recordings) in parts.iter().zip(of_parts) {
         let mut table = featuriser.no_rows()?;
         if !recordings.corpus.entries.is_empty() {
             match featuriser.run(&recordings, options, purpose, progress) {
@@ -62,17 +73,19 @@ pub(super) fn run(
                     table.provenance.skipped = files.iter().map(Into::into).collect();
                     skipped_all = Some(InputError::BadFiles { files, total });
                 }
-                Err(cause @ Error::Input(InputError::BadFiles { .. })) => return Err(cause),
                 Err(cause) => return Err(cause.in_modality(name)),
             }
         }
         tables.push((name.clone(), table));
     }
-    if tables.iter().all(|(_, own)| own.provenance.recordings.is_empty()) {
-        let names = parts.iter().map(|own| own.recipe.file.clone().unwrap_or(own.name.clone()));
-        return Err(skipped_all.map_or_else(|| Error::NoFilesOf(names.collect()), Error::Input));
+    if let Some(failure) =
+        skipped_all.filter(|_| tables.iter().all(|(_, own)| own.provenance.recordings.is_empty()))
+    {
+        return Err(failure.into());
     }
-    joined(tables, Some(recipe_name))
+    let mut dataset = joined(tables, Some(recipe_name))?;
+    dataset.provenance.skipped.extend(unserved.into_iter().map(Skipped::from));
+    Ok(dataset)
 }
 
 /// The fastest modality comes first, so that its times and its outline stand for a recording's.

@@ -195,7 +195,9 @@ impl Input {
                 selection.headers().map_err(|cause| input.among(inputs.len(), cause.into()))?;
             let prefix = input.id_prefix(inputs.len());
             files.extend(
-                headers.into_iter().map(|(own, header)| (format!("{prefix}{}", own.id), header)),
+                headers
+                    .into_iter()
+                    .map(|(own, header)| (format!("{prefix}{}", own.blamed()), header)),
             );
             options.get_or_insert(&input.options);
         }

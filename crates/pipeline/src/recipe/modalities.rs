@@ -9,8 +9,6 @@ use super::{BUILT_IN, Learner, Recipe};
 use crate::error::{Error, RecipeProblem};
 use crate::feature_set::FeatureSet;
 
-const MAX_MODALITIES: usize = 16;
-
 impl Recipe {
     /// A recipe that gives each of these modalities of a table the default learner.
     pub(crate) fn fusing(names: &[String]) -> Self {
@@ -112,9 +110,9 @@ impl Recipe {
             return Ok(());
         }
         let count = self.modalities.len();
-        let allowed = format_args!("from 2 to {MAX_MODALITIES}");
+        let allowed = format_args!("from 2 to {}", Modality::MAX_COUNT);
         learn_core::Error::require(
-            (2..=MAX_MODALITIES).contains(&count),
+            (2..=Modality::MAX_COUNT).contains(&count),
             "the number of modalities",
             count,
             allowed,

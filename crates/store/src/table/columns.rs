@@ -120,6 +120,11 @@ fn is_text(sheet: &Sheet, column: usize) -> bool {
     !cells().any(is_number) && cells().any(|cell| cell.contains(char::is_alphabetic))
 }
 
+/// Whether `id` is what the first row of a table is called if it has no name.
+pub fn is_first_row_number(id: &str) -> bool {
+    id.strip_prefix("row ").is_some_and(|number| number.parse() == Ok(1))
+}
+
 /// Rows are numbered where they have no names. openSMILE quotes its names, and by default calls
 /// every row `unknown`.
 fn ids(cells: Vec<String>) -> Vec<String> {

@@ -8,6 +8,7 @@ mod columns;
 mod csv;
 mod npy;
 
+pub use columns::is_first_row_number;
 use std::path::{Path, PathBuf};
 
 use learn_core::{Categories, Code, FeatureTable, Finding};

@@ -48,6 +48,40 @@ struct Recording {
     attributes: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outline: Option<Outline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<f64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    other_modalities: BTreeMap<String, Recording>,
+}
+
+fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
+    let recording = |own: Facts| Recording {
+        seconds: own.seconds,
+        rate: own.rate,
+        session: own.session,
+        assumed_subject: own.assumed_subject,
+        notes: own.notes,
+        attributes: own.attributes,
+        outline: own.outline,
+        start: own.start,
+        other_modalities: saved(own.other_modalities),
+    };
+    all.into_iter().map(|(name, own)| (name, recording(own))).collect()
+}
+
+fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
+    let facts = |own: Recording| Facts {
+        seconds: own.seconds,
+        rate: own.rate,
+        session: own.session,
+        assumed_subject: own.assumed_subject,
+        notes: own.notes,
+        attributes: own.attributes,
+        outline: own.outline,
+        start: own.start,
+        other_modalities: restored(own.other_modalities),
+    };
+    all.into_iter().map(|(name, own)| (name, facts(own))).collect()
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -64,12 +98,6 @@ impl<E> Origin<E> {
         shard: Option<(Shard, String)>,
         of: Provenance,
     ) -> Self {
-        let recording = |(
-            id,
-            Facts { seconds, rate, session, assumed_subject, notes, attributes, outline, start: _ },
-        )| {
-            (id, Recording { seconds, rate, session, assumed_subject, notes, attributes, outline })
-        };
         // What was found in reading or splitting a table is found again each time.
         let lasting = of.findings.into_iter();
         let lasting =
@@ -82,7 +110,7 @@ impl<E> Origin<E> {
                 .into_iter()
                 .map(|Skipped { id, cause }| LeftOut { id, cause })
                 .collect(),
-            recordings: of.recordings.into_iter().map(recording).collect(),
+            recordings: saved(of.recordings),
             shard,
             findings: lasting.map(|Finding { code, message, .. }| Note { code, message }).collect(),
         }
@@ -90,29 +118,11 @@ impl<E> Origin<E> {
 
     /// What is known of the table's rows, if its values are still as they were written.
     pub fn provenance(&self) -> Provenance {
-        let facts = |(
-            id,
-            Recording { seconds, rate, session, assumed_subject, notes, attributes, outline },
-        )| {
-            (
-                id,
-                Facts {
-                    seconds,
-                    rate,
-                    session,
-                    assumed_subject,
-                    notes,
-                    attributes,
-                    outline,
-                    start: None,
-                },
-            )
-        };
         let skipped = |LeftOut { id, cause }| Skipped { id, cause };
         Provenance {
             ignores_gain: false,
             is_measured_alone: true,
-            recordings: self.recordings.clone().into_iter().map(facts).collect(),
+            recordings: restored(self.recordings.clone()),
             skipped: self.skipped.iter().cloned().map(skipped).collect(),
             findings: self
                 .findings
