@@ -23,8 +23,8 @@ const USUAL_ROWS: f64 = 4.0;
 const LEAST_SPAN: f64 = 0.25;
 /// A class is missing if it has less than this share of the rows that it usually has.
 const LEAST_SHARE: f64 = 0.2;
-/// That can be told only if it usually has this many.
-const TELLING_COUNT: f64 = 5.0;
+/// That is no chance if the missing classes together usually have this many rows, and one more for each.
+const TELLING_ROWS: f64 = 4.0;
 
 /// One person's classes.
 pub(super) struct Person {
@@ -140,14 +140,14 @@ impl Person {
         if (&between * beyond_noise).sum() < LEAST_SPAN * (&between * usual).sum() {
             return Err(Unadapted::FewClasses);
         }
-        let is_missing = |(found, share): (&f64, &f64)| {
-            share * count >= TELLING_COUNT && *found < LEAST_SHARE * share * count
-        };
-        if self.counts.iter().zip(&spread.shares).any(is_missing) {
-            Err(Unadapted::FewClasses)
-        } else {
-            Ok(())
-        }
+        let usual_counts = &spread.shares * count;
+        let missing = self
+            .counts
+            .iter()
+            .zip(usual_counts)
+            .filter(|&(&found, usual)| found < LEAST_SHARE * usual);
+        let shortfall: f64 = missing.map(|(_, usual)| f64::max(usual - 1.0, 0.0)).sum();
+        if shortfall >= TELLING_ROWS { Err(Unadapted::FewClasses) } else { Ok(()) }
     }
 }
 
