@@ -13,6 +13,8 @@ const MAX_SIDE: usize = 8000;
 const LEAST_SHRINKAGE: f64 = 1e-6;
 /// A column's deviation within the classes counts as at least this share of its whole deviation.
 const LEAST_SPREAD: f64 = 1e-3;
+/// With this many rows for each column, shrinkage hardly matters, and is not sought class by class.
+const AMPLE_ROWS: usize = 100;
 /// The score of a class that has no rows.
 const NEVER: f64 = -1e100;
 
@@ -21,7 +23,8 @@ const NEVER: f64 = -1e100;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lda {
-    /// How far they are shrunk, above 0 and up to 1. If unset, Ledoit and Wolf's formula gives it.
+    /// How far they are shrunk, above 0 and up to 1. If unset, Ledoit and Wolf's formula gives it,
+    /// class by class as in scikit-learn.
     pub shrinkage: Option<f64>,
     /// How much each class's rows count.
     pub class_weights: ClassWeights,
@@ -61,7 +64,7 @@ impl Fit for Lda {
         residuals *= &scales;
         let offsets = ((means - &centre) * &scales).reversed_axes();
 
-        let directions = self.divided_by_covariance(&residuals, &offsets)?;
+        let directions = self.divided_by_covariance(&residuals, training.labels(), &offsets)?;
         let half_distances = (&directions * &offsets).sum_axis(Axis(0)) / 2.0;
         let coefficients = directions * &scales.insert_axis(Axis(1));
         let log_priors = priors.mapv(|prior| prior.ln().max(NEVER));
@@ -75,12 +78,18 @@ impl Lda {
     fn divided_by_covariance(
         &self,
         residuals: &Array2<f64>,
+        labels: &[usize],
         offsets: &Array2<f64>,
     ) -> Result<Array2<f64>, Error> {
         let is_wide = residuals.ncols() > residuals.nrows();
-        let tall = if is_wide { residuals.t() } else { residuals.view() };
-        let mut square = matrix::scatter(tall, &Array1::zeros(tall.ncols()));
-        let shrinkage = self.shrinkage.unwrap_or_else(|| ledoit_wolf(residuals, &square));
+        let mut square = smaller_square(residuals);
+        let by_formula = || {
+            // A class of two rows shows no noise of its own, so all the rows together set a floor.
+            let least = ledoit_wolf(residuals, &square);
+            let is_ample = residuals.nrows() >= AMPLE_ROWS * residuals.ncols();
+            if is_ample { least } else { ledoit_wolf_by_class(residuals, labels).max(least) }
+        };
+        let shrinkage = self.shrinkage.unwrap_or_else(by_formula);
         let shrinkage = shrinkage.max(LEAST_SHRINKAGE);
         square *= 1.0 - shrinkage;
         square.diag_mut().mapv_inplace(|entry| entry + shrinkage);
@@ -105,6 +114,25 @@ fn priors_and_means(training: &Training, shares: &Array1<f64>) -> (Array1<f64>, 
         means.row_mut(class).scaled_add(1.0 / counts[class] as f64, &row);
     }
     (priors, means)
+}
+
+/// RᵀR or RRᵀ, whichever is smaller, where R is `residuals`.
+fn smaller_square(residuals: &Array2<f64>) -> Array2<f64> {
+    let tall = if residuals.ncols() > residuals.nrows() { residuals.t() } else { residuals.view() };
+    matrix::scatter(tall, &Array1::zeros(tall.ncols()))
+}
+
+/// The mean over the rows of their class's own shrinkage. It is more than that of all rows together,
+/// and classifies far better where columns are many.
+fn ledoit_wolf_by_class(residuals: &Array2<f64>, labels: &[usize]) -> f64 {
+    let mut rows = Vec::from_iter(0..labels.len());
+    rows.sort_by_key(|&row| labels[row]);
+    let mut sum = 0.0;
+    for class in rows.chunk_by(|&a, &b| labels[a] == labels[b]) {
+        let own = residuals.select(Axis(0), class);
+        sum += class.len() as f64 * ledoit_wolf(&own, &smaller_square(&own));
+    }
+    sum / labels.len() as f64
 }
 
 /// The noise in the covariances, as a share of their distance from a multiple of the identity.
