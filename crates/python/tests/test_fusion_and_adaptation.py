@@ -26,7 +26,8 @@ def test_a_fused_model_saves_reloads_and_predicts(tmp_path):
     (recipe := tmp_path / "two.toml").write_text(RECIPE)
 
     result = bispec.evaluate(manifest, recipe)
-    assert result["uar"] > 0.9 > 0.7 > max(own["uar"] for own in result["modalities"])
+    assert result["uar"] > 0.9
+    assert max(own["uar"] for own in result["modalities"]) < 0.7
     bispec.train(manifest, recipe).save(tmp_path / "model.json")
     model = bispec.load_model(tmp_path / "model.json")
     files = {"left": tmp_path / "l7.csv", "right": tmp_path / "r7.csv"}
@@ -50,7 +51,8 @@ def people(path, numbers, classes):
 def test_a_model_adapts_unless_classes_are_missing(tmp_path):
     known = people(tmp_path / "all.csv", range(10), 2)
     result = bispec.evaluate(known, adapt=True)
-    assert result["uar"] > 0.95 > 0.8 > result["adaptation"]["unadapted_uar"]
+    assert result["uar"] > 0.95
+    assert result["adaptation"]["unadapted_uar"] < 0.8
     assert bispec.evaluate(known, adapt=4, adapt_labels=True)["n"] == 360
 
     model = bispec.train(known)

@@ -29,7 +29,9 @@ def items_of(data: object) -> list[Path | Table | Mne | Modalities]:
 
     A mapping from modalities to their paths is one item.
     """
-    if isinstance(data, Mapping) and all(isinstance(own, str | os.PathLike) for own in data.values()):
+    if isinstance(data, Mapping) and all(
+        isinstance(own, str | os.PathLike) for own in data.values()
+    ):
         return [data]
     items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     are_data = all(isinstance(item, str | os.PathLike | Table) or is_mne(item) for item in items)
