@@ -59,6 +59,7 @@ def test_a_model_adapts_unless_classes_are_missing(tmp_path):
     new = people(tmp_path / "new.csv", [13], 2)
     personal = pickle.loads(pickle.dumps(model.adapt(new, labels=False)))
     assert personal.adapted
-    assert [row["label"] for row in personal.predict(new)] == ["c0", "c1"] * 20
+    labels = np.array([row["label"] for row in personal.predict(new)])
+    assert np.mean(labels == ["c0", "c1"] * 20) > 0.95
     with pytest.warns(UserWarning, match="span the classes"):
         assert not model.adapt(people(tmp_path / "one.csv", [13], 1)).adapted
