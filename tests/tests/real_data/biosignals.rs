@@ -126,14 +126,13 @@ fn other_peoples_recordings_read_as_in_the_peers() {
     check("scipy", &arrays);
 }
 
-#[test]
-#[ignore = "needs BISPEC_DATA"]
-fn r_peaks_are_found_within_150_ms() {
+/// The sensitivity and the precision, within 150 ms, on one lead of each record in `folder`.
+fn detection(folder: &str, lead: &str) -> (f64, f64) {
     let mut hits = 0;
     let mut beats = 0;
     let mut peaks = 0;
-    for path in files(&tests::data("mitdb"), &["hea"]) {
-        let record = open(&path, Channels::Named(&["MLII".into()]));
+    for path in files(&tests::data(folder), &["hea"]) {
+        let record = open(&path, Channels::Named(&[lead.into()]));
         let marks = record
             .annotations
             .iter()
@@ -150,5 +149,19 @@ fn r_peaks_are_found_within_150_ms() {
     let sensitivity = hits as f64 / beats as f64;
     let precision = hits as f64 / peaks as f64;
     println!("{beats} beats: sensitivity {sensitivity:.4}, precision {precision:.4}");
-    assert!(sensitivity >= 0.993 && precision >= 0.993);
+    (sensitivity, precision)
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn r_peaks_are_found_within_150_ms() {
+    let (sensitivity, precision) = detection("mitdb", "MLII");
+    assert!(sensitivity >= 0.995 && precision >= 0.995);
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn paced_fast_and_wide_beats_are_found_once() {
+    let (sensitivity, precision) = detection("beats", "II|ECG*");
+    assert!(2.0 / (sensitivity.recip() + precision.recip()) >= 0.89);
 }

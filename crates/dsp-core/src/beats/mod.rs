@@ -1,9 +1,11 @@
 //! Finding R peaks, by Elgendi's two moving averages: a QRS complex is where the energy over one
 //! complex stands above that over one beat.
 
+mod peaks;
 mod profile;
 
-use profile::Profile;
+use peaks::Peak;
+use profile::{Profile, Texture};
 
 use crate::tape::Tape;
 use crate::{Error, Filter, Source, Stage, ZeroPhase};
@@ -19,30 +21,21 @@ const BACKGROUND_SHARE: f64 = 0.08;
 const MOST_BACKGROUND: f64 = 3.0;
 /// It is also raised by this share of the whole signal's mean energy, so that silence has no beats.
 const FLOOR_SHARE: f64 = 1e-6;
-/// Of two peaks closer than this, the weaker is dropped.
-const REFRACTORY_SECONDS: f64 = 0.24;
-/// A peak this soon after a beat, with under these shares of its energy and its sharpness, may be
-/// that beat's T wave.
-const T_WAVE_SECONDS: f64 = 0.42;
-const T_WAVE_SHARE: f64 = 0.6;
-const T_WAVE_SHARPNESS: f64 = 0.8;
-/// It is one if this many of the peaks within twice as many of it look the same. An early beat is seldom so regular.
-const T_WAVE_REPEATS: usize = 4;
 /// A longer time with no beat, in seconds, is taken for a lead that came off.
 const LONGEST_INTERVAL: f64 = 3.0;
 /// How far from an annotation its peak is looked for.
 const REACH_SECONDS: f64 = 0.05;
 
 /// The times of an ECG's R peaks, in seconds. Its units and polarity do not matter. Silence, hum
-/// and noise give none. It makes two passes, and holds under a minute of samples at a time.
+/// and noise give none. It makes two passes, or four if peaks come fast enough to be paced, and holds under a minute of samples at a time.
 pub fn detect_beats(ecg: &dyn Source) -> Result<Vec<f64>, Error> {
-    beats(ecg, &Profile::of(ecg)?)
+    beats(ecg, &Profile::of(ecg, BAND)?)
 }
 
 /// The [beats](detect_beats) that are clear of bursts of noise, in runs that neither a burst nor a
 /// long silence interrupts.
 pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
-    let profile = Profile::of(ecg)?;
+    let profile = Profile::of(ecg, BAND)?;
     let noisy = profile.noisy_times();
     let mut runs = vec![Vec::new(); noisy.len() + 1];
     for time in beats(ecg, &profile)? {
@@ -56,27 +49,15 @@ pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
 }
 
 fn beats(ecg: &dyn Source, profile: &Profile) -> Result<Vec<f64>, Error> {
-    let Some(mean_energy) = profile.mean_energy_if_spiky() else { return Ok(Vec::new()) };
+    let Some(Texture { mean_energy, is_spiky }) = profile.texture() else { return Ok(Vec::new()) };
     let mut detector = Detector::new(ecg.rate(), mean_energy, profile);
-    for_each_energy_block(ecg, |energies| detector.push(energies))?;
-    let peaks = without_t_waves(&detector.finish(), samples_in(T_WAVE_SECONDS, ecg.rate()));
-    Ok(peaks.into_iter().map(|peak| peak.position as f64 / ecg.rate()).collect())
-}
-
-fn without_t_waves(peaks: &[Peak], reach: usize) -> Vec<Peak> {
-    let follows = |[beat, own]: &[Peak; 2]| {
-        own.position - beat.position < reach
-            && own.energy < T_WAVE_SHARE * beat.energy
-            && own.sharpness < T_WAVE_SHARPNESS * beat.sharpness
-    };
-    let could_be: Vec<bool> =
-        [false].into_iter().chain(peaks.array_windows().map(follows)).collect();
-    let is_t_wave = |at: usize| {
-        let near =
-            at.saturating_sub(2 * T_WAVE_REPEATS)..could_be.len().min(at + 2 * T_WAVE_REPEATS + 1);
-        could_be[at] && could_be[near].iter().filter(|&&own| own).count() >= T_WAVE_REPEATS
-    };
-    (0..peaks.len()).filter(|&at| !is_t_wave(at)).map(|at| peaks[at]).collect()
+    for_each_energy_block(ecg, BAND, |energies| detector.push(energies))?;
+    let beats = peaks::beats_among(detector.finish(), ecg, profile)?;
+    // Fast and wide beats leave no quiet between them, so only their evenness tells them from noise.
+    if !is_spiky && !peaks::are_steady(&beats) {
+        return Ok(Vec::new());
+    }
+    Ok(beats.into_iter().map(|peak| peak.position as f64 / ecg.rate()).collect())
 }
 
 /// Moves each of `times`, which are in order, to the R peak near it, so that annotated and detected
@@ -101,7 +82,7 @@ pub fn align_beats(ecg: &dyn Source, times: &[f64]) -> Result<Vec<f64>, Error> {
         }
         energy.forget_before(usize::MAX);
     };
-    for_each_energy_block(ecg, |energies| {
+    for_each_energy_block(ecg, BAND, |energies| {
         energy.extend(energies.iter().copied());
         let end = energy.end();
         align_up_to(&mut energy, end);
@@ -114,11 +95,15 @@ fn samples_in(seconds: f64, rate: f64) -> usize {
     (seconds * rate).round() as usize
 }
 
-/// Makes one pass over the ECG's energy in the band of the QRS complex.
-fn for_each_energy_block(ecg: &dyn Source, mut visit: impl FnMut(&[f64])) -> Result<(), Error> {
+/// Makes one pass over the ECG's energy between these frequencies.
+fn for_each_energy_block(
+    ecg: &dyn Source,
+    [low, high]: [f64; 2],
+    mut visit: impl FnMut(&[f64]),
+) -> Result<(), Error> {
     let rate = ecg.rate();
     Error::require(rate >= 50.0, "the ECG's rate", rate, "at least 50 Hz")?;
-    let mut filter = ZeroPhase::new(&Filter::butterworth(3, Some(BAND[0]), Some(BAND[1]), rate)?);
+    let mut filter = ZeroPhase::new(&Filter::butterworth(3, Some(low), Some(high), rate)?);
     let mut visit_squares = |band: &mut Vec<f64>| {
         for sample in band.iter_mut() {
             *sample *= *sample;
@@ -144,14 +129,6 @@ fn for_each_energy_block(ecg: &dyn Source, mut visit: impl FnMut(&[f64])) -> Res
     Ok(())
 }
 
-#[derive(Clone, Copy)]
-struct Peak {
-    position: usize,
-    energy: f64,
-    /// How fast the energy of its run swings, whatever its size.
-    sharpness: f64,
-}
-
 /// Samples in a row that stand above the threshold.
 struct Run {
     length: usize,
@@ -168,7 +145,6 @@ struct Detector {
     qrs_reach: usize,
     beat_reach: usize,
     background_reach: usize,
-    refractory: usize,
     floor: f64,
     /// The usual energy in each span of this many samples.
     usual: Vec<f64>,
@@ -190,7 +166,6 @@ impl Detector {
             qrs_reach: samples_in(QRS_SECONDS / 2.0, rate),
             beat_reach: samples_in(BEAT_SECONDS / 2.0, rate),
             background_reach: samples_in(BACKGROUND_SECONDS / 2.0, rate),
-            refractory: samples_in(REFRACTORY_SECONDS, rate),
             floor: FLOOR_SHARE * mean_energy,
             usual,
             usual_span,
@@ -260,20 +235,12 @@ impl Detector {
         }
     }
 
-    /// A run as long as a QRS complex is a beat, unless a stronger one is too near.
+    /// A run as long as a QRS complex may be a beat.
     fn end_run(&mut self) {
         let Some(Run { length, mut peak, squares, changes, .. }) = self.run.take() else { return };
         peak.sharpness = changes / squares;
-        if length < 2 * self.qrs_reach {
-            return;
-        }
-        match self.peaks.last_mut() {
-            Some(last) if peak.position - last.position < self.refractory => {
-                if peak.energy > last.energy {
-                    *last = peak;
-                }
-            }
-            _ => self.peaks.push(peak),
+        if length >= 2 * self.qrs_reach {
+            self.peaks.push(peak);
         }
     }
 }

@@ -11,6 +11,8 @@ const STEPS_IN_SECOND: usize = 20;
 const RINGING_STEPS: usize = 10;
 /// Noise and hum have a kurtosis of 3 or less in the band. An ECG at rest has far more.
 const LEAST_KURTOSIS: f64 = 4.0;
+/// A tone has a kurtosis of 1.5, and two that beat against each other have under this.
+const TONE_KURTOSIS: f64 = 2.3;
 /// Even a racing heart is quiet for this share of the time,
 const QUIET_SHARE: f64 = 0.4;
 /// and then has less than this share of its mean energy. Noise has over a half.
@@ -33,6 +35,12 @@ pub(super) struct Profile {
     squares: Vec<f64>,
 }
 
+pub(super) struct Texture {
+    pub(super) mean_energy: f64,
+    /// Whether it comes in spikes, as no steady noise does.
+    pub(super) is_spiky: bool,
+}
+
 fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
@@ -40,12 +48,12 @@ fn quantile(values: &[f64], share: f64) -> f64 {
 }
 
 impl Profile {
-    pub(super) fn of(ecg: &dyn Source) -> Result<Self, Error> {
+    pub(super) fn of(ecg: &dyn Source, band: [f64; 2]) -> Result<Self, Error> {
         let step = samples_in(STEP_SECONDS, ecg.rate());
         let mut profile =
             Self { step, rate: ecg.rate(), energies: Vec::new(), squares: Vec::new() };
         let mut pending = Vec::new();
-        for_each_energy_block(ecg, |energies| {
+        for_each_energy_block(ecg, band, |energies| {
             pending.extend_from_slice(energies);
             for own in pending.chunks_exact(step) {
                 profile.energies.push(mean(own));
@@ -56,15 +64,26 @@ impl Profile {
         Ok(profile)
     }
 
-    /// The mean energy away from the ends, provided that the energy comes in spikes.
-    pub(super) fn mean_energy_if_spiky(&self) -> Option<f64> {
+    /// The mean energy over the step that has the sample at `position`, and the one on each side.
+    pub(super) fn energy_around(&self, position: usize) -> f64 {
+        let own = position / self.step;
+        mean(
+            self.energies
+                .get(own.saturating_sub(1)..self.energies.len().min(own + 2))
+                .unwrap_or_default(),
+        )
+    }
+
+    /// What the energy is like away from the ends, unless it is that of silence or of a tone.
+    pub(super) fn texture(&self) -> Option<Texture> {
         let margin = RINGING_STEPS.min(self.energies.len() / 4);
         let inner = margin..self.energies.len() - margin;
         let energies = &self.energies[inner.clone()];
         let energy = mean(energies);
         let kurtosis = mean(&self.squares[inner]) / (energy * energy);
         let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
-        (kurtosis >= LEAST_KURTOSIS || falls_quiet).then_some(energy)
+        let is_spiky = kurtosis >= LEAST_KURTOSIS || falls_quiet;
+        (is_spiky || kurtosis > TONE_KURTOSIS).then_some(Texture { mean_energy: energy, is_spiky })
     }
 
     /// The samples in a span, and the usual energy around each span. No burst of noise moves that.

@@ -1,0 +1,139 @@
+//! Telling which peaks of energy are beats, and which are pacing spikes or T waves.
+
+use super::profile::Profile;
+use super::{BAND, samples_in};
+use crate::{Error, Source};
+
+/// Of two peaks closer than this, the weaker is dropped.
+const REFRACTORY_SECONDS: f64 = 0.24;
+/// A beat's T wave, or its pacing spike, is no farther from it than this.
+const COMPANION_SECONDS: f64 = 0.42;
+/// A peak with under these shares of the energy and the sharpness of the one before may be its T wave.
+const T_WAVE_SHARE: f64 = 0.6;
+const T_WAVE_SHARPNESS: f64 = 0.8;
+/// Whether a peak is part of a pattern is told from this many peaks on each side.
+const NEIGHBOURS: usize = 8;
+/// A T wave or a spike needs this many of those to look the same. An early beat is seldom so regular.
+const T_WAVE_REPEATS: usize = 4;
+const SPIKE_REPEATS: usize = 5;
+/// Spikes come at least this often, in seconds. A beat and an early one that take turns are slower.
+const LONGEST_PACED_CYCLE: f64 = 0.9;
+/// The bands below and above that of the QRS complex, in Hz.
+const LOW_BAND: [f64; 2] = [2.0, BAND[0]];
+const HIGH_BAND: [f64; 2] = [BAND[1], 35.0];
+/// A spike has this much energy in the high band for each unit in the QRS band,
+const SPIKE_EDGE: f64 = 0.2;
+/// which is this many times what its beat has.
+const SPIKE_TO_BEAT_EDGE: f64 = 1.7;
+/// That beat still has this much. A peaked T wave or a wide early beat has less.
+const LEAST_BEAT_EDGE: f64 = 0.04;
+/// It has this much in the QRS band for each unit in the low band. A T wave has less.
+const LEAST_QRS_TO_LOW: f64 = 0.1;
+/// In the low band it has at least this share of the spike's energy.
+const LEAST_BEAT_TO_SPIKE: f64 = 0.5;
+/// A rhythm is steady if its usual interval changes by less than this share, over this many beats.
+const STEADY_CHANGE: f64 = 0.12;
+const LEAST_STEADY_BEATS: usize = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Peak {
+    pub(super) position: usize,
+    pub(super) energy: f64,
+    /// How fast the energy of its run swings, whatever its size.
+    pub(super) sharpness: f64,
+}
+
+/// The beats among the `peaks` of `ecg`, whose `profile` is that of the QRS band.
+pub(super) fn beats_among(
+    peaks: Vec<Peak>,
+    ecg: &dyn Source,
+    profile: &Profile,
+) -> Result<Vec<Peak>, Error> {
+    let rate = ecg.rate();
+    let peaks = without_pacing_spikes(peaks, ecg, profile)?;
+    let peaks = strongest_within(peaks, samples_in(REFRACTORY_SECONDS, rate));
+    Ok(without_t_waves(peaks, samples_in(COMPANION_SECONDS, rate)))
+}
+
+/// Whether these beats come more evenly than the peaks of noise ever do.
+pub(super) fn are_steady(beats: &[Peak]) -> bool {
+    let intervals =
+        Vec::from_iter(beats.array_windows().map(|[a, b]| (b.position - a.position) as f64));
+    let changes = intervals.array_windows().map(|[a, b]| (b - a).abs() / a);
+    beats.len() >= LEAST_STEADY_BEATS && crate::statistics::quantile(changes, 0.5) < STEADY_CHANGE
+}
+
+/// Clears each mark that has fewer than `repeats` marks near it, itself included.
+fn repeated(marks: &[bool], repeats: usize) -> Vec<bool> {
+    let is_repeated = |at: usize| {
+        let near = at.saturating_sub(NEIGHBOURS)..marks.len().min(at + NEIGHBOURS + 1);
+        marks[at] && marks[near].iter().filter(|&&own| own).count() >= repeats
+    };
+    (0..marks.len()).map(is_repeated).collect()
+}
+
+fn without_marked(peaks: Vec<Peak>, marks: &[bool]) -> Vec<Peak> {
+    peaks
+        .into_iter()
+        .zip(marks)
+        .filter(|(_, is_marked)| !**is_marked)
+        .map(|(peak, _)| peak)
+        .collect()
+}
+
+/// A monitor's filters can widen a pacemaker's spike until it looks like a beat. It is sharper than the
+/// beat that follows it, and that beat is sharper than a T wave.
+fn without_pacing_spikes(
+    peaks: Vec<Peak>,
+    ecg: &dyn Source,
+    qrs: &Profile,
+) -> Result<Vec<Peak>, Error> {
+    let rate = ecg.rate();
+    let is_timely = |at: usize| {
+        let is_within =
+            |later: &Peak, seconds| later.position - peaks[at].position < samples_in(seconds, rate);
+        peaks.get(at + 1).is_some_and(|beat| is_within(beat, COMPANION_SECONDS))
+            && peaks.get(at + 2).is_none_or(|next| is_within(next, LONGEST_PACED_CYCLE))
+    };
+    let mut marks = Vec::from_iter((0..peaks.len()).map(is_timely));
+    // Most recordings are spared the two further passes.
+    if !repeated(&marks, SPIKE_REPEATS).contains(&true) {
+        return Ok(peaks);
+    }
+    let low = Profile::of(ecg, LOW_BAND)?;
+    let high = Profile::of(ecg, [HIGH_BAND[0], HIGH_BAND[1].min(0.45 * rate)])?;
+    for (mark, pair) in marks.iter_mut().zip(peaks.array_windows::<2>()) {
+        let [spike, beat] = pair.map(|own| own.position);
+        let edge = |at: usize| high.energy_around(at) / qrs.energy_around(at);
+        *mark &= edge(spike) > SPIKE_EDGE.max(SPIKE_TO_BEAT_EDGE * edge(beat))
+            && edge(beat) > LEAST_BEAT_EDGE
+            && qrs.energy_around(beat) > LEAST_QRS_TO_LOW * low.energy_around(beat)
+            && low.energy_around(beat) > LEAST_BEAT_TO_SPIKE * low.energy_around(spike);
+    }
+    Ok(without_marked(peaks, &repeated(&marks, SPIKE_REPEATS)))
+}
+
+fn strongest_within(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
+    let mut kept: Vec<Peak> = Vec::new();
+    for peak in peaks {
+        match kept.last_mut() {
+            Some(last) if peak.position - last.position < reach => {
+                if peak.energy > last.energy {
+                    *last = peak;
+                }
+            }
+            _ => kept.push(peak),
+        }
+    }
+    kept
+}
+
+fn without_t_waves(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
+    let follows = |[beat, own]: &[Peak; 2]| {
+        own.position - beat.position < reach
+            && own.energy < T_WAVE_SHARE * beat.energy
+            && own.sharpness < T_WAVE_SHARPNESS * beat.sharpness
+    };
+    let marks = Vec::from_iter([false].into_iter().chain(peaks.array_windows().map(follows)));
+    without_marked(peaks, &repeated(&marks, T_WAVE_REPEATS))
+}

@@ -1,0 +1,37 @@
+//! R peaks in rhythms that are hard to read.
+
+use dsp_core::{Signal, detect_beats};
+
+const RATE: f64 = 360.0;
+
+/// A minute in which `wave` is repeated. It is given the time since its cycle began.
+fn beats_of(cycle: f64, wave: impl Fn(f64) -> f64) -> Vec<f64> {
+    let samples = (0..60 * RATE as u32).map(|n| wave(f64::from(n) / RATE % cycle));
+    detect_beats(&Signal::new(samples.collect(), RATE).unwrap()).unwrap()
+}
+
+fn bump(time: f64, centre: f64, width: f64) -> f64 {
+    (-((time - centre) / width).powi(2) / 2.0).exp()
+}
+
+/// The number of `beats` that fall at this `phase` of their cycle, and the number that do not.
+fn tally(beats: &[f64], cycle: f64, phase: f64) -> (usize, usize) {
+    let right = beats.iter().filter(|&time| (time % cycle - phase).abs() < 0.06).count();
+    (right, beats.len() - right)
+}
+
+#[test]
+fn a_pacing_spike_is_no_beat() {
+    let paced = |time| bump(time, 0.4, 0.013) - 1.5 * bump(time, 0.1, 0.006);
+    assert_eq!(tally(&beats_of(0.6, paced), 0.6, 0.4), (100, 0));
+}
+
+#[test]
+fn a_beat_is_no_spike_before_its_tall_t_wave_or_an_early_beat() {
+    let peaked = |time| bump(time, 0.1, 0.008) + bump(time, 0.38, 0.025);
+    let (right, wrong) = tally(&beats_of(0.6, peaked), 0.6, 0.1);
+    // The filters ring at the ends, where one T wave may pass.
+    assert!(right == 100 && wrong <= 1, "{right} {wrong}");
+    let bigeminy = |time| bump(time, 0.2, 0.008) - 2.0 * bump(time, 0.58, 0.02);
+    assert_eq!(tally(&beats_of(0.8, bigeminy), 0.8, 0.2), (75, 75));
+}
