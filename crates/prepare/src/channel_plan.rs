@@ -78,7 +78,14 @@ impl ChannelPlan {
     /// Whether `request` could have been resolved to this plan, at some rate.
     pub fn could_answer(&self, request: &ChannelRequest) -> bool {
         let is_by_rule = !self.is_mix && request.channels.is_open();
-        let channels_agree = is_by_rule || self.to_request().channels == request.channels;
+        let channels_agree = match (self.to_request().channels, &request.channels) {
+            _ if is_by_rule => true,
+            (ChannelChoice::Named(own), ChannelChoice::Named(asked)) => {
+                own.len() == asked.len()
+                    && own.iter().zip(asked).all(|(own, asked)| adds_only_last_resorts(own, asked))
+            }
+            (own, asked) => own == *asked,
+        };
         channels_agree && self.pre_emphasis == request.pre_emphasis
     }
 
@@ -133,4 +140,11 @@ impl ChannelPlan {
         let emphasis = PreEmphasis::new(self.pre_emphasis)?;
         Ok(samples.through(move |_| Ok(Box::new(emphasis.clone())))?)
     }
+}
+
+/// Whether `longer` is the same list of alternatives as `name`, or has more after them. It then takes
+/// the same channel of any file that `name` suits. A last `*` takes only what nothing else could.
+fn adds_only_last_resorts(name: &str, longer: &str) -> bool {
+    let named = name.strip_suffix("|*").filter(|_| longer.ends_with("|*")).unwrap_or(name);
+    longer.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
 }
