@@ -5,7 +5,9 @@ use dsp_core::{AUDIO_RATE, ChannelInfo, EachSample, Filter, Multichannel, Stage,
 use serde::{Deserialize, Serialize};
 
 use crate::speech::trimmed;
-use crate::{EqualiseSettings, Error, IcaSettings, MaskSettings, Stretch};
+use crate::{
+    BipolarSettings, EqualiseSettings, Error, IcaSettings, MaskSettings, ReferenceSettings, Stretch,
+};
 
 /// A channel's typical peak is this quantile of its magnitude.
 const PEAK_QUANTILE: f64 = 0.99;
@@ -27,6 +29,10 @@ pub enum Cleaning {
     /// Removes the independent components that follow a reference channel, such as the EOG, and
     /// then drops that channel.
     Ica(IcaSettings),
+    /// Takes the mean of all channels, or of some, from each.
+    Reference(ReferenceSettings),
+    /// Replaces the channels by the differences of some pairs.
+    Bipolar(BipolarSettings),
     /// Cuts off what comes before and after the speech. It is for clips that are measured whole.
     Trim {},
     /// Takes a microphone's colour out of speech.
@@ -80,7 +86,8 @@ impl Cleaning {
             Self::Ica(ica) => ica.check()?,
             Self::Equalise(equalise) => equalise.check()?,
             Self::Mask(mask) => mask.check()?,
-            Self::Detrend {} | Self::Normalise {} | Self::Trim {} => {}
+            Self::Bipolar(bipolar) => bipolar.check()?,
+            Self::Detrend {} | Self::Normalise {} | Self::Reference(_) | Self::Trim {} => {}
         }
         Ok(())
     }
@@ -100,8 +107,11 @@ impl Cleaning {
             }
         }
         let mut remaining = channels.to_vec();
-        if let Self::Ica(ica) = self {
-            remaining.remove(ica.find_reference(channels)?);
+        match self {
+            Self::Ica(ica) => drop(remaining.remove(ica.find_reference(channels)?)),
+            Self::Reference(own) => remaining = own.montage(channels)?.channels,
+            Self::Bipolar(own) => remaining = own.montage(channels)?.channels,
+            _ => {}
         }
         Ok(remaining)
     }
@@ -116,6 +126,8 @@ impl Cleaning {
             Self::Detrend {} => detrended(samples),
             Self::Normalise {} => normalised(samples),
             Self::Ica(ica) => ica.remove_artefacts(samples),
+            Self::Reference(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
+            Self::Bipolar(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
             Self::Trim {} => Ok(trimmed(samples)?),
             Self::Equalise(equalise) => Ok(equalise.apply(samples)?),
             Self::Mask(mask) => Ok(mask.apply(samples)?),

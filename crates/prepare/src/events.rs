@@ -42,6 +42,9 @@ pub struct Events {
     /// Whether to compare each event with the median of its own recording's. No label is used.
     /// Each channel is then followed, as `NAME-residual`, by its difference from that median.
     pub template: bool,
+    /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reject_over: Option<f64>,
 }
 
 impl Default for Events {
@@ -54,6 +57,7 @@ impl Default for Events {
             labels: LabelMap::default(),
             rhythm: false,
             template: false,
+            reject_over: None,
         }
     }
 }

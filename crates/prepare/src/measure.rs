@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::labelling::AnnotationRole;
 use crate::outline::outline;
 use crate::quality::{JUDGED_RATES, dropouts};
+use crate::rejection::check_swing;
 use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -108,9 +109,11 @@ impl Plan {
             wanted_classes: handling.classes.iter().map(|class| class_key(class)).collect(),
             seen_classes: BTreeSet::new(),
         };
+        let most_swing = self.segmenting.as_ref().and_then(Segmenting::reject_over);
         let mut batch = batches.next();
         while !batch.is_empty() {
-            let (next, rows) = rayon::join(|| batches.next(), || measure_all(batch, extractor));
+            let (next, rows) =
+                rayon::join(|| batches.next(), || measure_all(batch, extractor, most_swing));
             for row in rows {
                 measured.add(row)?;
             }
@@ -166,7 +169,10 @@ impl Plan {
         if !measured.rows.is_empty() {
             return Ok(measured);
         }
-        if let Some((_, cause)) = measured.unmeasured.first().filter(|_| !self.is_around_beats()) {
+        let rejects = self.segmenting.as_ref().is_some_and(|own| own.reject_over().is_some());
+        if let Some((_, cause)) =
+            measured.unmeasured.first().filter(|_| rejects || !self.is_around_beats())
+        {
             return Err(Error::NoWindow(cause.clone()));
         }
         if self.segmenting.is_none() {
@@ -263,14 +269,23 @@ impl Batches<'_> {
     }
 }
 
-fn measure_all(batch: Batch, extractor: &dyn SegmentExtractor) -> Vec<Result<Row, Error>> {
-    batch.into_par_iter().map(|segment| measure_one(segment?, extractor)).collect()
+fn measure_all(
+    batch: Batch,
+    extractor: &dyn SegmentExtractor,
+    most_swing: Option<f64>,
+) -> Vec<Result<Row, Error>> {
+    batch.into_par_iter().map(|segment| measure_one(segment?, extractor, most_swing)).collect()
 }
 
-fn measure_one(labelled: LabelledSegment, extractor: &dyn SegmentExtractor) -> Result<Row, Error> {
+fn measure_one(
+    labelled: LabelledSegment,
+    extractor: &dyn SegmentExtractor,
+    most_swing: Option<f64>,
+) -> Result<Row, Error> {
     let (segment, label) = labelled.split();
     let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
-    match (extractor.extract(&segment), span) {
+    let admitted = most_swing.map_or(Ok(()), |limit| check_swing(&segment, limit));
+    match (admitted.and_then(|()| extractor.extract(&segment)), span) {
         (Ok(values), span) => Ok(Row { span, label, values, degraded: Vec::new() }),
         // A file that cannot be read is not one window's fault.
         (Err(cause), None) | (Err(cause @ dsp_core::Error::Source(_)), _) => Err(cause.into()),

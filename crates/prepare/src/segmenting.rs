@@ -59,6 +59,7 @@ pub enum Segmenting {
 impl Segmenting {
     /// Fails if a setting is wrong, whatever the recording is or for any of `channels`.
     pub fn check(&self, channels: &[ChannelInfo]) -> Result<(), Error> {
+        crate::rejection::check_limit(self.reject_over(), channels)?;
         match self {
             Self::Windows(windows) => Ok(windows.check(channels)?),
             Self::Events(events) => Ok(events.check()?),
@@ -75,6 +76,13 @@ impl Segmenting {
                 Self::Events(Events { labels: LabelMap(classes.collect()), ..own })
             }
             other => other,
+        }
+    }
+
+    pub(crate) fn reject_over(&self) -> Option<f64> {
+        match self {
+            Self::Windows(windows) => windows.reject_over,
+            Self::Events(events) => events.reject_over,
         }
     }
 

@@ -41,6 +41,9 @@ pub struct Windows {
     pub mixed: Mixed,
     /// Whether to compare the channels' levels with each other.
     pub balance: bool,
+    /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reject_over: Option<f64>,
 }
 
 impl Default for Windows {
@@ -53,6 +56,7 @@ impl Default for Windows {
             background: None,
             mixed: Mixed::Majority,
             balance: false,
+            reject_over: None,
         }
     }
 }
