@@ -1,4 +1,5 @@
-//! Time, frequency, wavelet and speech features of one channel; and the [`Balance`] of several,
+//! Time, frequency, wavelet and speech features of one channel; the [`Balance`], [`Covariance`] and
+//! [`Coherence`] of several;
 //! and the [`Rhythm`] and [`Likeness`] of events such as heartbeats.
 //!
 //! Each set's settings plan an [`Extractor`], whose columns have stable
@@ -28,6 +29,7 @@ mod history;
 mod hrv;
 mod likeness;
 mod moments;
+mod pairs;
 mod rhythm;
 mod shape;
 mod spectral;
@@ -44,6 +46,7 @@ pub use eda::{Eda, EdaSettings};
 pub use emg::{Emg, EmgSettings};
 pub use hrv::{Hrv, HrvSettings};
 pub use likeness::Likeness;
+pub use pairs::{Coherence, CoherenceSettings, Covariance, CovarianceSettings};
 pub use rhythm::Rhythm;
 pub use shape::ShapeSettings;
 pub use spectral::{Measure, Spectral, SpectralSettings};

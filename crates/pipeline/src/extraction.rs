@@ -104,10 +104,15 @@ impl Extraction {
             }
             _ => {}
         }
-        for (position, channel) in self.plan.segment_channels()?.iter().enumerate() {
+        let channels = self.plan.segment_channels()?;
+        for set in &self.features {
+            set.add_across(&channels, &mut extractors)?;
+        }
+        for (position, channel) in channels.iter().enumerate() {
             let is_the_mix = self.plan.channels.is_mix && position == 0;
             let prefix = if is_the_mix { String::new() } else { format!("{}.", channel.name) };
-            let sets = self.features.iter().map(|set| set.plan(channel.rate));
+            let sets = self.features.iter().filter(|set| !set.compares_channels());
+            let sets = sets.map(|set| set.plan(channel.rate));
             extractors.add_for_channel(position, &prefix, sets.collect::<Result<_, _>>()?);
         }
         Ok(extractors)

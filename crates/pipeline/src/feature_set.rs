@@ -1,36 +1,60 @@
-use dsp_core::{Error, Extractor};
+use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
-    ComplexitySettings, ContourSettings, EdaSettings, EmgSettings, HrvSettings, ShapeSettings,
-    SpectralSettings, SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
+    CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings, EdaSettings,
+    EmgSettings, HrvSettings, ShapeSettings, SpectralSettings, SpeechSettings, TimeSettings,
+    VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
-    ($($name:literal: $variant:ident($settings:ty),)*) => {
+    (
+        each channel { $($name:literal: $variant:ident($settings:ty),)* }
+        across channels { $($joint_name:literal: $joint:ident($joint_settings:ty),)* }
+    ) => {
         /// The settings of any feature set. In a recipe, `kind` says which.
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "kind")]
         #[non_exhaustive]
         pub enum FeatureSet {
             $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($settings),)*
+            $(#[doc = concat!("`", $joint_name, "`")] #[serde(rename = $joint_name)] $joint($joint_settings),)*
         }
 
         impl FeatureSet {
             /// The set's name in a recipe.
             pub fn kind(&self) -> &'static str {
-                match self { $(Self::$variant(_) => $name,)* }
+                match self { $(Self::$variant(_) => $name,)* $(Self::$joint(_) => $joint_name,)* }
             }
 
             /// Fails if a setting is wrong at any rate.
             pub fn check(&self) -> Result<(), Error> {
-                match self { $(Self::$variant(settings) => settings.check(),)* }
+                match self {
+                    $(Self::$variant(settings) => settings.check(),)*
+                    $(Self::$joint(settings) => settings.check(),)*
+                }
             }
 
-            /// Plans the set for signals at `rate`.
+            /// Plans the set for one channel at `rate`. Fails if it is one that compares channels.
             pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, Error> {
-                match self { $(Self::$variant(settings) => Ok(Box::new(settings.plan(rate)?)),)* }
+                match self {
+                    $(Self::$variant(settings) => Ok(Box::new(settings.plan(rate)?)),)*
+                    _ => Err(Error::OtherSegment),
+                }
+            }
+
+            pub(crate) fn compares_channels(&self) -> bool {
+                matches!(self, $(Self::$joint(_))|*)
+            }
+
+            /// Adds it to `extractors`, if it is a set that compares `channels`.
+            pub(crate) fn add_across(&self, channels: &[ChannelInfo], extractors: &mut Extractors) -> Result<(), Error> {
+                match self {
+                    $(Self::$joint(settings) => extractors.add(settings.plan(channels)?),)*
+                    _ => {}
+                }
+                Ok(())
             }
         }
     };
@@ -63,19 +87,25 @@ impl FeatureSet {
 }
 
 register! {
-    "bispectrum": Bispectrum(BispectrumSettings),
-    "bicoherence": Bicoherence(BicoherenceSettings),
-    "bispectrum-bands": BispectrumBands(BandSettings),
-    "time": Time(TimeSettings),
-    "emg": Emg(EmgSettings),
-    "complexity": Complexity(ComplexitySettings),
-    "shape": Shape(ShapeSettings),
-    "hrv": Hrv(HrvSettings),
-    "contour": Contour(ContourSettings),
-    "eda": Eda(EdaSettings),
-    "spectral": Spectral(SpectralSettings),
-    "wavelet": Wavelet(WaveletSettings),
-    "speech": Speech(SpeechSettings),
-    "voice": Voice(VoiceSettings),
-    "whisper": Whisper(WhisperSettings),
+    each channel {
+        "bispectrum": Bispectrum(BispectrumSettings),
+        "bicoherence": Bicoherence(BicoherenceSettings),
+        "bispectrum-bands": BispectrumBands(BandSettings),
+        "time": Time(TimeSettings),
+        "emg": Emg(EmgSettings),
+        "complexity": Complexity(ComplexitySettings),
+        "shape": Shape(ShapeSettings),
+        "hrv": Hrv(HrvSettings),
+        "contour": Contour(ContourSettings),
+        "eda": Eda(EdaSettings),
+        "spectral": Spectral(SpectralSettings),
+        "wavelet": Wavelet(WaveletSettings),
+        "speech": Speech(SpeechSettings),
+        "voice": Voice(VoiceSettings),
+        "whisper": Whisper(WhisperSettings),
+    }
+    across channels {
+        "covariance": Covariance(CovarianceSettings),
+        "coherence": Coherence(CoherenceSettings),
+    }
 }

@@ -20,6 +20,7 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod covariance;
 mod eigen;
 mod ica;
 mod impute;
@@ -29,6 +30,7 @@ mod per_subject;
 mod scale;
 mod select;
 
+pub use covariance::{Csp, SpatialFilters, Tangent, TangentSpace};
 pub use ica::{Ica, Unmixing};
 pub use impute::{Impute, Medians};
 pub use learn_core;
@@ -110,6 +112,8 @@ register! {
     "signed-log": SignedLog => LogScales,
     "pca": Pca => Components,
     "ica": Ica => Unmixing,
+    "tangent": Tangent => TangentSpace,
+    "csp": Csp => SpatialFilters,
     "columns": Columns => Selection,
     "variance": Variance => Selection,
     "anova": Anova => Selection,
@@ -120,7 +124,7 @@ register! {
 impl Step {
     /// Whether fitting it depends on the rows' classes.
     pub fn uses_labels(&self) -> bool {
-        matches!(self, Self::Anova(_) | Self::MutualInformation(_) | Self::Mrmr(_))
+        matches!(self, Self::Anova(_) | Self::MutualInformation(_) | Self::Mrmr(_) | Self::Csp(_))
     }
 
     /// Whether it settles how columns are scaled, if only by leaving them as they are.

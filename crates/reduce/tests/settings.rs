@@ -5,7 +5,15 @@ use reduce::{Categories, Error, Fit, Step, Training, Variance, with_scaling};
 use serde_json::json;
 
 fn training(labels: [&str; 6]) -> Training {
-    let values = array![[0.0, 5.0], [0.1, 1.0], [0.3, 6.0], [2.0, 2.0], [2.2, 7.0], [2.3, 0.0]];
+    // Each row can also be read as the covariances of two channels.
+    let values = array![
+        [0.1, 0.0, 5.0],
+        [0.2, 0.1, 1.0],
+        [0.3, 0.2, 6.0],
+        [2.0, 0.1, 2.0],
+        [2.2, 0.4, 7.0],
+        [2.3, 0.3, 0.5]
+    ];
     Training::new(values, &Categories::new(labels)).unwrap()
 }
 
@@ -18,6 +26,8 @@ fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
         "signed-log" => vec![("scale", -1)],
         "pca" => vec![("variance", 0), ("variance", 2), ("components", 0)],
         "ica" => vec![("components", 0), ("max_iterations", 0), ("tolerance", 0)],
+        "tangent" => vec![("shrinkage", 0)],
+        "csp" => vec![("components", 0), ("shrinkage", 1)],
         "anova" | "mrmr" => vec![("keep", 0)],
         "mutual-information" => vec![("keep", 0), ("neighbours", 0)],
         _ => panic!("list the wrong settings of `{kind}`"),

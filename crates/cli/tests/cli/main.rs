@@ -11,6 +11,7 @@ mod corpora;
 mod degrading;
 mod devices;
 mod early_checks;
+mod electrodes;
 mod evaluate;
 mod extract;
 mod modalities;

@@ -33,6 +33,7 @@ fn each_recipe_does_its_job() {
             "uar",
             0.78,
         ),
+        ("@imagery --recipe imagery --classes T1,T2 --cv kfold:3", 45, "accuracy", 0.9),
     ];
     for (arguments, rows, score, least) in cases {
         let result = run(&Workspace::new(), &format!("evaluate {arguments}"));

@@ -1,0 +1,107 @@
+//! Common spatial patterns.
+
+use learn_core::{Error, Fit, Training, Transform, matrix};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::{DEFAULT_SHRINKAGE, LEAST_EIGENVALUE, Layout, check_shrinkage, whitening};
+use crate::eigen;
+
+/// Replaces each covariance matrix by the logarithm of its power in a few mixtures of the channels:
+/// those whose power differs most between a class and the rest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Csp {
+    /// The number of mixtures for each class, or in all if there are two. It is at most that of the channels.
+    pub components: usize,
+    /// How far each matrix is first drawn towards a multiple of the identity.
+    pub shrinkage: f64,
+}
+
+impl Default for Csp {
+    fn default() -> Self {
+        Self { components: 6, shrinkage: DEFAULT_SHRINKAGE }
+    }
+}
+
+/// A fitted [`Csp`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SpatialFilters {
+    layout: Layout,
+    /// A row for each mixture, and a column for each channel.
+    filters: Array2<f64>,
+}
+
+impl Fit for Csp {
+    type Fitted = SpatialFilters;
+
+    fn check(&self) -> Result<(), Error> {
+        Error::require_count("components", self.components, 256)?;
+        check_shrinkage(self.shrinkage)
+    }
+
+    fn fit(&self, training: &Training) -> Result<SpatialFilters, Error> {
+        self.check()?;
+        let layout = Layout::find(training, self.shrinkage)?;
+        let labels = training.labels();
+        let mut means = Vec::new();
+        for class in 0..training.classes().len() {
+            let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels[row] == class));
+            if !rows.is_empty() {
+                let mean = matrix::mean(training.values().select(Axis(0), &rows).view());
+                means.push(layout.matrix(mean.view()));
+            }
+        }
+        Error::require(
+            means.len() > 1,
+            "the number of classes",
+            means.len(),
+            "at least 2 for csp",
+        )?;
+        let total = means.iter().fold(Array2::zeros(means[0].dim()), |sum, own| sum + own);
+        // With two classes, each one's mixtures are the other's.
+        let contrasts = if means.len() == 2 { &means[..1] } else { &means[..] };
+        let mut filters = Vec::new();
+        for own in contrasts {
+            let rest = (&total - own) / (means.len() - 1) as f64;
+            filters.extend(self.filters_between(own, &rest)?);
+        }
+        let filters = Array2::from_shape_fn((filters.len(), layout.size), |(row, channel)| {
+            filters[row][channel]
+        });
+        Ok(SpatialFilters { layout, filters })
+    }
+}
+
+impl Csp {
+    /// The mixtures in which `own`'s share of the power is farthest from a half.
+    fn filters_between(
+        &self,
+        own: &Array2<f64>,
+        rest: &Array2<f64>,
+    ) -> Result<Vec<Array1<f64>>, Error> {
+        let whitening = whitening(&(own + rest))?;
+        let (shares, axes) = eigen::symmetric(&whitening.dot(own).dot(&whitening))?;
+        let mut order = Vec::from_iter(0..shares.len());
+        order.sort_by(|&a, &b| (shares[b] - 0.5).abs().total_cmp(&(shares[a] - 0.5).abs()));
+        Ok(order
+            .into_iter()
+            .take(self.components)
+            .map(|axis| whitening.dot(&axes.column(axis)))
+            .collect())
+    }
+}
+
+impl Transform for SpatialFilters {
+    fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Error::intact(self.filters.ncols() == self.layout.size, "covariances")?;
+        self.layout.replaced(rows, self.filters.nrows(), |square| {
+            let powers = (self.filters.dot(&square) * &self.filters).sum_axis(Axis(1));
+            Ok(powers.iter().map(|power| power.max(LEAST_EIGENVALUE).ln()).collect())
+        })
+    }
+
+    fn columns(&self, input: &[String]) -> Vec<String> {
+        self.layout.renamed(input, (1..=self.filters.nrows()).map(|number| format!("csp{number}")))
+    }
+}
