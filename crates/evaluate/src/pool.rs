@@ -30,6 +30,7 @@ pub fn pool(members: &[Member<'_>]) -> Result<(FeatureTable, Provenance), Error>
     }
     let mut provenance = Provenance {
         is_measured_alone: members.iter().all(|own| own.provenance.is_measured_alone),
+        has_rolling_columns: members.iter().any(|own| own.provenance.has_rolling_columns),
         ignores_gain: members.iter().all(|own| own.provenance.ignores_gain),
         ..Provenance::default()
     };

@@ -69,6 +69,8 @@ codes! {
     LabelFromTime = "label-from-time", Critical;
     /// Which values or modalities a row lacks alone predicts the label.
     LabelFromMissing = "label-from-missing", Critical;
+    /// A recording is on both sides of a split, and its rows share values through rolling means.
+    ContextOverlap = "context-overlap", Critical;
     /// Each person was scored by a model of their own.
     WithinSubject = "within-subject", Warning;
     /// No subject is known.

@@ -65,7 +65,7 @@ pub use provenance::{Facts, Outline, Provenance, Skipped};
 pub use ranges::Ranges;
 pub use row_key::RowKey;
 pub use sets::Sets;
-pub use table::{FeatureTable, distinct_names};
+pub use table::{FeatureTable, distinct_names, is_part_of_name};
 pub use training::{ClassWeights, Training, seeded};
 pub use traits::{Fit, Predict, Transform};
 pub use {linfa, ndarray, rand_chacha};

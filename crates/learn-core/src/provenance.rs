@@ -84,6 +84,8 @@ pub struct Provenance {
     pub is_measured_alone: bool,
     /// Whether the features are known not to follow a recording's gain.
     pub ignores_gain: bool,
+    /// Whether a row's values are made partly from those of its neighbours in time.
+    pub has_rolling_columns: bool,
     /// The recordings that were measured, by id. Another tool's table has none.
     pub recordings: BTreeMap<String, Facts>,
     /// What was left out.

@@ -92,6 +92,12 @@ pub fn distinct_names(mut names: Vec<String>) -> Vec<String> {
     names
 }
 
+/// Whether `part` is a column's `name`, or a run of its parts between dots: `layer1` and
+/// `layer1.x` are part of `a.layer1.x`, but `layer` is not.
+pub fn is_part_of_name(part: &str, name: &str) -> bool {
+    format!(".{name}.").contains(&format!(".{part}."))
+}
+
 impl FeatureTable {
     /// A table whose rows are known only by their ids, as in a file. Rows with one id are from one
     /// recording, and an id may name a window as [`RowKey::id`] does.

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use dsp_core::{Extractors, Header};
 use features_classic::{Balance, Likeness, Rhythm};
 use learn_core::Finding;
-use prepare::{ChannelRequest, Cleaning, Plan, Segmenting};
+use prepare::{ChannelRequest, Cleaning, Context, Plan, Segmenting};
 use serde::{Deserialize, Serialize};
 use store::v1;
 
@@ -62,6 +62,7 @@ impl Extraction {
             channels,
             cleaning: recipe.prepare.clone(),
             segmenting: recipe.segments.clone(),
+            context: recipe.context.clone(),
         };
         Ok(Self {
             features: resolved_features(recipe, &plan),
@@ -118,6 +119,12 @@ impl Extraction {
         Ok(extractors)
     }
 
+    /// Whether a row's values are made partly from those of its neighbours in time.
+    pub(crate) fn rolls(&self) -> bool {
+        self.plan.context.iter().any(|own| matches!(own, Context::Rolling(_)))
+            || self.modalities.values().any(Self::rolls)
+    }
+
     pub(crate) fn ignores_gain(&self) -> bool {
         self.plan.cleaning.contains(&Cleaning::Normalise {})
     }
@@ -132,12 +139,13 @@ impl Extraction {
             }
             return recipe;
         }
-        let Plan { channels, cleaning, segmenting } = self.plan.clone();
+        let Plan { channels, cleaning, segmenting, context } = self.plan.clone();
         let features = self.features.clone();
         Recipe {
             signal: channels.to_request(),
             prepare: cleaning,
             segments: segmenting,
+            context,
             features,
             ..recipe
         }
@@ -155,6 +163,7 @@ impl Extraction {
         }
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare
+            && self.plan.context == recipe.context
             && self.plan.segmenting.clone().map(Segmenting::wherever_placed)
                 == recipe.segments.clone().map(Segmenting::wherever_placed)
             && self.features == resolved_features(recipe, &self.plan)

@@ -26,6 +26,7 @@
 mod artefacts;
 mod channel_plan;
 mod clean;
+mod context;
 mod cutting;
 mod degrade;
 mod error;
@@ -48,6 +49,7 @@ mod windows;
 pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
+pub use context::{Context, PerRecording, Rolling};
 pub use cutting::{Cutting, Timeline, Utterances, clips};
 pub use degrade::{Augment, Degradation, Degrading};
 pub use dsp_core::{

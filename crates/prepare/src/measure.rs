@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use dsp_core::{Multichannel, Piece, Segment, SegmentExtractor};
+use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor};
 use learn_core::{Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -103,10 +103,13 @@ impl Plan {
             }
             None => samples.clone(),
         };
+        // A row's context must not depend on which of its neighbours' classes are wanted.
+        let measures_all = !self.context.is_empty();
+        let classes = if measures_all { &[][..] } else { &handling.classes };
         let mut batches = Batches {
             segments: self.segments(&heard, &parts, annotations, cutting),
             keeps_labels: measured.is_annotated,
-            wanted_classes: handling.classes.iter().map(|class| class_key(class)).collect(),
+            wanted_classes: classes.iter().map(|class| class_key(class)).collect(),
             seen_classes: BTreeSet::new(),
         };
         let most_swing = self.segmenting.as_ref().and_then(Segmenting::reject_over);
@@ -118,6 +121,10 @@ impl Plan {
                 measured.add(row)?;
             }
             batch = next;
+        }
+
+        if !self.context.is_empty() {
+            self.add_context(&mut measured, &extractor.columns(), &parts)?;
         }
 
         measured.seconds = samples.seconds()?;
@@ -145,6 +152,23 @@ impl Plan {
             measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
         }
         self.explain_if_empty(measured)
+    }
+
+    fn add_context(
+        &self,
+        measured: &mut Measured,
+        columns: &[String],
+        parts: &[Part],
+    ) -> Result<(), Error> {
+        let restarts = Vec::from_iter(parts.iter().skip(1).map(|part| part.start));
+        for context in &self.context {
+            context.append(&mut measured.rows, columns, &restarts)?;
+        }
+        // Windows that have no class were measured only for their neighbours' sake.
+        if measured.is_annotated && !self.is_around_beats() {
+            measured.rows.retain(|row| row.label.is_some());
+        }
+        Ok(())
     }
 
     fn is_around_beats(&self) -> bool {

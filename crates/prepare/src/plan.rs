@@ -4,8 +4,8 @@ use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
 use serde::Serialize;
 
 use crate::{
-    ChannelPlan, Cleaning, Cutting, Degrading, Error, LabelledSegment, OwnLabel, Segmenting,
-    Segments, Timeline, Windows,
+    ChannelPlan, Cleaning, Context, Cutting, Degrading, Error, LabelledSegment, OwnLabel,
+    Segmenting, Segments, Timeline, Windows,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -17,6 +17,9 @@ pub struct Plan {
     pub cleaning: Vec<Cleaning>,
     /// How a recording is cut into rows. If unset, it is one row.
     pub segmenting: Option<Segmenting>,
+    /// The columns that are added from the other rows. Windows then keep to one grid, so that
+    /// which rows are neighbours owes nothing to the labels.
+    pub context: Vec<Context>,
 }
 
 /// A recording as it was read, with the channels that a [`Plan`] asks for.
@@ -72,6 +75,15 @@ impl Plan {
             Some(Segmenting::Events(events)) => Ok(events.segment_channels(&channels)),
             _ => Ok(channels),
         }
+    }
+
+    /// The names of a row's values: those that were `measured`, and then the context's.
+    pub fn columns(&self, measured: &[String]) -> Result<Vec<String>, Error> {
+        let mut columns = measured.to_vec();
+        for context in &self.context {
+            columns.extend(context.columns(measured)?);
+        }
+        Ok(columns)
     }
 
     /// One unbroken stretch, at the working rates and after every step.
@@ -137,7 +149,12 @@ impl Plan {
         {
             return Ok(only(Segment::WHOLE, piece.samples));
         }
-        segmenting.segments(piece.start, &piece.samples, annotations)
+        match segmenting {
+            Segmenting::Windows(windows) if !self.context.is_empty() => {
+                windows.on_grid(piece.start, &piece.samples, annotations)
+            }
+            _ => segmenting.segments(piece.start, &piece.samples, annotations),
+        }
     }
 
     /// Cleans each clip alone, as each was in training.

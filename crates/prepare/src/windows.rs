@@ -68,8 +68,8 @@ struct Run {
     class: Option<String>,
 }
 
-/// The class that covers most of `window`; in a tie, the one that comes first.
-fn main_class(runs: &[Run], window: Range<f64>) -> Option<String> {
+/// How much of `window` each class covers, in the order in which they come.
+fn seconds_by_class(runs: &[Run], window: Range<f64>) -> Vec<(&Option<String>, f64)> {
     let first = runs.partition_point(|run| run.span.end <= window.start);
     let mut covered: Vec<(&Option<String>, f64)> = Vec::new();
     for run in runs[first..].iter().take_while(|run| run.span.start < window.end) {
@@ -79,6 +79,12 @@ fn main_class(runs: &[Run], window: Range<f64>) -> Option<String> {
             None => covered.push((&run.class, seconds)),
         }
     }
+    covered
+}
+
+/// The class that covers most of `window`; in a tie, the one that comes first.
+fn main_class(runs: &[Run], window: Range<f64>) -> Option<String> {
+    let covered = seconds_by_class(runs, window);
     let main =
         covered.into_iter().reduce(|best, next| if next.1 > best.1 + SLACK { next } else { best });
     main?.0.clone()
@@ -134,13 +140,59 @@ impl Windows {
         };
         let unbroken: Vec<Vec<Run>> = runs.chunk_by(runs_on).map(<[Run]>::to_vec).collect();
         let resumes_at = self.resumes_at(start, annotations.unwrap_or_default());
-        let mut places = unbroken.into_iter().flat_map(move |runs| {
+        let places = unbroken.into_iter().flat_map(move |runs| {
             let first = if runs[0].span.start == start { resumes_at } else { runs[0].span.start };
             let whole = first..runs[runs.len() - 1].span.end;
             let starts = (0u64..).map(move |index| whole.start + index as f64 * step);
             let fitting = starts.take_while(move |from| from + seconds <= whole.end + SLACK);
             fitting.map(move |from| (from, main_class(&runs, from..from + seconds)))
         });
+        self.cut_at(places, start, samples)
+    }
+
+    /// Windows at even steps all through the stretch, in step with its first annotation that has a
+    /// class, or else with the recording's start. Those that lack a class are unlabelled.
+    pub(crate) fn on_grid(
+        &self,
+        start: f64,
+        samples: &Multichannel,
+        annotations: Option<&[Annotation]>,
+    ) -> Result<Segments<'static>, Error> {
+        self.check(samples.channels())?;
+        let runs = annotations.map_or(Vec::new(), |own| self.runs(own, start..f64::INFINITY));
+        let counts = |own: &&Annotation| {
+            own.onset + own.duration > start + SLACK && self.labels.class(&own.text).is_some()
+        };
+        let onsets = annotations.unwrap_or_default().iter().filter(counts).map(|own| own.onset);
+        let anchor = onsets.reduce(f64::min).unwrap_or(0.0);
+        let step = self.step();
+        let first = (anchor + ((start - anchor - SLACK) / step).ceil() * step).max(start);
+        let settings = self.clone();
+        let places = (0u64..).map(move |index| {
+            let from = first + index as f64 * step;
+            (from, settings.class_within(&runs, from..from + settings.seconds))
+        });
+        self.cut_at(places, start, samples)
+    }
+
+    /// The class of a window, provided that all of it has one.
+    fn class_within(&self, runs: &[Run], window: Range<f64>) -> Option<String> {
+        let covered = seconds_by_class(runs, window.clone());
+        let seconds: f64 = match self.mixed {
+            Mixed::Majority => covered.iter().map(|(_, seconds)| seconds).sum(),
+            Mixed::LeaveOut => covered.iter().map(|&(_, seconds)| seconds).fold(0.0, f64::max),
+        };
+        main_class(runs, window).filter(|_| seconds >= (1.0 - TOUCHING) * self.seconds)
+    }
+
+    /// The windows at these `places`, each a start and a class, until one runs past the samples.
+    fn cut_at(
+        &self,
+        mut places: impl Iterator<Item = (f64, Option<String>)> + Send + 'static,
+        start: f64,
+        samples: &Multichannel,
+    ) -> Result<Segments<'static>, Error> {
+        let seconds = self.seconds;
         let mut feed = Feed::open(samples)?;
         Ok(segments_from(move || {
             let Some((from, label)) = places.next() else {

@@ -64,7 +64,7 @@ impl BlockReader for Pass {
 fn plan(cleaning: Vec<Cleaning>, segmenting: Segmenting) -> Plan {
     let channels =
         ChannelPlan { is_mix: false, channels: channels(125.0), rate: 125.0, pre_emphasis: 0.1 };
-    Plan { channels, cleaning, segmenting: Some(segmenting) }
+    Plan { channels, cleaning, segmenting: Some(segmenting), context: Vec::new() }
 }
 
 fn band_pass() -> Cleaning {

@@ -4,6 +4,7 @@
 //! checks work on a seeded sample of its rows. A check that cannot be made is a finding too, and
 //! never an error.
 
+mod context;
 mod design;
 mod gap;
 mod interpolated;
@@ -98,6 +99,9 @@ impl Checks {
         self.of_table(&searched, measurement, seed);
         if let Some(splits) = splits {
             self.add(of_splits(table, splits));
+            if provenance.has_rolling_columns {
+                self.add(context::shared_recordings(table, splits));
+            }
         }
         // That patients differ from controls is the design, and does no harm while people are held out.
         let is_by_design = searched.subjects_have_one_class()

@@ -23,6 +23,8 @@ pub(crate) struct Featuriser {
     recipe_name: String,
     extraction: Extraction,
     extractors: Arc<Extractors>,
+    /// Theirs, and then the context's.
+    columns: Vec<String>,
     /// What was found in settling the channels.
     findings: Vec<Finding>,
     cutting: Option<Cutting>,
@@ -79,8 +81,10 @@ impl Featuriser {
             return Err(Error::OtherWeights);
         }
         extraction.weights = extractors.fingerprints().to_vec();
+        let columns = extraction.plan.columns(&extractors.columns());
         Ok(Self {
             recipe_name: recipe_name.into(),
+            columns: distinct_names(columns.map_err(|cause| Error::in_recipe(recipe_name, cause))?),
             extraction,
             extractors: extractors.into(),
             findings: Vec::new(),
@@ -122,7 +126,7 @@ impl Featuriser {
 
     pub(crate) fn columns(&self) -> Vec<String> {
         if self.parts.is_empty() {
-            return distinct_names(self.extractors.columns());
+            return self.columns.clone();
         }
         let mut all = Vec::new();
         for Part { name, featuriser, .. } in &self.parts {

@@ -246,6 +246,8 @@ impl Input {
                 featuriser.run(recordings, &self.options, purpose, progress)?
             }
         };
+        dataset.provenance.has_rolling_columns =
+            dataset.extraction().is_some_and(Extraction::rolls);
         dataset.provenance.ignores_gain =
             dataset.extraction().is_some_and(Extraction::ignores_gain);
         Ok(dataset)

@@ -9,7 +9,7 @@ use std::path::Path;
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
 use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance};
-use prepare::{Augment, ChannelRequest, Cleaning, Segmenting};
+use prepare::{Augment, ChannelRequest, Cleaning, Context, Segmenting};
 use reduce::{Normalise, Step};
 pub(crate) use search::FittedLearner;
 pub use search::{Grid, Learner};
@@ -55,6 +55,9 @@ pub struct Recipe {
     pub segments: Option<Segmenting>,
     /// What is measured on each channel. A feature table needs none.
     pub features: Vec<FeatureSet>,
+    /// The versions of those columns that are added from the recording's other rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<Context>,
     /// Whether each speaker's rows are first scaled by their own statistics.
     pub normalise: Normalise,
     /// What is done to the columns, in order.
@@ -93,6 +96,7 @@ impl Default for Recipe {
             prepare: Vec::new(),
             segments: None,
             features: Vec::new(),
+            context: Vec::new(),
             normalise: Normalise::None,
             reduce: Vec::new(),
             classifier: Classifier::Logistic(Logistic {
@@ -155,6 +159,7 @@ impl Recipe {
 
     fn first_problem(&self) -> Result<(), RecipeProblem> {
         self.check_modalities()?;
+        self.check_context()?;
         self.signal.check()?;
         self.augment.iter().try_for_each(Augment::check)?;
         self.prepare.iter().try_for_each(Cleaning::check)?;
@@ -167,6 +172,22 @@ impl Recipe {
             return Err(RecipeProblem::AlteredVoice);
         }
         Ok(self.search()?.check()?)
+    }
+
+    fn check_context(&self) -> Result<(), RecipeProblem> {
+        let count = self.context.len();
+        let allowed = format_args!("at most {}", Context::MAX_COUNT);
+        dsp_core::Error::require(
+            count <= Context::MAX_COUNT,
+            "the number of contexts",
+            count,
+            allowed,
+        )?;
+        if count > 0 && self.segments.is_none() {
+            let place = "in a recipe that has [segments]";
+            return Err(RecipeProblem::Misplaced { key: "context", place });
+        }
+        Ok(self.context.iter().try_for_each(Context::check)?)
     }
 
     fn search(&self) -> Result<Search<Learner>, RecipeProblem> {
@@ -312,7 +333,8 @@ impl Recipe {
     pub(crate) fn measures_as(&self, other: &Self) -> bool {
         (&self.name, &self.signal, &self.prepare, &self.segments, &self.features)
             == (&other.name, &other.signal, &other.prepare, &other.segments, &other.features)
-            && (&self.augment, &self.file) == (&other.augment, &other.file)
+            && (&self.augment, &self.file, &self.context)
+                == (&other.augment, &other.file, &other.context)
             && self.modalities.keys().eq(other.modalities.keys())
             && self
                 .modalities

@@ -124,6 +124,7 @@ impl Recipe {
                 ("augment", self.augment.is_some()),
                 ("prepare", !self.prepare.is_empty()),
                 ("features", !self.features.is_empty()),
+                ("context", !self.context.is_empty()),
             ],
         )?;
         refuse_any(
@@ -147,12 +148,12 @@ impl Recipe {
                 name,
                 "letters, digits, - and _",
             )?;
-            own.check_as_modality().map_err(|problem| problem.in_modality(name))?;
+            own.check_as_modality(&self.segments).map_err(|problem| problem.in_modality(name))?;
         }
         Ok(())
     }
 
-    fn check_as_modality(&self) -> Result<(), RecipeProblem> {
+    fn check_as_modality(&self, segments: &Option<Segmenting>) -> Result<(), RecipeProblem> {
         refuse_any(
             "at the top of the recipe, for all modalities",
             [
@@ -161,7 +162,7 @@ impl Recipe {
                 ("normalise", self.normalise != Self::default().normalise),
             ],
         )?;
-        Self { file: None, ..self.clone() }.first_problem()
+        Self { file: None, segments: segments.clone(), ..self.clone() }.first_problem()
     }
 }
 

@@ -1,4 +1,4 @@
-use learn_core::{Error, Fit, Training};
+use learn_core::{Error, Fit, Training, is_part_of_name};
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
@@ -38,9 +38,7 @@ impl Fit for Columns {
 
 /// The positions of the names that `pattern` matches. Fails if there are none.
 fn matching_columns(names: &[String], pattern: &str) -> Result<Vec<usize>, Error> {
-    // With a dot at each end of both, only whole parts can match.
-    let dotted_pattern = format!(".{pattern}.");
-    let matches = |&column: &usize| format!(".{}.", names[column]).contains(&dotted_pattern);
+    let matches = |&column: &usize| is_part_of_name(pattern, &names[column]);
     let columns: Vec<usize> = (0..names.len()).filter(matches).collect();
     let allowed = "part of some column's name";
     Error::require(!columns.is_empty(), "a pattern of the `columns` step", pattern, allowed)?;

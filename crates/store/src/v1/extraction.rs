@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use prepare::{
-    ChannelChoice, ChannelInfo, ChannelPlan, ChannelRequest, Cleaning, Plan, Segmenting,
+    ChannelChoice, ChannelInfo, ChannelPlan, ChannelRequest, Cleaning, Context, Plan, Segmenting,
 };
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -92,6 +92,8 @@ pub struct Extraction<Set> {
     prepare: Vec<Cleaning>,
     #[serde(default, deserialize_with = "saved_segments")]
     segments: Option<Segmenting>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    context: Vec<Context>,
     /// The feature sets.
     pub features: Vec<Set>,
     /// A checksum of the weights of each set that has any.
@@ -113,11 +115,12 @@ fn saved_segments<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Segmentin
 impl<Set> Extraction<Set> {
     /// The saved form of these.
     pub fn new(plan: Plan, features: Vec<Set>, weights: Vec<String>) -> Self {
-        let Plan { channels, cleaning, segmenting } = plan;
+        let Plan { channels, cleaning, segmenting, context } = plan;
         Self {
             signal: channels.into(),
             prepare: cleaning,
             segments: segmenting,
+            context,
             features,
             weights,
             modalities: BTreeMap::new(),
@@ -130,6 +133,7 @@ impl<Set> Extraction<Set> {
             channels: self.signal.clone().try_into()?,
             cleaning: self.prepare.clone(),
             segmenting: self.segments.clone(),
+            context: self.context.clone(),
         })
     }
 }

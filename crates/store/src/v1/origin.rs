@@ -121,6 +121,7 @@ impl<E> Origin<E> {
         let skipped = |LeftOut { id, cause }| Skipped { id, cause };
         Provenance {
             ignores_gain: false,
+            has_rolling_columns: false,
             is_measured_alone: true,
             recordings: restored(self.recordings.clone()),
             skipped: self.skipped.iter().cloned().map(skipped).collect(),
