@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
 use learn_core::{
-    FeatureTable, Fit, Predict, Severity, Skipped, Training, map_jobs, matrix, tidied,
+    FeatureTable, Fit, Fold, Predict, Sequences, Severity, Skipped, Smoothing, Training,
+    Transitions, map_jobs, matrix, tidied,
 };
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::Serialize;
 
 use crate::predictions::calibration_error;
@@ -126,7 +127,7 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
     splits: &Splits,
     learner: &L,
 ) -> Result<Evaluation, Error> {
-    let (mut evaluation, _) = score_folds(table, splits, learner, |_, _| Ok(()))?;
+    let (mut evaluation, _) = score_folds(table, splits, learner, None, |_| Ok(()))?;
     evaluation.add_findings(audit::duplicates(table));
     evaluation.add_findings(audit::of_splits(table, splits));
     Ok(evaluation)
@@ -139,12 +140,36 @@ pub fn training_of(table: &FeatureTable, groups: &[usize], seed: u64) -> Result<
     Ok(training.with_columns(table.columns())?.with_groups(groups)?.with_seed(seed))
 }
 
-/// The scores, with no findings. Also shows `inspect` each fold's fitted model and test rows.
+/// All that was fitted on one fold's training rows.
+pub(crate) struct FittedFold<'a, M> {
+    pub(crate) model: M,
+    pub(crate) test: Vec<usize>,
+    transitions: Option<(Transitions, &'a Sequences)>,
+}
+
+impl<M: Predict> FittedFold<'_, M> {
+    /// What is said of these `rows` of `values`, which are the table's own or a degraded version.
+    pub(crate) fn probabilities(
+        &self,
+        values: ArrayView2<'_, f64>,
+        rows: &[usize],
+    ) -> Result<Array2<f64>, learn_core::Error> {
+        let mut probabilities = self.model.probabilities(values.select(Axis(0), rows).view())?;
+        learn_core::Error::same_size("predictions", rows.len(), probabilities.nrows())?;
+        if let Some((transitions, sequences)) = &self.transitions {
+            transitions.smooth(&mut probabilities, &sequences.among(rows))?;
+        }
+        Ok(probabilities)
+    }
+}
+
+/// The scores, with no findings. Also shows `inspect` each fold.
 pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     table: &FeatureTable,
     splits: &Splits,
     learner: &L,
-    inspect: impl Fn(&L::Fitted, &[usize]) -> Result<T, learn_core::Error> + Sync,
+    smoothing: Option<&Smoothing>,
+    inspect: impl Fn(&FittedFold<'_, L::Fitted>) -> Result<T, learn_core::Error> + Sync,
 ) -> Result<(Evaluation, Vec<T>), Error> {
     learner.check()?;
     if !learner.takes_missing() {
@@ -153,13 +178,21 @@ pub(crate) fn score_folds<L: Fit<Fitted: Predict>, T: Send>(
     let all = training_of(table, splits.groups(), splits.seed())?
         .with_validation(splits.tuning_rows())?;
     let classes = all.classes();
+    let smoothing = smoothing.map(|own| (own, Sequences::of(table)));
     let folds = map_jobs(splits.count(), |index| -> Result<_, Error> {
-        let fold = splits.fold(index);
-        let model = learner.fit(&all.subset(&fold.train)?)?;
-        let probabilities = model.probabilities(all.values().select(Axis(0), &fold.test).view())?;
-        learn_core::Error::same_size("predictions", fold.test.len(), probabilities.nrows())?;
+        let Fold { train, test } = splits.fold(index);
+        let training = all.subset(&train)?;
+        let transitions = match &smoothing {
+            Some((own, sequences)) => {
+                Some((own.fit(&training, &sequences.among(&train))?, sequences))
+            }
+            None => None,
+        };
+        let fold = FittedFold { model: learner.fit(&training)?, test, transitions };
+        drop(training);
+        let probabilities = fold.probabilities(all.values(), &fold.test)?;
         matrix::check(probabilities.view(), classes.len())?;
-        Ok((inspect(&model, &fold.test)?, fold.test, probabilities))
+        Ok((inspect(&fold)?, fold.test, probabilities))
     });
 
     let mut probabilities = Array2::zeros((table.ids().len(), classes.len()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Categories, FeatureTable, Fit, Predict, map_jobs, seeded};
+use learn_core::{Categories, FeatureTable, Fit, Predict, Smoothing, map_jobs, seeded};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
@@ -29,6 +29,7 @@ pub fn permutation_test<L: Fit<Fitted: Predict>>(
     table: &FeatureTable,
     splits: &Splits,
     learner: &L,
+    smoothing: Option<&Smoothing>,
     uar: f64,
     count: usize,
 ) -> Result<Permutations, Error> {
@@ -41,7 +42,7 @@ pub fn permutation_test<L: Fit<Fitted: Predict>>(
         let table = table.clone().with_labels(names)?;
         // Folds are dealt by class, so they are dealt afresh.
         let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;
-        Ok(score_folds(&table, &splits, learner, |_, _| Ok(()))?.0.scores.uar)
+        Ok(score_folds(&table, &splits, learner, smoothing, |_| Ok(()))?.0.scores.uar)
     };
     let scores = map_jobs(count, score).into_iter().collect::<Result<Vec<f64>, _>>()?;
     let as_high = scores.iter().filter(|&&score| score >= uar - 1e-12).count();

@@ -1,9 +1,9 @@
 //! Scoring the same models on degraded versions of their test rows.
 
 use learn_core::{Degraded, FeatureTable, Predict, Role, matrix};
-use ndarray::Axis;
 use serde::Serialize;
 
+use crate::cross_validation::FittedFold;
 use crate::{Error, Predictions};
 
 /// The scores of the held-out rows under one kind of degradation.
@@ -40,19 +40,17 @@ fn stresses(table: &FeatureTable) -> impl Iterator<Item = (&Degraded, &str, &str
     })
 }
 
-/// For each stress, what `model` says of those `rows` that could be measured under it.
+/// For each stress, what a fold's model says of those of its test rows that could be measured under it.
 pub(crate) fn answers(
     table: &FeatureTable,
-    model: &impl Predict,
-    rows: &[usize],
+    fold: &FittedFold<'_, impl Predict>,
 ) -> Result<Vec<Vec<Answer>>, learn_core::Error> {
     let mut all = Vec::new();
     for (version, ..) in stresses(table) {
-        let measured = Vec::from_iter(rows.iter().copied().filter(|&row| version.has(row)));
+        let measured = Vec::from_iter(fold.test.iter().copied().filter(|&row| version.has(row)));
         let mut answers = Vec::new();
         if !measured.is_empty() {
-            let values = version.values.select(Axis(0), &measured);
-            let probabilities = model.probabilities(values.view())?;
+            let probabilities = fold.probabilities(version.values.view(), &measured)?;
             for (&row, own) in measured.iter().zip(probabilities.rows()) {
                 let class = matrix::argmax(own.iter().copied());
                 answers.push(Answer { row, class, confidence: own[class] });

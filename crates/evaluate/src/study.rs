@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, Finding, Opinion, Provenance, Role};
+use learn_core::{Code, FeatureTable, Finding, Opinion, Provenance, Role, Smoothing};
 
 use ndarray::Axis;
 
 use crate::adaptation::Personal;
-use crate::audit::Checks;
-use crate::cross_validation::score_folds;
+use crate::audit::{self, Checks};
+use crate::cross_validation::{FittedFold, score_folds};
 use crate::{
     Across, Adapting, Cv, Error, Evaluation, Measured, Method, Permuter, Splits, copies, fusion,
     permutation_test, pool, stress,
@@ -59,6 +59,7 @@ pub struct Study<'a> {
     across: Option<Across>,
     /// What learners see in place of the table, if it was changed as a whole, and what says so.
     transformed: Option<(FeatureTable, Finding)>,
+    smoothing: Option<Smoothing>,
 }
 
 impl<'a> Study<'a> {
@@ -71,6 +72,7 @@ impl<'a> Study<'a> {
             splits,
             across: None,
             transformed: None,
+            smoothing: None,
         }
     }
 
@@ -96,6 +98,7 @@ impl<'a> Study<'a> {
             splits,
             across: Some(across),
             transformed: None,
+            smoothing: None,
         })
     }
 
@@ -112,6 +115,11 @@ impl<'a> Study<'a> {
         };
         self.transformed = Some((table, notice));
         Ok(self)
+    }
+
+    /// Smooths each fold's decisions in time, by the transitions among its training rows.
+    pub fn with_smoothing(self, smoothing: Option<Smoothing>) -> Self {
+        Self { smoothing, ..self }
     }
 
     /// The rows, as they were measured.
@@ -133,22 +141,24 @@ impl<'a> Study<'a> {
         let table = self.learners_table();
         let division = extras.adapt.map(|own| own.divide(table, &self.splits)).transpose()?;
         let permuter = Permuter::new(table, &self.splits);
-        let (mut evaluation, folds) = score_folds(table, &self.splits, method, |fitted, test| {
-            let mut alone =
-                method.each_alone(fitted, table.values().select(Axis(0), test).view())?;
-            for row in alone.iter_mut().flat_map(|(_, opinion)| &mut opinion.rows) {
-                *row = test[*row];
-            }
-            let is_ranked = extras.importance && division.is_none();
-            let personal = division.as_ref().map(|own| own.answers(method, fitted, test));
-            Ok(Seen {
-                chosen: method.chosen(fitted),
-                importance: is_ranked.then(|| permuter.measure(fitted, test)).transpose()?,
-                stressed: stress::answers(table, fitted, test)?,
-                alone,
-                personal: personal.transpose()?.unwrap_or_default(),
-            })
-        })?;
+        let (mut evaluation, folds) =
+            score_folds(table, &self.splits, method, self.smoothing.as_ref(), |fold| {
+                let FittedFold { model: fitted, test, .. } = fold;
+                let mut alone =
+                    method.each_alone(fitted, table.values().select(Axis(0), test).view())?;
+                for row in alone.iter_mut().flat_map(|(_, opinion)| &mut opinion.rows) {
+                    *row = test[*row];
+                }
+                let is_ranked = extras.importance && division.is_none();
+                let personal = division.as_ref().map(|own| own.answers(method, fitted, test));
+                Ok(Seen {
+                    chosen: method.chosen(fitted),
+                    importance: is_ranked.then(|| permuter.measure(fitted, test)).transpose()?,
+                    stressed: stress::answers(table, fold)?,
+                    alone,
+                    personal: personal.transpose()?.unwrap_or_default(),
+                })
+            })?;
 
         let mut chosen = BTreeMap::new();
         let mut importances = Vec::new();
@@ -179,21 +189,31 @@ impl<'a> Study<'a> {
         let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
         extras.check(table.degraded().iter().any(|own| matches!(own.role, Role::Stress { .. })))?;
+        if extras.adapt.is_some() && self.smoothing.is_some() {
+            return Err(Error::AdaptingWith("smoothing"));
+        }
         let mut evaluation = self.score(method, extras)?;
         for (name, values) in attributes {
             evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
         }
         if let count @ 1.. = extras.permutations {
             let uar = evaluation.scores.uar;
-            evaluation.permutations =
-                Some(permutation_test(table, &self.splits, method, uar, count)?);
+            evaluation.permutations = Some(permutation_test(
+                table,
+                &self.splits,
+                method,
+                self.smoothing.as_ref(),
+                uar,
+                count,
+            )?);
         }
         if extras.adapt.is_none() {
             let rows = &evaluation.predictions.rows;
             evaluation.time_left_out = self.provenance.time_left_out(table, rows);
         }
         let copies = table.training_copies();
-        let findings = self.audit_with(method, extras.adapt.is_none().then_some(&evaluation));
+        let is_plain = extras.adapt.is_none() && self.smoothing.is_none();
+        let findings = self.audit_with(method, is_plain.then_some(&evaluation));
         evaluation.add_findings(findings);
         if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {
             evaluation.protocol = self.splits.describe_with_assumed_subjects();
@@ -201,6 +221,10 @@ impl<'a> Study<'a> {
         if copies > 0 {
             evaluation.protocol +=
                 " Degraded copies of the training rows were learnt from too, and none was scored.";
+        }
+        if self.smoothing.is_some() {
+            evaluation.protocol +=
+                " Decisions were smoothed in time, by the transitions among the training rows.";
         }
         evaluation.skipped.clone_from(&self.provenance.skipped);
         Ok(evaluation)
@@ -216,6 +240,9 @@ impl<'a> Study<'a> {
         let mut checks = Checks::default();
         checks.add(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
         checks.of_study(&self.table, &self.provenance, Some(&self.splits), seed);
+        if self.smoothing.is_some() {
+            checks.add(audit::context::runs_of_one_class(&self.table));
+        }
         // These two splits say nothing of a score that was made in another way.
         let is_other_way =
             matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_));

@@ -71,6 +71,8 @@ codes! {
     LabelFromMissing = "label-from-missing", Critical;
     /// A recording is on both sides of a split, and its rows share values through rolling means.
     ContextOverlap = "context-overlap", Critical;
+    /// Decisions were smoothed within stretches whose ends the labels had set.
+    SmoothedWithinLabels = "smoothed-within-labels", Critical;
     /// Each person was scored by a model of their own.
     WithinSubject = "within-subject", Warning;
     /// No subject is known.

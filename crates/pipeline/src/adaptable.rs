@@ -30,6 +30,9 @@ impl Recipe {
         if !self.modalities.is_empty() {
             return Err(Error::FusedAdaptation);
         }
+        if self.smoothing > 0.0 {
+            return Err(Error::SmoothedAdaptation);
+        }
         self.normalise.notice().map_or(Ok(()), |_| Err(Error::AlreadyPersonal))
     }
 }

@@ -71,7 +71,7 @@ impl Dataset {
         splits: &Splits,
         with_importance: bool,
     ) -> Result<Run, Error> {
-        let study = recipe.normalised(Study::new(&self.table, &self.provenance, splits.clone()))?;
+        let study = recipe.applied_to(Study::new(&self.table, &self.provenance, splits.clone()))?;
         self.run(&study, recipe, &Extras { importance: with_importance, ..Extras::default() })
     }
 

@@ -5,7 +5,9 @@ use std::path::Path;
 use classify::{FittedClassifier, Population};
 use corpus::Output;
 use evaluate::{Fusion, Method};
-use learn_core::{Fit, Fused, Levels, Parameters, Trained, Training, Voter};
+use learn_core::{
+    Fit, Fused, Levels, Parameters, Sequences, Trained, Training, Transitions, Voter,
+};
 use reduce::FittedStep;
 use store::v1::{self, TrainedOn};
 
@@ -31,6 +33,8 @@ pub struct Model {
     pub trained: AnyTrained,
     /// How the training people differ, if that could be learnt. [`adapt`](Self::adapt) needs it.
     pub population: Option<Population>,
+    /// How classes followed each other in training, if decisions are smoothed by that.
+    pub transitions: Option<Transitions>,
 }
 
 /// Each modality gets a guard of its own. Also gives the settings that were chosen.
@@ -83,6 +87,8 @@ impl Model {
         if table.training_copies() == 0 {
             recipe = recipe.with_copies(0)?;
         }
+        let runs = || Sequences::of(&table).among(&Vec::from_iter(0..table.ids().len()));
+        let transitions = recipe.smoother().map(|own| own.fit(&training, &runs())).transpose()?;
         let trained_on = TrainedOn {
             rows: table.ids().len(),
             subjects: table.subjects().map_or(0, |subjects| subjects.names().len()),
@@ -97,16 +103,19 @@ impl Model {
             trained_on,
             trained,
             population,
+            transitions,
         })
     }
 
     /// Writes the model as one JSON file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         Output::Model.check(path, &[])?;
-        let Self { recipe, extraction, trained_on, trained, population } = self.clone();
+        let Self { recipe, extraction, trained_on, trained, population, transitions } =
+            self.clone();
         let mut saved =
             v1::Model::new(recipe.name.clone(), recipe, extraction, trained_on, trained);
         saved.population = population;
+        saved.transitions = transitions;
         Ok(saved.write(path)?)
     }
 
@@ -118,6 +127,7 @@ impl Model {
             extraction: saved.extraction.clone(),
             trained_on: saved.trained_on.clone(),
             population: saved.population.clone(),
+            transitions: saved.transitions.clone(),
             trained: saved.into_trained(),
         };
         if model.recipe.modalities.is_empty() {

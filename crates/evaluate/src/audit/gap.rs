@@ -33,7 +33,9 @@ pub fn split_gap<L: Fit<Fitted: Predict>>(
     let [Ok(shuffled), Ok(held_out)] = splits else { return Ok(None) };
     let uar = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
         Some(known) => Ok(known.scores.uar),
-        None => score_folds(table, splits, learner, |_, _| Ok(())).map(|(own, _)| own.scores.uar),
+        None => {
+            score_folds(table, splits, learner, None, |_| Ok(())).map(|(own, _)| own.scores.uar)
+        }
     };
     let shuffled = uar(&shuffled)?;
     let held_out = uar(&held_out)?;

@@ -4,7 +4,7 @@
 //! checks work on a seeded sample of its rows. A check that cannot be made is a finding too, and
 //! never an error.
 
-mod context;
+pub(crate) mod context;
 mod design;
 mod gap;
 mod interpolated;

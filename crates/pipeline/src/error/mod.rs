@@ -77,6 +77,11 @@ pub enum Error {
         "per-speaker normalisation already adapts to each person; leave out that, or adaptation"
     )]
     AlreadyPersonal,
+    /// Adaptation was asked of a recipe that smooths its decisions.
+    #[error(
+        "a model that smooths its decisions cannot be adapted; set smoothing = 0 in its recipe"
+    )]
+    SmoothedAdaptation,
     /// The model does not know how people differ.
     #[error(
         "this model cannot be adapted; train it with this release, on at least four named subjects who \

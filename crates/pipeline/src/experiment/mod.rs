@@ -108,7 +108,7 @@ impl<'a> Experiment<'a> {
                 let name = &corpora.all[test].name;
                 let training = (&dataset.table, &dataset.provenance);
                 let tested = (&datasets[test].table, &datasets[test].provenance);
-                let study = recipe.normalised(Study::across(training, tested, name, self.seed)?)?;
+                let study = recipe.applied_to(Study::across(training, tested, name, self.seed)?)?;
                 run = dataset.run(&study, recipe, &self.extras)?;
                 dataset.table = study.into_table();
             } else {
@@ -119,7 +119,7 @@ impl<'a> Experiment<'a> {
                 };
                 first_splits = Some(splits.clone());
                 let study = Study::new(&dataset.table, &dataset.provenance, splits);
-                run = dataset.run(&recipe.normalised(study)?, recipe, &self.extras)?;
+                run = dataset.run(&recipe.applied_to(study)?, recipe, &self.extras)?;
             }
             ranked.push(Ranked { position, run, dataset });
         }
@@ -149,7 +149,7 @@ impl<'a> Experiment<'a> {
         let corpus::Table { table, provenance, .. } = &*dataset;
         let findings = match Splits::new(table, self.cv.clone(), self.seed) {
             Ok(splits) => {
-                let study = recipe.normalised(Study::new(table, provenance, splits))?;
+                let study = recipe.applied_to(Study::new(table, provenance, splits))?;
                 match recipe.fusion_learner()? {
                     Some(fusion) => study.audit(&fusion),
                     None => study.audit(&recipe.learner()?),

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
-use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance};
+use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance, Smoothing};
 use prepare::{Augment, ChannelRequest, Cleaning, Context, Segmenting};
 use reduce::{Normalise, Step};
 pub(crate) use search::FittedLearner;
@@ -70,6 +70,9 @@ pub struct Recipe {
     pub search_folds: usize,
     /// Whether probabilities are calibrated on those folds, and lowered for unfamiliar input.
     pub calibrate: bool,
+    /// How far each decision leans on its neighbours in time, from 0 for not at all to 1.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub smoothing: f64,
     /// Whether the channels lie in order round a limb, so that adaptation looks for their rotation.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ring: bool,
@@ -85,6 +88,10 @@ pub struct Recipe {
     /// For a modality: the manifest's column that has its files. If unset, its own name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
 }
 
 impl Default for Recipe {
@@ -106,6 +113,7 @@ impl Default for Recipe {
             search: Grid::new(),
             search_folds: 3,
             calibrate: true,
+            smoothing: 0.0,
             ring: false,
             modalities: BTreeMap::new(),
             fusion: None,
@@ -160,6 +168,7 @@ impl Recipe {
     fn first_problem(&self) -> Result<(), RecipeProblem> {
         self.check_modalities()?;
         self.check_context()?;
+        Smoothing::check(self.smoothing)?;
         self.signal.check()?;
         self.augment.iter().try_for_each(Augment::check)?;
         self.prepare.iter().try_for_each(Cleaning::check)?;
@@ -245,8 +254,14 @@ impl Recipe {
         found.filter_map(|modality| modality.lacking_in(table)).collect()
     }
 
-    /// `study`, with each speaker's rows normalised if the recipe says so.
-    pub(crate) fn normalised<'a>(&self, study: Study<'a>) -> Result<Study<'a>, Error> {
+    pub(crate) fn smoother(&self) -> Option<Smoothing> {
+        let class_weights = self.classifier.class_weights().clone();
+        (self.smoothing > 0.0).then_some(Smoothing { strength: self.smoothing, class_weights })
+    }
+
+    /// `study`, with any normalisation per speaker and smoothing that the recipe asks for.
+    pub(crate) fn applied_to<'a>(&self, study: Study<'a>) -> Result<Study<'a>, Error> {
+        let study = study.with_smoothing(self.smoother());
         match self.normalise.notice() {
             Some(notice) => Ok(study.transformed(notice, reduce::normalise_per_subject)?),
             None => Ok(study),

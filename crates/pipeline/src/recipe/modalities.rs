@@ -70,7 +70,7 @@ impl Recipe {
                 let built_in = BUILT_IN.map(|(known, _)| known.into()).to_vec();
                 return Err(RecipeProblem::Unknown { given: like, built_in }.in_modality(name));
             };
-            *own = Self { file, ring: false, ..store::settings::parse(text)? };
+            *own = Self { file, ring: false, smoothing: 0.0, ..store::settings::parse(text)? };
             own.segments.take_if(|_| self.segments.is_some());
         }
         Ok(self)
@@ -139,7 +139,14 @@ impl Recipe {
             matches!(&self.segments, Some(Segmenting::Events(own)) if own.around == Anchor::Beats);
         refuse_any(
             "in a recipe with no modalities",
-            [("ring", self.ring), ("around = \"beats\"", is_around_beats)],
+            [
+                ("ring", self.ring),
+                (
+                    "smoothing",
+                    self.modalities.values().chain([self]).any(|own| own.smoothing > 0.0),
+                ),
+                ("around = \"beats\"", is_around_beats),
+            ],
         )?;
         for (name, own) in &self.modalities {
             learn_core::Error::require(

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use learn_core::{Calibration, Guard, Levels, Ranges, Trained, distinct_names};
+use learn_core::{Calibration, Guard, Levels, Ranges, Trained, Transitions, distinct_names};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ pub struct Model<R, E, P, A> {
     /// How the training people differ, if that could be learnt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub population: Option<A>,
+    /// How classes follow each other, if its decisions are smoothed by that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transitions: Option<Transitions>,
 }
 
 /// What a model was trained on. It names no recording or person.
@@ -71,6 +74,7 @@ impl<R, E, P, A> Model<R, E, P, A> {
             calibration,
             parameters,
             population: None,
+            transitions: None,
         }
     }
 

@@ -1,0 +1,59 @@
+//! Which rows follow each other in time, with no gap between them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::FeatureTable;
+
+/// Rows that do not touch still follow each other if they are within this many of their recording's usual steps.
+const MOST_STEPS: f64 = 1.5;
+/// A saved table has its times to the millisecond.
+const SLACK: f64 = 0.002;
+
+/// For each row of a table, the one that comes next in its recording, unless a gap does.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sequences {
+    next: Vec<Option<usize>>,
+}
+
+impl Sequences {
+    /// Goes by the rows' spans, whatever their order. A whole recording follows nothing.
+    pub fn of(table: &FeatureTable) -> Self {
+        let mut by_recording = vec![Vec::new(); table.recordings().names().len()];
+        for (row, span) in table.spans().iter().enumerate() {
+            by_recording[table.recordings().codes()[row]]
+                .extend(span.as_ref().map(|own| (row, own)));
+        }
+        let mut next = vec![None; table.spans().len()];
+        for mut rows in by_recording {
+            rows.sort_by(|a, b| a.1.start.total_cmp(&b.1.start));
+            let usual_step = usual_step(&rows);
+            for &[(row, own), (later_row, later)] in rows.array_windows() {
+                let follows = later.start <= own.end + SLACK
+                    || later.start - own.start <= MOST_STEPS * usual_step;
+                next[row] = follows.then_some(later_row);
+            }
+        }
+        Self { next }
+    }
+
+    /// The unbroken runs that these `rows` make, each in time order, as positions in `rows`.
+    pub fn among(&self, rows: &[usize]) -> Vec<Vec<usize>> {
+        let positions: HashMap<usize, usize> = rows.iter().copied().zip(0..).collect();
+        let after =
+            |position: &usize| positions.get(self.next.get(rows[*position])?.as_ref()?).copied();
+        let mut is_first = vec![true; rows.len()];
+        for later in (0..rows.len()).filter_map(|position| after(&position)) {
+            is_first[later] = false;
+        }
+        let firsts = (0..rows.len()).filter(|&position| is_first[position]);
+        firsts.map(|first| std::iter::successors(Some(first), after).collect()).collect()
+    }
+}
+
+/// The median time from one row to the next, or 0 if there are too few to tell it from a gap.
+fn usual_step(rows: &[(usize, &Range<f64>)]) -> f64 {
+    let mut steps = Vec::from_iter(rows.array_windows().map(|[a, b]| b.1.start - a.1.start));
+    steps.sort_by(f64::total_cmp);
+    if steps.len() < 3 { 0.0 } else { steps[(steps.len() - 1) / 2] }
+}
