@@ -55,6 +55,7 @@ impl Options {
         let mut request =
             ChannelRequest { rate: self.resample.or(request.rate), ..request.clone() };
         if !self.channels.is_empty() {
+            request.optional.clear();
             request.channels =
                 ChannelChoice::Named(self.channels.iter().map(|own| own.ours.clone()).collect());
         }

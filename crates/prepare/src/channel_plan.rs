@@ -69,6 +69,7 @@ impl ChannelPlan {
     pub fn to_request(&self) -> ChannelRequest {
         ChannelRequest {
             channels: self.wanted_names().map(ChannelChoice::Named).unwrap_or_default(),
+            optional: Vec::new(),
             rate: Some(self.rate),
             max_rate: None,
             pre_emphasis: self.pre_emphasis,
@@ -81,7 +82,9 @@ impl ChannelPlan {
         let channels_agree = match (self.to_request().channels, &request.channels) {
             _ if is_by_rule => true,
             (ChannelChoice::Named(own), ChannelChoice::Named(asked)) => {
-                own.len() == asked.len()
+                let further = own.get(asked.len()..);
+                further
+                    .is_some_and(|names| names.iter().all(|name| request.optional.contains(name)))
                     && own.iter().zip(asked).all(|(own, asked)| adds_only_last_resorts(own, asked))
             }
             (own, asked) => own == *asked,

@@ -56,6 +56,8 @@ impl Default for ChannelChoice {
 pub struct ChannelRequest {
     /// Which channels are measured.
     pub channels: ChannelChoice,
+    /// Further channels for a list of names, each of which is measured if every recording has it.
+    pub optional: Vec<String>,
     /// The rate to work at. If unset it is the corpus's own, or `max_rate` if that is lower.
     pub rate: Option<f64>,
     /// The highest rate to work at.
@@ -73,6 +75,9 @@ impl ChannelRequest {
         }
         let is_empty = self.channels == ChannelChoice::Named(Vec::new());
         dsp_core::Error::require(!is_empty, "channels", "empty", "at least one name")?;
+        let can_add = self.optional.is_empty() || !self.channels.is_open();
+        let allowed = "beside a list of channels, none of which ends in **";
+        dsp_core::Error::require(can_add, "optional", list(&self.optional), allowed)?;
         PreEmphasis::new(self.pre_emphasis)?;
         Ok(())
     }
@@ -87,11 +92,16 @@ impl ChannelRequest {
         self.check()?;
         let can_mix = files.iter().all(|(_, header)| header.is_audio || header.channels.len() == 1);
         let is_mix = can_mix && self.channels == ChannelChoice::Rule(ChannelRule::Average);
-        let names = match &self.channels {
+        let mut names = match &self.channels {
             ChannelChoice::Named(names) => expanded(names, files, findings)?,
             ChannelChoice::Rule(_) if is_mix => vec![ChannelInfo::MIX.into()],
             ChannelChoice::Rule(_) => shared_main_channels(files, findings)?,
         };
+        for name in &self.optional {
+            if is_in_every_file(name, &names, files, findings) {
+                names.push(name.clone());
+            }
+        }
         let mut plan = ChannelPlan {
             is_mix,
             channels: names.into_iter().map(|name| ChannelInfo::new(name, 0.0)).collect(),
@@ -171,6 +181,31 @@ fn expanded(
         }
     }
     Ok(all)
+}
+
+/// Whether every file has the channel `name`, apart from those that are `taken`. If only some do, it says so.
+fn is_in_every_file(
+    name: &str,
+    taken: &[String],
+    files: &[File<'_>],
+    findings: &mut Vec<Finding>,
+) -> bool {
+    let lacks = |(_, header): &&File<'_>| {
+        let found = header.find(name);
+        found.is_none() || taken.iter().any(|own| header.find(own) == found)
+    };
+    let lacking = Vec::from_iter(files.iter().filter(lacks).map(|(id, _)| id));
+    let short_name = name.split('|').next().unwrap_or_default();
+    if lacking.len() == files.len() {
+        let message =
+            format!("No channel was recognised as `{short_name}`, so none is used for it.");
+        findings.push(Finding::new(Code::Channels, message));
+    } else if !lacking.is_empty() {
+        let message =
+            format!("`{short_name}` is not used, since these lack it: {}.", list(&lacking));
+        findings.push(Finding::new(Code::Channels, message));
+    }
+    lacking.is_empty()
 }
 
 /// A file's channels, but for slow ones and triggers.

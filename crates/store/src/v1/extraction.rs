@@ -12,6 +12,8 @@ use crate::Problem;
 #[serde(default, deny_unknown_fields)]
 pub struct Signal {
     channels: ChannelChoice,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    optional: Vec<String>,
     rate: Option<f64>,
     max_rate: Option<f64>,
     pre_emphasis: f64,
@@ -24,16 +26,18 @@ pub struct Signal {
 }
 
 impl From<ChannelRequest> for Signal {
-    fn from(ChannelRequest { channels, rate, max_rate, pre_emphasis }: ChannelRequest) -> Self {
-        Self { channels, rate, max_rate, pre_emphasis, ..Self::default() }
+    fn from(
+        ChannelRequest { channels, optional, rate, max_rate, pre_emphasis }: ChannelRequest,
+    ) -> Self {
+        Self { channels, optional, rate, max_rate, pre_emphasis, ..Self::default() }
     }
 }
 
 /// A recipe copied from a report may have `channel_rates` and `units`. Those only describe the
 /// corpus of that report, and are always found anew from the recordings.
 impl From<Signal> for ChannelRequest {
-    fn from(Signal { channels, rate, max_rate, pre_emphasis, .. }: Signal) -> Self {
-        Self { channels, rate, max_rate, pre_emphasis }
+    fn from(Signal { channels, optional, rate, max_rate, pre_emphasis, .. }: Signal) -> Self {
+        Self { channels, optional, rate, max_rate, pre_emphasis }
     }
 }
 
