@@ -84,6 +84,14 @@ pub enum Error {
         list(.0)
     )]
     NoDuration(Vec<String>),
+    /// Sleep stages are given as these bare numbers.
+    #[error(
+        "its stages are the numbers {}, which mean different stages in different programs; say which \
+         is which under [segments] in the recipe, as in labels = {{ W = [\"0\"], N1 = [\"1\"], \
+         N2 = [\"2\"], N3 = [\"3\"], REM = [\"4\"] }}",
+        .0.join(", ")
+    )]
+    NumberedStages(Vec<String>),
     /// The channels could not be separated into sources.
     #[error("ICA failed: {0}")]
     Ica(#[from] learn_core::Error),

@@ -43,6 +43,7 @@ mod rejection;
 mod request;
 mod segmenting;
 mod speech;
+mod stages;
 mod stretch;
 mod windows;
 

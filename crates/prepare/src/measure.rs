@@ -12,7 +12,10 @@ use crate::labelling::AnnotationRole;
 use crate::outline::outline;
 use crate::quality::{JUDGED_RATES, dropouts};
 use crate::rejection::check_swing;
-use crate::{Anchor, Error, Handling, LabelledSegment, Plan, Recorded, Segmenting, Segments};
+use crate::{
+    Anchor, Error, Handling, LabelledSegment, OwnLabel, Plan, Recorded, Segmenting, Segments,
+    Windows,
+};
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
 const BATCH_SAMPLES: usize = 1 << 20;
@@ -77,6 +80,22 @@ impl Plan {
         extractor: &dyn SegmentExtractor,
         handling: &Handling,
     ) -> Result<Measured, Error> {
+        let mut plan = self.clone();
+        if let Some(Segmenting::Windows(windows)) = &mut plan.segmenting
+            && recording.own_label != OwnLabel::Sought
+        {
+            *windows = windows.for_annotations(recording.annotations)?;
+        }
+        plan.measure_as_listed(recording, extractor, handling)
+    }
+
+    /// Takes the classes just as `labels` lists them.
+    fn measure_as_listed(
+        &self,
+        recording: &Recorded<'_>,
+        extractor: &dyn SegmentExtractor,
+        handling: &Handling,
+    ) -> Result<Measured, Error> {
         let Recorded { samples, pieces, .. } = *recording;
         let mut measured = Measured::default();
         self.channels.admit(samples.channels(), handling.allow_upsample, &mut measured.notes)?;
@@ -103,8 +122,9 @@ impl Plan {
             }
             None => samples.clone(),
         };
-        // A row's context must not depend on which of its neighbours' classes are wanted.
-        let measures_all = !self.context.is_empty();
+        // Neither a row's context nor the night's bounds may depend on which classes are wanted.
+        let measures_all =
+            !self.context.is_empty() || self.windows().is_some_and(|own| own.keep_wake.is_some());
         let classes = if measures_all { &[][..] } else { &handling.classes };
         let mut batches = Batches {
             segments: self.segments(&heard, &parts, annotations, cutting),
@@ -125,6 +145,9 @@ impl Plan {
 
         if !self.context.is_empty() {
             self.add_context(&mut measured, &extractor.columns(), &parts)?;
+        }
+        if let Some(Windows { labels, keep_wake: Some(keep), .. }) = self.windows() {
+            labels.trim_wake(&mut measured.rows, *keep, &mut measured.notes);
         }
 
         measured.seconds = samples.seconds()?;
@@ -169,6 +192,13 @@ impl Plan {
             measured.rows.retain(|row| row.label.is_some());
         }
         Ok(())
+    }
+
+    fn windows(&self) -> Option<&Windows> {
+        match &self.segmenting {
+            Some(Segmenting::Windows(windows)) => Some(windows),
+            _ => None,
+        }
     }
 
     fn is_around_beats(&self) -> bool {

@@ -104,7 +104,10 @@ impl Segmenting {
     ) -> Result<Segments<'a>, Error> {
         self.check(samples.channels())?;
         match self {
-            Self::Windows(windows) => windows.segments(start, samples, annotations),
+            Self::Windows(windows) => {
+                let windows = windows.for_annotations(annotations.unwrap_or_default())?;
+                windows.segments(start, samples, annotations)
+            }
             Self::Events(events) => events.segments(start, samples, annotations),
         }
     }

@@ -35,6 +35,13 @@ pub struct Windows {
     pub label_from: LabelSource,
     /// Which annotations are which class.
     pub labels: LabelMap,
+    /// Whether any usual name of a sleep stage is read as W, N1, N2, N3 or REM.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stages: bool,
+    /// With `stages`, the seconds of labelled wake that are kept before the first sleep and after
+    /// the last. If unset, all is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_wake: Option<f64>,
     /// The class of the time that no class's annotation covers. If unset, that time is left out.
     pub background: Option<String>,
     /// What happens where the class changes.
@@ -53,6 +60,8 @@ impl Default for Windows {
             step: None,
             label_from: LabelSource::Auto,
             labels: LabelMap::default(),
+            stages: false,
+            keep_wake: None,
             background: None,
             mixed: Mixed::Majority,
             balance: false,
@@ -109,7 +118,25 @@ impl Windows {
             let allowed = format_args!("at least one sample, {sample} s");
             dsp_core::Error::require(value >= sample, name, value, allowed)?;
         }
+        if let Some(keep) = self.keep_wake {
+            let is_valid = self.stages && keep >= 0.0 && keep.is_finite();
+            dsp_core::Error::require(
+                is_valid,
+                "keep_wake",
+                keep,
+                "0 s or more, with stages = true",
+            )?;
+        }
         Ok(())
+    }
+
+    /// The same, with the names that these `annotations` have for sleep stages listed under `labels`.
+    pub(crate) fn for_annotations(&self, annotations: &[Annotation]) -> Result<Self, Error> {
+        let mut own = self.clone();
+        if self.stages {
+            own.labels = self.labels.with_stages(annotations)?;
+        }
+        Ok(own)
     }
 
     /// Whether two classes share more than a hundredth of a window's length, before `end`.
