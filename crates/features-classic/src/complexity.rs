@@ -39,6 +39,11 @@ impl ComplexitySettings {
         self.check()?;
         Ok(self.clone())
     }
+
+    /// The first of the set's columns, at each lag.
+    pub(crate) fn permutation_entropies(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
+        Ok(self.extract(signal)?.into_iter().step_by(COLUMNS.len()).collect())
+    }
 }
 
 /// Running sums at one lag. A step is the difference between samples that are `lag` apart.

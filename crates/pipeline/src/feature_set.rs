@@ -1,8 +1,8 @@
 use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
     CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings, EdaSettings,
-    EmgSettings, HrvSettings, ShapeSettings, SpectralSettings, SpeechSettings, TimeSettings,
-    VoiceSettings, WaveletSettings,
+    EmgSettings, HrvSettings, ShapeSettings, SleepSettings, SpectralSettings, SpeechSettings,
+    TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
@@ -98,6 +98,7 @@ register! {
         "hrv": Hrv(HrvSettings),
         "contour": Contour(ContourSettings),
         "eda": Eda(EdaSettings),
+        "sleep": Sleep(SleepSettings),
         "spectral": Spectral(SpectralSettings),
         "wavelet": Wavelet(WaveletSettings),
         "speech": Speech(SpeechSettings),

@@ -21,7 +21,7 @@ use crate::feature_set::FeatureSet;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 12] = [
+const BUILT_IN: [(&str, &str); 13] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
     ("speech", include_str!("../../recipes/speech.toml")),
@@ -30,6 +30,7 @@ const BUILT_IN: [(&str, &str); 12] = [
     ("speech-encoder-face", include_str!("../../recipes/speech-encoder-face.toml")),
     ("classic", include_str!("../../recipes/classic.toml")),
     ("eeg", include_str!("../../recipes/eeg.toml")),
+    ("sleep", include_str!("../../recipes/sleep.toml")),
     ("ecg", include_str!("../../recipes/ecg.toml")),
     ("emg", include_str!("../../recipes/emg.toml")),
     ("imagery", include_str!("../../recipes/imagery.toml")),
