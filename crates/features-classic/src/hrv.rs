@@ -2,13 +2,25 @@
 
 use std::ops::Range;
 
+use dsp_core::statistics::quantile;
 use dsp_core::{
     Error, Extractor, Framing, Signal, Source, Welch, Window, detect_clean_beats, dot, mean,
 };
 use serde::{Deserialize, Serialize};
 
-const COLUMNS: [&str; 10] =
+use crate::entropy::Entropies;
+
+/// These are given for all intervals, and again for the normal ones.
+const VARIABILITY: [&str; 10] =
     ["heart_rate", "mean_rr", "sdnn", "rmssd", "pnn50", "sd1", "sd2", "lf", "hf", "lf_share"];
+const FURTHER: [&str; 3] = ["nn.share", "nn.sample_entropy", "nn.approximate_entropy"];
+/// An interval is abnormal if it is this share away from the median of those around it.
+const MOST_DEPARTURE: f64 = 0.2;
+/// That median takes this many on each side.
+const MEDIAN_REACH: usize = 5;
+/// The entropies compare this many intervals in a row, within this share of their deviation.
+const PATTERN_LENGTH: usize = 2;
+const TOLERANCE: f64 = 0.2;
 /// The intervals are drawn as a signal at this rate for their spectrum.
 const TACHOGRAM_RATE: f64 = 4.0;
 const LOW_BAND: Range<f64> = 0.04..0.15;
@@ -35,8 +47,8 @@ impl HrvSettings {
     }
 }
 
-/// Planned [`HrvSettings`]. Every interval counts, so ectopic beats raise the variability. Only
-/// those that touch a burst of noise are left out.
+/// Planned [`HrvSettings`]. Intervals that touch a burst of noise are left out. The columns that start
+/// with `hrv.nn.` also leave out those around an ectopic or a missed beat.
 #[derive(Debug, Clone)]
 pub struct Hrv {
     rate: f64,
@@ -52,18 +64,57 @@ fn sample_variance(x: &[f64]) -> f64 {
     x.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (x.len() - 1) as f64
 }
 
-/// The intervals as an evenly sampled signal. Each stands at the beat that ends it.
-fn tachogram(intervals: &[f64]) -> Result<Signal, Error> {
-    let mut ends = intervals.to_vec();
-    for index in 1..ends.len() {
-        ends[index] += ends[index - 1];
+/// An interval, and when it ends on a clock that stands still in noise.
+#[derive(Clone, Copy)]
+struct Interval {
+    seconds: f64,
+    end: f64,
+}
+
+fn lengths(intervals: &[Interval]) -> Vec<f64> {
+    intervals.iter().map(|own| own.seconds).collect()
+}
+
+/// The intervals within each run of beats.
+fn intervals_of(runs: &[Vec<f64>]) -> Vec<Vec<Interval>> {
+    let mut end = 0.0;
+    let mut timed = |seconds| {
+        end += seconds;
+        Interval { seconds, end }
+    };
+    runs.iter().map(|beats| differences(beats).into_iter().map(&mut timed).collect()).collect()
+}
+
+/// The stretches of a run that lie between normal beats. A beat that comes early ends one abnormal
+/// interval and starts another, however long that is.
+fn normal_stretches(run: &[Interval]) -> Vec<Vec<Interval>> {
+    let mut stretches = vec![Vec::new()];
+    let mut follows_early_beat = false;
+    for (index, &own) in run.iter().enumerate() {
+        let near =
+            &run[index.saturating_sub(MEDIAN_REACH)..run.len().min(index + MEDIAN_REACH + 1)];
+        let departure = own.seconds / quantile(lengths(near), 0.5) - 1.0;
+        match stretches.last_mut() {
+            Some(last) if departure.abs() <= MOST_DEPARTURE && !follows_early_beat => {
+                last.push(own)
+            }
+            _ => stretches.push(Vec::new()),
+        }
+        follows_early_beat = departure < -MOST_DEPARTURE;
     }
+    stretches
+}
+
+/// The intervals as an evenly sampled signal. Each stands at the beat that ends it.
+fn tachogram(timed: &[Interval]) -> Result<Signal, Error> {
+    let ends = Vec::from_iter(timed.iter().map(|own| own.end));
+    let intervals = lengths(timed);
     let last = intervals.len() - 1;
     let sample = |n: u32| {
         let time = ends[0] + f64::from(n) / TACHOGRAM_RATE;
         let next = ends.partition_point(|&end| end <= time).clamp(1, last);
         let change = intervals[next] - intervals[next - 1];
-        intervals[next - 1] + change * (time - ends[next - 1]) / intervals[next]
+        intervals[next - 1] + change * (time - ends[next - 1]) / (ends[next] - ends[next - 1])
     };
     let count = ((ends[last] - ends[0]) * TACHOGRAM_RATE) as u32 + 1;
     Signal::new((0..count).map(sample).collect(), TACHOGRAM_RATE)
@@ -76,26 +127,21 @@ impl Hrv {
             density.iter().enumerate().filter(|(bin, _)| band.contains(&(*bin as f64 * step)));
         bins.map(|(_, power)| power * step).sum()
     }
-}
 
-impl Extractor for Hrv {
-    fn columns(&self) -> Vec<String> {
-        COLUMNS.map(|name| format!("hrv.{name}")).to_vec()
-    }
-
-    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        signal.require_rate(self.rate)?;
-        let runs = detect_clean_beats(signal)?;
-        let count = runs.iter().map(Vec::len).max().unwrap_or(0);
-        Error::require(count >= 4, "the number of heartbeats found", count, "at least 4")?;
-        let by_run: Vec<Vec<f64>> = runs.iter().map(|beats| differences(beats)).collect();
-        let changes: Vec<f64> = by_run.iter().flat_map(|own| differences(own)).collect();
-        let intervals = by_run.concat();
+    /// The values of [`VARIABILITY`], from stretches of intervals that follow each other. All are 0
+    /// if those hold fewer than two changes.
+    fn variability(&self, stretches: &[Vec<Interval>]) -> Result<Vec<f64>, Error> {
+        let changes = Vec::from_iter(stretches.iter().flat_map(|own| differences(&lengths(own))));
+        if changes.len() < 2 {
+            return Ok(vec![0.0; VARIABILITY.len()]);
+        }
+        let timed = stretches.concat();
+        let intervals = lengths(&timed);
         let variance = sample_variance(&intervals);
         let short_term_variance = sample_variance(&changes) / 2.0;
         let large_changes = changes.iter().filter(|change| change.abs() > LARGE_CHANGE).count();
 
-        let density = self.welch.density(&tachogram(&intervals)?, &mut |_| {})?;
+        let density = self.welch.density(&tachogram(&timed)?, &mut |_| {})?;
         let low = self.band_power(&density, LOW_BAND);
         let high = self.band_power(&density, HIGH_BAND);
         Ok(vec![
@@ -110,5 +156,32 @@ impl Extractor for Hrv {
             high,
             if low + high > LEAST_POWER { low / (low + high) } else { 0.0 },
         ])
+    }
+}
+
+impl Extractor for Hrv {
+    fn columns(&self) -> Vec<String> {
+        let mut names = VARIABILITY.map(|name| format!("hrv.{name}")).to_vec();
+        names.extend(VARIABILITY.map(|name| format!("hrv.nn.{name}")));
+        names.extend(FURTHER.map(|name| format!("hrv.{name}")));
+        names
+    }
+
+    fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
+        signal.require_rate(self.rate)?;
+        let runs = detect_clean_beats(signal)?;
+        let count = runs.iter().map(Vec::len).max().unwrap_or(0);
+        Error::require(count >= 4, "the number of heartbeats found", count, "at least 4")?;
+        let all = intervals_of(&runs);
+        let stretches = Vec::from_iter(all.iter().flat_map(|run| normal_stretches(run)));
+        let normal = lengths(&stretches.concat());
+        let tolerance =
+            if normal.len() > 1 { TOLERANCE * sample_variance(&normal).sqrt() } else { 0.0 };
+        let entropies = Entropies::of(&normal, PATTERN_LENGTH, tolerance);
+
+        let mut values = [self.variability(&all)?, self.variability(&stretches)?].concat();
+        values.push(normal.len() as f64 / all.concat().len() as f64);
+        values.extend([entropies.sample, entropies.approximate]);
+        Ok(values)
     }
 }

@@ -25,6 +25,7 @@ mod complexity;
 mod contour;
 mod eda;
 mod emg;
+mod entropy;
 mod history;
 mod hrv;
 mod likeness;
