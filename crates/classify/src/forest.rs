@@ -22,6 +22,10 @@ pub struct Forest {
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf.
     pub min_leaf: usize,
+    /// Whether they are extremely randomised trees, each of which sees all rows and tries a column at
+    /// one random threshold. Their borders are smoother.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub extra: bool,
     /// How much each class's rows count.
     pub class_weights: ClassWeights,
 }
@@ -33,6 +37,7 @@ impl Default for Forest {
             columns: None,
             max_depth: None,
             min_leaf: 1,
+            extra: false,
             class_weights: ClassWeights::Equal,
         }
     }
@@ -58,11 +63,15 @@ impl Fit for Forest {
         self.check()?;
         let (rows, columns) = training.values().dim();
         let columns_per_split = self.columns.unwrap_or(columns.isqrt());
-        let limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split);
+        let mut limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split);
+        limits.has_random_thresholds = self.extra;
         let ranked = Ranked::new(training)?;
         let weights = training.row_weights(&self.class_weights)?;
         let grow = |tree: usize| {
             let mut rng = seeded(training.seed(), tree as u64);
+            if self.extra {
+                return ranked.grow(&weights, limits, &mut rng);
+            }
             // A row that the bootstrap draws twice has twice its weight.
             let mut sample_weights = vec![0.0; rows];
             for _ in 0..rows {

@@ -1,4 +1,4 @@
-//! Grows a tree by exact, greedy splits.
+//! Grows a tree by greedy splits.
 
 use std::ops::Range;
 
@@ -14,6 +14,8 @@ pub(crate) struct Limits {
     min_leaf: usize,
     /// How many columns that vary are tried at each split.
     columns: usize,
+    /// Whether each is tried at one random threshold, in place of all.
+    pub(crate) has_random_thresholds: bool,
 }
 
 impl Limits {
@@ -24,7 +26,12 @@ impl Limits {
     }
 
     pub(crate) fn new(max_depth: Option<usize>, min_leaf: usize, columns: usize) -> Self {
-        Self { max_depth: max_depth.unwrap_or(usize::MAX), min_leaf, columns }
+        Self {
+            max_depth: max_depth.unwrap_or(usize::MAX),
+            min_leaf,
+            columns,
+            has_random_thresholds: false,
+        }
     }
 }
 
@@ -43,6 +50,15 @@ struct Split {
     column: usize,
     row_below: usize,
     row_above: usize,
+}
+
+/// The rows of a node that has several classes.
+struct Mixture<'a> {
+    rows: &'a [usize],
+    /// One for each row of the whole table.
+    weights: &'a [f64],
+    /// The weight of each class among these rows.
+    totals: &'a [f64],
 }
 
 /// A node that is yet to be grown.
@@ -114,7 +130,12 @@ impl<'a> Ranked<'a> {
             let totals = class_totals(self.training, rows, weights);
             let is_mixed = totals.iter().filter(|&&weight| weight > 0.0).count() > 1;
             let split = if is_mixed && node.depth < limits.max_depth {
-                self.best_split(rows, weights, &totals, limits, &mut columns, rng)
+                self.best_split(
+                    &Mixture { rows, weights, totals: &totals },
+                    limits,
+                    &mut columns,
+                    rng,
+                )
             } else {
                 None
             };
@@ -154,18 +175,12 @@ impl<'a> Ranked<'a> {
     /// The purest split of `rows`. Columns are tried in random order, so the seed breaks ties.
     fn best_split(
         &self,
-        rows: &[usize],
-        weights: &[f64],
-        totals: &[f64],
+        node: &Mixture<'_>,
         limits: Limits,
         columns: &mut [usize],
         rng: &mut impl Rng,
     ) -> Option<Split> {
-        let labels = self.training.labels();
-        let total: f64 = totals.iter().sum();
-        let squares: f64 = totals.iter().map(|weight| weight * weight).sum();
-        let mut keys = Vec::with_capacity(rows.len());
-        let mut left_totals = vec![0.0; totals.len()];
+        let mut keys = Vec::with_capacity(node.rows.len());
         let mut best: Option<Split> = None;
         let mut varying_columns = 0;
         for next in 0..columns.len() {
@@ -176,34 +191,89 @@ impl<'a> Ranked<'a> {
             let column = columns[next];
             let ranks = &self.ranks[column];
             keys.clear();
-            keys.extend(rows.iter().map(|&row| Key::new(ranks[row], row)));
-            keys.sort_unstable_by_key(|key| key.0);
-            if keys[0].rank() != keys[keys.len() - 1].rank() {
-                varying_columns += 1;
+            keys.extend(node.rows.iter().map(|&row| Key::new(ranks[row], row)));
+            if keys.iter().all(|key| key.rank() == keys[0].rank()) {
+                continue;
             }
+            varying_columns += 1;
+            let split = if limits.has_random_thresholds {
+                self.random_split(node, column, &keys, limits.min_leaf, rng)
+            } else {
+                keys.sort_unstable_by_key(|key| key.0);
+                self.purest_split(node, column, &keys, limits.min_leaf)
+            };
+            best = split.filter(|own| best.is_none_or(|best| own.purity > best.purity)).or(best);
+        }
+        best
+    }
 
-            // Rows move to the left side one at a time, and both sides' sums are kept up to date.
-            left_totals.fill(0.0);
-            let mut left_total = 0.0;
-            let mut left_squares = 0.0;
-            let mut right_squares = squares;
-            for (pair, left_rows) in keys.windows(2).zip(1..) {
-                let row_below = pair[0].row();
-                let class = labels[row_below];
-                let weight = weights[row_below];
-                left_squares += weight * (2.0 * left_totals[class] + weight);
-                right_squares -= weight * (2.0 * (totals[class] - left_totals[class]) - weight);
-                left_totals[class] += weight;
-                left_total += weight;
-                let purity = left_squares / left_total + right_squares / (total - left_total);
-                if best.is_none_or(|best| purity > best.purity)
-                    && pair[0].rank() != pair[1].rank()
-                    && usize::min(left_rows, rows.len() - left_rows) >= limits.min_leaf
-                {
-                    best = Some(Split { purity, column, row_below, row_above: pair[1].row() });
-                }
+    /// The best split on one column, whose `keys` are sorted.
+    fn purest_split(
+        &self,
+        node: &Mixture<'_>,
+        column: usize,
+        keys: &[Key],
+        min_leaf: usize,
+    ) -> Option<Split> {
+        let Mixture { weights, totals, .. } = *node;
+        let labels = self.training.labels();
+        let total: f64 = totals.iter().sum();
+        let mut best: Option<Split> = None;
+
+        // Rows move to the left side one at a time, and both sides' sums are kept up to date.
+        let mut left_totals = vec![0.0; totals.len()];
+        let mut left_total = 0.0;
+        let mut left_squares = 0.0;
+        let mut right_squares: f64 = totals.iter().map(|weight| weight * weight).sum();
+        for (pair, left_rows) in keys.windows(2).zip(1..) {
+            let row_below = pair[0].row();
+            let class = labels[row_below];
+            let weight = weights[row_below];
+            left_squares += weight * (2.0 * left_totals[class] + weight);
+            right_squares -= weight * (2.0 * (totals[class] - left_totals[class]) - weight);
+            left_totals[class] += weight;
+            left_total += weight;
+            let purity = left_squares / left_total + right_squares / (total - left_total);
+            if best.is_none_or(|best| purity > best.purity)
+                && pair[0].rank() != pair[1].rank()
+                && usize::min(left_rows, keys.len() - left_rows) >= min_leaf
+            {
+                best = Some(Split { purity, column, row_below, row_above: pair[1].row() });
             }
         }
         best
+    }
+
+    /// The split on one column at a value drawn evenly between its lowest and its highest.
+    fn random_split(
+        &self,
+        node: &Mixture<'_>,
+        column: usize,
+        keys: &[Key],
+        min_leaf: usize,
+        rng: &mut impl Rng,
+    ) -> Option<Split> {
+        let values = self.training.values();
+        let value = |key: &Key| values[[key.row(), column]];
+        let lowest = value(keys.iter().min_by_key(|key| key.0)?);
+        let highest = value(keys.iter().max_by_key(|key| key.0)?);
+        let share: f64 = rng.gen_range(0.0..1.0);
+        let threshold = (1.0 - share) * lowest + share * highest;
+        let (left, right): (Vec<Key>, Vec<Key>) =
+            keys.iter().partition(|key| value(key) <= threshold);
+        if left.len().min(right.len()) < min_leaf {
+            return None;
+        }
+        let purity = |side: &[Key]| {
+            let rows = Vec::from_iter(side.iter().map(|key| key.row()));
+            let totals = class_totals(self.training, &rows, node.weights);
+            totals.iter().map(|weight| weight * weight).sum::<f64>() / totals.iter().sum::<f64>()
+        };
+        Some(Split {
+            purity: purity(&left) + purity(&right),
+            column,
+            row_below: left.iter().max_by_key(|key| key.0)?.row(),
+            row_above: right.iter().min_by_key(|key| key.0)?.row(),
+        })
     }
 }
