@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Multichannel, Template};
+use crate::{Multichannel, Runs, Template};
 
 /// Events closer than this, in seconds, count as this far apart.
 const SHORTEST_INTERVAL: f64 = 1e-3;
@@ -18,6 +18,8 @@ pub struct Event {
     pub intervals: Arc<Intervals>,
     /// The usual event of each channel, if that was asked for.
     pub templates: Arc<[Template]>,
+    /// The runs of early events, if those were asked for.
+    pub runs: Arc<Runs>,
     /// The window around the event before. The first event has its own here.
     pub previous: Multichannel,
     /// The window around the event after. The last event has its own here.

@@ -53,6 +53,14 @@ pub fn centred(x: &[f64]) -> Vec<f64> {
     x.iter().map(|value| value - centre).collect()
 }
 
+/// `x` minus the straight line that fits it best.
+pub fn detrended(x: &[f64]) -> Vec<f64> {
+    let times = centred(&Vec::from_iter((0..x.len()).map(|n| n as f64)));
+    let x = centred(x);
+    let slope = dot(&x, &times) / dot(&times, &times).max(f64::MIN_POSITIVE);
+    x.iter().zip(times).map(|(value, time)| value - slope * time).collect()
+}
+
 /// Pearson's correlation; 0 if either is flat.
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
     let [a, b] = [a, b].map(centred);

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use crate::statistics::{centred, log_norm, quantile};
+use crate::BeatShape;
+use crate::statistics::{centred, correlation, detrended, log_norm, quantile};
 
 /// The core of an event reaches this far on each side, in seconds.
 const CORE_SECONDS: f64 = 0.08;
@@ -41,6 +42,18 @@ impl Template {
     /// The samples within 80 ms of the anchor.
     pub fn core(&self) -> Range<usize> {
         self.core.clone()
+    }
+
+    /// How `event` compares with the template, and with the `previous` event.
+    pub fn shape_of(&self, event: &[f64], previous: &[f64]) -> BeatShape {
+        let lead_in = |own: &[f64]| detrended(own.get(..self.core.start).unwrap_or_default());
+        BeatShape {
+            likeness: correlation(
+                event.get(self.core()).unwrap_or_default(),
+                &self.shape[self.core()],
+            ),
+            atrial_repetition: correlation(&lead_in(event), &lead_in(previous)),
+        }
     }
 
     /// `event` minus the template.

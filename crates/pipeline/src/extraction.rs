@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use dsp_core::{Extractors, Header};
-use features_classic::{Balance, Likeness, Rhythm};
+use features_classic::{Balance, EarlyRun, Likeness, Rhythm};
 use learn_core::Finding;
 use prepare::{ChannelRequest, Cleaning, Context, Plan, Segmenting};
 use serde::{Deserialize, Serialize};
@@ -101,6 +101,9 @@ impl Extraction {
                 }
                 if events.template {
                     extractors.add(Likeness::new(&names));
+                }
+                if events.runs {
+                    extractors.add(EarlyRun);
                 }
             }
             _ => {}

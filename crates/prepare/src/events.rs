@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use dsp_core::{Annotation, ChannelInfo, Event, Intervals, Multichannel, Template};
+use dsp_core::{
+    Annotation, BeatShape, ChannelInfo, Event, Intervals, Multichannel, Runs, Template,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::feed::Feed;
@@ -42,6 +44,9 @@ pub struct Events {
     /// Whether to compare each event with the median of its own recording's. No label is used.
     /// Each channel is then followed, as `NAME-residual`, by its difference from that median.
     pub template: bool,
+    /// With `template`, whether to describe the run of early beats that each is in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub runs: bool,
     /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reject_over: Option<f64>,
@@ -57,6 +62,7 @@ impl Default for Events {
             labels: LabelMap::default(),
             rhythm: false,
             template: false,
+            runs: false,
             reject_over: None,
         }
     }
@@ -73,6 +79,12 @@ struct Mark<'a> {
 
 impl Events {
     pub(crate) fn check(&self) -> Result<(), dsp_core::Error> {
+        dsp_core::Error::require(
+            self.template || !self.runs,
+            "runs",
+            true,
+            "false, unless template = true",
+        )?;
         let length = self.before + self.after;
         let is_valid = length > 0.0 && self.before.abs().max(self.after.abs()) <= MAX_REACH_SECONDS;
         let allowed = "above 0, with each at most an hour";
@@ -108,6 +120,7 @@ impl Events {
         let times: Vec<f64> = marks.iter().map(|mark| mark.aligned).collect();
         let intervals = Arc::new(Intervals::new(&times));
         let templates = self.templates(samples, &times, &intervals)?;
+        let runs = Arc::new(Runs::new(&intervals, self.shapes(samples, &times, &templates)?));
         let channels: Arc<[ChannelInfo]> = self.segment_channels(samples.channels()).into();
 
         let mut feed = Feed::open(samples)?;
@@ -126,6 +139,7 @@ impl Events {
                 index,
                 intervals: intervals.clone(),
                 templates: templates.clone(),
+                runs: runs.clone(),
                 previous: previous.replace(own.clone()).unwrap_or(own.clone()),
                 next: upcoming.clone().unwrap_or(own.clone()),
             };
@@ -172,6 +186,25 @@ impl Events {
     fn window(&self, feed: &mut Feed, time: f64) -> Result<Multichannel, dsp_core::Error> {
         let windower = feed.advance_to(time - self.before..time + self.after)?;
         windower.around(time, self.before, self.after)
+    }
+
+    /// Each event's shape in the first channel, if runs are wanted. It takes a pass of its own.
+    fn shapes(
+        &self,
+        samples: &Multichannel,
+        times: &[f64],
+        templates: &[Template],
+    ) -> Result<Vec<BeatShape>, Error> {
+        let mut shapes = Vec::new();
+        let Some(template) = templates.first().filter(|_| self.runs) else { return Ok(shapes) };
+        let mut feed = Feed::open(samples)?;
+        let mut previous = None;
+        for &time in times {
+            let own = self.window(&mut feed, time)?.signals()?[0].samples().to_vec();
+            shapes.push(template.shape_of(&own, previous.as_ref().unwrap_or(&own)));
+            previous = Some(own);
+        }
+        Ok(shapes)
     }
 
     /// Each channel's usual event, from those that are not premature. It takes a pass of its own.

@@ -3,9 +3,11 @@
 
 mod peaks;
 mod profile;
+mod runs;
 
 use peaks::Peak;
 use profile::{Profile, Texture};
+pub use runs::{BeatShape, Runs};
 
 use crate::tape::Tape;
 use crate::{Error, Filter, Source, Stage, ZeroPhase};
@@ -27,7 +29,8 @@ const LONGEST_INTERVAL: f64 = 3.0;
 const REACH_SECONDS: f64 = 0.05;
 
 /// The times of an ECG's R peaks, in seconds. Its units and polarity do not matter. Silence, hum
-/// and noise give none. It makes two passes, or four if peaks come fast enough to be paced, and holds under a minute of samples at a time.
+/// and noise give none. It makes two passes, or four if peaks come fast enough to be paced, and
+/// holds under a minute of samples at a time.
 pub fn detect_beats(ecg: &dyn Source) -> Result<Vec<f64>, Error> {
     beats(ecg, &Profile::of(ecg, BAND)?)
 }

@@ -1,0 +1,52 @@
+//! The run of early beats that a beat is in, and whether the rhythm around it has any order.
+
+use dsp_core::statistics::quantile;
+use dsp_core::{Error, Event, Segment, SegmentExtractor};
+
+const COLUMNS: [&str; 7] =
+    ["onset", "offset", "jump", "depth", "previous_likeness", "disorder", "atrial_repetition"];
+/// The order of a rhythm is judged from this many beats on each side.
+const REACH: usize = 20;
+
+/// A beat against the intervals before and after its run. A beat in the middle of a long run thus
+/// looks as a lone early one does, even where such beats are the usual ones.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct EarlyRun;
+
+impl SegmentExtractor for EarlyRun {
+    fn columns(&self) -> Vec<String> {
+        COLUMNS.map(|name| format!("run.{name}")).to_vec()
+    }
+
+    fn extract(&self, segment: &Segment) -> Result<Vec<f64>, Error> {
+        let Event { index, intervals, runs, .. } =
+            segment.event.as_ref().ok_or(Error::OtherSegment)?;
+        let shapes = runs.shapes();
+        if *index >= shapes.len() {
+            return Err(Error::OtherSegment);
+        }
+        let run = runs.around(*index);
+        let beats = run.clone().unwrap_or(*index..index + 1);
+        let own = intervals.ending_at(*index, 0);
+        let before = intervals.ending_at(beats.start, -1);
+        let after = intervals.ending_at(beats.end, 0);
+        let jump = intervals.ending_at(beats.start, 0) - before;
+        let depth = before.min(after) - own;
+
+        // In bigeminy or trigeminy an interval soon comes again. In fibrillation it does not.
+        let nearest_repeat = |[a, b, c, own]: &[f64; 4]| {
+            [a, b, c].map(|earlier| (own - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
+        };
+        let repeats = intervals.near(*index, REACH).array_windows().map(nearest_repeat);
+        let near = &shapes[index.saturating_sub(REACH)..shapes.len().min(index + REACH + 1)];
+        Ok(vec![
+            own - before,
+            after - own,
+            if run.is_some() { jump } else { 0.0 },
+            if run.is_some() { depth } else { 0.0 },
+            shapes[index.saturating_sub(1)].likeness,
+            quantile(repeats, 0.5),
+            quantile(near.iter().map(|shape| shape.atrial_repetition), 0.5),
+        ])
+    }
+}
