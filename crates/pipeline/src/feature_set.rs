@@ -1,8 +1,8 @@
 use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
     CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings, EdaSettings,
-    EmgSettings, HrvSettings, ShapeSettings, SleepSettings, SpectralSettings, SpeechSettings,
-    TimeSettings, VoiceSettings, WaveletSettings,
+    EmgSettings, HeartRhythmSettings, HrvSettings, ShapeSettings, SleepSettings, SpectralSettings,
+    SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
 use features_neural::WhisperSettings;
@@ -96,6 +96,7 @@ register! {
         "complexity": Complexity(ComplexitySettings),
         "shape": Shape(ShapeSettings),
         "hrv": Hrv(HrvSettings),
+        "rhythm": Rhythm(HeartRhythmSettings),
         "contour": Contour(ContourSettings),
         "eda": Eda(EdaSettings),
         "sleep": Sleep(SleepSettings),

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::labelling::AnnotationRole;
 use crate::outline::outline;
+use crate::plan::is_shorter;
 use crate::quality::{JUDGED_RATES, dropouts};
 use crate::rejection::check_swing;
 use crate::{
@@ -112,7 +113,11 @@ impl Plan {
             _ => None,
         };
         let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
-        let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
+        let dropouts = match self.windows().and_then(|own| own.whole_under) {
+            // A dropout would leave such a strip with no window, and is part of what it shows.
+            Some(limit) if annotations.is_none() && is_shorter(samples, limit)? => Vec::new(),
+            _ => dropouts(recording, is_measured_whole, &mut measured.notes)?,
+        };
         let parts = Piece::parts(pieces, &dropouts);
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
         let heard = match &handling.degrading {

@@ -145,7 +145,7 @@ impl Plan {
     ) -> Result<Segments<'a>, Error> {
         let piece = Unbroken { samples: self.clean(&piece.samples)?, ..piece };
         if let (Segmenting::Windows(windows), None) = (segmenting, annotations)
-            && piece.is_short_recording(windows.seconds)?
+            && piece.is_short_recording(windows.whole_under.unwrap_or(windows.seconds))?
         {
             return Ok(only(Segment::WHOLE, piece.samples));
         }
@@ -197,10 +197,14 @@ impl Unbroken {
         windows.segments(self.start, &self.samples, None)
     }
 
-    /// Whether it is a whole recording of under `seconds`. Only its start is read to find out.
     fn is_short_recording(&self, seconds: f64) -> Result<bool, Error> {
-        Ok(self.is_whole && self.samples.part(0.0..2.0 * seconds)?.seconds()? < seconds)
+        Ok(self.is_whole && is_shorter(&self.samples, seconds)?)
     }
+}
+
+/// Whether they last under `seconds`. Only their start is read to find out.
+pub(crate) fn is_shorter(samples: &Multichannel, seconds: f64) -> Result<bool, Error> {
+    Ok(samples.part(0.0..2.0 * seconds)?.seconds()? < seconds)
 }
 
 fn only(span: std::ops::Range<f64>, samples: Multichannel) -> Segments<'static> {

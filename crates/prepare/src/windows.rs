@@ -29,6 +29,9 @@ pub enum Mixed {
 pub struct Windows {
     /// Their length. A whole recording that is shorter, with no annotations, is one window.
     pub seconds: f64,
+    /// A recording of under this many seconds is one window too, unless annotations label it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole_under: Option<f64>,
     /// The time from one to the next. If unset, their length.
     pub step: Option<f64>,
     /// Where their labels come from.
@@ -57,6 +60,7 @@ impl Default for Windows {
     fn default() -> Self {
         Self {
             seconds: 1.0,
+            whole_under: None,
             step: None,
             label_from: LabelSource::Auto,
             labels: LabelMap::default(),
@@ -117,6 +121,10 @@ impl Windows {
             dsp_core::Error::require(value > 0.0 && value.is_finite(), name, value, "above 0")?;
             let allowed = format_args!("at least one sample, {sample} s");
             dsp_core::Error::require(value >= sample, name, value, allowed)?;
+        }
+        if let Some(limit) = self.whole_under {
+            let is_valid = limit >= self.seconds && limit.is_finite();
+            dsp_core::Error::require(is_valid, "whole_under", limit, "at least `seconds`")?;
         }
         if let Some(keep) = self.keep_wake {
             let is_valid = self.stages && keep >= 0.0 && keep.is_finite();

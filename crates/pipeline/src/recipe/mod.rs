@@ -21,7 +21,7 @@ use crate::feature_set::FeatureSet;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-const BUILT_IN: [(&str, &str); 13] = [
+const BUILT_IN: [(&str, &str); 14] = [
     ("paper-voiced", include_str!("../../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../../recipes/paper-entire.toml")),
     ("speech", include_str!("../../recipes/speech.toml")),
@@ -32,6 +32,7 @@ const BUILT_IN: [(&str, &str); 13] = [
     ("eeg", include_str!("../../recipes/eeg.toml")),
     ("sleep", include_str!("../../recipes/sleep.toml")),
     ("ecg", include_str!("../../recipes/ecg.toml")),
+    ("rhythm", include_str!("../../recipes/rhythm.toml")),
     ("emg", include_str!("../../recipes/emg.toml")),
     ("imagery", include_str!("../../recipes/imagery.toml")),
     ("wrist", include_str!("../../recipes/wrist.toml")),
