@@ -50,6 +50,7 @@ impl Rows {
             notes: measured.notes,
             attributes: entry.attributes.clone(),
             outline: measured.outline,
+            episodes: measured.episodes,
             other_modalities: BTreeMap::new(),
         };
         self.provenance.recordings.insert(entry.id.clone(), facts);

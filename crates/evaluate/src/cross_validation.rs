@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use crate::predictions::calibration_error;
 use crate::{
-    Adaptation, Alone, Comparison, ConfidenceBin, Error, Finding, Importance, Intervals,
-    PartScores, Permutations, Predictions, Scores, Splits, Stressed, SubjectScores, audit,
-    complete_labels, uncertainty,
+    Adaptation, Alone, Comparison, ConfidenceBin, EpisodeScores, Error, Finding, Importance,
+    Intervals, Night, PartScores, Permutations, Predictions, Scores, Splits, Stressed,
+    SubjectScores, Timeline, audit, complete_labels, uncertainty,
 };
 
 /// The result of [`cross_validate`].
@@ -51,6 +51,12 @@ pub struct Evaluation {
     /// What adapting to each person did, if a study was asked for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adaptation: Option<Adaptation>,
+    /// The scores of whole episodes, for each class that a study was asked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub episodes: Vec<EpisodeScores>,
+    /// Each tested night's statistics, if a study's classes are stages of sleep.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sleep: Vec<Night>,
     /// The scores with shuffled labels, if a study was asked for those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permutations: Option<Permutations>,
@@ -75,6 +81,9 @@ pub struct Evaluation {
     /// What the scores were computed from.
     #[serde(skip)]
     pub predictions: Predictions,
+    /// The same over time, for each of a study's tested recordings whose rows are windows.
+    #[serde(skip)]
+    pub timelines: Vec<Timeline>,
 }
 
 impl Evaluation {
@@ -100,6 +109,8 @@ impl Evaluation {
             stress: Vec::new(),
             modalities: Vec::new(),
             adaptation: None,
+            episodes: Vec::new(),
+            sleep: Vec::new(),
             permutations: None,
             time_left_out: None,
             trustworthy: true,
@@ -109,6 +120,7 @@ impl Evaluation {
             behind_best: None,
             skipped: Vec::new(),
             predictions,
+            timelines: Vec::new(),
         })
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, Finding, Opinion, Provenance, Role, Smoothing};
+use learn_core::{Categories, Code, FeatureTable, Finding, Opinion, Provenance, Role, Smoothing};
 
 use ndarray::Axis;
 
@@ -11,8 +11,8 @@ use crate::adaptation::Personal;
 use crate::audit::{self, Checks};
 use crate::cross_validation::{FittedFold, score_folds};
 use crate::{
-    Across, Adapting, Cv, Error, Evaluation, Measured, Method, Permuter, Splits, copies, fusion,
-    permutation_test, pool, stress,
+    Across, Adapting, Cv, EpisodeScores, Error, Evaluation, Measured, Method, Night, Permuter,
+    Splits, Timeline, complete_labels, copies, fusion, permutation_test, pool, stress,
 };
 
 /// What an evaluation can measure besides its scores.
@@ -24,6 +24,8 @@ pub struct Extras {
     pub permutations: usize,
     /// The attributes to break the scores down by.
     pub by: Vec<String>,
+    /// The classes whose episodes are scored.
+    pub episodes: Vec<String>,
     /// What each held-out person's model is adapted on, if it is. Importance is then not measured.
     pub adapt: Option<Adapting>,
 }
@@ -34,6 +36,7 @@ impl Extras {
         match self.adapt {
             Some(_) if is_stressed => Err(Error::AdaptingWith("a stress test")),
             Some(_) if self.permutations > 0 => Err(Error::AdaptingWith("permutations")),
+            Some(_) if !self.episodes.is_empty() => Err(Error::AdaptingWith("episodes")),
             _ => Ok(()),
         }
     }
@@ -192,6 +195,7 @@ impl<'a> Study<'a> {
         if extras.adapt.is_some() && self.smoothing.is_some() {
             return Err(Error::AdaptingWith("smoothing"));
         }
+        let episode_classes = self.episode_classes(&extras.episodes)?;
         let mut evaluation = self.score(method, extras)?;
         for (name, values) in attributes {
             evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
@@ -210,6 +214,7 @@ impl<'a> Study<'a> {
         if extras.adapt.is_none() {
             let rows = &evaluation.predictions.rows;
             evaluation.time_left_out = self.provenance.time_left_out(table, rows);
+            self.follow_in_time(&mut evaluation, &episode_classes);
         }
         let copies = table.training_copies();
         let is_plain = extras.adapt.is_none() && self.smoothing.is_none();
@@ -228,6 +233,33 @@ impl<'a> Study<'a> {
         }
         evaluation.skipped.clone_from(&self.provenance.skipped);
         Ok(evaluation)
+    }
+
+    /// The table's names for these classes, provided that its rows are windows.
+    fn episode_classes(&self, asked: &[String]) -> Result<Vec<&String>, Error> {
+        if asked.is_empty() {
+            return Ok(Vec::new());
+        }
+        if self.table.spans().iter().all(Option::is_none) {
+            return Err(Error::NoWindows);
+        }
+        let classes = Categories::new(complete_labels(&self.table)?.names());
+        let wanted = complete_labels(&self.table)?.names().iter().zip(classes.among(asked)?);
+        Ok(wanted.filter(|&(_, is_wanted)| is_wanted).map(|(class, _)| class).collect())
+    }
+
+    /// Adds the timelines, and what is read from them.
+    fn follow_in_time(&self, evaluation: &mut Evaluation, episode_classes: &[&String]) {
+        let Evaluation { predictions, scores, .. } = &*evaluation;
+        let timelines =
+            Timeline::of_each(&self.table, &self.provenance, predictions, &scores.classes);
+        evaluation.sleep =
+            timelines.iter().filter_map(|own| Night::of(own, &scores.classes)).collect();
+        if !timelines.is_empty() {
+            let scores = episode_classes.iter().map(|class| EpisodeScores::of(class, &timelines));
+            evaluation.episodes = scores.collect();
+        }
+        evaluation.timelines = timelines;
     }
 
     /// Looks for the ways in which a score of `method` would mislead.

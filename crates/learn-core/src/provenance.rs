@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, FeatureTable, Finding, list};
+use crate::{Code, Episode, FeatureTable, Finding, Renaming, class_key, list};
 
 /// A recording or a window that could not be used.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -71,6 +71,8 @@ pub struct Facts {
     pub attributes: BTreeMap<String, String>,
     /// Its outline, unless it is too short to have one.
     pub outline: Option<Outline>,
+    /// What its annotations say it holds, to the instant, if they label its windows.
+    pub episodes: Vec<Episode>,
     /// If all that is of one modality, the same of each other one, by its name.
     pub other_modalities: BTreeMap<String, Facts>,
 }
@@ -126,6 +128,17 @@ impl Provenance {
             skipped.id.insert_str(0, prefix);
         }
         self
+    }
+
+    /// Follows [`FeatureTable::with_classes_renamed`].
+    pub fn rename_classes(&mut self, map: &[Renaming]) {
+        for episode in self.recordings.values_mut().flat_map(|own| &mut own.episodes) {
+            if let Some(own) =
+                map.iter().find(|own| class_key(&own.from) == class_key(&episode.class))
+            {
+                episode.class.clone_from(&own.to);
+            }
+        }
     }
 
     /// The facts of the recording of each row of `table`, if they are known for all.

@@ -127,6 +127,7 @@ impl<'a> Corpora<'a> {
             let earlier = renamed.iter().filter_map(|own| own.table.labels());
             let earlier = Categories::new(earlier.flat_map(Categories::names));
             let table = table.with_classes_renamed(self.map, &mut provenance.findings)?;
+            provenance.rename_classes(self.map);
             let table =
                 table.with_classes_named_as(&earlier, &input.name, &mut provenance.findings)?;
             renamed.push(Dataset(Table { table, provenance, origin }));

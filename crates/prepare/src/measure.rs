@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor};
-use learn_core::{Outline, class_key};
+use learn_core::{Episode, Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +70,8 @@ pub struct Measured {
     pub notes: Vec<String>,
     /// A rough picture of its start, before any cleaning.
     pub outline: Option<Outline>,
+    /// The stretches of each class, to the instant, if annotations label its windows.
+    pub episodes: Vec<Episode>,
 }
 
 impl Plan {
@@ -178,6 +180,8 @@ impl Plan {
             let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
             let end = measured.seconds + gaps;
             measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
+            measured.episodes =
+                self.windows().map_or(Vec::new(), |own| own.episodes(annotations, end));
         }
         self.explain_if_empty(measured)
     }

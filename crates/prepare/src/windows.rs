@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use dsp_core::{Annotation, ChannelInfo, Multichannel, Windower};
+use learn_core::Episode;
 use serde::{Deserialize, Serialize};
 
 use crate::feed::Feed;
@@ -147,6 +148,12 @@ impl Windows {
         Ok(own)
     }
 
+    /// The stretches before `end` that have exactly one class.
+    pub(crate) fn episodes(&self, annotations: &[Annotation], end: f64) -> Vec<Episode> {
+        let runs = self.runs(annotations, 0.0..end).into_iter();
+        runs.filter_map(|Run { span, class }| Some(Episode { span, class: class? })).collect()
+    }
+
     /// Whether two classes share more than a hundredth of a window's length, before `end`.
     pub(crate) fn classes_overlap(&self, annotations: &[Annotation], end: f64) -> bool {
         let all_marked = Self { background: Some(String::new()), ..self.clone() };
@@ -196,7 +203,9 @@ impl Windows {
         self.check(samples.channels())?;
         let runs = annotations.map_or(Vec::new(), |own| self.runs(own, start..f64::INFINITY));
         let counts = |own: &&Annotation| {
-            own.onset + own.duration > start + SLACK && self.labels.class(&own.text).is_some()
+            own.duration > 0.0
+                && own.onset + own.duration > start + SLACK
+                && self.labels.class(&own.text).is_some()
         };
         let onsets = annotations.unwrap_or_default().iter().filter(counts).map(|own| own.onset);
         let anchor = onsets.reduce(f64::min).unwrap_or(0.0);

@@ -172,6 +172,7 @@ impl Input {
             experiment.stress = self.settings.stress;
             let by = self.settings.by.iter().flat_map(|list| list.split(','));
             experiment.extras.by = by.map(String::from).collect();
+            experiment.extras.episodes.clone_from(&self.settings.episodes);
             experiment.extras.permutations = self.settings.permutations;
             experiment.extras.adapt = self.settings.adapt.map(|count| Adapting {
                 recordings: (count > 0).then_some(count),

@@ -8,7 +8,7 @@ use evaluate::{
 
 use crate::gains::{add_gains, points};
 use crate::stress::add_stress;
-use crate::{Axis, Chart, Document, Table, percent};
+use crate::{Axis, Chart, Document, Table, percent, time};
 
 const MAX_SUBJECT_BARS: usize = 60;
 const MAX_IMPORTANCE_BARS: usize = 20;
@@ -155,6 +155,7 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
+    time::add_episodes(document, evaluation);
     add_gains(document, evaluation);
     add_stress(document, evaluation);
     add_audit(document.heading("Audit"), &evaluation.findings);
@@ -246,8 +247,9 @@ fn add_reliability(document: &mut Document, bins: &[ConfidenceBin]) {
     document.heading("Calibration").figure([curve, histogram], caption);
 }
 
-/// Adds the ROC curves, the reliability plot, the subjects' scores and the features' importance.
+/// Adds the classes over time, the ROC curves, the reliability plot, the subjects' scores and the features' importance.
 pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
+    time::add_figures(document, evaluation);
     add_roc_curves(document, &evaluation.scores);
     add_reliability(document, &evaluation.reliability);
     if !evaluation.per_subject.is_empty() {

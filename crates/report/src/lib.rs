@@ -23,6 +23,7 @@ mod stress;
 mod table;
 mod text;
 mod text_grid;
+pub mod time;
 
 pub use chart::{Axis, Chart};
 pub use document::Document;

@@ -58,6 +58,9 @@ pub(crate) struct Evaluate {
     /// Also give the scores for each value of these columns of the manifest or table
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
+    /// Also merge the windows of these classes into episodes, and score those: sensitivity, precision and false alarms a day
+    #[arg(long, value_name = "CLASS", value_delimiter = ',', conflicts_with = "adapt")]
+    episodes: Vec<String>,
     /// Repeat it all this many times with shuffled labels, for a p-value
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     permutations: Option<u16>,
@@ -88,6 +91,7 @@ impl Evaluate {
             importance: self.report.is_some(),
             permutations: self.permutations.map_or(0, usize::from),
             by: self.by.clone(),
+            episodes: self.episodes.clone(),
             adapt: self.adapt.map(|count| Adapting {
                 recordings: count.map(usize::from),
                 uses_labels: self.adapt_labels,

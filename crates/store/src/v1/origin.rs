@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use learn_core::{Code, Facts, Finding, Outline, Provenance, Skipped};
+use learn_core::{Code, Episode, Facts, Finding, Outline, Provenance, Skipped};
 use serde::{Deserialize, Serialize};
 
 /// How a table was made, as its companion file has it, with an extraction of the type `E`.
@@ -50,6 +50,8 @@ struct Recording {
     outline: Option<Outline>,
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    episodes: Vec<Episode>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     other_modalities: BTreeMap<String, Recording>,
 }
@@ -64,6 +66,7 @@ fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
         attributes: own.attributes,
         outline: own.outline,
         start: own.start,
+        episodes: own.episodes,
         other_modalities: saved(own.other_modalities),
     };
     all.into_iter().map(|(name, own)| (name, recording(own))).collect()
@@ -79,6 +82,7 @@ fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
         attributes: own.attributes,
         outline: own.outline,
         start: own.start,
+        episodes: own.episodes,
         other_modalities: restored(own.other_modalities),
     };
     all.into_iter().map(|(name, own)| (name, facts(own))).collect()

@@ -1,0 +1,130 @@
+//! The usual statistics of a night's sleep.
+
+use std::collections::BTreeMap;
+
+use learn_core::{Episode, name_key};
+use serde::Serialize;
+
+use crate::Timeline;
+
+/// A stage of sleep. They are ordered as a hypnogram has them, from the top.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Wake.
+    Wake,
+    /// Sleep with rapid eye movements.
+    Rem,
+    /// Any other sleep, by its depth from 1 to 3.
+    Other(u8),
+}
+
+impl Stage {
+    /// The stage that a class is, if it has an AASM name or is `light`, `deep`, `NREM` or `sleep`.
+    pub fn of(class: &str) -> Option<Self> {
+        match &*name_key(class) {
+            "w" | "wake" => Some(Self::Wake),
+            "rem" => Some(Self::Rem),
+            "n1" => Some(Self::Other(1)),
+            "n2" | "light" | "nrem" | "sleep" => Some(Self::Other(2)),
+            "n3" | "deep" => Some(Self::Other(3)),
+            _ => None,
+        }
+    }
+
+    /// Whether these classes are all stages, and wake is among them.
+    pub fn are_all(classes: &[String]) -> bool {
+        let stages = || classes.iter().map(|class| Self::of(class));
+        stages().all(|own| own.is_some()) && stages().any(|own| own == Some(Self::Wake))
+    }
+}
+
+/// One night. Times are in minutes. Those that need sleep, or REM sleep, are unset if it has none.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SleepStatistics {
+    /// From the start of the first epoch to the end of the last.
+    pub time_in_bed: f64,
+    /// The time in any stage but wake.
+    pub total_sleep: f64,
+    /// That as a share of the time in bed.
+    pub efficiency: f64,
+    /// From the first sleep to the end of the last.
+    pub sleep_period: f64,
+    /// From the first epoch to the first sleep.
+    pub sleep_latency: Option<f64>,
+    /// The wake within the sleep period.
+    pub wake_after_onset: Option<f64>,
+    /// The number of spells of that wake.
+    pub awakenings: usize,
+    /// From the first sleep to the first REM sleep.
+    pub rem_latency: Option<f64>,
+    /// The time in bed that has no stage. It counts as neither sleep nor wake.
+    pub unscored: f64,
+    /// The time in each stage.
+    pub minutes: BTreeMap<String, f64>,
+    /// Each stage of sleep as a share of all sleep.
+    pub shares: BTreeMap<String, f64>,
+}
+
+impl SleepStatistics {
+    /// Takes a night's `episodes` in time order. There are none unless its possible `classes`
+    /// [are all stages](Stage::are_all).
+    pub fn of(episodes: &[Episode], classes: &[String]) -> Option<Self> {
+        let start = episodes.first().filter(|_| Stage::are_all(classes))?.span.start;
+        let time_in_bed = (episodes.last()?.span.end - start) / 60.0;
+        let is_asleep = |class: &str| Stage::of(class) != Some(Stage::Wake);
+        let mut minutes = BTreeMap::from_iter(classes.iter().map(|class| (class.clone(), 0.0)));
+        for own in episodes {
+            *minutes.entry(own.class.clone()).or_default() += own.seconds() / 60.0;
+        }
+        let asleep = || minutes.iter().filter(|(class, _)| is_asleep(class));
+        let total_sleep = asleep().fold(0.0, |total, (_, own)| total + own);
+        let shares = asleep()
+            .filter(|_| total_sleep > 0.0)
+            .map(|(class, own)| (class.clone(), own / total_sleep));
+
+        let first = episodes.iter().position(|own| is_asleep(&own.class));
+        let last = episodes.iter().rposition(|own| is_asleep(&own.class));
+        let period = first.zip(last).map_or(&[][..], |(first, last)| &episodes[first..=last]);
+        let onset = period.first().map(|own| own.span.start);
+        let since_onset = |time: Option<f64>| Some((time? - onset?) / 60.0);
+        let wakings = Vec::from_iter(period.iter().filter(|own| !is_asleep(&own.class)));
+        let first_rem = period.iter().find(|own| Stage::of(&own.class) == Some(Stage::Rem));
+        Some(Self {
+            time_in_bed,
+            total_sleep,
+            efficiency: total_sleep / time_in_bed,
+            sleep_period: since_onset(period.last().map(|own| own.span.end)).unwrap_or(0.0),
+            sleep_latency: onset.map(|onset| (onset - start) / 60.0),
+            wake_after_onset: onset
+                .map(|_| wakings.iter().fold(0.0, |total, own| total + own.seconds() / 60.0)),
+            awakenings: wakings.len(),
+            rem_latency: since_onset(first_rem.map(|own| own.span.start)),
+            unscored: (time_in_bed - minutes.values().sum::<f64>()).max(0.0),
+            shares: shares.collect(),
+            minutes,
+        })
+    }
+}
+
+/// A tested night's statistics, by its scorer and by the held-out model.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Night {
+    /// The recording's id.
+    pub recording: String,
+    /// From the labels of its tested epochs.
+    pub scored: SleepStatistics,
+    /// From what was predicted for them.
+    pub predicted: SleepStatistics,
+}
+
+impl Night {
+    pub(crate) fn of(timeline: &Timeline, classes: &[String]) -> Option<Self> {
+        Some(Self {
+            recording: timeline.recording.clone(),
+            scored: SleepStatistics::of(&timeline.labelled, classes)?,
+            predicted: SleepStatistics::of(&timeline.predicted, classes)?,
+        })
+    }
+}
