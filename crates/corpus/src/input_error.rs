@@ -186,6 +186,12 @@ pub enum Fault {
         "it has no label, and no annotations that the recipe can use: beats, or spans that last"
     )]
     NoLabelOrAnnotations,
+    /// The file of this name would label it, and was written by `predict`.
+    #[error(
+        "its labels would come from {0}, which holds a model's predictions; move that file away, or \
+         if someone has checked them, save them as a table of onset, duration and label"
+    )]
+    PredictedLabels(String),
 }
 
 impl From<signal_io::dsp_core::Error> for Fault {

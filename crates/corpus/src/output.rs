@@ -5,10 +5,12 @@
 //! empty, or is recognisably an earlier output of the same kind.
 
 use std::fmt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use delimited::Sheet;
+use signal_io::{Bytes, EDF_PREDICTIONS_START, WFDB_PREDICTIONS_START};
 
 use crate::InputError;
 use crate::kind::is_table;
@@ -27,6 +29,19 @@ pub enum Output {
     Page(&'static str),
     /// Predictions as a TextGrid, whose text starts with this.
     TextGrid(&'static str),
+    /// Predictions as BIDS events, or as annotations in EDF+ or for WFDB.
+    Annotations,
+}
+
+/// How predictions begin when they are written as BIDS events.
+pub const EVENTS_HEADER: &str = "onset\tduration\ttrial_type\tpredicted_probability\tunfamiliar";
+
+/// Whether `file` holds [predictions as annotations](Output::Annotations).
+pub(crate) fn holds_predictions(file: Arc<dyn Bytes>) -> bool {
+    let mut start = Vec::new();
+    let is_read = file.open().and_then(|(own, _)| own.take(128).read_to_end(&mut start)).is_ok();
+    let marks = [EVENTS_HEADER.as_bytes(), EDF_PREDICTIONS_START, WFDB_PREDICTIONS_START];
+    is_read && marks.iter().any(|mark| start.starts_with(mark))
 }
 
 /// What stands where an output was to be written.
@@ -51,6 +66,7 @@ impl fmt::Display for Output {
             Self::Table => "an earlier table that has its .bispec.json beside it",
             Self::Model => "an earlier model",
             Self::Results => "an earlier list of predictions or clusters",
+            Self::Annotations => "an earlier file of predictions",
             Self::Page(_) => "an earlier report or plot",
             Self::TextGrid(_) => {
                 "an earlier TextGrid of predictions that has not been edited in Praat"
@@ -107,6 +123,7 @@ impl Output {
             Self::Table => is_own_table(path),
             Self::Model => store::is_model(path),
             Self::Results => is_results(path),
+            Self::Annotations => holds_predictions(Arc::new(path.to_path_buf())),
             Self::Page(mark) | Self::TextGrid(mark) => store::starts_with(path, mark.as_bytes()),
         }
     }
@@ -131,7 +148,8 @@ fn is_results(path: &Path) -> bool {
     let start = start_of(path);
     let Ok(sheet) = Sheet::parse(&start, &["id", "label"]) else { return false };
     let names: Vec<&str> = (0..sheet.width()).map(|column| sheet.header().text(column)).collect();
-    let names = names.strip_suffix(&["lacking"]).unwrap_or(&names);
+    let names = names.strip_suffix(&["onset", "duration"]).unwrap_or(&names);
+    let names = names.strip_suffix(&["lacking"]).unwrap_or(names);
     let names = names.strip_suffix(&["unfamiliar"]).unwrap_or(names);
     let classes = match names {
         ["id", "cluster", "outlier_factor"] => return true,

@@ -24,7 +24,7 @@ pub use error::Error;
 pub use numbers::Numbers;
 pub use sheet::{Row, Sheet, is_missing};
 pub use text::{decode, is_binary, read_text};
-pub use write::write;
+pub use write::{write, write_tabbed};
 
 /// Names for the column of classes, in order of preference.
 pub const LABEL: [&str; 5] = ["label", "class", "emotion", "target", "labels"];

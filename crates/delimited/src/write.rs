@@ -4,11 +4,30 @@ use crate::formula::protect;
 
 /// Writes rows as CSV in which text stays text when a spreadsheet opens it.
 pub fn write(out: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
+    write_with(b',', out, rows)
+}
+
+/// The same, with tabs between the cells.
+pub fn write_tabbed(
+    out: &mut dyn Write,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    write_with(b'\t', out, rows)
+}
+
+fn write_with(
+    delimiter: u8,
+    out: &mut dyn Write,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
     for row in rows {
         // A spreadsheet set for semicolons or tabs could split a formula out of unquoted text.
         let plain = !row.iter().any(|cell| cell.contains([';', '\t']));
         let style = if plain { csv::QuoteStyle::Necessary } else { csv::QuoteStyle::NonNumeric };
-        let mut line = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+        let mut line = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .quote_style(style)
+            .from_writer(Vec::new());
         line.write_record(row.iter().map(|cell| protect(cell).into_owned()))?;
         let bytes = line.into_inner().map_err(|error| error.into_error())?;
         out.write_all(&bytes)?;

@@ -8,3 +8,10 @@ pub struct Annotation {
     /// What it says.
     pub text: String,
 }
+
+impl Annotation {
+    /// Whether `text` is one of WFDB's symbols for beats.
+    pub fn is_beat_symbol(text: &str) -> bool {
+        text.len() == 1 && "NLRBAaJSVrFejnE/fQ?".contains(text)
+    }
+}

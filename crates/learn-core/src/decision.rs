@@ -6,8 +6,8 @@ use serde::ser::{SerializeMap, Serializer};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Calibration, Categories, Code, Error, Familiarity, FeatureTable, Finding, FittedChain, Guard,
-    Levels, Predict, Provenance, Ranges, RowKey, Skipped, Training, Transform, list, matrix,
+    Calibration, Categories, Code, Episode, Error, Familiarity, FeatureTable, Finding, FittedChain,
+    Guard, Levels, Predict, Provenance, Ranges, RowKey, Skipped, Training, Transform, list, matrix,
 };
 
 /// A fitted classifier that knows the names of its columns and classes.
@@ -99,6 +99,7 @@ impl<P> Trained<P> {
             rows.push(Decision {
                 id: table.ids()[row].clone(),
                 key,
+                time: None,
                 class: classes[row],
                 probabilities: probabilities.row(row).to_vec(),
                 unfamiliar: familiarity[row].is_flagged,
@@ -146,6 +147,8 @@ pub struct Decision {
     pub id: String,
     /// Where the row comes from.
     pub key: RowKey,
+    /// The instant that it was cut around, such as a beat's R peak, in seconds.
+    pub time: Option<f64>,
     /// The most probable class, as a position among the model's.
     pub class: usize,
     /// The probability of each class.
@@ -156,10 +159,17 @@ pub struct Decision {
     pub lacking: Vec<String>,
 }
 
+impl Decision {
+    /// Its key; but a recording that is a span of a file is given as a window of that file.
+    pub fn key_in_file(&self) -> RowKey {
+        if self.key.span.is_some() { self.key.clone() } else { RowKey::from_id(&self.id) }
+    }
+}
+
 /// What a model says about some rows.
 ///
 /// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
-/// `recording`, `start` and `end`.
+/// `recording`, `start` and `end`, and an instant its `time`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decisions {
     /// The model's classes.
@@ -204,22 +214,60 @@ impl Decisions {
             by_subject.entry(name).or_default().push(row);
         }
         let decide = |(name, rows): (&String, Vec<&Decision>)| {
-            let mean = |class: usize| {
-                rows.iter().map(|row| row.probabilities[class]).sum::<f64>() / rows.len() as f64
-            };
-            let probabilities: Vec<f64> = (0..self.classes.len()).map(mean).collect();
-            let is_lacked_by_all =
-                |name: &&String| rows.iter().all(|row| row.lacking.contains(name));
-            Decision {
-                id: name.clone(),
-                key: RowKey { subject: Some(name.clone()), ..RowKey::default() },
-                class: matrix::argmax(probabilities.iter().copied()),
-                probabilities,
-                unfamiliar: 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len(),
-                lacking: rows[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
-            }
+            let key = RowKey { subject: Some(name.clone()), ..RowKey::default() };
+            self.pooled(name.clone(), key, &rows)
         };
         Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
+    }
+
+    /// One decision for each [episode](Episode::merged), from the mean of its windows' probabilities.
+    /// Whole recordings and instants stay as they are.
+    pub fn per_episode(&self) -> Self {
+        let mut rows = Vec::new();
+        for own in self.rows.chunk_by(|a, b| a.key.recording == b.key.recording) {
+            let window = |row: &Decision| {
+                let span = row.key.span.clone().filter(|_| row.time.is_none())?;
+                Some((span, &**self.classes.get(row.class)?))
+            };
+            let Some(windows) = own.iter().map(window).collect::<Option<Vec<_>>>() else {
+                rows.extend_from_slice(own);
+                continue;
+            };
+            for (Episode { span, .. }, members) in Episode::with_members(windows) {
+                let key = RowKey { span: Some(span), ..own[0].key.clone() };
+                let members = Vec::from_iter(members.into_iter().map(|member| &own[member]));
+                rows.push(self.pooled(key.id(), key, &members));
+            }
+        }
+        Self { classes: self.classes.clone(), rows }
+    }
+
+    /// One decision for all of `rows`, of which there must be some.
+    fn pooled(&self, id: String, key: RowKey, rows: &[&Decision]) -> Decision {
+        let mean = |class: usize| {
+            rows.iter().map(|row| row.probabilities[class]).sum::<f64>() / rows.len() as f64
+        };
+        let probabilities: Vec<f64> = (0..self.classes.len()).map(mean).collect();
+        let is_lacked_by_all = |name: &&String| rows.iter().all(|row| row.lacking.contains(name));
+        Decision {
+            id,
+            key,
+            time: None,
+            class: matrix::argmax(probabilities.iter().copied()),
+            probabilities,
+            unfamiliar: 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len(),
+            lacking: rows[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
+        }
+    }
+
+    /// The episodes of each recording that has windows, by its id.
+    pub fn episodes(&self) -> Vec<(&str, Vec<Episode>)> {
+        let window =
+            |row: &Decision| Some((row.key.span.clone()?, &**self.classes.get(row.class)?));
+        let recordings = self.rows.chunk_by(|a, b| a.key.recording == b.key.recording);
+        let all = recordings
+            .map(|own| (&*own[0].key.recording, Episode::merged(own.iter().filter_map(window))));
+        all.filter(|(_, episodes)| !episodes.is_empty()).collect()
     }
 
     /// A warning about the rows that are unfamiliar, if any are.
@@ -266,17 +314,19 @@ fn to_milliseconds(seconds: f64) -> f64 {
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Decision { id, key, class, unfamiliar, lacking, .. } = self.decision;
+        let Decision { id, time, class, unfamiliar, lacking, .. } = self.decision;
         let mut entry = serializer.serialize_map(None)?;
         entry.serialize_entry("id", id)?;
         entry.serialize_entry("label", &self.classes.get(*class))?;
         entry.serialize_entry("probabilities", &ByClass(self))?;
-        // A recording that is a span of a file is named as a window of that file is.
-        let key = if key.span.is_some() { key } else { &RowKey::from_id(id) };
+        let key = self.decision.key_in_file();
         if let Some(span) = &key.span {
             entry.serialize_entry("recording", &key.recording)?;
             entry.serialize_entry("start", &to_milliseconds(span.start))?;
             entry.serialize_entry("end", &to_milliseconds(span.end))?;
+        }
+        if let Some(time) = time {
+            entry.serialize_entry("time", &to_milliseconds(*time))?;
         }
         if *unfamiliar {
             entry.serialize_entry("unfamiliar", &true)?;

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use corpus::{Batch, Progress, Purpose};
-use learn_core::{Categories, Code, Decisions, FeatureTable, Finding, Provenance, Skipped, tidied};
-use prepare::{Cutting, Timeline, Utterances};
+use evaluate::SleepStatistics;
+use learn_core::{
+    Categories, Code, Decisions, Facts, FeatureTable, Finding, Provenance, Skipped, tidied,
+};
+use prepare::{Cutting, Segmenting, Timeline, Utterances};
 
 use crate::error::Error;
 use crate::feature_set::FeatureSet;
@@ -20,6 +23,8 @@ pub struct Predictor<'a> {
     pub one_speaker: bool,
     /// Whether to give one decision for each subject, in place of one for each row.
     pub per_subject: bool,
+    /// Whether to give one decision for each run of windows that have one class.
+    pub per_episode: bool,
 }
 
 /// What a model says about some inputs.
@@ -32,8 +37,18 @@ pub struct Predicted {
     pub findings: Vec<Finding>,
     /// The recordings and windows that were left out.
     pub skipped: Vec<Skipped>,
-    /// The duration of each recording, by its id.
-    pub seconds: BTreeMap<String, f64>,
+    /// What is known of each recording, by its id.
+    pub recordings: BTreeMap<String, Facts>,
+}
+
+impl Predicted {
+    /// The statistics of each night, by its id. There are none unless the classes are stages of sleep.
+    pub fn sleep(&self) -> BTreeMap<&str, SleepStatistics> {
+        let nights = self.decisions.episodes().into_iter();
+        nights
+            .filter_map(|(id, own)| Some((id, SleepStatistics::of(&own, &self.decisions.classes)?)))
+            .collect()
+    }
 }
 
 impl<'a> Predictor<'a> {
@@ -45,7 +60,7 @@ impl<'a> Predictor<'a> {
         let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
         let only_over = clip_seconds.map(Utterances::far_longer_than);
         let cutting = only_over.and_then(|limit| utterances_for(model, Some(limit)));
-        Self { model, cutting, one_speaker: false, per_subject: false }
+        Self { model, cutting, one_speaker: false, per_subject: false, per_episode: false }
     }
 
     /// Cuts no recording into utterances, however long it is.
@@ -95,8 +110,17 @@ impl<'a> Predictor<'a> {
             return Err(Error::OtherUnit(refused));
         }
         provenance.skipped.extend(refused);
+        if let Some(Segmenting::Events(events)) =
+            self.model.extraction.as_ref().and_then(|own| own.plan.segmenting.as_ref())
+        {
+            for row in &mut decisions.rows {
+                row.time = row.key.span.as_ref().map(|span| span.start + events.before);
+            }
+        }
         if self.per_subject {
             decisions = decisions.per_subject();
+        } else if self.per_episode {
+            decisions = decisions.per_episode();
         }
 
         let mut findings = provenance.notes(&table);
@@ -111,13 +135,11 @@ impl<'a> Predictor<'a> {
         findings.extend(recipe.lacking_in(&table));
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
-        let seconds =
-            provenance.recordings.into_iter().map(|(id, own)| (id, own.seconds)).collect();
         Ok(Predicted {
             decisions,
             findings: tidied(findings),
             skipped: provenance.skipped,
-            seconds,
+            recordings: provenance.recordings,
         })
     }
 

@@ -9,8 +9,6 @@ use crate::feed::Feed;
 use crate::segmenting::segments_from;
 use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
-/// WFDB's symbols for beats.
-const BEATS: &str = "NLRBAaJSVrFejnE/fQ?";
 /// The template is the median of at most this many evenly spaced events.
 const TEMPLATE_EVENTS: usize = 500;
 const MAX_REACH_SECONDS: f64 = 3600.0;
@@ -102,7 +100,7 @@ impl Events {
     }
 
     pub(crate) fn is_marked_by(&self, text: &str) -> bool {
-        let is_beat = text.len() == 1 && BEATS.contains(text);
+        let is_beat = Annotation::is_beat_symbol(text);
         let has_class = self.labels.class(text).is_some();
         match self.around {
             Anchor::Beats => is_beat || has_class && !self.labels.0.is_empty(),
@@ -198,7 +196,7 @@ impl Events {
         let mut shapes = Vec::new();
         let Some(template) = templates.first().filter(|_| self.runs) else { return Ok(shapes) };
         let mut feed = Feed::open(samples)?;
-        let mut previous = None;
+        let mut previous: Option<Vec<f64>> = None;
         for &time in times {
             let own = self.window(&mut feed, time)?.signals()?[0].samples().to_vec();
             shapes.push(template.shape_of(&own, previous.as_ref().unwrap_or(&own)));

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::{Anchor, Error, Events, Recorded, Segmenting, Windows};
 
 /// What scorers write where they could give no class.
-const UNSCORED: [&str; 8] = [
+const UNSCORED: [&str; 9] = [
     "Sleep stage ?",
     "Stage ?",
     "?",
+    "(?",
     "n/a",
     "unscored",
     "not scored",
@@ -142,6 +143,11 @@ fn any_lasts(annotations: &[Annotation]) -> bool {
     annotations.iter().any(|annotation| annotation.duration > 0.0)
 }
 
+/// An ECG's beats lie among its rhythms, and are not meant for windows even if a class has the same name.
+fn is_beat(annotation: &Annotation) -> bool {
+    annotation.duration <= 0.0 && Annotation::is_beat_symbol(&annotation.text)
+}
+
 impl Events {
     fn role(&self, own_label: OwnLabel, has_marks: bool) -> AnnotationRole {
         let is_labelled_whole =
@@ -183,6 +189,7 @@ impl Windows {
         let is_listed_instant = |annotation: &&Annotation| {
             lists_classes
                 && annotation.duration <= 0.0
+                && !(has_spans && is_beat(annotation))
                 && self.labels.class(&annotation.text).is_some()
         };
         let instants: BTreeSet<String> = recording
@@ -208,7 +215,7 @@ impl Windows {
     ) -> Vec<String> {
         let mut unlisted = BTreeSet::new();
         let mut lost = BTreeSet::new();
-        for annotation in annotations.iter().filter(|annotation| annotation.onset < end) {
+        for annotation in annotations.iter().filter(|own| own.onset < end && !is_beat(own)) {
             match self.labels.class(&annotation.text) {
                 None => unlisted.insert(&annotation.text),
                 Some(class) => {

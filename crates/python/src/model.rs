@@ -47,13 +47,14 @@ impl Model {
         })
     }
 
-    /// The predictions, and the notes on their input, as JSON.
+    /// The predictions, any statistics of sleep, and the notes on their input, as JSON.
     fn predict(
         &self,
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
         one_speaker: bool,
         per_subject: bool,
+        episodes: bool,
         utterances: Option<bool>,
     ) -> PyResult<String> {
         run(py, || {
@@ -65,10 +66,15 @@ impl Model {
             };
             predictor.one_speaker = one_speaker;
             predictor.per_subject = per_subject;
+            predictor.per_episode = episodes;
             let inputs =
                 inputs.iter().map(|input| input.get().only()).collect::<Result<Vec<_>, _>>()?;
             let predicted = predictor.predict(&inputs, &|_, _| {})?;
-            Ok(serde_json::to_string(&(predicted.decisions, predicted.findings))?)
+            Ok(serde_json::to_string(&(
+                &predicted.decisions,
+                predicted.sleep(),
+                &predicted.findings,
+            ))?)
         })
     }
 }

@@ -31,6 +31,7 @@ pub(crate) struct Settings {
     pub(crate) cv: Option<String>,
     pub(crate) seed: u64,
     pub(crate) by: Option<String>,
+    pub(crate) episodes: Vec<String>,
     pub(crate) permutations: usize,
     pub(crate) stress: bool,
     /// The number of recordings to adapt on, or 0 for the default.

@@ -53,6 +53,7 @@ pub use delimited;
 pub use dsp_core::{
     self, Annotation, Channel, ChannelInfo, Header, Multichannel, Piece, Signal, Source,
 };
+pub use edf::write::{EDF_PREDICTIONS_START, write_edf_predictions};
 pub use error::Error;
 pub use moment::Moment;
 use names::has_ending;
@@ -60,5 +61,6 @@ pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_nam
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
+pub use wfdb::write::{WFDB_PREDICTIONS_START, write_wfdb_predictions};
 
 const MAX_CHANNELS: u64 = 1024;

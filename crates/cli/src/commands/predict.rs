@@ -1,18 +1,24 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use pipeline::{Input, Model, Predictor};
+use anyhow::{Result, bail};
+use evaluate::Stage;
+use pipeline::{Input, Model, Predicted, Predictor};
+use report::evaluation::add_findings;
 use report::{Document, Table, percent};
 
 use crate::common::{self, Common};
-use crate::output;
+use crate::output::Usage;
 use crate::predictions::{self, header, rows};
+use crate::{advice, files, output};
+
+const MAX_REPORTED_ROWS: usize = 200;
 
 /// Classify new recordings with a saved model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bispec predict model.json new.wav more/\n  \
                         bispec predict model.json interview.flac --utterances -o interview.TextGrid\n  \
-                        bispec predict model.json interview.flac --timeline -o timeline.csv")]
+                        bispec predict model.json interview.flac --timeline -o timeline.csv\n  \
+                        bispec predict sleep.json night.edf -o stages.edf --report night.html")]
 pub(crate) struct Predict {
     /// A model from `bispec train`
     #[arg(value_name = "MODEL.json")]
@@ -41,11 +47,20 @@ pub(crate) struct Predict {
     /// Give one decision for each person, from all their recordings
     #[arg(long)]
     per_subject: bool,
+    /// Merge neighbouring windows of one class into episodes
+    #[arg(long, conflicts_with_all = ["per_subject", "whole", "save_utterances"])]
+    episodes: bool,
+    /// For a model of sleep stages, print only each night's statistics
+    #[arg(long, conflicts_with = "per_subject")]
+    statistics: bool,
+    /// Write a self-contained report, with the classes over time
+    #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
+    report: Option<PathBuf>,
     /// Where the encoder's weights are now, for a model that has an encoder
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
-    /// Also write the predictions here, as CSV or for Praat
-    #[arg(short, long, value_name = "FILE.csv|.TextGrid", value_parser = predictions::File::parse)]
+    /// Also write the predictions here: as CSV, BIDS events, EDF+ or WFDB annotations, or for Praat
+    #[arg(short, long, value_name = "FILE.csv|.tsv|.edf|.atr|.TextGrid", value_parser = predictions::File::parse)]
     output: Option<predictions::File>,
     /// Classify each utterance, and save it as WAV in this new folder
     #[arg(long, value_name = "FOLDER")]
@@ -62,6 +77,10 @@ impl Predict {
         let mut predictor = Predictor::new(&model);
         predictor.one_speaker = self.one_speaker;
         predictor.per_subject = self.per_subject;
+        predictor.per_episode = self.episodes;
+        if self.statistics && !Stage::are_all(&model.trained.classes) {
+            bail!(Usage("--statistics is for a model whose classes are stages of sleep".into()));
+        }
         if self.timeline || self.window.or(self.step).is_some() {
             predictor = predictor.with_timeline(self.window, self.step)?;
         } else if self.utterances || self.save_utterances.is_some() {
@@ -74,6 +93,7 @@ impl Predict {
         if let Some(file) = &self.output {
             file.check(&self.input, &inputs)?;
         }
+        files::check(files::REPORT, self.report.as_ref(), &self.input)?;
         if let Some(folder) = &self.save_utterances {
             predictions::check_clip_folder(folder)?;
         }
@@ -88,13 +108,67 @@ impl Predict {
             let write = |row: &_, clip: &_| predictions::write_clip(folder, row, clip);
             model.for_each_clip(&inputs, decisions, write)
         });
-        let printed = if common.json {
-            output::print_json(decisions)
-        } else {
-            let mut document = Document::new(format!("Predictions of {}", self.model.display()));
-            document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
-            output::print(&document.to_text())
+        let reported = self
+            .report
+            .as_ref()
+            .map_or(Ok(()), |path| files::write_text(path, &self.report(&predicted).to_html()));
+        written.and(saved).and(reported).and(self.print(&predicted, common))
+    }
+
+    fn document(&self) -> Document {
+        Document::new(format!("Predictions of {}", self.model.display()))
+    }
+
+    fn print(&self, predicted: &Predicted, common: &Common) -> Result<()> {
+        let decisions = &predicted.decisions;
+        match (common.json, self.statistics) {
+            (true, true) => output::print_json(&predicted.sleep()),
+            (true, false) => output::print_json(decisions),
+            (false, _) => {
+                let mut document = self.document();
+                if !self.statistics {
+                    document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
+                }
+                add_sleep(&mut document, predicted);
+                output::print(&document.to_text())
+            }
+        }
+    }
+
+    fn report(&self, predicted: &Predicted) -> Document {
+        let decisions = &predicted.decisions;
+        let mut document = self.document();
+        add_findings(&mut document, &advice::with_options(&predicted.findings));
+        add_sleep(&mut document, predicted);
+        let episodes = decisions.episodes();
+        let recordings =
+            Vec::from_iter(episodes.iter().map(|(id, own)| (*id, vec![("", &own[..])])));
+        report::time::add_timelines(&mut document, &decisions.classes, &recordings);
+
+        let count = |(class, name): (usize, &String)| {
+            let rows = decisions.rows.iter().filter(|row| row.class == class).count();
+            [
+                name.clone(),
+                rows.to_string(),
+                percent(rows as f64 / decisions.rows.len().max(1) as f64),
+            ]
         };
-        written.and(saved).and(printed)
+        let counts = Table::new(["Class", "Decisions", "Share"])
+            .rows(decisions.classes.iter().enumerate().map(count));
+        let mut listed =
+            Table::new(header(decisions)).rows(rows(decisions, percent).take(MAX_REPORTED_ROWS));
+        if decisions.rows.len() > MAX_REPORTED_ROWS {
+            listed = listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, use -o"));
+        }
+        document.heading("Decisions").table(counts).table(listed);
+        document
+    }
+}
+
+fn add_sleep(document: &mut Document, predicted: &Predicted) {
+    let nights = predicted.sleep();
+    if !nights.is_empty() {
+        document.table(report::time::sleep(nights.iter().map(|(&id, own)| (id.into(), own))));
+        document.paragraph("All of a recording counts as time in bed. Cut it to the lights for a true latency and efficiency.");
     }
 }

@@ -106,6 +106,7 @@ impl<S: Transform, C: Predict> FusedChains<S, C> {
             rows.push(Decision {
                 id: table.ids()[row].clone(),
                 key,
+                time: None,
                 class: matrix::argmax(own.iter().copied()),
                 probabilities: own,
                 unfamiliar: is_unfamiliar[row],

@@ -28,6 +28,7 @@ def evaluate(
     cv: str | None = None,
     test: Data | None = None,
     by: str | None = None,
+    episodes: str | Iterable[str] = (),
     permutations: int | None = None,
     stress: bool = False,
     adapt: bool | int = False,
@@ -41,6 +42,8 @@ def evaluate(
 
     `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
     True, or the number of those recordings. With `adapt_labels`, their labels are used too.
+
+    `episodes` names the classes whose windows are also merged into episodes and scored as those.
     """
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
@@ -51,6 +54,7 @@ def evaluate(
     settings = checked(
         options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations, stress=stress
     )
+    settings["episodes"] = episodes.split(",") if isinstance(episodes, str) else [*episodes]
     if adapt:
         count = 0 if isinstance(adapt, bool | np.bool_) else adapt
         settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
@@ -84,6 +88,7 @@ class Model:
         channels: Iterable[str] | None = None,
         one_speaker: bool = False,
         per_subject: bool = False,
+        episodes: bool = False,
         utterances: bool | None = None,
         **options: Unpack[Reading],
     ) -> list[dict[str, Any]]:
@@ -94,13 +99,30 @@ class Model:
         model takes a manifest, or one recording as a dict from modalities to files.
 
         `utterances` says whether to classify each utterance, or each recording whole. By default,
-        only speech that is far longer than the training clips is cut.
+        only speech that is far longer than the training clips is cut. With `episodes`, neighbouring
+        windows of one class are merged.
         """
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        predicted = self._native.predict(sources, one_speaker, per_subject, utterances)
-        predictions, notes = json.loads(predicted)
+        predicted = self._native.predict(sources, one_speaker, per_subject, episodes, utterances)
+        predictions, _, notes = json.loads(predicted)
         warn(note["message"] for note in notes)
         return list(predictions)
+
+    def sleep_statistics(
+        self,
+        data: Data | ArrayLike,
+        rate: float | None = None,
+        *,
+        channels: Iterable[str] | None = None,
+        **options: Unpack[Reading],
+    ) -> dict[str, dict[str, Any]]:
+        """Stage each night in `data`, which `predict` would take, and give its statistics."""
+        sources = self._open(data, channels, checked(options, Reading, rate=rate))
+        _, nights, notes = json.loads(self._native.predict(sources, False, False, False, None))
+        if not nights:
+            raise ValueError("this model does not give stages of sleep for windows of a recording")
+        warn(note["message"] for note in notes)
+        return dict(nights)
 
     def adapt(
         self,

@@ -34,7 +34,12 @@ class Model:
     def describe(self) -> str: ...
     def adapt(self, inputs: list[Input], labels: bool) -> tuple[Model, str]: ...
     def predict(
-        self, inputs: list[Input], one_speaker: bool, per_subject: bool, utterances: bool | None
+        self,
+        inputs: list[Input],
+        one_speaker: bool,
+        per_subject: bool,
+        episodes: bool,
+        utterances: bool | None,
     ) -> str: ...
 
 def read(path: str, rate: float | None, names: list[str] | None) -> tuple[str, list[_Floats]]: ...

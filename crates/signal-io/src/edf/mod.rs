@@ -2,6 +2,7 @@
 
 mod annotations;
 mod records;
+pub(crate) mod write;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;

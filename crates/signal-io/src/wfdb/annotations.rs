@@ -9,20 +9,20 @@ use crate::annotation_file::{is_stage, last_until_next};
 use crate::format::distinct_text;
 
 /// The symbol of each code. A space stands for a code that has none.
-const SYMBOLS: &str = " NLRaVFJASEj/Q~ | sT*D\"=pB^t+u?![]en@xf()r";
+pub(super) const SYMBOLS: &str = " NLRaVFJASEj/Q~ | sT*D\"=pB^t+u?![]en@xf()r";
 const NOT_AN_ANNOTATION: u16 = 0;
-const COMMENT: u16 = 22;
-const RHYTHM: u16 = 28;
+pub(super) const COMMENT: u16 = 22;
+pub(super) const RHYTHM: u16 = 28;
 /// The next four bytes hold an interval too long for one word.
-const SKIP: u16 = 59;
+pub(super) const SKIP: u16 = 59;
 const SET_NUMBER: u16 = 60;
 const SET_SUBTYPE: u16 = 61;
 const SET_CHANNEL: u16 = 62;
 /// Text for the last annotation follows.
-const TEXT: u16 = 63;
+pub(super) const TEXT: u16 = 63;
 
 /// The low bits of a word, which hold its value. The rest hold its code.
-const VALUE_BITS: u16 = 10;
+pub(super) const VALUE_BITS: u16 = 10;
 /// A stated time resolution is ignored unless it is above this many ticks a second.
 const MIN_TICK_RATE: f64 = 1e-3;
 
@@ -42,7 +42,8 @@ impl Mark {
 
     /// False for a placeholder, and for a comment that describes the file itself.
     fn is_event(&self) -> bool {
-        let describes_file = self.code == COMMENT && self.text.starts_with("## ");
+        let describes_file = self.code == COMMENT
+            && (self.text.starts_with("## ") || self.text == super::write::MARK);
         self.code != NOT_AN_ANNOTATION && !describes_file
     }
 

@@ -4,6 +4,7 @@ mod annotations;
 mod header;
 mod packing;
 mod samples;
+pub(crate) mod write;
 
 use std::sync::Arc;
 

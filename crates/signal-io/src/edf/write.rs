@@ -1,0 +1,71 @@
+//! EDF+ files that hold annotations alone, as hypnograms do.
+
+use std::io::{self, Write};
+
+use dsp_core::Annotation;
+
+/// How such a file begins: its version, and an unknown patient.
+pub const EDF_PREDICTIONS_START: &[u8] = b"0       X X X X Predicted_by_bispec";
+/// The most samples that the header's eight characters can count.
+const MAX_SAMPLES: usize = 99_999_999;
+
+/// Writes predicted `annotations` as EDF+. Viewers line the file up with its recording by `start`,
+/// which is in seconds since 1970 on the recording's own clock.
+pub fn write_edf_predictions(
+    annotations: &[Annotation],
+    start: Option<f64>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    // The header has whole seconds, and the first list adds the rest.
+    let fraction = start.map_or(0.0, |own| own - own.floor());
+    let mut record = format!("{}\x14\x14\0", signed(fraction));
+    for Annotation { onset, duration, text } in annotations {
+        record += &signed(onset + fraction);
+        if *duration > 0.0 {
+            record += &format!("\x15{}", number(*duration));
+        }
+        record += &format!("\x14{}\x14\0", text.replace(char::is_control, " "));
+    }
+    let samples = record.len().div_ceil(2);
+    if samples > MAX_SAMPLES {
+        return Err(io::Error::other("EDF+ cannot hold so many annotations; write a .csv"));
+    }
+
+    let moment = start.and_then(|own| jiff::Timestamp::from_second(own.floor() as i64).ok());
+    let stamp = |format: &str, unknown: &str| {
+        moment.map_or(unknown.into(), |own| own.strftime(format).to_string().to_uppercase())
+    };
+    let fields = [
+        (88, String::from_utf8_lossy(EDF_PREDICTIONS_START).into_owned()),
+        (80, format!("Startdate {} X X X", stamp("%d-%b-%Y", "X"))),
+        (16, stamp("%d.%m.%y%H.%M.%S", "01.01.8500.00.00")),
+        // The header's bytes, the format, the records, their duration and the signals.
+        (8, "512".into()),
+        (44, "EDF+C".into()),
+        (8, "1".into()),
+        (8, "0".into()),
+        (4, "1".into()),
+        // The signal's label, with no transducer or unit; its two ranges; and its samples in a record.
+        (16 + 80 + 8, "EDF Annotations".into()),
+        (8, "-1".into()),
+        (8, "1".into()),
+        (8, "-32768".into()),
+        (8 + 80, "32767".into()),
+        (8 + 32, samples.to_string()),
+    ];
+    for (width, text) in fields {
+        write!(out, "{text:width$}")?;
+    }
+    let mut bytes = record.into_bytes();
+    bytes.resize(2 * samples, 0);
+    out.write_all(&bytes)
+}
+
+/// To the microsecond, and never with an exponent.
+fn number(seconds: f64) -> String {
+    format!("{seconds:.6}").trim_end_matches('0').trim_end_matches('.').into()
+}
+
+fn signed(seconds: f64) -> String {
+    format!("{}{}", if seconds < 0.0 { '-' } else { '+' }, number(seconds.abs()))
+}

@@ -1,0 +1,80 @@
+//! Writing the MIT annotation format.
+
+use std::io::{self, Write};
+
+use dsp_core::Annotation;
+
+use super::annotations::{COMMENT, RHYTHM, SKIP, SYMBOLS, TEXT, VALUE_BITS};
+
+/// How such a file begins: with a comment at the time 0, which WFDB's programs pass over.
+pub const WFDB_PREDICTIONS_START: &[u8] = b"\x00\x58\x13\xfcPredicted by bispec";
+pub(super) const MARK: &str = "Predicted by bispec";
+/// The rhythm of the time that has no decision.
+const UNKNOWN_RHYTHM: &str = "(?";
+/// Readers take a text's length from one byte.
+const MAX_TEXT_BYTES: usize = 255;
+
+/// Writes predicted `annotations`, which are in time order, with times in samples at `rate`.
+///
+/// One that lasts is a change of rhythm, such as `(A`. An instant is a beat if its text is a beat's
+/// symbol, and otherwise a comment.
+pub fn write_wfdb_predictions(
+    annotations: &[Annotation],
+    rate: f64,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut writer = Writer { out, time: 0 };
+    writer.mark(0, COMMENT, MARK)?;
+    writer.mark(0, COMMENT, &format!("## time resolution: {rate}"))?;
+    let sample = |seconds: f64| (seconds * rate).round() as i64;
+    for (index, Annotation { onset, duration, text }) in annotations.iter().enumerate() {
+        if *duration > 0.0 {
+            writer.mark(sample(*onset), RHYTHM, &format!("({}", text.trim_start_matches('(')))?;
+            let end = sample(onset + duration);
+            if annotations.get(index + 1).is_some_and(|next| sample(next.onset) > end + 1) {
+                writer.mark(end, RHYTHM, UNKNOWN_RHYTHM)?;
+            }
+            continue;
+        }
+        match SYMBOLS.find(&**text).filter(|_| Annotation::is_beat_symbol(text)) {
+            Some(code) => writer.mark(sample(*onset), code as u16, "")?,
+            // A comment at the time 0 would be taken to describe the file.
+            None => writer.mark(sample(*onset).max(1), COMMENT, text)?,
+        }
+    }
+    writer.word(0, 0)
+}
+
+struct Writer<'a> {
+    out: &'a mut dyn Write,
+    /// The sample of the last mark.
+    time: i64,
+}
+
+impl Writer<'_> {
+    fn word(&mut self, code: u16, value: u16) -> io::Result<()> {
+        self.out.write_all(&(code << VALUE_BITS | value).to_le_bytes())
+    }
+
+    fn mark(&mut self, time: i64, code: u16, text: &str) -> io::Result<()> {
+        let elapsed = i32::try_from(time.saturating_sub(self.time).max(0));
+        let mut elapsed =
+            elapsed.map_err(|_| io::Error::other("two annotations are too far apart for WFDB"))?;
+        self.time += i64::from(elapsed);
+        if elapsed >= 1 << VALUE_BITS {
+            self.word(SKIP, 0)?;
+            // The high word comes first.
+            let [a, b, c, d] = elapsed.to_le_bytes();
+            self.out.write_all(&[c, d, a, b])?;
+            elapsed = 0;
+        }
+        self.word(code, elapsed as u16)?;
+        if text.is_empty() {
+            return Ok(());
+        }
+        let mut bytes = text.as_bytes()[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_vec();
+        self.word(TEXT, bytes.len() as u16)?;
+        bytes.resize(bytes.len().next_multiple_of(2), 0);
+        self.out.write_all(&bytes)
+    }
+}
