@@ -1,0 +1,126 @@
+//! The sleep recipe, on nights whose stages are tones.
+
+use std::f64::consts::TAU;
+
+use rand::Rng;
+use tests::{EdfSignal, edf};
+
+use crate::workspace::Workspace;
+
+/// The stage of each epoch, as a position among W, N1, N2, stage 3, stage 4 and REM.
+const NIGHT: [usize; 16] = [0, 0, 1, 1, 2, 2, 2, 3, 4, 4, 2, 5, 5, 5, 0, 0];
+const AASM: [&str; 6] = ["W", "N1", "N2", "N3", "N3", "REM"];
+
+fn channel(name: &'static str, rate: usize, stages: &[usize], seed: u64) -> EdfSignal {
+    let mut rng = learn_core::seeded(seed, name.len() as u64);
+    let sample = |n: usize| {
+        let hertz = [10.0, 6.0, 13.0, 1.0, 1.0, 3.0][stages[n / rate / 30]];
+        (300.0 * (TAU * hertz * n as f64 / rate as f64).sin()) as i16 + rng.gen_range(-200..200)
+    };
+    EdfSignal {
+        name,
+        unit: "uV",
+        top: 100.0,
+        values: (0..stages.len() * 30 * rate).map(sample).collect(),
+    }
+}
+
+/// The scorer starts `delay` seconds in.
+fn night(channels: &[EdfSignal], stages: &[usize], names: [&str; 6], delay: f64) -> Vec<u8> {
+    let scored = stages
+        .iter()
+        .zip(0..)
+        .map(|(&stage, at)| (delay + 30.0 * f64::from(at), 30.0, names[stage]));
+    let annotations = Vec::from_iter(scored.chain([(45.0, 10.0, "Arousal")]));
+    edf(channels, &Vec::from_iter(0..30 * stages.len() as u32), &annotations)
+}
+
+#[test]
+fn any_rate_and_any_names_give_the_same_stages() {
+    let here = Workspace::new();
+    let kales = [
+        "Sleep stage W",
+        "Sleep stage 1",
+        "Sleep stage 2",
+        "Sleep stage 3",
+        "Sleep stage 4",
+        "Sleep stage R",
+    ];
+    let others = ["Wake|0", "SLEEP-S1", "Stage 2 sleep|2", "NREM3", "S4", "REM sleep|5"];
+    let kinds = [
+        ("EEG Fpz-Cz", 100, kales),
+        ("C4-M1", 256, AASM),
+        ("EEG C3-A2", 50, others),
+        ("EEG", 125, ["W", "1", "2", "3", "4", "R"]),
+    ];
+    let mut manifest = String::from("path,subject\n");
+    for ((name, rate, names), seed) in kinds.into_iter().zip(0..) {
+        here.write(
+            &format!("{seed}.edf"),
+            night(&[channel(name, rate, &NIGHT, seed)], &NIGHT, names, 0.0),
+        );
+        manifest += &format!("{seed}.edf,s{seed}\n");
+    }
+    here.write("all.csv", manifest);
+    here.ok("extract all.csv --recipe sleep -o t.csv");
+    assert_eq!(here.labels("t.csv"), NIGHT.map(|stage| AASM[stage]).repeat(4));
+    let result = here.json("evaluate t.csv --recipe sleep --report r.html");
+    assert_eq!(
+        (&result["accuracy"], &result["sleep"][0]["scored"]["total_sleep"]),
+        (&1.0.into(), &6.0.into())
+    );
+    assert!(here.read("r.html").contains("Hypnograms"));
+
+    here.ok("train all.csv --recipe sleep -o m.json");
+    let own = &here.json("predict m.json 2.edf --statistics")["2.edf"];
+    assert_eq!((&own["sleep_latency"], &own["rem_latency"]), (&1.0.into(), &4.5.into()));
+}
+
+#[test]
+fn bare_numbers_need_the_recipe_to_name_them() {
+    let here = Workspace::new();
+    here.write(
+        "a.edf",
+        night(&[channel("EEG", 50, &NIGHT, 0)], &NIGHT, ["0", "1", "2", "3", "3", "4"], 0.0),
+    );
+    here.fails("extract a.edf --recipe sleep -o t.csv", 1, &["0, 1, 2, 3, 4", "labels ="]);
+    let labels =
+        "stages = true\nlabels = { W = ['0'], N1 = ['1'], N2 = ['2'], N3 = ['3'], REM = ['4'] }";
+    here.write("r.toml", here.ok("recipe sleep").replace("stages = true", labels));
+    here.ok("extract a.edf --recipe r.toml -o t.csv");
+    assert_eq!(here.labels("t.csv"), NIGHT.map(|stage| AASM[stage]));
+}
+
+#[test]
+fn epochs_follow_the_scorer_and_long_wake_is_trimmed() {
+    let here = Workspace::new();
+    let stages = [&[0; 70][..], &NIGHT, &[0; 70]].concat();
+    here.write("a.edf", night(&[channel("EEG", 50, &stages, 0)], &stages, AASM, 7.0));
+    let output = here.command("extract a.edf --recipe sleep -o t.csv").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("30 minutes before the first sleep"));
+    assert_eq!(here.labels("t.csv").len(), 60 + 12 + 60);
+    assert!(here.read("t.csv").lines().nth(1).unwrap().contains("#t=367.000,397.000"));
+}
+
+#[test]
+fn eyes_and_chin_are_used_if_every_night_has_them() {
+    let here = Workspace::new();
+    let channels =
+        [("EEG Fpz-Cz", 100), ("EOG horizontal", 100), ("EMG submental", 1), ("EMG leg", 100)];
+    let channels = channels.map(|(name, rate)| channel(name, rate, &NIGHT, 0));
+    let measured = || {
+        here.ok("extract nights --recipe sleep -o t.csv");
+        let mut names = Vec::from_iter(here.columns("t.csv").iter().map(|own| own[..3].to_owned()));
+        names.sort();
+        names.dedup();
+        names
+    };
+    here.write("nights/a.edf", night(&channels, &NIGHT, AASM, 0.0));
+    assert_eq!(measured(), ["EEG", "EMG", "EOG"]);
+    assert!(here.columns("t.csv").contains(&"EMG.sleep.level".into()));
+    here.write(
+        "nights/b.edf",
+        night(&[&channels[..2], &channels[3..]].concat(), &NIGHT, AASM, 0.0),
+    );
+    assert_eq!(measured(), ["EEG", "EOG"]);
+}
