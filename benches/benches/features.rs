@@ -1,8 +1,8 @@
 //! Feature sets beside the tools that people use for them.
 //!
 //! `speech` and `encoder` time the whole command on real corpora, from `BISPEC_DATA`, against the peer's
-//! loop over the same files. `eeg` times both on arrays in memory. With no argument, `speech` and
-//! `eeg` run.
+//! loop over the same files. `eeg` times both on arrays in memory. `sleep` times the staging of a night.
+//! With no argument, all but `encoder` run.
 
 use std::path::Path;
 use std::process::Command;
@@ -46,6 +46,30 @@ fn speech() -> Result<()> {
         let theirs = tests::numbers(peer.arg("ComParE_2016").arg(&corpus));
         report(&format!("`speech` on {name}, one thread"), ours, "openSMILE ComParE", theirs[0]);
     }
+    Ok(())
+}
+
+/// The whole command against YASA's reading and staging, without its imports.
+fn sleep() -> Result<()> {
+    let bispec = tests::build_bispec(&[]);
+    let folder = tempfile::tempdir()?;
+    let excerpts = (1..=8).map(|number| tests::data(&format!("dreams/excerpt{number}.edf")));
+    let night = folder.path().join("night.edf");
+    let theirs = tests::numbers(tests::python("benches/peers/sleep.py").arg(&night).args(excerpts));
+
+    // Only time is measured, so any stages will do. Random ones grow the deepest trees.
+    let mut rng = learn_core::seeded(0, 0);
+    let stage = |_| ["W\n", "N1\n", "N2\n", "N3\n", "REM\n"][rng.gen_range(0..5)];
+    std::fs::write(
+        folder.path().join("night-hypnogram.txt"),
+        String::from_iter((0..960).map(stage)),
+    )?;
+    let run = |arguments: &str| {
+        tests::output(Command::new(&bispec).args(arguments.split(' ')).current_dir(&folder))
+    };
+    run("train night.edf --recipe sleep -o model.json");
+    let ours = benches::fastest(|| run("predict model.json night.edf"));
+    report("Staging eight hours of three channels, all cores", ours, "YASA", theirs[0]);
     Ok(())
 }
 
@@ -116,6 +140,9 @@ fn main() -> Result<()> {
         eeg(500, 1, 4097)?;
         eeg(900, 23, 1024)?;
         eeg(120, 23, 7680)?;
+    }
+    if runs("sleep") {
+        sleep()?;
     }
     if runs("speech") {
         speech()?;
