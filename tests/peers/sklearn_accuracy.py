@@ -19,6 +19,7 @@ PEERS = {
     "svm:kernel=polynomial": svm.SVC(kernel="poly", coef0=1),
     "tree": tree.DecisionTreeClassifier(random_state=0),
     "forest": ensemble.RandomForestClassifier(random_state=0),
+    "forest:extra=true": ensemble.ExtraTreesClassifier(random_state=0),
     "boosting": ensemble.HistGradientBoostingClassifier(),
     "mlp": neural_network.MLPClassifier(random_state=0),
 }

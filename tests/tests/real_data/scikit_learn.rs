@@ -23,7 +23,7 @@ fn each_classifier_is_within_two_points_and_repeats() {
             .unwrap();
         let splits = Splits::new(&table, Some(Cv::Loso), 0).unwrap();
         for kind in
-            "knn logistic lda svm svm:kernel=linear svm:kernel=polynomial tree forest boosting mlp"
+            "knn logistic lda svm svm:kernel=linear svm:kernel=polynomial tree forest forest:extra=true boosting mlp"
                 .split(' ')
         {
             let learner = Recipe::default().with_classifier(kind).unwrap().learner().unwrap();

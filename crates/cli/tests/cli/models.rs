@@ -54,10 +54,9 @@ fn a_timeline_follows_a_change_and_names_its_pauses() {
     let timeline = here.json(&format!("{command} -o timeline.csv"));
     assert_eq!(labels(&timeline), ["low", "high"]);
     assert_eq!((&timeline[1]["recording"], &timeline[1]["end"]), (&json!("long.wav"), &json!(1.0)));
-    assert!(
-        here.read("timeline.csv")
-            .starts_with("id,label,high,low,unfamiliar\n\"long.wav#t=0.000,0.333\",low,")
-    );
+    assert!(here.read("timeline.csv").starts_with(
+        "id,label,high,low,unfamiliar,onset,duration\n\"long.wav#t=0.000,0.333\",low,"
+    ));
     let warnings = here.command(command).output().unwrap().stderr;
     assert!(String::from_utf8_lossy(&warnings).contains("skipped long.wav#t=0.333,0.66"));
 }

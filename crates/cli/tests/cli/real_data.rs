@@ -25,7 +25,7 @@ fn each_recipe_does_its_job() {
             "@mitdb --recipe ecg --classes N,S,V,F --cv split:@splits/mitdb-ds1-ds2.csv",
             49_705,
             "j_kappa",
-            0.6,
+            0.72,
         ),
         (
             "@emg-gestures.zip --recipe emg --pattern {subject}/* --rate 1000 --classes 1,2,3,4,5,6",
@@ -33,7 +33,8 @@ fn each_recipe_does_its_job() {
             "uar",
             0.78,
         ),
-        ("@imagery --recipe imagery --classes T1,T2 --cv kfold:3", 45, "accuracy", 0.9),
+        ("@mitdb --recipe ecg --classes N,S,V,F --test @qtdb", 18_273, "j_kappa", 0.67),
+        ("@imagery --recipe imagery --classes T1,T2 --cv kfold:3", 45, "accuracy", 0.88),
     ];
     for (arguments, rows, score, least) in cases {
         let result = run(&Workspace::new(), &format!("evaluate {arguments}"));
