@@ -27,6 +27,7 @@ impl Rows {
             subject: subject.as_ref().map(|subject| subject.name.clone()),
             session: entry.session.clone(),
         };
+        let event_times = measured.rows.iter().filter_map(|row| row.time).collect();
         for row in measured.rows {
             let label = if measured.is_annotated { row.label } else { entry.label.clone() };
             self.keys.push(key(row.span));
@@ -51,6 +52,7 @@ impl Rows {
             attributes: entry.attributes.clone(),
             outline: measured.outline,
             episodes: measured.episodes,
+            event_times,
             other_modalities: BTreeMap::new(),
         };
         self.provenance.recordings.insert(entry.id.clone(), facts);

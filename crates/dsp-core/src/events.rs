@@ -14,6 +14,8 @@ const PREMATURITY: f64 = 0.1;
 pub struct Event {
     /// Its position among the events.
     pub index: usize,
+    /// When it happened, in seconds from the recording's start. For a beat, that is its R peak.
+    pub time: f64,
     /// The intervals between all of them.
     pub intervals: Arc<Intervals>,
     /// The usual event of each channel, if that was asked for.

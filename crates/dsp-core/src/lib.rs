@@ -58,7 +58,7 @@ mod windower;
 mod zero_phase;
 
 pub use annotation::Annotation;
-pub use beats::{BeatShape, Runs, align_beats, detect_beats, detect_clean_beats};
+pub use beats::{BeatShape, Runs, align_beats, delay_to_r_peak, detect_beats, detect_clean_beats};
 pub use convolver::Convolver;
 pub use emphasis::PreEmphasis;
 pub use error::Error;

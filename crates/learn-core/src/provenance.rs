@@ -73,8 +73,19 @@ pub struct Facts {
     pub outline: Option<Outline>,
     /// What its annotations say it holds, to the instant, if they label its windows.
     pub episodes: Vec<Episode>,
+    /// When each event that a row was cut around happened, in order. No saved table holds these.
+    pub event_times: Vec<f64>,
     /// If all that is of one modality, the same of each other one, by its name.
     pub other_modalities: BTreeMap<String, Facts>,
+}
+
+impl Facts {
+    /// The nearest of its [`event_times`](Self::event_times), if it has any.
+    pub fn event_near(&self, time: f64) -> Option<f64> {
+        let next = self.event_times.partition_point(|&own| own < time);
+        let around = self.event_times.iter().skip(next.saturating_sub(1)).take(2);
+        around.copied().min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()))
+    }
 }
 
 /// How a table's rows came about. It goes wherever the table does, so that nothing that a reader

@@ -114,7 +114,10 @@ impl<'a> Predictor<'a> {
             self.model.extraction.as_ref().and_then(|own| own.plan.segmenting.as_ref())
         {
             for row in &mut decisions.rows {
-                row.time = row.key.span.as_ref().map(|span| span.start + events.before);
+                let facts = provenance.recordings.get(&row.key.recording);
+                let anchor = row.key.span.as_ref().map(|span| span.start + events.before);
+                row.time =
+                    anchor.map(|own| facts.and_then(|facts| facts.event_near(own)).unwrap_or(own));
             }
         }
         if self.per_subject {

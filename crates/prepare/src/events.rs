@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use dsp_core::{
     Annotation, BeatShape, ChannelInfo, Event, Intervals, Multichannel, Runs, Template,
+    delay_to_r_peak,
 };
 use serde::{Deserialize, Serialize};
 
@@ -133,8 +134,15 @@ impl Events {
             if let Some(&time) = times.get(index + 1) {
                 upcoming = Some(self.window(&mut feed, time)?);
             }
+            let delay = match self.around {
+                Anchor::Beats => {
+                    own.signals()?.first().map_or(0.0, |ecg| delay_to_r_peak(ecg, self.before))
+                }
+                Anchor::Annotations => 0.0,
+            };
             let event = Event {
                 index,
+                time: (start + mark.aligned + delay).max(0.0),
                 intervals: intervals.clone(),
                 templates: templates.clone(),
                 runs: runs.clone(),

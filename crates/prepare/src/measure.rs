@@ -27,6 +27,8 @@ const BATCH_SEGMENTS: usize = 512;
 pub struct Row {
     /// The window, in seconds, unless it is the whole recording.
     pub span: Option<Range<f64>>,
+    /// The time of the event that it was cut around, if any.
+    pub time: Option<f64>,
     /// The class that an annotation gives it.
     pub label: Option<String>,
     /// One for each of the extractor's columns.
@@ -282,7 +284,7 @@ impl Measured {
                 *mean += weight(row) / total * value;
             }
         }
-        self.rows = vec![Row { span: None, label: None, values, degraded: Vec::new() }];
+        self.rows = vec![Row { span: None, time: None, label: None, values, degraded: Vec::new() }];
         self.notes.push("it has gaps, so its features are the mean of those of its parts".into());
     }
 
@@ -347,9 +349,10 @@ fn measure_one(
 ) -> Result<Row, Error> {
     let (segment, label) = labelled.split();
     let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
+    let time = segment.event.as_ref().map(|event| event.time);
     let admitted = most_swing.map_or(Ok(()), |limit| check_swing(&segment, limit));
     match (admitted.and_then(|()| extractor.extract(&segment)), span) {
-        (Ok(values), span) => Ok(Row { span, label, values, degraded: Vec::new() }),
+        (Ok(values), span) => Ok(Row { span, time, label, values, degraded: Vec::new() }),
         // A file that cannot be read is not one window's fault.
         (Err(cause), None) | (Err(cause @ dsp_core::Error::Source(_)), _) => Err(cause.into()),
         (Err(cause), Some(span)) => Err(Error::InWindow { span, cause: Box::new(cause.into()) }),

@@ -9,8 +9,9 @@ use peaks::Peak;
 use profile::{Profile, Texture};
 pub use runs::{BeatShape, Runs};
 
+use crate::statistics::quantile;
 use crate::tape::Tape;
-use crate::{Error, Filter, Source, Stage, ZeroPhase};
+use crate::{Error, Filter, Signal, Source, Stage, ZeroPhase};
 
 /// The band of the QRS complex, in Hz.
 const BAND: [f64; 2] = [8.0, 20.0];
@@ -27,6 +28,10 @@ const FLOOR_SHARE: f64 = 1e-6;
 const LONGEST_INTERVAL: f64 = 3.0;
 /// How far from an annotation its peak is looked for.
 const REACH_SECONDS: f64 = 0.05;
+/// A beat's R peak is its tallest wave this near, unless one up to this far is this many times as tall.
+const NEAR_WAVE_SECONDS: f64 = 0.024;
+const FAR_WAVE_SECONDS: f64 = 0.088;
+const CLEARLY_TALLER: f64 = 1.2;
 
 /// The times of an ECG's R peaks, in seconds. Its units and polarity do not matter. Silence, hum
 /// and noise give none. It makes two passes, or four if peaks come fast enough to be paced, and
@@ -92,6 +97,25 @@ pub fn align_beats(ecg: &dyn Source, times: &[f64]) -> Result<Vec<f64>, Error> {
     })?;
     align_up_to(&mut energy, usize::MAX);
     Ok(aligned)
+}
+
+/// The seconds from where a beat was detected or aligned, which is `at` seconds into its `window`,
+/// to the tallest wave of its QRS complex. A wide beat is steepest some way from that.
+pub fn delay_to_r_peak(window: &Signal, at: f64) -> f64 {
+    let rate = window.rate();
+    let samples = window.samples();
+    let baseline = quantile(samples.iter().copied(), 0.5);
+    let centre = samples_in(at, rate);
+    let tallest_within = |seconds: f64| {
+        let reach = samples_in(seconds, rate);
+        let heights = samples.iter().map(|sample| (sample - baseline).abs()).enumerate();
+        let near = heights.filter(|(position, _)| position.abs_diff(centre) <= reach);
+        near.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((centre, 0.0))
+    };
+    let near = tallest_within(NEAR_WAVE_SECONDS);
+    let far = tallest_within(FAR_WAVE_SECONDS);
+    let (position, _) = if far.1 > CLEARLY_TALLER * near.1 { far } else { near };
+    (position as f64 - centre as f64) / rate
 }
 
 fn samples_in(seconds: f64, rate: f64) -> usize {

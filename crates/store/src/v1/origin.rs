@@ -83,6 +83,7 @@ fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
         outline: own.outline,
         start: own.start,
         episodes: own.episodes,
+        event_times: Vec::new(),
         other_modalities: restored(own.other_modalities),
     };
     all.into_iter().map(|(name, own)| (name, facts(own))).collect()
