@@ -208,7 +208,9 @@ impl Windows {
                 && self.labels.class(&own.text).is_some()
         };
         let onsets = annotations.unwrap_or_default().iter().filter(counts).map(|own| own.onset);
-        let anchor = onsets.reduce(f64::min).unwrap_or(0.0);
+        // Against a background, a grid that began with an event would tell where the event is.
+        let follows_scorer = self.stages || self.background.is_none();
+        let anchor = onsets.reduce(f64::min).filter(|_| follows_scorer).unwrap_or(0.0);
         let step = self.step();
         let first = (anchor + ((start - anchor - SLACK) / step).ceil() * step).max(start);
         let settings = self.clone();
