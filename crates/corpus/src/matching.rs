@@ -8,6 +8,8 @@ use crate::Entry;
 
 /// What marks a name as a file of annotations. The part before it names the recording.
 const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
+/// These mark a table too, but EDF only if it has no signals.
+const WEAK_MARKS: [&str; 2] = ["stages", "sleepscoring"];
 /// CHB-MIT adds this to the name of each recording that has a seizure.
 const SEIZURES: &str = ".seizures";
 
@@ -27,14 +29,20 @@ fn annotated_stem(id: &str) -> Option<String> {
     if let Some((stem, _)) = name.strip_prefix("hypnogram_").and_then(|own| own.rsplit_once('.')) {
         return is_table_name(name).then(|| format!("{folder}{stem}"));
     }
-    let marks = MARKS.iter().chain(is_table_name(name).then_some(&"stages"));
+    let marks = MARKS.iter().chain(&WEAK_MARKS);
     let found = marks.filter_map(|mark| name.rfind(&format!("{mark}."))).next();
     let at = found.filter(|_| is_edf || is_table_name(name))?;
     Some(format!("{folder}{}", name[..at].trim_end_matches(['-', '_', '.', ' '])))
 }
 
 pub(crate) fn is_annotations(file: &Entry) -> bool {
-    annotated_stem(&file.id).is_some()
+    let name = split(&file.id).1.to_lowercase();
+    let is_plainly_marked = is_table_name(&name)
+        || name.ends_with(SEIZURES)
+        || MARKS.iter().any(|mark| name.contains(&format!("{mark}.")));
+    let has_no_signals =
+        || signal_io::read_header(&file.bytes, None).is_ok_and(|own| own.channels.is_empty());
+    annotated_stem(&file.id).is_some() && (is_plainly_marked || has_no_signals())
 }
 
 /// Gives each recording its file among `files`, and gives back those that belong to none.

@@ -36,12 +36,15 @@ pub enum Output {
 /// How predictions begin when they are written as BIDS events.
 pub const EVENTS_HEADER: &str = "onset\tduration\ttrial_type\tpredicted_probability\tunfamiliar";
 
-/// Whether `file` holds [predictions as annotations](Output::Annotations).
+/// Whether `file` holds predictions with their times, which could be read as annotations.
 pub(crate) fn holds_predictions(file: Arc<dyn Bytes>) -> bool {
     let mut start = Vec::new();
-    let is_read = file.open().and_then(|(own, _)| own.take(128).read_to_end(&mut start)).is_ok();
+    let is_read = file.open().and_then(|(own, _)| own.take(4096).read_to_end(&mut start)).is_ok();
+    let header = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_csv =
+        header.starts_with(b"id,label,") && header.ends_with(b",unfamiliar,onset,duration");
     let marks = [EVENTS_HEADER.as_bytes(), EDF_PREDICTIONS_START, WFDB_PREDICTIONS_START];
-    is_read && marks.iter().any(|mark| start.starts_with(mark))
+    is_read && (is_csv || marks.iter().any(|mark| start.starts_with(mark)))
 }
 
 /// What stands where an output was to be written.

@@ -7,7 +7,6 @@ use learn_core::{Bins, Categories, Code, Finding, map_jobs};
 use prepare::{ChannelPlan, ChannelRequest, Plan};
 use signal_io::{Channels, Recording};
 
-use crate::output::holds_predictions;
 use crate::{
     BadFile, ChannelName, Corpus, Entry, Fault, InputError, Options, Purpose, Subjects, channels,
 };
@@ -154,9 +153,6 @@ impl Recordings {
             if plan.segmenting.is_some() {
                 take_separate_annotations(entry, &mut recording)?;
             }
-            if plan.segmenting.is_some() && purpose != Purpose::Predict {
-                check_not_predicted(entry, purpose, &mut recording)?;
-            }
             Ok(recording)
         })
     }
@@ -282,24 +278,5 @@ pub(crate) fn take_separate_annotations(
         recording.annotations =
             annotations.map_err(|cause| Fault::Annotations { name: file.name(), cause })?;
     }
-    Ok(())
-}
-
-/// Predictions that were written beside a recording would pass for its true labels.
-fn check_not_predicted(
-    entry: &Entry,
-    purpose: Purpose,
-    recording: &mut Recording,
-) -> Result<(), Fault> {
-    if recording.annotations.is_empty() {
-        return Ok(());
-    }
-    let Some(file) = entry.files().into_iter().find(|own| holds_predictions(own.clone())) else {
-        return Ok(());
-    };
-    if purpose == Purpose::Learn {
-        return Err(Fault::PredictedLabels(file.name()));
-    }
-    recording.notes.push("its labels are a model's predictions, so no score on them counts".into());
     Ok(())
 }

@@ -41,6 +41,12 @@ impl Rows {
         for (span, cause) in measured.unmeasured {
             self.provenance.skipped.push(Skipped { id: key(Some(span)).id(), cause });
         }
+        for (code, message) in measured.findings {
+            let finding = Finding::new(code, message);
+            if !self.provenance.findings.contains(&finding) {
+                self.provenance.findings.push(finding);
+            }
+        }
         let assumed = subject.filter(|subject| subject.evidence == Evidence::Assumed);
         let facts = Facts {
             seconds: measured.seconds,

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dsp_core::Header;
-use learn_core::{FeatureTable, Provenance, Role, RowKey, Skipped, map_jobs};
+use learn_core::{Code, FeatureTable, Provenance, Role, RowKey, Skipped, map_jobs};
 use ndarray::Array2;
 use prepare::{Measured, OwnLabel, Plan, Recorded, Segmenting};
 use signal_io::Moment;
 use store::Cache;
 
+use crate::output::holds_predictions;
 use crate::recordings::names;
 use crate::rows::{Rows, with_attributes};
 use crate::{
@@ -280,7 +281,8 @@ impl<'a> Selection<'a> {
         let entries =
             self.options.shard.map_or(Ok(&self.entries[..]), |own| own.of(&self.entries))?;
         let (good, bad) = try_each(entries, progress, |entry| {
-            let (measured, subject) = measure(entry)?;
+            let (mut measured, subject) = measure(entry)?;
+            self.check_not_predicted(entry, &mut measured)?;
             if self.purpose == Purpose::Learn && !measured.is_annotated && entry.label.is_none() {
                 return Err(Fault::NoLabelOrAnnotations);
             }
@@ -310,6 +312,20 @@ impl<'a> Selection<'a> {
         }
         let (table, mut provenance) = rows.into_table(columns, roles)?;
         Ok((self.with_segment_classes(table, &mut provenance)?, provenance))
+    }
+
+    /// Predictions that were written beside a recording would pass for its true labels.
+    fn check_not_predicted(&self, entry: &Entry, measured: &mut Measured) -> Result<(), Fault> {
+        let files = if measured.is_annotated { entry.files() } else { Vec::new() };
+        let Some(file) = files.into_iter().find(|own| holds_predictions(own.clone())) else {
+            return Ok(());
+        };
+        if self.purpose == Purpose::Learn {
+            return Err(Fault::PredictedLabels(file.name()));
+        }
+        let message = "Some labels are a model's predictions, so no score on them counts.";
+        measured.findings.push((Code::PredictedLabels, message.into()));
+        Ok(())
     }
 
     /// Labels that come from annotations are known only now, and so are settled and chosen now.

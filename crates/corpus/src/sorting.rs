@@ -8,6 +8,7 @@ use signal_io::{
 
 use crate::Entry;
 use crate::matching::{attach, is_annotations};
+use crate::output::holds_predictions;
 
 /// Folders that hold other forms of a corpus's recordings: BIDS's, and MIT-BIH's excerpts.
 const COPIES: [&str; 4] = ["sourcedata", "derivatives", "stimuli", "x_mitdb"];
@@ -15,10 +16,26 @@ const COPIES: [&str; 4] = ["sourcedata", "derivatives", "stimuli", "x_mitdb"];
 /// The recordings, each with any file of annotations, and then the other files.
 pub(crate) fn sort(mut files: Vec<Entry>, notes: &mut Vec<String>) -> (Vec<Entry>, Vec<Entry>) {
     leave_out_copies(&mut files, notes);
+    leave_out_predictions(&mut files, notes);
     let (annotations, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_annotations);
     let (mut recordings, mut others) = recordings_and_others(files);
     others.extend(attach(annotations, &mut recordings));
     (recordings, others)
+}
+
+/// They would be taken for a recording's labels, or for a recording.
+fn leave_out_predictions(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
+    let is_predicted = |file: &mut Entry| {
+        (file.id.to_lowercase().ends_with(".edf") || is_annotations(file))
+            && holds_predictions(file.bytes.clone())
+    };
+    let ids = Vec::from_iter(files.extract_if(.., is_predicted).map(|file| file.id));
+    if !ids.is_empty() {
+        notes.push(format!(
+            "These hold a model's predictions, and are left out: {}.",
+            learn_core::list(ids)
+        ));
+    }
 }
 
 fn leave_out_copies(files: &mut Vec<Entry>, notes: &mut Vec<String>) {

@@ -43,6 +43,8 @@ codes! {
     OrderLeak = "order-leak", Critical;
     /// A column is a code for the label or the subject.
     LabelInFeatures = "label-in-features", Critical;
+    /// Some labels are what a model predicted.
+    PredictedLabels = "predicted-labels", Critical;
     /// Some rows were interpolated between others.
     MadeUpRows = "made-up-rows", Critical;
     /// Some recordings are altered copies of others, and were kept with them.
@@ -101,6 +103,8 @@ codes! {
     LackingModality = "lacking-modality", Warning;
     /// Two corpora differ in classes, or share names or rows.
     CrossCorpus = "cross-corpus", Warning;
+    /// Long wake around some nights was left out.
+    TrimmedWake = "trimmed-wake", Note;
     /// A split file lists absent subjects, or tests several folds.
     GivenSplit = "given-split", Note;
     /// Some or all of the degraded copies that a recipe asks for are missing.

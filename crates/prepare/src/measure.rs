@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor};
-use learn_core::{Episode, Outline, class_key};
+use learn_core::{Code, Episode, Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +70,8 @@ pub struct Measured {
     pub start: Option<f64>,
     /// What was left out or assumed.
     pub notes: Vec<String>,
+    /// What a reader should know of any table that it is in.
+    pub findings: Vec<(Code, String)>,
     /// A rough picture of its start, before any cleaning.
     pub outline: Option<Outline>,
     /// The stretches of each class, to the instant, if annotations label its windows.

@@ -41,6 +41,12 @@ fn a_rolling_mean_stops_at_a_gap_and_knows_no_label() {
     assert_eq!(column(&here, rolling), [1.0, 1.5, 5.5]);
     assert_eq!(column(&here, "time.mean.recording"), [-0.375, -0.25, 0.25]);
 
+    // An event against a background does not move the grid.
+    here.write("b-events.csv", "onset,duration,label\n1.4,2,x\n");
+    here.write("r.toml", format!("{WINDOWS}background = 'rest'\n{context}"));
+    here.ok("extract b.csv --rate 10 --recipe r.toml --classes x -o t.csv");
+    assert_eq!(column(&here, "time.mean"), [1.0, 2.0]);
+
     here.write("r.toml", format!("{WINDOWS}{}", context.replace("'mean'", "'men'")));
     here.fails("extract b.csv --rate 10 --recipe r.toml -o t.csv", 1, &["men"]);
     here.write("r.toml", context);
@@ -170,5 +176,13 @@ fn predictions_are_written_with_their_times_and_never_taken_for_labels() {
         here.write(name, "onset\tduration\ttrial_type\n0\t1\ttruth\n");
         here.fails(&format!("{predict} -o {name}"), 2, &[name]);
     }
+    here.write("one.csv", "path,annotations\np0.csv,p.csv\n");
+    here.ok("extract one.csv --rate 10 --recipe plain.toml --cache kept -o t.csv");
+    assert!(codes(&here.json("evaluate t.csv")).contains(&"predicted-labels"));
+    here.fails(
+        "evaluate one.csv --rate 10 --recipe plain.toml --cache kept",
+        1,
+        &["p.csv", "predictions"],
+    );
     here.fails("predict m.json all.csv --rate 10 -o all.tsv", 2, &["one whole recording"]);
 }

@@ -72,7 +72,8 @@ fn any_rate_and_any_names_give_the_same_stages() {
     assert!(here.read("r.html").contains("Hypnograms"));
 
     here.ok("train all.csv --recipe sleep -o m.json");
-    let own = &here.json("predict m.json 2.edf --statistics")["2.edf"];
+    here.ok("predict m.json 2.edf -o 2-stages.edf");
+    let own = &here.json("predict m.json . --statistics")["2.edf"];
     assert_eq!((&own["sleep_latency"], &own["rem_latency"]), (&1.0.into(), &4.5.into()));
 }
 

@@ -14,7 +14,7 @@ const DURATION: &str = "duration,duration ms,duration s,duration sec";
 const END: &str = "end,end ms,stop,offset,end s,end sec,end time,stop time";
 const EPOCH: &str = "epoch,epoch number,epoch no,epoch index";
 /// In order of preference. BIDS gives the class as `trial_type`, and may have a `target` too.
-const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,target,value";
+const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,event type,eventtype,target,value";
 /// A title or a setting is looked for among this many lines.
 const TOP_LINES: usize = 30;
 
