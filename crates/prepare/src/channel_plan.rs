@@ -2,7 +2,7 @@
 
 use dsp_core::{ChannelInfo, Header, Multichannel, PreEmphasis};
 
-use crate::request::require_same;
+use crate::request::{LEVEL_RATE, require_same};
 use crate::{ChannelChoice, ChannelRequest, Difference, Error};
 
 /// A [`ChannelRequest`], resolved: exactly which channels are measured, and at which rates.
@@ -120,6 +120,11 @@ impl ChannelPlan {
             }
             if !self.is_mix && !name.eq_ignore_ascii_case(&planned.name) && name != "ch1" {
                 notes.push(format!("the channel `{name}` is used for `{}`", planned.name));
+            }
+            let is_level =
+                planned.name.starts_with("EMG") && planned.rate < LEVEL_RATE.min(self.rate);
+            if is_level && own.rate >= LEVEL_RATE {
+                return Err(Error::WavesForLevel(name.clone()));
             }
             if own.rate < planned.rate && !allow_upsample {
                 return Err(Error::BelowRate { own: own.rate, working: planned.rate });

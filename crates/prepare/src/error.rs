@@ -61,6 +61,11 @@ pub enum Error {
         /// The plan's.
         working: f64,
     },
+    /// This channel holds EMG itself, and the plan's holds only its level.
+    #[error(
+        "`{0}` holds the waves of EMG, and the training data only its level; train with channels that leave EMG out"
+    )]
+    WavesForLevel(String),
     /// A channel is in another unit than the plan's.
     #[error("`{channel}` is in {unit}, and the training data was in {planned}; convert it")]
     OtherUnit {

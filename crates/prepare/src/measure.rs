@@ -158,7 +158,7 @@ impl Plan {
             self.add_context(&mut measured, &extractor.columns(), &parts)?;
         }
         if let Some(Windows { labels, keep_wake: Some(keep), .. }) = self.windows() {
-            labels.trim_wake(&mut measured.rows, *keep, &mut measured.notes);
+            labels.trim_wake(&mut measured, *keep);
         }
 
         measured.seconds = samples.seconds()?;

@@ -11,6 +11,9 @@ use crate::{ChannelPlan, Difference, Error};
 /// A channel this fast, in Hz, is measured even beside faster ones.
 const FAST_ENOUGH: f64 = 100.0;
 
+/// Under this rate, in Hz, EMG is stored as its level, which no resampling of its waves would give.
+pub(crate) const LEVEL_RATE: f64 = 20.0;
+
 /// A recording's id and header.
 pub(crate) type File<'a> = (&'a str, &'a Header);
 
@@ -205,7 +208,16 @@ fn is_in_every_file(
             format!("`{short_name}` is not used, since these lack it: {}.", list(&lacking));
         findings.push(Finding::new(Code::Channels, message));
     }
-    lacking.is_empty()
+    let rates =
+        || files.iter().filter_map(|(_, header)| Some(header.channels[header.find(name)?].rate));
+    let is_mixed = rates().any(|rate| rate < LEVEL_RATE) && rates().any(|rate| rate >= LEVEL_RATE);
+    if is_mixed {
+        let message = format!(
+            "`{short_name}` is not used, since some recordings have its waves and some only its level."
+        );
+        findings.push(Finding::new(Code::Channels, message));
+    }
+    lacking.is_empty() && !is_mixed
 }
 
 /// A file's channels, but for slow ones and triggers.

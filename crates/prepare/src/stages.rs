@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use dsp_core::Annotation;
+use learn_core::Code;
 
-use crate::{Error, LabelMap, Row};
+use crate::{Error, LabelMap, Measured};
 
 const WAKE: &str = "W";
 /// The AASM's stages, each with its other names. Rechtschaffen and Kales's stages 3 and 4 are both N3.
@@ -38,14 +39,22 @@ impl LabelMap {
         if map.0.is_empty() {
             map.0.extend(STAGES.map(|(stage, _)| (stage.into(), Vec::new())));
         }
-        let texts = BTreeSet::from_iter(annotations.iter().map(|own| &*own.text));
+        let texts = BTreeSet::from_iter(
+            annotations
+                .iter()
+                .filter(|own| own.duration > 0.0 || !is_number(&own.text))
+                .map(|own| &*own.text),
+        );
         let stages = || texts.iter().filter_map(|&text| Some((text, stage_of(text)?)));
         // Where wake or REM is a number too, 4 may be N3 or REM, and some schemes count downwards.
         let are_all_numbers = stages().all(|(text, _)| is_number(text));
         let has_coded_stage = texts.contains("0") || texts.contains("5");
+        // Where the depths of sleep have names, a number is some other mark.
+        let has_named_depths =
+            stages().any(|(text, stage)| stage.starts_with('N') && !is_number(text));
         let mut unclear = Vec::new();
         for (text, stage) in stages() {
-            if map.class(text).is_some() {
+            if map.class(text).is_some() || is_number(text) && has_named_depths {
                 continue;
             }
             if is_number(text) && (are_all_numbers || has_coded_stage) {
@@ -64,8 +73,9 @@ impl LabelMap {
     }
 
     /// Leaves out the wake that lies over `keep` seconds before the first sleep or after the last,
-    /// and says so. `rows` are labelled by this map, and in time order.
-    pub(crate) fn trim_wake(&self, rows: &mut Vec<Row>, keep: f64, notes: &mut Vec<String>) {
+    /// and says so. Its rows are labelled by this map, and in time order.
+    pub(crate) fn trim_wake(&self, measured: &mut Measured, keep: f64) {
+        let Measured { rows, findings, .. } = measured;
         let Some(wake) = self.class(WAKE) else { return };
         let asleep = rows.iter().filter(|row| row.label.as_deref().is_some_and(|own| own != wake));
         let mut spans = asleep.filter_map(|row| row.span.clone());
@@ -76,11 +86,12 @@ impl LabelMap {
             row.span.as_ref().is_none_or(|span| kept.contains(&span.start.midpoint(span.end)))
         });
         if rows.len() < count {
-            notes.push(format!(
-                "wake that lies over {} minutes before the first sleep or after the last is left \
-                 out, since it would flatter a score; set keep_wake in the recipe to keep more",
+            let message = format!(
+                "Wake that lies over {} minutes before the first sleep or after the last is left \
+                 out, since it would flatter a score. Set keep_wake in the recipe to keep more.",
                 keep / 60.0
-            ));
+            );
+            findings.push((Code::TrimmedWake, message));
         }
     }
 }

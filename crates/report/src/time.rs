@@ -53,11 +53,21 @@ pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) ->
         cells.push(percent(own.efficiency));
         cells.extend([own.sleep_latency, own.wake_after_onset, own.rem_latency].map(minutes));
         cells.push(own.awakenings.to_string());
+        cells.push(minutes(Some(own.unscored)));
         cells.extend(STAGE_COLUMNS.map(|stage| or_dash(own.shares.get(stage).copied(), percent)));
         cells
     };
-    let measures =
-        ["Night", "In bed", "Asleep", "Efficiency", "Latency", "WASO", "REM latency", "Wakings"];
+    let measures = [
+        "Night",
+        "In bed",
+        "Asleep",
+        "Efficiency",
+        "Latency",
+        "WASO",
+        "REM latency",
+        "Wakings",
+        "Unscored",
+    ];
     Table::new(measures.into_iter().chain(STAGE_COLUMNS))
         .caption("Sleep, in minutes and as shares of the time asleep")
         .rows(nights.map(row))
@@ -131,7 +141,7 @@ pub(crate) fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     });
     if !evaluation.sleep.is_empty() {
         document.table(sleep(nights)).paragraph(
-            "Time in bed is that of the scored epochs, so it leaves out any wake that was trimmed.",
+            "These are of the scored epochs, so any wake that was trimmed is missing from the time in bed, the efficiency and the latency.",
         );
     }
 }
