@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Calibration, Categories, Code, Episode, Error, Familiarity, FeatureTable, Finding, FittedChain,
-    Guard, Levels, Predict, Provenance, Ranges, RowKey, Skipped, Training, Transform, list, matrix,
+    Guard, Levels, Predict, Provenance, Ranges, RowKey, Sequences, Skipped, Training, Transform,
+    Transitions, list, matrix,
 };
 
 /// A fitted classifier that knows the names of its columns and classes.
@@ -25,6 +26,8 @@ pub struct Trained<P> {
     pub levels: Option<Levels>,
     /// If there is none, the classifier's own probabilities are given as they are.
     pub calibration: Option<Calibration>,
+    /// How classes followed each other in training, if decisions are smoothed by that.
+    pub transitions: Option<Transitions>,
     /// What was fitted.
     pub parameters: P,
 }
@@ -56,13 +59,15 @@ impl<P> Trained<P> {
             guard: None,
             levels: None,
             calibration: None,
+            transitions: None,
             parameters,
         }
     }
 
     /// The same, with its parameters changed.
     pub fn map<Q>(self, change: impl FnOnce(P) -> Q) -> Trained<Q> {
-        let Self { classes, columns, ranges, guard, levels, calibration, parameters } = self;
+        let Self { classes, columns, ranges, guard, levels, calibration, transitions, parameters } =
+            self;
         Trained {
             classes,
             columns,
@@ -70,6 +75,7 @@ impl<P> Trained<P> {
             guard,
             levels,
             calibration,
+            transitions,
             parameters: change(parameters),
         }
     }
@@ -84,11 +90,18 @@ impl<P> Trained<P> {
         let mut probabilities = chain.classifier.probabilities(reduced.view())?;
         let are_sound = matrix::check(probabilities.view(), self.classes.len()).is_ok();
         Error::intact(are_sound && !self.classes.is_empty(), "classes and parameters")?;
-        let classes = matrix::row_argmax(probabilities.view());
-
-        let familiarity = self.judge(&table, reduced.view())?;
+        let mut classes = matrix::row_argmax(probabilities.view());
         if let Some(calibration) = &self.calibration {
             probabilities = calibration.apply(probabilities);
+        }
+        // The guard judges all rows together, so it comes after all that can change a class.
+        if let Some(transitions) = &self.transitions {
+            transitions.smooth(&mut probabilities, &Sequences::of(&table).runs())?;
+            classes = matrix::row_argmax(probabilities.view());
+        }
+
+        let familiarity = self.judge(&table, reduced.view())?;
+        if self.calibration.is_some() {
             let even = 1.0 / self.classes.len() as f64;
             for (mut row, own) in probabilities.rows_mut().into_iter().zip(&familiarity) {
                 row.mapv_inplace(|p| own.trust * p + (1.0 - own.trust) * even);

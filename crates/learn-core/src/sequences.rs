@@ -1,11 +1,10 @@
 //! Which rows follow each other in time, with no gap between them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use crate::FeatureTable;
 
-/// Rows that do not touch still follow each other if they are within this many of their recording's usual steps.
+/// Rows that come unevenly, as beats do, follow each other within this many of their usual steps.
 const MOST_STEPS: f64 = 1.5;
 /// A saved table has its times to the millisecond.
 const SLACK: f64 = 0.002;
@@ -27,14 +26,25 @@ impl Sequences {
         let mut next = vec![None; table.spans().len()];
         for mut rows in by_recording {
             rows.sort_by(|a, b| a.1.start.total_cmp(&b.1.start));
-            let usual_step = usual_step(&rows);
-            for &[(row, own), (later_row, later)] in rows.array_windows() {
-                let follows = later.start <= own.end + SLACK
-                    || later.start - own.start <= MOST_STEPS * usual_step;
+            let steps = Vec::from_iter(rows.array_windows().map(|[a, b]| b.1.start - a.1.start));
+            let usual = usual_step(&steps);
+            let even_steps = steps.iter().filter(|&step| (step - usual).abs() <= SLACK).count();
+            let are_windows = 2 * even_steps > steps.len();
+            for (&[(row, own), (later_row, later)], step) in rows.array_windows().zip(steps) {
+                let follows = if are_windows {
+                    step <= usual + SLACK
+                } else {
+                    later.start <= own.end + SLACK || step <= MOST_STEPS * usual
+                };
                 next[row] = follows.then_some(later_row);
             }
         }
         Self { next }
+    }
+
+    /// The unbroken runs of all the table's rows, each in time order.
+    pub fn runs(&self) -> Vec<Vec<usize>> {
+        self.among(&Vec::from_iter(0..self.next.len()))
     }
 
     /// The unbroken runs that these `rows` make, each in time order, as positions in `rows`.
@@ -52,8 +62,8 @@ impl Sequences {
 }
 
 /// The median time from one row to the next, or 0 if there are too few to tell it from a gap.
-fn usual_step(rows: &[(usize, &Range<f64>)]) -> f64 {
-    let mut steps = Vec::from_iter(rows.array_windows().map(|[a, b]| b.1.start - a.1.start));
-    steps.sort_by(f64::total_cmp);
-    if steps.len() < 3 { 0.0 } else { steps[(steps.len() - 1) / 2] }
+fn usual_step(steps: &[f64]) -> f64 {
+    let mut sorted = steps.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    if sorted.len() < 3 { 0.0 } else { sorted[(sorted.len() - 1) / 2] }
 }

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassWeights, Decisions, Error, FeatureTable, Sequences, Training, matrix};
+use crate::{ClassWeights, Error, Training};
 
 /// Each class is counted as followed this many more times, by classes drawn at random, so that no
 /// transition is impossible.
@@ -102,23 +102,6 @@ impl Transitions {
                     .assign(&normalised(&forward[position] * &backward * weights));
                 backward = normalised(odds.dot(&(backward * &evidence[position])));
             }
-        }
-        Ok(())
-    }
-}
-
-impl Decisions {
-    /// Smooths them by `transitions`. There must be one for each row of `table`, in its order.
-    pub fn smooth(&mut self, transitions: &Transitions, table: &FeatureTable) -> Result<(), Error> {
-        Error::same_size("decisions", table.ids().len(), self.rows.len())?;
-        let all = self.rows.iter().flat_map(|row| row.probabilities.clone()).collect();
-        let probabilities = Array2::from_shape_vec((self.rows.len(), self.classes.len()), all);
-        let mut probabilities = probabilities.map_err(|_| Error::Damaged("probabilities"))?;
-        let runs = Sequences::of(table).among(&Vec::from_iter(0..self.rows.len()));
-        transitions.smooth(&mut probabilities, &runs)?;
-        for (decision, own) in self.rows.iter_mut().zip(probabilities.rows()) {
-            decision.class = matrix::argmax(own.iter().copied());
-            decision.probabilities = own.to_vec();
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use learn_core::{Categories, ClassWeights, Episode, FeatureTable, Sequences, Smo
 
 #[test]
 fn a_run_ends_at_a_gap_a_recording_and_a_row_that_is_left_out() {
-    let ids = ["a#t=2,3", "a#t=0,1", "a#t=1,2", "a#t=4,5", "a#t=5,6", "b#t=6,7", "b#t=7,8", "c"];
+    let ids =
+        ["a#t=2,3", "a#t=0,1", "a#t=1,2", "a#t=3.3,4.3", "a#t=4.3,5.3", "b#t=6,7", "b#t=7,8", "c"];
     let values = Array2::zeros((ids.len(), 1));
     let table =
         FeatureTable::new(ids.map(String::from).to_vec(), vec!["x".into()], values).unwrap();

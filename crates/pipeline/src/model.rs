@@ -5,9 +5,7 @@ use std::path::Path;
 use classify::{FittedClassifier, Population};
 use corpus::Output;
 use evaluate::{Fusion, Method};
-use learn_core::{
-    Fit, Fused, Levels, Parameters, Sequences, Trained, Training, Transitions, Voter,
-};
+use learn_core::{Fit, Fused, Levels, Parameters, Sequences, Trained, Training, Voter};
 use reduce::FittedStep;
 use store::v1::{self, TrainedOn};
 
@@ -33,8 +31,6 @@ pub struct Model {
     pub trained: AnyTrained,
     /// How the training people differ, if that could be learnt. [`adapt`](Self::adapt) needs it.
     pub population: Option<Population>,
-    /// How classes followed each other in training, if decisions are smoothed by that.
-    pub transitions: Option<Transitions>,
 }
 
 /// Each modality gets a guard of its own. Also gives the settings that were chosen.
@@ -81,14 +77,16 @@ impl Model {
                     dataset.provenance.recordings.values().filter_map(|own| own.outline.as_ref());
                 trained.levels =
                     Levels::of(outlines.filter(|own| !own.is_sound).map(|own| own.level).collect());
+                if let Some(smoothing) = recipe.smoother() {
+                    trained.transitions =
+                        Some(smoothing.fit(&training, &Sequences::of(&table).runs())?);
+                }
                 (trained.map(Parameters::Chain), chosen)
             }
         };
         if table.training_copies() == 0 {
             recipe = recipe.with_copies(0)?;
         }
-        let runs = || Sequences::of(&table).among(&Vec::from_iter(0..table.ids().len()));
-        let transitions = recipe.smoother().map(|own| own.fit(&training, &runs())).transpose()?;
         let trained_on = TrainedOn {
             rows: table.ids().len(),
             subjects: table.subjects().map_or(0, |subjects| subjects.names().len()),
@@ -103,7 +101,6 @@ impl Model {
             trained_on,
             trained,
             population,
-            transitions,
         })
     }
 
@@ -115,7 +112,6 @@ impl Model {
         let mut saved =
             v1::Model::new(recipe.name.clone(), recipe, extraction, trained_on, trained);
         saved.population = population;
-        saved.transitions = transitions;
         Ok(saved.write(path)?)
     }
 
@@ -127,7 +123,6 @@ impl Model {
             extraction: saved.extraction.clone(),
             trained_on: saved.trained_on.clone(),
             population: saved.population.clone(),
-            transitions: saved.transitions.clone(),
             trained: saved.into_trained(),
         };
         if model.recipe.modalities.is_empty() {

@@ -100,9 +100,6 @@ impl<'a> Predictor<'a> {
             table = table.with_subjects(one)?;
         }
         let mut decisions = trained.decide(&*recipe.normalise.apply(&table)?)?;
-        if let Some(transitions) = &self.model.transitions {
-            decisions.smooth(transitions, &table)?;
-        }
         decisions.restrict(&options.classes)?;
         let refused = trained.in_other_units(&decisions, &provenance);
         decisions.leave_out(&refused);

@@ -27,7 +27,7 @@ pub(super) fn shared_recordings(table: &FeatureTable, splits: &Splits) -> Option
 pub(crate) fn runs_of_one_class(table: &FeatureTable) -> Option<Finding> {
     let labels = table.labels()?.codes();
     let recordings = table.recordings().codes();
-    let mut runs = Sequences::of(table).among(&Vec::from_iter(0..labels.len()));
+    let mut runs = Sequences::of(table).runs();
     runs.retain(|run| run.len() > 1);
     let start = |run: &[usize]| table.spans()[run[0]].as_ref().map_or(0.0, |span| span.start);
     runs.sort_by(|a, b| {

@@ -25,13 +25,12 @@ pub struct Model<R, E, P, A> {
     guard: Option<Guard>,
     levels: Option<Levels>,
     calibration: Option<Calibration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transitions: Option<Transitions>,
     parameters: P,
     /// How the training people differ, if that could be learnt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub population: Option<A>,
-    /// How classes follow each other, if its decisions are smoothed by that.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transitions: Option<Transitions>,
 }
 
 /// What a model was trained on. It names no recording or person.
@@ -59,7 +58,7 @@ impl<R, E, P, A> Model<R, E, P, A> {
         recipe: R,
         extraction: Option<E>,
         trained_on: TrainedOn,
-        Trained { classes, columns, ranges, guard, levels, calibration, parameters }: Trained<P>,
+        Trained { classes, columns, ranges, guard, levels, calibration, transitions, parameters }: Trained<P>,
     ) -> Self {
         Self {
             recipe_name,
@@ -72,16 +71,26 @@ impl<R, E, P, A> Model<R, E, P, A> {
             guard,
             levels,
             calibration,
+            transitions,
             parameters,
             population: None,
-            transitions: None,
         }
     }
 
     /// The fitted part. A file may repeat a column's name, and the repeats are then told apart just
     /// as extraction tells them apart.
     pub fn into_trained(self) -> Trained<P> {
-        let Self { classes, columns, ranges, guard, levels, calibration, parameters, .. } = self;
+        let Self {
+            classes,
+            columns,
+            ranges,
+            guard,
+            levels,
+            calibration,
+            transitions,
+            parameters,
+            ..
+        } = self;
         Trained {
             classes,
             columns: distinct_names(columns),
@@ -89,6 +98,7 @@ impl<R, E, P, A> Model<R, E, P, A> {
             guard,
             levels,
             calibration,
+            transitions,
             parameters,
         }
     }
