@@ -35,3 +35,17 @@ fn a_beat_is_no_spike_before_its_tall_t_wave_or_an_early_beat() {
     let bigeminy = |time| bump(time, 0.2, 0.008) - 2.0 * bump(time, 0.58, 0.02);
     assert_eq!(tally(&beats_of(0.8, bigeminy), 0.8, 0.2), (75, 75));
 }
+
+#[test]
+fn a_lead_that_is_off_has_no_beats() {
+    let mut state = 1u64;
+    let sample = |n: u32| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let noise = 0.1 * ((state >> 40) as f64 / f64::from(1 << 24) - 0.5);
+        let time = f64::from(n) / RATE;
+        noise + if (120.0..360.0).contains(&time) { 0.0 } else { bump(time % 0.8, 0.4, 0.01) }
+    };
+    let signal = Signal::new((0..480 * RATE as u32).map(sample).collect(), RATE).unwrap();
+    let (right, wrong) = tally(&detect_beats(&signal).unwrap(), 0.8, 0.4);
+    assert!((300..305).contains(&right) && wrong < 10, "{right} {wrong}");
+}

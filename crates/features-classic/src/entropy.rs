@@ -46,6 +46,15 @@ impl Entropies {
     }
 }
 
+/// How far each value is from the nearest of the three before it. In bigeminy or trigeminy an
+/// interval soon comes again, and in fibrillation it does not.
+pub(crate) fn distances_to_repeat(series: &[f64]) -> Vec<f64> {
+    let nearest = |[a, b, c, own]: &[f64; 4]| {
+        [a, b, c].map(|earlier| (own - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
+    };
+    series.array_windows().map(nearest).collect()
+}
+
 /// For each pattern of `length` values, how many are like it, itself included.
 fn matches(series: &[f64], length: usize, tolerance: f64) -> Vec<f64> {
     let count_like = |own: &[f64]| {

@@ -3,6 +3,8 @@
 use dsp_core::statistics::quantile;
 use dsp_core::{Error, Event, Segment, SegmentExtractor};
 
+use crate::entropy::distances_to_repeat;
+
 const COLUMNS: [&str; 7] =
     ["onset", "offset", "jump", "depth", "previous_likeness", "disorder", "atrial_repetition"];
 /// The order of a rhythm is judged from this many beats on each side.
@@ -33,11 +35,7 @@ impl SegmentExtractor for EarlyRun {
         let jump = intervals.ending_at(beats.start, 0) - before;
         let depth = before.min(after) - own;
 
-        // In bigeminy or trigeminy an interval soon comes again. In fibrillation it does not.
-        let nearest_repeat = |[a, b, c, own]: &[f64; 4]| {
-            [a, b, c].map(|earlier| (own - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
-        };
-        let repeats = intervals.near(*index, REACH).array_windows().map(nearest_repeat);
+        let repeats = distances_to_repeat(intervals.near(*index, REACH));
         let near = &shapes[index.saturating_sub(REACH)..shapes.len().min(index + REACH + 1)];
         Ok(vec![
             own - before,

@@ -75,8 +75,12 @@ impl Model {
                 let mut trained = Trained::guarded(fitted.model, fitted.calibration, &training)?;
                 let outlines =
                     dataset.provenance.recordings.values().filter_map(|own| own.outline.as_ref());
-                trained.levels =
-                    Levels::of(outlines.filter(|own| !own.is_sound).map(|own| own.level).collect());
+                trained.levels = Levels::of(
+                    outlines
+                        .filter(|own| !own.is_sound && !dataset.provenance.ignores_gain)
+                        .map(|own| own.level)
+                        .collect(),
+                );
                 if let Some(smoothing) = recipe.smoother() {
                     trained.transitions =
                         Some(smoothing.fit(&training, &Sequences::of(&table).runs())?);

@@ -105,12 +105,21 @@ impl Plan {
     ) -> Result<Measured, Error> {
         let Recorded { samples, pieces, .. } = *recording;
         let mut measured = Measured::default();
-        self.channels.admit(samples.channels(), handling.allow_upsample, &mut measured.notes)?;
-        self.check_varies(samples, &mut measured.notes)?;
         let role = match &self.segmenting {
             Some(segmenting) => segmenting.role_of_annotations(recording, &mut measured.notes)?,
             None => AnnotationRole::Unused,
         };
+        if let Some(limit) = self.windows().and_then(|own| own.whole_under)
+            && role == AnnotationRole::Unused
+            && is_shorter(samples, limit)?
+        {
+            let as_one_row = Self { segmenting: None, ..self.clone() };
+            let mut whole = as_one_row.measure_as_listed(recording, extractor, handling)?;
+            whole.notes.append(&mut measured.notes);
+            return Ok(whole);
+        }
+        self.channels.admit(samples.channels(), handling.allow_upsample, &mut measured.notes)?;
+        self.check_varies(samples, &mut measured.notes)?;
         let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
@@ -119,11 +128,7 @@ impl Plan {
             _ => None,
         };
         let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
-        let dropouts = match self.windows().and_then(|own| own.whole_under) {
-            // A dropout would leave such a strip with no window, and is part of what it shows.
-            Some(limit) if annotations.is_none() && is_shorter(samples, limit)? => Vec::new(),
-            _ => dropouts(recording, is_measured_whole, &mut measured.notes)?,
-        };
+        let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
         let heard = match &handling.degrading {
@@ -245,10 +250,10 @@ impl Plan {
         if self.segmenting.is_none() {
             return Err(dsp_core::Error::Flat.into());
         }
-        let cause = if self.is_around_beats() && !measured.is_annotated {
-            "no heartbeats were found"
-        } else {
-            "no window fits within a wanted class"
+        let cause = match self.windows() {
+            Some(_) => "no window fits within a wanted class",
+            None if self.is_around_beats() && !measured.is_annotated => "no heartbeats were found",
+            None => "it has no annotation of a wanted class to cut a segment around",
         };
         measured.notes.push(format!("{cause}, so it gives no rows"));
         Ok(measured)

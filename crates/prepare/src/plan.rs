@@ -145,7 +145,7 @@ impl Plan {
     ) -> Result<Segments<'a>, Error> {
         let piece = Unbroken { samples: self.clean(&piece.samples)?, ..piece };
         if let (Segmenting::Windows(windows), None) = (segmenting, annotations)
-            && piece.is_short_recording(windows.whole_under.unwrap_or(windows.seconds))?
+            && piece.is_short_recording(windows.seconds)?
         {
             return Ok(only(Segment::WHOLE, piece.samples));
         }

@@ -9,6 +9,8 @@ const STEP_SECONDS: f64 = 0.05;
 const STEPS_IN_SECOND: usize = 20;
 /// The filter rings for this many steps at each end, which must not pass for beats.
 const RINGING_STEPS: usize = 10;
+/// A peak's surroundings are this many steps on each side.
+const LOCAL_STEPS: usize = 200;
 /// Noise and hum have a kurtosis of 3 or less in the band. An ECG at rest has far more.
 const LEAST_KURTOSIS: f64 = 4.0;
 /// A tone has a kurtosis of 1.5, and two that beat against each other have under this.
@@ -77,10 +79,21 @@ impl Profile {
     /// What the energy is like away from the ends, unless it is that of silence or of a tone.
     pub(super) fn texture(&self) -> Option<Texture> {
         let margin = RINGING_STEPS.min(self.energies.len() / 4);
-        let inner = margin..self.energies.len() - margin;
-        let energies = &self.energies[inner.clone()];
+        self.texture_of(margin..self.energies.len() - margin)
+    }
+
+    /// Whether the energy comes in spikes in the few seconds around the sample at `position`.
+    pub(super) fn is_spiky_around(&self, position: usize) -> bool {
+        let own = position / self.step;
+        let end = self.energies.len().min(own + LOCAL_STEPS);
+        self.texture_of(own.saturating_sub(LOCAL_STEPS).min(end)..end)
+            .is_some_and(|own| own.is_spiky)
+    }
+
+    fn texture_of(&self, steps: Range<usize>) -> Option<Texture> {
+        let energies = &self.energies[steps.clone()];
         let energy = mean(energies);
-        let kurtosis = mean(&self.squares[inner]) / (energy * energy);
+        let kurtosis = mean(&self.squares[steps]) / (energy * energy);
         let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
         let is_spiky = kurtosis >= LEAST_KURTOSIS || falls_quiet;
         (is_spiky || kurtosis > TONE_KURTOSIS).then_some(Texture { mean_energy: energy, is_spiky })

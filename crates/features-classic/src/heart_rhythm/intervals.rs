@@ -6,7 +6,7 @@ use dsp_core::statistics::{correlation, quantile};
 use super::beats::Beats;
 use super::{Named, share};
 use crate::contour::deviation;
-use crate::entropy::Entropies;
+use crate::entropy::{Entropies, distances_to_repeat};
 use crate::moments::Moments;
 use crate::ratio;
 
@@ -42,12 +42,7 @@ fn describe_series(group: &str, intervals: &[f64], out: &mut Named) {
     out.add_percentiles(group, "change", &changes, &[25, 50, 75, 90, 100]);
     out.add(group, "change_over_deviation", ratio(mean(&changes), deviation(&relative)));
     out.add(group, "large_changes", share(&changes, |&change| change > 0.08));
-    // In bigeminy or trigeminy an interval soon comes again. In fibrillation it does not.
-    let nearest_repeat = |[a, b, c, own]: &[f64; 4]| {
-        [a, b, c].map(|earlier| (own - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
-    };
-    let repeats = Vec::from_iter(relative.array_windows().map(nearest_repeat));
-    out.add_percentiles(group, "repeat", &repeats, &[50, 75]);
+    out.add_percentiles(group, "repeat", &distances_to_repeat(&relative), &[50, 75]);
     for lag in [1, 2] {
         let later = relative.get(lag..).unwrap_or_default();
         out.add(group, &format!("correlation{lag}"), correlation(&relative[..later.len()], later));
