@@ -72,7 +72,7 @@ impl File {
         let path = &self.path;
         // Every format but CSV is of one recording.
         let facts = recordings.values().next().cloned().unwrap_or_default();
-        let annotations = || {
+        let annotations = |decisions: &Decisions| {
             Vec::from_iter(
                 decisions.rows.iter().map(|row| annotation(decisions, row, facts.seconds)),
             )
@@ -82,19 +82,21 @@ impl File {
             Format::TextGrid => files::write_text(path, &text_grid(decisions, facts.seconds))?,
             Format::BidsEvents => {
                 let header = corpus::EVENTS_HEADER.split('\t').map(String::from).collect();
-                let events = decisions.rows.iter().zip(annotations()).map(bids_event);
+                let events = decisions.rows.iter().zip(annotations(decisions)).map(bids_event);
                 store::write_atomically(path, |out| {
                     delimited::write_tabbed(out, [header].into_iter().chain(events))
                 })?;
             }
             Format::Edf => {
                 store::write_atomically(path, |out| {
-                    write_edf_predictions(&annotations(), facts.start, out)
+                    write_edf_predictions(&annotations(decisions), facts.start, out)
                 })?;
             }
             Format::Wfdb => {
+                // WFDB marks only where a rhythm changes.
+                let marks = annotations(&decisions.per_episode());
                 store::write_atomically(path, |out| {
-                    write_wfdb_predictions(&annotations(), facts.rate, out)
+                    write_wfdb_predictions(&marks, facts.rate, facts.seconds, out)
                 })?;
             }
         }

@@ -113,10 +113,10 @@ pub enum Error {
     /// Adaptation was asked for together with this, which describes the unadapted model.
     #[error("adaptation cannot be combined with {0}; run each alone")]
     AdaptingWith(&'static str),
-    /// Episodes were to be scored, and every row is a whole recording.
+    /// Episodes were to be scored, and the rows are not windows.
     #[error(
-        "episodes are made of windows, and each of these rows is a whole recording; use a recipe \
-         with [segments], on long recordings that have annotations"
+        "episodes are made of windows, and these rows are whole recordings, beats or trials; use a \
+         recipe that cuts windows, on long recordings that have annotations"
     )]
     NoWindows,
     /// Two results cannot be compared row for row.

@@ -35,6 +35,10 @@ impl Timeline {
                 windows.entry(table.recordings().codes()[row]).or_default().push((index, span));
             }
         }
+        let mut row_counts = vec![0; table.recordings().names().len()];
+        for &code in table.recordings().codes() {
+            row_counts[code] += 1;
+        }
         let known = Categories::new(classes);
         let named_as_scored = |own: &Episode| {
             let class = known.names()[known.find_class(&own.class)?].clone();
@@ -49,12 +53,19 @@ impl Timeline {
                 )
             };
             let labelled = merged(&tested.truth);
-            let annotated = match provenance.recordings.get(&recording) {
+            let mut annotated = match provenance.recordings.get(&recording) {
                 Some(facts) if !facts.episodes.is_empty() => {
                     facts.episodes.iter().filter_map(named_as_scored).collect()
                 }
                 _ => labelled.clone(),
             };
+            // What lies in rows that were only learnt from cannot be found.
+            if windows.len() < row_counts[code] {
+                annotated.retain(|own| {
+                    let next = labelled.partition_point(|tested| tested.span.end <= own.span.start);
+                    labelled.get(next).is_some_and(|tested| tested.span.start < own.span.end)
+                });
+            }
             timelines.push(Self {
                 recording,
                 labelled,

@@ -92,6 +92,9 @@ impl Dataset {
         recipe: &Recipe,
         extras: &Extras,
     ) -> Result<Run, Error> {
+        if !extras.episodes.is_empty() && self.extraction().and_then(Extraction::events).is_some() {
+            return Err(evaluate::Error::NoWindows.into());
+        }
         let mut evaluation = match recipe.fusion_learner()? {
             _ if extras.adapt.is_some() => study.evaluate(&recipe.adaptable()?, extras)?,
             Some(fusion) => study.evaluate(&fusion, extras)?,

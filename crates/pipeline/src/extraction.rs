@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use dsp_core::{Extractors, Header};
 use features_classic::{Balance, EarlyRun, Likeness, Rhythm};
 use learn_core::Finding;
-use prepare::{ChannelRequest, Cleaning, Context, Plan, Segmenting};
+use prepare::{ChannelRequest, Cleaning, Context, Events, Plan, Segmenting};
 use serde::{Deserialize, Serialize};
 use store::v1;
 
@@ -120,6 +120,14 @@ impl Extraction {
             extractors.add_for_channel(position, &prefix, sets.collect::<Result<_, _>>()?);
         }
         Ok(extractors)
+    }
+
+    /// The events that its rows are cut around, if they are.
+    pub(crate) fn events(&self) -> Option<&Events> {
+        match &self.plan.segmenting {
+            Some(Segmenting::Events(events)) => Some(events),
+            _ => None,
+        }
     }
 
     /// Whether a row's values are made partly from those of its neighbours in time.

@@ -7,9 +7,10 @@ use evaluate::SleepStatistics;
 use learn_core::{
     Categories, Code, Decisions, Facts, FeatureTable, Finding, Provenance, Skipped, tidied,
 };
-use prepare::{Cutting, Segmenting, Timeline, Utterances};
+use prepare::{Cutting, Timeline, Utterances};
 
 use crate::error::Error;
+use crate::extraction::Extraction;
 use crate::feature_set::FeatureSet;
 use crate::input::Input;
 use crate::model::Model;
@@ -107,9 +108,7 @@ impl<'a> Predictor<'a> {
             return Err(Error::OtherUnit(refused));
         }
         provenance.skipped.extend(refused);
-        if let Some(Segmenting::Events(events)) =
-            self.model.extraction.as_ref().and_then(|own| own.plan.segmenting.as_ref())
-        {
+        if let Some(events) = self.model.extraction.as_ref().and_then(Extraction::events) {
             for row in &mut decisions.rows {
                 let facts = provenance.recordings.get(&row.key.recording);
                 let anchor = row.key.span.as_ref().map(|span| span.start + events.before);
@@ -119,8 +118,6 @@ impl<'a> Predictor<'a> {
         }
         if self.per_subject {
             decisions = decisions.per_subject();
-        } else if self.per_episode {
-            decisions = decisions.per_episode();
         }
 
         let mut findings = provenance.notes(&table);
@@ -135,6 +132,9 @@ impl<'a> Predictor<'a> {
         findings.extend(recipe.lacking_in(&table));
         findings.extend(decisions.unfamiliar());
         findings.extend(recipe.normalise.notice());
+        if self.per_episode {
+            decisions = decisions.per_episode();
+        }
         Ok(Predicted {
             decisions,
             findings: tidied(findings),

@@ -127,11 +127,18 @@ pub fn add_timelines(
 
 /// Adds each tested recording's true and predicted classes, and any statistics of sleep.
 pub(crate) fn add_figures(document: &mut Document, evaluation: &Evaluation) {
-    let changing =
-        evaluation.timelines.iter().filter(|own| own.labelled.len().max(own.predicted.len()) > 1);
-    let recordings = Vec::from_iter(changing.map(|own| {
-        (&*own.recording, vec![("True", &own.labelled[..]), ("Predicted", &own.predicted[..])])
-    }));
+    let is_sleep = Stage::are_all(&evaluation.scores.classes);
+    let mut recordings = Vec::new();
+    for own in &evaluation.timelines {
+        // A hypnogram shows the epochs that were scored. Anything else shows even the briefest event.
+        let truth = if is_sleep { &own.labelled } else { &own.annotated };
+        if truth.len().max(own.predicted.len()) > 1 {
+            recordings.push((
+                &*own.recording,
+                vec![("True", &truth[..]), ("Predicted", &own.predicted[..])],
+            ));
+        }
+    }
     add_timelines(document, &evaluation.scores.classes, &recordings);
     let nights = evaluation.sleep.iter().flat_map(|own| {
         [

@@ -140,9 +140,10 @@ pub enum Error {
     },
     /// A channel that was asked for is not there.
     #[error(
-        "it has no channel `{name}`; its channels are {}. Choose or rename channels, here or \
+        "it has no channel `{}`; its channels are {}. Choose or rename channels, here or \
          under `channels` in a recipe",
-        known.join(", ")
+        name.split('|').next().unwrap_or_default(),
+        if known.is_empty() { "none, as it holds only annotations".into() } else { known.join(", ") }
     )]
     NoChannel {
         /// The name asked for.

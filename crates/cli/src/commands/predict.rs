@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use evaluate::Stage;
+use learn_core::{Decisions, Episode};
 use pipeline::{Input, Model, Predicted, Predictor};
 use report::evaluation::add_findings;
 use report::{Document, Table, percent};
@@ -145,22 +146,12 @@ impl Predict {
             Vec::from_iter(episodes.iter().map(|(id, own)| (*id, vec![("", &own[..])])));
         report::time::add_timelines(&mut document, &decisions.classes, &recordings);
 
-        let count = |(class, name): (usize, &String)| {
-            let rows = decisions.rows.iter().filter(|row| row.class == class).count();
-            [
-                name.clone(),
-                rows.to_string(),
-                percent(rows as f64 / decisions.rows.len().max(1) as f64),
-            ]
-        };
-        let counts = Table::new(["Class", "Decisions", "Share"])
-            .rows(decisions.classes.iter().enumerate().map(count));
         let mut listed =
             Table::new(header(decisions)).rows(rows(decisions, percent).take(MAX_REPORTED_ROWS));
         if decisions.rows.len() > MAX_REPORTED_ROWS {
             listed = listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, use -o"));
         }
-        document.heading("Decisions").table(counts).table(listed);
+        document.heading("Decisions").table(totals(decisions, &episodes)).table(listed);
         document
     }
 }
@@ -171,4 +162,24 @@ fn add_sleep(document: &mut Document, predicted: &Predicted) {
         document.table(report::time::sleep(nights.iter().map(|(&id, own)| (id.into(), own))));
         document.paragraph("All of a recording counts as time in bed. Cut it to the lights for a true latency and efficiency.");
     }
+}
+
+/// How much of each class there is: by time for windows, and otherwise by count.
+fn totals(decisions: &Decisions, episodes: &[(&str, Vec<Episode>)]) -> Table {
+    let is_by_time = decisions.rows.iter().all(|row| row.key.span.is_some() && row.time.is_none());
+    let amount = |(class, name): (usize, &String)| {
+        if !is_by_time {
+            return decisions.rows.iter().filter(|row| row.class == class).count() as f64;
+        }
+        let own = episodes.iter().flat_map(|(_, own)| own).filter(|own| own.class == *name);
+        own.fold(0.0, |minutes, own| minutes + own.seconds() / 60.0)
+    };
+    let amounts = Vec::from_iter(decisions.classes.iter().enumerate().map(amount));
+    let total = amounts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let decimals = usize::from(is_by_time);
+    let row = |(name, amount): (&String, f64)| {
+        [name.clone(), format!("{amount:.decimals$}"), percent(amount / total)]
+    };
+    Table::new(["Class", if is_by_time { "Minutes" } else { "Decisions" }, "Share"])
+        .rows(decisions.classes.iter().zip(amounts).map(row))
 }

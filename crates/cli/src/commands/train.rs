@@ -55,6 +55,9 @@ impl Train {
 pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     let on = &model.trained_on;
     let rate = model.extraction.as_ref().map(|extraction| extraction.plan.channels.rate);
+    let names = model.extraction.as_ref().and_then(|own| own.plan.channels.wanted_names());
+    let channels =
+        names.map(|all| learn_core::list(all.iter().filter_map(|own| own.split('|').next())));
     let subjects =
         if on.subjects > 0 { format!(" of {} subjects", on.subjects) } else { String::new() };
     let described =
@@ -73,6 +76,7 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         ("Classes", Some(model.trained.classes.join(", "))),
         ("Features", Some(model.trained.columns.len().to_string())),
+        ("Channels", channels.filter(|_| !is_fused)),
         ("Rate", rate.filter(|_| !is_fused).map(|rate| format!("{rate} Hz"))),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
         (

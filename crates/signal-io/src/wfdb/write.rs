@@ -14,24 +14,25 @@ const UNKNOWN_RHYTHM: &str = "(?";
 /// Readers take a text's length from one byte.
 const MAX_TEXT_BYTES: usize = 255;
 
-/// Writes predicted `annotations`, which are in time order, with times in samples at `rate`.
+/// Writes predicted `annotations`, which are in time order, for a recording of this `rate` and this many `seconds`.
 ///
 /// One that lasts is a change of rhythm, such as `(A`. An instant is a beat if its text is a beat's
 /// symbol, and otherwise a comment.
 pub fn write_wfdb_predictions(
     annotations: &[Annotation],
     rate: f64,
+    seconds: f64,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut writer = Writer { out, time: 0 };
     writer.mark(0, COMMENT, MARK)?;
     writer.mark(0, COMMENT, &format!("## time resolution: {rate}"))?;
-    let sample = |seconds: f64| (seconds * rate).round() as i64;
+    let sample = |time: f64| (time * rate).round() as i64;
     for (index, Annotation { onset, duration, text }) in annotations.iter().enumerate() {
         if *duration > 0.0 {
             writer.mark(sample(*onset), RHYTHM, &format!("({}", text.trim_start_matches('(')))?;
             let end = sample(onset + duration);
-            if annotations.get(index + 1).is_some_and(|next| sample(next.onset) > end + 1) {
+            if sample(annotations.get(index + 1).map_or(seconds, |next| next.onset)) > end + 1 {
                 writer.mark(end, RHYTHM, UNKNOWN_RHYTHM)?;
             }
             continue;
