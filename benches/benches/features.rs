@@ -57,13 +57,6 @@ fn sleep() -> Result<()> {
     let night = folder.path().join("night.edf");
     let theirs = tests::numbers(tests::python("benches/peers/sleep.py").arg(&night).args(excerpts));
 
-    // Only time is measured, so any stages will do. Random ones grow the deepest trees.
-    let mut rng = learn_core::seeded(0, 0);
-    let stage = |_| ["W\n", "N1\n", "N2\n", "N3\n", "REM\n"][rng.gen_range(0..5)];
-    std::fs::write(
-        folder.path().join("night-hypnogram.txt"),
-        String::from_iter((0..960).map(stage)),
-    )?;
     let run = |arguments: &str| {
         tests::output(Command::new(&bispec).args(arguments.split(' ')).current_dir(&folder))
     };

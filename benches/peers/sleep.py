@@ -1,5 +1,6 @@
-"""Write eight hours of EEG, EOG and EMG as EDF, and print YASA's seconds to read and stage them."""
+"""Write a scored night of EEG, EOG and EMG, and print YASA's seconds to read and stage it."""
 
+import pathlib
 import sys
 import time
 import warnings
@@ -21,6 +22,10 @@ def write(path: str, excerpts: list[str]) -> None:
         NAMES, sample_frequency=RATE, physical_min=-1001, physical_max=1001
     )
     edf.write_edf(path, signals, headers)
+    # The excerpts' hypnograms have a row for each 5 s.
+    tables = [pathlib.Path(own.replace(".edf", "-hypnogram.csv")) for own in excerpts * 2]
+    stages = [row.split(",")[2] for own in tables for row in own.read_text().split()[3::6]]
+    pathlib.Path(path.replace(".edf", "-hypnogram.txt")).write_text("\n".join(stages))
 
 
 def stage(path: str) -> float:

@@ -39,11 +39,6 @@ impl ComplexitySettings {
         self.check()?;
         Ok(self.clone())
     }
-
-    /// The first of the set's columns, at each lag.
-    pub(crate) fn permutation_entropies(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        Ok(self.extract(signal)?.into_iter().step_by(COLUMNS.len()).collect())
-    }
 }
 
 /// Running sums at one lag. A step is the difference between samples that are `lag` apart.
@@ -73,12 +68,7 @@ impl LagSums {
     /// Adds a block whose first `old` samples have been added before.
     fn add(&mut self, block: &[f64], old: usize) {
         let lag = self.lag;
-        for run in block[old.saturating_sub(3 * lag)..].windows(3 * lag + 1) {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|i| run[i * lag]);
-            let rises = [a <= b, a <= c, a <= d, b <= c, b <= d, c <= d];
-            let pattern = rises.into_iter().fold(0, |bits, rise| 2 * bits + usize::from(rise));
-            self.pattern_counts[pattern] += 1;
-        }
+        count_patterns(&block[old.saturating_sub(3 * lag)..], lag, &mut self.pattern_counts);
         for run in block[old.saturating_sub(lag)..].windows(lag + 1) {
             let step = run[lag] - run[0];
             self.step_count += 1.0;
@@ -95,19 +85,41 @@ impl LagSums {
         let length = ratio(mean_step, deviation);
         let asymmetry = ratio(self.cubed_steps / self.step_count, rms_step.powi(3));
         let burstiness = ratio(rms_step, mean_step);
-        [self.permutation_entropy(), length, asymmetry, burstiness]
+        [entropy_of(&self.pattern_counts), length, asymmetry, burstiness]
     }
+}
 
-    /// From 0 for a single pattern to 1 for all of them equally often.
-    fn permutation_entropy(&self) -> f64 {
-        let total = self.pattern_counts.iter().sum::<usize>() as f64;
-        let mut entropy = 0.0;
-        for &count in self.pattern_counts.iter().filter(|&&count| count > 0) {
-            let share = count as f64 / total;
-            entropy -= share * share.ln();
-        }
-        entropy / ORDINAL_PATTERNS.ln()
+/// Counts each ordinal pattern of four samples that are `lag` apart.
+fn count_patterns(samples: &[f64], lag: usize, counts: &mut [usize; 64]) {
+    let from = |steps: usize| samples.get(steps * lag..).unwrap_or_default();
+    let fours = samples.iter().zip(from(1)).zip(from(2)).zip(from(3));
+    let pattern = |(((a, b), c), d): (((&f64, &f64), &f64), &f64)| {
+        [a <= b, a <= c, a <= d, b <= c, b <= d, c <= d]
+            .into_iter()
+            .fold(0, |bits, rise| 2 * bits + u8::from(rise))
+    };
+    // Finding all the patterns before counting any lets the comparisons run in vectors.
+    for own in Vec::from_iter(fours.map(pattern)) {
+        counts[usize::from(own)] += 1;
     }
+}
+
+/// From 0 for a single pattern to 1 for all of them equally often.
+fn entropy_of(pattern_counts: &[usize; 64]) -> f64 {
+    let total = pattern_counts.iter().sum::<usize>() as f64;
+    let mut entropy = 0.0;
+    for &count in pattern_counts.iter().filter(|&&count| count > 0) {
+        let share = count as f64 / total;
+        entropy -= share * share.ln();
+    }
+    entropy / ORDINAL_PATTERNS.ln()
+}
+
+/// The first of the set's columns, for samples that are all at hand.
+pub(crate) fn permutation_entropy(samples: &[f64], lag: usize) -> f64 {
+    let mut counts = [0; 64];
+    count_patterns(samples, lag, &mut counts);
+    entropy_of(&counts)
 }
 
 impl Extractor for ComplexitySettings {

@@ -6,8 +6,9 @@ use dsp_core::statistics::quantile;
 use dsp_core::{Error, Extractor, Framing, Signal, Source, Welch, Window, mean, mean_over_pieces};
 use serde::{Deserialize, Serialize};
 
+use crate::complexity::permutation_entropy;
 use crate::contour::{PIECE, deviation};
-use crate::{ComplexitySettings, ratio};
+use crate::ratio;
 
 /// All lie below what a recording at 50 Hz keeps, so that any two recordings can be compared.
 const BANDS: [(&str, Range<f64>); 6] = [
@@ -45,11 +46,8 @@ impl SleepSettings {
             return Ok(Sleep { rate, waves: None });
         }
         let framing = Framing::from_seconds(FRAME_SECONDS, 0.5, rate)?;
-        let lags = LAGS.map(|lag| lag * (rate / LEAST_RATE).round() as usize).to_vec();
-        let waves = Waves {
-            welch: Welch::new(framing, Window::Hann, rate)?,
-            complexity: ComplexitySettings { lags }.plan(rate)?,
-        };
+        let lags = LAGS.map(|lag| lag * (rate / LEAST_RATE).round() as usize);
+        let waves = Waves { welch: Welch::new(framing, Window::Hann, rate)?, lags };
         Ok(Sleep { rate, waves: Some(waves) })
     }
 }
@@ -64,7 +62,8 @@ pub struct Sleep {
 #[derive(Debug, Clone)]
 struct Waves {
     welch: Welch,
-    complexity: ComplexitySettings,
+    /// [`LAGS`], in samples.
+    lags: [usize; LAGS.len()],
 }
 
 fn finite_log(value: f64) -> f64 {
@@ -88,11 +87,10 @@ impl Waves {
 
     fn measure(&self, signal: &Signal) -> Result<Vec<f64>, Error> {
         let step = self.welch.resolution();
+        let bins = BANDS.map(|(_, band)| self.bins(&band));
         let mut frames: Vec<[f64; BANDS.len()]> = Vec::new();
         let density = self.welch.density(signal, &mut |periodogram| {
-            frames.push(
-                BANDS.map(|(_, band)| step * periodogram[self.bins(&band)].iter().sum::<f64>()),
-            );
+            frames.push(bins.clone().map(|band| step * periodogram[band].iter().sum::<f64>()));
         })?;
         let totals = Vec::from_iter(frames.iter().map(|powers| powers.iter().sum::<f64>()));
         let floor = LEAST_SHARE * mean(&totals);
@@ -105,7 +103,7 @@ impl Waves {
         values.extend(log_powers.iter().map(|own| mean(own) - mean(&log_totals)));
         values.extend(log_powers.iter().map(|own| deviation(own)));
         values.extend(self.hjorth(&density));
-        values.extend(self.complexity.permutation_entropies(signal)?);
+        values.extend(self.lags.map(|lag| permutation_entropy(signal.samples(), lag)));
         Ok(values)
     }
 

@@ -17,7 +17,7 @@ fn peer(here: &Workspace, arguments: &[&str]) -> Value {
 fn sleep_is_staged_and_mne_reads_the_stages() {
     let here = Workspace::new();
     let result = run(&here, "evaluate @dreams --recipe sleep --cv loso");
-    assert!(result["n"] == 480 && result["kappa"].as_f64() > Some(0.47), "{}", result["kappa"]);
+    assert!(result["n"] == 480 && result["kappa"].as_f64() > Some(0.5), "{}", result["kappa"]);
 
     run(&here, "train @dreams --recipe sleep -o m.json");
     let night = tests::data("dreams/excerpt1.edf");
