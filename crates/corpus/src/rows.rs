@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use learn_core::{Categories, Degraded, Facts, FeatureTable, Provenance, Role, RowKey, Skipped};
+use learn_core::{
+    Categories, Degraded, Facts, FeatureTable, Finding, Provenance, Role, RowKey, Skipped,
+};
 use ndarray::Array2;
 use prepare::Measured;
 

@@ -111,8 +111,7 @@ impl Model {
     /// Writes the model as one JSON file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         Output::Model.check(path, &[])?;
-        let Self { recipe, extraction, trained_on, trained, population, transitions } =
-            self.clone();
+        let Self { recipe, extraction, trained_on, trained, population } = self.clone();
         let mut saved =
             v1::Model::new(recipe.name.clone(), recipe, extraction, trained_on, trained);
         saved.population = population;

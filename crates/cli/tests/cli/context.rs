@@ -176,7 +176,7 @@ fn predictions_are_written_with_their_times_and_never_taken_for_labels() {
         here.write(name, "onset\tduration\ttrial_type\n0\t1\ttruth\n");
         here.fails(&format!("{predict} -o {name}"), 2, &[name]);
     }
-    here.write("one.csv", "path,annotations\np0.csv,p.csv\n");
+    here.write("one.csv", "path,annotations\np0.csv,p.csv\np1.csv,p.csv\n");
     here.ok("extract one.csv --rate 10 --recipe plain.toml --cache kept -o t.csv");
     assert!(codes(&here.json("evaluate t.csv")).contains(&"predicted-labels"));
     here.fails(

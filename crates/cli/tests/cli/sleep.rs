@@ -119,6 +119,18 @@ fn eyes_and_chin_are_used_if_every_night_has_them() {
     here.write("nights/a.edf", night(&channels, &NIGHT, AASM, 0.0));
     assert_eq!(measured(), ["EEG", "EMG", "EOG"]);
     assert!(here.columns("t.csv").contains(&"EMG.sleep.level".into()));
+    here.ok("train nights --recipe sleep -o m.json");
+    let raw = [&channels[..2], &[channel("Chin", 100, &NIGHT, 1)]].concat();
+    here.write("nights/b.edf", night(&raw, &NIGHT, AASM, 0.0));
+    assert_eq!(measured(), ["EEG", "EOG"]);
+    here.fails("predict m.json nights/b.edf", 1, &["`Chin`", "level"]);
+
+    let mut dying = channels.clone();
+    dying[1].values[12_000..].fill(7);
+    here.write("dying.edf", night(&dying, &NIGHT, AASM, 0.0));
+    let staged = here.json("predict m.json dying.edf").as_array().unwrap().len();
+    assert!((4..=5).contains(&staged), "{staged}");
+
     here.write(
         "nights/b.edf",
         night(&[&channels[..2], &channels[3..]].concat(), &NIGHT, AASM, 0.0),

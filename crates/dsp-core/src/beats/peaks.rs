@@ -32,8 +32,8 @@ const LEAST_QRS_TO_LOW: f64 = 0.1;
 /// In the low band it has at least this share of the spike's energy.
 const LEAST_BEAT_TO_SPIKE: f64 = 0.5;
 /// A peak is faint if it has under this share of the energy at this quantile of all the peaks.
-const FAINT_SHARE: f64 = 0.05;
-const STRONG_QUANTILE: f64 = 0.9;
+const FAINT_SHARE: f64 = 0.01;
+const STRONG_QUANTILE: f64 = 0.75;
 /// A rhythm is steady if its usual interval changes by less than this share, over this many beats.
 const STEADY_CHANGE: f64 = 0.12;
 const LEAST_STEADY_BEATS: usize = 12;

@@ -82,12 +82,14 @@ impl Profile {
         self.texture_of(margin..self.energies.len() - margin)
     }
 
-    /// Whether the energy comes in spikes in the few seconds around the sample at `position`.
+    /// Whether the energy comes in spikes both before and after the sample at `position`.
     pub(super) fn is_spiky_around(&self, position: usize) -> bool {
         let own = position / self.step;
-        let end = self.energies.len().min(own + LOCAL_STEPS);
-        self.texture_of(own.saturating_sub(LOCAL_STEPS).min(end)..end)
-            .is_some_and(|own| own.is_spiky)
+        let last_start = self.energies.len().saturating_sub(LOCAL_STEPS);
+        [own.saturating_sub(LOCAL_STEPS), own].into_iter().all(|start| {
+            let steps = start.min(last_start)..self.energies.len().min(start + LOCAL_STEPS);
+            self.texture_of(steps).is_some_and(|own| own.is_spiky)
+        })
     }
 
     fn texture_of(&self, steps: Range<usize>) -> Option<Texture> {
