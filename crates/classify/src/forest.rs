@@ -8,7 +8,7 @@ use crate::TreeModel;
 use crate::tree::{Limits, Ranked};
 
 /// Rows that pass through one tree while it is in cache.
-const BLOCK: usize = 1024;
+const BLOCK: usize = 512;
 
 /// A random forest: trees grown on bootstrap samples, each split from a random few columns.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,4 +1,5 @@
 use dsp_core::{Error, Extractor, Source};
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::history::with_history;
@@ -91,16 +92,23 @@ impl LagSums {
 
 /// Counts each ordinal pattern of four samples that are `lag` apart.
 fn count_patterns(samples: &[f64], lag: usize, counts: &mut [usize; 64]) {
-    let from = |steps: usize| samples.get(steps * lag..).unwrap_or_default();
-    let fours = samples.iter().zip(from(1)).zip(from(2)).zip(from(3));
-    let pattern = |(((a, b), c), d): (((&f64, &f64), &f64), &f64)| {
-        [a <= b, a <= c, a <= d, b <= c, b <= d, c <= d]
-            .into_iter()
-            .fold(0, |bits, rise| 2 * bits + u8::from(rise))
-    };
     // Finding all the patterns before counting any lets the comparisons run in vectors.
-    for own in Vec::from_iter(fours.map(pattern)) {
-        counts[usize::from(own)] += 1;
+    let mut patterns = vec![0; samples.len().saturating_sub(3 * lag)];
+    dispatch!(Level::new(), _simd => find_patterns(samples, lag, &mut patterns));
+    for pattern in patterns {
+        counts[pattern as usize % 64] += 1;
+    }
+}
+
+#[inline(always)]
+fn find_patterns(samples: &[f64], lag: usize, patterns: &mut [u64]) {
+    let count = patterns.len();
+    let from = |steps: usize| samples.get(steps * lag..).unwrap_or_default();
+    let [a, b, c, d] = [&from(0)[..count], &from(1)[..count], &from(2)[..count], &from(3)[..count]];
+    for n in 0..count {
+        let rises =
+            [a[n] <= b[n], a[n] <= c[n], a[n] <= d[n], b[n] <= c[n], b[n] <= d[n], c[n] <= d[n]];
+        patterns[n] = rises.into_iter().fold(0, |bits, rise| 2 * bits + u64::from(rise));
     }
 }
 

@@ -111,6 +111,22 @@ impl Watcher {
     }
 
     fn push(&mut self, samples: &[f64]) {
+        for piece in samples.chunks((self.least_hold / 2).max(1)) {
+            // Nearly always no hold is long enough to end here, and only the last change matters.
+            let may_end_hold = self.position + piece.len() - self.held_since > self.least_hold;
+            let last = piece[piece.len() - 1];
+            match piece.iter().rposition(|&sample| sample != last) {
+                Some(before_change) if !may_end_hold => {
+                    self.value = last;
+                    self.held_since = self.position + before_change + 1;
+                    self.position += piece.len();
+                }
+                _ => self.push_each(piece),
+            }
+        }
+    }
+
+    fn push_each(&mut self, samples: &[f64]) {
         for &sample in samples {
             if sample != self.value {
                 if self.position - self.held_since >= self.least_hold {

@@ -22,7 +22,9 @@ pub(super) struct Records {
 impl Records {
     /// `needed` are the places in a record that will be looked at.
     pub(super) fn open(edf: &Edf, needed: &[Range<usize>]) -> Result<Self, Error> {
-        let mut input = BufReader::new(edf.bytes.clone().open()?.0);
+        // Small records are read many at a time. Of large ones, little more than what is needed is read.
+        let capacity = if edf.record_bytes <= 4096 { 1 << 16 } else { 1 << 13 };
+        let mut input = BufReader::with_capacity(capacity, edf.bytes.clone().open()?.0);
         input.seek_relative(edf.header_bytes as i64)?;
         let start = needed.iter().map(|bytes| bytes.start).min().unwrap_or(0);
         let end = needed.iter().map(|bytes| bytes.end).max().unwrap_or(0);
