@@ -32,8 +32,8 @@ const LEAST_QRS_TO_LOW: f64 = 0.1;
 /// In the low band it has at least this share of the spike's energy.
 const LEAST_BEAT_TO_SPIKE: f64 = 0.5;
 /// A peak is faint if it has under this share of the energy at this quantile of all the peaks.
-const FAINT_SHARE: f64 = 0.01;
-const STRONG_QUANTILE: f64 = 0.75;
+const FAINT_SHARE: f64 = 0.05;
+const STRONG_QUANTILE: f64 = 0.9;
 /// A rhythm is steady if its usual interval changes by less than this share, over this many beats.
 const STEADY_CHANGE: f64 = 0.12;
 const LEAST_STEADY_BEATS: usize = 12;
@@ -53,7 +53,7 @@ pub(super) fn beats_among(
     profile: &Profile,
 ) -> Result<Vec<Peak>, Error> {
     let rate = ecg.rate();
-    let peaks = without_pacing_spikes(without_faint_noise(peaks, profile), ecg, profile)?;
+    let peaks = without_pacing_spikes(without_faint_noise(&peaks, profile), ecg, profile)?;
     let peaks = strongest_within(peaks, samples_in(REFRACTORY_SECONDS, rate));
     Ok(without_t_waves(peaks, samples_in(COMPANION_SECONDS, rate)))
 }
@@ -67,12 +67,16 @@ pub(super) fn are_steady(beats: &[Peak]) -> bool {
 }
 
 /// While a lead is off, the threshold sinks to the amplifier's noise.
-fn without_faint_noise(mut peaks: Vec<Peak>, profile: &Profile) -> Vec<Peak> {
+fn without_faint_noise(peaks: &[Peak], profile: &Profile) -> Vec<Peak> {
     let strong = crate::statistics::quantile(peaks.iter().map(|peak| peak.energy), STRONG_QUANTILE);
-    peaks.retain(|peak| {
-        peak.energy > FAINT_SHARE * strong || profile.is_spiky_around(peak.position)
-    });
-    peaks
+    let is_faint = |peak: &Peak| peak.energy < FAINT_SHARE * strong;
+    let is_noise = |own: &[Peak]| {
+        is_faint(&own[0])
+            && profile.is_steady_noise(own[0].position..own[own.len() - 1].position)
+            && !are_steady(own)
+    };
+    let stretches = peaks.chunk_by(|a, b| is_faint(a) == is_faint(b));
+    stretches.filter(|own| !is_noise(own)).flatten().copied().collect()
 }
 
 /// Clears each mark that has fewer than `repeats` marks near it, itself included.

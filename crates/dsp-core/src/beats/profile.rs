@@ -9,10 +9,11 @@ const STEP_SECONDS: f64 = 0.05;
 const STEPS_IN_SECOND: usize = 20;
 /// The filter rings for this many steps at each end, which must not pass for beats.
 const RINGING_STEPS: usize = 10;
-/// A peak's surroundings are this many steps on each side.
-const LOCAL_STEPS: usize = 200;
 /// Noise and hum have a kurtosis of 3 or less in the band. An ECG at rest has far more.
 const LEAST_KURTOSIS: f64 = 4.0;
+/// Over this many steps or more, steady noise seldom reaches this kurtosis.
+const LEAST_NOISE_STEPS: usize = 200;
+const NOISE_KURTOSIS: f64 = 3.4;
 /// A tone has a kurtosis of 1.5, and two that beat against each other have under this.
 const TONE_KURTOSIS: f64 = 2.3;
 /// Even a racing heart is quiet for this share of the time,
@@ -79,26 +80,22 @@ impl Profile {
     /// What the energy is like away from the ends, unless it is that of silence or of a tone.
     pub(super) fn texture(&self) -> Option<Texture> {
         let margin = RINGING_STEPS.min(self.energies.len() / 4);
-        self.texture_of(margin..self.energies.len() - margin)
-    }
-
-    /// Whether the energy comes in spikes both before and after the sample at `position`.
-    pub(super) fn is_spiky_around(&self, position: usize) -> bool {
-        let own = position / self.step;
-        let last_start = self.energies.len().saturating_sub(LOCAL_STEPS);
-        [own.saturating_sub(LOCAL_STEPS), own].into_iter().all(|start| {
-            let steps = start.min(last_start)..self.energies.len().min(start + LOCAL_STEPS);
-            self.texture_of(steps).is_some_and(|own| own.is_spiky)
-        })
-    }
-
-    fn texture_of(&self, steps: Range<usize>) -> Option<Texture> {
-        let energies = &self.energies[steps.clone()];
+        let inner = margin..self.energies.len() - margin;
+        let energies = &self.energies[inner.clone()];
         let energy = mean(energies);
-        let kurtosis = mean(&self.squares[steps]) / (energy * energy);
+        let kurtosis = mean(&self.squares[inner]) / (energy * energy);
         let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
         let is_spiky = kurtosis >= LEAST_KURTOSIS || falls_quiet;
         (is_spiky || kurtosis > TONE_KURTOSIS).then_some(Texture { mean_energy: energy, is_spiky })
+    }
+
+    /// Whether these `samples` are many, and away from their ends no more spiky than steady noise or hum.
+    pub(super) fn is_steady_noise(&self, samples: Range<usize>) -> bool {
+        let end = (samples.end / self.step).saturating_sub(RINGING_STEPS);
+        let steps = samples.start / self.step + RINGING_STEPS..end.min(self.energies.len());
+        steps.len() >= LEAST_NOISE_STEPS
+            && mean(&self.squares[steps.clone()])
+                < NOISE_KURTOSIS * mean(&self.energies[steps]).powi(2)
     }
 
     /// The samples in a span, and the usual energy around each span. No burst of noise moves that.
