@@ -24,8 +24,6 @@ const FRAME_SECONDS: f64 = 2.0;
 const LEAST_RATE: f64 = 50.0;
 /// Permutation entropy is taken at these lags, in fiftieths of a second.
 const LAGS: [usize; 3] = [1, 2, 4];
-/// Resampling leaves a flat signal varying by less than this share of its level.
-const FLAT_SHARE: f64 = 1e-5;
 /// A band's power counts as at least this share of the epoch's mean power.
 const LEAST_SHARE: f64 = 1e-9;
 
@@ -133,14 +131,7 @@ impl Extractor for Sleep {
         signal.require_rate(self.rate)?;
         mean_over_pieces(signal, PIECE, |samples| {
             let level = mean(&Vec::from_iter(samples.iter().map(|own| own.abs())));
-            let is_live =
-                level > 0.0 && (self.waves.is_none() || deviation(samples) > FLAT_SHARE * level);
-            Error::require(
-                is_live,
-                "a channel",
-                "flat",
-                "live; if one is often flat, train without it",
-            )?;
+            Error::require(level > 0.0, "a channel's level", level, "above 0")?;
             let values = match &self.waves {
                 Some(waves) => waves.measure(&Signal::new(samples.to_vec(), self.rate)?)?,
                 None => vec![level.ln(), deviation(samples) / level],

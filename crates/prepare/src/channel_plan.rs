@@ -102,6 +102,7 @@ impl ChannelPlan {
         if found.len() != self.channels.len() {
             return Err(Error::ChannelCount { found: found.len(), planned: self.channels.len() });
         }
+        let mut stand_ins = Vec::new();
         for (own, planned) in found.iter().zip(self.named_channels()) {
             let name = &own.name;
             if !planned.unit.is_empty() && own.unit != planned.unit {
@@ -119,7 +120,7 @@ impl ChannelPlan {
                 ));
             }
             if !self.is_mix && !name.eq_ignore_ascii_case(&planned.name) && name != "ch1" {
-                notes.push(format!("the channel `{name}` is used for `{}`", planned.name));
+                stand_ins.push(format!("`{name}` is used for `{}`", planned.name));
             }
             let is_level =
                 planned.name.starts_with("EMG") && planned.rate < LEVEL_RATE.min(self.rate);
@@ -129,6 +130,9 @@ impl ChannelPlan {
             if own.rate < planned.rate && !allow_upsample {
                 return Err(Error::BelowRate { own: own.rate, working: planned.rate });
             }
+        }
+        if !stand_ins.is_empty() {
+            notes.push(format!("the channel {}", learn_core::list(stand_ins)));
         }
         Ok(())
     }

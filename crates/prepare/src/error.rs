@@ -61,6 +61,11 @@ pub enum Error {
         /// The plan's.
         working: f64,
     },
+    /// This channel is needed, and is flat for most of the time.
+    #[error(
+        "`{0}` is flat for most of the time, so no stage can rest on it; train with channels that leave it out"
+    )]
+    DeadChannel(String),
     /// This channel holds EMG itself, and the plan's holds only its level.
     #[error(
         "`{0}` holds the waves of EMG, and the training data only its level; train with channels that leave EMG out"

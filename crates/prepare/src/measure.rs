@@ -128,7 +128,8 @@ impl Plan {
             _ => None,
         };
         let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
-        let dropouts = dropouts(recording, is_measured_whole, &mut measured.notes)?;
+        let needs_all = self.windows().is_some_and(|own| own.stages);
+        let dropouts = dropouts(recording, is_measured_whole, needs_all, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
         let heard = match &handling.degrading {

@@ -18,12 +18,13 @@ const BRIDGED_SECONDS: f64 = 0.05;
 /// The stored seconds in which any channel has no signal, merged. They are counted in `notes`.
 ///
 /// A channel that is flat for most of the time, or missing for all of it, is dead, and costs the
-/// others nothing.
+/// others nothing, unless the measurement `needs_all` of them.
 pub(crate) fn dropouts(
     recording: &Recorded<'_>,
     is_measured_whole: bool,
+    needs_all: bool,
     notes: &mut Vec<String>,
-) -> Result<Vec<Range<f64>>, Error> {
+) -> Result<Vec<Range<f64>>, crate::Error> {
     let samples = recording.samples;
     let mut stuck = stuck_stretches(samples)?;
     let mut missing = recording.missing.to_vec();
@@ -35,6 +36,9 @@ pub(crate) fn dropouts(
     let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
     if !stuck.iter().all(|own| is_dead(own)) {
         for (own, channel) in stuck.iter_mut().zip(samples.channels().iter()) {
+            if is_dead(own) && needs_all {
+                return Err(crate::Error::DeadChannel(channel.name.clone()));
+            }
             if is_dead(own) && total(own) < seconds {
                 notes.push(format!("the channel `{}` is flat for most of the time", channel.name));
             }

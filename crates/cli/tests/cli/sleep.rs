@@ -128,8 +128,7 @@ fn eyes_and_chin_are_used_if_every_night_has_them() {
     let mut dying = channels.clone();
     dying[1].values[12_000..].fill(7);
     here.write("dying.edf", night(&dying, &NIGHT, AASM, 0.0));
-    let staged = here.json("predict m.json dying.edf").as_array().unwrap().len();
-    assert!((4..=5).contains(&staged), "{staged}");
+    here.fails("predict m.json dying.edf", 1, &["`EOG horizontal` is flat"]);
 
     here.write(
         "nights/b.edf",
