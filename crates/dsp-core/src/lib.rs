@@ -80,7 +80,7 @@ pub use rustfft::num_complex::Complex;
 pub use segment::{Extractors, Segment, SegmentExtractor};
 pub use signal::{AUDIO_RATE, Reader, Signal, Source};
 pub use spectrogram::Spectrogram;
-pub use spectrum::{Float, Spectrum, SpectrumScratch, from_spectrum};
+pub use spectrum::{Float, Spectrum, SpectrumScratch, from_spectrum, inverse_transform};
 pub use stage::{EachSample, Stage};
 pub use sums::{dot, mean};
 pub use template::Template;

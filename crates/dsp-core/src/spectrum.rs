@@ -98,6 +98,15 @@ impl<T: Float> Spectrum<T> {
     }
 }
 
+/// Replaces a whole complex spectrum, of any length, by the signal whose FFT it is.
+pub fn inverse_transform(values: &mut [Complex<f64>]) {
+    rustfft::FftPlanner::new().plan_fft_inverse(values.len()).process(values);
+    let count = values.len() as f64;
+    for value in values {
+        *value /= count;
+    }
+}
+
 /// The real signal whose FFT has these `bins`, from 0 Hz to the Nyquist rate. Fewer than two give none.
 pub fn from_spectrum(mut bins: Vec<Complex<f64>>) -> Vec<f64> {
     let [first, .., last] = &mut bins[..] else { return Vec::new() };

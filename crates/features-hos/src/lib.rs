@@ -7,6 +7,7 @@
 //!   [`Bispectrum`] or a [`Bicoherence`].
 //! - [`Accumulator`] and [`BicoherenceAccumulator`] are the kernel alone, for spectra that you
 //!   already have. They stream, in `f32` or `f64`.
+//! - [`Epochs`] gives phase–amplitude coupling, delays and waveshape for many channels, and tests them.
 //! - [`Bispectrum::features`] gives the 13 features of the paper. [`BicoherenceSettings`] and
 //!   [`BandSettings`] plan the other feature sets.
 //!
@@ -35,6 +36,7 @@
 mod aligned;
 mod bicoherence;
 mod bispectrum;
+mod coupling;
 mod estimator;
 mod instruction_set;
 mod kernel;
@@ -46,6 +48,10 @@ mod vector;
 
 pub use bicoherence::{Bicoherence, BicoherenceAccumulator, Normalisation};
 pub use bispectrum::Bispectrum;
+pub use coupling::{
+    Comodulograms, DelayMethod, DelaySettings, Delays, Epochs, PacSettings, Significance,
+    Surrogates, Triple, pair,
+};
 pub use dsp_core;
 pub use dsp_core::{Complex, Error, Extractor, Float, Signal, Source, Voicing, Window};
 pub use estimator::Estimator;
@@ -53,7 +59,9 @@ pub use instruction_set::InstructionSet;
 pub use kernel::Accumulator;
 pub use ndarray;
 pub use region::Region;
-pub use sets::{BandFeatures, BandScale, BicoherenceFeatures, FEATURE_NAMES};
+pub use sets::{
+    BandFeatures, BandScale, BicoherenceFeatures, CouplingFeatures, CouplingSettings, FEATURE_NAMES,
+};
 pub use settings::{
     BandSettings, BicoherenceSettings, BispectrumSettings, Frames, Precision, Waveform,
 };

@@ -4,7 +4,7 @@ use features_classic::{
     EmgSettings, HeartRhythmSettings, HrvSettings, ShapeSettings, SleepSettings, SpectralSettings,
     SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
-use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings};
+use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings, CouplingSettings};
 use features_neural::WhisperSettings;
 use serde::{Deserialize, Serialize};
 
@@ -109,5 +109,6 @@ register! {
     across channels {
         "covariance": Covariance(CovarianceSettings),
         "coherence": Coherence(CoherenceSettings),
+        "coupling": Coupling(CouplingSettings),
     }
 }

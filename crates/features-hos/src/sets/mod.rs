@@ -2,8 +2,10 @@
 
 mod bands;
 mod coupling;
+mod pac_bands;
 mod paper;
 
 pub use bands::{BandFeatures, BandScale};
 pub use coupling::BicoherenceFeatures;
+pub use pac_bands::{CouplingFeatures, CouplingSettings};
 pub use paper::FEATURE_NAMES;
