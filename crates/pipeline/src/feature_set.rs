@@ -1,8 +1,8 @@
 use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
     CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings, EdaSettings,
-    EmgSettings, HeartRhythmSettings, HrvSettings, ShapeSettings, SleepSettings, SpectralSettings,
-    SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
+    EmgSettings, HeartRhythmSettings, HrvSettings, SamplesSettings, ShapeSettings, SleepSettings,
+    SpectralSettings, SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings, CouplingSettings};
 use features_neural::WhisperSettings;
@@ -95,6 +95,7 @@ register! {
         "emg": Emg(EmgSettings),
         "complexity": Complexity(ComplexitySettings),
         "shape": Shape(ShapeSettings),
+        "samples": Samples(SamplesSettings),
         "hrv": Hrv(HrvSettings),
         "rhythm": Rhythm(HeartRhythmSettings),
         "contour": Contour(ContourSettings),

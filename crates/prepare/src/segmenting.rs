@@ -86,6 +86,14 @@ impl Segmenting {
         }
     }
 
+    /// Whether its segments are samples alone, in windows that do not overlap or around events.
+    pub fn gives_separate_epochs(&self) -> bool {
+        match self {
+            Self::Windows(own) => !own.balance && own.step.is_none_or(|step| step >= own.seconds),
+            Self::Events(own) => !own.rhythm && !own.template,
+        }
+    }
+
     /// The length of a segment.
     pub fn seconds(&self) -> f64 {
         match self {

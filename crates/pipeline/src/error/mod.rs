@@ -82,6 +82,14 @@ pub enum Error {
         "a model that smooths its decisions cannot be adapted; set smoothing = 0 in its recipe"
     )]
     SmoothedAdaptation,
+    /// Coupling was asked of segments that overlap, or that give columns of their own.
+    #[error(
+        "coupling needs plain epochs that do not overlap; take step, balance, rhythm and template out of the recipe's [segments]"
+    )]
+    NotEpochs,
+    /// Coupling was asked of channels among which this one has another rate.
+    #[error("`{0}` has another rate than the first channel; choose channels that share one")]
+    SlowerChannel(String),
     /// The model does not know how people differ.
     #[error(
         "this model cannot be adapted; train it with this release, on at least four named subjects who \

@@ -1,0 +1,99 @@
+//! Recordings cut into epochs, for an analysis of coupling.
+
+use corpus::Progress;
+use features_classic::SamplesSettings;
+use features_hos::Epochs;
+use learn_core::ndarray::Array3;
+use learn_core::{Code, Finding, Skipped};
+use prepare::{ChannelChoice, ChannelRule, LabelSource, Mixed, Segmenting, Windows};
+
+use crate::error::Error;
+use crate::feature_set::FeatureSet;
+use crate::input::Input;
+use crate::recipe::Recipe;
+
+/// The length of an epoch, in seconds, unless another is asked for.
+const USUAL_SECONDS: f64 = 2.0;
+
+/// The epochs of all the recordings of an input.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Epoched {
+    /// Their samples.
+    pub epochs: Epochs<'static>,
+    /// The channels' names.
+    pub channels: Vec<String>,
+    /// What the user should know of the recordings.
+    pub findings: Vec<Finding>,
+    /// The recordings and epochs that were left out.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Input {
+    /// Cuts the recordings into epochs, after choosing and cleaning their channels as `recipe` does.
+    ///
+    /// Epochs are the recipe's segments, unless it has none or `seconds` is given. They then lie end
+    /// to end: within the annotations of any classes that were asked for, or else everywhere.
+    pub fn epochs(
+        &self,
+        recipe: &Recipe,
+        seconds: Option<f64>,
+        progress: Progress<'_>,
+    ) -> Result<Epoched, Error> {
+        if self.recordings().is_none() {
+            return Err(Error::NeedsRecordings("coupling"));
+        }
+        if !recipe.modalities.is_empty() {
+            return Err(Error::NotForFusion("coupling"));
+        }
+        let end_to_end = Windows {
+            seconds: seconds.unwrap_or(USUAL_SECONDS),
+            label_from: if self.options.classes.is_empty() {
+                LabelSource::Recording
+            } else {
+                LabelSource::Auto
+            },
+            mixed: Mixed::LeaveOut,
+            ..Windows::default()
+        };
+        let segments = recipe
+            .segments
+            .clone()
+            .filter(|_| seconds.is_none())
+            .unwrap_or(Segmenting::Windows(end_to_end));
+        if !segments.gives_separate_epochs() {
+            return Err(Error::NotEpochs);
+        }
+        let mut cutting = Recipe {
+            name: recipe.name.clone(),
+            signal: recipe.signal.clone(),
+            prepare: recipe.prepare.clone(),
+            features: vec![FeatureSet::Samples(SamplesSettings { seconds: segments.seconds() })],
+            segments: Some(segments),
+            ..Recipe::default()
+        };
+        if cutting.signal.channels == ChannelChoice::default() {
+            cutting.signal.channels = ChannelChoice::Rule(ChannelRule::Separate);
+        }
+
+        let dataset = self.dataset(&cutting, progress)?;
+        let channels = dataset.extraction().ok_or(Error::NeedsTable)?.plan.cleaned_channels()?;
+        let rate = channels.first().map_or(0.0, |first| first.rate);
+        if let Some(other) = channels.iter().find(|own| own.rate != rate) {
+            return Err(Error::SlowerChannel(other.name.clone()));
+        }
+        let values = dataset.table.values();
+        let length = values.ncols() / channels.len().max(1);
+        let shape = (values.nrows(), channels.len(), length);
+        let sample = |(epoch, channel, n)| values[[epoch, channel * length + n]];
+        let samples = Array3::from_shape_fn(shape, sample);
+        let mut findings = dataset.notes();
+        findings.retain(|own| own.code != Code::AssumedSubjects);
+        Ok(Epoched {
+            epochs: Epochs::new(samples, rate).map_err(prepare::Error::from)?,
+            channels: channels.into_iter().map(|own| own.name).collect(),
+            findings,
+            skipped: dataset.0.provenance.skipped,
+        })
+    }
+}
