@@ -5,6 +5,7 @@
 
 #![cfg(feature = "bindings")]
 
+mod coupling;
 mod input;
 mod model;
 mod runtime;
@@ -16,6 +17,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::coupling::{comodulograms, delays};
     #[pymodule_export]
     use crate::input::Input;
     #[pymodule_export]

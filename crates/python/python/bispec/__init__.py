@@ -3,6 +3,7 @@
 The scikit-learn transformer is in `bispec.sklearn`. All work is done with the GIL released.
 """
 
+from ._coupling import Comodulograms, Delays, delay, pac, waveshape
 from ._features import extract, extract_table, feature_names
 from ._learning import Model, audit, evaluate, load_model, train
 from ._native import VERSION as __version__
@@ -15,6 +16,8 @@ __all__ = [
     "Bicoherence",
     "Bispectrum",
     "Channel",
+    "Comodulograms",
+    "Delays",
     "Model",
     "Recording",
     "Table",
@@ -22,11 +25,14 @@ __all__ = [
     "audit",
     "bicoherence",
     "bispectrum",
+    "delay",
     "evaluate",
     "extract",
     "extract_table",
     "feature_names",
     "load_model",
+    "pac",
     "read",
     "train",
+    "waveshape",
 ]

@@ -47,3 +47,19 @@ def higher_order(
     signals: list[_Floats], rate: float, settings: str, normalised: bool
 ) -> tuple[list[float], int, float, _Floats]: ...
 def save_table(table: _Table, path: str) -> None: ...
+def comodulograms(
+    samples: _Floats,
+    rate: float,
+    triples: list[tuple[int, ...]],
+    settings: str,
+    is_waveshape: bool,
+    surrogates: tuple[int, int] | None,
+) -> tuple[list[float], list[float], _Floats, _Floats | None]: ...
+def delays(
+    samples: _Floats,
+    rate: float,
+    pairs: list[tuple[int, ...]],
+    method: int,
+    band: tuple[float, float] | None,
+    antisymmetrise: bool,
+) -> tuple[list[float], list[float], _Floats]: ...

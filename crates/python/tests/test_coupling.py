@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import bispec
+
+RATE = 100
+
+
+@pytest.fixture
+def epochs():
+    """The second channel is the first, which is skewed, 50 ms later and in noise."""
+    rng = np.random.default_rng(0)
+    source = rng.exponential(size=(60, 105))
+    later = source[:, :-5] + rng.normal(0, 0.3, (60, 100))
+    return np.stack([source[:, 5:], later, rng.normal(size=(60, 100))], axis=1)
+
+
+def test_coupling_and_delay_are_found_where_they_are(epochs):
+    found = bispec.pac(epochs, RATE, pairs=[(0, 1), (2, 1)], f1=(1, 8), f2=(12, 45), surrogates=99)
+    assert found.values.shape == found.p_values.shape == (2, 8, 34)
+    assert (found.f1[0], found.f2[-1]) == (1, 45)
+    assert np.isnan(found.values[0, -1, -1])
+    assert np.nanmin(found.p_values[0]) < 0.05 < np.nanmin(found.p_values[1])
+    assert bispec.delay(epochs, RATE, [(0, 1), (1, 0)]).delays.tolist() == [0.05, -0.05]
+    assert np.nanmean(bispec.waveshape(epochs, RATE, [0]).values.real) > 0.1
+
+
+def test_a_continuous_signal_is_cut(epochs):
+    whole = np.concatenate([*epochs, epochs[0, :, :30]], axis=1)
+    cut = bispec.pac(whole, RATE, seconds=1)
+    np.testing.assert_array_equal(cut.values, bispec.pac(epochs, RATE).values)
+    assert len(cut.pairs) == 9
+    with pytest.raises(ValueError, match="seconds="):
+        bispec.pac(whole, RATE)
+    with pytest.raises(ValueError, match="below 3"):
+        bispec.pac(epochs, RATE, [(0, 3)])
+
+
+@pytest.mark.data
+@pytest.mark.filterwarnings("ignore")
+def test_every_measure_agrees_with_pybispectra(epochs):
+    import pybispectra as peer
+
+    def agree(ours, theirs):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.nanmax(abs(theirs)), rtol=0)
+
+    pairs = [(0, 1), (1, 0), (2, 1)]
+    indices = tuple(zip(*pairs, strict=True))
+    ranges = {"f1s": (1, 20), "f2s": (10, 45)}
+    spectra = peer.compute_fft(epochs, RATE, verbose=False)
+    for antisym in (False, True):
+        for norm in (False, True):
+            theirs = peer.PAC(*spectra, RATE, verbose=False)
+            theirs.compute(indices, **ranges, antisym=antisym, norm=norm)
+            form = {"normalise": norm, "antisymmetrise": antisym}
+            ours = bispec.pac(epochs, RATE, pairs, *ranges.values(), **form)
+            agree(ours.values, theirs.results.get_results())
+
+    theirs = peer.WaveShape(*spectra, RATE, verbose=False)
+    theirs.compute((0, 2), **ranges)
+    ours = bispec.waveshape(epochs, RATE, (0, 2), *ranges.values())
+    agree(ours.values, theirs.results.get_results())
+
+    spectra = peer.compute_fft(epochs, RATE, n_points=201, verbose=False)
+    for method, antisym in [(1, False), (2, False), (3, False), (4, False), (3, True), (4, True)]:
+        theirs = peer.TDE(*spectra, RATE, verbose=False)
+        theirs.compute(indices, fmin=1, fmax=45, antisym=antisym, method=method)
+        form = {"method": method, "antisymmetrise": antisym}
+        ours = bispec.delay(epochs, RATE, pairs, band=(1, 45), **form)
+        agree(ours.values, theirs.results.get_results()[:, 0])
+        agree(1000 * ours.seconds, theirs.results.times)
