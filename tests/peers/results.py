@@ -65,8 +65,17 @@ def by_timescoring(predictions: str, folder: str) -> dict[str, int]:
     return dict(zip(["n", "found", "false_alarms"], totals.tolist(), strict=True))
 
 
+def by_numpy(path: str) -> dict[str, object]:
+    """What a file of coupling holds."""
+    import numpy as np
+
+    read = np.load(path)
+    least_p = np.nanmin(read["p_values"])
+    return {"seeds": read["seeds"].tolist(), "shape": read["values"].shape, "least_p": least_p}
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    readers = {"mne": by_mne, "wfdb": by_wfdb, "timescoring": by_timescoring}
+    readers = {"mne": by_mne, "wfdb": by_wfdb, "timescoring": by_timescoring, "npz": by_numpy}
     output, sys.stdout = sys.stdout, sys.stderr
     json.dump(readers[sys.argv[1]](*sys.argv[2:]), output)

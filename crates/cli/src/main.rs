@@ -3,6 +3,7 @@
 mod advice;
 mod commands;
 mod common;
+mod couplings;
 mod files;
 mod output;
 mod predictions;

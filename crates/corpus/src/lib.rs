@@ -56,7 +56,7 @@ pub use inspect::{Count, Seconds, Summary};
 pub use layout::Layout;
 use manifest::is_manifest;
 pub use modality::named_paths;
-pub use output::{EVENTS_HEADER, Occupant, Output};
+pub use output::{COUPLING_MARK, EVENTS_HEADER, Occupant, Output};
 pub use pattern::Pattern;
 pub use people::{Evidence, Subject, Subjects};
 pub use recordings::Recordings;

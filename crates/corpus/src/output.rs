@@ -31,7 +31,14 @@ pub enum Output {
     TextGrid(&'static str),
     /// Predictions as BIDS events, or as annotations in EDF+ or for WFDB.
     Annotations,
+    /// Coupling between channels, as CSV or `.npz`.
+    Coupling,
 }
+
+/// The name of the first array in an `.npz` file of coupling, which says what was measured.
+pub const COUPLING_MARK: &str = "bispec_measure";
+/// In a zip, the first file's name starts after this many bytes.
+const ZIP_NAME_OFFSET: usize = 30;
 
 /// How predictions begin when they are written as BIDS events.
 pub const EVENTS_HEADER: &str = "onset\tduration\ttrial_type\tpredicted_probability\tunfamiliar";
@@ -70,6 +77,7 @@ impl fmt::Display for Output {
             Self::Model => "an earlier model",
             Self::Results => "an earlier list of predictions or clusters",
             Self::Annotations => "an earlier file of predictions",
+            Self::Coupling => "an earlier result of coupling",
             Self::Page(_) => "an earlier report or plot",
             Self::TextGrid(_) => {
                 "an earlier TextGrid of predictions that has not been edited in Praat"
@@ -126,10 +134,21 @@ impl Output {
             Self::Table => is_own_table(path),
             Self::Model => store::is_model(path),
             Self::Results => is_results(path),
+            Self::Coupling => is_coupling(path),
             Self::Annotations => holds_predictions(Arc::new(path.to_path_buf())),
             Self::Page(mark) | Self::TextGrid(mark) => store::starts_with(path, mark.as_bytes()),
         }
     }
+}
+
+fn is_coupling(path: &Path) -> bool {
+    let mut start = [0; ZIP_NAME_OFFSET + COUPLING_MARK.len()];
+    let is_read =
+        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    let headers = ["seed,target,third,f1,f2,", "seed,target,third,seconds,"];
+    is_read
+        && (start.ends_with(COUPLING_MARK.as_bytes())
+            || headers.iter().any(|own| start.starts_with(own.as_bytes())))
 }
 
 fn holds_something(path: &Path) -> bool {

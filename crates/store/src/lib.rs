@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arrays;
 mod atomic;
 mod cache;
 mod error;
@@ -25,6 +26,7 @@ mod table;
 pub mod v1;
 mod versioned;
 
+pub use arrays::{Array, write_arrays};
 pub use atomic::{check_writable, starts_with, write_atomically};
 pub use cache::{Cache, Key};
 pub use error::{Error, Problem};

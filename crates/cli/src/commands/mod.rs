@@ -1,6 +1,7 @@
 mod adapt;
 mod audit;
 mod cluster;
+mod coupling;
 mod evaluate;
 mod extract;
 mod info;
@@ -24,6 +25,7 @@ pub(crate) enum Command {
     Adapt(adapt::Adapt),
     Predict(predict::Predict),
     Cluster(cluster::Cluster),
+    Coupling(coupling::Coupling),
     Plot(plot::Plot),
     Recipe(recipe::Show),
     /// Print a script that completes bispec's commands in a shell
@@ -44,6 +46,7 @@ impl Command {
             Self::Adapt(command) => command.run(common),
             Self::Predict(command) => command.run(common),
             Self::Cluster(command) => command.run(common),
+            Self::Coupling(command) => command.run(common),
             Self::Plot(command) => command.run(common),
             Self::Recipe(command) => command.run(common),
             Self::Completions { shell } => {

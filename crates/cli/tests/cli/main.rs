@@ -9,6 +9,7 @@ mod choosing;
 mod clinics;
 mod context;
 mod corpora;
+mod coupling;
 mod degrading;
 mod devices;
 mod early_checks;

@@ -77,6 +77,10 @@ impl Axis {
         Self { label: String::new(), min: -0.5, max, ticks, categorical: true }
     }
 
+    pub(crate) fn labelled(self, label: &str) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
     /// Where `value` lies along the axis, from 0 to 1.
     pub(super) fn fraction(&self, value: f64) -> f64 {
         let fraction = (value - self.min) / (self.max - self.min);

@@ -1,0 +1,115 @@
+//! The map of all pairs, and a closer look at the strongest.
+
+use std::collections::{BTreeSet, HashMap};
+use std::f64::consts::PI;
+
+use features_hos::Comodulograms;
+use report::coupling::{channel_map, comodulogram};
+use report::{Axis, Chart};
+
+use super::{ALPHA, Found, Measure, Peak, Study};
+
+/// This many pairs get charts of their own.
+const SHOWN: usize = 3;
+
+impl Study {
+    pub(super) fn to_svg(&self) -> String {
+        let peaks = self.peaks();
+        let mut charts = Vec::from_iter((self.triples.len() > 1).then(|| self.overview(&peaks)));
+        for peak in peaks.iter().take(SHOWN) {
+            let at = peak.position;
+            match &self.found {
+                Found::Pac(found) => charts.extend(self.sizes(peak, found, |&value| value)),
+                Found::Waveshape(found) => {
+                    charts.extend(self.sizes(peak, found, |value| value.norm()));
+                    let scale = Axis::linear("Biphase (radians)", -PI, PI);
+                    let biphase = |row, column| found.values[[at, row, column]].arg();
+                    charts.push(comodulogram(&peak.name(), &found.f1, &found.f2, scale, biphase));
+                }
+                Found::Delay(found) => {
+                    let reach = 1000.0 * found.seconds.last().copied().unwrap_or(0.0);
+                    let points = found
+                        .seconds
+                        .iter()
+                        .map(|own| 1000.0 * own)
+                        .zip(found.values.row(at).to_vec());
+                    let time = Axis::linear("Delay (ms)", -reach, reach);
+                    let chart = Chart::sized(
+                        peak.name(),
+                        time,
+                        Axis::linear("Strength", 0.0, peak.value),
+                        (520.0, 160.0),
+                    );
+                    charts.push(chart.line("", points));
+                }
+            }
+        }
+        Chart::stack(&self.description(), &charts)
+    }
+
+    fn scale(&self, highest: f64) -> Axis {
+        Axis::linear(if self.settings.normalise { "Normalised" } else { "Raw" }, 0.0, highest)
+    }
+
+    /// One pair's comodulogram, and then the same with only its findings, if it has any.
+    fn sizes<V>(
+        &self,
+        peak: &Peak<'_>,
+        found: &Comodulograms<V>,
+        size: impl Fn(&V) -> f64,
+    ) -> Vec<Chart> {
+        let at = peak.position;
+        let value = |row, column| size(&found.values[[at, row, column]]);
+        let highest = found.peak(at, &size).map_or(1.0, |(row, column)| value(row, column));
+        let mut charts =
+            vec![comodulogram(&peak.name(), &found.f1, &found.f2, self.scale(highest), value)];
+        if peak.is_finding() {
+            let if_found = |row, column| {
+                let is_finding = self.p_value([at, row, column]).is_some_and(|p| p <= ALPHA);
+                if is_finding { value(row, column) } else { f64::NAN }
+            };
+            let title = format!("{}, where the corrected p ≤ {ALPHA}", peak.name());
+            charts.push(comodulogram(&title, &found.f1, &found.f2, self.scale(highest), if_found));
+        }
+        charts
+    }
+
+    /// Each pair's peak. After a test, only findings are shown.
+    fn overview(&self, peaks: &[Peak<'_>]) -> Chart {
+        let mut values = HashMap::new();
+        for peak in
+            peaks.iter().rev().filter(|peak| self.significance.is_none() || peak.is_finding())
+        {
+            let [seed, target, _] = self.triples[peak.position];
+            values.insert([seed, target], peak.seconds.map_or(peak.value, |own| 1000.0 * own));
+        }
+        let highest = values.values().fold(0.0, |most: f64, own| most.max(own.abs()));
+        let highest = if highest > 0.0 { highest } else { 1.0 };
+        let title = match self.significance {
+            Some(_) => format!("{}, where the corrected p ≤ {ALPHA}", self.description()),
+            None => format!("{}, at each one's peak", self.description()),
+        };
+        let in_role = |role: usize| {
+            Vec::from_iter(BTreeSet::from_iter(self.triples.iter().map(|own| own[role])))
+        };
+        let names =
+            |channels: &[usize]| Vec::from_iter(channels.iter().map(|&own| &*self.channels[own]));
+        let [seeds, targets] = [0, 1].map(in_role);
+        let scale = match self.measure {
+            Measure::Pac => self.scale(highest),
+            Measure::Delay => Axis::linear("Delay (ms)", -highest, highest),
+            Measure::Waveshape => {
+                let heights =
+                    seeds.iter().map(|&own| values.get(&[own, own]).copied().unwrap_or(0.0));
+                let size = ((14.0 * seeds.len() as f64).max(520.0), 160.0);
+                let chart =
+                    Chart::sized(title, Axis::categories(names(&seeds)), self.scale(highest), size);
+                return chart.bars(&[("", heights.collect())]);
+            }
+        };
+        let value = |seed: usize, target: usize| {
+            values.get(&[seeds[seed], targets[target]]).copied().unwrap_or(f64::NAN)
+        };
+        channel_map(&title, &names(&seeds), &names(&targets), scale, value)
+    }
+}
