@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use corpus::{Corpus, Layout, Recordings};
 use evaluate::{Cv, Splits};
+use features_hos::{BothSettings, FEATURE_NAMES};
 use learn_core::{Skipped, name_key};
-use pipeline::{Dataset, Input, Options, Recipe, Run};
+use pipeline::{Dataset, FeatureSet, Input, Options, Recipe, Run};
 use serde::Serialize;
 
 use crate::{leak, paper, progress_bar};
@@ -47,6 +48,32 @@ fn as_input(corpus: Corpus, options: &Options) -> Result<Input> {
     Ok(Input::new(corpus::Input::Recordings(recordings.into()), options))
 }
 
+/// The tables of the paper's two recipes, which differ only in their frames and so share one pass.
+fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
+    let mut shared = Recipe::load("paper-voiced")?;
+    let [FeatureSet::Bispectrum(settings)] = &shared.features[..] else {
+        bail!("paper-voiced is not one bispectrum");
+    };
+    shared.features = vec![FeatureSet::BispectrumBoth(BothSettings(settings.clone()))];
+    let bar = progress_bar("bispectra", recordings)?;
+    let both = input.dataset(&shared, &|_, _| bar.inc(1))?;
+    let part = |kind: &str| -> Result<Dataset> {
+        let recipe = Recipe::load(&format!("paper-{kind}"))?;
+        let mut own = both.clone();
+        let columns = FEATURE_NAMES.map(|name| format!("{kind}.{name}"));
+        own.table = own
+            .table
+            .select(&columns)?
+            .with_column_names(FEATURE_NAMES.map(String::from).to_vec())?;
+        if let Some(origin) = &mut own.origin {
+            origin.recipe = recipe.name;
+            origin.extraction.features = recipe.features;
+        }
+        Ok(own)
+    };
+    Ok([part("voiced")?, part("entire")?])
+}
+
 impl Study {
     pub(crate) fn extract(path: &Path, synthetic: bool, options: Options) -> Result<Self> {
         let corpus::Input::Recordings(listed) = Input::open(path, &options)?.contents else {
@@ -74,13 +101,7 @@ impl Study {
         }
         let recordings = Recordings::new(corpus, &options)?;
         let input = as_input(recordings.corpus.clone(), &options)?.labelled();
-        let extract = |name: &str| -> Result<Dataset> {
-            let bar = progress_bar(name, recordings.corpus.entries.len())?;
-            Ok(input.dataset(&Recipe::load(name)?, &|_, _| bar.inc(1))?)
-        };
-        let mut voiced = extract("paper-voiced")?;
-        let mut entire = extract("paper-entire")?;
-        corpus::Table::keep_common_rows(vec![&mut voiced, &mut entire])?;
+        let [voiced, entire] = voiced_and_entire(&input, recordings.corpus.entries.len())?;
         let name = path.display().to_string();
         Ok(Self { name, synthetic, recordings, left_out, voiced, entire, options })
     }
@@ -162,7 +183,7 @@ impl Study {
     pub(crate) fn voiced_settings(&self) -> Result<(&features_hos::BispectrumSettings, f64)> {
         let first = self.voiced.extraction().and_then(|extraction| extraction.features.first());
         match (first, self.voiced.rate()) {
-            (Some(pipeline::FeatureSet::Bispectrum(settings)), Some(rate)) => Ok((settings, rate)),
+            (Some(FeatureSet::Bispectrum(settings)), Some(rate)) => Ok((settings, rate)),
             _ => bail!("paper-voiced does not start with a bispectrum"),
         }
     }

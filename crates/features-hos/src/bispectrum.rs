@@ -29,6 +29,15 @@ impl Bispectrum {
         Self { region, panels, sums, frames: 0, is_cross: false, instruction_set }
     }
 
+    /// Takes in the frames of `other`, which has the same region.
+    pub(crate) fn add(&mut self, other: &Self) {
+        let own = self.sums.records_mut().as_flattened_mut().as_flattened_mut();
+        for (sum, more) in own.iter_mut().zip(other.sums.records().as_flattened().as_flattened()) {
+            *sum += more;
+        }
+        self.frames += other.frames;
+    }
+
     /// The bins that it holds.
     pub fn region(&self) -> Region {
         self.region

@@ -142,6 +142,56 @@ impl Estimator {
         self.bispectrum_over(self.region, &[signal])
     }
 
+    /// The bispectrum of the voiced frames, and that of all frames, from one pass through the kernel.
+    /// It must have been planned for voiced frames, with no levelling.
+    pub fn voiced_and_entire(&self, signal: &dyn Source) -> Result<[Bispectrum; 2], Error> {
+        signal.require_rate(self.rate)?;
+        let is_plain = self.selection.voicing.is_some() && self.selection.levelling == 0.0;
+        Error::require(is_plain, "frames", "entire or levelled", "voiced and unlevelled")?;
+        let [voiced, mut entire] =
+            with_plan!(self, plan => self.voiced_and_unvoiced(plan, signal))?;
+        if voiced.frames == 0 {
+            return Err(Error::Unvoiced);
+        }
+        entire.add(&voiced);
+        Ok([voiced, entire])
+    }
+
+    fn voiced_and_unvoiced<T: Real>(
+        &self,
+        plan: &Spectrum<T>,
+        signal: &dyn Source,
+    ) -> Result<[Bispectrum; 2], Error> {
+        let mut pass = self.selection.open(signal)?;
+        let mut scratch = SpectrumScratch::default();
+        let mut kinds = [(); 2].map(|()| (Accumulator::new(self.region), Vec::new()));
+        while let Some((frame, gain)) = pass.next_frame()? {
+            let (sum, block) = &mut kinds[usize::from(gain == 0.0)];
+            let filled = block.len();
+            block.resize(filled + plan.bins(), Complex::default());
+            self.transform(plan, frame, &mut block[filled..], &mut scratch)?;
+            if block.len() == BLOCK_FRAMES * plan.bins() {
+                sum.add(block)?;
+                block.clear();
+            }
+        }
+        for (sum, block) in &mut kinds {
+            sum.add(block)?;
+        }
+        Ok(kinds.map(|(sum, _)| sum.finish()))
+    }
+
+    fn transform<T: Real>(
+        &self,
+        plan: &Spectrum<T>,
+        frame: &[f64],
+        out: &mut [Complex<T>],
+        scratch: &mut SpectrumScratch<T>,
+    ) -> Result<(), Error> {
+        let flow = self.inverse_filter.as_ref().map(|filter| filter.flow(frame));
+        plan.transform(flow.as_deref().unwrap_or(frame), out, scratch)
+    }
+
     /// The mean of X(l) Y(m) Z*(l + m), for three signals of one length, on both sides of the
     /// diagonal.
     pub fn cross_bispectrum(&self, signals: [&dyn Source; 3]) -> Result<Bispectrum, Error> {
@@ -274,11 +324,9 @@ impl Estimator {
             if gain == 0.0 {
                 continue;
             }
-            let flow = self.inverse_filter.as_ref().map(|filter| filter.flow(frame));
-            let waveform = flow.as_deref().unwrap_or(frame);
             out.resize(out.len().max(filled + bins), Complex::default());
             let spectrum = &mut out[filled..filled + bins];
-            plan.transform(waveform, spectrum, scratch)?;
+            self.transform(plan, frame, spectrum, scratch)?;
             if gain != 1.0 {
                 for value in spectrum {
                     *value = value.scale(T::nearest(gain));

@@ -60,7 +60,8 @@ pub use kernel::Accumulator;
 pub use ndarray;
 pub use region::Region;
 pub use sets::{
-    BandFeatures, BandScale, BicoherenceFeatures, CouplingFeatures, CouplingSettings, FEATURE_NAMES,
+    BandFeatures, BandScale, BicoherenceFeatures, BothFeatures, BothSettings, CouplingFeatures,
+    CouplingSettings, FEATURE_NAMES,
 };
 pub use settings::{
     BandSettings, BicoherenceSettings, BispectrumSettings, Frames, Precision, Waveform,

@@ -163,3 +163,22 @@ fn unusable_input_is_an_error() {
     assert!(accumulator.add(&[Complex::new(f32::NAN, 0.0); 5]).is_err());
     assert!(Region::new(1 << 20).is_err());
 }
+
+#[test]
+fn one_pass_gives_the_voiced_and_the_entire_bispectrum() {
+    use features_hos::{BispectrumSettings, Frames, Signal};
+    // A buzz that is loud in every other half second.
+    let sample = |n: u32| {
+        f64::from(n % 50) * if n % 8000 < 4000 { 1.0 } else { 0.02 } + f64::from(n).sin() / 10.0
+    };
+    let signal = Signal::new((0..40_000).map(sample).collect(), 8000.0).unwrap();
+    let plan = |frames| BispectrumSettings { frames, ..Default::default() }.plan(8000.0).unwrap();
+    let shared = plan(Frames::Voiced).voiced_and_entire(&signal).unwrap();
+    assert!(shared[0].frames() + 64 < shared[1].frames());
+    for (own, frames) in shared.iter().zip([Frames::Voiced, Frames::Entire]) {
+        let alone = plan(frames).estimate(&signal).unwrap();
+        let largest = alone.bins().map(|(.., value)| value.norm()).fold(0.0, f64::max);
+        assert_eq!(own.frames(), alone.frames());
+        assert!(own.bins().zip(alone.bins()).all(|(a, b)| (a.2 - b.2).norm() < 1e-6 * largest));
+    }
+}

@@ -215,7 +215,7 @@ impl FeatureTable {
     }
 
     /// Gives the columns other names.
-    pub(crate) fn with_column_names(self, names: Vec<String>) -> Result<Self, Error> {
+    pub fn with_column_names(self, names: Vec<String>) -> Result<Self, Error> {
         Self::checked(self.rows, names, self.values)?.with_degraded(self.degraded)
     }
 

@@ -4,7 +4,9 @@ use features_classic::{
     EmgSettings, HeartRhythmSettings, HrvSettings, SamplesSettings, ShapeSettings, SleepSettings,
     SpectralSettings, SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
-use features_hos::{BandSettings, BicoherenceSettings, BispectrumSettings, CouplingSettings};
+use features_hos::{
+    BandSettings, BicoherenceSettings, BispectrumSettings, BothSettings, CouplingSettings,
+};
 use features_neural::WhisperSettings;
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +75,9 @@ impl FeatureSet {
     pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();
         let frame_seconds = match &mut set {
-            Self::Bispectrum(own) => &mut own.frame_seconds,
+            Self::Bispectrum(own) | Self::BispectrumBoth(BothSettings(own)) => {
+                &mut own.frame_seconds
+            }
             Self::Bicoherence(own) => &mut own.frame_seconds,
             Self::BispectrumBands(own) => &mut own.frame_seconds,
             _ => return set,
@@ -89,6 +93,7 @@ impl FeatureSet {
 register! {
     each channel {
         "bispectrum": Bispectrum(BispectrumSettings),
+        "bispectrum-both": BispectrumBoth(BothSettings),
         "bicoherence": Bicoherence(BicoherenceSettings),
         "bispectrum-bands": BispectrumBands(BandSettings),
         "time": Time(TimeSettings),
