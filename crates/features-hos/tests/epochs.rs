@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use features_hos::ndarray::Array3;
+use features_hos::ndarray::{Array3, Axis};
 use features_hos::{
     Complex, DelayMethod, DelaySettings, Epochs, InstructionSet, PacSettings, Surrogates, Triple,
     pair,
@@ -54,7 +54,7 @@ fn naive(
 fn pac_and_waveshape_follow_their_definitions_on_every_instruction_set() {
     let mut samples = noise((11, 6, 100), 0);
     // Channels may be in any unit.
-    samples.index_axis_mut(features_hos::ndarray::Axis(1), 1).mapv_inplace(|x| 1e-13 * x);
+    samples.index_axis_mut(Axis(1), 1).mapv_inplace(|x| 1e-13 * x);
     let spectra = naive_spectra(&samples, 100);
     let mut triples = Vec::from_iter((0..6).map(|seed| pair(seed, 1)));
     triples.extend([[3, 0, 2], pair(1, 4), pair(0, 1)]);
@@ -208,6 +208,22 @@ fn planted_coupling_has_its_size_its_place_and_its_direction() {
 }
 
 #[test]
+fn an_artefact_in_another_pair_does_not_hide_coupling() {
+    let mut samples = noise((40, 3, 100), 6);
+    for ((epoch, channel, n), sample) in samples.indexed_iter_mut() {
+        *sample += slow_and_fast(epoch, n).get(channel).unwrap_or(&0.0);
+    }
+    samples[[7, 2, 50]] = 1e4;
+    let least = least_p(
+        &Epochs::new(samples, RATE).unwrap(),
+        &[pair(0, 1), pair(2, 2)],
+        &rectangle(false),
+        SHUFFLES,
+    );
+    assert_eq!(least, [0.01, 1.0]);
+}
+
+#[test]
 fn one_source_in_two_channels_has_no_antisymmetrised_coupling() {
     let mixed = Array3::from_shape_fn((40, 2, 100), |(epoch, channel, n)| {
         [1.0, -0.6][channel] * slow_and_fast(epoch, n).iter().sum::<f64>()
@@ -238,13 +254,16 @@ fn a_sawtooth_and_a_train_of_peaks_have_their_biphases() {
 #[test]
 fn one_study_of_noise_in_twenty_has_a_finding_even_with_shared_bursts() {
     let triples = Vec::from_iter((0..9).map(|at| pair(at / 3, at % 3)));
-    for (antisymmetrise, has_bursts) in [(false, false), (true, false), (false, true)] {
+    for (antisymmetrise, has_bursts) in [(false, false), (true, false), (false, true), (true, true)]
+    {
         let has_finding = |&seed: &u64| {
             let mut samples = noise((24, 3, 50), 100 + seed);
             for (epoch, mut own) in samples.outer_iter_mut().enumerate() {
                 own *= if has_bursts && epoch % 6 == 0 { 3.0 } else { 1.0 };
             }
-            let epochs = Epochs::new(samples, RATE).unwrap();
+            // Each channel also hears some of the first.
+            let first = samples.index_axis(Axis(1), 0).insert_axis(Axis(1)).to_owned();
+            let epochs = Epochs::new(samples + f64::from(has_bursts) * first, RATE).unwrap();
             let least = least_p(
                 &epochs,
                 &triples,
@@ -262,7 +281,7 @@ fn one_study_of_noise_in_twenty_has_a_finding_even_with_shared_bursts() {
 #[test]
 fn flat_channels_are_unknown_and_bad_input_is_refused() {
     let mut samples = noise((8, 2, 50), 5);
-    samples.index_axis_mut(features_hos::ndarray::Axis(1), 1).fill(3.3);
+    samples.index_axis_mut(Axis(1), 1).fill(3.3);
     let epochs = Epochs::new(samples.view(), RATE).unwrap();
     let test = epochs.significance(&[pair(0, 1)], &rectangle(false), SHUFFLES).unwrap();
     assert!(test.p_values.values.iter().all(|p| p.is_nan()));

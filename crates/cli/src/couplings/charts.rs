@@ -86,6 +86,7 @@ impl Study {
         let highest = values.values().fold(0.0, |most: f64, own| most.max(own.abs()));
         let highest = if highest > 0.0 { highest } else { 1.0 };
         let title = match self.significance {
+            Some(_) if values.is_empty() => format!("Nothing has a corrected p ≤ {ALPHA}"),
             Some(_) => format!("{}, where the corrected p ≤ {ALPHA}", self.description()),
             None => format!("{}, at each one's peak", self.description()),
         };

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::grid::bins_within;
-use super::row::{Rows, Seed, Terms};
+use super::row::{Rows, Terms};
 use super::spectra::Spectra;
 use super::{Epochs, Triple, check_size};
 
@@ -155,10 +155,9 @@ impl Epochs<'_> {
         f2: &Range<usize>,
     ) -> Vec<Complex<f64>> {
         let [k, m, n] = triple;
-        let order = Vec::from_iter(0..spectra.epochs);
         let mut rows =
             Rows::new(spectra, Terms { antisymmetrise, normalise: false }, self.instruction_set);
-        rows.compute(&[Seed { channel: k, order: &order }], [m, n], f1, f2.clone());
+        rows.compute(&[k], [m, n], f1, f2.clone());
         let sums = rows.of(0);
         let unit = spectra.unit_of(triple);
         sums.re

@@ -4,6 +4,7 @@
 
 mod delay;
 mod grid;
+mod lanes;
 mod pac;
 mod row;
 mod significance;

@@ -8,12 +8,12 @@ use ndarray::{Array3, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::row::{Rows, Seed, Sums, Terms};
+use super::row::{Rows, Sums, Terms};
 use super::spectra::Spectra;
 use super::{Epochs, Grid, Triple, check_size};
 
 /// The most seeds in one thread's job. Their values at one f1 then stay in the first-level cache.
-pub(super) const SEEDS_IN_JOB: usize = 32;
+const SEEDS_IN_JOB: usize = 32;
 
 /// The rectangle of frequencies, and the form of the measure.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Default for PacSettings {
 }
 
 impl PacSettings {
-    pub(super) fn terms(&self) -> Terms {
+    fn terms(&self) -> Terms {
         Terms { antisymmetrise: self.antisymmetrise, normalise: self.normalise }
     }
 
@@ -72,10 +72,7 @@ impl<V> Comodulograms<V> {
 }
 
 /// The positions among `triples` of those that share each pair of channels M and N.
-pub(super) fn by_target(
-    triples: &[Triple],
-    settings: &PacSettings,
-) -> BTreeMap<[usize; 2], Vec<usize>> {
+fn by_target(triples: &[Triple], settings: &PacSettings) -> BTreeMap<[usize; 2], Vec<usize>> {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (position, &triple) in triples.iter().enumerate() {
         if settings.is_defined_for(triple) {
@@ -87,7 +84,7 @@ pub(super) fn by_target(
 
 /// Writes the measure's magnitude. Unless it is normalised, the sums are multiplied by `gain`.
 #[inline(always)]
-pub(super) fn write_magnitudes(sums: Sums<'_>, gain: Option<f64>, out: &mut [f64]) {
+fn write_magnitudes(sums: Sums<'_>, gain: Option<f64>, out: &mut [f64]) {
     let sizes = sums.re.iter().zip(sums.im).map(|(re, im)| (re * re + im * im).sqrt());
     for ((out, size), magnitude) in out.iter_mut().zip(sizes).zip(sums.magnitude) {
         *out = gain.map_or_else(|| f64::from(size / magnitude), |gain| gain * f64::from(size));
@@ -109,19 +106,9 @@ impl Epochs<'_> {
         settings: &PacSettings,
     ) -> Result<Comodulograms<f64>, Error> {
         let (grid, spectra) = self.prepared(triples, settings)?;
-        Ok(self.pac_of(&spectra, &grid, triples, settings))
-    }
-
-    pub(super) fn pac_of(
-        &self,
-        spectra: &Spectra,
-        grid: &Grid,
-        triples: &[Triple],
-        settings: &PacSettings,
-    ) -> Comodulograms<f64> {
         let level = self.instruction_set.level;
         let write = |sums: Sums<'_>, gain, out: &mut [f64]| dispatch!(level, _simd => write_magnitudes(sums, gain, out));
-        self.comodulograms(spectra, grid, triples, settings, f64::NAN, write)
+        Ok(self.comodulograms(&spectra, &grid, triples, settings, f64::NAN, write))
     }
 
     /// The complex B of each of `channels` with itself; normalised, that is the bicoherence. Its real
@@ -179,11 +166,8 @@ impl Epochs<'_> {
             undefined.fill(unknown);
         }
 
-        let in_order = Vec::from_iter(0..spectra.epochs);
         jobs.into_par_iter().for_each(|(target, mut planes)| {
-            let seeds = Vec::from_iter(
-                planes.iter().map(|(own, _)| Seed { channel: own[0], order: &in_order }),
-            );
+            let seeds = Vec::from_iter(planes.iter().map(|(own, _)| own[0]));
             let mut rows = Rows::new(spectra, settings.terms(), self.instruction_set);
             for (row, f1) in grid.f1.clone().enumerate() {
                 let f2 = grid.row(f1);

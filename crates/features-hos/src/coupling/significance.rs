@@ -1,16 +1,21 @@
 //! Which couplings are more than chance, over all frequencies and pairs at once.
+//!
+//! A value is a sum of one term for each epoch. Its statistic is its squared size over the sum of
+//! its terms' squared sizes. By chance that is near 1 at every frequency, so that all can be ranked
+//! together, and it stays so where one artefact outweighs the other epochs.
 
 use std::ops::Range;
 
-use dsp_core::Error;
-use fearless_simd::dispatch;
+use dsp_core::{Complex, Error};
+use fearless_simd::{dispatch, prelude::*};
+use ndarray::{Array3, Axis};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::pac::{SEEDS_IN_JOB, by_target};
-use super::row::{Rows, Seed, Sums};
+use super::lanes::{Lanes, Parts, times, times_conjugate, value_at, values_from, weighted_sums};
+use super::spectra::Spectra;
 use super::{Comodulograms, Epochs, Grid, PacSettings, Triple, check_size};
 
 const MAX_SURROGATES: usize = 100_000;
@@ -19,6 +24,12 @@ const LEAST_EPOCHS: usize = 8;
 /// The window makes bins that are nearer than this alike. Their product is then larger by chance
 /// than a shuffle shows, so such bins are not tested.
 const LEAST_DISTANCE: usize = 3;
+/// The shuffles whose sums are held in registers together.
+const SHUFFLES_AT_ONCE: usize = 4;
+/// The most shuffles in one thread's job.
+const SHUFFLES_IN_JOB: usize = 256;
+/// What is left of two terms that cancel is rounding if it is under this share of them.
+const ROUNDING: f32 = 1e-5;
 
 /// How many shuffles to draw.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,10 +44,10 @@ pub struct Surrogates {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Significance {
-    /// For each value, the chance that the largest of all would be as large if nothing were coupled.
-    /// It is also NaN where f1 is 0 Hz, or under three bins from f2.
+    /// For each value, the chance that the largest statistic of all would be as large as its own if
+    /// nothing were coupled. It is also NaN where f1 is 0 Hz, or under three bins from f2.
     pub p_values: Comodulograms<f64>,
-    /// Each surrogate's largest normalised value, in rising order.
+    /// Each surrogate's largest statistic, in rising order.
     pub maxima: Vec<f64>,
 }
 
@@ -46,22 +57,10 @@ fn tested(grid: &Grid, f1: usize) -> Range<usize> {
     if f1 == 0 { 0..0 } else { row.start.max(f1 + LEAST_DISTANCE)..row.end }
 }
 
-/// The square of the largest normalised value. NaN, which a flat channel gives, is passed over.
-#[inline(always)]
-fn largest_square(Sums { re, im, magnitude }: Sums<'_>) -> f32 {
-    // Positive numbers rank as their bits do, and comparing bits vectorises.
-    let mut largest = 0;
-    for ((re, im), magnitude) in re.iter().zip(im).zip(magnitude) {
-        let square = (re * re + im * im) / (magnitude * magnitude).max(f32::MIN_POSITIVE);
-        largest = square.to_bits().max(largest);
-    }
-    f32::from_bits(largest)
-}
-
 impl Epochs<'_> {
-    /// Tests the normalised form of [`pac`](Self::pac). For waveshape, give triples of one channel.
+    /// Tests the values of [`pac`](Self::pac), raw or normalised. For waveshape, give triples of one channel.
     ///
-    /// A surrogate shuffles the seeds' phases among the epochs. Their magnitudes stay, so a burst
+    /// A surrogate shuffles the seeds' phases at f1 among the epochs. Every magnitude stays, so a burst
     /// that is loud in two channels at once is not taken for coupling.
     pub fn significance(
         &self,
@@ -69,68 +68,171 @@ impl Epochs<'_> {
         settings: &PacSettings,
         surrogates: Surrogates,
     ) -> Result<Significance, Error> {
-        let Surrogates { count, seed } = surrogates;
-        let epochs = self.samples.dim().0;
-        Error::require(
-            (1..=MAX_SURROGATES).contains(&count),
-            "surrogates",
-            count,
-            format_args!("from 1 to {MAX_SURROGATES}"),
-        )?;
-        Error::require(
-            epochs >= LEAST_EPOCHS,
-            "the number of epochs",
-            epochs,
-            format_args!("at least {LEAST_EPOCHS} for a test"),
-        )?;
-        check_size("surrogates × epochs", &[count, epochs], "use fewer of either")?;
-        let settings = PacSettings { normalise: true, ..settings.clone() };
-        let (grid, spectra) = self.prepared(triples, &settings)?;
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut orders = vec![Vec::from_iter(0..epochs); count];
-        for order in &mut orders {
-            order.shuffle(&mut rng);
-        }
+        let orders = shuffles(self.samples.dim().0, surrogates)?;
+        let (grid, spectra) = self.prepared(triples, settings)?;
+        let test = Test { spectra: &spectra, grid: &grid, antisymmetrise: settings.antisymmetrise };
+        let level = self.instruction_set.level;
 
-        // A job takes one target and a few of the shuffles. Every seed is tried under each of those.
-        let groups = by_target(triples, &settings);
-        let largest_in = |target: [usize; 2], positions: &[usize], orders: &[Vec<usize>]| {
-            let mut rows = Rows::new(&spectra, settings.terms(), self.instruction_set);
-            let mut largest = vec![0.0f32; orders.len()];
-            for &position in positions {
-                let channel = triples[position][0];
-                let seeds = Vec::from_iter(orders.iter().map(|order| Seed { channel, order }));
-                for f1 in grid.f1.clone().filter(|&f1| !tested(&grid, f1).is_empty()) {
-                    rows.compute(&seeds, target, f1, tested(&grid, f1));
-                    dispatch!(self.instruction_set.level, _simd => {
-                        for (at, most) in largest.iter_mut().enumerate() {
-                            *most = most.max(largest_square(rows.of(at)));
-                        }
-                    });
-                }
-            }
-            largest
-        };
-        let larger =
-            |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
-        let squares = orders.par_chunks(SEEDS_IN_JOB).flat_map_iter(|orders| {
-            let each = groups.par_iter().map(|(&target, own)| largest_in(target, own, orders));
-            each.reduce(|| vec![0.0; orders.len()], larger)
-        });
-        let mut maxima: Vec<f64> = squares.map(|square| f64::from(square).sqrt()).collect();
+        // A job takes one seed at one f1, whose shuffled phases then serve all of its triples.
+        let mut defined =
+            Vec::from_iter(triples.iter().copied().filter(|&own| settings.is_defined_for(own)));
+        defined.sort_unstable();
+        let by_seed = defined.chunk_by(|a, b| a[0] == b[0]);
+        let jobs = Vec::from_iter(by_seed.flat_map(|own| grid.f1.clone().map(move |f1| (own, f1))));
+        let mut maxima = Vec::new();
+        for orders in orders.chunks(SHUFFLES_IN_JOB) {
+            let each = jobs
+                .par_iter()
+                .map(|&(own, f1)| dispatch!(level, simd => test.maxima(simd, own, f1, orders)));
+            let larger =
+                |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
+            maxima
+                .extend(each.reduce(|| vec![0.0; orders.len()], larger).into_iter().map(f64::from));
+        }
         maxima.sort_by(f64::total_cmp);
 
-        let mut p_values = self.pac_of(&spectra, &grid, triples, &settings);
-        for ((_, row, column), value) in p_values.values.indexed_iter_mut() {
-            let is_tested = tested(&grid, grid.f1.start + row).contains(&(grid.f2.start + column));
-            // A tie counts against the finding, and rounding must not break one.
-            let as_large = count - maxima.partition_point(|&most| most < *value * (1.0 - 1e-5));
-            *value = if is_tested && !value.is_nan() {
-                (1 + as_large) as f64 / (1 + count) as f64
-            } else {
-                f64::NAN
-            };
-        }
+        let mut values = Array3::from_elem((triples.len(), grid.f1.len(), grid.f2.len()), f64::NAN);
+        let planes = Vec::from_iter(values.axis_iter_mut(Axis(0)).zip(triples));
+        planes.into_par_iter().filter(|(_, own)| settings.is_defined_for(**own)).for_each(
+            |(mut plane, &triple)| {
+                for (row, f1) in grid.f1.clone().enumerate() {
+                    let statistics = dispatch!(level, simd => test.observed(simd, triple, f1));
+                    for (f2, statistic) in tested(&grid, f1).zip(statistics) {
+                        plane[[row, f2 - grid.f2.start]] = p_value(statistic.into(), &maxima);
+                    }
+                }
+            },
+        );
+        let p_values = Comodulograms { f1: grid.hertz(&grid.f1), f2: grid.hertz(&grid.f2), values };
         Ok(Significance { p_values, maxima })
+    }
+}
+
+fn shuffles(
+    epochs: usize,
+    Surrogates { count, seed }: Surrogates,
+) -> Result<Vec<Vec<usize>>, Error> {
+    let allowed = format_args!("from 1 to {MAX_SURROGATES}");
+    Error::require((1..=MAX_SURROGATES).contains(&count), "surrogates", count, allowed)?;
+    let allowed = format_args!("at least {LEAST_EPOCHS} for a test");
+    Error::require(epochs >= LEAST_EPOCHS, "the number of epochs", epochs, allowed)?;
+    check_size("surrogates × epochs", &[count, epochs], "use fewer of either")?;
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut orders = vec![Vec::from_iter(0..epochs); count];
+    for order in &mut orders {
+        order.shuffle(&mut rng);
+    }
+    Ok(orders)
+}
+
+/// A flat channel's statistic is 0, and has none.
+fn p_value(statistic: f64, maxima: &[f64]) -> f64 {
+    // A tie counts against the finding, and rounding must not break one.
+    let as_large = maxima.len() - maxima.partition_point(|&most| most < statistic * (1.0 - 1e-5));
+    if statistic > 0.0 { (1 + as_large) as f64 / (1 + maxima.len()) as f64 } else { f64::NAN }
+}
+
+struct Test<'a> {
+    spectra: &'a Spectra,
+    grid: &'a Grid,
+    antisymmetrise: bool,
+}
+
+impl Test<'_> {
+    /// The statistic at each f2 that is tested, and perhaps a few more numbers.
+    #[inline(always)]
+    fn observed<S: Simd>(&self, simd: S, triple: Triple, f1: usize) -> Vec<f32> {
+        let mut statistics = Vec::new();
+        let mut terms = Vec::new();
+        let unturned = vec![[1.0, 0.0, 1.0]; self.spectra.epochs];
+        for bin in tested(self.grid, f1).step_by(Lanes::<S>::LEN) {
+            let weight = self.fill_terms(simd, triple, f1, bin, &mut terms);
+            let [[re, im]] = weighted_sums::<S, 1>(simd, &terms, &unturned);
+            statistics.extend_from_slice((re.mul_add(re, im * im) * weight).as_slice());
+        }
+        statistics
+    }
+
+    /// For each of `orders`, the largest statistic at this `f1` among `triples`, which share their seed.
+    #[inline(always)]
+    fn maxima<S: Simd>(
+        &self,
+        simd: S,
+        triples: &[Triple],
+        f1: usize,
+        orders: &[Vec<usize>],
+    ) -> Vec<f32> {
+        let f2 = tested(self.grid, f1);
+        let turns = self.turns(triples[0][0], f1, orders);
+        let zero = Lanes::<S>::splat(simd, 0.0);
+        let mut largest = vec![zero; orders.len().next_multiple_of(SHUFFLES_AT_ONCE)];
+        let mut terms = Vec::new();
+        for &triple in triples {
+            for bin in f2.clone().step_by(Lanes::<S>::LEN) {
+                let is_tested = Lanes::<S>::from_fn(simd, |lane| f32::from(bin + lane < f2.end));
+                let weight = self.fill_terms(simd, triple, f1, bin, &mut terms) * is_tested;
+                let some_turns = turns.chunks(SHUFFLES_AT_ONCE * self.spectra.epochs);
+                for (largest, turns) in largest.chunks_mut(SHUFFLES_AT_ONCE).zip(some_turns) {
+                    let sums = weighted_sums::<S, SHUFFLES_AT_ONCE>(simd, &terms, turns);
+                    for (most, [re, im]) in largest.iter_mut().zip(sums) {
+                        *most = most.max(re.mul_add(re, im * im) * weight);
+                    }
+                }
+            }
+        }
+        largest[..orders.len()]
+            .iter()
+            .map(|own| own.as_slice().iter().copied().fold(0.0, f32::max))
+            .collect()
+    }
+
+    /// For each order and epoch, what turns the seed's phase at `f1` into that of the epoch that stands in
+    /// for it. Zeros fill up the last few orders.
+    fn turns(&self, seed: usize, f1: usize, orders: &[Vec<usize>]) -> Vec<Parts<f32>> {
+        let Spectra { channels, epochs, stride } = self.spectra;
+        let phase = |epoch: usize| match channels[seed].at(epoch * stride + f1) {
+            [re, im, magnitude] if magnitude > f32::MIN_POSITIVE => {
+                Complex::new(re, im) / magnitude
+            }
+            _ => Complex::new(1.0, 0.0),
+        };
+        let phases = Vec::from_iter((0..*epochs).map(phase));
+        let mut turns = Vec::new();
+        for order in orders {
+            let own = order.iter().zip(&phases).map(|(&other, own)| phases[other] * own.conj());
+            turns.extend(own.map(|turn| [turn.re, turn.im, 1.0]));
+        }
+        turns.resize(orders.len().next_multiple_of(SHUFFLES_AT_ONCE) * epochs, [0.0; 3]);
+        turns
+    }
+
+    /// Replaces `terms` by each epoch's, for a vector of f2 from `bin`. Gives one over the sum of their squares.
+    #[inline(always)]
+    fn fill_terms<S: Simd>(
+        &self,
+        simd: S,
+        triple: Triple,
+        f1: usize,
+        bin: usize,
+        terms: &mut Vec<Parts<Lanes<S>>>,
+    ) -> Lanes<S> {
+        let Spectra { channels, epochs, stride } = self.spectra;
+        let [k, m, n] = triple.map(|own| &channels[own]);
+        let mut squares = Lanes::<S>::splat(simd, f32::MIN_POSITIVE);
+        terms.clear();
+        for start in (0..*epochs).map(|epoch| epoch * stride) {
+            let mut product =
+                times(value_at(simd, k, start + f1), values_from(simd, m, start + bin));
+            if self.antisymmetrise {
+                let swapped =
+                    times(value_at(simd, m, start + f1), values_from(simd, k, start + bin));
+                product = [product[0] - swapped[0], product[1] - swapped[1], product[2]];
+            }
+            let term = times_conjugate(product, values_from(simd, n, start + f1 + bin));
+            let rounding = term[2] * ROUNDING;
+            squares += term[0].mul_add(term[0], term[1].mul_add(term[1], rounding * rounding));
+            terms.push(term);
+        }
+        Lanes::<S>::splat(simd, 1.0) / squares
     }
 }

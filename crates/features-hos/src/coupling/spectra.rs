@@ -14,12 +14,11 @@ const PEAK: f64 = 1024.0;
 /// An epoch that varies by less than this share of its level, once detrended, holds only rounding.
 const ROUNDING: f64 = 1e-12;
 
-/// One channel. A value's phase and magnitude are kept apart, so that a surrogate can take each from another epoch.
 #[derive(Default)]
 pub(super) struct Channel {
     /// Each has a row of [`Spectra::stride`] for every epoch.
-    pub(super) cosines: Vec<f32>,
-    pub(super) sines: Vec<f32>,
+    pub(super) re: Vec<f32>,
+    pub(super) im: Vec<f32>,
     pub(super) magnitudes: Vec<f32>,
     /// What a magnitude must be multiplied by to be in the signal's unit.
     pub(super) unit: f64,
@@ -115,18 +114,21 @@ impl Channel {
         }
         let unit = (peak / PEAK).max(f64::MIN_POSITIVE);
         let plane = vec![0.0; values.len() / bins * stride];
-        let mut channel =
-            Self { cosines: plane.clone(), sines: plane.clone(), magnitudes: plane, unit };
+        let mut channel = Self { re: plane.clone(), im: plane.clone(), magnitudes: plane, unit };
         for (epoch, spectrum) in values.chunks(bins).enumerate() {
             for (at, value) in (epoch * stride..).zip(spectrum) {
                 let scaled = value / unit;
-                let magnitude = scaled.norm_sqr().sqrt();
-                let phase = scaled / magnitude.max(f64::MIN_POSITIVE);
-                channel.cosines[at] = phase.re as f32;
-                channel.sines[at] = phase.im as f32;
-                channel.magnitudes[at] = magnitude as f32;
+                channel.re[at] = scaled.re as f32;
+                channel.im[at] = scaled.im as f32;
+                channel.magnitudes[at] = scaled.norm_sqr().sqrt() as f32;
             }
         }
         Ok(channel)
+    }
+
+    /// The real part, the imaginary part and the magnitude at this place.
+    #[inline(always)]
+    pub(super) fn at(&self, place: usize) -> [f32; 3] {
+        [self.re[place], self.im[place], self.magnitudes[place]]
     }
 }
