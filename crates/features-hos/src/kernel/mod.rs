@@ -8,6 +8,9 @@
 //! is short of loads more than of arithmetic, so it takes shorter blocks, and goes down a strip two
 //! vectors wide, which keeps all that it reads in the first-level cache.
 //!
+//! With sixteen lanes, every unaligned load crosses a cache line. Inside the region a tile's rows are
+//! then m, m + 1, m + 16 and m + 17, whose X(l + m) partly coincide, which saves a quarter of them.
+//!
 //! X(l) X(m) takes three multiplications by Gauss's method, whose extra additions are done once
 //! while packing. A triple product therefore costs seven operations.
 //!

@@ -62,9 +62,11 @@ impl<T: Real> Packed<T> {
         let first = self.first.scratch(panels * frames);
         let third = self.third.scratch(panels * frames);
         self.second.resize(tiles * frames, [[zero; TILE_ROWS]; 3]);
+        let second = &mut self.second[..];
         let [re, im] = &mut self.planes;
         re.resize(bins + 2 * PANEL, zero);
         im.resize(bins + 2 * PANEL, zero);
+        let (re, im) = (&mut re[..], &mut im[..]);
 
         for frame in 0..frames {
             let spectrum = |role: usize| {
@@ -73,17 +75,27 @@ impl<T: Real> Packed<T> {
             split(spectrum(0), re, im);
             for panel in 0..panels {
                 let [re_l, im_l] = bins_from::<T, PANEL>(re, im, origin + panel * PANEL);
-                let sum = std::array::from_fn(|i| re_l[i] + im_l[i]);
-                first[panel * frames + frame] = [sum, im_l, re_l];
+                let out = &mut first[panel * frames + frame];
+                for i in 0..PANEL {
+                    out[0][i] = re_l[i] + im_l[i];
+                }
+                out[1] = im_l;
+                out[2] = re_l;
             }
             split(spectrum(1), re, im);
-            for tile in 0..tiles {
-                let [re_m, im_m] = bins_from::<T, TILE_ROWS>(re, im, origin + tile * TILE_ROWS);
-                self.second[tile * frames + frame] = [
-                    re_m,
-                    std::array::from_fn(|i| -(re_m[i] + im_m[i])),
-                    std::array::from_fn(|i| im_m[i] - re_m[i]),
-                ];
+            // Eight tiles at a time, so that the arithmetic is on whole vectors.
+            for first_tile in (0..tiles).step_by(PANEL / TILE_ROWS) {
+                let [re_m, im_m] = bins_from::<T, PANEL>(re, im, origin + first_tile * TILE_ROWS);
+                let mut parts = [re_m; 3];
+                for i in 0..PANEL {
+                    parts[1][i] = -(re_m[i] + im_m[i]);
+                    parts[2][i] = im_m[i] - re_m[i];
+                }
+                let [a, b, c] =
+                    [parts[0].as_chunks().0, parts[1].as_chunks().0, parts[2].as_chunks().0];
+                for i in 0..(tiles - first_tile).min(PANEL / TILE_ROWS) {
+                    second[(first_tile + i) * frames + frame] = [a[i], b[i], c[i]];
+                }
             }
             split(spectrum(2), re, im);
             for panel in 0..panels {
