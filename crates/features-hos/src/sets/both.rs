@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{BispectrumSettings, Estimator, FEATURE_NAMES, Frames};
 
-/// The 13 features of the voiced frames, and then of all frames. `frames` is not used.
+/// The 13 features of the voiced frames, and then of all frames.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct BothSettings(pub BispectrumSettings);
@@ -14,6 +14,8 @@ impl BothSettings {
     /// Refuses values that are wrong at every sample rate.
     pub fn check(&self) -> Result<(), Error> {
         Error::require(self.0.levelling == 0.0, "levelling", self.0.levelling, "0 for this set")?;
+        let is_unset = self.0.frames == Frames::Entire;
+        Error::require(is_unset, "frames", "set", "left out, since this set takes both kinds")?;
         self.0.check()
     }
 

@@ -14,6 +14,9 @@ const MAX_CHANNELS: usize = 128;
 const MAX_BANDS: usize = 16;
 /// With fewer frames, any two signals seem coupled.
 const LEAST_FRAMES: usize = 4;
+/// Noise seems less coupled the more frames there are, so a long signal is measured in blocks of this
+/// many. Its length is then no feature.
+const BLOCK_FRAMES: usize = 19;
 
 /// The mean normalised coupling of each channel's phase in each band with each channel's amplitude in each band.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -138,21 +141,50 @@ impl SegmentExtractor for CouplingFeatures {
     }
 
     fn extract(&self, segment: &Segment) -> Result<Vec<f64>, Error> {
-        let signals = segment.samples.signals()?;
-        if signals.len() != self.channels {
+        if segment.samples.channels().len() != self.channels {
             return Err(Error::OtherSegment);
         }
-        let samples = signals.iter().map(|own| own.samples().len()).min().unwrap_or(0);
+        let block = self.framing.length() + (BLOCK_FRAMES - 1) * self.framing.hop();
+        let mut reader = segment.samples.open_all()?;
+        let mut pending = vec![Vec::new(); self.channels];
+        let mut sums = vec![0.0; self.columns.len()];
+        let mut blocks = 0;
+        while reader.read(&mut pending)? {
+            while shortest(&pending) >= block {
+                for (sum, mean) in sums.iter_mut().zip(self.measure(&pending, block)?) {
+                    *sum += mean;
+                }
+                blocks += 1;
+                for own in &mut pending {
+                    own.drain(..block);
+                }
+            }
+        }
+        if blocks == 0 {
+            return self.measure(&pending, shortest(&pending));
+        }
+        Ok(sums.into_iter().map(|sum| sum / f64::from(blocks)).collect())
+    }
+}
+
+fn shortest(channels: &[Vec<f64>]) -> usize {
+    channels.iter().map(Vec::len).min().unwrap_or(0)
+}
+
+impl CouplingFeatures {
+    /// The columns of the first `count` samples of the `channels`.
+    fn measure(&self, channels: &[Vec<f64>], count: usize) -> Result<Vec<f64>, Error> {
         let length = self.framing.length();
         let hop = self.framing.hop();
-        let needed = length + (LEAST_FRAMES - 1) * hop;
-        if samples < needed {
-            return Err(Error::TooShort { samples, needed });
-        }
-        let shape = ((samples - length) / hop + 1, self.channels, length);
-        let frames = Array3::from_shape_fn(shape, |(frame, channel, n)| {
-            signals[channel].samples()[frame * hop + n]
-        });
+        let allowed = format_args!(
+            "at most 0.4 of the signal's {} s, so that {LEAST_FRAMES} frames fit",
+            count as f64 / self.rate
+        );
+        let fits = count >= length + (LEAST_FRAMES - 1) * hop;
+        Error::require(fits, "frame_seconds", length as f64 / self.rate, allowed)?;
+        let shape = ((count - length) / hop + 1, self.channels, length);
+        let frames =
+            Array3::from_shape_fn(shape, |(frame, channel, n)| channels[channel][frame * hop + n]);
         let found = Epochs::new(frames, self.rate)?.pac(&self.pairs, &self.settings)?;
 
         let mut means = Vec::new();
