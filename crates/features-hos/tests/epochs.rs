@@ -175,7 +175,7 @@ fn slow_and_fast(epoch: usize, n: usize) -> [f64; 2] {
 const SHUFFLES: Surrogates = Surrogates { count: 99, seed: 0 };
 
 fn rectangle(antisymmetrise: bool) -> PacSettings {
-    PacSettings { f1: [1.0, 10.0], f2: [5.0, 40.0], normalise: false, antisymmetrise }
+    PacSettings { f1: [1.0, 10.0], f2: [1.0, 40.0], normalise: false, antisymmetrise }
 }
 
 /// Each triple's least p-value.
@@ -197,7 +197,7 @@ fn planted_coupling_has_its_size_its_place_and_its_direction() {
         Epochs::new(clean.view(), RATE).unwrap().pac(&[pair(0, 1)], &rectangle(false)).unwrap();
     // A unit tone has half the window's sum, and a sideband half of that.
     for f2 in [24, 30] {
-        assert!((found.values[[0, 5, f2 - 5]] / (24.75f64.powi(3) / 2.0) - 1.0).abs() < 1e-3);
+        assert!((found.values[[0, 5, f2 - 1]] / (24.75f64.powi(3) / 2.0) - 1.0).abs() < 1e-3);
     }
     let noisy = Epochs::new(clean + noise((40, 2, 100), 3), RATE).unwrap();
     for antisymmetrise in [false, true] {
@@ -214,13 +214,38 @@ fn an_artefact_in_another_pair_does_not_hide_coupling() {
         *sample += slow_and_fast(epoch, n).get(channel).unwrap_or(&0.0);
     }
     samples[[7, 2, 50]] = 1e4;
-    let least = least_p(
-        &Epochs::new(samples, RATE).unwrap(),
-        &[pair(0, 1), pair(2, 2)],
-        &rectangle(false),
-        SHUFFLES,
-    );
+    let epochs = Epochs::new(samples, RATE).unwrap();
+    let least = least_p(&epochs, &[pair(0, 1), pair(2, 2)], &rectangle(false), SHUFFLES);
     assert_eq!(least, [0.01, 1.0]);
+    let cells = [pair(0, 1), pair(2, 2)].map(|own| (own, [6.0, 30.0]));
+    let counts = epochs.effective_counts(&cells).unwrap();
+    assert!(counts[0] > 30.0 && counts[1] < 1.01, "{counts:?}");
+}
+
+#[test]
+fn a_channel_that_is_locked_to_the_epochs_does_not_hide_coupling() {
+    let mut samples = noise((40, 3, 100), 6);
+    for ((epoch, channel, n), sample) in samples.indexed_iter_mut() {
+        let pulse = 100.0 * f64::from(n % 10 == 0);
+        *sample += slow_and_fast(epoch, n).get(channel).unwrap_or(&pulse);
+    }
+    let epochs = Epochs::new(samples, RATE).unwrap();
+    let least = least_p(&epochs, &[pair(0, 1), pair(2, 2)], &rectangle(false), SHUFFLES);
+    assert!(least[0] == 0.01 && least[1] > 0.05, "{least:?}");
+}
+
+#[test]
+fn a_wave_with_its_second_harmonic_is_found_in_a_continuous_signal() {
+    let mut phase = 0.0;
+    let wander = noise((1, 1, 4050), 7).mapv(|step| {
+        phase += TAU * 10.0 / RATE + 0.1 * step;
+        phase.cos() + 0.5 * (2.0 * phase).cos()
+    });
+    let continuous = wander + noise((1, 1, 4050), 8);
+    let epochs = Epochs::cut(continuous.index_axis(Axis(0), 0), RATE, 1.0).unwrap();
+    assert_eq!(epochs.samples()[[39, 0, 99]], continuous[[0, 0, 3999]]);
+    let diagonal = PacSettings { f1: [10.0, 10.0], f2: [10.0, 10.0], ..rectangle(false) };
+    assert_eq!(least_p(&epochs, &[[0; 3]], &diagonal, SHUFFLES), [0.01]);
 }
 
 #[test]
@@ -276,6 +301,21 @@ fn one_study_of_noise_in_twenty_has_a_finding_even_with_shared_bursts() {
         println!("{count} of 1000");
         assert!((30..=70).contains(&count), "{count} of 1,000: {antisymmetrise} {has_bursts}");
     }
+}
+
+#[test]
+fn the_shape_of_a_steady_wave_is_found_and_that_of_noise_seldom() {
+    let settings = rectangle(false);
+    let least = |samples: Array3<f64>, seed: u64| {
+        let epochs = Epochs::new(samples, RATE).unwrap();
+        let found = epochs.waveshape_significance(&[0], &settings, Surrogates { count: 39, seed });
+        found.unwrap().p_values.values.iter().copied().fold(1.0, f64::min)
+    };
+    let sawtooth = Array3::from_shape_fn((24, 1, 50), |(_, _, n)| (n % 10) as f64);
+    assert_eq!(least(sawtooth + noise((24, 1, 50), 0), 0), 0.025);
+    let count = (0..1000).filter(|&seed| least(noise((24, 1, 50), seed), seed) <= 0.05).count();
+    println!("{count} of 1000");
+    assert!((30..=70).contains(&count), "{count} of 1,000");
 }
 
 #[test]

@@ -27,15 +27,21 @@ pub(crate) fn comodulograms<'py>(
     let (f1, f2, values, p_values) = run(py, || {
         let settings: PacSettings = serde_json::from_str(settings)?;
         let epochs = Epochs::new(samples, rate)?;
-        let test =
-            |(count, seed)| epochs.significance(&triples, &settings, Surrogates { count, seed });
+        let seeds = Vec::from_iter(triples.iter().map(|own| own[0]));
+        let test = |(count, seed)| {
+            let surrogates = Surrogates { count, seed };
+            if is_waveshape {
+                epochs.waveshape_significance(&seeds, &settings, surrogates)
+            } else {
+                epochs.significance(&triples, &settings, surrogates)
+            }
+        };
         let p_values = surrogates
             .map(test)
             .transpose()?
             .map(|own| own.p_values.values.into_raw_vec_and_offset().0);
         if is_waveshape {
-            let found =
-                epochs.waveshape(&Vec::from_iter(triples.iter().map(|own| own[0])), &settings)?;
+            let found = epochs.waveshape(&seeds, &settings)?;
             let parts = found.values.iter().flat_map(|&Complex { re, im }| [re, im]).collect();
             return Ok((found.f1, found.f2, parts, p_values));
         }

@@ -62,6 +62,7 @@ def test_every_measure_agrees_with_pybispectra(epochs):
     agree(ours.values, theirs.results.get_results())
 
     spectra = peer.compute_fft(epochs, RATE, n_points=201, verbose=False)
+    # With methods 1 and 2, the peer takes the phase of the rounding that antisymmetrising leaves.
     for method, antisym in [(1, False), (2, False), (3, False), (4, False), (3, True), (4, True)]:
         theirs = peer.TDE(*spectra, RATE, verbose=False)
         theirs.compute(indices, fmin=1, fmax=45, antisym=antisym, method=method)

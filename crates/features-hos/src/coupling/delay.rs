@@ -13,7 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::grid::bins_within;
 use super::row::{Rows, Terms};
 use super::spectra::Spectra;
-use super::{Epochs, Triple, check_size};
+use super::{Epochs, ROUNDING, Triple, check_size};
+
+/// The most triple products in one call, which is about an hour's work.
+const MAX_PRODUCTS: f64 = 1e13;
+/// Taking the phase of a sum costs as much as adding this many epochs to it.
+const EPOCHS_IN_PHASE: usize = 50;
 
 /// How Bxyx is compared with the channels' own bispectra.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +104,14 @@ impl Epochs<'_> {
             "use fewer pairs or shorter epochs",
         )?;
         let bins = bins_within("the band", band.unwrap_or([0.0, self.rate]), nfft, self.rate)?;
+        let bispectra = (pairs.len() + self.samples.dim().1) as f64;
+        let terms = (self.samples.dim().0 + EPOCHS_IN_PHASE) as f64;
+        let products = (bins.len() as f64).powi(2) * bispectra * terms;
+        let allowed = format_args!(
+            "at most {MAX_PRODUCTS:e}; use a narrower band, shorter epochs or fewer pairs"
+        );
+        let seen = format_args!("{products:.1e}");
+        Error::require(products <= MAX_PRODUCTS, "the number of products", seen, allowed)?;
         let spectra = Spectra::new(self, pairs.as_flattened(), nfft, 2 * bins.end - 1)?;
 
         // One f1 at a time, so that no whole bispectrum is ever held.
@@ -118,11 +131,7 @@ impl Epochs<'_> {
                 .zip(pairs)
                 .filter(|(_, [x, y])| x != y || !antisymmetrise)
                 .for_each(|(sums, &[x, y])| {
-                    let mut cross = self.row(&spectra, [x, y, x], antisymmetrise, f1, &bins);
-                    if antisymmetrise {
-                        // The two terms are the same there, and what rounding leaves of them has no phase.
-                        cross[f1 - bins.start] = Complex::default();
-                    }
+                    let cross = self.row(&spectra, [x, y, x], antisymmetrise, f1, &bins);
                     for (at, (sum, value)) in sums.iter_mut().zip(cross).enumerate() {
                         let turn = method.weighted(value) * factors[x][at];
                         *sum +=
@@ -155,15 +164,17 @@ impl Epochs<'_> {
         f2: &Range<usize>,
     ) -> Vec<Complex<f64>> {
         let [k, m, n] = triple;
-        let mut rows =
-            Rows::new(spectra, Terms { antisymmetrise, normalise: false }, self.instruction_set);
+        let terms = Terms { antisymmetrise, normalise: antisymmetrise };
+        let mut rows = Rows::new(spectra, terms, self.instruction_set);
         rows.compute(&[k], [m, n], f1, f2.clone());
         let sums = rows.of(0);
         let unit = spectra.unit_of(triple);
-        sums.re
-            .iter()
-            .zip(sums.im)
-            .map(|(&re, &im)| Complex::new(f64::from(re), f64::from(im)) * unit)
-            .collect()
+        let value = |at: usize| {
+            let [re, im] = [sums.re[at], sums.im[at]];
+            // What is left of terms that cancel, as they do where f1 is f2, has no phase.
+            let is_rounding = re.abs().max(im.abs()) < ROUNDING * sums.magnitude[at];
+            Complex::new(f64::from(re), f64::from(im)) * if is_rounding { 0.0 } else { unit }
+        };
+        (0..f2.len()).map(value).collect()
     }
 }

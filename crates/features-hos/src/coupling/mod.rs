@@ -9,6 +9,7 @@ mod pac;
 mod row;
 mod significance;
 mod spectra;
+mod support;
 
 pub use delay::{DelayMethod, DelaySettings, Delays};
 use dsp_core::Error;
@@ -24,6 +25,8 @@ const MAX_LENGTH: usize = 1 << 16;
 const LEAST_LENGTH: usize = 8;
 /// The most numbers in a result, or in the spectra behind it.
 const MAX_VALUES: usize = 1 << 28;
+/// What is left of two terms that cancel is rounding if it is under this share of them.
+const ROUNDING: f32 = 1e-5;
 
 /// The channels in the roles of K, M and N. K is the seed.
 pub type Triple = [usize; 3];
@@ -92,6 +95,11 @@ impl<'a> Epochs<'a> {
     /// The samples.
     pub fn samples(&self) -> ArrayView3<'_, f64> {
         self.samples.view()
+    }
+
+    /// Their rate, in Hz.
+    pub fn rate(&self) -> f64 {
+        self.rate
     }
 
     fn length(&self) -> usize {

@@ -9,27 +9,24 @@ use std::ops::Range;
 use dsp_core::{Complex, Error};
 use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Array3, Axis};
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::lanes::{Lanes, Parts, times, times_conjugate, value_at, values_from, weighted_sums};
 use super::spectra::Spectra;
-use super::{Comodulograms, Epochs, Grid, PacSettings, Triple, check_size};
+use super::{Comodulograms, Epochs, Grid, PacSettings, ROUNDING, Triple, check_size};
 
+/// With fewer, no p-value can be as low as 0.05.
+const LEAST_SURROGATES: usize = 19;
 const MAX_SURROGATES: usize = 100_000;
 /// With fewer epochs, too many shuffles are nearly the true order.
 const LEAST_EPOCHS: usize = 8;
-/// The window makes bins that are nearer than this alike. Their product is then larger by chance
-/// than a shuffle shows, so such bins are not tested.
-const LEAST_DISTANCE: usize = 3;
 /// The shuffles whose sums are held in registers together.
 const SHUFFLES_AT_ONCE: usize = 4;
 /// The most shuffles in one thread's job.
 const SHUFFLES_IN_JOB: usize = 256;
-/// What is left of two terms that cancel is rounding if it is under this share of them.
-const ROUNDING: f32 = 1e-5;
 
 /// How many shuffles to draw.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +42,7 @@ pub struct Surrogates {
 #[non_exhaustive]
 pub struct Significance {
     /// For each value, the chance that the largest statistic of all would be as large as its own if
-    /// nothing were coupled. It is also NaN where f1 is 0 Hz, or under three bins from f2.
+    /// nothing were coupled. It is also NaN where f1 is 0 Hz.
     pub p_values: Comodulograms<f64>,
     /// Each surrogate's largest statistic, in rising order.
     pub maxima: Vec<f64>,
@@ -53,12 +50,11 @@ pub struct Significance {
 
 /// The bins of f2 that are tested with this one of `f1`.
 fn tested(grid: &Grid, f1: usize) -> Range<usize> {
-    let row = grid.row(f1);
-    if f1 == 0 { 0..0 } else { row.start.max(f1 + LEAST_DISTANCE)..row.end }
+    if f1 == 0 { 0..0 } else { grid.row(f1) }
 }
 
 impl Epochs<'_> {
-    /// Tests the values of [`pac`](Self::pac), raw or normalised. For waveshape, give triples of one channel.
+    /// Tests the values of [`pac`](Self::pac), raw or normalised.
     ///
     /// A surrogate shuffles the seeds' phases at f1 among the epochs. Every magnitude stays, so a burst
     /// that is loud in two channels at once is not taken for coupling.
@@ -68,9 +64,33 @@ impl Epochs<'_> {
         settings: &PacSettings,
         surrogates: Surrogates,
     ) -> Result<Significance, Error> {
-        let orders = shuffles(self.samples.dim().0, surrogates)?;
+        self.test(triples, settings, surrogates, Change::Shuffle)
+    }
+
+    /// Tests the values of [`waveshape`](Self::waveshape).
+    ///
+    /// A surrogate turns some epochs upside down. No shuffle could show the shape of a steady wave.
+    pub fn waveshape_significance(
+        &self,
+        channels: &[usize],
+        settings: &PacSettings,
+        surrogates: Surrogates,
+    ) -> Result<Significance, Error> {
+        let triples = Vec::from_iter(channels.iter().map(|&channel| [channel; 3]));
+        self.test(&triples, settings, surrogates, Change::Invert)
+    }
+
+    fn test(
+        &self,
+        triples: &[Triple],
+        settings: &PacSettings,
+        surrogates: Surrogates,
+        change: Change,
+    ) -> Result<Significance, Error> {
+        let orders = draws(self.samples.dim().0, surrogates, change)?;
         let (grid, spectra) = self.prepared(triples, settings)?;
-        let test = Test { spectra: &spectra, grid: &grid, antisymmetrise: settings.antisymmetrise };
+        let antisymmetrise = settings.antisymmetrise;
+        let test = Test { spectra: &spectra, grid: &grid, antisymmetrise, change };
         let level = self.instruction_set.level;
 
         // A job takes one seed at one f1, whose shuffled phases then serve all of its triples.
@@ -108,19 +128,36 @@ impl Epochs<'_> {
     }
 }
 
-fn shuffles(
+/// What a surrogate does to the epochs.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Shuffle,
+    Invert,
+}
+
+/// For each surrogate, the epoch that stands in for each. To invert an epoch, it names any other.
+fn draws(
     epochs: usize,
     Surrogates { count, seed }: Surrogates,
+    change: Change,
 ) -> Result<Vec<Vec<usize>>, Error> {
-    let allowed = format_args!("from 1 to {MAX_SURROGATES}");
-    Error::require((1..=MAX_SURROGATES).contains(&count), "surrogates", count, allowed)?;
+    let allowed = format_args!("from {LEAST_SURROGATES} to {MAX_SURROGATES}");
+    let is_allowed = (LEAST_SURROGATES..=MAX_SURROGATES).contains(&count);
+    Error::require(is_allowed, "surrogates", count, allowed)?;
     let allowed = format_args!("at least {LEAST_EPOCHS} for a test");
     Error::require(epochs >= LEAST_EPOCHS, "the number of epochs", epochs, allowed)?;
     check_size("surrogates × epochs", &[count, epochs], "use fewer of either")?;
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut orders = vec![Vec::from_iter(0..epochs); count];
     for order in &mut orders {
-        order.shuffle(&mut rng);
+        match change {
+            Change::Shuffle => order.shuffle(&mut rng),
+            Change::Invert => {
+                for epoch in order {
+                    *epoch = (*epoch + rng.gen_range(0..2)) % epochs;
+                }
+            }
+        }
     }
     Ok(orders)
 }
@@ -136,6 +173,7 @@ struct Test<'a> {
     spectra: &'a Spectra,
     grid: &'a Grid,
     antisymmetrise: bool,
+    change: Change,
 }
 
 impl Test<'_> {
@@ -144,10 +182,11 @@ impl Test<'_> {
     fn observed<S: Simd>(&self, simd: S, triple: Triple, f1: usize) -> Vec<f32> {
         let mut statistics = Vec::new();
         let mut terms = Vec::new();
-        let unturned = vec![[1.0, 0.0, 1.0]; self.spectra.epochs];
+        let in_order = Vec::from_iter(0..self.spectra.epochs);
+        let turns = self.turns(triple[0], f1, &[in_order]);
         for bin in tested(self.grid, f1).step_by(Lanes::<S>::LEN) {
             let weight = self.fill_terms(simd, triple, f1, bin, &mut terms);
-            let [[re, im]] = weighted_sums::<S, 1>(simd, &terms, &unturned);
+            let [[re, im]] = weighted_sums::<S, 1>(simd, &terms, &turns);
             statistics.extend_from_slice((re.mul_add(re, im * im) * weight).as_slice());
         }
         statistics
@@ -188,6 +227,9 @@ impl Test<'_> {
 
     /// For each order and epoch, what turns the seed's phase at `f1` into that of the epoch that stands in
     /// for it. Zeros fill up the last few orders.
+    ///
+    /// The phase that all epochs share is taken out, since no shuffle changes it. One channel that is
+    /// locked to the epochs would otherwise raise every maximum, and hide all other pairs' coupling.
     fn turns(&self, seed: usize, f1: usize, orders: &[Vec<usize>]) -> Vec<Parts<f32>> {
         let Spectra { channels, epochs, stride } = self.spectra;
         let phase = |epoch: usize| match channels[seed].at(epoch * stride + f1) {
@@ -197,10 +239,16 @@ impl Test<'_> {
             _ => Complex::new(1.0, 0.0),
         };
         let phases = Vec::from_iter((0..*epochs).map(phase));
+        let shared = phases.iter().sum::<Complex<f32>>() / *epochs as f32;
         let mut turns = Vec::new();
         for order in orders {
-            let own = order.iter().zip(&phases).map(|(&other, own)| phases[other] * own.conj());
-            turns.extend(own.map(|turn| [turn.re, turn.im, 1.0]));
+            for (own, &other) in order.iter().enumerate() {
+                let turn = match self.change {
+                    Change::Shuffle => (phases[other] - shared) * phases[own].conj(),
+                    Change::Invert => Complex::from(if other == own { 1.0 } else { -1.0 }),
+                };
+                turns.push([turn.re, turn.im, 1.0]);
+            }
         }
         turns.resize(orders.len().next_multiple_of(SHUFFLES_AT_ONCE) * epochs, [0.0; 3]);
         turns

@@ -62,11 +62,12 @@ impl Spectra {
             }
             let samples = epochs.samples.index_axis(Axis(1), channel);
             let is_finite = samples.iter().all(|sample| sample.is_finite());
+            let seen = format_args!("NaN or infinite in channel {channel}");
             Error::require(
                 is_finite,
-                "a channel with NaN or infinity",
-                channel,
-                "left out, or its epochs",
+                "a sample",
+                seen,
+                "finite; leave out the epochs that have gaps",
             )?;
             Channel::new(&transformed(samples, &plan, nfft, bins)?, stride, bins)
         };
