@@ -18,7 +18,7 @@ pub enum InputError {
     #[error(transparent)]
     Table(#[from] learn_core::Error),
     /// A class that was asked for gave no rows.
-    #[error("{cause}{}", String::from_iter(notes.iter().map(|note| format!("\n{}", note.message))))]
+    #[error("{}{}", describe_absent(cause), String::from_iter(notes.iter().map(|note| format!("\n{}", note.message))))]
     AbsentClass {
         /// Which class.
         cause: learn_core::Error,
@@ -197,5 +197,17 @@ pub enum Fault {
 impl From<signal_io::dsp_core::Error> for Fault {
     fn from(error: signal_io::dsp_core::Error) -> Self {
         Self::Read(error.into())
+    }
+}
+
+/// Only the wanted classes were measured, so the rows cannot tell which others there are.
+fn describe_absent(cause: &learn_core::Error) -> String {
+    match cause {
+        learn_core::Error::UnknownClass { class, .. } => {
+            format!(
+                "there is no class `{class}` among the segments; check it against the annotations"
+            )
+        }
+        other => other.to_string(),
     }
 }

@@ -34,6 +34,7 @@ mod finding;
 mod folds;
 mod fusion;
 mod guard;
+mod independence;
 mod jobs;
 mod levels;
 mod linfa_dataset;

@@ -1,6 +1,7 @@
 //! Recordings cut into epochs, for an analysis of coupling.
 
-use corpus::Progress;
+use corpus::{Entry, Progress};
+use dsp_core::Windower;
 use features_classic::SamplesSettings;
 use features_hos::Epochs;
 use learn_core::ndarray::Array3;
@@ -14,6 +15,8 @@ use crate::recipe::Recipe;
 
 /// The length of an epoch, in seconds, unless another is asked for.
 const USUAL_SECONDS: f64 = 2.0;
+/// Longer spans of a file are recordings to be cut, and not trials.
+const LONGEST_TRIAL: f64 = 10.0;
 
 /// The epochs of all the recordings of an input.
 #[derive(Debug, Clone)]
@@ -33,21 +36,20 @@ impl Input {
     /// Cuts the recordings into epochs, after choosing and cleaning their channels as `recipe` does.
     ///
     /// Epochs are the recipe's segments, unless it has none or `seconds` is given. They then lie end
-    /// to end: within the annotations of any classes that were asked for, or else everywhere.
+    /// to end: within the annotations of any classes that were asked for, or else everywhere. Short
+    /// trials of one length are kept whole. An epoch that overlaps or copies another is left out.
     pub fn epochs(
         &self,
         recipe: &Recipe,
         seconds: Option<f64>,
         progress: Progress<'_>,
     ) -> Result<Epoched, Error> {
-        if self.recordings().is_none() {
-            return Err(Error::NeedsRecordings("coupling"));
-        }
+        let recordings = self.recordings().ok_or(Error::NeedsRecordings("coupling"))?;
         if !recipe.modalities.is_empty() {
             return Err(Error::NotForFusion("coupling"));
         }
         let end_to_end = Windows {
-            seconds: seconds.unwrap_or(USUAL_SECONDS),
+            seconds: seconds.or(trial_seconds(&recordings.corpus.entries)).unwrap_or(USUAL_SECONDS),
             label_from: if self.options.classes.is_empty() {
                 LabelSource::Recording
             } else {
@@ -84,8 +86,10 @@ impl Input {
         }
         let values = dataset.table.values();
         let length = values.ncols() / channels.len().max(1);
-        let shape = (values.nrows(), channels.len(), length);
-        let sample = |(epoch, channel, n)| values[[epoch, channel * length + n]];
+        let (kept, dependent) = dataset.table.independent_rows();
+        let shape = (kept.len(), channels.len(), length);
+        let sample =
+            |(epoch, channel, n): (usize, _, _)| values[[kept[epoch], channel * length + n]];
         let samples = Array3::from_shape_fn(shape, sample);
         let mut findings = dataset.notes();
         findings.retain(|own| own.code != Code::AssumedSubjects);
@@ -93,7 +97,15 @@ impl Input {
             epochs: Epochs::new(samples, rate).map_err(prepare::Error::from)?,
             channels: channels.into_iter().map(|own| own.name).collect(),
             findings,
-            skipped: dataset.0.provenance.skipped,
+            skipped: [dataset.0.provenance.skipped, dependent].concat(),
         })
     }
+}
+
+/// The length of the `entries`, if all are short spans of one length, as an array's epochs are.
+fn trial_seconds(entries: &[Entry]) -> Option<f64> {
+    let length = |entry: &Entry| entry.span.as_ref().map(|own| own.seconds.end - own.seconds.start);
+    let first = length(entries.first()?).filter(|&own| own <= LONGEST_TRIAL)?;
+    let is_alike = |entry| length(entry).is_some_and(|own| (own - first).abs() < Windower::SLACK);
+    entries.iter().all(is_alike).then_some(first)
 }
