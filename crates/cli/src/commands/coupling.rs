@@ -36,7 +36,7 @@ pub(crate) struct Coupling {
     /// The range of the higher frequency, in Hz [default: 20,100, and for waveshape 1,100]
     #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
     f2: Option<[f64; 2]>,
-    /// The length of an epoch [default: 2, or that of the recipe's segments]
+    /// The length of an epoch [default: that of the recipe's segments or an array's epochs, or 2]
     #[arg(long, value_name = "SECONDS", value_parser = common::positive)]
     seconds: Option<f64>,
     /// Give the bispectrum in the signal's unit cubed, and do not normalise it
@@ -82,13 +82,14 @@ impl Coupling {
         let triples = self.triples(&epoched.channels)?;
         let study =
             output::with_progress("measuring", |_| self.study(&epoched, triples, common.seed))?;
-        let written = self.output.iter().try_for_each(|file| file.write(&study));
+        // One output's failure must not cost the others.
+        let written = Vec::from_iter(self.output.iter().map(|file| file.write(&study)));
         let printed = if common.json {
             output::print_json(&study.to_json())
         } else {
             output::print(&study.summary(&self.input).to_text())
         };
-        written.and(printed)
+        written.into_iter().collect::<Result<()>>().and(printed)
     }
 
     /// Fails if an option would do nothing.
@@ -135,7 +136,8 @@ impl Coupling {
         for name in text.split(':') {
             let Some(position) = header.find(name) else {
                 bail!(Usage(format!(
-                    "--pairs: there is no channel `{name}`; the channels are {}",
+                    "--pairs: there is no channel `{name}`; the channels are {}. --channels can add \
+                     a slower one, or rename one whose name has a colon",
                     channels.join(", ")
                 )));
             };
@@ -164,13 +166,15 @@ impl Coupling {
             antisymmetrise: self.antisymmetrise,
         };
         let surrogates = self.surrogates.map(|count| Surrogates { count: count as usize, seed });
-        let significance =
-            surrogates.map(|own| epochs.significance(&triples, &settings, own)).transpose()?;
+        let seeds = Vec::from_iter(triples.iter().map(|own| own[0]));
+        let test = |surrogates| match self.measure {
+            Measure::Waveshape => epochs.waveshape_significance(&seeds, &settings, surrogates),
+            _ => epochs.significance(&triples, &settings, surrogates),
+        };
+        let significance = surrogates.map(test).transpose()?;
         let found = match self.measure {
             Measure::Pac => Found::Pac(epochs.pac(&triples, &settings)?),
-            Measure::Waveshape => Found::Waveshape(
-                epochs.waveshape(&Vec::from_iter(triples.iter().map(|own| own[0])), &settings)?,
-            ),
+            Measure::Waveshape => Found::Waveshape(epochs.waveshape(&seeds, &settings)?),
             Measure::Delay => {
                 let method = DelayMethod::numbered(self.method.unwrap_or(1).into())?;
                 let settings =
@@ -185,14 +189,19 @@ impl Coupling {
                 )?)
             }
         };
-        Ok(Study {
+        let (count, _, length) = epochs.samples().dim();
+        let mut study = Study {
             measure: self.measure,
             channels: epoched.channels.clone(),
-            epochs: epochs.samples().dim().0,
+            epochs: count,
+            epoch_seconds: length as f64 / epochs.rate(),
             triples,
             settings,
             found,
             significance,
-        })
+            peaks: Vec::new(),
+        };
+        study.find_peaks(epochs)?;
+        Ok(study)
     }
 }

@@ -76,6 +76,20 @@ fn each_measure_is_written_in_each_form_and_replaces_only_its_own() {
 }
 
 #[test]
+fn copies_and_overlapping_epochs_count_once() {
+    let here = Workspace::new();
+    here.write("twice/a.csv", recording(0));
+    here.write("twice/b.csv", recording(0));
+    assert_eq!(here.json("coupling twice --rate 200")["epochs"], 60);
+
+    let cues = (0..100).map(|half| format!("{},0,cue\n", f64::from(half) / 2.0));
+    here.write("a.csv", recording(0));
+    here.write("a-events.csv", format!("onset,duration,label\n{}", String::from_iter(cues)));
+    here.write("r.toml", "[segments]\nkind = 'events'\nbefore = 0\nafter = 2");
+    assert_eq!(here.json("coupling a.csv --rate 200 --recipe r.toml")["epochs"], 25);
+}
+
+#[test]
 fn the_coupling_set_tells_the_classes_apart() {
     let here = study();
     let mut manifest = String::from("path,annotations,subject\n");
@@ -102,5 +116,6 @@ fn numpy_reads_the_coupling_of_real_eeg() {
     let read: serde_json::Value = serde_json::from_slice(&read).unwrap();
     assert_eq!(read["seeds"], found["channels"]);
     assert_eq!(read["shape"], serde_json::json!([3, 13, 45]));
-    assert_eq!(read["least_p"], found["peaks"][0]["p_value"]);
+    assert!(read["least_p"].as_f64() <= found["peaks"][0]["p_value"].as_f64());
+    assert_eq!(read["least_p"], 0.01);
 }
