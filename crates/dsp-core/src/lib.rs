@@ -84,7 +84,7 @@ pub use spectrum::{Float, Spectrum, SpectrumScratch, from_spectrum, inverse_tran
 pub use stage::{EachSample, Stage};
 pub use sums::{dot, mean};
 pub use template::Template;
-pub use utterances::{Sound, find_sounds};
+pub use utterances::{Sound, SoundFinder, find_sounds};
 pub use voicing::{VoicedFrames, Voicing};
 pub use wavelet::{Extension, Wavelet};
 pub use welch::Welch;

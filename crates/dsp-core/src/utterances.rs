@@ -1,9 +1,11 @@
-//! Where the utterances are in a long recording of talk.
+//! Where the utterances are in talk. Each is told from what has come so far, so that a file and a
+//! live signal give the same.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::statistics::quantile;
+use crate::tape::Tape;
 use crate::voicing::periodicity::periodicity;
 use crate::{Error, Framing, Source, mean};
 
@@ -12,20 +14,26 @@ const FRAME_SECONDS: f64 = 0.032;
 const HIGH_PASS_HZ: f64 = 150.0;
 /// Power is averaged over this many frames each way, so that noise has a steady level.
 const SMOOTHING_FRAMES: usize = 2;
-/// The background is the lowest level within this many seconds each way.
-const BACKGROUND_SECONDS: f64 = 4.0;
+/// The frames that are still undecided are judged again after this many more.
+const JUDGING_FRAMES: usize = 4;
+/// The background is the lowest level within this many seconds.
+const BACKGROUND_SECONDS: f64 = 8.0;
 /// A sound stands this many dB above the background.
 const ABOVE_BACKGROUND_DB: f64 = 7.0;
-/// A sound is also within this many dB of the recording's loudest tenth. That finds the pauses where
-/// digital silence hides the true background.
+/// How loud the talk is, is told from this many seconds.
+const RECENT_SECONDS: f64 = 60.0;
+/// A sound is also within this many dB of their loudest tenth. That finds the pauses where digital
+/// silence hides the true background.
 const RANGE_DB: f64 = 38.0;
-/// What is within this many dB of the loudest frame is a sound, though a held vowel is its own background.
+/// What is within this many dB of their loudest frame is a sound, though a held vowel is its own background.
 const SURELY_SOUND_DB: f64 = 10.0;
-/// A shorter pause does not end an utterance.
+/// A shorter pause does not end an utterance,
 const PAUSE_SECONDS: f64 = 0.4;
+/// unless that has reached this share of the longest allowed, when half the pause will do.
+const LONG_SHARE: f64 = 0.6;
 /// A shorter sound is a click.
 const SHORTEST_SECONDS: f64 = 0.15;
-/// Kept on each side, for weak consonants. It is under half a pause.
+/// Kept on each side, for weak consonants.
 const MARGIN_SECONDS: f64 = 0.15;
 /// Speech has this many frames whose periodicity is at least `MIN_PERIODICITY`.
 const MIN_PITCHED_FRAMES: usize = 4;
@@ -41,108 +49,173 @@ pub struct Sound {
     pub has_pitch: bool,
 }
 
-/// The sounds of `source`, in order and without overlap, whatever its gain. One that is longer than
-/// `longest` seconds, which counts as at least 1, is divided where it is quietest.
+/// The sounds that a [`SoundFinder`] finds in all of `source`.
 pub fn find_sounds(source: &dyn Source, longest: f64) -> Result<Vec<Sound>, Error> {
-    let framing = Framing::from_seconds(FRAME_SECONDS, 0.5, source.rate())?;
-    let hop = framing.hop() as f64 / source.rate();
-    let frames_in = |seconds: f64| (seconds / hop).round() as usize;
+    let mut finder = SoundFinder::new(source.rate(), longest)?;
+    let mut sounds = Vec::new();
+    source.for_each_block(&mut |block| finder.push(block, &mut sounds))?;
+    finder.finish(&mut sounds);
+    Ok(sounds)
+}
 
-    let levels = levels(source, framing)?;
-    let faintest = quantile(levels.iter().copied(), 0.9) - RANGE_DB;
-    let surely_sound = quantile(levels.iter().copied(), 1.0) - SURELY_SOUND_DB;
-    let is_sound = |&frame: &usize| {
-        let nearby = around(&levels, frame, frames_in(BACKGROUND_SECONDS));
-        let background = nearby.iter().copied().fold(f64::MAX, f64::min);
-        levels[frame] > f64::max(background + ABOVE_BACKGROUND_DB, faintest).min(surely_sound)
-    };
-    let sounding: Vec<usize> = (0..levels.len()).filter(is_sound).collect();
+/// Is pushed samples, and gives their sounds in order and without overlap, whatever the gain.
+/// The result does not depend on where the blocks end.
+#[derive(Debug, Clone)]
+pub struct SoundFinder {
+    rate: f64,
+    framing: Framing,
+    longest: f64,
+    samples: Tape,
+    /// Each frame's power, and its smoothed level in dB.
+    powers: Tape,
+    levels: Tape,
+    /// The first frame that may yet be part of a sound.
+    undecided: usize,
+}
 
-    let margin = frames_in(MARGIN_SECONDS);
-    let mut stretches = Vec::new();
-    for run in sounding.chunk_by(|earlier, later| later - earlier <= frames_in(PAUSE_SECONDS)) {
-        if run.len() >= frames_in(SHORTEST_SECONDS) {
-            let end = levels.len().min(run[run.len() - 1] + 1 + margin);
-            let whole = run[0].saturating_sub(margin)..end;
-            divide(whole, &levels, frames_in(longest.max(1.0)), &mut stretches);
+impl SoundFinder {
+    /// The most seconds from the last loud moment of a sound until it is given.
+    pub const DELAY: f64 = 0.6;
+
+    /// A sound that reaches `longest` seconds, which counts as at least 1, is divided.
+    pub fn new(rate: f64, longest: f64) -> Result<Self, Error> {
+        Ok(Self {
+            rate,
+            framing: Framing::from_seconds(FRAME_SECONDS, 0.5, rate)?,
+            longest: longest.max(1.0),
+            samples: Tape::default(),
+            powers: Tape::default(),
+            levels: Tape::default(),
+            undecided: 0,
+        })
+    }
+
+    /// Takes the next samples, and appends the sounds that have now ended.
+    pub fn push(&mut self, samples: &[f64], sounds: &mut Vec<Sound>) {
+        self.samples.extend(samples.iter().copied());
+        while self.samples_of(self.powers.end()).end <= self.samples.end() {
+            let filtered = self.filtered(self.powers.end());
+            self.powers.extend([crate::dot(&filtered, &filtered)]);
+            if self.powers.end() > SMOOTHING_FRAMES {
+                self.add_level();
+                if self.levels.end().is_multiple_of(JUDGING_FRAMES) {
+                    self.judge(false, sounds);
+                }
+            }
+        }
+        self.samples.forget_before(self.first_needed());
+    }
+
+    /// Appends the sound that was under way, if any. Call it once, after the last samples.
+    pub fn finish(&mut self, sounds: &mut Vec<Sound>) {
+        while self.levels.end() < self.powers.end() {
+            self.add_level();
+        }
+        self.judge(true, sounds);
+    }
+
+    /// The position of the first sample that a later sound could have.
+    pub fn first_needed(&self) -> usize {
+        self.samples_of(self.undecided).start
+    }
+
+    fn frames_in(&self, seconds: f64) -> usize {
+        (seconds * self.rate / self.framing.hop() as f64).round() as usize
+    }
+
+    fn samples_of(&self, frame: usize) -> Range<usize> {
+        let start = frame * self.framing.hop();
+        start..start + self.framing.length()
+    }
+
+    fn filtered(&self, frame: usize) -> Vec<f64> {
+        high_pass(self.samples.slice(self.samples_of(frame)), self.rate)
+    }
+
+    fn add_level(&mut self) {
+        let frame = self.levels.end();
+        let first = frame.saturating_sub(SMOOTHING_FRAMES);
+        let power = mean(self.powers.slice(first..frame + SMOOTHING_FRAMES + 1));
+        self.levels.extend([10.0 * power.max(f64::MIN_POSITIVE).log10()]);
+        self.powers.forget_before(first);
+        let oldest = frame.saturating_sub(self.frames_in(RECENT_SECONDS));
+        self.levels.forget_before(oldest.min(self.undecided));
+    }
+
+    fn latest_levels(&self, seconds: f64) -> impl Iterator<Item = f64> {
+        let now = self.levels.end();
+        self.levels.slice(now.saturating_sub(self.frames_in(seconds))..now).iter().copied()
+    }
+
+    /// The level above which a frame is sound.
+    fn threshold(&self, has_ended: bool) -> f64 {
+        let background = self.latest_levels(BACKGROUND_SECONDS).fold(f64::MAX, f64::min);
+        let faintest = quantile(self.latest_levels(RECENT_SECONDS), 0.9) - RANGE_DB;
+        let usual = f64::max(background + ABOVE_BACKGROUND_DB, faintest);
+
+        let surely_sound =
+            self.latest_levels(RECENT_SECONDS).fold(f64::MIN, f64::max) - SURELY_SOUND_DB;
+        let quietest = self.latest_levels(RECENT_SECONDS).fold(f64::MAX, f64::min);
+        // Until something quieter or louder comes, a steady sound may be only a room's hum.
+        let is_one_clip = has_ended && self.undecided == 0;
+        let stands_out = surely_sound > quietest + ABOVE_BACKGROUND_DB;
+        if stands_out || is_one_clip { usual.min(surely_sound) } else { usual }
+    }
+
+    fn judge(&mut self, has_ended: bool, sounds: &mut Vec<Sound>) {
+        let now = self.levels.end();
+        let threshold = self.threshold(has_ended);
+        let [pause, margin, longest] =
+            [PAUSE_SECONDS, MARGIN_SECONDS, self.longest].map(|seconds| self.frames_in(seconds));
+        let is_sound = |&frame: &usize| self.levels.nearest(frame) > threshold;
+        let sounding = Vec::from_iter((self.undecided..now).filter(is_sound));
+
+        for run in sounding.chunk_by(|earlier, later| later - earlier <= pause) {
+            let start = run[0].saturating_sub(margin).max(self.undecided);
+            let end = run[run.len() - 1] + 1;
+            let is_long = (end - start) as f64 > LONG_SHARE * longest as f64;
+            let is_over = has_ended || now - end >= if is_long { pause / 2 } else { pause };
+            if !is_over && now - start < longest {
+                self.undecided = self.undecided.max(now.saturating_sub(longest));
+                return;
+            }
+            let end =
+                if is_over { now.min(end + margin) } else { self.quietest_in(now - pause..now) };
+            if run.len() >= self.frames_in(SHORTEST_SECONDS) {
+                sounds.push(self.sound(start..end));
+            }
+            self.undecided = end;
+        }
+        self.undecided = self.undecided.max(now.saturating_sub(longest));
+    }
+
+    fn quietest_in(&self, frames: Range<usize>) -> usize {
+        let level = |frame: &usize| self.levels.nearest(*frame);
+        frames.clone().min_by(|a, b| level(a).total_cmp(&level(b))).unwrap_or(frames.end)
+    }
+
+    fn sound(&self, frames: Range<usize>) -> Sound {
+        let is_pitched =
+            |&frame: &usize| periodicity(&self.filtered(frame), self.rate) >= MIN_PERIODICITY;
+        let pitched = frames.clone().filter(is_pitched).take(MIN_PITCHED_FRAMES).count();
+        let time = |frame: usize| self.samples_of(frame).start as f64 / self.rate;
+        Sound {
+            span: time(frames.start)..time(frames.end),
+            has_pitch: pitched == MIN_PITCHED_FRAMES,
         }
     }
-
-    let pitched = count_pitched(source, framing, &stretches)?;
-    let sound = |(frames, pitched): (Range<usize>, usize)| Sound {
-        span: frames.start as f64 * hop..frames.end as f64 * hop,
-        has_pitch: pitched >= MIN_PITCHED_FRAMES,
-    };
-    Ok(stretches.into_iter().zip(pitched).map(sound).collect())
 }
 
-/// Each frame's smoothed level, in dB.
-fn levels(source: &dyn Source, framing: Framing) -> Result<Vec<f64>, Error> {
-    let mut powers = Vec::new();
-    let mut filtered = Vec::new();
-    let mut frames = framing.read(source)?;
-    while let Some(frame) = frames.next_frame()? {
-        high_pass(frame, source.rate(), &mut filtered);
-        powers.push(crate::dot(&filtered, &filtered));
-    }
-    let level = |frame: usize| {
-        10.0 * mean(around(&powers, frame, SMOOTHING_FRAMES)).max(f64::MIN_POSITIVE).log10()
-    };
-    Ok((0..powers.len()).map(level).collect())
-}
-
-/// Replaces `out` with the frame after a filter of one pole.
-fn high_pass(frame: &[f64], rate: f64, out: &mut Vec<f64>) {
+/// The frame after a filter of one pole.
+fn high_pass(frame: &[f64], rate: f64) -> Vec<f64> {
     let pole = (-TAU * HIGH_PASS_HZ / rate).exp();
     let mut value = 0.0;
-    out.clear();
+    let mut filtered = Vec::with_capacity(frame.len());
     for [earlier, later] in frame.array_windows() {
         value = pole * value + (later - earlier);
-        out.push(value);
+        filtered.push(value);
     }
-}
-
-/// The values within `reach` of the one at `index`.
-fn around(values: &[f64], index: usize, reach: usize) -> &[f64] {
-    &values[index.saturating_sub(reach)..values.len().min(index + reach + 1)]
-}
-
-/// Adds `frames` to `parts`, cut at the quietest point of its middle half until no part is too long.
-fn divide(frames: Range<usize>, levels: &[f64], longest: usize, parts: &mut Vec<Range<usize>>) {
-    let quarter = frames.len().div_ceil(4);
-    let middle = frames.start + quarter..frames.end - quarter;
-    match middle.min_by(|&a, &b| levels[a].total_cmp(&levels[b])) {
-        Some(cut) if frames.len() > longest => {
-            divide(frames.start..cut, levels, longest, parts);
-            divide(cut..frames.end, levels, longest, parts);
-        }
-        _ => parts.push(frames),
-    }
-}
-
-/// For each stretch, its frames that have a pitch. Counting stops once there are enough.
-fn count_pitched(
-    source: &dyn Source,
-    framing: Framing,
-    stretches: &[Range<usize>],
-) -> Result<Vec<usize>, Error> {
-    let mut counts = Vec::new();
-    let mut filtered = Vec::new();
-    let mut frames = framing.read(source)?;
-    let mut index = 0;
-    for stretch in stretches {
-        let mut count = 0;
-        while index < stretch.end {
-            let Some(frame) = frames.next_frame()? else { break };
-            if index >= stretch.start && count < MIN_PITCHED_FRAMES {
-                high_pass(frame, source.rate(), &mut filtered);
-                count += usize::from(periodicity(&filtered, source.rate()) >= MIN_PERIODICITY);
-            }
-            index += 1;
-        }
-        counts.push(count);
-    }
-    Ok(counts)
+    filtered
 }
 
 #[cfg(test)]
@@ -186,18 +259,32 @@ mod tests {
     }
 
     #[test]
-    fn a_held_tone_is_covered_throughout() {
-        let tone = (0..160_000).map(|n| (TAU * 200.0 * f64::from(n) / RATE).sin());
-        let sounds = find_sounds(&Signal::new(tone.collect(), RATE).unwrap(), 5.0).unwrap();
+    fn a_held_tone_is_covered_throughout_but_a_steady_hum_is_no_sound() {
+        let tone_from = |start: f64, seconds: u32| {
+            let times = (0..8000 * seconds).map(|n| f64::from(n) / RATE);
+            let samples = times.map(|time| f64::from(time >= start) * (TAU * 200.0 * time).sin());
+            find_sounds(&Signal::new(samples.collect(), RATE).unwrap(), 5.0).unwrap()
+        };
+        let sounds = tone_from(1.0, 21);
         let covered: f64 = sounds.iter().map(|sound| sound.span.end - sound.span.start).sum();
         assert!(covered > 19.9 && sounds.iter().all(|sound| sound.has_pitch), "{sounds:?}");
+        assert!(sounds.iter().all(|sound| sound.span.end - sound.span.start <= 5.1), "{sounds:?}");
+        assert_eq!((tone_from(0.0, 3).len(), tone_from(0.0, 20).len()), (1, 0));
     }
 
     #[test]
-    fn a_long_sound_is_divided_at_its_short_pause() {
-        let sounds = find_sounds(&talk(0.01, 1.0), 2.0).unwrap();
-        assert_eq!(sounds.len(), 4);
-        assert_eq!(sounds[0].span.end, sounds[1].span.start);
-        assert!((2.0..2.2).contains(&sounds[0].span.end), "{sounds:?}");
+    fn each_sound_is_given_soon_after_its_end_in_blocks_of_any_size() {
+        let signal = talk(0.01, 1.0);
+        let mut finder = SoundFinder::new(RATE, 10.0).unwrap();
+        let mut sounds = Vec::new();
+        let mut given_at = Vec::new();
+        for (index, block) in signal.samples().chunks(7).enumerate() {
+            finder.push(block, &mut sounds);
+            given_at.resize(sounds.len(), (7 * index) as f64 / RATE);
+        }
+        assert_eq!(sounds, find_sounds(&signal, 10.0).unwrap());
+        for (given, end) in given_at.iter().zip([3.0, 6.0, 10.0]) {
+            assert!(given - end < SoundFinder::DELAY, "{given_at:?}");
+        }
     }
 }
