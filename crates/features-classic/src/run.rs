@@ -31,7 +31,9 @@ impl SegmentExtractor for EarlyRun {
         let beats = run.clone().unwrap_or(*index..index + 1);
         let own = intervals.ending_at(*index, 0);
         let before = intervals.ending_at(beats.start, -1);
-        let after = intervals.ending_at(beats.end, 0);
+        // A run whose end is yet to come, as in a live signal, is taken to end as it began.
+        let is_open = run.is_some() && beats.end == shapes.len();
+        let after = if is_open { before } else { intervals.ending_at(beats.end, 0) };
         let jump = intervals.ending_at(beats.start, 0) - before;
         let depth = before.min(after) - own;
 
