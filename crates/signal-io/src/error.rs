@@ -39,6 +39,20 @@ pub enum Error {
          convert sound with `ffmpeg -i FILE OUT.wav`"
     )]
     UnknownFormat,
+    /// A pipe goes on after the last sample that its header counts.
+    #[error(
+        "more follows the samples that its header counts; pipe one WAV file at a time, or raw samples"
+    )]
+    PastStatedEnd,
+    /// The first time stamps of a pipe are too uneven to give its rate.
+    #[error("its first time stamps are too uneven to tell its rate from; give the rate")]
+    UnevenStamps,
+    /// What comes down a pipe is not text, and has no header that says what it is.
+    #[error(
+        "it is neither WAV nor rows of text; state the format and rate of raw samples, or convert it \
+         with `ffmpeg -i FILE -f wav -`"
+    )]
+    UnknownPipe,
     /// The file holds the samples or annotations of a recording whose header has this ending.
     #[error("it seems to be part of a recording with a separate header; give the .{0} file")]
     PartOfRecord(&'static str),

@@ -6,7 +6,8 @@
 //!   are in volts, and each channel keeps its own rate.
 //!
 //! Every format but `.mat`, `.npz` and arrays of epochs is read in blocks. A long recording is read
-//! again for each pass over it, so memory does not depend on its length.
+//! again for each pass over it, so memory does not depend on its length. A [`Pipe`] reads WAV, raw PCM or
+//! text as it comes.
 //!
 //! ```
 //! use dsp_core::{Signal, Source};
@@ -38,15 +39,17 @@ mod missing;
 mod moment;
 mod names;
 mod npy;
+mod pipe;
 mod recording;
 mod scratch;
 mod sound;
 mod spool;
 mod text;
+mod unpacker;
 mod wfdb;
 
 pub use annotation_file::read_annotations;
-pub use audio::write_wav;
+pub use audio::{RawPcm, write_wav};
 pub use bytes::{Bytes, InMemory, Input};
 pub use decoded::Decoded;
 pub use delimited;
@@ -58,9 +61,11 @@ pub use error::Error;
 pub use moment::Moment;
 use names::has_ending;
 pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_name};
+pub use pipe::{Arrival, Pipe};
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
+pub use unpacker::Unpacker;
 pub use wfdb::write::{WFDB_PREDICTIONS_START, write_wfdb_predictions};
 
 const MAX_CHANNELS: u64 = 1024;

@@ -31,7 +31,7 @@ pub enum Channels<'a> {
 }
 
 impl Channels<'_> {
-    fn positions(self, header: &Header) -> Result<Vec<usize>, Error> {
+    pub(crate) fn positions(self, header: &Header) -> Result<Vec<usize>, Error> {
         let Self::Named(names) = self else { return Ok((0..header.channels.len()).collect()) };
         let missing = |name: &String| Error::NoChannel {
             name: name.trim_end_matches("|*").into(),
@@ -254,7 +254,7 @@ impl Opened {
     }
 }
 
-fn audio_header(layout: audio::Layout) -> Header {
+pub(crate) fn audio_header(layout: audio::Layout) -> Header {
     let channels = vec![ChannelInfo::new("", layout.rate.into()); layout.channels];
     Header { is_audio: true, ..header_of(channels) }
 }
@@ -270,7 +270,7 @@ fn open_audio(
         let mix = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());
         let own = if layout.channels > 1 { sound::safe_mix(bytes)? } else { Mix::Mean };
         if own != Mix::Mean {
-            notes.push("its channels cancel when mixed, so the loudest is used alone".into());
+            notes.push(sound::CANCELLING_NOTE.into());
         }
         return sound::samples(bytes, audio, vec![own], vec![mix]);
     }

@@ -17,7 +17,7 @@ const HELD_BYTES: u64 = 8 << 20;
 const MIN_BLOCK: usize = 8192;
 
 /// What one channel takes from the file's.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Mix {
     Mean,
     Only(usize),
@@ -25,7 +25,7 @@ pub(crate) enum Mix {
 
 impl Mix {
     /// Takes frames of `width` interleaved samples.
-    fn append(self, interleaved: &[f64], width: usize, out: &mut Vec<f64>) {
+    pub(crate) fn append(self, interleaved: &[f64], width: usize, out: &mut Vec<f64>) {
         let frames = interleaved.chunks_exact(width);
         match (self, width) {
             (_, 1) => out.extend_from_slice(interleaved),
@@ -38,26 +38,57 @@ impl Mix {
     }
 }
 
-/// The mean of the channels, unless it has under half the power that unrelated channels would leave
-/// it, as when a cable inverts one of them. It is then the loudest channel.
-pub(crate) fn safe_mix(bytes: &Arc<dyn Bytes>) -> Result<Mix, Error> {
-    let (layout, mut decoder) = audio::open(bytes)?;
-    let mut energies = vec![0.0; layout.channels];
-    let mut of_sum = 0.0;
-    let mut sounding = 0;
-    let mut packet = Vec::new();
-    while sounding < HELD_SAMPLES && decoder.decode(&mut packet)? {
-        for frame in packet.chunks_exact(layout.channels) {
-            of_sum += frame.iter().sum::<f64>().powi(2);
-            sounding += usize::from(frame.iter().any(|&sample| sample != 0.0));
-            for (energy, sample) in energies.iter_mut().zip(frame) {
+pub(crate) const CANCELLING_NOTE: &str =
+    "its channels cancel when mixed, so the loudest is used alone";
+
+/// The energy of each channel at the start of some audio, and that of their sum.
+#[derive(Debug)]
+pub(crate) struct Balance {
+    energies: Vec<f64>,
+    of_sum: f64,
+    /// The number of frames that were not silent.
+    pub(crate) sounding: usize,
+}
+
+impl Balance {
+    pub(crate) fn new(channels: usize) -> Self {
+        Self { energies: vec![0.0; channels], of_sum: 0.0, sounding: 0 }
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.sounding >= HELD_SAMPLES
+    }
+
+    pub(crate) fn add(&mut self, interleaved: &[f64]) {
+        for frame in interleaved.chunks_exact(self.energies.len()) {
+            self.of_sum += frame.iter().sum::<f64>().powi(2);
+            self.sounding += usize::from(frame.iter().any(|&sample| sample != 0.0));
+            for (energy, sample) in self.energies.iter_mut().zip(frame) {
                 *energy += sample * sample;
             }
         }
     }
-    let loudest = (0..energies.len()).rev().max_by(|&a, &b| energies[a].total_cmp(&energies[b]));
-    let cancels = 2.0 * of_sum < energies.iter().sum();
-    Ok(loudest.filter(|_| cancels).map_or(Mix::Mean, Mix::Only))
+
+    /// The mean of the channels, unless it has under half the power that unrelated channels would leave
+    /// it, as when a cable inverts one of them. It is then the loudest channel.
+    pub(crate) fn safe_mix(&self) -> Mix {
+        let energies = &self.energies;
+        let loudest =
+            (0..energies.len()).rev().max_by(|&a, &b| energies[a].total_cmp(&energies[b]));
+        let cancels = 2.0 * self.of_sum < energies.iter().sum();
+        loudest.filter(|_| cancels).map_or(Mix::Mean, Mix::Only)
+    }
+}
+
+/// The [safe mix](Balance::safe_mix) of a file.
+pub(crate) fn safe_mix(bytes: &Arc<dyn Bytes>) -> Result<Mix, Error> {
+    let (layout, mut decoder) = audio::open(bytes)?;
+    let mut balance = Balance::new(layout.channels);
+    let mut packet = Vec::new();
+    while !balance.is_settled() && decoder.decode(&mut packet)? {
+        balance.add(&packet);
+    }
+    Ok(balance.safe_mix())
 }
 
 /// One channel for each of `mixes`, described by `channels`.

@@ -7,6 +7,7 @@ mod matroska;
 mod media;
 mod mp4;
 mod pcm;
+mod piped;
 mod riff;
 mod wav;
 
@@ -14,6 +15,8 @@ use std::io::{Read, Seek};
 use std::sync::Arc;
 
 use crate::{Bytes, Error, MAX_CHANNELS};
+pub use piped::RawPcm;
+pub(crate) use piped::{piped_raw, piped_wav};
 use riff::Riff;
 pub use wav::write_wav;
 

@@ -8,7 +8,7 @@ use crate::Error;
 
 /// Bytes of the record that are read, enough for the extensible form's format code.
 pub(super) const RECORD_BYTES: usize = 26;
-const READ_BYTES: u64 = 32 * 1024;
+pub(super) const READ_BYTES: u64 = 32 * 1024;
 
 // Byte offsets of the record's fields.
 const FORMAT_CODE_AT: usize = 0;
@@ -26,8 +26,8 @@ const A_LAW: u16 = 6;
 const MU_LAW: u16 = 7;
 const EXTENSIBLE: u16 = 0xFFFE;
 
-#[derive(Debug, Clone, Copy)]
-enum Encoding {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
     U8,
     I16,
     I24,
@@ -105,12 +105,22 @@ impl Pcm {
             (MU_LAW, 1) => Encoding::MuLaw,
             _ => return Err(Error::Unsupported(format!("{bits}-bit audio in {container}"))),
         };
-        Ok(Self {
-            layout,
-            frame_bytes: sample_bytes * layout.channels,
-            encoding,
-            pending: Vec::new(),
-        })
+        Ok(Self::of(layout, encoding, sample_bytes))
+    }
+
+    pub(super) fn of(layout: Layout, encoding: Encoding, sample_bytes: usize) -> Self {
+        Self { layout, frame_bytes: sample_bytes * layout.channels, encoding, pending: Vec::new() }
+    }
+
+    /// Whether the bytes so far end within a frame.
+    pub(super) fn is_within_frame(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// Takes some bytes, and replaces the contents of `out` with the frames that they complete.
+    pub(super) fn push(&mut self, bytes: &[u8], out: &mut Vec<f64>) -> Result<(), Error> {
+        self.pending.extend_from_slice(bytes);
+        self.decode_pending(out)
     }
 
     /// Reads some of the `left` bytes, and replaces the contents of `out` with their samples.
@@ -125,6 +135,10 @@ impl Pcm {
         self.pending.resize(start + count as usize, 0);
         riff.read(&mut self.pending[start..])?;
         *left -= count;
+        self.decode_pending(out)
+    }
+
+    fn decode_pending(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
         let whole_frame_bytes = self.pending.len() / self.frame_bytes * self.frame_bytes;
         out.clear();
         self.encoding.decode(&self.pending[..whole_frame_bytes], out)?;

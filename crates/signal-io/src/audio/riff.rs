@@ -51,6 +51,11 @@ impl Riff {
         Ok(self.input.read_exact(out)?)
     }
 
+    /// What follows the bytes that have been read.
+    pub(super) fn into_rest(self) -> impl Read + Send + Sync {
+        self.input
+    }
+
     /// The first `N` bytes of `chunk`, padded with zeros. The rest is skipped.
     pub(super) fn head<const N: usize>(&mut self, chunk: Chunk) -> Result<[u8; N], Error> {
         let mut bytes = [0; N];

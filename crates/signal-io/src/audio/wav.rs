@@ -20,7 +20,25 @@ struct Wav {
     left: u64,
 }
 
+/// What a file's chunks say of the samples that follow.
+pub(super) enum Samples {
+    /// With the number of bytes that is claimed.
+    Pcm(Pcm, u64),
+    Adpcm,
+}
+
 pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Error> {
+    match read_header(&mut riff)? {
+        Samples::Adpcm => compressed::open(bytes),
+        Samples::Pcm(pcm, claimed) => {
+            let left = data_size(claimed, riff.left())?;
+            Ok((pcm.layout, Box::new(Wav { riff, pcm, left })))
+        }
+    }
+}
+
+/// Reads up to the first sample.
+pub(super) fn read_header(riff: &mut Riff) -> Result<Samples, Error> {
     let file_header: [u8; 12] = riff.array()?;
     let was_piped = file_header[4..8] == [0xFF; 4];
     let mut pcm = None;
@@ -39,14 +57,13 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Err
                     if was_piped {
                         return Err(Error::Unsupported("ADPCM that was written to a pipe".into()));
                     }
-                    return compressed::open(bytes);
+                    return Ok(Samples::Adpcm);
                 }
                 pcm = Some(Pcm::new(&record, "WAV")?);
             }
             b"data" => {
                 let pcm = pcm.ok_or_else(|| Error::malformed("no format precedes the samples"))?;
-                let left = data_size(rf64_size.unwrap_or(chunk.size), riff.left())?;
-                return Ok((pcm.layout, Box::new(Wav { riff, pcm, left })));
+                return Ok(Samples::Pcm(pcm, rf64_size.unwrap_or(chunk.size)));
             }
             _ => riff.skip_chunk(chunk)?,
         }
@@ -54,15 +71,18 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Err
     Err(Error::CutOff)
 }
 
-/// The number of bytes of samples.
-///
 /// A program that writes to a pipe cannot go back to fill in the size. It leaves zero, or a
 /// number near the largest that fits a signed or unsigned field.
+pub(super) fn may_stand_for_any(claimed: u64) -> bool {
+    matches!(claimed, 0 | 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=0xFFFF_FFFF | u64::MAX)
+}
+
+/// The number of bytes of samples.
 fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
     match claimed {
         0 | 0xFFFF_FFFF => Ok(available),
         _ if claimed <= available => Ok(claimed),
-        0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..0xFFFF_FFFF | u64::MAX => Ok(available),
+        _ if may_stand_for_any(claimed) => Ok(available),
         _ => Err(Error::CutOff),
     }
 }

@@ -9,13 +9,13 @@ use dsp_core::{Piece, Source};
 use crate::Error;
 
 /// A step this many times the usual one is a break in the recording.
-const GAP: f64 = 100.0;
+pub(super) const GAP: f64 = 100.0;
 /// The same, where the stamps are otherwise even.
-const GAP_IF_EVEN: f64 = 10.0;
+pub(super) const GAP_IF_EVEN: f64 = 10.0;
 /// The same, for the waits between bursts.
 const GAP_IN_BURSTS: f64 = 5.0;
 /// A step this many times the usual one is uneven.
-const UNEVEN: f64 = 1.9;
+pub(super) const UNEVEN: f64 = 1.9;
 /// Stamps that are mostly closer than this many seconds, between far longer waits, mark arrivals.
 const WITHIN_BURST: f64 = 2e-4;
 /// With no unit, stamps that would give a lower rate than this in seconds may well be milliseconds.
@@ -68,7 +68,7 @@ impl Clock<'_> {
         })?)
     }
 
-    fn median_step_above(&self, least: f64) -> Result<f64, Error> {
+    pub(super) fn median_step_above(&self, least: f64) -> Result<f64, Error> {
         let mut median = QuantileSearch::new(0.5);
         loop {
             self.for_each_step(|step| {

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::{Bytes, Error, Input};
+use crate::pipe::Flow;
+use crate::{Bytes, Error};
 
 /// The size of a block, and so the limit on a line. The shape and rate are settled from the first.
 const BLOCK_BYTES: usize = 256 << 10;
+/// The most that is taken from a pipe at a time.
+const ARRIVING_BYTES: usize = 32 << 10;
 
 /// Whole lines, each ended by `\n` unless the file ends first.
 pub(super) struct Block {
@@ -18,7 +21,7 @@ pub(super) struct Block {
 }
 
 pub(super) struct Lines {
-    input: DecodeReaderBytes<Box<dyn Input>, Vec<u8>>,
+    input: DecodeReaderBytes<Flow, Vec<u8>>,
     /// What has been read of the next block, as UTF-8.
     pending: Vec<u8>,
     next_line: usize,
@@ -27,18 +30,40 @@ pub(super) struct Lines {
 impl Lines {
     pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Self, Error> {
         let (input, _) = bytes.clone().open()?;
+        Ok(Self::of(Box::new(input)))
+    }
+
+    pub(super) fn of(input: Flow) -> Self {
         let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
-        Ok(Self { input, pending: Vec::new(), next_line: 1 })
+        Self { input, pending: Vec::new(), next_line: 1 }
     }
 
     pub(super) fn next_block(&mut self) -> Result<Option<Block>, Error> {
         let room = BLOCK_BYTES - self.pending.len();
         self.input.by_ref().take(room as u64).read_to_end(&mut self.pending)?;
+        self.take_block(self.pending.len() < BLOCK_BYTES)
+    }
+
+    /// The lines that have come, as soon as there is one.
+    pub(super) fn next_arrived(&mut self) -> Result<Option<Block>, Error> {
+        let mut bytes = [0; ARRIVING_BYTES];
+        loop {
+            let before = self.pending.len();
+            let count = self.input.read(&mut bytes[..ARRIVING_BYTES.min(BLOCK_BYTES - before)])?;
+            self.pending.extend_from_slice(&bytes[..count]);
+            let has_line = end_of_last_line(&self.pending[before.saturating_sub(1)..]).is_some();
+            if count == 0 || has_line || self.pending.len() == BLOCK_BYTES {
+                return self.take_block(count == 0);
+            }
+        }
+    }
+
+    fn take_block(&mut self, has_ended: bool) -> Result<Option<Block>, Error> {
         let first_line = self.next_line;
         let end = match self.pending.len() {
             0 => return Ok(None),
-            BLOCK_BYTES => end_of_last_line(&self.pending),
-            length => Some(length),
+            length if has_ended => Some(length),
+            _ => end_of_last_line(&self.pending),
         };
         let decoded = delimited::decode(&self.pending[..end.unwrap_or(BLOCK_BYTES)]);
         let text = decoded.map_err(|error| match error {

@@ -5,7 +5,9 @@ mod cells;
 mod clock;
 mod columns;
 mod kind;
+mod layout;
 mod lines;
+mod piped;
 mod preamble;
 mod roles;
 mod rows;
@@ -16,31 +18,24 @@ use std::sync::Arc;
 
 pub(crate) use cells::number;
 pub(crate) use clock::Clock;
-use dsp_core::{
-    Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece, Signal,
-};
+use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece};
 pub use kind::{TextKind, text_kind};
+use layout::Layout;
 use lines::{Block, Lines};
+pub(crate) use piped::piped;
 use rows::{Column, Rows};
 use shape::Shape;
 
 use crate::array::{Array, Number};
-use crate::format::{Contents, Format, header_of, pick, to_volts};
+use crate::format::{Contents, Format, pick};
 use crate::scratch::ScratchWriter;
-use crate::{Bytes, Error, MAX_CHANNELS, Moment};
+use crate::{Bytes, Error, Moment};
 
 const MAX_BYTES: u64 = 16 << 30;
-/// A stated rate that is further than this share from the stamps' is noted.
-const RATE_TOLERANCE: f64 = 0.01;
-/// A device's stamps may be this share off the rate that it states.
-const CLOCK_TOLERANCE: f64 = 0.1;
 
 pub(crate) struct Text {
     bytes: Arc<dyn Bytes>,
-    shape: Arc<Shape>,
-    rate: f64,
-    subject: Option<String>,
-    notes: Vec<String>,
+    layout: Layout,
 }
 
 fn first_block(bytes: &Arc<dyn Bytes>) -> Result<Block, Error> {
@@ -57,70 +52,18 @@ pub(crate) fn stated_start(bytes: &Arc<dyn Bytes>) -> Option<Moment> {
     Shape::find(&start_of_text(bytes).ok()?).ok()?.stated.start
 }
 
-/// The rate that a file states above its rows, unless even stamps plainly show another.
-fn own_rate(
-    stated: Option<f64>,
-    clock: Option<Clock<'_>>,
-    notes: &mut Vec<String>,
-) -> Result<f64, Error> {
-    let Some(clock) = clock else { return stated.ok_or(Error::NoRate) };
-    let Some(stated) = stated else { return clock.rate() };
-    match clock.rate() {
-        Ok(stamped) if (stamped / stated - 1.0).abs() > CLOCK_TOLERANCE && clock.is_even()? => {
-            notes
-                .push(format!("it states {stated} Hz, and its even time stamps show {stamped} Hz"));
-            Ok(stamped)
-        }
-        _ => Ok(stated),
-    }
-}
-
 impl Text {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
     pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
         Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
-        let start = first_block(&bytes)?;
-        let shape = Arc::new(Shape::find(&start.text)?);
-        Error::limit("the number of channels", shape.channels.len() as u64, MAX_CHANNELS)?;
-
-        let mut rows = Rows::new(shape.clone(), Vec::from_iter(time_column(&shape)));
-        let mut stamps = Vec::new();
-        if shape.time.or(shape.subject).is_some() {
-            rows.push(&start, &mut stamps)?;
-            rows.finish(&mut stamps)?;
-        }
-        let mut notes = Vec::new();
-        let stamps = Signal::new(stamps, 1.0)?;
-        let clock = shape.time.map(|_| Clock { stamps: &stamps, unit: shape.time_unit });
-        let own_rate = own_rate(shape.stated.rate, clock, &mut notes);
-        if let (Some(given), &Ok(own)) = (given, &own_rate)
-            && (own / given - 1.0).abs() > RATE_TOLERANCE
-        {
-            notes.push(format!("it suggests {own} Hz itself, and the given {given} Hz is used"));
-        }
-        let rate = given.map_or(own_rate, Ok)?;
-        Ok(Self { bytes, shape, rate, subject: rows.subject, notes })
-    }
-
-    /// How to read a column, and what it is, from a name such as `Fp1 (uV)`.
-    fn describe(&self, position: usize) -> (Column, ChannelInfo) {
-        let heading = &self.shape.names[position];
-        let bracketed = heading.strip_suffix([')', ']']).and_then(|h| h.rsplit_once(['(', '[']));
-        let (name, unit) =
-            bracketed.unwrap_or((heading, self.shape.stated.unit.as_deref().unwrap_or("")));
-        let (factor, unit) = to_volts(unit);
-        let info = ChannelInfo { name: name.trim().into(), rate: self.rate, unit };
-        (Column { position, factor }, info)
-    }
-
-    fn columns(&self, wanted: &[usize]) -> Vec<Column> {
-        wanted.iter().map(|&channel| self.describe(self.shape.channels[channel]).0).collect()
+        let layout = Layout::find(&first_block(&bytes)?, given)?;
+        Ok(Self { bytes, layout })
     }
 
     /// Parses the whole file once, so that later passes read plain numbers.
     fn parse_to_array(&self, columns: Vec<Column>) -> Result<(Array, Rows), Error> {
         let width = columns.len();
-        let mut parser = Parser::open(&self.bytes, self.shape.clone(), columns)?;
+        let mut parser = Parser::open(&self.bytes, self.layout.shape.clone(), columns)?;
         let mut scratch = ScratchWriter::new();
         while let Some(values) = parser.next_rows()? {
             let bytes: Vec<_> = values.into_iter().map(f64::to_le_bytes).collect();
@@ -133,7 +76,7 @@ impl Text {
             width,
             length: parser.rows.count,
             is_interleaved: true,
-            rate: self.rate,
+            rate: self.layout.rate,
             factors: vec![1.0; width],
             wanted: Vec::new(),
         };
@@ -142,55 +85,40 @@ impl Text {
 
     /// The annotation for a run of rows with one label.
     fn annotation(&self, rows: Range<usize>, text: String, pieces: &[Piece]) -> Annotation {
-        let time = |row: usize| Piece::time_of(pieces, row as f64 / self.rate);
+        let time = |row: usize| Piece::time_of(pieces, row as f64 / self.layout.rate);
         let onset = time(rows.start);
-        Annotation { onset, duration: time(rows.end - 1) + self.rate.recip() - onset, text }
+        Annotation { onset, duration: time(rows.end - 1) + self.layout.rate.recip() - onset, text }
     }
-}
-
-fn time_column(shape: &Shape) -> Option<Column> {
-    shape.time.map(|position| Column { position, factor: 1.0 })
 }
 
 impl Format for Text {
     fn header(&self) -> Header {
-        let channels = self.shape.channels.iter().map(|&position| self.describe(position).1);
-        Header {
-            has_annotations: self.shape.label.is_some(),
-            may_have_gaps: self.shape.time.is_some(),
-            subject: self.subject.clone(),
-            ..header_of(channels)
-        }
+        self.layout.header()
     }
 
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
-        let columns = self.columns(wanted);
-        Ok(Arc::new(Unparsed { bytes: self.bytes.clone(), shape: self.shape.clone(), columns }))
+        let columns = self.layout.columns(wanted);
+        Ok(Arc::new(Unparsed {
+            bytes: self.bytes.clone(),
+            shape: self.layout.shape.clone(),
+            columns,
+        }))
     }
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
-        let mut columns = self.columns(wanted);
-        columns.extend(time_column(&self.shape));
+        let mut columns = self.layout.columns(wanted);
+        columns.extend(self.layout.shape.time_column());
         let (array, rows) = self.parse_to_array(columns)?;
         let stored = |wanted: Vec<usize>| Arc::new(Array { wanted, ..array.clone() });
 
-        let mut notes = self.notes.clone();
-        if let Some(line) = rows.cut_short {
-            notes.push(format!("its last row, line {line}, is cut short, and is left out"));
-        }
-        if rows.without_samples > 0 {
-            notes.push("its rows that hold a remark and no samples are passed over".into());
-        }
-        if !self.shape.set_aside.is_empty() {
-            let names = self.shape.set_aside.join(", ");
-            notes.push(format!("these columns are not taken as channels: {names}"));
-        }
+        let mut notes = self.layout.notes.clone();
+        notes.extend(rows.notes());
         let mut pieces = Vec::new();
-        if self.shape.time.is_some() {
-            let clock = [ChannelInfo::new("time", self.rate)];
+        if self.layout.shape.time.is_some() {
+            let clock = [ChannelInfo::new("time", self.layout.rate)];
             let stamps = Multichannel::streamed(clock, stored(vec![wanted.len()]));
             let stamps = &stamps.held_if_short()?.split()[0];
-            pieces = Clock { stamps, unit: self.shape.time_unit }.pieces(&mut notes)?;
+            pieces = Clock { stamps, unit: self.layout.shape.time_unit }.pieces(&mut notes)?;
         }
         let labelled = rows.labels.into_iter().filter(|(_, text)| !text.is_empty());
         Ok(Contents {
@@ -199,7 +127,7 @@ impl Format for Text {
             pieces,
             subject: rows.subject,
             notes,
-            start: self.shape.stated.start,
+            start: self.layout.shape.stated.start,
             is_verified: !rows.has_missing,
         })
     }

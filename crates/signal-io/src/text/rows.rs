@@ -28,10 +28,10 @@ pub(super) struct Rows {
     pub(super) labels: Vec<(Range<usize>, String)>,
     pub(super) subject: Option<String>,
     /// The number of the last line, if it was cut short and left out.
-    pub(super) cut_short: Option<usize>,
+    cut_short: Option<usize>,
     pub(super) has_missing: bool,
     /// The number of rows that note an event in place of samples.
-    pub(super) without_samples: usize,
+    without_samples: usize,
 }
 
 /// The number of cells up to the last that is not empty.
@@ -89,6 +89,16 @@ impl Rows {
         }
         self.cut_short = Some(line_number);
         Ok(())
+    }
+
+    /// What was left out.
+    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
+        let cut = self
+            .cut_short
+            .map(|line| format!("its last row, line {line}, is cut short, and is left out"));
+        let remarks = (self.without_samples > 0)
+            .then(|| "its rows that hold a remark and no samples are passed over".into());
+        cut.into_iter().chain(remarks)
     }
 
     fn is_incomplete(&self, cells: &[&str]) -> bool {

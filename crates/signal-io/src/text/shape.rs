@@ -5,9 +5,10 @@ use super::clock;
 use super::columns::Cells;
 use super::preamble::Preamble;
 use super::roles::{self, Role};
+use super::rows::Column;
 use crate::{Error, MAX_CHANNELS};
 
-const SEARCH_LINES: usize = 200;
+pub(super) const SEARCH_LINES: usize = 200;
 const UNITS: [&str; 14] =
     ["", "-", "s", "sec", "seconds", "ms", "min", "v", "mv", "uv", "µv", "μv", "%", "a.u."];
 
@@ -238,6 +239,10 @@ impl Shape {
             self.time_unit = by_name.or(cells.unit());
             self.stated.start = cells.start();
         }
+    }
+
+    pub(super) fn time_column(&self) -> Option<Column> {
+        self.time.map(|position| Column { position, factor: 1.0 })
     }
 
     /// The number of cells up to the last that is used.

@@ -1,0 +1,184 @@
+//! Delimited rows from a pipe or a serial port.
+
+use std::collections::VecDeque;
+
+use dsp_core::Header;
+
+use super::cells::{delimiter_of, is_filled, is_numeric, split};
+use super::clock::{Clock, GAP, GAP_IF_EVEN, UNEVEN};
+use super::layout::Layout;
+use super::lines::{Block, Lines};
+use super::rows::Rows;
+use super::shape::SEARCH_LINES;
+use crate::Error;
+use crate::pipe::{Arrival, Arriving, Flow};
+
+/// Among stamps that mark arrivals, and not samples, a wait of this many seconds is a gap.
+const LONGEST_WAIT: f64 = 2.0;
+const MAX_OPENING_BYTES: u64 = 16 << 20;
+
+/// Waits for as many lines as settle a file's shape.
+pub(crate) fn piped(
+    input: Flow,
+    given: Option<f64>,
+    notes: &mut Vec<String>,
+) -> Result<(Header, Box<dyn Arriving>), Error> {
+    let mut lines = Lines::of(input);
+    let mut all = read_opening(&mut lines)?;
+    if starts_within_row(&all.text) {
+        all.text.replace_range(..all.text.find('\n').unwrap_or(0), "");
+        notes.push("its first line is only the end of a row, and is left out".into());
+    }
+    // Only these decide anything, however many more have come.
+    let mut filled = 0;
+    let is_early = |line: &&str| {
+        filled += usize::from(is_filled(line));
+        filled <= SEARCH_LINES
+    };
+    let text = all.text.split_inclusive('\n').take_while(is_early).collect();
+    let layout = Layout::find(&Block { text, first_line: 1 }, given)?;
+    notes.extend_from_slice(&layout.notes);
+
+    let header = layout.header();
+    let mut columns = layout.columns(&Vec::from_iter(0..header.channels.len()));
+    columns.extend(layout.shape.time_column());
+    let mut text = PipedText {
+        lines,
+        rows: Rows::new(layout.shape.clone(), columns),
+        width: header.channels.len(),
+        stamps: layout.shape.time.map(|_| Stamps::new(&layout, given)).transpose()?,
+        arrived: VecDeque::new(),
+        has_ended: false,
+    };
+    text.parse(Some(all))?;
+    Ok((header, Box::new(text)))
+}
+
+fn read_opening(lines: &mut Lines) -> Result<Block, Error> {
+    let mut text = String::new();
+    let mut filled = 0;
+    // One more, since the first may be left out.
+    while filled <= SEARCH_LINES {
+        let block = match lines.next_arrived() {
+            Ok(Some(block)) => block,
+            Ok(None) => break,
+            Err(Error::Io(cause)) => return Err(Error::Io(cause)),
+            Err(_) => return Err(Error::UnknownPipe),
+        };
+        filled += block.text.lines().filter(|line| is_filled(line)).count();
+        text += &block.text;
+        Error::limit("the size of the first lines in bytes", text.len() as u64, MAX_OPENING_BYTES)?;
+    }
+    Ok(Block { text, first_line: 1 })
+}
+
+/// A port is opened at any moment, so its first line may be numbers that are fewer than the next rows'.
+fn starts_within_row(text: &str) -> bool {
+    let [first, second, third] = Vec::from_iter(text.lines().take(3))[..] else { return false };
+    let delimiter = delimiter_of(second);
+    let numbers = |line: &str| split(line, delimiter).filter(|cell| is_numeric(cell)).count();
+    let is_all_numbers = |line: &str| numbers(line) == split(line, delimiter).count();
+    let has_letters = first.contains(|letter: char| letter.is_alphabetic() && letter != 'e');
+    !has_letters
+        && is_all_numbers(second)
+        && numbers(first) < numbers(second)
+        && numbers(second) == numbers(third)
+}
+
+/// Follows the time stamps, and tells where they jump.
+struct Stamps {
+    /// The step from one sample to the next, unless the stamps mark arrivals.
+    usual: Option<f64>,
+    /// The length of their unit, in seconds.
+    unit: f64,
+    starts_even: bool,
+    previous: Option<f64>,
+    steps: usize,
+    long_steps: usize,
+}
+
+impl Stamps {
+    fn new(layout: &Layout, given: Option<f64>) -> Result<Self, Error> {
+        let clock = Clock { stamps: &layout.stamps, unit: layout.shape.time_unit };
+        let starts_even = clock.is_even()?;
+        if given.or(layout.shape.stated.rate).is_none() && !starts_even {
+            return Err(Error::UnevenStamps);
+        }
+        let usual = clock.median_step_above(0.0)?;
+        let unit_if_usual = (usual * layout.rate).recip();
+        let marks_samples = usual > 0.0
+            && clock.unit.is_none_or(|own| (own / unit_if_usual).ln().abs() < UNEVEN.ln());
+        let unit = if marks_samples { unit_if_usual } else { clock.unit.unwrap_or(0.0) };
+        Ok(Self {
+            usual: marks_samples.then_some(usual),
+            unit,
+            starts_even,
+            previous: None,
+            steps: 0,
+            long_steps: 0,
+        })
+    }
+
+    /// The seconds that were lost before the sample with this `stamp`, if any.
+    fn gap_before(&mut self, stamp: f64) -> Option<f64> {
+        let step = stamp - self.previous.replace(stamp)?;
+        let Some(usual) = self.usual else {
+            return Some(step * self.unit).filter(|&seconds| seconds >= LONGEST_WAIT);
+        };
+        self.steps += 1;
+        self.long_steps += usize::from(step >= UNEVEN * usual);
+        let is_even = self.starts_even && self.long_steps <= 1 + self.steps / 100;
+        let least = usual * if is_even { GAP_IF_EVEN } else { GAP };
+        (step >= least).then_some((step - usual) * self.unit)
+    }
+}
+
+struct PipedText {
+    lines: Lines,
+    rows: Rows,
+    /// The number of channels. In each row that is parsed, any stamp follows them.
+    width: usize,
+    stamps: Option<Stamps>,
+    arrived: VecDeque<Arrival>,
+    has_ended: bool,
+}
+
+impl PipedText {
+    /// Takes some lines, or else the end.
+    fn parse(&mut self, block: Option<Block>) -> Result<(), Error> {
+        let mut values = Vec::new();
+        match &block {
+            Some(block) => self.rows.push(block, &mut values)?,
+            None => self.rows.finish(&mut values)?,
+        }
+        self.has_ended = block.is_none();
+        // No label is used, and they would fill the memory.
+        self.rows.labels.clear();
+        if let Some(stamps) = &mut self.stamps {
+            for row in std::mem::take(&mut values).chunks(self.width + 1) {
+                if let Some(seconds) = stamps.gap_before(row[self.width]) {
+                    self.arrived.extend([
+                        Arrival::Frames(std::mem::take(&mut values)),
+                        Arrival::Gap(seconds),
+                    ]);
+                }
+                values.extend_from_slice(&row[..self.width]);
+            }
+        }
+        self.arrived.push_back(Arrival::Frames(values));
+        Ok(())
+    }
+}
+
+impl Arriving for PipedText {
+    fn next(&mut self, notes: &mut Vec<String>) -> Result<Option<Arrival>, Error> {
+        if self.arrived.is_empty() && !self.has_ended {
+            let block = self.lines.next_arrived()?;
+            self.parse(block)?;
+            if self.has_ended {
+                notes.extend(self.rows.notes());
+            }
+        }
+        Ok(self.arrived.pop_front())
+    }
+}
