@@ -156,9 +156,14 @@ impl Filter {
 
     /// How many samples it takes for a wrong start to fade below rounding.
     pub(crate) fn settling_samples(&self) -> usize {
+        self.samples_to_fade(f64::EPSILON).saturating_add(self.padding())
+    }
+
+    /// How many samples it takes for a wrong start to fade to this `share` of its size.
+    pub fn samples_to_fade(&self, share: f64) -> usize {
         let radius = self.sections.iter().map(Section::pole_radius).fold(0.0, f64::max);
         let decay_per_sample = (-radius.ln()).max(f64::MIN_POSITIVE);
-        ((-f64::EPSILON.ln() / decay_per_sample) as usize).saturating_add(self.padding())
+        (-share.ln() / decay_per_sample) as usize
     }
 }
 

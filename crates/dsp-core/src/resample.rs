@@ -60,6 +60,12 @@ impl Resampler {
         scaled_length(length, lowest_terms(from, to))
     }
 
+    /// The fewest samples at the rate `from` that last a whole number of samples at each of the rates `to`.
+    pub fn period(from: f64, to: impl IntoIterator<Item = f64>) -> usize {
+        let periods = to.into_iter().map(|own| lowest_terms(from, own)[0]);
+        periods.fold(1, |common, own| (common / gcd(common, own)).saturating_mul(own))
+    }
+
     /// How many more samples the input so far should give.
     fn due(&self) -> usize {
         scaled_length(self.taken, [self.block_in, self.block_out.len()]) - self.given

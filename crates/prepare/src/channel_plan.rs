@@ -57,7 +57,7 @@ impl ChannelPlan {
     }
 
     /// The channels as columns name them: of `A|B`, that is `A`.
-    pub(crate) fn named_channels(&self) -> Vec<ChannelInfo> {
+    pub fn named_channels(&self) -> Vec<ChannelInfo> {
         let named = |channel: &ChannelInfo| ChannelInfo {
             name: channel.name.split('|').next().unwrap_or_default().into(),
             ..channel.clone()

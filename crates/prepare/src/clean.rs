@@ -141,7 +141,7 @@ impl Cleaning {
     }
 
     /// Each channel's filter, unless it has nothing that the step would filter out.
-    fn filters(&self, channels: &[ChannelInfo]) -> Result<Vec<Option<Filter>>, Error> {
+    pub(crate) fn filters(&self, channels: &[ChannelInfo]) -> Result<Vec<Option<Filter>>, Error> {
         let filter = |rate: f64| match *self {
             Self::Filter(FilterSettings { low, high, order }) => {
                 let high = high.filter(|&high| high < rate / 2.0);

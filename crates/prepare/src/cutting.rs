@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::feed::Feed;
 use crate::segmenting::segments_from;
-use crate::{Error, LabelledSegment, Segments};
+use crate::{Error, LabelledSegment, Segments, Windows};
 
 /// Audio is far longer than the training clips if it is this many times their median, and over
 /// `LONG_SECONDS`.
@@ -35,10 +35,17 @@ pub struct Timeline {
     pub step: f64,
 }
 
+impl Timeline {
+    pub(crate) fn windows_at(self, rate: f64) -> Windows {
+        let [seconds, step] = [self.window, self.step].map(|own| (own * rate).round() / rate);
+        Windows { seconds, step: Some(step), ..Windows::default() }
+    }
+}
+
 /// The stretches of speech between pauses.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Utterances {
-    /// A stretch of more seconds than this is divided where it is quietest.
+    /// A stretch of more seconds than this is divided.
     pub longest: f64,
     /// If set, only a recording of more seconds than this is cut.
     pub only_over: Option<f64>,

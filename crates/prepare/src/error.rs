@@ -121,6 +121,16 @@ pub enum Error {
     /// A sound between two pauses is no utterance.
     #[error("a sound with no pitch, such as a breath or a knock, is not taken for speech")]
     NoPitch,
+    /// A step cannot work on a signal as it comes.
+    #[error(
+        "it cannot run live, because {step} needs {need}; record the signal to a file, or train without that step"
+    )]
+    NotLive {
+        /// The step, as a recipe names it.
+        step: &'static str,
+        /// What it needs.
+        need: &'static str,
+    },
     /// Every window failed, and the first for this cause.
     #[error("no window could be measured: {0}")]
     NoWindow(String),

@@ -297,7 +297,7 @@ impl Measured {
     }
 
     /// One window's failure is recorded. Any other is the whole recording's.
-    fn add(&mut self, row: Result<Row, Error>) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, row: Result<Row, Error>) -> Result<(), Error> {
         match row {
             Ok(row) => self.rows.push(row),
             Err(Error::InWindow { span, cause }) => self.unmeasured.push((span, cause.to_string())),
@@ -350,7 +350,7 @@ fn measure_all(
     batch.into_par_iter().map(|segment| measure_one(segment?, extractor, most_swing)).collect()
 }
 
-fn measure_one(
+pub(crate) fn measure_one(
     labelled: LabelledSegment,
     extractor: &dyn SegmentExtractor,
     most_swing: Option<f64>,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     ChannelPlan, Cleaning, Context, Cutting, Degrading, Error, LabelledSegment, OwnLabel,
-    Segmenting, Segments, Timeline, Windows,
+    Segmenting, Segments, Timeline,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -159,13 +159,18 @@ impl Plan {
 
     /// Cleans each clip alone, as each was in training.
     fn clean_each(&self, clips: Segments<'static>) -> Segments<'_> {
-        Box::new(clips.map(|clip| {
-            let LabelledSegment { span, samples, .. } = clip?;
-            match self.clean(&samples) {
-                Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
-                Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
-            }
-        }))
+        Box::new(clips.map(|clip| clip.and_then(|own| self.clean_clip(own.span, &own.samples))))
+    }
+
+    pub(crate) fn clean_clip(
+        &self,
+        span: std::ops::Range<f64>,
+        samples: &Multichannel,
+    ) -> Result<LabelledSegment, Error> {
+        match self.clean(samples) {
+            Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
+            Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
+        }
     }
 }
 
@@ -188,10 +193,9 @@ impl Unbroken {
     fn windows(self, timeline: Timeline) -> Result<Segments<'static>, Error> {
         let channels = self.samples.channels();
         let rate = channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
-        let [seconds, step] = [timeline.window, timeline.step].map(|s| (s * rate).round() / rate);
-        let windows = Windows { seconds, step: Some(step), ..Windows::default() };
+        let windows = timeline.windows_at(rate);
         windows.check(channels)?;
-        if self.is_short_recording(seconds)? {
+        if self.is_short_recording(windows.seconds)? {
             return Ok(only(self.start..self.start + self.samples.seconds()?, self.samples));
         }
         windows.segments(self.start, &self.samples, None)

@@ -9,7 +9,7 @@ use crate::Recorded;
 /// A slower channel, such as a temperature, may well keep one value. So may sound, in a pause.
 pub(crate) const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
 /// A channel is stuck if it keeps to one value, or to the two rails, for this many seconds,
-const STUCK_SECONDS: f64 = 1.0;
+pub(crate) const STUCK_SECONDS: f64 = 1.0;
 /// and stays at each for this many at a time.
 const HOLD_SECONDS: f64 = 0.1;
 /// A recording that is measured whole is not divided by a dropout as short as this, in seconds.
@@ -95,8 +95,8 @@ fn stuck_stretches(samples: &Multichannel) -> Result<Vec<Vec<Range<f64>>>, Error
 }
 
 /// Is pushed one channel's samples, and finds where it is stuck. Positions count samples.
-#[derive(Default)]
-struct Watcher {
+#[derive(Debug, Default)]
+pub(crate) struct Watcher {
     rate: f64,
     least_hold: usize,
     position: usize,
@@ -110,7 +110,7 @@ struct Watcher {
 }
 
 impl Watcher {
-    fn new(rate: f64) -> Self {
+    pub(crate) fn new(rate: f64) -> Self {
         Self { rate, least_hold: (HOLD_SECONDS * rate) as usize, ..Self::default() }
     }
 
@@ -130,6 +130,20 @@ impl Watcher {
         }
     }
 
+    /// Takes one sample, and gives the position since which the channel seems stuck, if it does.
+    /// It keeps no list of stretches.
+    pub(crate) fn follow(&mut self, sample: f64) -> Option<usize> {
+        self.push_each(&[sample]);
+        self.found.clear();
+        let start = if self.goes_on() { self.stretch.start } else { self.held_since };
+        (self.position - self.held_since >= self.least_hold).then_some(start)
+    }
+
+    /// Whether the latest hold is part of the stretch before it.
+    fn goes_on(&self) -> bool {
+        self.stretch.end == self.held_since && self.rails[0].is_none_or(|own| own == self.value)
+    }
+
     fn push_each(&mut self, samples: &[f64]) {
         for &sample in samples {
             if sample != self.value {
@@ -145,13 +159,12 @@ impl Watcher {
 
     /// Holds of 5, −5 and 5 make one stretch. A third value, or a break between them, starts another.
     fn end_hold(&mut self) {
-        let [before_last, last] = self.rails;
-        if self.stretch.end != self.held_since || before_last.is_some_and(|own| own != self.value) {
+        if !self.goes_on() {
             self.end_stretch();
             self.stretch.start = self.held_since;
             self.rails = [None, Some(self.value)];
         } else {
-            self.rails = [last, Some(self.value)];
+            self.rails = [self.rails[1], Some(self.value)];
         }
         self.stretch.end = self.position;
     }

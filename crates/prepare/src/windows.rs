@@ -112,7 +112,7 @@ struct Edge<'a> {
 }
 
 impl Windows {
-    fn step(&self) -> f64 {
+    pub(crate) fn step(&self) -> f64 {
         self.step.unwrap_or(self.seconds)
     }
 

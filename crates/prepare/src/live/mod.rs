@@ -1,0 +1,231 @@
+//! A signal that is measured as it comes.
+//!
+//! Whenever a segment is due, an excerpt around it goes down a file's road: [`Plan::clean`], the same
+//! cutting, and the same extractor. The excerpt reaches a bounded way back and ahead, so memory and
+//! delay do not grow.
+
+mod reach;
+mod schedule;
+mod unbroken;
+mod watch;
+
+use std::sync::Arc;
+
+use dsp_core::{ChannelInfo, Multichannel, SegmentExtractor};
+pub use reach::Delay;
+use unbroken::{Method, Unbroken};
+use watch::{Health, Watch};
+
+use crate::outline::outline;
+use crate::{Error, Handling, Measured, Plan};
+
+/// The signal's level, and any dead channel, are told from this many seconds at its start.
+const OPENING_SECONDS: f64 = 10.0;
+
+/// Is pushed samples, and gives each row as soon as it can be measured.
+pub struct Live {
+    method: Method,
+    watch: Watch,
+    /// The frames so far.
+    frames: usize,
+    /// The seconds that were skipped among them.
+    skipped: f64,
+    /// There is none before the first sample, and during a dropout.
+    stretch: Option<Unbroken>,
+    /// How many samples of the stretch are surely no dropout.
+    trusted: usize,
+    /// When the dropout that is under way began.
+    lost_since: Option<f64>,
+    /// The first samples, until they have been looked at.
+    opening: Option<Vec<Vec<f64>>>,
+    /// What has not yet been given.
+    measured: Measured,
+}
+
+impl Plan {
+    /// Starts on a signal with these `channels`, which must share a rate. `extractor` was planned for the
+    /// [`segment_channels`](Self::segment_channels).
+    pub fn live(
+        &self,
+        channels: &[ChannelInfo],
+        extractor: Arc<dyn SegmentExtractor>,
+        handling: &Handling,
+    ) -> Result<Live, Error> {
+        let rate = channels.first().map_or(0.0, |first| first.rate);
+        let is_valid =
+            rate > 0.0 && rate.is_finite() && channels.iter().all(|own| own.rate == rate);
+        dsp_core::Error::require(
+            is_valid,
+            "a stream's rate",
+            rate,
+            "above 0 Hz, and the same in every channel",
+        )?;
+        let reach = self.reach(handling.cutting, rate)?;
+        if let reach::Unit::Clips(windows) = &reach.unit {
+            windows.check(channels)?;
+        }
+        for working in &self.channels.channels {
+            dsp_core::Resampler::new(rate, working.rate)?;
+        }
+        let mut measured = Measured::default();
+        self.channels.admit(channels, handling.allow_upsample, &mut measured.notes)?;
+        Ok(Live {
+            method: Method {
+                plan: self.clone(),
+                reach,
+                extractor,
+                channels: channels.into(),
+                rate,
+            },
+            watch: Watch::new(channels.len(), rate),
+            frames: 0,
+            skipped: 0.0,
+            stretch: None,
+            trusted: 0,
+            lost_since: None,
+            opening: Some(vec![Vec::new(); channels.len()]),
+            measured,
+        })
+    }
+}
+
+impl Live {
+    /// Takes as many samples of each channel. NaN marks one that is missing. Gives the rows, the failed
+    /// windows and the notes that are new, and once the outline of the start.
+    pub fn push(&mut self, mut block: Vec<Vec<f64>>) -> Result<Measured, Error> {
+        let length = block.first().map_or(0, Vec::len);
+        let planned = self.method.channels.len();
+        if block.len() != planned {
+            return Err(Error::ChannelCount { found: block.len(), planned });
+        }
+        let are_even = block.iter().all(|own| own.len() == length);
+        dsp_core::Error::require(
+            are_even,
+            "a block's length",
+            length,
+            "the same in every channel",
+        )?;
+
+        // The frames before this one have been given to the stretch, or left out.
+        let mut taken = 0;
+        for position in 0..length {
+            let health = self.watch.judge(&mut block, position);
+            if let Health::Lost(frames) = health {
+                self.take(&block, taken..position)?;
+                self.end_stretch(frames - 1, false)?;
+                self.begin_dropout(frames - 1);
+                taken = position + 1;
+            } else {
+                let before = self.stretch()?.length;
+                if health == Health::Good {
+                    self.trusted = before + position + 1 - taken;
+                }
+            }
+            self.frames += 1;
+        }
+        self.take(&block, taken..length)?;
+        Ok(std::mem::take(&mut self.measured))
+    }
+
+    /// Passes over `seconds` for which no samples came. Nothing is measured across them.
+    pub fn skip(&mut self, seconds: f64) -> Result<Measured, Error> {
+        dsp_core::Error::require(
+            seconds >= 0.0 && seconds.is_finite(),
+            "a gap",
+            seconds,
+            "0 s or more",
+        )?;
+        self.end_stretch(0, false)?;
+        self.begin_dropout(0);
+        self.skipped += seconds;
+        Ok(std::mem::take(&mut self.measured))
+    }
+
+    /// Gives the rows that were waiting for more signal.
+    pub fn finish(mut self) -> Result<Measured, Error> {
+        let is_whole = self.stretch.as_ref().is_some_and(|own| own.length == self.frames);
+        self.end_stretch(0, is_whole)?;
+        self.end_dropout();
+        self.look_at_opening()?;
+        self.measured.seconds = self.now();
+        Ok(self.measured)
+    }
+
+    fn now(&self) -> f64 {
+        self.frames as f64 / self.method.rate + self.skipped
+    }
+
+    /// The stretch that is under way, or else a new one.
+    fn stretch(&mut self) -> Result<&mut Unbroken, Error> {
+        self.end_dropout();
+        let now = self.now();
+        Ok(match &mut self.stretch {
+            Some(stretch) => stretch,
+            none => none.insert(Unbroken::new(now, &self.method)?),
+        })
+    }
+
+    fn take(&mut self, block: &[Vec<f64>], frames: std::ops::Range<usize>) -> Result<(), Error> {
+        let Some(stretch) = &mut self.stretch else { return Ok(()) };
+        stretch.push(block, frames.clone());
+        stretch.advance(self.trusted, &self.method, &mut self.measured)?;
+
+        let Some(opening) = &mut self.opening else { return Ok(()) };
+        let enough = (OPENING_SECONDS * self.method.rate) as usize;
+        for (kept, samples) in opening.iter_mut().zip(block) {
+            kept.extend(samples[frames.clone()].iter().take(enough - kept.len()));
+        }
+        if opening[0].len() == enough {
+            self.look_at_opening()?;
+        }
+        Ok(())
+    }
+
+    fn look_at_opening(&mut self) -> Result<(), Error> {
+        let Some(opening) = self.opening.take().filter(|own| !own[0].is_empty()) else {
+            return Ok(());
+        };
+        self.measured.outline =
+            outline(&Multichannel::held(self.method.channels.clone(), opening)?)?;
+        for position in self.watch.dead_channels() {
+            let name = &self.method.channels[position].name;
+            self.measured
+                .notes
+                .push(format!("the channel `{name}` has been flat for most of the time"));
+        }
+        Ok(())
+    }
+
+    /// The last `spoilt` samples of the stretch are part of a dropout.
+    fn end_stretch(&mut self, spoilt: usize, is_whole: bool) -> Result<(), Error> {
+        let Some(stretch) = self.stretch.take() else { return Ok(()) };
+        self.trusted = 0;
+        let length = stretch.length.saturating_sub(spoilt);
+        stretch.finish(length, is_whole, &self.method, &mut self.measured)
+    }
+
+    /// One that is stuck is told at once, since it may never end. It began `earlier` frames ago.
+    fn begin_dropout(&mut self, earlier: usize) {
+        if self.lost_since.is_some() {
+            return;
+        }
+        let since = self.now() - earlier as f64 / self.method.rate;
+        self.lost_since = Some(since);
+        if earlier > 0 {
+            self.measured.notes.push(format!("it has been flat or railed since {since:.3} s, so nothing is decided until it returns"));
+        }
+    }
+
+    fn end_dropout(&mut self) {
+        if let Some(since) = self.lost_since.take() {
+            let cause = "the signal is missing, flat or railed".into();
+            self.measured.unmeasured.push((since..self.now(), cause));
+        }
+    }
+}
+
+impl std::fmt::Debug for Live {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Live").field("seconds", &self.now()).finish_non_exhaustive()
+    }
+}

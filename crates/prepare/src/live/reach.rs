@@ -1,0 +1,147 @@
+//! How much of the past and of the future a plan is given when it runs live.
+
+use dsp_core::SoundFinder;
+use serde::Serialize;
+
+use crate::{Anchor, Cleaning, Context, Cutting, Error, Plan, Segmenting, Windows};
+
+/// A filter looks ahead until the signal's end has faded to this share, or for this many seconds.
+const FADED_AHEAD: f64 = 0.01;
+const MOST_AHEAD: f64 = 5.0;
+/// It looks back until the start has faded to this share.
+const FADED_BEHIND: f64 = 1e-6;
+/// Resampling looks this many working samples ahead, and this many back.
+const RESAMPLING_SAMPLES: [f64; 2] = [32.0, 512.0];
+/// What a step would learn from a whole recording, it learns from this many windows' steps,
+const RECENT_STEPS: f64 = 100.0;
+/// which are kept between these seconds. Beats get the most.
+const RECENT_SECONDS: [f64; 2] = [30.0, 300.0];
+/// Beats are sought this often, in seconds.
+pub(super) const BEAT_TICK: f64 = 0.5;
+/// A beat is judged once this many seconds have followed it, which nearly always hold the next.
+const BEAT_AHEAD: f64 = 2.3;
+/// A beat is still given if it is first seen this many seconds late.
+pub(super) const BEAT_SLACK: f64 = 0.1;
+
+/// How long a decision waits for more signal.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Delay {
+    /// What each decision is of: `window`, `beat` or `utterance`.
+    pub unit: &'static str,
+    /// The most seconds of signal that must follow it.
+    pub seconds: f64,
+}
+
+/// What a live signal is cut into.
+#[derive(Debug, Clone)]
+pub(super) enum Unit {
+    /// Windows of the cleaned signal.
+    Windows(Windows),
+    /// Windows that are each cleaned alone.
+    Clips(Windows),
+    Beats,
+    /// With the most seconds of one.
+    Utterances(f64),
+}
+
+/// The seconds that are cleaned together with each segment.
+#[derive(Debug, Clone)]
+pub(super) struct Reach {
+    pub(super) unit: Unit,
+    pub(super) behind: f64,
+    pub(super) ahead: f64,
+}
+
+fn refusal<T>(step: &'static str, need: &'static str) -> Result<T, Error> {
+    Err(Error::NotLive { step, need })
+}
+
+impl Plan {
+    /// How long each decision waits when a signal at `rate` is cut as it comes. Fails if some step
+    /// cannot run so.
+    pub fn delay(&self, cutting: Option<Cutting>, rate: f64) -> Result<Delay, Error> {
+        let Reach { unit, ahead, .. } = self.reach(cutting, rate)?;
+        let [_, later_rows] = self.rolling_reach();
+        Ok(match unit {
+            Unit::Windows(own) | Unit::Clips(own) => Delay {
+                unit: "window",
+                seconds: ahead + (later_rows / own.step()).ceil() * own.step(),
+            },
+            Unit::Beats => {
+                Delay { unit: "beat", seconds: ahead + BEAT_TICK + BEAT_SLACK + later_rows }
+            }
+            Unit::Utterances(_) => Delay { unit: "utterance", seconds: SoundFinder::DELAY },
+        })
+    }
+
+    /// The seconds before and after a row from which any rolling mean takes other rows.
+    pub(super) fn rolling_reach(&self) -> [f64; 2] {
+        let mut reach = [0.0f64; 2];
+        for context in &self.context {
+            if let Context::Rolling(own) = context {
+                reach = [reach[0].max(own.before), reach[1].max(own.after)];
+            }
+        }
+        reach
+    }
+
+    pub(super) fn reach(&self, cutting: Option<Cutting>, rate: f64) -> Result<Reach, Error> {
+        if self.context.iter().any(|own| matches!(own, Context::Recording(_))) {
+            return refusal("the context `recording`", "all the rows of a recording");
+        }
+        let alone = |unit| Ok(Reach { unit, behind: 0.0, ahead: 0.0 });
+        match (&self.segmenting, cutting) {
+            (Some(Segmenting::Windows(windows)), _) => self.reach_of_windows(windows, rate),
+            (Some(Segmenting::Events(events)), _) if events.around == Anchor::Beats => {
+                self.check_has_no_ica()?;
+                let behind = RECENT_SECONDS[1].max(events.before);
+                Ok(Reach { unit: Unit::Beats, behind, ahead: BEAT_AHEAD.max(events.after) })
+            }
+            (Some(_), _) => {
+                refusal("cutting around annotations", "cues that a stream does not have")
+            }
+            (None, Some(Cutting::Timeline(own))) => alone(Unit::Clips(own.windows_at(rate))),
+            (None, Some(Cutting::Utterances(own))) => alone(Unit::Utterances(own.longest)),
+            (None, None) => refusal("measuring a recording whole", "its end"),
+        }
+    }
+
+    fn check_has_no_ica(&self) -> Result<(), Error> {
+        if self.cleaning.iter().any(|step| matches!(step, Cleaning::Ica(_))) {
+            return refusal("the step `ica`", "a whole recording to find its sources");
+        }
+        Ok(())
+    }
+
+    fn reach_of_windows(&self, windows: &Windows, rate: f64) -> Result<Reach, Error> {
+        self.check_has_no_ica()?;
+        let mut channels = self.channels.named_channels();
+        let mut ahead = 0.0f64;
+        let mut behind =
+            if self.channels.pre_emphasis == 0.0 { 0.0 } else { self.channels.rate.recip() };
+        for own in channels.iter().filter(|own| own.rate != rate) {
+            ahead = ahead.max(RESAMPLING_SAMPLES[0] / own.rate);
+            behind = behind.max(RESAMPLING_SAMPLES[1] / own.rate);
+        }
+        for step in &self.cleaning {
+            for (filter, channel) in step.filters(&channels)?.iter().zip(&channels) {
+                let Some(filter) = filter else { continue };
+                ahead = ahead.max(filter.samples_to_fade(FADED_AHEAD) as f64 / channel.rate);
+                behind = behind.max(filter.samples_to_fade(FADED_BEHIND) as f64 / channel.rate);
+            }
+            let is_local = matches!(
+                step,
+                Cleaning::Filter(_)
+                    | Cleaning::Notch(_)
+                    | Cleaning::Reference(_)
+                    | Cleaning::Bipolar(_)
+            );
+            if !is_local {
+                behind = behind.max(RECENT_STEPS * windows.step()).max(RECENT_SECONDS[0]);
+            }
+            channels = step.channels_after(&channels)?;
+        }
+        let unit = Unit::Windows(windows.clone());
+        Ok(Reach { unit, behind: behind.min(RECENT_SECONDS[1]), ahead: ahead.min(MOST_AHEAD) })
+    }
+}

@@ -1,0 +1,83 @@
+//! Dropouts, told from the samples so far.
+
+use crate::quality::{JUDGED_RATES, STUCK_SECONDS, Watcher};
+
+/// What the signal is like at one frame.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Health {
+    Good,
+    /// A channel is holding one value, and may yet prove stuck.
+    Doubtful,
+    /// It has been missing, flat or railed for this many frames, this one included.
+    Lost(usize),
+}
+
+/// Follows every channel, a frame at a time.
+#[derive(Debug)]
+pub(super) struct Watch {
+    channels: Vec<Watched>,
+    is_judged: bool,
+    stuck_frames: usize,
+    frames: usize,
+}
+
+#[derive(Debug)]
+struct Watched {
+    watcher: Watcher,
+    /// The last sample that was not missing.
+    latest: Option<f64>,
+    /// The number of frames at which it seemed stuck.
+    held: usize,
+}
+
+impl Watch {
+    pub(super) fn new(count: usize, rate: f64) -> Self {
+        let watched = |_| Watched { watcher: Watcher::new(rate), latest: None, held: 0 };
+        Self {
+            channels: (0..count).map(watched).collect(),
+            is_judged: JUDGED_RATES.contains(&rate),
+            stuck_frames: (STUCK_SECONDS * rate).ceil() as usize,
+            frames: 0,
+        }
+    }
+
+    /// Judges the frame at `position` in `block`, and fills in its missing samples.
+    ///
+    /// As in a file, a channel that has been flat for most of the time, or missing for all of it, is
+    /// dead, and costs the others nothing.
+    pub(super) fn judge(&mut self, block: &mut [Vec<f64>], position: usize) -> Health {
+        self.frames += 1;
+        let mut is_missing = false;
+        let mut longest_alive = 0;
+        let mut shortest = usize::MAX;
+        for (channel, samples) in self.channels.iter_mut().zip(block) {
+            let sample = &mut samples[position];
+            if sample.is_finite() {
+                channel.latest = Some(*sample);
+            } else {
+                is_missing |= channel.latest.is_some();
+                *sample = channel.latest.unwrap_or(0.0);
+            }
+            let since = channel.watcher.follow(*sample).filter(|_| self.is_judged);
+            let stuck_for = since.map_or(0, |since| self.frames - since);
+            channel.held += usize::from(stuck_for > 0);
+            if 2 * channel.held.max(stuck_for) <= self.frames {
+                longest_alive = longest_alive.max(stuck_for);
+            }
+            shortest = shortest.min(stuck_for);
+        }
+        let is_empty = self.channels.iter().all(|channel| channel.latest.is_none());
+        // If all are stuck, it does not matter which are dead.
+        match longest_alive.max(shortest) {
+            frames if frames >= self.stuck_frames => Health::Lost(frames),
+            _ if is_missing || is_empty => Health::Lost(1),
+            0 => Health::Good,
+            _ => Health::Doubtful,
+        }
+    }
+
+    /// The positions of the channels that have been flat for most of the time.
+    pub(super) fn dead_channels(&self) -> impl Iterator<Item = usize> {
+        (0..self.channels.len()).filter(|&at| 2 * self.channels[at].held > self.frames)
+    }
+}
