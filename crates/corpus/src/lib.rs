@@ -48,7 +48,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use batch::Batch;
-pub use channels::ChannelName;
+pub use channels::{ChannelName, unpacker_for};
 pub use error::{Error, Problem};
 pub use input::{Input, Options, Purpose};
 pub use input_error::{BadFile, Fault, InputError};

@@ -75,25 +75,6 @@ impl Recordings {
         Ok(channels::renamed(header, &self.channels))
     }
 
-    /// The names to open a file with for `plan`, unless its channels are to be mixed. A model of one
-    /// channel takes the one that was chosen, or else a file's only one.
-    fn names_in_file(&self, plan: &ChannelPlan, purpose: Purpose) -> Option<Vec<String>> {
-        match (&plan.channels[..], &self.channels[..]) {
-            ([_], [chosen]) if !chosen.ours.ends_with("**") => {
-                Some(vec![channels::in_file(&chosen.ours, &self.channels)])
-            }
-            ([only], []) if purpose == Purpose::Predict && !plan.is_mix => {
-                Some(vec![format!("{}|*", only.name)])
-            }
-            _ => Some(
-                plan.wanted_names()?
-                    .iter()
-                    .map(|own| channels::in_file(own, &self.channels))
-                    .collect(),
-            ),
-        }
-    }
-
     /// A recording's header, provided that it has signals.
     pub(crate) fn header(&self, entry: &Entry) -> Result<Header, Fault> {
         let header = self.any_header(entry)?;
@@ -137,7 +118,7 @@ impl Recordings {
         plan: &Plan,
         purpose: Purpose,
     ) -> Result<Recording, Fault> {
-        let names = self.names_in_file(&plan.channels, purpose);
+        let names = channels::names_in_file(&self.channels, &plan.channels, purpose);
         let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
         entry.cut_from(|| {
             let mut recording =
@@ -192,7 +173,7 @@ impl Recordings {
         entry: &Entry,
         plan: &ChannelPlan,
     ) -> Result<(Multichannel, Vec<Piece>), Fault> {
-        let names = self.names_in_file(plan, Purpose::Describe);
+        let names = channels::names_in_file(&self.channels, plan, Purpose::Describe);
         let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
         let rate = self.fallback_rate(entry);
         // Finding the gaps takes a pass over the file.

@@ -283,6 +283,11 @@ impl Decisions {
         all.filter(|(_, episodes)| !episodes.is_empty()).collect()
     }
 
+    /// Each row as it is serialised.
+    pub fn named(&self) -> impl Iterator<Item = impl Serialize> {
+        self.rows.iter().map(|decision| Named { decision, classes: &self.classes })
+    }
+
     /// A warning about the rows that are unfamiliar, if any are.
     pub fn unfamiliar(&self) -> Option<Finding> {
         let ids: Vec<_> =
@@ -300,8 +305,7 @@ impl Decisions {
 
 impl Serialize for Decisions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let named = |decision| Named { decision, classes: &self.classes };
-        serializer.collect_seq(self.rows.iter().map(named))
+        serializer.collect_seq(self.named())
     }
 }
 

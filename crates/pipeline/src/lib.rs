@@ -1,7 +1,7 @@
 //! Recipes, and the wiring from recordings to scores and models.
 //!
 //! Each job is one call: [`Input::dataset`] extracts, an [`Experiment`] evaluates, audits or trains,
-//! and a [`Predictor`] classifies. The steps of an evaluation can also be taken one by one:
+//! and a [`Predictor`] classifies, as a [`Stream`] does live. The steps of an evaluation can also be taken one by one:
 //!
 //! ```no_run
 //! use pipeline::{Input, Options, Recipe};
@@ -31,6 +31,7 @@ mod model;
 mod predictor;
 mod recipe;
 mod remedy;
+mod stream;
 
 pub use adaptation::Adapted;
 pub use corpus::{Options, Progress};
@@ -45,5 +46,6 @@ pub use model::Model;
 pub use predictor::{Predicted, Predictor};
 pub use recipe::{Grid, Learner, Recipe};
 pub use remedy::Remedy;
+pub use stream::Stream;
 pub use {classify, cluster, corpus, dsp_core, evaluate, learn_core, prepare, reduce, store};
 pub use {features_classic, features_hos, features_neural};

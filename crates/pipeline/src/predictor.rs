@@ -18,8 +18,8 @@ use crate::model::Model;
 /// A model, and how to apply it.
 #[derive(Debug, Clone)]
 pub struct Predictor<'a> {
-    model: &'a Model,
-    cutting: Option<Cutting>,
+    pub(crate) model: &'a Model,
+    pub(crate) cutting: Option<Cutting>,
     /// Whether per-speaker normalisation takes all the input as one person's.
     pub one_speaker: bool,
     /// Whether to give one decision for each subject, in place of one for each row.
@@ -192,7 +192,7 @@ impl<'a> Predictor<'a> {
 }
 
 /// Utterances about as long as the model's training clips, if those were whole clips of audio.
-fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
+pub(crate) fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
     let plan = &model.extraction.as_ref().filter(|own| own.modalities.is_empty())?.plan;
     let takes_clips = plan.segmenting.is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
     let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);

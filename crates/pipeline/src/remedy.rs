@@ -76,6 +76,7 @@ impl Error {
                 prepare::Error::NoSuchChannels { .. }
                 | prepare::Error::Mixed { difference: Difference::Channels, .. },
             ) => vec![Remedy::Channels],
+            Self::Stream(fault) => for_file(fault),
             Self::InCorpus { cause, .. } => cause.remedies(),
             Self::InModality { cause, .. } => {
                 // Rates and channels are set in each modality's part of the recipe.
@@ -94,7 +95,9 @@ impl Error {
 
 fn for_file(fault: &Fault) -> Vec<Remedy> {
     match fault {
-        Fault::Read(ReadError::NoRate | ReadError::NoTimeUnit) => vec![Remedy::Rate],
+        Fault::Read(ReadError::NoRate | ReadError::NoTimeUnit | ReadError::UnevenStamps) => {
+            vec![Remedy::Rate]
+        }
         Fault::Prepare(prepare::Error::BelowRate { own, .. }) => {
             vec![Remedy::Resample(*own), Remedy::AllowUpsample]
         }

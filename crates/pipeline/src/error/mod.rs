@@ -138,6 +138,9 @@ pub enum Error {
     /// A timeline's step is longer than its window.
     #[error("a step of {} s would leave gaps between windows of {} s", .0.step, .0.window)]
     Gaps(prepare::Timeline),
+    /// A live signal cannot be read or measured.
+    #[error("the stream: {0}")]
+    Stream(corpus::Fault),
     /// An input or an output's name cannot be used.
     #[error(transparent)]
     Input(#[from] corpus::InputError),

@@ -124,6 +124,10 @@ impl Featuriser {
         Self { cutting, ..self }
     }
 
+    pub(crate) fn extractor(&self) -> Arc<Extractors> {
+        self.extractors.clone()
+    }
+
     pub(crate) fn columns(&self) -> Vec<String> {
         if self.parts.is_empty() {
             return self.columns.clone();

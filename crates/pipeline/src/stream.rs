@@ -1,0 +1,175 @@
+//! A live signal to decisions.
+
+use std::collections::BTreeMap;
+
+use classify::FittedClassifier;
+use corpus::signal_io::Unpacker;
+use corpus::{Fault, Options};
+use dsp_core::{ChannelInfo, Header};
+use learn_core::{Categories, Code, Decisions, Finding, RowKey, Running, Skipped};
+use prepare::{Cutting, Delay, Handling, Live, Measured};
+use reduce::{FittedStep, Normalise};
+
+use crate::error::Error;
+use crate::extraction::Extraction;
+use crate::featuriser::Featuriser;
+use crate::model::Model;
+use crate::predictor::{Predicted, Predictor, utterances_for};
+
+/// What ids and notes call a live signal.
+const NAME: &str = "stream";
+
+/// Is pushed samples, and gives each decision as soon as it can be made. The decisions do not depend on
+/// the sizes of the pieces.
+///
+/// ```no_run
+/// let model = pipeline::Model::load("gestures.json".as_ref())?;
+/// let mut stream = model.stream(1000.0)?;
+/// # let blocks: Vec<Vec<f32>> = Vec::new();
+/// for block in blocks {
+///     let decisions = stream.push(&block)?.decisions;
+///     for row in &decisions.rows {
+///         println!("{} {}", row.id, decisions.classes[row.class]);
+///     }
+/// }
+/// let last = stream.finish()?;
+/// # Ok::<(), pipeline::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Stream {
+    unpacker: Unpacker,
+    live: Live,
+    judge: Judge,
+    delay: Delay,
+}
+
+/// What turns rows into decisions.
+#[derive(Debug)]
+struct Judge {
+    running: Running<FittedStep, FittedClassifier>,
+    /// The classes to choose among. If there are none, all are.
+    classes: Vec<String>,
+    has_seen_unfamiliar: bool,
+}
+
+fn in_stream(cause: impl Into<Fault>) -> Error {
+    Error::Stream(cause.into())
+}
+
+impl Model {
+    /// Opens a stream whose frames hold this model's channels in order, or one channel of audio.
+    /// [`Predictor::stream`] takes any channels.
+    pub fn stream(&self, rate: f64) -> Result<Stream, Error> {
+        let planned = &self.extraction.as_ref().ok_or(Error::NeedsTable)?.plan.channels;
+        let at_rate = |own: ChannelInfo| ChannelInfo { rate, ..own };
+        let channels = planned.named_channels().into_iter().map(at_rate).collect();
+        let header = Header { channels, is_audio: planned.is_mix, ..Header::default() };
+        Predictor::new(self).stream(&header, &Options::default())
+    }
+}
+
+impl Predictor<'_> {
+    /// How long each live decision waits for more signal, at the model's own rate. Fails if the model
+    /// cannot run live.
+    pub fn delay(&self) -> Result<Delay, Error> {
+        let (Extraction { plan, .. }, cutting) = self.live_parts()?;
+        Ok(plan.delay(cutting, plan.channels.rate)?)
+    }
+
+    /// Opens a stream whose frames hold the channels of `header`. A model with no segments classifies
+    /// utterances if it is one of speech, and otherwise a timeline's windows.
+    pub fn stream(&self, header: &Header, options: &Options) -> Result<Stream, Error> {
+        let Model { recipe, trained, .. } = self.model;
+        let (extraction, cutting) = self.live_parts()?;
+        let plan = &extraction.plan;
+        Categories::new(&trained.classes).among(&options.classes)?;
+        if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
+            return Err(Error::FixedRate(plan.channels.rate));
+        }
+        let featuriser = Featuriser::like(recipe, extraction)?;
+        let unpacker =
+            corpus::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
+        let handling =
+            Handling { allow_upsample: options.allow_upsample, cutting, ..Handling::default() };
+        let delay = plan.delay(cutting, header.channels[0].rate)?;
+        let live =
+            plan.live(unpacker.channels(), featuriser.extractor(), &handling).map_err(in_stream)?;
+        let running = Running::new(trained.clone(), featuriser.columns());
+        let judge = Judge { running, classes: options.classes.clone(), has_seen_unfamiliar: false };
+        Ok(Stream { unpacker, live, judge, delay })
+    }
+
+    fn live_parts(&self) -> Result<(&Extraction, Option<Cutting>), Error> {
+        let refusal = |step, need| Err(prepare::Error::NotLive { step, need }.into());
+        let extraction = self.model.extraction.as_ref().ok_or(Error::NeedsTable)?;
+        if !extraction.modalities.is_empty() {
+            return refusal("the fusion of `modalities`", "a recording of each");
+        }
+        if self.model.recipe.normalise == Normalise::PerSpeaker {
+            return refusal("`normalise = \"per-speaker\"`", "all of a speaker's recordings");
+        }
+        let cutting = match self.cutting {
+            Some(Cutting::Utterances(_)) => utterances_for(self.model, None),
+            Some(timeline) => Some(timeline),
+            None => self.clone().with_timeline(None, None)?.cutting,
+        };
+        Ok((extraction, cutting))
+    }
+}
+
+impl Stream {
+    /// How long each decision waits for more signal.
+    pub fn delay(&self) -> Delay {
+        self.delay
+    }
+
+    /// Takes any number of whole frames, each with a sample for every channel, and gives what is new.
+    /// Audio has its full scale at ±1, and NaN marks a missing sample.
+    pub fn push(&mut self, frames: &[impl Copy + Into<f64>]) -> Result<Predicted, Error> {
+        let frames = Vec::from_iter(frames.iter().map(|&sample| sample.into()));
+        let mut notes = Vec::new();
+        let block = self.unpacker.unpack(&frames, &mut notes).map_err(in_stream)?;
+        let mut measured = self.live.push(block).map_err(in_stream)?;
+        measured.notes.append(&mut notes);
+        self.judge.decide(measured)
+    }
+
+    /// Passes over `seconds` for which no samples came, as when a device drops a buffer.
+    pub fn skip(&mut self, seconds: f64) -> Result<Predicted, Error> {
+        self.judge.decide(self.live.skip(seconds).map_err(in_stream)?)
+    }
+
+    /// Gives the decisions that were waiting for more signal.
+    pub fn finish(mut self) -> Result<Predicted, Error> {
+        let mut predicted = self.judge.decide(self.live.finish().map_err(in_stream)?)?;
+        self.judge.running.judge_together(&mut predicted.findings)?;
+        Ok(predicted)
+    }
+}
+
+impl Judge {
+    fn decide(&mut self, measured: Measured) -> Result<Predicted, Error> {
+        let key = |span| RowKey { span, ..RowKey::new(NAME) };
+        let noted = |note: &String| Finding::new(Code::Recording, format!("{NAME}: {note}."));
+        let mut findings = Vec::from_iter(measured.notes.iter().map(noted));
+        let mut decisions =
+            Decisions { classes: self.running.trained().classes.clone(), rows: Vec::new() };
+        for row in measured.rows {
+            let mut decision = self.running.decide(key(row.span), row.values, &mut findings)?;
+            decision.time = row.time;
+            self.has_seen_unfamiliar |= decision.unfamiliar;
+            decisions.rows.push(decision);
+        }
+        decisions.restrict(&self.classes)?;
+
+        if let (Some(outline), Some(levels)) = (measured.outline, self.running.trained().levels)
+            && self.has_seen_unfamiliar
+            && let Some(cause) = levels.other_unit(outline.level)
+        {
+            return Err(Error::OtherUnit(vec![Skipped { id: NAME.into(), cause }]));
+        }
+        let skipped = |(span, cause)| Skipped { id: key(Some(span)).id(), cause };
+        let skipped = measured.unmeasured.into_iter().map(skipped).collect();
+        Ok(Predicted { decisions, findings, skipped, recordings: BTreeMap::new() })
+    }
+}
