@@ -1,5 +1,7 @@
 //! The options that answer an error or a finding. The libraries know of none.
 
+use corpus::Fault;
+use corpus::signal_io::Error as ReadError;
 use pipeline::Remedy;
 use pipeline::learn_core::{Code, Finding};
 
@@ -20,6 +22,9 @@ pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
         Remedy::Map => "--map FROM=TO".into(),
         Remedy::Shard => "extract --shard I/N".into(),
     };
+    if matches!(error, pipeline::Error::Stream(Fault::Read(ReadError::UnknownPipe))) {
+        return Some("Options that may help: --pcm s16le --rate HZ".into());
+    }
     let options: Vec<String> = error.remedies().into_iter().map(option).collect();
     (!options.is_empty()).then(|| format!("Options that may help: {}", options.join(", ")))
 }

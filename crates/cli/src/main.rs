@@ -5,6 +5,7 @@ mod commands;
 mod common;
 mod couplings;
 mod files;
+mod live;
 mod output;
 mod predictions;
 mod recipes;

@@ -61,6 +61,10 @@ impl Info {
             "extraction": model.extraction,
             "classes": model.trained.classes,
             "trained_on": model.trained_on,
+            "live": match pipeline::Predictor::new(&model).delay() {
+                Ok(delay) => json!({ "unit": delay.unit, "delay": delay.seconds }),
+                Err(refusal) => json!({ "refused": refusal.to_string() }),
+            },
             "rules": model.rules()?,
         }))
     }

@@ -10,7 +10,7 @@ use report::{Document, Table, percent};
 use crate::common::{self, Common};
 use crate::output::Usage;
 use crate::predictions::{self, header, rows};
-use crate::{advice, files, output};
+use crate::{advice, files, live, output};
 
 const MAX_REPORTED_ROWS: usize = 200;
 
@@ -19,14 +19,19 @@ const MAX_REPORTED_ROWS: usize = 200;
 #[command(after_help = "Examples:\n  bispec predict model.json new.wav more/\n  \
                         bispec predict model.json interview.flac --utterances -o interview.TextGrid\n  \
                         bispec predict model.json interview.flac --timeline -o timeline.csv\n  \
-                        bispec predict sleep.json night.edf -o stages.edf --report night.html")]
+                        bispec predict sleep.json night.edf -o stages.edf --report night.html\n  \
+                        arecord -f S16_LE -r 16000 | bispec predict model.json -")]
 pub(crate) struct Predict {
     /// A model from `bispec train`
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
-    /// Recordings, folders, zips, manifests or feature tables; or NAME=FILE for each modality
+    /// Recordings, folders, zips, manifests or feature tables; NAME=FILE for each modality; or - for a live
+    /// signal on standard input
     #[arg(required = true)]
     input: Vec<PathBuf>,
+    /// The format of raw samples on standard input, and any number of channels, as in s16le or f32le:8
+    #[arg(long, value_name = "FORMAT[:CHANNELS]")]
+    pcm: Option<corpus::signal_io::RawPcm>,
     /// Find the speech, and classify each utterance [default: for speech far longer than the training clips]
     #[arg(long, conflicts_with_all = ["timeline", "window", "step"])]
     utterances: bool,
@@ -89,6 +94,9 @@ impl Predict {
         } else if self.whole {
             predictor = predictor.whole();
         }
+        if self.is_live()? {
+            return live::run(&predictor, self.pcm, common);
+        }
         let inputs = common.open_apart(&self.input)?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         if let Some(file) = &self.output {
@@ -114,6 +122,32 @@ impl Predict {
             .as_ref()
             .map_or(Ok(()), |path| files::write_text(path, &self.report(&predicted).to_html()));
         written.and(saved).and(reported).and(self.print(&predicted, common))
+    }
+
+    /// Whether the input is standard input. Fails if an option does not suit the input.
+    fn is_live(&self) -> Result<bool> {
+        if !self.input.iter().any(|path| path == "-") {
+            if self.pcm.is_some() {
+                bail!(Usage("--pcm is for standard input; give - as the input".into()));
+            }
+            return Ok(false);
+        }
+        let for_files = [
+            ("another input", self.input.len() > 1),
+            ("--whole", self.whole),
+            ("--per-subject", self.per_subject),
+            ("--episodes", self.episodes),
+            ("--statistics", self.statistics),
+            ("--report", self.report.is_some()),
+            ("--output", self.output.is_some()),
+            ("--save-utterances", self.save_utterances.is_some()),
+        ];
+        if let Some((option, _)) = for_files.into_iter().find(|&(_, is_given)| is_given) {
+            bail!(Usage(format!(
+                "{option} cannot go with -, which prints each decision as it comes; to keep them, add --json > FILE"
+            )));
+        }
+        Ok(true)
     }
 
     fn document(&self) -> Document {

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use pipeline::Model;
+use pipeline::prepare::Delay;
 use serde_json::json;
 
 use crate::common::{self, Common};
@@ -64,6 +65,13 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         |(name, own): (&String, &pipeline::Recipe)| format!("{name} ({})", own.decider());
     let modalities = Vec::from_iter(model.recipe.modalities.iter().map(described));
     let is_fused = !modalities.is_empty();
+    let live = match pipeline::Predictor::new(model).delay() {
+        Ok(Delay { unit, seconds: 0.0 }) => format!("Each {unit} is decided as soon as it ends"),
+        Ok(Delay { unit, seconds }) => {
+            format!("Each {unit} is decided within {seconds:.2} s of signal after it")
+        }
+        Err(refusal) => format!("No: {refusal}"),
+    };
     let facts = [
         ("Modalities", Some(modalities.join(", ")).filter(|_| is_fused)),
         (if is_fused { "Fusion" } else { "Classifier" }, Some(model.recipe.decider().to_owned())),
@@ -78,6 +86,7 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         ("Features", Some(model.trained.columns.len().to_string())),
         ("Channels", channels.filter(|_| !is_fused)),
         ("Rate", rate.filter(|_| !is_fused).map(|rate| format!("{rate} Hz"))),
+        ("Live", Some(live)),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
         (
             "Degraded copies",
