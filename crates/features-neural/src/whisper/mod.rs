@@ -1,6 +1,7 @@
 //! From samples to pooled hidden layers.
 
 mod encoder;
+mod hub;
 mod pooling;
 mod rows;
 mod weights;

@@ -1,4 +1,4 @@
-//! Finding a model's files, and reading only the tensors that are needed.
+//! Reading only the tensors that are needed.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use candle_core::{DType, Device, Tensor};
 use serde::Deserialize;
 
+use super::hub::locate;
 use crate::{Error, WhisperSettings};
 
 const MAX_JSON_BYTES: u64 = 16 << 20;
@@ -45,37 +46,6 @@ pub(super) struct Weights {
     data_start: u64,
     entries: HashMap<String, TensorEntry>,
     hash: blake3::Hasher,
-}
-
-/// The path of one of the model's files, which is downloaded if need be.
-fn locate(settings: &WhisperSettings, name: &str) -> Result<PathBuf, Error> {
-    let model = &settings.model;
-    if Path::new(model).is_dir() {
-        return Ok(Path::new(model).join(name));
-    }
-    fetch(settings, name)
-        .map_err(|cause| Error::Fetch { model: model.clone(), cause: cause.to_string() })
-}
-
-/// A file from the hub's cache, or failing that from the hub.
-fn fetch(settings: &WhisperSettings, name: &str) -> Result<PathBuf, Cause> {
-    let is_word =
-        |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains(['/', '\\']);
-    let (owner, repository) = settings
-        .model
-        .split_once('/')
-        .filter(|(owner, repository)| is_word(owner) && is_word(repository))
-        .ok_or("a name is OWNER/MODEL")?;
-    let repository = hf_hub::HFClientSync::new()?.model(owner, repository);
-    let download = |cache_only: bool| {
-        repository
-            .download_file()
-            .filename(name)
-            .revision(&settings.revision)
-            .local_files_only(cache_only)
-            .send()
-    };
-    Ok(download(true).or_else(|_| download(false))?)
 }
 
 fn bad_file(path: &Path, cause: Cause) -> Error {
