@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use corpus::{Corpus, Layout, Recordings};
 use evaluate::{Cv, Splits};
-use features_hos::{BothSettings, FEATURE_NAMES};
+use features_hos::{BispectrumSettings, BothSettings, FEATURE_NAMES, Frames};
 use learn_core::{Skipped, name_key};
 use pipeline::{Dataset, FeatureSet, Input, Options, Recipe, Run};
 use serde::Serialize;
@@ -54,7 +54,8 @@ fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
     let [FeatureSet::Bispectrum(settings)] = &shared.features[..] else {
         bail!("paper-voiced is not one bispectrum");
     };
-    shared.features = vec![FeatureSet::BispectrumBoth(BothSettings(settings.clone()))];
+    let settings = BispectrumSettings { frames: Frames::Entire, ..settings.clone() };
+    shared.features = vec![FeatureSet::BispectrumBoth(BothSettings(settings))];
     let bar = progress_bar("bispectra", recordings)?;
     let both = input.dataset(&shared, &|_, _| bar.inc(1))?;
     let part = |kind: &str| -> Result<Dataset> {

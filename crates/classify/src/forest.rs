@@ -1,4 +1,4 @@
-use learn_core::{ClassWeights, Error, Fit, Predict, Training, map_jobs, matrix, seeded};
+use learn_core::{ClassWeights, Error, Fit, Predict, Training, halt, map_jobs, matrix, seeded};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
@@ -68,9 +68,10 @@ impl Fit for Forest {
         let ranked = Ranked::new(training)?;
         let weights = training.row_weights(&self.class_weights)?;
         let grow = |tree: usize| {
+            halt::check()?;
             let mut rng = seeded(training.seed(), tree as u64);
             if self.extra {
-                return ranked.grow(&weights, limits, &mut rng);
+                return Ok(ranked.grow(&weights, limits, &mut rng));
             }
             // A row that the bootstrap draws twice has twice its weight.
             let mut sample_weights = vec![0.0; rows];
@@ -78,9 +79,11 @@ impl Fit for Forest {
                 let row = rng.gen_range(0..rows);
                 sample_weights[row] += weights[row];
             }
-            ranked.grow(&sample_weights, limits, &mut rng)
+            Ok(ranked.grow(&sample_weights, limits, &mut rng))
         };
-        Ok(ForestModel { trees: map_jobs(self.trees, grow) })
+        Ok(ForestModel {
+            trees: map_jobs(self.trees, grow).into_iter().collect::<Result<_, Error>>()?,
+        })
     }
 }
 

@@ -93,6 +93,7 @@ macro_rules! register {
             }
 
             fn fit(&self, training: &Training) -> Result<FittedClassifier, Error> {
+                learn_core::halt::check()?;
                 match self {
                     $(Self::$variant(settings) => {
                         settings.fit(training).map(FittedClassifier::$variant)

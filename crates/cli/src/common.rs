@@ -90,6 +90,14 @@ impl Corpora {
     }
 }
 
+/// Accepts only names with the given ending, so that a slip of the hand replaces no other file.
+pub(crate) fn ending(ending: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |name| match Path::new(name).extension() {
+        Some(own) if own.eq_ignore_ascii_case(ending) => Ok(name.into()),
+        _ => Err(format!("the name must end in .{ending}")),
+    }
+}
+
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let valid = |value: &f64| value.is_finite() && *value > 0.0;
     text.parse().ok().filter(valid).ok_or("it must be a number above 0")
@@ -143,22 +151,8 @@ impl Common {
     ) -> Result<()> {
         let words: Vec<String> =
             std::env::args_os().skip(1).map(|word| shell_quoted(&word.to_string_lossy())).collect();
-        let mut recipe = recipe.clone();
-        if let Some(extraction) = dataset.extraction() {
-            recipe = extraction.written_into(recipe);
-        }
-        document
-            .heading("To repeat this")
-            .paragraph(format!(
-                "bispec {}, with seed {}, on {} features:",
-                env!("CARGO_PKG_VERSION"),
-                self.seed,
-                dataset.table.columns().len()
-            ))
-            .code(format!("bispec {}", words.join(" ")))
-            .paragraph("The recipe, with every setting as it was resolved:")
-            .code(recipe.to_toml()?);
-        Ok(())
+        let call = format!("bispec {}", words.join(" "));
+        Ok(present::add_recipe(document, &call, recipe, dataset, self.seed)?)
     }
 }
 

@@ -4,10 +4,8 @@ mod advice;
 mod commands;
 mod common;
 mod couplings;
-mod files;
 mod live;
 mod output;
-mod predictions;
 mod recipes;
 mod views;
 

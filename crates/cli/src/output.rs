@@ -23,11 +23,18 @@ impl std::fmt::Display for Usage {
 
 impl std::error::Error for Usage {}
 
+fn of_pipeline(error: &Error) -> Option<&pipeline::Error> {
+    match error.downcast_ref() {
+        Some(present::Error::Pipeline(own)) => Some(own),
+        _ => error.downcast_ref(),
+    }
+}
+
 /// Whether the arguments, and not the files, are at fault.
 fn is_wrong_usage(error: &Error) -> bool {
     use pipeline::Error::{Gaps, Input, NeedsRecordings, NoWindow, OwnWindows};
     let is_in_the_call = matches!(
-        error.downcast_ref(),
+        of_pipeline(error),
         Some(
             Input(InputError::Occupied { .. })
                 | NeedsRecordings(_)
@@ -36,7 +43,8 @@ fn is_wrong_usage(error: &Error) -> bool {
                 | Gaps(_)
         )
     );
-    is_in_the_call || error.is::<Usage>()
+    let has_wrong_output = matches!(error.downcast_ref(), Some(present::Error::NotOneRecording(_)));
+    is_in_the_call || has_wrong_output || error.is::<Usage>()
 }
 
 pub(crate) fn fail(error: &Error) -> ExitCode {
@@ -44,7 +52,7 @@ pub(crate) fn fail(error: &Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     tell(&format!("error: {error}"));
-    if let Some(options) = error.downcast_ref().and_then(advice::for_error) {
+    if let Some(options) = of_pipeline(error).and_then(advice::for_error) {
         tell(&options);
     }
     ExitCode::from(if is_wrong_usage(error) { 2 } else { 1 })

@@ -203,6 +203,7 @@ impl<'a> Selection<'a> {
         cache: Option<&Cache>,
         measure: impl Fn(&Recorded<'_>) -> Result<Measured, prepare::Error>,
     ) -> Result<(Measured, Option<String>), Fault> {
+        dsp_core::halt::check().map_err(|cause| prepare::Error::Signal(cause.into()))?;
         entry.check_has_file()?;
         let key = || cache.and_then(|cache| Some((cache, self.cache_key(cache, entry)?)));
         let before = key();

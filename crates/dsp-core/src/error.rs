@@ -46,6 +46,9 @@ pub enum Error {
     /// The source of the samples failed.
     #[error(transparent)]
     Source(Box<dyn std::error::Error + Send + Sync>),
+    /// The work was asked to stop.
+    #[error(transparent)]
+    Halted(#[from] halt::Halted),
 }
 
 impl Error {

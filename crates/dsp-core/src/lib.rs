@@ -68,6 +68,7 @@ pub use filter::Filter;
 pub use frames::{FrameReader, Framing};
 pub use gaps::{Part, Piece, merged_spans};
 pub use glottal::InverseFilter;
+pub use halt;
 pub use header::{ChannelInfo, Epoch, Header, Patient};
 pub use mel::{MelBank, from_mel, to_mel};
 pub use multichannel::{BlockReader, BlockSource, Channel, Multichannel};

@@ -37,6 +37,7 @@ pub fn fit_steps<'a, S: Fit<Fitted: Transform>>(
     let mut fitted_steps = Vec::new();
     let mut rows = Cow::Borrowed(training);
     for step in steps {
+        halt::check()?;
         let fitted = step.fit(&rows)?;
         rows = Cow::Owned(rows.transformed(&fitted)?);
         fitted_steps.push(fitted);

@@ -163,6 +163,9 @@ pub enum Error {
     /// A model that was loaded contradicts itself.
     #[error("the model's {0} are inconsistent; train it again")]
     Damaged(&'static str),
+    /// The work was asked to stop.
+    #[error(transparent)]
+    Halted(#[from] halt::Halted),
 }
 
 fn describe_classes(classes: &[String]) -> String {

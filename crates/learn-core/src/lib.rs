@@ -65,6 +65,7 @@ pub use finding::{Code, Finding, Severity, list, tidied};
 pub use folds::{Fold, deal_folds};
 pub use fusion::{Fused, Fusing, JoinPart, Modality, Opinion, Parameters, Voter};
 pub use guard::{Familiarity, Guard};
+pub use halt;
 pub use jobs::map_jobs;
 pub use levels::Levels;
 pub use provenance::{Facts, Outline, Provenance, Skipped};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor};
+use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor, halt};
 use learn_core::{Code, Episode, Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -152,6 +152,7 @@ impl Plan {
         let most_swing = self.segmenting.as_ref().and_then(Segmenting::reject_over);
         let mut batch = batches.next();
         while !batch.is_empty() {
+            halt::check().map_err(dsp_core::Error::from)?;
             let (next, rows) =
                 rayon::join(|| batches.next(), || measure_all(batch, extractor, most_swing));
             for row in rows {

@@ -1,21 +1,19 @@
 //! The forms in which predictions are written.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
 use corpus::signal_io::{write_edf_predictions, write_wfdb_predictions};
 use corpus::{Entry, Output};
-use dsp_core::{Annotation, Signal};
+use dsp_core::Annotation;
 use learn_core::{Decision, Decisions, Facts};
 use pipeline::{Input, Predicted};
 use report::percent;
 
-use crate::files;
-use crate::output::Usage;
+use crate::predictions::{header, rows};
+use crate::{Error, files};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Format {
     Csv,
     TextGrid,
@@ -33,32 +31,30 @@ const ENDINGS: [(&str, Format); 5] = [
 ];
 
 /// A file for the predictions, whose name says its format.
-#[derive(Clone)]
-pub(crate) struct File {
+#[derive(Debug, Clone)]
+pub struct PredictionFile {
     path: PathBuf,
     format: Format,
 }
 
-impl File {
-    pub(crate) fn parse(name: &str) -> Result<Self, &'static str> {
-        let as_format =
-            |(ending, format)| Some(Self { path: files::ending(ending)(name).ok()?, format });
-        let found = ENDINGS.into_iter().find_map(as_format);
-        found.ok_or("the name must end in .csv, .tsv, .edf, .atr or .TextGrid")
+impl PredictionFile {
+    /// Takes the format from the ending of `name`.
+    pub fn parse(name: &str) -> Result<Self, Error> {
+        let path = PathBuf::from(name);
+        let own = path.extension().unwrap_or_default();
+        let found = ENDINGS.into_iter().find(|(ending, _)| own.eq_ignore_ascii_case(ending));
+        Ok(Self { format: found.ok_or(Error::UnknownEnding)?.1, path })
     }
 
     /// Fails before any work is done if it cannot be written, or cannot hold these inputs.
-    pub(crate) fn check(&self, paths: &[PathBuf], inputs: &[&Input]) -> Result<()> {
+    pub fn check(&self, paths: &[PathBuf], inputs: &[&Input]) -> Result<(), Error> {
         let is_whole_file = |entries: &[Entry]| matches!(entries, [entry] if entry.span.is_none());
         let is_one_recording = matches!(
             inputs,
             [input] if input.recordings().is_some_and(|own| is_whole_file(&own.corpus.entries))
         );
         if self.format != Format::Csv && !is_one_recording {
-            let name = self.path.display();
-            bail!(Usage(format!(
-                "{name}: this format describes one whole recording; give one, or write a .csv"
-            )));
+            return Err(Error::NotOneRecording(self.path.clone()));
         }
         let output = match self.format {
             Format::Csv => Output::Results,
@@ -68,7 +64,8 @@ impl File {
         Ok(files::check(output, Some(&self.path), paths)?)
     }
 
-    pub(crate) fn write(&self, Predicted { decisions, recordings, .. }: &Predicted) -> Result<()> {
+    /// Writes it, after a [`check`](Self::check).
+    pub fn write(&self, Predicted { decisions, recordings, .. }: &Predicted) -> Result<(), Error> {
         let path = &self.path;
         // Every format but CSV is of one recording.
         let facts = recordings.values().next().cloned().unwrap_or_default();
@@ -131,7 +128,7 @@ fn write_csv(
     path: &Path,
     decisions: &Decisions,
     recordings: &BTreeMap<String, Facts>,
-) -> Result<()> {
+) -> Result<(), Error> {
     let mut header = header(decisions);
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
     if has_times {
@@ -145,34 +142,7 @@ fn write_csv(
         cells
     };
     let rows = rows(decisions, |p| format!("{p:?}")).zip(&decisions.rows).map(with_times);
-    files::write_csv(path, header, rows)
-}
-
-pub(crate) fn header(decisions: &Decisions) -> Vec<String> {
-    let mut names =
-        [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat();
-    names.extend(any_lacks_a_modality(decisions).then(|| "lacking".into()));
-    names
-}
-
-fn any_lacks_a_modality(decisions: &Decisions) -> bool {
-    decisions.rows.iter().any(|row| !row.lacking.is_empty())
-}
-
-pub(crate) fn rows(
-    decisions: &Decisions,
-    format: fn(f64) -> String,
-) -> impl Iterator<Item = Vec<String>> {
-    let tells_lacking = any_lacks_a_modality(decisions);
-    decisions.rows.iter().map(
-        move |Decision { id, class, probabilities, unfamiliar, lacking, .. }| {
-            let mut row = vec![id.clone(), decisions.classes[*class].clone()];
-            row.extend(probabilities.iter().copied().map(format));
-            row.push(unfamiliar.to_string());
-            row.extend(tells_lacking.then(|| lacking.join(" ")));
-            row
-        },
-    )
+    Ok(files::write_csv(path, header, rows)?)
 }
 
 /// Of predictions on one recording.
@@ -185,30 +155,4 @@ fn text_grid(decisions: &Decisions, seconds: f64) -> String {
     };
     let marks = Vec::from_iter(decisions.rows.iter().map(mark));
     report::text_grid(seconds, ["label", "probability"], &marks)
-}
-
-/// Clips go only where they can replace nothing.
-pub(crate) fn check_clip_folder(folder: &Path) -> Result<()> {
-    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        bail!("{} already holds files; name a new or empty folder", folder.display());
-    }
-    Ok(store::check_writable(&folder.join("clip.wav"))?)
-}
-
-/// Writes the samples of a decision under a name such as `talk.mp3_0012.340-0014.200.wav`.
-pub(crate) fn write_clip(folder: &Path, decision: &Decision, clip: &Signal) -> Result<()> {
-    let Some(span) = &decision.key.span else { return Ok(()) };
-    let is_safe = |letter: char| letter.is_alphanumeric() || "-.".contains(letter);
-    let recording = decision.key.recording.replace(|letter| !is_safe(letter), "_");
-    let recording = recording.trim_start_matches(['_', '.']);
-    let stem = format!("{recording}_{:08.3}-{:08.3}", span.start, span.end);
-    let mut path = folder.join(format!("{stem}.wav"));
-    let mut copy = 1;
-    while path.exists() {
-        copy += 1;
-        path = folder.join(format!("{stem}_{copy}.wav"));
-    }
-    let mut bytes = Cursor::new(Vec::new());
-    corpus::signal_io::write_wav(clip, &mut bytes)?;
-    Ok(store::write_atomically(&path, |out| out.write_all(bytes.get_ref()))?)
 }

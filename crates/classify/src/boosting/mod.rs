@@ -155,9 +155,9 @@ impl Fit for Boosting {
         let quarter_of_class = (count / training.classes().len() / 4).max(1);
         let settings = Self { min_leaf: self.min_leaf.min(quarter_of_class), ..self.clone() };
         let Some((fitted, judged)) = divided_for_stopping(training)? else {
-            return Ok(settings.boost(training, None, &class_weights));
+            return settings.boost(training, None, &class_weights);
         };
-        Ok(settings.boost(&fitted, Some(&judged), &class_weights))
+        settings.boost(&fitted, Some(&judged), &class_weights)
     }
 }
 
@@ -177,7 +177,12 @@ fn divided_for_stopping(training: &Training) -> Result<Option<(Training, Trainin
 }
 
 impl Boosting {
-    fn boost(&self, rows: &Training, judged: Option<&Training>, weights: &[f64]) -> BoostingModel {
+    fn boost(
+        &self,
+        rows: &Training,
+        judged: Option<&Training>,
+        weights: &[f64],
+    ) -> Result<BoostingModel, Error> {
         let start = |(count, weight): (usize, &f64)| ClassScore {
             start: (count as f64 * weight / rows.labels().len() as f64).max(LEAST_SHARE).ln(),
             trees: Vec::new(),
@@ -188,6 +193,7 @@ impl Boosting {
         let mut judged = judged.map(|own| Scored::new(own, weights, &classes));
         let mut losses = Vec::new();
         for round in 0..self.rounds {
+            learn_core::halt::check()?;
             self.add_round(&columns, &mut fitted, &mut classes);
             let Some(judged) = &mut judged else { continue };
             judged.add_latest_trees(&classes);
@@ -197,7 +203,7 @@ impl Boosting {
                 break;
             }
         }
-        BoostingModel { columns: columns.len(), classes }
+        Ok(BoostingModel { columns: columns.len(), classes })
     }
 
     fn add_round(&self, columns: &[Binned], fitted: &mut Scored<'_>, classes: &mut [ClassScore]) {

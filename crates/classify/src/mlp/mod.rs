@@ -106,6 +106,7 @@ impl Fit for Mlp {
         let mut last_gain_loss = f64::INFINITY;
         let batch_size = self.batch.min(train.len().div_ceil(LEAST_BATCHES));
         for epoch in 0..self.max_epochs {
+            learn_core::halt::check()?;
             train.shuffle(&mut rng);
             for batch in train.chunks(batch_size) {
                 network.learn(&rows, batch, self);

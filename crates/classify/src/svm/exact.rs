@@ -29,7 +29,10 @@ pub(super) fn solve(
     costs: &[f64],
     folds: &[Fold],
 ) -> Result<(Machines, Array2<f64>), Error> {
-    let solve = |machine: usize| solve_pair(training, contests[machine], kernel, costs, folds);
+    let solve = |machine: usize| {
+        learn_core::halt::check()?;
+        solve_pair(training, contests[machine], kernel, costs, folds)
+    };
     let solutions = map_jobs(contests.len(), solve).into_iter().collect::<Result<Vec<_>, _>>()?;
     let weighted_rows = solutions.iter().flat_map(|solution| &solution.support);
     let mut support: Vec<usize> = weighted_rows.map(|&(row, _)| row).collect();

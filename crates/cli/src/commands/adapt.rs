@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use pipeline::{Adapted, Input, Model};
+use present::files;
 use serde_json::json;
 
 use crate::common::Common;
-use crate::{files, output};
+use crate::output;
 
 /// Make a model for one new person, from a few of their recordings
 #[derive(clap::Args)]

@@ -4,12 +4,13 @@ use anyhow::Result;
 use clap::ValueEnum;
 use cluster::{Clustering, Exploration, Linkage, Method};
 use corpus::Output;
+use present::files;
 use report::Document;
 use report::exploration::{add_clusters, add_projection};
 
 use crate::common::{self, Common};
+use crate::output;
 use crate::recipes::RecipeArgs;
-use crate::{files, output};
 
 /// Find groups and outliers, without using labels
 #[derive(clap::Args)]
@@ -28,10 +29,10 @@ pub(crate) struct Cluster {
     #[arg(short, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     k: Option<u32>,
     /// Write a report with the dendrogram and a scatter plot
-    #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
+    #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
     report: Option<PathBuf>,
     /// Write each row's cluster and outlier factor
-    #[arg(short, long, value_name = "FILE.csv", value_parser = files::ending("csv"))]
+    #[arg(short, long, value_name = "FILE.csv", value_parser = common::ending("csv"))]
     output: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeArgs,
@@ -72,7 +73,7 @@ impl Cluster {
                 add_projection(document.heading("The table"), &projection, &names, assignments);
             }
             common.add_provenance(&mut document, &recipe, &dataset)?;
-            files::write_text(path, &document.to_html())
+            Ok(files::write_text(path, &document.to_html())?)
         });
         let list_written = self.output.as_ref().map_or(Ok(()), |path| write_clusters(path, &found));
         let printed = if common.json { output::print_json(&found) } else { output::print(&text) };
@@ -85,5 +86,5 @@ fn write_clusters(path: &Path, found: &Exploration) -> Result<()> {
     let rows = found.ids.iter().zip(&found.clustering.assignments).zip(&found.outlier_scores);
     let cells = rows
         .map(|((id, cluster), factor)| vec![id.clone(), cluster.to_string(), factor.to_string()]);
-    files::write_csv(path, header, cells)
+    Ok(files::write_csv(path, header, cells)?)
 }

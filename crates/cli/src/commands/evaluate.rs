@@ -1,20 +1,16 @@
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use corpus::Output;
-use evaluate::{Adapting, Categories, Evaluation, Extras};
-use pipeline::{Outcome, Outcomes, Ranked, Recipe};
-use report::evaluation::{
-    add_figures, add_summary, add_worst_errors, by_corpus, ranking, thresholds,
-};
-use report::exploration::add_projection;
-use report::{Document, Table};
+use evaluate::{Adapting, Extras};
+use pipeline::{Outcomes, Recipe};
+use present::{EvaluationPage, files};
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::recipes::{Choice, RecipeArgs};
-use crate::{advice, files, output};
+use crate::recipes::RecipeArgs;
+use crate::{advice, output};
 
 /// Score a recipe on data that it was not trained on, and audit the result
 #[derive(clap::Args)]
@@ -47,10 +43,10 @@ pub(crate) struct Evaluate {
     #[arg(long, requires = "adapt")]
     adapt_labels: bool,
     /// Write a self-contained report
-    #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
+    #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
     report: Option<PathBuf>,
     /// Write each row's held-out prediction
-    #[arg(long, value_name = "FILE.csv", value_parser = files::ending("csv"))]
+    #[arg(long, value_name = "FILE.csv", value_parser = common::ending("csv"))]
     predictions: Option<PathBuf>,
     /// For each class, find the threshold that reaches this sensitivity, such as 0.95
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -106,72 +102,33 @@ impl Evaluate {
         let first = outcomes.0[0].best();
         common::mention_recipe(&first.dataset, &recipes[first.position]);
 
+        let page = EvaluationPage {
+            outcomes: &outcomes,
+            recipes: &recipes,
+            titles: choices.into_iter().map(|choice| choice.title).collect(),
+            input: self.input.to_string(),
+            has_tests: !self.test.is_empty(),
+            sensitivity: self.sensitivity,
+            advise: advice::with_options,
+        };
         // The score is printed even if a file then cannot be written.
         let printed = if common.json {
             output::print_json(&self.to_json(&outcomes)?)
         } else {
-            output::print(&self.document(&outcomes, &choices, |_, _| Ok(()))?.to_text())
+            output::print(&page.summary()?.to_text())
         };
-        let write_report = |path: &PathBuf| {
-            let add_details = |document: &mut Document, best: &Ranked| {
-                add_details(document, best, &recipes[best.position], common.seed)
-            };
-            let mut document = self.document(&outcomes, &choices, add_details)?;
+        let write_report = |path: &PathBuf| -> Result<()> {
+            let mut document = page.report(common.seed)?;
             common.add_provenance(&mut document, &recipes[first.position], &first.dataset)?;
-            files::write_text(path, &document.to_html())
+            Ok(files::write_text(path, &document.to_html())?)
+        };
+        let write_predictions = |path: &PathBuf| -> Result<()> {
+            let (header, rows) = present::held_out_rows(&outcomes);
+            Ok(files::write_csv(path, header, rows.into_iter())?)
         };
         let report_written = self.report.as_ref().map_or(Ok(()), write_report);
-        let list_written =
-            self.predictions.as_ref().map_or(Ok(()), |path| write_predictions(path, &outcomes));
+        let list_written = self.predictions.as_ref().map_or(Ok(()), write_predictions);
         report_written.and(list_written).and(printed)
-    }
-
-    /// The summary of each outcome, followed by whatever `add_details` says of its best result.
-    fn document(
-        &self,
-        outcomes: &Outcomes,
-        choices: &[Choice],
-        add_details: impl Fn(&mut Document, &Ranked) -> Result<()>,
-    ) -> Result<Document> {
-        let title = |outcome: &Outcome| &choices[outcome.best().position].title;
-        if let [only] = &outcomes.0[..] {
-            let mut document = Document::new(format!("{} on {}", title(only), self.input));
-            self.add_outcome(&mut document, only, choices);
-            add_details(&mut document, only.best())?;
-            return Ok(document);
-        }
-        let names = Vec::from_iter(outcomes.0.iter().map(|own| own.test.as_deref().unwrap_or("")));
-        let evaluations = outcomes.0.iter().map(|own| &own.best().run.evaluation);
-        let mut document = Document::new(if self.test.is_empty() {
-            format!("Each of {} left out in turn", self.input)
-        } else {
-            format!("Trained on {}", self.input)
-        });
-        let mean = report::percent(outcomes.mean_uar());
-        document.headline(format!("Mean UAR {mean} over {} corpora", names.len()));
-        document.table(by_corpus(names.iter().copied().zip(evaluations)));
-        for (outcome, name) in outcomes.0.iter().zip(names) {
-            document.heading(format!("{} tested on {name}", title(outcome)));
-            self.add_outcome(&mut document, outcome, choices);
-            add_details(&mut document, outcome.best())?;
-        }
-        Ok(document)
-    }
-
-    fn add_outcome(&self, document: &mut Document, outcome: &Outcome, choices: &[Choice]) {
-        let ranked = &outcome.ranked;
-        let mut best = outcome.best().run.evaluation.clone();
-        best.findings = advice::with_options(&best.findings);
-        let all = ranked.iter().map(|own| (&*choices[own.position].title, &own.run.evaluation));
-        add_summary(document, &best, (ranked.len() > 1).then(|| ranking(all)));
-        if !best.chosen.is_empty() {
-            let rows =
-                best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
-            document.table(Table::new(["Chosen within the training rows", "Folds"]).rows(rows));
-        }
-        if let Some(wanted) = self.sensitivity {
-            document.table(thresholds(&best.scores, wanted));
-        }
     }
 
     fn to_json(&self, outcomes: &Outcomes) -> Result<serde_json::Value> {
@@ -184,44 +141,4 @@ impl Evaluate {
         }
         Ok(result)
     }
-}
-
-/// What only a report shows.
-fn add_details(document: &mut Document, best: &Ranked, recipe: &Recipe, seed: u64) -> Result<()> {
-    add_figures(document, &best.run.evaluation);
-    add_worst_errors(document, &best.run.evaluation, &best.dataset.table);
-    let projection = best.dataset.project(recipe, seed)?;
-    if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
-        add_projection(document.heading("The table"), &projection, labels.names(), labels.codes());
-    }
-    Ok(())
-}
-
-/// Each test corpus counts as a fold. A class that it was not scored on has no probability.
-fn write_predictions(path: &Path, outcomes: &Outcomes) -> Result<()> {
-    let results = Vec::from_iter(outcomes.0.iter().map(Outcome::best));
-    let all_classes =
-        Categories::new(results.iter().flat_map(|own| &own.run.evaluation.scores.classes));
-    let mut rows = Vec::new();
-    for (earlier_folds, result) in results.iter().enumerate() {
-        let Evaluation { predictions: tested, scores, .. } = &result.run.evaluation;
-        let table = &result.dataset.table;
-        let subjects = table.or_unknown(table.subjects());
-        for (index, &row) in tested.rows.iter().enumerate() {
-            let truth = &scores.classes[tested.truth[index]];
-            let predicted = &scores.classes[tested.predicted[index]];
-            let mut cells = vec![table.ids()[row].clone(), truth.clone(), predicted.clone()];
-            for class in all_classes.names() {
-                let column = scores.classes.iter().position(|own| own == class);
-                let probability = column.map(|column| tested.probabilities[[index, column]]);
-                cells.push(probability.map_or(String::new(), |own| format!("{own:?}")));
-            }
-            let fold = earlier_folds + tested.folds[index] + 1;
-            cells.extend([subjects[row].into(), fold.to_string()]);
-            rows.push(cells);
-        }
-    }
-    let before = ["id", "label", "predicted"].map(String::from);
-    let header = [&before[..], all_classes.names(), &["subject".into(), "fold".into()]].concat();
-    files::write_csv(path, header, rows.into_iter())
 }

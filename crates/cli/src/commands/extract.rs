@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use present::files;
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::files;
 use crate::output::{self, Usage};
 use crate::recipes::RecipeArgs;
 

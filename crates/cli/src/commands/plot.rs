@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use dsp_core::{ChannelInfo, Signal};
 use pipeline::prepare::ChannelChoice;
 use pipeline::{Input, Recipe};
+use present::files;
 use report::Chart;
 
 use crate::common::{self, Common};
-use crate::files;
 use crate::output::{self, Usage};
 use crate::recipes::RecipeArgs;
 use crate::views::View;
@@ -28,7 +28,7 @@ pub(crate) struct Plot {
     #[arg(long, default_value = "waveform")]
     kind: Kind,
     /// The picture to write
-    #[arg(short, long, value_name = "FILE.svg", value_parser = files::ending("svg"))]
+    #[arg(short, long, value_name = "FILE.svg", value_parser = common::ending("svg"))]
     output: PathBuf,
     /// The channel [default: the recipe's first; for audio, the average]
     #[arg(long, value_name = "NAME")]

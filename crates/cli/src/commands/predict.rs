@@ -2,17 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use evaluate::Stage;
-use learn_core::{Decisions, Episode};
 use pipeline::{Input, Model, Predicted, Predictor};
-use report::evaluation::add_findings;
+use present::predictions::{self, add_sleep, header, rows};
+use present::{PredictionFile, files};
 use report::{Document, Table, percent};
 
 use crate::common::{self, Common};
 use crate::output::Usage;
-use crate::predictions::{self, header, rows};
-use crate::{advice, files, live, output};
-
-const MAX_REPORTED_ROWS: usize = 200;
+use crate::{advice, live, output};
 
 /// Classify new recordings with a saved model
 #[derive(clap::Args)]
@@ -60,14 +57,14 @@ pub(crate) struct Predict {
     #[arg(long, conflicts_with = "per_subject")]
     statistics: bool,
     /// Write a self-contained report, with the classes over time
-    #[arg(long, value_name = "FILE.html", value_parser = files::ending("html"))]
+    #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
     report: Option<PathBuf>,
     /// Where the encoder's weights are now, for a model that has an encoder
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
     /// Also write the predictions here: as CSV, BIDS events, EDF+ or WFDB annotations, or for Praat
-    #[arg(short, long, value_name = "FILE.csv|.tsv|.edf|.atr|.TextGrid", value_parser = predictions::File::parse)]
-    output: Option<predictions::File>,
+    #[arg(short, long, value_name = "FILE.csv|.tsv|.edf|.atr|.TextGrid", value_parser = PredictionFile::parse)]
+    output: Option<PredictionFile>,
     /// Classify each utterance, and save it as WAV in this new folder
     #[arg(long, value_name = "FOLDER")]
     #[arg(conflicts_with_all = ["whole", "timeline", "window", "step", "per_subject"])]
@@ -104,7 +101,7 @@ impl Predict {
         }
         files::check(files::REPORT, self.report.as_ref(), &self.input)?;
         if let Some(folder) = &self.save_utterances {
-            predictions::check_clip_folder(folder)?;
+            present::check_clip_folder(folder)?;
         }
         let predicted =
             output::with_progress("reading", |progress| predictor.predict(&inputs, progress))?;
@@ -114,14 +111,19 @@ impl Predict {
         let decisions = &predicted.decisions;
         let written = self.output.as_ref().map_or(Ok(()), |file| file.write(&predicted));
         let saved = self.save_utterances.as_ref().map_or(Ok(()), |folder| {
-            let write = |row: &_, clip: &_| predictions::write_clip(folder, row, clip);
+            let write = |row: &_, clip: &_| present::write_clip(folder, row, clip);
             model.for_each_clip(&inputs, decisions, write)
         });
-        let reported = self
-            .report
-            .as_ref()
-            .map_or(Ok(()), |path| files::write_text(path, &self.report(&predicted).to_html()));
-        written.and(saved).and(reported).and(self.print(&predicted, common))
+        let reported = self.report.as_ref().map_or(Ok(()), |path| {
+            let page = predictions::page(&self.title(), &predicted, advice::with_options);
+            files::write_text(path, &page.to_html())
+        });
+        // The decisions are printed even if a file could not be written.
+        let printed = self.print(&predicted, common);
+        written?;
+        saved?;
+        reported?;
+        printed
     }
 
     /// Whether the input is standard input. Fails if an option does not suit the input.
@@ -150,8 +152,8 @@ impl Predict {
         Ok(true)
     }
 
-    fn document(&self) -> Document {
-        Document::new(format!("Predictions of {}", self.model.display()))
+    fn title(&self) -> String {
+        format!("Predictions of {}", self.model.display())
     }
 
     fn print(&self, predicted: &Predicted, common: &Common) -> Result<()> {
@@ -160,7 +162,7 @@ impl Predict {
             (true, true) => output::print_json(&predicted.sleep()),
             (true, false) => output::print_json(decisions),
             (false, _) => {
-                let mut document = self.document();
+                let mut document = Document::new(self.title());
                 if !self.statistics {
                     document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
                 }
@@ -169,51 +171,4 @@ impl Predict {
             }
         }
     }
-
-    fn report(&self, predicted: &Predicted) -> Document {
-        let decisions = &predicted.decisions;
-        let mut document = self.document();
-        add_findings(&mut document, &advice::with_options(&predicted.findings));
-        add_sleep(&mut document, predicted);
-        let episodes = decisions.episodes();
-        let recordings =
-            Vec::from_iter(episodes.iter().map(|(id, own)| (*id, vec![("", &own[..])])));
-        report::time::add_timelines(&mut document, &decisions.classes, &recordings);
-
-        let mut listed =
-            Table::new(header(decisions)).rows(rows(decisions, percent).take(MAX_REPORTED_ROWS));
-        if decisions.rows.len() > MAX_REPORTED_ROWS {
-            listed = listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, use -o"));
-        }
-        document.heading("Decisions").table(totals(decisions, &episodes)).table(listed);
-        document
-    }
-}
-
-fn add_sleep(document: &mut Document, predicted: &Predicted) {
-    let nights = predicted.sleep();
-    if !nights.is_empty() {
-        document.table(report::time::sleep(nights.iter().map(|(&id, own)| (id.into(), own))));
-        document.paragraph("All of a recording counts as time in bed. Cut it to the lights for a true latency and efficiency.");
-    }
-}
-
-/// How much of each class there is: by time for windows, and otherwise by count.
-fn totals(decisions: &Decisions, episodes: &[(&str, Vec<Episode>)]) -> Table {
-    let is_by_time = decisions.rows.iter().all(|row| row.key.span.is_some() && row.time.is_none());
-    let amount = |(class, name): (usize, &String)| {
-        if !is_by_time {
-            return decisions.rows.iter().filter(|row| row.class == class).count() as f64;
-        }
-        let own = episodes.iter().flat_map(|(_, own)| own).filter(|own| own.class == *name);
-        own.fold(0.0, |minutes, own| minutes + own.seconds() / 60.0)
-    };
-    let amounts = Vec::from_iter(decisions.classes.iter().enumerate().map(amount));
-    let total = amounts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    let decimals = usize::from(is_by_time);
-    let row = |(name, amount): (&String, f64)| {
-        [name.clone(), format!("{amount:.decimals$}"), percent(amount / total)]
-    };
-    Table::new(["Class", if is_by_time { "Minutes" } else { "Decisions" }, "Share"])
-        .rows(decisions.classes.iter().zip(amounts).map(row))
 }

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use pipeline::Model;
 use pipeline::prepare::Delay;
+use present::files;
 use serde_json::json;
 
 use crate::common::{self, Common};
+use crate::output;
 use crate::recipes::RecipeArgs;
-use crate::{files, output};
 
 /// Fit a recipe on everything, and save the model
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use corpus::{COUPLING_MARK, Output};
 use features_hos::Comodulograms;
 use features_hos::ndarray::aview1;
+use present::files;
 use store::Array;
 
 use super::{Found, Study};
-use crate::files;
 
 /// No spreadsheet opens more, and `.npz` is far quicker.
 const MAX_CSV_ROWS: usize = 2_000_000;
@@ -23,7 +23,7 @@ pub(crate) enum File {
 
 impl File {
     pub(crate) fn parse(name: &str) -> Result<Self, &'static str> {
-        let ending = |ending| files::ending(ending)(name).ok();
+        let ending = |ending| crate::common::ending(ending)(name).ok();
         let found = ending("npz")
             .map(Self::Npz)
             .or(ending("csv").map(Self::Csv))
@@ -42,7 +42,7 @@ impl File {
     pub(crate) fn write(&self, study: &Study) -> Result<()> {
         match (self, &study.found) {
             (Self::Npz(path), _) => write_npz(path, study),
-            (Self::Svg(path), _) => files::write_text(path, &study.to_svg()),
+            (Self::Svg(path), _) => Ok(files::write_text(path, &study.to_svg())?),
             (Self::Csv(path), Found::Pac(found)) => {
                 write_cells(path, study, found, ["value"], |&own| [own])
             }
@@ -127,5 +127,5 @@ fn write_rows(
     let cells = |(at, numbers): (usize, Vec<f64>)| {
         study.names(at).map(String::from).into_iter().chain(numbers.into_iter().map(text)).collect()
     };
-    files::write_csv(path, header, rows.map(cells))
+    Ok(files::write_csv(path, header, rows.map(cells))?)
 }

@@ -117,6 +117,7 @@ impl Epochs<'_> {
         // One f1 at a time, so that no whole bispectrum is ever held.
         let mut turns = vec![vec![Complex::default(); bins.len()]; pairs.len()];
         for f1 in bins.clone() {
+            dsp_core::halt::check()?;
             let factors_of = |channel: usize| {
                 if spectra.channels[channel].magnitudes.is_empty() {
                     return Vec::new();

@@ -101,13 +101,16 @@ impl Epochs<'_> {
         let jobs = Vec::from_iter(by_seed.flat_map(|own| grid.f1.clone().map(move |f1| (own, f1))));
         let mut maxima = Vec::new();
         for orders in orders.chunks(SHUFFLES_IN_JOB) {
-            let each = jobs
-                .par_iter()
-                .map(|&(own, f1)| dispatch!(level, simd => test.maxima(simd, own, f1, orders)));
-            let larger =
-                |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
-            maxima
-                .extend(each.reduce(|| vec![0.0; orders.len()], larger).into_iter().map(f64::from));
+            let of_job = |&(own, f1): &(&[Triple], usize)| {
+                dsp_core::halt::check()?;
+                Ok::<_, Error>(dispatch!(level, simd => test.maxima(simd, own, f1, orders)))
+            };
+            let larger = |a: Vec<f32>, b: Vec<f32>| {
+                Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect())
+            };
+            let largest =
+                jobs.par_iter().map(of_job).try_reduce(|| vec![0.0; orders.len()], larger)?;
+            maxima.extend(largest.into_iter().map(f64::from));
         }
         maxima.sort_by(f64::total_cmp);
 

@@ -304,7 +304,7 @@ impl Recipe {
             self.augment = None;
         }
         self.search.remove("columns");
-        self.name += &format!(" --features {text}");
+        self.name += &format!(" with features {text}");
         self.checked_after(text)
     }
 
@@ -316,7 +316,7 @@ impl Recipe {
                 .map_err(|cause| Error::in_recipe(text, cause))?;
             self.search.retain(|part, _| part == "classifier");
         }
-        self.name += &format!(" --reduce {text}");
+        self.name += &format!(" with steps {text}");
         self.checked_after(text)
     }
 

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use corpus::Output;
 
-/// A report, and a plot.
-pub(crate) const REPORT: Output = Output::Page(report::HTML_START);
-pub(crate) const PLOT: Output = Output::Page(report::SVG_START);
+/// A report.
+pub const REPORT: Output = Output::Page(report::HTML_START);
+/// A plot.
+pub const PLOT: Output = Output::Page(report::SVG_START);
 
 /// Fails before any work is done if an `output` cannot be written at `path`, or may not be.
-pub(crate) fn check(
+pub fn check(
     output: Output,
     path: Option<&PathBuf>,
     inputs: &[PathBuf],
@@ -18,24 +18,17 @@ pub(crate) fn check(
     path.map_or(Ok(()), |path| Ok(output.check(path, inputs)?))
 }
 
-/// Accepts only names with the given ending, so that a slip of the hand replaces no other file.
-pub(crate) fn ending(ending: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
-    move |name| match Path::new(name).extension() {
-        Some(own) if own.eq_ignore_ascii_case(ending) => Ok(name.into()),
-        _ => Err(format!("the name must end in .{ending}")),
-    }
-}
-
-pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
+/// Writes all of `text`, or nothing.
+pub fn write_text(path: &Path, text: &str) -> Result<(), pipeline::Error> {
     Ok(store::write_atomically(path, |out| out.write_all(text.as_bytes()))?)
 }
 
 /// Writes a header and rows as CSV in which text stays text.
-pub(crate) fn write_csv(
+pub fn write_csv(
     path: &Path,
     header: Vec<String>,
     rows: impl Iterator<Item = Vec<String>>,
-) -> Result<()> {
+) -> Result<(), pipeline::Error> {
     let all = [header].into_iter().chain(rows);
     Ok(store::write_atomically(path, |out| delimited::write(out, all))?)
 }

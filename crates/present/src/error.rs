@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+
+/// Why a result could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file's name says no format for predictions.
+    #[error("the name must end in .csv, .tsv, .edf, .atr or .TextGrid")]
+    UnknownEnding,
+    /// The file at this path cannot hold several recordings.
+    #[error("{}: this format describes one whole recording; give one, or write a .csv", .0.display())]
+    NotOneRecording(PathBuf),
+    /// This folder for clips is not empty.
+    #[error("{} already holds files; name a new or empty folder", .0.display())]
+    FolderInUse(PathBuf),
+    /// A clip could not be encoded.
+    #[error(transparent)]
+    Clip(#[from] std::io::Error),
+    /// A file could not be written, or may not be.
+    #[error(transparent)]
+    Pipeline(#[from] pipeline::Error),
+}
+
+impl From<store::Error> for Error {
+    fn from(error: store::Error) -> Self {
+        Self::Pipeline(error.into())
+    }
+}

@@ -1,0 +1,124 @@
+//! An evaluation as a summary, and as a report.
+
+use pipeline::{Dataset, Error, Outcome, Outcomes, Ranked, Recipe};
+use report::evaluation::{
+    add_figures, add_summary, add_worst_errors, by_corpus, ranking, thresholds,
+};
+use report::exploration::add_projection;
+use report::{Document, Table};
+
+use crate::Advise;
+
+/// What is shown of an evaluation.
+#[derive(Debug, Clone)]
+pub struct EvaluationPage<'a> {
+    /// Its results.
+    pub outcomes: &'a Outcomes,
+    /// The recipes that were evaluated.
+    pub recipes: &'a [Recipe],
+    /// A title for each of those.
+    pub titles: Vec<String>,
+    /// What they learnt from.
+    pub input: String,
+    /// Whether other corpora were tested.
+    pub has_tests: bool,
+    /// If set, the thresholds that give this sensitivity are listed.
+    pub sensitivity: Option<f64>,
+    /// What adds advice to the findings.
+    pub advise: Advise,
+}
+
+impl EvaluationPage<'_> {
+    /// The scores and the findings.
+    pub fn summary(&self) -> Result<Document, Error> {
+        self.document(|_, _| Ok(()))
+    }
+
+    /// Those, with figures, the worst errors and a picture of the table.
+    pub fn report(&self, seed: u64) -> Result<Document, Error> {
+        self.document(|document, best| {
+            add_figures(document, &best.run.evaluation);
+            add_worst_errors(document, &best.run.evaluation, &best.dataset.table);
+            let projection = best.dataset.project(&self.recipes[best.position], seed)?;
+            if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
+                add_projection(
+                    document.heading("The table"),
+                    &projection,
+                    labels.names(),
+                    labels.codes(),
+                );
+            }
+            Ok(())
+        })
+    }
+
+    /// The summary of each outcome, followed by whatever `add_details` says of its best result.
+    fn document(
+        &self,
+        add_details: impl Fn(&mut Document, &Ranked) -> Result<(), Error>,
+    ) -> Result<Document, Error> {
+        let outcomes = &self.outcomes.0;
+        let title = |outcome: &Outcome| &self.titles[outcome.best().position];
+        if let [only] = &outcomes[..] {
+            let mut document = Document::new(format!("{} on {}", title(only), self.input));
+            self.add_outcome(&mut document, only);
+            add_details(&mut document, only.best())?;
+            return Ok(document);
+        }
+        let names = Vec::from_iter(outcomes.iter().map(|own| own.test.as_deref().unwrap_or("")));
+        let evaluations = outcomes.iter().map(|own| &own.best().run.evaluation);
+        let mut document = Document::new(if self.has_tests {
+            format!("Trained on {}", self.input)
+        } else {
+            format!("Each of {} left out in turn", self.input)
+        });
+        let mean = report::percent(self.outcomes.mean_uar());
+        document.headline(format!("Mean UAR {mean} over {} corpora", names.len()));
+        document.table(by_corpus(names.iter().copied().zip(evaluations)));
+        for (outcome, name) in outcomes.iter().zip(names) {
+            document.heading(format!("{} tested on {name}", title(outcome)));
+            self.add_outcome(&mut document, outcome);
+            add_details(&mut document, outcome.best())?;
+        }
+        Ok(document)
+    }
+
+    fn add_outcome(&self, document: &mut Document, outcome: &Outcome) {
+        let ranked = &outcome.ranked;
+        let mut best = outcome.best().run.evaluation.clone();
+        best.findings = (self.advise)(&best.findings);
+        let all = ranked.iter().map(|own| (&*self.titles[own.position], &own.run.evaluation));
+        add_summary(document, &best, (ranked.len() > 1).then(|| ranking(all)));
+        if !best.chosen.is_empty() {
+            let rows =
+                best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
+            document.table(Table::new(["Chosen within the training rows", "Folds"]).rows(rows));
+        }
+        if let Some(wanted) = self.sensitivity {
+            document.table(thresholds(&best.scores, wanted));
+        }
+    }
+}
+
+/// Adds what is needed to repeat a run: the `call` that made it, and the recipe as it measured `dataset`.
+pub fn add_recipe(
+    document: &mut Document,
+    call: &str,
+    recipe: &Recipe,
+    dataset: &Dataset,
+    seed: u64,
+) -> Result<(), Error> {
+    let mut recipe = recipe.clone();
+    if let Some(extraction) = dataset.extraction() {
+        recipe = extraction.written_into(recipe);
+    }
+    let version = env!("CARGO_PKG_VERSION");
+    let features = dataset.table.columns().len();
+    document
+        .heading("To repeat this")
+        .paragraph(format!("bispec {version}, with seed {seed}, on {features} features:"))
+        .code(call)
+        .paragraph("The recipe, with every setting as it was resolved:")
+        .code(recipe.to_toml()?);
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! Each row's held-out prediction.
+
+use evaluate::{Categories, Evaluation};
+use pipeline::{Outcome, Outcomes};
+
+/// A header, and the cells of each row that was tested.
+///
+/// Each test corpus counts as a fold. A class that it was not scored on has no probability.
+pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
+    let results = Vec::from_iter(outcomes.0.iter().map(Outcome::best));
+    let all_classes =
+        Categories::new(results.iter().flat_map(|own| &own.run.evaluation.scores.classes));
+    let mut rows = Vec::new();
+    for (earlier_folds, result) in results.iter().enumerate() {
+        let Evaluation { predictions: tested, scores, .. } = &result.run.evaluation;
+        let table = &result.dataset.table;
+        let subjects = table.or_unknown(table.subjects());
+        for (index, &row) in tested.rows.iter().enumerate() {
+            let truth = &scores.classes[tested.truth[index]];
+            let predicted = &scores.classes[tested.predicted[index]];
+            let mut cells = vec![table.ids()[row].clone(), truth.clone(), predicted.clone()];
+            for class in all_classes.names() {
+                let column = scores.classes.iter().position(|own| own == class);
+                let probability = column.map(|column| tested.probabilities[[index, column]]);
+                cells.push(probability.map_or(String::new(), |own| format!("{own:?}")));
+            }
+            let fold = earlier_folds + tested.folds[index] + 1;
+            cells.extend([subjects[row].into(), fold.to_string()]);
+            rows.push(cells);
+        }
+    }
+    let before = ["id", "label", "predicted"].map(String::from);
+    let header = [&before[..], all_classes.names(), &["subject".into(), "fold".into()]].concat();
+    (header, rows)
+}

@@ -1,0 +1,31 @@
+//! A pipeline's results as reports and files, the same for the command and for Python.
+//!
+//! ```no_run
+//! use pipeline::{Input, Model, Options, Predictor};
+//! use present::PredictionFile;
+//!
+//! let model = Model::load("sleep.json".as_ref())?;
+//! let night = Input::open("night.edf".as_ref(), &Options::default())?;
+//! let file = PredictionFile::parse("stages.edf")?;
+//! file.check(&[], &[&night])?;
+//! file.write(&Predictor::new(&model).predict(&[&night], &|_, _| {})?)?;
+//! # Ok::<(), present::Error>(())
+//! ```
+
+mod clips;
+mod error;
+mod evaluation;
+pub mod files;
+mod held_out;
+mod prediction_files;
+pub mod predictions;
+
+pub use clips::{check_clip_folder, write_clip};
+pub use error::Error;
+pub use evaluation::{EvaluationPage, add_recipe};
+pub use held_out::held_out_rows;
+pub use prediction_files::PredictionFile;
+pub use {pipeline, report};
+
+/// Gives findings as people are shown them: each with the option or keyword that it speaks of.
+pub type Advise = fn(&[learn_core::Finding]) -> Vec<learn_core::Finding>;
