@@ -8,8 +8,10 @@ use pipeline::{Experiment, Recipe};
 use pyo3::prelude::*;
 use signal_io::Decoded;
 
+use crate::advice::with_keywords;
 use crate::model::Model;
-use crate::runtime::{Failure, run};
+use crate::results::Evaluation;
+use crate::runtime::{Failure, run, run_counting};
 use crate::settings::Settings;
 use crate::table::{Array, Incoming, outgoing};
 
@@ -71,13 +73,17 @@ impl Input {
     }
 
     /// The corpus, for a call that takes only one.
-    pub(crate) fn only(&self) -> Result<&pipeline::Input, Failure> {
+    fn only(&self) -> Result<&pipeline::Input, Failure> {
         match &self.corpora[..] {
             [only] => Ok(only),
             _ => Err("only evaluate, train and audit take several corpora; give one, or all the \
                       shards of a table"
                 .into()),
         }
+    }
+
+    pub(crate) fn each_only(inputs: &[Py<Self>]) -> Result<Vec<&pipeline::Input>, Failure> {
+        inputs.iter().map(|input| input.get().only()).collect()
     }
 
     fn recipe(&self) -> Result<Recipe, pipeline::Error> {
@@ -154,13 +160,14 @@ impl Input {
     }
 
     fn extract<'py>(&self, py: Python<'py>) -> PyResult<(String, Array<'py>)> {
-        let (json, values) =
-            run(py, || outgoing(&self.only()?.dataset(&self.recipe()?, &|_, _| {})?))?;
+        let (json, values) = run_counting(py, |progress| {
+            outgoing(&self.only()?.dataset(&self.recipe()?, progress)?)
+        })?;
         Ok((json, PyArray1::from_vec(py, values)))
     }
 
-    fn evaluate(&self, py: Python<'_>, test: Option<Py<Self>>) -> PyResult<String> {
-        run(py, || {
+    fn evaluate(&self, py: Python<'_>, test: Option<Py<Self>>) -> PyResult<Evaluation> {
+        run_counting(py, |progress| {
             let mut tests = test.as_ref().map_or(Vec::new(), |own| own.get().corpora.clone());
             let count = tests.len();
             for (index, test) in tests.iter_mut().enumerate().filter(|(_, own)| own.path.is_none())
@@ -178,23 +185,30 @@ impl Input {
                 recordings: (count > 0).then_some(count),
                 uses_labels: self.settings.adapt_labels,
             });
-            let outcomes = experiment.evaluate(&[self.recipe()?], &|_, _| {})?;
-            Ok(serde_json::to_string(&outcomes)?)
+            experiment.extras.importance = self.settings.importance;
+            let recipe = self.recipe()?;
+            Ok(Evaluation {
+                outcomes: experiment.evaluate(std::slice::from_ref(&recipe), progress)?,
+                recipe,
+                input: pipeline::learn_core::list(self.corpora.iter().map(|own| &own.name)),
+                has_tests: test.is_some(),
+                seed: self.settings.seed,
+            })
         })
     }
 
     fn audit(&self, py: Python<'_>) -> PyResult<String> {
-        run(py, || {
-            let (findings, _) = self.experiment()?.audit(&self.recipe()?, &|_, _| {})?;
+        run_counting(py, |progress| {
+            let (findings, _) = self.experiment()?.audit(&self.recipe()?, progress)?;
             Ok(serde_json::to_string(&findings)?)
         })
     }
 
     /// The model, and the notes on its training data as JSON.
     fn train(&self, py: Python<'_>) -> PyResult<(Model, String)> {
-        run(py, || {
-            let (model, findings, _) = self.experiment()?.train(&self.recipe()?, &|_, _| {})?;
-            Ok((Model(model), serde_json::to_string(&findings)?))
+        run_counting(py, |progress| {
+            let (model, findings, _) = self.experiment()?.train(&self.recipe()?, progress)?;
+            Ok((Model(model), serde_json::to_string(&with_keywords(&findings))?))
         })
     }
 }

@@ -5,12 +5,15 @@
 
 #![cfg(feature = "bindings")]
 
+mod advice;
 mod coupling;
 mod input;
 mod model;
+mod results;
 mod runtime;
 mod settings;
 mod signals;
+mod stream;
 mod table;
 
 use pyo3::prelude::*;
@@ -24,7 +27,11 @@ mod _native {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
+    use crate::results::{Evaluation, Predictions, save_report};
+    #[pymodule_export]
     use crate::signals::{higher_order, read};
+    #[pymodule_export]
+    use crate::stream::Stream;
     #[pymodule_export]
     use crate::table::save_table;
 

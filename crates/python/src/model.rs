@@ -1,10 +1,16 @@
 use std::path::PathBuf;
 
+use dsp_core::{AUDIO_RATE, ChannelInfo, Header};
+use pipeline::Predictor;
 use pyo3::prelude::*;
 use serde_json::json;
 
+use crate::advice::with_keywords;
 use crate::input::Input;
-use crate::runtime::run;
+use crate::results::Predictions;
+use crate::runtime::{Failure, run, run_counting};
+use crate::settings::Settings;
+use crate::stream::Stream;
 
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Model(pub(crate) pipeline::Model);
@@ -39,42 +45,85 @@ impl Model {
         inputs: Vec<Py<Input>>,
         labels: bool,
     ) -> PyResult<(Self, String)> {
-        run(py, || {
-            let inputs =
-                inputs.iter().map(|input| input.get().only()).collect::<Result<Vec<_>, _>>()?;
-            let adapted = self.0.adapt(&inputs, labels, &|_, _| {})?;
-            Ok((Self(adapted.model), serde_json::to_string(&adapted.findings)?))
+        run_counting(py, |progress| {
+            let adapted = self.0.adapt(&Input::each_only(&inputs)?, labels, progress)?;
+            Ok((Self(adapted.model), serde_json::to_string(&with_keywords(&adapted.findings))?))
         })
     }
 
-    /// The predictions, any statistics of sleep, and the notes on their input, as JSON.
+    /// `choices` are [`Choices`] as JSON.
     fn predict(
         &self,
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
-        one_speaker: bool,
-        per_subject: bool,
-        episodes: bool,
-        utterances: Option<bool>,
-    ) -> PyResult<String> {
+        choices: &str,
+    ) -> PyResult<Predictions> {
+        let predicted = run_counting(py, |progress| {
+            let choices: Choices = serde_json::from_str(choices)?;
+            let inputs = Input::each_only(&inputs)?;
+            if let Some(folder) = &choices.save_utterances {
+                present::check_clip_folder(folder)?;
+            }
+            let predicted = choices.predictor(&self.0)?.predict(&inputs, progress)?;
+            if let Some(folder) = &choices.save_utterances {
+                let write = |row: &_, clip: &_| present::write_clip(folder, row, clip);
+                self.0.for_each_clip(&inputs, &predicted.decisions, write)?;
+            }
+            Ok(predicted)
+        })?;
+        Ok(Predictions { predicted, inputs })
+    }
+
+    /// Each frame has a sample for each of `names`. `settings` give the rate.
+    fn stream(
+        &self,
+        py: Python<'_>,
+        names: Vec<String>,
+        choices: &str,
+        settings: &str,
+    ) -> PyResult<Stream> {
         run(py, || {
-            let by_length = pipeline::Predictor::new(&self.0);
-            let mut predictor = match utterances {
-                Some(true) => by_length.with_utterances()?,
-                Some(false) => by_length.whole(),
-                None => by_length,
-            };
-            predictor.one_speaker = one_speaker;
-            predictor.per_subject = per_subject;
-            predictor.per_episode = episodes;
-            let inputs =
-                inputs.iter().map(|input| input.get().only()).collect::<Result<Vec<_>, _>>()?;
-            let predicted = predictor.predict(&inputs, &|_, _| {})?;
-            Ok(serde_json::to_string(&(
-                &predicted.decisions,
-                predicted.sleep(),
-                &predicted.findings,
-            ))?)
+            let options = serde_json::from_str::<Settings>(settings)?.options()?;
+            let rate = options.rate.ok_or("a stream needs its rate")?;
+            let channels = names.into_iter().map(|name| ChannelInfo::new(name, rate)).collect();
+            let header = Header { channels, is_audio: rate >= AUDIO_RATE, ..Header::default() };
+            let predictor = serde_json::from_str::<Choices>(choices)?.predictor(&self.0)?;
+            Ok(Stream(Some(predictor.stream(&header, &options)?).into()))
         })
+    }
+}
+
+/// The keywords that say what is classified.
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Choices {
+    one_speaker: bool,
+    per_subject: bool,
+    episodes: bool,
+    utterances: Option<bool>,
+    timeline: bool,
+    window: Option<f64>,
+    step: Option<f64>,
+    save_utterances: Option<PathBuf>,
+}
+
+impl Choices {
+    fn predictor<'a>(&self, model: &'a pipeline::Model) -> Result<Predictor<'a>, Failure> {
+        let is_timeline = self.timeline || self.window.or(self.step).is_some();
+        let utterances = self.utterances.or(self.save_utterances.as_ref().map(|_| true));
+        let by_length = Predictor::new(model);
+        let mut predictor = match utterances {
+            Some(true) if is_timeline => {
+                return Err("ask for utterances or a timeline, not both".into());
+            }
+            _ if is_timeline => by_length.with_timeline(self.window, self.step)?,
+            Some(true) => by_length.with_utterances()?,
+            Some(false) => by_length.whole(),
+            None => by_length,
+        };
+        predictor.one_speaker = self.one_speaker;
+        predictor.per_subject = self.per_subject;
+        predictor.per_episode = self.episodes;
+        Ok(predictor)
     }
 }

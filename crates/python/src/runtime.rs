@@ -1,69 +1,100 @@
-//! Running work without the GIL, and turning its errors into exceptions.
+//! Running work without the GIL, while the caller's thread shows progress and waits for Ctrl-C.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use pipeline::{Error, Remedy};
-use pyo3::exceptions::{PyOSError, PyValueError};
+use halt::Switch;
+use pipeline::Progress;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::advice::exception;
+
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
+/// How often the caller's thread wakes.
+const TICK: Duration = Duration::from_millis(100);
+
+struct Pool {
+    process: u32,
+    threads: ThreadPool,
+    switch: Switch,
+}
+
+/// Ctrl-C reaches only the main thread, and must not stop the others' work, so that thread has a pool
+/// of its own.
+///
 /// A forked process inherits a pool with no threads, on which work would wait for ever, so each
 /// process makes its own. The lock is only taken with the GIL, so never during a fork.
-fn pool(_gil: Python<'_>) -> Result<&'static ThreadPool, Failure> {
-    static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
-    let mut known = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+fn pool(_gil: Python<'_>, is_main: bool) -> Result<&'static Pool, Failure> {
+    static POOLS: Mutex<[Option<&'static Pool>; 2]> = Mutex::new([None; 2]);
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = &mut pools[usize::from(is_main)];
     let process = std::process::id();
-    if let Some((_, pool)) = known.filter(|&(owner, _)| owner == process) {
+    if let Some(pool) = known.filter(|own| own.process == process) {
         return Ok(pool);
     }
-    let pool = Box::leak(Box::new(ThreadPoolBuilder::new().build()?));
-    *known = Some((process, pool));
-    Ok(pool)
-}
-
-fn keyword(remedy: Remedy) -> String {
-    match remedy {
-        Remedy::Rate => "rate=".into(),
-        Remedy::Resample(rate) => format!("resample={rate}"),
-        Remedy::Channels => "channels=".into(),
-        Remedy::Impute => "reduce=\"impute\"".into(),
-        Remedy::AllowUpsample => "allow_upsample=True".into(),
-        Remedy::SkipBad => "skip_bad=True".into(),
-        Remedy::Pattern(example) => format!("pattern={example:?}"),
-        Remedy::OneSpeaker => "one_speaker=True, in predict".into(),
-        Remedy::Weights => "weights=, in load_model".into(),
-        Remedy::Bins => "bins=3".into(),
-        Remedy::Whole => "utterances=False".into(),
-        Remedy::Map => "map={\"FROM\": \"TO\"}".into(),
-        Remedy::Shard => "shard=, in extract_table".into(),
-    }
-}
-
-fn exception(failure: Failure) -> PyErr {
-    use store::Problem::{Text, Write};
-    let mut message = failure.to_string();
-    let Some(error) = failure.downcast_ref::<Error>() else {
-        return PyValueError::new_err(message);
-    };
-    let keywords: Vec<String> = error.remedies().into_iter().map(keyword).collect();
-    if !keywords.is_empty() {
-        message += &format!("\nKeywords that may help: {}", keywords.join("; "));
-    }
-    match error {
-        Error::Store(stored) | Error::Input(corpus::InputError::Store(stored))
-            if matches!(stored.problem, Write(_) | Text(delimited::Error::Io(_))) =>
-        {
-            PyOSError::new_err(message)
-        }
-        _ => PyValueError::new_err(message),
-    }
+    let switch = Switch::default();
+    let obeyed = switch.clone();
+    let threads = ThreadPoolBuilder::new().start_handler(move |_| obeyed.obey()).build()?;
+    Ok(known.insert(Box::leak(Box::new(Pool { process, threads, switch }))))
 }
 
 pub(crate) fn run<T: Send>(
     py: Python<'_>,
     job: impl FnOnce() -> Result<T, Failure> + Send,
 ) -> PyResult<T> {
-    pool(py).and_then(|pool| py.detach(|| pool.install(job))).map_err(exception)
+    run_counting(py, |_| job())
+}
+
+/// For a job that counts through recordings.
+pub(crate) fn run_counting<T: Send>(
+    py: Python<'_>,
+    job: impl FnOnce(Progress<'_>) -> Result<T, Failure> + Send,
+) -> PyResult<T> {
+    let display = py.import("bispec._progress")?;
+    let is_main = display.call_method0("is_main_thread")?.extract()?;
+    let pool = pool(py, is_main).map_err(exception)?;
+    let counts = Mutex::new((0, 0));
+    let lock_counts = || counts.lock().unwrap_or_else(PoisonError::into_inner);
+    let counted = || job(&|done, total| *lock_counts() = (done, total));
+    if !is_main {
+        return py.detach(|| pool.threads.install(counted)).map_err(exception);
+    }
+
+    let line = display.call_method0("Line")?.unbind();
+    let start = Instant::now();
+    let tick = || {
+        let (done, total) = *lock_counts();
+        Python::attach(|py| {
+            py.check_signals()?;
+            line.call_method1(py, "show", (done, total, start.elapsed().as_secs_f64())).map(drop)
+        })
+    };
+    let outcome = py.detach(|| run_until_interrupted(pool, counted, tick));
+    line.call_method0(py, "clear")?;
+    outcome?.map_err(exception)
+}
+
+/// If `tick` fails, the job is stopped and that error is given.
+fn run_until_interrupted<T: Send>(
+    pool: &Pool,
+    job: impl FnOnce() -> Result<T, Failure> + Send,
+    tick: impl Fn() -> PyResult<()>,
+) -> PyResult<Result<T, Failure>> {
+    let (sender, receiver) = mpsc::channel();
+    // The last job may have been stopped.
+    pool.switch.set(false);
+    pool.threads.in_place_scope(|scope| {
+        scope.spawn(move |_| drop(sender.send(job())));
+        loop {
+            match receiver.recv_timeout(TICK) {
+                Ok(outcome) => return Ok(outcome),
+                // The scope passes the panic on.
+                Err(RecvTimeoutError::Disconnected) => return Ok(Err("the job panicked".into())),
+                Err(RecvTimeoutError::Timeout) => tick().inspect_err(|_| pool.switch.set(true))?,
+            }
+        }
+    })
 }

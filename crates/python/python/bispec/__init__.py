@@ -1,14 +1,17 @@
 """From labelled recordings to features, a score that can be trusted, and a model.
 
-The scikit-learn transformer is in `bispec.sklearn`. All work is done with the GIL released.
+The scikit-learn transformer and classifier are in `bispec.sklearn`. All work is done with the GIL released.
 """
 
 from ._coupling import Comodulograms, Delays, delay, pac, waveshape
+from ._experiments import audit, evaluate, train
 from ._features import extract, extract_table, feature_names
-from ._learning import Model, audit, evaluate, load_model, train
+from ._learning import Model, load_model
 from ._native import VERSION as __version__
 from ._recording import Annotation, Channel, Recording, read
+from ._results import Decisions, Evaluation, Findings, Predictions
 from ._spectra import Bicoherence, Bispectrum, bicoherence, bispectrum
+from ._stream import Stream
 from ._table import Table
 
 __all__ = [
@@ -17,9 +20,14 @@ __all__ = [
     "Bispectrum",
     "Channel",
     "Comodulograms",
+    "Decisions",
     "Delays",
+    "Evaluation",
+    "Findings",
     "Model",
+    "Predictions",
     "Recording",
+    "Stream",
     "Table",
     "__version__",
     "audit",

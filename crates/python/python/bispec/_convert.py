@@ -1,13 +1,18 @@
 """What callers pass, in the forms that the compiled part takes."""
 
+from __future__ import annotations
+
 import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats: TypeAlias = NDArray[np.float64]
 Path: TypeAlias = str | os.PathLike[str]
@@ -22,6 +27,20 @@ def floats(x: ArrayLike) -> Floats:
     if array.dtype.kind not in "fiu" and not (array.dtype == object and hasattr(x, "iloc")):
         raise TypeError(f"an array of real numbers is needed, not of {array.dtype}")
     return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def refuse_integer_audio(x: ArrayLike) -> None:
+    if np.asarray(x).dtype.kind in "iu":
+        raise TypeError(
+            "this model takes audio as floats with full scale at ±1; divide 16-bit samples by 32768"
+        )
+
+
+def data_frame(data: object, **keywords: object) -> pd.DataFrame:
+    """pandas is needed only here."""
+    import pandas as pd
+
+    return pd.DataFrame(data, **keywords)
 
 
 def channels_of(x: ArrayLike, count: int | None = None) -> list[Floats]:

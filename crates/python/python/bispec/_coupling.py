@@ -1,16 +1,21 @@
 """Phase-amplitude coupling, waveshape and delay between channels, over epochs."""
 
+from __future__ import annotations
+
 import itertools
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._convert import Floats, floats, to_json
+from ._convert import Floats, data_frame, floats, to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Number = TypeVar("Number", np.float64, np.complex128)
 
@@ -28,6 +33,19 @@ class Comodulograms(Generic[Number]):
     pairs: list[tuple[int, ...]]
     p_values: Floats | None
 
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each value that is not NaN."""
+        pair, row, column = cells = np.nonzero(~np.isnan(self.values))
+        columns = {
+            **_roles(self.pairs, pair),
+            "f1": self.f1[row],
+            "f2": self.f2[column],
+            "value": self.values[cells],
+        }
+        return data_frame(
+            columns if self.p_values is None else columns | {"p_value": self.p_values[cells]}
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Delays:
@@ -40,6 +58,18 @@ class Delays:
     seconds: Floats
     delays: Floats
     pairs: list[tuple[int, ...]]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each pair, with its delay and the value there."""
+        roles = _roles(self.pairs, np.arange(len(self.pairs)))
+        return data_frame({**roles, "delay": self.delays, "value": self.values.max(axis=1)})
+
+
+def _roles(pairs: list[tuple[int, ...]], positions: NDArray[np.intp]) -> dict[str, object]:
+    """The channels of the pairs at these positions. Only triples have a third."""
+    triples = np.array([(*own[:2], own[-1]) for own in pairs])[positions]
+    roles = ["seed", "target", "third"][: max(map(len, pairs))]
+    return {role: triples[:, column] for column, role in enumerate(roles)}
 
 
 def _epochs_of(x: ArrayLike, rate: float, seconds: float | None) -> Floats:

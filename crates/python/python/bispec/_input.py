@@ -1,5 +1,6 @@
 """Whatever a function takes as its data, opened with its settings."""
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, cast
@@ -71,8 +72,12 @@ def mixed(channels: list[Floats]) -> Floats:
 
 
 def open_signals(
-    signals: Iterable[ArrayLike], names: Iterable[str] | None, settings: Mapping[str, object]
+    signals: Iterable[ArrayLike],
+    names: Iterable[str] | None,
+    settings: Mapping[str, object],
+    known: Iterable[Mapping[str, object]] | None = None,
 ) -> _native.Input:
+    """`known` has each signal's `labels`, of which there is one, and any `subject`."""
     if "rate" not in settings:
         raise TypeError("an array states no sample rate; pass rate=")
     is_audio = cast(float, settings["rate"]) >= _native.AUDIO_RATE
@@ -91,8 +96,8 @@ def open_signals(
             )
         return [("", mixed(channels))] if is_audio else [("", x) for x in channels]
 
-    def described(x: ArrayLike) -> tuple[list[tuple[str, Floats]], str]:
-        facts = {"rate": settings["rate"]}
+    def described(x: ArrayLike, own: Mapping[str, object]) -> tuple[list[tuple[str, Floats]], str]:
+        facts = {**own, "rate": settings["rate"]}
         if np.ndim(x) != 3:
             return named(x), to_json(facts)
         epochs = [
@@ -100,6 +105,6 @@ def open_signals(
         ]
         return named(np.hstack(epochs)), to_json({**facts, "labels": [None] * len(epochs)})
 
-    if not (all_described := [described(x) for x in signals]):
+    if not (all_described := list(map(described, signals, known or itertools.repeat({})))):
         raise ValueError("there are no signals")
     return _native.Input.of_signals(all_described, to_json(settings))

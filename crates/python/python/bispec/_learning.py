@@ -1,4 +1,4 @@
-"""Scores, audits and models. Keyword arguments are the command's options."""
+"""A fitted recipe."""
 
 from __future__ import annotations
 
@@ -9,65 +9,17 @@ import tempfile
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._convert import Path, existing, warn
-from ._input import Data, items_of, open_data, open_signals
-from ._options import Learning, Reading, checked
+from ._convert import Path, existing, refuse_integer_audio, to_json, warn
+from ._input import Data, items_of, names_of, open_data, open_signals
+from ._options import Reading, checked
+from ._results import Predictions
+from ._stream import Stream
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-def evaluate(
-    data: Data,
-    recipe: Path | None = None,
-    *,
-    cv: str | None = None,
-    test: Data | None = None,
-    by: str | None = None,
-    episodes: str | Iterable[str] = (),
-    permutations: int | None = None,
-    stress: bool = False,
-    adapt: bool | int = False,
-    adapt_labels: bool = False,
-    **options: Unpack[Learning],
-) -> dict[str, Any]:
-    """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
-
-    A list of paths or tables is several corpora, unless they are shards. Each is then left out in
-    turn, or as `test`, is tested in turn, and their results are listed under `tests`.
-
-    `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
-    True, or the number of those recordings. With `adapt_labels`, their labels are used too.
-
-    `episodes` names the classes whose windows are also merged into episodes and scored as those.
-    """
-    if cv is not None and test is not None:
-        raise TypeError("pass cv or test, not both")
-    if adapt_labels and not adapt:
-        raise TypeError("adapt_labels needs adapt")
-    if adapt < 0:
-        raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
-    settings = checked(
-        options, Learning, recipe=recipe, cv=cv, by=by, permutations=permutations, stress=stress
-    )
-    settings["episodes"] = episodes.split(",") if isinstance(episodes, str) else [*episodes]
-    if adapt:
-        count = 0 if isinstance(adapt, bool | np.bool_) else adapt
-        settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
-    other = None if test is None else open_data(test, settings)
-    return dict(json.loads(open_data(data, settings).evaluate(other)))
-
-
-def audit(
-    data: Data, recipe: Path | None = None, *, cv: str | None = None, **options: Unpack[Learning]
-) -> list[dict[str, str]]:
-    """The ways in which a score on `data` would mislead, as `code`, `severity` and `message`."""
-    settings = checked(options, Learning, recipe=recipe, cv=cv)
-    return list(json.loads(open_data(data, settings).audit()))
 
 
 class Model:
@@ -80,6 +32,9 @@ class Model:
         self.columns: list[str] = self._facts["columns"]
         self.adapted: bool = self._facts["adapted"]
 
+    def __repr__(self) -> str:
+        return f"<Model of {len(self.columns)} features, for {', '.join(self.classes)}>"
+
     def predict(
         self,
         data: Data | ArrayLike,
@@ -90,8 +45,12 @@ class Model:
         per_subject: bool = False,
         episodes: bool = False,
         utterances: bool | None = None,
+        timeline: bool = False,
+        window: float | None = None,
+        step: float | None = None,
+        save_utterances: Path | None = None,
         **options: Unpack[Reading],
-    ) -> list[dict[str, Any]]:
+    ) -> Predictions:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
         A signal's channels are taken to be the model's, in order, unless `channels` or a data
@@ -99,14 +58,52 @@ class Model:
         model takes a manifest, or one recording as a dict from modalities to files.
 
         `utterances` says whether to classify each utterance, or each recording whole. By default,
-        only speech that is far longer than the training clips is cut. With `episodes`, neighbouring
-        windows of one class are merged.
+        only speech that is far longer than the training clips is cut. `save_utterances` is a new folder
+        for their sound. `timeline` classifies windows, of `window` seconds and `step` apart if those
+        are given. With `episodes`, neighbouring windows of one class are merged.
         """
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        predicted = self._native.predict(sources, one_speaker, per_subject, episodes, utterances)
-        predictions, _, notes = json.loads(predicted)
-        warn(note["message"] for note in notes)
-        return list(predictions)
+        choices = {
+            "one_speaker": one_speaker,
+            "per_subject": per_subject,
+            "episodes": episodes,
+            "utterances": utterances,
+            "timeline": timeline,
+            "window": window,
+            "step": step,
+            "save_utterances": save_utterances,
+        }
+        native = self._native.predict(sources, to_json(choices))
+        rows, _, notes = json.loads(native.json())
+        warn(notes)
+        return Predictions(native, rows)
+
+    def stream(
+        self,
+        rate: float,
+        channels: int | Iterable[str] | None = None,
+        *,
+        timeline: bool = False,
+        window: float | None = None,
+        step: float | None = None,
+        classes: str | Iterable[str | int] | None = None,
+        allow_upsample: bool = False,
+    ) -> Stream:
+        """Open a stream that is pushed samples at `rate`, and returns decisions.
+
+        Its channels are the model's in order, or one of audio, unless `channels` counts or names
+        those that the device gives. Speech is cut into utterances, unless a timeline is asked for.
+        """
+        settings = checked({}, Reading, rate=rate, classes=classes, allow_upsample=allow_upsample)
+        if channels is None:
+            channels = [own.split("|")[0] for own in self._channel_names() or ["ch1"]]
+        if isinstance(channels, Iterable):
+            names = names_of(channels) or []
+        else:
+            names = [f"ch{number + 1}" for number in range(channels)]
+        choices = to_json({"timeline": timeline, "window": window, "step": step})
+        native = self._native.stream(names, choices, to_json(settings))
+        return Stream(native, len(names), self._takes_audio())
 
     def sleep_statistics(
         self,
@@ -118,10 +115,10 @@ class Model:
     ) -> dict[str, dict[str, Any]]:
         """Stage each night in `data`, which `predict` would take, and give its statistics."""
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        _, nights, notes = json.loads(self._native.predict(sources, False, False, False, None))
+        _, nights, notes = json.loads(self._native.predict(sources, "{}").json())
         if not nights:
             raise ValueError("this model does not give stages of sleep for windows of a recording")
-        warn(note["message"] for note in notes)
+        warn(notes)
         return dict(nights)
 
     def adapt(
@@ -147,26 +144,29 @@ class Model:
         self, data: Data | ArrayLike, channels: Iterable[str] | None, settings: dict[str, object]
     ) -> list[_native.Input]:
         return [open_data(item, settings, channels) for item in items_of(data)] or [
-            self._open_signal(cast(ArrayLike, data), channels, settings)
+            self._open_signals([cast(ArrayLike, data)], channels, settings)
         ]
 
-    def _open_signal(
-        self, x: ArrayLike, names: Iterable[str] | None, settings: dict[str, object]
+    def _open_signals(
+        self, signals: list[ArrayLike], names: Iterable[str] | None, settings: dict[str, object]
     ) -> _native.Input:
-        signal = (self._facts["extraction"] or {}).get("signal", {})
-        own = signal.get("channels")
-        if (
-            own == "average"
-            and signal["rate"] >= _native.AUDIO_RATE
-            and np.asarray(x).dtype.kind in "iu"
-        ):
-            raise TypeError(
-                "this model takes audio as floats with full scale at ±1; "
-                "divide 16-bit samples by 32768"
-            )
-        if names is None and isinstance(own, list) and not hasattr(x, "columns"):
-            names = own
-        return open_signals([x], names, settings)
+        if self._takes_audio():
+            for x in signals:
+                refuse_integer_audio(x)
+        if names is None and not any(hasattr(x, "columns") for x in signals):
+            names = self._channel_names()
+        return open_signals(signals, names, settings)
+
+    def _signal(self) -> dict[str, Any]:
+        return dict((self._facts["extraction"] or {}).get("signal", {}))
+
+    def _channel_names(self) -> list[str] | None:
+        own = self._signal().get("channels")
+        return own if isinstance(own, list) else None
+
+    def _takes_audio(self) -> bool:
+        signal = self._signal()
+        return signal.get("channels") == "average" and signal["rate"] >= _native.AUDIO_RATE
 
     def save(self, path: Path) -> None:
         """Write the file that `bispec predict` and `load_model` read."""
@@ -182,13 +182,6 @@ def _unpickle(saved: bytes) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         (path := pathlib.Path(folder, "model.json")).write_bytes(saved)
         return load_model(path)
-
-
-def train(data: Data, recipe: Path | None = None, **options: Unpack[Learning]) -> Model:
-    """Fit a recipe on all of `data`. For its score, call `evaluate` with the same arguments."""
-    model, notes = open_data(data, checked(options, Learning, recipe=recipe)).train()
-    warn(note["message"] for note in json.loads(notes))
-    return Model(model)
 
 
 def load_model(path: Path, *, weights: Path | None = None) -> Model:

@@ -55,6 +55,7 @@ KINDS: dict[str, tuple[type, ...]] = {
     "cache": (str, os.PathLike),
     "channels": (Iterable,),
     "classes": (Iterable,),
+    "importance": (bool, np.bool_),
     "map": (Mapping,),
     "permutations": (numbers.Integral,),
     "rate": (numbers.Real,),

@@ -1,16 +1,21 @@
 """Feature tables."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._convert import Floats, Path, floats, warn
+from ._convert import Floats, Path, data_frame, floats, warn
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Table:
@@ -45,6 +50,12 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table of {len(self.ids)} rows and {len(self.columns)} features>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """The features, indexed by `id`, `label` and `subject`."""
+        keys = data_frame({"id": self.ids, "label": self.labels, "subject": self.subjects})
+        index = keys.set_index(list(keys)).index
+        return data_frame(self.values, index=index, columns=self.columns)
 
     def save(self, path: Path) -> None:
         """Write .csv, .arff or .npy, as `bispec extract` does."""

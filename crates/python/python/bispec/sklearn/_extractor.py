@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ._convert import Floats, Path
-from ._features import array_settings, feature_names
-from ._input import open_signals
-from ._table import Table, extracted
-
-__all__ = ["FeatureExtractor"]
+from .._convert import Floats, Path
+from .._features import array_settings, feature_names
+from .._input import open_signals
+from .._table import Table, extracted
 
 
 class FeatureExtractor(TransformerMixin, BaseEstimator):
@@ -37,6 +35,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> "FeatureExtractor":
         """Check the settings."""
+        if hasattr(X, "toarray"):
+            raise TypeError("sparse input is not supported; give each signal as a dense array")
         self.get_feature_names_out()
         return self
 
@@ -65,6 +65,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:  # noqa: ANN401
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
+        # Signals may have any lengths, so X is no matrix to be validated.
+        tags.no_validation = True
         return tags
 
 

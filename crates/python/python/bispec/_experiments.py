@@ -1,0 +1,85 @@
+"""Scoring, auditing and training. Keyword arguments are the command's options."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._convert import Path, warn
+from ._input import Data, open_data
+from ._learning import Model
+from ._options import Learning, checked
+from ._results import Evaluation, Findings
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def evaluate(
+    data: Data,
+    recipe: Path | None = None,
+    *,
+    cv: str | None = None,
+    test: Data | None = None,
+    by: str | None = None,
+    episodes: str | Iterable[str] = (),
+    permutations: int | None = None,
+    stress: bool = False,
+    importance: bool = False,
+    adapt: bool | int = False,
+    adapt_labels: bool = False,
+    **options: Unpack[Learning],
+) -> Evaluation:
+    """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
+
+    A list of paths or tables is several corpora, unless they are shards. Each is then left out in
+    turn, or as `test`, is tested in turn, and their results are listed under `tests`.
+
+    `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
+    True, or the number of those recordings. With `adapt_labels`, their labels are used too.
+
+    `episodes` names the classes whose windows are also merged into episodes and scored as those.
+    `importance` adds which features matter most.
+    """
+    if cv is not None and test is not None:
+        raise TypeError("pass cv or test, not both")
+    if adapt_labels and not adapt:
+        raise TypeError("adapt_labels needs adapt")
+    if adapt < 0:
+        raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
+    settings = checked(
+        options,
+        Learning,
+        recipe=recipe,
+        cv=cv,
+        by=by,
+        permutations=permutations,
+        stress=stress,
+        importance=importance,
+    )
+    settings["episodes"] = episodes.split(",") if isinstance(episodes, str) else [*episodes]
+    if adapt:
+        count = 0 if isinstance(adapt, bool | np.bool_) else adapt
+        settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
+    other = None if test is None else open_data(test, settings)
+    given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
+    call = f"bispec.evaluate(data{'' if test is None else ', test=test'}{given})"
+    return Evaluation(open_data(data, settings).evaluate(other), call)
+
+
+def audit(
+    data: Data, recipe: Path | None = None, *, cv: str | None = None, **options: Unpack[Learning]
+) -> Findings:
+    """The ways in which a score on `data` would mislead, as `code`, `severity` and `message`."""
+    settings = checked(options, Learning, recipe=recipe, cv=cv)
+    return Findings(json.loads(open_data(data, settings).audit()))
+
+
+def train(data: Data, recipe: Path | None = None, **options: Unpack[Learning]) -> Model:
+    """Fit a recipe on all of `data`. For its score, call `evaluate` with the same arguments."""
+    model, notes = open_data(data, checked(options, Learning, recipe=recipe)).train()
+    warn(note["message"] for note in json.loads(notes))
+    return Model(model)

@@ -1,0 +1,115 @@
+"""Results that are plain dictionaries and lists, and can also be tabled, shown and saved."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._convert import Path, data_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _framed(page: str) -> str:
+    """A frame keeps the report's styles out of the notebook."""
+    style = "width:100%;height:40em;border:0"
+    return f'<iframe sandbox srcdoc="{html.escape(page)}" style="{style}"></iframe>'
+
+
+def _ending(path: Path) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+class Findings(list[dict[str, str]]):
+    """The audit's findings, each with a `code`, a `severity` and a `message`."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each finding."""
+        return data_frame(list(self), columns=["code", "severity", "message"])
+
+    def _repr_html_(self) -> str:
+        item = "<li><b>{code}</b> ({severity}): {message}</li>"
+        items = (item.format_map({k: html.escape(str(v)) for k, v in own.items()}) for own in self)
+        return f"<ul>{''.join(items)}</ul>" if self else "<p>The audit found nothing.</p>"
+
+
+class Evaluation(dict[str, Any]):
+    """What `bispec evaluate --json` prints. A notebook shows it as the report.
+
+    A copy or a pickle of it is a plain dictionary.
+    """
+
+    def __init__(self, native: _native.Evaluation, call: str) -> None:
+        super().__init__(json.loads(native.json()))
+        self._native = native
+        self._call = call
+
+    def to_frame(self) -> pd.DataFrame:
+        """The scores of each class; and of each test corpus, if there are several."""
+        if "tests" not in self:
+            return data_frame(self["per_class"]).set_index("class")
+        rows = [{"test": own["test"], **row} for own in self["tests"] for row in own["per_class"]]
+        return data_frame(rows).set_index(["test", "class"])
+
+    def held_out(self) -> pd.DataFrame:
+        """Each row's label, its held-out prediction and probabilities, its subject and its fold."""
+        header, rows = self._native.held_out()
+        typed = [
+            [*row[:3], *(float(cell or "nan") for cell in row[3:-2]), row[-2], int(row[-1])]
+            for row in rows
+        ]
+        return data_frame(typed, columns=header)
+
+    def save(self, path: Path) -> None:
+        """Write the report, as a page of HTML that needs no network."""
+        if _ending(path) != ".html":
+            raise ValueError(f"{path}: the name must end in .html")
+        _native.save_report(self._native.html(self._call), os.fspath(path))
+
+    def _repr_html_(self) -> str:
+        return _framed(self._native.html(self._call))
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return dict, (list(self.items()),)
+
+
+class Decisions(list[dict[str, Any]]):
+    """Each decision, as `bispec predict --json` prints it."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each decision, with a column `p.CLASS` for each probability."""
+        rows = []
+        for decision in self:
+            row = {**decision, "unfamiliar": decision.get("unfamiliar", False)}
+            probabilities = row.pop("probabilities")
+            rows.append(row | {f"p.{name}": p for name, p in probabilities.items()})
+        return data_frame(rows)
+
+
+class Predictions(Decisions):
+    """The decisions on some recordings. A notebook shows them over time.
+
+    A copy or a pickle of it is a plain list.
+    """
+
+    def __init__(self, native: _native.Predictions, rows: Iterable[dict[str, Any]]) -> None:
+        super().__init__(rows)
+        self._native = native
+
+    def save(self, path: Path) -> None:
+        """Write .csv, .tsv (BIDS), .edf, .atr (WFDB), .TextGrid, or a report as .html."""
+        if _ending(path) == ".html":
+            _native.save_report(self._native.html(), os.fspath(path))
+        else:
+            self._native.save(os.fspath(path))
+
+    def _repr_html_(self) -> str:
+        return _framed(self._native.html())
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return list, (list(self),)

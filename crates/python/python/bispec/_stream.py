@@ -1,0 +1,52 @@
+"""A live signal to decisions."""
+
+import json
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._convert import floats, refuse_integer_audio, warn
+from ._results import Decisions
+
+
+class Stream:
+    """Is pushed samples, and returns each decision as soon as it can be made. See `Model.stream`.
+
+    `delay` is the most seconds of signal that a decision waits for.
+    """
+
+    def __init__(self, native: _native.Stream, channels: int, takes_audio: bool) -> None:
+        self._native = native
+        self._channels = channels
+        self._takes_audio = takes_audio
+        self.delay: float = native.delay() or 0.0
+
+    def push(self, block: ArrayLike) -> Decisions:
+        """Take frames by channels, as a device gives them, and return the decisions that are new.
+
+        A flat array is samples of one channel, or whole frames end to end. NaN marks a missing sample.
+        """
+        if self._takes_audio:
+            refuse_integer_audio(block)
+        frames = floats(block)
+        if frames.ndim > 2 or (frames.ndim == 2 and frames.shape[1] != self._channels):
+            raise ValueError(
+                f"a block is frames by {self._channels} channels, not of shape {frames.shape}; "
+                "transpose it, or open the stream with channels="
+            )
+        return _decisions(self._native.push(np.ravel(frames)))
+
+    def skip(self, seconds: float) -> Decisions:
+        """Pass over time for which no samples came. No window spans it."""
+        return _decisions(self._native.skip(seconds))
+
+    def finish(self) -> Decisions:
+        """End the stream, and return the decisions that were waiting for more signal."""
+        return _decisions(self._native.finish())
+
+
+def _decisions(text: str) -> Decisions:
+    rows, _, notes = json.loads(text)
+    warn(notes, depth=1)
+    return Decisions(rows)

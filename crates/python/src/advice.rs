@@ -1,0 +1,65 @@
+//! The keywords that answer an error or a finding. The libraries know of none.
+
+use pipeline::learn_core::{Code, Finding};
+use pipeline::{Error, Remedy};
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::runtime::Failure;
+
+/// The findings, each with the keyword that it speaks of.
+pub(crate) fn with_keywords(findings: &[Finding]) -> Vec<Finding> {
+    let mut findings = findings.to_vec();
+    for finding in &mut findings {
+        let keyword = match finding.code {
+            Code::NoSubjects | Code::AssumedSubjects => "pattern=",
+            Code::SubjectOverlap => "cv=",
+            Code::SmallClass | Code::UnsplitClass => "classes=",
+            _ => continue,
+        };
+        finding.message += &format!(" See {keyword}.");
+    }
+    findings
+}
+
+fn keyword(remedy: Remedy) -> String {
+    match remedy {
+        Remedy::Rate => "rate=".into(),
+        Remedy::Resample(rate) => format!("resample={rate}"),
+        Remedy::Channels => "channels=".into(),
+        Remedy::Impute => "reduce=\"impute\"".into(),
+        Remedy::AllowUpsample => "allow_upsample=True".into(),
+        Remedy::SkipBad => "skip_bad=True".into(),
+        Remedy::Pattern(example) => format!("pattern={example:?}"),
+        Remedy::OneSpeaker => "one_speaker=True, in predict".into(),
+        Remedy::Weights => "weights=, in load_model".into(),
+        Remedy::Bins => "bins=3".into(),
+        Remedy::Whole => "utterances=False or timeline=True".into(),
+        Remedy::Map => "map={\"FROM\": \"TO\"}".into(),
+        Remedy::Shard => "shard=, in extract_table".into(),
+    }
+}
+
+pub(crate) fn exception(failure: Failure) -> PyErr {
+    use store::Problem::{Text, Write};
+    let mut message = failure.to_string();
+    let within = match failure.downcast_ref() {
+        Some(present::Error::Pipeline(own)) => Some(own),
+        _ => failure.downcast_ref::<Error>(),
+    };
+    let Some(error) = within else {
+        return PyValueError::new_err(message);
+    };
+    let keywords: Vec<String> = error.remedies().into_iter().map(keyword).collect();
+    if !keywords.is_empty() {
+        message += &format!("\nKeywords that may help: {}", keywords.join("; "));
+    }
+    match error {
+        Error::Store(stored) | Error::Input(corpus::InputError::Store(stored))
+            if matches!(stored.problem, Write(_) | Text(delimited::Error::Io(_))) =>
+        {
+            PyOSError::new_err(message)
+        }
+        _ => PyValueError::new_err(message),
+    }
+}

@@ -1,0 +1,94 @@
+//! What `evaluate` and `predict` give, kept so that they can be shown and saved.
+
+use std::path::PathBuf;
+
+use pipeline::{Outcomes, Predicted, Recipe};
+use present::{EvaluationPage, PredictionFile, files};
+use pyo3::prelude::*;
+
+use crate::advice::with_keywords;
+use crate::input::Input;
+use crate::runtime::run;
+
+#[pyclass(frozen, module = "bispec._native")]
+pub(crate) struct Evaluation {
+    pub(crate) outcomes: Outcomes,
+    pub(crate) recipe: Recipe,
+    pub(crate) input: String,
+    pub(crate) has_tests: bool,
+    pub(crate) seed: u64,
+}
+
+#[pymethods]
+impl Evaluation {
+    fn json(&self, py: Python<'_>) -> PyResult<String> {
+        run(py, || Ok(serde_json::to_string(&self.outcomes)?))
+    }
+
+    fn html(&self, py: Python<'_>, call: &str) -> PyResult<String> {
+        run(py, || {
+            let page = EvaluationPage {
+                outcomes: &self.outcomes,
+                recipes: std::slice::from_ref(&self.recipe),
+                titles: vec![format!("{} with {}", self.recipe.name, self.recipe.decider())],
+                input: self.input.clone(),
+                has_tests: self.has_tests,
+                sensitivity: None,
+                advise: with_keywords,
+            };
+            let mut document = page.report(self.seed)?;
+            let dataset = &self.outcomes.0[0].best().dataset;
+            present::add_recipe(&mut document, call, &self.recipe, dataset, self.seed)?;
+            Ok(document.to_html())
+        })
+    }
+
+    fn held_out(&self) -> (Vec<String>, Vec<Vec<String>>) {
+        present::held_out_rows(&self.outcomes)
+    }
+}
+
+#[pyclass(frozen, module = "bispec._native")]
+pub(crate) struct Predictions {
+    pub(crate) predicted: Predicted,
+    pub(crate) inputs: Vec<Py<Input>>,
+}
+
+/// The decisions, any statistics of sleep, and the notes, as JSON.
+pub(crate) fn to_json(predicted: &Predicted, notes: &[String]) -> serde_json::Result<String> {
+    serde_json::to_string(&(&predicted.decisions, predicted.sleep(), notes))
+}
+
+pub(crate) fn messages(predicted: &Predicted) -> Vec<String> {
+    with_keywords(&predicted.findings).into_iter().map(|finding| finding.message).collect()
+}
+
+#[pymethods]
+impl Predictions {
+    fn json(&self, py: Python<'_>) -> PyResult<String> {
+        run(py, || Ok(to_json(&self.predicted, &messages(&self.predicted))?))
+    }
+
+    fn html(&self) -> String {
+        present::predictions::page("Predictions", &self.predicted, with_keywords).to_html()
+    }
+
+    fn save(&self, py: Python<'_>, path: &str) -> PyResult<()> {
+        run(py, || {
+            let inputs = Input::each_only(&self.inputs)?;
+            let paths = Vec::from_iter(inputs.iter().filter_map(|input| input.path.clone()));
+            let file = PredictionFile::parse(path)?;
+            file.check(&paths, &inputs)?;
+            Ok(file.write(&self.predicted)?)
+        })
+    }
+}
+
+/// Writes a report, which replaces only another.
+#[pyfunction]
+pub(crate) fn save_report(py: Python<'_>, html: &str, path: PathBuf) -> PyResult<()> {
+    run(py, || {
+        files::check(files::REPORT, Some(&path), &[])?;
+        Ok(files::write_text(&path, html)?)
+    })
+}

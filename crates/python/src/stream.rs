@@ -1,0 +1,56 @@
+//! A live signal to decisions.
+
+use std::sync::{Mutex, PoisonError};
+
+use numpy::PyReadonlyArray1;
+use pipeline::Predicted;
+use pipeline::learn_core::Skipped;
+use pyo3::prelude::*;
+
+use crate::results::{messages, to_json};
+use crate::runtime::{Failure, run};
+
+/// It holds nothing once it has finished.
+#[pyclass(frozen, module = "bispec._native")]
+pub(crate) struct Stream(pub(crate) Mutex<Option<pipeline::Stream>>);
+
+const FINISHED: &str = "the stream has finished; open another";
+
+impl Stream {
+    /// The decisions and the notes that `step` gives, as JSON.
+    fn advance(
+        &self,
+        py: Python<'_>,
+        step: impl FnOnce(&mut Option<pipeline::Stream>) -> Result<Predicted, Failure> + Send,
+    ) -> PyResult<String> {
+        run(py, || {
+            let predicted = step(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))?;
+            let mut notes = messages(&predicted);
+            notes.extend(
+                Skipped::by_cause(&predicted.skipped).iter().map(|line| format!("Skipped {line}")),
+            );
+            Ok(to_json(&predicted, &notes)?)
+        })
+    }
+}
+
+#[pymethods]
+impl Stream {
+    fn delay(&self) -> Option<f64> {
+        let stream = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        stream.as_ref().map(|own| own.delay().seconds)
+    }
+
+    fn push(&self, py: Python<'_>, frames: PyReadonlyArray1<'_, f64>) -> PyResult<String> {
+        let frames = frames.as_array().to_vec();
+        self.advance(py, |stream| Ok(stream.as_mut().ok_or(FINISHED)?.push(&frames)?))
+    }
+
+    fn skip(&self, py: Python<'_>, seconds: f64) -> PyResult<String> {
+        self.advance(py, |stream| Ok(stream.as_mut().ok_or(FINISHED)?.skip(seconds)?))
+    }
+
+    fn finish(&self, py: Python<'_>) -> PyResult<String> {
+        self.advance(py, |stream| Ok(stream.take().ok_or(FINISHED)?.finish()?))
+    }
+}

@@ -1,0 +1,60 @@
+import queue
+import threading
+
+import numpy as np
+import pytest
+
+from bispec.sklearn import RecipeClassifier
+
+RATE = 500
+
+
+def arm(seed, gesture, seconds=4):
+    """Frames by two channels, of which the gesture's is the stronger."""
+    gains = [1, 0.3] if gesture == "left" else [0.3, 1]
+    return np.random.default_rng(seed).normal(size=(seconds * RATE, 2)) * gains
+
+
+@pytest.fixture(scope="module")
+def model():
+    y = ["left", "right"] * 6
+    X = [arm(seed, gesture) for seed, gesture in enumerate(y)]
+    classifier = RecipeClassifier("emg", RATE, channels=["inner", "outer"])
+    return classifier.fit(X, y, groups=np.arange(12) // 2).model_
+
+
+@pytest.mark.filterwarnings("ignore:Unlike")
+def test_blocks_from_a_devices_callback_give_the_signals_decisions(model):
+    signal = np.concatenate([arm(20, "left"), arm(21, "right")]).astype(np.float32)
+    blocks = queue.Queue()
+
+    def device():
+        for start in range(0, len(signal), 48):
+            blocks.put(signal[start : start + 48].copy())
+        blocks.put(None)
+
+    threading.Thread(target=device).start()
+    stream = model.stream(RATE)
+    decisions = []
+    while (block := blocks.get()) is not None:
+        decisions += stream.push(block)
+    assert stream.delay == 0
+    assert stream.finish() == []
+    assert [row["label"] for row in decisions] == ["left"] * 16 + ["right"] * 16
+    whole = model.predict(signal, RATE)
+    assert [row["probabilities"] for row in decisions] == [row["probabilities"] for row in whole]
+    with pytest.raises(ValueError, match="finished"):
+        stream.push(signal)
+
+
+def test_channels_are_matched_by_name_and_gaps_are_told(model):
+    stream = model.stream(RATE, ["outer", "clock", "inner"])
+    block = np.insert(arm(20, "left", 1)[:, ::-1], 1, 7, axis=1)
+    assert set(stream.push(block).to_frame().label) == {"left"}
+    stream.skip(2)
+    with pytest.warns(UserWarning, match="t=1.000,3.000"):
+        assert stream.push(block)[0]["start"] == 3
+    with pytest.raises(ValueError, match="frames by 3 channels"):
+        stream.push(block.T)
+    with pytest.raises(ValueError, match="allow_upsample="):
+        model.stream(100)
