@@ -34,7 +34,12 @@ pub fn spectra(nfft: usize, frames: usize) -> Vec<Complex<f32>> {
 
 /// The most memory that this process has held. It needs Linux.
 pub fn peak_megabytes() -> anyhow::Result<f64> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
+    peak_megabytes_of(std::process::id())
+}
+
+/// The same for the process with this `id`.
+pub fn peak_megabytes_of(id: u32) -> anyhow::Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or_default();
     Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? / 1e3)
 }

@@ -7,6 +7,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::Value;
 
+use crate::live::{assert_same, piped};
 use crate::real_data::run;
 use crate::real_guard::{Outcome, files_in, samples};
 use crate::workspace::Workspace;
@@ -118,6 +119,9 @@ fn found_utterances_score_as_the_true_cuts_do() {
 
     let cuts = here.json("predict model.json cuts");
     let found = here.json("predict model.json talk.wav");
+    let live = piped(&here, "", &std::fs::read(here.path("talk.wav")).unwrap(), 3001);
+    // A file's probabilities are also lowered if its rows are unfamiliar together.
+    assert_same(&live, &found, 1.0);
     let found = found.as_array().unwrap();
     let mut lead_of_cuts = 0.0;
     for (index, (path, span)) in unheard.iter().zip(&spans).enumerate() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::workspace::{Workspace, buzz};
 
 /// With a model of `speech`, and `talk.wav`: 30 s with a low voice at 5 s and a high one at 20 s.
-fn with_talk() -> Workspace {
+pub(crate) fn with_talk() -> Workspace {
     let here = Workspace::with_voices();
     here.ok("train voices --recipe speech -o model.json");
     let mut talk = vec![0.0; 240_000];
