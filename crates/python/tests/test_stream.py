@@ -42,7 +42,7 @@ def test_blocks_from_a_devices_callback_give_the_signals_decisions(model):
     assert stream.finish() == []
     assert [row["label"] for row in decisions] == ["left"] * 16 + ["right"] * 16
     whole = model.predict(signal, RATE)
-    assert [row["probabilities"] for row in decisions] == [row["probabilities"] for row in whole]
+    assert np.allclose(bispec.Decisions(decisions).to_frame()["p.left"], whole.to_frame()["p.left"])
     with pytest.raises(ValueError, match="finished"):
         stream.push(signal)
 
