@@ -4,6 +4,7 @@ import threading
 import numpy as np
 import pytest
 
+import bispec
 from bispec.sklearn import RecipeClassifier
 
 RATE = 500
