@@ -69,8 +69,12 @@ pub struct SoundFinder {
     /// Each frame's power, and its smoothed level in dB.
     powers: Tape,
     levels: Tape,
+    /// The same levels, but infinite in and beside digital silence, which says nothing of the room.
+    live_levels: Tape,
     /// The first frame that may yet be part of a sound.
     undecided: usize,
+    /// Whether a sound may be under way there. If not, what is loud there is an earlier background.
+    is_open: bool,
 }
 
 impl SoundFinder {
@@ -86,7 +90,9 @@ impl SoundFinder {
             samples: Tape::default(),
             powers: Tape::default(),
             levels: Tape::default(),
+            live_levels: Tape::default(),
             undecided: 0,
+            is_open: true,
         })
     }
 
@@ -135,48 +141,61 @@ impl SoundFinder {
     fn add_level(&mut self) {
         let frame = self.levels.end();
         let first = frame.saturating_sub(SMOOTHING_FRAMES);
-        let power = mean(self.powers.slice(first..frame + SMOOTHING_FRAMES + 1));
-        self.levels.extend([10.0 * power.max(f64::MIN_POSITIVE).log10()]);
+        let powers = self.powers.slice(first..frame + SMOOTHING_FRAMES + 1);
+        let level = decibels(mean(powers));
+        self.levels.extend([level]);
+        self.live_levels.extend([if powers.contains(&0.0) { f64::INFINITY } else { level }]);
+
         self.powers.forget_before(first);
-        let oldest = frame.saturating_sub(self.frames_in(RECENT_SECONDS));
-        self.levels.forget_before(oldest.min(self.undecided));
+        let oldest = frame.saturating_sub(self.frames_in(RECENT_SECONDS)).min(self.undecided);
+        self.levels.forget_before(oldest);
+        self.live_levels.forget_before(oldest);
     }
 
-    fn latest_levels(&self, seconds: f64) -> impl Iterator<Item = f64> {
-        let now = self.levels.end();
-        self.levels.slice(now.saturating_sub(self.frames_in(seconds))..now).iter().copied()
+    /// The last `seconds` of these `levels`.
+    fn latest<'a>(&self, levels: &'a Tape, seconds: f64) -> impl Iterator<Item = f64> + use<'a> {
+        let now = levels.end();
+        levels.slice(now.saturating_sub(self.frames_in(seconds))..now).iter().copied()
     }
 
-    /// The level above which a frame is sound.
-    fn threshold(&self, has_ended: bool) -> f64 {
-        let background = self.latest_levels(BACKGROUND_SECONDS).fold(f64::MAX, f64::min);
-        let faintest = quantile(self.latest_levels(RECENT_SECONDS), 0.9) - RANGE_DB;
-        let usual = f64::max(background + ABOVE_BACKGROUND_DB, faintest);
+    /// The undecided frames that are sound.
+    fn sounding(&self, has_ended: bool) -> Vec<usize> {
+        let above = |threshold: f64| {
+            let frames = self.undecided..self.levels.end();
+            Vec::from_iter(frames.filter(|&frame| self.levels.nearest(frame) > threshold))
+        };
+        let quietest =
+            |seconds| self.latest(&self.live_levels, seconds).fold(f64::INFINITY, f64::min);
+        let recent = || self.latest(&self.levels, RECENT_SECONDS);
+        let faintest = f64::max(quantile(recent(), 0.9) - RANGE_DB, decibels(0.0));
+        let mut threshold = faintest.max(quietest(BACKGROUND_SECONDS) + ABOVE_BACKGROUND_DB);
+        let surely_sound = recent().fold(f64::MIN, f64::max) - SURELY_SOUND_DB;
+        if surely_sound > quietest(RECENT_SECONDS) + ABOVE_BACKGROUND_DB {
+            threshold = threshold.min(surely_sound);
+        }
+        let frames = above(threshold);
 
-        let surely_sound =
-            self.latest_levels(RECENT_SECONDS).fold(f64::MIN, f64::max) - SURELY_SOUND_DB;
-        let quietest = self.latest_levels(RECENT_SECONDS).fold(f64::MAX, f64::min);
-        // Until something quieter or louder comes, a steady sound may be only a room's hum.
-        let is_one_clip = has_ended && self.undecided == 0;
-        let stands_out = surely_sound > quietest + ABOVE_BACKGROUND_DB;
-        if stands_out || is_one_clip { usual.min(surely_sound) } else { usual }
+        // A steady sound may be only a room's hum, until silence or the end cuts it short.
+        let is_silent = self.latest(&self.live_levels, PAUSE_SECONDS).all(f64::is_infinite);
+        if frames.is_empty() && (is_silent || has_ended) { above(faintest) } else { frames }
     }
 
     fn judge(&mut self, has_ended: bool, sounds: &mut Vec<Sound>) {
         let now = self.levels.end();
-        let threshold = self.threshold(has_ended);
         let [pause, margin, longest] =
             [PAUSE_SECONDS, MARGIN_SECONDS, self.longest].map(|seconds| self.frames_in(seconds));
-        let is_sound = |&frame: &usize| self.levels.nearest(frame) > threshold;
-        let sounding = Vec::from_iter((self.undecided..now).filter(is_sound));
-
-        for run in sounding.chunk_by(|earlier, later| later - earlier <= pause) {
+        for run in self.sounding(has_ended).chunk_by(|earlier, later| later - earlier <= pause) {
             let start = run[0].saturating_sub(margin).max(self.undecided);
             let end = run[run.len() - 1] + 1;
+            if run[0] == self.undecided && !self.is_open {
+                self.undecided = end;
+                continue;
+            }
             let is_long = (end - start) as f64 > LONG_SHARE * longest as f64;
             let is_over = has_ended || now - end >= if is_long { pause / 2 } else { pause };
+            self.is_open = !is_over;
             if !is_over && now - start < longest {
-                self.undecided = self.undecided.max(now.saturating_sub(longest));
+                self.undecided = start;
                 return;
             }
             let end =
@@ -186,7 +205,10 @@ impl SoundFinder {
             }
             self.undecided = end;
         }
-        self.undecided = self.undecided.max(now.saturating_sub(longest));
+        if now - self.undecided > longest {
+            self.undecided = now - longest;
+            self.is_open = false;
+        }
     }
 
     fn quietest_in(&self, frames: Range<usize>) -> usize {
@@ -204,6 +226,10 @@ impl SoundFinder {
             has_pitch: pitched == MIN_PITCHED_FRAMES,
         }
     }
+}
+
+fn decibels(power: f64) -> f64 {
+    10.0 * power.max(f64::MIN_POSITIVE).log10()
 }
 
 /// The frame after a filter of one pole.
@@ -258,18 +284,38 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_held_tone_is_covered_throughout_but_a_steady_hum_is_no_sound() {
-        let tone_from = |start: f64, seconds: u32| {
-            let times = (0..8000 * seconds).map(|n| f64::from(n) / RATE);
-            let samples = times.map(|time| f64::from(time >= start) * (TAU * 200.0 * time).sin());
-            find_sounds(&Signal::new(samples.collect(), RATE).unwrap(), 5.0).unwrap()
+    /// A tone whose size follows the time, over hiss of this size.
+    fn sounds_of(seconds: u32, hiss: f64, size: impl Fn(f64) -> f64) -> Vec<Sound> {
+        let sample = |n: u32| {
+            let time = f64::from(n) / RATE;
+            size(time) * (TAU * 200.0 * time).sin() + hiss * f64::from(n).powi(2).sin()
         };
-        let sounds = tone_from(1.0, 21);
+        find_sounds(&Signal::new((0..8000 * seconds).map(sample).collect(), RATE).unwrap(), 5.0)
+            .unwrap()
+    }
+
+    #[test]
+    fn a_held_tone_is_covered_throughout() {
+        let sounds = sounds_of(21, 0.01, |time| f64::from(time >= 1.0));
         let covered: f64 = sounds.iter().map(|sound| sound.span.end - sound.span.start).sum();
         assert!(covered > 19.9 && sounds.iter().all(|sound| sound.has_pitch), "{sounds:?}");
         assert!(sounds.iter().all(|sound| sound.span.end - sound.span.start <= 5.1), "{sounds:?}");
-        assert_eq!((tone_from(0.0, 3).len(), tone_from(0.0, 20).len()), (1, 0));
+        assert_eq!(sounds_of(3, 0.0, |_| 1.0).len(), 1);
+    }
+
+    #[test]
+    fn a_hum_is_no_sound_after_digital_silence_or_once_it_stops() {
+        assert_eq!(sounds_of(20, 0.0, |time| f64::from(time >= 0.1)), []);
+        for hiss in [0.0, 0.01] {
+            assert_eq!(sounds_of(20, hiss, |time| f64::from(time < 15.0)), []);
+        }
+        let with_call =
+            |time: f64| f64::from(time >= 0.1) + 20.0 * f64::from((2.0..3.0).contains(&time));
+        let sounds = sounds_of(6, 0.0, with_call);
+        assert!(
+            matches!(&sounds[..], [only] if (1.7..2.0).contains(&only.span.start)),
+            "{sounds:?}"
+        );
     }
 
     #[test]
