@@ -25,6 +25,8 @@ pub(super) struct Lines {
     /// What has been read of the next block, as UTF-8.
     pending: Vec<u8>,
     next_line: usize,
+    /// Whether bytes that are not text are replaced, in place of being an error.
+    pub(super) is_forgiving: bool,
 }
 
 impl Lines {
@@ -35,7 +37,7 @@ impl Lines {
 
     pub(super) fn of(input: Flow) -> Self {
         let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
-        Self { input, pending: Vec::new(), next_line: 1 }
+        Self { input, pending: Vec::new(), next_line: 1, is_forgiving: false }
     }
 
     pub(super) fn next_block(&mut self) -> Result<Option<Block>, Error> {
@@ -65,7 +67,12 @@ impl Lines {
             length if has_ended => Some(length),
             _ => end_of_last_line(&self.pending),
         };
-        let decoded = delimited::decode(&self.pending[..end.unwrap_or(BLOCK_BYTES)]);
+        let bytes = &self.pending[..end.unwrap_or(BLOCK_BYTES)];
+        let decoded = if self.is_forgiving {
+            delimited::decode(String::from_utf8_lossy(bytes).replace('\0', "?").as_bytes())
+        } else {
+            delimited::decode(bytes)
+        };
         let text = decoded.map_err(|error| match error {
             delimited::Error::Encoding { line } => {
                 delimited::Error::Encoding { line: first_line + line - 1 }

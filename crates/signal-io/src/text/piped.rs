@@ -42,9 +42,14 @@ pub(crate) fn piped(
     let header = layout.header();
     let mut columns = layout.columns(&Vec::from_iter(0..header.channels.len()));
     columns.extend(layout.shape.time_column());
+    let mut rows = Rows::new(layout.shape.clone(), columns);
+    // A serial line drops a byte now and then, which must not end a day of monitoring.
+    rows.forgiven = Some(Vec::new());
+    lines.is_forgiving = true;
     let mut text = PipedText {
         lines,
-        rows: Rows::new(layout.shape.clone(), columns),
+        rows,
+        has_garbled_row: false,
         width: header.channels.len(),
         stamps: layout.shape.time.map(|_| Stamps::new(&layout, given)).transpose()?,
         arrived: VecDeque::new(),
@@ -121,6 +126,9 @@ impl Stamps {
 
     /// The seconds that were lost before the sample with this `stamp`, if any.
     fn gap_before(&mut self, stamp: f64) -> Option<f64> {
+        if stamp.is_nan() {
+            return None;
+        }
         let step = stamp - self.previous.replace(stamp)?;
         let Some(usual) = self.usual else {
             return Some(step * self.unit).filter(|&seconds| seconds >= LONGEST_WAIT);
@@ -140,6 +148,7 @@ struct PipedText {
     width: usize,
     stamps: Option<Stamps>,
     arrived: VecDeque<Arrival>,
+    has_garbled_row: bool,
     has_ended: bool,
 }
 
@@ -177,6 +186,13 @@ impl Arriving for PipedText {
             self.parse(block)?;
             if self.has_ended {
                 notes.extend(self.rows.notes());
+            }
+        }
+        for fault in self.rows.forgiven.iter_mut().flat_map(std::mem::take) {
+            if !std::mem::replace(&mut self.has_garbled_row, true) {
+                notes.push(format!(
+                    "each garbled row is taken as a gap, and the first is at {fault}"
+                ));
             }
         }
         Ok(self.arrived.pop_front())

@@ -30,6 +30,8 @@ pub(super) struct Rows {
     /// The number of the last line, if it was cut short and left out.
     cut_short: Option<usize>,
     pub(super) has_missing: bool,
+    /// If it is set, a garbled row counts as missing samples, and its fault is kept here.
+    pub(super) forgiven: Option<Vec<Error>>,
     /// The number of rows that note an event in place of samples.
     without_samples: usize,
 }
@@ -55,6 +57,7 @@ impl Rows {
             subject: None,
             cut_short: None,
             has_missing: false,
+            forgiven: None,
             without_samples: 0,
         }
     }
@@ -67,14 +70,14 @@ impl Rows {
             }
             if let Some((earlier, earlier_number)) = self.incomplete.take() {
                 let cells: Vec<&str> = split(&earlier, self.shape.delimiter).collect();
-                self.add_row(&cells, earlier_number, out)?;
+                self.add_or_forgive(&cells, earlier_number, out)?;
             }
             cells.clear();
             cells.extend(split(line, self.shape.delimiter));
             if self.count > 0 && self.is_incomplete(&cells) {
                 self.incomplete = Some((line.into(), line_number));
             } else {
-                self.add_row(&cells, line_number, out)?;
+                self.add_or_forgive(&cells, line_number, out)?;
             }
         }
         self.ends_with_newline = block.text.ends_with('\n');
@@ -85,7 +88,7 @@ impl Rows {
         let Some((line, line_number)) = self.incomplete.take() else { return Ok(()) };
         let cells: Vec<&str> = split(&line, self.shape.delimiter).collect();
         if cells.len() >= self.shape.used_width() && self.ends_with_newline {
-            return self.add_row(&cells, line_number, out);
+            return self.add_or_forgive(&cells, line_number, out);
         }
         self.cut_short = Some(line_number);
         Ok(())
@@ -104,6 +107,21 @@ impl Rows {
     fn is_incomplete(&self, cells: &[&str]) -> bool {
         let is_half_a_number = |column: &Column| matches!(cells[column.position], "-" | "." | "e");
         filled_count(cells) < self.shape.used_width() || self.columns.iter().any(is_half_a_number)
+    }
+
+    fn add_or_forgive(
+        &mut self,
+        cells: &[&str],
+        line: usize,
+        out: &mut Vec<f64>,
+    ) -> Result<(), Error> {
+        let start = out.len();
+        let Err(fault) = self.add_row(cells, line, out) else { return Ok(()) };
+        let Some(faults) = &mut self.forgiven else { return Err(fault) };
+        faults.push(fault);
+        out.truncate(start);
+        out.resize(start + self.columns.len(), f64::NAN);
+        Ok(())
     }
 
     fn add_row(&mut self, cells: &[&str], line: usize, out: &mut Vec<f64>) -> Result<(), Error> {
