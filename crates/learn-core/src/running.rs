@@ -10,7 +10,7 @@ use crate::{
 
 /// This many rows at a time are also judged together, as a file's are.
 const BATCH_ROWS: usize = 200;
-/// A decision that is smoothed leans on this many before it.
+/// A decision that is smoothed leans on this many rows, nearly all before it.
 const SMOOTHING_ROWS: usize = 32;
 
 /// A [`Trained`] classifier with a short memory of the rows before.
@@ -18,7 +18,10 @@ const SMOOTHING_ROWS: usize = 32;
 pub struct Running<S, C> {
     trained: Trained<Parameters<S, C>>,
     columns: Vec<String>,
+    lag: usize,
     recent: VecDeque<(RowKey, Vec<f64>)>,
+    /// How many of the last of those have no decision yet.
+    waiting: usize,
     /// The rows since the last were judged together.
     unjudged: usize,
     /// Whether the last that were judged together were unfamiliar.
@@ -26,9 +29,18 @@ pub struct Running<S, C> {
 }
 
 impl<S: Transform, C: Predict> Running<S, C> {
-    /// Each row will have these `columns`.
-    pub fn new(trained: Trained<Parameters<S, C>>, columns: Vec<String>) -> Self {
-        Self { trained, columns, recent: VecDeque::new(), unjudged: 0, was_unfamiliar: false }
+    /// Each row will have these `columns`. Its decision waits for `lag` more rows, which smoothing leans on.
+    pub fn new(trained: Trained<Parameters<S, C>>, columns: Vec<String>, lag: usize) -> Self {
+        let lag = lag.min(SMOOTHING_ROWS / 2);
+        Self {
+            trained,
+            columns,
+            lag,
+            recent: VecDeque::new(),
+            waiting: 0,
+            unjudged: 0,
+            was_unfamiliar: false,
+        }
     }
 
     /// What classifies the rows.
@@ -36,14 +48,14 @@ impl<S: Transform, C: Predict> Running<S, C> {
         &self.trained
     }
 
-    /// Classifies the next row. Any smoothing sees only those before it. If it completes a batch that is
+    /// Takes the next row, and gives the decision that is now due. If the row completes a batch that is
     /// unlike the training rows, that is added to `findings`.
-    pub fn decide(
+    pub fn push(
         &mut self,
         key: RowKey,
         values: Vec<f64>,
         findings: &mut Vec<Finding>,
-    ) -> Result<Decision, Error> {
+    ) -> Result<Option<Decision>, Error> {
         Error::same_size("values", self.columns.len(), values.len())?;
         if self.recent.len() == BATCH_ROWS {
             self.recent.pop_front();
@@ -53,13 +65,27 @@ impl<S: Transform, C: Predict> Running<S, C> {
         if self.unjudged == BATCH_ROWS {
             self.judge_together(findings)?;
         }
-        let count = if self.trained.transitions.is_some() { SMOOTHING_ROWS } else { 1 };
-        self.decide_latest(count)?.pop().ok_or(Error::Damaged("classes and parameters"))
+        if self.waiting < self.lag {
+            self.waiting += 1;
+            return Ok(None);
+        }
+        let count = if self.trained.transitions.is_some() { SMOOTHING_ROWS } else { self.lag + 1 };
+        Ok(self.decide_latest(count)?.into_iter().nth_back(self.lag))
+    }
+
+    /// Gives the decisions that were waiting for more rows.
+    pub fn finish(mut self, findings: &mut Vec<Finding>) -> Result<Vec<Decision>, Error> {
+        self.judge_together(findings)?;
+        if self.waiting == 0 {
+            return Ok(Vec::new());
+        }
+        let mut rows = self.decide_latest(SMOOTHING_ROWS)?;
+        Ok(rows.split_off(rows.len() - self.waiting))
     }
 
     /// Judges the latest rows together, which can show a change of equipment that no one row does.
     /// It warns when they become unfamiliar, and not again while they stay so.
-    pub fn judge_together(&mut self, findings: &mut Vec<Finding>) -> Result<(), Error> {
+    fn judge_together(&mut self, findings: &mut Vec<Finding>) -> Result<(), Error> {
         if std::mem::take(&mut self.unjudged) == 0 {
             return Ok(());
         }

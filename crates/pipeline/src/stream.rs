@@ -18,6 +18,8 @@ use crate::predictor::{Predicted, Predictor, utterances_for};
 
 /// What ids and notes call a live signal.
 const NAME: &str = "stream";
+/// A window whose decision is smoothed waits for this many more.
+const SMOOTHING_LAG: usize = 3;
 
 /// Is pushed samples, and gives each decision as soon as it can be made. The decisions do not depend on
 /// the sizes of the pieces.
@@ -72,8 +74,21 @@ impl Predictor<'_> {
     /// How long each live decision waits for more signal, at the model's own rate. Fails if the model
     /// cannot run live.
     pub fn delay(&self) -> Result<Delay, Error> {
-        let (Extraction { plan, .. }, cutting) = self.live_parts()?;
-        Ok(plan.delay(cutting, plan.channels.rate)?)
+        let (extraction, _) = self.live_parts()?;
+        Ok(self.delay_at(extraction.plan.channels.rate)?.0)
+    }
+
+    /// Also gives the number of later rows that smoothing waits for.
+    fn delay_at(&self, rate: f64) -> Result<(Delay, usize), Error> {
+        let (extraction, cutting) = self.live_parts()?;
+        let delay = extraction.plan.delay(cutting, rate)?;
+        Ok(match delay.step.filter(|_| self.model.trained.transitions.is_some()) {
+            Some(step) => (
+                Delay { seconds: delay.seconds + SMOOTHING_LAG as f64 * step, ..delay },
+                SMOOTHING_LAG,
+            ),
+            None => (delay, 0),
+        })
     }
 
     /// Opens a stream whose frames hold the channels of `header`. A model with no segments classifies
@@ -91,10 +106,10 @@ impl Predictor<'_> {
             corpus::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
         let handling =
             Handling { allow_upsample: options.allow_upsample, cutting, ..Handling::default() };
-        let delay = plan.delay(cutting, header.channels[0].rate)?;
+        let (delay, lag) = self.delay_at(header.channels[0].rate)?;
         let live =
             plan.live(unpacker.channels(), featuriser.extractor(), &handling).map_err(in_stream)?;
-        let running = Running::new(trained.clone(), featuriser.columns());
+        let running = Running::new(trained.clone(), featuriser.columns(), lag);
         let judge = Judge { running, classes: options.classes.clone(), has_seen_unfamiliar: false };
         Ok(Stream { unpacker, live, judge, delay })
     }
@@ -142,7 +157,8 @@ impl Stream {
     /// Gives the decisions that were waiting for more signal.
     pub fn finish(mut self) -> Result<Predicted, Error> {
         let mut predicted = self.judge.decide(self.live.finish().map_err(in_stream)?)?;
-        self.judge.running.judge_together(&mut predicted.findings)?;
+        predicted.decisions.rows.extend(self.judge.running.finish(&mut predicted.findings)?);
+        predicted.decisions.restrict(&self.judge.classes)?;
         Ok(predicted)
     }
 }
@@ -155,7 +171,9 @@ impl Judge {
         let mut decisions =
             Decisions { classes: self.running.trained().classes.clone(), rows: Vec::new() };
         for row in measured.rows {
-            let mut decision = self.running.decide(key(row.span), row.values, &mut findings)?;
+            let due = self.running.push(key(row.span), row.values, &mut findings)?;
+            let Some(mut decision) = due else { continue };
+            // Only windows lag, and they have no time.
             decision.time = row.time;
             self.has_seen_unfamiliar |= decision.unfamiliar;
             decisions.rows.push(decision);

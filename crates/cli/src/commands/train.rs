@@ -67,8 +67,10 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     let modalities = Vec::from_iter(model.recipe.modalities.iter().map(described));
     let is_fused = !modalities.is_empty();
     let live = match pipeline::Predictor::new(model).delay() {
-        Ok(Delay { unit, seconds: 0.0 }) => format!("Each {unit} is decided as soon as it ends"),
-        Ok(Delay { unit, seconds }) => {
+        Ok(Delay { unit, seconds: 0.0, .. }) => {
+            format!("Each {unit} is decided as soon as it ends")
+        }
+        Ok(Delay { unit, seconds, .. }) => {
             format!("Each {unit} is decided within {seconds:.2} s of signal after it")
         }
         Err(refusal) => format!("No: {refusal}"),

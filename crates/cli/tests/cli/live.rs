@@ -159,6 +159,27 @@ fn filters_resampling_and_context_look_a_bounded_way_ahead() {
 }
 
 #[test]
+fn smoothing_waits_for_a_few_windows() {
+    let here = trained(&format!("smoothing = 1\n{WINDOWS}"));
+    assert_eq!(here.json("info model.json")["live"]["delay"], 0.75);
+    let rows = muscle(9, 250);
+    assert_same(&piped(&here, "", rows.concat().as_bytes(), 999), &of_file(&here, &rows), 0.05);
+}
+
+#[test]
+fn a_garbled_row_is_a_gap() {
+    let here = trained(WINDOWS);
+    let mut rows = muscle(9, 250);
+    rows[3000] = "11.996,,,left\n".into();
+    let file = of_file(&here, &rows);
+    let [before, after] = [&rows[..3000], &rows[3001..]].map(<[String]>::concat);
+    for garbled in [&b"11.996,0.3\n"[..], b"11.996,0.\xff\0,1,left\n", b"11.996,1,2,left,5,6\n"] {
+        let bytes = [before.as_bytes(), garbled, after.as_bytes()].concat();
+        assert_same(&piped(&here, "", &bytes, 999), &file, 1e-9);
+    }
+}
+
+#[test]
 fn a_model_that_needs_a_whole_recording_is_refused_by_its_step() {
     let here = trained(&format!("{WINDOWS}context = [{{ kind = 'recording' }}]"));
     is_refused(&here, "", b"", "the context `recording`");

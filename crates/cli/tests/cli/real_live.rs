@@ -57,5 +57,5 @@ fn piped_beats_agree_with_the_files() {
         count += live.len().max(file.as_array().unwrap().len());
     }
     println!("{agreeing} of {count}");
-    assert!(agreeing as f64 > 0.975 * count as f64, "{agreeing} of {count}");
+    assert!(agreeing as f64 > 0.98 * count as f64, "{agreeing} of {count}");
 }

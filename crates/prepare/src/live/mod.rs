@@ -11,20 +11,25 @@ mod watch;
 
 use std::sync::Arc;
 
-use dsp_core::{ChannelInfo, Multichannel, SegmentExtractor};
+use dsp_core::{ChannelInfo, Multichannel, Resampler, SegmentExtractor};
 pub use reach::Delay;
 use unbroken::{Method, Unbroken};
 use watch::{Health, Watch};
 
 use crate::outline::outline;
+use crate::quality::STUCK_SECONDS;
 use crate::{Error, Handling, Measured, Plan};
 
-/// The signal's level, and any dead channel, are told from this many seconds at its start.
+/// The signal's level is told from this many seconds at its start.
 const OPENING_SECONDS: f64 = 10.0;
+/// A rate is resampled as if it were a whole number of these parts of the working rate.
+const RATE_PARTS: f64 = 1000.0;
 
 /// Is pushed samples, and gives each row as soon as it can be measured.
 pub struct Live {
     method: Method,
+    /// The method's rate over the signal's own.
+    time_scale: f64,
     watch: Watch,
     /// The frames so far.
     frames: usize,
@@ -60,23 +65,30 @@ impl Plan {
             rate,
             "above 0 Hz, and the same in every channel",
         )?;
-        let reach = self.reach(handling.cutting, rate)?;
-        if let reach::Unit::Clips(windows) = &reach.unit {
-            windows.check(channels)?;
-        }
-        for working in &self.channels.channels {
-            dsp_core::Resampler::new(rate, working.rate)?;
-        }
         let mut measured = Measured::default();
         self.channels.admit(channels, handling.allow_upsample, &mut measured.notes)?;
+
+        let own_rate = rate;
+        let rate =
+            if self.segmenting.is_some() { simplified(rate, self.channels.rate) } else { rate };
+        let channels: Arc<[_]> =
+            channels.iter().map(|own| ChannelInfo { rate, ..own.clone() }).collect();
+        let reach = self.reach(handling.cutting, rate)?;
+        if let reach::Unit::Clips(windows) = &reach.unit {
+            windows.check(&channels)?;
+        }
+        for working in &self.channels.channels {
+            Resampler::new(rate, working.rate)?;
+        }
         Ok(Live {
             method: Method {
                 plan: self.clone(),
                 reach,
                 extractor,
-                channels: channels.into(),
+                channels: channels.clone(),
                 rate,
             },
+            time_scale: rate / own_rate,
             watch: Watch::new(channels.len(), rate),
             frames: 0,
             skipped: 0.0,
@@ -87,6 +99,14 @@ impl Plan {
             measured,
         })
     }
+}
+
+/// `rate`, or else one within 0.05% that is in a simple ratio to the `working` rate. Resampling by an odd
+/// ratio needs blocks of many minutes, and no excerpt could be measured in time.
+fn simplified(rate: f64, working: f64) -> f64 {
+    let is_simple = |own: f64| Resampler::period(working, [own]) as f64 <= RATE_PARTS;
+    let near = (rate / working * RATE_PARTS).round() * working / RATE_PARTS;
+    if !is_simple(rate) && is_simple(near) && rate > working { near } else { rate }
 }
 
 impl Live {
@@ -110,6 +130,7 @@ impl Live {
         let mut taken = 0;
         for position in 0..length {
             let health = self.watch.judge(&mut block, position);
+            self.note_stuck_channels(health);
             if let Health::Lost(frames) = health {
                 self.take(&block, taken..position)?;
                 self.end_stretch(frames - 1, false)?;
@@ -117,14 +138,15 @@ impl Live {
                 taken = position + 1;
             } else {
                 let before = self.stretch()?.length;
-                if health == Health::Good {
+                // A long look-ahead has already seen whether a channel proves stuck.
+                if health == Health::Good || self.method.reach.ahead >= STUCK_SECONDS {
                     self.trusted = before + position + 1 - taken;
                 }
             }
             self.frames += 1;
         }
         self.take(&block, taken..length)?;
-        Ok(std::mem::take(&mut self.measured))
+        Ok(self.give())
     }
 
     /// Passes over `seconds` for which no samples came. Nothing is measured across them.
@@ -137,8 +159,8 @@ impl Live {
         )?;
         self.end_stretch(0, false)?;
         self.begin_dropout(0);
-        self.skipped += seconds;
-        Ok(std::mem::take(&mut self.measured))
+        self.skipped += seconds / self.time_scale;
+        Ok(self.give())
     }
 
     /// Gives the rows that were waiting for more signal.
@@ -147,8 +169,7 @@ impl Live {
         self.end_stretch(0, is_whole)?;
         self.end_dropout();
         self.look_at_opening()?;
-        self.measured.seconds = self.now();
-        Ok(self.measured)
+        Ok(self.give())
     }
 
     fn now(&self) -> f64 {
@@ -187,12 +208,6 @@ impl Live {
         };
         self.measured.outline =
             outline(&Multichannel::held(self.method.channels.clone(), opening)?)?;
-        for position in self.watch.dead_channels() {
-            let name = &self.method.channels[position].name;
-            self.measured
-                .notes
-                .push(format!("the channel `{name}` has been flat for most of the time"));
-        }
         Ok(())
     }
 
@@ -204,16 +219,40 @@ impl Live {
         stretch.finish(length, is_whole, &self.method, &mut self.measured)
     }
 
-    /// One that is stuck is told at once, since it may never end. It began `earlier` frames ago.
+    /// It began `earlier` frames ago.
     fn begin_dropout(&mut self, earlier: usize) {
-        if self.lost_since.is_some() {
+        let since = self.now() - earlier as f64 / self.method.rate;
+        self.lost_since.get_or_insert(since);
+    }
+
+    /// A channel that sticks is named at once, since it may never move again.
+    fn note_stuck_channels(&mut self, health: Health) {
+        let names =
+            Vec::from_iter(self.watch.newly_stuck().map(|at| &self.method.channels[at].name));
+        if names.is_empty() {
             return;
         }
-        let since = self.now() - earlier as f64 / self.method.rate;
-        self.lost_since = Some(since);
-        if earlier > 0 {
-            self.measured.notes.push(format!("it has been flat or railed since {since:.3} s, so nothing is decided until it returns"));
+        let effect = match health {
+            Health::Lost(_) => "nothing is decided until the signal returns",
+            _ => "the decisions do not wait for it",
+        };
+        let time = self.now() * self.time_scale;
+        self.measured
+            .notes
+            .push(format!("flat or railed at {time:.1} s: {}; {effect}", learn_core::list(names)));
+    }
+
+    /// What has not yet been given, with its times on the signal's own clock.
+    fn give(&mut self) -> Measured {
+        let mut measured = std::mem::take(&mut self.measured);
+        let spans = measured.rows.iter_mut().filter_map(|row| row.span.as_mut());
+        for span in spans.chain(measured.unmeasured.iter_mut().map(|(span, _)| span)) {
+            *span = span.start * self.time_scale..span.end * self.time_scale;
         }
+        for time in measured.rows.iter_mut().filter_map(|row| row.time.as_mut()) {
+            *time *= self.time_scale;
+        }
+        measured
     }
 
     fn end_dropout(&mut self) {

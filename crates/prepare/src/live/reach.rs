@@ -28,8 +28,11 @@ pub(super) const BEAT_SLACK: f64 = 0.1;
 pub struct Delay {
     /// What each decision is of: `window`, `beat` or `utterance`.
     pub unit: &'static str,
-    /// The most seconds of signal that must follow it.
+    /// The most seconds of signal that must follow it. A channel that holds one value can add up to a
+    /// second, until it moves or proves stuck.
     pub seconds: f64,
+    /// The seconds from one window to the next.
+    pub step: Option<f64>,
 }
 
 /// What a live signal is cut into.
@@ -62,16 +65,14 @@ impl Plan {
     pub fn delay(&self, cutting: Option<Cutting>, rate: f64) -> Result<Delay, Error> {
         let Reach { unit, ahead, .. } = self.reach(cutting, rate)?;
         let [_, later_rows] = self.rolling_reach();
-        Ok(match unit {
-            Unit::Windows(own) | Unit::Clips(own) => Delay {
-                unit: "window",
-                seconds: ahead + (later_rows / own.step()).ceil() * own.step(),
-            },
-            Unit::Beats => {
-                Delay { unit: "beat", seconds: ahead + BEAT_TICK + BEAT_SLACK + later_rows }
+        let (unit, seconds, step) = match unit {
+            Unit::Windows(own) | Unit::Clips(own) => {
+                ("window", ahead + (later_rows / own.step()).ceil() * own.step(), Some(own.step()))
             }
-            Unit::Utterances(_) => Delay { unit: "utterance", seconds: SoundFinder::DELAY },
-        })
+            Unit::Beats => ("beat", ahead + BEAT_TICK + BEAT_SLACK + later_rows, None),
+            Unit::Utterances(_) => ("utterance", SoundFinder::DELAY, None),
+        };
+        Ok(Delay { unit, seconds, step })
     }
 
     /// The seconds before and after a row from which any rolling mean takes other rows.

@@ -26,13 +26,13 @@ struct Watched {
     watcher: Watcher,
     /// The last sample that was not missing.
     latest: Option<f64>,
-    /// The number of frames at which it seemed stuck.
-    held: usize,
+    /// For how many frames it has seemed stuck.
+    stuck_for: usize,
 }
 
 impl Watch {
     pub(super) fn new(count: usize, rate: f64) -> Self {
-        let watched = |_| Watched { watcher: Watcher::new(rate), latest: None, held: 0 };
+        let watched = |_| Watched { watcher: Watcher::new(rate), latest: None, stuck_for: 0 };
         Self {
             channels: (0..count).map(watched).collect(),
             is_judged: JUDGED_RATES.contains(&rate),
@@ -43,8 +43,7 @@ impl Watch {
 
     /// Judges the frame at `position` in `block`, and fills in its missing samples.
     ///
-    /// As in a file, a channel that has been flat for most of the time, or missing for all of it, is
-    /// dead, and costs the others nothing.
+    /// A channel that has never moved is not connected, and as in a file costs the others nothing.
     pub(super) fn judge(&mut self, block: &mut [Vec<f64>], position: usize) -> Health {
         self.frames += 1;
         let mut is_missing = false;
@@ -59,15 +58,14 @@ impl Watch {
                 *sample = channel.latest.unwrap_or(0.0);
             }
             let since = channel.watcher.follow(*sample).filter(|_| self.is_judged);
-            let stuck_for = since.map_or(0, |since| self.frames - since);
-            channel.held += usize::from(stuck_for > 0);
-            if 2 * channel.held.max(stuck_for) <= self.frames {
-                longest_alive = longest_alive.max(stuck_for);
+            channel.stuck_for = since.map_or(0, |since| self.frames - since);
+            if channel.stuck_for < self.frames {
+                longest_alive = longest_alive.max(channel.stuck_for);
             }
-            shortest = shortest.min(stuck_for);
+            shortest = shortest.min(channel.stuck_for);
         }
         let is_empty = self.channels.iter().all(|channel| channel.latest.is_none());
-        // If all are stuck, it does not matter which are dead.
+        // If all are stuck, it does not matter which have ever moved.
         match longest_alive.max(shortest) {
             frames if frames >= self.stuck_frames => Health::Lost(frames),
             _ if is_missing || is_empty => Health::Lost(1),
@@ -76,8 +74,8 @@ impl Watch {
         }
     }
 
-    /// The positions of the channels that have been flat for most of the time.
-    pub(super) fn dead_channels(&self) -> impl Iterator<Item = usize> {
-        (0..self.channels.len()).filter(|&at| 2 * self.channels[at].held > self.frames)
+    /// The positions of the channels that have proved to be stuck at this very frame.
+    pub(super) fn newly_stuck(&self) -> impl Iterator<Item = usize> {
+        (0..self.channels.len()).filter(|&at| self.channels[at].stuck_for == self.stuck_frames)
     }
 }
