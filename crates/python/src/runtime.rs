@@ -22,15 +22,21 @@ struct Pool {
     switch: Switch,
 }
 
-/// Ctrl-C reaches only the main thread, and must not stop the others' work, so that thread has a pool
-/// of its own.
-///
+/// What a pool is for. Ctrl-C reaches only the main thread, and must not stop the others' work; and a
+/// live signal must not wait behind either.
+#[derive(Clone, Copy)]
+enum Work {
+    MainThread,
+    OtherThreads,
+    Streams,
+}
+
 /// A forked process inherits a pool with no threads, on which work would wait for ever, so each
 /// process makes its own. The lock is only taken with the GIL, so never during a fork.
-fn pool(_gil: Python<'_>, is_main: bool) -> Result<&'static Pool, Failure> {
-    static POOLS: Mutex<[Option<&'static Pool>; 2]> = Mutex::new([None; 2]);
+fn pool(_gil: Python<'_>, work: Work) -> Result<&'static Pool, Failure> {
+    static POOLS: Mutex<[Option<&'static Pool>; 3]> = Mutex::new([None; 3]);
     let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = &mut pools[usize::from(is_main)];
+    let known = &mut pools[work as usize];
     let process = std::process::id();
     if let Some(pool) = known.filter(|own| own.process == process) {
         return Ok(pool);
@@ -48,6 +54,21 @@ pub(crate) fn run<T: Send>(
     run_counting(py, |_| job())
 }
 
+/// For a short job on a stream. The lock is taken outside the pool, since a worker that holds it could
+/// take up another job that needs it.
+pub(crate) fn run_live<S: Send, T: Send>(
+    py: Python<'_>,
+    stream: &Mutex<S>,
+    job: impl FnOnce(&mut S) -> Result<T, Failure> + Send,
+) -> PyResult<T> {
+    let pool = pool(py, Work::Streams).map_err(exception)?;
+    let locked = || {
+        let stream = &mut *stream.lock().unwrap_or_else(PoisonError::into_inner);
+        pool.threads.install(|| job(stream))
+    };
+    py.detach(locked).map_err(exception)
+}
+
 /// For a job that counts through recordings.
 pub(crate) fn run_counting<T: Send>(
     py: Python<'_>,
@@ -55,7 +76,8 @@ pub(crate) fn run_counting<T: Send>(
 ) -> PyResult<T> {
     let display = py.import("bispec._progress")?;
     let is_main = display.call_method0("is_main_thread")?.extract()?;
-    let pool = pool(py, is_main).map_err(exception)?;
+    let pool =
+        pool(py, if is_main { Work::MainThread } else { Work::OtherThreads }).map_err(exception)?;
     let counts = Mutex::new((0, 0));
     let lock_counts = || counts.lock().unwrap_or_else(PoisonError::into_inner);
     let counted = || job(&|done, total| *lock_counts() = (done, total));

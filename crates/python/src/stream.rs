@@ -8,7 +8,7 @@ use pipeline::learn_core::Skipped;
 use pyo3::prelude::*;
 
 use crate::results::{messages, to_json};
-use crate::runtime::{Failure, run};
+use crate::runtime::{Failure, run_live};
 
 /// It holds nothing once it has finished.
 #[pyclass(frozen, module = "bispec._native")]
@@ -23,8 +23,8 @@ impl Stream {
         py: Python<'_>,
         step: impl FnOnce(&mut Option<pipeline::Stream>) -> Result<Predicted, Failure> + Send,
     ) -> PyResult<String> {
-        run(py, || {
-            let predicted = step(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))?;
+        run_live(py, &self.0, |stream| {
+            let predicted = step(stream)?;
             let mut notes = messages(&predicted);
             notes.extend(
                 Skipped::by_cause(&predicted.skipped).iter().map(|line| format!("Skipped {line}")),

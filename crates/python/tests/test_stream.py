@@ -1,5 +1,6 @@
 import queue
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -59,3 +60,38 @@ def test_channels_are_matched_by_name_and_gaps_are_told(model):
         stream.push(block.T)
     with pytest.raises(ValueError, match="allow_upsample="):
         model.stream(100)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_size_of_the_blocks_changes_nothing(model):
+    signal = arm(22, "left", 12)
+    signal[900, 0] = np.nan
+    signal[2000:2700, 1] = 0.5
+    signal[4000:4300, 0] = 0.5
+
+    def decisions(size, rate):
+        stream = model.stream(rate)
+        blocks = np.split(signal, range(size, len(signal), size))
+        return [row for block in blocks for row in stream.push(block)] + stream.finish()
+
+    for rate in [RATE, 512, 500.371]:
+        whole = decisions(len(signal), rate)
+        assert len(whole) > 35
+        assert whole[-1]["end"] == pytest.approx(len(signal) / rate, abs=0.25)
+        assert decisions(1, rate) == decisions(173, rate) == whole
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_several_threads_can_push_without_deadlock(model):
+    stream = model.stream(RATE)
+    with ThreadPoolExecutor(3) as threads:
+        pushed = threads.map(lambda seed: stream.push(arm(seed, "left", 1)), range(600))
+        assert sum(map(len, pushed)) == 2400
+
+
+def test_a_channel_that_sticks_is_named(model):
+    stream = model.stream(RATE)
+    block = arm(23, "left")
+    block[RATE:, 1] = 3
+    with pytest.warns(UserWarning, match="flat or railed at 2.0 s: outer; nothing is decided"):
+        assert len(stream.push(block)) == 4

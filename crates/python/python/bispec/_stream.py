@@ -1,6 +1,7 @@
 """A live signal to decisions."""
 
 import json
+from collections import deque
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,17 +10,22 @@ from . import _native
 from ._convert import floats, refuse_integer_audio, warn
 from ._results import Decisions
 
+# A large block is pushed in pieces, between which Ctrl-C takes effect.
+PIECE_FRAMES = 16_384
+
 
 class Stream:
     """Is pushed samples, and returns each decision as soon as it can be made. See `Model.stream`.
 
-    `delay` is the most seconds of signal that a decision waits for.
+    `delay` is the most seconds of signal that a decision waits for. Push from one thread at a time.
     """
 
     def __init__(self, native: _native.Stream, channels: int, takes_audio: bool) -> None:
         self._native = native
         self._channels = channels
         self._takes_audio = takes_audio
+        # What an interrupted call decided is returned by the next.
+        self._undelivered: deque[str] = deque()
         self.delay: float = native.delay() or 0.0
 
     def push(self, block: ArrayLike) -> Decisions:
@@ -35,18 +41,26 @@ class Stream:
                 f"a block is frames by {self._channels} channels, not of shape {frames.shape}; "
                 "transpose it, or open the stream with channels="
             )
-        return _decisions(self._native.push(np.ravel(frames)))
+        samples = np.ravel(frames)
+        size = PIECE_FRAMES * self._channels
+        for start in range(0, len(samples), size):
+            self._undelivered.append(self._native.push(samples[start : start + size]))
+        return self._deliver()
 
     def skip(self, seconds: float) -> Decisions:
         """Pass over time for which no samples came. No window spans it."""
-        return _decisions(self._native.skip(seconds))
+        self._undelivered.append(self._native.skip(seconds))
+        return self._deliver()
 
     def finish(self) -> Decisions:
         """End the stream, and return the decisions that were waiting for more signal."""
-        return _decisions(self._native.finish())
+        self._undelivered.append(self._native.finish())
+        return self._deliver()
 
-
-def _decisions(text: str) -> Decisions:
-    rows, _, notes = json.loads(text)
-    warn(notes, depth=1)
-    return Decisions(rows)
+    def _deliver(self) -> Decisions:
+        decisions = Decisions()
+        while self._undelivered:
+            rows, _, notes = json.loads(self._undelivered.popleft())
+            warn(notes, depth=1)
+            decisions += rows
+        return decisions

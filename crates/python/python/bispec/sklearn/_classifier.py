@@ -72,6 +72,9 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Items, y: ArrayLike, groups: ArrayLike | None = None) -> "RecipeClassifier":
         """`groups` says who each row of X is of."""
+        for earlier in ("n_features_in_", "feature_names_in_"):
+            if hasattr(self, earlier):
+                delattr(self, earlier)
         if self._is_matrix(X):
             X, y = validate_data(self, X, y, ensure_all_finite=self._needs_finite())
         targets = column_or_1d(y, warn=True)
@@ -104,6 +107,11 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
             for note in json.loads(notes)
         )
         self.model_ = Model(native)
+        if own := set(self.model_.classes) - set(labels):
+            raise ValueError(
+                f"these recordings have annotations, such as {min(own)!r}, which label their windows in "
+                'place of y; use bispec.train, or set label_from = "recording" in the recipe'
+            )
         if lost := set(labels) - set(self.model_.classes):
             raise ValueError(
                 f"the classes {sorted(lost)} gave no rows, or differ from others only in spelling; "
