@@ -3,6 +3,8 @@ name: Release
 on:
   push:
     tags: ["v[0-9]+.[0-9]+.[0-9]+"]
+  # A run by hand builds everything, and publishes nothing.
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -18,6 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: The tag, the crates and the changelog agree
+        if: github.ref_type == 'tag'
         run: |
           version=${GITHUB_REF_NAME#v}
           grep -qxF "version = \"$version\"" Cargo.toml
@@ -27,6 +30,7 @@ jobs:
   build:
     needs: check
     strategy:
+      fail-fast: false
       matrix:
         include:
           # The oldest Ubuntu that is offered, so that the command runs with an older C library.
@@ -53,7 +57,7 @@ jobs:
           staged/bin/bispec recipe speech-encoder
           cp README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE staged/bin
           mkdir dist
-          tar -czf "dist/bispec-$GITHUB_REF_NAME-$TARGET.tar.gz" -C staged/bin .
+          tar -czf "dist/bispec-$TARGET.tar.gz" -C staged/bin .
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
@@ -71,6 +75,7 @@ jobs:
 
   publish:
     needs: build
+    if: github.ref_type == 'tag'
     runs-on: ubuntu-latest
     permissions:
       contents: write
