@@ -34,7 +34,7 @@ pub(crate) struct Common {
     /// Use these channels, in place of the recipe's. OURS=THEIRS renames one
     #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
     channels: Vec<corpus::ChannelName>,
-    /// The sample rate of files that state none
+    /// The sample rate of text, arrays and raw samples
     #[arg(long, global = true, value_name = "HZ", value_parser = positive)]
     rate: Option<f64>,
     /// Work at this rate, in place of the recipe's

@@ -108,6 +108,20 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// The classes that several recordings' annotations have, and no row of `table` has.
+    pub fn lost_classes(&self, table: &FeatureTable) -> Vec<String> {
+        let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+        for facts in self.recordings.values() {
+            for class in BTreeSet::from_iter(facts.episodes.iter().map(|own| &own.class)) {
+                *counts.entry(class).or_default() += 1;
+            }
+        }
+        let has_rows =
+            |class: &str| table.labels().is_some_and(|own| own.find_class(class).is_some());
+        counts.retain(|class, count| *count > 1 && !has_rows(class));
+        counts.into_keys().cloned().collect()
+    }
+
     /// Adds the provenance of more rows.
     pub fn merge(&mut self, other: Self) {
         self.recordings.extend(other.recordings);

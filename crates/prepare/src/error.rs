@@ -94,6 +94,16 @@ pub enum Error {
         list(.0)
     )]
     NoDuration(Vec<String>),
+    /// The annotations' times seem not to be in seconds.
+    #[error(
+        "its annotations run to {last}, and it lasts {seconds} s, so they seem to be in milliseconds; give them in seconds"
+    )]
+    Milliseconds {
+        /// The end of the last annotation.
+        last: f64,
+        /// The recording's duration.
+        seconds: f64,
+    },
     /// Sleep stages are given as these bare numbers.
     #[error(
         "its stages are the numbers {}, which mean different stages in different programs; say which \

@@ -139,6 +139,14 @@ impl Segmenting {
     }
 }
 
+/// Fails if the annotations run far past the `end`, and would just fit as milliseconds.
+pub(crate) fn check_in_seconds(annotations: &[Annotation], end: f64) -> Result<(), Error> {
+    let last = annotations.iter().map(|own| own.onset + own.duration).fold(0.0, f64::max);
+    let starts_late = annotations.iter().any(|own| own.onset > end);
+    let would_fit = (0.25 * end..1.05 * end).contains(&(last / 1000.0));
+    if starts_late && would_fit { Err(Error::Milliseconds { last, seconds: end }) } else { Ok(()) }
+}
+
 fn any_lasts(annotations: &[Annotation]) -> bool {
     annotations.iter().any(|annotation| annotation.duration > 0.0)
 }

@@ -8,7 +8,7 @@ use learn_core::{Code, Episode, Outline, class_key};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::labelling::AnnotationRole;
+use crate::labelling::{AnnotationRole, check_in_seconds};
 use crate::outline::outline;
 use crate::plan::is_shorter;
 use crate::quality::{JUDGED_RATES, dropouts};
@@ -190,6 +190,7 @@ impl Plan {
         if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
             let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
             let end = measured.seconds + gaps;
+            check_in_seconds(annotations, end)?;
             measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
             measured.episodes =
                 self.windows().map_or(Vec::new(), |own| own.episodes(annotations, end));

@@ -55,6 +55,11 @@ impl Study {
                  epochs, or leave out artefacts with reject_over in a recipe.",
             );
         }
+        let is_between =
+            |peak: &Peak| self.triples[peak.position][0] != self.triples[peak.position][1];
+        if !self.settings.antisymmetrise && listed.iter().any(is_between) {
+            document.paragraph("One source that reaches two channels also gives a value between them. --antisymmetrise removes that.");
+        }
         document
     }
 

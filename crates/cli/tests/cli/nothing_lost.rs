@@ -185,3 +185,23 @@ fn a_plot_keeps_to_the_clock_after_a_gap() {
     assert_eq!(lines("gap", 510), lines("whole", 130));
     assert_ne!(lines("gap", 510), lines("whole", 10));
 }
+
+#[test]
+fn a_brief_class_is_not_dropped_from_a_model_and_milliseconds_are_not_seconds() {
+    let here = Workspace::new();
+    here.write(
+        "r.toml",
+        "features = [{ kind = 'time' }]\nsegments = { kind = 'windows', seconds = 10 }",
+    );
+    for person in 1..=2 {
+        let sample = |n: i32| format!("{}\n", f64::from(n * person).powi(2).sin());
+        here.write(&format!("in/p{person}.csv"), String::from_iter((0..6000).map(sample)));
+        let events = "onset,duration,label\n0,28,wake\n28,2,seizure\n30,30,sleep\n";
+        here.write(&format!("in/p{person}-events.csv"), events);
+    }
+    let train = "train in --rate 100 --recipe r.toml -o model.json";
+    here.fails(train, 1, &["seizure", "shorter windows"]);
+    here.ok(&format!("{train} --classes wake,sleep"));
+    here.write("in/p2-events.csv", "onset,duration,label\n0,30000,wake\n30000,30000,sleep\n");
+    here.fails(train, 1, &["p2.csv", "milliseconds"]);
+}

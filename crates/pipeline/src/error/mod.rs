@@ -34,6 +34,13 @@ pub enum Error {
     /// The corpus with this name has none of the classes that were chosen.
     #[error("{0} has none of the chosen classes; leave it out, or rename its classes to match")]
     NoWantedClass(String),
+    /// These classes are annotated, and are too brief to be any window's.
+    #[error(
+        "no window has the annotated class {}, so a model could never find it; use shorter windows under \
+         [segments], or choose the classes that you want",
+        learn_core::list(.0)
+    )]
+    LostClasses(Vec<String>),
     /// One of several corpora cannot be used.
     #[error("{name}: {cause}")]
     InCorpus {

@@ -174,12 +174,30 @@ impl<'a> Experiment<'a> {
         let planned = self.plan(&corpora, recipe, &trials, false)?;
         let datasets = self.to_learn_from(&corpora, recipe, &planned, progress, |_| false)?;
         let dataset = corpora.pooled(&datasets, &trials[0])?.with_families()?;
+        self.check_keeps_every_class(&dataset)?;
         let model = Model::train(&dataset, recipe, self.seed)?;
         let mut findings = dataset.notes();
         if dataset.origin.is_none() {
             findings.extend(audit::of_table(&dataset.table, Measurement::Unknown, self.seed));
         }
         Ok((model, findings, dataset))
+    }
+
+    /// Fails if an annotated class has no row, unless the classes were chosen, renamed, binned or matched between corpora.
+    fn check_keeps_every_class(&self, dataset: &Dataset) -> Result<(), Error> {
+        let takes_all = |input: &Input| {
+            input.recordings().is_some()
+                && input.options.classes.is_empty()
+                && input.options.bins.is_none()
+        };
+        let lost = dataset.provenance.lost_classes(&dataset.table);
+        if self.map.is_empty()
+            && matches!(self.inputs, [only] if takes_all(only))
+            && !lost.is_empty()
+        {
+            return Err(Error::LostClasses(lost));
+        }
+        Ok(())
     }
 
     /// Each corpus's rows, with the recipe's copies unless it is only tested.
