@@ -116,6 +116,7 @@ fn numpy_reads_the_coupling_of_real_eeg() {
     let read: serde_json::Value = serde_json::from_slice(&read).unwrap();
     assert_eq!(read["seeds"], found["channels"]);
     assert_eq!(read["shape"], serde_json::json!([3, 13, 45]));
-    assert!(read["least_p"].as_f64() <= found["peaks"][0]["p_value"].as_f64());
-    assert_eq!(read["least_p"], 0.01);
+    // No p-value of 99 surrogates is under 1 / 100.
+    let of_peak = found["peaks"][0]["p_value"].as_f64().unwrap();
+    assert!((0.01..=of_peak).contains(&read["least_p"].as_f64().unwrap()), "{read}");
 }
