@@ -16,8 +16,10 @@ const HIGH_PASS_HZ: f64 = 150.0;
 const SMOOTHING_FRAMES: usize = 2;
 /// The frames that are still undecided are judged again after this many more.
 const JUDGING_FRAMES: usize = 4;
-/// The background is the lowest level within this many seconds.
+/// The background is told from this many seconds,
 const BACKGROUND_SECONDS: f64 = 8.0;
+/// of which this share is quieter still, so that a brief dip does not turn the pauses into sound.
+const BELOW_BACKGROUND_SHARE: f64 = 0.03;
 /// A sound stands this many dB above the background.
 const ABOVE_BACKGROUND_DB: f64 = 7.0;
 /// How loud the talk is, is told from this many seconds.
@@ -164,13 +166,14 @@ impl SoundFinder {
             let frames = self.undecided..self.levels.end();
             Vec::from_iter(frames.filter(|&frame| self.levels.nearest(frame) > threshold))
         };
-        let quietest =
-            |seconds| self.latest(&self.live_levels, seconds).fold(f64::INFINITY, f64::min);
+        let live = |seconds| self.latest(&self.live_levels, seconds);
+        let background = quantile(live(BACKGROUND_SECONDS), BELOW_BACKGROUND_SHARE);
+        let quietest = live(RECENT_SECONDS).fold(f64::INFINITY, f64::min);
         let recent = || self.latest(&self.levels, RECENT_SECONDS);
         let faintest = f64::max(quantile(recent(), 0.9) - RANGE_DB, decibels(0.0));
-        let mut threshold = faintest.max(quietest(BACKGROUND_SECONDS) + ABOVE_BACKGROUND_DB);
+        let mut threshold = faintest.max(background + ABOVE_BACKGROUND_DB);
         let surely_sound = recent().fold(f64::MIN, f64::max) - SURELY_SOUND_DB;
-        if surely_sound > quietest(RECENT_SECONDS) + ABOVE_BACKGROUND_DB {
+        if surely_sound > quietest + ABOVE_BACKGROUND_DB {
             threshold = threshold.min(surely_sound);
         }
         let frames = above(threshold);
@@ -316,6 +319,17 @@ mod tests {
             matches!(&sounds[..], [only] if (1.7..2.0).contains(&only.span.start)),
             "{sounds:?}"
         );
+    }
+
+    #[test]
+    fn a_brief_dip_in_the_background_hides_no_pause() {
+        let size = |time: f64| match time {
+            1.0..2.0 | 3.0..4.0 | 5.0..6.0 => 1.0,
+            2.5..2.62 => 0.003,
+            _ => 0.05,
+        };
+        let lengths = sounds_of(7, 0.0, size).into_iter().map(|own| own.span.end - own.span.start);
+        assert_eq!(Vec::from_iter(lengths.map(f64::round)), [1.0; 3]);
     }
 
     #[test]
