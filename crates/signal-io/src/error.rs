@@ -101,7 +101,9 @@ pub enum Error {
     #[error("an array of {0} is not supported; save it as float64")]
     ArrayType(String),
     /// The text holds no signal.
-    #[error("it has no rows that are mostly numbers")]
+    #[error(
+        "it has no rows that are mostly numbers; give each sample a line of its own, such as `0.12,-0.4`"
+    )]
     NoNumbers,
     /// What stands above a single column looks like a damaged number.
     #[error("`{text}`, on line {line}, is neither a number nor a channel's name; correct it")]
@@ -126,7 +128,7 @@ pub enum Error {
         limit: usize,
     },
     /// The file does not say how fast it was sampled.
-    #[error("it states no sample rate; give one, or add a `rate` column to a manifest")]
+    #[error("it states no sample rate; give one, or for files, add a `rate` column to a manifest")]
     NoRate,
     /// Its time stamps could be in seconds or in milliseconds.
     #[error(

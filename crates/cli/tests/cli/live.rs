@@ -203,3 +203,24 @@ fn piped_audio_gives_the_files_utterances() {
     let late = piped(&here, "--pcm f32le:2 --rate 8000", &cancelling, 4096);
     assert_eq!(late.last().unwrap()["label"], "high");
 }
+
+#[test]
+fn a_boards_clock_and_its_start_up_are_not_taken_for_signal() {
+    let here = trained(WINDOWS);
+    let mut rows = muscle(9, 250);
+    rows.drain(2601..2901);
+    let file = of_file(&here, &rows);
+    let in_milliseconds = |row: &String| {
+        let cells = Vec::from_iter(row.split(','));
+        format!("{:.0},{},{}\r\n", 1000.0 * cells[0].parse::<f64>().unwrap(), cells[1], cells[2])
+    };
+    let mut rows = Vec::from_iter(rows[1..].iter().map(in_milliseconds));
+
+    let named = format!("millis,inner,outer\r\n{}", rows.concat());
+    assert_same(&piped(&here, "", named.as_bytes(), 64), &file, 1e-9);
+    let noisy = [b"ets\r\n\x00\xf0\x8c\xe2\r\n", rows.concat().as_bytes()].concat();
+    assert_same(&piped(&here, "--rate 250", &noisy, 64), &file, 1e-9);
+    // The first row is left over from before the board's reset.
+    rows[0].insert_str(0, "88");
+    assert_same(&piped(&here, "--rate 250", rows.concat().as_bytes(), 64), &file, 1e-9);
+}

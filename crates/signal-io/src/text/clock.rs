@@ -37,8 +37,8 @@ pub(super) fn unit_of(name: &str) -> Option<f64> {
         "h" | "hours" => Some(3600.0),
         "ns" => Some(1e-9),
         "s" | "sec" | "seconds" => Some(1.0),
-        "ms" | "msec" | "millisec" | "milliseconds" => Some(1e-3),
-        "us" | "µs" | "microseconds" => Some(1e-6),
+        "ms" | "msec" | "millis" | "millisec" | "milliseconds" => Some(1e-3),
+        "us" | "µs" | "micros" | "microseconds" => Some(1e-6),
         _ => None,
     })
 }

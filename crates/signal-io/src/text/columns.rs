@@ -33,8 +33,15 @@ impl<'a> Cells<'a> {
         !self.numbers().is_empty()
     }
 
-    pub(super) fn always_rises(&self) -> bool {
-        self.0.len() > 10 && self.numbers().is_sorted_by(|a, b| a < b)
+    /// A coarse clock repeats its stamps, and a board's clock starts again when its port is opened.
+    pub(super) fn rises_like_a_clock(&self) -> bool {
+        let numbers = self.numbers();
+        if numbers.len() < LEAST_ROWS {
+            return self.0.len() > 10 && numbers.is_sorted_by(|a, b| a < b);
+        }
+        let rises = numbers.array_windows().filter(|[a, b]| a < b).count();
+        let falls = numbers.array_windows().filter(|[a, b]| a > b).count();
+        falls <= 1 && 3 * rises >= numbers.len()
     }
 
     /// Whether these and the `next` column's could be the whole and decimal parts of one.

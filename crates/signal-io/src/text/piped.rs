@@ -15,6 +15,8 @@ use crate::pipe::{Arrival, Arriving, Flow};
 
 /// Among stamps that mark arrivals, and not samples, a wait of this many seconds is a gap.
 const LONGEST_WAIT: f64 = 2.0;
+/// Bytes that are not text within this many lines are a board's start-up, and later ones a garbled row.
+const BOOT_LINES: usize = 20;
 const MAX_OPENING_BYTES: u64 = 16 << 20;
 
 /// Waits for as many lines as settle a file's shape.
@@ -24,7 +26,12 @@ pub(crate) fn piped(
     notes: &mut Vec<String>,
 ) -> Result<(Header, Box<dyn Arriving>), Error> {
     let mut lines = Lines::of(input);
-    let mut all = read_opening(&mut lines)?;
+    // A serial line drops a byte now and then, which must not end a day of monitoring.
+    lines.is_forgiving = true;
+    let mut all = Block { text: String::new(), first_line: 1 };
+    read_opening(&mut lines, &mut all.text)?;
+    leave_out_boot_noise(&mut all.text, notes)?;
+    read_opening(&mut lines, &mut all.text)?;
     if starts_within_row(&all.text) {
         all.text.replace_range(..all.text.find('\n').unwrap_or(0), "");
         notes.push("its first line is only the end of a row, and is left out".into());
@@ -43,9 +50,7 @@ pub(crate) fn piped(
     let mut columns = layout.columns(&Vec::from_iter(0..header.channels.len()));
     columns.extend(layout.shape.time_column());
     let mut rows = Rows::new(layout.shape.clone(), columns);
-    // A serial line drops a byte now and then, which must not end a day of monitoring.
     rows.forgiven = Some(Vec::new());
-    lines.is_forgiving = true;
     let mut text = PipedText {
         lines,
         rows,
@@ -59,9 +64,9 @@ pub(crate) fn piped(
     Ok((header, Box::new(text)))
 }
 
-fn read_opening(lines: &mut Lines) -> Result<Block, Error> {
-    let mut text = String::new();
-    let mut filled = 0;
+/// Adds to `text` until it has enough lines.
+fn read_opening(lines: &mut Lines, text: &mut String) -> Result<(), Error> {
+    let mut filled = text.lines().filter(|line| is_filled(line)).count();
     // One more, since the first may be left out.
     while filled <= SEARCH_LINES {
         let block = match lines.next_arrived() {
@@ -71,10 +76,24 @@ fn read_opening(lines: &mut Lines) -> Result<Block, Error> {
             Err(_) => return Err(Error::UnknownPipe),
         };
         filled += block.text.lines().filter(|line| is_filled(line)).count();
-        text += &block.text;
+        text.push_str(&block.text);
         Error::limit("the size of the first lines in bytes", text.len() as u64, MAX_OPENING_BYTES)?;
     }
-    Ok(Block { text, first_line: 1 })
+    Ok(())
+}
+
+/// A board that resets prints some bytes at another speed. Their lines are emptied, and so still count.
+fn leave_out_boot_noise(text: &mut String, notes: &mut Vec<String>) -> Result<(), Error> {
+    let is_noise = |line: &&str| line.contains(char::REPLACEMENT_CHARACTER);
+    let lines = Vec::from_iter(text.split_inclusive('\n').take(SEARCH_LINES));
+    if 2 * lines.iter().copied().filter(is_noise).count() > lines.len() {
+        return Err(Error::UnknownPipe);
+    }
+    let Some(last) = lines.iter().take(BOOT_LINES).rposition(is_noise) else { return Ok(()) };
+    let length = lines[..=last].concat().len();
+    text.replace_range(..length, &"\n".repeat(last + 1));
+    notes.push(format!("line {} is not UTF-8 text, and all up to there is left out", last + 1));
+    Ok(())
 }
 
 /// A port is opened at any moment, so its first line may be numbers that are fewer than the next rows'.

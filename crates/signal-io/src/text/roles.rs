@@ -2,7 +2,7 @@
 
 use dsp_core::ChannelInfo;
 
-const TIME: [&str; 11] = [
+const TIME: [&str; 15] = [
     "time",
     "t",
     "times",
@@ -11,6 +11,10 @@ const TIME: [&str; 11] = [
     "seconds",
     "sec",
     "millisec",
+    "milliseconds",
+    "microseconds",
+    "millis",
+    "micros",
     "ms",
     "min",
     "elapsed",

@@ -187,7 +187,7 @@ impl Shape {
         let role = |(position, name): (usize, &String)| match (columns.get(position), &header) {
             (None, _) => Role::Channel,
             (Some(only), _) if names.len() == 1 && only.has_numbers() => Role::Channel,
-            (Some(cells), None) if position == 0 && cells.always_rises() => Role::Time,
+            (Some(cells), None) if position == 0 && cells.rises_like_a_clock() => Role::Time,
             (Some(cells), None) => cells.role(name),
             (Some(cells), Some(_)) => match roles::of(name) {
                 Role::Channel if roles::is_digital_port(name, &names) => Role::Record,
