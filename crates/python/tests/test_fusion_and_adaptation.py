@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bispec
+from bispec.sklearn import RecipeClassifier
 
 RECIPE = """
 [modalities.left]
@@ -34,6 +35,15 @@ def test_a_fused_model_saves_reloads_and_predicts(tmp_path):
     assert model.predict(files)[0]["label"] == "c3"
     with pytest.warns(UserWarning, match="`left` is lacking"):
         assert model.predict({"right": files["right"]})[0]["lacking"] == ["left"]
+
+    X = [{"left": tmp_path / f"l{n}.csv", "right": tmp_path / f"r{n}.csv"} for n in range(64)]
+    classifier = RecipeClassifier(recipe).fit(X, np.arange(64) % 4, groups=np.arange(64) // 16)
+    assert classifier.predict([files]) == [3]
+    for alone in [{"right": files["right"]}, {**files, "left": None}]:
+        with pytest.warns(UserWarning, match="`left` is lacking"):
+            assert classifier.predict([alone])[0] in (2, 3)
+    with pytest.raises(ValueError, match="no modality 'video'"):
+        classifier.predict([{**files, "video": files["left"]}])
 
 
 def people(path, numbers, classes):

@@ -3,6 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bispec
@@ -95,3 +96,12 @@ def test_a_channel_that_sticks_is_named(model):
     block[RATE:, 1] = 3
     with pytest.warns(UserWarning, match="flat or railed at 2.0 s: outer; nothing is decided"):
         assert len(stream.push(block)) == 4
+
+
+@pytest.mark.filterwarnings("ignore:Unlike")
+def test_a_data_frames_columns_are_matched_by_name(model):
+    frame = pd.DataFrame(arm(20, "left"), columns=["inner", "outer"])
+    decisions = model.stream(RATE).push(frame[["outer", "inner"]])
+    assert {own["label"] for own in decisions} == {"left"}
+    with pytest.raises(ValueError, match="no column 'inner'"):
+        model.stream(RATE).push(frame.rename(columns={"inner": "a"}))

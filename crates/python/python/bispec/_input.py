@@ -87,7 +87,10 @@ def open_signals(
         own = getattr(x, "columns", None) if given is None else given
         channels = channels_of(x, None if own is None else len(own))
         if own is not None and len(own) != len(channels):
-            raise ValueError(f"the signal has {len(channels)} channels, and {len(own)} are named")
+            raise ValueError(
+                f"the signal has {len(channels)} channels, and these are expected: {list(own)}; "
+                "pass only those, or name all with channels="
+            )
         if own is not None:
             return list(zip(map(str, own), channels, strict=True))
         if is_audio and len(channels) > 2:

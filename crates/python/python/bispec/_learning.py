@@ -96,14 +96,14 @@ class Model:
         """
         settings = checked({}, Reading, rate=rate, classes=classes, allow_upsample=allow_upsample)
         if channels is None:
-            channels = [own.split("|")[0] for own in self._channel_names() or ["ch1"]]
+            channels = self._channel_names() or ["ch1"]
         if isinstance(channels, Iterable):
             names = names_of(channels) or []
         else:
             names = [f"ch{number + 1}" for number in range(channels)]
         choices = to_json({"timeline": timeline, "window": window, "step": step})
         native = self._native.stream(names, choices, to_json(settings))
-        return Stream(native, len(names), self._takes_audio())
+        return Stream(native, names, self._takes_audio())
 
     def sleep_statistics(
         self,
@@ -162,7 +162,10 @@ class Model:
 
     def _channel_names(self) -> list[str] | None:
         own = self._signal().get("channels")
-        return own if isinstance(own, list) else None
+        return [name.split("|")[0] for name in own] if isinstance(own, list) else None
+
+    def _modalities(self) -> list[str]:
+        return list((self._facts["extraction"] or {}).get("modalities", {}))
 
     def _takes_audio(self) -> bool:
         signal = self._signal()

@@ -71,7 +71,9 @@ def checked(options: Mapping[str, object], allowed: type, **named: object) -> di
     """`options`, whose keys must be those of `allowed`, together with the `named` arguments."""
     if unknown := options.keys() - allowed.__annotations__:
         choices = ", ".join(sorted(allowed.__annotations__))
-        raise TypeError(f"unknown option {min(unknown)!r}; the choices are {choices}")
+        raise TypeError(
+            f"unknown option {min(unknown)!r}; besides those in the signature, the choices are {choices}"
+        )
     settings = {key: value for key, value in {**options, **named}.items() if value is not None}
     for key, value in settings.items():
         kinds = KINDS.get(key, (str,))

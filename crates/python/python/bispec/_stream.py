@@ -2,6 +2,7 @@
 
 import json
 from collections import deque
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,9 +21,10 @@ class Stream:
     `delay` is the most seconds of signal that a decision waits for. Push from one thread at a time.
     """
 
-    def __init__(self, native: _native.Stream, channels: int, takes_audio: bool) -> None:
+    def __init__(self, native: _native.Stream, names: list[str], takes_audio: bool) -> None:
         self._native = native
-        self._channels = channels
+        self._names = names
+        self._channels = len(names)
         self._takes_audio = takes_audio
         # What an interrupted call decided is returned by the next.
         self._undelivered: deque[str] = deque()
@@ -32,10 +34,11 @@ class Stream:
         """Take frames by channels, as a device gives them, and return the decisions that are new.
 
         A flat array is samples of one channel, or whole frames end to end. NaN marks a missing sample.
+        A data frame's columns are matched by name.
         """
         if self._takes_audio:
             refuse_integer_audio(block)
-        frames = floats(block)
+        frames = floats(self._in_order(block))
         if frames.ndim > 2 or (frames.ndim == 2 and frames.shape[1] != self._channels):
             raise ValueError(
                 f"a block is frames by {self._channels} channels, not of shape {frames.shape}; "
@@ -56,6 +59,16 @@ class Stream:
         """End the stream, and return the decisions that were waiting for more signal."""
         self._undelivered.append(self._native.finish())
         return self._deliver()
+
+    def _in_order(self, block: Any) -> Any:  # noqa: ANN401
+        named = [own for own in getattr(block, "columns", []) if isinstance(own, str)]
+        if len(named) < 2:
+            return block
+        if lacking := [name for name in self._names if name not in named]:
+            raise ValueError(
+                f"the data frame has no column {lacking[0]!r}; open the stream with channels={named}"
+            )
+        return block[self._names]
 
     def _deliver(self) -> Decisions:
         decisions = Decisions()

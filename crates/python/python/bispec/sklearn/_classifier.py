@@ -76,6 +76,7 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
             if hasattr(self, earlier):
                 delattr(self, earlier)
         if self._is_matrix(X):
+            _refuse_uneven_rows(X)
             X, y = validate_data(self, X, y, ensure_all_finite=self._needs_finite())
         targets = column_or_1d(y, warn=True)
         check_classification_targets(targets)
@@ -92,7 +93,7 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
         if self._is_matrix(X):
             native, notes = open_data(self._table(X, labels, subjects), settings).train()
         elif _are_paths(X):
-            with _manifest(X, label=labels, subject=subjects) as path:
+            with _manifest(X, [], label=labels, subject=subjects) as path:
                 native, notes = open_data(path, settings, self.channels).train()
         else:
             known = [
@@ -132,8 +133,11 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
             rows = self._rows(self.model_._open_signals(signals, self.channels, settings))
             return _means([rows[f"signal {index}"] for index in range(len(signals))])
         files = [_files(item) for item in X]
+        modalities = self.model_._modalities()
+        if modalities and (unknown := {name for own in files for name in own} - {*modalities}):
+            raise ValueError(f"the model has no modality {min(unknown)!r}, only {modalities}")
         distinct = list({str(own): own for own in files}.values())
-        with _manifest(distinct) as path:
+        with _manifest(distinct, modalities) as path:
             rows = self._rows(open_data(path, settings, self.channels))
         # A recording is named after one of its files.
         return _means([[row for path in own.values() for row in rows[path]] for own in files])
@@ -174,6 +178,11 @@ def _are_paths(X: Items) -> bool:
     return is_flat and any(isinstance(own, str | os.PathLike | Mapping) for own in X)
 
 
+def _refuse_uneven_rows(X: Items) -> None:
+    if isinstance(X, list | tuple) and len({np.shape(own) for own in X}) > 1:
+        raise ValueError("the rows of X differ in length; if they are signals, pass rate=")
+
+
 def _signals(X: Items) -> list[ArrayLike]:
     # A data frame iterates over its columns' names.
     signals = list(np.asarray(X) if hasattr(X, "iloc") else X)
@@ -191,19 +200,20 @@ def _means(each: list[Rows]) -> Floats:
 def _files(item: Path | Mapping[str, Path]) -> dict[str, str]:
     """One recording's files, under the names of a manifest's columns."""
     named = item if isinstance(item, Mapping) else {"path": item}
-    return {name: os.path.abspath(existing(path)) for name, path in named.items()}
+    return {name: os.path.abspath(existing(path)) for name, path in named.items() if path}
 
 
 @contextmanager
-def _manifest(paths: Items, **columns: list[str] | None) -> Iterator[Path]:
-    """A temporary manifest of `paths`, with those of the `columns` that are given."""
+def _manifest(paths: Items, modalities: list[str], **columns: list[str] | None) -> Iterator[Path]:
+    """A temporary manifest of `paths`, with every modality, and the `columns` that are given."""
     rows = []
     for index, item in enumerate(paths):
         rows.append(_files(item) | {name: cells[index] for name, cells in columns.items() if cells})
+    names = [*modalities, *(name for row in rows for name in row), "label"]
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder, "manifest.csv")
         with path.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list({name: None for row in rows for name in row}))
+            writer = csv.DictWriter(file, list(dict.fromkeys(names)))
             writer.writeheader()
             writer.writerows(rows)
         yield path
