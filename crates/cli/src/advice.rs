@@ -9,7 +9,7 @@ use pipeline::learn_core::{Code, Finding};
 pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
     let option = |remedy: Remedy| match remedy {
         Remedy::Rate => "--rate HZ".into(),
-        Remedy::Resample(rate) => format!("--resample {rate}"),
+        Remedy::Resample(rate) => format!("--resample {rate}, unless a model is given"),
         Remedy::Channels => "--channels A,B or --channels OURS=THEIRS".into(),
         Remedy::Impute => "--reduce impute".into(),
         Remedy::AllowUpsample => "--allow-upsample".into(),

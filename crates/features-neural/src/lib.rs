@@ -106,8 +106,7 @@ impl WhisperSettings {
 pub enum Error {
     /// The cargo feature is off.
     #[error(
-        "this build has no neural encoder; install one that has with \
-         `cargo install --locked --path crates/cli --features neural`"
+        "this build has no neural encoder; install a released one, or build with `--features neural`"
     )]
     NotBuilt,
     /// The weights could not be fetched.

@@ -92,11 +92,8 @@ impl<S: Transform, C: Predict> Running<S, C> {
         let rows = self.decide_latest(BATCH_ROWS)?;
         let is_unfamiliar = 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len();
         if is_unfamiliar && !self.was_unfamiliar {
-            let message = format!(
-                "Taken together, the last {} decisions are unlike the training data. Do not trust their \
-                 labels. Check the level, units and equipment.",
-                rows.len()
-            );
+            let message = "Taken together, the latest decisions are unlike the training data. Do not \
+                           trust their labels. Check the level, units and equipment.";
             findings.push(Finding::new(Code::Unfamiliar, message));
         }
         self.was_unfamiliar = is_unfamiliar;

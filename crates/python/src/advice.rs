@@ -25,7 +25,7 @@ pub(crate) fn with_keywords(findings: &[Finding]) -> Vec<Finding> {
 fn keyword(remedy: Remedy) -> String {
     match remedy {
         Remedy::Rate => "rate=".into(),
-        Remedy::Resample(rate) => format!("resample={rate}"),
+        Remedy::Resample(rate) => format!("resample={rate}, except in a model's methods"),
         Remedy::Channels => "channels=".into(),
         Remedy::Impute => "reduce=\"impute\"".into(),
         Remedy::AllowUpsample => "allow_upsample=True".into(),
