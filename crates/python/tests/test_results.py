@@ -72,6 +72,8 @@ def test_a_long_call_shows_progress_and_stops_on_ctrl_c(monkeypatch, capsys):
         time.sleep(1)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell's background job starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         # This would take days.
