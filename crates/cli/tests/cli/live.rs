@@ -220,6 +220,10 @@ fn a_boards_clock_and_its_start_up_are_not_taken_for_signal() {
     assert_same(&piped(&here, "", named.as_bytes(), 64), &file, 1e-9);
     let noisy = [b"ets\r\n\x00\xf0\x8c\xe2\r\n", rows.concat().as_bytes()].concat();
     assert_same(&piped(&here, "--rate 250", &noisy, 64), &file, 1e-9);
+    let mut garbled = rows.clone();
+    garbled[50] = "2?0,0.1,0.2\r\n".into();
+    let decisions = piped(&here, "--rate 250", garbled.concat().as_bytes(), 64);
+    assert!(decisions[0]["start"].as_f64() > Some(0.2) && decisions.len() > 80, "{decisions:?}");
     // The first row is left over from before the board's reset.
     rows[0].insert_str(0, "88");
     assert_same(&piped(&here, "--rate 250", rows.concat().as_bytes(), 64), &file, 1e-9);

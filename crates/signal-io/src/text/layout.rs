@@ -45,16 +45,19 @@ fn own_rate(
 
 impl Layout {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
-    pub(super) fn find(start: &Block, given: Option<f64>) -> Result<Self, Error> {
+    /// If it `forgives`, garbled rows are passed over.
+    pub(super) fn find(start: &Block, given: Option<f64>, forgives: bool) -> Result<Self, Error> {
         let shape = Arc::new(Shape::find(&start.text)?);
         Error::limit("the number of channels", shape.channels.len() as u64, MAX_CHANNELS)?;
 
         let mut rows = Rows::new(shape.clone(), Vec::from_iter(shape.time_column()));
+        rows.forgiven = forgives.then(Vec::new);
         let mut stamps = Vec::new();
         if shape.time.or(shape.subject).is_some() {
             rows.push(start, &mut stamps)?;
             rows.finish(&mut stamps)?;
         }
+        stamps.retain(|stamp| !stamp.is_nan());
         let mut notes = Vec::new();
         let stamps = Signal::new(stamps, 1.0)?;
         let clock = shape.time.map(|_| Clock { stamps: &stamps, unit: shape.time_unit });

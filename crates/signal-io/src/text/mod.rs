@@ -56,7 +56,7 @@ impl Text {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
     pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
         Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
-        let layout = Layout::find(&first_block(&bytes)?, given)?;
+        let layout = Layout::find(&first_block(&bytes)?, given, false)?;
         Ok(Self { bytes, layout })
     }
 

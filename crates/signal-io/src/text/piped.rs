@@ -43,7 +43,7 @@ pub(crate) fn piped(
         filled <= SEARCH_LINES
     };
     let text = all.text.split_inclusive('\n').take_while(is_early).collect();
-    let layout = Layout::find(&Block { text, first_line: 1 }, given)?;
+    let layout = Layout::find(&Block { text, first_line: 1 }, given, true)?;
     notes.extend_from_slice(&layout.notes);
 
     let header = layout.header();
@@ -103,7 +103,8 @@ fn starts_within_row(text: &str) -> bool {
     let numbers = |line: &str| split(line, delimiter).filter(|cell| is_numeric(cell)).count();
     let is_all_numbers = |line: &str| numbers(line) == split(line, delimiter).count();
     let has_letters = first.contains(|letter: char| letter.is_alphabetic() && letter != 'e');
-    !has_letters
+    is_filled(first)
+        && !has_letters
         && is_all_numbers(second)
         && numbers(first) < numbers(second)
         && numbers(second) == numbers(third)
