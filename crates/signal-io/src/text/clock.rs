@@ -9,9 +9,9 @@ use dsp_core::{Piece, Source};
 use crate::Error;
 
 /// A step this many times the usual one is a break in the recording.
-pub(super) const GAP: f64 = 100.0;
+const GAP: f64 = 100.0;
 /// The same, where the stamps are otherwise even.
-pub(super) const GAP_IF_EVEN: f64 = 10.0;
+const GAP_IF_EVEN: f64 = 10.0;
 /// The same, for the waits between bursts.
 const GAP_IN_BURSTS: f64 = 5.0;
 /// A step this many times the usual one is uneven.
@@ -41,6 +41,16 @@ pub(super) fn unit_of(name: &str) -> Option<f64> {
         "us" | "µs" | "micros" | "microseconds" => Some(1e-6),
         _ => None,
     })
+}
+
+/// Whether stamps with this many `steps`, of which `long_steps` are [`UNEVEN`], count as even.
+pub(super) fn are_even(long_steps: usize, steps: usize) -> bool {
+    long_steps <= 1 + steps / 100
+}
+
+/// The shortest step that is a break in the recording.
+pub(super) fn least_gap(usual: f64, is_even: bool) -> f64 {
+    usual * if is_even { GAP_IF_EVEN } else { GAP }
 }
 
 struct Spacing {
@@ -105,7 +115,7 @@ impl Clock<'_> {
         let is_bursty = waits >= 3 && 2 * waits < steps && waited > 0.75 * span;
         Ok(Spacing {
             usual,
-            is_even: long_steps <= 1 + steps / 100,
+            is_even: are_even(long_steps, steps),
             least_wait: is_bursty.then_some(within_burst.max(rounding)),
             steps,
             span,
@@ -153,7 +163,7 @@ impl Clock<'_> {
     pub(super) fn pieces(&self, notes: &mut Vec<String>) -> Result<Vec<Piece>, Error> {
         let rate = self.stamps.rate();
         let Spacing { usual, is_even, mut least_wait, steps, span } = self.spacing()?;
-        let gap = usual * if is_even { GAP_IF_EVEN } else { GAP };
+        let gap = least_gap(usual, is_even);
         let mut pieces = self.split_at(gap, usual, (usual * rate).recip())?;
 
         // Waits that the samples make up for were no gaps.

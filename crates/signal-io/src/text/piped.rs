@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use dsp_core::Header;
 
 use super::cells::{delimiter_of, is_filled, is_numeric, split};
-use super::clock::{Clock, GAP, GAP_IF_EVEN, UNEVEN};
+use super::clock::{Clock, UNEVEN, are_even, least_gap};
 use super::layout::Layout;
 use super::lines::{Block, Lines};
 use super::rows::Rows;
@@ -155,9 +155,8 @@ impl Stamps {
         };
         self.steps += 1;
         self.long_steps += usize::from(step >= UNEVEN * usual);
-        let is_even = self.starts_even && self.long_steps <= 1 + self.steps / 100;
-        let least = usual * if is_even { GAP_IF_EVEN } else { GAP };
-        (step >= least).then_some((step - usual) * self.unit)
+        let is_even = self.starts_even && are_even(self.long_steps, self.steps);
+        (step >= least_gap(usual, is_even)).then_some((step - usual) * self.unit)
     }
 }
 
