@@ -42,6 +42,7 @@ mod shard;
 mod sorting;
 mod span;
 mod table;
+mod trials;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

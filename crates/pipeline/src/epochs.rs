@@ -1,7 +1,6 @@
 //! Recordings cut into epochs, for an analysis of coupling.
 
-use corpus::{Entry, Progress};
-use dsp_core::Windower;
+use corpus::Progress;
 use features_classic::SamplesSettings;
 use features_hos::Epochs;
 use learn_core::ndarray::Array3;
@@ -15,8 +14,6 @@ use crate::recipe::Recipe;
 
 /// The length of an epoch, in seconds, unless another is asked for.
 const USUAL_SECONDS: f64 = 2.0;
-/// Longer spans of a file are recordings to be cut, and not trials.
-const LONGEST_TRIAL: f64 = 10.0;
 
 /// The epochs of all the recordings of an input.
 #[derive(Debug, Clone)]
@@ -49,7 +46,7 @@ impl Input {
             return Err(Error::NotForFusion("coupling"));
         }
         let end_to_end = Windows {
-            seconds: seconds.or(trial_seconds(&recordings.corpus.entries)).unwrap_or(USUAL_SECONDS),
+            seconds: seconds.or(recordings.corpus.trial_seconds()).unwrap_or(USUAL_SECONDS),
             label_from: if self.options.classes.is_empty() {
                 LabelSource::Recording
             } else {
@@ -100,12 +97,4 @@ impl Input {
             skipped: [dataset.0.provenance.skipped, dependent].concat(),
         })
     }
-}
-
-/// The length of the `entries`, if all are short spans of one length, as an array's epochs are.
-fn trial_seconds(entries: &[Entry]) -> Option<f64> {
-    let length = |entry: &Entry| entry.span.as_ref().map(|own| own.seconds.end - own.seconds.start);
-    let first = length(entries.first()?).filter(|&own| own <= LONGEST_TRIAL)?;
-    let is_alike = |entry| length(entry).is_some_and(|own| (own - first).abs() < Windower::SLACK);
-    entries.iter().all(is_alike).then_some(first)
 }
