@@ -43,6 +43,11 @@ def data_frame(data: object, **keywords: object) -> pd.DataFrame:
     return pd.DataFrame(data, **keywords)
 
 
+def rows_of(X: Iterable[ArrayLike]) -> list[ArrayLike]:
+    """Each row of X. A data frame would iterate over its columns' names."""
+    return list(np.asarray(X) if hasattr(X, "iloc") else X)
+
+
 def channels_of(x: ArrayLike, count: int | None = None) -> list[Floats]:
     """The channels lie along the side of length `count`, or else along the shorter side."""
     array = floats(x)

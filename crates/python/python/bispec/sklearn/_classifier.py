@@ -22,7 +22,7 @@ from sklearn.utils.validation import (
 )
 
 from .. import _native
-from .._convert import Floats, Path, existing, warn
+from .._convert import Floats, Path, existing, rows_of, warn
 from .._input import open_data, open_signals
 from .._learning import Model
 from .._options import Learning, checked
@@ -184,8 +184,7 @@ def _refuse_uneven_rows(X: Items) -> None:
 
 
 def _signals(X: Items) -> list[ArrayLike]:
-    # A data frame iterates over its columns' names.
-    signals = list(np.asarray(X) if hasattr(X, "iloc") else X)
+    signals = rows_of(X)
     if any(np.ndim(own) > 2 for own in signals):
         raise ValueError("each row of X must be one signal: samples, or channels by samples")
     return signals

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from .._convert import Floats, Path
+from .._convert import Floats, Path, rows_of
 from .._features import array_settings, feature_names
 from .._input import open_signals
 from .._table import Table, extracted
@@ -42,8 +42,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Iterable[ArrayLike]) -> Floats:
         """Measure the signals, in parallel."""
-        # A data frame iterates over its columns' names.
-        signals = list(np.asarray(X) if hasattr(X, "iloc") else X)
+        signals = rows_of(X)
         settings = array_settings(self.rate, self.recipe, {"features": self.features})
         table = extracted(open_signals(signals, self.channels, settings), every_window=True)
         if table._is_segmented() and not _is_one_window_each(table, self.rate):
