@@ -333,6 +333,18 @@ mod tests {
     }
 
     #[test]
+    fn a_short_pause_divides_only_a_sound_that_is_near_its_limit() {
+        let with_pause_at = |pause: f64| {
+            let is_on = |time| (1.0..pause).contains(&time) || (pause + 0.4..5.5).contains(&time);
+            sounds_of(7, 0.01, |time| f64::from(is_on(time)))
+        };
+        assert_eq!(with_pause_at(2.0).len(), 1);
+        let sounds = with_pause_at(4.5);
+        assert_eq!(sounds.len(), 2, "{sounds:?}");
+        assert!((4.5..4.9).contains(&sounds[0].span.end), "{sounds:?}");
+    }
+
+    #[test]
     fn each_sound_is_given_soon_after_its_end_in_blocks_of_any_size() {
         let signal = talk(0.01, 1.0);
         let mut finder = SoundFinder::new(RATE, 10.0).unwrap();
