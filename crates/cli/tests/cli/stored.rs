@@ -14,15 +14,46 @@ fn probabilities(predictions: &Value) -> Vec<f64> {
     .collect()
 }
 
+/// A workspace that holds a copy of the files in one folder of fixtures.
+fn with_fixtures(folder: &str) -> Workspace {
+    let here = Workspace::new();
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(folder);
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_file() {
+            std::fs::copy(&path, here.path(path.file_name().unwrap().to_str().unwrap())).unwrap();
+        }
+    }
+    here
+}
+
+/// `expected.json` has what the release printed for each call of `predict`.
+fn assert_predicts_as_expected(here: &Workspace) {
+    let expected: Value = serde_json::from_str(&here.read("expected.json")).unwrap();
+    for (arguments, expected) in expected.as_object().unwrap() {
+        let mut actual = here.json(&format!("predict {arguments}"));
+        tests::assert_close(arguments, probabilities(&actual), probabilities(expected), 1e-6);
+        for (row, decision) in actual.as_array_mut().unwrap().iter_mut().enumerate() {
+            decision["probabilities"] = expected[row]["probabilities"].clone();
+        }
+        assert_eq!(&actual, expected, "{arguments}");
+    }
+}
+
+#[test]
+fn fused_adapted_smoothed_and_boosted_models_of_0_2_predict_as_they_did() {
+    let here = with_fixtures("v1-0.2");
+    assert_predicts_as_expected(&here);
+
+    here.ok("adapt adaptable.json person.csv -o again.json");
+    let [again, stored] = ["again", "adapted"]
+        .map(|model| probabilities(&here.json(&format!("predict {model}.json new-a.csv"))));
+    tests::assert_close("adapted again", again, stored, 1e-6);
+}
+
 #[test]
 fn version_1_opens_whole() {
-    let here = Workspace::new();
-    for file in
-        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1").read_dir().unwrap()
-    {
-        let file = file.unwrap();
-        std::fs::copy(file.path(), here.path(file.file_name().to_str().unwrap())).unwrap();
-    }
+    let here = with_fixtures("v1");
     for (name, pitch) in [("a", 120.0), ("b", 190.0), ("c", 270.0)] {
         here.wav(&format!("new/{name}.wav"), 8000, &buzz(pitch, 7, 8000));
     }
