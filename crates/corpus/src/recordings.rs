@@ -131,7 +131,7 @@ impl Recordings {
                     recording.notes.push(format!("no channel `{theirs}` of it is used"));
                 }
             }
-            if plan.segmenting.is_some() {
+            if plan.cutting.segments().is_some() {
                 take_separate_annotations(entry, &mut recording)?;
             }
             Ok(recording)

@@ -61,7 +61,7 @@ impl Extraction {
         let plan = Plan {
             channels,
             cleaning: recipe.prepare.clone(),
-            segmenting: recipe.segments.clone(),
+            cutting: recipe.segments.clone().into(),
             context: recipe.context.clone(),
         };
         Ok(Self {
@@ -91,7 +91,7 @@ impl Extraction {
     pub(crate) fn extractors(&self) -> Result<Extractors, RecipeProblem> {
         let mut extractors = Extractors::default();
         let names = Vec::from_iter(self.plan.cleaned_channels()?.into_iter().map(|own| own.name));
-        match &self.plan.segmenting {
+        match self.plan.cutting.segments() {
             Some(Segmenting::Windows(windows)) if windows.balance => {
                 extractors.add(Balance::new(&names))
             }
@@ -124,7 +124,7 @@ impl Extraction {
 
     /// The events that its rows are cut around, if they are.
     pub(crate) fn events(&self) -> Option<&Events> {
-        match &self.plan.segmenting {
+        match self.plan.cutting.segments() {
             Some(Segmenting::Events(events)) => Some(events),
             _ => None,
         }
@@ -146,16 +146,16 @@ impl Extraction {
             for (name, own) in &mut recipe.modalities {
                 let Some(extraction) = self.modalities.get(name) else { continue };
                 *own = Recipe { segments: None, ..extraction.written_into(own.clone()) };
-                recipe.segments.clone_from(&self.plan.segmenting);
+                recipe.segments = self.plan.cutting.segments().cloned();
             }
             return recipe;
         }
-        let Plan { channels, cleaning, segmenting, context } = self.plan.clone();
+        let Plan { channels, cleaning, cutting, context } = self.plan.clone();
         let features = self.features.clone();
         Recipe {
             signal: channels.to_request(),
             prepare: cleaning,
-            segments: segmenting,
+            segments: cutting.segments().cloned(),
             context,
             features,
             ..recipe
@@ -175,13 +175,13 @@ impl Extraction {
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare
             && self.plan.context == recipe.context
-            && self.plan.segmenting.clone().map(Segmenting::wherever_placed)
+            && self.plan.cutting.segments().cloned().map(Segmenting::wherever_placed)
                 == recipe.segments.clone().map(Segmenting::wherever_placed)
             && self.features == resolved_features(recipe, &self.plan)
     }
 }
 
 fn resolved_features(recipe: &Recipe, plan: &Plan) -> Vec<FeatureSet> {
-    let seconds = plan.segmenting.as_ref().map_or(f64::INFINITY, Segmenting::seconds);
+    let seconds = plan.cutting.segments().map_or(f64::INFINITY, Segmenting::seconds);
     recipe.features.iter().map(|set| set.resolved(plan.channels.rate, seconds)).collect()
 }

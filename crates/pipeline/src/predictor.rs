@@ -7,7 +7,7 @@ use evaluate::SleepStatistics;
 use learn_core::{
     Categories, Code, Decisions, Facts, FeatureTable, Finding, Provenance, Skipped, tidied,
 };
-use prepare::{Cutting, Timeline, Utterances};
+use prepare::{Cutting, SlidingWindows, Utterances};
 
 use crate::error::Error;
 use crate::extraction::Extraction;
@@ -78,11 +78,11 @@ impl<'a> Predictor<'a> {
     /// Classifies each recording window by window. By default a window is as long as the median
     /// training recording, and the step is half of that. A model with segments keeps those.
     pub fn with_timeline(self, window: Option<f64>, step: Option<f64>) -> Result<Self, Error> {
-        if self.model.extraction.as_ref().is_some_and(|own| own.plan.segmenting.is_some()) {
+        if self.model.extraction.as_ref().is_some_and(|own| own.plan.cutting.segments().is_some()) {
             return if window.or(step).is_some() { Err(Error::OwnWindows) } else { Ok(self) };
         }
         let window = window.or(self.model.trained_on.median_seconds).ok_or(Error::NoWindow)?;
-        let timeline = Timeline { window, step: step.unwrap_or(window / 2.0) };
+        let timeline = SlidingWindows { window, step: step.unwrap_or(window / 2.0) };
         if timeline.step > window {
             return Err(Error::Gaps(timeline));
         }
@@ -161,7 +161,7 @@ impl<'a> Predictor<'a> {
                 featuriser = input.plan_like(recipe, extraction.as_ref())?;
             }
         }
-        let featuriser = featuriser.map(|featuriser| featuriser.with_cutting(self.cutting));
+        let featuriser = featuriser.map(|featuriser| featuriser.with_cutting(self.cutting.clone()));
 
         let mut batch = Batch::default();
         for input in inputs {
@@ -194,7 +194,8 @@ impl<'a> Predictor<'a> {
 /// Utterances about as long as the model's training clips, if those were whole clips of audio.
 pub(crate) fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
     let plan = &model.extraction.as_ref().filter(|own| own.modalities.is_empty())?.plan;
-    let takes_clips = plan.segmenting.is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
+    let takes_clips =
+        plan.cutting.segments().is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
     let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);
     let longest = Utterances::longest_for(clip_seconds);
     takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))

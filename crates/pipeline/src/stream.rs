@@ -7,7 +7,7 @@ use corpus::signal_io::Unpacker;
 use corpus::{Fault, Options};
 use dsp_core::{ChannelInfo, Header};
 use learn_core::{Categories, Code, Decisions, Finding, RowKey, Running, Skipped};
-use prepare::{Cutting, Delay, Handling, Live, Measured};
+use prepare::{Cutting, Delay, Live, Measured};
 use reduce::{FittedStep, Normalise};
 
 use crate::error::Error;
@@ -81,7 +81,7 @@ impl Predictor<'_> {
     /// Also gives the number of later rows that smoothing waits for.
     fn delay_at(&self, rate: f64) -> Result<(Delay, usize), Error> {
         let (extraction, cutting) = self.live_parts()?;
-        let delay = extraction.plan.delay(cutting, rate)?;
+        let delay = prepare::Plan { cutting, ..extraction.plan.clone() }.delay(rate)?;
         Ok(match delay.step.filter(|_| self.model.trained.transitions.is_some()) {
             Some(step) => (
                 Delay { seconds: delay.seconds + SMOOTHING_LAG as f64 * step, ..delay },
@@ -96,7 +96,7 @@ impl Predictor<'_> {
     pub fn stream(&self, header: &Header, options: &Options) -> Result<Stream, Error> {
         let Model { recipe, trained, .. } = self.model;
         let (extraction, cutting) = self.live_parts()?;
-        let plan = &extraction.plan;
+        let plan = &prepare::Plan { cutting, ..extraction.plan.clone() };
         Categories::new(&trained.classes).among(&options.classes)?;
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
             return Err(Error::FixedRate(plan.channels.rate));
@@ -104,17 +104,17 @@ impl Predictor<'_> {
         let featuriser = Featuriser::like(recipe, extraction)?;
         let unpacker =
             corpus::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
-        let handling =
-            Handling { allow_upsample: options.allow_upsample, cutting, ..Handling::default() };
+
         let (delay, lag) = self.delay_at(header.channels[0].rate)?;
-        let live =
-            plan.live(unpacker.channels(), featuriser.extractor(), &handling).map_err(in_stream)?;
+        let live = plan
+            .live(unpacker.channels(), featuriser.extractor(), options.allow_upsample)
+            .map_err(in_stream)?;
         let running = Running::new(trained.clone(), featuriser.columns(), lag);
         let judge = Judge { running, classes: options.classes.clone(), has_seen_unfamiliar: false };
         Ok(Stream { unpacker, live, judge, delay })
     }
 
-    fn live_parts(&self) -> Result<(&Extraction, Option<Cutting>), Error> {
+    fn live_parts(&self) -> Result<(&Extraction, Cutting), Error> {
         let refusal = |step, need| Err(prepare::Error::NotLive { step, need }.into());
         let extraction = self.model.extraction.as_ref().ok_or(Error::NeedsTable)?;
         if !extraction.modalities.is_empty() {
@@ -123,12 +123,12 @@ impl Predictor<'_> {
         if self.model.recipe.normalise == Normalise::PerSpeaker {
             return refusal("`normalise = \"per-speaker\"`", "all of a speaker's recordings");
         }
-        let cutting = match self.cutting {
+        let cutting = match self.cutting.clone() {
             Some(Cutting::Utterances(_)) => utterances_for(self.model, None),
             Some(timeline) => Some(timeline),
             None => self.clone().with_timeline(None, None)?.cutting,
         };
-        Ok((extraction, cutting))
+        Ok((extraction, cutting.unwrap_or(extraction.plan.cutting.clone())))
     }
 }
 

@@ -2,10 +2,13 @@
 
 use dsp_core::{ChannelInfo, Header, Multichannel, PreEmphasis};
 
-use crate::request::{LEVEL_RATE, require_same};
-use crate::{ChannelChoice, ChannelRequest, Difference, Error};
+use crate::error::require_same;
+use crate::{Difference, Error};
 
-/// A [`ChannelRequest`], resolved: exactly which channels are measured, and at which rates.
+/// Under this rate, in Hz, EMG is stored as its level, which no resampling of its waves would give.
+pub(crate) const LEVEL_RATE: f64 = 20.0;
+
+/// A [`ChannelRequest`](crate::ChannelRequest), resolved: exactly which channels are measured, and at which rates.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChannelPlan {
     /// Whether the only channel is the mix of a file's, whatever they are called.
@@ -63,33 +66,6 @@ impl ChannelPlan {
             ..channel.clone()
         };
         self.channels.iter().map(named).collect()
-    }
-
-    /// The request that leaves nothing to be settled.
-    pub fn to_request(&self) -> ChannelRequest {
-        ChannelRequest {
-            channels: self.wanted_names().map(ChannelChoice::Named).unwrap_or_default(),
-            optional: Vec::new(),
-            rate: Some(self.rate),
-            max_rate: None,
-            pre_emphasis: self.pre_emphasis,
-        }
-    }
-
-    /// Whether `request` could have been resolved to this plan, at some rate.
-    pub fn could_answer(&self, request: &ChannelRequest) -> bool {
-        let is_by_rule = !self.is_mix && request.channels.is_open();
-        let channels_agree = match (self.to_request().channels, &request.channels) {
-            _ if is_by_rule => true,
-            (ChannelChoice::Named(own), ChannelChoice::Named(asked)) => {
-                let further = own.get(asked.len()..);
-                further
-                    .is_some_and(|names| names.iter().all(|name| request.optional.contains(name)))
-                    && own.iter().zip(asked).all(|(own, asked)| adds_only_last_resorts(own, asked))
-            }
-            (own, asked) => own == *asked,
-        };
-        channels_agree && self.pre_emphasis == request.pre_emphasis
     }
 
     /// Fails unless a recording's channels can stand for the plan's. Adds what is assumed to `notes`.
@@ -152,11 +128,4 @@ impl ChannelPlan {
         let emphasis = PreEmphasis::new(self.pre_emphasis)?;
         Ok(samples.through(move |_| Ok(Box::new(emphasis.clone())))?)
     }
-}
-
-/// Whether `longer` is the same list of alternatives as `name`, or has more after them. It then takes
-/// the same channel of any file that `name` suits. A last `*` takes only what nothing else could.
-fn adds_only_last_resorts(name: &str, longer: &str) -> bool {
-    let named = name.strip_suffix("|*").filter(|_| longer.ends_with("|*")).unwrap_or(name);
-    longer.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
 }

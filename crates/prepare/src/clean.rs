@@ -4,10 +4,10 @@ use dsp_core::statistics::QuantileSearch;
 use dsp_core::{AUDIO_RATE, ChannelInfo, EachSample, Filter, Multichannel, Stage, ZeroPhase};
 use serde::{Deserialize, Serialize};
 
-use crate::speech::trimmed;
 use crate::{
     BipolarSettings, EqualiseSettings, Error, IcaSettings, MaskSettings, ReferenceSettings, Stretch,
 };
+use dsp_core::trimmed_to_speech;
 
 /// A channel's typical peak is this quantile of its magnitude.
 const PEAK_QUANTILE: f64 = 0.99;
@@ -128,7 +128,7 @@ impl Cleaning {
             Self::Ica(ica) => ica.remove_artefacts(samples),
             Self::Reference(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
             Self::Bipolar(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
-            Self::Trim {} => Ok(trimmed(samples)?),
+            Self::Trim {} => Ok(trimmed_to_speech(samples)?),
             Self::Equalise(equalise) => Ok(equalise.apply(samples)?),
             Self::Mask(mask) => Ok(mask.apply(samples)?),
         }

@@ -1,4 +1,4 @@
-//! Long recordings, cut into clips for a model that was trained on whole ones.
+//! The ways in which a recording becomes rows.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use dsp_core::{Multichannel, find_sounds};
 use serde::Serialize;
 
 use crate::feed::Feed;
-use crate::segmenting::segments_from;
-use crate::{Error, LabelledSegment, Segments, Windows};
+use crate::segment::segments_from;
+use crate::{Error, LabelledSegment, Segmenting, Segments, Windows};
 
 /// Audio is far longer than the training clips if it is this many times their median, and over
 /// `LONG_SECONDS`.
@@ -17,25 +17,67 @@ const LONG_SECONDS: f64 = 20.0;
 const UTTERANCE_CLIPS: f64 = 2.5;
 const UTTERANCE_SECONDS: f64 = 5.0;
 
-/// How to cut a recording into clips that are each taken as a recording of its own.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+/// How a recording is cut into rows, whether it is a file or a live signal.
+///
+/// Segments are cut from the cleaned recording. The other variants cut clips, and each clip is then
+/// cleaned alone, because they serve models that were trained on whole clips.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub enum Cutting {
-    /// Into windows.
-    Timeline(Timeline),
-    /// At the pauses in speech.
+    /// The whole recording is one row.
+    #[default]
+    Whole,
+    /// Windows, beats or cues.
+    Segments(Segmenting),
+    /// Clips of one length.
+    Timeline(SlidingWindows),
+    /// Clips that end at the pauses in speech.
     Utterances(Utterances),
+    /// Clips at these times, in seconds and in order, such as another modality's utterances.
+    Spans(Vec<Range<f64>>),
+}
+
+impl From<Option<Segmenting>> for Cutting {
+    fn from(segments: Option<Segmenting>) -> Self {
+        segments.map_or(Self::Whole, Self::Segments)
+    }
+}
+
+impl Cutting {
+    /// The settings of the segments, if it cuts those.
+    pub fn segments(&self) -> Option<&Segmenting> {
+        match self {
+            Self::Segments(segmenting) => Some(segmenting),
+            _ => None,
+        }
+    }
+
+    /// Whether it cuts a window around each heartbeat.
+    pub fn is_around_beats(&self) -> bool {
+        self.segments().is_some_and(Segmenting::is_around_beats)
+    }
+
+    /// The length of its windows, if they cover the recording. Beats and utterances do not.
+    pub(crate) fn window_seconds(&self) -> Option<f64> {
+        match self {
+            Self::Segments(segmenting) if !segmenting.is_around_beats() => {
+                Some(segmenting.seconds())
+            }
+            Self::Timeline(windows) => Some(windows.window),
+            _ => None,
+        }
+    }
 }
 
 /// Windows of one length, in seconds. Both times are rounded to whole samples.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Timeline {
+pub struct SlidingWindows {
     /// Their length.
     pub window: f64,
     /// The time from one to the next.
     pub step: f64,
 }
 
-impl Timeline {
+impl SlidingWindows {
     pub(crate) fn windows_at(self, rate: f64) -> Windows {
         let [seconds, step] = [self.window, self.step].map(|own| (own * rate).round() / rate);
         Windows { seconds, step: Some(step), ..Windows::default() }
@@ -49,33 +91,6 @@ pub struct Utterances {
     pub longest: f64,
     /// If set, only a recording of more seconds than this is cut.
     pub only_over: Option<f64>,
-}
-
-impl Cutting {
-    /// Whether this recording is to be cut. If its length decides that, it is noted.
-    pub(crate) fn applies_to(
-        &self,
-        samples: &Multichannel,
-        notes: &mut Vec<String>,
-    ) -> Result<bool, Error> {
-        let Self::Utterances(Utterances { only_over: Some(limit), .. }) = *self else {
-            return Ok(true);
-        };
-        let is_long = samples.part(0.0..2.0 * limit)?.seconds()? > limit;
-        if is_long {
-            let note = "it is far longer than the training clips, so each utterance is classified";
-            notes.push(note.into());
-        }
-        Ok(is_long)
-    }
-
-    /// The length of every clip, if they have one length.
-    pub(crate) fn window(&self) -> Option<f64> {
-        match self {
-            Self::Timeline(timeline) => Some(timeline.window),
-            Self::Utterances(_) => None,
-        }
-    }
 }
 
 impl Utterances {
@@ -112,6 +127,27 @@ impl Utterances {
         });
         Ok(Box::new(spoken.chain(others)))
     }
+}
+
+/// The clips at those of `spans` that lie mostly within a stretch, which begins `start` seconds into
+/// its recording.
+pub(crate) fn clips_within(
+    start: f64,
+    samples: &Multichannel,
+    spans: &[Range<f64>],
+) -> Result<Segments<'static>, Error> {
+    let end = start + samples.seconds()?;
+    let mut kept = Vec::new();
+    let mut in_stretch = Vec::new();
+    for span in spans {
+        let shared = span.start.max(start)..span.end.min(end);
+        if 2.0 * (shared.end - shared.start) > span.end - span.start {
+            kept.push(span.clone());
+            in_stretch.push(shared.start - start..shared.end - start);
+        }
+    }
+    let clips = clips(samples, in_stretch)?.zip(kept);
+    Ok(Box::new(clips.map(|(clip, span)| Ok(LabelledSegment::unlabelled(span, clip?.samples)))))
 }
 
 /// The samples within each of `spans`, read in one pass. No span may start before the one before it.

@@ -44,12 +44,7 @@ pub enum Error {
         "the step `trim` would shift the segments' times; take it out, or measure each clip whole"
     )]
     TrimmedSegments,
-    /// A kind of degradation was named that cannot befall these recordings.
-    #[error(
-        "`{0}` does not suit these recordings; take it out of `kinds`. Only audio has room, babble, \
-         compression and gate, only whole clips of audio have splice, and only other signals have drift"
-    )]
-    UnsuitedDegradation(crate::Degradation),
+
     /// A channel is slower than the plan's rate.
     #[error(
         "its rate of {own} Hz is below the working rate of {working} Hz, so its upper band is \
@@ -177,4 +172,16 @@ fn describe_mixed(difference: &Difference, kinds: &BTreeMap<String, Vec<String>>
     let lines: String =
         kinds.iter().map(|(kind, ids)| format!("\n  {kind}: {}", list(ids))).collect();
     format!("the recordings differ in {what}:{lines}\n{advice}")
+}
+
+/// Takes pairs of a file's id and value. Fails, naming files of each kind, unless all values agree.
+pub(crate) fn require_same<'a>(
+    difference: Difference,
+    values: impl Iterator<Item = (&'a str, String)>,
+) -> Result<(), Error> {
+    let mut kinds: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (id, value) in values {
+        kinds.entry(value).or_default().push(id.into());
+    }
+    if kinds.len() > 1 { Err(Error::Mixed { difference, kinds }) } else { Ok(()) }
 }

@@ -7,7 +7,7 @@ use dsp_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::feed::Feed;
-use crate::segmenting::segments_from;
+use crate::segment::segments_from;
 use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
 /// The template is the median of at most this many evenly spaced events.

@@ -1,71 +1,11 @@
 //! Whether a recording's annotations label its segments, and what they then leave out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use dsp_core::Annotation;
 use learn_core::list;
-use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Error, Events, Recorded, Segmenting, Windows};
-
-/// What scorers write where they could give no class.
-const UNSCORED: [&str; 9] = [
-    "Sleep stage ?",
-    "Stage ?",
-    "?",
-    "(?",
-    "n/a",
-    "unscored",
-    "not scored",
-    "BAD_ACQ_SKIP",
-    "Bad Interval/Userdefined",
-];
-
-/// Each class, with the annotation texts that mean it. If it is empty, each text is its own class.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
-
-impl LabelMap {
-    pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
-        if self.0.is_empty() {
-            return Some(text)
-                .filter(|text| !UNSCORED.iter().any(|own| own.eq_ignore_ascii_case(text)));
-        }
-        // Case matters only in single letters, as it does among beat symbols.
-        let matches =
-            |own: &String| own == text || text.len() > 1 && own.eq_ignore_ascii_case(text);
-        let listing = self.0.iter().find(|(_, texts)| texts.iter().any(matches));
-        let class = listing.map(|(class, _)| class).or_else(|| self.0.keys().find(|c| matches(c)));
-        class.map(String::as_str)
-    }
-}
-
-/// Where segments take their labels from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LabelSource {
-    /// Whichever the recording has. If it has both, a note says which was used.
-    Auto,
-    /// Annotations, always.
-    Annotations,
-    /// The recording's own label, always.
-    Recording,
-}
-
-/// What is known of a recording's class apart from its annotations.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub enum OwnLabel {
-    /// Nothing.
-    #[default]
-    None,
-    /// Its folder's name, which might as well be a person's.
-    Guessed,
-    /// It was stated.
-    Stated,
-    /// It is to be predicted, so no annotation may label it.
-    Sought,
-}
+use crate::{Anchor, Error, Events, LabelSource, OwnLabel, Recorded, Segmenting, Windows};
 
 /// What a recording's annotations do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -28,20 +28,23 @@ mod channel_plan;
 mod clean;
 mod context;
 mod cutting;
-mod degrade;
+
 mod error;
 mod events;
 mod feed;
+mod label_map;
 mod labelling;
-mod level;
 mod live;
 mod measure;
+mod measured;
 mod montage;
 mod outline;
 mod plan;
 mod quality;
+mod recorded;
 mod rejection;
 mod request;
+mod segment;
 mod segmenting;
 mod speech;
 mod stages;
@@ -52,22 +55,25 @@ pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
 pub use context::{Context, PerRecording, Rolling};
-pub use cutting::{Cutting, Timeline, Utterances, clips};
-pub use degrade::{Augment, Degradation, Degrading};
+pub use cutting::{Cutting, SlidingWindows, Utterances, clips};
+
 pub use dsp_core::{
     self, Annotation, ChannelInfo, Event, Header, Multichannel, Part, Piece, Segment,
     SegmentExtractor, Signal,
 };
 pub use error::{Difference, Error};
 pub use events::{Anchor, Events};
-pub use labelling::{LabelMap, LabelSource, OwnLabel};
+pub use label_map::{LabelMap, LabelSource};
 pub use learn_core::{self, Finding};
 pub use live::{Delay, Live};
-pub use measure::{Measured, Row};
+pub use measure::{Degrade, Handling};
+pub use measured::{Measured, Row};
 pub use montage::{BipolarSettings, ReferenceSettings};
-pub use plan::{Handling, Plan, Recorded};
+pub use plan::Plan;
+pub use recorded::{OwnLabel, Recorded};
 pub use request::{ChannelChoice, ChannelRequest, ChannelRule};
-pub use segmenting::{LabelledSegment, Segmenting, Segments};
+pub use segment::{LabelledSegment, Segments};
+pub use segmenting::Segmenting;
 pub use speech::{EqualiseSettings, MaskSettings};
 pub use stretch::Stretch;
 pub use windows::{Mixed, Windows};

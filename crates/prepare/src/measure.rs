@@ -1,12 +1,10 @@
 //! A recording's segments, measured in parallel as they are read.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor, halt};
-use learn_core::{Code, Episode, Outline, class_key};
+use learn_core::class_key;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::labelling::{AnnotationRole, check_in_seconds};
 use crate::outline::outline;
@@ -14,68 +12,33 @@ use crate::plan::is_shorter;
 use crate::quality::{JUDGED_RATES, dropouts};
 use crate::rejection::check_swing;
 use crate::{
-    Anchor, Error, Handling, LabelledSegment, OwnLabel, Plan, Recorded, Segmenting, Segments,
-    Windows,
+    Cutting, Error, LabelledSegment, Measured, OwnLabel, Plan, Recorded, Row, Segmenting, Segments,
+    Utterances, Windows,
 };
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
 const BATCH_SAMPLES: usize = 1 << 20;
 const BATCH_SEGMENTS: usize = 512;
 
-/// The features of one segment.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Row {
-    /// The window, in seconds, unless it is the whole recording.
-    pub span: Option<Range<f64>>,
-    /// The time of the event that it was cut around, if any.
-    pub time: Option<f64>,
-    /// The class that an annotation gives it.
-    pub label: Option<String>,
-    /// One for each of the extractor's columns.
-    pub values: Vec<f64>,
-    /// The same for each degraded version that was [added](Measured::add_degraded), if it has this row.
-    #[serde(skip)]
-    pub degraded: Vec<Option<Vec<f64>>>,
+/// Degrades a recording that is at its working rates. The flag says whether its times may change.
+pub type Degrade<'a> =
+    &'a (dyn Fn(&Multichannel, bool) -> Result<Multichannel, dsp_core::Error> + Sync);
+
+/// What a caller may choose that is no part of a [`Plan`].
+#[derive(Clone, Copy, Default)]
+pub struct Handling<'a> {
+    /// Whether to accept a recording below the working rate, though it lacks the upper band.
+    pub allow_upsample: bool,
+    /// The classes whose segments are worth measuring. If empty, all are.
+    pub classes: &'a [String],
+    /// What degrades the recording before it is cleaned.
+    pub degrade: Option<Degrade<'a>>,
 }
 
-impl Row {
-    /// The nearest of `rows` with this one's label, if it starts within a quarter of its length.
-    /// Noise can move a beat a little, and can add or hide some. `rows` are in time order.
-    fn counterpart_in<'a>(&self, rows: &'a [Self]) -> Option<&'a Self> {
-        let Some(span) = &self.span else { return rows.first().filter(|row| row.span.is_none()) };
-        let reach = (span.end - span.start) / 4.0;
-        let delay = |row: &Self| row.span.as_ref().map_or(f64::MAX, |own| own.start - span.start);
-        let first = rows.partition_point(|row| delay(row) < -reach);
-        let near = rows[first..].iter().take_while(|row| delay(row) <= reach);
-        let alike = near.filter(|row| row.label == self.label);
-        alike.min_by(|a, b| delay(a).abs().total_cmp(&delay(b).abs()))
+impl std::fmt::Debug for Handling<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Handling").field("classes", &self.classes).finish_non_exhaustive()
     }
-}
-
-/// What one recording gives.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Measured {
-    /// The rows, in time order.
-    pub rows: Vec<Row>,
-    /// Whether their labels come from annotations.
-    pub is_annotated: bool,
-    /// The windows that could not be measured, such as the pauses in speech, each with its cause.
-    pub unmeasured: Vec<(Range<f64>, String)>,
-    /// The recording's duration.
-    pub seconds: f64,
-    /// Its first channel's own rate.
-    pub rate: f64,
-    /// When it began, in seconds since 1970, if the caller knows and has set it.
-    pub start: Option<f64>,
-    /// What was left out or assumed.
-    pub notes: Vec<String>,
-    /// What a reader should know of any table that it is in.
-    pub findings: Vec<(Code, String)>,
-    /// A rough picture of its start, before any cleaning.
-    pub outline: Option<Outline>,
-    /// The stretches of each class, to the instant, if annotations label its windows.
-    pub episodes: Vec<Episode>,
 }
 
 impl Plan {
@@ -85,15 +48,27 @@ impl Plan {
         &self,
         recording: &Recorded<'_>,
         extractor: &dyn SegmentExtractor,
-        handling: &Handling,
+        handling: &Handling<'_>,
     ) -> Result<Measured, Error> {
         let mut plan = self.clone();
-        if let Some(Segmenting::Windows(windows)) = &mut plan.segmenting
+        if let Cutting::Segments(Segmenting::Windows(windows)) = &mut plan.cutting
             && recording.own_label != OwnLabel::Sought
         {
             *windows = windows.for_annotations(recording.annotations)?;
         }
-        plan.measure_as_listed(recording, extractor, handling)
+        let mut notes = Vec::new();
+        if let Cutting::Utterances(Utterances { only_over: Some(limit), .. }) = plan.cutting {
+            if recording.samples.part(0.0..2.0 * limit)?.seconds()? > limit {
+                let note =
+                    "it is far longer than the training clips, so each utterance is classified";
+                notes.push(note.into());
+            } else {
+                plan.cutting = Cutting::Whole;
+            }
+        }
+        let mut measured = plan.measure_as_listed(recording, extractor, handling)?;
+        measured.notes.append(&mut notes);
+        Ok(measured)
     }
 
     /// Takes the classes just as `labels` lists them.
@@ -101,11 +76,11 @@ impl Plan {
         &self,
         recording: &Recorded<'_>,
         extractor: &dyn SegmentExtractor,
-        handling: &Handling,
+        handling: &Handling<'_>,
     ) -> Result<Measured, Error> {
         let Recorded { samples, pieces, .. } = *recording;
         let mut measured = Measured::default();
-        let role = match &self.segmenting {
+        let role = match self.cutting.segments() {
             Some(segmenting) => segmenting.role_of_annotations(recording, &mut measured.notes)?,
             None => AnnotationRole::Unused,
         };
@@ -113,7 +88,7 @@ impl Plan {
             && role == AnnotationRole::Unused
             && is_shorter(samples, limit)?
         {
-            let as_one_row = Self { segmenting: None, ..self.clone() };
+            let as_one_row = Self { cutting: Cutting::Whole, ..self.clone() };
             let mut whole = as_one_row.measure_as_listed(recording, extractor, handling)?;
             whole.notes.append(&mut measured.notes);
             return Ok(whole);
@@ -123,33 +98,30 @@ impl Plan {
         let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
-        let cutting = match handling.cutting {
-            Some(own) if own.applies_to(samples, &mut measured.notes)? => Some(own),
-            _ => None,
-        };
-        let is_measured_whole = self.segmenting.is_none() && cutting.is_none();
+        let is_measured_whole = self.cutting == Cutting::Whole;
         let needs_all = self.windows().is_some_and(|own| own.stages);
         let dropouts = dropouts(recording, is_measured_whole, needs_all, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
-        let heard = match &handling.degrading {
-            Some(degrading) => {
+        let heard = match handling.degrade {
+            Some(degrade) => {
                 let may_splice = is_measured_whole && parts.len() == 1 && dropouts.is_empty();
-                degrading.apply(&self.channels.at_working_rates(samples)?, may_splice)?
+                degrade(&self.channels.at_working_rates(samples)?, may_splice)?
             }
             None => samples.clone(),
         };
         // Neither a row's context nor the night's bounds may depend on which classes are wanted.
         let measures_all =
             !self.context.is_empty() || self.windows().is_some_and(|own| own.keep_wake.is_some());
-        let classes = if measures_all { &[][..] } else { &handling.classes };
+        let classes = if measures_all { &[][..] } else { handling.classes };
         let mut batches = Batches {
-            segments: self.segments(&heard, &parts, annotations, cutting),
+            segments: self.segments(&heard, &parts, annotations),
             keeps_labels: measured.is_annotated,
             wanted_classes: classes.iter().map(|class| class_key(class)).collect(),
             seen_classes: BTreeSet::new(),
+            event_times: Vec::new(),
         };
-        let most_swing = self.segmenting.as_ref().and_then(Segmenting::reject_over);
+        let most_swing = self.cutting.segments().and_then(Segmenting::reject_over);
         let mut batch = batches.next();
         while !batch.is_empty() {
             halt::check().map_err(dsp_core::Error::from)?;
@@ -172,8 +144,7 @@ impl Plan {
         if is_measured_whole {
             measured.join_parts();
         } else {
-            let window = self.segmenting.as_ref().filter(|_| !self.is_around_beats());
-            let window = window.map(Segmenting::seconds).or(cutting.and_then(|own| own.window()));
+            let window = self.cutting.window_seconds();
             for dropout in dropouts {
                 let seconds = dropout.end.min(measured.seconds) - dropout.start;
                 measured.count_lost(
@@ -183,11 +154,11 @@ impl Plan {
                 );
             }
         }
-        if handling.degrading.is_none() {
+        if handling.degrade.is_none() {
             measured.outline = outline(samples)?;
         }
         measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
-        if let (Some(segmenting), Some(annotations)) = (&self.segmenting, annotations) {
+        if let (Some(segmenting), Some(annotations)) = (self.cutting.segments(), annotations) {
             let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
             let end = measured.seconds + gaps;
             check_in_seconds(annotations, end)?;
@@ -195,6 +166,7 @@ impl Plan {
             measured.episodes =
                 self.windows().map_or(Vec::new(), |own| own.episodes(annotations, end));
         }
+        measured.event_times = batches.event_times;
         self.explain_if_empty(measured)
     }
 
@@ -209,27 +181,23 @@ impl Plan {
             context.append(&mut measured.rows, columns, &restarts)?;
         }
         // Windows that have no class were measured only for their neighbours' sake.
-        if measured.is_annotated && !self.is_around_beats() {
+        if measured.is_annotated && !self.cutting.is_around_beats() {
             measured.rows.retain(|row| row.label.is_some());
         }
         Ok(())
     }
 
     fn windows(&self) -> Option<&Windows> {
-        match &self.segmenting {
+        match self.cutting.segments() {
             Some(Segmenting::Windows(windows)) => Some(windows),
             _ => None,
         }
     }
 
-    fn is_around_beats(&self) -> bool {
-        matches!(&self.segmenting, Some(Segmenting::Events(events)) if events.around == Anchor::Beats)
-    }
-
     /// Fails if every channel is flat, unless that only means that there are no heartbeats.
     fn check_varies(&self, samples: &Multichannel, notes: &mut Vec<String>) -> Result<(), Error> {
         let is_flat = samples.flat_channels()?;
-        if !is_flat.contains(&false) && !self.is_around_beats() {
+        if !is_flat.contains(&false) && !self.cutting.is_around_beats() {
             return Err(dsp_core::Error::Flat.into());
         }
         for (channel, is_flat) in samples.channels().iter().zip(is_flat) {
@@ -241,71 +209,28 @@ impl Plan {
     }
 
     fn explain_if_empty(&self, mut measured: Measured) -> Result<Measured, Error> {
-        if !measured.rows.is_empty() {
+        // Spans come from another modality, whose rows then show that this one is lacking.
+        if !measured.rows.is_empty() || matches!(self.cutting, Cutting::Spans(_)) {
             return Ok(measured);
         }
-        let rejects = self.segmenting.as_ref().is_some_and(|own| own.reject_over().is_some());
+        let rejects = self.cutting.segments().and_then(Segmenting::reject_over).is_some();
         if let Some((_, cause)) =
-            measured.unmeasured.first().filter(|_| rejects || !self.is_around_beats())
+            measured.unmeasured.first().filter(|_| rejects || !self.cutting.is_around_beats())
         {
             return Err(Error::NoWindow(cause.clone()));
         }
-        if self.segmenting.is_none() {
+        if self.cutting.segments().is_none() {
             return Err(dsp_core::Error::Flat.into());
         }
         let cause = match self.windows() {
             Some(_) => "no window fits within a wanted class",
-            None if self.is_around_beats() && !measured.is_annotated => "no heartbeats were found",
+            None if self.cutting.is_around_beats() && !measured.is_annotated => {
+                "no heartbeats were found"
+            }
             None => "it has no annotation of a wanted class to cut a segment around",
         };
         measured.notes.push(format!("{cause}, so it gives no rows"));
         Ok(measured)
-    }
-}
-
-impl Measured {
-    /// Pairs each row with the same window or beat among the `rows` of a degraded version.
-    pub fn add_degraded(&mut self, rows: &[Row]) {
-        for source in &mut self.rows {
-            source.degraded.push(source.counterpart_in(rows).map(|row| row.values.clone()));
-        }
-    }
-
-    /// Lists a dropout as the windows that would have fitted in it, and at least one.
-    fn count_lost(&mut self, start: f64, seconds: f64, window: f64) {
-        let count = (seconds / window).round().max(1.0);
-        let time = |index: u32| start + seconds * f64::from(index) / count;
-        for index in 0..count as u32 {
-            let cause = "the signal is missing, flat or railed".into();
-            self.unmeasured.push((time(index)..time(index + 1), cause));
-        }
-    }
-
-    /// A recording with gaps is still one row: the mean of its parts, weighted by their lengths.
-    fn join_parts(&mut self) {
-        let weight = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.end - span.start);
-        let total: f64 = self.rows.iter().map(weight).sum();
-        if total == 0.0 {
-            return;
-        }
-        let mut values = vec![0.0; self.rows[0].values.len()];
-        for row in &self.rows {
-            for (mean, value) in values.iter_mut().zip(&row.values) {
-                *mean += weight(row) / total * value;
-            }
-        }
-        self.rows = vec![Row { span: None, time: None, label: None, values, degraded: Vec::new() }];
-        self.notes.push("it has gaps, so its features are the mean of those of its parts".into());
-    }
-
-    /// One window's failure is recorded. Any other is the whole recording's.
-    pub(crate) fn add(&mut self, row: Result<Row, Error>) -> Result<(), Error> {
-        match row {
-            Ok(row) => self.rows.push(row),
-            Err(Error::InWindow { span, cause }) => self.unmeasured.push((span, cause.to_string())),
-            Err(error) => return Err(error),
-        }
-        Ok(())
     }
 }
 
@@ -317,6 +242,7 @@ struct Batches<'a> {
     /// Their [`class_key`]s. If there are none, all classes are wanted.
     wanted_classes: Vec<String>,
     seen_classes: BTreeSet<String>,
+    event_times: Vec<f64>,
 }
 
 impl Batches<'_> {
@@ -327,7 +253,10 @@ impl Batches<'_> {
         while samples < BATCH_SAMPLES && batch.len() < BATCH_SEGMENTS {
             let Some(mut next) = self.segments.next() else { break };
             if let Ok(segment) = &mut next {
-                segment.label.take_if(|_| !self.keeps_labels);
+                self.event_times.extend(segment.event.as_ref().map(|event| event.time));
+                if !self.keeps_labels {
+                    segment.label = None;
+                }
                 if segment.label.as_ref().is_some_and(|class| !self.wants(class)) {
                     continue;
                 }

@@ -1,11 +1,11 @@
 //! The one road from a recording to its segments.
 
-use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Piece, Segment};
-use serde::Serialize;
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Segment};
 
+use crate::cutting::clips_within;
 use crate::{
-    ChannelPlan, Cleaning, Context, Cutting, Degrading, Error, LabelledSegment, OwnLabel,
-    Segmenting, Segments, Timeline,
+    ChannelPlan, Cleaning, Context, Cutting, Error, LabelledSegment, Segmenting, Segments,
+    SlidingWindows,
 };
 
 /// Everything that is done to a recording before its features are measured.
@@ -15,41 +15,11 @@ pub struct Plan {
     pub channels: ChannelPlan,
     /// The cleaning steps, in order.
     pub cleaning: Vec<Cleaning>,
-    /// How a recording is cut into rows. If unset, it is one row.
-    pub segmenting: Option<Segmenting>,
+    /// How a recording is cut into rows.
+    pub cutting: Cutting,
     /// The columns that are added from the other rows. Windows then keep to one grid, so that
     /// which rows are neighbours owes nothing to the labels.
     pub context: Vec<Context>,
-}
-
-/// A recording as it was read, with the channels that a [`Plan`] asks for.
-#[derive(Debug, Clone, Copy)]
-pub struct Recorded<'a> {
-    /// Its samples, with its pieces end to end.
-    pub samples: &'a Multichannel,
-    /// Its pieces: one, unless it has gaps.
-    pub pieces: &'a [Piece],
-    /// For each channel, the stored seconds for which it has no samples of its own.
-    pub missing: &'a [Vec<std::ops::Range<f64>>],
-    /// Its annotations.
-    pub annotations: &'a [Annotation],
-    /// Whether those were given on purpose, in a column of labels or a file of their own.
-    pub annotations_are_explicit: bool,
-    /// What else is known of its class.
-    pub own_label: OwnLabel,
-}
-
-/// What a caller may choose that is no part of a [`Plan`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Handling {
-    /// Whether to accept a recording below the working rate, though it lacks the upper band.
-    pub allow_upsample: bool,
-    /// The classes whose segments are worth measuring. If empty, all are.
-    pub classes: Vec<String>,
-    /// For a plan that takes a recording whole, how to cut it into recordings of their own.
-    pub cutting: Option<Cutting>,
-    /// How to degrade the recording before it is cleaned.
-    pub degrading: Option<Degrading>,
 }
 
 impl Plan {
@@ -59,7 +29,7 @@ impl Plan {
         for step in &self.cleaning {
             channels = step.channels_after(&channels)?;
         }
-        if let Some(segmenting) = &self.segmenting {
+        if let Some(segmenting) = self.cutting.segments() {
             segmenting.check(&channels)?;
             if self.cleaning.contains(&Cleaning::Trim {}) {
                 return Err(Error::TrimmedSegments);
@@ -71,7 +41,7 @@ impl Plan {
     /// The channels that each segment has: the cleaned ones, and then any residuals.
     pub fn segment_channels(&self) -> Result<Vec<ChannelInfo>, Error> {
         let channels = self.cleaned_channels()?;
-        match &self.segmenting {
+        match self.cutting.segments() {
             Some(Segmenting::Events(events)) => Ok(events.segment_channels(&channels)),
             _ => Ok(channels),
         }
@@ -101,20 +71,20 @@ impl Plan {
         samples: &'a Multichannel,
         parts: &'a [Part],
         annotations: Option<&'a [Annotation]>,
-        cutting: Option<Cutting>,
     ) -> Segments<'a> {
         let of_part = move |Part { start, stored }: &Part| {
             let samples = samples.part(stored.clone())?;
             let piece = Unbroken { start: *start, samples, is_whole: parts.len() == 1 };
-            match (&self.segmenting, cutting) {
-                (Some(segmenting), _) => self.cut(piece, segmenting, annotations),
-                (None, Some(Cutting::Timeline(timeline))) => {
-                    Ok(self.clean_each(piece.windows(timeline)?))
-                }
-                (None, Some(Cutting::Utterances(utterances))) => {
+            match &self.cutting {
+                Cutting::Whole => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
+                Cutting::Segments(segmenting) => self.cut(piece, segmenting, annotations),
+                Cutting::Timeline(windows) => Ok(self.clean_each(piece.windows(*windows)?)),
+                Cutting::Utterances(utterances) => {
                     Ok(self.clean_each(utterances.segments(piece.start, &piece.samples)?))
                 }
-                (None, None) => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
+                Cutting::Spans(spans) => {
+                    Ok(self.clean_each(clips_within(piece.start, &piece.samples, spans)?))
+                }
             }
         };
         let or_failure = move |part: &Part, cause: Error| -> Segments<'a> {
@@ -190,7 +160,7 @@ impl Unbroken {
         Ok(self.start..self.start + self.samples.seconds()?)
     }
 
-    fn windows(self, timeline: Timeline) -> Result<Segments<'static>, Error> {
+    fn windows(self, timeline: SlidingWindows) -> Result<Segments<'static>, Error> {
         let channels = self.samples.channels();
         let rate = channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
         let windows = timeline.windows_at(rate);

@@ -1,18 +1,17 @@
 //! The channels and rate that are asked for, and settling them once for a whole corpus.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use dsp_core::{ChannelInfo, Header, PreEmphasis};
 use learn_core::{Code, Finding, list};
 use serde::{Deserialize, Serialize};
 
+use crate::channel_plan::LEVEL_RATE;
+use crate::error::require_same;
 use crate::{ChannelPlan, Difference, Error};
 
 /// A channel this fast, in Hz, is measured even beside faster ones.
 const FAST_ENOUGH: f64 = 100.0;
-
-/// Under this rate, in Hz, EMG is stored as its level, which no resampling of its waves would give.
-pub(crate) const LEVEL_RATE: f64 = 20.0;
 
 /// A recording's id and header.
 pub(crate) type File<'a> = (&'a str, &'a Header);
@@ -259,14 +258,38 @@ fn shared_main_channels(
     Ok(names)
 }
 
-/// Takes pairs of a file's id and value. Fails, naming files of each kind, unless all values agree.
-pub(crate) fn require_same<'a>(
-    difference: Difference,
-    values: impl Iterator<Item = (&'a str, String)>,
-) -> Result<(), Error> {
-    let mut kinds: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (id, value) in values {
-        kinds.entry(value).or_default().push(id.into());
+impl ChannelPlan {
+    /// The request that leaves nothing to be settled.
+    pub fn to_request(&self) -> ChannelRequest {
+        ChannelRequest {
+            channels: self.wanted_names().map(ChannelChoice::Named).unwrap_or_default(),
+            optional: Vec::new(),
+            rate: Some(self.rate),
+            max_rate: None,
+            pre_emphasis: self.pre_emphasis,
+        }
     }
-    if kinds.len() > 1 { Err(Error::Mixed { difference, kinds }) } else { Ok(()) }
+
+    /// Whether `request` could have been resolved to this plan, at some rate.
+    pub fn could_answer(&self, request: &ChannelRequest) -> bool {
+        let is_by_rule = !self.is_mix && request.channels.is_open();
+        let channels_agree = match (self.to_request().channels, &request.channels) {
+            _ if is_by_rule => true,
+            (ChannelChoice::Named(own), ChannelChoice::Named(asked)) => {
+                let further = own.get(asked.len()..);
+                further
+                    .is_some_and(|names| names.iter().all(|name| request.optional.contains(name)))
+                    && own.iter().zip(asked).all(|(own, asked)| adds_only_last_resorts(own, asked))
+            }
+            (own, asked) => own == *asked,
+        };
+        channels_agree && self.pre_emphasis == request.pre_emphasis
+    }
+}
+
+/// Whether `longer` is the same list of alternatives as `name`, or has more after them. It then takes
+/// the same channel of any file that `name` suits. A last `*` takes only what nothing else could.
+fn adds_only_last_resorts(name: &str, longer: &str) -> bool {
+    let named = name.strip_suffix("|*").filter(|_| longer.ends_with("|*")).unwrap_or(name);
+    longer.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
 }

@@ -1,49 +1,7 @@
-use std::ops::Range;
-
-use dsp_core::{Annotation, ChannelInfo, Event, Multichannel, Segment};
+use dsp_core::{Annotation, ChannelInfo, Multichannel};
 use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Error, Events, LabelMap, Mixed, Stretch, Windows};
-
-/// A [`Segment`] with its class. An extractor is given the segment alone.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct LabelledSegment {
-    /// When it starts and ends, in seconds from the recording's start; or [`Segment::WHOLE`].
-    pub span: Range<f64>,
-    /// Its class, if an annotation gives one.
-    pub label: Option<String>,
-    /// Its channels.
-    pub samples: Multichannel,
-    /// The event that it was cut around, if any.
-    pub event: Option<Event>,
-}
-
-impl LabelledSegment {
-    pub(crate) fn unlabelled(span: Range<f64>, samples: Multichannel) -> Self {
-        Self { span, label: None, samples, event: None }
-    }
-
-    /// The segment, and its class.
-    pub fn split(self) -> (Segment, Option<String>) {
-        (Segment { span: self.span, samples: self.samples, event: self.event }, self.label)
-    }
-}
-
-/// Segments in time order. The samples are read as it advances.
-pub type Segments<'a> = Box<dyn Iterator<Item = Result<LabelledSegment, Error>> + Send + 'a>;
-
-/// The segments that `next` gives, until it gives none or fails.
-pub(crate) fn segments_from<'a>(
-    mut next: impl FnMut() -> Result<Option<LabelledSegment>, Error> + Send + 'a,
-) -> Segments<'a> {
-    let mut has_ended = false;
-    Box::new(std::iter::from_fn(move || {
-        let segment = if has_ended { None } else { next().transpose() };
-        has_ended = !matches!(segment, Some(Ok(_)));
-        segment
-    }))
-}
+use crate::{Anchor, Error, Events, LabelMap, LabelledSegment, Mixed, Segments, Stretch, Windows};
 
 /// How to cut a recording into rows. In a recipe, `kind` says which.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -77,6 +35,11 @@ impl Segmenting {
             }
             other => other,
         }
+    }
+
+    /// Whether it cuts a window around each heartbeat.
+    pub fn is_around_beats(&self) -> bool {
+        matches!(self, Self::Events(events) if events.around == Anchor::Beats)
     }
 
     pub(crate) fn reject_over(&self) -> Option<f64> {

@@ -5,7 +5,7 @@ use learn_core::Episode;
 use serde::{Deserialize, Serialize};
 
 use crate::feed::Feed;
-use crate::segmenting::segments_from;
+use crate::segment::segments_from;
 use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
 
 const SLACK: f64 = Windower::SLACK;

@@ -64,7 +64,12 @@ impl BlockReader for Pass {
 fn plan(cleaning: Vec<Cleaning>, segmenting: Segmenting) -> Plan {
     let channels =
         ChannelPlan { is_mix: false, channels: channels(125.0), rate: 125.0, pre_emphasis: 0.1 };
-    Plan { channels, cleaning, segmenting: Some(segmenting), context: Vec::new() }
+    Plan {
+        channels,
+        cleaning,
+        cutting: prepare::Cutting::Segments(segmenting),
+        context: Vec::new(),
+    }
 }
 
 fn band_pass() -> Cleaning {
@@ -108,7 +113,7 @@ fn every_step_and_both_kinds_of_segment_agree() {
     ];
     for (plan, annotations) in cases {
         let [expected, actual] = [&held, &streamed].map(|samples| {
-            let segments = plan.segments(samples, &parts, annotations, None);
+            let segments = plan.segments(samples, &parts, annotations);
             Vec::from_iter(segments.map(|segment| flattened(&segment.unwrap())))
         });
         assert!(expected.len() > 70, "{plan:?}");
@@ -123,7 +128,7 @@ fn a_filtered_window_comes_before_the_rest_is_read() {
     let plan = plan(vec![band_pass()], Segmenting::Windows(Windows::default()));
     let pieces = [Piece::default()];
     let parts = Piece::parts(&pieces, &[]);
-    let first = plan.segments(&samples, &parts, None, None).next().unwrap().unwrap();
+    let first = plan.segments(&samples, &parts, None).next().unwrap().unwrap();
     assert_eq!(first.span, 0.0..1.0);
     assert!(device.furthest.load(Ordering::Relaxed) < LENGTH / 5);
 }

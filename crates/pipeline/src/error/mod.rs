@@ -144,7 +144,7 @@ pub enum Error {
     NoWindow,
     /// A timeline's step is longer than its window.
     #[error("a step of {} s would leave gaps between windows of {} s", .0.step, .0.window)]
-    Gaps(prepare::Timeline),
+    Gaps(prepare::SlidingWindows),
     /// A live signal cannot be read or measured.
     #[error("the stream: {0}")]
     Stream(corpus::Fault),

@@ -69,6 +69,9 @@ pub enum RecipeProblem {
     /// A setting for the channels, the cleaning or the segments is out of range.
     #[error(transparent)]
     Prepare(#[from] prepare::Error),
+    /// A setting for the degraded copies is out of range, or does not suit the recordings.
+    #[error(transparent)]
+    Augment(#[from] augment::Error),
     /// A feature set's setting is out of range.
     #[error(transparent)]
     Features(#[from] dsp_core::Error),

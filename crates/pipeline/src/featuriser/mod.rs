@@ -4,12 +4,13 @@ pub(crate) mod parts;
 
 use std::sync::Arc;
 
+use augment::Degrading;
 use corpus::signal_io::Spooling;
 use corpus::{Entry, Options, Origin, Progress, Purpose, Recordings, Selection, Shard, Table};
 use dsp_core::{Extractors, Header, SegmentExtractor};
 use learn_core::{Finding, Modality, distinct_names};
 use parts::Part;
-use prepare::{Cutting, Degrading, Handling, Recorded};
+use prepare::{Cutting, Handling, Recorded};
 use store::Cache;
 
 use crate::dataset::Dataset;
@@ -27,7 +28,7 @@ pub(crate) struct Featuriser {
     columns: Vec<String>,
     /// What was found in settling the channels.
     findings: Vec<Finding>,
-    cutting: Option<Cutting>,
+
     /// The other ways in which each recording is measured.
     degradings: Vec<Degrading>,
     /// If there are several modalities, these do the measuring.
@@ -88,7 +89,7 @@ impl Featuriser {
             extraction,
             extractors: extractors.into(),
             findings: Vec::new(),
-            cutting: None,
+
             degradings: Vec::new(),
             parts: Vec::new(),
         })
@@ -108,7 +109,7 @@ impl Featuriser {
         }
         let augment = training.and_then(|recipe| recipe.augment.as_ref());
         let rate = self.extraction.plan.channels.rate;
-        let is_whole = self.extraction.plan.segmenting.is_none();
+        let is_whole = self.extraction.plan.cutting.segments().is_none();
         let copies = augment.map_or(Ok(Vec::new()), |own| own.plan(rate, is_whole));
         let mut degradings = copies.map_err(|cause| Error::in_recipe(&self.recipe_name, cause))?;
         if is_stressed {
@@ -118,10 +119,12 @@ impl Featuriser {
     }
 
     pub(crate) fn with_cutting(mut self, cutting: Option<Cutting>) -> Self {
+        let Some(cutting) = cutting else { return self };
         for part in &mut self.parts {
-            part.featuriser.cutting = cutting;
+            part.featuriser.extraction.plan.cutting = cutting.clone();
         }
-        Self { cutting, ..self }
+        self.extraction.plan.cutting = cutting;
+        self
     }
 
     pub(crate) fn extractor(&self) -> Arc<Extractors> {
@@ -164,25 +167,27 @@ impl Featuriser {
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
             return Err(Error::FixedRate(plan.channels.rate));
         }
-        let selection = recordings.select(options, purpose, plan.segmenting.as_ref())?;
+        let selection = recordings.select(options, purpose, plan.cutting.segments())?;
         // Only segments are chosen by class as they are measured. Whole recordings were chosen before.
-        let classes = if plan.segmenting.is_some() { options.classes_for(purpose) } else { &[] };
-        let pass = |degrading: Option<&Degrading>| {
-            let handling = Handling {
-                allow_upsample: options.allow_upsample,
-                classes: classes.to_vec(),
-                cutting: self.cutting,
-                degrading: degrading.cloned(),
-            };
-            Ok((self.cache(&handling, options)?, handling))
-        };
-        let clean = pass(None)?;
-        let degraded = self.degradings.iter().map(Some).map(pass);
-        let degraded = degraded.collect::<Result<Vec<_>, Error>>()?;
+        let classes =
+            if plan.cutting.segments().is_some() { options.classes_for(purpose) } else { &[] };
+        let clean = (self.cache(classes, None, options)?, None);
+        let mut degraded = Vec::new();
+        for degrading in &self.degradings {
+            degraded.push((self.cache(classes, Some(degrading), options)?, Some(degrading)));
+        }
 
         let extractor = Spooling(&*self.extractors);
-        let measure = |entry: &Entry, (cache, handling): &(Option<Cache>, Handling)| {
-            let of_recording = |own: &Recorded<'_>| plan.measure(own, &extractor, handling);
+        let measure = |entry: &Entry, (cache, degrading): &(Option<Cache>, Option<&Degrading>)| {
+            let degrade = degrading
+                .map(|degrading| |samples: &_, may_splice| degrading.apply(samples, may_splice));
+            let handling = Handling {
+                allow_upsample: options.allow_upsample,
+                classes,
+                degrade: degrade.as_ref().map(|degrade| degrade as _),
+            };
+            let of_recording =
+                |recorded: &Recorded<'_>| plan.measure(recorded, &extractor, &handling);
             selection.measure(entry, plan, cache.as_ref(), of_recording)
         };
         let roles = self.degradings.iter().map(|own| own.role(plan.channels.rate)).collect();
@@ -198,10 +203,22 @@ impl Featuriser {
         Ok(Dataset(Table { table, provenance, origin: Some(self.origin(selection.shard())) }))
     }
 
-    fn cache(&self, handling: &Handling, options: &Options) -> Result<Option<Cache>, Error> {
+    fn cache(
+        &self,
+        classes: &[String],
+        degrading: Option<&Degrading>,
+        options: &Options,
+    ) -> Result<Option<Cache>, Error> {
         let Some(folder) = &options.cache else { return Ok(None) };
         // Instruction sets round differently.
-        let settings = (&self.extraction, handling, features_hos::InstructionSet::best().name());
+        let settings = (
+            &self.extraction,
+            &self.extraction.plan.cutting,
+            options.allow_upsample,
+            classes,
+            degrading,
+            features_hos::InstructionSet::best().name(),
+        );
         Ok(Some(Cache::open(folder, options.library.as_deref(), &settings)?))
     }
 }

@@ -6,10 +6,11 @@ mod search;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use augment::Augment;
 use classify::{ClassWeights, Classifier, Logistic};
 use evaluate::{Search, Study};
 use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance, Smoothing};
-use prepare::{Augment, ChannelRequest, Cleaning, Context, Segmenting};
+use prepare::{ChannelRequest, Cleaning, Context, Segmenting};
 use reduce::{Normalise, Step};
 pub(crate) use search::FittedLearner;
 pub use search::{Grid, Learner};
@@ -143,7 +144,7 @@ impl Recipe {
                 RecipeProblem::Unknown { given: name.into(), built_in },
             ));
         }
-        let text = delimited::read_text(name.as_ref(), MAX_BYTES);
+        let text = delimited::read_text(Path::new(name), MAX_BYTES);
         Self::parse(name, &text.map_err(|cause| Error::in_recipe(name, cause))?)
     }
 

@@ -18,7 +18,7 @@ use watch::{Health, Watch};
 
 use crate::outline::outline;
 use crate::quality::STUCK_SECONDS;
-use crate::{Error, Handling, Measured, Plan};
+use crate::{Error, Measured, Plan};
 
 /// The signal's level is told from this many seconds at its start.
 const OPENING_SECONDS: f64 = 10.0;
@@ -54,7 +54,7 @@ impl Plan {
         &self,
         channels: &[ChannelInfo],
         extractor: Arc<dyn SegmentExtractor>,
-        handling: &Handling,
+        allow_upsample: bool,
     ) -> Result<Live, Error> {
         let rate = channels.first().map_or(0.0, |first| first.rate);
         let is_valid =
@@ -66,14 +66,17 @@ impl Plan {
             "above 0 Hz, and the same in every channel",
         )?;
         let mut measured = Measured::default();
-        self.channels.admit(channels, handling.allow_upsample, &mut measured.notes)?;
+        self.channels.admit(channels, allow_upsample, &mut measured.notes)?;
 
         let own_rate = rate;
-        let rate =
-            if self.segmenting.is_some() { simplified(rate, self.channels.rate) } else { rate };
+        let rate = if self.cutting.segments().is_some() {
+            simplified(rate, self.channels.rate)
+        } else {
+            rate
+        };
         let channels: Arc<[_]> =
             channels.iter().map(|own| ChannelInfo { rate, ..own.clone() }).collect();
-        let reach = self.reach(handling.cutting, rate)?;
+        let reach = self.reach(rate)?;
         if let reach::Unit::Clips(windows) = &reach.unit {
             windows.check(&channels)?;
         }

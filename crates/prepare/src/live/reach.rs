@@ -62,8 +62,8 @@ fn refusal<T>(step: &'static str, need: &'static str) -> Result<T, Error> {
 impl Plan {
     /// How long each decision waits when a signal at `rate` is cut as it comes. Fails if some step
     /// cannot run so.
-    pub fn delay(&self, cutting: Option<Cutting>, rate: f64) -> Result<Delay, Error> {
-        let Reach { unit, ahead, .. } = self.reach(cutting, rate)?;
+    pub fn delay(&self, rate: f64) -> Result<Delay, Error> {
+        let Reach { unit, ahead, .. } = self.reach(rate)?;
         let [_, later_rows] = self.rolling_reach();
         let (unit, seconds, step) = match unit {
             Unit::Windows(own) | Unit::Clips(own) => {
@@ -86,24 +86,24 @@ impl Plan {
         reach
     }
 
-    pub(super) fn reach(&self, cutting: Option<Cutting>, rate: f64) -> Result<Reach, Error> {
+    pub(super) fn reach(&self, rate: f64) -> Result<Reach, Error> {
         if self.context.iter().any(|own| matches!(own, Context::Recording(_))) {
             return refusal("the context `recording`", "all the rows of a recording");
         }
         let alone = |unit| Ok(Reach { unit, behind: 0.0, ahead: 0.0 });
-        match (&self.segmenting, cutting) {
-            (Some(Segmenting::Windows(windows)), _) => self.reach_of_windows(windows, rate),
-            (Some(Segmenting::Events(events)), _) if events.around == Anchor::Beats => {
+        match &self.cutting {
+            Cutting::Segments(Segmenting::Windows(windows)) => self.reach_of_windows(windows, rate),
+            Cutting::Segments(Segmenting::Events(events)) if events.around == Anchor::Beats => {
                 self.check_has_no_ica()?;
                 let behind = RECENT_SECONDS[1].max(events.before);
                 Ok(Reach { unit: Unit::Beats, behind, ahead: BEAT_AHEAD.max(events.after) })
             }
-            (Some(_), _) => {
+            Cutting::Segments(_) | Cutting::Spans(_) => {
                 refusal("cutting around annotations", "cues that a stream does not have")
             }
-            (None, Some(Cutting::Timeline(own))) => alone(Unit::Clips(own.windows_at(rate))),
-            (None, Some(Cutting::Utterances(own))) => alone(Unit::Utterances(own.longest)),
-            (None, None) => refusal("measuring a recording whole", "its end"),
+            Cutting::Timeline(windows) => alone(Unit::Clips(windows.windows_at(rate))),
+            Cutting::Utterances(utterances) => alone(Unit::Utterances(utterances.longest)),
+            Cutting::Whole => refusal("measuring a recording whole", "its end"),
         }
     }
 

@@ -113,7 +113,7 @@ impl Unbroken {
         method: &Method,
         out: &mut Measured,
     ) -> Result<(), Error> {
-        let most_swing = method.plan.segmenting.as_ref().and_then(Segmenting::reject_over);
+        let most_swing = method.plan.cutting.segments().and_then(Segmenting::reject_over);
         let rows_of = |excerpt: Excerpt| {
             let segments = self.segments(excerpt, method).unwrap_or_else(|error| vec![Err(error)]);
             Vec::from_iter(
@@ -145,7 +145,7 @@ impl Unbroken {
         let offset = excerpt.samples.start as f64 / rate;
         let samples = self.samples.window(offset, excerpt.samples.len() as f64 / rate)?;
         let in_stream = |span: &Range<f64>| self.start + span.start..self.start + span.end;
-        match (excerpt.wanted, &plan.segmenting) {
+        match (excerpt.wanted, plan.cutting.segments()) {
             (Wanted::Window(span), Some(segmenting)) => {
                 let mut segment = plan.clean_clip(in_stream(&span), &samples)?;
                 // The start is rounded as a file's is, to a whole sample of the stretch.

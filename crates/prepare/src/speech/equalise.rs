@@ -8,7 +8,7 @@ use dsp_core::{
 use serde::{Deserialize, Serialize};
 
 use super::decibels;
-use crate::level::Level;
+use dsp_core::level::Level;
 
 /// The length of the frames that are measured, and of the filter.
 const FRAME_SECONDS: f64 = 0.032;

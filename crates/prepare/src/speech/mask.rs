@@ -7,7 +7,7 @@ use dsp_core::{Complex, Error, Multichannel, from_spectrum};
 use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
-use crate::level::{Level, looped, scaled};
+use dsp_core::level::{Level, looped, scaled};
 
 const LOOP_SAMPLES: usize = 1 << 16;
 /// The noise is white up to this bin, so that its power is not spent on rumble.

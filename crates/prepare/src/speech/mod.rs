@@ -2,11 +2,9 @@
 
 mod equalise;
 mod mask;
-mod trim;
 
 pub use equalise::EqualiseSettings;
 pub use mask::MaskSettings;
-pub(crate) use trim::trimmed;
 
 fn decibels(power: f64) -> f64 {
     10.0 * power.max(f64::MIN_POSITIVE).log10()

@@ -119,11 +119,11 @@ fn saved_segments<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Segmentin
 impl<Set> Extraction<Set> {
     /// The saved form of these.
     pub fn new(plan: Plan, features: Vec<Set>, weights: Vec<String>) -> Self {
-        let Plan { channels, cleaning, segmenting, context } = plan;
+        let Plan { channels, cleaning, cutting, context } = plan;
         Self {
             signal: channels.into(),
             prepare: cleaning,
-            segments: segmenting,
+            segments: cutting.segments().cloned(),
             context,
             features,
             weights,
@@ -136,7 +136,7 @@ impl<Set> Extraction<Set> {
         Ok(Plan {
             channels: self.signal.clone().try_into()?,
             cleaning: self.prepare.clone(),
-            segmenting: self.segments.clone(),
+            cutting: self.segments.clone().into(),
             context: self.context.clone(),
         })
     }

@@ -6,9 +6,9 @@ use dsp_core::Error;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::effect::Effect;
-use super::{amplitude_of, filters, is_audio, noise, splice};
-use crate::level::scaled;
+use crate::effect::Effect;
+use crate::{amplitude_of, filters, is_audio, noise, splice};
+use dsp_core::level::scaled;
 
 /// A way in which a recording can be worse. They act in this order, as on the way from a source
 /// to a file.
@@ -88,12 +88,12 @@ impl Degradation {
         }
     }
 
-    pub(super) fn all_that_suit(rate: f64, is_whole: bool) -> Vec<Self> {
+    pub(crate) fn all_that_suit(rate: f64, is_whole: bool) -> Vec<Self> {
         ALL.iter().map(|&(kind, _)| kind).filter(|kind| kind.suits(rate, is_whole)).collect()
     }
 
     /// What it does to one channel at `rate`. A splice is not done channel by channel.
-    pub(super) fn effect(
+    pub(crate) fn effect(
         self,
         strength: f64,
         rate: f64,
@@ -138,7 +138,7 @@ impl Degradation {
     }
 
     /// What it does to a signal at `rate`, in a few words.
-    pub(super) fn describe(self, strength: f64, rate: f64) -> String {
+    pub(crate) fn describe(self, strength: f64, rate: f64) -> String {
         let added = |what| format!("{what}, {:.0} dB under the signal", self.ratio_db(strength));
         match self {
             Splice => format!(

@@ -3,7 +3,7 @@
 use dsp_core::{Error, Multichannel};
 use rand::Rng;
 
-use crate::speech::trimmed;
+use dsp_core::trimmed_to_speech;
 
 const MAX_PIECES: usize = 3;
 /// Each piece fades in and out over this many seconds.
@@ -11,12 +11,12 @@ const FADE_SECONDS: f64 = 0.01;
 const LONGEST_PAUSE_SECONDS: f64 = 0.25;
 
 /// The least share of the speech that a piece has.
-pub(super) fn shortest_share(strength: f64) -> f64 {
+pub(crate) fn shortest_share(strength: f64) -> f64 {
     1.0 - 0.7 * strength
 }
 
 /// A few random pieces of the speech, end to end. A recording too long to hold stays as it is.
-pub(super) fn spliced(
+pub(crate) fn spliced(
     samples: &Multichannel,
     strength: f64,
     rng: &mut impl Rng,
@@ -24,7 +24,7 @@ pub(super) fn spliced(
     if !samples.clone().held_if_short()?.is_held() {
         return Ok(samples.clone());
     }
-    let speech = trimmed(samples)?;
+    let speech = trimmed_to_speech(samples)?;
     let whole_seconds = speech.seconds()?;
     let mut joined = vec![Vec::new(); speech.channels().len()];
     for _ in 0..rng.gen_range(1..=MAX_PIECES as u32) {

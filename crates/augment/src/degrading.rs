@@ -1,20 +1,14 @@
-//! Recordings as worse equipment, in a worse place, would have made them.
+//! How many copies are made, and what is drawn for each.
 
-mod effect;
-mod filters;
-mod kinds;
-mod noise;
-mod splice;
+use dsp_core::Multichannel;
 
-use dsp_core::{AUDIO_RATE, Multichannel};
-pub use kinds::Degradation;
 use learn_core::rand_chacha::ChaCha8Rng;
 use learn_core::seeded;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::level::Level;
+use crate::{Degradation, Error, splice};
+use dsp_core::level::Level;
 
 const MAX_COPIES: usize = 20;
 /// A copy has about this many kinds of degradation.
@@ -64,7 +58,7 @@ impl Augment {
             return Ok(Vec::new());
         }
         if let Some(&kind) = self.kinds.iter().find(|kind| !kind.suits(rate, is_whole)) {
-            return Err(Error::UnsuitedDegradation(kind));
+            return Err(Error::Unsuited(kind));
         }
         let mut kinds = Degradation::all_that_suit(rate, is_whole);
         kinds.retain(|kind| self.kinds.is_empty() || self.kinds.contains(kind));
@@ -115,7 +109,11 @@ impl Degrading {
     }
 
     /// `samples`, degraded. Their times stay as they are, unless `may_splice`.
-    pub fn apply(&self, samples: &Multichannel, may_splice: bool) -> Result<Multichannel, Error> {
+    pub fn apply(
+        &self,
+        samples: &Multichannel,
+        may_splice: bool,
+    ) -> Result<Multichannel, dsp_core::Error> {
         let (seed, stream) = match *self {
             Self::Copy { seed, number, .. } => (seed, number as u64),
             Self::Stress(kind) => (0, u64::MAX - kind as u64),
@@ -157,17 +155,17 @@ fn degraded(
     kind: Degradation,
     strength: f64,
     rng: &mut ChaCha8Rng,
-) -> Result<Multichannel, Error> {
+) -> Result<Multichannel, dsp_core::Error> {
     let levels = Level::of_each_channel(samples)?;
     let mut effects = Vec::new();
     for channel in samples.channels().iter() {
         effects.push(kind.effect(strength, channel.rate, rng)?);
     }
-    Ok(samples.through(move |channel| Ok(levels[channel].around(effects[channel].stage())))?)
+    samples.through(move |channel| Ok(levels[channel].around(effects[channel].stage())))
 }
 
 /// A hash of where the first channel rises and falls, which no gain changes.
-fn fingerprint(samples: &Multichannel) -> Result<u64, Error> {
+fn fingerprint(samples: &Multichannel) -> Result<u64, dsp_core::Error> {
     let mut reader = samples.open(&[0])?;
     let mut start = [Vec::new()];
     while start[0].len() < SEED_SAMPLES && reader.read(&mut start)? {}
@@ -177,12 +175,4 @@ fn fingerprint(samples: &Multichannel) -> Result<u64, Error> {
         (hash ^ u64::from(later > earlier)).wrapping_mul(0x0100_0000_01b3)
     };
     Ok(start[0].array_windows().fold(0xcbf2_9ce4_8422_2325, mix))
-}
-
-fn is_audio(rate: f64) -> bool {
-    rate >= AUDIO_RATE
-}
-
-fn amplitude_of(decibels: f64) -> f64 {
-    10f64.powf(decibels / 20.0)
 }

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use dsp_core::{EachSample, Error, Multichannel, Stage, dot, mean};
+use crate::{EachSample, Error, Multichannel, Stage, dot, mean};
 
 /// A channel's mean and standard deviation.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Level {
-    pub(crate) mean: f64,
-    pub(crate) deviation: f64,
+pub struct Level {
+    /// The mean.
+    pub mean: f64,
+    /// The standard deviation.
+    pub deviation: f64,
 }
 
 impl Level {
-    pub(crate) fn of_each_channel(samples: &Multichannel) -> Result<Vec<Self>, Error> {
+    /// Measures each channel in one pass.
+    pub fn of_each_channel(samples: &Multichannel) -> Result<Vec<Self>, Error> {
         let mut moments = vec![Moments::default(); samples.channels().len()];
         samples.for_each_block(|block| {
             for (moments, samples) in moments.iter_mut().zip(block) {
@@ -25,20 +28,20 @@ impl Level {
     }
 
     /// `stage`, which expects a mean of 0 and a deviation of 1, for a channel at this level.
-    pub(crate) fn around(self, stage: Box<dyn Stage>) -> Box<dyn Stage> {
+    pub fn around(self, stage: Box<dyn Stage>) -> Box<dyn Stage> {
         Box::new(AtLevel { level: self, stage })
     }
 }
 
 /// `samples`, at this many dB over a root mean square of 1.
-pub(crate) fn scaled(samples: Vec<f64>, decibels: f64) -> Arc<[f64]> {
+pub fn scaled(samples: Vec<f64>, decibels: f64) -> Arc<[f64]> {
     let level = (dot(&samples, &samples) / samples.len() as f64).sqrt();
     let factor = 10f64.powf(decibels / 20.0) / level.max(f64::MIN_POSITIVE.sqrt());
     samples.iter().map(|sample| factor * sample).collect()
 }
 
 /// A stage that adds `noise` times `factor`, over and over.
-pub(crate) fn looped(noise: Arc<[f64]>, factor: f64) -> Box<dyn Stage> {
+pub fn looped(noise: Arc<[f64]>, factor: f64) -> Box<dyn Stage> {
     let mut position = 0;
     Box::new(EachSample(move |sample| {
         position = if position + 1 < noise.len() { position + 1 } else { 0 };

@@ -1,7 +1,7 @@
 //! Degradations, held against what their descriptions say.
 
+use augment::{Augment, Degradation, Degrading};
 use dsp_core::{ChannelInfo, Framing, Multichannel, Signal, Welch, Window, dot};
-use prepare::{Augment, Degradation, Degrading};
 use rand::Rng;
 
 const RATE: f64 = 16_000.0;

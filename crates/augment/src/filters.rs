@@ -6,7 +6,7 @@ use dsp_core::{Convolver, Error, dot};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::amplitude_of;
+use crate::amplitude_of;
 
 /// The length of a filter that is designed from its gains.
 const TAPS: usize = 1024;
@@ -16,7 +16,7 @@ const OCTAVES: f64 = 7.0;
 const RIPPLES: u32 = 10;
 
 /// The direct sound, and then echoes that grow denser and duller as they die away.
-pub(super) fn room(
+pub(crate) fn room(
     reverberation_seconds: f64,
     rate: f64,
     rng: &mut impl Rng,
@@ -46,13 +46,13 @@ pub(super) fn room(
 }
 
 /// A tilt with broad and narrow bumps, whose level has a root mean square of `unevenness_db`.
-pub(super) fn equaliser(unevenness_db: f64, rng: &mut impl Rng) -> Result<Convolver, Error> {
+pub(crate) fn equaliser(unevenness_db: f64, rng: &mut impl Rng) -> Result<Convolver, Error> {
     let level = uneven_level(unevenness_db, rng);
     Convolver::with_gains(TAPS, |share| amplitude_of(level(share)))
 }
 
 /// A random level in dB for each frequency, which is given as a share of the Nyquist rate.
-pub(super) fn uneven_level<R: Rng>(
+pub(crate) fn uneven_level<R: Rng>(
     unevenness_db: f64,
     rng: &mut R,
 ) -> impl Fn(f64) -> f64 + use<R> {
@@ -74,7 +74,7 @@ pub(super) fn uneven_level<R: Rng>(
 }
 
 /// Passes `low` to `high` Hz, with gentle or steep edges.
-pub(super) fn band(low: f64, high: f64, rate: f64, rng: &mut impl Rng) -> Result<Convolver, Error> {
+pub(crate) fn band(low: f64, high: f64, rate: f64, rng: &mut impl Rng) -> Result<Convolver, Error> {
     let low_order = rng.gen_range(2..=12);
     let high_order = rng.gen_range(2..=24);
     Convolver::with_gains(TAPS, |share| {

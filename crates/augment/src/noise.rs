@@ -6,9 +6,9 @@ use dsp_core::{Complex, from_spectrum};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::filters::uneven_level;
-use super::{amplitude_of, is_audio};
-use crate::level::scaled;
+use crate::filters::uneven_level;
+use crate::{amplitude_of, is_audio};
+use dsp_core::level::scaled;
 
 /// The samples in a loop.
 const LENGTH: usize = 1 << 16;
@@ -28,7 +28,7 @@ fn shaped(rng: &mut impl Rng, amplitude: impl Fn(f64) -> f64) -> Vec<f64> {
 }
 
 /// From white to brown, with bumps, and half of the time swelling and fading.
-pub(super) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let db_per_octave = rng.gen_range(-6.0..1.0);
     // Below this it is level, or brown noise would spend all its power where nothing listens.
     let corner = if is_audio(rate) { rng.gen_range(10.0..200.0) / (rate / 2.0) } else { 0.005 };
@@ -47,13 +47,13 @@ pub(super) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
 }
 
 /// Noise that is nearly all under half a hertz.
-pub(super) fn drift(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn drift(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let corner = rng.gen_range(0.1..0.5) / (rate / 2.0);
     shaped(rng, |share| (1.0 + (share / corner).powi(4)).recip())
 }
 
 /// A rate of under twice the mains frequency gives that frequency's alias.
-pub(super) fn hum(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn hum(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let mains = if rng.gen_bool(0.5) { 50.0 } else { 60.0 };
     let fall = rng.gen_range(0.5..3.0);
     let mut bins = vec![Complex::default(); LENGTH / 2 + 1];
@@ -70,7 +70,7 @@ pub(super) fn hum(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
 }
 
 /// Bursts of noise that start at once and die away, at random times.
-pub(super) fn clicks(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn clicks(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let mut samples = vec![0.0; LENGTH];
     let count = if is_audio(rate) { rng.gen_range(3..30) } else { rng.gen_range(20..100) };
     for _ in 0..count {
@@ -90,7 +90,7 @@ pub(super) fn clicks(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
 }
 
 /// A few voices, each a run of random vowels.
-pub(super) fn babble(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn babble(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let mut samples = vec![0.0; LENGTH];
     for _ in 0..rng.gen_range(2..=8) {
         let usual_pitch = rng.gen_range(90.0..260.0);

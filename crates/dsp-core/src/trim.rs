@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use dsp_core::statistics::quantile;
-use dsp_core::{Channel, Error, Framing, Multichannel, Source, dot, mean};
-
-use super::decibels;
+use crate::statistics::quantile;
+use crate::{Channel, Error, Framing, Multichannel, Source, dot, mean};
 
 const FRAME_SECONDS: f64 = 0.01;
 /// Power is averaged over this many frames each way, so that noise has a steady level.
@@ -20,7 +18,7 @@ const SURELY_SPEECH_DB: f64 = 12.0;
 const MARGIN_SECONDS: f64 = 0.15;
 
 /// From the first speech in any channel to the last.
-pub(crate) fn trimmed(samples: &Multichannel) -> Result<Multichannel, Error> {
+pub fn trimmed_to_speech(samples: &Multichannel) -> Result<Multichannel, Error> {
     let mut spans = Vec::new();
     for channel in samples.split() {
         spans.extend(span_of_speech(&channel)?);
@@ -45,7 +43,8 @@ fn span_of_speech(channel: &Channel) -> Result<Option<Range<f64>>, Error> {
     }
     let level = |frame: usize| {
         let end = powers.len().min(frame + SMOOTHING_FRAMES + 1);
-        decibels(mean(&powers[frame.saturating_sub(SMOOTHING_FRAMES)..end]))
+        let power = mean(&powers[frame.saturating_sub(SMOOTHING_FRAMES)..end]);
+        10.0 * power.max(f64::MIN_POSITIVE).log10()
     };
     let levels = Vec::from_iter((0..powers.len()).map(level));
 

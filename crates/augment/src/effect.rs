@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use dsp_core::{Convolver, EachSample, Stage};
 
-use crate::level::looped;
+use dsp_core::level::looped;
 
 /// What is done to one channel, whose mean is 0 and whose deviation is 1.
-pub(super) enum Effect {
+pub(crate) enum Effect {
     Scale(f64),
     /// Adds these samples, over and over.
     Add(Arc<[f64]>),
@@ -30,7 +30,7 @@ pub(super) enum Effect {
 
 impl Effect {
     /// A stage for one pass over the channel.
-    pub(super) fn stage(&self) -> Box<dyn Stage> {
+    pub(crate) fn stage(&self) -> Box<dyn Stage> {
         match *self {
             Self::Scale(factor) => Box::new(EachSample(move |sample| factor * sample)),
             Self::Add(ref noise) => looped(noise.clone(), 1.0),
