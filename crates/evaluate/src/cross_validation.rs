@@ -11,7 +11,7 @@ use crate::predictions::calibration_error;
 use crate::{
     Adaptation, Alone, Comparison, ConfidenceBin, EpisodeScores, Error, Finding, Importance,
     Intervals, Night, PartScores, Permutations, Predictions, Scores, Splits, Stressed,
-    SubjectScores, Timeline, audit, complete_labels, uncertainty,
+    SubjectScores, Timeline, complete_labels, uncertainty,
 };
 
 /// The result of [`cross_validate`].
@@ -141,7 +141,7 @@ pub fn cross_validate<L: Fit<Fitted: Predict>>(
 ) -> Result<Evaluation, Error> {
     let (mut evaluation, _) = score_folds(table, splits, learner, None, |_| Ok(()))?;
     evaluation.add_findings(audit::duplicates(table));
-    evaluation.add_findings(audit::of_splits(table, splits));
+    evaluation.add_findings(splits.findings(table));
     Ok(evaluation)
 }
 

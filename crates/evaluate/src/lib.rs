@@ -21,14 +21,15 @@
 
 mod across;
 mod adaptation;
-pub mod audit;
+
 mod confusion;
-pub mod copies;
+
 mod cross_validation;
 mod cv;
 mod episodes;
 mod error;
 mod fusion;
+mod gap;
 mod importance;
 mod method;
 mod permutation;
@@ -46,6 +47,7 @@ mod uncertainty;
 
 pub use across::Across;
 pub use adaptation::{Adaptation, Adapting};
+pub use audit;
 pub use confusion::Confusion;
 pub use cross_validation::{Evaluation, cross_validate, training_of};
 pub use cv::{Cv, GivenSplit};
@@ -65,6 +67,6 @@ pub use search::{Candidate, Search, Searched};
 pub use sleep::{Night, SleepStatistics, Stage};
 pub use splits::{Splits, complete_labels};
 pub use stress::Stressed;
-pub use study::{Extras, Study};
+pub use study::{Extras, Study, audit_without_splits};
 pub use timelines::Timeline;
 pub use uncertainty::{Comparison, Interval, Intervals, compare, compare_with_best};

@@ -3,12 +3,12 @@
 use learn_core::{FeatureTable, Fit, Opinion, Predict};
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Error, Evaluation, Finding, Search, audit};
+use crate::{Error, Evaluation, Finding, Search, gap};
 
 /// A learner that a [`Study`](crate::Study) can score and audit, such as a [`Search`] or a
 /// [`Fusion`](crate::Fusion).
 pub trait Method: Fit<Fitted: Predict> {
-    /// A quick [look](audit::split_gap) at what it gains from meeting the same people in training.
+    /// A quick look at what it gains from meeting the same people in training.
     /// `known` is its own evaluation on this table.
     fn split_gaps(
         &self,
@@ -54,7 +54,7 @@ impl<L: Fit<Fitted: Predict>> Method for Search<L> {
             return Ok(Vec::new());
         };
         let is_same = self.candidates.len() == 1 && table.training_copies() == 0;
-        let gap = audit::split_gap(table, &middle.learner, seed, known.filter(|_| is_same))?;
+        let gap = gap::split_gap(table, &middle.learner, seed, known.filter(|_| is_same))?;
         Ok(Vec::from_iter(gap))
     }
 

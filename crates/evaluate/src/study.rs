@@ -8,11 +8,11 @@ use learn_core::{Categories, Code, FeatureTable, Finding, Opinion, Provenance, R
 use ndarray::Axis;
 
 use crate::adaptation::Personal;
-use crate::audit::{self, Checks};
 use crate::cross_validation::{FittedFold, score_folds};
+use crate::splits::findings::shared_recordings;
 use crate::{
     Across, Adapting, Cv, EpisodeScores, Error, Evaluation, Measured, Method, Night, Permuter,
-    Splits, Timeline, complete_labels, copies, fusion, permutation_test, pool, stress,
+    Splits, Timeline, complete_labels, fusion, permutation_test, pool, stress,
 };
 
 /// What an evaluation can measure besides its scores.
@@ -90,7 +90,7 @@ impl<'a> Study<'a> {
         let mut provenance = training_provenance.clone();
         provenance.merge(test_provenance.clone().with_id_prefix(&pool::prefix(name)));
         provenance.findings.extend_from_slice(across.findings());
-        let table = copies::group(across.shared(across.whole()), &mut provenance, seed)?;
+        let table = audit::copies::group(across.shared(across.whole()), &mut provenance, seed)?;
         let splits = Splits::new(&table, Some(across.cv()), seed)?;
         if splits.fold(0).train.is_empty() {
             return Err(Error::CopyOfTraining { name: name.into() });
@@ -269,22 +269,54 @@ impl<'a> Study<'a> {
 
     fn audit_with(&self, method: &impl Method, known: Option<&Evaluation>) -> Vec<Finding> {
         let seed = self.splits.seed();
-        let mut checks = Checks::default();
-        checks.add(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
-        checks.of_study(&self.table, &self.provenance, Some(&self.splits), seed);
+        let mut findings = self.splits.findings(&self.table);
+        let parts_subjects = findings.iter().any(|finding| finding.code == Code::SubjectOverlap);
+        findings.extend(audit::of_study(
+            &self.searched_for_leaks(),
+            &self.provenance,
+            parts_subjects,
+            seed,
+        ));
+        findings.extend(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
+        if self.provenance.has_rolling_columns {
+            findings.extend(shared_recordings(&self.table, &self.splits));
+        }
         if self.smoothing.is_some() {
-            checks.add(audit::context::runs_of_one_class(&self.table));
+            findings.extend(audit::runs_of_one_class(&self.table));
         }
-        // These two splits say nothing of a score that was made in another way.
-        let is_other_way =
-            matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_));
-        if !is_other_way {
-            checks.attempt(
-                "a gap between splits",
-                method.split_gaps(self.learners_table(), seed, known),
-            );
+        if !matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_)) {
+            match method.split_gaps(self.learners_table(), seed, known) {
+                Ok(gaps) => findings.extend(gaps),
+                Err(cause) => findings.extend(audit::attempt("a gap between splits", Err(cause))),
+            }
         }
-        checks.add(self.provenance.notes(&self.table));
-        checks.into_findings()
+        findings.extend(self.provenance.notes(&self.table));
+        learn_core::tidied(findings)
     }
+
+    /// Two corpora differ in many ways that are no fault, so of those only the training one is searched.
+    fn searched_for_leaks(&self) -> Cow<'_, FeatureTable> {
+        match *self.splits.cv() {
+            Cv::Across { training_rows, .. } => {
+                Cow::Owned(self.table.filter(|row| row < training_rows))
+            }
+            _ => Cow::Borrowed(&self.table),
+        }
+    }
+}
+
+/// The audit of a table whose rows cannot be split, for the given `cause`.
+pub fn audit_without_splits(
+    table: &FeatureTable,
+    provenance: &Provenance,
+    cause: &Error,
+    seed: u64,
+) -> Vec<Finding> {
+    let mut findings = audit::of_study(table, provenance, false, seed);
+    findings.extend(provenance.notes(table));
+    let message = format!(
+        "The rows cannot be split, so the checks that need a split were left out: {cause}."
+    );
+    findings.push(Finding::new(Code::NotChecked, message));
+    learn_core::tidied(findings)
 }

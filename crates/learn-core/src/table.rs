@@ -106,6 +106,32 @@ impl FeatureTable {
         Self::checked(Rows::new(ids, &keys), columns, values)
     }
 
+    /// A table from `rows` that each have their values, their class and their subject. An unknown
+    /// class or subject is the empty string. The rows are numbered from 0.
+    pub fn from_rows<Values: AsRef<[f64]>, Class: AsRef<str>, Subject: AsRef<str>>(
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl IntoIterator<Item = (Values, Class, Subject)>,
+    ) -> Result<Self, Error> {
+        let columns: Vec<String> = columns.into_iter().map(Into::into).collect();
+        let mut values = Array2::zeros((0, columns.len()));
+        let mut labels = Vec::new();
+        let mut subjects = Vec::new();
+        for (row, label, subject) in rows {
+            let row = ArrayView1::from(row.as_ref());
+            let wrong_width = Error::Shape {
+                what: "values in each row",
+                expected: columns.len(),
+                found: row.len(),
+            };
+            values.push_row(row).map_err(|_| wrong_width)?;
+            labels.push(label);
+            subjects.push(subject);
+        }
+        let ids = (0..labels.len()).map(|row| row.to_string()).collect();
+        let table = Self::new(ids, columns, values)?;
+        table.with_labels(Categories::new(labels))?.with_subjects(Categories::new(subjects))
+    }
+
     /// A table with a key for each row.
     pub fn keyed(
         keys: &[RowKey],

@@ -79,7 +79,7 @@ impl Dataset {
     pub(crate) fn with_families(self) -> Result<Self, Error> {
         let Table { table, mut provenance, origin } = self.0;
         Ok(Self(Table {
-            table: evaluate::copies::group(table, &mut provenance, 0)?,
+            table: evaluate::audit::copies::group(table, &mut provenance, 0)?,
             provenance,
             origin,
         }))

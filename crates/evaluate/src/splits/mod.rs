@@ -1,3 +1,4 @@
+pub(crate) mod findings;
 mod listed;
 mod within;
 
@@ -15,7 +16,7 @@ const NEVER_TESTED: usize = usize::MAX;
 /// A table's rows dealt into folds.
 ///
 /// A row is never trained on in a fold that tests a copy of it, whether exact or
-/// [altered](crate::copies). A recording's windows stay together unless the [`Cv`] itself parts them.
+/// [altered](audit::copies). A recording's windows stay together unless the [`Cv`] itself parts them.
 #[derive(Debug, Clone)]
 pub struct Splits {
     cv: Cv,

@@ -156,7 +156,7 @@ impl<'a> Experiment<'a> {
                 }
             }
             Err(cause) if self.cv.is_none() => {
-                audit::without_splits(table, provenance, &cause, self.seed)
+                evaluate::audit_without_splits(table, provenance, &cause, self.seed)
             }
             Err(cause) => return Err(cause.into()),
         };

@@ -14,7 +14,7 @@ const OPPOSITE: f64 = -0.9999;
 const LEAST_COLUMNS: usize = 5;
 const LEAST_SHARE: f64 = 0.02;
 
-pub(super) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
+pub(crate) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
     let values = table.values();
     let has_fractions = |&column: &usize| {
         let own = values.column(column);
@@ -46,7 +46,7 @@ pub(super) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Optio
         "{} of the rows lie exactly between two others, as those that SMOTE makes do. Each gives its \
          sources away. Evaluate the table as it was before oversampling; bispec weights rare classes \
          itself.",
-        super::percent(share)
+        crate::percent(share)
     );
     Ok((share >= LEAST_SHARE).then(|| Finding::new(Code::MadeUpRows, message)))
 }

@@ -6,6 +6,14 @@ use learn_core::{Code, FeatureTable, name_key};
 
 use crate::{Cv, Finding, Splits, list};
 
+impl Splits {
+    /// What is wrong with splitting `table` in this way.
+    pub fn findings(&self, table: &FeatureTable) -> Vec<Finding> {
+        let checks = [subjects, small_classes, untrained_classes, given_split];
+        checks.into_iter().filter_map(|check| check(table, self)).collect()
+    }
+}
+
 /// For each of `count` codes, the distinct values that its rows have.
 fn gather<T: Ord + Clone>(
     count: usize,
@@ -19,7 +27,7 @@ fn gather<T: Ord + Clone>(
     sets
 }
 
-pub(super) fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     if matches!(splits.cv(), Cv::Within(_)) {
         let message = "Each model was trained and tested on one person, so the score holds only for \
                        people who have a model of their own. For new people, split by subjects.";
@@ -49,7 +57,7 @@ pub(super) fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding>
     (shared > 0).then_some(Finding::new(Code::SubjectOverlap, message))
 }
 
-pub(super) fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     let (&Cv::Subjects(folds) | &Cv::KFold(folds)) = splits.cv() else { return None };
     let labels = table.labels()?;
     let members = gather(labels.names().len(), labels.codes(), splits.groups().iter());
@@ -65,7 +73,7 @@ pub(super) fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Fin
     (!small.is_empty()).then_some(Finding::new(Code::SmallClass, message))
 }
 
-pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     let labels = table.labels()?;
     let folds = gather(labels.names().len(), labels.codes(), splits.test_folds());
     let alone = labels.names().iter().zip(folds).filter(|(_, folds)| folds.len() == 1);
@@ -78,7 +86,7 @@ pub(super) fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option
     (!alone.is_empty()).then_some(Finding::new(Code::UnsplitClass, message))
 }
 
-pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     let mut notes = Vec::new();
     if let (Cv::Given(split), Some(subjects)) = (splits.cv(), table.subjects()) {
         let present: BTreeSet<String> =
@@ -101,4 +109,21 @@ pub(super) fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Findi
         );
     }
     (!notes.is_empty()).then(|| Finding::new(Code::GivenSplit, notes.join(" ")))
+}
+
+/// For a table with rolling columns: the recordings that some fold both learns from and tests.
+pub(crate) fn shared_recordings(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
+    let recordings = table.recordings();
+    let among =
+        |rows: &[usize]| BTreeSet::from_iter(rows.iter().map(|&row| recordings.codes()[row]));
+    let mut shared = BTreeSet::new();
+    for fold in (0..splits.count()).map(|index| splits.fold(index)) {
+        shared.extend(among(&fold.train).intersection(&among(&fold.test)).copied());
+    }
+    let message = format!(
+        "Rolling columns make neighbouring rows nearly the same, and these recordings have rows on \
+         both sides of the split: {}. Hold out whole recordings, or take out the rolling context.",
+        list(shared.iter().map(|&code| &recordings.names()[code]))
+    );
+    (!shared.is_empty()).then(|| Finding::new(Code::ContextOverlap, message))
 }

@@ -11,7 +11,8 @@ use learn_core::{Categories, Code, FeatureTable, map_jobs, seeded};
 use ndarray::Axis;
 use rand::Rng;
 
-use super::{percent, ranks, sample};
+use crate::percent;
+use crate::sampling::{ranks, sample};
 use crate::{Error, Finding};
 
 const MAX_ROWS: usize = 6000;

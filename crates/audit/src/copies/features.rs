@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 
 use super::Link;
 use crate::Error;
-use crate::audit::ranks;
+use crate::sampling::ranks;
 
 /// A family can be seen if it has no more members than this. Large ones are looked for apart, since
 /// a gap that far out may be that around a whole class, which would hide the small ones within it.

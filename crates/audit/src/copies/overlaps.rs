@@ -6,7 +6,7 @@
 use learn_core::{Categories, FeatureTable, Provenance};
 
 use super::Link;
-use crate::audit::ranks;
+use crate::sampling::ranks;
 
 /// The share of triples that must be in order, over and above three standard errors.
 const ORDERED_SHARE: f64 = 0.5;

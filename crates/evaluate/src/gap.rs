@@ -2,9 +2,9 @@
 
 use learn_core::{Code, FeatureTable, Fit, Predict};
 
-use super::sample;
 use crate::cross_validation::score_folds;
 use crate::{Cv, Error, Evaluation, Finding, Splits};
+use audit::sample;
 
 const MAX_ROWS: usize = 2000;
 const FOLDS: usize = 5;
@@ -14,7 +14,7 @@ const LEAST_GAP: f64 = 0.05;
 /// Scores `learner` with recordings shuffled and with subjects held out, and reports a gap.
 ///
 /// `known` is an evaluation of the same learner on this table, which may save scoring one of them.
-pub fn split_gap<L: Fit<Fitted: Predict>>(
+pub(crate) fn split_gap<L: Fit<Fitted: Predict>>(
     table: &FeatureTable,
     learner: &L,
     seed: u64,

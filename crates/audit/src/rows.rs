@@ -27,7 +27,7 @@ pub fn duplicates(table: &FeatureTable) -> Option<Finding> {
     Some(Finding::new(Code::Duplicates, message))
 }
 
-pub(super) fn constant_columns(table: &FeatureTable) -> Option<Finding> {
+pub(crate) fn constant_columns(table: &FeatureTable) -> Option<Finding> {
     let (_, deviations) = learn_core::matrix::mean_and_deviation(table.values());
     let constant = table.columns().iter().zip(deviations).filter(|&(_, spread)| spread == 0.0);
     let names: Vec<_> = constant.map(|(name, _)| name).collect();
@@ -40,7 +40,7 @@ pub(super) fn constant_columns(table: &FeatureTable) -> Option<Finding> {
 }
 
 /// Columns whose values stand one for one with the classes or the subjects.
-pub(super) fn label_copies(table: &FeatureTable) -> Option<Finding> {
+pub(crate) fn label_copies(table: &FeatureTable) -> Option<Finding> {
     let values = table.values();
     let mirrors = |column: usize, names: &learn_core::Categories| {
         let mut seen = vec![None; names.names().len()];

@@ -8,8 +8,8 @@ use learn_core::{
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::percent;
 use crate::Finding;
+use crate::percent;
 
 const MAX_ROWS: usize = 5000;
 const PERMUTATIONS: usize = 199;
@@ -67,7 +67,7 @@ const MISSING: Probe = Probe {
 };
 
 /// Whether the classes go with which values the rows lack.
-pub(super) fn missing(table: &FeatureTable, seed: u64) -> Option<Finding> {
+pub(crate) fn missing(table: &FeatureTable, seed: u64) -> Option<Finding> {
     if !table.has_missing() {
         return None;
     }
@@ -83,7 +83,7 @@ pub(super) fn missing(table: &FeatureTable, seed: u64) -> Option<Finding> {
 }
 
 /// The same as [`circumstances`], for each modality whose files are not the ones that speak for their recordings.
-pub(super) fn other_modalities(
+pub(crate) fn other_modalities(
     table: &FeatureTable,
     provenance: &Provenance,
     seed: u64,
@@ -104,13 +104,13 @@ pub(super) fn other_modalities(
 }
 
 /// Whether the classes go with the subjects.
-pub(super) fn subject(table: &FeatureTable, seed: u64) -> Option<Finding> {
+pub(crate) fn subject(table: &FeatureTable, seed: u64) -> Option<Finding> {
     let each_alone = Vec::from_iter(0..table.ids().len());
     SUBJECT.score(table, table.subjects()?.codes(), &each_alone, seed)
 }
 
 /// Whether they go with how or when the rows were recorded.
-pub(super) fn circumstances(
+pub(crate) fn circumstances(
     table: &FeatureTable,
     provenance: &Provenance,
     seed: u64,

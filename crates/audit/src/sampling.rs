@@ -1,0 +1,42 @@
+//! What keeps a check quick and fair on any table.
+
+use learn_core::{FeatureTable, map_jobs, seeded};
+use ndarray::Array2;
+
+/// About `most` rows, in their order, with copies left out. A class that the draw misses keeps its
+/// first row, since a learner's settings may name it.
+pub fn sample(table: &FeatureTable, most: usize, seed: u64) -> FeatureTable {
+    let originals = table.originals();
+    let distinct: Vec<usize> = (0..originals.len()).filter(|&row| originals[row] == row).collect();
+    let mut is_kept = vec![false; originals.len()];
+    let count = most.min(distinct.len());
+    for pick in rand::seq::index::sample(&mut seeded(seed, 0), distinct.len(), count) {
+        is_kept[distinct[pick]] = true;
+    }
+    if let Some(labels) = table.labels() {
+        let mut has_class = vec![false; labels.names().len()];
+        for &row in distinct.iter().filter(|&&row| is_kept[row]) {
+            has_class[labels.codes()[row]] = true;
+        }
+        for row in distinct {
+            is_kept[row] |= !std::mem::replace(&mut has_class[labels.codes()[row]], true);
+        }
+    }
+    table.filter(|row| is_kept[row])
+}
+
+/// Each value's rank in its column, so that neither units nor heavy tails decide what is near.
+pub(crate) fn ranks(table: &FeatureTable) -> Array2<f64> {
+    let values = table.values();
+    let columns = map_jobs(values.ncols(), |column| {
+        let mut sorted = values.column(column).to_vec();
+        sorted.retain(|value| !value.is_nan());
+        sorted.sort_unstable_by(f64::total_cmp);
+        values.column(column).mapv(|x| {
+            let rank = sorted.partition_point(|&y| y < x) + sorted.partition_point(|&y| y <= x);
+            // A missing value stands in the middle.
+            if x.is_nan() { sorted.len() as f64 } else { rank as f64 }
+        })
+    });
+    Array2::from_shape_fn(values.dim(), |(row, column)| columns[column][row])
+}
