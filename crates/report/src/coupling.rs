@@ -24,7 +24,7 @@ pub fn comodulogram(
 ) -> Chart {
     let chart = Chart::sized(title, cells("f1 (Hz)", f1), cells("f2 (Hz)", f2), (520.0, 300.0));
     chart.heat(scale, (f1.len(), f2.len()), |column, row| {
-        Some(value(column, row)).filter(|own| !own.is_nan())
+        Some(value(column, row)).filter(|value| !value.is_nan())
     })
 }
 
@@ -48,6 +48,6 @@ pub fn channel_map(
     Chart::sized(title, across, down, size).heat(
         scale,
         (seeds.len(), targets.len()),
-        |column, row| Some(value(column, targets.len() - 1 - row)).filter(|own| !own.is_nan()),
+        |column, row| Some(value(column, targets.len() - 1 - row)).filter(|value| !value.is_nan()),
     )
 }

@@ -11,15 +11,15 @@ pub(crate) fn add_stress(document: &mut Document, evaluation: &Evaluation) {
     rows.sort_by(|a, b| a.uar.total_cmp(&b.uar));
     rows.insert(0, clean);
 
-    let cells = |own: &&Stressed| {
+    let cells = |stressed: &&Stressed| {
         [
-            format!("{}: {}", own.kind, own.description),
-            percent(own.uar),
+            format!("{}: {}", stressed.kind, stressed.description),
+            percent(stressed.uar),
             // Adding zero turns a rounded −0 into 0.
-            format!("{:+.1}", (1000.0 * (own.uar - clean.uar)).round() / 10.0 + 0.0),
-            percent(own.accuracy),
-            percent(own.confidence),
-            own.unmeasured.to_string(),
+            format!("{:+.1}", (1000.0 * (stressed.uar - clean.uar)).round() / 10.0 + 0.0),
+            percent(stressed.accuracy),
+            percent(stressed.confidence),
+            stressed.unmeasured.to_string(),
         ]
     };
     let header = ["Test recordings", "UAR", "Change", "Accuracy", "Confidence", "Unmeasured"];
@@ -34,12 +34,12 @@ pub(crate) fn add_stress(document: &mut Document, evaluation: &Evaluation) {
 
     // The first category is drawn at the bottom.
     rows.reverse();
-    let names = Axis::categories(rows.iter().map(|own| &own.kind));
+    let names = Axis::categories(rows.iter().map(|stressed| &stressed.kind));
     let size = (480.0, 20.0 * rows.len() as f64);
     let top = rows.len() as f64;
     let mut chart =
         Chart::sized("Where it breaks", Axis::linear("UAR (%)", 0.0, 100.0), names, size)
-            .horizontal_bars(rows.iter().map(|own| 100.0 * own.uar));
+            .horizontal_bars(rows.iter().map(|stressed| 100.0 * stressed.uar));
     for level in [evaluation.scores.chance_uar, clean.uar] {
         chart = chart.guide((100.0 * level, -1.0), (100.0 * level, top));
     }

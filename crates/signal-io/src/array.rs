@@ -43,15 +43,15 @@ impl Number {
 
     /// The number that `bytes` start with.
     pub(crate) fn value(self, bytes: &[u8]) -> f64 {
-        let mut own = [0; 8];
+        let mut padded = [0; 8];
         match bytes.first_chunk() {
-            Some(all) if self.size == 8 => own = *all,
-            _ => own[..self.size].copy_from_slice(&bytes[..self.size]),
+            Some(all) if self.size == 8 => padded = *all,
+            _ => padded[..self.size].copy_from_slice(&bytes[..self.size]),
         }
         if self.is_big_endian {
-            own[..self.size].reverse();
+            padded[..self.size].reverse();
         }
-        (self.read)(own)
+        (self.read)(padded)
     }
 }
 
@@ -120,7 +120,9 @@ impl BlockReader for ArrayReader {
                 self.fetch(channel * length + self.position, count)?;
                 let factor = self.array.factors[channel];
                 out.extend(
-                    self.buffer.chunks_exact(number.size).map(|own| factor * number.value(own)),
+                    self.buffer
+                        .chunks_exact(number.size)
+                        .map(|stored| factor * number.value(stored)),
                 );
             }
         }

@@ -23,7 +23,7 @@ impl Settings {
         let mut settings = BTreeMap::new();
         let mut section = String::new();
         // The format has two code pages, and a file says if it is in this one.
-        let is_utf8 = bytes.windows(14).any(|own| own.eq_ignore_ascii_case(b"codepage=utf-8"));
+        let is_utf8 = bytes.windows(14).any(|text| text.eq_ignore_ascii_case(b"codepage=utf-8"));
         let text = if is_utf8 {
             distinct_text(&bytes)
         } else {
@@ -50,7 +50,8 @@ impl Settings {
     }
 
     fn positive(&self, key: &str) -> Result<f64, Error> {
-        let value = crate::text::number(self.common(key)?).filter(|own| (1e-3..1e15).contains(own));
+        let value =
+            crate::text::number(self.common(key)?).filter(|value| (1e-3..1e15).contains(value));
         value.ok_or_else(|| Error::malformed(format!("its {key} is not a number above 0")))
     }
 }
@@ -74,9 +75,9 @@ impl BrainVision {
         let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
         // Files that are renamed together keep their old names in the header.
         let beside = |key: &str, ending: &str| {
-            let named = settings.common(key).ok().map(|own| own.replace("$b", stem));
+            let named = settings.common(key).ok().map(|file_name| file_name.replace("$b", stem));
             named
-                .and_then(|own| bytes.sibling(&own))
+                .and_then(|file_name| bytes.sibling(&file_name))
                 .or_else(|| bytes.sibling(&format!("{stem}.{ending}")))
         };
         let data_name = settings.common("DataFile")?;
@@ -95,7 +96,7 @@ impl BrainVision {
                 if resolution.is_empty() { Some(1.0) } else { crate::text::number(&resolution) };
             let wrong =
                 || Error::malformed(format!("the resolution of channel {number} is not a number"));
-            factors.push(factor * resolution.filter(|own| own.abs() < 1e30).ok_or_else(wrong)?);
+            factors.push(factor * resolution.filter(|step| step.abs() < 1e30).ok_or_else(wrong)?);
             channels.push(ChannelInfo { name, rate, unit });
         }
         let number = stored_number(&settings)?;
@@ -105,7 +106,7 @@ impl BrainVision {
         }
         let is_interleaved = !settings
             .common("DataOrientation")
-            .is_ok_and(|own| own.eq_ignore_ascii_case("vectorized"));
+            .is_ok_and(|orientation| orientation.eq_ignore_ascii_case("vectorized"));
         let wanted = Vec::new();
         let array = Array {
             bytes: data,
@@ -130,7 +131,9 @@ impl BrainVision {
     fn add_markers(&self, markers: &Settings, contents: &mut Contents) -> Result<(), Error> {
         let rate = self.array.rate;
         let mut marks = Vec::new();
-        for ((_, key), value) in markers.0.iter().filter(|((own, _), _)| own == "marker infos") {
+        for ((_, key), value) in
+            markers.0.iter().filter(|((section, _), _)| section == "marker infos")
+        {
             let [kind, description, position, size, _channel, date] = fields(value);
             let wrong = |_| Error::malformed(format!("its marker {key} has no position"));
             let position = position.parse::<u64>().map_err(wrong)?.saturating_sub(1);
@@ -151,8 +154,9 @@ impl BrainVision {
                 contents.start = moment(&date);
             } else if position < self.array.length as u64 && offset > piece.offset {
                 let dated = moment(&date).zip(contents.start);
-                let start =
-                    dated.map_or(due, |(own, first)| own.total_seconds() - first.total_seconds());
+                let start = dated.map_or(due, |(resumed, first)| {
+                    resumed.total_seconds() - first.total_seconds()
+                });
                 piece = Piece { start: start.max(due), offset };
                 contents.pieces.push(piece);
             }
@@ -165,7 +169,12 @@ fn stored_number(settings: &Settings) -> Result<Number, Error> {
     let advice = "export it in binary form, or as EDF";
     let is_big_endian = settings.get("binary infos", "UseBigEndianOrder") == Some("YES");
     let kind = match settings.get("binary infos", "BinaryFormat") {
-        _ if settings.common("DataFormat").is_ok_and(|own| own.eq_ignore_ascii_case("ascii")) => "",
+        _ if settings
+            .common("DataFormat")
+            .is_ok_and(|format| format.eq_ignore_ascii_case("ascii")) =>
+        {
+            ""
+        }
         None | Some("INT_16") => "i2",
         Some("UINT_16") => "u2",
         Some("INT_32") => "i4",

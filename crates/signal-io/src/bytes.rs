@@ -97,7 +97,7 @@ impl Bytes for InMemory {
 
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
         Some(Arc::new(Self {
-            current: self.files.iter().position(|(own, _)| own == name)?,
+            current: self.files.iter().position(|(file_name, _)| file_name == name)?,
             files: self.files.clone(),
         }))
     }

@@ -203,7 +203,7 @@ impl From<dsp_core::Error> for Error {
     fn from(error: dsp_core::Error) -> Self {
         let dsp_core::Error::Source(cause) = error else { return Self::Samples(error) };
         match cause.downcast() {
-            Ok(own) => *own,
+            Ok(fault) => *fault,
             Err(other) => Self::Samples(dsp_core::Error::Source(other)),
         }
     }

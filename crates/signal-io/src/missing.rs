@@ -19,21 +19,26 @@ pub(crate) fn find(
     let mut positions = vec![0; channels.len()];
     let mut found: Vec<Vec<Range<usize>>> = vec![Vec::new(); channels.len()];
     while reader.read(&mut block)? {
-        for ((samples, position), own) in block.iter_mut().zip(&mut positions).zip(&mut found) {
+        for ((samples, position), dropouts) in block.iter_mut().zip(&mut positions).zip(&mut found)
+        {
             for (index, _) in (*position..).zip(&*samples).filter(|(_, x)| !x.is_finite()) {
-                match own.last_mut() {
+                match dropouts.last_mut() {
                     Some(last) if last.end == index => last.end += 1,
-                    _ => own.push(index..index + 1),
+                    _ => dropouts.push(index..index + 1),
                 }
             }
             *position += samples.len();
             samples.clear();
-            Error::limit("the number of dropouts in a channel", own.len() as u64, MAX_STRETCHES)?;
+            Error::limit(
+                "the number of dropouts in a channel",
+                dropouts.len() as u64,
+                MAX_STRETCHES,
+            )?;
         }
     }
-    let in_seconds = |(own, channel): (Vec<Range<usize>>, &ChannelInfo)| {
+    let in_seconds = |(dropouts, channel): (Vec<Range<usize>>, &ChannelInfo)| {
         let time = |index: usize| index as f64 / channel.rate;
-        own.into_iter().map(|run| time(run.start)..time(run.end)).collect()
+        dropouts.into_iter().map(|run| time(run.start)..time(run.end)).collect()
     };
     Ok(found.into_iter().zip(channels).map(in_seconds).collect())
 }

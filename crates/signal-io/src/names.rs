@@ -33,7 +33,7 @@ const FOREIGN: [(&str, &str, &str); 17] = [
 
 pub(crate) fn has_ending(name: &str, endings: &[&str]) -> bool {
     name.rsplit_once('.')
-        .is_some_and(|(_, own)| endings.iter().any(|ending| ending.eq_ignore_ascii_case(own)))
+        .is_some_and(|(_, actual)| endings.iter().any(|ending| ending.eq_ignore_ascii_case(actual)))
 }
 
 /// Whether a file's name marks it as a recording, in either case.

@@ -98,7 +98,7 @@ impl Recording {
             pieces: [vec![Piece::default()], contents.pieces].concat(),
             subject: contents.subject,
             notes: contents.notes,
-            is_verified: samples.known_lengths().is_some_and(|own| !own.contains(&0)),
+            is_verified: samples.known_lengths().is_some_and(|lengths| !lengths.contains(&0)),
             ..Self::of(samples)
         })
     }
@@ -130,17 +130,18 @@ impl Recording {
     /// What was recorded within `seconds`. Its times, and its annotations', stay as they are.
     pub fn part(&self, seconds: Range<f64>) -> Result<Self, Error> {
         let [from, to] =
-            [seconds.start, seconds.end].map(|own| Piece::offset_of(&self.pieces, own));
+            [seconds.start, seconds.end].map(|time| Piece::offset_of(&self.pieces, time));
         let first = Piece { start: Piece::time_of(&self.pieces, from), offset: 0.0 };
         let later = self.pieces.iter().filter(|piece| from < piece.offset && piece.offset < to);
         let later = later.map(|&piece| Piece { offset: piece.offset - from, ..piece });
         let within = |spans: &Vec<Range<f64>>| {
             let clipped =
-                spans.iter().map(|own| own.start.max(from) - from..own.end.min(to) - from);
-            clipped.filter(|own| !own.is_empty()).collect()
+                spans.iter().map(|span| span.start.max(from) - from..span.end.min(to) - from);
+            clipped.filter(|span| !span.is_empty()).collect()
         };
-        let touches = |own: &&Annotation| {
-            own.onset < seconds.end && own.onset + own.duration >= seconds.start
+        let touches = |annotation: &&Annotation| {
+            annotation.onset < seconds.end
+                && annotation.onset + annotation.duration >= seconds.start
         };
         Ok(Self {
             annotations: self.annotations.iter().filter(touches).cloned().collect(),
@@ -267,12 +268,12 @@ fn open_audio(
 ) -> Result<Multichannel, Error> {
     let (layout, _) = audio;
     if channels == Channels::Average {
-        let mix = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());
-        let own = if layout.channels > 1 { sound::safe_mix(bytes)? } else { Mix::Mean };
-        if own != Mix::Mean {
+        let channel = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());
+        let mix = if layout.channels > 1 { sound::safe_mix(bytes)? } else { Mix::Mean };
+        if mix != Mix::Mean {
             notes.push(sound::CANCELLING_NOTE.into());
         }
-        return sound::samples(bytes, audio, vec![own], vec![mix]);
+        return sound::samples(bytes, audio, vec![mix], vec![channel]);
     }
     let header = audio_header(layout);
     let wanted = channels.positions(&header)?;

@@ -105,7 +105,7 @@ impl BlockReader for SpoolReader {
         let Spool { chunks_by_channel, rates, .. } = &*self.spool;
         let Some(&first) = self.channels.first() else { return Ok(0.0) };
         let time = |channel: usize, chunk: &Chunk| chunk.first as f64 / rates[channel];
-        let begun = chunks_by_channel[first].partition_point(|own| time(first, own) <= seconds);
+        let begun = chunks_by_channel[first].partition_point(|chunk| time(first, chunk) <= seconds);
         let Some(block) = begun.checked_sub(1) else { return Ok(0.0) };
         let start = |channel: usize| time(channel, &chunks_by_channel[channel][block]);
         if self.channels.iter().any(|&channel| start(channel) != start(first)) {

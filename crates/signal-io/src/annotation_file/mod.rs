@@ -53,24 +53,24 @@ fn delayed(mut annotations: Vec<Annotation>, seconds: f64) -> Vec<Annotation> {
 }
 
 fn of_edf(file: &Arc<dyn Bytes>, extent: Extent) -> Result<Vec<Annotation>, Error> {
-    let own = Edf::open(file.clone())?.timing()?;
-    let (Some(own_start), Some(start)) = (own.start, extent.start) else {
-        return Ok(own.annotations);
+    let timing = Edf::open(file.clone())?.timing()?;
+    let (Some(file_start), Some(start)) = (timing.start, extent.start) else {
+        return Ok(timing.annotations);
     };
-    let delay = own_start.after(start, extent.seconds);
+    let delay = file_start.after(start, extent.seconds);
     // Midnight, far from the other's start and on no later day, is a time that was blanked.
     let is_later_day =
-        own_start.day > start.day && delay == own_start.total_seconds() - start.total_seconds();
+        file_start.day > start.day && delay == file_start.total_seconds() - start.total_seconds();
     let is_blanked =
-        own_start.seconds.min(start.seconds) < 1.0 && delay.abs() > HOUR && !is_later_day;
-    Ok(delayed(own.annotations, if is_blanked { 0.0 } else { delay }))
+        file_start.seconds.min(start.seconds) < 1.0 && delay.abs() > HOUR && !is_later_day;
+    Ok(delayed(timing.annotations, if is_blanked { 0.0 } else { delay }))
 }
 
 /// An Empatica wristband starts its heart rate later than its other files, from which events count.
 fn empatica_delay(file: &Arc<dyn Bytes>, extent: Extent) -> f64 {
-    let first = file.sibling("EDA.csv").and_then(|own| crate::text::stated_start(&own));
+    let first = file.sibling("EDA.csv").and_then(|eda_file| crate::text::stated_start(&eda_file));
     let delay =
-        extent.start.zip(first).map(|(own, first)| own.total_seconds() - first.total_seconds());
+        extent.start.zip(first).map(|(start, first)| start.total_seconds() - first.total_seconds());
     delay.filter(|seconds| (0.0..60.0).contains(seconds)).unwrap_or(0.0)
 }
 

@@ -52,8 +52,9 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
         Some(onset) => {
             let mut timed = cells.timed([Some(onset), duration, end], label, extent)?;
             let are_stages =
-                2 * timed.iter().filter(|own| is_stage(&own.text)).count() > timed.len();
-            let are_codes = timed.iter().all(|own| number(&own.text).is_some());
+                2 * timed.iter().filter(|annotation| is_stage(&annotation.text)).count()
+                    > timed.len();
+            let are_codes = timed.iter().all(|annotation| number(&annotation.text).is_some());
             let is_called_stage =
                 epoch.is_some() || sheet.is_called(label, &["stage", "sleep stage"]);
             if duration.or(end).is_none() && (is_called_stage || are_stages && !are_codes) {
@@ -127,7 +128,7 @@ fn with_header(text: &str) -> String {
     let is_header = |line: &&str| {
         stated_epoch(line).is_none()
             && Sheet::parse(line, &known)
-                .is_ok_and(|own| label_column(&own).is_ok_and(|own| own.is_some()))
+                .is_ok_and(|sheet| matches!(label_column(&sheet), Ok(Some(_))))
     };
     if lines[..first].iter().any(is_header) {
         return text.into();
@@ -213,7 +214,7 @@ impl Cells<'_> {
     }
 
     fn time(&self, row: &Row, column: Option<usize>) -> Result<Option<Time>, Error> {
-        let Some(column) = column.filter(|&own| !row.known(own).is_empty()) else {
+        let Some(column) = column.filter(|&column| !row.known(column).is_empty()) else {
             return Ok(None);
         };
         if let Some(moment) = clock_time(row.text(column)) {
@@ -244,9 +245,8 @@ impl Cells<'_> {
                 Time::Seconds(seconds) => Ok(seconds),
                 Time::Clock(moment) => match &mut clock {
                     Some(clock) => Ok(clock.advance_to(moment)),
-                    None => {
-                        Timeline::starting_at(moment, extent).map(|own| clock.insert(own).seconds)
-                    }
+                    None => Timeline::starting_at(moment, extent)
+                        .map(|started| clock.insert(started).seconds),
                 },
             };
             let Some(onset) = self.time(row, onset)?.map(&mut seconds).transpose()? else {

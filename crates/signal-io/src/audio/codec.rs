@@ -23,7 +23,7 @@ impl Codec {
     pub(super) fn new(parameters: &AudioCodecParameters, format: FormatId) -> Result<Self, Error> {
         if parameters.codec == CODEC_ID_OPUS {
             let head = parameters.extra_data.as_deref().unwrap_or_default();
-            return Opus::new(head, format == FORMAT_ID_ISOMP4).map(|own| Self::Opus(own.into()));
+            return Opus::new(head, format == FORMAT_ID_ISOMP4).map(|opus| Self::Opus(opus.into()));
         }
         let codecs = symphonia::default::get_codecs();
         let made = codecs.make_audio_decoder(parameters, &AudioDecoderOptions::default());

@@ -56,21 +56,22 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         })?;
     let format = container.format_info().format;
     let unknown = || Error::Unsupported("this file's audio codec".into());
-    let is_video = |track: &Track| track.codec_params.as_ref().is_some_and(|own| !own.is_audio());
+    let is_video =
+        |track: &Track| track.codec_params.as_ref().is_some_and(|codec| !codec.is_audio());
     let absent =
         || if container.tracks().iter().all(is_video) { Error::NoAudio } else { unknown() };
     let track = container.default_track(TrackType::Audio).ok_or_else(absent)?;
     let mut parameters =
-        track.codec_params.as_ref().and_then(|own| own.audio()).ok_or_else(unknown)?.clone();
+        track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(unknown)?.clone();
     // An Ogg file's length is unknown only if its pages do not lead to the last one.
     if format == FORMAT_ID_OGG && track.num_frames.is_none() {
         return Err(Error::CutOff);
     }
     let mut edits = Vec::new();
     if format == FORMAT_ID_ISOMP4 {
-        let own = mp4::Track::read(&bytes, track.id)?;
-        parameters.codec = own.true_codec(parameters.codec);
-        edits = own.edits;
+        let mp4_track = mp4::Track::read(&bytes, track.id)?;
+        parameters.codec = mp4_track.true_codec(parameters.codec);
+        edits = mp4_track.edits;
     }
     let codec = Codec::new(&parameters, format)?;
     if edits.is_empty() {
@@ -154,9 +155,9 @@ impl Compressed {
         };
         let mut kept = 0;
         while let Some(part) = self.heard.front() {
-            let own = position(part.start)..position(part.end);
-            samples.copy_within(own.clone(), kept);
-            kept += own.len();
+            let heard_samples = position(part.start)..position(part.end);
+            samples.copy_within(heard_samples.clone(), kept);
+            kept += heard_samples.len();
             if frame(part.end) > self.decoded_frames {
                 break;
             }
@@ -176,7 +177,8 @@ impl Decoder for Compressed {
             return Ok(false);
         }
         let Some(mut packet) = self.upcoming.take() else {
-            let is_short = self.promised_frames.is_some_and(|own| self.decoded_frames < own);
+            let is_short =
+                self.promised_frames.is_some_and(|promised| self.decoded_frames < promised);
             return if is_short { Err(Error::CutOff) } else { Ok(false) };
         };
         self.upcoming = self.next_packet()?;

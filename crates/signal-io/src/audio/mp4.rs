@@ -43,7 +43,7 @@ impl Track {
     /// QuickTime's wider samples are big-endian unless an `enda` box says otherwise, and its 8-bit
     /// `twos` are signed. Symphonia takes them for little-endian and for 16 bits.
     pub(super) fn true_codec(&self, taken_for: AudioCodecId) -> AudioCodecId {
-        let is_little_endian = self.description.windows(6).any(|own| own == b"enda\0\x01");
+        let is_little_endian = self.description.windows(6).any(|bytes| bytes == b"enda\0\x01");
         let big_endian = match self.description.get(12..16).unwrap_or_default() {
             b"in24" => CODEC_ID_PCM_S24BE,
             b"in32" => CODEC_ID_PCM_S32BE,
@@ -96,7 +96,7 @@ fn boxes(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8; 4], &[u8])> {
 
 /// The body of the box at the end of `path`.
 fn find<'a>(bytes: &'a [u8], path: &[&[u8; 4]]) -> Option<&'a [u8]> {
-    let inner = |outer, kind| Some(boxes(outer).find(|&(own, _)| own == kind)?.1);
+    let inner = |outer, kind| Some(boxes(outer).find(|&(box_kind, _)| box_kind == kind)?.1);
     path.iter().copied().try_fold(bytes, inner)
 }
 

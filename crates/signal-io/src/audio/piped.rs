@@ -42,8 +42,8 @@ impl FromStr for RawPcm {
         let (name, count) = text.split_once(':').unwrap_or((text, "1"));
         // ALSA writes `S16_LE`.
         let name = name.trim().to_lowercase().replace('_', "");
-        let known = RAW_FORMATS.iter().find(|(own, ..)| *own == name);
-        let names = RAW_FORMATS.map(|(own, ..)| own).join(", ");
+        let known = RAW_FORMATS.iter().find(|(format_name, ..)| *format_name == name);
+        let names = RAW_FORMATS.map(|(format_name, ..)| format_name).join(", ");
         dsp_core::Error::require(
             known.is_some(),
             "the format",
@@ -114,7 +114,8 @@ impl PipedPcm {
     fn end(&mut self, notes: &mut Vec<String>) -> Result<(), Error> {
         let mut trailer = Vec::new();
         self.input.by_ref().take(TRAILER_BYTES).read_to_end(&mut trailer)?;
-        if trailer.len() as u64 == TRAILER_BYTES || trailer.windows(4).any(|own| own == b"RIFF") {
+        if trailer.len() as u64 == TRAILER_BYTES || trailer.windows(4).any(|bytes| bytes == b"RIFF")
+        {
             return Err(Error::PastStatedEnd);
         }
         if self.left.is_some_and(|left| left > 0) {

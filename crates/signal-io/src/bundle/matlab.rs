@@ -175,8 +175,8 @@ impl<'a> Matrix<'a> {
         let mut texts = Vec::new();
         while !contents.rest.is_empty() {
             let (_, body) = contents.next()?;
-            let Some(own) = Matrix::new(contents.within(body))?.texts()? else { return Ok(None) };
-            texts.push(own.concat());
+            let Some(rows) = Matrix::new(contents.within(body))?.texts()? else { return Ok(None) };
+            texts.push(rows.concat());
         }
         Ok(Some(Value::Texts(texts)))
     }
@@ -208,7 +208,7 @@ fn read_version_4(bytes: &[u8], variables: &mut Variables) -> Result<(), Error> 
     while !file.rest.is_empty() {
         let [kind, rows, columns, imaginary, name_bytes] =
             [file.word()?, file.word()?, file.word()?, file.word()?, file.word()?]
-                .map(|own| own as usize);
+                .map(|word| word as usize);
         let precision = ["f8", "f4", "i4", "i2", "u2", "u1"].get(kind / 10 % 10);
         let number = number_type(precision.copied().unwrap_or_default(), is_big_endian)?;
         let name = String::from_utf8_lossy(file.take(name_bytes)?).trim_end_matches('\0').into();

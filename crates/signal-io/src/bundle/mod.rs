@@ -51,21 +51,24 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
         _ => bundle.continuous(&signals, rate)?,
     };
     if let Some(names) =
-        bundle.list(CHANNEL_NAMES, decoded.channels.len()).filter(|own| own.numbers().is_none())
+        bundle.list(CHANNEL_NAMES, decoded.channels.len()).filter(|list| list.numbers().is_none())
     {
-        for ((name, _), own) in decoded.channels.iter_mut().zip(names.names()) {
-            *name = own;
+        for ((name, _), listed_name) in decoded.channels.iter_mut().zip(names.names()) {
+            *name = listed_name;
         }
     }
-    let is_signal = |own: &Variable| signals.iter().any(|(name, _)| *name == own.name);
-    let is_known = |own: &Variable| {
-        own.length().is_some()
-            && [LABELS, SUBJECTS, CHANNEL_NAMES, TIME].iter().any(|names| is_called(own, names))
+    let is_signal = |variable: &Variable| signals.iter().any(|(name, _)| *name == variable.name);
+    let is_known = |variable: &Variable| {
+        variable.length().is_some()
+            && [LABELS, SUBJECTS, CHANNEL_NAMES, TIME]
+                .iter()
+                .any(|names| is_called(variable, names))
     };
-    let unused =
-        all.iter().filter(|own| own.length() != Some(1) && !is_signal(own) && !is_known(own));
+    let unused = all.iter().filter(|variable| {
+        variable.length() != Some(1) && !is_signal(variable) && !is_known(variable)
+    });
     let unused: Vec<&str> =
-        unused.map(|own| &own.name).chain(&unread).map(String::as_str).take(20).collect();
+        unused.map(|variable| &variable.name).chain(&unread).map(String::as_str).take(20).collect();
     if !unused.is_empty() {
         decoded.notes.push(format!("these variables are not used: {}", unused.join(", ")));
     }
@@ -90,19 +93,21 @@ impl<'a> Bundle<'a> {
     /// The list of this `length` that has the first of these `names`.
     fn list(&self, names: &str, length: usize) -> Option<&'a Variable> {
         let called = |name: &str| {
-            self.variables.iter().find(|own| own.length() == Some(length) && own.key() == name)
+            self.variables
+                .iter()
+                .find(|variable| variable.length() == Some(length) && variable.key() == name)
         };
         names.split(' ').find_map(called)
     }
 
     /// The list of this `length` that gives classes. Texts that all differ name channels instead.
     fn labels(&self, length: usize) -> Option<&'a Variable> {
-        let are_channels = |own: &Variable| {
-            own.numbers().is_none()
-                && own.key().starts_with("label")
-                && own.names().collect::<HashSet<_>>().len() == length
+        let are_channels = |list: &Variable| {
+            list.numbers().is_none()
+                && list.key().starts_with("label")
+                && list.names().collect::<HashSet<_>>().len() == length
         };
-        self.list(LABELS, length).filter(|own| !own.has_fractions() && !are_channels(own))
+        self.list(LABELS, length).filter(|list| !list.has_fractions() && !are_channels(list))
     }
 
     /// The side of a matrix that has a label for each step along it, if those steps are epochs. Labels
@@ -119,25 +124,26 @@ impl<'a> Bundle<'a> {
 
     /// The largest array, with any others that are as long.
     fn signals(&self, unread: &[String]) -> Result<Vec<(&'a str, &'a Numbers)>, Error> {
-        let has_other_job = |own: &Variable| {
-            let is_labels = is_called(own, LABELS) && !own.has_fractions();
-            own.length().is_some()
+        let has_other_job = |variable: &Variable| {
+            let is_labels = is_called(variable, LABELS) && !variable.has_fractions();
+            variable.length().is_some()
                 && (is_labels
-                    || [SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(own, names)))
+                    || [SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(variable, names)))
         };
         let mut arrays: Vec<(&Variable, &Numbers)> = self
             .variables
             .iter()
-            .filter(|own| !has_other_job(own))
-            .filter_map(|own| Some((own, own.numbers().filter(|own| own.count() > 1)?)))
+            .filter(|variable| !has_other_job(variable))
+            .filter_map(|variable| {
+                Some((variable, variable.numbers().filter(|array| array.count() > 1)?))
+            })
             .collect();
         let most = arrays.iter().map(|(_, array)| array.count()).max().unwrap_or(0);
         let is_large = |array: &Numbers| 4 * array.count() >= most;
-        if arrays
-            .iter()
-            .any(|(own, array)| is_called(own, SIGNAL) && array.shape.len() > 1 && is_large(array))
-        {
-            arrays.retain(|(own, _)| is_called(own, SIGNAL));
+        if arrays.iter().any(|(variable, array)| {
+            is_called(variable, SIGNAL) && array.shape.len() > 1 && is_large(array)
+        }) {
+            arrays.retain(|(variable, _)| is_called(variable, SIGNAL));
         }
         let &(_, largest) = arrays
             .iter()
@@ -153,15 +159,15 @@ impl<'a> Bundle<'a> {
         arrays.retain(|(_, array)| goes_with(array) || is_large(array));
         if !arrays.iter().all(|(_, array)| goes_with(array)) {
             return Err(Error::SeveralArrays(
-                arrays.iter().take(20).map(|(own, _)| own.name.clone()).collect(),
+                arrays.iter().take(20).map(|(variable, _)| variable.name.clone()).collect(),
             ));
         }
-        Ok(arrays.into_iter().map(|(own, array)| (&*own.name, array)).collect())
+        Ok(arrays.into_iter().map(|(variable, array)| (&*variable.name, array)).collect())
     }
 
     /// The rate that the file states, or else the one `given`, or else that of its time stamps.
     fn rate(&self, given: Option<f64>, length: usize) -> Result<f64, Error> {
-        let stated = self.list(RATE, 1).and_then(|own| own.numbers()?.all().next());
+        let stated = self.list(RATE, 1).and_then(|list| list.numbers()?.all().next());
         if let Some(rate) = stated.filter(|rate| (1e-6..1e9).contains(rate)).or(given) {
             return Ok(rate);
         }
@@ -246,15 +252,15 @@ impl<'a> Bundle<'a> {
     fn describe_epochs(&self, count: usize, seconds: f64) -> Vec<Epoch> {
         let column = |names: &str| -> Vec<String> {
             let listed = self.list(names, count).or(self.list(names, 1));
-            listed.map_or(Vec::new(), |own| own.names().collect())
+            listed.map_or(Vec::new(), |list| list.names().collect())
         };
         let labels = self
             .labels(count)
             .or(self.list(LABELS, 1))
-            .map_or(Vec::new(), |own| own.names().collect());
+            .map_or(Vec::new(), |list| list.names().collect());
         let subjects = column(SUBJECTS);
         let pick = |all: &[String], index: usize| {
-            all.get(index).or(all.first()).filter(|own| !own.is_empty()).cloned()
+            all.get(index).or(all.first()).filter(|text| !text.is_empty()).cloned()
         };
         let epoch = |index: usize| Epoch {
             span: index as f64 * seconds..(index + 1) as f64 * seconds,

@@ -38,19 +38,22 @@ fn value(mut contents: Vec<u8>) -> Result<Option<Value>, Error> {
     if let Some(number) = Number::of_numpy(&kind) {
         return Ok(Some(Value::Numbers(Numbers::new(&shape, is_fortran, number, contents)?)));
     }
-    let width =
-        |prefix| kind.strip_prefix(prefix)?.parse().ok().filter(|own| (1..1 << 20).contains(own));
+    let width = |prefix| {
+        kind.strip_prefix(prefix)?.parse().ok().filter(|width| (1..1 << 20).contains(width))
+    };
     let text =
         |characters: &mut dyn Iterator<Item = char>| characters.filter(|&c| c != '\0').collect();
     let texts = if let Some(width) = width("<U") {
         let codes = contents.as_chunks().0.chunks_exact(width);
         codes
-            .map(|own| text(&mut own.iter().filter_map(|&c| char::from_u32(u32::from_le_bytes(c)))))
+            .map(|codes| {
+                text(&mut codes.iter().filter_map(|&c| char::from_u32(u32::from_le_bytes(c))))
+            })
             .collect()
     } else if let Some(width) = width("|S") {
         contents
             .chunks_exact(width)
-            .map(|own| text(&mut crate::format::distinct_text(own).chars()))
+            .map(|bytes| text(&mut crate::format::distinct_text(bytes).chars()))
             .collect()
     } else {
         return Ok(None);

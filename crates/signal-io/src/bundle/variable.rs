@@ -84,7 +84,7 @@ impl Variable {
     }
 
     pub(super) fn has_fractions(&self) -> bool {
-        self.numbers().is_some_and(|own| own.all().any(|value| value.fract().abs() > 0.0))
+        self.numbers().is_some_and(|numbers| numbers.all().any(|value| value.fract().abs() > 0.0))
     }
 
     /// Its length, if it is a list.

@@ -53,12 +53,14 @@ impl Edf {
             }
         }
         annotations.dedup();
-        let is_bare_stage =
-            |own: &Annotation| own.duration == 0.0 && own.text.starts_with("Sleep stage");
-        let mut stages = Vec::from_iter(annotations.extract_if(.., |own| is_bare_stage(own)));
+        let is_bare_stage = |annotation: &Annotation| {
+            annotation.duration == 0.0 && annotation.text.starts_with("Sleep stage")
+        };
+        let mut stages =
+            Vec::from_iter(annotations.extract_if(.., |annotation| is_bare_stage(annotation)));
         crate::annotation_file::last_until_next(&mut stages);
         annotations.extend(stages);
-        Ok(Timing { annotations, pieces, start: self.start.map(|own| own.plus(origin)) })
+        Ok(Timing { annotations, pieces, start: self.start.map(|start| start.plus(origin)) })
     }
 
     /// Adds a record's annotations, and gives the onset of its first list: when the record starts.

@@ -17,7 +17,7 @@ pub fn write_edf_predictions(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     // The header has whole seconds, and the first list adds the rest.
-    let fraction = start.map_or(0.0, |own| own - own.floor());
+    let fraction = start.map_or(0.0, |seconds| seconds - seconds.floor());
     let mut record = format!("{}\x14\x14\0", signed(fraction));
     for Annotation { onset, duration, text } in annotations {
         record += &signed(onset + fraction);
@@ -31,9 +31,10 @@ pub fn write_edf_predictions(
         return Err(io::Error::other("EDF+ cannot hold so many annotations; write a .csv"));
     }
 
-    let moment = start.and_then(|own| jiff::Timestamp::from_second(own.floor() as i64).ok());
+    let moment =
+        start.and_then(|seconds| jiff::Timestamp::from_second(seconds.floor() as i64).ok());
     let stamp = |format: &str, unknown: &str| {
-        moment.map_or(unknown.into(), |own| own.strftime(format).to_string().to_uppercase())
+        moment.map_or(unknown.into(), |moment| moment.strftime(format).to_string().to_uppercase())
     };
     let fields = [
         (88, String::from_utf8_lossy(EDF_PREDICTIONS_START).into_owned()),

@@ -151,12 +151,13 @@ impl Clock<'_> {
         let jitter = steps.iter().map(|step| (step - mean_step).abs()).fold(0.0, f64::max);
         let tolerance = 2.0 * jitter / span + 1e-9;
         let rounded = [1.0, 10.0, 100.0, 1000.0].map(|scale| (rate * scale).round() / scale);
-        let error = |own: f64| (own / rate - 1.0).abs();
+        let error = |candidate: f64| (candidate / rate - 1.0).abs();
         // A short video's stamps are rounded to the millisecond, which hides that its rate is a usual one.
         let is_rounded = jitter * self.unit.unwrap_or(1.0) <= 1e-3;
-        let of_video =
-            VIDEO_RATES.into_iter().filter(|&own| is_rounded && error(own) < error(rate.round()));
-        Ok(of_video.chain(rounded).find(|&own| error(own) <= tolerance).unwrap_or(rate))
+        let of_video = VIDEO_RATES
+            .into_iter()
+            .filter(|&video_rate| is_rounded && error(video_rate) < error(rate.round()));
+        Ok(of_video.chain(rounded).find(|&candidate| error(candidate) <= tolerance).unwrap_or(rate))
     }
 
     /// The pieces that follow a gap. Smaller unevenness is only noted.

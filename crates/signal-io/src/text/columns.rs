@@ -53,7 +53,7 @@ impl<'a> Cells<'a> {
     /// The time that the column starts at, if it holds dates, times of day or times since 1970.
     pub(super) fn start(&self) -> Option<Moment> {
         let first = self.0.first()?;
-        let unix = number(first).and_then(|own| Some(Moment::of_unix(own * unix_unit(own)?)));
+        let unix = number(first).and_then(|stamp| Some(Moment::of_unix(stamp * unix_unit(stamp)?)));
         unix.or_else(|| Moment::parse(first))
     }
 

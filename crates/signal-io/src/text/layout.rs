@@ -26,7 +26,7 @@ pub(super) struct Layout {
 }
 
 /// The rate that a file states above its rows, unless even stamps plainly show another.
-fn own_rate(
+fn rate_of_file(
     stated: Option<f64>,
     clock: Option<Clock<'_>>,
     notes: &mut Vec<String>,
@@ -61,17 +61,19 @@ impl Layout {
         let mut notes = Vec::new();
         let stamps = Signal::new(stamps, 1.0)?;
         let clock = shape.time.map(|_| Clock { stamps: &stamps, unit: shape.time_unit });
-        let own_rate = own_rate(shape.stated.rate, clock, &mut notes);
-        if let (Some(given), &Ok(own)) = (given, &own_rate)
-            && (own / given - 1.0).abs() > RATE_TOLERANCE
+        let rate_of_file = rate_of_file(shape.stated.rate, clock, &mut notes);
+        if let (Some(given), &Ok(suggested)) = (given, &rate_of_file)
+            && (suggested / given - 1.0).abs() > RATE_TOLERANCE
         {
-            notes.push(format!("it suggests {own} Hz itself, and the given {given} Hz is used"));
+            notes.push(format!(
+                "it suggests {suggested} Hz itself, and the given {given} Hz is used"
+            ));
         }
         if !shape.set_aside.is_empty() {
             let names = shape.set_aside.join(", ");
             notes.push(format!("these columns are not taken as channels: {names}"));
         }
-        let rate = given.map_or(own_rate, Ok)?;
+        let rate = given.map_or(rate_of_file, Ok)?;
         Ok(Self { shape, rate, stamps, subject: rows.subject, notes })
     }
 

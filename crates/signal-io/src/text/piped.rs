@@ -132,7 +132,7 @@ impl Stamps {
         let usual = clock.median_step_above(0.0)?;
         let unit_if_usual = (usual * layout.rate).recip();
         let marks_samples = usual > 0.0
-            && clock.unit.is_none_or(|own| (own / unit_if_usual).ln().abs() < UNEVEN.ln());
+            && clock.unit.is_none_or(|unit| (unit / unit_if_usual).ln().abs() < UNEVEN.ln());
         let unit = if marks_samples { unit_if_usual } else { clock.unit.unwrap_or(0.0) };
         Ok(Self {
             usual: marks_samples.then_some(usual),

@@ -67,11 +67,12 @@ impl Preamble {
         let rate = rate_in(line).filter(|&rate| rate.is_normal());
         let is_voltage = |cell: &str| to_volts(cell.trim_matches('"')).1 == "V";
         // Several units make a row of them, with one for each column.
-        let unit = find(&UNIT, line).filter(|own| !own[2].split([',', ';', '\t']).any(is_voltage));
-        let unit = unit.map(|own| own[1].trim().to_owned()).filter(|own| is_voltage(own));
+        let unit =
+            find(&UNIT, line).filter(|found| !found[2].split([',', ';', '\t']).any(is_voltage));
+        let unit = unit.map(|found| found[1].trim().to_owned()).filter(|unit| is_voltage(unit));
         let listed = find(&COLUMNS, line).or_else(|| find(&LEAD, line));
-        let names = listed.map(|own| {
-            Vec::from_iter(own[1].split(',').map(|name| name.trim_matches([' ', '"']).into()))
+        let names = listed.map(|found| {
+            Vec::from_iter(found[1].split(',').map(|name| name.trim_matches([' ', '"']).into()))
         });
         // LabChart puts each setting on a line of its own, with a value for each channel.
         let setting =
@@ -98,7 +99,7 @@ impl Preamble {
     /// Empatica's files start with a row of the start time and a row of the rate.
     pub(super) fn of_empatica([start, rate, sample]: [Vec<&str>; 3]) -> Option<Self> {
         let moment = |cell: &str| {
-            let unix = number(cell).filter(|&own| unix_unit(own) == Some(1.0));
+            let unix = number(cell).filter(|&stamp| unix_unit(stamp) == Some(1.0));
             unix.map(Moment::of_unix).or_else(|| Moment::parse(cell))
         };
         let is_uniform = |row: &[&str]| row.iter().all(|cell| *cell == row[0]);
@@ -117,7 +118,8 @@ fn rate_in(line: &str) -> Option<f64> {
     if let Some(found) = find(&INTERVAL, line).or_else(|| find(&PER_SAMPLE, line)) {
         return Some((number(&found[1])? * super::clock::unit_of(&found[2])?).recip());
     }
-    let found = [&RATE, &LOOSE_RATE, &BARE_RATE].into_iter().find_map(|own| find(own, line))?;
+    let found =
+        [&RATE, &LOOSE_RATE, &BARE_RATE].into_iter().find_map(|pattern| find(pattern, line))?;
     let value = found.name("value")?;
     // Where commas part the cells, none marks decimals.
     let is_in_cells = line.trim()[..value.start()].trim_end().ends_with(',');

@@ -103,13 +103,13 @@ pub(super) fn of(name: &str) -> Role {
 
 /// Whether it is one of the switches and lamps that BITalino lists among these `names`.
 pub(super) fn is_digital_port(name: &str, names: &[String]) -> bool {
-    names.iter().any(|own| own == "nSeq")
+    names.iter().any(|column| column == "nSeq")
         && ["I1", "I2", "I3", "I4", "O1", "O2", "DI"].contains(&name)
 }
 
 /// Whether it is one of OpenFace's notes on its own tracking, going by all these `names`.
 pub(super) fn is_tracking_note(name: &str, names: &[String]) -> bool {
     let is_tracker =
-        ["confidence", "success"].iter().all(|note| names.iter().any(|own| own == note));
+        ["confidence", "success"].iter().all(|note| names.iter().any(|column| column == note));
     is_tracker && ["frame", "face_id", "confidence", "success"].contains(&name)
 }

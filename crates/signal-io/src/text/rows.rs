@@ -137,7 +137,8 @@ impl Rows {
             let is_used = [self.shape.label, self.shape.subject].contains(&Some(position));
             !is_used && !cell(position).is_empty() && !is_numeric(cell(position))
         };
-        if self.shape.channels.iter().all(|&own| cell(own).is_empty()) && (0..filled).any(is_remark)
+        if self.shape.channels.iter().all(|&position| cell(position).is_empty())
+            && (0..filled).any(is_remark)
         {
             self.without_samples += 1;
             return Ok(());

@@ -97,8 +97,8 @@ fn first_row(lines: &[Line<'_>]) -> Option<usize> {
         let is_phrase = words > 0
             && !later
                 .iter()
-                .filter_map(|&own| lines.get(own))
-                .all(|(_, own)| delimiter_of(own) == delimiter_of(line));
+                .filter_map(|&index| lines.get(index))
+                .all(|(_, later_line)| delimiter_of(later_line) == delimiter_of(line));
         let is_row = numbers > 0 && numbers >= words && !is_phrase || line == "\"\"";
         is_row && is_alike(at + 1) && later.into_iter().any(is_alike)
     })
@@ -170,7 +170,7 @@ impl Shape {
             // Last columns that are seldom filled may be left off the other rows.
             let may_be_wider = width > 1
                 && delimiter != ' '
-                && names.first().is_some_and(|own| roles::of(own) == Role::Time);
+                && names.first().is_some_and(|name| roles::of(name) == Role::Time);
             names.len() >= width && (may_be_wider || names.len() <= split(row, delimiter).count())
         };
         let header =

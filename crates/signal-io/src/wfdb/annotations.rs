@@ -75,7 +75,7 @@ fn take_definitions(marks: &mut Vec<Mark>) -> HashMap<u16, String> {
 /// Times count frames at `rate`, unless the file says otherwise.
 pub(crate) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
     let mut marks = read_marks(bytes)?;
-    let own_symbols = take_definitions(&mut marks);
+    let defined_symbols = take_definitions(&mut marks);
     let stated_rate = marks.iter().find_map(Mark::tick_rate);
     let tick_rate = stated_rate.filter(|&ticks| ticks > MIN_TICK_RATE).unwrap_or(rate);
 
@@ -91,15 +91,16 @@ pub(crate) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
         } else if mark.code == COMMENT && !mark.text.is_empty() {
             comments.push(Annotation { onset, duration: 0.0, text: mark.text });
         } else {
-            let text = own_symbols.get(&mark.code).cloned().unwrap_or_else(|| mark.symbol());
+            let text = defined_symbols.get(&mark.code).cloned().unwrap_or_else(|| mark.symbol());
             annotations.push(Annotation { onset, duration: 0.0, text });
         }
     }
     annotations.reverse();
     comments.reverse();
     // A stage may be followed by the codes of what happened in it.
-    let stage =
-        |own: &Annotation| own.text.split(' ').next().filter(|own| is_stage(own)).map(String::from);
+    let stage = |comment: &Annotation| {
+        comment.text.split(' ').next().filter(|word| is_stage(word)).map(String::from)
+    };
     if 10 * comments.iter().filter_map(stage).count() >= 9 * comments.len() {
         last_until_next(&mut comments);
         for comment in &mut comments {

@@ -77,7 +77,7 @@ pub(super) fn parse(text: &str) -> Result<Record, Error> {
         signals.push(parse_signal(line, rate)?);
     }
     let start =
-        field(4).and_then(Moment::parse).map(|own| Moment { day: field(5).and_then(day), ..own });
+        field(4).and_then(Moment::parse).map(|time| Moment { day: field(5).and_then(day), ..time });
     Ok(Record { rate, frames, start, signals })
 }
 

@@ -36,7 +36,8 @@ impl File {
         if read_start(&bytes, 32)?.starts_with(LFS_MARK) {
             return Err(Error::LfsPointer);
         }
-        let signals: Vec<_> = wfdb.record.signals.iter().filter(|own| own.file == name).collect();
+        let signals: Vec<_> =
+            wfdb.record.signals.iter().filter(|other| other.file == name).collect();
         let offset = signals[0].offset as u64;
         let packing = Packing::of(signals[0].format)?;
         let width = signals.iter().map(|signal| signal.per_frame).sum();
