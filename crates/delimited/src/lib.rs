@@ -15,14 +15,12 @@
 
 mod error;
 mod formula;
-mod numbers;
 mod sheet;
 mod text;
 mod write;
 
 pub use error::Error;
-pub use numbers::Numbers;
-pub use sheet::{Row, Sheet, is_missing};
+pub use sheet::{Numbers, Row, Sheet, is_missing};
 pub use text::{decode, is_binary, read_text};
 pub use write::{write, write_tabbed};
 

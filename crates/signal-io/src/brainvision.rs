@@ -51,7 +51,7 @@ impl Settings {
 
     fn positive(&self, key: &str) -> Result<f64, Error> {
         let value =
-            crate::text::number(self.common(key)?).filter(|value| (1e-3..1e15).contains(value));
+            crate::decimal::number(self.common(key)?).filter(|value| (1e-3..1e15).contains(value));
         value.ok_or_else(|| Error::malformed(format!("its {key} is not a number above 0")))
     }
 }
@@ -93,7 +93,7 @@ impl BrainVision {
             let [name, _reference, resolution, unit] = fields(described.unwrap_or_default());
             let (factor, unit) = to_volts(if unit.is_empty() { "µV" } else { &unit });
             let resolution =
-                if resolution.is_empty() { Some(1.0) } else { crate::text::number(&resolution) };
+                if resolution.is_empty() { Some(1.0) } else { crate::decimal::number(&resolution) };
             let wrong =
                 || Error::malformed(format!("the resolution of channel {number} is not a number"));
             factors.push(factor * resolution.filter(|step| step.abs() < 1e30).ok_or_else(wrong)?);

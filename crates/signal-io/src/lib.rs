@@ -26,12 +26,13 @@
 
 mod annotation_file;
 mod array;
+mod arrival;
 mod audio;
 mod brainvision;
 mod bundle;
 mod bytes;
 mod checked;
-mod decoded;
+mod decimal;
 mod edf;
 mod error;
 mod format;
@@ -49,9 +50,9 @@ mod unpacker;
 mod wfdb;
 
 pub use annotation_file::read_annotations;
+pub use arrival::Arrival;
 pub use audio::{RawPcm, write_wav};
-pub use bytes::{Bytes, InMemory, Input};
-pub use decoded::Decoded;
+pub use bytes::{Bytes, Decoded, InMemory, Input};
 pub use delimited;
 pub use dsp_core::{
     self, Annotation, Channel, ChannelInfo, Header, Multichannel, Piece, Signal, Source,
@@ -61,7 +62,7 @@ pub use error::Error;
 pub use moment::Moment;
 use names::has_ending;
 pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_name};
-pub use pipe::{Arrival, Pipe};
+pub use pipe::Pipe;
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};

@@ -77,7 +77,8 @@ fn year_first_date(text: &str) -> Option<i64> {
 fn time_of_day(text: &str) -> Option<f64> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let (clock, suffix) = text.split_at(end);
-    let parts = clock.split(':').map(|part| crate::text::number(part).filter(|&value| value < 1e6));
+    let parts =
+        clock.split(':').map(|part| crate::decimal::number(part).filter(|&value| value < 1e6));
     let seconds = match parts.collect::<Option<Vec<f64>>>()?[..] {
         [hours, minutes, seconds, milliseconds] => {
             hours * HOUR + minutes * MINUTE + seconds + milliseconds / 1000.0

@@ -4,27 +4,11 @@ use std::io::{Cursor, Read};
 
 use dsp_core::Header;
 
+use crate::arrival::{Arrival, Arriving, Flow};
 use crate::{Error, RawPcm, audio, text};
 
 /// Enough of the start to tell WAV from anything else.
 const SIGNATURE_BYTES: u64 = 12;
-
-pub(crate) type Flow = Box<dyn Read + Send + Sync>;
-
-/// What comes next.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Arrival {
-    /// Whole frames, each with a sample for every channel. NaN marks one that is missing.
-    Frames(Vec<f64>),
-    /// The time stamps jump by this many seconds more than the samples account for.
-    Gap(f64),
-}
-
-/// One format, read from a [`Flow`].
-pub(crate) trait Arriving: Send {
-    /// Waits for more. It gives nothing at the end, and may give no frames before that.
-    fn next(&mut self, notes: &mut Vec<String>) -> Result<Option<Arrival>, Error>;
-}
 
 /// WAV, raw PCM or delimited rows. It never waits for more bytes than make one frame, except for a header.
 ///

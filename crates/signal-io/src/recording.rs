@@ -9,7 +9,7 @@ use crate::brainvision::BrainVision;
 use crate::bytes::{LFS_MARK, read_start};
 use crate::checked::checked;
 use crate::edf::Edf;
-use crate::format::{Format, header_of, pick};
+use crate::format::{Format, pick};
 use crate::missing::{self, Filled};
 use crate::sound::{self, Mix};
 use crate::text::Text;
@@ -166,7 +166,7 @@ impl Recording {
 /// Reads as little of the file as its format allows. `rate` serves a file that states none.
 pub fn read_header(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Header, Error> {
     Ok(match Opened::new(bytes, rate)? {
-        Opened::Audio((layout, _)) => audio_header(layout),
+        Opened::Audio((layout, _)) => layout.header(),
         Opened::Biosignal(format) => format.header(),
     })
 }
@@ -255,11 +255,6 @@ impl Opened {
     }
 }
 
-pub(crate) fn audio_header(layout: audio::Layout) -> Header {
-    let channels = vec![ChannelInfo::new("", layout.rate.into()); layout.channels];
-    Header { is_audio: true, ..header_of(channels) }
-}
-
 fn open_audio(
     bytes: &Arc<dyn Bytes>,
     audio: audio::Opened,
@@ -275,7 +270,7 @@ fn open_audio(
         }
         return sound::samples(bytes, audio, vec![mix], vec![channel]);
     }
-    let header = audio_header(layout);
+    let header = layout.header();
     let wanted = channels.positions(&header)?;
     let mixes = wanted.iter().copied().map(Mix::Only).collect();
     sound::samples(bytes, audio, mixes, pick(&header.channels, &wanted))

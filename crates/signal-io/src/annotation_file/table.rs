@@ -5,8 +5,8 @@ use dsp_core::Annotation;
 
 use super::Extent;
 use super::stages::{epochs_in, in_epochs, is_stage, last_until_next, stated_epoch};
+use crate::decimal::number;
 use crate::moment::{DAY, unix_unit};
-use crate::text::number;
 use crate::{Error, Moment};
 
 const ONSET: &str = "onset,recording onset,onset ms,start ms,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";

@@ -14,6 +14,9 @@ mod wav;
 use std::io::{Read, Seek};
 use std::sync::Arc;
 
+use dsp_core::{ChannelInfo, Header};
+
+use crate::format::header_of;
 use crate::{Bytes, Error, MAX_CHANNELS};
 pub use piped::RawPcm;
 pub(crate) use piped::{piped_raw, piped_wav};
@@ -49,6 +52,12 @@ impl Layout {
         Error::limit("the number of channels", channels as u64, MAX_CHANNELS)?;
         Error::limit("the sample rate", rate.into(), MAX_RATE)?;
         Ok(Self { rate, channels })
+    }
+
+    /// The header of a file with this layout. Its channels are numbered.
+    pub(crate) fn header(self) -> Header {
+        let channels = vec![ChannelInfo::new("", self.rate.into()); self.channels];
+        Header { is_audio: true, ..header_of(channels) }
     }
 }
 

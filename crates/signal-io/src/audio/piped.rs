@@ -9,8 +9,8 @@ use super::Layout;
 use super::pcm::{Encoding, Pcm, READ_BYTES};
 use super::riff::Riff;
 use super::wav::{self, Samples};
+use crate::arrival::{Arrival, Arriving, Flow};
 use crate::format::header_of;
-use crate::pipe::{Arrival, Arriving, Flow};
 use crate::{Error, MAX_CHANNELS};
 
 /// The names that ffmpeg gives, each with its bytes to a sample.
@@ -81,7 +81,7 @@ pub(crate) fn piped_wav(input: Flow) -> Result<(Header, Box<dyn Arriving>), Erro
         return Err(Error::Unsupported("ADPCM in a pipe".into()));
     };
     let left = (!wav::may_stand_for_any(claimed)).then_some(claimed);
-    let header = crate::recording::audio_header(pcm.layout);
+    let header = pcm.layout.header();
     Ok((header, Box::new(PipedPcm { input: Box::new(riff.into_rest()), pcm, left })))
 }
 

@@ -1,6 +1,7 @@
 //! A line's cells, and the numbers in them.
 
 use crate::Moment;
+use crate::decimal::number;
 
 pub(super) fn split(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
     let mut quoted = false;
@@ -11,10 +12,6 @@ pub(super) fn split(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
     cells
         .filter(move |cell| delimiter != ' ' || !cell.is_empty())
         .map(|cell| cell.trim().trim_matches(['"', '\'']))
-}
-
-pub(crate) fn number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
 }
 
 /// A number, or NaN for one that is missing.

@@ -1,8 +1,9 @@
 //! What a column's first cells say that it is.
 
-use super::cells::{number, split, stamp};
+use super::cells::{split, stamp};
 use super::roles::{self, Role};
 use crate::Moment;
+use crate::decimal::number;
 use crate::moment::unix_unit;
 
 /// Fewer rows than this could count or rise by chance.

@@ -6,8 +6,8 @@ use dsp_core::{ChannelInfo, Header, Signal};
 
 use super::clock::Clock;
 use super::lines::Block;
-use super::rows::{Column, Rows};
-use super::shape::Shape;
+use super::rows::Rows;
+use super::shape::{Column, Shape};
 use crate::format::{header_of, to_volts};
 use crate::{Error, MAX_CHANNELS};
 

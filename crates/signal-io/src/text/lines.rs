@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::pipe::Flow;
+use crate::arrival::Flow;
 use crate::{Bytes, Error};
 
 /// The size of a block, and so the limit on a line. The shape and rate are settled from the first.

@@ -16,17 +16,17 @@ mod shape;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use cells::number;
 pub(crate) use clock::Clock;
 use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece};
 pub use kind::{TextKind, text_kind};
 use layout::Layout;
 use lines::{Block, Lines};
 pub(crate) use piped::piped;
-use rows::{Column, Rows};
-use shape::Shape;
+use rows::Rows;
+use shape::{Column, Shape};
 
 use crate::array::{Array, Number};
+pub(crate) use crate::decimal::number;
 use crate::format::{Contents, Format, pick};
 use crate::scratch::ScratchWriter;
 use crate::{Bytes, Error, Moment};

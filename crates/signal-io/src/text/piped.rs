@@ -11,7 +11,7 @@ use super::lines::{Block, Lines};
 use super::rows::Rows;
 use super::shape::SEARCH_LINES;
 use crate::Error;
-use crate::pipe::{Arrival, Arriving, Flow};
+use crate::arrival::{Arrival, Arriving, Flow};
 
 /// Among stamps that mark arrivals, and not samples, a wait of this many seconds is a gap.
 const LONGEST_WAIT: f64 = 2.0;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-use super::number;
 use crate::Moment;
+use crate::decimal::number;
 use crate::format::to_volts;
 use crate::moment::unix_unit;
 

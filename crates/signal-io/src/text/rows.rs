@@ -5,15 +5,8 @@ use std::sync::Arc;
 
 use super::cells::{is_filled, is_numeric, sample, split, stamp};
 use super::lines::Block;
-use super::shape::Shape;
+use super::shape::{Column, Shape};
 use crate::Error;
-
-/// A column to read, and what to multiply its numbers by.
-#[derive(Clone, Copy)]
-pub(super) struct Column {
-    pub(super) position: usize,
-    pub(super) factor: f64,
-}
 
 /// Is pushed the lines of a file, and gives the numbers of some columns, row after row.
 pub(super) struct Rows {

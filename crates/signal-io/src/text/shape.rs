@@ -5,7 +5,6 @@ use super::clock;
 use super::columns::Cells;
 use super::preamble::Preamble;
 use super::roles::{self, Role};
-use super::rows::Column;
 use crate::{Error, MAX_CHANNELS};
 
 pub(super) const SEARCH_LINES: usize = 200;
@@ -31,6 +30,13 @@ pub(super) struct Shape {
     pub(super) channels: Vec<usize>,
     /// The names of the columns that are not used.
     pub(super) set_aside: Vec<String>,
+}
+
+/// A column to read, and what to multiply its numbers by.
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub(super) position: usize,
+    pub(super) factor: f64,
 }
 
 /// A line that is not blank, and its position in the file from 0.

@@ -21,6 +21,9 @@ const SET_CHANNEL: u16 = 62;
 /// Text for the last annotation follows.
 pub(super) const TEXT: u16 = 63;
 
+/// The comment that opens a file of predictions. It describes the file, and is not an event.
+pub(super) const PREDICTIONS_COMMENT: &str = "Predicted by bispec";
+
 /// The low bits of a word, which hold its value. The rest hold its code.
 pub(super) const VALUE_BITS: u16 = 10;
 /// A stated time resolution is ignored unless it is above this many ticks a second.
@@ -43,7 +46,7 @@ impl Mark {
     /// False for a placeholder, and for a comment that describes the file itself.
     fn is_event(&self) -> bool {
         let describes_file = self.code == COMMENT
-            && (self.text.starts_with("## ") || self.text == super::write::MARK);
+            && (self.text.starts_with("## ") || self.text == PREDICTIONS_COMMENT);
         self.code != NOT_AN_ANNOTATION && !describes_file
     }
 

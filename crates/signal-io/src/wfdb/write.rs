@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use dsp_core::Annotation;
 
-use super::annotations::{COMMENT, RHYTHM, SKIP, SYMBOLS, TEXT, VALUE_BITS};
+use super::annotations::{COMMENT, PREDICTIONS_COMMENT, RHYTHM, SKIP, SYMBOLS, TEXT, VALUE_BITS};
 
 /// How such a file begins: with a comment at the time 0, which WFDB's programs pass over.
 pub const WFDB_PREDICTIONS_START: &[u8] = b"\x00\x58\x13\xfcPredicted by bispec";
-pub(super) const MARK: &str = "Predicted by bispec";
 /// The rhythm of the time that has no decision.
 const UNKNOWN_RHYTHM: &str = "(?";
 /// Readers take a text's length from one byte.
@@ -25,7 +24,7 @@ pub fn write_wfdb_predictions(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut writer = Writer { out, time: 0 };
-    writer.mark(0, COMMENT, MARK)?;
+    writer.mark(0, COMMENT, PREDICTIONS_COMMENT)?;
     writer.mark(0, COMMENT, &format!("## time resolution: {rate}"))?;
     let sample = |time: f64| (time * rate).round() as i64;
     for (index, Annotation { onset, duration, text }) in annotations.iter().enumerate() {

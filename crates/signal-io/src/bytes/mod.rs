@@ -1,9 +1,15 @@
+//! Where a recording comes from: a path, bytes in memory, or samples that stand in for a file.
+
+mod decoded;
+
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Decoded, Error};
+pub use decoded::Decoded;
+
+use crate::Error;
 
 /// An open file, or anything that reads like one.
 pub trait Input: Read + Seek + Send + Sync {}

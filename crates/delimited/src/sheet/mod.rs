@@ -1,7 +1,12 @@
-use csv::{ReaderBuilder, StringRecord};
+//! A header and its rows, found in text whose delimiter is not known.
 
+mod numbers;
+
+use csv::{ReaderBuilder, StringRecord};
+pub use numbers::Numbers;
+
+use crate::Error;
 use crate::formula::{protect, unprotect};
-use crate::{Error, Numbers};
 
 /// The header is looked for among this many lines that are not blank.
 const HEADER_SEARCH_LINES: usize = 30;
@@ -23,7 +28,7 @@ pub fn is_missing(cell: &str) -> bool {
 pub struct Sheet {
     header: Row,
     rows: Vec<Row>,
-    pub(crate) delimiter: u8,
+    delimiter: u8,
 }
 
 /// One row of a [`Sheet`].

@@ -1,10 +1,13 @@
+//! Samples that stand in for a file.
+
 use std::io;
 use std::sync::Arc;
 
 use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Epoch, Header};
 
+use super::{Bytes, Input};
+use crate::Error;
 use crate::format::{BLOCK_SAMPLES, Contents, Format, header_of, pick};
-use crate::{Bytes, Error, Input};
 
 /// Samples that a program already has, to be used wherever a file would be.
 #[derive(Debug, Clone, Default, PartialEq)]

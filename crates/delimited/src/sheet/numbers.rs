@@ -1,4 +1,7 @@
-use crate::{Error, Row, Sheet};
+//! The numbers in a sheet's cells.
+
+use super::{Row, Sheet};
+use crate::Error;
 
 /// Reads a sheet's numbers, with the one decimal mark that they all use.
 #[derive(Debug)]
@@ -8,7 +11,7 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    pub(crate) fn new(sheet: &'a Sheet, columns: &[usize]) -> Result<Self, Error> {
+    pub(super) fn new(sheet: &'a Sheet, columns: &[usize]) -> Result<Self, Error> {
         let cells = || {
             let rows = sheet.rows().iter();
             rows.flat_map(|row| columns.iter().map(move |&column| (row, column, row.text(column))))

@@ -1,0 +1,23 @@
+//! What the formats that can be read from a pipe have in common.
+
+use std::io::Read;
+
+use crate::Error;
+
+/// Bytes that can be read only once, from start to end.
+pub(crate) type Flow = Box<dyn Read + Send + Sync>;
+
+/// What comes next.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Arrival {
+    /// Whole frames, each with a sample for every channel. NaN marks one that is missing.
+    Frames(Vec<f64>),
+    /// The time stamps jump by this many seconds more than the samples account for.
+    Gap(f64),
+}
+
+/// One format, read from a [`Flow`].
+pub(crate) trait Arriving: Send {
+    /// Waits for more. It gives nothing at the end, and may give no frames before that.
+    fn next(&mut self, notes: &mut Vec<String>) -> Result<Option<Arrival>, Error>;
+}
