@@ -10,14 +10,14 @@ use crate::{Bytes, Error, Input};
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
-pub(crate) struct Number {
+pub(crate) struct NumberType {
     size: usize,
     is_big_endian: bool,
     /// Reads it from the start of its little-endian bytes.
     read: fn([u8; 8]) -> f64,
 }
 
-impl Number {
+impl NumberType {
     pub(crate) const F64: Self = Self { size: 8, is_big_endian: false, read: f64::from_le_bytes };
 
     /// The type that NumPy spells, for example, `<f4`.
@@ -61,7 +61,7 @@ pub(crate) struct Array {
     pub(crate) bytes: Arc<dyn Bytes>,
     /// Where the numbers start.
     pub(crate) offset: u64,
-    pub(crate) number: Number,
+    pub(crate) number: NumberType,
     /// The number of channels stored, and of samples in each.
     pub(crate) width: usize,
     pub(crate) length: usize,

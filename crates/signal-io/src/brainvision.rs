@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsp_core::{Annotation, BlockSource, ChannelInfo, Header, Piece};
 
-use crate::array::{Array, Number};
+use crate::array::{Array, NumberType};
 use crate::bytes::read_all;
 use crate::format::{Contents, Format, distinct_text, header_of, to_volts};
 use crate::moment::day_of;
@@ -165,7 +165,7 @@ impl BrainVision {
     }
 }
 
-fn stored_number(settings: &Settings) -> Result<Number, Error> {
+fn stored_number(settings: &Settings) -> Result<NumberType, Error> {
     let advice = "export it in binary form, or as EDF";
     let is_big_endian = settings.get("binary infos", "UseBigEndianOrder") == Some("YES");
     let kind = match settings.get("binary infos", "BinaryFormat") {
@@ -181,7 +181,7 @@ fn stored_number(settings: &Settings) -> Result<Number, Error> {
         Some("IEEE_FLOAT_32") => "f4",
         Some(_) => "",
     };
-    let number = Number::of_numpy(&format!("{}{kind}", if is_big_endian { '>' } else { '<' }));
+    let number = NumberType::of_numpy(&format!("{}{kind}", if is_big_endian { '>' } else { '<' }));
     number.ok_or(Error::Foreign { format: "this form of BrainVision data", advice })
 }
 

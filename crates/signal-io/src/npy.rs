@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsp_core::{BlockSource, ChannelInfo, Header};
 use npyz::{NpyHeader, Order};
 
-use crate::array::{Array, Number};
+use crate::array::{Array, NumberType};
 use crate::bytes::read_start;
 use crate::format::{Format, header_of};
 use crate::scratch::seekable;
@@ -17,7 +17,7 @@ const MAX_BRACKETS: u64 = 4;
 const MAX_DIGITS: u64 = 18;
 
 /// What the header of a `.npy` file says.
-pub(crate) struct Layout {
+pub(crate) struct ArrayHeader {
     pub(crate) shape: Vec<usize>,
     pub(crate) is_fortran: bool,
     /// The type of its values, such as `<f8`.
@@ -26,7 +26,7 @@ pub(crate) struct Layout {
     pub(crate) offset: usize,
 }
 
-impl Layout {
+impl ArrayHeader {
     pub(crate) fn read(start: &[u8]) -> Result<Self, Error> {
         check_header(start)?;
         let mut after_header = start;
@@ -56,9 +56,9 @@ struct Npy(Array);
 
 /// An array of three dimensions holds epochs.
 pub(crate) fn open(bytes: Arc<dyn Bytes>, rate: Option<f64>) -> Result<Box<dyn Format>, Error> {
-    let Layout { shape, is_fortran, kind, offset } =
-        Layout::read(&read_start(&bytes, MAX_HEADER_BYTES)?)?;
-    let number = Number::of_numpy(&kind).ok_or(Error::ArrayType(kind))?;
+    let ArrayHeader { shape, is_fortran, kind, offset } =
+        ArrayHeader::read(&read_start(&bytes, MAX_HEADER_BYTES)?)?;
+    let number = NumberType::of_numpy(&kind).ok_or(Error::ArrayType(kind))?;
     let (rows, columns) = match shape[..] {
         [rows] => (rows, 1),
         [rows, columns] => (rows, columns),

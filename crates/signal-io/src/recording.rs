@@ -72,13 +72,13 @@ impl Recording {
         channels: Channels<'_>,
         rate: Option<f64>,
     ) -> Result<Self, Error> {
-        let format = match Opened::new(&bytes, rate)? {
-            Opened::Audio(audio) => {
+        let format = match OpenFile::new(&bytes, rate)? {
+            OpenFile::Audio(audio) => {
                 let mut notes = Vec::new();
                 let samples = open_audio(&bytes, audio, channels, &mut notes)?;
                 return Ok(Self { notes, ..Self::of(samples) });
             }
-            Opened::Biosignal(format) => format,
+            OpenFile::Biosignal(format) => format,
         };
         let header = format.header();
         let wanted = channels.positions(&header)?;
@@ -165,9 +165,9 @@ impl Recording {
 
 /// Reads as little of the file as its format allows. `rate` serves a file that states none.
 pub fn read_header(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Header, Error> {
-    Ok(match Opened::new(bytes, rate)? {
-        Opened::Audio((layout, _)) => layout.header(),
-        Opened::Biosignal(format) => format.header(),
+    Ok(match OpenFile::new(bytes, rate)? {
+        OpenFile::Audio((layout, _)) => layout.header(),
+        OpenFile::Biosignal(format) => format.header(),
     })
 }
 
@@ -178,9 +178,9 @@ pub fn open_samples(
     channels: Channels<'_>,
     rate: Option<f64>,
 ) -> Result<Multichannel, Error> {
-    match Opened::new(bytes, rate)? {
-        Opened::Audio(audio) => open_audio(bytes, audio, channels, &mut Vec::new()),
-        Opened::Biosignal(format) => {
+    match OpenFile::new(bytes, rate)? {
+        OpenFile::Audio(audio) => open_audio(bytes, audio, channels, &mut Vec::new()),
+        OpenFile::Biosignal(format) => {
             let header = format.header();
             let wanted = channels.positions(&header)?;
             Ok(checked(pick(&header.channels, &wanted), Arc::new(Filled(format.samples(&wanted)?))))
@@ -205,12 +205,12 @@ pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
 }
 
 /// A file whose format is known, and whose header has been read.
-enum Opened {
+enum OpenFile {
     Audio(audio::Opened),
     Biosignal(Box<dyn Format>),
 }
 
-impl Opened {
+impl OpenFile {
     fn new(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Self, Error> {
         if let Some(decoded) = bytes.clone().decoded() {
             return Ok(Self::Biosignal(Box::new(decoded)));

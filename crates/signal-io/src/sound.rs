@@ -98,7 +98,7 @@ pub(crate) fn samples(
     mixes: Vec<Mix>,
     channels: Vec<ChannelInfo>,
 ) -> Result<Multichannel, Error> {
-    let mut reader = SoundReader::new(opened, mixes.clone());
+    let mut reader = AudioReader::new(opened, mixes.clone());
     let mut held = vec![Vec::new(); mixes.len()];
     let (_, file_length) = bytes.clone().open()?;
     while file_length <= HELD_BYTES && held.iter().map(Vec::len).sum::<usize>() <= HELD_SAMPLES {
@@ -110,17 +110,17 @@ pub(crate) fn samples(
         }
         return Ok(Multichannel::held(channels, held)?);
     }
-    Ok(checked(channels, Arc::new(Sound { bytes: bytes.clone(), mixes })))
+    Ok(checked(channels, Arc::new(StreamedAudio { bytes: bytes.clone(), mixes })))
 }
 
-struct Sound {
+struct StreamedAudio {
     bytes: Arc<dyn Bytes>,
     mixes: Vec<Mix>,
 }
 
-impl BlockSource for Sound {
+impl BlockSource for StreamedAudio {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
-        Ok(Box::new(SoundReader::new(audio::open(&self.bytes)?, pick(&self.mixes, channels))))
+        Ok(Box::new(AudioReader::new(audio::open(&self.bytes)?, pick(&self.mixes, channels))))
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
@@ -128,7 +128,7 @@ impl BlockSource for Sound {
     }
 }
 
-struct SoundReader {
+struct AudioReader {
     decoder: Box<dyn Decoder>,
     width: usize,
     mixes: Vec<Mix>,
@@ -136,13 +136,13 @@ struct SoundReader {
     has_ended: bool,
 }
 
-impl SoundReader {
+impl AudioReader {
     fn new((layout, decoder): audio::Opened, mixes: Vec<Mix>) -> Self {
         Self { decoder, width: layout.channels, mixes, packet: Vec::new(), has_ended: false }
     }
 }
 
-impl BlockReader for SoundReader {
+impl BlockReader for AudioReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
         let mut count = 0;
         while count < MIN_BLOCK && !self.has_ended {

@@ -34,7 +34,7 @@ impl<E: SegmentExtractor> SegmentExtractor for Spooling<'_, E> {
 
 /// Consecutive samples of one channel.
 #[derive(Clone, Copy)]
-struct Chunk {
+struct StoredRun {
     offset: u64,
     /// The position in its channel of its first sample.
     first: usize,
@@ -43,27 +43,27 @@ struct Chunk {
 
 struct Spool {
     bytes: Arc<dyn Bytes>,
-    chunks_by_channel: Vec<Vec<Chunk>>,
+    runs_by_channel: Vec<Vec<StoredRun>>,
     rates: Vec<f64>,
 }
 
 pub(crate) fn spooled(samples: &Multichannel) -> Result<Multichannel, dsp_core::Error> {
     let mut file = ScratchWriter::new();
-    let mut chunks_by_channel = vec![Vec::new(); samples.channels().len()];
+    let mut runs_by_channel = vec![Vec::new(); samples.channels().len()];
     let mut offset = 0;
     let mut reader = samples.open_all()?;
     let mut block = vec![Vec::new(); samples.channels().len()];
     while reader.read(&mut block)? {
-        for (chunks, samples) in chunks_by_channel.iter_mut().zip(&mut block) {
-            let first = chunks.last().map_or(0, |last: &Chunk| last.first + last.samples);
-            chunks.push(Chunk { offset, first, samples: samples.len() });
+        for (runs, samples) in runs_by_channel.iter_mut().zip(&mut block) {
+            let first = runs.last().map_or(0, |last: &StoredRun| last.first + last.samples);
+            runs.push(StoredRun { offset, first, samples: samples.len() });
             let bytes: Vec<_> = samples.drain(..).map(f64::to_le_bytes).collect();
             file.write(bytes.as_flattened())?;
             offset += bytes.as_flattened().len() as u64;
         }
     }
     let rates = samples.channels().iter().map(|channel| channel.rate).collect();
-    let spool = Spool { bytes: file.finish()?, chunks_by_channel, rates };
+    let spool = Spool { bytes: file.finish()?, runs_by_channel, rates };
     Ok(Multichannel::streamed(samples.channels().clone(), Arc::new(spool)))
 }
 
@@ -74,8 +74,8 @@ impl BlockSource for Spool {
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
-        let length = |chunks: &Vec<Chunk>| chunks.iter().map(|chunk| chunk.samples).sum();
-        Some(self.chunks_by_channel.iter().map(length).collect())
+        let length = |runs: &Vec<StoredRun>| runs.iter().map(|run| run.samples).sum();
+        Some(self.runs_by_channel.iter().map(length).collect())
     }
 }
 
@@ -89,11 +89,11 @@ struct SpoolReader {
 impl BlockReader for SpoolReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
         for (&channel, out) in self.channels.iter().zip(out) {
-            let Some(chunk) = self.spool.chunks_by_channel[channel].get(self.block) else {
+            let Some(run) = self.spool.runs_by_channel[channel].get(self.block) else {
                 return Ok(false);
             };
-            let mut bytes = vec![[0; SAMPLE_BYTES]; chunk.samples];
-            self.input.seek(SeekFrom::Start(chunk.offset)).map_err(Error::Scratch)?;
+            let mut bytes = vec![[0; SAMPLE_BYTES]; run.samples];
+            self.input.seek(SeekFrom::Start(run.offset)).map_err(Error::Scratch)?;
             self.input.read_exact(bytes.as_flattened_mut()).map_err(Error::Scratch)?;
             out.extend(bytes.into_iter().map(f64::from_le_bytes));
         }
@@ -102,12 +102,12 @@ impl BlockReader for SpoolReader {
     }
 
     fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
-        let Spool { chunks_by_channel, rates, .. } = &*self.spool;
+        let Spool { runs_by_channel, rates, .. } = &*self.spool;
         let Some(&first) = self.channels.first() else { return Ok(0.0) };
-        let time = |channel: usize, chunk: &Chunk| chunk.first as f64 / rates[channel];
-        let begun = chunks_by_channel[first].partition_point(|chunk| time(first, chunk) <= seconds);
+        let time = |channel: usize, run: &StoredRun| run.first as f64 / rates[channel];
+        let begun = runs_by_channel[first].partition_point(|run| time(first, run) <= seconds);
         let Some(block) = begun.checked_sub(1) else { return Ok(0.0) };
-        let start = |channel: usize| time(channel, &chunks_by_channel[channel][block]);
+        let start = |channel: usize| time(channel, &runs_by_channel[channel][block]);
         if self.channels.iter().any(|&channel| start(channel) != start(first)) {
             return Ok(0.0);
         }

@@ -44,13 +44,13 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
         |&column: &usize| sheet.rows().iter().all(|row| clock_time(row.text(column)).is_none());
     let numeric: Vec<usize> =
         [epoch, onset, duration, end].into_iter().flatten().filter(is_numeric).collect();
-    let cells = Cells { sheet: &sheet, numbers: sheet.numbers(&numeric)? };
+    let table = AnnotationSheet { sheet: &sheet, numbers: sheet.numbers(&numeric)? };
 
     let has_clock =
         |column: usize| extent.start.is_some() || is_numeric(&column) || epoch.is_none();
     let mut annotations = match onset.filter(|&column| has_clock(column)) {
         Some(onset) => {
-            let mut timed = cells.timed([Some(onset), duration, end], label, extent)?;
+            let mut timed = table.timed([Some(onset), duration, end], label, extent)?;
             let are_stages =
                 2 * timed.iter().filter(|annotation| is_stage(&annotation.text)).count()
                     > timed.len();
@@ -67,14 +67,14 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
             || sheet.is_called(label, &["stage", "sleep stage"]) =>
         {
             match (duration, epoch) {
-                (Some(duration), None) => cells.end_to_end(duration, label)?,
+                (Some(duration), None) => table.end_to_end(duration, label)?,
                 _ => {
                     let first = duration.zip(sheet.rows().first());
                     let in_column =
-                        first.map(|(column, row)| cells.numbers.read(row, column)).transpose()?;
+                        first.map(|(column, row)| table.numbers.read(row, column)).transpose()?;
                     let seconds = in_column.or(epoch_seconds);
                     in_epochs(
-                        cells.numbered(epoch, label, epochs_in(extent, seconds))?,
+                        table.numbered(epoch, label, epochs_in(extent, seconds))?,
                         seconds,
                         extent,
                     )?
@@ -157,7 +157,7 @@ fn label_column(sheet: &Sheet) -> Result<Option<usize>, delimited::Error> {
     Ok(present.iter().find(is_filled).or(present.first()).copied())
 }
 
-struct Cells<'a> {
+struct AnnotationSheet<'a> {
     sheet: &'a Sheet,
     numbers: Numbers<'a>,
 }
@@ -169,7 +169,7 @@ enum Time {
     Clock(Moment),
 }
 
-impl Cells<'_> {
+impl AnnotationSheet<'_> {
     /// Each row's epoch, from 0, and its text. Epochs are numbered from 1 unless one is 0.
     ///
     /// In a list with no numbers, a blank line may be an epoch with no stage, or nothing. It is
@@ -239,13 +239,13 @@ impl Cells<'_> {
         extent: Extent,
     ) -> Result<Vec<Annotation>, Error> {
         let mut annotations = Vec::new();
-        let mut clock: Option<Timeline> = None;
+        let mut clock: Option<RunningClock> = None;
         for row in self.sheet.rows() {
             let mut seconds = |time: Time| match time {
                 Time::Seconds(seconds) => Ok(seconds),
                 Time::Clock(moment) => match &mut clock {
                     Some(clock) => Ok(clock.advance_to(moment)),
-                    None => Timeline::starting_at(moment, extent)
+                    None => RunningClock::starting_at(moment, extent)
                         .map(|started| clock.insert(started).seconds),
                 },
             };
@@ -265,13 +265,13 @@ impl Cells<'_> {
 }
 
 /// Follows a column of clock times through midnight.
-struct Timeline {
+struct RunningClock {
     /// The last time that was read, and how long after the recording's start that is.
     moment: Moment,
     seconds: f64,
 }
 
-impl Timeline {
+impl RunningClock {
     /// A time such as `00:10:00` may be a time of day, or the time since the start.
     fn starting_at(moment: Moment, extent: Extent) -> Result<Self, Error> {
         let elapsed = moment.total_seconds();

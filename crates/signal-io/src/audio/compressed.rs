@@ -69,7 +69,7 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     }
     let mut edits = Vec::new();
     if format == FORMAT_ID_ISOMP4 {
-        let mp4_track = mp4::Track::read(&bytes, track.id)?;
+        let mp4_track = mp4::Mp4Track::read(&bytes, track.id)?;
         parameters.codec = mp4_track.true_codec(parameters.codec);
         edits = mp4_track.edits;
     }

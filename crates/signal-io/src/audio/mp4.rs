@@ -13,14 +13,14 @@ const MAX_MOVIE_BYTES: u64 = 256 << 20;
 /// The rate of an edit that plays at the usual speed, in 16.16 fixed point.
 const USUAL_SPEED: u64 = 1 << 16;
 
-pub(super) struct Track {
+pub(super) struct Mp4Track {
     /// The parts that are meant to be heard, in seconds of the stream. If there are none, all is.
     pub(super) edits: Vec<Range<f64>>,
     /// Its description of the samples.
     description: Vec<u8>,
 }
 
-impl Track {
+impl Mp4Track {
     pub(super) fn read(bytes: &Arc<dyn Bytes>, id: u32) -> Result<Self, Error> {
         let movie = read_movie(bytes)?;
         let is_wanted = |&(kind, body): &(&[u8; 4], &[u8])| {

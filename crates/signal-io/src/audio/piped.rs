@@ -8,7 +8,7 @@ use dsp_core::{ChannelInfo, Header};
 use super::Layout;
 use super::pcm::{Encoding, Pcm, READ_BYTES};
 use super::riff::Riff;
-use super::wav::{self, Samples};
+use super::wav::{self, WavData};
 use crate::arrival::{Arrival, Arriving, Flow};
 use crate::format::header_of;
 use crate::{Error, MAX_CHANNELS};
@@ -77,7 +77,7 @@ pub(crate) fn piped_raw(
 
 pub(crate) fn piped_wav(input: Flow) -> Result<(Header, Box<dyn Arriving>), Error> {
     let mut riff = Riff::new(Box::new(Forwards(input)), u64::MAX);
-    let Samples::Pcm(pcm, claimed) = wav::read_header(&mut riff)? else {
+    let WavData::Pcm(pcm, claimed) = wav::read_header(&mut riff)? else {
         return Err(Error::Unsupported("ADPCM in a pipe".into()));
     };
     let left = (!wav::may_stand_for_any(claimed)).then_some(claimed);

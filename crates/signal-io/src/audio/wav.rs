@@ -21,7 +21,7 @@ struct Wav {
 }
 
 /// What a file's chunks say of the samples that follow.
-pub(super) enum Samples {
+pub(super) enum WavData {
     /// With the number of bytes that is claimed.
     Pcm(Pcm, u64),
     Adpcm,
@@ -29,8 +29,8 @@ pub(super) enum Samples {
 
 pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Error> {
     match read_header(&mut riff)? {
-        Samples::Adpcm => compressed::open(bytes),
-        Samples::Pcm(pcm, claimed) => {
+        WavData::Adpcm => compressed::open(bytes),
+        WavData::Pcm(pcm, claimed) => {
             let left = data_size(claimed, riff.left())?;
             Ok((pcm.layout, Box::new(Wav { riff, pcm, left })))
         }
@@ -38,7 +38,7 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>, mut riff: Riff) -> Result<Opened, Err
 }
 
 /// Reads up to the first sample.
-pub(super) fn read_header(riff: &mut Riff) -> Result<Samples, Error> {
+pub(super) fn read_header(riff: &mut Riff) -> Result<WavData, Error> {
     let file_header: [u8; 12] = riff.array()?;
     let was_piped = file_header[4..8] == [0xFF; 4];
     let mut pcm = None;
@@ -57,13 +57,13 @@ pub(super) fn read_header(riff: &mut Riff) -> Result<Samples, Error> {
                     if was_piped {
                         return Err(Error::Unsupported("ADPCM that was written to a pipe".into()));
                     }
-                    return Ok(Samples::Adpcm);
+                    return Ok(WavData::Adpcm);
                 }
                 pcm = Some(Pcm::new(&record, "WAV")?);
             }
             b"data" => {
                 let pcm = pcm.ok_or_else(|| Error::malformed("no format precedes the samples"))?;
-                return Ok(Samples::Pcm(pcm, rf64_size.unwrap_or(chunk.size)));
+                return Ok(WavData::Pcm(pcm, rf64_size.unwrap_or(chunk.size)));
             }
             _ => riff.skip_chunk(chunk)?,
         }

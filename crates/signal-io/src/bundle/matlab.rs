@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use flate2::read::ZlibDecoder;
 
-use super::variable::{MAX_BYTES, Numbers, Value, Variables};
-use crate::array::Number;
+use super::variable::{MAX_BYTES, NumericArray, Value, Variables};
+use crate::array::NumberType;
 use crate::bytes::read_all;
 use crate::{Bytes, Error};
 
@@ -60,8 +60,8 @@ pub(super) fn read(bytes: &Arc<dyn Bytes>) -> Result<Variables, Error> {
     Ok(variables)
 }
 
-fn number_type(kind: &str, is_big_endian: bool) -> Result<Number, Error> {
-    let number = Number::of_numpy(&format!("{}{kind}", if is_big_endian { '>' } else { '<' }));
+fn number_type(kind: &str, is_big_endian: bool) -> Result<NumberType, Error> {
+    let number = NumberType::of_numpy(&format!("{}{kind}", if is_big_endian { '>' } else { '<' }));
     number.ok_or_else(|| Error::malformed("an array has an unknown type"))
 }
 
@@ -107,7 +107,7 @@ impl<'a> Elements<'a> {
     }
 
     /// MATLAB stores values in the narrowest type that holds them, whatever their class.
-    fn next_numbers(&mut self, shape: &[usize]) -> Result<Numbers, Error> {
+    fn next_numbers(&mut self, shape: &[usize]) -> Result<NumericArray, Error> {
         let kinds = ["", "i1", "u1", "i2", "u2", "i4", "u4", "f4", "", "f8", "", "", "i8", "u8"];
         let (kind, body) = self.next()?;
         let kind = match kind {
@@ -115,7 +115,7 @@ impl<'a> Elements<'a> {
             UTF16 => "u2",
             other => kinds.get(other as usize).copied().unwrap_or_default(),
         };
-        Numbers::new(shape, true, number_type(kind, self.is_big_endian)?, body.to_vec())
+        NumericArray::new(shape, true, number_type(kind, self.is_big_endian)?, body.to_vec())
     }
 }
 
@@ -214,7 +214,7 @@ fn read_version_4(bytes: &[u8], variables: &mut Variables) -> Result<(), Error> 
         let name = String::from_utf8_lossy(file.take(name_bytes)?).trim_end_matches('\0').into();
         let size =
             rows.saturating_mul(columns).saturating_mul(number.size() * (1 + imaginary.min(1)));
-        let numbers = Numbers::new(&[rows, columns], true, number, file.take(size)?.to_vec())?;
+        let numbers = NumericArray::new(&[rows, columns], true, number, file.take(size)?.to_vec())?;
         variables
             .add(name, (kind % 10 == 0 && imaginary == 0).then_some(Value::Numbers(numbers)))?;
     }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dsp_core::{Annotation, Epoch, Signal};
-use variable::{Numbers, Variable, Variables};
+use variable::{NumericArray, Variable, Variables};
 
 use crate::text::Clock;
 use crate::{Bytes, Decoded, Error, MAX_CHANNELS, has_ending};
@@ -81,11 +81,11 @@ struct Bundle<'a> {
 }
 
 /// The position of an array's longest side.
-fn time_side(array: &Numbers) -> usize {
+fn time_side(array: &NumericArray) -> usize {
     (0..array.shape.len()).rev().max_by_key(|&side| array.shape[side]).unwrap_or(0)
 }
 
-fn length_of(array: &Numbers) -> usize {
+fn length_of(array: &NumericArray) -> usize {
     array.shape[time_side(array)]
 }
 
@@ -112,7 +112,7 @@ impl<'a> Bundle<'a> {
 
     /// The side of a matrix that has a label for each step along it, if those steps are epochs. Labels
     /// along the longer side may be each sample's, but those last, and their signals are far longer than wide.
-    fn epoch_side(&self, array: &Numbers) -> Option<usize> {
+    fn epoch_side(&self, array: &NumericArray) -> Option<usize> {
         let long = time_side(array);
         let [length, width] = [array.shape[long], *array.shape.get(1 - long)?];
         if self.labels(width).is_some() {
@@ -123,14 +123,14 @@ impl<'a> Bundle<'a> {
     }
 
     /// The largest array, with any others that are as long.
-    fn signals(&self, unread: &[String]) -> Result<Vec<(&'a str, &'a Numbers)>, Error> {
+    fn signals(&self, unread: &[String]) -> Result<Vec<(&'a str, &'a NumericArray)>, Error> {
         let has_other_job = |variable: &Variable| {
             let is_labels = is_called(variable, LABELS) && !variable.has_fractions();
             variable.length().is_some()
                 && (is_labels
                     || [SUBJECTS, TIME, BOOKKEEPING].iter().any(|names| is_called(variable, names)))
         };
-        let mut arrays: Vec<(&Variable, &Numbers)> = self
+        let mut arrays: Vec<(&Variable, &NumericArray)> = self
             .variables
             .iter()
             .filter(|variable| !has_other_job(variable))
@@ -139,7 +139,7 @@ impl<'a> Bundle<'a> {
             })
             .collect();
         let most = arrays.iter().map(|(_, array)| array.count()).max().unwrap_or(0);
-        let is_large = |array: &Numbers| 4 * array.count() >= most;
+        let is_large = |array: &NumericArray| 4 * array.count() >= most;
         if arrays.iter().any(|(variable, array)| {
             is_called(variable, SIGNAL) && array.shape.len() > 1 && is_large(array)
         }) {
@@ -152,7 +152,7 @@ impl<'a> Bundle<'a> {
         if largest.shape.len() > 3 {
             return Err(Error::Dimensions(largest.shape.len()));
         }
-        let goes_with = |array: &Numbers| {
+        let goes_with = |array: &NumericArray| {
             let are_continuous = array.shape.len().max(largest.shape.len()) < 3;
             std::ptr::eq(array, largest) || are_continuous && length_of(array) == length_of(largest)
         };
@@ -175,7 +175,11 @@ impl<'a> Bundle<'a> {
         Clock { stamps: &Signal::new(stamps.all().collect(), 1.0)?, unit: None }.rate()
     }
 
-    fn continuous(&self, arrays: &[(&str, &Numbers)], rate: Option<f64>) -> Result<Decoded, Error> {
+    fn continuous(
+        &self,
+        arrays: &[(&str, &NumericArray)],
+        rate: Option<f64>,
+    ) -> Result<Decoded, Error> {
         let length = length_of(arrays[0].1);
         let width: usize = arrays.iter().map(|(_, array)| array.count() / length).sum();
         Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
@@ -202,7 +206,7 @@ impl<'a> Bundle<'a> {
 
     /// Which sides are the epochs, the channels and the samples, if the array holds epochs. A matrix
     /// has no third side, which then stands for its one channel.
-    fn sides_of_epochs(&self, array: &Numbers) -> Option<[usize; 3]> {
+    fn sides_of_epochs(&self, array: &NumericArray) -> Option<[usize; 3]> {
         let shape = &array.shape;
         if shape.len() < 3 {
             return self.epoch_side(array).map(|side| [side, 2, 1 - side]);
@@ -219,7 +223,7 @@ impl<'a> Bundle<'a> {
     fn epochs(
         &self,
         name: &str,
-        array: &Numbers,
+        array: &NumericArray,
         sides: [usize; 3],
         rate: Option<f64>,
     ) -> Result<Decoded, Error> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::variable::{MAX_BYTES, Numbers, Value, Variables};
-use crate::array::Number;
-use crate::npy::Layout;
+use super::variable::{MAX_BYTES, NumericArray, Value, Variables};
+use crate::array::NumberType;
+use crate::npy::ArrayHeader;
 use crate::scratch::seekable;
 use crate::{Bytes, Error};
 
@@ -33,10 +33,10 @@ pub(super) fn read_npy(bytes: &Arc<dyn Bytes>) -> Result<Variables, Error> {
 
 /// There is none for pickled objects and the like.
 fn value(mut contents: Vec<u8>) -> Result<Option<Value>, Error> {
-    let Layout { shape, is_fortran, kind, offset } = Layout::read(&contents)?;
+    let ArrayHeader { shape, is_fortran, kind, offset } = ArrayHeader::read(&contents)?;
     contents.drain(..offset);
-    if let Some(number) = Number::of_numpy(&kind) {
-        return Ok(Some(Value::Numbers(Numbers::new(&shape, is_fortran, number, contents)?)));
+    if let Some(number) = NumberType::of_numpy(&kind) {
+        return Ok(Some(Value::Numbers(NumericArray::new(&shape, is_fortran, number, contents)?)));
     }
     let width = |prefix| {
         kind.strip_prefix(prefix)?.parse().ok().filter(|width| (1..1 << 20).contains(width))

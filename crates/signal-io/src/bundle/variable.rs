@@ -1,7 +1,7 @@
 //! A named array, whichever program saved it.
 
 use crate::Error;
-use crate::array::Number;
+use crate::array::NumberType;
 
 /// The most bytes that a file's arrays may take once they are unpacked. They are held in memory.
 pub(super) const MAX_BYTES: u64 = 2 << 30;
@@ -14,24 +14,24 @@ pub(super) struct Variable {
 }
 
 pub(super) enum Value {
-    Numbers(Numbers),
+    Numbers(NumericArray),
     Texts(Vec<String>),
 }
 
-pub(super) struct Numbers {
+pub(super) struct NumericArray {
     /// Its sides, without any of length 1 if there are only two.
     pub(super) shape: Vec<usize>,
     /// For each side, the number of stored values from one step along it to the next.
     pub(super) strides: Vec<usize>,
-    number: Number,
+    number: NumberType,
     bytes: Vec<u8>,
 }
 
-impl Numbers {
+impl NumericArray {
     pub(super) fn new(
         shape: &[usize],
         is_first_fastest: bool,
-        number: Number,
+        number: NumberType,
         bytes: Vec<u8>,
     ) -> Result<Self, Error> {
         let size = shape.iter().try_fold(number.size(), |size, &side| size.checked_mul(side));
@@ -76,7 +76,7 @@ impl Variable {
         last.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
     }
 
-    pub(super) fn numbers(&self) -> Option<&Numbers> {
+    pub(super) fn numbers(&self) -> Option<&NumericArray> {
         match &self.value {
             Value::Numbers(numbers) => Some(numbers),
             Value::Texts(_) => None,

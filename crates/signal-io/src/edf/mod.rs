@@ -38,7 +38,7 @@ enum Field {
 const FIELD_WIDTHS: [usize; 10] = [16, 80, 8, 8, 8, 8, 8, 80, 8, 32];
 
 #[derive(Clone)]
-struct Signal {
+struct EdfSignal {
     info: ChannelInfo,
     /// Where it stands in a record.
     bytes: Range<usize>,
@@ -57,7 +57,7 @@ pub(crate) struct Edf {
     records: u64,
     is_discontinuous: bool,
     patient: Patient,
-    signals: Vec<Signal>,
+    signals: Vec<EdfSignal>,
     /// Where each signal of annotations stands in a record.
     annotation_bytes: Vec<Range<usize>>,
     notes: Vec<String>,
@@ -180,7 +180,7 @@ impl Edf {
             return Err(Error::malformed("its records have no duration"));
         }
         let (factor, unit) = to_volts(&text(field(Field::Unit)));
-        self.signals.push(Signal {
+        self.signals.push(EdfSignal {
             info: ChannelInfo { name, rate, unit },
             bytes,
             gain: gain * factor,

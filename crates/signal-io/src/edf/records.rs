@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dsp_core::{BlockReader, BlockSource};
 
-use super::{Edf, Signal};
+use super::{Edf, EdfSignal};
 use crate::format::{BLOCK_SAMPLES, pick};
 use crate::{Error, Input};
 
@@ -67,18 +67,18 @@ impl BlockSource for Edf {
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
-        let in_record = |signal: &Signal| signal.bytes.len() / self.sample_bytes;
+        let in_record = |signal: &EdfSignal| signal.bytes.len() / self.sample_bytes;
         Some(self.signals.iter().map(|signal| in_record(signal) * self.records as usize).collect())
     }
 }
 
 struct SampleReader {
     edf: Arc<Edf>,
-    signals: Vec<Signal>,
+    signals: Vec<EdfSignal>,
     records: Records,
 }
 
-impl Signal {
+impl EdfSignal {
     /// Appends its physical values in one record.
     fn decode(&self, record: &[u8], sample_bytes: usize, out: &mut Vec<f64>) {
         let stored = &record[self.bytes.clone()];

@@ -12,9 +12,9 @@ const LEAST_ROWS: usize = 32;
 const MAX_STRETCHES: usize = 5;
 
 /// The first cells of a column.
-pub(super) struct Cells<'a>(Vec<&'a str>);
+pub(super) struct FirstCells<'a>(Vec<&'a str>);
 
-impl<'a> Cells<'a> {
+impl<'a> FirstCells<'a> {
     pub(super) fn of(rows: &[(usize, &'a str)], delimiter: char, width: usize) -> Vec<Self> {
         let mut columns: Vec<Self> = (0..width).map(|_| Self(Vec::new())).collect();
         for (_, line) in rows {

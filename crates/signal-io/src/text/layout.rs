@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsp_core::{ChannelInfo, Header, Signal};
 
 use super::clock::Clock;
-use super::lines::Block;
+use super::lines::LineBlock;
 use super::rows::Rows;
 use super::shape::{Column, Shape};
 use crate::format::{header_of, to_volts};
@@ -16,7 +16,7 @@ const RATE_TOLERANCE: f64 = 0.01;
 /// A device's stamps may be this share off the rate that it states.
 const CLOCK_TOLERANCE: f64 = 0.1;
 
-pub(super) struct Layout {
+pub(super) struct TextLayout {
     pub(super) shape: Arc<Shape>,
     pub(super) rate: f64,
     /// Those of the first lines, if they have any.
@@ -43,10 +43,14 @@ fn rate_of_file(
     }
 }
 
-impl Layout {
+impl TextLayout {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
     /// If it `forgives`, garbled rows are passed over.
-    pub(super) fn find(start: &Block, given: Option<f64>, forgives: bool) -> Result<Self, Error> {
+    pub(super) fn find(
+        start: &LineBlock,
+        given: Option<f64>,
+        forgives: bool,
+    ) -> Result<Self, Error> {
         let shape = Arc::new(Shape::find(&start.text)?);
         Error::limit("the number of channels", shape.channels.len() as u64, MAX_CHANNELS)?;
 

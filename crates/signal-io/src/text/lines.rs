@@ -14,7 +14,7 @@ const BLOCK_BYTES: usize = 256 << 10;
 const ARRIVING_BYTES: usize = 32 << 10;
 
 /// Whole lines, each ended by `\n` unless the file ends first.
-pub(super) struct Block {
+pub(super) struct LineBlock {
     pub(super) text: String,
     /// The number of its first line in the file, from 1.
     pub(super) first_line: usize,
@@ -40,14 +40,14 @@ impl Lines {
         Self { input, pending: Vec::new(), next_line: 1, is_forgiving: false }
     }
 
-    pub(super) fn next_block(&mut self) -> Result<Option<Block>, Error> {
+    pub(super) fn next_block(&mut self) -> Result<Option<LineBlock>, Error> {
         let room = BLOCK_BYTES - self.pending.len();
         self.input.by_ref().take(room as u64).read_to_end(&mut self.pending)?;
         self.take_block(self.pending.len() < BLOCK_BYTES)
     }
 
     /// The lines that have come, as soon as there is one.
-    pub(super) fn next_arrived(&mut self) -> Result<Option<Block>, Error> {
+    pub(super) fn next_arrived(&mut self) -> Result<Option<LineBlock>, Error> {
         let mut bytes = [0; ARRIVING_BYTES];
         loop {
             let before = self.pending.len();
@@ -60,7 +60,7 @@ impl Lines {
         }
     }
 
-    fn take_block(&mut self, has_ended: bool) -> Result<Option<Block>, Error> {
+    fn take_block(&mut self, has_ended: bool) -> Result<Option<LineBlock>, Error> {
         let first_line = self.next_line;
         let end = match self.pending.len() {
             0 => return Ok(None),
@@ -82,7 +82,7 @@ impl Lines {
         let end = end.ok_or(Error::LongLine { line: first_line, limit: BLOCK_BYTES })?;
         self.pending.drain(..end);
         self.next_line += text.bytes().filter(|&byte| byte == b'\n').count();
-        Ok(Some(Block { text, first_line }))
+        Ok(Some(LineBlock { text, first_line }))
     }
 }
 

@@ -19,13 +19,13 @@ use std::sync::Arc;
 pub(crate) use clock::Clock;
 use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece};
 pub use kind::{TextKind, text_kind};
-use layout::Layout;
-use lines::{Block, Lines};
+use layout::TextLayout;
+use lines::{LineBlock, Lines};
 pub(crate) use piped::piped;
 use rows::Rows;
 use shape::{Column, Shape};
 
-use crate::array::{Array, Number};
+use crate::array::{Array, NumberType};
 pub(crate) use crate::decimal::number;
 use crate::format::{Contents, Format, pick};
 use crate::scratch::ScratchWriter;
@@ -35,10 +35,10 @@ const MAX_BYTES: u64 = 16 << 30;
 
 pub(crate) struct Text {
     bytes: Arc<dyn Bytes>,
-    layout: Layout,
+    layout: TextLayout,
 }
 
-fn first_block(bytes: &Arc<dyn Bytes>) -> Result<Block, Error> {
+fn first_block(bytes: &Arc<dyn Bytes>) -> Result<LineBlock, Error> {
     Lines::open(bytes)?.next_block()?.ok_or(Error::Empty)
 }
 
@@ -56,7 +56,7 @@ impl Text {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
     pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
         Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
-        let layout = Layout::find(&first_block(&bytes)?, given, false)?;
+        let layout = TextLayout::find(&first_block(&bytes)?, given, false)?;
         Ok(Self { bytes, layout })
     }
 
@@ -72,7 +72,7 @@ impl Text {
         let array = Array {
             bytes: scratch.finish()?,
             offset: 0,
-            number: Number::F64,
+            number: NumberType::F64,
             width,
             length: parser.rows.count,
             is_interleaved: true,

@@ -6,8 +6,8 @@ use dsp_core::Header;
 
 use super::cells::{delimiter_of, is_filled, is_numeric, split};
 use super::clock::{Clock, UNEVEN, are_even, least_gap};
-use super::layout::Layout;
-use super::lines::{Block, Lines};
+use super::layout::TextLayout;
+use super::lines::{LineBlock, Lines};
 use super::rows::Rows;
 use super::shape::SEARCH_LINES;
 use crate::Error;
@@ -28,7 +28,7 @@ pub(crate) fn piped(
     let mut lines = Lines::of(input);
     // A serial line drops a byte now and then, which must not end a day of monitoring.
     lines.is_forgiving = true;
-    let mut all = Block { text: String::new(), first_line: 1 };
+    let mut all = LineBlock { text: String::new(), first_line: 1 };
     read_opening(&mut lines, &mut all.text)?;
     leave_out_boot_noise(&mut all.text, notes)?;
     read_opening(&mut lines, &mut all.text)?;
@@ -43,7 +43,7 @@ pub(crate) fn piped(
         filled <= SEARCH_LINES
     };
     let text = all.text.split_inclusive('\n').take_while(is_early).collect();
-    let layout = Layout::find(&Block { text, first_line: 1 }, given, true)?;
+    let layout = TextLayout::find(&LineBlock { text, first_line: 1 }, given, true)?;
     notes.extend_from_slice(&layout.notes);
 
     let header = layout.header();
@@ -123,7 +123,7 @@ struct Stamps {
 }
 
 impl Stamps {
-    fn new(layout: &Layout, given: Option<f64>) -> Result<Self, Error> {
+    fn new(layout: &TextLayout, given: Option<f64>) -> Result<Self, Error> {
         let clock = Clock { stamps: &layout.stamps, unit: layout.shape.time_unit };
         let starts_even = clock.is_even()?;
         if given.or(layout.shape.stated.rate).is_none() && !starts_even {
@@ -173,7 +173,7 @@ struct PipedText {
 
 impl PipedText {
     /// Takes some lines, or else the end.
-    fn parse(&mut self, block: Option<Block>) -> Result<(), Error> {
+    fn parse(&mut self, block: Option<LineBlock>) -> Result<(), Error> {
         let mut values = Vec::new();
         match &block {
             Some(block) => self.rows.push(block, &mut values)?,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cells::{is_filled, is_numeric, sample, split, stamp};
-use super::lines::Block;
+use super::lines::LineBlock;
 use super::shape::{Column, Shape};
 use crate::Error;
 
@@ -55,7 +55,7 @@ impl Rows {
         }
     }
 
-    pub(super) fn push(&mut self, block: &Block, out: &mut Vec<f64>) -> Result<(), Error> {
+    pub(super) fn push(&mut self, block: &LineBlock, out: &mut Vec<f64>) -> Result<(), Error> {
         let mut cells = Vec::new();
         for (line, line_number) in block.text.lines().zip(block.first_line..) {
             if line_number <= self.shape.skip || !is_filled(line) {

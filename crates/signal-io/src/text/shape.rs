@@ -2,7 +2,7 @@
 
 use super::cells::{delimiter_of, is_filled, is_numeric, split};
 use super::clock;
-use super::columns::Cells;
+use super::columns::FirstCells;
 use super::preamble::Preamble;
 use super::roles::{self, Role};
 use crate::{Error, MAX_CHANNELS};
@@ -183,7 +183,7 @@ impl Shape {
             header_of(heading, delimiter).filter(fits).or(stated.names.clone().filter(fits));
         let names = header.clone().unwrap_or(vec![String::new(); width]);
         // A feature table may have far more columns than any signal, and those are not looked at.
-        let columns = Cells::of(rows, delimiter, names.len().min(2 * MAX_CHANNELS as usize));
+        let columns = FirstCells::of(rows, delimiter, names.len().min(2 * MAX_CHANNELS as usize));
         if let (None, ',', [whole, decimals]) = (&header, delimiter, &columns[..])
             && whole.could_be_before_decimals(decimals)
         {
@@ -235,9 +235,9 @@ impl Shape {
     }
 
     /// Of several clocks, the first that ticks most often is used.
-    fn choose_clock(&mut self, roles: &[Role], columns: &[Cells<'_>]) {
+    fn choose_clock(&mut self, roles: &[Role], columns: &[FirstCells<'_>]) {
         let clocks = columns.iter().enumerate().filter(|&(at, _)| roles[at] == Role::Time);
-        let ticks = |cells: &Cells<'_>| cells.stamps().chunk_by(|a, b| a == b).count();
+        let ticks = |cells: &FirstCells<'_>| cells.stamps().chunk_by(|a, b| a == b).count();
         let finest = clocks.rev().max_by_key(|(_, cells)| ticks(cells));
         if let Some((position, cells)) = finest.filter(|(_, cells)| ticks(cells) > 0) {
             self.time = Some(position);

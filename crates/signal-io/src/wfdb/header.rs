@@ -17,10 +17,10 @@ pub(super) struct Record {
     pub(super) rate: f64,
     pub(super) frames: Option<usize>,
     pub(super) start: Option<Moment>,
-    pub(super) signals: Vec<Signal>,
+    pub(super) signals: Vec<WfdbSignal>,
 }
 
-pub(super) struct Signal {
+pub(super) struct WfdbSignal {
     pub(super) info: ChannelInfo,
     pub(super) file: String,
     pub(super) format: u16,
@@ -88,7 +88,7 @@ fn day(text: &str) -> Option<i64> {
 }
 
 /// `file format[xN][:skew][+offset] gain[(baseline)][/unit] bits zero initial checksum block name`.
-fn parse_signal(line: &str, rate: f64) -> Result<Signal, Error> {
+fn parse_signal(line: &str, rate: f64) -> Result<WfdbSignal, Error> {
     let fields: Vec<&str> = line.split_whitespace().collect();
     let field = |index: usize| fields.get(index).copied();
     let (format, offset) = split_suffix(field(1).unwrap_or(""), '+');
@@ -102,7 +102,7 @@ fn parse_signal(line: &str, rate: f64) -> Result<Signal, Error> {
     let adc_zero: i32 = optional_number(field(4))?.unwrap_or(0);
     let per_frame: u16 = optional_number(per_frame)?.unwrap_or(1);
     let per_frame = usize::from(per_frame.max(1));
-    Ok(Signal {
+    Ok(WfdbSignal {
         info: ChannelInfo { name, rate: rate * per_frame as f64, unit },
         file: fields[0].into(),
         format: number(format)?,

@@ -53,7 +53,7 @@ impl Format for Wfdb {
     }
 
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
-        Ok(Arc::new(samples::Samples::new(self, wanted)?))
+        Ok(Arc::new(samples::ChosenSignals::new(self, wanted)?))
     }
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dsp_core::{BlockReader, BlockSource};
 
 use super::Wfdb;
-use super::header::{Record, Signal};
+use super::header::{Record, WfdbSignal};
 use super::packing::Packing;
 use crate::bytes::{LFS_MARK, read_start};
 use crate::format::{BLOCK_SAMPLES, pick};
@@ -16,7 +16,7 @@ use crate::{Bytes, Error, Input};
 const DIFFERENCES: u16 = 8;
 
 /// One signal file.
-struct File {
+struct SignalFile {
     name: String,
     bytes: Arc<dyn Bytes>,
     /// Bytes that precede its samples.
@@ -27,9 +27,9 @@ struct File {
     frames: usize,
 }
 
-impl File {
+impl SignalFile {
     /// The file that holds `signal`.
-    fn open(wfdb: &Wfdb, signal: &Signal) -> Result<Self, Error> {
+    fn open(wfdb: &Wfdb, signal: &WfdbSignal) -> Result<Self, Error> {
         let name = signal.file.clone();
         let missing = || Error::NotBeside(name.clone());
         let bytes = wfdb.bytes.sibling(&name).ok_or_else(missing)?;
@@ -52,20 +52,20 @@ impl File {
 }
 
 /// Some of a record's signals.
-pub(super) struct Samples {
+pub(super) struct ChosenSignals {
     record: Arc<Record>,
     /// Each one's position in the header, and its file.
-    wanted: Vec<(usize, Arc<File>)>,
+    wanted: Vec<(usize, Arc<SignalFile>)>,
 }
 
-impl Samples {
+impl ChosenSignals {
     pub(super) fn new(wfdb: &Wfdb, positions: &[usize]) -> Result<Self, Error> {
-        let mut wanted: Vec<(usize, Arc<File>)> = Vec::new();
+        let mut wanted: Vec<(usize, Arc<SignalFile>)> = Vec::new();
         for &position in positions {
             let signal = &wfdb.record.signals[position];
             let file = match wanted.iter().find(|(_, file)| file.name == signal.file) {
                 Some((_, file)) => file.clone(),
-                None => File::open(wfdb, signal)?.into(),
+                None => SignalFile::open(wfdb, signal)?.into(),
             };
             wanted.push((position, file));
         }
@@ -73,7 +73,7 @@ impl Samples {
     }
 }
 
-impl BlockSource for Samples {
+impl BlockSource for ChosenSignals {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
         let mut files: Vec<FileReader> = Vec::new();
         for (slot, (position, file)) in pick(&self.wanted, channels).into_iter().enumerate() {
@@ -106,7 +106,7 @@ struct RecordReader {
 }
 
 struct FileReader {
-    file: Arc<File>,
+    file: Arc<SignalFile>,
     input: Box<dyn Input>,
     signals: Vec<SignalReader>,
 }
@@ -114,7 +114,7 @@ struct FileReader {
 impl FileReader {
     /// The stored numbers of `count` frames, from the one at `first`.
     fn numbers(&mut self, first: usize, count: usize) -> Result<Vec<i32>, Error> {
-        let File { offset, packing, width, .. } = *self.file;
+        let SignalFile { offset, packing, width, .. } = *self.file;
         self.input.seek(SeekFrom::Start(offset + packing.bytes_for(first * width)))?;
         let mut bytes = Vec::new();
         self.input.by_ref().take(packing.bytes_for(count * width)).read_to_end(&mut bytes)?;
@@ -150,7 +150,7 @@ impl BlockReader for RecordReader {
     }
 
     fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
-        let needs_its_start = |signal: &Signal| signal.format == DIFFERENCES || signal.skew > 0;
+        let needs_its_start = |signal: &WfdbSignal| signal.format == DIFFERENCES || signal.skew > 0;
         if self.record.signals.iter().any(needs_its_start) {
             return Ok(0.0);
         }
@@ -193,7 +193,13 @@ impl SignalReader {
     }
 
     /// Appends its numbers in physical units. The mark for a missing sample becomes NaN.
-    fn convert(&mut self, signal: &Signal, file: &File, numbers: &[i32], out: &mut Vec<f64>) {
+    fn convert(
+        &mut self,
+        signal: &WfdbSignal,
+        file: &SignalFile,
+        numbers: &[i32],
+        out: &mut Vec<f64>,
+    ) {
         let start = out.len();
         for frame in numbers.chunks_exact(file.width) {
             for &number in &frame[self.place_in_frame..][..signal.per_frame] {
@@ -211,7 +217,7 @@ impl SignalReader {
 
     fn finish(
         &self,
-        signal: &Signal,
+        signal: &WfdbSignal,
         has_checksums: bool,
         out: &mut Vec<f64>,
     ) -> Result<(), Error> {
