@@ -2,9 +2,14 @@
 
 use crate::{Axis, Chart};
 
-/// A map's cell is this many pixels wide if the channels are few, and never under the second.
-const CELL_SIZES: [f64; 2] = [48.0, 13.0];
+/// The limits on the side of a map's cell, in pixels.
+const MIN_CELL: f64 = 13.0;
+const MAX_CELL: f64 = 48.0;
 const MAP_WIDTH: f64 = 380.0;
+
+fn unless_nan(value: f64) -> Option<f64> {
+    if value.is_nan() { None } else { Some(value) }
+}
 
 /// An axis on which each of these even `frequencies` is the middle of a cell.
 fn cells(label: &str, frequencies: &[f64]) -> Axis {
@@ -23,9 +28,7 @@ pub fn comodulogram(
     value: impl Fn(usize, usize) -> f64,
 ) -> Chart {
     let chart = Chart::sized(title, cells("f1 (Hz)", f1), cells("f2 (Hz)", f2), (520.0, 300.0));
-    chart.heat(scale, (f1.len(), f2.len()), |column, row| {
-        Some(value(column, row)).filter(|value| !value.is_nan())
-    })
+    chart.heat(scale, (f1.len(), f2.len()), |column, row| unless_nan(value(column, row)))
 }
 
 /// A cell for each seed, across, and each target, downwards. `value` takes their positions in
@@ -37,8 +40,7 @@ pub fn channel_map(
     scale: Axis,
     value: impl Fn(usize, usize) -> f64,
 ) -> Chart {
-    let cell =
-        (MAP_WIDTH / seeds.len().max(targets.len()) as f64).clamp(CELL_SIZES[1], CELL_SIZES[0]);
+    let cell = (MAP_WIDTH / seeds.len().max(targets.len()) as f64).clamp(MIN_CELL, MAX_CELL);
     let size = (
         (cell * seeds.len() as f64).max(MAP_WIDTH),
         (cell * targets.len() as f64).max(MAP_WIDTH / 3.0),
@@ -48,6 +50,6 @@ pub fn channel_map(
     Chart::sized(title, across, down, size).heat(
         scale,
         (seeds.len(), targets.len()),
-        |column, row| Some(value(column, targets.len() - 1 - row)).filter(|value| !value.is_nan()),
+        |column, row| unless_nan(value(column, targets.len() - 1 - row)),
     )
 }

@@ -44,9 +44,12 @@ impl NumberType {
     /// The number that `bytes` start with.
     pub(crate) fn value(self, bytes: &[u8]) -> f64 {
         let mut padded = [0; 8];
-        match bytes.first_chunk() {
-            Some(all) if self.size == 8 => padded = *all,
-            _ => padded[..self.size].copy_from_slice(&bytes[..self.size]),
+        if self.size == 8
+            && let Some(all) = bytes.first_chunk()
+        {
+            padded = *all;
+        } else {
+            padded[..self.size].copy_from_slice(&bytes[..self.size]);
         }
         if self.is_big_endian {
             padded[..self.size].reverse();

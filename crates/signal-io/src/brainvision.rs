@@ -75,10 +75,12 @@ impl BrainVision {
         let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
         // Files that are renamed together keep their old names in the header.
         let beside = |key: &str, ending: &str| {
-            let named = settings.common(key).ok().map(|file_name| file_name.replace("$b", stem));
-            named
-                .and_then(|file_name| bytes.sibling(&file_name))
-                .or_else(|| bytes.sibling(&format!("{stem}.{ending}")))
+            if let Ok(stated_name) = settings.common(key)
+                && let Some(file) = bytes.sibling(&stated_name.replace("$b", stem))
+            {
+                return Some(file);
+            }
+            bytes.sibling(&format!("{stem}.{ending}"))
         };
         let data_name = settings.common("DataFile")?;
         let data = beside("DataFile", "eeg").ok_or_else(|| Error::NotBeside(data_name.into()))?;
@@ -153,10 +155,10 @@ impl BrainVision {
             } else if position == 0 {
                 contents.start = moment(&date);
             } else if position < self.array.length as u64 && offset > piece.offset {
-                let dated = moment(&date).zip(contents.start);
-                let start = dated.map_or(due, |(resumed, first)| {
-                    resumed.total_seconds() - first.total_seconds()
-                });
+                let start = match (moment(&date), contents.start) {
+                    (Some(resumed), Some(first)) => resumed.total_seconds() - first.total_seconds(),
+                    _ => due,
+                };
                 piece = Piece { start: start.max(due), offset };
                 contents.pieces.push(piece);
             }
@@ -166,23 +168,23 @@ impl BrainVision {
 }
 
 fn stored_number(settings: &Settings) -> Result<NumberType, Error> {
-    let advice = "export it in binary form, or as EDF";
-    let is_big_endian = settings.get("binary infos", "UseBigEndianOrder") == Some("YES");
+    let unsupported = || Error::Foreign {
+        format: "this form of BrainVision data",
+        advice: "export it in binary form, or as EDF",
+    };
+    if settings.common("DataFormat").is_ok_and(|format| format.eq_ignore_ascii_case("ascii")) {
+        return Err(unsupported());
+    }
     let kind = match settings.get("binary infos", "BinaryFormat") {
-        _ if settings
-            .common("DataFormat")
-            .is_ok_and(|format| format.eq_ignore_ascii_case("ascii")) =>
-        {
-            ""
-        }
         None | Some("INT_16") => "i2",
         Some("UINT_16") => "u2",
         Some("INT_32") => "i4",
         Some("IEEE_FLOAT_32") => "f4",
-        Some(_) => "",
+        Some(_) => return Err(unsupported()),
     };
-    let number = NumberType::of_numpy(&format!("{}{kind}", if is_big_endian { '>' } else { '<' }));
-    number.ok_or(Error::Foreign { format: "this form of BrainVision data", advice })
+    let is_big_endian = settings.get("binary infos", "UseBigEndianOrder") == Some("YES");
+    let byte_order = if is_big_endian { '>' } else { '<' };
+    NumberType::of_numpy(&format!("{byte_order}{kind}")).ok_or_else(unsupported)
 }
 
 /// Reads `YYYYMMDDhhmmssuuuuuu`.

@@ -68,14 +68,15 @@ impl BlockReader for CheckedReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
         let starts: Vec<usize> = out.iter().map(Vec::len).collect();
         if !self.input.read(out)? {
-            return self.end().map(|()| false);
+            self.end()?;
+            return Ok(false);
         }
         for (slot, samples) in out.iter().enumerate() {
             let fresh = &samples[starts[slot]..];
             // A fold, unlike a search, becomes vector instructions.
             if !fresh.iter().fold(true, |all, sample| all & sample.is_finite()) {
-                let sound = fresh.iter().take_while(|sample| sample.is_finite()).count();
-                let cause = dsp_core::Error::NotFinite { index: self.positions[slot] + sound };
+                let finite = fresh.iter().take_while(|sample| sample.is_finite()).count();
+                let cause = dsp_core::Error::NotFinite { index: self.positions[slot] + finite };
                 return Err(self.file.fault_in(self.channels[slot], cause.into()));
             }
             self.positions[slot] += fresh.len();

@@ -43,10 +43,12 @@ impl Pipe {
         let is_wav = start.ends_with(b"WAVE");
         let input: Flow = Box::new(Cursor::new(start).chain(input));
         let mut notes = Vec::new();
-        let (header, format) = match raw {
-            _ if is_wav => audio::piped_wav(input)?,
-            Some(raw) => audio::piped_raw(input, raw, rate.ok_or(Error::NoRate)?)?,
-            None => text::piped(input, rate, &mut notes)?,
+        let (header, format) = if is_wav {
+            audio::piped_wav(input)?
+        } else if let Some(raw) = raw {
+            audio::piped_raw(input, raw, rate.ok_or(Error::NoRate)?)?
+        } else {
+            text::piped(input, rate, &mut notes)?
         };
         Ok(Self { header, notes, format })
     }

@@ -243,13 +243,12 @@ impl OpenFile {
         } else if has_ending(&name, &["edf", "bdf", "rec"]) {
             return Err(Error::malformed("it does not start as EDF or BDF does"));
         } else {
-            let is_unknown = |error: &Error| {
-                !is_recording_name(&name)
-                    && !start.starts_with(b"RIF")
-                    && !matches!(error, Error::Io(_))
+            let claims_to_be_audio = is_recording_name(&name) || start.starts_with(b"RIF");
+            return match audio::open(bytes) {
+                Ok(audio) => Ok(Self::Audio(audio)),
+                Err(error) if claims_to_be_audio || matches!(error, Error::Io(_)) => Err(error),
+                Err(_) => Err(Error::UnknownFormat),
             };
-            let or_unknown = |error| if is_unknown(&error) { Error::UnknownFormat } else { error };
-            return audio::open(bytes).map(Self::Audio).map_err(or_unknown);
         };
         Ok(Self::Biosignal(format))
     }

@@ -76,7 +76,10 @@ impl Balance {
         let loudest =
             (0..energies.len()).rev().max_by(|&a, &b| energies[a].total_cmp(&energies[b]));
         let cancels = 2.0 * self.of_sum < energies.iter().sum();
-        loudest.filter(|_| cancels).map_or(Mix::Mean, Mix::Only)
+        match loudest {
+            Some(channel) if cancels => Mix::Only(channel),
+            _ => Mix::Mean,
+        }
     }
 }
 

@@ -42,14 +42,20 @@ impl<'a> Numbers<'a> {
             let text = text.replace('−', "-");
             if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse::<f64>() }
         });
-        let problem = match value {
-            Ok(value) if value.is_finite() => return Ok(value),
-            _ if text.is_empty() => "the cell is empty; fill it in or delete the row".into(),
-            _ if text.contains(',') => format!(
+        if let Ok(value) = value
+            && value.is_finite()
+        {
+            return Ok(value);
+        }
+        let problem = if text.is_empty() {
+            "the cell is empty; fill it in or delete the row".into()
+        } else if text.contains(',') {
+            format!(
                 "`{text}` is not a number; use one decimal mark throughout, and no thousands \
                  separator"
-            ),
-            _ => format!("`{text}` is not a finite number; correct it or delete the row"),
+            )
+        } else {
+            format!("`{text}` is not a finite number; correct it or delete the row")
         };
         Err(self.sheet.error(row, column, problem))
     }

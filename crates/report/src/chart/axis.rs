@@ -26,13 +26,13 @@ impl Axis {
         let (step, exponent) = round_step((max - min) / MAX_STEPS);
         let tick = |index: i64| {
             let value = index as f64 * step;
-            let text = match exponent {
-                _ if index == 0 => "0".into(),
-                -4..=5 => {
-                    let decimals = (-exponent).max(0) as usize;
-                    format!("{value:.decimals$}")
-                }
-                _ => format!("{value:.1e}"),
+            let text = if index == 0 {
+                "0".into()
+            } else if (-4..=5).contains(&exponent) {
+                let decimals = (-exponent).max(0) as usize;
+                format!("{value:.decimals$}")
+            } else {
+                format!("{value:.1e}")
             };
             (value, text)
         };

@@ -68,10 +68,13 @@ fn of_edf(file: &Arc<dyn Bytes>, extent: Extent) -> Result<Vec<Annotation>, Erro
 
 /// An Empatica wristband starts its heart rate later than its other files, from which events count.
 fn empatica_delay(file: &Arc<dyn Bytes>, extent: Extent) -> f64 {
-    let first = file.sibling("EDA.csv").and_then(|eda_file| crate::text::stated_start(&eda_file));
-    let delay =
-        extent.start.zip(first).map(|(start, first)| start.total_seconds() - first.total_seconds());
-    delay.filter(|seconds| (0.0..60.0).contains(seconds)).unwrap_or(0.0)
+    let Some(eda_file) = file.sibling("EDA.csv") else { return 0.0 };
+    let (Some(start), Some(eda_start)) = (extent.start, crate::text::stated_start(&eda_file))
+    else {
+        return 0.0;
+    };
+    let delay = start.total_seconds() - eda_start.total_seconds();
+    if (0.0..60.0).contains(&delay) { delay } else { 0.0 }
 }
 
 /// The whole recording, as the seizures that brackets mark and the time between them.

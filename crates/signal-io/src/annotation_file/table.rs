@@ -46,48 +46,41 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
         [epoch, onset, duration, end].into_iter().flatten().filter(is_numeric).collect();
     let table = AnnotationSheet { sheet: &sheet, numbers: sheet.numbers(&numeric)? };
 
-    let has_clock =
-        |column: usize| extent.start.is_some() || is_numeric(&column) || epoch.is_none();
-    let mut annotations = match onset.filter(|&column| has_clock(column)) {
-        Some(onset) => {
-            let mut timed = table.timed([Some(onset), duration, end], label, extent)?;
-            let are_stages =
-                2 * timed.iter().filter(|annotation| is_stage(&annotation.text)).count()
-                    > timed.len();
-            let are_codes = timed.iter().all(|annotation| number(&annotation.text).is_some());
-            let is_called_stage =
-                epoch.is_some() || sheet.is_called(label, &["stage", "sleep stage"]);
-            if duration.or(end).is_none() && (is_called_stage || are_stages && !are_codes) {
-                last_until_next(&mut timed);
-            }
-            timed
+    let is_called_stage = sheet.is_called(label, &["stage", "sleep stage"]);
+    // Times of day are of no use without the recording's start, so epochs' numbers are then preferred.
+    let is_usable =
+        |column: &usize| extent.start.is_some() || is_numeric(column) || epoch.is_none();
+    let mut annotations = if let Some(onset) = onset.filter(is_usable) {
+        let mut timed = table.timed([Some(onset), duration, end], label, extent)?;
+        let has_lengths = duration.is_some() || end.is_some();
+        if !has_lengths && (epoch.is_some() || is_called_stage || are_named_stages(&timed)) {
+            last_until_next(&mut timed);
         }
-        None if epoch.is_some()
-            || sheet.width() == 1
-            || sheet.is_called(label, &["stage", "sleep stage"]) =>
-        {
-            match (duration, epoch) {
-                (Some(duration), None) => table.end_to_end(duration, label)?,
-                _ => {
-                    let first = duration.zip(sheet.rows().first());
-                    let in_column =
-                        first.map(|(column, row)| table.numbers.read(row, column)).transpose()?;
-                    let seconds = in_column.or(epoch_seconds);
-                    in_epochs(
-                        table.numbered(epoch, label, epochs_in(extent, seconds))?,
-                        seconds,
-                        extent,
-                    )?
-                }
-            }
-        }
-        None => return Err(no_header().into()),
+        timed
+    } else if epoch.is_none() && sheet.width() != 1 && !is_called_stage {
+        return Err(no_header().into());
+    } else if let (Some(duration), None) = (duration, epoch) {
+        table.end_to_end(duration, label)?
+    } else {
+        let seconds = match (duration, sheet.rows().first()) {
+            (Some(column), Some(first_row)) => Some(table.numbers.read(first_row, column)?),
+            _ => epoch_seconds,
+        };
+        let stages = table.numbered(epoch, label, epochs_in(extent, seconds))?;
+        in_epochs(stages, seconds, extent)?
     };
     annotations.retain(|annotation| !annotation.text.is_empty());
     Ok(annotations)
 }
 
-/// Also reads `23.58.00`, as RemLogic writes it in some countries.
+/// Whether most of the annotations are sleep stages. Bare numbers do not count, since they could be any codes.
+fn are_named_stages(annotations: &[Annotation]) -> bool {
+    let stages = annotations.iter().filter(|annotation| is_stage(&annotation.text)).count();
+    let are_codes = annotations.iter().all(|annotation| number(&annotation.text).is_some());
+    2 * stages > annotations.len() && !are_codes
+}
+
+/// Reads a time of day. It may have dots, as in `23.58.00`, which RemLogic writes in some countries.
 fn clock_time(cell: &str) -> Option<Moment> {
     let has_dots = cell.len() >= 8
         && cell.match_indices('.').map(|(at, _)| at).take(2).eq([2, 5])
@@ -169,6 +162,21 @@ enum Time {
     Clock(Moment),
 }
 
+impl Time {
+    /// The seconds since the recording's start. The first time of day starts `clock`, and later ones advance it.
+    fn since_start(self, clock: &mut Option<RunningClock>, extent: Extent) -> Result<f64, Error> {
+        let moment = match self {
+            Self::Seconds(seconds) => return Ok(seconds),
+            Self::Clock(moment) => moment,
+        };
+        if let Some(clock) = clock {
+            return Ok(clock.advance_to(moment));
+        }
+        let started = clock.insert(RunningClock::starting_at(moment, extent)?);
+        Ok(started.seconds)
+    }
+}
+
 impl AnnotationSheet<'_> {
     /// Each row's epoch, from 0, and its text. Epochs are numbered from 1 unless one is 0.
     ///
@@ -221,14 +229,13 @@ impl AnnotationSheet<'_> {
             return Ok(Some(Time::Clock(moment)));
         }
         let value = self.numbers.read(row, column)?;
-        let unix = unix_unit(value).map(|unit| Time::Clock(Moment::of_unix(value * unit)));
+        if let Some(unit) = unix_unit(value) {
+            return Ok(Some(Time::Clock(Moment::of_unix(value * unit))));
+        }
         let is_milliseconds =
             self.sheet.is_called(column, &["onset ms", "start ms", "end ms", "duration ms"]);
-        Ok(Some(unix.unwrap_or(Time::Seconds(if is_milliseconds {
-            value / 1000.0
-        } else {
-            value
-        }))))
+        let seconds = if is_milliseconds { value / 1000.0 } else { value };
+        Ok(Some(Time::Seconds(seconds)))
     }
 
     /// The rows that have an onset.
@@ -241,18 +248,12 @@ impl AnnotationSheet<'_> {
         let mut annotations = Vec::new();
         let mut clock: Option<RunningClock> = None;
         for row in self.sheet.rows() {
-            let mut seconds = |time: Time| match time {
-                Time::Seconds(seconds) => Ok(seconds),
-                Time::Clock(moment) => match &mut clock {
-                    Some(clock) => Ok(clock.advance_to(moment)),
-                    None => RunningClock::starting_at(moment, extent)
-                        .map(|started| clock.insert(started).seconds),
-                },
+            let Some(onset) = self.time(row, onset)? else { continue };
+            let onset = onset.since_start(&mut clock, extent)?;
+            let end = match self.time(row, end)? {
+                Some(end) => Some(end.since_start(&mut clock, extent)?),
+                None => None,
             };
-            let Some(onset) = self.time(row, onset)?.map(&mut seconds).transpose()? else {
-                continue;
-            };
-            let end = self.time(row, end)?.map(&mut seconds).transpose()?;
             let duration = match self.time(row, duration)? {
                 Some(Time::Seconds(seconds)) => seconds,
                 Some(Time::Clock(length)) => length.total_seconds(),
@@ -276,11 +277,16 @@ impl RunningClock {
     fn starting_at(moment: Moment, extent: Extent) -> Result<Self, Error> {
         let elapsed = moment.total_seconds();
         let by_clock = extent.start.map(|start| moment.after(start, extent.seconds));
-        let is_near = |seconds: &f64| (-super::HOUR..extent.seconds).contains(seconds);
-        let seconds = match by_clock.filter(is_near) {
-            Some(by_clock) if elapsed > 0.0 => by_clock,
-            _ if elapsed < extent.seconds => elapsed,
-            _ => by_clock.ok_or(Error::NoStartTime)?,
+        let near_recording = -super::HOUR..extent.seconds;
+        let seconds = if let Some(by_clock) = by_clock
+            && near_recording.contains(&by_clock)
+            && elapsed > 0.0
+        {
+            by_clock
+        } else if elapsed < extent.seconds {
+            elapsed
+        } else {
+            by_clock.ok_or(Error::NoStartTime)?
         };
         Ok(Self { moment, seconds })
     }
@@ -291,8 +297,13 @@ impl RunningClock {
         let has_passed_midnight = moment.day.is_none() && step < -DAY / 2.0;
         let is_before_midnight =
             moment.day.is_none() && step > DAY / 2.0 && self.seconds + step > DAY;
-        self.seconds +=
-            step + DAY * (f64::from(has_passed_midnight) - f64::from(is_before_midnight));
+        if has_passed_midnight {
+            self.seconds += step + DAY;
+        } else if is_before_midnight {
+            self.seconds += step - DAY;
+        } else {
+            self.seconds += step;
+        }
         self.moment = moment;
         self.seconds
     }

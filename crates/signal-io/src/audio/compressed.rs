@@ -89,7 +89,7 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         track_id: track.id,
         layout: None,
         first: None,
-        promised_frames: track.num_frames.filter(|_| !is_estimate),
+        promised_frames: if is_estimate { None } else { track.num_frames },
         unexpected_from: is_mp3.then(|| tagged_end(track).unwrap_or(i64::MIN)),
         heard: edits.into(),
         decoded_frames: 0,

@@ -80,7 +80,7 @@ pub(crate) fn piped_wav(input: Flow) -> Result<(Header, Box<dyn Arriving>), Erro
     let WavData::Pcm(pcm, claimed) = wav::read_header(&mut riff)? else {
         return Err(Error::Unsupported("ADPCM in a pipe".into()));
     };
-    let left = (!wav::may_stand_for_any(claimed)).then_some(claimed);
+    let left = (!wav::is_placeholder_size(claimed)).then_some(claimed);
     let header = pcm.layout.header();
     Ok((header, Box::new(PipedPcm { input: Box::new(riff.into_rest()), pcm, left })))
 }

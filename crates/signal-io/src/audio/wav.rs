@@ -73,17 +73,20 @@ pub(super) fn read_header(riff: &mut Riff) -> Result<WavData, Error> {
 
 /// A program that writes to a pipe cannot go back to fill in the size. It leaves zero, or a
 /// number near the largest that fits a signed or unsigned field.
-pub(super) fn may_stand_for_any(claimed: u64) -> bool {
+pub(super) fn is_placeholder_size(claimed: u64) -> bool {
     matches!(claimed, 0 | 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=0xFFFF_FFFF | u64::MAX)
 }
 
 /// The number of bytes of samples.
 fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
-    match claimed {
-        0 | 0xFFFF_FFFF => Ok(available),
-        _ if claimed <= available => Ok(claimed),
-        _ if may_stand_for_any(claimed) => Ok(available),
-        _ => Err(Error::CutOff),
+    if matches!(claimed, 0 | 0xFFFF_FFFF) {
+        Ok(available)
+    } else if claimed <= available {
+        Ok(claimed)
+    } else if is_placeholder_size(claimed) {
+        Ok(available)
+    } else {
+        Err(Error::CutOff)
     }
 }
 

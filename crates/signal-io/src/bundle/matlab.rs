@@ -149,8 +149,9 @@ impl<'a> Matrix<'a> {
         Error::limit("the nesting of its structures", depth, MAX_DEPTH)?;
         let name = name.unwrap_or(self.name.clone());
         let is_single = self.shape.iter().all(|&side| side == 1);
-        let Some(mut contents) = self.contents.filter(|_| self.class == STRUCT && is_single) else {
-            return variables.add(name, self.value()?);
+        let mut contents = match self.contents {
+            Some(contents) if self.class == STRUCT && is_single => contents,
+            _ => return variables.add(name, self.value()?),
         };
         let width = contents.next_words()?.first().map_or(1, |&width| width.max(1));
         for field in contents.next()?.1.chunks(width as usize) {

@@ -50,8 +50,8 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
         }
         _ => bundle.continuous(&signals, rate)?,
     };
-    if let Some(names) =
-        bundle.list(CHANNEL_NAMES, decoded.channels.len()).filter(|list| list.numbers().is_none())
+    if let Some(names) = bundle.list(CHANNEL_NAMES, decoded.channels.len())
+        && names.numbers().is_none()
     {
         for ((name, _), listed_name) in decoded.channels.iter_mut().zip(names.names()) {
             *name = listed_name;

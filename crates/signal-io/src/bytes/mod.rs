@@ -59,8 +59,13 @@ impl Bytes for PathBuf {
 
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
         // A header must not be able to point outside its own folder.
-        let path = Some(self.with_file_name(name))
-            .filter(|path| !name.contains(['/', '\\']) && path.is_file())?;
+        if name.contains(['/', '\\']) {
+            return None;
+        }
+        let path = self.with_file_name(name);
+        if !path.is_file() {
+            return None;
+        }
         Some(Arc::new(path))
     }
 }

@@ -45,7 +45,7 @@ impl Edf {
             due = start + self.record_seconds;
         }
         // With no signals, the first list may be an annotation, and times stay as they are.
-        let origin = origin.filter(|_| !self.signals.is_empty()).unwrap_or(0.0);
+        let origin = if self.signals.is_empty() { 0.0 } else { origin.unwrap_or(0.0) };
         for annotation in &mut annotations {
             annotation.onset -= origin;
             if let Some((text, _)) = annotation.text.split_once(BEFORE_CHANNEL) {

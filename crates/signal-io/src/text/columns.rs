@@ -54,14 +54,21 @@ impl<'a> FirstCells<'a> {
     /// The time that the column starts at, if it holds dates, times of day or times since 1970.
     pub(super) fn start(&self) -> Option<Moment> {
         let first = self.0.first()?;
-        let unix = number(first).and_then(|stamp| Some(Moment::of_unix(stamp * unix_unit(stamp)?)));
-        unix.or_else(|| Moment::parse(first))
+        if let Some(stamp) = number(first)
+            && let Some(unit) = unix_unit(stamp)
+        {
+            return Some(Moment::of_unix(stamp * unit));
+        }
+        Moment::parse(first)
     }
 
     /// The length in seconds of the unit that its stamps plainly have.
     pub(super) fn unit(&self) -> Option<f64> {
         let first = self.0.first()?;
-        number(first).map_or_else(|| Moment::parse(first).map(|_| 1.0), unix_unit)
+        if let Some(stamp) = number(first) {
+            return unix_unit(stamp);
+        }
+        Moment::parse(first).is_some().then_some(1.0)
     }
 
     pub(super) fn stamps(&self) -> Vec<f64> {

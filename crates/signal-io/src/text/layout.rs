@@ -57,14 +57,15 @@ impl TextLayout {
         let mut rows = Rows::new(shape.clone(), Vec::from_iter(shape.time_column()));
         rows.forgiven = forgives.then(Vec::new);
         let mut stamps = Vec::new();
-        if shape.time.or(shape.subject).is_some() {
+        if shape.time.is_some() || shape.subject.is_some() {
             rows.push(start, &mut stamps)?;
             rows.finish(&mut stamps)?;
         }
         stamps.retain(|stamp| !stamp.is_nan());
         let mut notes = Vec::new();
         let stamps = Signal::new(stamps, 1.0)?;
-        let clock = shape.time.map(|_| Clock { stamps: &stamps, unit: shape.time_unit });
+        let clock =
+            shape.time.is_some().then_some(Clock { stamps: &stamps, unit: shape.time_unit });
         let rate_of_file = rate_of_file(shape.stated.rate, clock, &mut notes);
         if let (Some(given), &Ok(suggested)) = (given, &rate_of_file)
             && (suggested / given - 1.0).abs() > RATE_TOLERANCE
@@ -77,7 +78,10 @@ impl TextLayout {
             let names = shape.set_aside.join(", ");
             notes.push(format!("these columns are not taken as channels: {names}"));
         }
-        let rate = given.map_or(rate_of_file, Ok)?;
+        let rate = match given {
+            Some(given) => given,
+            None => rate_of_file?,
+        };
         Ok(Self { shape, rate, stamps, subject: rows.subject, notes })
     }
 

@@ -51,12 +51,14 @@ pub(crate) fn piped(
     columns.extend(layout.shape.time_column());
     let mut rows = Rows::new(layout.shape.clone(), columns);
     rows.forgiven = Some(Vec::new());
+    let has_stamps = layout.shape.time.is_some();
+    let stamps = if has_stamps { Some(Stamps::new(&layout, given)?) } else { None };
     let mut text = PipedText {
         lines,
         rows,
         has_garbled_row: false,
         width: header.channels.len(),
-        stamps: layout.shape.time.map(|_| Stamps::new(&layout, given)).transpose()?,
+        stamps,
         arrived: VecDeque::new(),
         has_ended: false,
     };
@@ -151,7 +153,8 @@ impl Stamps {
         }
         let step = stamp - self.previous.replace(stamp)?;
         let Some(usual) = self.usual else {
-            return Some(step * self.unit).filter(|&seconds| seconds >= LONGEST_WAIT);
+            let seconds = step * self.unit;
+            return (seconds >= LONGEST_WAIT).then_some(seconds);
         };
         self.steps += 1;
         self.long_steps += usize::from(step >= UNEVEN * usual);
@@ -208,7 +211,8 @@ impl Arriving for PipedText {
             }
         }
         for fault in self.rows.forgiven.iter_mut().flat_map(std::mem::take) {
-            if !std::mem::replace(&mut self.has_garbled_row, true) {
+            if !self.has_garbled_row {
+                self.has_garbled_row = true;
                 notes.push(format!(
                     "each garbled row is taken as a gap, and the first is at {fault}"
                 ));

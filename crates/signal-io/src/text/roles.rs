@@ -88,16 +88,20 @@ pub(super) fn of(name: &str) -> Role {
     let has_any = |known: &[&str]| {
         words.iter().any(|word| known.contains(&word.trim_end_matches(char::is_numeric)))
     };
-    match labels().position(|label| *label == whole) {
-        Some(rank) => Role::Label(rank),
-        None if starts_as_time(name) => Role::Time,
-        None if has_any(&CLOCKS) => Role::Time,
-        None if delimited::SUBJECT.contains(&&*whole) => Role::Subject,
-        None if INDEXES.contains(&&*whole) => Role::Index,
-        None if labels().any(|label| *label == first) => Role::Label(usize::MAX),
-        None if RECORDS.contains(&first) => Role::Record,
-        None if ChannelInfo::is_trigger_name(name) => Role::Record,
-        None => Role::Channel,
+    if let Some(rank) = labels().position(|label| *label == whole) {
+        Role::Label(rank)
+    } else if starts_as_time(name) || has_any(&CLOCKS) {
+        Role::Time
+    } else if delimited::SUBJECT.contains(&&*whole) {
+        Role::Subject
+    } else if INDEXES.contains(&&*whole) {
+        Role::Index
+    } else if labels().any(|label| *label == first) {
+        Role::Label(usize::MAX)
+    } else if RECORDS.contains(&first) || ChannelInfo::is_trigger_name(name) {
+        Role::Record
+    } else {
+        Role::Channel
     }
 }
 

@@ -88,13 +88,15 @@ impl Rows {
     }
 
     /// What was left out.
-    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
-        let cut = self
-            .cut_short
-            .map(|line| format!("its last row, line {line}, is cut short, and is left out"));
-        let remarks = (self.without_samples > 0)
-            .then(|| "its rows that hold a remark and no samples are passed over".into());
-        cut.into_iter().chain(remarks)
+    pub(super) fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(line) = self.cut_short {
+            notes.push(format!("its last row, line {line}, is cut short, and is left out"));
+        }
+        if self.without_samples > 0 {
+            notes.push("its rows that hold a remark and no samples are passed over".into());
+        }
+        notes
     }
 
     fn is_incomplete(&self, cells: &[&str]) -> bool {

@@ -115,12 +115,12 @@ fn delimiter_and_width(row: &str, is_named_alone: bool) -> (char, usize) {
     // In a column that is named alone, commas can only be decimal marks.
     let is_one_number =
         is_named_alone && row.matches(',').count() == 1 && !row.contains(['.', '\t', ';']);
-    match (delimiter_of(row), cells_of(row).len()) {
-        _ if is_one_number => ('\t', 1),
-        // The name of a single column may hold spaces.
-        (' ', 1) => ('\t', 1),
-        found => found,
+    let (delimiter, width) = (delimiter_of(row), cells_of(row).len());
+    // A single column is not split at spaces, since its name may hold some.
+    if is_one_number || (delimiter == ' ' && width == 1) {
+        return ('\t', 1);
     }
+    (delimiter, width)
 }
 
 /// Whether the line above a single column is more like a spoilt number than like a name.
@@ -241,7 +241,8 @@ impl Shape {
         let finest = clocks.rev().max_by_key(|(_, cells)| ticks(cells));
         if let Some((position, cells)) = finest.filter(|(_, cells)| ticks(cells) > 0) {
             self.time = Some(position);
-            let by_name = clock::unit_of(&self.names[position]).filter(|_| cells.has_numbers());
+            let by_name =
+                if cells.has_numbers() { clock::unit_of(&self.names[position]) } else { None };
             self.time_unit = by_name.or(cells.unit());
             self.stated.start = cells.start();
         }

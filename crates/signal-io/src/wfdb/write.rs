@@ -36,10 +36,13 @@ pub fn write_wfdb_predictions(
             }
             continue;
         }
-        match SYMBOLS.find(&**text).filter(|_| Annotation::is_beat_symbol(text)) {
-            Some(code) => writer.mark(sample(*onset), code as u16, "")?,
+        if Annotation::is_beat_symbol(text)
+            && let Some(code) = SYMBOLS.find(&**text)
+        {
+            writer.mark(sample(*onset), code as u16, "")?;
+        } else {
             // A comment at the time 0 would be taken to describe the file.
-            None => writer.mark(sample(*onset).max(1), COMMENT, text)?,
+            writer.mark(sample(*onset).max(1), COMMENT, text)?;
         }
     }
     writer.word(0, 0)
