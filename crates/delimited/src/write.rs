@@ -7,7 +7,7 @@ pub fn write(out: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> io
     write_with(b',', out, rows)
 }
 
-/// The same, with tabs between the cells.
+/// Writes rows as [`write()`] does, but with tabs between the cells.
 pub fn write_tabbed(
     out: &mut dyn Write,
     rows: impl Iterator<Item = Vec<String>>,

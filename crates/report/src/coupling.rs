@@ -19,6 +19,8 @@ fn cells(label: &str, frequencies: &[f64]) -> Axis {
     Axis::linear(label, first - half, last + half)
 }
 
+/// A heat map over pairs of frequencies.
+///
 /// `value` takes a position in `f1` and one in `f2`. Where it gives NaN, the chart is blank.
 pub fn comodulogram(
     title: &str,

@@ -33,7 +33,7 @@ pub use text::{percent, printable};
 pub use text_grid::{TEXT_GRID_START, text_grid};
 pub use {cluster, evaluate};
 
-/// How every page begins, by which an earlier one can be told from other people's.
+/// How every page begins. This tells a page that bispec wrote from any other HTML file.
 pub const HTML_START: &str = "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\"";
 /// How every chart begins.
 pub const SVG_START: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\"";

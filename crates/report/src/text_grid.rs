@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 /// How every [`text_grid`] starts. Praat writes fewer zeros, so a grid that someone has corrected
-/// and saved no longer starts so.
+/// and saved no longer starts this way.
 pub const TEXT_GRID_START: &str =
     "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0.0000000\n";
 

@@ -7,7 +7,7 @@ use crate::Error;
 /// Bytes that can be read only once, from start to end.
 pub(crate) type Flow = Box<dyn Read + Send + Sync>;
 
-/// What comes next.
+/// The next thing that a pipe delivers.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Arrival {
     /// Whole frames, each with a sample for every channel. NaN marks one that is missing.
@@ -18,6 +18,6 @@ pub enum Arrival {
 
 /// One format, read from a [`Flow`].
 pub(crate) trait Arriving: Send {
-    /// Waits for more. It gives nothing at the end, and may give no frames before that.
+    /// Waits for more input. Gives `None` at the end. Before that, the frames may be empty.
     fn next(&mut self, notes: &mut Vec<String>) -> Result<Option<Arrival>, Error>;
 }

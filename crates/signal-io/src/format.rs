@@ -17,7 +17,7 @@ pub(crate) trait Format {
     /// The channels at these positions in the header. No sample is read yet.
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error>;
 
-    /// Those channels, with all else that the file holds.
+    /// The channels at these positions, together with everything else that the file holds.
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
         Ok(Contents::new(self.samples(wanted)?))
     }
@@ -66,7 +66,7 @@ pub(crate) fn distinct_text(bytes: &[u8]) -> String {
     text
 }
 
-/// What to multiply by to give volts, and the unit then. Other units are left as they are.
+/// Gives the factor that converts a voltage to volts, and `V`. Any other unit is kept, with a factor of 1.
 pub(crate) fn to_volts(unit: &str) -> (f64, String) {
     let name = unit.trim().to_lowercase();
     let symbol = name.replace("volts", "v").replace("volt", "v").replace([' ', '-'], "");

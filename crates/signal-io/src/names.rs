@@ -1,6 +1,7 @@
 //! What a file's name says that it is.
 
-/// Those that cannot be decoded are listed too, so that they are refused by name and not passed over.
+/// The endings of recordings. Formats that cannot be decoded are listed too, so that such a file is
+/// refused by name and not passed over.
 const RECORDINGS: [&str; 34] = [
     "wav", "wave", "rf64", "bwf", "flac", "mp3", "ogg", "oga", "aif", "aiff", "aifc", "m4a", "mp4",
     "aac", "mov", "avi", "opus", "wma", "webm", "mkv", "mka", "weba", "flv", "amr", "3gp", "au",
@@ -36,7 +37,7 @@ pub(crate) fn has_ending(name: &str, endings: &[&str]) -> bool {
         .is_some_and(|(_, actual)| endings.iter().any(|ending| ending.eq_ignore_ascii_case(actual)))
 }
 
-/// Whether a file's name marks it as a recording, in either case.
+/// Whether a file's name marks it as a recording. Upper and lower case count alike.
 pub fn is_recording_name(name: &str) -> bool {
     has_ending(name, &RECORDINGS)
 }

@@ -23,13 +23,13 @@ const SIGNATURE_BYTES: u64 = 12;
 pub struct Pipe {
     /// The channels.
     pub header: Header,
-    /// What was left out or assumed. Reading adds to it, so take what you have shown.
+    /// What was left out or assumed. Reading adds more notes, so remove those that you have shown.
     pub notes: Vec<String>,
     format: Box<dyn Arriving>,
 }
 
 impl Pipe {
-    /// Reads the header. `raw` is the format of samples that have none, and `rate` serves what states no rate.
+    /// Reads the header. `raw` is the format of samples that have none, and `rate` is used if the input states no rate.
     pub fn open(
         mut input: impl Read + Send + Sync + 'static,
         raw: Option<RawPcm>,
@@ -53,7 +53,7 @@ impl Pipe {
         Ok(Self { header, notes, format })
     }
 
-    /// Waits for what comes next. There is nothing once the input has closed.
+    /// Waits for the next frames or gap. Gives `None` once the input has closed.
     pub fn read(&mut self) -> Result<Option<Arrival>, Error> {
         self.format.next(&mut self.notes)
     }

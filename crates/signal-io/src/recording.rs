@@ -26,7 +26,7 @@ pub enum Channels<'a> {
     Average,
     /// Keep them apart.
     Separate,
-    /// Keep these apart, in this order, and leave the rest. See [`Header::find`].
+    /// Keep only the named channels, apart and in this order. See [`Header::find`].
     Named(&'a [String]),
 }
 
@@ -65,8 +65,8 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Opens a recording. `rate` serves a file that states none. A short one is read at once.
-    /// A fault late in a long one may come to light when its samples are read.
+    /// Opens a recording. `rate` is used if the file states no rate. A short file is read at once.
+    /// A fault late in a long file may come to light only when its samples are read.
     pub fn open(
         bytes: Arc<dyn Bytes>,
         channels: Channels<'_>,
@@ -163,7 +163,7 @@ impl Recording {
     }
 }
 
-/// Reads as little of the file as its format allows. `rate` serves a file that states none.
+/// Reads as little of the file as its format allows. `rate` is used if the file states no rate.
 pub fn read_header(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Header, Error> {
     Ok(match OpenFile::new(bytes, rate)? {
         OpenFile::Audio((layout, _)) => layout.header(),
@@ -188,7 +188,7 @@ pub fn open_samples(
     }
 }
 
-/// Every file that opening this one reads, itself first.
+/// Lists every file that is read when this one is opened, starting with the file itself.
 pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
     let mut files = vec![bytes.clone()];
     if has_ending(&bytes.name(), &["hea"])

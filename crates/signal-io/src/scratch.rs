@@ -32,7 +32,7 @@ impl ScratchWriter {
     }
 }
 
-/// `bytes` in a form that can seek at no cost: themselves, or else a copy.
+/// Gives `bytes` in a form that can seek cheaply. Packed bytes are copied to a scratch file for that.
 pub(crate) fn seekable(bytes: &Arc<dyn Bytes>) -> Result<Arc<dyn Bytes>, Error> {
     if !bytes.is_packed() {
         return Ok(bytes.clone());

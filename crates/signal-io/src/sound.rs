@@ -11,12 +11,12 @@ use crate::{Bytes, Error};
 
 /// Audio of up to this many samples, over all the channels kept, is decoded only once.
 const HELD_SAMPLES: usize = 1 << 20;
-/// A larger file is streamed from the start, without first decoding that many to find out.
+/// A file of more bytes than this is streamed at once, without trying to hold its samples.
 const HELD_BYTES: u64 = 8 << 20;
 /// Packets are gathered into blocks of at least this many samples.
 const MIN_BLOCK: usize = 8192;
 
-/// What one channel takes from the file's.
+/// How one output channel is made from the file's channels.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Mix {
     Mean,

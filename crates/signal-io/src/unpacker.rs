@@ -15,7 +15,7 @@ pub struct Unpacker {
     width: usize,
     channels: Vec<ChannelInfo>,
     mixes: Vec<Mix>,
-    /// Of channels that are mixed.
+    /// The energies of the channels being mixed. It is `None` if there is no mix left to choose.
     balance: Option<Balance>,
 }
 

@@ -53,7 +53,7 @@ impl Row {
         unprotect(self.cells.get(column).unwrap_or_default().trim())
     }
 
-    /// A cell's text, or nothing if it holds a mark for a missing value, such as `NA` or `?`.
+    /// A cell's text. It is empty if it holds a mark for a missing value, such as `NA` or `?`.
     pub fn known(&self, column: usize) -> &str {
         let text = self.text(column);
         if is_missing(text) { "" } else { text }

@@ -134,7 +134,8 @@ fn with_header(text: &str) -> String {
         _ if counts => "epoch\tstage",
         _ => "onset\tstage",
     };
-    // The lines keep their numbers, but for the one that is added where there is no room above.
+    // The header replaces the line above the rows, so that errors give the right line numbers.
+    // If the rows start on the first line, they move down by one.
     let rows = rows.iter().map(|row| row.join("\t") + "\n");
     format!("{}{header}\n{}", "\n".repeat(first.saturating_sub(1)), String::from_iter(rows))
 }

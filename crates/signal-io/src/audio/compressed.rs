@@ -145,7 +145,7 @@ impl Compressed {
         Ok(())
     }
 
-    /// Leaves, of the frames that have just been decoded, those that are meant to be heard.
+    /// Removes from the newly decoded frames any that are not meant to be heard.
     fn keep_heard(&mut self, samples: &mut Vec<f64>, layout: Layout) {
         let first = self.decoded_frames;
         self.decoded_frames += (samples.len() / layout.channels) as u64;

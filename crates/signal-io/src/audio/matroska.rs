@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use crate::Bytes;
 
-/// The elements that lead to it: a segment, a cluster and a block's group.
+/// The elements that contain the padding's element: a segment, a cluster and a block's group.
 const PARENTS: [u64; 3] = [0x0853_8067, 0x0F43_B675, 0x20];
 const DISCARD_PADDING: u64 = 0x35A2;
 
-/// In seconds. The elements are entered as they come, so those of unknown size do no harm.
+/// Gives the last packet's padding in seconds.
+///
+/// The elements are entered as they come, so those of unknown size do no harm.
 pub(super) fn last_padding(bytes: &Arc<dyn Bytes>) -> io::Result<f64> {
     let mut input = BufReader::new(bytes.clone().open()?.0);
     let mut nanoseconds = 0;

@@ -14,7 +14,7 @@ const MAX_MOVIE_BYTES: u64 = 256 << 20;
 const USUAL_SPEED: u64 = 1 << 16;
 
 pub(super) struct Mp4Track {
-    /// The parts that are meant to be heard, in seconds of the stream. If there are none, all is.
+    /// The parts that are meant to be heard, in seconds of the stream. If there are none, all of it is heard.
     pub(super) edits: Vec<Range<f64>>,
     /// Its description of the samples.
     description: Vec<u8>,

@@ -22,7 +22,7 @@ struct Wav {
 
 /// What a file's chunks say of the samples that follow.
 pub(super) enum WavData {
-    /// With the number of bytes that is claimed.
+    /// Plain samples, and the number of bytes that the header claims for them.
     Pcm(Pcm, u64),
     Adpcm,
 }
@@ -71,6 +71,8 @@ pub(super) fn read_header(riff: &mut Riff) -> Result<WavData, Error> {
     Err(Error::CutOff)
 }
 
+/// Whether a claimed size may stand for an unknown one.
+///
 /// A program that writes to a pipe cannot go back to fill in the size. It leaves zero, or a
 /// number near the largest that fits a signed or unsigned field.
 pub(super) fn is_placeholder_size(claimed: u64) -> bool {

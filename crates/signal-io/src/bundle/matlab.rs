@@ -139,7 +139,7 @@ impl<'a> Matrix<'a> {
         Ok(Self { class: flags & 0xFF, shape, name, contents })
     }
 
-    /// A structure's fields become variables of their own. A field has its `name` from there.
+    /// A structure's fields become variables of their own. For a field, `name` is its full name.
     fn add_to(
         self,
         variables: &mut Variables,

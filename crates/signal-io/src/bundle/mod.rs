@@ -31,7 +31,7 @@ fn is_called(variable: &Variable, names: &str) -> bool {
     names.split(' ').any(|name| name == key)
 }
 
-/// Reads a `.mat` or `.npz` file, or a `.npy` of epochs. `rate` serves one that states none.
+/// Reads a `.mat` or `.npz` file, or a `.npy` of epochs. `rate` is used if it states no rate.
 pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded, Error> {
     let name = bytes.name();
     let is_matlab = has_ending(&name, &["mat"]);

@@ -31,7 +31,7 @@ pub(super) fn read_npy(bytes: &Arc<dyn Bytes>) -> Result<Variables, Error> {
     Ok(variables)
 }
 
-/// There is none for pickled objects and the like.
+/// Parses one `.npy` file. Gives `None` for a type that is not read, such as pickled objects.
 fn value(mut contents: Vec<u8>) -> Result<Option<Value>, Error> {
     let ArrayHeader { shape, is_fortran, kind, offset } = ArrayHeader::read(&contents)?;
     contents.drain(..offset);

@@ -109,7 +109,7 @@ impl Variable {
 #[derive(Default)]
 pub(super) struct Variables {
     pub(super) all: Vec<Variable>,
-    /// The names of those of a kind that is not read.
+    /// The names of the variables whose type is not read.
     pub(super) unread: Vec<String>,
     bytes: u64,
 }

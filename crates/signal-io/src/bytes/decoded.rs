@@ -22,7 +22,7 @@ pub struct Decoded {
     pub annotations: Vec<Annotation>,
     /// If the samples are separate epochs, end to end, what each one is.
     pub epochs: Vec<Epoch>,
-    /// What was left out or assumed on the way to them.
+    /// Notes on what was left out or assumed in producing the samples.
     pub notes: Vec<String>,
 }
 
@@ -70,7 +70,7 @@ impl Format for Arc<Decoded> {
     }
 }
 
-/// Some of the channels, from a position on.
+/// The chosen channels of a [`Decoded`], and the position of the next sample to read.
 struct Chosen {
     decoded: Arc<Decoded>,
     wanted: Vec<usize>,

@@ -18,7 +18,7 @@ impl<T: Read + Seek + Send + Sync> Input for T {}
 
 /// The contents of a file, which can be opened any number of times.
 pub trait Bytes: Send + Sync {
-    /// Opens them at the start, and gives their length.
+    /// Opens the contents at their start, and gives their length in bytes.
     fn open(self: Arc<Self>) -> io::Result<(Box<dyn Input>, u64)>;
 
     /// The file's name, without its folder.
@@ -32,7 +32,7 @@ pub trait Bytes: Send + Sync {
         false
     }
 
-    /// The samples, if these are not bytes at all but samples standing in for a file.
+    /// Gives the samples if this is a [`Decoded`], which stands in for a file and has no bytes.
     fn decoded(self: Arc<Self>) -> Option<Arc<Decoded>> {
         None
     }
@@ -70,7 +70,7 @@ impl Bytes for PathBuf {
     }
 }
 
-/// Files held in memory, of which one is the current.
+/// A file held in memory, together with any files that lie beside it.
 #[derive(Debug, Clone)]
 pub struct InMemory {
     files: Vec<(String, Arc<[u8]>)>,

@@ -17,17 +17,17 @@ const SLACK: f64 = 0.011;
 /// MNE puts this between an annotation's text and a channel that it is about.
 const BEFORE_CHANNEL: &str = "@@";
 
-/// All that a file says of time.
+/// A file's annotations, gaps and start time.
 pub(crate) struct Timing {
     pub(crate) annotations: Vec<Annotation>,
-    /// Those that follow a gap.
+    /// The pieces that follow a gap.
     pub(crate) pieces: Vec<Piece>,
     /// What the times count from.
     pub(crate) start: Option<Moment>,
 }
 
 impl Edf {
-    /// No sample is decoded.
+    /// Reads the annotations, gaps and start time, without decoding any sample.
     pub(crate) fn timing(&self) -> Result<Timing, Error> {
         let mut records = Records::open(self, &self.annotation_bytes)?;
         let mut annotations = Vec::new();

@@ -10,9 +10,9 @@ use crate::Error;
 
 /// A step this many times the usual one is a break in the recording.
 const GAP: f64 = 100.0;
-/// The same, where the stamps are otherwise even.
+/// Where the stamps are otherwise even, a step this many times the usual one is a break.
 const GAP_IF_EVEN: f64 = 10.0;
-/// The same, for the waits between bursts.
+/// Where samples come in bursts, a wait this many times the usual one is a break.
 const GAP_IN_BURSTS: f64 = 5.0;
 /// A step this many times the usual one is uneven.
 pub(super) const UNEVEN: f64 = 1.9;
@@ -190,7 +190,7 @@ impl Clock<'_> {
         Ok(pieces)
     }
 
-    /// A piece after each step of `gap` or more. What that has over the `usual` step was lost.
+    /// Starts a piece after each step of `gap` or more. The step's excess over the `usual` one is lost time.
     fn split_at(&self, gap: f64, usual: f64, unit: f64) -> Result<Vec<Piece>, Error> {
         let mut pieces = Vec::new();
         let mut sample = 0u64;

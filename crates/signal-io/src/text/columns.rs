@@ -45,7 +45,7 @@ impl<'a> FirstCells<'a> {
         falls <= 1 && 3 * rises >= numbers.len()
     }
 
-    /// Whether these and the `next` column's could be the whole and decimal parts of one.
+    /// Whether this column and the `next` could be one column of numbers, split at a decimal comma.
     pub(super) fn could_be_before_decimals(&self, next: &Self) -> bool {
         self.0.iter().all(|cell| !cell.contains('.'))
             && next.0.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))

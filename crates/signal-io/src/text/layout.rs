@@ -19,7 +19,7 @@ const CLOCK_TOLERANCE: f64 = 0.1;
 pub(super) struct TextLayout {
     pub(super) shape: Arc<Shape>,
     pub(super) rate: f64,
-    /// Those of the first lines, if they have any.
+    /// The time stamps of the first lines. It is empty if there is no time column.
     pub(super) stamps: Signal,
     subject: Option<String>,
     pub(super) notes: Vec<String>,
@@ -45,7 +45,7 @@ fn rate_of_file(
 
 impl TextLayout {
     /// The rate is the one `given`, or else any stated above the rows, or else that of the stamps.
-    /// If it `forgives`, garbled rows are passed over.
+    /// If `forgives` is true, garbled rows are passed over.
     pub(super) fn find(
         start: &LineBlock,
         given: Option<f64>,

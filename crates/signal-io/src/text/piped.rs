@@ -36,7 +36,7 @@ pub(crate) fn piped(
         all.text.replace_range(..all.text.find('\n').unwrap_or(0), "");
         notes.push("its first line is only the end of a row, and is left out".into());
     }
-    // Only these decide anything, however many more have come.
+    // Only the first lines decide the layout, however many more have already arrived.
     let mut filled = 0;
     let is_early = |line: &&str| {
         filled += usize::from(is_filled(line));
@@ -69,7 +69,7 @@ pub(crate) fn piped(
 /// Adds to `text` until it has enough lines.
 fn read_opening(lines: &mut Lines, text: &mut String) -> Result<(), Error> {
     let mut filled = text.lines().filter(|line| is_filled(line)).count();
-    // One more, since the first may be left out.
+    // One extra line is read, since the first may be left out.
     while filled <= SEARCH_LINES {
         let block = match lines.next_arrived() {
             Ok(Some(block)) => block,
@@ -175,7 +175,7 @@ struct PipedText {
 }
 
 impl PipedText {
-    /// Takes some lines, or else the end.
+    /// Parses a block of lines. `None` means that the input has ended.
     fn parse(&mut self, block: Option<LineBlock>) -> Result<(), Error> {
         let mut values = Vec::new();
         match &block {

@@ -19,9 +19,9 @@ const TIME: [&str; 15] = [
     "min",
     "elapsed",
 ];
-/// These mark a clock wherever they stand in a name.
+/// These words mark a clock wherever they stand in a name.
 const CLOCKS: [&str; 4] = ["timestamp", "timestamps", "datetime", "unixtime"];
-/// Names for the labels, after the usual ones.
+/// Further names for the column of labels, which rank after those in `delimited::LABEL`.
 const LABELS: [&str; 6] = ["gesture", "stage", "sleep stage", "activity", "stimulus", "annotation"];
 const INDEXES: [&str; 10] = [
     "",
@@ -35,7 +35,7 @@ const INDEXES: [&str; 10] = [
     "n",
     "unnamed 0",
 ];
-/// As channels, these could give the label away.
+/// Names of bookkeeping columns. Used as channels, they could give the label away.
 const RECORDS: [&str; 10] = [
     "id",
     "trial",
@@ -52,12 +52,12 @@ const RECORDS: [&str; 10] = [
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Time,
-    /// With its rank among such names.
+    /// A column of labels, with its name's rank. The lowest rank is preferred.
     Label(usize),
     Subject,
-    /// It is called a count of rows, and is passed over.
+    /// Its name says that it counts the rows, so it is passed over.
     Index,
-    /// It only looks like one, and so is set aside with a note.
+    /// Its values count the rows though its name does not say so. It is set aside with a note.
     Counter,
     /// Part of the study's bookkeeping, which is set aside with a note.
     Record,

@@ -8,7 +8,7 @@ use super::lines::LineBlock;
 use super::shape::{Column, Shape};
 use crate::Error;
 
-/// Is pushed the lines of a file, and gives the numbers of some columns, row after row.
+/// Takes a file's lines a block at a time, and gives the numbers in the chosen columns, row after row.
 pub(super) struct Rows {
     shape: Arc<Shape>,
     columns: Vec<Column>,
@@ -87,7 +87,7 @@ impl Rows {
         Ok(())
     }
 
-    /// What was left out.
+    /// Notes on the rows that were left out.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(line) = self.cut_short {

@@ -15,13 +15,13 @@ const UNITS: [&str; 14] =
 pub(super) struct Shape {
     /// Lines before the first row of numbers.
     pub(super) skip: usize,
-    /// A space stands for any run of them.
+    /// The mark between cells. A space stands for any run of spaces.
     pub(super) delimiter: char,
-    /// All empty if there is no header.
+    /// The columns' names, which are all empty if there is no header.
     pub(super) names: Vec<String>,
     pub(super) stated: Preamble,
     pub(super) time: Option<usize>,
-    /// The length in seconds of that column's unit, if it is known.
+    /// The length in seconds of the time column's unit, if it is known.
     pub(super) time_unit: Option<f64>,
     pub(super) label: Option<usize>,
     pub(super) subject: Option<usize>,
@@ -81,7 +81,7 @@ pub(super) fn first_cells(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The first line that is mostly numbers, and that resembles both the next line and later ones.
-/// Settings such as `Gain,24` resemble each other, but not those.
+/// Settings such as `Gain,24` resemble each other, but not the later lines.
 fn first_row(lines: &[Line<'_>]) -> Option<usize> {
     let width = |line: &str| split(line, delimiter_of(line)).count();
     let starts_with_word = |line: &str| {
@@ -128,7 +128,7 @@ fn is_damaged_number(line: &str) -> bool {
     line.starts_with(['-', '.']) || line.starts_with(char::is_numeric) || line.ends_with('!')
 }
 
-/// What is stated above the rows, the lines after that which may name the columns, and the rows.
+/// Divides the lines into the device's preamble, the lines that may name the columns, and the rows.
 fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [Line<'a>]), Error> {
     if let Some(top) = lines.first_chunk()
         && let Some(stated) = Preamble::of_empatica(top.map(|(_, line)| cells_of(line)))
@@ -212,7 +212,7 @@ impl Shape {
         Ok(shape)
     }
 
-    /// Gives each column but the clocks its job.
+    /// Sorts the columns into channels, label, subject and unused ones. Clocks are left to `choose_clock`.
     fn assign(&mut self, roles: &[Role]) {
         let label_ranks = roles.iter().enumerate().filter_map(|(position, role)| match role {
             Role::Label(rank) => Some((rank, position)),

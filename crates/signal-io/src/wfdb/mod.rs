@@ -39,7 +39,7 @@ impl Wfdb {
             .find_map(|ending| self.bytes.sibling(&format!("{stem}.{ending}")))
     }
 
-    /// Those of its signal and annotation files that exist.
+    /// Lists the record's signal and annotation files, leaving out any that do not exist.
     pub(crate) fn files(&self) -> Vec<Arc<dyn Bytes>> {
         let names = self.record.signals.chunk_by(|a, b| a.file == b.file).map(|run| &run[0].file);
         names.filter_map(|name| self.bytes.sibling(name)).chain(self.annotation_file()).collect()

@@ -54,7 +54,7 @@ impl SignalFile {
 /// Some of a record's signals.
 pub(super) struct ChosenSignals {
     record: Arc<Record>,
-    /// Each one's position in the header, and its file.
+    /// Each signal's position in the header, and its file.
     wanted: Vec<(usize, Arc<SignalFile>)>,
 }
 
@@ -101,7 +101,8 @@ struct RecordReader {
     files: Vec<FileReader>,
     /// The next frame. It always starts a group of bytes.
     frame: usize,
-    /// They cover every frame, so they say nothing if some were skipped or their number is unstated.
+    /// Whether the checksums can be checked. They cover every frame, so that needs a stated number
+    /// of frames, with none skipped.
     has_checksums: bool,
 }
 

@@ -15,7 +15,7 @@ const MAX_TEXT_BYTES: usize = 255;
 
 /// Writes predicted `annotations`, which are in time order, for a recording of this `rate` and this many `seconds`.
 ///
-/// One that lasts is a change of rhythm, such as `(A`. An instant is a beat if its text is a beat's
+/// An annotation with a duration is written as a change of rhythm, such as `(A`. An instant is a beat if its text is a beat's
 /// symbol, and otherwise a comment.
 pub fn write_wfdb_predictions(
     annotations: &[Annotation],
