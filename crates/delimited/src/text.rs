@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::Error;
 
 /// Reads a text file of at most `limit` bytes. See [`decode`].
-pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+pub fn read_text(path: impl AsRef<Path>, limit: u64) -> Result<String, Error> {
     let file = File::open(path)?;
     if file.metadata()?.len() > limit {
         return Err(Error::TooLarge { limit });
