@@ -23,6 +23,18 @@
 //! assert_eq!(Signal::collect(channel)?.samples(), [0.0, 0.5, -0.25]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`read_mono`] reads a whole file as one channel, in one call. Its errors name the file.
+//!
+//! ```
+//! use signal_io::Source;
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tone.flac");
+//! let signal = signal_io::read_mono(path)?;
+//! println!("{} samples at {} Hz", signal.samples().len(), signal.rate());
+//! # assert_eq!(signal.rate(), 8000.0);
+//! # Ok::<(), signal_io::MonoError>(())
+//! ```
 
 mod annotation_file;
 mod array;
@@ -38,6 +50,7 @@ mod error;
 mod format;
 mod missing;
 mod moment;
+mod mono;
 mod names;
 mod npy;
 mod pipe;
@@ -60,6 +73,7 @@ pub use dsp_core::{
 pub use edf::write::{EDF_PREDICTIONS_START, write_edf_predictions};
 pub use error::Error;
 pub use moment::Moment;
+pub use mono::{MonoError, MonoProblem, read_mono};
 use names::has_ending;
 pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_name};
 pub use pipe::Pipe;
