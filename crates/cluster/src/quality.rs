@@ -46,13 +46,13 @@ fn silhouette(
     for (distance, &cluster) in distances.iter().zip(clusters) {
         sums[cluster] += distance;
     }
-    let own = clusters[row];
-    let to_own = (sums[own] - distances[row]) / (sizes[own] - 1) as f64;
-    let mut to_next = f64::INFINITY;
-    for cluster in (0..sizes.len()).filter(|&cluster| cluster != own) {
-        to_next = to_next.min(sums[cluster] / sizes[cluster] as f64);
+    let row_cluster = clusters[row];
+    let to_row_cluster = (sums[row_cluster] - distances[row]) / (sizes[row_cluster] - 1) as f64;
+    let mut to_next_cluster = f64::INFINITY;
+    for cluster in (0..sizes.len()).filter(|&cluster| cluster != row_cluster) {
+        to_next_cluster = to_next_cluster.min(sums[cluster] / sizes[cluster] as f64);
     }
-    let score = (to_next - to_own) / to_next.max(to_own);
+    let score = (to_next_cluster - to_row_cluster) / to_next_cluster.max(to_row_cluster);
     if score.is_finite() { score } else { 0.0 }
 }
 

@@ -56,8 +56,8 @@ impl Piece {
         let mut parts = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
             let end = pieces.get(index + 1).map_or(f64::INFINITY, |next| next.offset);
-            let later = &left_out[left_out.partition_point(|own| own.end <= piece.offset)..];
-            let holes = later.iter().take_while(|own| own.start < end).cloned();
+            let later = &left_out[left_out.partition_point(|hole| hole.end <= piece.offset)..];
+            let holes = later.iter().take_while(|hole| hole.start < end).cloned();
             let mut from = piece.offset;
             for hole in holes.chain(std::iter::once(end..end)) {
                 if hole.start > from + SLACK {

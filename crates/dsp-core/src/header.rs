@@ -32,9 +32,11 @@ impl ChannelInfo {
         const FILLERS: &str =
             "eeg channel ch code value index type id number no sample in input line";
         let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
-        let words =
-            Vec::from_iter(name.split(|c: char| !c.is_alphabetic()).filter(|own| !own.is_empty()));
-        let is_among = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
+        let words = Vec::from_iter(
+            name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()),
+        );
+        let is_among =
+            |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
         let is_contact_quality = words.first().is_some_and(|first| ["cq", "hsi"].contains(first));
         is_contact_quality
             || words.iter().any(|word| is_among(CODES, word))
@@ -51,7 +53,7 @@ impl ChannelInfo {
             name = rest.filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name);
         }
         let without_reference =
-            ["-ref", "-le", "-avg"].iter().find_map(|own| name.strip_suffix(own));
+            ["-ref", "-le", "-avg"].iter().find_map(|suffix| name.strip_suffix(suffix));
         without_reference.unwrap_or(name).replace(' ', "")
     }
 }
@@ -108,17 +110,17 @@ impl Header {
         let is_alone = self.channels.len() == 1;
         let start = wanted.strip_suffix('*').filter(|start| !start.is_empty() || is_alone);
         let exact = self.channels.iter().position(|channel| {
-            let own = channel.name.to_lowercase();
-            own == wanted || start.is_some_and(|start| own.starts_with(start))
+            let name = channel.name.to_lowercase();
+            name == wanted || start.is_some_and(|start| name.starts_with(start))
         });
         exact.or_else(|| {
             let plain = ChannelInfo::plain_name(wanted);
             let kind =
-                |name: &str| KINDS.iter().position(|own| name.to_lowercase().starts_with(own));
+                |name: &str| KINDS.iter().position(|kind| name.to_lowercase().starts_with(kind));
             let is_alike = |&at: &usize| {
-                let own = &self.channels[at].name;
-                ChannelInfo::plain_name(own) == plain
-                    && kind(own).zip(kind(wanted)).is_none_or(|(a, b)| a == b)
+                let name = &self.channels[at].name;
+                ChannelInfo::plain_name(name) == plain
+                    && kind(name).zip(kind(wanted)).is_none_or(|(a, b)| a == b)
             };
             let mut alike = (0..self.channels.len()).filter(is_alike);
             alike.next().filter(|_| alike.next().is_none())

@@ -62,8 +62,8 @@ impl Resampler {
 
     /// The fewest samples at the rate `from` that last a whole number of samples at each of the rates `to`.
     pub fn period(from: f64, to: impl IntoIterator<Item = f64>) -> usize {
-        let periods = to.into_iter().map(|own| lowest_terms(from, own)[0]);
-        periods.fold(1, |common, own| (common / gcd(common, own)).saturating_mul(own))
+        let periods = to.into_iter().map(|rate| lowest_terms(from, rate)[0]);
+        periods.fold(1, |common, period| (common / gcd(common, period)).saturating_mul(period))
     }
 
     /// How many more samples the input so far should give.

@@ -30,7 +30,7 @@ impl Template {
         };
         let distances: Vec<_> = events.iter().map(|event| template.log_distances(event)).collect();
         template.usual_distances =
-            [0, 1, 2].map(|part| quantile(distances.iter().map(|own| own[part]), 0.5));
+            [0, 1, 2].map(|part| quantile(distances.iter().map(|by_part| by_part[part]), 0.5));
         template
     }
 
@@ -46,7 +46,8 @@ impl Template {
 
     /// How `event` compares with the template, and with the `previous` event.
     pub fn shape_of(&self, event: &[f64], previous: &[f64]) -> BeatShape {
-        let lead_in = |own: &[f64]| detrended(own.get(..self.core.start).unwrap_or_default());
+        let lead_in =
+            |samples: &[f64]| detrended(samples.get(..self.core.start).unwrap_or_default());
         BeatShape {
             likeness: correlation(
                 event.get(self.core()).unwrap_or_default(),
@@ -58,7 +59,7 @@ impl Template {
 
     /// `event` minus the template.
     pub fn residual(&self, event: &[f64]) -> Vec<f64> {
-        event.iter().zip(&self.shape).map(|(own, usual)| own - usual).collect()
+        event.iter().zip(&self.shape).map(|(sample, usual)| sample - usual).collect()
     }
 
     /// The logarithm of `event`'s distance from the template over the usual distance: before, in

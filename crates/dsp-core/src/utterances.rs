@@ -328,7 +328,8 @@ mod tests {
             2.5..2.62 => 0.003,
             _ => 0.05,
         };
-        let lengths = sounds_of(7, 0.0, size).into_iter().map(|own| own.span.end - own.span.start);
+        let lengths =
+            sounds_of(7, 0.0, size).into_iter().map(|sound| sound.span.end - sound.span.start);
         assert_eq!(Vec::from_iter(lengths.map(f64::round)), [1.0; 3]);
     }
 

@@ -96,7 +96,7 @@ impl Eda {
         if samples.len() < needed {
             return Err(Error::TooShort { samples: samples.len(), needed });
         }
-        if samples.iter().filter(|&&own| own == 0.0).count() as f64
+        if samples.iter().filter(|&&sample| sample == 0.0).count() as f64
             > MOST_ZEROS * samples.len() as f64
         {
             return Err(Error::Flat);
@@ -109,8 +109,8 @@ impl Eda {
         let phasic = self.phasic.zero_phase(&smooth)?;
         let responses = self.responses(&phasic);
         let count = responses.len() as f64;
-        let amplitudes: f64 = responses.iter().map(|own| own.amplitude).sum();
-        let rises: f64 = responses.iter().map(|own| own.rise_seconds).sum();
+        let amplitudes: f64 = responses.iter().map(|response| response.amplitude).sum();
+        let rises: f64 = responses.iter().map(|response| response.rise_seconds).sum();
         let minutes = samples.len() as f64 / self.rate / 60.0;
         let floor = LOG_FLOOR * self.least_amplitude;
         Ok(vec![
@@ -139,7 +139,7 @@ impl Eda {
                 responses.push(Response { amplitude: at - phasic[onset], rise_seconds });
             }
         }
-        responses.retain(|own| own.amplitude >= self.least_amplitude);
+        responses.retain(|response| response.amplitude >= self.least_amplitude);
         responses
     }
 }

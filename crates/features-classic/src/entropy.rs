@@ -21,9 +21,9 @@ impl Entropies {
         let count = series.len().div_ceil(PIECE);
         for index in 0..count {
             let piece = &series[index * series.len() / count..(index + 1) * series.len() / count];
-            let own = Self::of_piece(piece, length, tolerance);
-            means.sample += own.sample / count as f64;
-            means.approximate += own.approximate / count as f64;
+            let entropies = Self::of_piece(piece, length, tolerance);
+            means.sample += entropies.sample / count as f64;
+            means.approximate += entropies.approximate / count as f64;
         }
         means
     }
@@ -49,17 +49,17 @@ impl Entropies {
 /// How far each value is from the nearest of the three before it. In bigeminy or trigeminy an
 /// interval soon comes again, and in fibrillation it does not.
 pub(crate) fn distances_to_repeat(series: &[f64]) -> Vec<f64> {
-    let nearest = |[a, b, c, own]: &[f64; 4]| {
-        [a, b, c].map(|earlier| (own - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
+    let nearest = |[a, b, c, latest]: &[f64; 4]| {
+        [a, b, c].map(|earlier| (latest - earlier).abs()).into_iter().fold(f64::MAX, f64::min)
     };
     series.array_windows().map(nearest).collect()
 }
 
 /// For each pattern of `length` values, how many are like it, itself included.
 fn matches(series: &[f64], length: usize, tolerance: f64) -> Vec<f64> {
-    let count_like = |own: &[f64]| {
+    let count_like = |pattern: &[f64]| {
         let is_like =
-            |other: &&[f64]| own.iter().zip(*other).all(|(a, b)| (a - b).abs() <= tolerance);
+            |other: &&[f64]| pattern.iter().zip(*other).all(|(a, b)| (a - b).abs() <= tolerance);
         series.windows(length).filter(is_like).count() as f64
     };
     series.windows(length).map(count_like).collect()
@@ -72,8 +72,8 @@ mod tests {
     #[test]
     fn both_agree_with_antropy() {
         let series = Vec::from_iter((0..120).map(|n| f64::from(n * n * 7 % 23 + n % 5) / 10.0));
-        let own = Entropies::of(&series, 2, 0.35);
-        assert!((own.sample - 0.6640390964018745).abs() < 1e-9, "{own:?}");
-        assert!((own.approximate - 0.5848217672562872).abs() < 1e-9, "{own:?}");
+        let entropies = Entropies::of(&series, 2, 0.35);
+        assert!((entropies.sample - 0.6640390964018745).abs() < 1e-9, "{entropies:?}");
+        assert!((entropies.approximate - 0.5848217672562872).abs() < 1e-9, "{entropies:?}");
     }
 }

@@ -72,7 +72,7 @@ struct Interval {
 }
 
 fn lengths(intervals: &[Interval]) -> Vec<f64> {
-    intervals.iter().map(|own| own.seconds).collect()
+    intervals.iter().map(|interval| interval.seconds).collect()
 }
 
 /// The intervals within each run of beats.
@@ -90,13 +90,13 @@ fn intervals_of(runs: &[Vec<f64>]) -> Vec<Vec<Interval>> {
 fn normal_stretches(run: &[Interval]) -> Vec<Vec<Interval>> {
     let mut stretches = vec![Vec::new()];
     let mut follows_early_beat = false;
-    for (index, &own) in run.iter().enumerate() {
+    for (index, &interval) in run.iter().enumerate() {
         let near =
             &run[index.saturating_sub(MEDIAN_REACH)..run.len().min(index + MEDIAN_REACH + 1)];
-        let departure = own.seconds / quantile(lengths(near), 0.5) - 1.0;
+        let departure = interval.seconds / quantile(lengths(near), 0.5) - 1.0;
         match stretches.last_mut() {
             Some(last) if departure.abs() <= MOST_DEPARTURE && !follows_early_beat => {
-                last.push(own)
+                last.push(interval)
             }
             _ => stretches.push(Vec::new()),
         }
@@ -107,7 +107,7 @@ fn normal_stretches(run: &[Interval]) -> Vec<Vec<Interval>> {
 
 /// The intervals as an evenly sampled signal. Each stands at the beat that ends it.
 fn tachogram(timed: &[Interval]) -> Result<Signal, Error> {
-    let ends = Vec::from_iter(timed.iter().map(|own| own.end));
+    let ends = Vec::from_iter(timed.iter().map(|interval| interval.end));
     let intervals = lengths(timed);
     let last = intervals.len() - 1;
     let sample = |n: u32| {
@@ -131,7 +131,8 @@ impl Hrv {
     /// The values of [`VARIABILITY`], from stretches of intervals that follow each other. All are 0
     /// if those hold fewer than two changes.
     fn variability(&self, stretches: &[Vec<Interval>]) -> Result<Vec<f64>, Error> {
-        let changes = Vec::from_iter(stretches.iter().flat_map(|own| differences(&lengths(own))));
+        let changes =
+            Vec::from_iter(stretches.iter().flat_map(|stretch| differences(&lengths(stretch))));
         if changes.len() < 2 {
             return Ok(vec![0.0; VARIABILITY.len()]);
         }

@@ -24,11 +24,11 @@ fn comparable(channels: &[ChannelInfo]) -> Result<(Vec<String>, f64), Error> {
     let allowed = format_args!("from 2 to {MAX_CHANNELS} for a set that compares them");
     Error::require((2..=MAX_CHANNELS).contains(&count), "the number of channels", count, allowed)?;
     let rate = channels[0].rate;
-    for own in channels {
+    for channel in channels {
         let allowed = format_args!("{rate} Hz like the first's, for a set that compares them");
-        Error::require(own.rate == rate, "a channel's rate", own.rate, allowed)?;
+        Error::require(channel.rate == rate, "a channel's rate", channel.rate, allowed)?;
     }
-    Ok((channels.iter().map(|own| own.name.clone()).collect(), rate))
+    Ok((channels.iter().map(|channel| channel.name.clone()).collect(), rate))
 }
 
 /// A segment's signals, and the number of samples that all of them have.
@@ -37,7 +37,7 @@ fn signals_of(segment: &Segment, channels: usize) -> Result<(Arc<[Signal]>, usiz
     if signals.len() != channels {
         return Err(Error::OtherSegment);
     }
-    let length = signals.iter().map(|own| own.samples().len()).min().unwrap_or(0);
+    let length = signals.iter().map(|signal| signal.samples().len()).min().unwrap_or(0);
     Ok((signals, length))
 }
 
@@ -61,10 +61,10 @@ impl CovarianceSettings {
     pub fn plan(&self, channels: &[ChannelInfo]) -> Result<Covariance, Error> {
         let (names, _) = comparable(channels)?;
         // One channel in a larger unit would drown the rest once the matrix is shrunk.
-        for [own, next] in channels.array_windows() {
-            let allowed = format_args!("in the unit of `{}`; list only electrodes", own.name);
+        for [channel, next] in channels.array_windows() {
+            let allowed = format_args!("in the unit of `{}`; list only electrodes", channel.name);
             Error::require(
-                own.unit == next.unit,
+                channel.unit == next.unit,
                 "a channel of `covariance`",
                 &next.name,
                 allowed,
@@ -93,7 +93,8 @@ impl SegmentExtractor for Covariance {
         if length < 2 {
             return Err(Error::TooShort { samples: length, needed: 2 });
         }
-        let offsets = Vec::from_iter(signals.iter().map(|own| centred(&own.samples()[..length])));
+        let offsets =
+            Vec::from_iter(signals.iter().map(|signal| centred(&signal.samples()[..length])));
         let covariance =
             |(a, b): (usize, usize)| dot(&offsets[a], &offsets[b]) / (length - 1) as f64;
         finite(pairs(offsets.len(), 0).map(covariance).collect())
@@ -205,7 +206,7 @@ impl SegmentExtractor for Coherence {
         if length < needed {
             return Err(Error::TooShort { samples: length, needed });
         }
-        let spectra = signals.iter().map(|own| self.by_bin(&own.samples()[..length]));
+        let spectra = signals.iter().map(|signal| self.by_bin(&signal.samples()[..length]));
         let spectra = spectra.collect::<Result<Vec<_>, _>>()?;
         let mut values = Vec::new();
         for (_, bins) in &self.bands {

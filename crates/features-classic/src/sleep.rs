@@ -98,8 +98,8 @@ impl Waves {
         });
 
         let mut values = vec![finite_log(mean(&totals)), quantile(log_totals.iter().copied(), 0.5)];
-        values.extend(log_powers.iter().map(|own| mean(own) - mean(&log_totals)));
-        values.extend(log_powers.iter().map(|own| deviation(own)));
+        values.extend(log_powers.iter().map(|band| mean(band) - mean(&log_totals)));
+        values.extend(log_powers.iter().map(|band| deviation(band)));
         values.extend(self.hjorth(&density));
         values.extend(self.lags.map(|lag| permutation_entropy(signal.samples(), lag)));
         Ok(values)
@@ -130,7 +130,7 @@ impl Extractor for Sleep {
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.rate)?;
         mean_over_pieces(signal, PIECE, |samples| {
-            let level = mean(&Vec::from_iter(samples.iter().map(|own| own.abs())));
+            let level = mean(&Vec::from_iter(samples.iter().map(|sample| sample.abs())));
             Error::require(level > 0.0, "a channel's level", level, "above 0")?;
             let values = match &self.waves {
                 Some(waves) => waves.measure(&Signal::new(samples.to_vec(), self.rate)?)?,

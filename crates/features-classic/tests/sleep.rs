@@ -11,8 +11,9 @@ fn powers_and_mobility_follow_theory_at_any_rate() {
         let samples = (0..30 * rate as u32).map(|n| wave(f64::from(n) / rate)).collect();
         let set = SleepSettings {}.plan(rate).unwrap();
         let values = set.extract(&Signal::new(samples, rate).unwrap()).unwrap();
-        let value =
-            |name: &str| values[set.columns().iter().position(|own| own[6..] == *name).unwrap()];
+        let value = |name: &str| {
+            values[set.columns().iter().position(|column| column[6..] == *name).unwrap()]
+        };
         let found = ["power", "share.slow", "share.sigma"].map(|name| value(name).exp());
         tests::assert_close("powers", found, [10.0, 0.8, 0.2], 1e-6);
         tests::assert_close("mobility", [value("mobility")], [(0.8 + 0.2 * 169.0f64).sqrt()], 0.01);

@@ -109,7 +109,7 @@ fn a_word_with_no_voicing_gets_features() {
     let word = [vec![0.0; 4000], swelling.collect(), vec![0.0; 4000]].concat();
     let values = features(word).unwrap();
     let columns = SpeechSettings::default().plan(16_000.0).unwrap().columns();
-    let value = |name: &str| values[columns.iter().position(|own| own == name).unwrap()];
+    let value = |name: &str| values[columns.iter().position(|column| column == name).unwrap()];
     assert!(values.iter().all(|value| value.is_finite()));
     assert_eq!(value("speech.timing.voiced_share"), 0.0);
     assert_close("duration", [value("speech.timing.duration").exp()], [0.5], 0.06);
@@ -137,7 +137,7 @@ fn a_voice_report_gives_a_known_voice_in_clinical_units() {
     let report = |samples: Vec<f64>| {
         let values = voice.extract(&Signal::new(samples, 16_000.0).unwrap()).unwrap();
         let columns = voice.columns();
-        move |name: &str| values[columns.iter().position(|own| own[6..] == *name).unwrap()]
+        move |name: &str| values[columns.iter().position(|column| column[6..] == *name).unwrap()]
     };
     let jittery = report(vowel(16_000.0, 120.0, 0.01, 0.0));
     assert_close("pitch", [jittery("pitch_median_hz")], [120.0], 0.01);

@@ -43,5 +43,9 @@ pub struct Halted;
 /// Fails if this thread's switch is set.
 pub fn check() -> Result<(), Halted> {
     let is_set = |switch: &Switch| switch.0.load(Ordering::Relaxed);
-    if OBEYED.with_borrow(|own| own.as_ref().is_some_and(is_set)) { Err(Halted) } else { Ok(()) }
+    if OBEYED.with_borrow(|obeyed| obeyed.as_ref().is_some_and(is_set)) {
+        Err(Halted)
+    } else {
+        Ok(())
+    }
 }

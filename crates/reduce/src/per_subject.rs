@@ -83,9 +83,9 @@ pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error
 fn scale_together(values: &mut Array2<f64>, rows: &[usize]) -> Result<(), Error> {
     // Missing values stand at their median while the scale is found, and then stay missing.
     let raw = values.select(Axis(0), rows);
-    let own = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
-    let own = own.transformed(&Impute {}.fit(&own)?)?;
-    let mut scaled = Standard::default().fit(&own)?.transform(own.values())?;
+    let training = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
+    let training = training.transformed(&Impute {}.fit(&training)?)?;
+    let mut scaled = Standard::default().fit(&training)?.transform(training.values())?;
     scaled.zip_mut_with(&raw, |scaled, raw| *scaled = if raw.is_nan() { *raw } else { *scaled });
     for (&row, scaled) in rows.iter().zip(scaled.rows()) {
         values.row_mut(row).assign(&scaled);

@@ -70,20 +70,20 @@ pub(super) fn are_steady(beats: &[Peak]) -> bool {
 fn without_faint_noise(peaks: &[Peak], profile: &Profile) -> Vec<Peak> {
     let strong = crate::statistics::quantile(peaks.iter().map(|peak| peak.energy), STRONG_QUANTILE);
     let is_faint = |peak: &Peak| peak.energy < FAINT_SHARE * strong;
-    let is_noise = |own: &[Peak]| {
-        is_faint(&own[0])
-            && profile.is_steady_noise(own[0].position..own[own.len() - 1].position)
-            && !are_steady(own)
+    let is_noise = |stretch: &[Peak]| {
+        is_faint(&stretch[0])
+            && profile.is_steady_noise(stretch[0].position..stretch[stretch.len() - 1].position)
+            && !are_steady(stretch)
     };
     let stretches = peaks.chunk_by(|a, b| is_faint(a) == is_faint(b));
-    stretches.filter(|own| !is_noise(own)).flatten().copied().collect()
+    stretches.filter(|stretch| !is_noise(stretch)).flatten().copied().collect()
 }
 
 /// Clears each mark that has fewer than `repeats` marks near it, itself included.
 fn repeated(marks: &[bool], repeats: usize) -> Vec<bool> {
     let is_repeated = |at: usize| {
         let near = at.saturating_sub(NEIGHBOURS)..marks.len().min(at + NEIGHBOURS + 1);
-        marks[at] && marks[near].iter().filter(|&&own| own).count() >= repeats
+        marks[at] && marks[near].iter().filter(|&&is_marked| is_marked).count() >= repeats
     };
     (0..marks.len()).map(is_repeated).collect()
 }
@@ -119,7 +119,7 @@ fn without_pacing_spikes(
     let low = Profile::of(ecg, LOW_BAND)?;
     let high = Profile::of(ecg, [HIGH_BAND[0], HIGH_BAND[1].min(0.45 * rate)])?;
     for (mark, pair) in marks.iter_mut().zip(peaks.array_windows::<2>()) {
-        let [spike, beat] = pair.map(|own| own.position);
+        let [spike, beat] = pair.map(|peak| peak.position);
         let edge = |at: usize| high.energy_around(at) / qrs.energy_around(at);
         *mark &= edge(spike) > SPIKE_EDGE.max(SPIKE_TO_BEAT_EDGE * edge(beat))
             && edge(beat) > LEAST_BEAT_EDGE
@@ -145,10 +145,10 @@ fn strongest_within(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
 }
 
 fn without_t_waves(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
-    let follows = |[beat, own]: &[Peak; 2]| {
-        own.position - beat.position < reach
-            && own.energy < T_WAVE_SHARE * beat.energy
-            && own.sharpness < T_WAVE_SHARPNESS * beat.sharpness
+    let follows = |[beat, peak]: &[Peak; 2]| {
+        peak.position - beat.position < reach
+            && peak.energy < T_WAVE_SHARE * beat.energy
+            && peak.sharpness < T_WAVE_SHARPNESS * beat.sharpness
     };
     let marks = Vec::from_iter([false].into_iter().chain(peaks.array_windows().map(follows)));
     without_marked(peaks, &repeated(&marks, T_WAVE_REPEATS))

@@ -58,9 +58,9 @@ impl Profile {
         let mut pending = Vec::new();
         for_each_energy_block(ecg, band, |energies| {
             pending.extend_from_slice(energies);
-            for own in pending.chunks_exact(step) {
-                profile.energies.push(mean(own));
-                profile.squares.push(crate::dot(own, own) / step as f64);
+            for energies in pending.chunks_exact(step) {
+                profile.energies.push(mean(energies));
+                profile.squares.push(crate::dot(energies, energies) / step as f64);
             }
             pending.drain(..pending.len() / step * step);
         })?;
@@ -69,10 +69,10 @@ impl Profile {
 
     /// The mean energy over the step that has the sample at `position`, and the one on each side.
     pub(super) fn energy_around(&self, position: usize) -> f64 {
-        let own = position / self.step;
+        let at = position / self.step;
         mean(
             self.energies
-                .get(own.saturating_sub(1)..self.energies.len().min(own + 2))
+                .get(at.saturating_sub(1)..self.energies.len().min(at + 2))
                 .unwrap_or_default(),
         )
     }
@@ -116,9 +116,9 @@ impl Profile {
         // Seconds that overlap by half, so that a burst of one second fills most of some.
         let hop = STEPS_IN_SECOND / 2;
         let seconds = || self.energies.windows(STEPS_IN_SECOND).step_by(hop);
-        let quiet: Vec<f64> = seconds().map(|own| quantile(own, QUIET_SHARE)).collect();
+        let quiet: Vec<f64> = seconds().map(|second| quantile(second, QUIET_SHARE)).collect();
         let peaks: Vec<f64> =
-            seconds().map(|own| own.iter().copied().fold(0.0, f64::max)).collect();
+            seconds().map(|second| second.iter().copied().fold(0.0, f64::max)).collect();
         let limit =
             f64::max(NOISE_TO_BEAT * quantile(&peaks, 0.5), NOISE_TO_QUIET * quantile(&quiet, 0.5));
         let time = |hops: usize| (hops * hop * self.step) as f64 / self.rate;

@@ -58,7 +58,8 @@ impl Multichannel {
         let channels = channels.into();
         let count = channels.len();
         Error::require(samples.len() == count, "the number of signals", samples.len(), count)?;
-        let signals = channels.iter().zip(samples).map(|(info, own)| Signal::new(own, info.rate));
+        let signals =
+            channels.iter().zip(samples).map(|(info, samples)| Signal::new(samples, info.rate));
         let samples = Samples::Held(signals.collect::<Result<_, _>>()?);
         Ok(Self { channels, samples })
     }
@@ -131,7 +132,9 @@ impl Multichannel {
     /// Each channel's number of samples, if that is known without a pass.
     pub fn known_lengths(&self) -> Option<Vec<usize>> {
         match &self.samples {
-            Samples::Held(signals) => Some(signals.iter().map(|own| own.samples().len()).collect()),
+            Samples::Held(signals) => {
+                Some(signals.iter().map(|signal| signal.samples().len()).collect())
+            }
             Samples::Streamed(source) => source.known_lengths(),
         }
     }

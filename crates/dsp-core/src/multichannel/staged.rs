@@ -45,7 +45,8 @@ impl Multichannel {
         // Samples that are held, and will be again, need not be copied into blocks.
         if self.is_held() && are_few(staged.known_lengths()) {
             let signals = self.signals()?;
-            let run = |(channel, own): (usize, &Signal)| (staged.make)(channel)?.run(own.samples());
+            let run =
+                |(channel, signal): (usize, &Signal)| (staged.make)(channel)?.run(signal.samples());
             let results: Vec<_> = signals.par_iter().enumerate().map(run).collect();
             return Self::held(outputs, results.into_iter().collect::<Result<_, _>>()?);
         }

@@ -85,7 +85,8 @@ impl Correlator {
         self.fft.process_with_scratch(powers, work);
 
         let energies = [powers[0].re, powers[0].im];
-        let scales = [0, 1].map(|own| if gains[own] > 0.0 { energies[own].recip() } else { 0.0 });
+        let scales =
+            [0, 1].map(|frame| if gains[frame] > 0.0 { energies[frame].recip() } else { 0.0 });
         first.resize(self.lags(), 0.0);
         second.resize(self.lags(), 0.0);
         let lags = powers.iter().zip(&self.correction);
@@ -152,7 +153,7 @@ mod tests {
         for level in [0.0, 0.3] {
             let mut buffers = Buffers::default();
             let [flat, other] = Correlator::new(90, 30).of([&[level; 90], &loud], &mut buffers);
-            assert!(flat.iter().all(|&own| own == 0.0), "{flat:?}");
+            assert!(flat.iter().all(|&correlation| correlation == 0.0), "{flat:?}");
             assert!((other[0] - 1.0).abs() < 1e-6);
         }
     }

@@ -54,7 +54,8 @@ impl Beats {
         beats.take(ecg, &found);
         let core = &beats.template[beats.part(QRS)];
         let peak = core.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
-        let peak_at = core.iter().position(|&own| own == peak).unwrap_or(0) + beats.part(QRS).start;
+        let peak_at =
+            core.iter().position(|&sample| sample == peak).unwrap_or(0) + beats.part(QRS).start;
         let to_peak = peak_at as isize - beats.index(0.0) as isize;
         let aligned = beats.all.iter().map(|beat| {
             beat.position.saturating_add_signed(beats.best_shift(&beat.window) + to_peak)
@@ -95,7 +96,7 @@ impl Beats {
             Vec::from_iter((0..length).map(|index| self.polarity * samples[sample(index)]))
         };
         let windows = Vec::from_iter(positions.iter().map(window));
-        let median_at = |index: usize| quantile(windows.iter().map(|own| own[index]), 0.5);
+        let median_at = |index: usize| quantile(windows.iter().map(|window| window[index]), 0.5);
         self.template = (0..length).map(median_at).collect();
         let core = self.part(QRS);
         let usual = &self.template[core.clone()];

@@ -30,7 +30,7 @@ pub(super) fn describe(beats: &Beats, out: &mut Named) {
 fn describe_series(group: &str, intervals: &[f64], out: &mut Named) {
     let median = quantile(intervals.iter().copied(), 0.5);
     out.add_percentiles(group, "interval", intervals, &[10, 50, 90]);
-    let relative = Vec::from_iter(intervals.iter().map(|&own| ratio(own, median)));
+    let relative = Vec::from_iter(intervals.iter().map(|&interval| ratio(interval, median)));
     out.add_percentiles(group, "relative", &relative, &[0, 10, 25, 75, 90, 100]);
     out.add(group, "deviation", deviation(&relative));
     let mut moments = Moments::default();
@@ -59,33 +59,33 @@ fn describe_early_beats(beats: &Beats, median: f64, out: &mut Named) {
     let mut ventricular = Vec::new();
     let mut pauses = Vec::new();
     let mut extra = Vec::new();
-    for own in 1..all.len().saturating_sub(1) {
-        if !all[own - 1].is_usual() || !all[own + 1].is_usual() {
+    for beat in 1..all.len().saturating_sub(1) {
+        if !all[beat - 1].is_usual() || !all[beat + 1].is_usual() {
             continue;
         }
-        let before = ratio(beats.between(own - 1, own), median);
-        let after = ratio(beats.between(own, own + 1), median);
+        let before = ratio(beats.between(beat - 1, beat), median);
+        let after = ratio(beats.between(beat, beat + 1), median);
         // An artefact between two beats leaves them one interval apart. An early beat delays the next.
         let prematurity = f64::min(1.0 - before, after - before);
-        if all[own].is_usual() {
+        if all[beat].is_usual() {
             atrial.push(prematurity);
             pauses.push(before.min(2.5) - after.max(1.0));
         } else if before + after > 1.4 {
             ventricular.push(prematurity);
         } else {
-            extra.push(all[own].size);
+            extra.push(all[beat].size);
         }
     }
     let per_beat = |count: usize| ratio(count as f64, all.len() as f64);
     for (name, prematurities) in [("usual", &atrial), ("odd", &ventricular)] {
         let mut sorted = prematurities.clone();
         sorted.sort_by(|a, b| b.total_cmp(a));
-        let early = sorted.partition_point(|&own| own > 1.0 - EARLY);
+        let early = sorted.partition_point(|&prematurity| prematurity > 1.0 - EARLY);
         out.add("early", &format!("{name}_share"), per_beat(early));
         out.add("early", &format!("{name}_first"), sorted.first().copied().unwrap_or(0.0));
         out.add("early", &format!("{name}_second"), sorted.get(1).copied().unwrap_or(0.0));
     }
-    let usual_change = quantile(atrial.iter().map(|own| own.abs()), 0.75) + 0.01;
+    let usual_change = quantile(atrial.iter().map(|prematurity| prematurity.abs()), 0.75) + 0.01;
     out.add("early", "usual_contrast", quantile(atrial, 1.0) / usual_change);
     out.add("early", "pause", quantile(pauses, 1.0));
     out.add("early", "interposed_share", per_beat(extra.len()));

@@ -33,7 +33,8 @@ pub(super) fn describe(
     let core = &beats.template[beats.part(QRS)];
     let height = quantile(core.iter().copied(), 1.0) - quantile(core.iter().copied(), 0.0);
     let baseline = mean(&beats.template[beats.part(BASELINE)]);
-    let shape = Vec::from_iter(beats.template.iter().map(|own| ratio(own - baseline, height)));
+    let shape =
+        Vec::from_iter(beats.template.iter().map(|sample| ratio(sample - baseline, height)));
     for moment in MOMENTS {
         out.add("shape", &format!("at{moment}ms"), shape[beats.index(f64::from(moment) / 1000.0)]);
     }
@@ -49,7 +50,7 @@ pub(super) fn describe(
     out.add(
         "atrial",
         "rest_level",
-        ratio(quantile(rest.samples().iter().map(|own| own.abs()), 0.5), height),
+        ratio(quantile(rest.samples().iter().map(|sample| sample.abs()), 0.5), height),
     );
     out.add("atrial", "rest_share", ratio(band_power(welch, &density, FIBRILLATION), total));
     out.add("atrial", "rest_noise", ratio(band_power(welch, &density, 15.0..30.0), total));
@@ -94,12 +95,12 @@ fn describe_atria(beats: &Beats, height: f64, out: &mut Named) {
     let usual = detrended(&beats.template[part.clone()]);
     let sure = beats.all.iter().filter(|beat| beat.is_usual());
     let waves = Vec::from_iter(sure.map(|beat| detrended(&beat.window[part.clone()])));
-    let likenesses = Vec::from_iter(waves.iter().map(|own| correlation(own, &usual)));
+    let likenesses = Vec::from_iter(waves.iter().map(|wave| correlation(wave, &usual)));
     out.add_percentiles("atrial", "likeness", &likenesses, &[10, 50]);
     let repetitions = Vec::from_iter(waves.array_windows().map(|[a, b]| correlation(a, b)));
     out.add_percentiles("atrial", "repetition", &repetitions, &[50, 75]);
     let distance =
-        |own: &Vec<f64>| deviation(&Vec::from_iter(own.iter().zip(&usual).map(|(a, b)| a - b)));
+        |wave: &Vec<f64>| deviation(&Vec::from_iter(wave.iter().zip(&usual).map(|(a, b)| a - b)));
     let scatter = quantile(waves.iter().map(distance), 0.5);
     out.add("atrial", "scatter", ratio(scatter, height));
     out.add("atrial", "clarity", ratio(deviation(&usual), deviation(&usual) + scatter));
@@ -112,7 +113,9 @@ fn without_beats(ecg: &Signal, beats: &Beats) -> Vec<f64> {
     for beat in &beats.all {
         for index in core.start..beats.index(T_WAVE.end) {
             let position = (beat.position + index).checked_sub(beats.index(0.0));
-            let Some(sample) = position.and_then(|own| rest.get_mut(own)) else { continue };
+            let Some(sample) = position.and_then(|position| rest.get_mut(position)) else {
+                continue;
+            };
             *sample = if core.contains(&index) {
                 0.0
             } else {

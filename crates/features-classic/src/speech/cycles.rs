@@ -93,17 +93,17 @@ fn next_cycle(samples: &[f32], at: f64, step: f64) -> Option<f64> {
         let centre = (at.round() + shift) as isize;
         usize::try_from(centre - length as isize / 2).ok()
     };
-    let own_start = cycle_start(0.0)?;
+    let current_start = cycle_start(0.0)?;
     let nearest_start = cycle_start(SEARCH_RANGE[0] * step)?;
     let farthest_start = cycle_start(SEARCH_RANGE[1] * step)?;
     let first_start = nearest_start.min(farthest_start);
     let last_start = nearest_start.max(farthest_start);
 
-    let cycle = samples.get(own_start..own_start + length)?;
+    let cycle = samples.get(current_start..current_start + length)?;
     let searched = samples.get(first_start..last_start + length + 1)?;
     let correlations = dispatch!(Level::new(), _simd => sliding_correlation(cycle, searched));
     let (lag, fraction) = highest_peak(&correlations)?;
-    Some(at + (first_start + lag) as f64 - own_start as f64 + f64::from(fraction))
+    Some(at + (first_start + lag) as f64 - current_start as f64 + f64::from(fraction))
 }
 
 /// The normalised correlation of `cycle` with `searched` at each lag but the last possible one.
@@ -130,8 +130,9 @@ fn sliding_correlation(cycle: &[f32], searched: &[f32]) -> Vec<f32> {
     let square = |sample: &f32| f64::from(*sample).powi(2);
     let mut energy: f64 = searched[..length].iter().map(square).sum();
     let mut energies = vec![0.0; lags];
-    for ((own, leaving), entering) in energies.iter_mut().zip(searched).zip(&searched[length..]) {
-        *own = energy as f32;
+    for ((at_lag, leaving), entering) in energies.iter_mut().zip(searched).zip(&searched[length..])
+    {
+        *at_lag = energy as f32;
         energy += square(entering) - square(leaving);
     }
     for (correlation, energy) in correlations.iter_mut().zip(energies) {

@@ -100,7 +100,10 @@ impl Measures {
     /// The values of [`COLUMNS`]. No number is made up for a measure that could not be taken.
     fn summary(&self) -> Result<[f64; COLUMNS.len()], Error> {
         let first_voiced = self.first_voiced.ok_or(Error::Unvoiced)?;
-        if [&self.jitter, &self.shimmer, &self.formants[0]].iter().any(|own| own.is_empty()) {
+        if [&self.jitter, &self.shimmer, &self.formants[0]]
+            .iter()
+            .any(|measures| measures.is_empty())
+        {
             return Err(Error::NoCycles);
         }
         let pitch_at = |fraction: f64| quantile(self.pitch.iter().copied(), fraction);
@@ -110,7 +113,8 @@ impl Measures {
         // Two amplitudes that differ by the share s of their mean have the ratio (2 + s) / (2 − s).
         let in_decibels = |share: &f64| 20.0 * ((2.0 + share) / (2.0 - share)).log10();
         let shimmer_db: Vec<f64> = self.shimmer.iter().map(in_decibels).collect();
-        let [f1, f2, f3] = self.formants.each_ref().map(|own| quantile(own.iter().copied(), 0.5));
+        let [f1, f2, f3] =
+            self.formants.each_ref().map(|track| quantile(track.iter().copied(), 0.5));
         Ok([
             pitch_at(0.5),
             mean(&self.pitch),

@@ -19,7 +19,7 @@ pub(super) fn locate(settings: &WhisperSettings, name: &str) -> Result<PathBuf, 
 }
 
 fn is_offline() -> bool {
-    std::env::var("HF_HUB_OFFLINE").is_ok_and(|own| TRUE_VALUES.contains(&&*own.to_uppercase()))
+    std::env::var("HF_HUB_OFFLINE").is_ok_and(|value| TRUE_VALUES.contains(&&*value.to_uppercase()))
 }
 
 fn fetch(settings: &WhisperSettings, name: &str) -> Result<PathBuf, Box<dyn std::error::Error>> {

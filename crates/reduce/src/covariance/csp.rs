@@ -58,13 +58,13 @@ impl Fit for Csp {
             means.len(),
             "at least 2 for csp",
         )?;
-        let total = means.iter().fold(Array2::zeros(means[0].dim()), |sum, own| sum + own);
+        let total = means.iter().fold(Array2::zeros(means[0].dim()), |sum, mean| sum + mean);
         // With two classes, each one's mixtures are the other's.
         let contrasts = if means.len() == 2 { &means[..1] } else { &means[..] };
         let mut filters = Vec::new();
-        for own in contrasts {
-            let rest = (&total - own) / (means.len() - 1) as f64;
-            filters.extend(self.filters_between(own, &rest)?);
+        for class_mean in contrasts {
+            let rest = (&total - class_mean) / (means.len() - 1) as f64;
+            filters.extend(self.filters_between(class_mean, &rest)?);
         }
         let filters = Array2::from_shape_fn((filters.len(), layout.size), |(row, channel)| {
             filters[row][channel]
@@ -74,14 +74,14 @@ impl Fit for Csp {
 }
 
 impl Csp {
-    /// The mixtures in which `own`'s share of the power is farthest from a half.
+    /// The mixtures in which `class_mean`'s share of the power is farthest from a half.
     fn filters_between(
         &self,
-        own: &Array2<f64>,
+        class_mean: &Array2<f64>,
         rest: &Array2<f64>,
     ) -> Result<Vec<Array1<f64>>, Error> {
-        let whitening = whitening(&(own + rest))?;
-        let (shares, axes) = eigen::symmetric(&whitening.dot(own).dot(&whitening))?;
+        let whitening = whitening(&(class_mean + rest))?;
+        let (shares, axes) = eigen::symmetric(&whitening.dot(class_mean).dot(&whitening))?;
         let mut order = Vec::from_iter(0..shares.len());
         order.sort_by(|&a, &b| (shares[b] - 0.5).abs().total_cmp(&(shares[a] - 0.5).abs()));
         Ok(order

@@ -50,7 +50,8 @@ impl Layout {
         Error::require(is_triangle, "the number of covariances", count, allowed)?;
         let layout = Self { width, start, size, shrinkage };
         for (_, column) in layout.entries().zip(start..).filter(|((a, b), _)| a == b) {
-            let least = training.values().column(column).fold(0.0, |least, &own| own.min(least));
+            let least =
+                training.values().column(column).fold(0.0, |least, &variance| variance.min(least));
             let allowed =
                 "0 or more; put this step before any scaling, and do not normalise per speaker";
             Error::require(least >= 0.0, "a channel's variance", least, allowed)?;
@@ -88,9 +89,9 @@ impl Layout {
         matrix::check(rows, self.width)?;
         let changed = map_jobs(rows.nrows(), |row| change(self.matrix(rows.row(row))));
         let mut values = Vec::new();
-        for (row, own) in rows.rows().into_iter().zip(changed) {
+        for (row, replacement) in rows.rows().into_iter().zip(changed) {
             values.extend(row.iter().take(self.start));
-            values.extend(own?);
+            values.extend(replacement?);
             values.extend(row.iter().skip(self.end()));
         }
         let shape = (rows.nrows(), self.width - (self.end() - self.start) + count);

@@ -58,8 +58,8 @@ impl Fit for Tangent {
         for _ in 0..MAX_ITERATIONS {
             let whitening = whitening(&mean)?;
             let mut step = Array2::zeros(mean.dim());
-            for own in map_jobs(squares.len(), |row| logarithm(&whitening, &squares[row])) {
-                step.scaled_add(1.0 / squares.len() as f64, &own?);
+            for point in map_jobs(squares.len(), |row| logarithm(&whitening, &squares[row])) {
+                step.scaled_add(1.0 / squares.len() as f64, &point?);
             }
             let root = of_positive(&mean, f64::sqrt)?;
             mean = root.dot(&with_eigenvalues(&step, f64::exp)?).dot(&root);
@@ -84,7 +84,8 @@ impl Transform for TangentSpace {
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {
-        let own = input.iter().take(self.layout.end()).skip(self.layout.start);
-        self.layout.renamed(input, own.map(|name| name.replacen("covariance", "tangent", 1)))
+        let covariances = input.iter().take(self.layout.end()).skip(self.layout.start);
+        self.layout
+            .renamed(input, covariances.map(|name| name.replacen("covariance", "tangent", 1)))
     }
 }
