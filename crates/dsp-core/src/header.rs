@@ -48,9 +48,12 @@ impl ChannelInfo {
         let name = name.to_lowercase();
         let mut name = name.trim_matches([' ', '.']);
         for kind in KINDS {
-            let rest =
-                name.strip_prefix(kind).and_then(|rest| rest.strip_prefix([' ', '_', '-', '.']));
-            name = rest.filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name);
+            if let Some(after_kind) = name.strip_prefix(kind)
+                && let Some(electrode) = after_kind.strip_prefix([' ', '_', '-', '.'])
+                && electrode.starts_with(char::is_alphabetic)
+            {
+                name = electrode;
+            }
         }
         let without_reference =
             ["-ref", "-le", "-avg"].iter().find_map(|suffix| name.strip_suffix(suffix));
@@ -113,18 +116,26 @@ impl Header {
             let name = channel.name.to_lowercase();
             name == wanted || start.is_some_and(|start| name.starts_with(start))
         });
-        exact.or_else(|| {
-            let plain = ChannelInfo::plain_name(wanted);
-            let kind =
-                |name: &str| KINDS.iter().position(|kind| name.to_lowercase().starts_with(kind));
-            let is_alike = |&at: &usize| {
-                let name = &self.channels[at].name;
-                ChannelInfo::plain_name(name) == plain
-                    && kind(name).zip(kind(wanted)).is_none_or(|(a, b)| a == b)
+        exact.or_else(|| self.find_by_plain_name(wanted))
+    }
+
+    /// The position of the only channel that has the same plain name as `wanted`, and does not name
+    /// another kind of signal. Gives `None` if there are several.
+    fn find_by_plain_name(&self, wanted: &str) -> Option<usize> {
+        let plain = ChannelInfo::plain_name(wanted);
+        let kind_of =
+            |name: &str| KINDS.iter().position(|kind| name.to_lowercase().starts_with(kind));
+        let mut alike = Vec::new();
+        for (position, channel) in self.channels.iter().enumerate() {
+            let kinds_agree = match (kind_of(&channel.name), kind_of(wanted)) {
+                (Some(kind), Some(wanted_kind)) => kind == wanted_kind,
+                _ => true,
             };
-            let mut alike = (0..self.channels.len()).filter(is_alike);
-            alike.next().filter(|_| alike.next().is_none())
-        })
+            if kinds_agree && ChannelInfo::plain_name(&channel.name) == plain {
+                alike.push(position);
+            }
+        }
+        if let [only] = alike[..] { Some(only) } else { None }
     }
 
     /// The channels' names.

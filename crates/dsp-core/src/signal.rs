@@ -97,7 +97,9 @@ impl Source for Signal {
 
 impl Reader for std::slice::Chunks<'_, f64> {
     fn read(&mut self, out: &mut Vec<f64>) -> Result<bool, Error> {
-        Ok(self.next().map(|block| out.extend_from_slice(block)).is_some())
+        let Some(block) = self.next() else { return Ok(false) };
+        out.extend_from_slice(block);
+        Ok(true)
     }
 }
 

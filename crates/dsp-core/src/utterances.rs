@@ -195,7 +195,8 @@ impl SoundFinder {
                 continue;
             }
             let is_long = (end - start) as f64 > LONG_SHARE * longest as f64;
-            let is_over = has_ended || now - end >= if is_long { pause / 2 } else { pause };
+            let needed_pause = if is_long { pause / 2 } else { pause };
+            let is_over = has_ended || now - end >= needed_pause;
             self.is_open = !is_over;
             if !is_over && now - start < longest {
                 self.undecided = start;

@@ -28,9 +28,11 @@ impl Window {
     }
 
     fn sampled(self, length: usize, period: usize) -> Vec<f64> {
+        if length == 1 {
+            return vec![1.0];
+        }
         // The coefficients of a0 − a1 cos θ + a2 cos 2θ.
         let (a0, a1, a2) = match self {
-            _ if length == 1 => (1.0, 0.0, 0.0),
             Self::Hamming => (0.54, 0.46, 0.0),
             Self::Hann => (0.5, 0.5, 0.0),
             Self::Blackman => (0.42, 0.5, 0.08),

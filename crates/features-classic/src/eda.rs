@@ -52,11 +52,15 @@ impl EdaSettings {
     pub fn plan(&self, rate: f64) -> Result<Eda, Error> {
         self.check()?;
         Error::require(rate >= LEAST_RATE, "the rate", rate, "at least 1 Hz for `eda`")?;
-        let smoothing = || Filter::butterworth(4, None, Some(NOISE_HZ), rate);
+        let smoothing = if rate > 2.0 * NOISE_HZ {
+            Some(Filter::butterworth(4, None, Some(NOISE_HZ), rate)?)
+        } else {
+            None
+        };
         Ok(Eda {
             least_amplitude: self.least_amplitude,
             rate,
-            smoothing: (rate > 2.0 * NOISE_HZ).then(smoothing).transpose()?,
+            smoothing,
             tonic: Filter::butterworth(2, None, Some(TONIC_HZ), rate)?,
             phasic: Filter::butterworth(2, Some(TONIC_HZ), None, rate)?,
         })
@@ -96,9 +100,8 @@ impl Eda {
         if samples.len() < needed {
             return Err(Error::TooShort { samples: samples.len(), needed });
         }
-        if samples.iter().filter(|&&sample| sample == 0.0).count() as f64
-            > MOST_ZEROS * samples.len() as f64
-        {
+        let zeros = samples.iter().filter(|&&sample| sample == 0.0).count();
+        if zeros as f64 > MOST_ZEROS * samples.len() as f64 {
             return Err(Error::Flat);
         }
         let smooth = match &self.smoothing {

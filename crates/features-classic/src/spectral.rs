@@ -267,7 +267,9 @@ impl Segments {
             change += (magnitude * scale - *previous).powi(2);
             *previous = magnitude * scale;
         }
-        self.flux += if self.count > 0.0 { change.sqrt() } else { 0.0 };
+        if self.count > 0.0 {
+            self.flux += change.sqrt();
+        }
         self.count += 1.0;
     }
 }

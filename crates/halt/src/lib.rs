@@ -42,10 +42,12 @@ pub struct Halted;
 
 /// Fails if this thread's switch is set.
 pub fn check() -> Result<(), Halted> {
-    let is_set = |switch: &Switch| switch.0.load(Ordering::Relaxed);
-    if OBEYED.with_borrow(|obeyed| obeyed.as_ref().is_some_and(is_set)) {
-        Err(Halted)
-    } else {
+    OBEYED.with_borrow(|obeyed| {
+        if let Some(switch) = obeyed
+            && switch.0.load(Ordering::Relaxed)
+        {
+            return Err(Halted);
+        }
         Ok(())
-    }
+    })
 }

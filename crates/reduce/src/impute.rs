@@ -37,9 +37,8 @@ impl Transform for Medians {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::same_size("columns", self.medians.len(), rows.ncols())?;
         let filled = Array2::from_shape_fn(rows.dim(), |(row, column)| {
-            Some(rows[[row, column]])
-                .filter(|value| !value.is_nan())
-                .unwrap_or(self.medians[column])
+            let value = rows[[row, column]];
+            if value.is_nan() { self.medians[column] } else { value }
         });
         matrix::check(filled.view(), self.medians.len())?;
         Ok(filled)

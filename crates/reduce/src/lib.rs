@@ -137,7 +137,8 @@ impl Step {
 pub fn check_columns(steps: &[Step], columns: &[String]) -> Result<(), Error> {
     let by_name = steps.iter().take_while(|step| matches!(step, Step::Columns(_))).count();
     let blank = Training::unlabelled(Array2::zeros((1, columns.len())))?.with_columns(columns)?;
-    learn_core::fit_steps(&steps[..by_name], &blank).map(drop)
+    learn_core::fit_steps(&steps[..by_name], &blank)?;
+    Ok(())
 }
 
 /// Adds a scaling to `steps`, unless they have one. [`Unscaled`] counts as one.

@@ -28,12 +28,15 @@ pub enum Normalise {
 impl Normalise {
     /// What every result must say when it is on.
     pub fn notice(self) -> Option<Finding> {
+        if self == Self::None {
+            return None;
+        }
         let message = "Per-speaker normalisation is on: each speaker's features are scaled by the \
                        mean and deviation of all their recordings, test recordings included, though \
                        not their labels. A new speaker must give several recordings with a mix of \
                        classes like that in training. Compare a score only with others that do the \
                        same.";
-        (self == Self::PerSpeaker).then(|| Finding::new(Code::PerSpeaker, message))
+        Some(Finding::new(Code::PerSpeaker, message))
     }
 
     /// The table, normalised.
@@ -50,9 +53,12 @@ impl Normalise {
 /// Unlike a [`Step`](crate::Step), this learns from test rows too: from their values, and never
 /// their labels. A subject's result depends on that subject's rows alone.
 pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
-    let subjects = table.subjects().filter(|subjects| subjects.find("").is_none());
     let needed = LEAST_ROWS_PER_SUBJECT;
-    let subjects = subjects.ok_or(Error::NoSubject { needed })?;
+    let Some(subjects) = table.subjects() else { return Err(Error::NoSubject { needed }) };
+    let some_row_has_no_subject = subjects.find("").is_some();
+    if some_row_has_no_subject {
+        return Err(Error::NoSubject { needed });
+    }
     let mut members = vec![Vec::new(); subjects.names().len()];
     for (row, &subject) in subjects.codes().iter().enumerate() {
         members[subject].push(row);
@@ -84,9 +90,13 @@ fn scale_together(values: &mut Array2<f64>, rows: &[usize]) -> Result<(), Error>
     // Missing values stand at their median while the scale is found, and then stay missing.
     let raw = values.select(Axis(0), rows);
     let training = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
-    let training = training.transformed(&Impute {}.fit(&training)?)?;
-    let mut scaled = Standard::default().fit(&training)?.transform(training.values())?;
-    scaled.zip_mut_with(&raw, |scaled, raw| *scaled = if raw.is_nan() { *raw } else { *scaled });
+    let filled = training.transformed(&Impute {}.fit(&training)?)?;
+    let mut scaled = Standard::default().fit(&filled)?.transform(filled.values())?;
+    scaled.zip_mut_with(&raw, |scaled, raw| {
+        if raw.is_nan() {
+            *scaled = *raw;
+        }
+    });
     for (&row, scaled) in rows.iter().zip(scaled.rows()) {
         values.row_mut(row).assign(&scaled);
     }

@@ -112,9 +112,9 @@ pub fn delay_to_r_peak(window: &Signal, at: f64) -> f64 {
         let near = heights.filter(|(position, _)| position.abs_diff(centre) <= reach);
         near.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((centre, 0.0))
     };
-    let near = tallest_within(NEAR_WAVE_SECONDS);
-    let far = tallest_within(FAR_WAVE_SECONDS);
-    let (position, _) = if far.1 > CLEARLY_TALLER * near.1 { far } else { near };
+    let (near, near_height) = tallest_within(NEAR_WAVE_SECONDS);
+    let (far, far_height) = tallest_within(FAR_WAVE_SECONDS);
+    let position = if far_height > CLEARLY_TALLER * near_height { far } else { near };
     (position as f64 - centre as f64) / rate
 }
 

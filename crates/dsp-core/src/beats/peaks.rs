@@ -89,12 +89,13 @@ fn repeated(marks: &[bool], repeats: usize) -> Vec<bool> {
 }
 
 fn without_marked(peaks: Vec<Peak>, marks: &[bool]) -> Vec<Peak> {
-    peaks
-        .into_iter()
-        .zip(marks)
-        .filter(|(_, is_marked)| !**is_marked)
-        .map(|(peak, _)| peak)
-        .collect()
+    let mut kept = Vec::new();
+    for (peak, &is_marked) in peaks.into_iter().zip(marks) {
+        if !is_marked {
+            kept.push(peak);
+        }
+    }
+    kept
 }
 
 /// A monitor's filters can widen a pacemaker's spike until it looks like a beat. It is sharper than the

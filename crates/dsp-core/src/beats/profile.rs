@@ -70,11 +70,8 @@ impl Profile {
     /// The mean energy over the step that has the sample at `position`, and the one on each side.
     pub(super) fn energy_around(&self, position: usize) -> f64 {
         let at = position / self.step;
-        mean(
-            self.energies
-                .get(at.saturating_sub(1)..self.energies.len().min(at + 2))
-                .unwrap_or_default(),
-        )
+        let steps = at.saturating_sub(1)..self.energies.len().min(at + 2);
+        mean(self.energies.get(steps).unwrap_or_default())
     }
 
     /// What the energy is like away from the ends, unless it is that of silence or of a tone.
@@ -86,7 +83,11 @@ impl Profile {
         let kurtosis = mean(&self.squares[inner]) / (energy * energy);
         let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
         let is_spiky = kurtosis >= LEAST_KURTOSIS || falls_quiet;
-        (is_spiky || kurtosis > TONE_KURTOSIS).then_some(Texture { mean_energy: energy, is_spiky })
+        if is_spiky || kurtosis > TONE_KURTOSIS {
+            Some(Texture { mean_energy: energy, is_spiky })
+        } else {
+            None
+        }
     }
 
     /// Whether these `samples` are many, and away from their ends no more spiky than steady noise or hum.

@@ -47,12 +47,14 @@ impl Runs {
         };
         let mut runs: Vec<Range<usize>> = Vec::new();
         for beat in 2..shapes.len() {
-            let goes_on = |run: &&mut Range<usize>| {
+            let goes_on = |run: &Range<usize>| {
                 run.end == beat
                     && interval(beat) < interval(run.start - 1) - ONSET
                     && interval(beat) < interval(beat - 1) + OFFSET
             };
-            if let Some(run) = runs.last_mut().filter(goes_on) {
+            if let Some(run) = runs.last_mut()
+                && goes_on(run)
+            {
                 run.end += 1;
             } else if starts_run(beat) {
                 runs.push(beat..beat + 1);

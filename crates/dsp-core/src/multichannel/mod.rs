@@ -199,7 +199,8 @@ impl Multichannel {
 
 /// Whether channels of these lengths, if they are known, are worth holding.
 fn are_few(lengths: Option<Vec<usize>>) -> bool {
-    lengths.is_some_and(|each| each.into_iter().fold(0, usize::saturating_add) <= HELD_SAMPLES)
+    let Some(lengths) = lengths else { return false };
+    lengths.into_iter().fold(0, usize::saturating_add) <= HELD_SAMPLES
 }
 
 impl std::fmt::Debug for Multichannel {

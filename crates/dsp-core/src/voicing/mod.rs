@@ -152,7 +152,9 @@ impl Judge {
     fn adapt_to_background(&mut self, speech: f64, background: Option<f64>) {
         self.threshold = speech - self.settings.range_db;
         let troublesome = self.threshold - BACKGROUND_MARGIN_DB..speech - BACKGROUND_MARGIN_DB;
-        if let Some(background) = background.filter(|level| troublesome.contains(level)) {
+        if let Some(background) = background
+            && troublesome.contains(&background)
+        {
             self.threshold = self.threshold.max(background + ABOVE_BACKGROUND_DB);
             let window_gain = level(&vec![1.0; self.window.len()], &self.window);
             self.dead_band = 10f64.powf((background - window_gain) / 20.0);

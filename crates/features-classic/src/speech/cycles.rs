@@ -39,7 +39,8 @@ pub(super) fn perturbations(
         // In samples. It is `None` outside the stretch, and throughout an unvoiced one.
         let period_at = |position: f64| {
             let frame = (position / hop as f64).round() as usize;
-            let pitch = (*stretch.get(frame.checked_sub(first_frame)?)?)?;
+            let frame_in_stretch = frame.checked_sub(first_frame)?;
+            let pitch = stretch.get(frame_in_stretch)?.as_ref()?;
             Some(rate / pitch.hertz)
         };
         let middle = (first_frame + stretch.len() / 2) * hop;
