@@ -25,7 +25,7 @@ pub enum Method {
 pub struct Trial {
     /// The number of clusters.
     pub k: usize,
-    /// Their mean silhouette.
+    /// The mean silhouette with that many clusters.
     pub silhouette: f64,
 }
 
@@ -40,7 +40,7 @@ pub struct Clustering {
     pub sizes: Vec<usize>,
     /// The mean silhouette, on at most 5,000 rows.
     pub silhouette: f64,
-    /// That mean within each cluster.
+    /// The mean silhouette within each cluster.
     pub cluster_silhouettes: Vec<f64>,
     /// Every k that was tried.
     pub trials: Vec<Trial>,

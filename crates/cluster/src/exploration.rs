@@ -16,7 +16,7 @@ const TREE_ROWS: usize = 5000;
 pub struct Projection {
     /// The share of the variance along every component.
     pub explained: Vec<f64>,
-    /// Each row's scores on the first two.
+    /// Each row's scores on the first two components.
     pub points: Vec<(f64, f64)>,
 }
 
@@ -40,7 +40,7 @@ pub struct Exploration {
     /// The adjusted Rand index between clusters and labels, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label_agreement: Option<f64>,
-    /// The same for subjects.
+    /// The adjusted Rand index between clusters and subjects, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject_agreement: Option<f64>,
     /// Each row's local outlier factor.

@@ -33,7 +33,7 @@ pub struct Merge {
     pub children: [usize; 2],
     /// How far apart they were.
     pub height: f64,
-    /// The number of rows in both.
+    /// The number of rows in the joined cluster.
     pub size: usize,
 }
 
@@ -43,7 +43,7 @@ pub struct Merge {
 pub struct Dendrogram(Vec<Merge>);
 
 impl Dendrogram {
-    /// The most rows. Their distances take 1.6 GB.
+    /// The most rows that can be clustered. The distances between that many take 1.6 GB.
     pub const MAX_ROWS: usize = 20_000;
 
     /// Joins the nearest two clusters until one is left.

@@ -23,7 +23,7 @@ pub struct Convolver {
     tail: Vec<f64>,
     /// The results that are still to be dropped, to undo the kernel's delay.
     to_skip: usize,
-    /// The samples that have not had their result yet.
+    /// The number of samples whose results have not been given yet.
     owed: usize,
 }
 

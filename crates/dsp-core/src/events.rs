@@ -16,7 +16,7 @@ pub struct Event {
     pub index: usize,
     /// When it happened, in seconds from the recording's start. For a beat, that is its R peak.
     pub time: f64,
-    /// The intervals between all of them.
+    /// The intervals between all the recording's events.
     pub intervals: Arc<Intervals>,
     /// The usual event of each channel, if that was asked for.
     pub templates: Arc<[Template]>,

@@ -23,7 +23,7 @@ pub struct Part {
 /// Times this close are the same, in seconds.
 const SLACK: f64 = 1e-9;
 
-/// The same times, in order and with those that touch joined.
+/// Sorts the spans, and joins those that touch or overlap.
 pub fn merged_spans(mut spans: Vec<Range<f64>>) -> Vec<Range<f64>> {
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     spans.dedup_by(|next, kept| {

@@ -94,9 +94,9 @@ pub struct Header {
 /// Checksums of what identifies a patient. The text itself is never kept.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Patient {
-    /// Of their hospital's code for them.
+    /// The checksum of the hospital's code for the patient.
     pub code: Option<u64>,
-    /// Of their name and date of birth.
+    /// The checksum of the patient's name and date of birth.
     pub name: Option<u64>,
 }
 

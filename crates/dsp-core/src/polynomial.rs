@@ -24,8 +24,8 @@ pub fn polynomial_roots(coefficients: &[f64]) -> Vec<Complex<f64>> {
     refined(coefficients, (0..degree).map(first_guess).collect())
 }
 
-/// The same, found sooner from the roots of a polynomial that is much like it. Those are passed
-/// over unless they are as many as are needed.
+/// Finds the roots sooner than [`polynomial_roots`] by starting from `others`, the roots of a
+/// similar polynomial. `others` is ignored unless it has as many roots as this polynomial.
 pub fn polynomial_roots_near(coefficients: &[f64], others: &[Complex<f64>]) -> Vec<Complex<f64>> {
     if others.len() + 1 != coefficients.len() {
         return polynomial_roots(coefficients);
@@ -114,7 +114,7 @@ impl<S: Simd> Lanes<S> {
         }
     }
 
-    /// That of 0 counts as 0, so that a guess does not act on itself.
+    /// The inverse of 0 counts as 0, so that a guess does not act on itself.
     #[inline(always)]
     fn inverse(self) -> Self {
         let square = self.re * self.re + self.im * self.im;

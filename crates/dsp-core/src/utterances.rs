@@ -16,26 +16,28 @@ const HIGH_PASS_HZ: f64 = 150.0;
 const SMOOTHING_FRAMES: usize = 2;
 /// The frames that are still undecided are judged again after this many more.
 const JUDGING_FRAMES: usize = 4;
-/// The background is told from this many seconds,
+/// The background level is estimated from this many of the latest seconds.
 const BACKGROUND_SECONDS: f64 = 8.0;
-/// of which this share is quieter still, so that a brief dip does not turn the pauses into sound.
+/// This share of those frames lies below the background level, so that a brief dip does not turn
+/// the pauses into sound.
 const BELOW_BACKGROUND_SHARE: f64 = 0.03;
 /// A sound stands this many dB above the background.
 const ABOVE_BACKGROUND_DB: f64 = 7.0;
-/// How loud the talk is, is told from this many seconds.
+/// The loudness of the talk is estimated from this many recent seconds.
 const RECENT_SECONDS: f64 = 60.0;
-/// A sound is also within this many dB of their loudest tenth. That finds the pauses where digital
-/// silence hides the true background.
+/// A sound is also within this many dB of the loudest tenth of the recent frames. That finds the
+/// pauses where digital silence hides the true background.
 const RANGE_DB: f64 = 38.0;
-/// What is within this many dB of their loudest frame is a sound, though a held vowel is its own background.
+/// A frame within this many dB of the loudest recent frame is a sound, even if the background has
+/// risen to meet it, as it does during a held vowel.
 const SURELY_SOUND_DB: f64 = 10.0;
-/// A shorter pause does not end an utterance,
+/// A pause of this many seconds ends an utterance.
 const PAUSE_SECONDS: f64 = 0.4;
-/// unless that has reached this share of the longest allowed, when half the pause will do.
+/// Once an utterance has reached this share of the longest allowed, half that pause ends it.
 const LONG_SHARE: f64 = 0.6;
 /// A shorter sound is a click.
 const SHORTEST_SECONDS: f64 = 0.15;
-/// Kept on each side, for weak consonants.
+/// This many seconds are kept on each side of a sound, for weak consonants.
 const MARGIN_SECONDS: f64 = 0.15;
 /// Speech has this many frames whose periodicity is at least `MIN_PERIODICITY`.
 const MIN_PITCHED_FRAMES: usize = 4;
@@ -60,8 +62,8 @@ pub fn find_sounds(source: &dyn Source, longest: f64) -> Result<Vec<Sound>, Erro
     Ok(sounds)
 }
 
-/// Is pushed samples, and gives their sounds in order and without overlap, whatever the gain.
-/// The result does not depend on where the blocks end.
+/// Takes samples a block at a time, and gives their sounds in order and without overlap. The result
+/// depends neither on the gain nor on where the blocks end.
 #[derive(Debug, Clone)]
 pub struct SoundFinder {
     rate: f64,

@@ -6,7 +6,7 @@ use crate::{ChannelInfo, Error, Multichannel};
 /// Rounding to whole samples moves a window's edge by less than this many.
 const EDGE_SAMPLES: f64 = 4.0;
 
-/// Is pushed the samples of several channels, and gives windows of them.
+/// Takes the samples of several channels a block at a time, and gives windows of them.
 ///
 /// Times count from the first sample. Push until it [`reaches`](Self::reaches) a window's end, or
 /// the signal ends; take the window; and [forget](Self::forget_before) what is no longer needed.
@@ -50,7 +50,7 @@ impl Windower {
         self.tapes.iter().zip(self.channels.iter().map(|info| info.rate))
     }
 
-    /// How much has been pushed of the channel that has least.
+    /// The seconds pushed so far, in the channel that is furthest behind.
     pub fn seconds(&self) -> f64 {
         let durations = self.tapes_and_rates().map(|(tape, rate)| tape.end() as f64 / rate);
         durations.reduce(f64::min).unwrap_or(0.0)

@@ -18,7 +18,7 @@ pub struct ZeroPhase {
     filter: Filter,
     /// How far past a block's end its backward pass starts.
     look_ahead: usize,
-    /// It starts once there are enough samples to reflect.
+    /// The forward pass. It is `None` until there are enough samples to reflect.
     forward: Option<Pass>,
     /// The latest input, kept for the reflections.
     latest: Vec<f64>,

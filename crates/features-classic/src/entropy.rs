@@ -11,8 +11,8 @@ pub(crate) struct Entropies {
 }
 
 impl Entropies {
-    /// From how often `length` values in a row come again, each within `tolerance`, and how often
-    /// the next value then does too. Both are 0 for a series that is too short.
+    /// Measures how often `length` values in a row come again, each within `tolerance`, and how
+    /// often the next value then matches too. Both entropies are 0 for a series that is too short.
     pub(crate) fn of(series: &[f64], length: usize, tolerance: f64) -> Self {
         let mut means = Self::default();
         if series.len() < length + 2 {

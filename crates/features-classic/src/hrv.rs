@@ -16,7 +16,7 @@ const VARIABILITY: [&str; 10] =
 const FURTHER: [&str; 3] = ["nn.share", "nn.sample_entropy", "nn.approximate_entropy"];
 /// An interval is abnormal if it is this share away from the median of those around it.
 const MOST_DEPARTURE: f64 = 0.2;
-/// That median takes this many on each side.
+/// The median around an interval takes in this many intervals on each side.
 const MEDIAN_REACH: usize = 5;
 /// The entropies compare this many intervals in a row, within this share of their deviation.
 const PATTERN_LENGTH: usize = 2;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{finite, ratio};
 
-/// The columns grow as the square of this.
+/// The number of channels is limited because the columns grow as its square.
 const MAX_CHANNELS: usize = 256;
 /// With fewer frames, any two signals seem coherent.
 const LEAST_FRAMES: usize = 3;

@@ -11,7 +11,7 @@ const ROUNDING_SLACK: f64 = 1e-6;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SamplesSettings {
-    /// How many seconds of them.
+    /// How many seconds of samples are kept.
     pub seconds: f64,
 }
 

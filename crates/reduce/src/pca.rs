@@ -108,7 +108,7 @@ impl Components {
         &self.variances
     }
 
-    /// Those variances as shares of the total.
+    /// The variance along every direction, as a share of the total.
     pub fn explained_ratio(&self) -> Vec<f64> {
         let total: f64 = self.variances.iter().sum();
         self.variances.iter().map(|variance| variance / total).collect()

@@ -26,7 +26,7 @@ pub enum Normalise {
 }
 
 impl Normalise {
-    /// What every result must say when it is on.
+    /// The notice that every result must carry. Gives `None` if nothing is normalised.
     pub fn notice(self) -> Option<Finding> {
         if self == Self::None {
             return None;

@@ -20,15 +20,18 @@ const BEAT_SECONDS: f64 = 0.611;
 /// The threshold is raised by a share of the mean energy over this long.
 const BACKGROUND_SECONDS: f64 = 30.0;
 const BACKGROUND_SHARE: f64 = 0.08;
-/// That mean counts for at most this many times the usual energy, so that noise hides no beat beside it.
+/// The background's mean energy is capped at this many times the usual energy, so that a burst of
+/// noise does not hide the beats beside it.
 const MOST_BACKGROUND: f64 = 3.0;
-/// It is also raised by this share of the whole signal's mean energy, so that silence has no beats.
+/// The threshold is also raised by this share of the whole signal's mean energy, so that silence
+/// has no beats.
 const FLOOR_SHARE: f64 = 1e-6;
 /// A longer time with no beat, in seconds, is taken for a lead that came off.
 const LONGEST_INTERVAL: f64 = 3.0;
 /// How far from an annotation its peak is looked for.
 const REACH_SECONDS: f64 = 0.05;
-/// A beat's R peak is its tallest wave this near, unless one up to this far is this many times as tall.
+/// A beat's R peak is the tallest wave within `NEAR_WAVE_SECONDS` of it, unless a wave within
+/// `FAR_WAVE_SECONDS` is over `CLEARLY_TALLER` times as tall.
 const NEAR_WAVE_SECONDS: f64 = 0.024;
 const FAR_WAVE_SECONDS: f64 = 0.088;
 const CLEARLY_TALLER: f64 = 1.2;
@@ -166,7 +169,8 @@ struct Run {
     changes: f64,
 }
 
-/// Is pushed the energy, and judges each sample once all that its averages need has come.
+/// Takes the energy a block at a time, and compares each sample with the threshold once the later
+/// samples that its averages need have arrived.
 struct Detector {
     /// How many samples each average reaches to either side.
     qrs_reach: usize,

@@ -13,7 +13,8 @@ const T_WAVE_SHARE: f64 = 0.6;
 const T_WAVE_SHARPNESS: f64 = 0.8;
 /// Whether a peak is part of a pattern is told from this many peaks on each side.
 const NEIGHBOURS: usize = 8;
-/// A T wave or a spike needs this many of those to look the same. An early beat is seldom so regular.
+/// A peak is taken for a T wave or a spike only if this many peaks near it, itself included, look
+/// like one. Early beats are seldom so regular.
 const T_WAVE_REPEATS: usize = 4;
 const SPIKE_REPEATS: usize = 5;
 /// Spikes come at least this often, in seconds. A beat and an early one that take turns are slower.
@@ -21,15 +22,17 @@ const LONGEST_PACED_CYCLE: f64 = 0.9;
 /// The bands below and above that of the QRS complex, in Hz.
 const LOW_BAND: [f64; 2] = [2.0, BAND[0]];
 const HIGH_BAND: [f64; 2] = [BAND[1], 35.0];
-/// A spike has this much energy in the high band for each unit in the QRS band,
+/// A peak's edge is its energy in the high band over that in the QRS band. A spike's edge is above
+/// this.
 const SPIKE_EDGE: f64 = 0.2;
-/// which is this many times what its beat has.
+/// A spike's edge is also over this many times that of the beat that follows it.
 const SPIKE_TO_BEAT_EDGE: f64 = 1.7;
-/// That beat still has this much. A peaked T wave or a wide early beat has less.
+/// A paced beat's edge is above this. That of a peaked T wave or a wide early beat is lower.
 const LEAST_BEAT_EDGE: f64 = 0.04;
-/// It has this much in the QRS band for each unit in the low band. A T wave has less.
+/// A paced beat's energy in the QRS band is over this share of its energy in the low band. A T
+/// wave's is less.
 const LEAST_QRS_TO_LOW: f64 = 0.1;
-/// In the low band it has at least this share of the spike's energy.
+/// In the low band, a paced beat has over this share of its spike's energy.
 const LEAST_BEAT_TO_SPIKE: f64 = 0.5;
 /// A peak is faint if it has under this share of the energy at this quantile of all the peaks.
 const FAINT_SHARE: f64 = 0.05;
@@ -66,7 +69,8 @@ pub(super) fn are_steady(beats: &[Peak]) -> bool {
     beats.len() >= LEAST_STEADY_BEATS && crate::statistics::quantile(changes, 0.5) < STEADY_CHANGE
 }
 
-/// While a lead is off, the threshold sinks to the amplifier's noise.
+/// Drops stretches of faint, uneven peaks in steady noise. They are found while a lead is off,
+/// because the threshold then sinks to the amplifier's noise.
 fn without_faint_noise(peaks: &[Peak], profile: &Profile) -> Vec<Peak> {
     let strong = crate::statistics::quantile(peaks.iter().map(|peak| peak.energy), STRONG_QUANTILE);
     let is_faint = |peak: &Peak| peak.energy < FAINT_SHARE * strong;

@@ -16,17 +16,17 @@ const LEAST_NOISE_STEPS: usize = 200;
 const NOISE_KURTOSIS: f64 = 3.4;
 /// A tone has a kurtosis of 1.5, and two that beat against each other have under this.
 const TONE_KURTOSIS: f64 = 2.3;
-/// Even a racing heart is quiet for this share of the time,
+/// Even a racing heart is quiet for this share of the time.
 const QUIET_SHARE: f64 = 0.4;
-/// and then has less than this share of its mean energy. Noise has over a half.
+/// While an ECG is quiet, it has less than this share of its mean energy. Noise has over a half.
 const MOST_QUIET_ENERGY: f64 = 0.33;
-/// A second is noisy if even its quiet part has this share of a usual beat's energy,
+/// Even the quiet part of a noisy second has over this share of a usual beat's energy.
 const NOISE_TO_BEAT: f64 = 0.1;
-/// and this many times a usual quiet part's.
+/// The quiet part of a noisy second also has over this many times the energy of a usual quiet part.
 const NOISE_TO_QUIET: f64 = 10.0;
-/// The usual energy is the median of this many seconds' at a time,
+/// To find the usual energy, the energy is first averaged over spans of this many seconds.
 const SPAN_SECONDS: usize = 2;
-/// over this many such spans on each side.
+/// The usual energy at a span is the median over it and this many spans on each side.
 const USUAL_REACH: usize = 15;
 
 pub(super) struct Profile {
@@ -74,7 +74,7 @@ impl Profile {
         mean(self.energies.get(steps).unwrap_or_default())
     }
 
-    /// What the energy is like away from the ends, unless it is that of silence or of a tone.
+    /// Describes the energy away from the signal's ends. Gives `None` for silence or a tone.
     pub(super) fn texture(&self) -> Option<Texture> {
         let margin = RINGING_STEPS.min(self.energies.len() / 4);
         let inner = margin..self.energies.len() - margin;

@@ -21,7 +21,8 @@ const USUAL_LIKENESS: f64 = 0.8;
 pub struct BeatShape {
     /// The correlation of its core with that of its recording's template.
     pub likeness: f64,
-    /// The correlation of what comes before its core, where a P wave would be, with the same of the beat before.
+    /// The correlation between this beat and the one before, over the samples ahead of the core,
+    /// where a P wave would be.
     pub atrial_repetition: f64,
 }
 

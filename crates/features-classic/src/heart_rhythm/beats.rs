@@ -13,9 +13,9 @@ const WINDOW: Range<f64> = -0.36..0.5;
 pub(super) const QRS: Range<f64> = -0.08..0.08;
 /// A beat may be moved this far to match the template, in seconds.
 const MOST_SHIFT: f64 = 0.04;
-/// A beat has the usual shape if its QRS complex correlates this well with the template's,
+/// The QRS complex of a usual beat correlates better than this with the template's.
 const USUAL_LIKENESS: f64 = 0.85;
-/// and is within this factor of its size.
+/// The QRS complex of a usual beat is also within this factor of the template's size.
 const USUAL_SIZE: f64 = 1.7;
 
 pub(super) struct Beat {
@@ -85,7 +85,7 @@ impl Beats {
         (self.all[later].position as f64 - self.all[earlier].position as f64) / self.rate
     }
 
-    /// Makes the beats those at these `positions`.
+    /// Replaces the beats by those at `positions`, and makes the template again from them.
     fn take(&mut self, ecg: &Signal, positions: &[usize]) {
         let samples = ecg.samples();
         let length = self.index(WINDOW.end);

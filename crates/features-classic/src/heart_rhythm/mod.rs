@@ -72,7 +72,7 @@ impl Named {
     }
 }
 
-/// The share of `items` for which `holds` does, or 0 if there are none.
+/// The share of `items` for which `holds` is true, or 0 if there are no items.
 fn share<T>(items: &[T], holds: impl Fn(&T) -> bool) -> f64 {
     crate::ratio(items.iter().filter(|item| holds(item)).count() as f64, items.len() as f64)
 }

@@ -57,7 +57,7 @@ pub(super) fn describe(
     Ok(())
 }
 
-/// Its width is the time that holds most of the squared slope.
+/// Adds the QRS complex's columns. Its width is the time that holds most of the squared slope.
 fn describe_qrs(beats: &Beats, shape: &[f64], out: &mut Named) {
     let part = &shape[beats.part(WIDE_QRS)];
     let mut sums = vec![0.0];

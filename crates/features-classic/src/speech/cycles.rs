@@ -20,9 +20,9 @@ const LAGS_AT_ONCE: usize = 48;
 /// For each pair of neighbouring cycles, their difference divided by their mean.
 #[derive(Default)]
 pub(super) struct Perturbations {
-    /// In period.
+    /// The relative changes in period.
     pub(super) jitter: Vec<f32>,
-    /// In amplitude.
+    /// The relative changes in amplitude.
     pub(super) shimmer: Vec<f32>,
 }
 

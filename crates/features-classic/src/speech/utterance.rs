@@ -18,7 +18,7 @@ const RANGE_DB: f32 = 30.0;
 const MARGIN_FRAMES: usize = 25;
 /// A word with no voicing rises at least this many dB over its quietest tenth, as steady noise does not.
 const MIN_SWELL_DB: f64 = 5.0;
-/// It stays there for at least this many frames, as a click does not.
+/// Such a word stays that loud for at least this many frames, which a click does not.
 const MIN_SWELL_FRAMES: usize = 5;
 
 /// Pitch is given in semitones above this frequency.
@@ -37,7 +37,7 @@ const SHIMMER_FLOOR: f32 = 5e-3;
 const ROUGH_VOICE_FACTOR: f32 = 20.0;
 /// Added to a formant's frequency or bandwidth before its logarithm is taken.
 const FORMANT_FLOOR_HZ: f32 = 20.0;
-/// That logarithm is relative to this frequency.
+/// A formant's logarithm is relative to this frequency.
 const FORMANT_REFERENCE_HZ: f32 = 1000.0;
 
 /// For pitch, loudness and voice quality.

@@ -12,7 +12,8 @@ use crate::eigen;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Csp {
-    /// The number of mixtures for each class, or in all if there are two. It is at most that of the channels.
+    /// The number of mixtures for each class, or in all if there are two classes. It is capped at
+    /// the number of channels.
     pub components: usize,
     /// How far each matrix is first drawn towards a multiple of the identity.
     pub shrinkage: f64,

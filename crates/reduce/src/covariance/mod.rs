@@ -117,13 +117,14 @@ fn with_eigenvalues(
     Ok((&vectors * &values.mapv(change).insert_axis(Axis(0))).dot(&vectors.t()))
 }
 
-/// The same for a covariance matrix, whose eigenvalues are first kept above 0.
+/// Like [`with_eigenvalues`], but first raises a covariance matrix's eigenvalues above 0.
 fn of_positive(square: &Array2<f64>, change: impl Fn(f64) -> f64) -> Result<Array2<f64>, Error> {
     let least = (LEAST_EIGENVALUE * square.diag().sum()).max(f64::MIN_POSITIVE.sqrt());
     with_eigenvalues(square, |value| change(value.max(least)))
 }
 
-/// What makes the identity of `square`, when it is multiplied from both sides.
+/// The inverse square root of `square`. Multiplying `square` by it on both sides gives the
+/// identity.
 fn whitening(square: &Array2<f64>) -> Result<Array2<f64>, Error> {
     of_positive(square, |value| value.sqrt().recip())
 }
