@@ -60,7 +60,7 @@ impl Clustering {
         let count = rows.nrows();
         Error::require(count >= 3, "the number of rows", count, "at least 3 for clustering")?;
         let fitted = if count > FITTED_ROWS {
-            Sample::draw(rows, FITTED_ROWS, seed).values
+            RowSample::draw(rows, FITTED_ROWS, seed).values
         } else {
             rows.to_owned()
         };
@@ -69,7 +69,7 @@ impl Clustering {
             Method::KMeans => None,
             Method::Hierarchical(linkage) => Some(Dendrogram::new(rows, linkage)?),
         };
-        let sample = Sample::draw(rows, SAMPLE, seed);
+        let sample = RowSample::draw(rows, SAMPLE, seed);
         let candidates = match k {
             Some(k) => k..=k,
             None => 2..=MAX_TRIED.min(count - 1),
@@ -107,12 +107,12 @@ impl Clustering {
 }
 
 /// Some of the rows, drawn at random.
-struct Sample {
+struct RowSample {
     rows: Vec<usize>,
     values: Array2<f64>,
 }
 
-impl Sample {
+impl RowSample {
     fn draw(all: ArrayView2<'_, f64>, most: usize, seed: u64) -> Self {
         let mut rng = seeded(seed, 0);
         let size = all.nrows().min(most);

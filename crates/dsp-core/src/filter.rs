@@ -8,12 +8,12 @@ const MAX_ORDER: usize = 16;
 
 /// (b₀ + b₁ z⁻¹ + b₂ z⁻²) / (1 + a₁ z⁻¹ + a₂ z⁻²).
 #[derive(Debug, Clone, Copy)]
-struct Section {
+struct Biquad {
     b: [f64; 3],
     a: [f64; 2],
 }
 
-impl Section {
+impl Biquad {
     /// Scaled to a gain of 1 at the point `z` of the unit circle.
     fn unit_at(b: [f64; 3], a: [f64; 2], z: Complex<f64>) -> Self {
         let gain = ((z * z * b[0] + z * b[1] + b[2]) / (z * z + z * a[0] + a[1])).norm();
@@ -30,12 +30,12 @@ impl Section {
 
 /// A [`Filter`] part of the way through a signal: each section, with its state.
 #[derive(Debug, Clone)]
-pub(crate) struct Pass(Vec<(Section, [f64; 2])>);
+pub(crate) struct FilterPass(Vec<(Biquad, [f64; 2])>);
 
-impl Pass {
+impl FilterPass {
     /// Filters the next samples in place.
     pub(crate) fn run(&mut self, samples: &mut [f64]) {
-        for (Section { b, a }, saved_state) in &mut self.0 {
+        for (Biquad { b, a }, saved_state) in &mut self.0 {
             let mut state = *saved_state;
             for sample in samples.iter_mut() {
                 let x = *sample;
@@ -51,7 +51,7 @@ impl Pass {
 /// A recursive filter, as a chain of second-order sections.
 #[derive(Debug, Clone)]
 pub struct Filter {
-    sections: Vec<Section>,
+    sections: Vec<Biquad>,
     poles: usize,
 }
 
@@ -126,7 +126,7 @@ impl Filter {
         let gain = 1.0 / (1.0 + (angle / quality / 2.0).tan());
         let middle = -2.0 * gain * angle.cos();
         Ok(Self {
-            sections: vec![Section { b: [gain, middle, gain], a: [middle, 2.0 * gain - 1.0] }],
+            sections: vec![Biquad { b: [gain, middle, gain], a: [middle, 2.0 * gain - 1.0] }],
             poles: 2,
         })
     }
@@ -137,16 +137,16 @@ impl Filter {
     }
 
     /// Starts a pass as if the input had always been at `level`.
-    pub(crate) fn start(&self, mut level: f64) -> Pass {
+    pub(crate) fn start(&self, mut level: f64) -> FilterPass {
         let mut sections = Vec::with_capacity(self.sections.len());
         for &section in &self.sections {
-            let Section { b, a } = section;
+            let Biquad { b, a } = section;
             let output = level * (b[0] + b[1] + b[2]) / (1.0 + a[0] + a[1]);
             let state = [output - b[0] * level, b[2] * level - a[1] * output];
             sections.push((section, state));
             level = b[0] * level + state[0];
         }
-        Pass(sections)
+        FilterPass(sections)
     }
 
     /// How many samples SciPy reflects at each end of a signal.
@@ -161,7 +161,7 @@ impl Filter {
 
     /// How many samples it takes for a wrong start to fade to this `share` of its size.
     pub fn samples_to_fade(&self, share: f64) -> usize {
-        let radius = self.sections.iter().map(Section::pole_radius).fold(0.0, f64::max);
+        let radius = self.sections.iter().map(Biquad::pole_radius).fold(0.0, f64::max);
         let decay_per_sample = (-radius.ln()).max(f64::MIN_POSITIVE);
         (-share.ln() / decay_per_sample) as usize
     }
@@ -178,7 +178,7 @@ fn with_conjugate(z: Complex<f64>) -> [f64; 2] {
 }
 
 /// The sections that one pole of the low-pass prototype becomes, between two warped edges.
-fn band_pass(pole: Complex<f64>, is_real: bool, low: f64, high: f64) -> Vec<Section> {
+fn band_pass(pole: Complex<f64>, is_real: bool, low: f64, high: f64) -> Vec<Biquad> {
     let middle = pole * (high - low) / 2.0;
     let spread = (middle * middle - low * high).sqrt();
     let [p, q] = [middle + spread, middle - spread].map(digital);
@@ -188,15 +188,15 @@ fn band_pass(pole: Complex<f64>, is_real: bool, low: f64, high: f64) -> Vec<Sect
         vec![with_conjugate(p), with_conjugate(q)]
     };
     let centre = digital(Complex::new(0.0, (low * high).sqrt()));
-    denominators.into_iter().map(|a| Section::unit_at([1.0, 0.0, -1.0], a, centre)).collect()
+    denominators.into_iter().map(|a| Biquad::unit_at([1.0, 0.0, -1.0], a, centre)).collect()
 }
 
 /// The section for one analogue pole. `passed` is 1 for a low-pass filter, and −1 for a high-pass.
-fn one_sided(pole: Complex<f64>, is_real: bool, passed: f64) -> Section {
+fn one_sided(pole: Complex<f64>, is_real: bool, passed: f64) -> Biquad {
     let z = digital(pole);
     if is_real {
-        Section::unit_at([1.0, passed, 0.0], [-z.re, 0.0], passed.into())
+        Biquad::unit_at([1.0, passed, 0.0], [-z.re, 0.0], passed.into())
     } else {
-        Section::unit_at([1.0, 2.0 * passed, 1.0], with_conjugate(z), passed.into())
+        Biquad::unit_at([1.0, 2.0 * passed, 1.0], with_conjugate(z), passed.into())
     }
 }

@@ -3,7 +3,7 @@
 //! The forward pass carries its state from block to block. The backward pass cannot start at the
 //! signal's end, so for each block it starts far enough ahead that its start is forgotten.
 
-use crate::filter::Pass;
+use crate::filter::FilterPass;
 use crate::{Error, Filter, Stage};
 
 /// The fewest samples in a block of the backward pass.
@@ -19,7 +19,7 @@ pub struct ZeroPhase {
     /// How far past a block's end its backward pass starts.
     look_ahead: usize,
     /// The forward pass. It is `None` until there are enough samples to reflect.
-    forward: Option<Pass>,
+    forward: Option<FilterPass>,
     /// The latest input, kept for the reflections.
     latest: Vec<f64>,
     /// What has been filtered forwards, and not yet backwards.

@@ -83,7 +83,7 @@ impl Extractor for Emg {
         let threshold = self.settings.threshold * rms;
         let order = self.settings.ar_order;
 
-        let mut sums = Sums::default();
+        let mut sums = EmgSums::default();
         let mut autocorrelation = vec![0.0; order + 1];
         with_history(signal, order.max(MIN_SAMPLES - 1), |block, old| {
             sums.add_samples(&block[old..], rms, threshold);
@@ -112,7 +112,7 @@ impl Extractor for Emg {
 /// Running sums and counts. A step is the difference between neighbouring samples, and "large"
 /// means over the threshold.
 #[derive(Default)]
-struct Sums {
+struct EmgSums {
     absolute_values: f64,
     /// Σ ln(|x| / RMS).
     relative_logs: f64,
@@ -124,7 +124,7 @@ struct Sums {
     slope_changes: usize,
 }
 
-impl Sums {
+impl EmgSums {
     fn add_samples(&mut self, samples: &[f64], rms: f64, threshold: f64) {
         for sample in samples {
             self.absolute_values += sample.abs();

@@ -66,28 +66,28 @@ fn sample_variance(x: &[f64]) -> f64 {
 
 /// An interval, and when it ends on a clock that stands still in noise.
 #[derive(Clone, Copy)]
-struct Interval {
+struct TimedInterval {
     seconds: f64,
     end: f64,
 }
 
-fn lengths(intervals: &[Interval]) -> Vec<f64> {
+fn lengths(intervals: &[TimedInterval]) -> Vec<f64> {
     intervals.iter().map(|interval| interval.seconds).collect()
 }
 
 /// The intervals within each run of beats.
-fn intervals_of(runs: &[Vec<f64>]) -> Vec<Vec<Interval>> {
+fn intervals_of(runs: &[Vec<f64>]) -> Vec<Vec<TimedInterval>> {
     let mut end = 0.0;
     let mut timed = |seconds| {
         end += seconds;
-        Interval { seconds, end }
+        TimedInterval { seconds, end }
     };
     runs.iter().map(|beats| differences(beats).into_iter().map(&mut timed).collect()).collect()
 }
 
 /// The stretches of a run that lie between normal beats. A beat that comes early ends one abnormal
 /// interval and starts another, however long that is.
-fn normal_stretches(run: &[Interval]) -> Vec<Vec<Interval>> {
+fn normal_stretches(run: &[TimedInterval]) -> Vec<Vec<TimedInterval>> {
     let mut stretches = vec![Vec::new()];
     let mut follows_early_beat = false;
     for (index, &interval) in run.iter().enumerate() {
@@ -106,7 +106,7 @@ fn normal_stretches(run: &[Interval]) -> Vec<Vec<Interval>> {
 }
 
 /// The intervals as an evenly sampled signal. Each stands at the beat that ends it.
-fn tachogram(timed: &[Interval]) -> Result<Signal, Error> {
+fn tachogram(timed: &[TimedInterval]) -> Result<Signal, Error> {
     let ends = Vec::from_iter(timed.iter().map(|interval| interval.end));
     let intervals = lengths(timed);
     let last = intervals.len() - 1;
@@ -130,7 +130,7 @@ impl Hrv {
 
     /// The values of [`VARIABILITY`], from stretches of intervals that follow each other. All are 0
     /// if those hold fewer than two changes.
-    fn variability(&self, stretches: &[Vec<Interval>]) -> Result<Vec<f64>, Error> {
+    fn variability(&self, stretches: &[Vec<TimedInterval>]) -> Result<Vec<f64>, Error> {
         let changes =
             Vec::from_iter(stretches.iter().flat_map(|stretch| differences(&lengths(stretch))));
         if changes.len() < 2 {

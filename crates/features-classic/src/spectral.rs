@@ -138,7 +138,7 @@ impl Extractor for Spectral {
     }
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
-        let mut segments = Segments::new(self.welch.bins());
+        let mut segments = PeriodogramSums::new(self.welch.bins());
         let density = self.welch.density(signal, &mut |periodogram| segments.add(periodogram))?;
         let mut values = Vec::new();
         for measure in &self.measures {
@@ -180,7 +180,7 @@ impl Spectral {
     }
 
     /// The values of [`SHAPE`].
-    fn shape(&self, density: &[f64], segments: &Segments) -> [f64; SHAPE.len()] {
+    fn shape(&self, density: &[f64], segments: &PeriodogramSums) -> [f64; SHAPE.len()] {
         let total: f64 = density.iter().sum();
         let power = total * self.welch.resolution();
         let centroid = self.weighted_mean(&segments.magnitudes, |hertz| hertz);
@@ -238,7 +238,7 @@ fn normalised_entropy(density: &[f64], total: f64) -> f64 {
 }
 
 /// Running sums over the segments. A magnitude is the square root of a periodogram's bin.
-struct Segments {
+struct PeriodogramSums {
     count: f64,
     magnitudes: Vec<f64>,
     /// The summed distance between consecutive segments' magnitudes, each scaled to length 1.
@@ -247,7 +247,7 @@ struct Segments {
     previous: Vec<f64>,
 }
 
-impl Segments {
+impl PeriodogramSums {
     fn new(bins: usize) -> Self {
         Self { count: 0.0, magnitudes: vec![0.0; bins], flux: 0.0, previous: vec![0.0; bins] }
     }

@@ -5,8 +5,8 @@ mod peaks;
 mod profile;
 mod runs;
 
-use peaks::Peak;
-use profile::{Profile, Texture};
+use peaks::EnergyPeak;
+use profile::{EnergyProfile, Texture};
 pub use runs::{BeatShape, Runs};
 
 use crate::statistics::quantile;
@@ -40,13 +40,13 @@ const CLEARLY_TALLER: f64 = 1.2;
 /// and noise give none. It makes two passes, or four if peaks come fast enough to be paced, and
 /// holds under a minute of samples at a time.
 pub fn detect_beats(ecg: &dyn Source) -> Result<Vec<f64>, Error> {
-    beats(ecg, &Profile::of(ecg, BAND)?)
+    beats(ecg, &EnergyProfile::of(ecg, BAND)?)
 }
 
 /// The [beats](detect_beats) that are clear of bursts of noise, in runs that neither a burst nor a
 /// long silence interrupts.
 pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
-    let profile = Profile::of(ecg, BAND)?;
+    let profile = EnergyProfile::of(ecg, BAND)?;
     let noisy = profile.noisy_times();
     let mut runs = vec![Vec::new(); noisy.len() + 1];
     for time in beats(ecg, &profile)? {
@@ -59,7 +59,7 @@ pub fn detect_clean_beats(ecg: &dyn Source) -> Result<Vec<Vec<f64>>, Error> {
     Ok(unbroken.map(<[f64]>::to_vec).collect())
 }
 
-fn beats(ecg: &dyn Source, profile: &Profile) -> Result<Vec<f64>, Error> {
+fn beats(ecg: &dyn Source, profile: &EnergyProfile) -> Result<Vec<f64>, Error> {
     let Some(Texture { mean_energy, is_spiky }) = profile.texture() else { return Ok(Vec::new()) };
     let mut detector = Detector::new(ecg.rate(), mean_energy, profile);
     for_each_energy_block(ecg, BAND, |energies| detector.push(energies))?;
@@ -160,9 +160,9 @@ fn for_each_energy_block(
 }
 
 /// Samples in a row that stand above the threshold.
-struct Run {
+struct RunAboveThreshold {
     length: usize,
-    peak: Peak,
+    peak: EnergyPeak,
     latest: f64,
     /// The sums of the squares of the energy, and of its changes.
     squares: f64,
@@ -184,12 +184,12 @@ struct Detector {
     /// At each position, the sum of all the energy before it.
     sums: Tape,
     judged: usize,
-    run: Option<Run>,
-    peaks: Vec<Peak>,
+    run: Option<RunAboveThreshold>,
+    peaks: Vec<EnergyPeak>,
 }
 
 impl Detector {
-    fn new(rate: f64, mean_energy: f64, profile: &Profile) -> Self {
+    fn new(rate: f64, mean_energy: f64, profile: &EnergyProfile) -> Self {
         let (usual_span, usual) = profile.usual_energies();
         let mut sums = Tape::default();
         sums.extend([0.0]);
@@ -220,7 +220,7 @@ impl Detector {
         self.sums.forget_before(self.judged.saturating_sub(self.background_reach));
     }
 
-    fn finish(mut self) -> Vec<Peak> {
+    fn finish(mut self) -> Vec<EnergyPeak> {
         self.judge_up_to(self.energy.end());
         self.end_run();
         self.peaks
@@ -249,8 +249,8 @@ impl Detector {
     }
 
     fn extend_run(&mut self, position: usize, energy: f64) {
-        let peak = Peak { position, energy, sharpness: 0.0 };
-        let run = self.run.get_or_insert(Run {
+        let peak = EnergyPeak { position, energy, sharpness: 0.0 };
+        let run = self.run.get_or_insert(RunAboveThreshold {
             length: 0,
             peak,
             latest: energy,
@@ -268,7 +268,10 @@ impl Detector {
 
     /// A run as long as a QRS complex may be a beat.
     fn end_run(&mut self) {
-        let Some(Run { length, mut peak, squares, changes, .. }) = self.run.take() else { return };
+        let Some(RunAboveThreshold { length, mut peak, squares, changes, .. }) = self.run.take()
+        else {
+            return;
+        };
         peak.sharpness = changes / squares;
         if length >= 2 * self.qrs_reach {
             self.peaks.push(peak);

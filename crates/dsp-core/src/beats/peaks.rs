@@ -1,6 +1,6 @@
 //! Telling which peaks of energy are beats, and which are pacing spikes or T waves.
 
-use super::profile::Profile;
+use super::profile::EnergyProfile;
 use super::{BAND, samples_in};
 use crate::{Error, Source};
 
@@ -42,7 +42,7 @@ const STEADY_CHANGE: f64 = 0.12;
 const LEAST_STEADY_BEATS: usize = 12;
 
 #[derive(Clone, Copy)]
-pub(super) struct Peak {
+pub(super) struct EnergyPeak {
     pub(super) position: usize,
     pub(super) energy: f64,
     /// How fast the energy of its run swings, whatever its size.
@@ -51,10 +51,10 @@ pub(super) struct Peak {
 
 /// The beats among the `peaks` of `ecg`, whose `profile` is that of the QRS band.
 pub(super) fn beats_among(
-    peaks: Vec<Peak>,
+    peaks: Vec<EnergyPeak>,
     ecg: &dyn Source,
-    profile: &Profile,
-) -> Result<Vec<Peak>, Error> {
+    profile: &EnergyProfile,
+) -> Result<Vec<EnergyPeak>, Error> {
     let rate = ecg.rate();
     let peaks = without_pacing_spikes(without_faint_noise(&peaks, profile), ecg, profile)?;
     let peaks = strongest_within(peaks, samples_in(REFRACTORY_SECONDS, rate));
@@ -62,7 +62,7 @@ pub(super) fn beats_among(
 }
 
 /// Whether these beats come more evenly than the peaks of noise ever do.
-pub(super) fn are_steady(beats: &[Peak]) -> bool {
+pub(super) fn are_steady(beats: &[EnergyPeak]) -> bool {
     let intervals =
         Vec::from_iter(beats.array_windows().map(|[a, b]| (b.position - a.position) as f64));
     let changes = intervals.array_windows().map(|[a, b]| (b - a).abs() / a);
@@ -71,10 +71,10 @@ pub(super) fn are_steady(beats: &[Peak]) -> bool {
 
 /// Drops stretches of faint, uneven peaks in steady noise. They are found while a lead is off,
 /// because the threshold then sinks to the amplifier's noise.
-fn without_faint_noise(peaks: &[Peak], profile: &Profile) -> Vec<Peak> {
+fn without_faint_noise(peaks: &[EnergyPeak], profile: &EnergyProfile) -> Vec<EnergyPeak> {
     let strong = crate::statistics::quantile(peaks.iter().map(|peak| peak.energy), STRONG_QUANTILE);
-    let is_faint = |peak: &Peak| peak.energy < FAINT_SHARE * strong;
-    let is_noise = |stretch: &[Peak]| {
+    let is_faint = |peak: &EnergyPeak| peak.energy < FAINT_SHARE * strong;
+    let is_noise = |stretch: &[EnergyPeak]| {
         is_faint(&stretch[0])
             && profile.is_steady_noise(stretch[0].position..stretch[stretch.len() - 1].position)
             && !are_steady(stretch)
@@ -92,7 +92,7 @@ fn repeated(marks: &[bool], repeats: usize) -> Vec<bool> {
     (0..marks.len()).map(is_repeated).collect()
 }
 
-fn without_marked(peaks: Vec<Peak>, marks: &[bool]) -> Vec<Peak> {
+fn without_marked(peaks: Vec<EnergyPeak>, marks: &[bool]) -> Vec<EnergyPeak> {
     let mut kept = Vec::new();
     for (peak, &is_marked) in peaks.into_iter().zip(marks) {
         if !is_marked {
@@ -105,14 +105,15 @@ fn without_marked(peaks: Vec<Peak>, marks: &[bool]) -> Vec<Peak> {
 /// A monitor's filters can widen a pacemaker's spike until it looks like a beat. It is sharper than the
 /// beat that follows it, and that beat is sharper than a T wave.
 fn without_pacing_spikes(
-    peaks: Vec<Peak>,
+    peaks: Vec<EnergyPeak>,
     ecg: &dyn Source,
-    qrs: &Profile,
-) -> Result<Vec<Peak>, Error> {
+    qrs: &EnergyProfile,
+) -> Result<Vec<EnergyPeak>, Error> {
     let rate = ecg.rate();
     let is_timely = |at: usize| {
-        let is_within =
-            |later: &Peak, seconds| later.position - peaks[at].position < samples_in(seconds, rate);
+        let is_within = |later: &EnergyPeak, seconds| {
+            later.position - peaks[at].position < samples_in(seconds, rate)
+        };
         peaks.get(at + 1).is_some_and(|beat| is_within(beat, COMPANION_SECONDS))
             && peaks.get(at + 2).is_none_or(|next| is_within(next, LONGEST_PACED_CYCLE))
     };
@@ -121,8 +122,8 @@ fn without_pacing_spikes(
     if !repeated(&marks, SPIKE_REPEATS).contains(&true) {
         return Ok(peaks);
     }
-    let low = Profile::of(ecg, LOW_BAND)?;
-    let high = Profile::of(ecg, [HIGH_BAND[0], HIGH_BAND[1].min(0.45 * rate)])?;
+    let low = EnergyProfile::of(ecg, LOW_BAND)?;
+    let high = EnergyProfile::of(ecg, [HIGH_BAND[0], HIGH_BAND[1].min(0.45 * rate)])?;
     for (mark, pair) in marks.iter_mut().zip(peaks.array_windows::<2>()) {
         let [spike, beat] = pair.map(|peak| peak.position);
         let edge = |at: usize| high.energy_around(at) / qrs.energy_around(at);
@@ -134,8 +135,8 @@ fn without_pacing_spikes(
     Ok(without_marked(peaks, &repeated(&marks, SPIKE_REPEATS)))
 }
 
-fn strongest_within(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
-    let mut kept: Vec<Peak> = Vec::new();
+fn strongest_within(peaks: Vec<EnergyPeak>, reach: usize) -> Vec<EnergyPeak> {
+    let mut kept: Vec<EnergyPeak> = Vec::new();
     for peak in peaks {
         match kept.last_mut() {
             Some(last) if peak.position - last.position < reach => {
@@ -149,8 +150,8 @@ fn strongest_within(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
     kept
 }
 
-fn without_t_waves(peaks: Vec<Peak>, reach: usize) -> Vec<Peak> {
-    let follows = |[beat, peak]: &[Peak; 2]| {
+fn without_t_waves(peaks: Vec<EnergyPeak>, reach: usize) -> Vec<EnergyPeak> {
+    let follows = |[beat, peak]: &[EnergyPeak; 2]| {
         peak.position - beat.position < reach
             && peak.energy < T_WAVE_SHARE * beat.energy
             && peak.sharpness < T_WAVE_SHARPNESS * beat.sharpness

@@ -29,7 +29,7 @@ const SPAN_SECONDS: usize = 2;
 /// The usual energy at a span is the median over it and this many spans on each side.
 const USUAL_REACH: usize = 15;
 
-pub(super) struct Profile {
+pub(super) struct EnergyProfile {
     /// The samples in a step.
     step: usize,
     rate: f64,
@@ -50,7 +50,7 @@ fn quantile(values: &[f64], share: f64) -> f64 {
     sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(0.0)
 }
 
-impl Profile {
+impl EnergyProfile {
     pub(super) fn of(ecg: &dyn Source, band: [f64; 2]) -> Result<Self, Error> {
         let step = samples_in(STEP_SECONDS, ecg.rate());
         let mut profile =

@@ -40,11 +40,11 @@ pub trait BlockReader: Send {
 #[derive(Clone)]
 pub struct Multichannel {
     channels: Arc<[ChannelInfo]>,
-    samples: Samples,
+    samples: Storage,
 }
 
 #[derive(Clone)]
-enum Samples {
+enum Storage {
     Held(Arc<[Signal]>),
     Streamed(Arc<dyn BlockSource>),
 }
@@ -60,13 +60,13 @@ impl Multichannel {
         Error::require(samples.len() == count, "the number of signals", samples.len(), count)?;
         let signals =
             channels.iter().zip(samples).map(|(info, samples)| Signal::new(samples, info.rate));
-        let samples = Samples::Held(signals.collect::<Result<_, _>>()?);
+        let samples = Storage::Held(signals.collect::<Result<_, _>>()?);
         Ok(Self { channels, samples })
     }
 
     /// Channels that `source` reads for each pass.
     pub fn streamed(channels: impl Into<Arc<[ChannelInfo]>>, source: Arc<dyn BlockSource>) -> Self {
-        Self { channels: channels.into(), samples: Samples::Streamed(source) }
+        Self { channels: channels.into(), samples: Storage::Streamed(source) }
     }
 
     /// The channels' names, rates and units.
@@ -76,7 +76,7 @@ impl Multichannel {
 
     /// Whether the samples are in memory, so that a pass costs next to nothing.
     pub fn is_held(&self) -> bool {
-        matches!(self.samples, Samples::Held(_))
+        matches!(self.samples, Storage::Held(_))
     }
 
     /// The same samples under other names, one for each channel.
@@ -104,8 +104,8 @@ impl Multichannel {
             Error::require(index < count, "a channel", index, format_args!("below {count}"))?;
         }
         match &self.samples {
-            Samples::Streamed(source) => source.clone().open(channels),
-            Samples::Held(signals) => Ok(Box::new(HeldReader {
+            Storage::Streamed(source) => source.clone().open(channels),
+            Storage::Held(signals) => Ok(Box::new(HeldReader {
                 signals: signals.clone(),
                 channels: channels.to_vec(),
                 position: 0,
@@ -132,10 +132,10 @@ impl Multichannel {
     /// Each channel's number of samples, if that is known without a pass.
     pub fn known_lengths(&self) -> Option<Vec<usize>> {
         match &self.samples {
-            Samples::Held(signals) => {
+            Storage::Held(signals) => {
                 Some(signals.iter().map(|signal| signal.samples().len()).collect())
             }
-            Samples::Streamed(source) => source.known_lengths(),
+            Storage::Streamed(source) => source.known_lengths(),
         }
     }
 
@@ -163,8 +163,8 @@ impl Multichannel {
     /// All the samples, in memory.
     pub fn signals(&self) -> Result<Arc<[Signal]>, Error> {
         match &self.samples {
-            Samples::Held(signals) => Ok(signals.clone()),
-            Samples::Streamed(_) => {
+            Storage::Held(signals) => Ok(signals.clone()),
+            Storage::Streamed(_) => {
                 let mut reader = self.open_all()?;
                 let mut samples = vec![Vec::new(); self.channels.len()];
                 while reader.read(&mut samples)? {}
@@ -176,7 +176,7 @@ impl Multichannel {
     /// Reads the samples into memory, if they are known to be few.
     pub fn held_if_short(self) -> Result<Self, Error> {
         if are_few(self.known_lengths()) {
-            return Ok(Self { samples: Samples::Held(self.signals()?), ..self });
+            return Ok(Self { samples: Storage::Held(self.signals()?), ..self });
         }
         Ok(self)
     }
@@ -249,8 +249,8 @@ impl Source for Channel {
 
     fn open(&self) -> Result<Box<dyn Reader + '_>, Error> {
         match &self.all.samples {
-            Samples::Held(signals) => signals[self.index].open(),
-            Samples::Streamed(_) => Ok(Box::new(OneChannel(self.all.open(&[self.index])?))),
+            Storage::Held(signals) => signals[self.index].open(),
+            Storage::Streamed(_) => Ok(Box::new(OneChannel(self.all.open(&[self.index])?))),
         }
     }
 }

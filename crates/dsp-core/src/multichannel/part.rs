@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{BlockReader, BlockSource, Multichannel, Samples};
+use super::{BlockReader, BlockSource, Multichannel, Storage};
 use crate::Error;
 
 impl Multichannel {
@@ -18,14 +18,14 @@ impl Multichannel {
             first..((seconds.end * rate).round() as usize).max(first)
         };
         let ranges: Vec<_> = self.channels.iter().map(|info| sample_range(info.rate)).collect();
-        if let Samples::Held(signals) = &self.samples {
+        if let Storage::Held(signals) = &self.samples {
             let parts = signals.iter().zip(&ranges).map(|(signal, range)| {
                 signal.samples()[clipped(range, signal.samples().len())].to_vec()
             });
             return Self::held(self.channels.clone(), parts.collect());
         }
-        let part = Part { whole: self.clone(), start: seconds.start, ranges };
-        Self::streamed(self.channels.clone(), Arc::new(part)).held_if_short()
+        let excerpt = Excerpt { whole: self.clone(), start: seconds.start, ranges };
+        Self::streamed(self.channels.clone(), Arc::new(excerpt)).held_if_short()
     }
 }
 
@@ -33,14 +33,14 @@ fn clipped(range: &Range<usize>, length: usize) -> Range<usize> {
     range.start.min(length)..range.end.min(length)
 }
 
-struct Part {
+struct Excerpt {
     whole: Multichannel,
     start: f64,
     /// The samples to keep of each channel.
     ranges: Vec<Range<usize>>,
 }
 
-impl BlockSource for Part {
+impl BlockSource for Excerpt {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, Error> {
         let mut input = self.whole.open(channels)?;
         let skipped_seconds = input.skip(self.start)?;
@@ -49,7 +49,7 @@ impl BlockSource for Part {
             let range = &self.ranges[channel];
             range.start.saturating_sub(skipped)..range.end.saturating_sub(skipped)
         };
-        Ok(Box::new(PartReader { input, wanted: channels.iter().map(still_wanted).collect() }))
+        Ok(Box::new(ExcerptReader { input, wanted: channels.iter().map(still_wanted).collect() }))
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
@@ -58,13 +58,13 @@ impl BlockSource for Part {
     }
 }
 
-struct PartReader {
+struct ExcerptReader {
     input: Box<dyn BlockReader>,
     /// The samples to keep of each channel, counted from the next that `input` gives.
     wanted: Vec<Range<usize>>,
 }
 
-impl BlockReader for PartReader {
+impl BlockReader for ExcerptReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, Error> {
         let mut block = vec![Vec::new(); out.len()];
         if self.wanted.iter().all(Range::is_empty) || !self.input.read(&mut block)? {

@@ -69,7 +69,7 @@ impl BlockSource for Staged {
             current: vec![Vec::new(); channels.len()],
             next: vec![Vec::new(); channels.len()],
             reads_ahead: !self.input.is_held(),
-            state: State::Reading,
+            state: ReaderState::Reading,
         }))
     }
 
@@ -83,7 +83,7 @@ impl BlockSource for Staged {
     }
 }
 
-enum State {
+enum ReaderState {
     Reading,
     InputEnded,
     Finished,
@@ -98,7 +98,7 @@ struct StagedReader {
     next: Vec<Vec<f64>>,
     /// Whether the input costs enough to be read on another thread while the stages work.
     reads_ahead: bool,
-    state: State,
+    state: ReaderState,
 }
 
 impl StagedReader {
@@ -113,7 +113,7 @@ impl StagedReader {
             if self.reads_ahead { rayon::join(push, read) } else { (push(), read()) };
         pushed?;
         if !has_more? {
-            self.state = State::InputEnded;
+            self.state = ReaderState::InputEnded;
         }
         std::mem::swap(&mut self.current, &mut self.next);
         self.next.iter_mut().for_each(Vec::clear);
@@ -124,14 +124,14 @@ impl StagedReader {
 impl BlockReader for StagedReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, Error> {
         match self.state {
-            State::Reading => self.advance(out)?,
-            State::InputEnded => {
-                self.state = State::Finished;
+            ReaderState::Reading => self.advance(out)?,
+            ReaderState::InputEnded => {
+                self.state = ReaderState::Finished;
                 for (stage, out) in self.stages.iter_mut().zip(out) {
                     stage.finish(out)?;
                 }
             }
-            State::Finished => return Ok(false),
+            ReaderState::Finished => return Ok(false),
         }
         Ok(true)
     }

@@ -4,7 +4,7 @@ use dsp_core::mean;
 use dsp_core::statistics::{correlation, quantile};
 
 use super::beats::Beats;
-use super::{Named, share};
+use super::{NamedValues, share};
 use crate::contour::deviation;
 use crate::entropy::{Entropies, distances_to_repeat};
 use crate::moments::Moments;
@@ -15,7 +15,7 @@ const TOLERANCE: f64 = 0.03;
 /// A beat is early if its interval is under this share of the median.
 const EARLY: f64 = 0.85;
 
-pub(super) fn describe(beats: &Beats, out: &mut Named) {
+pub(super) fn describe(beats: &Beats, out: &mut NamedValues) {
     let ends = 1..beats.all.len();
     let interval = |end: usize| beats.between(end - 1, end);
     let all = Vec::from_iter(ends.clone().map(interval));
@@ -27,7 +27,7 @@ pub(super) fn describe(beats: &Beats, out: &mut Named) {
     describe_early_beats(beats, quantile(sure, 0.5), out);
 }
 
-fn describe_series(group: &str, intervals: &[f64], out: &mut Named) {
+fn describe_series(group: &str, intervals: &[f64], out: &mut NamedValues) {
     let median = quantile(intervals.iter().copied(), 0.5);
     out.add_percentiles(group, "interval", intervals, &[10, 50, 90]);
     let relative = Vec::from_iter(intervals.iter().map(|&interval| ratio(interval, median)));
@@ -53,7 +53,7 @@ fn describe_series(group: &str, intervals: &[f64], out: &mut Named) {
 }
 
 /// Only beats between two usual ones are looked at, since there the strip is clean.
-fn describe_early_beats(beats: &Beats, median: f64, out: &mut Named) {
+fn describe_early_beats(beats: &Beats, median: f64, out: &mut NamedValues) {
     let all = &beats.all;
     let mut atrial = Vec::new();
     let mut ventricular = Vec::new();

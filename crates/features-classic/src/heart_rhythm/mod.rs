@@ -49,12 +49,12 @@ pub struct HeartRhythm {
 
 /// Values, each with its column's name.
 #[derive(Default)]
-struct Named {
+struct NamedValues {
     names: Vec<String>,
     values: Vec<f64>,
 }
 
-impl Named {
+impl NamedValues {
     fn add(&mut self, group: &str, name: &str, value: f64) {
         self.names.push(format!("rhythm.{group}.{name}"));
         self.values.push(value);
@@ -78,10 +78,10 @@ fn share<T>(items: &[T], holds: impl Fn(&T) -> bool) -> f64 {
 }
 
 impl HeartRhythm {
-    fn measure(&self, samples: &[f64]) -> Result<Named, Error> {
+    fn measure(&self, samples: &[f64]) -> Result<NamedValues, Error> {
         let ecg = Signal::new(samples.to_vec(), self.rate)?;
         let beats = Beats::find(&ecg)?;
-        let mut named = Named::default();
+        let mut named = NamedValues::default();
         quality::describe(&ecg, &beats, &self.welch, &mut named)?;
         intervals::describe(&beats, &mut named);
         waves::describe(&ecg, &beats, &self.welch, &mut named)?;

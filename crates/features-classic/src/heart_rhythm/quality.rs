@@ -6,7 +6,7 @@ use dsp_core::statistics::{correlation, quantile};
 use dsp_core::{Error, Signal, Source, Welch};
 
 use super::beats::{Beat, Beats, QRS};
-use super::{Named, share};
+use super::{NamedValues, share};
 use crate::contour::deviation;
 use crate::moments::Moments;
 use crate::ratio;
@@ -25,7 +25,7 @@ pub(super) fn describe(
     ecg: &Signal,
     beats: &Beats,
     welch: &Welch,
-    out: &mut Named,
+    out: &mut NamedValues,
 ) -> Result<(), Error> {
     let mut moments = Moments::default();
     moments.add(ecg.samples());
@@ -51,7 +51,7 @@ pub(super) fn describe(
     Ok(())
 }
 
-fn describe_beats(beats: &Beats, seconds: f64, out: &mut Named) {
+fn describe_beats(beats: &Beats, seconds: f64, out: &mut NamedValues) {
     let all = &beats.all;
     out.add("beats", "per_second", all.len() as f64 / seconds);
     out.add("beats", "usual_share", share(all, |beat| beat.is_usual()));

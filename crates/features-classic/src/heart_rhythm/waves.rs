@@ -5,7 +5,7 @@ use std::ops::Range;
 use dsp_core::statistics::{correlation, detrended, quantile};
 use dsp_core::{Error, Signal, Source, Welch, mean};
 
-use super::Named;
+use super::NamedValues;
 use super::beats::{Beats, QRS};
 use super::quality::band_power;
 use crate::contour::deviation;
@@ -28,7 +28,7 @@ pub(super) fn describe(
     ecg: &Signal,
     beats: &Beats,
     welch: &Welch,
-    out: &mut Named,
+    out: &mut NamedValues,
 ) -> Result<(), Error> {
     let core = &beats.template[beats.part(QRS)];
     let height = quantile(core.iter().copied(), 1.0) - quantile(core.iter().copied(), 0.0);
@@ -58,7 +58,7 @@ pub(super) fn describe(
 }
 
 /// Adds the QRS complex's columns. Its width is the time that holds most of the squared slope.
-fn describe_qrs(beats: &Beats, shape: &[f64], out: &mut Named) {
+fn describe_qrs(beats: &Beats, shape: &[f64], out: &mut NamedValues) {
     let part = &shape[beats.part(WIDE_QRS)];
     let mut sums = vec![0.0];
     for (earlier, [a, b]) in part.array_windows().enumerate() {
@@ -79,7 +79,13 @@ fn describe_qrs(beats: &Beats, shape: &[f64], out: &mut Named) {
 }
 
 /// The highest and the lowest point of a `part` of the template, against a straight line.
-fn describe_wave(name: &str, beats: &Beats, shape: &[f64], part: Range<usize>, out: &mut Named) {
+fn describe_wave(
+    name: &str,
+    beats: &Beats,
+    shape: &[f64],
+    part: Range<usize>,
+    out: &mut NamedValues,
+) {
     let wave = detrended(&shape[part.clone()]);
     for (side, sign) in [("top", 1.0), ("bottom", -1.0)] {
         let extreme = wave.iter().enumerate().max_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
@@ -90,7 +96,7 @@ fn describe_wave(name: &str, beats: &Beats, shape: &[f64], part: Range<usize>, o
 }
 
 /// In a sinus rhythm the same P wave comes before every beat. In fibrillation nothing does.
-fn describe_atria(beats: &Beats, height: f64, out: &mut Named) {
+fn describe_atria(beats: &Beats, height: f64, out: &mut NamedValues) {
     let part = beats.part(P_WAVE);
     let usual = detrended(&beats.template[part.clone()]);
     let sure = beats.all.iter().filter(|beat| beat.is_usual());

@@ -53,7 +53,7 @@ impl Extractor for Voice {
 
     fn extract(&self, signal: &dyn Source) -> Result<Vec<f64>, Error> {
         signal.require_rate(self.0.analyser.rate)?;
-        let mut measures = Measures::default();
+        let mut measures = VoiceMeasures::default();
         let mut frames_before = 0;
         // Medians do not average, so the pieces are only gathered here.
         mean_over_pieces(signal, (PIECE_SECONDS * signal.rate()) as usize, |samples| {
@@ -68,7 +68,7 @@ impl Extractor for Voice {
 
 /// The measures of every voiced frame and every cycle so far.
 #[derive(Default)]
-struct Measures {
+struct VoiceMeasures {
     first_voiced: Option<usize>,
     last_voiced: usize,
     pitch: Vec<f64>,
@@ -78,7 +78,7 @@ struct Measures {
     shimmer: Vec<f64>,
 }
 
-impl Measures {
+impl VoiceMeasures {
     fn add(&mut self, first_frame: usize, contours: &Contours) {
         for (frame, pitch) in (first_frame..).zip(&contours.pitch) {
             let Some(pitch) = pitch else { continue };

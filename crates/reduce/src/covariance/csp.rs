@@ -4,7 +4,7 @@ use learn_core::{Error, Fit, Training, Transform, matrix};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_SHRINKAGE, LEAST_EIGENVALUE, Layout, check_shrinkage, whitening};
+use super::{DEFAULT_SHRINKAGE, LEAST_EIGENVALUE, TriangleLayout, check_shrinkage, whitening};
 use crate::eigen;
 
 /// Replaces each covariance matrix by the logarithm of its power in a few mixtures of the channels:
@@ -28,7 +28,7 @@ impl Default for Csp {
 /// A fitted [`Csp`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SpatialFilters {
-    layout: Layout,
+    layout: TriangleLayout,
     /// A row for each mixture, and a column for each channel.
     filters: Array2<f64>,
 }
@@ -43,7 +43,7 @@ impl Fit for Csp {
 
     fn fit(&self, training: &Training) -> Result<SpatialFilters, Error> {
         self.check()?;
-        let layout = Layout::find(training, self.shrinkage)?;
+        let layout = TriangleLayout::find(training, self.shrinkage)?;
         let labels = training.labels();
         let mut means = Vec::new();
         for class in 0..training.classes().len() {

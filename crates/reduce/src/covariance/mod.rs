@@ -21,7 +21,7 @@ fn check_shrinkage(shrinkage: f64) -> Result<(), Error> {
 
 /// Where a row holds the upper triangle of its matrix, row by row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Layout {
+struct TriangleLayout {
     /// The number of columns in all.
     width: usize,
     /// The first column of the triangle.
@@ -32,7 +32,7 @@ struct Layout {
     shrinkage: f64,
 }
 
-impl Layout {
+impl TriangleLayout {
     /// The columns of the `covariance` set, or all of them if they have no names.
     fn find(training: &Training, shrinkage: f64) -> Result<Self, Error> {
         let width = training.values().ncols();

@@ -6,7 +6,9 @@ use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_SHRINKAGE, Layout, check_shrinkage, of_positive, whitening, with_eigenvalues};
+use super::{
+    DEFAULT_SHRINKAGE, TriangleLayout, check_shrinkage, of_positive, whitening, with_eigenvalues,
+};
 
 /// The mean is that of at most this many evenly spaced rows.
 const MAX_ROWS: usize = 200;
@@ -32,7 +34,7 @@ impl Default for Tangent {
 /// A fitted [`Tangent`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TangentSpace {
-    layout: Layout,
+    layout: TriangleLayout,
     /// One over the square root of the mean.
     whitening: Array2<f64>,
 }
@@ -50,7 +52,7 @@ impl Fit for Tangent {
 
     fn fit(&self, training: &Training) -> Result<TangentSpace, Error> {
         self.check()?;
-        let layout = Layout::find(training, self.shrinkage)?;
+        let layout = TriangleLayout::find(training, self.shrinkage)?;
         let values = training.values();
         let rows = values.rows().into_iter().step_by(values.nrows().div_ceil(MAX_ROWS));
         let squares = Vec::from_iter(rows.map(|row| layout.matrix(row)));
