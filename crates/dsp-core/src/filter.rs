@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::{Complex, Error, Stage, ZeroPhase};
+use crate::{Complex, Error};
 
 const MAX_ORDER: usize = 16;
 
@@ -129,11 +129,6 @@ impl Filter {
             sections: vec![Biquad { b: [gain, middle, gain], a: [middle, 2.0 * gain - 1.0] }],
             poles: 2,
         })
-    }
-
-    /// Filters a whole signal forwards and then backwards. See [`ZeroPhase`].
-    pub fn zero_phase(&self, samples: &[f64]) -> Result<Vec<f64>, Error> {
-        ZeroPhase::new(self).run(samples)
     }
 
     /// Starts a pass as if the input had always been at `level`.

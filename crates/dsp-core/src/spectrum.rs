@@ -2,29 +2,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use realfft::RealToComplex;
-use rustfft::FftNum;
 
-use crate::{Complex, Error, mean, plans};
-
-/// The precisions that spectra are computed in: `f32` and `f64`.
-pub trait Float: FftNum + Default + PartialOrd + Into<f64> {
-    /// The nearest value to `value`.
-    fn nearest(value: f64) -> Self;
-}
-
-impl Float for f32 {
-    #[inline(always)]
-    fn nearest(value: f64) -> Self {
-        value as f32
-    }
-}
-
-impl Float for f64 {
-    #[inline(always)]
-    fn nearest(value: f64) -> Self {
-        value
-    }
-}
+use crate::{Complex, Error, Float, mean, plans};
 
 /// A planned transform from a frame to its spectrum.
 ///

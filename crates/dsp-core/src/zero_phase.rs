@@ -26,6 +26,13 @@ pub struct ZeroPhase {
     pending: Vec<f64>,
 }
 
+impl Filter {
+    /// Filters a whole signal forwards and then backwards. See [`ZeroPhase`].
+    pub fn zero_phase(&self, samples: &[f64]) -> Result<Vec<f64>, Error> {
+        ZeroPhase::new(self).run(samples)
+    }
+}
+
 impl ZeroPhase {
     /// Starts on a new signal.
     pub fn new(filter: &Filter) -> Self {
