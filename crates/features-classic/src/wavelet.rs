@@ -91,7 +91,7 @@ impl Extractor for WaveletBands {
         let mut bands = Vec::new();
         let mut add = |samples: &[f64]| {
             let coefficients = self.transform(samples)?;
-            bands.resize(coefficients.len(), BandSums::default());
+            bands.resize(coefficients.len(), CoefficientSums::default());
             for (band, values) in bands.iter_mut().zip(coefficients) {
                 band.add(&values);
             }
@@ -106,14 +106,14 @@ impl Extractor for WaveletBands {
             }
         }
         add(&pending)?;
-        let total = bands.iter().map(BandSums::squares).sum();
+        let total = bands.iter().map(CoefficientSums::squares).sum();
         finite(bands.iter().flat_map(|band| band.values(total)).collect())
     }
 }
 
 /// Running sums over one band's coefficients c.
 #[derive(Clone, Default)]
-struct BandSums {
+struct CoefficientSums {
     moments: Moments,
     /// Σ |c|.
     absolute_values: f64,
@@ -121,7 +121,7 @@ struct BandSums {
     weighted_logs: f64,
 }
 
-impl BandSums {
+impl CoefficientSums {
     fn add(&mut self, coefficients: &[f64]) {
         self.moments.add(coefficients);
         for c in coefficients {

@@ -24,8 +24,8 @@ impl Multichannel {
             });
             return Self::held(self.channels.clone(), parts.collect());
         }
-        let excerpt = Excerpt { whole: self.clone(), start: seconds.start, ranges };
-        Self::streamed(self.channels.clone(), Arc::new(excerpt)).held_if_short()
+        let source = PartSource { whole: self.clone(), start: seconds.start, ranges };
+        Self::streamed(self.channels.clone(), Arc::new(source)).held_if_short()
     }
 }
 
@@ -33,14 +33,14 @@ fn clipped(range: &Range<usize>, length: usize) -> Range<usize> {
     range.start.min(length)..range.end.min(length)
 }
 
-struct Excerpt {
+struct PartSource {
     whole: Multichannel,
     start: f64,
     /// The samples to keep of each channel.
     ranges: Vec<Range<usize>>,
 }
 
-impl BlockSource for Excerpt {
+impl BlockSource for PartSource {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, Error> {
         let mut input = self.whole.open(channels)?;
         let skipped_seconds = input.skip(self.start)?;
@@ -49,7 +49,7 @@ impl BlockSource for Excerpt {
             let range = &self.ranges[channel];
             range.start.saturating_sub(skipped)..range.end.saturating_sub(skipped)
         };
-        Ok(Box::new(ExcerptReader { input, wanted: channels.iter().map(still_wanted).collect() }))
+        Ok(Box::new(PartReader { input, wanted: channels.iter().map(still_wanted).collect() }))
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
@@ -58,13 +58,13 @@ impl BlockSource for Excerpt {
     }
 }
 
-struct ExcerptReader {
+struct PartReader {
     input: Box<dyn BlockReader>,
     /// The samples to keep of each channel, counted from the next that `input` gives.
     wanted: Vec<Range<usize>>,
 }
 
-impl BlockReader for ExcerptReader {
+impl BlockReader for PartReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, Error> {
         let mut block = vec![Vec::new(); out.len()];
         if self.wanted.iter().all(Range::is_empty) || !self.input.read(&mut block)? {

@@ -33,14 +33,14 @@ pub struct Pitch {
 
 /// A possible pitch for a frame, or the possibility that it is unvoiced.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct PitchCandidate {
     pitch: Option<Pitch>,
     /// The pitch in octaves relative to the ceiling, so at most 0. It is 0 if unvoiced.
     octave: f32,
     score: f32,
 }
 
-impl Candidate {
+impl PitchCandidate {
     fn unvoiced(score: f32) -> Self {
         Self { pitch: None, octave: 0.0, score }
     }
@@ -102,7 +102,7 @@ impl PitchTracker {
         let mut audible = Vec::new();
         for index in 0..frame_count {
             let score = self.unvoiced_score(frame(index), signal_peak);
-            candidates.push(vec![Candidate::unvoiced(score)]);
+            candidates.push(vec![PitchCandidate::unvoiced(score)]);
             // Beyond this, no pitch could be on the best path.
             if score < 1.0 + 2.0 * path::SWITCH_COST {
                 audible.push(index);
@@ -126,7 +126,7 @@ impl PitchTracker {
     }
 
     /// The best peaks of an autocorrelation, best first.
-    fn voiced_candidates(&self, correlation: &[f32]) -> Vec<Candidate> {
+    fn voiced_candidates(&self, correlation: &[f32]) -> Vec<PitchCandidate> {
         let mut candidates = Vec::new();
         for lag in peaks_above(correlation, VOICING_THRESHOLD / 2.0) {
             let [before, at, after] = [lag - 1, lag, lag + 1].map(|lag| correlation[lag]);
@@ -139,7 +139,11 @@ impl PitchTracker {
             if (self.floor..=self.ceiling).contains(&hertz) {
                 let pitch = Some(Pitch { hertz, periodicity: height.into() });
                 let octave = ((hertz / self.ceiling) as f32).log2();
-                candidates.push(Candidate { pitch, octave, score: height + OCTAVE_COST * octave });
+                candidates.push(PitchCandidate {
+                    pitch,
+                    octave,
+                    score: height + OCTAVE_COST * octave,
+                });
             }
         }
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));

@@ -12,7 +12,7 @@ const STEADY_DB: f64 = 2.0;
 const STEP_DB: f64 = 0.1;
 
 /// What one pass found. Levels are in decibels.
-pub(super) struct Levels {
+pub(super) struct FrameLevels {
     pub(super) loudest: f64,
     /// The loudest frame that is not a brief burst.
     pub(super) loudest_sustained: f64,
@@ -22,9 +22,9 @@ pub(super) struct Levels {
     pub(super) clicks: Vec<usize>,
 }
 
-/// Gathers [`Levels`] frame by frame.
+/// Gathers [`FrameLevels`] frame by frame.
 pub(super) struct Meter {
-    levels: Levels,
+    levels: FrameLevels,
     /// The latest frames: one to judge, and `reach` on each side.
     recent: VecDeque<Option<f64>>,
     reach: usize,
@@ -41,7 +41,7 @@ impl Meter {
     pub(super) fn new(reach: usize) -> Self {
         let silence = f64::NEG_INFINITY;
         Self {
-            levels: Levels {
+            levels: FrameLevels {
                 loudest: silence,
                 loudest_sustained: silence,
                 steady_background: None,
@@ -65,7 +65,7 @@ impl Meter {
         self.slide(Some(level));
     }
 
-    pub(super) fn finish(mut self) -> Levels {
+    pub(super) fn finish(mut self) -> FrameLevels {
         for _ in 0..self.reach {
             self.slide(None);
         }

@@ -70,7 +70,7 @@ impl Voicing {
             return Err(Error::Flat);
         }
 
-        let mut judge = Judge {
+        let mut judge = VoicingJudge {
             settings: *self,
             rate: source.rate(),
             window,
@@ -108,7 +108,7 @@ impl Voicing {
 /// One pass over a source's frames that says whether each is voiced.
 pub struct VoicedFrames<'a> {
     frames: FrameReader<'a>,
-    judge: Judge,
+    judge: VoicingJudge,
     index: usize,
 }
 
@@ -133,7 +133,7 @@ impl VoicedFrames<'_> {
 }
 
 /// The test that each frame is put to in the second pass.
-struct Judge {
+struct VoicingJudge {
     settings: Voicing,
     rate: f64,
     window: Vec<f64>,
@@ -147,7 +147,7 @@ struct Judge {
     clicks: Vec<usize>,
 }
 
-impl Judge {
+impl VoicingJudge {
     /// Sets the threshold from the speech level, and keeps it above a steady background.
     fn adapt_to_background(&mut self, speech: f64, background: Option<f64>) {
         self.threshold = speech - self.settings.range_db;

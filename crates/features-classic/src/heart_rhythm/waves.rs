@@ -118,10 +118,10 @@ fn without_beats(ecg: &Signal, beats: &Beats) -> Vec<f64> {
     let core = beats.part(QRS);
     for beat in &beats.all {
         for index in core.start..beats.index(T_WAVE.end) {
-            let position = (beat.position + index).checked_sub(beats.index(0.0));
-            let Some(sample) = position.and_then(|position| rest.get_mut(position)) else {
+            let Some(position) = (beat.position + index).checked_sub(beats.index(0.0)) else {
                 continue;
             };
+            let Some(sample) = rest.get_mut(position) else { continue };
             *sample = if core.contains(&index) {
                 0.0
             } else {

@@ -74,7 +74,7 @@ impl LayerNorm {
 }
 
 /// A transformer layer: self-attention, then a feed-forward network, each with a residual.
-struct Layer {
+struct TransformerLayer {
     attention_norm: LayerNorm,
     query: Linear,
     key: Linear,
@@ -85,7 +85,7 @@ struct Layer {
     narrow: Linear,
 }
 
-impl Layer {
+impl TransformerLayer {
     fn load(weights: &mut Weights, config: &Config, index: usize) -> Result<Self, Error> {
         let width = config.d_model;
         let hidden = config.encoder_ffn_dim;
@@ -140,7 +140,7 @@ pub(super) struct Encoder {
     heads: usize,
     convolutions: [Linear; 2],
     positions: Tensor,
-    layers: Vec<Layer>,
+    layers: Vec<TransformerLayer>,
     /// What follows the model's very last layer, if that is loaded.
     last_norm: Option<LayerNorm>,
 }
@@ -165,7 +165,7 @@ impl Encoder {
         let positions = weights.take("embed_positions.weight", &positions_shape, Ok)?;
         let mut layers = Vec::new();
         for index in 0..depth {
-            layers.push(Layer::load(weights, config, index)?);
+            layers.push(TransformerLayer::load(weights, config, index)?);
         }
         let last_norm = if depth == config.encoder_layers {
             Some(LayerNorm::load(weights, "layer_norm", width)?)
