@@ -1,24 +1,9 @@
 //! Plain statistics of samples.
 
+pub use quantile::nearest as quantile;
+use quantile::{nearest_rank, value_at_rank};
+
 use crate::{dot, mean};
-
-/// The value below which `fraction` of `values` lies, to the nearest rank; 0 if there are none.
-pub fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
-    let mut values = Vec::from_iter(values);
-    let rank = nearest_rank(values.len(), fraction);
-    value_at_rank(&mut values, rank)
-}
-
-fn nearest_rank(count: usize, fraction: f64) -> usize {
-    (count.saturating_sub(1) as f64 * fraction.clamp(0.0, 1.0)).round() as usize
-}
-
-fn value_at_rank(values: &mut [f64], rank: usize) -> f64 {
-    if rank >= values.len() {
-        return 0.0;
-    }
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
-}
 
 /// The positions of the values that exceed `floor` and the value before, and are no less than the
 /// value after. The first and last values are never peaks.
@@ -73,7 +58,7 @@ pub fn log_norm(x: &[f64]) -> f64 {
     dot(x, x).max(f64::MIN_POSITIVE).ln() / 2.0
 }
 
-/// Finds the exact [`quantile`] of more magnitudes than fit in memory, in up to four passes.
+/// Finds the exact [`quantile()`] of more magnitudes than fit in memory, in up to four passes.
 ///
 /// Magnitudes sort as their bits do. Each pass counts the candidates by their next 16 bits, and so
 /// settles those bits of the answer. Once the candidates are few, they are simply kept.

@@ -26,8 +26,7 @@ impl Fit for Impute {
         let median = |column: usize| {
             let mut known = values.column(column).to_vec();
             known.retain(|value| !value.is_nan());
-            known.sort_unstable_by(f64::total_cmp);
-            if known.is_empty() { 0.0 } else { matrix::quantile(&known, 0.5) }
+            quantile::linear(known, 0.5)
         };
         Ok(Medians { medians: map_jobs(values.ncols(), median) })
     }

@@ -40,15 +40,14 @@ impl Fit for SignedLog {
 }
 
 fn column_scale(column: ArrayView1<'_, f64>) -> f64 {
-    let mut magnitudes: Vec<f64> =
+    let magnitudes: Vec<f64> =
         column.iter().map(|x| x.abs()).filter(|&magnitude| magnitude > NEGLIGIBLE).collect();
     if magnitudes.is_empty() {
         return 1.0;
     }
-    magnitudes.sort_unstable_by(f64::total_cmp);
     let has_both_signs = column.iter().any(|&x| x < 0.0) && column.iter().any(|&x| x > 0.0);
     let fraction = if has_both_signs { 0.5 } else { 0.05 };
-    matrix::quantile(&magnitudes, fraction)
+    quantile::linear(magnitudes, fraction)
 }
 
 impl Transform for LogScales {

@@ -64,7 +64,8 @@ impl Fit for Robust {
         let median_and_spread = |index: usize| {
             let mut sorted = values.column(index).to_vec();
             sorted.sort_unstable_by(f64::total_cmp);
-            let [low, median, high] = [0.25, 0.5, 0.75].map(|q| matrix::quantile(&sorted, q));
+            let [low, median, high] =
+                [0.25, 0.5, 0.75].map(|fraction| quantile::linear_of_sorted(&sorted, fraction));
             let spread = if high > low { high - low } else { values.column(index).std(0.0) };
             (median, spread)
         };

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{for_each_energy_block, samples_in};
+use crate::statistics::quantile;
 use crate::{Error, Source, mean};
 
 const STEP_SECONDS: f64 = 0.05;
@@ -44,12 +45,6 @@ pub(super) struct Texture {
     pub(super) is_spiky: bool,
 }
 
-fn quantile(values: &[f64], share: f64) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(0.0)
-}
-
 impl EnergyProfile {
     pub(super) fn of(ecg: &dyn Source, band: [f64; 2]) -> Result<Self, Error> {
         let step = samples_in(STEP_SECONDS, ecg.rate());
@@ -81,7 +76,8 @@ impl EnergyProfile {
         let energies = &self.energies[inner.clone()];
         let energy = mean(energies);
         let kurtosis = mean(&self.squares[inner]) / (energy * energy);
-        let falls_quiet = quantile(energies, QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
+        let falls_quiet =
+            quantile(energies.iter().copied(), QUIET_SHARE) < MOST_QUIET_ENERGY * energy;
         let is_spiky = kurtosis >= LEAST_KURTOSIS || falls_quiet;
         if is_spiky || kurtosis > TONE_KURTOSIS {
             Some(Texture { mean_energy: energy, is_spiky })
@@ -104,10 +100,8 @@ impl EnergyProfile {
         let steps = SPAN_SECONDS * STEPS_IN_SECOND;
         let spans: Vec<f64> = self.energies.chunks(steps).map(mean).collect();
         let around = |at: usize| {
-            quantile(
-                &spans[at.saturating_sub(USUAL_REACH)..spans.len().min(at + USUAL_REACH + 1)],
-                0.5,
-            )
+            let near = at.saturating_sub(USUAL_REACH)..spans.len().min(at + USUAL_REACH + 1);
+            quantile(spans[near].iter().copied(), 0.5)
         };
         (steps * self.step, (0..spans.len()).map(around).collect())
     }
@@ -117,11 +111,13 @@ impl EnergyProfile {
         // Seconds that overlap by half, so that a burst of one second fills most of some.
         let hop = STEPS_IN_SECOND / 2;
         let seconds = || self.energies.windows(STEPS_IN_SECOND).step_by(hop);
-        let quiet: Vec<f64> = seconds().map(|second| quantile(second, QUIET_SHARE)).collect();
+        let quiet: Vec<f64> =
+            seconds().map(|second| quantile(second.iter().copied(), QUIET_SHARE)).collect();
         let peaks: Vec<f64> =
             seconds().map(|second| second.iter().copied().fold(0.0, f64::max)).collect();
-        let limit =
-            f64::max(NOISE_TO_BEAT * quantile(&peaks, 0.5), NOISE_TO_QUIET * quantile(&quiet, 0.5));
+        let usual_peak = quantile(peaks, 0.5);
+        let usual_quiet = quantile(quiet.iter().copied(), 0.5);
+        let limit = f64::max(NOISE_TO_BEAT * usual_peak, NOISE_TO_QUIET * usual_quiet);
         let time = |hops: usize| (hops * hop * self.step) as f64 / self.rate;
         let noisy = (0..quiet.len()).filter(|&at| quiet[at] > limit);
         crate::merged_spans(noisy.map(|at| time(at.saturating_sub(1))..time(at + 3)).collect())

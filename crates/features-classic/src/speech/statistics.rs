@@ -61,7 +61,9 @@ impl Summariser {
             let value = match statistic {
                 Statistic::Mean => centre,
                 Statistic::Spread => (deviation(&centred) + SPREAD_FLOOR).ln(),
-                Statistic::Percentile(percent) => percentile(&mut values, percent),
+                Statistic::Percentile(percent) => {
+                    quantile::nearest_in_place(&mut values, f64::from(percent) / 100.0)
+                }
                 Statistic::Skew => skew(&centred),
                 Statistic::Trend(turns) => dot(self.cosine(turns, count), &centred) / count as f32,
                 Statistic::Delta(lag) => log_mean_change(&centred, lag.into()),
@@ -82,13 +84,6 @@ impl Summariser {
         }
         cosine
     }
-}
-
-/// The value at the nearest rank. It reorders `values`.
-fn percentile(values: &mut [f32], percent: u8) -> f32 {
-    let rank = ((values.len() - 1) * usize::from(percent) + 50) / 100;
-    let (_, value, _) = values.select_nth_unstable_by(rank, f32::total_cmp);
-    *value
 }
 
 fn changes(values: &[f32], lag: usize) -> impl Iterator<Item = f32> {
