@@ -23,6 +23,7 @@
 mod annotation;
 mod beats;
 mod convolver;
+mod decibels;
 mod emphasis;
 mod error;
 mod events;
@@ -64,6 +65,7 @@ mod zero_phase;
 pub use annotation::Annotation;
 pub use beats::{BeatShape, Runs, align_beats, delay_to_r_peak, detect_beats, detect_clean_beats};
 pub use convolver::Convolver;
+pub use decibels::{amplitude_of, decibels};
 pub use emphasis::PreEmphasis;
 pub use error::Error;
 pub use events::Event;

@@ -7,13 +7,15 @@ use std::ops::Range;
 use crate::statistics::quantile;
 use crate::tape::Tape;
 use crate::voicing::periodicity::periodicity;
-use crate::{Error, Framing, Source, mean};
+use crate::{Error, Framing, Source, decibels, mean};
 
 const FRAME_SECONDS: f64 = 0.032;
 /// Rumble and hum below this frequency count for less.
 const HIGH_PASS_HZ: f64 = 150.0;
 /// Power is averaged over this many frames each way, so that noise has a steady level.
 const SMOOTHING_FRAMES: usize = 2;
+/// A power counts as at least this, so that digital silence has a finite level.
+const LEAST_POWER: f64 = f64::MIN_POSITIVE;
 /// The frames that are still undecided are judged again after this many more.
 const JUDGING_FRAMES: usize = 4;
 /// The background level is estimated from this many of the latest seconds.
@@ -146,7 +148,7 @@ impl SoundFinder {
         let frame = self.levels.end();
         let first = frame.saturating_sub(SMOOTHING_FRAMES);
         let powers = self.powers.slice(first..frame + SMOOTHING_FRAMES + 1);
-        let level = decibels(mean(powers));
+        let level = decibels(mean(powers).max(LEAST_POWER));
         self.levels.extend([level]);
         self.live_levels.extend([if powers.contains(&0.0) { f64::INFINITY } else { level }]);
 
@@ -172,7 +174,7 @@ impl SoundFinder {
         let background = quantile(live(BACKGROUND_SECONDS), BELOW_BACKGROUND_SHARE);
         let quietest = live(RECENT_SECONDS).fold(f64::INFINITY, f64::min);
         let recent = || self.latest(&self.levels, RECENT_SECONDS);
-        let faintest = f64::max(quantile(recent(), 0.9) - RANGE_DB, decibels(0.0));
+        let faintest = f64::max(quantile(recent(), 0.9) - RANGE_DB, decibels(LEAST_POWER));
         let mut threshold = faintest.max(background + ABOVE_BACKGROUND_DB);
         let surely_sound = recent().fold(f64::MIN, f64::max) - SURELY_SOUND_DB;
         if surely_sound > quietest + ABOVE_BACKGROUND_DB {
@@ -232,10 +234,6 @@ impl SoundFinder {
             has_pitch: pitched == MIN_PITCHED_FRAMES,
         }
     }
-}
-
-fn decibels(power: f64) -> f64 {
-    10.0 * power.max(f64::MIN_POSITIVE).log10()
 }
 
 /// The frame after a filter of one pole.

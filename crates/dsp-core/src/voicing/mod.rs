@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::mean;
-use crate::{Error, FrameReader, Framing, Source, Window, dot};
+use crate::{Error, FrameReader, Framing, Source, Window, amplitude_of, decibels, dot};
 use levels::Meter;
 use periodicity::periodicity;
 
@@ -157,7 +157,7 @@ impl VoicingJudge {
         {
             self.threshold = self.threshold.max(background + ABOVE_BACKGROUND_DB);
             let window_gain = level(&vec![1.0; self.window.len()], &self.window);
-            self.dead_band = 10f64.powf((background - window_gain) / 20.0);
+            self.dead_band = amplitude_of(background - window_gain);
         }
     }
 
@@ -191,5 +191,5 @@ fn centre(frame: &[f64], out: &mut Vec<f64>) {
 /// The short-time energy of a centred frame, in decibels.
 fn level(centred: &[f64], window: &[f64]) -> f64 {
     let windowed: Vec<f64> = centred.iter().zip(window).map(|(x, w)| x * w).collect();
-    10.0 * dot(&windowed, &windowed).log10()
+    decibels(dot(&windowed, &windowed))
 }

@@ -36,6 +36,8 @@ const SUB_BAND_EDGES_HZ: [f32; 7] = [50.0, 275.0, 500.0, 1000.0, 1500.0, 3000.0,
 /// One logarithm serves the product of this many bins.
 const BINS_PER_LOG: usize = 16;
 
+/// A power in decibels, in single precision and finite for silence. It rounds differently from
+/// [`dsp_core::decibels`], and stored models depend on the values that it gives.
 pub(super) fn decibels(power: f32) -> f32 {
     10.0 * std::f32::consts::LOG10_E * power.max(f32::MIN_POSITIVE).ln()
 }

@@ -1,7 +1,7 @@
 //! A clinician's voice report: a few measures, each in its usual unit.
 
 use dsp_core::statistics::{centred, quantile};
-use dsp_core::{Error, Extractor, Source, dot, mean, mean_over_pieces};
+use dsp_core::{Error, Extractor, Source, decibels, dot, mean, mean_over_pieces};
 use serde::{Deserialize, Serialize};
 
 use super::{Contours, PIECE_SECONDS, Speech, SpeechSettings};
@@ -86,7 +86,7 @@ impl VoiceMeasures {
             self.last_voiced = frame;
             self.pitch.push(pitch.hertz);
             let harmonic_share = pitch.periodicity.min(MAX_PERIODICITY);
-            self.harmonics_to_noise.push(10.0 * (harmonic_share / (1.0 - harmonic_share)).log10());
+            self.harmonics_to_noise.push(decibels(harmonic_share / (1.0 - harmonic_share)));
         }
         for frame in contours.formants.iter().flatten() {
             for (track, [hertz, _]) in self.formants.iter_mut().zip(frame) {

@@ -19,7 +19,7 @@ impl Pooling {
     /// `log_mel` has the common logarithms of `bands` powers for each frame of the spectrogram.
     pub(super) fn new(frames: Frames, log_mel: &[f32], bands: usize) -> Self {
         let level_db = |frames: &[f32]| {
-            10.0 * frames.iter().map(|&level| 10f64.powf(level.into())).sum::<f64>().log10()
+            dsp_core::decibels(frames.iter().map(|&level| 10f64.powf(level.into())).sum::<f64>())
         };
         let levels = Vec::from_iter(log_mel.chunks(STRIDE * bands).map(level_db));
         let loudest = levels.iter().copied().fold(f64::MIN, f64::max);
