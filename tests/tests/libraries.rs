@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use classify::{Classifier, Knn};
 use evaluate::learn_core::{Chain, Code, Error, Training};
 use evaluate::ndarray::Array2;
-use evaluate::{Categories, FeatureTable, Fit, Provenance, Search, Splits, Study};
+use evaluate::{Categories, FeatureTable, Fit};
 use reduce::{Anova, Standard, Step};
 
 /// The class shows only in the first column, which the second dwarfs.
@@ -27,10 +27,7 @@ fn table() -> FeatureTable {
 }
 
 fn evaluate<L: Fit<Fitted: evaluate::Predict>>(learner: L) -> evaluate::Evaluation {
-    let table = table();
-    let provenance = Provenance::default();
-    let study = Study::new(&table, &provenance, Splits::new(&table, None, 0).unwrap());
-    study.evaluate(&Search::from(learner), &evaluate::Extras::default()).unwrap()
+    evaluate::score(&table(), &learner).unwrap()
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn table(values: Array2<f64>, labels: &Categories) -> FeatureTable {
 }
 
 fn uar(table: &FeatureTable) -> f64 {
-    let learner = Recipe::parse("noise", RECIPE).unwrap().learner().unwrap();
+    let learner = Recipe::parse("noise", RECIPE).unwrap().blueprint().unwrap();
     cross_validate(table, &Splits::new(table, None, 0).unwrap(), &learner).unwrap().scores.uar
 }
 

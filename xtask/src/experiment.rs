@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use corpus::{Corpus, Layout, Recordings};
-use evaluate::{Cv, Splits};
+use evaluate::Cv;
 use features_hos::{BispectrumSettings, BothSettings, FEATURE_NAMES, Frames};
 use learn_core::{Skipped, name_key};
 use pipeline::{Dataset, FeatureSet, Input, Options, Recipe, Run};
@@ -128,11 +128,11 @@ impl Study {
         for cv in self.protocols() {
             for (name, classifier) in paper::COLUMNS {
                 let dataset = if name == "paper-voiced" { &self.voiced } else { &self.entire };
-                let splits = Splits::new(&dataset.table, Some(cv.clone()), seed)?;
+
                 runs.push(dataset.evaluate(
                     &Recipe::load(name)?.with_classifier(classifier)?,
-                    &splits,
-                    false,
+                    Some(cv.clone()),
+                    seed,
                 )?);
                 bar.inc(1);
             }
@@ -165,7 +165,7 @@ impl Study {
         };
         let dataset =
             as_input(corpus, &options)?.labelled().dataset(&recipe, &|_, _| bar.inc(1))?;
-        Ok(dataset.evaluate(&recipe, &dataset.splits(self.protocols().pop(), seed)?, false)?)
+        Ok(dataset.evaluate(&recipe, self.protocols().pop(), seed)?)
     }
 
     /// The signal of a row of the table, as the feature sets saw it.

@@ -146,8 +146,8 @@ fn ledoit_wolf(residuals: &Array2<f64>, square: &Array2<f64>) -> f64 {
     if noise < distance { noise / distance } else { 1.0 }
 }
 
-/// `square`⁻¹ `targets`, for a symmetric and positive definite `square`.
-pub(crate) fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>, Error> {
+/// `square`⁻¹ `targets`, for a symmetric and positive definite `square`. Panics unless their sizes agree.
+pub fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>, Error> {
     let (size, count) = targets.dim();
     let factor = DMatrix::from_iterator(size, size, square.iter().copied()).cholesky();
     let factor =

@@ -19,7 +19,6 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
-mod adapt;
 mod boosting;
 mod forest;
 mod knn;
@@ -33,11 +32,10 @@ mod simple_logistic;
 mod svm;
 mod tree;
 
-pub use adapt::{Personal, Population, Ring, Unadapted};
 pub use boosting::{Boosting, BoostingModel};
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
-pub use lda::Lda;
+pub use lda::{Lda, solve};
 pub use learn_core;
 pub use learn_core::{Categories, ClassWeights, Error, FeatureTable, Fit, Predict, Training};
 pub use linear::LinearModel;

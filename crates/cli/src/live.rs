@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use corpus::signal_io::{Arrival, Pipe, RawPcm};
-use learn_core::{Decision, Decisions};
+use model::{Decision, Decisions};
 use pipeline::{Predicted, Predictor};
 use report::{percent, printable};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsp_core::{ChannelInfo, Header, Multichannel};
-use learn_core::{Categories, Facts, Finding, Provenance, Skipped, matrix, tidied};
+use learn_core::{Categories, Facts, Finding, Provenance, Skipped, tidied};
 use serde::Serialize;
 use signal_io::{Channels, Recording};
 
@@ -41,7 +41,7 @@ impl Seconds {
         seconds.sort_by(f64::total_cmp);
         Some(Self {
             min: *seconds.first()?,
-            median: matrix::quantile(&seconds, 0.5),
+            median: quantile::linear_of_sorted(&seconds, 0.5),
             max: *seconds.last()?,
             total: seconds.iter().sum(),
         })

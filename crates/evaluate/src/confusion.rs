@@ -1,8 +1,6 @@
 use learn_core::Error;
 use serde::Serialize;
 
-use crate::Rates;
-
 /// Counts of true class (rows) against predicted class (columns).
 ///
 /// A ratio with nothing to divide by is 0, so no score is ever NaN.
@@ -104,4 +102,24 @@ impl Confusion {
         };
         self.support().into_iter().enumerate().map(rates).collect()
     }
+}
+
+/// The rates of one class against the rest, or an average of them. All are fractions.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Rates {
+    /// The share of the class that was found, also called sensitivity.
+    pub recall: f64,
+    /// The share of the class's predictions that were right.
+    pub precision: f64,
+    /// The harmonic mean of precision and recall, also called F1.
+    pub f_measure: f64,
+    /// The same as recall.
+    pub tp_rate: f64,
+    /// The share of other rows that were taken for the class.
+    pub fp_rate: f64,
+    /// The share of other rows that were not taken for the class.
+    pub specificity: f64,
+    /// The area under the ROC curve, where there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roc_area: Option<f64>,
 }

@@ -105,14 +105,16 @@ pub enum Error {
         /// What is wrong with it.
         problem: SplitProblem,
     },
-    /// Adaptation was asked for under this split, which trains on the people that it tests.
+    /// Something that is for new people was asked for under a split that trains on those that it tests.
     #[error(
-        "adaptation is for new people, and {0} trains on those that it tests; hold out whole subjects"
+        "{what} is for new people, and {cv} trains on those that it tests; hold out whole subjects"
     )]
-    NoNewPeople(String),
-    /// Adaptation was asked for together with this, which describes the unadapted model.
-    #[error("adaptation cannot be combined with {0}; run each alone")]
-    AdaptingWith(&'static str),
+    NoNewPeople {
+        /// What was asked for.
+        what: &'static str,
+        /// The split.
+        cv: String,
+    },
     /// Episodes were to be scored, and the rows are not windows.
     #[error(
         "episodes are made of windows, and these rows are whole recordings, beats or trials; use a \

@@ -1,22 +1,43 @@
 //! How much a score owes to meeting the same people in training.
 
-use learn_core::{Code, FeatureTable, Fit, Predict};
-
-use crate::cross_validation::score_folds;
-use crate::{Cv, Error, Evaluation, Finding, Splits};
 use audit::sample;
+use learn_core::{Code, FeatureTable, Finding, Modality};
+
+use crate::folds::held_out_uar;
+use crate::{Cv, Error, Evaluation, Method, Splits, StandIn};
 
 const MAX_ROWS: usize = 2000;
 const FOLDS: usize = 5;
 /// A smaller difference in UAR is within the noise of the folds.
 const LEAST_GAP: f64 = 0.05;
 
+/// Looks for a gap in each of the method's stand-ins. `known` is the method's own evaluation.
+pub(crate) fn split_gaps(
+    table: &FeatureTable,
+    method: &impl Method,
+    seed: u64,
+    known: Option<&Evaluation>,
+) -> Vec<Finding> {
+    let has_copies = table.training_copies() > 0;
+    let mut findings = Vec::new();
+    for StandIn { modality, learner, is_exact } in method.stand_ins() {
+        let look = || {
+            let table = Modality::find(modality, table.columns())?.table(table)?;
+            let table = table.into_owned().with_degraded(Vec::new())?;
+            split_gap(&table, learner, seed, known.filter(|_| is_exact && !has_copies))
+        };
+        let found = audit::attempt("a gap between splits", look());
+        findings.extend(found.into_iter().map(|finding| finding.of_modality(modality)));
+    }
+    findings
+}
+
 /// Scores `learner` with recordings shuffled and with subjects held out, and reports a gap.
 ///
 /// `known` is an evaluation of the same learner on this table, which may save scoring one of them.
-pub(crate) fn split_gap<L: Fit<Fitted: Predict>>(
+fn split_gap(
     table: &FeatureTable,
-    learner: &L,
+    learner: &impl Method,
     seed: u64,
     known: Option<&Evaluation>,
 ) -> Result<Option<Finding>, Error> {
@@ -33,9 +54,7 @@ pub(crate) fn split_gap<L: Fit<Fitted: Predict>>(
     let [Ok(shuffled), Ok(held_out)] = splits else { return Ok(None) };
     let uar = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
         Some(known) => Ok(known.scores.uar),
-        None => {
-            score_folds(table, splits, learner, None, |_| Ok(())).map(|(own, _)| own.scores.uar)
-        }
+        None => held_out_uar(table, splits, learner),
     };
     let shuffled = uar(&shuffled)?;
     let held_out = uar(&held_out)?;

@@ -1,7 +1,7 @@
 //! Splits that do not leak, and the scores measured on them.
 //!
-//! [`cross_validate`] hands a learner the training rows of each fold and nothing else. A [`Study`]
-//! adds what is known of the rows, and audits every score.
+//! [`score`] gives an audited score in one call, and a [`Study`] takes any split. Both hand a
+//! [`Method`], which any learner is, the training rows of each fold and nothing else.
 //!
 //! ```
 //! use evaluate::{Cv, Splits};
@@ -20,15 +20,14 @@
 //! ```
 
 mod across;
-mod adaptation;
 
 mod confusion;
 
-mod cross_validation;
 mod cv;
 mod episodes;
 mod error;
-mod fusion;
+mod evaluation;
+mod folds;
 mod gap;
 mod importance;
 mod method;
@@ -37,7 +36,6 @@ mod pool;
 mod predictions;
 mod roc;
 mod scores;
-mod search;
 mod sleep;
 mod splits;
 mod stress;
@@ -46,27 +44,24 @@ mod timelines;
 mod uncertainty;
 
 pub use across::Across;
-pub use adaptation::{Adaptation, Adapting};
 pub use audit;
-pub use confusion::Confusion;
-pub use cross_validation::{Evaluation, cross_validate, training_of};
+pub use confusion::{Confusion, Rates};
 pub use cv::{Cv, GivenSplit};
 pub use episodes::EpisodeScores;
 pub use error::{Error, SplitProblem};
-pub use fusion::{Alone, Branch, FittedFusion, Fusion};
+pub use evaluation::{Evaluation, Rival, compare, compare_with_best};
 pub use importance::{Importance, Measured, Permuter};
 use learn_core::list;
 pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Provenance, ndarray};
-pub use method::Method;
+pub use method::{Answer, Method, StandIn, TrainingRows};
 pub use permutation::{Permutations, permutation_test};
 pub use pool::{Member, pool};
 pub use predictions::{ConfidenceBin, PartScores, Predictions, SubjectScores};
 pub use roc::{Roc, RocPoint};
-pub use scores::{ClassScores, Rates, Scores};
-pub use search::{Candidate, Search, Searched};
+pub use scores::{ClassScores, Scores};
 pub use sleep::{Night, SleepStatistics, Stage};
 pub use splits::{Splits, complete_labels};
 pub use stress::Stressed;
-pub use study::{Extras, Study, audit_without_splits};
+pub use study::{Extras, Study, audit_without_splits, cross_validate, score};
 pub use timelines::Timeline;
-pub use uncertainty::{Comparison, Interval, Intervals, compare, compare_with_best};
+pub use uncertainty::{Comparison, Interval, Intervals};

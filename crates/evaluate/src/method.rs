@@ -1,65 +1,143 @@
-//! What a study needs of a learner, beyond fitting it.
+//! What an evaluation needs of the thing that it scores.
 
-use learn_core::{FeatureTable, Fit, Opinion, Predict};
-use ndarray::{Array2, ArrayView2};
+use std::collections::BTreeSet;
 
-use crate::{Error, Evaluation, Finding, Search, gap};
+use learn_core::{Error, FeatureTable, Fit, Opinion, Predict, Sequences, Training, matrix};
+use ndarray::Axis;
 
-/// A learner that a [`Study`](crate::Study) can score and audit, such as a [`Search`] or a
-/// [`Fusion`](crate::Fusion).
-pub trait Method: Fit<Fitted: Predict> {
-    /// A quick look at what it gains from meeting the same people in training.
-    /// `known` is its own evaluation on this table.
-    fn split_gaps(
+use crate::complete_labels;
+
+/// A way to fit a model on some rows and ask it about others. Every learner is one.
+pub trait Method: Sync {
+    /// What is fitted.
+    type Model: Predict + Send;
+    /// The type of its [stand-ins](Self::stand_ins).
+    type Simple: Fit<Fitted: Predict>;
+
+    /// Fails if no fold of `table` could be fitted.
+    fn check_table(&self, table: &FeatureTable) -> Result<(), Error>;
+
+    /// Learns from one fold's training rows.
+    fn fit_fold(&self, rows: &TrainingRows) -> Result<Self::Model, Error>;
+
+    /// What `model` says of these `rows` of `table`. Only the rows that it answers are scored.
+    fn answer(
         &self,
+        model: &Self::Model,
         table: &FeatureTable,
-        seed: u64,
-        known: Option<&Evaluation>,
-    ) -> Result<Vec<Finding>, Error>;
+        rows: &[usize],
+    ) -> Result<Answer, Error>;
 
-    /// The settings that were chosen in fitting it. It is empty if there was no choice.
-    fn chosen(&self, fitted: &Self::Fitted) -> String;
+    /// Quick learners that behave much as it does, for the audit's own experiments.
+    fn stand_ins(&self) -> Vec<StandIn<'_, Self::Simple>>;
 
-    /// If it has modalities, the name of each and what that alone says of `rows`.
-    fn each_alone(
-        &self,
-        _fitted: &Self::Fitted,
-        _rows: ArrayView2<'_, f64>,
-    ) -> Result<Vec<(String, Opinion)>, learn_core::Error> {
-        Ok(Vec::new())
+    /// The settings that were chosen in fitting `model`. It is empty if there was no choice.
+    fn chosen(&self, _model: &Self::Model) -> String {
+        String::new()
     }
 
-    /// The probabilities for `rows`, once it is adapted on their person's `known` rows. Those may
-    /// have `labels`. There are none if it stays as it was.
-    fn adapted(
-        &self,
-        _fitted: &Self::Fitted,
-        _known: ArrayView2<'_, f64>,
-        _labels: &[Option<usize>],
-        _rows: ArrayView2<'_, f64>,
-    ) -> Result<Option<Array2<f64>>, learn_core::Error> {
-        Ok(None)
+    /// Whether each answer leans on its neighbours in time.
+    fn smooths(&self) -> bool {
+        false
     }
 }
 
-impl<L: Fit<Fitted: Predict>> Method for Search<L> {
-    /// The middle candidate is fitted on the rows alone, since a search would be many times slower.
-    fn split_gaps(
-        &self,
-        table: &FeatureTable,
-        seed: u64,
-        known: Option<&Evaluation>,
-    ) -> Result<Vec<Finding>, Error> {
-        let Some(middle) = self.candidates.get(self.candidates.len() / 2) else {
-            return Ok(Vec::new());
-        };
-        let is_same = self.candidates.len() == 1 && table.training_copies() == 0;
-        let gap = gap::split_gap(table, &middle.learner, seed, known.filter(|_| is_same))?;
-        Ok(Vec::from_iter(gap))
+/// A learner that stands in for a [`Method`] on some of a table's columns.
+#[derive(Debug)]
+pub struct StandIn<'a, L> {
+    /// The name of the [modality](learn_core::Modality) that has those columns.
+    pub modality: &'a str,
+    /// The learner.
+    pub learner: &'a L,
+    /// Whether it chooses the same classes as the method, so that a score of one is a score of both.
+    pub is_exact: bool,
+}
+
+/// All that a [`Method`] may learn from.
+#[derive(Debug, Clone)]
+pub struct TrainingRows {
+    /// The rows.
+    pub training: Training,
+    /// Those that follow each other in time, each run in order.
+    pub runs: Vec<Vec<usize>>,
+    /// Each row's subject, unless none is known.
+    pub(crate) subjects: Option<Vec<usize>>,
+}
+
+impl TrainingRows {
+    /// All of a table's rows. Each must have a label.
+    pub fn of(table: &FeatureTable, seed: u64) -> Result<Self, crate::Error> {
+        let training = Training::with_missing(table.values().to_owned(), complete_labels(table)?)?
+            .with_copies(table.degraded())?
+            .with_columns(table.columns())?
+            .with_groups(&table.groups())?
+            .with_seed(seed);
+        let subjects = table.subjects().map(|subjects| subjects.codes().to_vec());
+        Ok(Self { training, runs: Sequences::of(table).runs(), subjects })
     }
 
-    fn chosen(&self, fitted: &Self::Fitted) -> String {
-        let winner = self.candidates.get(fitted.chosen).filter(|_| self.candidates.len() > 1);
-        winner.map_or(String::new(), |own| own.name.clone())
+    /// The number of subjects, or 0 if they are unknown.
+    pub fn people(&self) -> usize {
+        BTreeSet::from_iter(self.subjects.iter().flatten()).len()
+    }
+}
+
+/// What a model says of some rows.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    /// Its own probabilities.
+    pub opinion: Opinion,
+    /// Those of any simpler models that it is to be compared with, each with a name. Every answer of
+    /// one method lists the same rivals, and they speak only of rows that the model does.
+    pub rivals: Vec<(String, Opinion)>,
+}
+
+impl Answer {
+    /// Adds the same method's answer on other rows.
+    pub fn append(&mut self, other: Self) -> Result<(), Error> {
+        if other.opinion.rows.is_empty() {
+            return Ok(());
+        }
+        if self.opinion.rows.is_empty() {
+            *self = other;
+            return Ok(());
+        }
+        Error::same_size("rivals", self.rivals.len(), other.rivals.len())?;
+        self.opinion.append(other.opinion)?;
+        for ((_, rival), (_, more)) in self.rivals.iter_mut().zip(other.rivals) {
+            rival.append(more)?;
+        }
+        Ok(())
+    }
+}
+
+impl<L: Fit<Fitted: Predict>> Method for L {
+    type Model = L::Fitted;
+    type Simple = L;
+
+    fn check_table(&self, table: &FeatureTable) -> Result<(), Error> {
+        self.check()?;
+        if !self.takes_missing() {
+            matrix::check(table.values(), table.columns().len())?;
+        }
+        Ok(())
+    }
+
+    fn fit_fold(&self, rows: &TrainingRows) -> Result<L::Fitted, Error> {
+        self.fit(&rows.training)
+    }
+
+    fn answer(
+        &self,
+        model: &L::Fitted,
+        table: &FeatureTable,
+        rows: &[usize],
+    ) -> Result<Answer, Error> {
+        let probabilities = model.probabilities(table.values().select(Axis(0), rows).view())?;
+        Ok(Answer { opinion: Opinion { rows: rows.to_vec(), probabilities }, rivals: Vec::new() })
+    }
+
+    fn stand_ins(&self) -> Vec<StandIn<'_, L>> {
+        vec![StandIn { modality: "", learner: self, is_exact: true }]
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Categories, FeatureTable, Fit, Predict, Smoothing, map_jobs, seeded};
+use learn_core::{Categories, FeatureTable, map_jobs, seeded};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-use crate::cross_validation::score_folds;
-use crate::{Error, Splits, complete_labels};
+use crate::folds::held_out_uar;
+use crate::{Error, Method, Splits, complete_labels};
 
 /// The same evaluation, repeated with shuffled labels.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -25,11 +25,10 @@ pub struct Permutations {
 /// Splits, fits and scores `count` more times, with the labels shuffled so that subjects stay what
 /// they are. If each has one class, whole subjects swap classes. Otherwise labels move only within
 /// a subject.
-pub fn permutation_test<L: Fit<Fitted: Predict>>(
+pub fn permutation_test(
     table: &FeatureTable,
     splits: &Splits,
-    learner: &L,
-    smoothing: Option<&Smoothing>,
+    method: &impl Method,
     uar: f64,
     count: usize,
 ) -> Result<Permutations, Error> {
@@ -42,7 +41,7 @@ pub fn permutation_test<L: Fit<Fitted: Predict>>(
         let table = table.clone().with_labels(names)?;
         // Folds are dealt by class, so they are dealt afresh.
         let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;
-        Ok(score_folds(&table, &splits, learner, smoothing, |_| Ok(()))?.0.scores.uar)
+        held_out_uar(&table, &splits, method)
     };
     let scores = map_jobs(count, score).into_iter().collect::<Result<Vec<f64>, _>>()?;
     let as_high = scores.iter().filter(|&&score| score >= uar - 1e-12).count();

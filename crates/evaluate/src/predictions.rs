@@ -4,7 +4,7 @@ use learn_core::{Categories, FeatureTable, Opinion, matrix};
 use ndarray::Array2;
 use serde::Serialize;
 
-use crate::{Confusion, Error, Roc, Scores};
+use crate::{Confusion, Error, Roc, Scores, Splits, complete_labels};
 
 const CONFIDENCE_BINS: usize = 10;
 
@@ -61,43 +61,62 @@ pub struct ConfidenceBin {
 }
 
 impl Predictions {
-    pub(crate) fn scores(&self, classes: &[String]) -> Result<Scores, Error> {
+    /// Sets an `opinion` on tested rows of `table` beside their folds and their true classes.
+    pub(crate) fn new(
+        table: &FeatureTable,
+        splits: &Splits,
+        opinion: &Opinion,
+    ) -> Result<Self, Error> {
+        let labels = complete_labels(table)?;
+        learn_core::Error::same_size(
+            "predictions",
+            opinion.rows.len(),
+            opinion.probabilities.nrows(),
+        )?;
+        matrix::check(opinion.probabilities.view(), labels.names().len())?;
+        let mut order = Vec::from_iter(0..opinion.rows.len());
+        order.sort_unstable_by_key(|&position| opinion.rows[position]);
+        let rows = Vec::from_iter(order.iter().map(|&position| opinion.rows[position]));
+        let test_folds = Vec::from_iter(splits.test_folds());
+        let folds: Option<Vec<usize>> = rows.iter().map(|&row| *test_folds.get(row)?).collect();
+        let folds = folds.ok_or(Error::Unpaired)?;
+        let probabilities = opinion.probabilities.select(ndarray::Axis(0), &order);
+        Ok(Self {
+            folds,
+            truth: rows.iter().map(|&row| labels.codes()[row]).collect(),
+            predicted: matrix::row_argmax(probabilities.view()),
+            probabilities,
+            rows,
+        })
+    }
+
+    /// Those of these predictions that are on `rows`.
+    pub(crate) fn on_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        let positions =
+            rows.iter().map(|row| self.rows.binary_search(row).map_err(|_| Error::Unpaired));
+        let positions = positions.collect::<Result<Vec<usize>, Error>>()?;
+        let pick = |all: &[usize]| positions.iter().map(|&position| all[position]).collect();
+        Ok(Self {
+            rows: rows.to_vec(),
+            folds: pick(&self.folds),
+            truth: pick(&self.truth),
+            predicted: pick(&self.predicted),
+            probabilities: self.probabilities.select(ndarray::Axis(0), &positions),
+        })
+    }
+
+    pub(crate) fn confusion(&self) -> Result<Confusion, Error> {
         let pairs = self.truth.iter().copied().zip(self.predicted.iter().copied());
+        Ok(Confusion::tally(self.probabilities.ncols(), pairs)?)
+    }
+
+    pub(crate) fn scores(&self, classes: &[String]) -> Result<Scores, Error> {
         let roc = |class: usize| {
             let scores = self.probabilities.column(class);
             Roc::new(scores.iter().zip(&self.truth).map(|(&score, &truth)| (score, truth == class)))
         };
         let rocs = (0..classes.len()).map(roc).collect();
-        Ok(Scores::new(classes, Confusion::tally(classes.len(), pairs)?, rocs))
-    }
-
-    /// These predictions and what the `opinions` say in their place, both for just the rows of those.
-    pub(crate) fn beside<'a>(
-        &self,
-        opinions: impl Iterator<Item = &'a Opinion>,
-    ) -> Result<[Self; 2], Error> {
-        let mut replaced = self.probabilities.clone();
-        let mut kept = Vec::new();
-        for opinion in opinions {
-            for (row, own) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
-                let index = self.rows.binary_search(row).map_err(|_| Error::Unpaired)?;
-                learn_core::Error::same_size("classes", replaced.ncols(), own.len())?;
-                replaced.row_mut(index).assign(&own);
-                kept.push(index);
-            }
-        }
-        kept.sort_unstable();
-        let pick = |all: &[usize]| kept.iter().map(|&index| all[index]).collect();
-        Ok([&self.probabilities, &replaced].map(|all| {
-            let probabilities = all.select(ndarray::Axis(0), &kept);
-            Self {
-                rows: pick(&self.rows),
-                folds: pick(&self.folds),
-                truth: pick(&self.truth),
-                predicted: matrix::row_argmax(probabilities.view()),
-                probabilities,
-            }
-        }))
+        Ok(Scores::new(classes, self.confusion()?, rocs))
     }
 
     /// The probability of the class that was chosen for the tested row at this position.

@@ -1,10 +1,9 @@
 //! Scoring the same models on degraded versions of their test rows.
 
-use learn_core::{Degraded, FeatureTable, Predict, Role, matrix};
+use learn_core::{FeatureTable, Role, matrix};
 use serde::Serialize;
 
-use crate::cross_validation::FittedFold;
-use crate::{Error, Predictions};
+use crate::{Error, Method, Predictions};
 
 /// The scores of the held-out rows under one kind of degradation.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -26,47 +25,62 @@ pub struct Stressed {
 
 /// What was said of one row.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Answer {
+pub(crate) struct Choice {
     row: usize,
     class: usize,
     confidence: f64,
 }
 
-/// The versions of a table that are for a stress test, each with its kind and description.
-fn stresses(table: &FeatureTable) -> impl Iterator<Item = (&Degraded, &str, &str)> {
-    table.degraded().iter().filter_map(|version| match &version.role {
-        Role::Stress { kind, description } => Some((version, &**kind, &**description)),
-        Role::Training(_) => None,
-    })
+/// A table as it was measured under one stress.
+pub(crate) struct Stress {
+    kind: String,
+    description: String,
+    table: FeatureTable,
+    /// For each row, whether it could still be measured.
+    is_measured: Vec<bool>,
 }
 
-/// For each stress, what a fold's model says of those of its test rows that could be measured under it.
-pub(crate) fn answers(
-    table: &FeatureTable,
-    fold: &FittedFold<'_, impl Predict>,
-) -> Result<Vec<Vec<Answer>>, learn_core::Error> {
-    let mut all = Vec::new();
-    for (version, ..) in stresses(table) {
-        let measured = Vec::from_iter(fold.test.iter().copied().filter(|&row| version.has(row)));
-        let mut answers = Vec::new();
-        if !measured.is_empty() {
-            let probabilities = fold.probabilities(version.values.view(), &measured)?;
-            for (&row, own) in measured.iter().zip(probabilities.rows()) {
-                let class = matrix::argmax(own.iter().copied());
-                answers.push(Answer { row, class, confidence: own[class] });
-            }
+impl Stress {
+    /// Each stress that `table` was measured under.
+    pub(crate) fn all_of(table: &FeatureTable) -> Result<Vec<Self>, Error> {
+        let mut stresses = Vec::new();
+        for version in table.degraded() {
+            let Role::Stress { kind, description } = version.role.clone() else { continue };
+            let is_measured = (0..table.ids().len()).map(|row| version.has(row)).collect();
+            let table = table.clone_with_values(version.values.clone())?;
+            stresses.push(Self { kind, description, table, is_measured });
         }
-        all.push(answers);
+        Ok(stresses)
     }
-    Ok(all)
+
+    /// What a fold's model chooses for those of its `test` rows that could be measured.
+    pub(crate) fn choices<M: Method>(
+        &self,
+        method: &M,
+        model: &M::Model,
+        test: &[usize],
+    ) -> Result<Vec<Choice>, learn_core::Error> {
+        let measured = Vec::from_iter(test.iter().copied().filter(|&row| self.is_measured[row]));
+        if measured.is_empty() {
+            return Ok(Vec::new());
+        }
+        let opinion = method.answer(model, &self.table, &measured)?.opinion;
+        let mut choices = Vec::new();
+        for (&row, probabilities) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
+            let class = matrix::argmax(probabilities.iter().copied());
+            choices.push(Choice { row, class, confidence: probabilities[class] });
+        }
+        Ok(choices)
+    }
 }
 
-/// The clean scores and then each stress's, from each fold's [`answers`]. It is empty if the table
+/// The clean scores and then each stress's, from each fold's [choices](Stress::choices). It is empty if the table
 /// has no stress.
 pub(crate) fn scores(
     table: &FeatureTable,
+    stresses: &[Stress],
     clean: &Predictions,
-    folds: &[Vec<Vec<Answer>>],
+    folds: &[Vec<Vec<Choice>>],
 ) -> Result<Vec<Stressed>, Error> {
     let labels = crate::complete_labels(table)?;
     let mut class_sizes = vec![0.0; labels.names().len()];
@@ -75,7 +89,7 @@ pub(crate) fn scores(
     }
     let tested_classes = class_sizes.iter().filter(|&&size| size > 0.0).count() as f64;
     let count = clean.rows.len();
-    let score = |kind: &str, description: &str, answers: &[Answer]| {
+    let score = |kind: &str, description: &str, answers: &[Choice]| {
         let mut right = vec![0.0; class_sizes.len()];
         for answer in answers.iter().filter(|own| own.class == labels.codes()[own.row]) {
             right[answer.class] += 1.0;
@@ -93,12 +107,12 @@ pub(crate) fn scores(
     };
 
     let mut all = Vec::new();
-    for (position, (_, kind, description)) in stresses(table).enumerate() {
+    for (position, Stress { kind, description, .. }) in stresses.iter().enumerate() {
         let answers = Vec::from_iter(folds.iter().flat_map(|fold| &fold[position]).copied());
         all.push(score(kind, description, &answers));
     }
     if !all.is_empty() {
-        let answer = |index: usize| Answer {
+        let answer = |index: usize| Choice {
             row: clean.rows[index],
             class: clean.predicted[index],
             confidence: clean.confidence(index),

@@ -1,19 +1,39 @@
 //! A table, its splits and its provenance: all that a score is made from, but the learner.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use learn_core::{Categories, Code, FeatureTable, Finding, Opinion, Provenance, Role, Smoothing};
+use learn_core::{Categories, Code, FeatureTable, Finding, Provenance};
 
-use ndarray::Axis;
-
-use crate::adaptation::Personal;
-use crate::cross_validation::{FittedFold, score_folds};
+use crate::folds::run_folds;
+use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
+use crate::stress::{self, Stress};
 use crate::{
-    Across, Adapting, Cv, EpisodeScores, Error, Evaluation, Measured, Method, Night, Permuter,
-    Splits, Timeline, complete_labels, fusion, permutation_test, pool, stress,
+    Across, Cv, EpisodeScores, Error, Evaluation, Measured, Method, Night, Permuter, Splits,
+    Timeline, complete_labels, permutation_test, pool,
 };
+
+/// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
+/// copies kept on one side. A [`Study`] does the same with any split, seed and extras.
+pub fn score(table: &FeatureTable, method: &impl Method) -> Result<Evaluation, Error> {
+    Study::new(table.clone(), Provenance::default(), None, 0)?.evaluate(method, &Extras::default())
+}
+
+/// Fits `method` on each fold's training rows, and scores it on the rest.
+///
+/// This is the bare loop, for experiments on the method of evaluation itself. It takes `splits` as
+/// they are, and its findings cover only exact copies and the split. To report a score, use [`score`].
+pub fn cross_validate(
+    table: &FeatureTable,
+    splits: &Splits,
+    method: &impl Method,
+) -> Result<Evaluation, Error> {
+    let (answers, _) = run_folds(table, splits, method, |_, _| Ok(()))?;
+    let mut evaluation = Evaluation::of(table, splits, answers)?;
+    evaluation.add_findings(audit::duplicates(table));
+    evaluation.add_findings(splits.findings(table));
+    Ok(evaluation)
+}
 
 /// What an evaluation can measure besides its scores.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,57 +46,48 @@ pub struct Extras {
     pub by: Vec<String>,
     /// The classes whose episodes are scored.
     pub episodes: Vec<String>,
-    /// What each held-out person's model is adapted on, if it is. Importance is then not measured.
-    pub adapt: Option<Adapting>,
-}
-
-impl Extras {
-    /// Fails if these cannot be measured together, with or without a stress test.
-    pub fn check(&self, is_stressed: bool) -> Result<(), Error> {
-        match self.adapt {
-            Some(_) if is_stressed => Err(Error::AdaptingWith("a stress test")),
-            Some(_) if self.permutations > 0 => Err(Error::AdaptingWith("permutations")),
-            Some(_) if !self.episodes.is_empty() => Err(Error::AdaptingWith("episodes")),
-            _ => Ok(()),
-        }
-    }
 }
 
 /// What one fold's model gave besides its predictions.
 struct Seen {
     chosen: String,
     importance: Option<Measured>,
-    stressed: Vec<Vec<stress::Answer>>,
-    alone: Vec<(String, Opinion)>,
-    personal: Vec<Personal>,
+    stressed: Vec<Vec<stress::Choice>>,
 }
 
 /// A table, its splits and its provenance. Its [evaluation](Self::evaluate) is always audited, and
 /// a check that fails to run never costs the score.
 #[derive(Debug, Clone)]
-pub struct Study<'a> {
-    table: Cow<'a, FeatureTable>,
-    provenance: Cow<'a, Provenance>,
+pub struct Study {
+    table: FeatureTable,
+    provenance: Provenance,
     splits: Splits,
     /// How the table is made up, if it holds two corpora.
     across: Option<Across>,
     /// What learners see in place of the table, if it was changed as a whole, and what says so.
     transformed: Option<(FeatureTable, Finding)>,
-    smoothing: Option<Smoothing>,
 }
 
-impl<'a> Study<'a> {
-    /// `splits` must have been made for this table's rows.
-    pub fn new(table: &'a FeatureTable, provenance: &'a Provenance, splits: Splits) -> Self {
-        let table = Cow::Borrowed(table);
-        Self {
-            table,
-            provenance: Cow::Borrowed(provenance),
-            splits,
-            across: None,
-            transformed: None,
-            smoothing: None,
+impl Study {
+    /// Finds the altered copies among the rows, and deals folds that keep each family of them together.
+    /// With no `cv` there are five folds, of whole subjects if there are several.
+    pub fn new(
+        table: FeatureTable,
+        mut provenance: Provenance,
+        cv: Option<Cv>,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let table = audit::copies::group(table, &mut provenance, 0)?;
+        let splits = Splits::new(&table, cv, seed)?;
+        Ok(Self { table, provenance, splits, across: None, transformed: None })
+    }
+
+    /// Takes the folds of `other`, which must have the same rows, so that scores on the two can be compared.
+    pub fn with_folds_of(self, other: &Self) -> Result<Self, Error> {
+        if self.table.ids() != other.table.ids() {
+            return Err(Error::Unpaired);
         }
+        Ok(Self { splits: other.splits.clone(), ..self })
     }
 
     /// A study that trains on one corpus and tests on another, which is called `name`.
@@ -95,14 +106,7 @@ impl<'a> Study<'a> {
         if splits.fold(0).train.is_empty() {
             return Err(Error::CopyOfTraining { name: name.into() });
         }
-        Ok(Self {
-            table: Cow::Owned(table),
-            provenance: Cow::Owned(provenance),
-            splits,
-            across: Some(across),
-            transformed: None,
-            smoothing: None,
-        })
+        Ok(Self { table, provenance, splits, across: Some(across), transformed: None })
     }
 
     /// Changes all rows together, test rows included, before learners see any. Every result then
@@ -120,19 +124,19 @@ impl<'a> Study<'a> {
         Ok(self)
     }
 
-    /// Smooths each fold's decisions in time, by the transitions among its training rows.
-    pub fn with_smoothing(self, smoothing: Option<Smoothing>) -> Self {
-        Self { smoothing, ..self }
-    }
-
     /// The rows, as they were measured.
     pub fn table(&self) -> &FeatureTable {
         &self.table
     }
 
-    /// The rows, as they were measured.
-    pub fn into_table(self) -> FeatureTable {
-        self.table.into_owned()
+    /// What is known of the rows, including any copies that were found.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// The folds.
+    pub fn splits(&self) -> &Splits {
+        &self.splits
     }
 
     fn learners_table(&self) -> &FeatureTable {
@@ -140,50 +144,32 @@ impl<'a> Study<'a> {
     }
 
     /// The scores of `method`, and all else that is measured fold by fold.
-    fn score(&self, method: &impl Method, extras: &Extras) -> Result<Evaluation, Error> {
+    fn score(&self, method: &impl Method, with_importance: bool) -> Result<Evaluation, Error> {
         let table = self.learners_table();
-        let division = extras.adapt.map(|own| own.divide(table, &self.splits)).transpose()?;
         let permuter = Permuter::new(table, &self.splits);
-        let (mut evaluation, folds) =
-            score_folds(table, &self.splits, method, self.smoothing.as_ref(), |fold| {
-                let FittedFold { model: fitted, test, .. } = fold;
-                let mut alone =
-                    method.each_alone(fitted, table.values().select(Axis(0), test).view())?;
-                for row in alone.iter_mut().flat_map(|(_, opinion)| &mut opinion.rows) {
-                    *row = test[*row];
-                }
-                let is_ranked = extras.importance && division.is_none();
-                let personal = division.as_ref().map(|own| own.answers(method, fitted, test));
-                Ok(Seen {
-                    chosen: method.chosen(fitted),
-                    importance: is_ranked.then(|| permuter.measure(fitted, test)).transpose()?,
-                    stressed: stress::answers(table, fold)?,
-                    alone,
-                    personal: personal.transpose()?.unwrap_or_default(),
-                })
-            })?;
+        let stresses = Stress::all_of(table)?;
+        let (answers, folds) = run_folds(table, &self.splits, method, |model, test| {
+            let stressed = stresses.iter().map(|stress| stress.choices(method, model, test));
+            Ok(Seen {
+                chosen: method.chosen(model),
+                importance: with_importance.then(|| permuter.measure(model, test)).transpose()?,
+                stressed: stressed.collect::<Result<_, _>>()?,
+            })
+        })?;
 
-        let mut chosen = BTreeMap::new();
+        let mut evaluation = Evaluation::of(table, &self.splits, answers)?;
         let mut importances = Vec::new();
         let mut stressed = Vec::new();
-        let mut alone = Vec::new();
-        let mut personal = Vec::new();
         for fold in folds {
             if !fold.chosen.is_empty() {
-                *chosen.entry(fold.chosen).or_default() += 1;
+                *evaluation.chosen.entry(fold.chosen).or_default() += 1;
             }
             importances.extend(fold.importance);
             stressed.push(fold.stressed);
-            alone.push(fold.alone);
-            personal.extend(fold.personal);
         }
-        evaluation.stress = stress::scores(table, &evaluation.predictions, &stressed)?;
-        evaluation.modalities = fusion::scores_alone(table, &evaluation, &alone)?;
+        evaluation.stress = stress::scores(table, &stresses, &evaluation.predictions, &stressed)?;
         evaluation.importance = permuter.rank(importances);
-        if let Some(division) = division {
-            evaluation = division.evaluation(&self.splits, &evaluation, &personal)?;
-        }
-        Ok(Evaluation { chosen, ..evaluation })
+        Ok(evaluation)
     }
 
     /// Scores `method` on the splits and under any stress that the table has, and audits the result.
@@ -191,43 +177,29 @@ impl<'a> Study<'a> {
         let table = self.learners_table();
         let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
-        extras.check(table.degraded().iter().any(|own| matches!(own.role, Role::Stress { .. })))?;
-        if extras.adapt.is_some() && self.smoothing.is_some() {
-            return Err(Error::AdaptingWith("smoothing"));
-        }
         let episode_classes = self.episode_classes(&extras.episodes)?;
-        let mut evaluation = self.score(method, extras)?;
+        let mut evaluation = self.score(method, extras.importance)?;
         for (name, values) in attributes {
             evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
         }
         if let count @ 1.. = extras.permutations {
             let uar = evaluation.scores.uar;
-            evaluation.permutations = Some(permutation_test(
-                table,
-                &self.splits,
-                method,
-                self.smoothing.as_ref(),
-                uar,
-                count,
-            )?);
+            evaluation.permutations =
+                Some(permutation_test(table, &self.splits, method, uar, count)?);
         }
-        if extras.adapt.is_none() {
-            let rows = &evaluation.predictions.rows;
-            evaluation.time_left_out = self.provenance.time_left_out(table, rows);
-            self.follow_in_time(&mut evaluation, &episode_classes);
-        }
-        let copies = table.training_copies();
-        let is_plain = extras.adapt.is_none() && self.smoothing.is_none();
-        let findings = self.audit_with(method, is_plain.then_some(&evaluation));
+        evaluation.time_left_out =
+            self.provenance.time_left_out(table, &evaluation.predictions.rows);
+        self.follow_in_time(&mut evaluation, &episode_classes);
+        let findings = self.audit_with(method, Some(&evaluation));
         evaluation.add_findings(findings);
         if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {
             evaluation.protocol = self.splits.describe_with_assumed_subjects();
         }
-        if copies > 0 {
+        if table.training_copies() > 0 {
             evaluation.protocol +=
                 " Degraded copies of the training rows were learnt from too, and none was scored.";
         }
-        if self.smoothing.is_some() {
+        if method.smooths() {
             evaluation.protocol +=
                 " Decisions were smoothed in time, by the transitions among the training rows.";
         }
@@ -281,14 +253,12 @@ impl<'a> Study<'a> {
         if self.provenance.has_rolling_columns {
             findings.extend(shared_recordings(&self.table, &self.splits));
         }
-        if self.smoothing.is_some() {
+        if method.smooths() {
             findings.extend(audit::runs_of_one_class(&self.table));
         }
+        // The gap is between two other splits, which say nothing of a score that was made in these ways.
         if !matches!(self.splits.cv(), Cv::Across { .. } | Cv::Within(_) | Cv::Column(_)) {
-            match method.split_gaps(self.learners_table(), seed, known) {
-                Ok(gaps) => findings.extend(gaps),
-                Err(cause) => findings.extend(audit::attempt("a gap between splits", Err(cause))),
-            }
+            findings.extend(split_gaps(self.learners_table(), method, seed, known));
         }
         findings.extend(self.provenance.notes(&self.table));
         learn_core::tidied(findings)

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, map_jobs, seeded};
+use learn_core::{FeatureTable, map_jobs, seeded};
 use rand::Rng;
 use serde::Serialize;
 
-use crate::{Error, Evaluation, Finding, Predictions};
+use crate::Predictions;
 
 const SWAPS: usize = 2000;
 /// The normal quantile of a two-sided 95% interval.
@@ -49,28 +49,6 @@ pub struct Comparison {
     /// The two-sided chance of a difference as large, if each subject's two results could as well
     /// have been swapped.
     pub p_value: f64,
-}
-
-/// Tells each of `others` how far it is behind `best`, which gains a finding that it was picked
-/// from several. All must be of `table`, with one split.
-pub fn compare_with_best<'a>(
-    table: &FeatureTable,
-    best: &mut Evaluation,
-    others: impl IntoIterator<Item = &'a mut Evaluation>,
-) -> Result<(), Error> {
-    let mut count = 1;
-    for other in others {
-        other.behind_best = Some(compare(table, best, other)?);
-        count += 1;
-    }
-    if count > 1 {
-        let message = format!(
-            "This is the best of {count} on the same folds, so some of its lead is luck and its \
-             score is a little high. Report all of them, or let [search] choose within each fold."
-        );
-        best.add_findings([Finding::new(Code::BestOfSeveral, message)]);
-    }
-    Ok(())
 }
 
 /// Some rows, and the credit that they earned.
@@ -245,21 +223,7 @@ pub(crate) fn intervals(table: &FeatureTable, tested: &Predictions) -> Option<In
     })
 }
 
-/// Compares two evaluations of `table`'s rows, pairing them subject by subject.
-pub fn compare(
-    table: &FeatureTable,
-    first: &Evaluation,
-    second: &Evaluation,
-) -> Result<Comparison, Error> {
-    let [a, b] = [&first.predictions, &second.predictions];
-    let same_rows = a.rows == b.rows && a.truth == b.truth;
-    if !same_rows || first.cv != second.cv || first.seed != second.seed {
-        return Err(Error::Unpaired);
-    }
-    paired(table, a, b, first.seed).ok_or(Error::Unpaired)
-}
-
-/// The same for predictions of the same rows, unless only one of several recordings was tested.
+/// Compares two sets of predictions of the same rows, unless only one of several recordings was tested.
 pub(crate) fn paired(
     table: &FeatureTable,
     a: &Predictions,

@@ -133,9 +133,7 @@ fn shuffling_respects_subjects() {
     let p_value = |world: World, seed: usize| {
         let table = world.table(12, seed);
         let (splits, evaluation) = evaluate(&table);
-        permutation_test(&table, &splits, &NearestMean, None, evaluation.scores.uar, 19)
-            .unwrap()
-            .p_value
+        permutation_test(&table, &splits, &NearestMean, evaluation.scores.uar, 19).unwrap().p_value
     };
     // Shuffling rows would call a quarter of these significant, since each person's rows are alike.
     let arbitrary = World { offset: 2.0, is_nested: true, ..NOISE };

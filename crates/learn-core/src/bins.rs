@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{Categories, Error, matrix};
+use crate::{Categories, Error};
 
 /// Up to this many different numbers can be a scale's grades, or codes for classes.
 const MAX_GRADES: usize = 10;
@@ -78,7 +78,7 @@ impl Categories {
 /// Values that occur, and that cut `values` into about equal parts.
 fn even_edges(mut values: Vec<f64>, count: usize) -> Vec<f64> {
     values.sort_by(f64::total_cmp);
-    let lowest = matrix::quantile(&values, 0.0);
+    let lowest = quantile::linear_of_sorted(&values, 0.0);
     let cuts = (1..count).filter_map(|bin| values.get(bin * values.len() / count).copied());
     let mut edges: Vec<f64> = cuts.filter(|&edge| edge > lowest).collect();
     edges.dedup();

@@ -26,6 +26,13 @@ pub struct FittedChain<S, C> {
     pub classifier: C,
 }
 
+impl Training {
+    /// The same rows and copies after `step`.
+    pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
+        self.changed(&|rows| step.transform(rows), step.columns(self.columns()))
+    }
+}
+
 /// Fits each step on the output of the one before. Also gives the rows after the last.
 pub fn fit_steps<'a, S: Fit<Fitted: Transform>>(
     steps: &[S],

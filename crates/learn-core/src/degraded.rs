@@ -1,8 +1,11 @@
 //! A table's rows, measured again on degraded recordings.
 
-use ndarray::{Array2, ArrayView1, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::{Error, Transform};
+use crate::Error;
+
+/// Gives new values for some rows.
+pub(crate) type ChangeRows<'a> = &'a dyn Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>, Error>;
 
 /// What the degraded rows are for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,12 +52,12 @@ impl Degraded {
         (0..self.values.nrows()).filter(|&row| self.has(row))
     }
 
-    /// After `step`, which gives `width` columns.
-    pub(crate) fn transformed(&self, step: &impl Transform, width: usize) -> Result<Self, Error> {
+    /// After `change`, which gives `width` columns.
+    pub(crate) fn changed(&self, change: ChangeRows<'_>, width: usize) -> Result<Self, Error> {
         let rows = Vec::from_iter(self.rows());
         let mut values = Array2::from_elem((self.values.nrows(), width), f64::NAN);
         if !rows.is_empty() {
-            let changed = step.transform(self.values.select(Axis(0), &rows).view())?;
+            let changed = change(self.values.select(Axis(0), &rows).view())?;
             Error::same_size("columns", width, changed.ncols())?;
             for (row, own) in rows.into_iter().zip(changed.rows()) {
                 values.row_mut(row).assign(&own);

@@ -24,7 +24,7 @@ impl Episode {
     }
 
     /// The same, each with the positions of its windows.
-    pub(crate) fn with_members<'a>(
+    pub fn with_members<'a>(
         windows: impl IntoIterator<Item = (Range<f64>, &'a str)>,
     ) -> Vec<(Self, Vec<usize>)> {
         let mut windows = Vec::from_iter(windows.into_iter().enumerate());

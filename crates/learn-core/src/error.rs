@@ -178,6 +178,9 @@ fn describe_classes(classes: &[String]) -> String {
 impl Error {
     /// The same, said of the modality with this `name`.
     pub fn in_modality(self, name: &str) -> Self {
+        if name.is_empty() {
+            return self;
+        }
         Self::InModality { name: name.into(), cause: Box::new(self) }
     }
 

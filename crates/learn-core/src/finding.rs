@@ -95,6 +95,8 @@ codes! {
     Skipped = "skipped", Warning;
     /// Some rows to be classified are unlike the training data.
     Unfamiliar = "unfamiliar", Warning;
+    /// The rows to be classified are, taken together, shifted from the training data.
+    Shifted = "shifted", Warning;
     /// Each speaker's rows were scaled by their own statistics.
     PerSpeaker = "per-speaker", Warning;
     /// A model was adapted to each person, or could not be.
@@ -154,6 +156,9 @@ impl Finding {
 
     /// The same, said of the modality with this `name`.
     pub fn of_modality(self, name: &str) -> Self {
+        if name.is_empty() {
+            return self;
+        }
         Self { message: format!("For `{name}`: {}", self.message), ..self }
     }
 }

@@ -104,15 +104,6 @@ pub fn softmax(mut scores: ArrayViewMut1<'_, f64>) -> f64 {
     top + total.ln()
 }
 
-/// The value below which `fraction` of `sorted` lies, by linear interpolation; 0 if it is empty.
-pub fn quantile(sorted: &[f64], fraction: f64) -> f64 {
-    let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
-    let position = fraction.clamp(0.0, 1.0) * last as f64;
-    let below = sorted[position as usize];
-    let above = sorted[position.ceil() as usize];
-    below + (above - below) * position.fract()
-}
-
 /// The sum over rows of (row − `centre`)ᵀ (row − `centre`). Panics unless their widths agree.
 pub fn scatter(rows: ArrayView2<'_, f64>, centre: &Array1<f64>) -> Array2<f64> {
     if rows.ncols() > PIECE {

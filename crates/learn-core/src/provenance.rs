@@ -80,6 +80,11 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// The facts of one modality's file, provided that the recording has that modality.
+    pub fn of_modality(&self, name: &str) -> &Self {
+        self.other_modalities.get(name).unwrap_or(self)
+    }
+
     /// The nearest of its [`event_times`](Self::event_times), if it has any.
     pub fn event_near(&self, time: f64) -> Option<f64> {
         let next = self.event_times.partition_point(|&own| own < time);

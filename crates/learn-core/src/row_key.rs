@@ -33,7 +33,7 @@ impl RowKey {
     }
 
     /// What an id says, for a row that comes with nothing else.
-    pub(crate) fn from_id(id: &str) -> Self {
+    pub fn from_id(id: &str) -> Self {
         let Some((recording, window)) = id.rsplit_once(WINDOW_MARK) else { return Self::new(id) };
         let ends = window.split_once(',');
         let span = ends.and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));

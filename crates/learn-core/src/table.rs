@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, CowArray, Ix2};
 
 use crate::{Categories, Degraded, Error, Role, RowKey, Sets, matrix, name_key};
 
@@ -231,6 +231,14 @@ impl FeatureTable {
         found.ok_or_else(|| Error::MissingColumns(missing.cloned().collect()))
     }
 
+    /// The values in the named columns, in that order.
+    pub fn values_in(&self, columns: &[String]) -> Result<CowArray<'_, f64, Ix2>, Error> {
+        if columns == self.columns {
+            return Ok(self.values.view().into());
+        }
+        Ok(self.values.select(Axis(1), &self.positions(columns)?).into())
+    }
+
     /// The named columns alone, in that order.
     pub fn select(&self, columns: &[String]) -> Result<Self, Error> {
         let positions = self.positions(columns)?;
@@ -246,11 +254,16 @@ impl FeatureTable {
     }
 
     /// Adds columns in which every value is missing. Any degraded versions are lost.
-    pub(crate) fn with_empty_columns(self, names: &[String]) -> Result<Self, Error> {
+    pub fn with_empty_columns(self, names: &[String]) -> Result<Self, Error> {
         let columns = [&self.columns, names].concat();
         let value = |position| self.values.get(position).copied().unwrap_or(f64::NAN);
         let values = Array2::from_shape_fn((self.values.nrows(), columns.len()), value);
         Self::checked(self.rows, columns, values)
+    }
+
+    /// The same rows and columns with other values, which have no degraded versions.
+    pub fn clone_with_values(&self, values: Array2<f64>) -> Result<Self, Error> {
+        Self::checked(self.rows.clone(), self.columns.clone(), values)
     }
 
     /// Replaces the values by as many others, which have no degraded versions.
@@ -416,11 +429,16 @@ impl FeatureTable {
     /// The rows for which `keep` holds, given each row's number.
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         let rows: Vec<usize> = (0..self.rows.ids.len()).filter(|&row| keep(row)).collect();
+        self.select_rows(&rows)
+    }
+
+    /// These rows, in this order. Panics unless each is within the table.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             columns: self.columns.clone(),
-            values: self.values.select(Axis(0), &rows),
-            rows: self.rows.pick(&rows),
-            degraded: self.degraded.iter().map(|own| own.select(Axis(0), &rows)).collect(),
+            values: self.values.select(Axis(0), rows),
+            rows: self.rows.pick(rows),
+            degraded: self.degraded.iter().map(|own| own.select(Axis(0), rows)).collect(),
         }
     }
 

@@ -3,20 +3,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Categories, Degraded, Error, Fold, Modality, Role, Transform, deal_folds, matrix, name_key,
-};
-
-/// A generator whose output is the same on every machine. Each `stream` is independent.
-pub fn seeded(seed: u64, stream: u64) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(stream);
-    rng
-}
+use crate::degraded::ChangeRows;
+use crate::{Categories, Degraded, Error, Fold, Modality, Role, deal_folds, matrix, name_key};
 
 /// The rows that a learner may see. It owns a copy of them, so no test row is within reach.
 #[derive(Debug, Clone)]
@@ -97,7 +88,7 @@ impl Training {
     }
 
     /// How far each copy lies from its source, a row for each.
-    pub(crate) fn displacements(&self) -> Array2<f64> {
+    pub fn displacements(&self) -> Array2<f64> {
         let mut all = Array2::zeros((0, self.values.ncols()));
         for copy in &self.copies {
             for row in copy.rows() {
@@ -109,7 +100,7 @@ impl Training {
     }
 
     /// The most copies that a row has.
-    pub(crate) fn copies_of_each(&self) -> usize {
+    pub fn copies_of_each(&self) -> usize {
         self.copies.len()
     }
 
@@ -234,7 +225,10 @@ impl Training {
 
     /// The rows that have `modality`, with its columns alone. A copy in which those are unchanged is
     /// left out, since it was made for another modality.
-    pub fn of_modality(&self, modality: &Modality) -> Result<Self, Error> {
+    pub fn of_modality(&self, modality: &Modality) -> Result<Cow<'_, Self>, Error> {
+        if modality.is_sole() {
+            return Ok(Cow::Borrowed(self));
+        }
         Error::intact(modality.columns.iter().all(|&own| own < self.values.ncols()), "modalities")?;
         let mut own = self.subset(&modality.rows_in(self.values()))?;
         own.values = row_major(own.values.select(Axis(1), &modality.columns))?;
@@ -248,21 +242,25 @@ impl Training {
             }
         }
         own.copies.retain(|copy| copy.rows().next().is_some());
-        Ok(own)
+        Ok(Cow::Owned(own))
     }
 
-    /// The same rows and copies after `step`.
-    pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
-        let values = row_major(step.transform(self.values.view())?)?;
+    /// The same rows and copies after `change`, which gives these `columns`.
+    pub(crate) fn changed(
+        &self,
+        change: ChangeRows<'_>,
+        columns: Vec<String>,
+    ) -> Result<Self, Error> {
+        let values = row_major(change(self.values.view())?)?;
         matrix::check(values.view(), values.ncols())?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
-        let copies = self.copies.iter().map(|copy| copy.transformed(step, values.ncols()));
+        let copies = self.copies.iter().map(|copy| copy.changed(change, values.ncols()));
         Ok(Self {
             copies: copies.collect::<Result<_, _>>()?,
             values,
             labels: self.labels.clone(),
             classes: self.classes.clone(),
-            columns: step.columns(&self.columns).into(),
+            columns: columns.into(),
             groups: self.groups.clone(),
             is_validation: self.is_validation.clone(),
             seed: self.seed,

@@ -1,13 +1,12 @@
 //! A model for one person.
 
 use corpus::{Progress, Purpose};
-use learn_core::{Categories, Code, Finding, Parameters, tidied};
+use learn_core::{Categories, Code, Finding, tidied};
 
-use crate::adaptable::personal;
 use crate::error::Error;
 use crate::input::Input;
-use crate::model::Model;
 use crate::predictor::Predictor;
+use crate::trained_model::Model;
 
 /// What [`Model::adapt`] gives.
 #[derive(Debug, Clone)]
@@ -35,11 +34,9 @@ impl Model {
         progress: Progress<'_>,
     ) -> Result<Adapted, Error> {
         self.recipe.check_adapts()?;
-        let (Some(population), Parameters::Chain(chain)) =
-            (&self.population, &self.trained.parameters)
-        else {
+        if !self.trained.can_adapt() {
             return Err(Error::NoPopulation);
-        };
+        }
         let (table, provenance) = Predictor::new(self).rows(inputs, Purpose::Describe, progress)?;
         let mut findings = provenance.notes(&table);
         let is_guessed = findings.iter().any(|own| own.code == Code::AssumedSubjects);
@@ -68,22 +65,11 @@ impl Model {
             labels.fill(None);
         }
 
-        let mut model = self.clone();
-        let outcome = personal(population, chain, table.values(), &labels)?;
-        let is_adapted = outcome.is_ok();
-        match outcome {
-            Ok((personal, calibration)) => {
-                model.trained.guard.take_if(|_| personal.steps != chain.steps);
-                model.trained.parameters = Parameters::Chain(personal);
-                model.trained.calibration = Some(calibration);
-                model.trained_on.adapted_on = Some(labels.len());
-                model.recipe.calibrate = true;
-            }
-            Err(cause) => findings.push(Finding::new(
-                Code::Adapted,
-                format!("The model was left as it is, since {cause}."),
-            )),
-        }
+        let model::Adapted { model: trained, is_adapted, findings: causes, .. } =
+            self.trained.adapted(&table, &labels)?;
+        findings.extend(causes);
+        let model =
+            Self { trained, recipe: self.recipe.clone(), extraction: self.extraction.clone() };
         let labelled = labels.iter().flatten().count();
         Ok(Adapted { model, is_adapted, rows: labels.len(), labelled, findings: tidied(findings) })
     }

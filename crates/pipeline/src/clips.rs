@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use dsp_core::Signal;
-use learn_core::{Decision, Decisions};
+use model::{Decision, Decisions};
 
 use crate::error::Error;
 use crate::input::Input;
-use crate::model::Model;
+use crate::trained_model::Model;
 
 impl Model {
     /// Shows `visit` the samples of each window or utterance among `decisions`, which this model

@@ -1,8 +1,9 @@
 use std::ops::{Deref, DerefMut};
 
 use corpus::Table;
-use evaluate::{Cv, Evaluation, Extras, Splits, Study};
+use evaluate::{Cv, Extras, Study};
 use learn_core::{Code, Finding};
+use model::{Adapting, Assessment};
 use reduce::Normalise;
 use serde::Serialize;
 
@@ -45,7 +46,7 @@ pub struct Run {
     pub features: usize,
     /// The scores and findings.
     #[serde(flatten)]
-    pub evaluation: Evaluation,
+    pub assessment: Assessment,
 }
 
 impl Dataset {
@@ -59,20 +60,15 @@ impl Dataset {
         self.extraction().map(|extraction| extraction.plan.channels.rate)
     }
 
-    /// Deals the rows into folds.
-    pub fn splits(&self, cv: Option<Cv>, seed: u64) -> Result<Splits, Error> {
-        Ok(Splits::new(&self.table, cv, seed)?)
-    }
-
-    /// Scores `recipe`'s steps and classifier on `splits`, and audits the result.
-    pub fn evaluate(
-        &self,
-        recipe: &Recipe,
-        splits: &Splits,
-        with_importance: bool,
-    ) -> Result<Run, Error> {
-        let study = recipe.applied_to(Study::new(&self.table, &self.provenance, splits.clone()))?;
-        self.run(&study, recipe, &Extras { importance: with_importance, ..Extras::default() })
+    /// Scores `recipe`'s steps and classifier, and audits the result.
+    pub fn evaluate(&self, recipe: &Recipe, cv: Option<Cv>, seed: u64) -> Result<Run, Error> {
+        let study = recipe.applied_to(Study::new(
+            self.table.clone(),
+            self.provenance.clone(),
+            cv,
+            seed,
+        )?)?;
+        self.run(&study, recipe, &Extras::default(), None)
     }
 
     /// With its altered copies marked, so that no split parts them.
@@ -88,20 +84,17 @@ impl Dataset {
     /// Scores `recipe` in a study that trains on these rows.
     pub(crate) fn run(
         &self,
-        study: &Study<'_>,
+        study: &Study,
         recipe: &Recipe,
         extras: &Extras,
+        adapting: Option<Adapting>,
     ) -> Result<Run, Error> {
         if !extras.episodes.is_empty() && self.extraction().and_then(Extraction::events).is_some() {
             return Err(evaluate::Error::NoWindows.into());
         }
-        let mut evaluation = match recipe.fusion_learner()? {
-            _ if extras.adapt.is_some() => study.evaluate(&recipe.adaptable()?, extras)?,
-            Some(fusion) => study.evaluate(&fusion, extras)?,
-            None => study.evaluate(&recipe.learner()?, extras)?,
-        };
+        let mut assessment = recipe.blueprint()?.assess(study, extras, adapting)?;
         if recipe.normalise == Normalise::PerSpeaker {
-            evaluation.protocol += " Features were normalised per speaker.";
+            assessment.evaluation.protocol += " Features were normalised per speaker.";
         }
         Ok(Run {
             recipe: recipe.name.clone(),
@@ -109,14 +102,14 @@ impl Dataset {
             normalise: recipe.normalise,
             rate: self.rate(),
             features: self.table.columns().len(),
-            evaluation,
+            assessment,
         })
     }
 
     /// This table, provided that `recipe` would not have measured something else.
     pub(crate) fn under(mut self, recipe: &Recipe) -> Result<Self, Error> {
-        if let Some(fusion) = recipe.fusion_learner()? {
-            fusion.check_columns(self.table.columns())?;
+        if !recipe.modalities.is_empty() {
+            recipe.blueprint()?.check_columns(self.table.columns())?;
         }
         recipe.check_missing(&self.table, &self.provenance)?;
         match &self.origin {

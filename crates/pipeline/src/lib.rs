@@ -14,7 +14,6 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
-mod adaptable;
 mod adaptation;
 mod clips;
 mod corpora;
@@ -27,11 +26,11 @@ mod extraction;
 mod feature_set;
 mod featuriser;
 mod input;
-mod model;
 mod predictor;
 mod recipe;
 mod remedy;
 mod stream;
+mod trained_model;
 
 pub use adaptation::Adapted;
 pub use corpus::{Options, Progress};
@@ -42,10 +41,12 @@ pub use experiment::{Experiment, Outcome, Outcomes, Ranked};
 pub use extraction::Extraction;
 pub use feature_set::FeatureSet;
 pub use input::Input;
-pub use model::Model;
 pub use predictor::{Predicted, Predictor};
-pub use recipe::{Grid, Learner, Recipe};
+pub use recipe::{Grid, Recipe};
 pub use remedy::Remedy;
 pub use stream::Stream;
-pub use {classify, cluster, corpus, dsp_core, evaluate, learn_core, prepare, reduce, store};
+pub use trained_model::Model;
+pub use {
+    classify, cluster, corpus, dsp_core, evaluate, learn_core, model, prepare, reduce, store,
+};
 pub use {features_classic, features_hos, features_neural};

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 
 use corpus::{Batch, Progress, Purpose};
 use evaluate::SleepStatistics;
-use learn_core::{
-    Categories, Code, Decisions, Facts, FeatureTable, Finding, Provenance, Skipped, tidied,
-};
+use learn_core::{Categories, Code, Facts, FeatureTable, Finding, Provenance, Skipped, tidied};
+use model::Decisions;
 use prepare::{Cutting, SlidingWindows, Utterances};
 
 use crate::error::Error;
 use crate::extraction::Extraction;
 use crate::feature_set::FeatureSet;
 use crate::input::Input;
-use crate::model::Model;
+use crate::trained_model::Model;
 
 /// A model, and how to apply it.
 #[derive(Debug, Clone)]
@@ -58,7 +57,7 @@ impl<'a> Predictor<'a> {
     pub fn new(model: &'a Model) -> Self {
         let hears_speech =
             model.extraction.iter().any(|own| own.features.iter().any(FeatureSet::is_for_speech));
-        let clip_seconds = model.trained_on.median_seconds.filter(|_| hears_speech);
+        let clip_seconds = model.trained.trained_on.median_seconds.filter(|_| hears_speech);
         let only_over = clip_seconds.map(Utterances::far_longer_than);
         let cutting = only_over.and_then(|limit| utterances_for(model, Some(limit)));
         Self { model, cutting, one_speaker: false, per_subject: false, per_episode: false }
@@ -81,7 +80,8 @@ impl<'a> Predictor<'a> {
         if self.model.extraction.as_ref().is_some_and(|own| own.plan.cutting.segments().is_some()) {
             return if window.or(step).is_some() { Err(Error::OwnWindows) } else { Ok(self) };
         }
-        let window = window.or(self.model.trained_on.median_seconds).ok_or(Error::NoWindow)?;
+        let window =
+            window.or(self.model.trained.trained_on.median_seconds).ok_or(Error::NoWindow)?;
         let timeline = SlidingWindows { window, step: step.unwrap_or(window / 2.0) };
         if timeline.step > window {
             return Err(Error::Gaps(timeline));
@@ -100,7 +100,8 @@ impl<'a> Predictor<'a> {
             let one = Categories::new(vec!["1"; table.ids().len()]);
             table = table.with_subjects(one)?;
         }
-        let mut decisions = trained.decide(&*recipe.normalise.apply(&table)?)?;
+        let normalised = recipe.normalise.apply(&table)?;
+        let mut decisions = trained.decide(&normalised)?;
         decisions.restrict(&options.classes)?;
         let refused = trained.in_other_units(&decisions, &provenance);
         decisions.leave_out(&refused);
@@ -109,12 +110,7 @@ impl<'a> Predictor<'a> {
         }
         provenance.skipped.extend(refused);
         if let Some(events) = self.model.extraction.as_ref().and_then(Extraction::events) {
-            for row in &mut decisions.rows {
-                let facts = provenance.recordings.get(&row.key.recording);
-                let anchor = row.key.span.as_ref().map(|span| span.start + events.before);
-                row.time =
-                    anchor.map(|own| facts.and_then(|facts| facts.event_near(own)).unwrap_or(own));
-            }
+            decisions.note_event_times(events.before, &provenance);
         }
         if self.per_subject {
             decisions = decisions.per_subject();
@@ -131,6 +127,7 @@ impl<'a> Predictor<'a> {
         }
         findings.extend(recipe.lacking_in(&table));
         findings.extend(decisions.unfamiliar());
+        findings.extend(trained.shifts_in(&normalised)?);
         findings.extend(recipe.normalise.notice());
         if self.per_episode {
             decisions = decisions.per_episode();
@@ -170,7 +167,7 @@ impl<'a> Predictor<'a> {
                 Err(Error::Input(error)) => batch.add_failure(&prefix, error)?,
                 rows => {
                     let mut rows = rows?.like(extraction.as_ref())?.0;
-                    rows.table = trained.completed(rows.table)?;
+                    rows.table = trained.in_its_columns(rows.table)?;
                     batch.add(&prefix, rows, &trained.columns)?;
                 }
             }
@@ -196,7 +193,7 @@ pub(crate) fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cu
     let plan = &model.extraction.as_ref().filter(|own| own.modalities.is_empty())?.plan;
     let takes_clips =
         plan.cutting.segments().is_none() && plan.channels.rate >= dsp_core::AUDIO_RATE;
-    let clip_seconds = model.trained_on.median_seconds.unwrap_or(0.0);
+    let clip_seconds = model.trained.trained_on.median_seconds.unwrap_or(0.0);
     let longest = Utterances::longest_for(clip_seconds);
     takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))
 }

@@ -2,24 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use classify::FittedClassifier;
 use corpus::signal_io::Unpacker;
 use corpus::{Fault, Options};
 use dsp_core::{ChannelInfo, Header};
-use learn_core::{Categories, Code, Decisions, Finding, RowKey, Running, Skipped};
+use learn_core::{Code, Finding, RowKey, Skipped};
+use model::{LiveRow, Running};
 use prepare::{Cutting, Delay, Live, Measured};
-use reduce::{FittedStep, Normalise};
+use reduce::Normalise;
 
 use crate::error::Error;
 use crate::extraction::Extraction;
 use crate::featuriser::Featuriser;
-use crate::model::Model;
 use crate::predictor::{Predicted, Predictor, utterances_for};
+use crate::trained_model::Model;
 
 /// What ids and notes call a live signal.
 const NAME: &str = "stream";
-/// A window whose decision is smoothed waits for this many more.
-const SMOOTHING_LAG: usize = 3;
 
 /// Is pushed samples, and gives each decision as soon as it can be made. The decisions do not depend on
 /// the sizes of the pieces.
@@ -41,17 +39,8 @@ const SMOOTHING_LAG: usize = 3;
 pub struct Stream {
     unpacker: Unpacker,
     live: Live,
-    judge: Judge,
+    running: Running,
     delay: Delay,
-}
-
-/// What turns rows into decisions.
-#[derive(Debug)]
-struct Judge {
-    running: Running<FittedStep, FittedClassifier>,
-    /// The classes to choose among. If there are none, all are.
-    classes: Vec<String>,
-    has_seen_unfamiliar: bool,
 }
 
 fn in_stream(cause: impl Into<Fault>) -> Error {
@@ -75,20 +64,14 @@ impl Predictor<'_> {
     /// cannot run live.
     pub fn delay(&self) -> Result<Delay, Error> {
         let (extraction, _) = self.live_parts()?;
-        Ok(self.delay_at(extraction.plan.channels.rate)?.0)
+        Ok(self.delay_at(extraction.plan.channels.rate)?)
     }
 
-    /// Also gives the number of later rows that smoothing waits for.
-    fn delay_at(&self, rate: f64) -> Result<(Delay, usize), Error> {
+    fn delay_at(&self, rate: f64) -> Result<Delay, Error> {
         let (extraction, cutting) = self.live_parts()?;
-        let delay = prepare::Plan { cutting, ..extraction.plan.clone() }.delay(rate)?;
-        Ok(match delay.step.filter(|_| self.model.trained.transitions.is_some()) {
-            Some(step) => (
-                Delay { seconds: delay.seconds + SMOOTHING_LAG as f64 * step, ..delay },
-                SMOOTHING_LAG,
-            ),
-            None => (delay, 0),
-        })
+        let mut delay = prepare::Plan { cutting, ..extraction.plan.clone() }.delay(rate)?;
+        delay.seconds += self.model.trained.lag_in_windows() as f64 * delay.step.unwrap_or(0.0);
+        Ok(delay)
     }
 
     /// Opens a stream whose frames hold the channels of `header`. A model with no segments classifies
@@ -97,7 +80,7 @@ impl Predictor<'_> {
         let Model { recipe, trained, .. } = self.model;
         let (extraction, cutting) = self.live_parts()?;
         let plan = &prepare::Plan { cutting, ..extraction.plan.clone() };
-        Categories::new(&trained.classes).among(&options.classes)?;
+
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
             return Err(Error::FixedRate(plan.channels.rate));
         }
@@ -105,13 +88,17 @@ impl Predictor<'_> {
         let unpacker =
             corpus::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
 
-        let (delay, lag) = self.delay_at(header.channels[0].rate)?;
+        let delay = self.delay_at(header.channels[0].rate)?;
         let live = plan
             .live(unpacker.channels(), featuriser.extractor(), options.allow_upsample)
             .map_err(in_stream)?;
-        let running = Running::new(trained.clone(), featuriser.columns(), lag);
-        let judge = Judge { running, classes: options.classes.clone(), has_seen_unfamiliar: false };
-        Ok(Stream { unpacker, live, judge, delay })
+        let running = Running::new(
+            trained.clone(),
+            featuriser.columns(),
+            &options.classes,
+            delay.step.is_some(),
+        )?;
+        Ok(Stream { unpacker, live, running, delay })
     }
 
     fn live_parts(&self) -> Result<(&Extraction, Cutting), Error> {
@@ -146,48 +133,33 @@ impl Stream {
         let block = self.unpacker.unpack(&frames, &mut notes).map_err(in_stream)?;
         let mut measured = self.live.push(block).map_err(in_stream)?;
         measured.notes.append(&mut notes);
-        self.judge.decide(measured)
+        decide(&mut self.running, measured)
     }
 
     /// Passes over `seconds` for which no samples came, as when a device drops a buffer.
     pub fn skip(&mut self, seconds: f64) -> Result<Predicted, Error> {
-        self.judge.decide(self.live.skip(seconds).map_err(in_stream)?)
+        decide(&mut self.running, self.live.skip(seconds).map_err(in_stream)?)
     }
 
     /// Gives the decisions that were waiting for more signal.
     pub fn finish(mut self) -> Result<Predicted, Error> {
-        let mut predicted = self.judge.decide(self.live.finish().map_err(in_stream)?)?;
-        predicted.decisions.rows.extend(self.judge.running.finish(&mut predicted.findings)?);
-        predicted.decisions.restrict(&self.judge.classes)?;
+        let mut predicted = decide(&mut self.running, self.live.finish().map_err(in_stream)?)?;
+        predicted.decisions.rows.extend(self.running.finish(&mut predicted.findings)?.rows);
         Ok(predicted)
     }
 }
 
-impl Judge {
-    fn decide(&mut self, measured: Measured) -> Result<Predicted, Error> {
-        let key = |span| RowKey { span, ..RowKey::new(NAME) };
-        let noted = |note: &String| Finding::new(Code::Recording, format!("{NAME}: {note}."));
-        let mut findings = Vec::from_iter(measured.notes.iter().map(noted));
-        let mut decisions =
-            Decisions { classes: self.running.trained().classes.clone(), rows: Vec::new() };
-        for row in measured.rows {
-            let due = self.running.push(key(row.span), row.values, &mut findings)?;
-            let Some(mut decision) = due else { continue };
-            // Only windows lag, and they have no time.
-            decision.time = row.time;
-            self.has_seen_unfamiliar |= decision.unfamiliar;
-            decisions.rows.push(decision);
-        }
-        decisions.restrict(&self.classes)?;
-
-        if let (Some(outline), Some(levels)) = (measured.outline, self.running.trained().levels)
-            && self.has_seen_unfamiliar
-            && let Some(cause) = levels.other_unit(outline.level)
-        {
-            return Err(Error::OtherUnit(vec![Skipped { id: NAME.into(), cause }]));
-        }
-        let skipped = |(span, cause)| Skipped { id: key(Some(span)).id(), cause };
-        let skipped = measured.unmeasured.into_iter().map(skipped).collect();
-        Ok(Predicted { decisions, findings, skipped, recordings: BTreeMap::new() })
+fn decide(running: &mut Running, measured: Measured) -> Result<Predicted, Error> {
+    let key = |span| RowKey { span, ..RowKey::new(NAME) };
+    let noted = |note: &String| Finding::new(Code::Recording, format!("{NAME}: {note}."));
+    let mut findings = Vec::from_iter(measured.notes.iter().map(noted));
+    let live_row =
+        |row: prepare::Row| LiveRow { key: key(row.span), time: row.time, values: row.values };
+    let decisions = running.push(measured.rows.into_iter().map(live_row), &mut findings)?;
+    if let Some(cause) = measured.outline.and_then(|outline| running.other_unit(outline.level)) {
+        return Err(Error::OtherUnit(vec![Skipped { id: NAME.into(), cause }]));
     }
+    let skipped = |(span, cause)| Skipped { id: key(Some(span)).id(), cause };
+    let skipped = measured.unmeasured.into_iter().map(skipped).collect();
+    Ok(Predicted { decisions, findings, skipped, recordings: BTreeMap::new() })
 }

@@ -1,7 +1,9 @@
 //! A rough picture of a recording's start, by which its level is audited and its copies are found.
 
-use dsp_core::{AUDIO_RATE, Complex, Error, Multichannel, Spectrum, SpectrumScratch, Window};
-use learn_core::{Outline, matrix};
+use dsp_core::{
+    AUDIO_RATE, Complex, Error, Multichannel, Spectrum, SpectrumScratch, Window, decibels,
+};
+use learn_core::Outline;
 
 const MAX_FRAMES: usize = 1000;
 /// A biosignal's level is taken from at most this many samples, over all its channels.
@@ -67,15 +69,6 @@ impl Analysis {
     }
 }
 
-fn decibels(power: f64) -> f64 {
-    10.0 * power.log10()
-}
-
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    matrix::quantile(&values, share)
-}
-
 /// There is none if the start is flat.
 pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> {
     let Some(rate) = samples.channels().first().map(|first| first.rate) else { return Ok(None) };
@@ -89,7 +82,7 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
     let variances = signals.iter().filter(|own| own.samples().len() > 1);
     let variances =
         variances.map(|own| variance(own.samples())).filter(|variance| variance.is_normal());
-    let typical_variance = quantile(variances.collect(), 0.5);
+    let typical_variance = quantile::linear(variances, 0.5);
     let level = decibels(typical_variance);
     if !level.is_finite() {
         return Ok(None);
@@ -109,7 +102,8 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
         is_sound,
         level,
         contours: powers.iter().map(contour).collect(),
-        background: decibels(quantile(totals.clone(), 0.1)).clamp(level - SILENCE, level + SILENCE),
+        background: decibels(quantile::linear(totals.clone(), 0.1))
+            .clamp(level - SILENCE, level + SILENCE),
     }))
 }
 

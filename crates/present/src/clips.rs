@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use dsp_core::Signal;
-use learn_core::Decision;
+use model::Decision;
 
 use crate::Error;
 

@@ -8,6 +8,7 @@ use report::exploration::add_projection;
 use report::{Document, Table};
 
 use crate::Advise;
+use crate::gains::gain_tables;
 
 /// What is shown of an evaluation.
 #[derive(Debug, Clone)]
@@ -37,8 +38,8 @@ impl EvaluationPage<'_> {
     /// Those, with figures, the worst errors and a picture of the table.
     pub fn report(&self, seed: u64) -> Result<Document, Error> {
         self.document(|document, best| {
-            add_figures(document, &best.run.evaluation);
-            add_worst_errors(document, &best.run.evaluation, &best.dataset.table);
+            add_figures(document, &best.run.assessment.evaluation);
+            add_worst_errors(document, &best.run.assessment.evaluation, &best.dataset.table);
             let projection = best.dataset.project(&self.recipes[best.position], seed)?;
             if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
                 add_projection(
@@ -66,7 +67,7 @@ impl EvaluationPage<'_> {
             return Ok(document);
         }
         let names = Vec::from_iter(outcomes.iter().map(|own| own.test.as_deref().unwrap_or("")));
-        let evaluations = outcomes.iter().map(|own| &own.best().run.evaluation);
+        let evaluations = outcomes.iter().map(|own| &own.best().run.assessment.evaluation);
         let mut document = Document::new(if self.has_tests {
             format!("Trained on {}", self.input)
         } else {
@@ -85,10 +86,16 @@ impl EvaluationPage<'_> {
 
     fn add_outcome(&self, document: &mut Document, outcome: &Outcome) {
         let ranked = &outcome.ranked;
-        let mut best = outcome.best().run.evaluation.clone();
+        let mut best = outcome.best().run.assessment.evaluation.clone();
         best.findings = (self.advise)(&best.findings);
-        let all = ranked.iter().map(|own| (&*self.titles[own.position], &own.run.evaluation));
-        add_summary(document, &best, (ranked.len() > 1).then(|| ranking(all)));
+        let all =
+            ranked.iter().map(|own| (&*self.titles[own.position], &own.run.assessment.evaluation));
+        add_summary(
+            document,
+            &best,
+            (ranked.len() > 1).then(|| ranking(all)),
+            gain_tables(&outcome.best().run.assessment),
+        );
         if !best.chosen.is_empty() {
             let rows =
                 best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);

@@ -8,11 +8,12 @@ use pipeline::{Outcome, Outcomes};
 /// Each test corpus counts as a fold. A class that it was not scored on has no probability.
 pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
     let results = Vec::from_iter(outcomes.0.iter().map(Outcome::best));
-    let all_classes =
-        Categories::new(results.iter().flat_map(|own| &own.run.evaluation.scores.classes));
+    let all_classes = Categories::new(
+        results.iter().flat_map(|own| &own.run.assessment.evaluation.scores.classes),
+    );
     let mut rows = Vec::new();
     for (earlier_folds, result) in results.iter().enumerate() {
-        let Evaluation { predictions: tested, scores, .. } = &result.run.evaluation;
+        let Evaluation { predictions: tested, scores, .. } = &result.run.assessment.evaluation;
         let table = &result.dataset.table;
         let subjects = table.or_unknown(table.subjects());
         for (index, &row) in tested.rows.iter().enumerate() {

@@ -16,6 +16,7 @@ mod clips;
 mod error;
 mod evaluation;
 pub mod files;
+mod gains;
 mod held_out;
 mod prediction_files;
 pub mod predictions;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use corpus::signal_io::{write_edf_predictions, write_wfdb_predictions};
 use corpus::{Entry, Output};
 use dsp_core::Annotation;
-use learn_core::{Decision, Decisions, Facts};
+use learn_core::Facts;
+use model::{Decision, Decisions};
 use pipeline::{Input, Predicted};
 use report::percent;
 

@@ -1,6 +1,7 @@
 //! Predictions as a table, and as a report.
 
-use learn_core::{Decision, Decisions, Episode};
+use learn_core::Episode;
+use model::{Decision, Decisions};
 use pipeline::Predicted;
 use report::evaluation::add_findings;
 use report::{Document, Table, percent};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use corpus::{Corpus, Recordings};
 use dsp_core::{Annotation, Epoch};
 use numpy::{PyArray1, PyReadonlyArray1};
-use pipeline::evaluate::Adapting;
+use pipeline::model::Adapting;
 use pipeline::{Experiment, Recipe};
 use pyo3::prelude::*;
 use signal_io::Decoded;
@@ -181,7 +181,7 @@ impl Input {
             experiment.extras.by = by.map(String::from).collect();
             experiment.extras.episodes.clone_from(&self.settings.episodes);
             experiment.extras.permutations = self.settings.permutations;
-            experiment.extras.adapt = self.settings.adapt.map(|count| Adapting {
+            experiment.adapt = self.settings.adapt.map(|count| Adapting {
                 recordings: (count > 0).then_some(count),
                 uses_labels: self.settings.adapt_labels,
             });

@@ -33,8 +33,8 @@ impl Model {
     }
 
     fn describe(&self) -> String {
-        let pipeline::Model { trained, extraction, trained_on, .. } = &self.0;
-        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction, "adapted": trained_on.adapted_on.is_some() })
+        let pipeline::Model { trained, extraction, .. } = &self.0;
+        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction, "adapted": trained.trained_on.adapted_on.is_some() })
             .to_string()
     }
 

@@ -2,11 +2,10 @@
 
 use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
-    ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc, RocPoint,
-    Scores, SubjectScores,
+    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc,
+    RocPoint, Scores, SubjectScores,
 };
 
-use crate::gains::{add_gains, points};
 use crate::stress::add_stress;
 use crate::{Axis, Chart, Document, Table, percent, time};
 
@@ -119,7 +118,13 @@ pub fn thresholds(scores: &Scores, sensitivity: f64) -> Table {
 }
 
 /// Adds the headline, protocol, any ranking and stress test, findings, confusion matrix and per-class scores.
-pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Option<Table>) {
+/// `gains` are tables that compare it with simpler models.
+pub fn add_summary(
+    document: &mut Document,
+    evaluation: &Evaluation,
+    ranking: Option<Table>,
+    gains: Vec<Table>,
+) {
     let scores = &evaluation.scores;
     let intervals = evaluation.intervals.as_ref();
     let interval =
@@ -156,7 +161,9 @@ pub fn add_summary(document: &mut Document, evaluation: &Evaluation, ranking: Op
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
     time::add_episodes(document, evaluation);
-    add_gains(document, evaluation);
+    for table in gains {
+        document.table(table);
+    }
     add_stress(document, evaluation);
     add_audit(document.heading("Audit"), &evaluation.findings);
     document
@@ -305,4 +312,15 @@ fn add_importance(document: &mut Document, importance: &[Importance]) {
                    rows. A name that ends in * is a family of columns. Features that repeat each \
                    other can all look unimportant.";
     document.heading("Feature importance").figure([chart], caption);
+}
+
+/// A difference in UAR with its interval, in points.
+pub fn points(comparison: &Comparison) -> String {
+    let Comparison { uar_difference, interval, .. } = comparison;
+    format!(
+        "{:.1} ({:.1} to {:.1})",
+        100.0 * uar_difference,
+        100.0 * interval.low,
+        100.0 * interval.high
+    )
 }

@@ -17,7 +17,7 @@ pub mod coupling;
 mod document;
 pub mod evaluation;
 pub mod exploration;
-mod gains;
+
 mod html;
 pub mod signal;
 mod stress;

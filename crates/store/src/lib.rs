@@ -20,6 +20,7 @@ mod arrays;
 mod atomic;
 mod cache;
 mod error;
+mod model_file;
 pub mod settings;
 mod split;
 mod table;
@@ -31,6 +32,7 @@ pub use atomic::{check_writable, starts_with, write_atomically};
 pub use cache::{Cache, Key};
 pub use error::{Error, Problem};
 pub use learn_core::{self, FeatureTable, ndarray};
+pub use model_file::{read_model, write_model};
 pub use split::read_split;
 pub use table::{
     MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, is_companion_name,
@@ -38,3 +40,16 @@ pub use table::{
 };
 pub use versioned::{is_companion, is_model};
 pub use {delimited, prepare};
+
+/// What a model's file holds.
+#[derive(Debug, Clone)]
+pub struct StoredModel<R, E> {
+    /// The recipe's name.
+    pub recipe_name: String,
+    /// The recipe, with every default spelled out.
+    pub recipe: R,
+    /// How its features are measured. A model trained on another tool's table has none.
+    pub extraction: Option<E>,
+    /// What was fitted.
+    pub trained: model::Trained,
+}

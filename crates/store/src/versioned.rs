@@ -9,7 +9,7 @@ use crate::{Error, Problem, write_atomically};
 
 const MAX_BYTES: u64 = 1 << 30;
 
-pub(crate) const MODEL: Format = Format { name: "bispec-model", version: 1, pretty: false };
+pub(crate) const MODEL: Format = Format { name: "bispec-model", version: 2, pretty: false };
 pub(crate) const COMPANION: Format = Format { name: "bispec-table", version: 1, pretty: true };
 
 /// A kind of file, at the version that this release writes.
@@ -61,11 +61,20 @@ impl Format {
     }
 
     pub(crate) fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<T, Error> {
+        self.load_by_version(path, |_, text| self.parse(text))
+    }
+
+    /// `read` is given the file's version, which is no later than this release's, and its text.
+    pub(crate) fn load_by_version<T>(
+        &self,
+        path: &Path,
+        read: impl FnOnce(u64, &str) -> Result<T, Problem>,
+    ) -> Result<T, Error> {
         let attempt = || {
             let text = delimited::read_text(path, MAX_BYTES)?;
             match self.version_of(&text)? {
                 found if found > self.version => Err(Problem::Newer { found, known: self.version }),
-                _ => self.parse(&text),
+                found => read(found, &text),
             }
         };
         attempt().map_err(|problem| problem.at(path))
@@ -83,7 +92,7 @@ impl Format {
         Ok(format_version)
     }
 
-    fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Problem> {
+    pub(crate) fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Problem> {
         serde_json::from_str(text).map_err(|cause| Problem::Json { format: self.name, cause })
     }
 }

@@ -26,7 +26,7 @@ fn each_classifier_is_within_two_points_and_repeats() {
             "knn logistic lda svm svm:kernel=linear svm:kernel=polynomial tree forest forest:extra=true boosting mlp"
                 .split(' ')
         {
-            let learner = Recipe::default().with_classifier(kind).unwrap().learner().unwrap();
+            let learner = Recipe::default().with_classifier(kind).unwrap().blueprint().unwrap();
             let [ours, again] =
                 [(); 2].map(|()| cross_validate(&table, &splits, &learner).unwrap());
             assert!(ours.predictions == again.predictions, "{kind}");

@@ -44,11 +44,11 @@ pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<
 }
 
 pub(super) fn add_figure_5(page: &mut Document, results: &Results) {
-    let classes = &results.runs[0].evaluation.scores.classes;
+    let classes = &results.runs[0].assessment.evaluation.scores.classes;
     let class = classes.iter().position(|class| class.starts_with("disgust")).unwrap_or(0);
     let mut chart = roc_axes(&format!("{} against the rest", classes[class]));
     for (name, run) in [("KNN", &results.runs[0]), ("SimpleLogistic", &results.runs[2])] {
-        if let Some(roc) = &run.evaluation.scores.per_class[class].roc {
+        if let Some(roc) = &run.assessment.evaluation.scores.per_class[class].roc {
             chart = chart.line(&format!("{name}, area {:.2}", roc.area()), roc.curve());
         }
     }
@@ -69,7 +69,7 @@ pub(super) fn add_figure_6(page: &mut Document, study: &Study, results: &Results
             .guide((-1.0, chance), (end, chance))
     };
     let mut charts =
-        vec![chart("This run", [0, 3].map(|run| &results.runs[run].evaluation.scores))];
+        vec![chart("This run", [0, 3].map(|run| &results.runs[run].assessment.evaluation.scores))];
     if study.is_enterface() {
         charts.push(chart(
             "The paper",

@@ -26,7 +26,7 @@ pub(crate) fn build(study: &Study, results: &Results) -> Result<Document> {
     tables::add_table_4(&mut page, study, results);
     figures::add_figures_2_and_4(&mut page, study)?;
     if let Some(experiment) = &results.leak_experiment {
-        leak::add(&mut page, experiment, &results.runs[0].evaluation.scores.classes);
+        leak::add(&mut page, experiment, &results.runs[0].assessment.evaluation.scores.classes);
     }
     if let Some(run) = &results.speech {
         speech::add(&mut page, run, &results.runs);
@@ -36,7 +36,7 @@ pub(crate) fn build(study: &Study, results: &Results) -> Result<Document> {
 
 fn introduce(page: &mut Document, study: &Study, results: &Results) {
     let first = &results.runs[0];
-    let scores = &first.evaluation.scores;
+    let scores = &first.assessment.evaluation.scores;
     page.headline(format!(
         "Voiced frames with KNN: {} recall on {}. The paper reports {}% on eNTERFACE'05.",
         percent(scores.weighted.recall),
@@ -87,7 +87,7 @@ fn introduce(page: &mut Document, study: &Study, results: &Results) {
         ));
     }
     // The tables show both splits, so advice to change the split would only repeat them.
-    let mut findings = first.evaluation.findings.clone();
+    let mut findings = first.assessment.evaluation.findings.clone();
     findings.retain(|finding| ![Code::SubjectOverlap, Code::SplitGap].contains(&finding.code));
     add_findings(page, &findings);
 }

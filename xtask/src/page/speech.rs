@@ -7,9 +7,9 @@ use report::{Document, percent};
 
 /// `papers` are the paper's runs, of which those on the same folds are shown beside `speech`.
 pub(super) fn add(page: &mut Document, speech: &Run, papers: &[Run]) {
-    let own = &speech.evaluation;
-    let alike = papers.iter().filter(|run| run.evaluation.cv == own.cv);
-    let best = alike.map(|run| run.evaluation.scores.uar).fold(0.0, f64::max);
+    let own = &speech.assessment.evaluation;
+    let alike = papers.iter().filter(|run| run.assessment.evaluation.cv == own.cv);
+    let best = alike.map(|run| run.assessment.evaluation.scores.uar).fold(0.0, f64::max);
     let interval = own.intervals.as_ref().map_or(String::new(), |i| {
         format!(" (95% interval {} to {})", percent(i.uar.low), percent(i.uar.high))
     });

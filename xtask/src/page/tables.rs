@@ -21,15 +21,15 @@ pub(super) fn add_table_1(page: &mut Document, study: &Study, results: &Results)
         let beside_paper = study.is_enterface() && index == 0;
         let row = |(metric, (label, printed)): (usize, (&str, [f64; 4]))| {
             let cells = runs.iter().zip(printed).map(move |(run, printed)| {
-                let r = run.evaluation.scores.weighted;
+                let r = run.assessment.evaluation.scores.weighted;
                 let rates = [r.recall, r.precision, r.f_measure, r.tp_rate, r.fp_rate];
                 let ours = rates.get(metric).copied().or(r.roc_area).map_or("–".into(), percent);
                 if beside_paper { format!("{ours} (paper {printed:.1}%)") } else { ours }
             });
             [label.to_owned()].into_iter().chain(cells)
         };
-        let uar = runs.iter().map(|run| percent(run.evaluation.scores.uar));
-        let evaluation = &runs[0].evaluation;
+        let uar = runs.iter().map(|run| percent(run.assessment.evaluation.scores.uar));
+        let evaluation = &runs[0].assessment.evaluation;
         let table = Table::new(HEADER)
             .caption(format!("Table 1, with {name} ({})", evaluation.cv))
             .rows(paper::TABLE_1.into_iter().enumerate().map(row))
@@ -57,7 +57,8 @@ pub(super) fn add_tables_2_and_3(
     for (title, column, printed) in tables {
         for (name, runs) in protocols(results) {
             page.table(
-                confusion(&runs[column].evaluation.scores).caption(format!("{title}, with {name}")),
+                confusion(&runs[column].assessment.evaluation.scores)
+                    .caption(format!("{title}, with {name}")),
             );
         }
         if study.is_enterface() {
@@ -79,7 +80,7 @@ pub(super) fn add_table_4(page: &mut Document, study: &Study, results: &Results)
     let published =
         paper::TABLE_4.map(|[work, features, rate]| [work, features, "eNTERFACE'05", rate]);
     let ours = protocols(results).map(|(name, runs)| {
-        let recall = percent(runs[0].evaluation.scores.weighted.recall);
+        let recall = percent(runs[0].assessment.evaluation.scores.weighted.recall);
         [format!("This run, {name}"), "13 bispectral".into(), data.into(), recall]
     });
     let table = Table::new(["Work", "Features", "Corpus", "Recognition rate"]).caption(

@@ -61,5 +61,5 @@ fn dimensions(neighbours: &[Vec<Neighbour>]) -> f64 {
     };
     let mut growths: Vec<f64> = neighbours.iter().filter_map(growth).collect();
     growths.sort_by(f64::total_cmp);
-    learn_core::matrix::quantile(&growths, 0.5).recip()
+    quantile::linear_of_sorted(&growths, 0.5).recip()
 }

@@ -18,6 +18,17 @@ pub struct LinearModel {
 }
 
 impl LinearModel {
+    /// Takes a row of `coefficients` for each column of the input. They have a column, and there is
+    /// an intercept, for each class.
+    pub fn new(coefficients: Array2<f64>, intercepts: Array1<f64>) -> Self {
+        Self { coefficients, intercepts }
+    }
+
+    /// One for each class.
+    pub fn intercepts(&self) -> ndarray::ArrayView1<'_, f64> {
+        self.intercepts.view()
+    }
+
     /// A row for each column of the input, and a column for each class.
     pub fn coefficients(&self) -> ArrayView2<'_, f64> {
         self.coefficients.view()

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use corpus::Output;
-use evaluate::{Adapting, Extras};
+use evaluate::Extras;
+use model::Adapting;
 use pipeline::{Outcomes, Recipe};
 use present::{EvaluationPage, files};
 use serde_json::json;
@@ -36,7 +37,7 @@ pub(crate) struct Evaluate {
     stress: bool,
     /// Adapt to each held-out person on N of their recordings, and score the rest [default: 16 clips, or
     /// their first recording if it holds several classes]
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, conflicts_with_all = ["stress", "permutations"])]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     adapt: Option<Option<u16>>,
     /// Adapt on those recordings' labels too
@@ -55,7 +56,7 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
     /// Also merge the windows of these classes into episodes, and score those: sensitivity, precision and false alarms a day
-    #[arg(long, value_name = "CLASS", value_delimiter = ',', conflicts_with = "adapt")]
+    #[arg(long, value_name = "CLASS", value_delimiter = ',')]
     episodes: Vec<String>,
     /// Repeat it all this many times with shuffled labels, for a p-value
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -88,16 +89,17 @@ impl Evaluate {
             permutations: self.permutations.map_or(0, usize::from),
             by: self.by.clone(),
             episodes: self.episodes.clone(),
-            adapt: self.adapt.map(|count| Adapting {
-                recordings: count.map(usize::from),
-                uses_labels: self.adapt_labels,
-            }),
         };
+        experiment.adapt = self.adapt.map(|count| Adapting {
+            recordings: count.map(usize::from),
+            uses_labels: self.adapt_labels,
+        });
 
         let outcomes = output::with_progress("evaluating", |progress| {
             experiment.evaluate(&recipes, progress)
         })?;
-        let skipped = outcomes.0.iter().flat_map(|own| own.best().run.evaluation.skipped.clone());
+        let skipped =
+            outcomes.0.iter().flat_map(|own| own.best().run.assessment.evaluation.skipped.clone());
         output::warn_skipped(&Vec::from_iter(BTreeSet::from_iter(skipped)));
         let first = outcomes.0[0].best();
         common::mention_recipe(&first.dataset, &recipes[first.position]);
@@ -136,7 +138,7 @@ impl Evaluate {
         let Some(wanted) = self.sensitivity else { return Ok(result) };
         for (index, outcome) in outcomes.0.iter().enumerate() {
             let own = if outcomes.0.len() == 1 { &mut result } else { &mut result["tests"][index] };
-            let points = outcome.best().run.evaluation.scores.thresholds_for(wanted);
+            let points = outcome.best().run.assessment.evaluation.scores.thresholds_for(wanted);
             own["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
         }
         Ok(result)

@@ -60,12 +60,12 @@ impl Info {
             "recipe": model.recipe,
             "extraction": model.extraction,
             "classes": model.trained.classes,
-            "trained_on": model.trained_on,
+            "trained_on": model.trained.trained_on,
             "live": match pipeline::Predictor::new(&model).delay() {
                 Ok(delay) => json!({ "unit": delay.unit, "delay": delay.seconds }),
                 Err(refusal) => json!({ "refused": refusal.to_string() }),
             },
-            "rules": model.rules()?,
+            "rules": model.trained.rules()?,
         }))
     }
 }

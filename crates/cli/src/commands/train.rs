@@ -44,7 +44,7 @@ impl Train {
                 "output": self.output.to_string_lossy(),
                 "classes": model.trained.classes,
                 "normalise": recipe.normalise,
-                "trained_on": model.trained_on,
+                "trained_on": model.trained.trained_on,
                 "skipped": dataset.provenance.skipped,
                 "findings": findings,
             }));
@@ -55,7 +55,7 @@ impl Train {
 
 /// What a model is, with its rules if it is a tree.
 pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
-    let on = &model.trained_on;
+    let on = &model.trained.trained_on;
     let rate = model.extraction.as_ref().map(|extraction| extraction.plan.channels.rate);
     let names = model.extraction.as_ref().and_then(|own| own.plan.channels.wanted_names());
     let channels =
@@ -101,7 +101,7 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     if let Some(notice) = model.recipe.normalise.notice() {
         report::evaluation::add_findings(&mut document, &[notice]);
     }
-    if let Some(rules) = model.rules()? {
+    if let Some(rules) = model.trained.rules()? {
         document.code(rules);
     }
     Ok(document)

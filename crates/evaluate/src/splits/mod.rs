@@ -143,6 +143,22 @@ impl Splits {
         fold
     }
 
+    /// Fails unless no fold tests a subject that it trains on, which `what` needs.
+    pub fn check_holds_out_subjects(
+        &self,
+        table: &FeatureTable,
+        what: &'static str,
+    ) -> Result<(), Error> {
+        let subjects = table.subjects().ok_or_else(|| Error::NoSubjects(what.into()))?.codes();
+        for fold in (0..self.count).map(|index| self.fold(index)) {
+            let trained_on = BTreeSet::from_iter(fold.train.iter().map(|&row| subjects[row]));
+            if fold.test.iter().any(|&row| trained_on.contains(&subjects[row])) {
+                return Err(Error::NoNewPeople { what, cv: self.cv.to_string() });
+            }
+        }
+        Ok(())
+    }
+
     /// For each row, whether it was set aside for choosing settings.
     pub fn tuning_rows(&self) -> &[bool] {
         &self.is_tuning

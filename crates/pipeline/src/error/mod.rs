@@ -69,11 +69,7 @@ pub enum Error {
         "{0} is for one modality, and this recipe has several; their channels, rates and features are set in the recipe, before training"
     )]
     NotForFusion(&'static str),
-    /// Adaptation was asked of a recipe or a model that has modalities.
-    #[error(
-        "adaptation is for one modality, and this recipe has several; adapt a model of one, or normalise per speaker"
-    )]
-    FusedAdaptation,
+
     /// Inputs were named as modalities, for a recipe or a model that has none.
     #[error(
         "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"
@@ -84,11 +80,7 @@ pub enum Error {
         "per-speaker normalisation already adapts to each person; leave out that, or adaptation"
     )]
     AlreadyPersonal,
-    /// Adaptation was asked of a recipe that smooths its decisions.
-    #[error(
-        "a model that smooths its decisions cannot be adapted; set smoothing = 0 in its recipe"
-    )]
-    SmoothedAdaptation,
+
     /// Coupling was asked of segments that overlap, or that give columns of their own.
     #[error(
         "coupling needs plain epochs that do not overlap; take step, balance, rhythm and template out of the recipe's [segments]"

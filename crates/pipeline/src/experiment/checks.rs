@@ -50,11 +50,7 @@ impl Experiment<'_> {
         trial: &Trial,
         (recipe, planned): (&Recipe, &Featuriser),
     ) -> Result<(), Error> {
-        if recipe.modalities.is_empty() {
-            for candidate in recipe.learner()?.candidates {
-                reduce::check_columns(&candidate.learner.steps, &planned.columns())?;
-            }
-        }
+        recipe.blueprint()?.check_columns(&planned.columns())?;
         let training = corpora.pooled(&rosters.datasets, trial)?.0.table;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {
             recipe.normalise.apply(&training)?;
@@ -62,7 +58,7 @@ impl Experiment<'_> {
         if !rosters.has_all_labels {
             return Ok(());
         }
-        recipe.check_classes(evaluate::complete_labels(&training)?.names())?;
+        recipe.blueprint()?.check_classes(evaluate::complete_labels(&training)?.names())?;
         if let Some(test) = trial.test {
             let name = &corpora.all[test].name;
             Across::shared_classes(&training, &rosters.datasets[test].table, name)?;

@@ -6,8 +6,9 @@ mod outcome;
 use checks::Rosters;
 use corpus::{Progress, Purpose};
 use evaluate::audit::{self, Measurement};
-use evaluate::{Cv, Extras, Splits, Study};
+use evaluate::{Cv, Extras, Study};
 use learn_core::{Finding, Renaming};
+use model::Adapting;
 pub use outcome::{Outcome, Outcomes, Ranked};
 
 use crate::corpora::{Corpora, Trial};
@@ -15,8 +16,8 @@ use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::featuriser::Featuriser;
 use crate::input::Input;
-use crate::model::Model;
 use crate::recipe::Recipe;
+use crate::trained_model::Model;
 
 /// What to learn from, and how to hold rows out.
 #[derive(Debug, Clone)]
@@ -36,13 +37,24 @@ pub struct Experiment<'a> {
     pub extras: Extras,
     /// Whether it also scores the held-out rows under each kind of degradation.
     pub stress: bool,
+    /// What each held-out person's model is adapted on, if it is.
+    pub adapt: Option<Adapting>,
 }
 
 impl<'a> Experiment<'a> {
     /// An experiment with the default split.
     pub fn new(inputs: &'a [Input], seed: u64) -> Self {
         let extras = Extras::default();
-        Self { inputs, cv: None, tests: &[], map: Vec::new(), seed, extras, stress: false }
+        Self {
+            inputs,
+            cv: None,
+            tests: &[],
+            map: Vec::new(),
+            seed,
+            extras,
+            stress: false,
+            adapt: None,
+        }
     }
 
     /// Splits as [`Cv::parse_with`] reads `text`. The file of `split:FILE` is `subject,fold`.
@@ -56,8 +68,8 @@ impl<'a> Experiment<'a> {
         if recipes.is_empty() {
             return Err(Error::NoRecipe);
         }
-        self.extras.check(self.stress)?;
-        if self.extras.adapt.is_some() {
+
+        if self.adapt.is_some() {
             recipes.iter().try_for_each(Recipe::check_adapts)?;
         }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
@@ -100,27 +112,29 @@ impl<'a> Experiment<'a> {
         datasets: &[Vec<Dataset>],
     ) -> Result<Outcome, Error> {
         let mut ranked = Vec::new();
-        let mut first_splits: Option<Splits> = None;
+        let mut first_study: Option<Study> = None;
         for (position, (recipe, datasets)) in recipes.iter().zip(datasets).enumerate() {
             let mut dataset = self.with_named_attributes(corpora.pooled(datasets, trial)?)?;
-            let run;
-            if let Some(test) = trial.test {
-                let name = &corpora.all[test].name;
-                let training = (&dataset.table, &dataset.provenance);
-                let tested = (&datasets[test].table, &datasets[test].provenance);
-                let study = recipe.applied_to(Study::across(training, tested, name, self.seed)?)?;
-                run = dataset.run(&study, recipe, &self.extras)?;
-                dataset.table = study.into_table();
-            } else {
-                dataset = dataset.with_families()?;
-                let splits = match first_splits {
-                    Some(splits) => splits,
-                    None => dataset.splits(self.cv.clone(), self.seed)?,
-                };
-                first_splits = Some(splits.clone());
-                let study = Study::new(&dataset.table, &dataset.provenance, splits);
-                run = dataset.run(&recipe.applied_to(study)?, recipe, &self.extras)?;
+            let study = match trial.test {
+                Some(test) => {
+                    let training = (&dataset.table, &dataset.provenance);
+                    let tested = (&datasets[test].table, &datasets[test].provenance);
+                    Study::across(training, tested, &corpora.all[test].name, self.seed)?
+                }
+                None => Study::new(
+                    dataset.table.clone(),
+                    dataset.provenance.clone(),
+                    self.cv.clone(),
+                    self.seed,
+                )?,
+            };
+            let mut study = recipe.applied_to(study)?;
+            if let Some(first) = &first_study {
+                study = study.with_folds_of(first)?;
             }
+            let run = dataset.run(&study, recipe, &self.extras, self.adapt)?;
+            dataset.table = study.table().clone();
+            first_study.get_or_insert(study);
             ranked.push(Ranked { position, run, dataset });
         }
         Outcome::new(trial.test.map(|test| corpora.all[test].name.clone()), ranked)
@@ -147,19 +161,14 @@ impl<'a> Experiment<'a> {
         let dataset = self.with_named_attributes(corpora.pooled(&datasets, trial)?)?;
         let dataset = dataset.with_families()?;
         let corpus::Table { table, provenance, .. } = &*dataset;
-        let findings = match Splits::new(table, self.cv.clone(), self.seed) {
-            Ok(splits) => {
-                let study = recipe.applied_to(Study::new(table, provenance, splits))?;
-                match recipe.fusion_learner()? {
-                    Some(fusion) => study.audit(&fusion),
-                    None => study.audit(&recipe.learner()?),
+        let findings =
+            match Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed) {
+                Ok(study) => recipe.applied_to(study)?.audit(&recipe.blueprint()?),
+                Err(cause) if self.cv.is_none() => {
+                    evaluate::audit_without_splits(table, provenance, &cause, self.seed)
                 }
-            }
-            Err(cause) if self.cv.is_none() => {
-                evaluate::audit_without_splits(table, provenance, &cause, self.seed)
-            }
-            Err(cause) => return Err(cause.into()),
-        };
+                Err(cause) => return Err(cause.into()),
+            };
         Ok((findings, dataset))
     }
 

@@ -30,10 +30,21 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(test: Option<String>, mut ranked: Vec<Ranked>) -> Result<Self, Error> {
-        ranked.sort_by(|a, b| b.run.evaluation.scores.uar.total_cmp(&a.run.evaluation.scores.uar));
+        ranked.sort_by(|a, b| {
+            b.run
+                .assessment
+                .evaluation
+                .scores
+                .uar
+                .total_cmp(&a.run.assessment.evaluation.scores.uar)
+        });
         if let [best, others @ ..] = &mut ranked[..] {
-            let others = others.iter_mut().map(|other| &mut other.run.evaluation);
-            evaluate::compare_with_best(&best.dataset.table, &mut best.run.evaluation, others)?;
+            let others = others.iter_mut().map(|other| &mut other.run.assessment.evaluation);
+            evaluate::compare_with_best(
+                &best.dataset.table,
+                &mut best.run.assessment.evaluation,
+                others,
+            )?;
         }
         Ok(Self { test, ranked })
     }
@@ -73,7 +84,7 @@ pub struct Outcomes(pub Vec<Outcome>);
 impl Outcomes {
     /// The mean over the test corpora of the best UAR on each.
     pub fn mean_uar(&self) -> f64 {
-        let uars = self.0.iter().map(|own| own.best().run.evaluation.scores.uar);
+        let uars = self.0.iter().map(|own| own.best().run.assessment.evaluation.scores.uar);
         uars.sum::<f64>() / self.0.len() as f64
     }
 }
@@ -89,7 +100,7 @@ impl Serialize for Outcomes {
         if let [only] = &self.0[..] {
             return only.serialize(serializer);
         }
-        let trustworthy = self.0.iter().all(|own| own.best().run.evaluation.trustworthy);
+        let trustworthy = self.0.iter().all(|own| own.best().run.assessment.evaluation.trustworthy);
         Several { uar: self.mean_uar(), trustworthy, tests: &self.0 }.serialize(serializer)
     }
 }

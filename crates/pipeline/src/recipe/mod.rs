@@ -8,12 +8,12 @@ use std::path::Path;
 
 use augment::Augment;
 use classify::{ClassWeights, Classifier, Logistic};
-use evaluate::{Search, Study};
-use learn_core::{Code, FeatureTable, Finding, Fit, Fusing, Modality, Provenance, Smoothing};
+use evaluate::Study;
+use learn_core::{Code, FeatureTable, Finding, Fit, Modality, Provenance};
+use model::{Fusing, Learner, Search, Smoothing};
 use prepare::{ChannelRequest, Cleaning, Context, Segmenting};
 use reduce::{Normalise, Step};
-pub(crate) use search::FittedLearner;
-pub use search::{Grid, Learner};
+pub use search::Grid;
 use serde::{Deserialize, Serialize};
 use store::settings::{self, Position};
 
@@ -207,13 +207,11 @@ impl Recipe {
         Ok(Search { candidates, folds: self.search_folds, calibrate: self.calibrate })
     }
 
-    /// The part of the recipe that learns: one candidate, or one for each combination searched.
-    /// A recipe with modalities has a [`fusion_learner`](Self::fusion_learner) in its place.
-    pub fn learner(&self) -> Result<Search<Learner>, Error> {
-        if !self.modalities.is_empty() {
-            return Err(Error::NotForFusion("a single learner"));
+    pub(crate) fn check_adapts(&self) -> Result<(), Error> {
+        if self.normalise == Normalise::PerSpeaker {
+            return Err(Error::AlreadyPersonal);
         }
-        self.search().map_err(|problem| Error::in_recipe(&self.name, problem))
+        Ok(())
     }
 
     /// Fails if `table` lacks values, and the first step does not fill them in.
@@ -224,7 +222,7 @@ impl Recipe {
     ) -> Result<(), Error> {
         for (name, own) in self.branches() {
             let modality = Modality::find(name, table.columns())?;
-            own.check_missing(&modality.table(table)?, provenance)
+            own.check_missing(&*modality.table(table)?, provenance)
                 .map_err(|cause| cause.in_modality(name))?;
         }
         let is_fused = !self.modalities.is_empty();
@@ -237,19 +235,6 @@ impl Recipe {
         ))
     }
 
-    /// Fails if a class is given a weight, and is not among `classes`.
-    pub(crate) fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
-        for (_, own) in self.branches() {
-            own.check_classes(classes)?;
-        }
-        for candidate in
-            self.search().map_err(|cause| Error::in_recipe(&self.name, cause))?.candidates
-        {
-            candidate.learner.classifier.class_weights().check_classes(classes)?;
-        }
-        Ok(())
-    }
-
     /// A warning for each of its modalities that some rows of `table` lack.
     pub(crate) fn lacking_in(&self, table: &FeatureTable) -> Vec<Finding> {
         let found =
@@ -257,14 +242,8 @@ impl Recipe {
         found.filter_map(|modality| modality.lacking_in(table)).collect()
     }
 
-    pub(crate) fn smoother(&self) -> Option<Smoothing> {
-        let class_weights = self.classifier.class_weights().clone();
-        (self.smoothing > 0.0).then_some(Smoothing { strength: self.smoothing, class_weights })
-    }
-
-    /// `study`, with any normalisation per speaker and smoothing that the recipe asks for.
-    pub(crate) fn applied_to<'a>(&self, study: Study<'a>) -> Result<Study<'a>, Error> {
-        let study = study.with_smoothing(self.smoother());
+    /// `study`, with any normalisation per speaker that the recipe asks for.
+    pub(crate) fn applied_to(&self, study: Study) -> Result<Study, Error> {
         match self.normalise.notice() {
             Some(notice) => Ok(study.transformed(notice, reduce::normalise_per_subject)?),
             None => Ok(study),

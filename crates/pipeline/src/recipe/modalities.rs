@@ -1,11 +1,13 @@
 //! A recipe that fuses several others.
 
 use dsp_core::Header;
-use evaluate::{Branch, Fusion};
-use learn_core::{Fusing, Modality};
+use features_classic::Balance;
+use learn_core::Modality;
+use model::{Blueprint, ExpertBlueprint, FindRing, Fusing, Ring};
 use prepare::{Anchor, ChannelChoice, Segmenting};
+use reduce::Normalise;
 
-use super::{BUILT_IN, Learner, Recipe};
+use super::{BUILT_IN, Recipe};
 use crate::error::{Error, RecipeProblem};
 use crate::feature_set::FeatureSet;
 
@@ -23,16 +25,29 @@ impl Recipe {
         })
     }
 
-    /// The part of the recipe that learns, if it has modalities.
-    pub fn fusion_learner(&self) -> Result<Option<Fusion<Learner>>, Error> {
-        let mut branches = Vec::new();
-        for (name, own) in self.branches() {
-            let class_weights = own.classifier.class_weights().clone();
-            branches.push(Branch { name: name.clone(), search: own.learner()?, class_weights });
+    /// The part of the recipe that learns.
+    pub fn blueprint(&self) -> Result<Blueprint, Error> {
+        let in_recipe = |problem| Error::in_recipe(&self.name, problem);
+        let mut recipes =
+            Vec::from_iter(self.branches().map(|(name, branch)| (name.clone(), branch)));
+        if recipes.is_empty() {
+            recipes.push((String::new(), self.clone()));
         }
-        let top = self.search().map_err(|problem| Error::in_recipe(&self.name, problem))?;
-        let fusion = Fusion { branches, fusing: self.fusion.unwrap_or_default(), top };
-        Ok((!fusion.branches.is_empty()).then_some(fusion))
+        let mut branches = Vec::new();
+        for (name, branch) in recipes {
+            let find_ring = branch.ring.then_some(find_ring as FindRing);
+            branches.push((
+                name,
+                ExpertBlueprint { search: branch.search().map_err(in_recipe)?, find_ring },
+            ));
+        }
+        Ok(Blueprint {
+            branches,
+            fusing: self.fusion.unwrap_or_default(),
+            top: self.search().map_err(in_recipe)?,
+            smoothing: self.smoothing,
+            is_adaptable: self.normalise == Normalise::None,
+        })
     }
 
     /// What makes its decisions: the kind of its classifier, or how it fuses its modalities.
@@ -139,14 +154,7 @@ impl Recipe {
             matches!(&self.segments, Some(Segmenting::Events(own)) if own.around == Anchor::Beats);
         refuse_any(
             "in a recipe with no modalities",
-            [
-                ("ring", self.ring),
-                (
-                    "smoothing",
-                    self.modalities.values().chain([self]).any(|own| own.smoothing > 0.0),
-                ),
-                ("around = \"beats\"", is_around_beats),
-            ],
+            [("ring", self.ring), ("around = \"beats\"", is_around_beats)],
         )?;
         for (name, own) in &self.modalities {
             learn_core::Error::require(
@@ -166,6 +174,7 @@ impl Recipe {
             [
                 ("modalities", !self.modalities.is_empty()),
                 ("segments", self.segments.is_some()),
+                ("smoothing", self.smoothing > 0.0),
                 ("normalise", self.normalise != Self::default().normalise),
             ],
         )?;
@@ -180,4 +189,9 @@ fn refuse_any<const N: usize>(
 ) -> Result<(), RecipeProblem> {
     let first = keys.into_iter().find(|&(_, is_misplaced)| is_misplaced);
     first.map_or(Ok(()), |(key, _)| Err(RecipeProblem::Misplaced { key, place }))
+}
+
+fn find_ring(columns: &[String]) -> Option<Ring> {
+    let (level, channels) = Balance::levels_among(columns)?;
+    Some(Ring { level, channels })
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use classify::Classifier;
-use evaluate::Candidate;
-use learn_core::{Chain, Fit};
+use learn_core::Chain;
+use model::{Candidate, Learner};
 use reduce::Step;
 use store::settings::{self, Value};
 
@@ -14,11 +14,6 @@ const MAX_CANDIDATES: usize = 1000;
 
 /// For `classifier` or the kind of a step, the values to try for each of its settings.
 pub type Grid = BTreeMap<String, BTreeMap<String, Vec<Value>>>;
-
-/// Any steps and any classifier.
-pub type Learner = Chain<Step, Classifier>;
-
-pub(crate) type FittedLearner = <Learner as Fit>::Fitted;
 
 /// One learner for each combination in `grid`.
 pub(super) fn candidates(

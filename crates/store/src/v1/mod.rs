@@ -11,5 +11,5 @@ mod model;
 mod origin;
 
 pub use extraction::{Extraction, Signal, request};
-pub use model::{Model, TrainedOn};
+pub(crate) use model::Model;
 pub use origin::{Origin, Shard};

@@ -1,121 +1,139 @@
-use std::path::Path;
+//! A model of version 1, which had one form for a single learner and another for a fusion.
 
-use learn_core::{Calibration, Guard, Levels, Ranges, Trained, Transitions, distinct_names};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use learn_core::{Modality, distinct_names};
+use model::classify::FittedClassifier;
+use model::reduce::FittedStep;
+use model::{
+    Branch, Calibration, Expert, FittedLearner, Fusing, Guard, Join, Levels, Population, Ranges,
+    Top, Trained, TrainedOn, Transitions,
+};
+use serde::Deserialize;
 
-use crate::Error;
-use crate::versioned::MODEL;
+use crate::{Problem, StoredModel};
 
-/// A model file, with a recipe of the type `R`, an extraction `E`, fitted parameters `P` and
-/// statistics of people `A`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Model<R, E, P, A> {
-    /// The recipe's name.
-    pub recipe_name: String,
-    /// The recipe, with every default spelled out.
-    pub recipe: R,
-    /// How its features are measured. A model trained on another tool's table has none.
-    pub extraction: Option<E>,
+const DAMAGED: Problem = Problem::Table(learn_core::Error::Damaged("parameters"));
+
+#[derive(Deserialize)]
+pub(crate) struct Model<R, E> {
+    recipe_name: String,
+    recipe: R,
+    extraction: Option<E>,
     classes: Vec<String>,
     columns: Vec<String>,
-    /// What it was trained on.
-    pub trained_on: TrainedOn,
+    trained_on: TrainedOn,
     ranges: Ranges,
     guard: Option<Guard>,
     levels: Option<Levels>,
     calibration: Option<Calibration>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     transitions: Option<Transitions>,
-    parameters: P,
-    /// How the training people differ, if that could be learnt.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub population: Option<A>,
+    parameters: Parameters,
+    population: Option<Population>,
 }
 
-/// What a model was trained on. It names no recording or person.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct TrainedOn {
-    /// The number of rows.
-    pub rows: usize,
-    /// The number of subjects, or 0 if they were unknown.
-    pub subjects: usize,
-    /// The median duration of the recordings, if it was known.
-    pub median_seconds: Option<f64>,
-    /// The seed.
-    pub seed: u64,
-    /// The settings that a search chose, if there was one.
-    pub chosen: String,
-    /// The number of one person's rows that it was then adapted on, if it was.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub adapted_on: Option<usize>,
+/// It has either steps and a classifier, or a fusion.
+#[derive(Deserialize)]
+struct Parameters {
+    steps: Option<Vec<FittedStep>>,
+    classifier: Option<FittedClassifier>,
+    fusion: Option<Fused>,
 }
 
-impl<R, E, P, A> Model<R, E, P, A> {
-    /// The saved form of these.
-    pub fn new(
-        recipe_name: String,
-        recipe: R,
-        extraction: Option<E>,
-        trained_on: TrainedOn,
-        Trained { classes, columns, ranges, guard, levels, calibration, transitions, parameters }: Trained<P>,
-    ) -> Self {
-        Self {
-            recipe_name,
-            recipe,
-            extraction,
-            classes,
-            columns,
-            trained_on,
-            ranges,
-            guard,
-            levels,
-            calibration,
-            transitions,
-            parameters,
-            population: None,
-        }
-    }
+#[derive(Deserialize)]
+struct Fused {
+    voters: Vec<Voter>,
+    priors: Vec<f64>,
+    fusing: Fusing,
+    top: Option<FittedLearner>,
+    calibration: Option<Calibration>,
+}
 
-    /// The fitted part. A file may repeat a column's name, and the repeats are then told apart just
-    /// as extraction tells them apart.
-    pub fn into_trained(self) -> Trained<P> {
-        let Self {
-            classes,
-            columns,
-            ranges,
-            guard,
-            levels,
-            calibration,
-            transitions,
-            parameters,
-            ..
-        } = self;
-        Trained {
-            classes,
-            columns: distinct_names(columns),
-            ranges,
-            guard,
-            levels,
-            calibration,
-            transitions,
-            parameters,
-        }
-    }
+#[derive(Deserialize)]
+struct Voter {
+    modality: Modality,
+    priors: Vec<f64>,
+    model: VoterModel,
+}
 
-    /// Writes it as one JSON file, stamped with its format and version.
-    pub fn write(&self, path: &Path) -> Result<(), Error>
-    where
-        Self: Serialize,
-    {
-        MODEL.save(path, self)
-    }
+#[derive(Deserialize)]
+struct VoterModel {
+    ranges: Ranges,
+    guard: Option<Guard>,
+    calibration: Option<Calibration>,
+    parameters: FittedLearner,
+}
 
-    /// Reads it. Every number comes back exactly as it was.
-    pub fn read(path: &Path) -> Result<Self, Error>
-    where
-        Self: DeserializeOwned,
-    {
-        MODEL.load(path)
+impl<R, E> Model<R, E> {
+    pub(crate) fn upgraded(self) -> Result<StoredModel<R, E>, Problem> {
+        let (branches, join) = match self.parameters {
+            Parameters { steps: Some(steps), classifier: Some(classifier), fusion: None } => {
+                // Priors matter only between branches, so none were saved.
+                let priors = vec![1.0 / self.classes.len() as f64; self.classes.len()];
+                let chain = FittedLearner { steps, classifier };
+                let branch = Branch {
+                    modality: Modality {
+                        name: String::new(),
+                        columns: (0..self.columns.len()).collect(),
+                    },
+                    priors: priors.clone(),
+                    expert: Expert {
+                        chain,
+                        calibration: self.calibration,
+                        population: self.population,
+                    },
+                    guard: self.guard,
+                    ranges: self.ranges,
+                    levels: self.levels,
+                };
+                (vec![branch], Join { priors, top: Top::Product(None) })
+            }
+            Parameters { steps: None, classifier: None, fusion: Some(fused) } => {
+                fused.upgraded()?
+            }
+            _ => return Err(DAMAGED),
+        };
+        let trained = Trained {
+            classes: self.classes,
+            // A name could repeat. The repeats are told apart just as extraction tells them apart.
+            columns: distinct_names(self.columns),
+            branches,
+            join,
+            transitions: self.transitions,
+            trained_on: self.trained_on,
+        };
+        Ok(StoredModel {
+            recipe_name: self.recipe_name,
+            recipe: self.recipe,
+            extraction: self.extraction,
+            trained,
+        })
+    }
+}
+
+impl Fused {
+    fn upgraded(self) -> Result<(Vec<Branch>, Join), Problem> {
+        let calibration = self.calibration;
+        let top = match (self.fusing, self.top) {
+            (Fusing::Product, _) => Top::Product(calibration),
+            (Fusing::Stacking, Some(chain)) => {
+                Top::Stacking(Expert { chain, calibration, population: None })
+            }
+            (Fusing::Concatenation, Some(chain)) => {
+                Top::Concatenation(Expert { chain, calibration, population: None })
+            }
+            (_, None) => return Err(DAMAGED),
+        };
+        let branch = |Voter { modality, priors, model }| Branch {
+            modality,
+            priors,
+            expert: Expert {
+                chain: model.parameters,
+                calibration: model.calibration,
+                population: None,
+            },
+            guard: model.guard,
+            ranges: model.ranges,
+            levels: None,
+        };
+        Ok((self.voters.into_iter().map(branch).collect(), Join { priors: self.priors, top }))
     }
 }

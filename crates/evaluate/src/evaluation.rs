@@ -1,0 +1,185 @@
+use std::collections::BTreeMap;
+
+use learn_core::{Code, FeatureTable, Finding, Severity, Skipped, tidied};
+use serde::Serialize;
+
+use crate::predictions::calibration_error;
+use crate::{
+    Answer, Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night,
+    PartScores, Permutations, Predictions, Scores, Splits, Stressed, SubjectScores, Timeline,
+    complete_labels, uncertainty,
+};
+
+/// The scores of a method on held-out rows, and what a reader of them should know.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The split, spelled as [`Cv`](crate::Cv) reads it.
+    pub cv: String,
+    /// The split, in a sentence.
+    pub protocol: String,
+    /// The seed of the split and of the learner.
+    pub seed: u64,
+    /// The scores.
+    #[serde(flatten)]
+    pub scores: Scores,
+    /// How far the scores might move, unless only one recording was tested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<Intervals>,
+    /// Each tested subject's scores.
+    pub per_subject: Vec<SubjectScores>,
+    /// The scores of one decision for each subject, if each has one class and some have several rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_person: Option<Scores>,
+    /// The scores for each value of the attributes that a study was asked about.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub by: BTreeMap<String, Vec<PartScores>>,
+    /// The mean gap between the confidence in a row's class and the share of such rows that are right.
+    pub calibration_error: f64,
+    /// What that is computed from.
+    pub reliability: Vec<ConfidenceBin>,
+    /// The scores under each degradation, if a study's table has its rows measured under any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stress: Vec<Stressed>,
+    /// The simpler models that the method asked to be compared with.
+    #[serde(skip)]
+    pub rivals: Vec<Rival>,
+    /// The scores of whole episodes, for each class that a study was asked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub episodes: Vec<EpisodeScores>,
+    /// Each tested night's statistics, if a study's classes are stages of sleep.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sleep: Vec<Night>,
+    /// The scores with shuffled labels, if a study was asked for those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permutations: Option<Permutations>,
+    /// The share of the tested recordings' time that is in no scored window, if the rows are windows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_left_out: Option<f64>,
+    /// False if a finding says that the score may be inflated.
+    pub trustworthy: bool,
+    /// What a reader of the scores should know, the most severe first.
+    pub findings: Vec<Finding>,
+    /// The settings that a [`Study`](crate::Study)'s search chose, each with its number of folds.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub chosen: BTreeMap<String, usize>,
+    /// What the features contribute, most first, if a study was asked for that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub importance: Vec<Importance>,
+    /// How far this UAR is below the best of several that were [compared](crate::compare_with_best).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind_best: Option<Comparison>,
+    /// The recordings and windows that were left out of a study's table.
+    pub skipped: Vec<Skipped>,
+    /// What the scores were computed from.
+    #[serde(skip)]
+    pub predictions: Predictions,
+    /// The same over time, for each of a study's tested recordings whose rows are windows.
+    #[serde(skip)]
+    pub timelines: Vec<Timeline>,
+}
+
+/// How a simpler model fares on those of the tested rows that it can answer.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Rival {
+    /// Its name.
+    pub name: String,
+    /// Its scores.
+    pub scores: Scores,
+    /// How far the method is above it on the same rows, if two recordings or more were tested.
+    pub gain: Option<Comparison>,
+    /// What it said.
+    pub predictions: Predictions,
+}
+
+impl Evaluation {
+    /// The scores of the folds' `answers`, with no findings.
+    pub(crate) fn of(
+        table: &FeatureTable,
+        splits: &Splits,
+        answers: Answer,
+    ) -> Result<Self, Error> {
+        let classes = complete_labels(table)?.names();
+        let predictions = Predictions::new(table, splits, &answers.opinion)?;
+        let mut rivals = Vec::new();
+        for (name, opinion) in answers.rivals {
+            if opinion.rows.is_empty() {
+                continue;
+            }
+            let theirs = Predictions::new(table, splits, &opinion)?;
+            let ours = predictions.on_rows(&theirs.rows)?;
+            let gain = uncertainty::paired(table, &ours, &theirs, splits.seed());
+            rivals.push(Rival { name, scores: theirs.scores(classes)?, gain, predictions: theirs });
+        }
+        let reliability = predictions.reliability();
+        Ok(Self {
+            cv: splits.cv().to_string(),
+            protocol: splits.describe(),
+            seed: splits.seed(),
+            scores: predictions.scores(classes)?,
+            intervals: uncertainty::intervals(table, &predictions),
+            per_subject: predictions.per_subject(table)?,
+            per_person: predictions.per_person(table, classes)?,
+            by: BTreeMap::new(),
+            calibration_error: calibration_error(&reliability),
+            reliability,
+            stress: Vec::new(),
+            rivals,
+            episodes: Vec::new(),
+            sleep: Vec::new(),
+            permutations: None,
+            time_left_out: None,
+            trustworthy: true,
+            findings: Vec::new(),
+            chosen: BTreeMap::new(),
+            importance: Vec::new(),
+            behind_best: None,
+            skipped: Vec::new(),
+            predictions,
+            timelines: Vec::new(),
+        })
+    }
+
+    /// Adds findings, and judges again whether the score can be trusted.
+    pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings = tidied(self.findings.drain(..).chain(findings).collect());
+        self.trustworthy = self.findings.iter().all(|own| own.severity != Severity::Critical);
+    }
+}
+
+/// Compares two evaluations of `table`'s rows, pairing them subject by subject.
+pub fn compare(
+    table: &FeatureTable,
+    first: &Evaluation,
+    second: &Evaluation,
+) -> Result<Comparison, Error> {
+    let [a, b] = [&first.predictions, &second.predictions];
+    let same_rows = a.rows == b.rows && a.truth == b.truth;
+    if !same_rows || first.cv != second.cv || first.seed != second.seed {
+        return Err(Error::Unpaired);
+    }
+    uncertainty::paired(table, a, b, first.seed).ok_or(Error::Unpaired)
+}
+
+/// Tells each of `others` how far it is behind `best`, which gains a finding that it was picked
+/// from several. All must be of `table`, with one split.
+pub fn compare_with_best<'a>(
+    table: &FeatureTable,
+    best: &mut Evaluation,
+    others: impl IntoIterator<Item = &'a mut Evaluation>,
+) -> Result<(), Error> {
+    let mut count = 1;
+    for other in others {
+        other.behind_best = Some(compare(table, best, other)?);
+        count += 1;
+    }
+    if count > 1 {
+        let message = format!(
+            "This is the best of {count} on the same folds, so some of its lead is luck and its \
+             score is a little high. Report all of them, or let [search] choose within each fold."
+        );
+        best.add_findings([Finding::new(Code::BestOfSeveral, message)]);
+    }
+    Ok(())
+}

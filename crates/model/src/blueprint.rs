@@ -1,0 +1,255 @@
+//! A model's settings, and its training.
+
+use evaluate::TrainingRows;
+use learn_core::{ClassWeights, Error, FeatureTable, Fit, Modality, Opinion, Training};
+use ndarray::Axis;
+
+use crate::expert::{FittedExpert, Needs};
+use crate::join::{complete_rows, logarithms_of, product};
+use crate::{
+    Branch, Calibration, ExpertBlueprint, Fusing, Guard, Join, Learner, Ranges, Search, Smoothing,
+    Top, Trained, TrainedOn,
+};
+
+/// How to train a model.
+///
+/// Each branch learns from the rows that have its modality. What joins them learns from the rows
+/// that have all, and from probabilities that were given to held-out groups.
+#[derive(Debug, Clone)]
+pub struct Blueprint {
+    /// Each [modality](Modality)'s name, and what learns from its columns.
+    pub branches: Vec<(String, ExpertBlueprint)>,
+    /// How the branches are joined.
+    pub fusing: Fusing,
+    /// What learns to join them. Of a product, it only says whether that is calibrated.
+    pub top: Search<Learner>,
+    /// How far each decision leans on its neighbours in time, from 0 for not at all to 1.
+    pub smoothing: f64,
+    /// Whether training also learns how people differ, which [adaptation](Trained::adapted) needs.
+    pub is_adaptable: bool,
+}
+
+/// A calibrated model of one branch.
+impl From<Learner> for Blueprint {
+    fn from(learner: Learner) -> Self {
+        let search = Search { candidates: vec![learner.into()], folds: 3, calibrate: true };
+        Self {
+            branches: vec![(String::new(), search.clone().into())],
+            fusing: Fusing::Product,
+            top: search,
+            smoothing: 0.0,
+            is_adaptable: true,
+        }
+    }
+}
+
+/// How much of a model is fitted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    Everything,
+    /// Only what can change a probability, which is all that a score needs.
+    Probabilities,
+}
+
+/// What is noted as the parts of a model are fitted.
+#[derive(Default)]
+struct Notes {
+    /// The settings that searches chose.
+    chosen: Vec<String>,
+    /// Each branch's opinion on the training rows while they were held out.
+    held_out: Vec<Opinion>,
+    /// The class weights of the classifiers that have the last word.
+    class_weights: Vec<ClassWeights>,
+}
+
+impl Blueprint {
+    /// Fails if a setting is out of range whatever the rows are.
+    pub fn check(&self) -> Result<(), Error> {
+        Error::require_count("the number of modalities", self.branches.len(), Modality::MAX_COUNT)?;
+        for (name, branch) in &self.branches {
+            branch.search.check().map_err(|cause| cause.in_modality(name))?;
+        }
+        Smoothing::check(self.smoothing)?;
+        self.top.check()
+    }
+
+    /// Fails unless each branch has some of these `columns`, each column is some branch's, and the
+    /// steps that name columns find them.
+    pub fn check_columns(&self, columns: &[String]) -> Result<(), Error> {
+        let mut is_used = vec![false; columns.len()];
+        for (name, branch) in &self.branches {
+            let modality = Modality::find(name, columns)?;
+            for candidate in &branch.search.candidates {
+                reduce::check_columns(&candidate.learner.steps, &modality.own_names(columns))
+                    .map_err(|cause| cause.in_modality(name))?;
+            }
+            for column in modality.columns {
+                is_used[column] = true;
+            }
+        }
+        let stray = columns.iter().zip(is_used).filter(|(_, is_used)| !is_used);
+        let stray = Vec::from_iter(stray.map(|(name, _)| name.clone()));
+        if stray.is_empty() { Ok(()) } else { Err(Error::StrayColumns(stray)) }
+    }
+
+    /// Fails if a class is given a weight, and is not among `classes`.
+    pub fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
+        let searches = self.branches.iter().map(|(_, branch)| &branch.search).chain([&self.top]);
+        for candidate in searches.flat_map(|search| &search.candidates) {
+            candidate.learner.classifier.class_weights().check_classes(classes)?;
+        }
+        Ok(())
+    }
+
+    /// Trains on all of `table`. Searches and calibration hold out subjects, if there are several.
+    pub fn train(&self, table: &FeatureTable, seed: u64) -> Result<Trained, evaluate::Error> {
+        Ok(self.fit(&TrainingRows::of(table, seed)?, Extent::Everything)?)
+    }
+
+    pub(crate) fn fit(&self, rows: &TrainingRows, extent: Extent) -> Result<Trained, Error> {
+        let training = &rows.training;
+        self.check()?;
+        self.check_columns(training.columns())?;
+        let needs = Needs {
+            population: extent == Extent::Everything && self.is_adaptable && rows.people() > 1,
+            every_row_held_out: self.branches.len() > 1,
+        };
+
+        let mut notes = Notes::default();
+        let mut branches = Vec::new();
+        for (name, blueprint) in &self.branches {
+            let branch = fit_branch(name, blueprint, training, needs, extent, &mut notes);
+            branches.push(branch.map_err(|cause| cause.in_modality(name))?);
+        }
+        let priors = mean_over(&notes.class_weights, |weights| training.priors(weights))?;
+        let top = self.fit_top(&branches, &priors, training, needs, &mut notes)?;
+
+        let mut transitions = None;
+        if self.smoothing > 0.0 {
+            let class_weights =
+                mean_over(&notes.class_weights, |weights| training.class_weights(weights))?;
+            let smoothing = Smoothing { strength: self.smoothing, class_weights };
+            transitions = Some(smoothing.fit(training, &rows.runs)?);
+        }
+        Ok(Trained {
+            classes: training.classes().to_vec(),
+            columns: training.columns().to_vec(),
+            branches,
+            join: Join { priors, top },
+            transitions,
+            trained_on: TrainedOn {
+                rows: training.labels().len(),
+                subjects: rows.people(),
+                median_seconds: None,
+                seed: training.seed(),
+                chosen: notes.chosen.join("; "),
+                adapted_on: None,
+            },
+        })
+    }
+
+    fn fit_top(
+        &self,
+        branches: &[Branch],
+        priors: &[f64],
+        training: &Training,
+        needs: Needs,
+        notes: &mut Notes,
+    ) -> Result<Top, Error> {
+        if branches.len() == 1 {
+            return Ok(Top::Product(None));
+        }
+        let logarithms = logarithms_of(&notes.held_out, training.labels().len(), priors.len());
+        let judged = complete_rows(&logarithms);
+        let logarithms = logarithms.select(Axis(0), &judged);
+        let mut fit_expert = |rows: Training, population: bool| {
+            let needs = Needs { population, every_row_held_out: false };
+            let fitted = ExpertBlueprint::from(self.top.clone()).fit(&rows, needs)?;
+            notes.chosen.extend(fitted.chosen);
+            notes.class_weights = vec![fitted.class_weights];
+            Ok(fitted.expert)
+        };
+        match self.fusing {
+            Fusing::Product if judged.is_empty() || !self.top.calibrate => Ok(Top::Product(None)),
+            Fusing::Product => {
+                let truth = Vec::from_iter(judged.iter().map(|&row| training.labels()[row]));
+                let products = product(branches, priors, logarithms.view());
+                Ok(Top::Product(Some(Calibration::fit(products.view(), &truth))))
+            }
+            Fusing::Stacking => {
+                let names = self.opinion_columns(training.classes());
+                let rows = rows_to_join(training, &judged)?.with_values(logarithms, &names)?;
+                fit_expert(rows, false).map(Top::Stacking)
+            }
+            Fusing::Concatenation => {
+                let complete = Branch::rows_with_all(branches, training.values());
+                fit_expert(rows_to_join(training, &complete)?, needs.population)
+                    .map(Top::Concatenation)
+            }
+        }
+    }
+
+    /// A name for each branch's probability of each class.
+    fn opinion_columns(&self, classes: &[String]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (modality, _) in &self.branches {
+            names.extend(classes.iter().map(|class| Modality::joined_name(modality, class)));
+        }
+        names
+    }
+}
+
+fn fit_branch(
+    name: &str,
+    blueprint: &ExpertBlueprint,
+    all: &Training,
+    needs: Needs,
+    extent: Extent,
+    notes: &mut Notes,
+) -> Result<Branch, Error> {
+    let modality = Modality::find(name, all.columns())?;
+    let training = all.of_modality(&modality)?;
+    let FittedExpert { expert, class_weights, chosen, held_out } =
+        blueprint.fit(&training, needs)?;
+
+    // A guard changes probabilities only through calibration, or by giving way to other branches.
+    let changes_probabilities = expert.calibration.is_some() || !modality.is_sole();
+    let mut guard = None;
+    if changes_probabilities || extent == Extent::Everything {
+        guard = Guard::fit(&training.transformed(&expert.chain.steps)?)?;
+    }
+    let priors = training.priors(&class_weights)?;
+
+    let prefix = if modality.is_sole() { String::new() } else { format!("{name}: ") };
+    notes.chosen.extend(chosen.map(|settings| prefix + &settings));
+    notes.held_out.push(held_out.renumbered(&modality.rows_in(all.values())));
+    notes.class_weights.push(class_weights);
+    Ok(Branch {
+        modality,
+        priors,
+        expert,
+        guard,
+        ranges: Ranges::of(training.values()),
+        levels: None,
+    })
+}
+
+fn rows_to_join(training: &Training, rows: &[usize]) -> Result<Training, Error> {
+    if rows.is_empty() { Err(Error::NothingToJoin) } else { training.subset(rows) }
+}
+
+/// The mean, class by class, of what `by_class` gives under each of the `weightings`.
+fn mean_over(
+    weightings: &[ClassWeights],
+    by_class: impl Fn(&ClassWeights) -> Result<Vec<f64>, Error>,
+) -> Result<Vec<f64>, Error> {
+    let mut means = Vec::new();
+    for weights in weightings {
+        let values = by_class(weights)?;
+        means.resize(values.len(), 0.0);
+        for (mean, value) in means.iter_mut().zip(values) {
+            *mean += value / weightings.len() as f64;
+        }
+    }
+    Ok(means)
+}

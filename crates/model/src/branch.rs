@@ -1,0 +1,147 @@
+//! One modality's part of a model.
+
+use learn_core::{Error, Modality, Opinion, Transform};
+use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
+
+use crate::{Expert, Familiarity, Guard, Levels, Ranges, Unadapted};
+
+/// Some trust is always left, so that the class that is chosen stays the most probable.
+const LEAST_TRUST: f64 = 0.01;
+
+/// All that was learnt from one modality.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Branch {
+    /// The modality.
+    pub modality: Modality,
+    /// Each class's share of the weight in the training rows that have the modality.
+    pub priors: Vec<f64>,
+    /// Its steps, classifier, calibration and statistics of people.
+    pub expert: Expert,
+    /// What tells an unfamiliar row, unless there were too few to fit it on.
+    pub guard: Option<Guard>,
+    /// The columns' ranges in training, which tell an unfamiliar row if there is no guard.
+    pub ranges: Ranges,
+    /// The training recordings' levels, if they were biosignals.
+    pub levels: Option<Levels>,
+}
+
+/// What a branch says of the rows that have its modality.
+#[derive(Clone)]
+pub(crate) struct Verdict {
+    /// The calibrated probabilities.
+    pub(crate) opinion: Opinion,
+    /// One for each of the opinion's rows, or none if the probabilities already allow for it.
+    pub(crate) familiarity: Vec<Familiarity>,
+}
+
+/// Moves each row's probabilities towards chance, as far as the row is not trusted.
+pub(crate) fn flatten(probabilities: &mut Array2<f64>, familiarity: &[Familiarity]) {
+    let chance = 1.0 / probabilities.ncols() as f64;
+    for (mut row, Familiarity { trust, .. }) in
+        probabilities.rows_mut().into_iter().zip(familiarity)
+    {
+        row.mapv_inplace(|probability| trust * probability + (1.0 - trust) * chance);
+    }
+}
+
+fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| all[row]).collect()
+}
+
+impl Branch {
+    /// The numbers of the rows that have the modalities of all these branches.
+    pub(crate) fn rows_with_all(branches: &[Self], values: ArrayView2<'_, f64>) -> Vec<usize> {
+        let mut rows = Vec::from_iter(0..values.nrows());
+        for branch in branches {
+            let present = branch.modality.rows_in(values);
+            rows.retain(|row| present.binary_search(row).is_ok());
+        }
+        rows
+    }
+
+    /// The numbers of the rows that have the modality, and their values in its columns.
+    fn part_of<'a>(
+        &self,
+        values: ArrayView2<'a, f64>,
+    ) -> Result<(Vec<usize>, CowArray<'a, f64, Ix2>), Error> {
+        let columns = &self.modality.columns;
+        Error::intact(columns.iter().all(|&column| column < values.ncols()), "modalities")?;
+        let rows = self.modality.rows_in(values);
+        if (rows.len(), columns.len()) == values.dim() {
+            return Ok((rows, values.into()));
+        }
+        let part = values.select(Axis(0), &rows).select(Axis(1), columns);
+        Ok((rows, part.into()))
+    }
+
+    /// `recordings` has a code for each row of `values`.
+    pub(crate) fn judge(
+        &self,
+        values: ArrayView2<'_, f64>,
+        recordings: &[usize],
+        classes: usize,
+    ) -> Result<Verdict, Error> {
+        let (rows, values) = self.part_of(values)?;
+        if rows.is_empty() {
+            let opinion = Opinion { rows, probabilities: Array2::zeros((0, classes)) };
+            return Ok(Verdict { opinion, familiarity: Vec::new() });
+        }
+        let reduced = self.expert.chain.steps.transform(values.view())?;
+        let probabilities = self.expert.classify(reduced.view(), classes)?;
+        let mut familiarity = match &self.guard {
+            Some(guard) => guard.judge(reduced.view(), &pick(recordings, &rows))?,
+            None => {
+                let by_range =
+                    |row| Familiarity { is_flagged: self.ranges.excludes(row), trust: 1.0 };
+                values.rows().into_iter().map(by_range).collect()
+            }
+        };
+        // Someone who turned calibration off wants the classifier's own probabilities.
+        let least_trust = if self.expert.calibration.is_some() { LEAST_TRUST } else { 1.0 };
+        for row in &mut familiarity {
+            row.trust = row.trust.max(least_trust);
+        }
+        Ok(Verdict { opinion: Opinion { rows, probabilities }, familiarity })
+    }
+
+    /// See [`Guard::is_shifted`].
+    pub(crate) fn is_shifted(
+        &self,
+        values: ArrayView2<'_, f64>,
+        subjects: Option<&[usize]>,
+    ) -> Result<bool, Error> {
+        let Some(guard) = &self.guard else { return Ok(false) };
+        let (rows, values) = self.part_of(values)?;
+        if rows.is_empty() {
+            return Ok(false);
+        }
+        let reduced = self.expert.chain.steps.transform(values.view())?;
+        let subjects = subjects.map(|subjects| pick(subjects, &rows));
+        guard.is_shifted(reduced.view(), subjects.as_deref())
+    }
+
+    /// Adapts it to the person who has these rows, or gives the reason to leave it as it is.
+    pub(crate) fn adapt(
+        &mut self,
+        values: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<Result<(), Unadapted>, Error> {
+        let (rows, values) = self.part_of(values)?;
+        if rows.is_empty() {
+            return Ok(Err(Unadapted::NoRows));
+        }
+        let personal = match self.expert.adapted(values.view(), &pick(labels, &rows))? {
+            Ok(personal) => personal,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        // The guard judges what the steps give, so it cannot outlive them.
+        if personal.chain.steps != self.expert.chain.steps {
+            self.guard = None;
+        }
+        if let Some(guard) = &mut self.guard {
+            guard.centre_on(personal.chain.steps.transform(values.view())?.view())?;
+        }
+        self.expert = personal;
+        Ok(Ok(()))
+    }
+}

@@ -1,0 +1,227 @@
+//! What a model says about rows.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+
+use learn_core::{
+    Categories, Code, Episode, Error, Finding, Provenance, RowKey, Skipped, list, matrix,
+};
+
+/// What a model says about one row.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The row's id.
+    pub id: String,
+    /// Where the row comes from.
+    pub key: RowKey,
+    /// The instant that it was cut around, such as a beat's R peak, in seconds.
+    pub time: Option<f64>,
+    /// The most probable class, as a position among the model's.
+    pub class: usize,
+    /// The probability of each class.
+    pub probabilities: Vec<f64>,
+    /// Whether it is unlike the training rows, alone or together with the rest of its recording.
+    pub unfamiliar: bool,
+    /// The modalities of a fused model that it was classified without.
+    pub lacking: Vec<String>,
+    /// The positions of the branches that found it unfamiliar.
+    pub(crate) doubted_by: Vec<usize>,
+}
+
+impl Decision {
+    /// Its key; but a recording that is a span of a file is given as a window of that file.
+    pub fn key_in_file(&self) -> RowKey {
+        if self.key.span.is_some() { self.key.clone() } else { RowKey::from_id(&self.id) }
+    }
+}
+
+/// What a model says about some rows.
+///
+/// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
+/// `recording`, `start` and `end`, and an instant its `time`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decisions {
+    /// The model's classes.
+    pub classes: Vec<String>,
+    /// A decision for each row.
+    pub rows: Vec<Decision>,
+}
+
+impl Decisions {
+    /// Leaves only `classes` to choose among, with their probabilities scaled to sum to 1. With
+    /// none named, nothing changes.
+    pub fn restrict(&mut self, classes: &[String]) -> Result<(), Error> {
+        let is_kept = Categories::new(&self.classes).among(classes)?;
+        if !is_kept.contains(&false) {
+            return Ok(());
+        }
+        for Decision { class, probabilities, .. } in &mut self.rows {
+            for (probability, &is_kept) in probabilities.iter_mut().zip(&is_kept) {
+                *probability = if is_kept { probability.max(f64::MIN_POSITIVE) } else { 0.0 };
+            }
+            let total: f64 = probabilities.iter().sum();
+            for probability in probabilities.iter_mut() {
+                *probability /= total;
+            }
+            *class = matrix::argmax(probabilities.iter().copied());
+        }
+        Ok(())
+    }
+
+    /// Gives each decision the time of the event that its window was cut around. A window starts
+    /// `before` seconds ahead of its event.
+    pub fn note_event_times(&mut self, before: f64, provenance: &Provenance) {
+        for row in &mut self.rows {
+            let Some(span) = &row.key.span else { continue };
+            let anchor = span.start + before;
+            let facts = provenance.recordings.get(&row.key.recording);
+            row.time = Some(facts.and_then(|facts| facts.event_near(anchor)).unwrap_or(anchor));
+        }
+    }
+
+    /// Removes the decisions on these recordings.
+    pub fn leave_out(&mut self, recordings: &[Skipped]) {
+        let ids: BTreeSet<&String> = recordings.iter().map(|recording| &recording.id).collect();
+        self.rows.retain(|row| !ids.contains(&row.key.recording));
+    }
+
+    /// One decision for each subject, from the mean of their rows' probabilities. It is unfamiliar
+    /// if most of those are. A row whose subject is unknown goes with the rest of its recording.
+    pub fn per_subject(&self) -> Self {
+        let mut by_subject: BTreeMap<&String, Vec<&Decision>> = BTreeMap::new();
+        for row in &self.rows {
+            let name = row.key.subject.as_ref().unwrap_or(&row.key.recording);
+            by_subject.entry(name).or_default().push(row);
+        }
+        let decide = |(name, rows): (&String, Vec<&Decision>)| {
+            let key = RowKey { subject: Some(name.clone()), ..RowKey::default() };
+            self.pooled(name.clone(), key, &rows)
+        };
+        Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
+    }
+
+    /// One decision for each [episode](Episode::merged), from the mean of its windows' probabilities.
+    /// Whole recordings and instants stay as they are.
+    pub fn per_episode(&self) -> Self {
+        let mut rows = Vec::new();
+        for own in self.rows.chunk_by(|a, b| a.key.recording == b.key.recording) {
+            let window = |row: &Decision| {
+                let span = row.key.span.clone().filter(|_| row.time.is_none())?;
+                Some((span, &**self.classes.get(row.class)?))
+            };
+            let Some(windows) = own.iter().map(window).collect::<Option<Vec<_>>>() else {
+                rows.extend_from_slice(own);
+                continue;
+            };
+            for (Episode { span, .. }, members) in Episode::with_members(windows) {
+                let key = RowKey { span: Some(span), ..own[0].key.clone() };
+                let members = Vec::from_iter(members.into_iter().map(|member| &own[member]));
+                rows.push(self.pooled(key.id(), key, &members));
+            }
+        }
+        Self { classes: self.classes.clone(), rows }
+    }
+
+    /// One decision for all of `rows`, of which there must be some.
+    fn pooled(&self, id: String, key: RowKey, rows: &[&Decision]) -> Decision {
+        let mean = |class: usize| {
+            rows.iter().map(|row| row.probabilities[class]).sum::<f64>() / rows.len() as f64
+        };
+        let probabilities: Vec<f64> = (0..self.classes.len()).map(mean).collect();
+        let is_lacked_by_all = |name: &&String| rows.iter().all(|row| row.lacking.contains(name));
+        Decision {
+            id,
+            key,
+            time: None,
+            class: matrix::argmax(probabilities.iter().copied()),
+            probabilities,
+            unfamiliar: 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len(),
+            lacking: rows[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
+            doubted_by: Vec::new(),
+        }
+    }
+
+    /// The episodes of each recording that has windows, by its id.
+    pub fn episodes(&self) -> Vec<(&str, Vec<Episode>)> {
+        let window =
+            |row: &Decision| Some((row.key.span.clone()?, &**self.classes.get(row.class)?));
+        let recordings = self.rows.chunk_by(|a, b| a.key.recording == b.key.recording);
+        let all = recordings
+            .map(|own| (&*own[0].key.recording, Episode::merged(own.iter().filter_map(window))));
+        all.filter(|(_, episodes)| !episodes.is_empty()).collect()
+    }
+
+    /// Each row as it is serialised.
+    pub fn named(&self) -> impl Iterator<Item = impl Serialize> {
+        self.rows.iter().map(|decision| Named { decision, classes: &self.classes })
+    }
+
+    /// A warning about the rows that are unfamiliar, if any are.
+    pub fn unfamiliar(&self) -> Option<Finding> {
+        let ids: Vec<_> =
+            self.rows.iter().filter(|row| row.unfamiliar).map(|row| &row.id).collect();
+        let message = format!(
+            "Unlike the training data, alone or with the rest of their recording: {} of {} ({}). Do not \
+             trust their labels. Check the level, units and equipment, and that they are not pauses.",
+            ids.len(),
+            self.rows.len(),
+            list(&ids)
+        );
+        (!ids.is_empty()).then(|| Finding::new(Code::Unfamiliar, message))
+    }
+}
+
+impl Serialize for Decisions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.named())
+    }
+}
+
+/// A decision, with the names of its classes.
+struct Named<'a> {
+    decision: &'a Decision,
+    classes: &'a [String],
+}
+
+/// Probabilities by the names of their classes.
+struct ByClass<'a>(&'a Named<'a>);
+
+impl Serialize for ByClass<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.classes.iter().zip(&self.0.decision.probabilities))
+    }
+}
+
+/// Rounds exactly as an id does, so that the two never disagree.
+fn to_milliseconds(seconds: f64) -> f64 {
+    format!("{seconds:.3}").parse().unwrap_or(seconds)
+}
+
+impl Serialize for Named<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Decision { id, time, class, unfamiliar, lacking, .. } = self.decision;
+        let mut entry = serializer.serialize_map(None)?;
+        entry.serialize_entry("id", id)?;
+        entry.serialize_entry("label", &self.classes.get(*class))?;
+        entry.serialize_entry("probabilities", &ByClass(self))?;
+        let key = self.decision.key_in_file();
+        if let Some(span) = &key.span {
+            entry.serialize_entry("recording", &key.recording)?;
+            entry.serialize_entry("start", &to_milliseconds(span.start))?;
+            entry.serialize_entry("end", &to_milliseconds(span.end))?;
+        }
+        if let Some(time) = time {
+            entry.serialize_entry("time", &to_milliseconds(*time))?;
+        }
+        if *unfamiliar {
+            entry.serialize_entry("unfamiliar", &true)?;
+        }
+        if !lacking.is_empty() {
+            entry.serialize_entry("lacking", lacking)?;
+        }
+        entry.end()
+    }
+}

@@ -1,0 +1,234 @@
+//! Telling when new rows are unlike those that a classifier was trained on.
+//!
+//! It is fitted on the rows as the classifier sees them, after every step. What counts as unlike is
+//! set by training groups that are held out in turn, since any new person is somewhat unlike the rest.
+//! Where the rows have degraded copies, what is like those is familiar too.
+
+mod batches;
+mod rows;
+mod scale;
+
+use std::collections::BTreeMap;
+
+use batches::BatchModel;
+use ndarray::{Array2, ArrayView2, Axis};
+use rand::Rng;
+use rows::RowModel;
+use scale::Scale;
+use serde::{Deserialize, Serialize};
+
+use learn_core::{Error, Training, matrix, seeded};
+
+const FOLDS: usize = 4;
+/// Fewer rows than this cannot say what is usual.
+const LEAST_ROWS: usize = 20;
+const MAX_ROWS: usize = 6000;
+/// Confidence starts to fall at this quantile of the held-out rows' distances.
+const USUAL_QUANTILE: f64 = 0.9;
+/// Rows are flagged past this one.
+const ROW_QUANTILE: f64 = 0.99;
+/// The least gap between those two, in ln distance. Few rows can leave them almost equal.
+const LEAST_GAP: f64 = 0.25;
+/// A batch is flagged this many deviations above the held-out groups' mean ln shift.
+const BATCH_DEVIATIONS: f64 = 3.2;
+/// The least that such a deviation is taken to be. A few groups can agree by luck.
+const LEAST_DEVIATION: f64 = 0.25;
+/// Five times the usual squared shift is flagged, unless two held-out groups went as far.
+const LARGE_SHIFT: f64 = 1.6;
+const LEAST_BATCH_ROWS: usize = 5;
+
+/// What the training rows were like, and how far from that a held-out group strays.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    scale: Scale,
+    rows: RowModel,
+    batches: BatchModel,
+    /// In ln distance.
+    usual_distance: f64,
+    distance_limit: f64,
+    /// In ln shift.
+    shift_limit: f64,
+}
+
+/// How familiar a row is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Familiarity {
+    /// Whether it, or its recording as a whole, is past its limit.
+    pub is_flagged: bool,
+    /// How much of the classifier's confidence to keep: 1 for a usual row, and a half at the limit.
+    pub trust: f64,
+}
+
+impl Guard {
+    /// There is none if the rows are too few, or all of one group.
+    pub fn fit(training: &Training) -> Result<Option<Self>, Error> {
+        let count = training.labels().len();
+        let mut rng = seeded(training.seed(), 0);
+        let most = MAX_ROWS / (1 + training.copies_of_each());
+        let picks = rand::seq::index::sample(&mut rng, count, count.min(most));
+        let sample = training.subset(&picks.into_vec())?;
+        let folds = sample.folds(FOLDS);
+        if count < LEAST_ROWS || folds.is_empty() {
+            return Ok(None);
+        }
+        let scale = Scale::fit(sample.augmented().values());
+        let sample = sample.transformed(&scale)?;
+
+        // Each held-out group's shift, and its rows' distances.
+        let mut groups: Vec<(f64, Vec<f64>)> = Vec::new();
+        for fold in folds {
+            let train = sample.subset(&fold.train)?;
+            let test = sample.subset(&fold.test)?;
+            let with_copies = test.augmented();
+            let distances = RowModel::fit(&train.augmented()).log_distances(with_copies.values());
+            let members = rows_by_key(with_copies.groups());
+            let batches = BatchModel::fit(&train);
+            for (group, rows) in rows_by_key(test.groups()) {
+                let shift = batches.log_shift(test.values().select(Axis(0), &rows).view(), Some(1));
+                groups.push((shift, members[&group].iter().map(|&row| distances[row]).collect()));
+            }
+        }
+        let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
+        groups.retain(|&(shift, _)| shift <= shift_limit);
+        let mut distances: Vec<f64> = groups.into_iter().flat_map(|(_, own)| own).collect();
+        distances.sort_by(f64::total_cmp);
+        let usual_distance = quantile::linear_of_sorted(&distances, USUAL_QUANTILE);
+        Ok(Some(Self {
+            scale,
+            rows: RowModel::fit(&sample.augmented()),
+            batches: BatchModel::fit(&sample),
+            usual_distance,
+            distance_limit: quantile::linear_of_sorted(&distances, ROW_QUANTILE)
+                .max(usual_distance + LEAST_GAP),
+            shift_limit,
+        }))
+    }
+
+    /// Judges each row alone, and together with the rest of its recording. `recordings` has a code
+    /// for each row. No other recording has any say.
+    pub fn judge(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        recordings: &[usize],
+    ) -> Result<Vec<Familiarity>, Error> {
+        Error::same_size("recordings", rows.nrows(), recordings.len())?;
+        let rows = self.scaled(rows)?;
+        let mut verdicts = self.judge_each(&rows);
+        for members in rows_by_key(recordings).into_values() {
+            let members = without_strays(members, &verdicts);
+            let Some(excess) = self.excess_shift(&rows, &members, Some(1)) else { continue };
+            for row in members {
+                let trust = verdicts[row].trust.min(0.5 * (-excess).exp());
+                verdicts[row] = Familiarity { is_flagged: true, trust };
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// Whether any subject's rows, or all the rows, have together moved further than a new person's
+    /// do. `subjects` has a code for each row, if they are known.
+    pub fn is_shifted(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        subjects: Option<&[usize]>,
+    ) -> Result<bool, Error> {
+        Error::same_size("subjects", rows.nrows(), subjects.map_or(rows.nrows(), <[usize]>::len))?;
+        let rows = self.scaled(rows)?;
+        let verdicts = self.judge_each(&rows);
+        let has_moved = |members: Vec<usize>, people: Option<usize>| {
+            self.excess_shift(&rows, &without_strays(members, &verdicts), people).is_some()
+        };
+        let by_subject = rows_by_key(subjects.unwrap_or_default());
+        let people = subjects.map(|_| by_subject.len());
+        Ok(has_moved((0..rows.nrows()).collect(), people)
+            || by_subject.into_values().any(|members| has_moved(members, Some(1))))
+    }
+
+    /// Measures shifts from the mean of these rows, which are one person's, from now on.
+    pub(crate) fn centre_on(&mut self, rows: ArrayView2<'_, f64>) -> Result<(), Error> {
+        self.batches.centre_on(self.scaled(rows)?.view());
+        Ok(())
+    }
+
+    fn scaled(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let width = rows.ncols();
+        Error::intact(self.rows.has_width(width) && self.batches.has_width(width), "guard")?;
+        learn_core::Transform::transform(&self.scale, rows)
+    }
+
+    fn judge_each(&self, scaled: &Array2<f64>) -> Vec<Familiarity> {
+        let gap = self.distance_limit - self.usual_distance;
+        let judge = |distance: f64| Familiarity {
+            is_flagged: distance > self.distance_limit,
+            trust: 0.5f64.powf(((distance - self.usual_distance) / gap).max(0.0)),
+        };
+        self.rows.log_distances(scaled.view()).into_iter().map(judge).collect()
+    }
+
+    /// How far the ln shift of the `members` is past its limit, if they are enough to tell that it is.
+    fn excess_shift(
+        &self,
+        scaled: &Array2<f64>,
+        members: &[usize],
+        people: Option<usize>,
+    ) -> Option<f64> {
+        if members.len() < LEAST_BATCH_ROWS {
+            return None;
+        }
+        let shift = self.batches.log_shift(scaled.select(Axis(0), members).view(), people);
+        (shift > self.shift_limit).then_some(shift - self.shift_limit)
+    }
+}
+
+/// A few wild rows would move the mean, and say nothing of the others.
+fn without_strays(mut members: Vec<usize>, verdicts: &[Familiarity]) -> Vec<usize> {
+    members.retain(|&row| !verdicts[row].is_flagged);
+    members
+}
+
+/// The ln shift past which a batch is flagged, given those of the held-out groups.
+fn shift_limit(mut shifts: Vec<f64>) -> f64 {
+    shifts.sort_by(f64::total_cmp);
+    let all = ndarray::aview1(&shifts);
+    let deviation = all.std(1.0).max(LEAST_DEVIATION);
+    let by_spread = all.mean().unwrap_or(0.0) + BATCH_DEVIATIONS * deviation;
+    // Among a few groups, one odd one would widen that until nothing is flagged.
+    let second_highest = shifts.iter().rev().nth(1).copied().unwrap_or(f64::INFINITY);
+    by_spread.min(second_highest.max(quantile::linear_of_sorted(&shifts, 0.5) + LARGE_SHIFT))
+}
+
+fn rows_by_key(keys: &[usize]) -> BTreeMap<usize, Vec<usize>> {
+    let mut rows: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (row, &key) in keys.iter().enumerate() {
+        rows.entry(key).or_default().push(row);
+    }
+    rows
+}
+
+/// The `count` directions in which `rows` reach farthest from 0, one in each row.
+fn main_axes(rows: ArrayView2<'_, f64>, count: usize, seed: u64) -> Array2<f64> {
+    const ITERATIONS: usize = 8;
+    let mut rng = seeded(seed, 1);
+    let mut axes = Array2::from_shape_fn((count, rows.ncols()), |_| rng.gen_range(-1.0..1.0));
+    // Repeated multiplication by the covariance turns any axes towards the principal ones.
+    for _ in 0..ITERATIONS {
+        let scores = matrix::product(rows, axes.t());
+        axes = matrix::product(scores.t(), rows);
+        orthonormalise(&mut axes);
+    }
+    axes
+}
+
+/// Makes the rows perpendicular and of length 1, in order. One that adds nothing becomes 0.
+fn orthonormalise(rows: &mut Array2<f64>) {
+    for index in 0..rows.nrows() {
+        let mut row = rows.row(index).to_owned();
+        let length_before = row.dot(&row).sqrt();
+        for earlier in rows.rows().into_iter().take(index) {
+            row.scaled_add(-row.dot(&earlier), &earlier);
+        }
+        let length = row.dot(&row).sqrt();
+        let factor = if length > 1e-8 * length_before { length.recip() } else { 0.0 };
+        rows.row_mut(index).assign(&(row * factor));
+    }
+}

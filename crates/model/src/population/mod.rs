@@ -1,0 +1,255 @@
+//! Adapting to a new person, from a few of their rows.
+
+mod person;
+mod space;
+mod spread;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::Calibration;
+use learn_core::{ClassWeights, Error, Opinion, Predict, Training, matrix, seeded};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+use person::Person;
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+pub use space::Ring;
+use space::Space;
+use spread::{Sample, Spread, means_by};
+
+use classify::LinearModel;
+
+/// Fewer people than this do not show how people differ.
+const LEAST_PEOPLE: usize = 4;
+const MAX_CLASSES: usize = 50;
+/// Fewer rows than this, or than there are classes, cannot show that they span the classes.
+const LEAST_ROWS: usize = 6;
+/// In a rehearsal, each person is adapted on up to this many rows for each class.
+const REHEARSED_PER_CLASS: usize = 3;
+/// It is then judged on up to this many of their others.
+const MAX_JUDGED: usize = 300;
+
+/// What the training people show of how people differ.
+///
+/// From this and a few of a new person's rows, it finds that person's own class means. It does so
+/// only if the rows span the classes, and if the same helped training people who were held out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Population {
+    space: Space,
+    /// From that space to the coordinates of `spread`.
+    basis: Array2<f64>,
+    spread: Spread,
+    /// Each class's share of the weight in a decision.
+    priors: Array1<f64>,
+    /// What corrects a personal model's probabilities. There is none if adapting did not help.
+    without_labels: Option<Calibration>,
+    with_labels: Option<Calibration>,
+}
+
+/// A classifier for one person.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Personal {
+    /// It takes the columns that the population was fitted on.
+    pub model: LinearModel,
+    /// What corrects its probabilities.
+    pub calibration: Calibration,
+}
+
+/// Why a model is better left as it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unadapted {
+    /// There are fewer rows than this.
+    #[error("at least {0} recordings or windows are needed, with a mix of the classes")]
+    FewRows(usize),
+    /// The rows do not span the classes.
+    #[error(
+        "the recordings do not seem to span the classes; give some of each, or label one of each"
+    )]
+    FewClasses,
+    /// Adapting did not help the training people.
+    #[error("adapting in this way did not help the people that the model was trained on")]
+    NoGain,
+    /// Too few people were trained on to show how people differ.
+    #[error("the model was trained on too few people to know how people differ")]
+    FewPeople,
+    /// There is nothing to adapt on.
+    #[error("there are no rows to adapt it on")]
+    NoRows,
+}
+
+impl Population {
+    /// Learns from rows whose groups are people. `unadapted` is what the ordinary model said of some
+    /// of them while they were held out. There is none unless four people have several classes each,
+    /// and each class is in two people.
+    pub fn fit(
+        training: &Training,
+        class_weights: &ClassWeights,
+        ring: Option<&Ring>,
+        unadapted: &Opinion,
+    ) -> Result<Option<Self>, Error> {
+        if !has_enough_people(training) {
+            return Ok(None);
+        }
+        matrix::check(training.values(), training.values().ncols())?;
+        let (space, points) = match ring {
+            Some(ring) => Space::of_ring(ring, training)?,
+            None => Space::of_discriminants(training)?,
+        };
+        let sample = Sample {
+            points: points.view(),
+            labels: training.labels(),
+            people: training.groups(),
+            classes: training.classes().len(),
+        };
+        let (spread, basis) = match Spread::estimate(sample) {
+            Err(Error::NoVariation) => return Ok(None),
+            outcome => outcome?,
+        };
+        let priors = training.priors(class_weights)?.into();
+        let mut population =
+            Self { space, basis, spread, priors, without_labels: None, with_labels: None };
+        population.without_labels =
+            population.rehearse(sample, false, unadapted, training.seed())?;
+        population.with_labels = population.rehearse(sample, true, unadapted, training.seed())?;
+        Ok(Some(population))
+    }
+
+    /// Whether it was fitted with a [`Ring`].
+    pub fn is_ring(&self) -> bool {
+        self.space.is_ring
+    }
+
+    /// A classifier for the person who has these `rows`, or the reason to keep the ordinary one.
+    /// `labels` has the class of any row for which that is known.
+    pub fn adapt(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<Result<Personal, Unadapted>, Error> {
+        let dimensions = self.space.origin.len();
+        let is_consistent = self.spread.is_consistent()
+            && self.space.axes.ncols() == dimensions
+            && self.basis.dim() == (dimensions, self.spread.style.len())
+            && self.priors.len() == self.spread.shares.len()
+            && self.priors.iter().all(|&own| own > 0.0);
+        Error::intact(is_consistent, "statistics of people")?;
+        matrix::check(rows, self.space.axes.nrows())?;
+        Error::same_size("labels", rows.nrows(), labels.len())?;
+        let last = labels.iter().flatten().copied().max().unwrap_or(0);
+        Error::require(last < self.priors.len(), "a label", last, "one of the classes")?;
+
+        let is_labelled = 2 * labels.iter().flatten().count() > labels.len();
+        let calibration = if is_labelled { &self.with_labels } else { &self.without_labels };
+        let in_space = self.classifier_for(self.space.points(rows).view(), labels)?;
+        let in_space = match in_space {
+            Ok(classifier) => classifier,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let Some(calibration) = calibration.clone() else { return Ok(Err(Unadapted::NoGain)) };
+        let model = LinearModel::new(
+            self.space.axes.dot(&in_space.coefficients()).as_standard_layout().into_owned(),
+            &in_space.intercepts() - self.space.origin.dot(&in_space.coefficients()),
+        );
+        Ok(Ok(Personal { model, calibration }))
+    }
+
+    /// The same for points in the space, with a classifier of such points.
+    fn classifier_for(
+        &self,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<Result<LinearModel, Unadapted>, Error> {
+        let classes = self.priors.len();
+        let names_every_class = BTreeSet::from_iter(labels.iter().flatten()).len() == classes;
+        let needed = classes.max(LEAST_ROWS);
+        if points.nrows() < needed && !names_every_class {
+            return Ok(Err(Unadapted::FewRows(needed)));
+        }
+        let mut fits = Vec::new();
+        for order in self.space.orders() {
+            let basis = self.basis.select(Axis(0), &order);
+            fits.push((Person::fit(&self.spread, points.dot(&basis).view(), labels)?, basis));
+        }
+        let best = matrix::argmax(fits.iter().map(|(person, _)| person.evidence));
+        let (person, basis) = fits.get(best).ok_or(Error::Damaged("statistics of people"))?;
+        if !names_every_class
+            && let Err(cause) = person.check_span(&self.spread, points.dot(basis).view())
+        {
+            return Ok(Err(cause));
+        }
+        let classifier = person.classifier(&self.priors);
+        Ok(Ok(LinearModel::new(
+            basis.dot(&classifier.coefficients()),
+            classifier.intercepts().to_owned(),
+        )))
+    }
+
+    /// Adapts to each training person on some of their rows, and classifies others. Gives what
+    /// calibrates those decisions, unless they were worse than the `unadapted` ones.
+    fn rehearse(
+        &self,
+        sample: Sample<'_>,
+        uses_labels: bool,
+        unadapted: &Opinion,
+        seed: u64,
+    ) -> Result<Option<Calibration>, Error> {
+        let mut people: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for (row, &person) in sample.people.iter().enumerate() {
+            people.entry(person).or_default().push(row);
+        }
+        let mut adapted =
+            Opinion { rows: Vec::new(), probabilities: Array2::zeros((0, sample.classes)) };
+        // People are numbered afresh, so that a fold draws what training on its rows alone would.
+        for (person, mut rows) in people.into_values().enumerate() {
+            rows.shuffle(&mut seeded(seed, person as u64));
+            let count = usize::max(REHEARSED_PER_CLASS * sample.classes, 16).min(rows.len() / 2);
+            let (known, others) = rows.split_at(count);
+            let others = &others[..others.len().min(MAX_JUDGED)];
+            let labels =
+                Vec::from_iter(known.iter().map(|&row| uses_labels.then(|| sample.labels[row])));
+            let known = sample.points.select(Axis(0), known);
+            if let Ok(model) = self.classifier_for(known.view(), &labels)? {
+                let own = model.probabilities(sample.points.select(Axis(0), others).view())?;
+                Error::intact(
+                    adapted.probabilities.append(Axis(0), own.view()).is_ok(),
+                    "classes",
+                )?;
+                adapted.rows.extend(others);
+            }
+        }
+        let helps = lead(&adapted, unadapted, sample.labels).is_some_and(|lead| lead >= 0.0);
+        let truth = Vec::from_iter(adapted.rows.iter().map(|&row| sample.labels[row]));
+        Ok(helps.then(|| Calibration::fit(adapted.probabilities.view(), &truth)))
+    }
+}
+
+fn has_enough_people(training: &Training) -> bool {
+    let classes = training.classes().len();
+    let cells = BTreeSet::from_iter(training.groups().iter().zip(training.labels()));
+    let mut classes_of_person: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut people_of_class = vec![0; classes];
+    for (&person, &class) in cells {
+        *classes_of_person.entry(person).or_default() += 1;
+        people_of_class[class] += 1;
+    }
+    let varied = classes_of_person.values().filter(|&&count| count > 1).count();
+    varied >= LEAST_PEOPLE
+        && classes <= MAX_CLASSES
+        && people_of_class.iter().all(|&count| count > 1)
+}
+
+/// The sum over classes of how much more `first` recalls than `second`, on the rows that both have, if any.
+fn lead(first: &Opinion, second: &Opinion, labels: &[usize]) -> Option<f64> {
+    let hits = |opinion: &Opinion| {
+        let decisions = opinion.rows.iter().zip(matrix::row_argmax(opinion.probabilities.view()));
+        BTreeMap::from_iter(
+            decisions.map(|(&row, class)| (row, f64::from(labels.get(row) == Some(&class)))),
+        )
+    };
+    let others = hits(second);
+    let of_row = |(row, hit): (usize, f64)| Some((labels[row], hit - others.get(&row)?));
+    let (classes, leads): (Vec<usize>, Vec<f64>) =
+        hits(first).into_iter().filter_map(of_row).unzip();
+    let leads = Array1::from(leads).insert_axis(Axis(1));
+    means_by(leads.view(), classes).values().map(|(mean, _)| mean[0]).reduce(|sum, own| sum + own)
+}

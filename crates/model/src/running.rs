@@ -1,0 +1,156 @@
+//! Rows that are classified one by one, as they come.
+
+use std::collections::VecDeque;
+
+use learn_core::{Categories, Code, Error, FeatureTable, Finding, RowKey};
+use ndarray::Array2;
+
+use crate::{Decision, Decisions, Trained};
+
+/// This many rows at a time are also judged together, as a file's are.
+const BATCH_ROWS: usize = 200;
+/// A decision that is smoothed leans on this many rows, nearly all before it.
+const SMOOTHING_ROWS: usize = 32;
+/// A window whose decision is smoothed waits for this many more.
+const SMOOTHING_LAG: usize = 3;
+
+/// One row of a live signal.
+#[derive(Debug, Clone)]
+pub struct LiveRow {
+    /// Where it comes from.
+    pub key: RowKey,
+    /// The instant that it was cut around, if any.
+    pub time: Option<f64>,
+    /// Its features.
+    pub values: Vec<f64>,
+}
+
+/// A [`Trained`] model with a short memory of the rows before.
+#[derive(Debug, Clone)]
+pub struct Running {
+    trained: Trained,
+    columns: Vec<String>,
+    /// The classes to choose among. If there are none, all are.
+    classes: Vec<String>,
+    lag: usize,
+    recent: VecDeque<LiveRow>,
+    /// How many of the last of those have no decision yet.
+    waiting: usize,
+    /// The rows since the last were judged together.
+    unjudged: usize,
+    /// Whether the last that were judged together were unfamiliar.
+    was_unfamiliar: bool,
+    /// Whether any decision so far was.
+    has_seen_unfamiliar: bool,
+}
+
+impl Trained {
+    /// The number of later windows that each live decision waits for.
+    pub fn lag_in_windows(&self) -> usize {
+        if self.transitions.is_some() { SMOOTHING_LAG } else { 0 }
+    }
+}
+
+impl Running {
+    /// Each row will have these `columns`. Decisions choose among `classes`, or among all if there
+    /// are none. Only rows that `are_windows` wait for later ones, since the rest come unevenly.
+    pub fn new(
+        trained: Trained,
+        columns: Vec<String>,
+        classes: &[String],
+        are_windows: bool,
+    ) -> Result<Self, Error> {
+        Categories::new(&trained.classes).among(classes)?;
+        Ok(Self {
+            lag: if are_windows { trained.lag_in_windows() } else { 0 },
+            trained,
+            columns,
+            classes: classes.to_vec(),
+            recent: VecDeque::new(),
+            waiting: 0,
+            unjudged: 0,
+            was_unfamiliar: false,
+            has_seen_unfamiliar: false,
+        })
+    }
+
+    /// Takes the next rows, and gives the decisions that are now due. If a row completes a batch that
+    /// is unlike the training rows, that is added to `findings`.
+    pub fn push(
+        &mut self,
+        rows: impl IntoIterator<Item = LiveRow>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Decisions, Error> {
+        let mut due = Vec::new();
+        for row in rows {
+            Error::same_size("values", self.columns.len(), row.values.len())?;
+            if self.recent.len() == BATCH_ROWS {
+                self.recent.pop_front();
+            }
+            self.recent.push_back(row);
+            self.unjudged += 1;
+            if self.unjudged == BATCH_ROWS {
+                self.judge_together(findings)?;
+            }
+            if self.waiting < self.lag {
+                self.waiting += 1;
+                continue;
+            }
+            let count = if self.trained.transitions.is_some() { SMOOTHING_ROWS } else { 1 };
+            due.extend(self.decide_latest(count)?.into_iter().nth_back(self.lag));
+        }
+        self.give(due)
+    }
+
+    /// Gives the decisions that were waiting for more rows.
+    pub fn finish(mut self, findings: &mut Vec<Finding>) -> Result<Decisions, Error> {
+        self.judge_together(findings)?;
+        let mut latest = self.decide_latest(SMOOTHING_ROWS)?;
+        self.give(latest.split_off(latest.len() - self.waiting))
+    }
+
+    /// What to tell of a signal at this level, in decibels, if it is plainly in another unit.
+    pub fn other_unit(&self, level: f64) -> Option<String> {
+        if !self.has_seen_unfamiliar {
+            return None;
+        }
+        self.trained.branches.first()?.levels?.other_unit(level)
+    }
+
+    fn give(&mut self, rows: Vec<Decision>) -> Result<Decisions, Error> {
+        self.has_seen_unfamiliar |= rows.iter().any(|row| row.unfamiliar);
+        let mut decisions = Decisions { classes: self.trained.classes.clone(), rows };
+        decisions.restrict(&self.classes)?;
+        Ok(decisions)
+    }
+
+    /// Judges the latest rows together, which can show a change of equipment that no one row does.
+    /// It warns when they become unfamiliar, and not again while they stay so.
+    fn judge_together(&mut self, findings: &mut Vec<Finding>) -> Result<(), Error> {
+        if std::mem::take(&mut self.unjudged) == 0 {
+            return Ok(());
+        }
+        let rows = self.decide_latest(BATCH_ROWS)?;
+        let is_unfamiliar = 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len();
+        if is_unfamiliar && !self.was_unfamiliar {
+            let message = "Taken together, the latest decisions are unlike the training data. Do not \
+                           trust their labels. Check the level, units and equipment.";
+            findings.push(Finding::new(Code::Unfamiliar, message));
+        }
+        self.was_unfamiliar = is_unfamiliar;
+        Ok(())
+    }
+
+    fn decide_latest(&self, count: usize) -> Result<Vec<Decision>, Error> {
+        let rows = Vec::from_iter(self.recent.range(self.recent.len().saturating_sub(count)..));
+        let keys = Vec::from_iter(rows.iter().map(|row| row.key.clone()));
+        let shape = (rows.len(), self.columns.len());
+        let values = Array2::from_shape_fn(shape, |(row, column)| rows[row].values[column]);
+        let table = FeatureTable::keyed(&keys, self.columns.clone(), values)?;
+        let mut decisions = self.trained.decide(&table)?.rows;
+        for (decision, row) in decisions.iter_mut().zip(rows) {
+            decision.time = row.time;
+        }
+        Ok(decisions)
+    }
+}

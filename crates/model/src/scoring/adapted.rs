@@ -1,0 +1,162 @@
+//! Adapting on some of each held-out person's rows, and scoring the rest.
+
+use std::collections::BTreeSet;
+
+use evaluate::{
+    Answer, Comparison, Evaluation, Extras, Method, Rival, StandIn, Study, TrainingRows,
+};
+use learn_core::{Categories, Code, Error, FeatureTable, Finding, list};
+use serde::Serialize;
+
+use super::division::{Adapting, Person};
+use crate::blueprint::Extent;
+use crate::{Blueprint, Learner, Trained};
+
+/// What adaptation did.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Adaptation {
+    /// The UAR on the same rows with no adaptation.
+    pub unadapted_uar: f64,
+    /// How far the adapted UAR is above that.
+    pub gain: Option<Comparison>,
+    /// Whether labels were adapted on.
+    pub uses_labels: bool,
+    /// The number of rows that were adapted on, and so not scored.
+    pub rows_adapted_on: usize,
+    /// The people whose model stayed as it was. They are scored like the rest.
+    pub unchanged: Vec<String>,
+}
+
+/// A blueprint whose models are adapted to each person whom they are asked about.
+pub(super) struct AdaptedBlueprint<'a> {
+    blueprint: &'a Blueprint,
+    uses_labels: bool,
+    /// In the order of the subjects' codes.
+    people: Vec<Person>,
+}
+
+impl<'a> AdaptedBlueprint<'a> {
+    pub(super) fn new(
+        blueprint: &'a Blueprint,
+        adapting: Adapting,
+        study: &Study,
+    ) -> Result<Self, evaluate::Error> {
+        let people = adapting.divide(study.table(), study.splits())?;
+        Ok(Self { blueprint, uses_labels: adapting.uses_labels, people })
+    }
+
+    /// The evaluation's rivals are then the modalities alone, as with no adaptation.
+    pub(super) fn evaluate(
+        &self,
+        study: &Study,
+        extras: &Extras,
+    ) -> Result<(Evaluation, Adaptation), evaluate::Error> {
+        // Importance shuffles single rows, which have no person to be adapted to.
+        let mut evaluation =
+            study.evaluate(self, &Extras { importance: false, ..extras.clone() })?;
+        let Rival { scores, gain, predictions: unadapted, .. } =
+            evaluation.rivals.pop().ok_or(evaluate::Error::Unpaired)?;
+        let adapted = &evaluation.predictions;
+
+        let mut tested_people = 0;
+        let mut rows_adapted_on = 0;
+        let mut unchanged = Vec::new();
+        for person in &self.people {
+            let positions =
+                person.scored.iter().filter_map(|row| adapted.rows.binary_search(row).ok());
+            let positions = Vec::from_iter(positions);
+            if positions.is_empty() {
+                continue;
+            }
+            tested_people += 1;
+            rows_adapted_on += person.known.len();
+            if positions
+                .iter()
+                .all(|&at| adapted.probabilities.row(at) == unadapted.probabilities.row(at))
+            {
+                unchanged.push(person.name.clone());
+            }
+        }
+        unchanged.sort();
+        let uses_labels = self.uses_labels;
+        let adaptation =
+            Adaptation { unadapted_uar: scores.uar, gain, uses_labels, rows_adapted_on, unchanged };
+        evaluation.add_findings([adaptation.notice(tested_people)]);
+        Ok((evaluation, adaptation))
+    }
+}
+
+impl Method for AdaptedBlueprint<'_> {
+    type Model = Trained;
+    type Simple = Learner;
+
+    fn check_table(&self, table: &FeatureTable) -> Result<(), Error> {
+        self.blueprint.check_table(table)
+    }
+
+    fn fit_fold(&self, rows: &TrainingRows) -> Result<Trained, Error> {
+        self.blueprint.fit(rows, Extent::Everything)
+    }
+
+    /// The unadapted model is the last rival.
+    fn answer(
+        &self,
+        model: &Trained,
+        table: &FeatureTable,
+        rows: &[usize],
+    ) -> Result<Answer, Error> {
+        let subjects = table.subjects().map_or(&[][..], Categories::codes);
+        let labels = table.labels().map_or(&[][..], Categories::codes);
+        let tested = BTreeSet::from_iter(rows.iter().copied());
+        let among_tested = |rows: &[usize]| {
+            Vec::from_iter(rows.iter().copied().filter(|row| tested.contains(row)))
+        };
+
+        let mut answers = Answer::default();
+        for code in BTreeSet::from_iter(rows.iter().map(|&row| subjects[row])) {
+            let known = among_tested(&self.people[code].known);
+            let scored = among_tested(&self.people[code].scored);
+            let told =
+                Vec::from_iter(known.iter().map(|&row| self.uses_labels.then(|| labels[row])));
+            let personal = model.adapted(&table.select_rows(&known), &told)?.model;
+            let mut answer = personal.answer(table, &scored)?;
+            answer.rivals.push(("unadapted".into(), model.answer(table, &scored)?.opinion));
+            answers.append(answer)?;
+        }
+        Ok(answers)
+    }
+
+    fn stand_ins(&self) -> Vec<StandIn<'_, Learner>> {
+        let stand_ins = self.blueprint.stand_ins().into_iter();
+        stand_ins.map(|stand_in| StandIn { is_exact: false, ..stand_in }).collect()
+    }
+
+    fn chosen(&self, model: &Trained) -> String {
+        self.blueprint.chosen(model)
+    }
+
+    fn smooths(&self) -> bool {
+        self.blueprint.smooths()
+    }
+}
+
+impl Adaptation {
+    fn notice(&self, people: usize) -> Finding {
+        let mut message = format!(
+            "Each held-out person's model was adapted on {:.0} of their rows on average, {} their \
+             labels, and the rest were scored. The score holds only where a new person first gives as much.",
+            self.rows_adapted_on as f64 / people.max(1) as f64,
+            if self.uses_labels { "with" } else { "without" },
+        );
+        if !self.unchanged.is_empty() {
+            message += &format!(
+                " For {} of {people} it stayed as it was ({}): either their rows did not span the \
+                 classes, or the training people were too few or gained nothing by it.",
+                self.unchanged.len(),
+                list(&self.unchanged)
+            );
+        }
+        Finding::new(Code::Adapted, message)
+    }
+}

@@ -1,0 +1,81 @@
+//! Which of each held-out person's rows are adapted on, and which are scored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use evaluate::{Error, Splits, complete_labels};
+use learn_core::{FeatureTable, seeded};
+use rand::seq::SliceRandom;
+
+/// The number of recordings that are adapted on, where each holds one class.
+const CLIPS: usize = 16;
+
+/// What each held-out person's model is adapted on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Adapting {
+    /// This many of their recordings, and at most half. If unset, it is their first, or 16 drawn at
+    /// random if most recordings hold one class. Of a lone recording, it is the first half.
+    pub recordings: Option<usize>,
+    /// Whether those recordings' labels are used too.
+    pub uses_labels: bool,
+}
+
+/// One person's rows.
+pub(super) struct Person {
+    pub(super) name: String,
+    /// The rows that their model is adapted on.
+    pub(super) known: Vec<usize>,
+    pub(super) scored: Vec<usize>,
+}
+
+impl Adapting {
+    /// Divides each person's rows. The people are in the order of the subjects' codes.
+    pub(super) fn divide(
+        self,
+        table: &FeatureTable,
+        splits: &Splits,
+    ) -> Result<Vec<Person>, Error> {
+        splits.check_holds_out_subjects(table, "adaptation")?;
+        let labels = complete_labels(table)?.codes();
+        // Copies of a recording stay with it.
+        let recordings = table.distinct_recordings();
+        let own_recordings = table.recordings();
+        let classes_in_recordings =
+            BTreeSet::from_iter(own_recordings.codes().iter().zip(labels)).len();
+        let are_clips = 2 * classes_in_recordings < 3 * own_recordings.names().len();
+        let mut by_person: BTreeMap<&str, BTreeMap<usize, Vec<usize>>> = BTreeMap::new();
+        for (row, name) in table.or_unknown(table.subjects()).into_iter().enumerate() {
+            by_person.entry(name).or_default().entry(recordings[row]).or_default().push(row);
+        }
+
+        let mut people = Vec::new();
+        for name in table.subjects().into_iter().flat_map(|own| own.names()) {
+            let mut own =
+                Vec::from_iter(by_person.remove(&**name).unwrap_or_default().into_values());
+            own.sort();
+            if are_clips {
+                own.shuffle(&mut seeded(splits.seed(), people.len() as u64));
+            }
+            let wanted = self.recordings.unwrap_or(if are_clips { CLIPS } else { 1 });
+            let (known, scored) = match &own[..] {
+                [only] => halves(table, only),
+                _ => {
+                    let (known, scored) = own.split_at(wanted.min(own.len() / 2));
+                    (known.concat(), scored.concat())
+                }
+            };
+            people.push(Person { name: name.clone(), known, scored });
+        }
+        Ok(people)
+    }
+}
+
+/// The first half of one recording's windows, and those of the rest that share no time with them.
+fn halves(table: &FeatureTable, rows: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let spans = table.spans();
+    let (first, rest) = rows.split_at(rows.len() / 2);
+    let ends = first.iter().filter_map(|&row| spans[row].as_ref()).map(|span| span.end);
+    let end = ends.fold(0.0, f64::max);
+    let is_later = |&row: &usize| spans[row].as_ref().is_some_and(|span| span.start >= end - 1e-6);
+    let later = Vec::from_iter(rest.iter().copied().filter(is_later));
+    if later.is_empty() { (Vec::new(), rows.to_vec()) } else { (first.to_vec(), later) }
+}

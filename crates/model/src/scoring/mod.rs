@@ -1,0 +1,140 @@
+//! Scoring a blueprint: each fold trains the model that would be saved, and asks it as `decide` does.
+
+mod adapted;
+mod division;
+
+pub use adapted::Adaptation;
+use adapted::AdaptedBlueprint;
+pub use division::Adapting;
+use evaluate::{
+    Answer, Comparison, Evaluation, Extras, Method, Rival, StandIn, Study, TrainingRows,
+};
+use learn_core::{Error, FeatureTable, Sequences};
+use serde::Serialize;
+
+use crate::blueprint::Extent;
+use crate::trained::Judgement;
+use crate::{Blueprint, Learner, Trained};
+
+/// A model's evaluation, with what its fusion and its adaptation add.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// The scores and findings. With adaptation, they are those of the adapted models.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// Each modality's own scores, if several were fused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modalities: Vec<Alone>,
+    /// What adapting to each person did, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptation: Option<Adaptation>,
+}
+
+/// How one modality fares alone, on the tested rows that have it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Alone {
+    /// The modality.
+    pub name: String,
+    /// The number of those rows.
+    pub n: usize,
+    /// The mean of the classes' recalls.
+    pub uar: f64,
+    /// The share of rows that are right.
+    pub accuracy: f64,
+    /// How far the fusion is above it on the same rows, if two recordings or more were tested.
+    pub fusion_gain: Option<Comparison>,
+}
+
+impl From<Rival> for Alone {
+    fn from(Rival { name, scores, gain, .. }: Rival) -> Self {
+        Self { name, n: scores.n, uar: scores.uar, accuracy: scores.accuracy, fusion_gain: gain }
+    }
+}
+
+impl Blueprint {
+    /// Scores and audits it in `study`. With `adapting`, the model is first adapted to each held-out
+    /// person on some of their rows, and the rest are scored. Importance is then not measured.
+    pub fn assess(
+        &self,
+        study: &Study,
+        extras: &Extras,
+        adapting: Option<Adapting>,
+    ) -> Result<Assessment, evaluate::Error> {
+        let (mut evaluation, adaptation) = match adapting {
+            None => (study.evaluate(self, extras)?, None),
+            Some(adapting) => {
+                let (evaluation, adaptation) =
+                    AdaptedBlueprint::new(self, adapting, study)?.evaluate(study, extras)?;
+                (evaluation, Some(adaptation))
+            }
+        };
+        let modalities = evaluation.rivals.drain(..).map(Alone::from).collect();
+        Ok(Assessment { evaluation, modalities, adaptation })
+    }
+}
+
+impl Trained {
+    /// Its opinion on these `rows` of `table`. With several branches, each alone is a rival.
+    fn answer(&self, table: &FeatureTable, rows: &[usize]) -> Result<Answer, Error> {
+        let tested = table.select_rows(rows);
+        let Judgement { opinion, verdicts } = self.judge(&tested)?;
+        let mut rivals = Vec::new();
+        if self.branches.len() > 1 {
+            let sequences = Sequences::of(&tested);
+            for (branch, verdict) in self.branches.iter().zip(verdicts) {
+                let runs = sequences.among(&verdict.opinion.rows);
+                rivals.push((
+                    branch.modality.name.clone(),
+                    self.conclude(verdict, &runs)?.renumbered(rows),
+                ));
+            }
+        }
+        Ok(Answer { opinion: opinion.renumbered(rows), rivals })
+    }
+}
+
+impl Method for Blueprint {
+    type Model = Trained;
+    type Simple = Learner;
+
+    fn check_table(&self, table: &FeatureTable) -> Result<(), Error> {
+        self.check()?;
+        self.check_columns(table.columns())
+    }
+
+    fn fit_fold(&self, rows: &TrainingRows) -> Result<Trained, Error> {
+        self.fit(rows, Extent::Probabilities)
+    }
+
+    fn answer(
+        &self,
+        model: &Trained,
+        table: &FeatureTable,
+        rows: &[usize],
+    ) -> Result<Answer, Error> {
+        model.answer(table, rows)
+    }
+
+    /// Each branch's middle candidate, since a search would be many times slower.
+    fn stand_ins(&self) -> Vec<StandIn<'_, Learner>> {
+        let mut stand_ins = Vec::new();
+        for (modality, branch) in &self.branches {
+            let candidates = &branch.search.candidates;
+            let Some(middle) = candidates.get(candidates.len() / 2) else { continue };
+            let is_exact =
+                self.branches.len() == 1 && candidates.len() == 1 && self.smoothing == 0.0;
+            stand_ins.push(StandIn { modality, learner: &middle.learner, is_exact });
+        }
+        stand_ins
+    }
+
+    fn chosen(&self, model: &Trained) -> String {
+        model.trained_on.chosen.clone()
+    }
+
+    fn smooths(&self) -> bool {
+        self.smoothing > 0.0
+    }
+}

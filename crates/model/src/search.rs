@@ -1,0 +1,179 @@
+use evaluate::Confusion;
+use learn_core::{Error, Fit, Opinion, Predict, Training, map_jobs, matrix};
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::Calibration;
+
+/// A lone candidate needs no further inner fold once this many rows have been held out.
+pub(crate) const CALIBRATION_ROWS: usize = 3000;
+
+/// Chooses among learners by cross-validation within the training rows, and refits the best.
+///
+/// It is a learner itself, so under [`cross_validate`](evaluate::cross_validate) the search is nested.
+/// Its inner folds keep the training groups whole: they hold out subjects whenever the outer ones do.
+/// With only one group there is nothing to hold out, and the middle candidate is taken.
+///
+/// Candidates are fitted on the rows with any [copies](Training::with_copies), and judged on the
+/// held-out rows alone.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Search<L> {
+    /// The learners. The first of equals wins, and a lone one is simply fitted.
+    pub candidates: Vec<Candidate<L>>,
+    /// The number of inner folds.
+    pub folds: usize,
+    /// Whether the winner's probabilities are calibrated on those folds.
+    pub calibrate: bool,
+}
+
+/// One learner of a [`Search`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Candidate<L> {
+    /// What sets it apart from the others, such as `classifier.c = 10`.
+    pub name: String,
+    /// The learner.
+    pub learner: L,
+}
+
+impl<L> From<L> for Candidate<L> {
+    fn from(learner: L) -> Self {
+        Self { name: String::new(), learner }
+    }
+}
+
+/// A search that has nothing to choose.
+impl<L> From<L> for Search<L> {
+    fn from(learner: L) -> Self {
+        Self { candidates: vec![learner.into()], folds: 0, calibrate: false }
+    }
+}
+
+/// The outcome of a [`Search`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Searched<M> {
+    /// The position of the winner among the candidates.
+    pub chosen: usize,
+    /// Each candidate's inner UAR. The winner's is optimistic, so never report it as a score.
+    pub inner_uars: Vec<f64>,
+    /// What corrects its probabilities, if that was asked for and rows could be held out.
+    pub calibration: Option<Calibration>,
+    /// What the winner said of the rows of the inner folds, before any calibration.
+    pub held_out: Opinion,
+    /// The winner, fitted on all the training rows.
+    pub model: M,
+}
+
+impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
+    type Fitted = Searched<L::Fitted>;
+
+    fn check(&self) -> Result<(), Error> {
+        let count = self.candidates.len();
+        Error::require(count > 0, "the number of candidates", count, "at least 1")?;
+        Error::require(count == 1 || self.folds > 1, "search_folds", self.folds, "at least 2")?;
+        self.candidates.iter().try_for_each(|candidate| candidate.learner.check())
+    }
+
+    fn takes_missing(&self) -> bool {
+        self.candidates.iter().all(|candidate| candidate.learner.takes_missing())
+    }
+
+    fn fit(&self, training: &Training) -> Result<Self::Fitted, Error> {
+        self.fit_holding_out(training, self.calibrate.then_some(CALIBRATION_ROWS))
+    }
+}
+
+impl<L: Fit<Fitted: Predict>> Search<L> {
+    /// A lone candidate is tried on inner folds until this many `rows` have been held out.
+    pub(crate) fn fit_holding_out(
+        &self,
+        training: &Training,
+        rows: Option<usize>,
+    ) -> Result<Searched<L::Fitted>, Error> {
+        self.check()?;
+        let count = self.candidates.len();
+        let held_out = match (count, rows) {
+            // Settings that suit all the rows may fail on two thirds of a few, which is no reason
+            // to give up the model.
+            (1, Some(rows)) => self.hold_out(training, rows).unwrap_or_default(),
+            (1, None) => HeldOut::default(),
+            _ => self.hold_out(training, usize::MAX)?,
+        };
+        let inner_uars = if count > 1 { held_out.uars()? } else { Vec::new() };
+        let chosen = if inner_uars.is_empty() {
+            count / 2
+        } else {
+            matrix::argmax(inner_uars.iter().copied())
+        };
+        let of_winner = held_out.probabilities.get(chosen);
+        let to_calibrate = of_winner.filter(|_| self.calibrate);
+        Ok(Searched {
+            chosen,
+            inner_uars,
+            calibration: to_calibrate.map(|own| Calibration::fit(own.view(), &held_out.truth)),
+            held_out: Opinion {
+                probabilities: of_winner.cloned().unwrap_or_default(),
+                rows: held_out.rows,
+            },
+            model: self.candidates[chosen].learner.fit(&training.augmented())?,
+        })
+    }
+}
+
+/// What the candidates said of the rows of the inner folds.
+#[derive(Default)]
+struct HeldOut {
+    rows: Vec<usize>,
+    truth: Vec<usize>,
+    /// For each candidate, unless there were no folds.
+    probabilities: Vec<Array2<f64>>,
+}
+
+impl HeldOut {
+    fn uars(&self) -> Result<Vec<f64>, Error> {
+        let uar = |own: &Array2<f64>| {
+            let pairs = self.truth.iter().copied().zip(matrix::row_argmax(own.view()));
+            Ok(Confusion::tally(own.ncols(), pairs)?.uar())
+        };
+        self.probabilities.iter().map(uar).collect()
+    }
+}
+
+impl<L: Fit<Fitted: Predict>> Search<L> {
+    fn hold_out(&self, training: &Training, enough_rows: usize) -> Result<HeldOut, Error> {
+        let mut held_out = HeldOut::default();
+        for fold in training.folds(self.folds) {
+            let train = training.subset(&fold.train)?;
+            let train = train.augmented();
+            let test = training.subset(&fold.test)?;
+            let predict = |index: usize| {
+                self.candidates[index].learner.fit(&train)?.probabilities(test.values())
+            };
+            let none_yet = Array2::zeros((0, training.classes().len()));
+            held_out.probabilities.resize(self.candidates.len(), none_yet);
+            let of_fold = map_jobs(self.candidates.len(), predict);
+            for (all, own) in held_out.probabilities.iter_mut().zip(of_fold) {
+                Error::intact(all.append(Axis(0), own?.view()).is_ok(), "probabilities")?;
+            }
+            held_out.rows.extend(fold.test);
+            held_out.truth.extend_from_slice(test.labels());
+            if held_out.truth.len() >= enough_rows {
+                break;
+            }
+        }
+        Ok(held_out)
+    }
+}
+
+impl<M> Searched<M> {
+    pub(crate) fn calibrated(&self, probabilities: Array2<f64>) -> Array2<f64> {
+        match &self.calibration {
+            Some(calibration) => calibration.apply(probabilities),
+            None => probabilities,
+        }
+    }
+}
+
+impl<M: Predict> Predict for Searched<M> {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        Ok(self.calibrated(self.model.probabilities(rows)?))
+    }
+}

@@ -1,0 +1,172 @@
+//! A trained model, and its decisions on a table.
+
+use learn_core::{Error, FeatureTable, Modality, Opinion, Predict, Sequences, list, matrix};
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use crate::branch::{Verdict, flatten};
+use crate::{Branch, Decision, Decisions, Join, Transitions};
+
+/// One or more branches, a way to join them, and a rule that turns the result into decisions.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trained {
+    /// The classes, in the order of the probabilities.
+    pub classes: Vec<String>,
+    /// The features that it takes.
+    pub columns: Vec<String>,
+    /// A branch for each modality.
+    pub branches: Vec<Branch>,
+    /// What joins them.
+    pub join: Join,
+    /// How classes followed each other in training, if decisions are smoothed by that.
+    pub transitions: Option<Transitions>,
+    /// What it was trained on.
+    pub trained_on: TrainedOn,
+}
+
+/// What a model was trained on. It names no recording or person.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrainedOn {
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of subjects, or 0 if they were unknown.
+    pub subjects: usize,
+    /// The median duration of the recordings, if it was known.
+    pub median_seconds: Option<f64>,
+    /// The seed.
+    pub seed: u64,
+    /// The settings that a search chose, if there was one.
+    pub chosen: String,
+    /// The number of one person's rows that it was then adapted on, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapted_on: Option<usize>,
+}
+
+/// The model's opinion on every row, and the verdicts of the branches that it comes from.
+pub(crate) struct Judgement {
+    pub(crate) opinion: Opinion,
+    pub(crate) verdicts: Vec<Verdict>,
+}
+
+impl Trained {
+    /// Fails if its parts contradict each other, as those of a damaged file can.
+    pub fn check(&self) -> Result<(), Error> {
+        let classes = self.classes.len();
+        Error::intact(classes > 0, "classes and parameters")?;
+        let has_every_class = |branch: &Branch| branch.priors.len() == classes;
+        let is_consistent =
+            self.join.priors.len() == classes && self.branches.iter().all(has_every_class);
+        Error::intact(is_consistent, "classes and parameters")?;
+        match &self.branches[..] {
+            [] => Err(Error::Damaged("modalities")),
+            [only] => Error::intact(only.modality.is_sole(), "modalities"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Classifies each row. Columns are matched by name, and any others are passed over.
+    ///
+    /// A decision depends on the model and on the rows of its own recording alone.
+    pub fn decide(&self, table: &FeatureTable) -> Result<Decisions, Error> {
+        let Judgement { opinion, verdicts } = self.judge(table)?;
+        let mut rows = Vec::with_capacity(table.ids().len());
+        for ((key, id), probabilities) in
+            table.keys().zip(table.ids()).zip(opinion.probabilities.rows())
+        {
+            rows.push(Decision {
+                id: id.clone(),
+                key,
+                time: None,
+                class: matrix::argmax(probabilities.iter().copied()),
+                probabilities: probabilities.to_vec(),
+                unfamiliar: false,
+                lacking: Vec::new(),
+                doubted_by: Vec::new(),
+            });
+        }
+        for (position, (branch, verdict)) in self.branches.iter().zip(verdicts).enumerate() {
+            let mut judged = verdict.opinion.rows.into_iter().zip(verdict.familiarity).peekable();
+            for (row, decision) in rows.iter_mut().enumerate() {
+                match judged.next_if(|(judged_row, _)| *judged_row == row) {
+                    None => decision.lacking.push(branch.modality.name.clone()),
+                    Some((_, familiarity)) if familiarity.is_flagged => {
+                        decision.unfamiliar = true;
+                        decision.doubted_by.push(position);
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        Ok(Decisions { classes: self.classes.clone(), rows })
+    }
+
+    /// What [`decide`](Self::decide) and every fold of an evaluation rest on.
+    pub(crate) fn judge(&self, table: &FeatureTable) -> Result<Judgement, Error> {
+        let values = table.values_in(&self.columns)?;
+        let mut runs = Vec::new();
+        if self.transitions.is_some() {
+            runs = Sequences::of(table).runs();
+        }
+        self.judge_values(values.view(), table.recordings().codes(), &runs)
+    }
+
+    fn judge_values(
+        &self,
+        values: ArrayView2<'_, f64>,
+        recordings: &[usize],
+        runs: &[Vec<usize>],
+    ) -> Result<Judgement, Error> {
+        self.check()?;
+        let mut verdicts = Vec::new();
+        for branch in &self.branches {
+            let verdict = branch.judge(values, recordings, self.classes.len());
+            verdicts.push(verdict.map_err(|cause| cause.in_modality(&branch.modality.name))?);
+        }
+        let joined = self.join.apply(&self.branches, &verdicts, values)?;
+        Ok(Judgement { opinion: self.conclude(joined, runs)?, verdicts })
+    }
+
+    /// Smooths a verdict along `runs` of its rows, and then lowers its confidence where it has doubt.
+    pub(crate) fn conclude(&self, verdict: Verdict, runs: &[Vec<usize>]) -> Result<Opinion, Error> {
+        let Verdict { mut opinion, familiarity } = verdict;
+        if let Some(transitions) = &self.transitions {
+            transitions.smooth(&mut opinion.probabilities, runs)?;
+        }
+        flatten(&mut opinion.probabilities, &familiarity);
+        Ok(opinion)
+    }
+
+    /// `table` in the model's columns. Those of a modality that it lacks altogether are left empty.
+    pub fn in_its_columns(&self, mut table: FeatureTable) -> Result<FeatureTable, Error> {
+        let modalities = self.branches.iter().map(|branch| &branch.modality);
+        let is_absent =
+            |modality: &&Modality| Modality::find(&modality.name, table.columns()).is_err();
+        let absent = Vec::from_iter(modalities.filter(is_absent));
+        if absent.len() == self.branches.len() {
+            return Err(Error::NoModality(list(absent.iter().map(|modality| &modality.name))));
+        }
+        for modality in absent {
+            let names = modality.columns.iter().filter_map(|&column| self.columns.get(column));
+            table = table.with_empty_columns(&Vec::from_iter(names.cloned()))?;
+        }
+        table.select(&self.columns)
+    }
+
+    /// The rules, if the model is a single tree.
+    pub fn rules(&self) -> Result<Option<String>, Error> {
+        use classify::FittedClassifier::{LinfaTree, Tree};
+
+        let [only] = &self.branches[..] else { return Ok(None) };
+        let chain = &only.expert.chain;
+        let (Tree(tree) | LinfaTree(tree)) = &chain.classifier else { return Ok(None) };
+        Ok(Some(tree.rules(&chain.classifier_columns(&self.columns), &self.classes)?))
+    }
+}
+
+/// Takes each row as a recording of its own.
+impl Predict for Trained {
+    fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let recordings = Vec::from_iter(0..rows.nrows());
+        Ok(self.judge_values(rows, &recordings, &[])?.opinion.probabilities)
+    }
+}

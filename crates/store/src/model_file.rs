@@ -1,0 +1,151 @@
+//! A model as it is saved. These types are what is on users' disks, so they do not change when a
+//! working type does. They may gain a field that can be left out. Anything else is a new version.
+//!
+//! Fitted steps and classifiers save themselves, so that adding one stays a matter of one file.
+
+use std::path::Path;
+
+use learn_core::Modality;
+use model::{
+    Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, Population, Ranges, Top,
+    Trained, TrainedOn, Transitions,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::versioned::MODEL;
+use crate::{Error, StoredModel, v1};
+
+#[derive(Serialize, Deserialize)]
+struct SavedModel<R, E> {
+    recipe_name: String,
+    recipe: R,
+    extraction: Option<E>,
+    classes: Vec<String>,
+    columns: Vec<String>,
+    trained_on: TrainedOn,
+    parameters: SavedParameters,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedParameters {
+    branches: Vec<SavedBranch>,
+    priors: Vec<f64>,
+    top: SavedTop,
+    transitions: Option<Transitions>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedBranch {
+    modality: String,
+    columns: Vec<usize>,
+    priors: Vec<f64>,
+    expert: SavedExpert,
+    guard: Option<Guard>,
+    ranges: Ranges,
+    levels: Option<Levels>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedExpert {
+    chain: FittedLearner,
+    calibration: Option<Calibration>,
+    population: Option<Population>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum SavedTop {
+    Product(Option<Calibration>),
+    Stacking(SavedExpert),
+    Concatenation(SavedExpert),
+}
+
+impl From<Expert> for SavedExpert {
+    fn from(Expert { chain, calibration, population }: Expert) -> Self {
+        Self { chain, calibration, population }
+    }
+}
+
+impl From<SavedExpert> for Expert {
+    fn from(SavedExpert { chain, calibration, population }: SavedExpert) -> Self {
+        Self { chain, calibration, population }
+    }
+}
+
+impl From<Branch> for SavedBranch {
+    fn from(Branch { modality, priors, expert, guard, ranges, levels }: Branch) -> Self {
+        let Modality { name, columns } = modality;
+        Self { modality: name, columns, priors, expert: expert.into(), guard, ranges, levels }
+    }
+}
+
+impl From<SavedBranch> for Branch {
+    fn from(
+        SavedBranch { modality, columns, priors, expert, guard, ranges, levels }: SavedBranch,
+    ) -> Self {
+        let modality = Modality { name: modality, columns };
+        Self { modality, priors, expert: expert.into(), guard, ranges, levels }
+    }
+}
+
+impl<R, E> From<StoredModel<R, E>> for SavedModel<R, E> {
+    fn from(StoredModel { recipe_name, recipe, extraction, trained }: StoredModel<R, E>) -> Self {
+        let Trained { classes, columns, branches, join, transitions, trained_on } = trained;
+        let top = match join.top {
+            Top::Product(calibration) => SavedTop::Product(calibration),
+            Top::Stacking(expert) => SavedTop::Stacking(expert.into()),
+            Top::Concatenation(expert) => SavedTop::Concatenation(expert.into()),
+        };
+        let branches = branches.into_iter().map(SavedBranch::from).collect();
+        let parameters = SavedParameters { branches, priors: join.priors, top, transitions };
+        Self { recipe_name, recipe, extraction, classes, columns, trained_on, parameters }
+    }
+}
+
+impl<R, E> From<SavedModel<R, E>> for StoredModel<R, E> {
+    fn from(saved: SavedModel<R, E>) -> Self {
+        let SavedParameters { branches, priors, top, transitions } = saved.parameters;
+        let top = match top {
+            SavedTop::Product(calibration) => Top::Product(calibration),
+            SavedTop::Stacking(expert) => Top::Stacking(expert.into()),
+            SavedTop::Concatenation(expert) => Top::Concatenation(expert.into()),
+        };
+        let trained = Trained {
+            classes: saved.classes,
+            columns: saved.columns,
+            branches: branches.into_iter().map(Branch::from).collect(),
+            join: Join { priors, top },
+            transitions,
+            trained_on: saved.trained_on,
+        };
+        Self {
+            recipe_name: saved.recipe_name,
+            recipe: saved.recipe,
+            extraction: saved.extraction,
+            trained,
+        }
+    }
+}
+
+/// Writes a model as one JSON file, stamped with its format and version.
+pub fn write_model<R: Serialize, E: Serialize>(
+    path: impl AsRef<Path>,
+    model: StoredModel<R, E>,
+) -> Result<(), Error> {
+    MODEL.save(path.as_ref(), &SavedModel::from(model))
+}
+
+/// Reads a model that this or any earlier release wrote. Every number comes back exactly as it was.
+pub fn read_model<R: DeserializeOwned, E: DeserializeOwned>(
+    path: impl AsRef<Path>,
+) -> Result<StoredModel<R, E>, Error> {
+    MODEL.load_by_version(path.as_ref(), |version, text| {
+        let model: StoredModel<R, E> = match version {
+            1 => MODEL.parse::<v1::Model<R, E>>(text)?.upgraded()?,
+            _ => MODEL.parse::<SavedModel<R, E>>(text)?.into(),
+        };
+        model.trained.check()?;
+        Ok(model)
+    })
+}
