@@ -1,9 +1,9 @@
 //! One-against-one machines, each solved exactly on its two classes' kernel matrix.
 
-use learn_core::{Error, Fold, Training, map_jobs};
+use learn_core::{Error, Fold, Training, map_jobs, matrix};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use super::kernel::{Basis, KernelFunction};
+use super::kernel::{Basis, KERNEL_OVERFLOW, KernelFunction};
 use super::smo::Dual;
 use super::{Contest, Machines};
 use crate::LinearModel;
@@ -12,13 +12,14 @@ use crate::LinearModel;
 const BLOCK: usize = 256;
 
 /// One two-class machine.
-struct Solution {
+pub(super) struct Solution {
     /// The support vectors, as training rows with their signed weights.
-    support: Vec<(usize, f64)>,
-    intercept: f64,
-    /// For each training row of its classes that a fold held out, that fold's decision.
-    held_out: Vec<(usize, f64)>,
+    pub(super) support: Vec<(usize, f64)>,
+    pub(super) intercept: f64,
 }
+
+/// Training rows that a fold held out, each with that fold's decision.
+type HeldOut = Vec<(usize, f64)>;
 
 /// The machines. Also gives, for each training row that one of `folds` tests, the decisions of
 /// machines that were trained without it.
@@ -33,29 +34,47 @@ pub(super) fn solve(
         learn_core::halt::check()?;
         solve_pair(training, contests[machine], kernel, costs, folds)
     };
-    let solutions = map_jobs(contests.len(), solve).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut solutions = Vec::new();
+    let mut decisions = Array2::zeros((training.labels().len(), contests.len()));
+    for (machine, solved) in map_jobs(contests.len(), solve).into_iter().enumerate() {
+        let (solution, held_out) = solved?;
+        solutions.push(solution);
+        for (row, decision) in held_out {
+            decisions[[row, machine]] = decision;
+        }
+    }
+    Ok((gather(training, &solutions, Some(kernel)), decisions))
+}
+
+/// Joins the machines, so that a support row that several share is kept once. With no `kernel`
+/// they are linear, and each one's support rows are summed into a weight for each column.
+pub(super) fn gather(
+    training: &Training,
+    solutions: &[Solution],
+    kernel: Option<KernelFunction>,
+) -> Machines {
     let weighted_rows = solutions.iter().flat_map(|solution| &solution.support);
     let mut support: Vec<usize> = weighted_rows.map(|&(row, _)| row).collect();
     support.sort_unstable();
     support.dedup();
 
-    let mut coefficients = Array2::zeros((support.len(), contests.len()));
-    let mut held_out = Array2::zeros((training.labels().len(), contests.len()));
+    let mut coefficients = Array2::zeros((support.len(), solutions.len()));
     for (machine, solution) in solutions.iter().enumerate() {
         for &(row, weight) in &solution.support {
             let position = support.partition_point(|&earlier| earlier < row);
             coefficients[[position, machine]] = weight;
         }
-        for &(row, decision) in &solution.held_out {
-            held_out[[row, machine]] = decision;
-        }
     }
     let intercepts = solutions.iter().map(|solution| solution.intercept).collect();
-    let basis = Basis { kernel, rows: training.values().select(Axis(0), &support) };
-    Ok((
-        Machines { basis: Some(basis), weights: LinearModel { coefficients, intercepts } },
-        held_out,
-    ))
+    let rows = training.values().select(Axis(0), &support);
+    let basis = match kernel {
+        Some(kernel) if !support.is_empty() => Some(Basis { kernel, rows }),
+        _ => {
+            coefficients = matrix::product(rows.t(), coefficients.view());
+            None
+        }
+    };
+    Machines { basis, weights: LinearModel { coefficients, intercepts } }
 }
 
 /// The kernel matrix costs more than solving does, so the folds and the final machine share one.
@@ -65,7 +84,7 @@ fn solve_pair(
     kernel: KernelFunction,
     costs: &[f64],
     folds: &[Fold],
-) -> Result<Solution, Error> {
+) -> Result<(Solution, HeldOut), Error> {
     let labels = training.labels();
     let takes_part = |&row: &usize| labels[row] == positive || Some(labels[row]) == negative;
     let rows: Vec<usize> = (0..labels.len()).filter(takes_part).collect();
@@ -91,7 +110,7 @@ fn solve_pair(
     // The last fold's solution is a good start.
     let intercept = dual.solve(costs.view());
     let support = rows.into_iter().zip(dual.into_weights()).filter(|&(_, weight)| weight != 0.0);
-    Ok(Solution { support: support.collect(), intercept, held_out })
+    Ok((Solution { support: support.collect(), intercept }, held_out))
 }
 
 /// In single precision, as libsvm keeps it. Only one triangle is worked out.
@@ -103,10 +122,7 @@ fn kernel_matrix(kernel: KernelFunction, rows: ArrayView2<'_, f64>) -> Result<Ar
         let block = kernel.between(rows.slice(s![start..end, ..]), rows.slice(s![start.., ..]));
         let block = block.mapv(|value| value as f32);
         if !block.sum().is_finite() {
-            return Err(Error::Numerical {
-                what: "the kernel",
-                advice: "scale the columns or lower gamma",
-            });
+            return Err(KERNEL_OVERFLOW);
         }
         matrix.slice_mut(s![start.., start..end]).assign(&block.t());
         matrix.slice_mut(s![start..end, start..]).assign(&block);

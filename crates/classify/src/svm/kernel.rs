@@ -10,6 +10,10 @@ const BLOCK: usize = 256;
 /// the whole result.
 const BATCH: usize = 32 * BLOCK;
 
+/// The error for a kernel whose values are too large to solve with.
+pub(super) const KERNEL_OVERFLOW: Error =
+    Error::Numerical { what: "the kernel", advice: "scale the columns or lower gamma" };
+
 /// How an [`Svm`] compares two rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -137,12 +137,7 @@ impl Fit for Svm {
                 (solve(training)?, held_out_decisions(training, &folds, contests.len(), solve)?)
             }
         };
-        let held_out: Vec<usize> = folds.into_iter().flat_map(|fold| fold.test).collect();
-        let truth: Vec<usize> = held_out.iter().map(|&row| training.labels()[row]).collect();
-        let decisions = decisions.select(Axis(0), &held_out);
-        let sigmoids = map_jobs(contests.len(), |machine| {
-            Sigmoid::fit(decisions.column(machine), &truth, contests[machine], &weights)
-        });
+        let sigmoids = calibrate(training, &contests, &folds, &decisions, &weights);
         Ok(SvmModel { classes: counts.len(), contests, machines, sigmoids })
     }
 }
@@ -195,6 +190,22 @@ fn held_out_decisions(
         }
     }
     Ok(decisions)
+}
+
+/// Fits each machine's sigmoid to its `decisions` on the training rows that `folds` held out.
+fn calibrate(
+    training: &Training,
+    contests: &[Contest],
+    folds: &[Fold],
+    decisions: &Array2<f64>,
+    class_weights: &[f64],
+) -> Vec<Sigmoid> {
+    let held_out: Vec<usize> = folds.iter().flat_map(|fold| &fold.test).copied().collect();
+    let truth: Vec<usize> = held_out.iter().map(|&row| training.labels()[row]).collect();
+    let decisions = decisions.select(Axis(0), &held_out);
+    map_jobs(contests.len(), |machine| {
+        Sigmoid::fit(decisions.column(machine), &truth, contests[machine], class_weights)
+    })
 }
 
 impl SvmModel {
