@@ -17,6 +17,8 @@ PEERS = {
     "svm": svm.SVC(),
     "svm:kernel=linear": svm.LinearSVC(),
     "svm:kernel=polynomial": svm.SVC(kernel="poly", coef0=1),
+    "linfa-svm": svm.SVC(),
+    "linfa-svm:kernel=linear": svm.SVC(kernel="linear"),
     "tree": tree.DecisionTreeClassifier(random_state=0),
     "forest": ensemble.RandomForestClassifier(random_state=0),
     "forest:extra=true": ensemble.ExtraTreesClassifier(random_state=0),

@@ -46,7 +46,7 @@ pub use ndarray;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 pub use simple_logistic::SimpleLogistic;
-pub use svm::{Kernel, Svm, SvmModel};
+pub use svm::{Kernel, LinfaSvm, Svm, SvmModel};
 pub use tree::{Tree, TreeModel};
 
 macro_rules! register {
@@ -118,5 +118,6 @@ register! {
     "forest": Forest => ForestModel,
     "boosting": Boosting => BoostingModel,
     "mlp": Mlp => MlpModel,
+    "linfa-svm": LinfaSvm => SvmModel,
     "linfa-tree": LinfaTree => TreeModel,
 }

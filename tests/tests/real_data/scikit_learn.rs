@@ -5,6 +5,22 @@ use learn_core::{Categories, FeatureTable};
 use pipeline::Recipe;
 use tests::Pinned;
 
+const KINDS: [&str; 13] = [
+    "knn",
+    "logistic",
+    "lda",
+    "svm",
+    "svm:kernel=linear",
+    "svm:kernel=polynomial",
+    "linfa-svm",
+    "linfa-svm:kernel=linear",
+    "tree",
+    "forest",
+    "forest:extra=true",
+    "boosting",
+    "mlp",
+];
+
 #[test]
 #[ignore = "needs scikit-learn"]
 fn each_classifier_is_within_two_points_and_repeats() {
@@ -22,10 +38,7 @@ fn each_classifier_is_within_two_points_and_repeats() {
             .and_then(|table| table.with_labels(names("y"))?.with_subjects(names("folds")))
             .unwrap();
         let splits = Splits::new(&table, Some(Cv::Loso), 0).unwrap();
-        for kind in
-            "knn logistic lda svm svm:kernel=linear svm:kernel=polynomial tree forest forest:extra=true boosting mlp"
-                .split(' ')
-        {
+        for kind in KINDS {
             let learner = Recipe::default().with_classifier(kind).unwrap().blueprint().unwrap();
             let [ours, again] =
                 [(); 2].map(|()| cross_validate(&table, &splits, &learner).unwrap());

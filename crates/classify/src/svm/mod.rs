@@ -3,6 +3,7 @@
 mod calibration;
 mod exact;
 mod kernel;
+mod linfa;
 mod primal;
 mod smo;
 
@@ -10,6 +11,7 @@ use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, map_jobs};
 use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
+pub use self::linfa::LinfaSvm;
 use crate::LinearModel;
 use calibration::Sigmoid;
 pub use kernel::Kernel;
@@ -87,7 +89,7 @@ impl Machines {
     }
 }
 
-/// A fitted [`Svm`].
+/// A fitted [`Svm`] or [`LinfaSvm`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SvmModel {
     classes: usize,

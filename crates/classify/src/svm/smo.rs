@@ -6,7 +6,7 @@
 use ndarray::{ArrayView1, ArrayView2};
 
 /// libsvm's tolerance. A tighter one takes far longer and changes no prediction.
-const TOLERANCE: f64 = 1e-3;
+pub(super) const TOLERANCE: f64 = 1e-3;
 /// Stands in for the distance between two rows that are the same.
 const LEAST_CURVATURE: f64 = 1e-12;
 /// A huge cost on classes that overlap can otherwise take hours, for no gain.

@@ -15,8 +15,8 @@ def logistic(labels: np.ndarray, weights: str | None) -> np.ndarray:
     return model.fit(x, labels).predict_proba(new)
 
 
-def machines(kernel: str) -> np.ndarray:
-    model = svm.SVC(kernel=kernel, C=2, coef0=1, class_weight="balanced", tol=1e-8)
+def machines(kernel: str, gamma: float | str = "scale") -> np.ndarray:
+    model = svm.SVC(kernel=kernel, C=2, gamma=gamma, coef0=1, class_weight="balanced", tol=1e-8)
     return model.set_params(decision_function_shape="ovo").fit(x, y).decision_function(new)
 
 
@@ -35,6 +35,9 @@ save(
         "tree": cart.fit(x, y).predict_proba(new),
         "rbf": machines("rbf"),
         "polynomial": machines("poly"),
+        "hinge": machines("linear"),
+        "rbf with gamma": machines("rbf", 0.05),
+        "polynomial with gamma": machines("poly", 0.05),
         "linear": linear.fit(x, y).decision_function(new),
     },
 )
