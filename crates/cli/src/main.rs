@@ -3,7 +3,6 @@
 mod advice;
 mod commands;
 mod common;
-mod couplings;
 mod live;
 mod output;
 mod recipes;

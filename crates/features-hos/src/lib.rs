@@ -8,6 +8,7 @@
 //! - [`Accumulator`] and [`BicoherenceAccumulator`] are the kernel alone, for spectra that you
 //!   already have. They stream, in `f32` or `f64`.
 //! - [`Epochs`] gives phase–amplitude coupling, delays and waveshape for many channels, and tests them.
+//!   [`CouplingRequest`] is that whole analysis, from the choice of channels to the peaks.
 //! - [`Bispectrum::features`] gives the 13 features of the paper. [`BicoherenceSettings`] and
 //!   [`BandSettings`] plan the other feature sets.
 //!
@@ -49,8 +50,9 @@ mod vector;
 pub use bicoherence::{Bicoherence, BicoherenceAccumulator, Normalisation};
 pub use bispectrum::Bispectrum;
 pub use coupling::{
-    Comodulograms, DelayMethod, DelaySettings, Delays, Epochs, PacSettings, Significance,
-    Surrogates, Triple, pair,
+    CheckedCouplingRequest, Comodulograms, CouplingAnalysis, CouplingError, CouplingRequest,
+    CouplingValues, DelayMethod, DelaySettings, Delays, Epochs, Measure, PacSettings, Peak,
+    Significance, Surrogates, Triple, TripleChoice, pair,
 };
 pub use dsp_core;
 pub use dsp_core::{Complex, Error, Extractor, Float, Signal, Source, Voicing, Window};

@@ -10,6 +10,19 @@ pub enum Error {
     /// The file at this path cannot hold several recordings.
     #[error("{}: this format describes one whole recording; give one, or write a .csv", .0.display())]
     NotOneRecording(PathBuf),
+    /// A file's name says no format for a coupling analysis.
+    #[error("the name must end in .npz, .csv or .svg")]
+    UnknownCouplingEnding,
+    /// A coupling analysis has too many values for a CSV file.
+    #[error("{}: {rows} rows are over the limit of {limit}; write .npz, or choose fewer pairs", path.display())]
+    TooManyRows {
+        /// The file.
+        path: PathBuf,
+        /// The rows that it would have.
+        rows: usize,
+        /// The most rows allowed.
+        limit: usize,
+    },
     /// This folder for clips is not empty.
     #[error("{} already holds files; name a new or empty folder", .0.display())]
     FolderInUse(PathBuf),

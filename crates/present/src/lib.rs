@@ -13,6 +13,7 @@
 //! ```
 
 mod clips;
+pub mod coupling;
 mod error;
 mod evaluation;
 pub mod files;

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use dsp_core::{ChannelInfo, Header};
-use features_hos::{DelayMethod, DelaySettings, PacSettings, Surrogates, Triple, pair};
-use pipeline::{Epoched, Recipe};
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use features_hos::{
+    CouplingError, CouplingRequest, DelayMethod, Measure, Surrogates, TripleChoice,
+};
+use pipeline::Recipe;
+use present::coupling::{self, CouplingFile};
 
 use crate::common::{self, Common};
-use crate::couplings::{self, Found, Measure, Study};
 use crate::output::{self, Usage};
 
 /// Measure phase–amplitude coupling, delay or waveshape between channels, over epochs
@@ -22,11 +24,11 @@ pub(crate) struct Coupling {
     /// A recording, folder, zip or manifest
     input: PathBuf,
     /// What to measure
-    #[arg(long, default_value = "pac")]
+    #[arg(long, default_value = "pac", value_parser = measure())]
     measure: Measure,
     /// Write all the values, or draw them. It can be repeated
-    #[arg(short, long, value_name = "FILE.npz|.csv|.svg", value_parser = couplings::File::parse)]
-    output: Vec<couplings::File>,
+    #[arg(short, long, value_name = "FILE.npz|.csv|.svg", value_parser = CouplingFile::parse)]
+    output: Vec<CouplingFile>,
     /// Pairs of channels, or triples as A:B:C for pac [default: all]
     #[arg(long, value_name = "SEED:TARGET", value_delimiter = ',')]
     pairs: Vec<String>,
@@ -56,9 +58,14 @@ pub(crate) struct Coupling {
     recipe: Option<String>,
 }
 
+fn measure() -> impl TypedValueParser<Value = Measure> {
+    PossibleValuesParser::new(Measure::ALL.map(Measure::name))
+        .try_map(|name| name.parse::<Measure>())
+}
+
 fn range(text: &str) -> Result<[f64; 2], &'static str> {
     let numbers: Result<Vec<f64>, _> =
-        text.split([',', '-', ':']).map(|own| own.trim().parse()).collect();
+        text.split([',', '-', ':']).map(|number| number.trim().parse()).collect();
     match numbers.as_deref() {
         Ok(&[low, high]) if 0.0 <= low && low <= high => Ok([low, high]),
         _ => Err("it must be two frequencies in rising order, such as 4,8"),
@@ -67,7 +74,7 @@ fn range(text: &str) -> Result<[f64; 2], &'static str> {
 
 impl Coupling {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        self.check_options()?;
+        let request = self.request(common.seed)?.check().map_err(|error| self.reword(error))?;
         for file in &self.output {
             file.check(&self.input)?;
         }
@@ -79,129 +86,56 @@ impl Coupling {
         output::warn_skipped(&epoched.skipped);
         output::warn(&epoched.findings);
 
-        let triples = self.triples(&epoched.channels)?;
-        let study =
-            output::with_progress("measuring", |_| self.study(&epoched, triples, common.seed))?;
-        // One output's failure must not cost the others.
-        let written = Vec::from_iter(self.output.iter().map(|file| file.write(&study)));
-        let printed = if common.json {
-            output::print_json(&study.to_json())
-        } else {
-            output::print(&study.summary(&self.input).to_text())
-        };
-        written.into_iter().collect::<Result<()>>().and(printed)
-    }
-
-    /// Fails if an option would do nothing.
-    fn check_options(&self) -> Result<()> {
-        let is_delay = self.measure == Measure::Delay;
-        let is_waveshape = self.measure == Measure::Waveshape;
-        let options = [
-            ("--f2", is_delay && self.f2.is_some()),
-            ("--raw", is_delay && self.raw),
-            ("--surrogates", is_delay && self.surrogates.is_some()),
-            ("--method", !is_delay && self.method.is_some()),
-            ("--antisymmetrise", is_waveshape && self.antisymmetrise),
-            ("--pairs", is_waveshape && !self.pairs.is_empty()),
-        ];
-        match options.into_iter().find(|&(_, is_misplaced)| is_misplaced) {
-            Some((option, _)) => {
-                bail!(Usage(format!("{option} does not apply to {}", self.measure.name())))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn triples(&self, channels: &[String]) -> Result<Vec<Triple>> {
-        let count = channels.len();
-        if !self.pairs.is_empty() {
-            return self.pairs.iter().map(|text| self.named_triple(text, channels)).collect();
-        }
-        let mut all = Vec::from_iter((0..count * count).map(|at| pair(at / count, at % count)));
-        all.retain(|&[seed, target, _]| match self.measure {
-            Measure::Pac => seed != target || !self.antisymmetrise,
-            Measure::Delay => seed < target,
-            Measure::Waveshape => seed == target,
+        let analysis = output::with_progress("measuring", |_| {
+            request.analyse(&epoched.epochs, &epoched.channels)
         });
-        if all.is_empty() {
-            bail!("{}: this measure needs two channels, and there is one", self.input.display());
+        let analysis = analysis.map_err(|error| self.reword(error))?;
+        // One output's failure must not cost the others.
+        let written = Vec::from_iter(self.output.iter().map(|file| file.write(&analysis)));
+        let printed = if common.json {
+            output::print_json(&coupling::to_json(&analysis))
+        } else {
+            output::print(&coupling::summary(&analysis, &self.input).to_text())
+        };
+        for outcome in written {
+            outcome?;
         }
-        Ok(all)
+        printed
     }
 
-    fn named_triple(&self, text: &str, channels: &[String]) -> Result<Triple> {
-        let infos = channels.iter().map(|name| ChannelInfo::new(name, 0.0));
-        let header = Header { channels: infos.collect(), ..Header::default() };
-        let mut positions = Vec::new();
-        for name in text.split(':') {
-            let Some(position) = header.find(name) else {
-                bail!(Usage(format!(
-                    "--pairs: there is no channel `{name}`; the channels are {}. --channels can add \
-                     a slower one, or rename one whose name has a colon",
-                    channels.join(", ")
-                )));
-            };
-            positions.push(position);
-        }
-        match positions[..] {
-            [seed, target, ..] if seed == target && self.antisymmetrise => {
-                bail!(Usage(format!(
-                    "--pairs: {text} has no antisymmetric part; name two channels"
-                )))
-            }
-            [seed, target] => Ok(pair(seed, target)),
-            [k, m, n] if self.measure == Measure::Pac => Ok([k, m, n]),
-            _ => bail!(Usage(format!("--pairs: write `{text}` as SEED:TARGET"))),
-        }
-    }
-
-    fn study(&self, epoched: &Epoched, mut triples: Vec<Triple>, seed: u64) -> Result<Study> {
-        let epochs = &epoched.epochs;
-        let usual = PacSettings::default();
-        let lowest_f2 = if self.measure == Measure::Waveshape { usual.f1[0] } else { usual.f2[0] };
-        let settings = PacSettings {
-            f1: self.f1.unwrap_or(usual.f1),
-            f2: self.f2.unwrap_or([lowest_f2, usual.f2[1]]),
-            normalise: !self.raw,
-            antisymmetrise: self.antisymmetrise,
+    fn request(&self, seed: u64) -> Result<CouplingRequest> {
+        let triples = if self.pairs.is_empty() {
+            TripleChoice::All
+        } else {
+            TripleChoice::Named(self.pairs.clone())
         };
-        let surrogates = self.surrogates.map(|count| Surrogates { count: count as usize, seed });
-        let seeds = Vec::from_iter(triples.iter().map(|own| own[0]));
-        let test = |surrogates| match self.measure {
-            Measure::Waveshape => epochs.waveshape_significance(&seeds, &settings, surrogates),
-            _ => epochs.significance(&triples, &settings, surrogates),
-        };
-        let significance = surrogates.map(test).transpose()?;
-        let found = match self.measure {
-            Measure::Pac => Found::Pac(epochs.pac(&triples, &settings)?),
-            Measure::Waveshape => Found::Waveshape(epochs.waveshape(&seeds, &settings)?),
-            Measure::Delay => {
-                let method = DelayMethod::numbered(self.method.unwrap_or(1).into())?;
-                let settings =
-                    DelaySettings { method, band: self.f1, antisymmetrise: self.antisymmetrise };
-                // Delay rests on the bispectrum of the seed, the target and the seed again.
-                for own in &mut triples {
-                    own[2] = own[0];
-                }
-                Found::Delay(epochs.delay(
-                    &Vec::from_iter(triples.iter().map(|own| [own[0], own[1]])),
-                    &settings,
-                )?)
-            }
-        };
-        let (count, _, length) = epochs.samples().dim();
-        let mut study = Study {
+        Ok(CouplingRequest {
             measure: self.measure,
-            channels: epoched.channels.clone(),
-            epochs: count,
-            epoch_seconds: length as f64 / epochs.rate(),
             triples,
-            settings,
-            found,
-            significance,
-            peaks: Vec::new(),
-        };
-        study.find_peaks(epochs)?;
-        Ok(study)
+            f1: self.f1,
+            f2: self.f2,
+            raw: self.raw,
+            antisymmetrise: self.antisymmetrise,
+            method: self.method.map(|number| DelayMethod::numbered(number.into())).transpose()?,
+            surrogates: self.surrogates.map(|count| Surrogates { count: count as usize, seed }),
+        })
+    }
+
+    /// Names the option or the input that is at fault. A wrong option is a mistake in usage.
+    fn reword(&self, error: CouplingError) -> anyhow::Error {
+        match error {
+            CouplingError::NotApplicable { option, measure } => {
+                Usage(format!("--{option} does not apply to {measure}")).into()
+            }
+            CouplingError::UnknownChannel { .. } => Usage(format!(
+                "--pairs: {error}. --channels can add a slower one, or rename one whose name has a colon"
+            ))
+            .into(),
+            CouplingError::NoAntisymmetricPart(_) | CouplingError::NotAPair(_) => {
+                Usage(format!("--pairs: {error}")).into()
+            }
+            CouplingError::OneChannel => anyhow!("{}: {error}", self.input.display()),
+            _ => error.into(),
+        }
     }
 }

@@ -3,20 +3,30 @@
 //! All rest on B(f1, f2), the mean over epochs of K(f1) M(f2) N*(f1 + f2) for a triple of channels.
 
 mod delay;
+mod error;
 mod grid;
 mod lanes;
+mod measure;
 mod pac;
+mod peaks;
+mod request;
 mod row;
 mod significance;
 mod spectra;
 mod support;
+mod triples;
 
 pub use delay::{DelayMethod, DelaySettings, Delays};
 use dsp_core::Error;
+pub use error::CouplingError;
 pub(crate) use grid::Grid;
+pub use measure::{CouplingValues, Measure};
 use ndarray::{Array3, ArrayView2, ArrayView3, CowArray, Ix3};
 pub use pac::{Comodulograms, PacSettings};
+pub use peaks::Peak;
+pub use request::{CheckedCouplingRequest, CouplingAnalysis, CouplingRequest};
 pub use significance::{Significance, Surrogates};
+pub use triples::TripleChoice;
 
 use crate::InstructionSet;
 

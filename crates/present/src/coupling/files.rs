@@ -1,0 +1,151 @@
+//! The files that a coupling analysis is written to.
+
+use std::path::{Path, PathBuf};
+
+use corpus::{COUPLING_MARK, Output};
+use features_hos::ndarray::aview1;
+use features_hos::{Comodulograms, CouplingAnalysis, CouplingValues};
+use store::Array;
+
+use super::charts::to_svg;
+use super::labels::{channel_names, description};
+use crate::{Error, files};
+
+/// No spreadsheet opens more, and `.npz` is far quicker.
+const MAX_CSV_ROWS: usize = 2_000_000;
+
+#[derive(Debug, Clone, Copy)]
+enum Format {
+    Npz,
+    Csv,
+    Svg,
+}
+
+const ENDINGS: [(&str, Format); 3] =
+    [("npz", Format::Npz), ("csv", Format::Csv), ("svg", Format::Svg)];
+
+/// A file for a coupling analysis, whose name says its format.
+#[derive(Debug, Clone)]
+pub struct CouplingFile {
+    path: PathBuf,
+    format: Format,
+}
+
+impl CouplingFile {
+    /// Takes the format from the ending of `name`.
+    pub fn parse(name: &str) -> Result<Self, Error> {
+        let path = PathBuf::from(name);
+        let extension = path.extension().unwrap_or_default();
+        let found = ENDINGS.into_iter().find(|(ending, _)| extension.eq_ignore_ascii_case(ending));
+        let (_, format) = found.ok_or(Error::UnknownCouplingEnding)?;
+        Ok(Self { path, format })
+    }
+
+    /// Fails before any work is done if the analysis of `input` cannot be written here, or may not be.
+    pub fn check(&self, input: &Path) -> Result<(), Error> {
+        let output = match self.format {
+            Format::Npz | Format::Csv => Output::Coupling,
+            Format::Svg => files::PLOT,
+        };
+        Ok(files::check(output, Some(&self.path), &[input.into()])?)
+    }
+
+    /// Writes all the values of `analysis`, or draws them.
+    pub fn write(&self, analysis: &CouplingAnalysis) -> Result<(), Error> {
+        match self.format {
+            Format::Npz => write_npz(&self.path, analysis),
+            Format::Csv => write_csv(&self.path, analysis),
+            Format::Svg => Ok(files::write_text(&self.path, &to_svg(analysis))?),
+        }
+    }
+}
+
+fn write_npz(path: &Path, analysis: &CouplingAnalysis) -> Result<(), Error> {
+    let description = description(analysis);
+    let mut arrays = vec![(COUPLING_MARK, Array::Texts(vec![&description]))];
+    for (role, name) in ["seeds", "targets", "thirds"].into_iter().enumerate() {
+        let positions = 0..analysis.triples.len();
+        let channels = positions.map(|position| channel_names(analysis, position)[role]);
+        arrays.push((name, Array::Texts(channels.collect())));
+    }
+    let (values, axes) = match &analysis.values {
+        CouplingValues::Pac(found) => (
+            Array::Real(found.values.view().into_dyn()),
+            vec![("f1", &found.f1), ("f2", &found.f2)],
+        ),
+        CouplingValues::Waveshape(found) => (
+            Array::Complex(found.values.view().into_dyn()),
+            vec![("f1", &found.f1), ("f2", &found.f2)],
+        ),
+        CouplingValues::Delay(found) => {
+            (Array::Real(found.values.view().into_dyn()), vec![("seconds", &found.seconds)])
+        }
+    };
+    arrays.push(("values", values));
+    for (name, axis) in axes {
+        arrays.push((name, Array::Real(aview1(axis).into_dyn())));
+    }
+    if let Some(significance) = &analysis.significance {
+        arrays.push(("p_values", Array::Real(significance.p_values.values.view().into_dyn())));
+    }
+    Ok(store::write_arrays(path, &arrays)?)
+}
+
+fn write_csv(path: &Path, analysis: &CouplingAnalysis) -> Result<(), Error> {
+    match &analysis.values {
+        CouplingValues::Pac(found) => write_cells(path, analysis, found, ["value"], |&size| [size]),
+        CouplingValues::Waveshape(found) => {
+            write_cells(path, analysis, found, ["real", "imaginary"], |value| [value.re, value.im])
+        }
+        CouplingValues::Delay(found) => {
+            let cells = found.values.indexed_iter();
+            let rows = cells.map(|((at, lag), &value)| (at, vec![found.seconds[lag], value]));
+            write_rows(path, analysis, &["seconds", "value"], found.values.len(), rows)
+        }
+    }
+}
+
+/// Writes a row for each pair of frequencies that has a value. `numbers` gives that value's parts,
+/// which have these `names`.
+fn write_cells<V, const N: usize>(
+    path: &Path,
+    analysis: &CouplingAnalysis,
+    found: &Comodulograms<V>,
+    names: [&str; N],
+    numbers: impl Fn(&V) -> [f64; N],
+) -> Result<(), Error> {
+    let mut header = [&["f1", "f2"][..], &names].concat();
+    if analysis.significance.is_some() {
+        header.push("p_value");
+    }
+    let known = || found.values.indexed_iter().filter(|(_, value)| !numbers(value)[0].is_nan());
+    let rows = known().map(|((at, row, column), value)| {
+        let mut cells = vec![found.f1[row], found.f2[column]];
+        cells.extend(numbers(value));
+        if let Some(significance) = &analysis.significance {
+            cells.push(significance.p_values.values[[at, row, column]]);
+        }
+        (at, cells)
+    });
+    write_rows(path, analysis, &header, known().count(), rows)
+}
+
+/// Each of the `count` `rows` is a triple's position and some numbers.
+fn write_rows(
+    path: &Path,
+    analysis: &CouplingAnalysis,
+    names: &[&str],
+    count: usize,
+    rows: impl Iterator<Item = (usize, Vec<f64>)>,
+) -> Result<(), Error> {
+    if count > MAX_CSV_ROWS {
+        return Err(Error::TooManyRows { path: path.into(), rows: count, limit: MAX_CSV_ROWS });
+    }
+    let header = ["seed", "target", "third"].iter().chain(names).map(|&name| name.into()).collect();
+    let text = |number: f64| if number.is_nan() { String::new() } else { format!("{number:?}") };
+    let cells = |(at, numbers): (usize, Vec<f64>)| {
+        let channels = channel_names(analysis, at).map(String::from);
+        channels.into_iter().chain(numbers.into_iter().map(text)).collect()
+    };
+    Ok(files::write_csv(path, header, rows.map(cells))?)
+}
