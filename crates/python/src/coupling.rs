@@ -1,75 +1,91 @@
 //! Coupling, waveshape and delay over epochs.
 
 use features_hos::ndarray::Array3;
-use features_hos::{Complex, DelayMethod, DelaySettings, Epochs, PacSettings, Surrogates, Triple};
+use features_hos::{
+    CouplingAnalysis, CouplingRequest, CouplingValues, DelayMethod, Epochs, Surrogates, Triple,
+    TripleChoice,
+};
 use numpy::{PyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::runtime::run;
 use crate::table::Array;
 
-/// The frequencies f1 and f2, the values, and any p-values.
-type Flat<'py> = (Vec<f64>, Vec<f64>, Array<'py>, Option<Array<'py>>);
-
-/// If `is_waveshape`, each triple is of one channel, and the values are real and imaginary parts.
-/// `surrogates` is their number and their seed.
-#[pyfunction]
-pub(crate) fn comodulograms<'py>(
-    py: Python<'py>,
-    samples: PyReadonlyArray3<'py, f64>,
-    rate: f64,
+/// An analysis as a dict, whose arrays are flat.
+#[derive(IntoPyObject)]
+pub(crate) struct FlatAnalysis<'py> {
     triples: Vec<Triple>,
-    settings: &str,
-    is_waveshape: bool,
-    surrogates: Option<(usize, u64)>,
-) -> PyResult<Flat<'py>> {
-    let samples = copied(&samples);
-    let (f1, f2, values, p_values) = run(py, || {
-        let settings: PacSettings = serde_json::from_str(settings)?;
-        let epochs = Epochs::new(samples, rate)?;
-        let seeds = Vec::from_iter(triples.iter().map(|own| own[0]));
-        let test = |(count, seed)| {
-            let surrogates = Surrogates { count, seed };
-            if is_waveshape {
-                epochs.waveshape_significance(&seeds, &settings, surrogates)
-            } else {
-                epochs.significance(&triples, &settings, surrogates)
-            }
-        };
-        let p_values = surrogates
-            .map(test)
-            .transpose()?
-            .map(|own| own.p_values.values.into_raw_vec_and_offset().0);
-        if is_waveshape {
-            let found = epochs.waveshape(&seeds, &settings)?;
-            let parts = found.values.iter().flat_map(|&Complex { re, im }| [re, im]).collect();
-            return Ok((found.f1, found.f2, parts, p_values));
-        }
-        let found = epochs.pac(&triples, &settings)?;
-        Ok((found.f1, found.f2, found.values.into_raw_vec_and_offset().0, p_values))
-    })?;
-    Ok((f1, f2, PyArray1::from_vec(py, values), p_values.map(|own| PyArray1::from_vec(py, own))))
+    /// The frequencies f1 and f2, or else the delays that are tried.
+    axes: Vec<Vec<f64>>,
+    /// A complex value is its real part and then its imaginary part.
+    values: Array<'py>,
+    p_values: Option<Array<'py>>,
+    /// Each pair's strongest delay. It is empty for the other measures.
+    delays: Vec<f64>,
+    /// The peaks, as JSON.
+    peaks: String,
 }
 
-/// The delays that are tried, each pair's strongest, and the values.
+/// Fills in a `CouplingRequest`, and carries it out. `surrogates` is their number and their seed.
 #[pyfunction]
-pub(crate) fn delays<'py>(
+#[pyo3(signature = (
+    samples, rate, measure, channels, *,
+    f1=None, f2=None, raw=false, antisymmetrise=false, method=None, surrogates=None,
+))]
+#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+pub(crate) fn analyse_coupling<'py>(
     py: Python<'py>,
     samples: PyReadonlyArray3<'py, f64>,
     rate: f64,
-    pairs: Vec<[usize; 2]>,
-    method: usize,
-    band: Option<[f64; 2]>,
+    measure: &str,
+    channels: Option<Vec<Vec<usize>>>,
+    f1: Option<[f64; 2]>,
+    f2: Option<[f64; 2]>,
+    raw: bool,
     antisymmetrise: bool,
-) -> PyResult<(Vec<f64>, Vec<f64>, Array<'py>)> {
+    method: Option<usize>,
+    surrogates: Option<(usize, u64)>,
+) -> PyResult<FlatAnalysis<'py>> {
     let samples = copied(&samples);
-    let found = run(py, || {
-        let settings =
-            DelaySettings { method: DelayMethod::numbered(method)?, band, antisymmetrise };
-        Ok(Epochs::new(samples, rate)?.delay(&pairs, &settings)?)
+    let (analysis, peaks) = run(py, || {
+        let request = CouplingRequest {
+            measure: measure.parse()?,
+            triples: channels.map_or(TripleChoice::All, TripleChoice::Numbered),
+            f1,
+            f2,
+            raw,
+            antisymmetrise,
+            method: method.map(DelayMethod::numbered).transpose()?,
+            surrogates: surrogates.map(|(count, seed)| Surrogates { count, seed }),
+        };
+        let names = Vec::from_iter((0..samples.dim().1).map(|channel| channel.to_string()));
+        let analysis = request.check()?.analyse(&Epochs::new(samples, rate)?, &names)?;
+        let peaks = serde_json::to_string(&analysis.peaks)?;
+        Ok((analysis, peaks))
     })?;
-    let strongest = found.strongest();
-    Ok((found.seconds, strongest, PyArray1::from_vec(py, found.values.into_raw_vec_and_offset().0)))
+    Ok(flatten(py, analysis, peaks))
+}
+
+fn flatten(py: Python<'_>, analysis: CouplingAnalysis, peaks: String) -> FlatAnalysis<'_> {
+    let mut delays = Vec::new();
+    let (axes, values) = match analysis.values {
+        CouplingValues::Pac(found) => {
+            (vec![found.f1, found.f2], found.values.into_raw_vec_and_offset().0)
+        }
+        CouplingValues::Waveshape(found) => {
+            let parts = found.values.iter().flat_map(|value| [value.re, value.im]).collect();
+            (vec![found.f1, found.f2], parts)
+        }
+        CouplingValues::Delay(found) => {
+            delays = found.strongest();
+            (vec![found.seconds], found.values.into_raw_vec_and_offset().0)
+        }
+    };
+    let p_values = analysis.significance.map(|significance| {
+        PyArray1::from_vec(py, significance.p_values.values.into_raw_vec_and_offset().0)
+    });
+    let values = PyArray1::from_vec(py, values);
+    FlatAnalysis { triples: analysis.triples, axes, values, p_values, delays, peaks }
 }
 
 /// Python's other threads may change the array once the GIL is released.

@@ -21,7 +21,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::coupling::{comodulograms, delays};
+    use crate::coupling::analyse_coupling;
     #[pymodule_export]
     use crate::input::Input;
     #[pymodule_export]

@@ -1,3 +1,7 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 import pytest
 
@@ -34,6 +38,38 @@ def test_a_continuous_signal_is_cut(epochs):
         bispec.pac(whole, RATE)
     with pytest.raises(ValueError, match="below 3"):
         bispec.pac(epochs, RATE, [(0, 3)])
+
+
+@pytest.mark.parametrize("measure", ["pac", "waveshape", "delay"])
+def test_peaks_are_those_of_the_command(
+    epochs: np.ndarray, command: Callable[..., Any], tmp_path: Path, measure: str
+) -> None:
+    names = ["a", "b", "c"]
+    # Whole numbers are the same however precisely the file is read.
+    epochs = (1000 * epochs).round()
+    path = tmp_path / "signal.csv"
+    np.savetxt(path, np.hstack([*epochs]).T, "%d", ",", header=",".join(names), comments="")
+    arguments = ["coupling", path, "--rate", str(RATE), "--seconds", "1", "--measure", measure]
+    if measure == "delay":
+        peaks = bispec.delay(epochs, RATE).peaks
+    else:
+        peaks = getattr(bispec, measure)(epochs, RATE, normalise=True, surrogates=19).peaks
+        arguments += ["--surrogates", "19"]
+
+    expected = command(*arguments)["peaks"]
+    assert len(peaks) == len(expected) > 0
+    for peak, named in zip(peaks, expected, strict=True):
+        numbers = {role: names.index(named[role]) for role in ["seed", "target", "third"]}
+        assert peak == pytest.approx(named | numbers, rel=1e-4)
+
+
+def test_a_channel_with_itself_has_no_antisymmetric_peak(epochs: np.ndarray) -> None:
+    found = bispec.pac(epochs, RATE, [(0, 0), (0, 1, 2)], antisymmetrise=True)
+    assert found.pairs == [(0, 0), (0, 1, 2)]
+    assert np.isnan(found.values[0]).all()
+    assert [peak["third"] for peak in found.peaks] == [2]
+    with pytest.raises(ValueError, match="seed, target"):
+        bispec.delay(epochs, RATE, [(0, 1, 2)])
 
 
 @pytest.mark.data

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
+import json
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._convert import Floats, data_frame, floats, to_json
+from ._convert import Floats, data_frame, floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +25,9 @@ class Comodulograms(Generic[Number]):
     """`values` is pairs by `f1` by `f2`. It is NaN where f1 is above f2, or their sum past Nyquist.
 
     With surrogates, `p_values` has the same shape, and is corrected over all of it.
+
+    `peaks` has a dict for each pair that has a value, as in the command's JSON, with channels as
+    numbers. Significant peaks come first, and then the strongest.
     """
 
     values: NDArray[Number]
@@ -32,6 +35,7 @@ class Comodulograms(Generic[Number]):
     f2: Floats
     pairs: list[tuple[int, ...]]
     p_values: Floats | None
+    peaks: list[dict[str, Any]]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each value that is not NaN."""
@@ -51,13 +55,15 @@ class Comodulograms(Generic[Number]):
 class Delays:
     """`values` is pairs by `seconds`, and `delays` is where each pair's is highest.
 
-    A delay is positive if the target follows the seed.
+    A delay is positive if the target follows the seed. `peaks` has a dict for each pair that has a
+    delay, as in the command's JSON, with channels as numbers. The most prominent come first.
     """
 
     values: Floats
     seconds: Floats
     delays: Floats
     pairs: list[tuple[int, ...]]
+    peaks: list[dict[str, Any]]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each pair, with its delay and the value there."""
@@ -67,7 +73,7 @@ class Delays:
 
 def _roles(pairs: list[tuple[int, ...]], positions: NDArray[np.intp]) -> dict[str, object]:
     """The channels of the pairs at these positions. Only triples have a third."""
-    triples = np.array([(*own[:2], own[-1]) for own in pairs])[positions]
+    triples = np.array([(*pair[:2], pair[-1]) for pair in pairs])[positions]
     roles = ["seed", "target", "third"][: max(map(len, pairs))]
     return {role: triples[:, column] for column, role in enumerate(roles)}
 
@@ -89,12 +95,28 @@ def _epochs_of(x: ArrayLike, rate: float, seconds: float | None) -> Floats:
     return array[:, : count * length].reshape(len(array), count, length).transpose(1, 0, 2)
 
 
-def _numbered(pairs: Iterable[Iterable[int]], sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
-    numbered = [tuple(map(operator.index, own)) for own in pairs]
-    for own in numbered:
-        if len(own) not in sizes or min(own) < 0:
-            raise ValueError(f"each of pairs is (seed, target), counted from 0, not {own}")
+def _numbered(pairs: Iterable[Iterable[int]] | None) -> list[tuple[int, ...]] | None:
+    if pairs is None:
+        return None
+    numbered = [tuple(map(operator.index, pair)) for pair in pairs]
+    for pair in numbered:
+        if any(channel < 0 for channel in pair):
+            raise ValueError(f"channels are counted from 0, not as in {pair}")
     return numbered
+
+
+def _pairs_of(found: _native._FlatAnalysis) -> list[tuple[int, ...]]:
+    return [(seed, target) for seed, target, _ in found["triples"]]
+
+
+def _comodulograms(
+    found: _native._FlatAnalysis, number: type[Number], pairs: list[tuple[int, ...]]
+) -> Comodulograms[Number]:
+    f1, f2 = (np.array(axis) for axis in found["axes"])
+    shape = (len(pairs), len(f1), len(f2))
+    values = found["values"].view(number).reshape(shape)
+    p_values = None if found["p_values"] is None else found["p_values"].reshape(shape)
+    return Comodulograms(values, f1, f2, pairs, p_values, json.loads(found["peaks"]))
 
 
 def pac(
@@ -115,20 +137,19 @@ def pac(
     `epochs` is epochs by channels by samples; or, with `seconds`, channels by samples to be cut.
     Each of `pairs` is (seed, target) or a triple of channels. By default they are all pairs.
     """
-    samples = _epochs_of(epochs, rate, seconds)
-    if pairs is None:
-        every = itertools.product(range(samples.shape[1]), repeat=2)
-        pairs = (own for own in every if own[0] != own[1] or not antisymmetrise)
-    chosen = _numbered(pairs, (2, 3))
-    triples = [(*own[:2], own[-1]) for own in chosen]
-    form = {"normalise": normalise, "antisymmetrise": antisymmetrise}
-    test = (surrogates, seed) if surrogates else None
-    lows, highs, flat, p_values = _native.comodulograms(
-        samples, rate, triples, to_json({"f1": f1, "f2": f2, **form}), False, test
+    chosen = _numbered(pairs)
+    found = _native.analyse_coupling(
+        _epochs_of(epochs, rate, seconds),
+        rate,
+        "pac",
+        chosen,
+        f1=f1,
+        f2=f2,
+        raw=not normalise,
+        antisymmetrise=antisymmetrise,
+        surrogates=(surrogates, seed) if surrogates else None,
     )
-    shape = (len(chosen), len(lows), len(highs))
-    p_values = None if p_values is None else p_values.reshape(shape)
-    return Comodulograms(flat.reshape(shape), np.array(lows), np.array(highs), chosen, p_values)
+    return _comodulograms(found, np.float64, chosen or _pairs_of(found))
 
 
 def waveshape(
@@ -148,18 +169,17 @@ def waveshape(
     Its real part is positive where peaks are sharper than troughs. Its imaginary part is negative
     where the wave rises faster than it falls.
     """
-    samples = _epochs_of(epochs, rate, seconds)
-    numbers = range(samples.shape[1]) if channels is None else channels
-    chosen = _numbered(((own, own) for own in numbers), (2,))
-    settings = to_json({"f1": f1, "f2": f2, "normalise": normalise})
-    test = (surrogates, seed) if surrogates else None
-    lows, highs, flat, p_values = _native.comodulograms(
-        samples, rate, [(*own, own[0]) for own in chosen], settings, True, test
+    found = _native.analyse_coupling(
+        _epochs_of(epochs, rate, seconds),
+        rate,
+        "waveshape",
+        None if channels is None else _numbered([channel] for channel in channels),
+        f1=f1,
+        f2=f2,
+        raw=not normalise,
+        surrogates=(surrogates, seed) if surrogates else None,
     )
-    shape = (len(chosen), len(lows), len(highs))
-    p_values = None if p_values is None else p_values.reshape(shape)
-    values = flat.view(np.complex128).reshape(shape)
-    return Comodulograms(values, np.array(lows), np.array(highs), chosen, p_values)
+    return _comodulograms(found, np.complex128, _pairs_of(found))
 
 
 def delay(
@@ -173,8 +193,16 @@ def delay(
     seconds: float | None = None,
 ) -> Delays:
     """Each target's delay after its seed, by `method` 1 to 4, from epochs as `pac` takes them."""
-    samples = _epochs_of(epochs, rate, seconds)
-    every = itertools.combinations(range(samples.shape[1]), 2)
-    chosen = _numbered(every if pairs is None else pairs, (2,))
-    tried, strongest, flat = _native.delays(samples, rate, chosen, method, band, antisymmetrise)
-    return Delays(flat.reshape(len(chosen), -1), np.array(tried), np.array(strongest), chosen)
+    found = _native.analyse_coupling(
+        _epochs_of(epochs, rate, seconds),
+        rate,
+        "delay",
+        _numbered(pairs),
+        f1=band,
+        antisymmetrise=antisymmetrise,
+        method=method,
+    )
+    measured = _pairs_of(found)
+    values = found["values"].reshape(len(measured), -1)
+    tried = np.array(found["axes"][0])
+    return Delays(values, tried, np.array(found["delays"]), measured, json.loads(found["peaks"]))

@@ -1,4 +1,4 @@
-from typing import TypeAlias, final
+from typing import TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,19 +61,26 @@ def higher_order(
     signals: list[_Floats], rate: float, settings: str, normalised: bool
 ) -> tuple[list[float], int, float, _Floats]: ...
 def save_table(table: _Table, path: str) -> None: ...
-def comodulograms(
+
+@type_check_only
+class _FlatAnalysis(TypedDict):
+    triples: list[list[int]]
+    axes: list[list[float]]
+    values: _Floats
+    p_values: _Floats | None
+    delays: list[float]
+    peaks: str
+
+def analyse_coupling(
     samples: _Floats,
     rate: float,
-    triples: list[tuple[int, ...]],
-    settings: str,
-    is_waveshape: bool,
-    surrogates: tuple[int, int] | None,
-) -> tuple[list[float], list[float], _Floats, _Floats | None]: ...
-def delays(
-    samples: _Floats,
-    rate: float,
-    pairs: list[tuple[int, ...]],
-    method: int,
-    band: tuple[float, float] | None,
-    antisymmetrise: bool,
-) -> tuple[list[float], list[float], _Floats]: ...
+    measure: str,
+    channels: list[tuple[int, ...]] | None,
+    *,
+    f1: tuple[float, float] | None = None,
+    f2: tuple[float, float] | None = None,
+    raw: bool = False,
+    antisymmetrise: bool = False,
+    method: int | None = None,
+    surrogates: tuple[int, int] | None = None,
+) -> _FlatAnalysis: ...
