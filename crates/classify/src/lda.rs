@@ -58,8 +58,8 @@ impl Fit for Lda {
         // In units of each column's deviation within the classes, the covariances are correlations.
         let (centre, whole_deviations) = matrix::mean_and_deviation(values);
         let mut scales = residuals.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x).sqrt();
-        scales.zip_mut_with(&whole_deviations, |own, whole| {
-            *own = if whole.is_normal() { own.max(LEAST_SPREAD * whole).recip() } else { 0.0 };
+        scales.zip_mut_with(&whole_deviations, |scale, whole| {
+            *scale = if whole.is_normal() { scale.max(LEAST_SPREAD * whole).recip() } else { 0.0 };
         });
         residuals *= &scales;
         let offsets = ((means - &centre) * &scales).reversed_axes();
@@ -129,8 +129,8 @@ fn ledoit_wolf_by_class(residuals: &Array2<f64>, labels: &[usize]) -> f64 {
     rows.sort_by_key(|&row| labels[row]);
     let mut sum = 0.0;
     for class in rows.chunk_by(|&a, &b| labels[a] == labels[b]) {
-        let own = residuals.select(Axis(0), class);
-        sum += class.len() as f64 * ledoit_wolf(&own, &smaller_square(&own));
+        let of_class = residuals.select(Axis(0), class);
+        sum += class.len() as f64 * ledoit_wolf(&of_class, &smaller_square(&of_class));
     }
     sum / labels.len() as f64
 }
@@ -152,8 +152,8 @@ pub fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>,
     let factor = DMatrix::from_iterator(size, size, square.iter().copied()).cholesky();
     let factor =
         factor.ok_or(Error::Numerical { what: "the covariance", advice: "raise shrinkage" })?;
-    let solved = factor.solve(&DMatrix::from_fn(size, count, |row, own| targets[[row, own]]));
-    Ok(Array2::from_shape_fn((size, count), |(row, own)| solved[(row, own)]))
+    let solved = factor.solve(&DMatrix::from_fn(size, count, |row, column| targets[[row, column]]));
+    Ok(Array2::from_shape_fn((size, count), |(row, column)| solved[(row, column)]))
 }
 
 #[cfg(test)]

@@ -46,8 +46,8 @@ impl Fit for Logistic {
         let stop = Stop { tolerance: self.tolerance, max_iterations: self.max_iterations };
         let cross_entropy = |row: usize, mut scores: ArrayViewMut1<'_, f64>| {
             let class = labels[row];
-            let own_score = scores[class];
-            let loss = matrix::softmax(scores.view_mut()) - own_score;
+            let true_class_score = scores[class];
+            let loss = matrix::softmax(scores.view_mut()) - true_class_score;
             scores[class] -= 1.0;
             scores *= weights[class];
             loss * weights[class]

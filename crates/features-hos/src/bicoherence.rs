@@ -180,8 +180,10 @@ fn fill_factors<T: Real>(
 ) -> f64 {
     let scale = (SCALED_PEAK / T::peak(block).max(MIN_PEAK)).powi(2);
     factors.resize(block.len() / bins * (bins + PADDING), T::default());
-    for (own, frame) in factors.chunks_exact_mut(bins + PADDING).zip(block.chunks_exact(bins)) {
-        for (factor, value) in own.iter_mut().zip(frame) {
+    for (frame_factors, frame) in
+        factors.chunks_exact_mut(bins + PADDING).zip(block.chunks_exact(bins))
+    {
+        for (factor, value) in frame_factors.iter_mut().zip(frame) {
             *factor = T::nearest(term(power(value) * scale));
         }
     }

@@ -31,8 +31,8 @@ impl Bispectrum {
 
     /// Takes in the frames of `other`, which has the same region.
     pub(crate) fn add(&mut self, other: &Self) {
-        let own = self.sums.records_mut().as_flattened_mut().as_flattened_mut();
-        for (sum, more) in own.iter_mut().zip(other.sums.records().as_flattened().as_flattened()) {
+        let sums = self.sums.records_mut().as_flattened_mut().as_flattened_mut();
+        for (sum, more) in sums.iter_mut().zip(other.sums.records().as_flattened().as_flattened()) {
             *sum += more;
         }
         self.frames += other.frames;

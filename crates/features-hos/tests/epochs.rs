@@ -44,8 +44,11 @@ fn naive(
     f1: usize,
     f2: usize,
 ) -> (Complex<f64>, f64) {
-    let products =
-        || spectra.outer_iter().map(|own| own[[k, f1]] * own[[m, f2]] * own[[n, f1 + f2]].conj());
+    let products = || {
+        spectra
+            .outer_iter()
+            .map(|epoch| epoch[[k, f1]] * epoch[[m, f2]] * epoch[[n, f1 + f2]].conj())
+    };
     let count = spectra.dim().0 as f64;
     (products().sum::<Complex<f64>>() / count, products().map(Complex::norm).sum::<f64>() / count)
 }
@@ -105,8 +108,8 @@ fn each_delay_method_follows_its_definition_on_every_instruction_set() {
     let spectra = naive_spectra(&samples, 41);
     for (number, antisymmetrise) in (1..=4).flat_map(|number| [(number, false), (number, true)]) {
         let turn = |f1: usize, f2: usize| {
-            let [xyx, yxx, xxx, yyy] =
-                [[0, 1, 0], [1, 0, 0], [0; 3], [1; 3]].map(|own| naive(&spectra, own, f1, f2).0);
+            let [xyx, yxx, xxx, yyy] = [[0, 1, 0], [1, 0, 0], [0; 3], [1; 3]]
+                .map(|triple| naive(&spectra, triple, f1, f2).0);
             let cross = if antisymmetrise { xyx - yxx } else { xyx };
             let mean_phase = Complex::cis(cross.arg() - (xxx.arg() + yyy.arg()) / 2.0);
             [
@@ -186,7 +189,12 @@ fn least_p(
     surrogates: Surrogates,
 ) -> Vec<f64> {
     let found = epochs.significance(triples, settings, surrogates).unwrap();
-    found.p_values.values.outer_iter().map(|own| own.iter().copied().fold(1.0, f64::min)).collect()
+    found
+        .p_values
+        .values
+        .outer_iter()
+        .map(|plane| plane.iter().copied().fold(1.0, f64::min))
+        .collect()
 }
 
 #[test]
@@ -217,7 +225,7 @@ fn an_artefact_in_another_pair_does_not_hide_coupling() {
     let epochs = Epochs::new(samples, RATE).unwrap();
     let least = least_p(&epochs, &[pair(0, 1), pair(2, 2)], &rectangle(false), SHUFFLES);
     assert_eq!(least, [0.01, 1.0]);
-    let cells = [pair(0, 1), pair(2, 2)].map(|own| (own, [6.0, 30.0]));
+    let cells = [pair(0, 1), pair(2, 2)].map(|triple| (triple, [6.0, 30.0]));
     let counts = epochs.effective_counts(&cells).unwrap();
     assert!(counts[0] > 30.0 && counts[1] < 1.01, "{counts:?}");
 }
@@ -283,8 +291,8 @@ fn one_study_of_noise_in_twenty_has_a_finding_even_with_shared_bursts() {
     {
         let has_finding = |&seed: &u64| {
             let mut samples = noise((24, 3, 50), 100 + seed);
-            for (epoch, mut own) in samples.outer_iter_mut().enumerate() {
-                own *= if has_bursts && epoch % 6 == 0 { 3.0 } else { 1.0 };
+            for (epoch, mut channels) in samples.outer_iter_mut().enumerate() {
+                channels *= if has_bursts && epoch % 6 == 0 { 3.0 } else { 1.0 };
             }
             // Each channel also hears some of the first.
             let first = samples.index_axis(Axis(1), 0).insert_axis(Axis(1)).to_owned();

@@ -77,14 +77,15 @@ impl Grower<'_> {
     pub(super) fn grow(&self, scores: &mut [f64]) -> Vec<Node> {
         let mut order = Vec::from_iter(0..self.derivatives.len());
         let mut sums = Sums::default();
-        for &own in self.derivatives {
-            sums += own;
+        for &of_row in self.derivatives {
+            sums += of_row;
         }
         let root = Leaf { node: 0, rows: 0..order.len(), depth: 0, sums, best: None };
         let mut leaves = vec![self.with_best_split(root, self.histograms(&order))];
         let mut nodes = vec![Node::Leaf(0.0)];
         while leaves.len() < self.settings.leaves {
-            let gains = leaves.iter().map(|leaf| leaf.best.as_ref().map_or(0.0, |own| own.0.gain));
+            let gains =
+                leaves.iter().map(|leaf| leaf.best.as_ref().map_or(0.0, |(split, _)| split.gain));
             let position = matrix::argmax(gains);
             let Some((split, histograms)) = leaves[position].best.take() else { break };
             let parent = leaves.swap_remove(position);
@@ -152,8 +153,8 @@ impl Grower<'_> {
         let mut histograms = vec![[Sums::default(); MAX_BINS]; self.columns.len()];
         let jobs = histograms.par_iter_mut().zip(self.columns);
         jobs.with_min_len(CELLS_IN_A_JOB.div_ceil(rows.len().max(1))).for_each(|(sums, column)| {
-            for (&row, &own) in rows.iter().zip(&derivatives) {
-                sums[usize::from(column.bins[row])] += own;
+            for (&row, &of_row) in rows.iter().zip(&derivatives) {
+                sums[usize::from(column.bins[row])] += of_row;
             }
         });
         histograms
@@ -164,8 +165,9 @@ impl Grower<'_> {
             return leaf;
         }
         let jobs = histograms.par_iter().enumerate().with_min_len(CELLS_IN_A_JOB / MAX_BINS);
-        let splits: Vec<Split> =
-            jobs.filter_map(|(column, own)| self.best_in(column, own, leaf.sums)).collect();
+        let splits: Vec<Split> = jobs
+            .filter_map(|(column, histogram)| self.best_in(column, histogram, leaf.sums))
+            .collect();
         let best = splits.get(matrix::argmax(splits.iter().map(|split| split.gain)));
         Leaf { best: best.map(|&split| (split, histograms)), ..leaf }
     }
@@ -176,8 +178,8 @@ impl Grower<'_> {
         let undivided = worth(whole);
         let mut best: Option<Split> = None;
         let mut left = Sums::default();
-        for (bin, &own) in histogram.iter().enumerate().filter(|(_, own)| own.rows > 0) {
-            left += own;
+        for (bin, &in_bin) in histogram.iter().enumerate().filter(|(_, in_bin)| in_bin.rows > 0) {
+            left += in_bin;
             let right = whole - left;
             if right.rows < min_leaf || right.curvature < LEAST_CURVATURE {
                 break;

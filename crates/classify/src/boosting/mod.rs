@@ -114,7 +114,7 @@ impl<'a> Scored<'a> {
     fn loss(&self) -> f64 {
         let probabilities = self.probabilities();
         let rows = probabilities.rows().into_iter().zip(self.rows.labels()).zip(&self.weights);
-        rows.map(|((own, &class), weight)| -weight * own[class].max(LEAST_SHARE).ln()).sum()
+        rows.map(|((of_row, &class), weight)| -weight * of_row[class].max(LEAST_SHARE).ln()).sum()
     }
 
     fn add_latest_trees(&mut self, classes: &[ClassScore]) {
@@ -167,7 +167,8 @@ fn divided_for_stopping(training: &Training) -> Result<Option<(Training, Trainin
     if count <= STOPS_EARLY_OVER {
         return Ok(None);
     }
-    let Some(fold) = training.folds(10).into_iter().find(|own| own.test.len() <= count / 5) else {
+    let Some(fold) = training.folds(10).into_iter().find(|fold| fold.test.len() <= count / 5)
+    else {
         return Ok(None);
     };
     let fitted = training.subset(&fold.train)?;
@@ -190,7 +191,7 @@ impl Boosting {
         let mut classes = Vec::from_iter(rows.class_counts().into_iter().zip(weights).map(start));
         let columns = Binned::columns(rows.values(), MAX_BINS - 1);
         let mut fitted = Scored::new(rows, weights, &classes);
-        let mut judged = judged.map(|own| Scored::new(own, weights, &classes));
+        let mut judged = judged.map(|held_out| Scored::new(held_out, weights, &classes));
         let mut losses = Vec::new();
         for round in 0..self.rounds {
             learn_core::halt::check()?;
@@ -212,7 +213,7 @@ impl Boosting {
         // Of two scores only the difference counts, so the first stays as it is.
         let unchanged = usize::from(classes.len() == 2);
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
-        jobs.for_each(|(class, (own, scores))| {
+        jobs.for_each(|(class, (class_score, scores))| {
             let of_row = |(row, &p): (usize, &f64)| Sums {
                 slope: weights[row] * (p - f64::from(rows.labels()[row] == class)),
                 curvature: weights[row] * p * (1.0 - p),
@@ -220,7 +221,8 @@ impl Boosting {
             };
             let derivatives =
                 Vec::from_iter(probabilities.column(class).iter().enumerate().map(of_row));
-            own.trees
+            class_score
+                .trees
                 .push(Grower { settings: self, columns, derivatives: &derivatives }.grow(scores));
         });
     }

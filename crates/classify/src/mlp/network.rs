@@ -108,8 +108,8 @@ impl Network {
         let mut scores = scores.mapv(f64::from);
         let row_loss = |(scores, &row): (ArrayViewMut1<'_, f64>, &usize)| {
             let class = rows.labels[row];
-            let own_score = scores[class];
-            rows.class_weights[class] * (matrix::softmax(scores) - own_score)
+            let true_class_score = scores[class];
+            rows.class_weights[class] * (matrix::softmax(scores) - true_class_score)
         };
         let total: f64 = scores.rows_mut().into_iter().zip(batch).map(row_loss).sum();
         total / batch.len() as f64

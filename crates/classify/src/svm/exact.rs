@@ -99,12 +99,12 @@ fn solve_pair(
         let is_tested = |at: &usize| fold.test.binary_search(&rows[*at]).is_ok();
         let tested: Vec<usize> = (0..rows.len()).filter(is_tested).collect();
         // A row that costs nothing gets no weight, and so has no say in the machine.
-        let mut own_costs = costs.clone();
+        let mut fold_costs = costs.clone();
         for &at in &tested {
-            own_costs[at] = 0.0;
+            fold_costs[at] = 0.0;
         }
         dual = Dual::new(matrix.view(), &sides);
-        let intercept = dual.solve(own_costs.view());
+        let intercept = dual.solve(fold_costs.view());
         held_out.extend(tested.into_iter().map(|at| (rows[at], dual.sum_at(at) + intercept)));
     }
     // The last fold's solution is a good start.

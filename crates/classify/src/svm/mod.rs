@@ -187,8 +187,8 @@ fn held_out_decisions(
     for fold in folds {
         let test = training.values().select(Axis(0), &fold.test);
         let of_fold = solve(&training.subset(&fold.train)?)?.decide(test.view())?;
-        for (&row, own) in fold.test.iter().zip(of_fold.rows()) {
-            decisions.row_mut(row).assign(&own);
+        for (&row, of_row) in fold.test.iter().zip(of_fold.rows()) {
+            decisions.row_mut(row).assign(&of_row);
         }
     }
     Ok(decisions)

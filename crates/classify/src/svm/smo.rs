@@ -114,7 +114,7 @@ impl<'a> Dual<'a> {
 
     /// The row to take weight from, unless the solution is good enough.
     fn partner(&self, rising: usize, top: f64, bounds: &Bounds, diagonal: &[f64]) -> Option<usize> {
-        let own = diagonal[rising];
+        let rising_square = diagonal[rising];
         let mut best = None;
         let mut best_gain = 0.0;
         let rows = self
@@ -123,9 +123,9 @@ impl<'a> Dual<'a> {
             .zip(&bounds.unless_falling)
             .zip(self.kernel_row(rising))
             .zip(diagonal);
-        for (row, (((error, mask), &between), theirs)) in rows.enumerate() {
+        for (row, (((error, mask), &between), row_square)) in rows.enumerate() {
             let gap = top - (error + mask);
-            let curvature = own + theirs - 2.0 * f64::from(between) + LEAST_CURVATURE;
+            let curvature = rising_square + row_square - 2.0 * f64::from(between) + LEAST_CURVATURE;
             // The gain is gap² / curvature, for a gap above 0.
             if gap * gap.abs() > best_gain * curvature.abs() && gap > TOLERANCE {
                 std::hint::cold_path();

@@ -202,7 +202,8 @@ impl<'a> Ranked<'a> {
                 keys.sort_unstable_by_key(|key| key.0);
                 self.purest_split(node, column, &keys, limits.min_leaf)
             };
-            best = split.filter(|own| best.is_none_or(|best| own.purity > best.purity)).or(best);
+            best =
+                split.filter(|split| best.is_none_or(|best| split.purity > best.purity)).or(best);
         }
         best
     }

@@ -52,8 +52,9 @@ impl DelayMethod {
     }
 
     /// What Bxyx is multiplied by for one channel's own bispectrum.
-    fn factor(self, own: Complex<f64>) -> Complex<f64> {
-        let divisor = self.weighted(if self.uses_both_channels() { own.sqrt() } else { own });
+    fn factor(self, bispectrum: Complex<f64>) -> Complex<f64> {
+        let divisor =
+            self.weighted(if self.uses_both_channels() { bispectrum.sqrt() } else { bispectrum });
         if divisor.norm_sqr() > 0.0 { divisor.inv() } else { Complex::default() }
     }
 }
@@ -122,8 +123,8 @@ impl Epochs<'_> {
                 if spectra.channels[channel].magnitudes.is_empty() {
                     return Vec::new();
                 }
-                let own = self.row(&spectra, [channel; 3], false, f1, &bins);
-                own.into_iter().map(|value| method.factor(value)).collect()
+                let bispectrum = self.row(&spectra, [channel; 3], false, f1, &bins);
+                bispectrum.into_iter().map(|value| method.factor(value)).collect()
             };
             let factors: Vec<Vec<_>> =
                 (0..spectra.channels.len()).into_par_iter().map(factors_of).collect();

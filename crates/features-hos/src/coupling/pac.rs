@@ -64,8 +64,8 @@ impl<V> Comodulograms<V> {
     /// The positions in `f1` and `f2` at which `size` is greatest for the triple at this position.
     /// There are none if it is NaN throughout.
     pub fn peak(&self, triple: usize, size: impl Fn(&V) -> f64) -> Option<(usize, usize)> {
-        let own = self.values.axis_iter(Axis(0)).nth(triple)?;
-        let sizes = own.indexed_iter().map(|(at, value)| (at, size(value)));
+        let plane = self.values.axis_iter(Axis(0)).nth(triple)?;
+        let sizes = plane.indexed_iter().map(|(at, value)| (at, size(value)));
         let known = sizes.filter(|(_, size)| !size.is_nan());
         known.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(at, _)| at)
     }
@@ -157,8 +157,8 @@ impl Epochs<'_> {
         let mut planes = Vec::from_iter(values.chunks_mut(grid.f1.len() * width));
         let mut jobs = Vec::new();
         for (target, positions) in by_target(triples, settings) {
-            for own in positions.chunks(SEEDS_IN_JOB) {
-                let taken = own.iter().map(|&at| (triples[at], std::mem::take(&mut planes[at])));
+            for in_job in positions.chunks(SEEDS_IN_JOB) {
+                let taken = in_job.iter().map(|&at| (triples[at], std::mem::take(&mut planes[at])));
                 jobs.push((target, Vec::from_iter(taken)));
             }
         }
@@ -167,7 +167,7 @@ impl Epochs<'_> {
         }
 
         jobs.into_par_iter().for_each(|(target, mut planes)| {
-            let seeds = Vec::from_iter(planes.iter().map(|(own, _)| own[0]));
+            let seeds = Vec::from_iter(planes.iter().map(|(triple, _)| triple[0]));
             let mut rows = Rows::new(spectra, settings.terms(), self.instruction_set);
             for (row, f1) in grid.f1.clone().enumerate() {
                 let f2 = grid.row(f1);

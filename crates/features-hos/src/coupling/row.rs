@@ -119,13 +119,13 @@ impl<'a> Rows<'a> {
             for (position, &seed) in seeds.iter().enumerate() {
                 let mut swapped = zeros;
                 for (epoch, &product) in shared.iter().enumerate() {
-                    let own =
+                    let term =
                         times(values_from(simd, &channels[seed], epoch * stride + bin), product);
-                    swapped = [swapped[0] - own[0], swapped[1] - own[1], swapped[2] + own[2]];
+                    swapped = [swapped[0] - term[0], swapped[1] - term[1], swapped[2] + term[2]];
                 }
-                for (part, own) in swapped.into_iter().enumerate() {
+                for (part, sum) in swapped.into_iter().enumerate() {
                     let earlier = load(simd, &self.sums, self.place(position, part) + offset);
-                    self.store::<S>(position, part, offset, earlier + own);
+                    self.store::<S>(position, part, offset, earlier + sum);
                 }
             }
         }

@@ -94,16 +94,19 @@ impl Epochs<'_> {
         let level = self.instruction_set.level;
 
         // A job takes one seed at one f1, whose shuffled phases then serve all of its triples.
-        let mut defined =
-            Vec::from_iter(triples.iter().copied().filter(|&own| settings.is_defined_for(own)));
+        let mut defined = Vec::from_iter(
+            triples.iter().copied().filter(|&triple| settings.is_defined_for(triple)),
+        );
         defined.sort_unstable();
         let by_seed = defined.chunk_by(|a, b| a[0] == b[0]);
-        let jobs = Vec::from_iter(by_seed.flat_map(|own| grid.f1.clone().map(move |f1| (own, f1))));
+        let jobs = Vec::from_iter(
+            by_seed.flat_map(|of_seed| grid.f1.clone().map(move |f1| (of_seed, f1))),
+        );
         let mut maxima = Vec::new();
         for orders in orders.chunks(SHUFFLES_IN_JOB) {
-            let of_job = |&(own, f1): &(&[Triple], usize)| {
+            let of_job = |&(of_seed, f1): &(&[Triple], usize)| {
                 dsp_core::halt::check()?;
-                Ok::<_, Error>(dispatch!(level, simd => test.maxima(simd, own, f1, orders)))
+                Ok::<_, Error>(dispatch!(level, simd => test.maxima(simd, of_seed, f1, orders)))
             };
             let larger = |a: Vec<f32>, b: Vec<f32>| {
                 Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect())
@@ -116,7 +119,7 @@ impl Epochs<'_> {
 
         let mut values = Array3::from_elem((triples.len(), grid.f1.len(), grid.f2.len()), f64::NAN);
         let planes = Vec::from_iter(values.axis_iter_mut(Axis(0)).zip(triples));
-        planes.into_par_iter().filter(|(_, own)| settings.is_defined_for(**own)).for_each(
+        planes.into_par_iter().filter(|(_, triple)| settings.is_defined_for(**triple)).for_each(
             |(mut plane, &triple)| {
                 for (row, f1) in grid.f1.clone().enumerate() {
                     let statistics = dispatch!(level, simd => test.observed(simd, triple, f1));
@@ -224,7 +227,7 @@ impl Test<'_> {
         }
         largest[..orders.len()]
             .iter()
-            .map(|own| own.as_slice().iter().copied().fold(0.0, f32::max))
+            .map(|lanes| lanes.as_slice().iter().copied().fold(0.0, f32::max))
             .collect()
     }
 
@@ -245,10 +248,10 @@ impl Test<'_> {
         let shared = phases.iter().sum::<Complex<f32>>() / *epochs as f32;
         let mut turns = Vec::new();
         for order in orders {
-            for (own, &other) in order.iter().enumerate() {
+            for (epoch, &other) in order.iter().enumerate() {
                 let turn = match self.change {
-                    Change::Shuffle => (phases[other] - shared) * phases[own].conj(),
-                    Change::Invert => Complex::from(if other == own { 1.0 } else { -1.0 }),
+                    Change::Shuffle => (phases[other] - shared) * phases[epoch].conj(),
+                    Change::Invert => Complex::from(if other == epoch { 1.0 } else { -1.0 }),
                 };
                 turns.push([turn.re, turn.im, 1.0]);
             }
@@ -268,7 +271,7 @@ impl Test<'_> {
         terms: &mut Vec<Parts<Lanes<S>>>,
     ) -> Lanes<S> {
         let Spectra { channels, epochs, stride } = self.spectra;
-        let [k, m, n] = triple.map(|own| &channels[own]);
+        let [k, m, n] = triple.map(|channel| &channels[channel]);
         let mut squares = Lanes::<S>::splat(simd, f32::MIN_POSITIVE);
         terms.clear();
         for start in (0..*epochs).map(|epoch| epoch * stride) {

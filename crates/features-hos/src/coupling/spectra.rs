@@ -53,7 +53,7 @@ impl Spectra {
             is_used[channel] = true;
         }
         let stride = bins + MAX_LANES;
-        let shape = [is_used.iter().filter(|&&own| own).count(), count, stride];
+        let shape = [is_used.iter().filter(|&&is_used| is_used).count(), count, stride];
         check_size("the number of spectral values", &shape, "use fewer channels or epochs")?;
         let plan = Spectrum::new(Window::Hann.symmetric(length), nfft)?;
         let pack = |(channel, &is_used): (usize, &bool)| {
@@ -91,7 +91,8 @@ fn transformed(
     let mut all = Vec::with_capacity(epochs.nrows() * bins);
     let mut spectrum = vec![Complex::default(); plan.bins()];
     let mut scratch = SpectrumScratch::default();
-    let largest = |values: &[f64]| values.iter().fold(0.0, |most: f64, own| most.max(own.abs()));
+    let largest =
+        |values: &[f64]| values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
     for epoch in epochs.rows() {
         let samples = epoch.to_vec();
         let mut rest = detrended(&samples);
@@ -108,8 +109,9 @@ fn transformed(
 
 impl Channel {
     fn new(values: &[Complex<f64>], stride: usize, bins: usize) -> Result<Self, Error> {
-        let peak =
-            values.iter().fold(0.0, |most: f64, own| most.max(own.re.abs()).max(own.im.abs()));
+        let peak = values
+            .iter()
+            .fold(0.0, |most: f64, value| most.max(value.re.abs()).max(value.im.abs()));
         if !peak.is_finite() {
             return Err(Error::OutOfRange);
         }

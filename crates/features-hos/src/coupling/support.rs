@@ -14,8 +14,8 @@ impl Epochs<'_> {
         let spectra = Spectra::new(self, &used, self.length(), bins)?;
         let mut counts = Vec::new();
         for &(triple, hertz) in cells {
-            let [f1, f2] =
-                hertz.map(|own| (own * self.length() as f64 / self.rate).round() as usize);
+            let [f1, f2] = hertz
+                .map(|frequency| (frequency * self.length() as f64 / self.rate).round() as usize);
             let sum = f1.saturating_add(f2);
             Error::require(sum < bins, "f1 + f2", hertz[0] + hertz[1], "at most the Nyquist rate")?;
             let mut total = 0.0;

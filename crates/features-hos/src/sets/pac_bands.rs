@@ -74,9 +74,9 @@ impl CouplingSettings {
             allowed,
         )?;
         let rate = channels[0].rate;
-        for own in channels {
+        for channel in channels {
             let allowed = format_args!("{rate} Hz like the first's, for `coupling`");
-            Error::require(own.rate == rate, "a channel's rate", own.rate, allowed)?;
+            Error::require(channel.rate == rate, "a channel's rate", channel.rate, allowed)?;
         }
         let framing = Framing::from_seconds(self.frame_seconds, 0.5, rate)?;
         let mut pairs = Vec::from_iter((0..count * count).map(|at| pair(at / count, at % count)));
@@ -87,10 +87,10 @@ impl CouplingSettings {
         for (slow, &f1) in &self.phase {
             for (fast, &f2) in &self.amplitude {
                 rectangles.push(Grid::new(f1, f2, framing.length(), rate)?);
-                let named = |own: &Triple| {
+                let named = |triple: &Triple| {
                     format!(
                         "coupling.{slow}/{fast}.{}/{}",
-                        channels[own[0]].name, channels[own[1]].name
+                        channels[triple[0]].name, channels[triple[1]].name
                     )
                 };
                 columns.extend(pairs.iter().map(named));
@@ -99,7 +99,7 @@ impl CouplingSettings {
         let span = |bands: &BTreeMap<String, [f64; 2]>| {
             bands
                 .values()
-                .fold([f64::MAX, 0.0], |[low, high], own| [low.min(own[0]), own[1].max(high)])
+                .fold([f64::MAX, 0.0], |[low, high], band| [low.min(band[0]), band[1].max(high)])
         };
         let settings = PacSettings {
             f1: span(&self.phase),
@@ -155,8 +155,8 @@ impl SegmentExtractor for CouplingFeatures {
                     *sum += mean;
                 }
                 blocks += 1;
-                for own in &mut pending {
-                    own.drain(..block);
+                for samples in &mut pending {
+                    samples.drain(..block);
                 }
             }
         }
