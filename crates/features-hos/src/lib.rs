@@ -62,10 +62,10 @@ pub use kernel::Accumulator;
 pub use ndarray;
 pub use region::Region;
 pub use sets::{
-    BandFeatures, BandScale, BicoherenceFeatures, BothFeatures, BothSettings, CouplingFeatures,
+    BandFeatures, BicoherenceFeatures, BothFeatures, BothSettings, CouplingFeatures,
     CouplingSettings, FEATURE_NAMES,
 };
 pub use settings::{
-    BandSettings, BicoherenceSettings, BispectrumSettings, Frames, Precision, Waveform,
+    BandScale, BandSettings, BicoherenceSettings, BispectrumSettings, Frames, Precision, Waveform,
 };
 pub use vector::Real;

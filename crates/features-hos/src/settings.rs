@@ -3,7 +3,7 @@
 use dsp_core::{Voicing, Window};
 use serde::{Deserialize, Serialize};
 
-use crate::{BandScale, Normalisation};
+use crate::Normalisation;
 
 /// Which frames are averaged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,16 @@ pub enum Precision {
     F32,
     /// About fifteen digits.
     F64,
+}
+
+/// How bands are spaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BandScale {
+    /// Evenly in mels, as suits speech.
+    Mel,
+    /// Evenly in Hz.
+    Linear,
 }
 
 /// Declares settings with the estimate's fields and some more. Serde's `flatten` would do it, but

@@ -2,25 +2,14 @@ use std::ops::Range;
 
 use dsp_core::{Error, Extractor, Source, from_mel, to_mel};
 use fearless_simd::dispatch;
-use serde::{Deserialize, Serialize};
 
-use crate::{BandSettings, Bicoherence, Estimator, Normalisation, Region};
+use crate::{BandScale, BandSettings, Bicoherence, Estimator, Normalisation, Region};
 
 const MEASURES: [&str; 2] = ["log", "bicoherence"];
 const BIPHASE_MEASURES: [&str; 2] = ["cos", "sin"];
 const MAX_BANDS: usize = 64;
 /// A pair's magnitude is floored at this fraction of the largest before its logarithm is taken.
 const FLOOR: f64 = 1e-30;
-
-/// How bands are spaced.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BandScale {
-    /// Evenly in mels, as suits speech.
-    Mel,
-    /// Evenly in Hz.
-    Linear,
-}
 
 impl BandSettings {
     /// Refuses values that are wrong at every sample rate.

@@ -6,7 +6,7 @@ mod both;
 mod pac_bands;
 mod paper;
 
-pub use bands::{BandFeatures, BandScale};
+pub use bands::BandFeatures;
 pub use bicoherence::BicoherenceFeatures;
 pub use both::{BothFeatures, BothSettings};
 pub use pac_bands::{CouplingFeatures, CouplingSettings};
