@@ -103,7 +103,7 @@ impl Lda {
     }
 }
 
-/// Each class's share of the weight, and its mean row. `shares` are the rows' own.
+/// Each class's share of the weight, and its mean row. `shares` has each row's share.
 fn priors_and_means(training: &Training, shares: &Array1<f64>) -> (Array1<f64>, Array2<f64>) {
     let values = training.values();
     let counts = training.class_counts();

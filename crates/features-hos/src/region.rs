@@ -46,7 +46,7 @@ impl Region {
         Ok(Self { lowest, highest, ..self })
     }
 
-    /// The same on both sides of the diagonal, as a cross-bispectrum needs.
+    /// Extends the region to both sides of the diagonal, as a cross-bispectrum needs.
     pub fn unfolded(self) -> Self {
         Self { folded: false, ..self }
     }

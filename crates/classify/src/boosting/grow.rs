@@ -56,11 +56,11 @@ struct Split {
 
 struct Leaf {
     node: usize,
-    /// Where its rows stand in the grower's order.
+    /// Where the leaf's rows stand in the grower's order.
     rows: Range<usize>,
     depth: usize,
     sums: Sums,
-    /// Its best split, and the histograms that gave it, unless it cannot be split.
+    /// The best split, and the histograms that gave it. It is `None` if the leaf cannot be split.
     best: Option<(Split, Vec<Histogram>)>,
 }
 
@@ -68,7 +68,7 @@ struct Leaf {
 pub(super) struct Grower<'a> {
     pub(super) settings: &'a Boosting,
     pub(super) columns: &'a [Binned],
-    /// One for each row.
+    /// The loss's derivatives, for each row.
     pub(super) derivatives: &'a [Sums],
 }
 

@@ -14,7 +14,7 @@ use crate::tree::Limits;
 
 /// With more rows than this, a tenth of the groups is set aside to tell when to stop.
 const STOPS_EARLY_OVER: usize = 10_000;
-/// It then stops after this many rounds that did not lower their loss.
+/// Boosting stops after this many rounds that did not lower the held-out rows' loss.
 const PATIENCE: usize = 10;
 /// The share that a class with no rows starts from.
 const LEAST_SHARE: f64 = 1e-12;
@@ -161,7 +161,8 @@ impl Fit for Boosting {
     }
 }
 
-/// The rows to fit and those that tell when to stop, if there are many and both have every class.
+/// Divides the rows into some to fit and some that tell when to stop. Gives `None` if the rows are
+/// few, or if either part would lack a class.
 fn divided_for_stopping(training: &Training) -> Result<Option<(Training, Training)>, Error> {
     let count = training.labels().len();
     if count <= STOPS_EARLY_OVER {
@@ -174,7 +175,10 @@ fn divided_for_stopping(training: &Training) -> Result<Option<(Training, Trainin
     let fitted = training.subset(&fold.train)?;
     let judged = training.subset(&fold.test)?;
     let lacks_class = fitted.class_counts().contains(&0) || judged.class_counts().contains(&0);
-    Ok((!lacks_class).then_some((fitted, judged)))
+    if lacks_class {
+        return Ok(None);
+    }
+    Ok(Some((fitted, judged)))
 }
 
 impl Boosting {

@@ -30,9 +30,9 @@ fn softplus(x: f64) -> f64 {
 }
 
 impl Sigmoid {
-    /// For a machine with too few held-out rows to calibrate on.
+    /// The sigmoid of a machine with too few held-out rows to calibrate on.
     const UNCALIBRATED: Self = Self { slope: 2.0, offset: 0.0 };
-    /// For a machine that learnt nothing: about one half, whatever it decides.
+    /// The sigmoid of a machine that learnt nothing. It gives about one half for any decision.
     const NEARLY_FLAT: Self = Self { slope: 0.01, offset: 0.0 };
 
     /// Fits held-out decisions. Rows are weighted as they were for the machine, so that class

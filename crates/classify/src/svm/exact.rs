@@ -21,8 +21,8 @@ pub(super) struct Solution {
 /// Training rows that a fold held out, each with that fold's decision.
 type HeldOut = Vec<(usize, f64)>;
 
-/// The machines. Also gives, for each training row that one of `folds` tests, the decisions of
-/// machines that were trained without it.
+/// Solves the machines. Also gives, for each training row that one of `folds` tests, the decisions
+/// of machines that were trained without it.
 pub(super) fn solve(
     training: &Training,
     contests: &[Contest],
@@ -113,7 +113,7 @@ fn solve_pair(
     Ok((Solution { support: support.collect(), intercept }, held_out))
 }
 
-/// In single precision, as libsvm keeps it. Only one triangle is worked out.
+/// The matrix is in single precision, as libsvm keeps it. Only one triangle is worked out.
 fn kernel_matrix(kernel: KernelFunction, rows: ArrayView2<'_, f64>) -> Result<Array2<f32>, Error> {
     let count = rows.nrows();
     let mut matrix = Array2::zeros((count, count));

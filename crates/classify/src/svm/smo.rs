@@ -29,7 +29,7 @@ struct Bounds {
     /// 0 if the weight can still rise, and else −∞. Adding it takes the place of a branch that the
     /// processor could not predict.
     unless_rising: Vec<f64>,
-    /// 0 if it can still fall, and else +∞.
+    /// 0 if the weight can still fall, and else +∞.
     unless_falling: Vec<f64>,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Dual<'a> {
         best
     }
 
-    /// The row to take weight from, unless the solution is good enough.
+    /// Chooses the row to take weight from. Gives `None` if the solution is good enough.
     fn partner(&self, rising: usize, top: f64, bounds: &Bounds, diagonal: &[f64]) -> Option<usize> {
         let rising_square = diagonal[rising];
         let mut best = None;

@@ -64,7 +64,7 @@ struct Mixture<'a> {
 /// A node that is yet to be grown.
 struct Pending {
     index: usize,
-    /// Where its rows stand in the list of all rows.
+    /// Where the node's rows stand in the list of all rows.
     rows: Range<usize>,
     depth: usize,
 }
@@ -202,8 +202,10 @@ impl<'a> Ranked<'a> {
                 keys.sort_unstable_by_key(|key| key.0);
                 self.purest_split(node, column, &keys, limits.min_leaf)
             };
-            best =
-                split.filter(|split| best.is_none_or(|best| split.purity > best.purity)).or(best);
+            let Some(split) = split else { continue };
+            if best.is_none_or(|best| split.purity > best.purity) {
+                best = Some(split);
+            }
         }
         best
     }

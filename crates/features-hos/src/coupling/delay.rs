@@ -86,7 +86,10 @@ impl Delays {
     pub fn strongest(&self) -> Vec<f64> {
         let of_pair = |row: ndarray::ArrayView1<'_, f64>| {
             let best = row.iter().zip(&self.seconds).max_by(|a, b| a.0.total_cmp(b.0));
-            best.filter(|(value, _)| **value > 0.0).map_or(f64::NAN, |(_, &seconds)| seconds)
+            match best {
+                Some((&value, &seconds)) if value > 0.0 => seconds,
+                _ => f64::NAN,
+            }
         };
         self.values.rows().into_iter().map(of_pair).collect()
     }

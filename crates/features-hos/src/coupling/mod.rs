@@ -97,7 +97,7 @@ impl<'a> Epochs<'a> {
         Self::new(Array3::from_shape_fn(shape, sample), rate)
     }
 
-    /// The same, to be computed with these instructions.
+    /// Chooses the instructions that the measures are computed with.
     pub fn with_instruction_set(self, instruction_set: InstructionSet) -> Self {
         Self { instruction_set, ..self }
     }
@@ -107,7 +107,7 @@ impl<'a> Epochs<'a> {
         self.samples.view()
     }
 
-    /// Their rate, in Hz.
+    /// The sample rate, in Hz.
     pub fn rate(&self) -> f64 {
         self.rate
     }

@@ -21,7 +21,7 @@ const SEEDS_IN_JOB: usize = 32;
 pub struct PacSettings {
     /// The lowest and the highest frequency of the phase, in Hz.
     pub f1: [f64; 2],
-    /// The same for the amplitude.
+    /// The lowest and the highest frequency of the amplitude, in Hz.
     pub f2: [f64; 2],
     /// Whether to divide by the mean magnitude of the triple products, which gives 0 to 1.
     pub normalise: bool,
@@ -53,7 +53,7 @@ impl PacSettings {
 pub struct Comodulograms<V> {
     /// The frequencies along the second axis, in Hz.
     pub f1: Vec<f64>,
-    /// Those along the third.
+    /// The frequencies along the third axis, in Hz.
     pub f2: Vec<f64>,
     /// Triples × f1 × f2. It is NaN where f1 is above f2, where their sum is past the Nyquist rate,
     /// and where a normalised measure meets a flat channel.
@@ -87,7 +87,10 @@ fn by_target(triples: &[Triple], settings: &PacSettings) -> BTreeMap<[usize; 2],
 fn write_magnitudes(sums: Sums<'_>, gain: Option<f64>, out: &mut [f64]) {
     let sizes = sums.re.iter().zip(sums.im).map(|(re, im)| (re * re + im * im).sqrt());
     for ((out, size), magnitude) in out.iter_mut().zip(sizes).zip(sums.magnitude) {
-        *out = gain.map_or_else(|| f64::from(size / magnitude), |gain| gain * f64::from(size));
+        *out = match gain {
+            Some(gain) => gain * f64::from(size),
+            None => f64::from(size / magnitude),
+        };
     }
 }
 

@@ -18,7 +18,7 @@ use super::lanes::{Lanes, Parts, times, times_conjugate, value_at, values_from, 
 use super::spectra::Spectra;
 use super::{Comodulograms, Epochs, Grid, PacSettings, ROUNDING, Triple, check_size};
 
-/// With fewer, no p-value can be as low as 0.05.
+/// With fewer surrogates, no p-value can be as low as 0.05.
 const LEAST_SURROGATES: usize = 19;
 const MAX_SURROGATES: usize = 100_000;
 /// With fewer epochs, too many shuffles are nearly the true order.
@@ -31,7 +31,7 @@ const SHUFFLES_IN_JOB: usize = 256;
 /// How many shuffles to draw.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Surrogates {
-    /// Their number. The least p-value is one over one more than this.
+    /// The number of surrogates. The least p-value is one over one more than this.
     pub count: usize,
     /// The seed of the shuffles.
     pub seed: u64,
@@ -168,7 +168,7 @@ fn draws(
     Ok(orders)
 }
 
-/// A flat channel's statistic is 0, and has none.
+/// Gives NaN for a flat channel, whose statistic is 0.
 fn p_value(statistic: f64, maxima: &[f64]) -> f64 {
     // A tie counts against the finding, and rounding must not break one.
     let as_large = maxima.len() - maxima.partition_point(|&most| most < statistic * (1.0 - 1e-5));

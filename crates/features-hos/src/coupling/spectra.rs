@@ -16,7 +16,7 @@ const ROUNDING: f64 = 1e-12;
 
 #[derive(Default)]
 pub(super) struct Channel {
-    /// Each has a row of [`Spectra::stride`] for every epoch.
+    /// Each of the three planes has a row of [`Spectra::stride`] for every epoch.
     pub(super) re: Vec<f32>,
     pub(super) im: Vec<f32>,
     pub(super) magnitudes: Vec<f32>,
@@ -25,7 +25,7 @@ pub(super) struct Channel {
 }
 
 pub(super) struct Spectra {
-    /// Those that are not used are empty.
+    /// A channel that is not used is empty.
     pub(super) channels: Vec<Channel>,
     pub(super) epochs: usize,
     pub(super) stride: usize,
@@ -81,7 +81,7 @@ impl Spectra {
     }
 }
 
-/// `bins` values for each of the `epochs`.
+/// Transforms each of the `epochs`, and keeps its first `bins` values.
 fn transformed(
     epochs: ArrayView2<'_, f64>,
     plan: &Spectrum<f64>,

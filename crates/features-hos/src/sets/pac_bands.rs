@@ -26,7 +26,7 @@ pub struct CouplingSettings {
     pub frame_seconds: f64,
     /// The bands of the phase, each with its edges in Hz. Both edges are included.
     pub phase: BTreeMap<String, [f64; 2]>,
-    /// The same for the amplitude.
+    /// The bands of the amplitude, each with its edges in Hz.
     pub amplitude: BTreeMap<String, [f64; 2]>,
     /// Whether to use the form that volume conduction cannot fake. A channel is then not paired with itself.
     pub antisymmetrise: bool,
