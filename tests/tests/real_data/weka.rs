@@ -90,7 +90,8 @@ fn defaults_are_within_two_points() {
             predicted.iter().zip(truth).filter(|(a, b)| a == b).count() as f64 / truth.len() as f64
         };
         for (kind, peer) in [("knn", "lazy.IBk"), ("simple-logistic", "functions.SimpleLogistic")] {
-            let learner = Recipe::default().with_classifier(kind).unwrap().blueprint().unwrap();
+            let blueprint = Recipe::default().with_classifier(kind).unwrap().blueprint().unwrap();
+            let learner = blueprint.top;
             let [ours, theirs] =
                 [ours(&learner, &table, &splits), weka(peer, &table, &splits)].map(accuracy);
             println!("{name}, {kind}: {ours:.4}; Weka {theirs:.4}");
