@@ -50,7 +50,7 @@ fn as_input(corpus: Corpus, options: &Options) -> Result<Input> {
 
 /// The tables of the paper's two recipes, which differ only in their frames and so share one pass.
 fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
-    let mut shared = Recipe::load("paper-voiced")?;
+    let mut shared = Recipe::built_in("paper-voiced")?;
     let [FeatureSet::Bispectrum(settings)] = &shared.features[..] else {
         bail!("paper-voiced is not one bispectrum");
     };
@@ -59,7 +59,7 @@ fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
     let bar = progress_bar("bispectra", recordings)?;
     let both = input.dataset(&shared, &|_, _| bar.inc(1))?;
     let part = |kind: &str| -> Result<Dataset> {
-        let recipe = Recipe::load(&format!("paper-{kind}"))?;
+        let recipe = Recipe::built_in(&format!("paper-{kind}"))?;
         let mut own = both.clone();
         let columns = FEATURE_NAMES.map(|name| format!("{kind}.{name}"));
         own.table = own
@@ -130,7 +130,7 @@ impl Study {
                 let dataset = if name == "paper-voiced" { &self.voiced } else { &self.entire };
 
                 runs.push(dataset.evaluate(
-                    &Recipe::load(name)?.with_classifier(classifier)?,
+                    &Recipe::built_in(name)?.with_classifier(classifier)?,
                     Some(cv.clone()),
                     seed,
                 )?);
@@ -152,7 +152,7 @@ impl Study {
 
     /// The `speech` recipe on the same recordings, with speakers held out if they are known.
     pub(crate) fn speech(&self, seed: u64) -> Result<Run> {
-        let recipe = Recipe::load("speech")?;
+        let recipe = Recipe::built_in("speech")?;
         let mut corpus = self.recordings.corpus.clone();
         let used: HashSet<&String> = self.voiced.table.ids().iter().collect();
         corpus.entries.retain(|entry| used.contains(&entry.id));

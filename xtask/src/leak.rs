@@ -50,7 +50,8 @@ pub(crate) fn run(study: &Study, seed: u64) -> Result<Experiment> {
     ];
     let outcome = |(buffer, table): (&'static str, &FeatureTable)| -> Result<Outcome> {
         let score = |classifier: &str, cv: &evaluate::Cv| -> Result<evaluate::Scores> {
-            let learner = Recipe::load("paper-voiced")?.with_classifier(classifier)?.blueprint()?;
+            let learner =
+                Recipe::built_in("paper-voiced")?.with_classifier(classifier)?.blueprint()?;
             Ok(cross_validate(table, &Splits::new(table, Some(cv.clone()), seed)?, &learner)?
                 .scores)
         };

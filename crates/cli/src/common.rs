@@ -170,17 +170,6 @@ pub(crate) fn dataset(input: &Input, recipe: &Recipe) -> Result<Dataset> {
     Ok(dataset)
 }
 
-/// Says so if a table that some recipe extracted is about to be learnt from without that recipe.
-pub(crate) fn mention_recipe(dataset: &Dataset, recipe: &Recipe) {
-    let is_default = recipe.name == Recipe::default().name && recipe.modalities.is_empty();
-    if let Some(origin) = dataset.origin.as_ref().filter(|_| is_default) {
-        output::tell(&format!(
-            "note: this table gets the default learner; for the one that goes with its features, pass --recipe {}",
-            origin.recipe
-        ));
-    }
-}
-
 /// Checks the spelling of `--cv`. Any file is read later, since its faults are not wrong usage.
 pub(crate) fn cv_syntax(text: &str) -> Result<String, evaluate::Error> {
     if !text.starts_with("split:") {

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use pipeline::reduce::Normalise;
 use pipeline::{Input, Recipe};
-use store::settings::split_parts;
+use recipe::Overrides;
+use recipe::settings::split_parts;
 
 use crate::output::Usage;
 
@@ -22,7 +23,7 @@ pub(crate) struct RecipeArgs {
     /// Replace the steps before the classifier, as in robust,pca:components=10, or none
     #[arg(long, value_name = "STEPS")]
     reduce: Vec<String>,
-    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, tree, forest, boosting or mlp, with any
+    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, linfa-svm, tree, forest, boosting or mlp, with any
     /// settings, as in svm:kernel=linear,c=0.1
     #[arg(long, value_name = "KIND")]
     classifier: Vec<String>,
@@ -40,13 +41,13 @@ pub(crate) struct Choice {
     pub(crate) recipe: Recipe,
 }
 
-fn usage(error: pipeline::Error) -> Usage {
+fn usage(error: impl ToString) -> Usage {
     Usage(error.to_string())
 }
 
 /// A name that is neither built in nor a file is wrong usage. A fault in a file is not.
 pub(crate) fn load(name: &str) -> Result<Recipe> {
-    match Recipe::load(name) {
+    match store::load_recipe(name) {
         Err(error) if !Path::new(name).exists() => Err(usage(error).into()),
         loaded => Ok(loaded?),
     }
@@ -65,34 +66,51 @@ impl RecipeArgs {
         if recipes.is_empty() {
             recipes.push(input.map_or_else(|| Ok(Recipe::default()), Input::default_recipe)?);
         }
-        let classifiers = split_parts(&self.classifier.join(","));
+        let mut classifiers =
+            Vec::from_iter(split_parts(&self.classifier.join(",")).into_iter().map(Some));
+        if classifiers.is_empty() {
+            classifiers.push(None);
+        }
+        let joined = |lists: &[String]| (!lists.is_empty()).then(|| lists.join(","));
         let mut choices = Vec::new();
-        for mut recipe in recipes {
-            if !self.features.is_empty() {
-                recipe = recipe.with_features(&self.features.join(",")).map_err(usage)?;
-            }
-            if !self.reduce.is_empty() {
-                recipe = recipe.with_reduce(&self.reduce.join(",")).map_err(usage)?;
-            }
-            if let Some(copies) = self.augment {
-                recipe = recipe.with_copies(copies).map_err(usage)?;
-            }
-            recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
-            let normalised = if recipe.normalise == Normalise::PerSpeaker {
-                ", normalised per speaker,"
-            } else {
-                ""
-            };
-            let title = |decider: &str| format!("{} with {decider}{normalised}", recipe.name);
-            if classifiers.is_empty() {
-                choices.push(Choice { title: title(recipe.decider()), recipe: recipe.clone() });
-            }
+        for recipe in &recipes {
             for classifier in &classifiers {
-                let recipe = recipe.clone().with_classifier(classifier).map_err(usage)?;
-                choices.push(Choice { title: title(classifier), recipe });
+                let overrides = Overrides {
+                    features: joined(&self.features),
+                    reduce: joined(&self.reduce),
+                    classifier: classifier.clone(),
+                    copies: self.augment,
+                    normalise: self.normalise,
+                };
+                let recipe = recipe.clone().with(&overrides).map_err(usage)?;
+                let mut title = format!(
+                    "{} with {}",
+                    recipe.name,
+                    classifier.as_deref().unwrap_or(recipe.decider())
+                );
+                if recipe.normalise == Normalise::PerSpeaker {
+                    title += ", normalised per speaker,";
+                }
+                choices.push(Choice { title, recipe });
             }
         }
         Ok(choices)
+    }
+
+    /// Says so if a table that some recipe extracted is about to be learnt from without that recipe.
+    pub(crate) fn mention_tables_own(&self, inputs: &[Input], dataset: &pipeline::Dataset) {
+        let are_tables = inputs.iter().all(|input| input.recordings().is_none());
+        if let (Some(origin), []) = (&dataset.origin, &self.recipe[..])
+            && are_tables
+            && Input::leading(inputs).is_some_and(|input| {
+                input.default_recipe().is_ok_and(|recipe| recipe.modalities.is_empty())
+            })
+        {
+            crate::output::tell(&format!(
+                "note: this table gets the default learner; for the one that goes with its features, pass --recipe {}",
+                origin.recipe
+            ));
+        }
     }
 
     /// The recipe, for a command that takes only one.

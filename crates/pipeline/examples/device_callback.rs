@@ -36,7 +36,7 @@ fn trained_model() -> Result<Model, Box<dyn Error>> {
     let recordings =
         Recordings::new(Corpus::unlabelled([("session".into(), recording)].into_iter()), &options)?;
     let input = Input::new(corpus::Input::Recordings(recordings.into()), &options).labelled();
-    let recipe = Recipe::load("emg")?;
+    let recipe = Recipe::built_in("emg")?;
     Ok(Model::train(&input.dataset(&recipe, &|_, _| {})?, &recipe, 0)?)
 }
 

@@ -33,7 +33,7 @@ impl Model {
         uses_labels: bool,
         progress: Progress<'_>,
     ) -> Result<Adapted, Error> {
-        self.recipe.check_adapts()?;
+        crate::applying::check_adapts(&self.recipe)?;
         if !self.trained.can_adapt() {
             return Err(Error::NoPopulation);
         }

@@ -10,7 +10,7 @@ use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::featuriser::Featuriser;
 use crate::input::Input;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 /// Those that are learnt from, and then those that are only tested.
 pub(crate) struct Corpora<'a> {
@@ -98,7 +98,7 @@ impl<'a> Corpora<'a> {
             let rows = self.narrowed(input, recipe).rows(featuriser.as_ref(), purpose, progress);
             let rows = rows.map_err(|cause| input.among(self.all.len(), cause))?.like(first)?;
             let mut rows = if position < self.training { rows.under(recipe)? } else { rows };
-            let lacking = recipe.lacking_in(&rows.table);
+            let lacking = crate::applying::lacking_in(recipe, &rows.table);
             rows.provenance.findings.extend(lacking);
             datasets.push(rows);
         }

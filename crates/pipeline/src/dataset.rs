@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::error::Error;
 use crate::extraction::Extraction;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 /// A feature [`Table`] that recipes can be scored on.
 #[derive(Debug, Clone)]
@@ -62,12 +62,10 @@ impl Dataset {
 
     /// Scores `recipe`'s steps and classifier, and audits the result.
     pub fn evaluate(&self, recipe: &Recipe, cv: Option<Cv>, seed: u64) -> Result<Run, Error> {
-        let study = recipe.applied_to(Study::new(
-            self.table.clone(),
-            self.provenance.clone(),
-            cv,
-            seed,
-        )?)?;
+        let study = crate::applying::applied_to(
+            recipe,
+            Study::new(self.table.clone(), self.provenance.clone(), cv, seed)?,
+        )?;
         self.run(&study, recipe, &Extras::default(), None)
     }
 
@@ -111,7 +109,7 @@ impl Dataset {
         if !recipe.modalities.is_empty() {
             recipe.blueprint()?.check_columns(self.table.columns())?;
         }
-        recipe.check_missing(&self.table, &self.provenance)?;
+        crate::applying::check_missing(recipe, &self.table, &self.provenance)?;
         match &self.origin {
             _ if !recipe.measures() => {}
             Some(origin) if origin.extraction.could_come_from(recipe) => {}

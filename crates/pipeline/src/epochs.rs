@@ -8,9 +8,9 @@ use learn_core::{Code, Finding, Skipped};
 use prepare::{ChannelChoice, ChannelRule, LabelSource, Mixed, Segmenting, Windows};
 
 use crate::error::Error;
-use crate::feature_set::FeatureSet;
 use crate::input::Input;
-use crate::recipe::Recipe;
+use recipe::FeatureSet;
+use recipe::Recipe;
 
 /// The length of an epoch, in seconds, unless another is asked for.
 const USUAL_SECONDS: f64 = 2.0;

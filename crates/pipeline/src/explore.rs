@@ -2,22 +2,16 @@
 
 use cluster::{Exploration, Method, Projection};
 use learn_core::{Categories, Fit, Training, Transform, fit_steps};
-use reduce::{Pca, Step};
+use reduce::Pca;
 
 use crate::dataset::Dataset;
 use crate::error::Error;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 impl Dataset {
     /// The rows after those of the recipe's steps that use no labels, scaled.
     fn unsupervised(&self, recipe: &Recipe, seed: u64) -> Result<Training, Error> {
-        let mut steps =
-            Vec::from_iter(recipe.reduce.iter().filter(|step| !step.uses_labels()).cloned());
-        if !recipe.modalities.is_empty() {
-            // Some rows may lack a modality, and any steps here may be for the stacked probabilities.
-            steps = vec![Step::Impute(Default::default())];
-        }
-        let steps = reduce::with_scaling(steps, Some(Step::Standard(Default::default())));
+        let steps = recipe.unsupervised_steps();
         let values = recipe.normalise.apply(&self.table)?.values().to_owned();
         let no_labels = Categories::new(self.table.or_unknown(None));
         let all = Training::with_missing(values, &no_labels)?

@@ -7,9 +7,10 @@ use prepare::{ChannelRequest, Cleaning, Context, Events, Plan, Segmenting};
 use serde::{Deserialize, Serialize};
 use store::v1;
 
-use crate::error::{Error, RecipeProblem};
-use crate::feature_set::FeatureSet;
-use crate::recipe::Recipe;
+use crate::error::Error;
+use recipe::FeatureSet;
+use recipe::Problem as RecipeProblem;
+use recipe::Recipe;
 
 /// Everything that a recording's features depend on, other than the recording.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -165,12 +166,13 @@ impl Extraction {
     /// Whether `recipe` would measure the same things, at some rate.
     pub(crate) fn could_come_from(&self, recipe: &Recipe) -> bool {
         if !self.modalities.is_empty() || !recipe.modalities.is_empty() {
-            let fits = |(name, own): (&String, Recipe)| {
+            let fits = |(name, own): (String, Recipe)| {
                 self.modalities
-                    .get(name)
+                    .get(&name)
                     .is_some_and(|part| !own.measures() || part.could_come_from(&own))
             };
-            return self.modalities.len() == recipe.modalities.len() && recipe.branches().all(fits);
+            return self.modalities.len() == recipe.modalities.len()
+                && recipe.branches().into_iter().all(fits);
         }
         self.plan.channels.could_answer(&recipe.signal)
             && self.plan.cleaning == recipe.prepare

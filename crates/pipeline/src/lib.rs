@@ -6,7 +6,7 @@
 //! ```no_run
 //! use pipeline::{Input, Options, Recipe};
 //!
-//! let recipe = Recipe::load("paper-voiced")?;
+//! let recipe = Recipe::built_in("paper-voiced")?;
 //! let input = Input::open("ravdess".as_ref(), &Options::default())?.labelled();
 //! let dataset = input.dataset(&recipe, &|_done, _total| {})?;
 //! let splits = dataset.splits(None, 0)?;
@@ -15,6 +15,7 @@
 //! ```
 
 mod adaptation;
+mod applying;
 mod clips;
 mod corpora;
 mod dataset;
@@ -23,11 +24,11 @@ mod error;
 mod experiment;
 mod explore;
 mod extraction;
-mod feature_set;
+
 mod featuriser;
 mod input;
 mod predictor;
-mod recipe;
+
 mod remedy;
 mod stream;
 mod trained_model;
@@ -36,13 +37,13 @@ pub use adaptation::Adapted;
 pub use corpus::{Options, Progress};
 pub use dataset::{Dataset, Run};
 pub use epochs::Epoched;
-pub use error::{Error, RecipeProblem};
+pub use error::Error;
 pub use experiment::{Experiment, Outcome, Outcomes, Ranked};
 pub use extraction::Extraction;
-pub use feature_set::FeatureSet;
+
 pub use input::Input;
 pub use predictor::{Predicted, Predictor};
-pub use recipe::{Grid, Recipe};
+pub use recipe::{self, FeatureSet, Overrides, Recipe};
 pub use remedy::Remedy;
 pub use stream::Stream;
 pub use trained_model::Model;

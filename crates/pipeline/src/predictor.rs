@@ -10,9 +10,9 @@ use prepare::{Cutting, SlidingWindows, Utterances};
 
 use crate::error::Error;
 use crate::extraction::Extraction;
-use crate::feature_set::FeatureSet;
 use crate::input::Input;
 use crate::trained_model::Model;
+use recipe::FeatureSet;
 
 /// A model, and how to apply it.
 #[derive(Debug, Clone)]
@@ -125,7 +125,7 @@ impl<'a> Predictor<'a> {
                 "No subject is named, so each recording has a decision of its own.",
             ));
         }
-        findings.extend(recipe.lacking_in(&table));
+        findings.extend(crate::applying::lacking_in(recipe, &table));
         findings.extend(decisions.unfamiliar());
         findings.extend(trained.shifts_in(&normalised)?);
         findings.extend(recipe.normalise.notice());
@@ -173,7 +173,7 @@ impl<'a> Predictor<'a> {
             }
         }
         let (table, provenance) = batch.finish(options.skip_bad)?;
-        recipe.check_missing(&table, &provenance)?;
+        crate::applying::check_missing(recipe, &table, &provenance)?;
         Ok((table, provenance))
     }
 

@@ -9,8 +9,8 @@ use store::StoredModel;
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::extraction::Extraction;
-use crate::feature_set::FeatureSet;
-use crate::recipe::Recipe;
+use recipe::FeatureSet;
+use recipe::Recipe;
 
 /// Everything needed to classify a new recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +38,7 @@ impl Model {
         trained.note_recordings(&table, &dataset.provenance, ignores_gain);
         let mut recipe = recipe.clone();
         if table.training_copies() == 0 {
-            recipe = recipe.with_copies(0)?;
+            recipe = recipe.with(&recipe::Overrides { copies: Some(0), ..Default::default() })?;
         }
         Ok(Self { recipe, extraction, trained })
     }

@@ -54,11 +54,13 @@ impl Default for ChannelChoice {
 }
 
 /// The channels and rate that a recipe asks for, whatever the recordings are.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct ChannelRequest {
     /// Which channels are measured.
     pub channels: ChannelChoice,
     /// Further channels for a list of names, each of which is measured if every recording has it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub optional: Vec<String>,
     /// The rate to work at. If unset it is the corpus's own, or `max_rate` if that is lower.
     pub rate: Option<f64>,

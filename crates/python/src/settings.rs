@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pipeline::reduce::Normalise;
-use pipeline::{Input, Options, Recipe};
+use pipeline::{Input, Options, Overrides, Recipe};
 use serde::Deserialize;
 
 use crate::runtime::Failure;
@@ -60,21 +60,16 @@ impl Settings {
     }
 
     pub(crate) fn recipe(&self, input: &Input) -> Result<Recipe, pipeline::Error> {
-        let mut recipe =
-            self.recipe.as_deref().map_or_else(|| input.default_recipe(), Recipe::load)?;
-        recipe.normalise = self.normalise.unwrap_or(recipe.normalise);
-        if let Some(text) = &self.features {
-            recipe = recipe.with_features(text)?;
-        }
-        if let Some(copies) = self.augment {
-            recipe = recipe.with_copies(copies)?;
-        }
-        if let Some(text) = &self.reduce {
-            recipe = recipe.with_reduce(text)?;
-        }
-        if let Some(text) = &self.classifier {
-            recipe = recipe.with_classifier(text)?;
-        }
-        Ok(recipe)
+        let recipe = match &self.recipe {
+            Some(name) => store::load_recipe(name)?,
+            None => input.default_recipe()?,
+        };
+        Ok(recipe.with(&Overrides {
+            features: self.features.clone(),
+            reduce: self.reduce.clone(),
+            classifier: self.classifier.clone(),
+            copies: self.augment,
+            normalise: self.normalise,
+        })?)
     }
 }

@@ -73,6 +73,9 @@ pub enum Problem {
         /// The latest that is known.
         known: u64,
     },
+    /// It is not a recipe that can be used.
+    #[error(transparent)]
+    Recipe(Box<recipe::Problem>),
     /// Its values do not make a table.
     #[error(transparent)]
     Table(#[from] learn_core::Error),

@@ -1,6 +1,6 @@
 //! What bispec saves and loads. Every file is written whole or not at all.
 //!
-//! [`v1`] has the saved form of each file, and [`settings`] reads what people write by hand.
+//! [`v1`] has the saved form of each file.
 //!
 //! ```
 //! use learn_core::FeatureTable;
@@ -21,7 +21,7 @@ mod atomic;
 mod cache;
 mod error;
 mod model_file;
-pub mod settings;
+mod recipe_file;
 mod split;
 mod table;
 pub mod v1;
@@ -33,6 +33,7 @@ pub use cache::{Cache, Key};
 pub use error::{Error, Problem};
 pub use learn_core::{self, FeatureTable, ndarray};
 pub use model_file::{read_model, write_model};
+pub use recipe_file::load_recipe;
 pub use split::read_split;
 pub use table::{
     MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, is_companion_name,

@@ -35,7 +35,7 @@ fn assert_matches(ours: &FeatureTable, theirs: &FeatureTable) {
 #[test]
 #[ignore = "needs BISPEC_DATA"]
 fn ravdess_entire() {
-    let ours = extract("ravdess", &Recipe::load("paper-entire").unwrap(), None);
+    let ours = extract("ravdess", &Recipe::built_in("paper-entire").unwrap(), None);
     assert_matches(&ours, &reference("ravdess-entire"));
 }
 
@@ -47,7 +47,7 @@ fn ravdess_voiced() {
     assert_matches(&extract("ravdess", &Recipe::parse("fixed", fixed).unwrap(), None), &theirs);
 
     let robust =
-        agreement(&extract("ravdess", &Recipe::load("paper-voiced").unwrap(), None), &theirs);
+        agreement(&extract("ravdess", &Recipe::built_in("paper-voiced").unwrap(), None), &theirs);
     println!("rows that robust voicing leaves unchanged: {:.4}", robust[0].1);
     assert!(robust.iter().all(|(_, share)| *share > 0.99), "{robust:?}");
 }
@@ -55,6 +55,7 @@ fn ravdess_voiced() {
 #[test]
 #[ignore = "needs BISPEC_DATA"]
 fn enterface_clips() {
-    let ours = extract("enterface/clips", &Recipe::load("paper-entire").unwrap(), Some(48_000.0));
+    let ours =
+        extract("enterface/clips", &Recipe::built_in("paper-entire").unwrap(), Some(48_000.0));
     assert_matches(&ours, &reference("enterface-clips-entire-48k"));
 }

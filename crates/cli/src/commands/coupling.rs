@@ -78,7 +78,7 @@ impl Coupling {
         for file in &self.output {
             file.check(&self.input)?;
         }
-        let recipe = self.recipe.as_deref().map_or(Ok(Recipe::default()), Recipe::load)?;
+        let recipe = self.recipe.as_deref().map_or(Ok(Recipe::default()), store::load_recipe)?;
         let input = common.open(&self.input)?;
         let epoched = output::with_progress("reading", |progress| {
             input.epochs(&recipe, self.seconds, progress)

@@ -102,7 +102,7 @@ impl Evaluate {
             outcomes.0.iter().flat_map(|own| own.best().run.assessment.evaluation.skipped.clone());
         output::warn_skipped(&Vec::from_iter(BTreeSet::from_iter(skipped)));
         let first = outcomes.0[0].best();
-        common::mention_recipe(&first.dataset, &recipes[first.position]);
+        self.recipe.mention_tables_own(&inputs, &first.dataset);
 
         let page = EvaluationPage {
             outcomes: &outcomes,

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use pipeline::Recipe;
+
 use report::{Document, Table};
 use serde_json::json;
 
@@ -20,7 +20,7 @@ impl Show {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let Some(name) = self.name else { return list_built_in(common) };
         let recipe = recipes::load(&name)?;
-        match Recipe::built_in().iter().find(|(known, _)| *known == name) {
+        match recipe::BUILT_IN.iter().find(|(known, _)| *known == name) {
             _ if common.json => output::print_json(&recipe),
             Some((_, text)) => output::print(text),
             None => output::print(&recipe.to_toml()?),
@@ -31,7 +31,7 @@ impl Show {
 fn list_built_in(common: &Common) -> Result<()> {
     let purpose =
         |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
-    let rows = Recipe::built_in().iter().map(|&(name, text)| [name, purpose(text)]);
+    let rows = recipe::BUILT_IN.iter().map(|&(name, text)| [name, purpose(text)]);
     if common.json {
         let entries = rows.map(|[name, purpose]| json!({ "name": name, "purpose": purpose }));
         return output::print_json(&Vec::from_iter(entries));

@@ -37,7 +37,7 @@ impl Train {
             output::with_progress("training", |progress| experiment.train(&recipe, progress))?;
         model.save(&self.output)?;
         output::warn_skipped(&dataset.provenance.skipped);
-        common::mention_recipe(&dataset, &recipe);
+        self.recipe.mention_tables_own(&inputs, &dataset);
         output::warn(&findings);
         if common.json {
             return output::print_json(&json!({

@@ -9,7 +9,7 @@ use crate::corpora::{Corpora, Trial};
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::featuriser::Featuriser;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 /// A row for each recording of each corpus.
 pub(super) struct Rosters {

@@ -16,8 +16,8 @@ use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::featuriser::Featuriser;
 use crate::input::Input;
-use crate::recipe::Recipe;
 use crate::trained_model::Model;
+use recipe::Recipe;
 
 /// What to learn from, and how to hold rows out.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl<'a> Experiment<'a> {
         }
 
         if self.adapt.is_some() {
-            recipes.iter().try_for_each(Recipe::check_adapts)?;
+            recipes.iter().try_for_each(crate::applying::check_adapts)?;
         }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
         let trials = match (self.inputs, self.tests, &self.cv) {
@@ -128,7 +128,7 @@ impl<'a> Experiment<'a> {
                     self.seed,
                 )?,
             };
-            let mut study = recipe.applied_to(study)?;
+            let mut study = crate::applying::applied_to(recipe, study)?;
             if let Some(first) = &first_study {
                 study = study.with_folds_of(first)?;
             }
@@ -163,7 +163,9 @@ impl<'a> Experiment<'a> {
         let corpus::Table { table, provenance, .. } = &*dataset;
         let findings =
             match Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed) {
-                Ok(study) => recipe.applied_to(study)?.audit(&recipe.blueprint()?),
+                Ok(study) => {
+                    crate::applying::applied_to(recipe, study)?.audit(&recipe.blueprint()?)
+                }
                 Err(cause) if self.cv.is_none() => {
                     evaluate::audit_without_splits(table, provenance, &cause, self.seed)
                 }

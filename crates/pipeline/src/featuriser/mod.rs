@@ -16,7 +16,7 @@ use store::Cache;
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::extraction::Extraction;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 /// An [`Extraction`] that is checked, planned and ready to run.
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use super::Featuriser;
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::extraction::Extraction;
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 /// One modality's recipe and featuriser.
 #[derive(Clone)]

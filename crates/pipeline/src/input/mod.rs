@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use corpus::{Options, Progress, Purpose, Recordings, Roster, Summary, Table};
 
 use crate::dataset::Dataset;
-use crate::error::{Error, RecipeProblem};
+use crate::error::Error;
 use crate::extraction::Extraction;
 use crate::featuriser::Featuriser;
-use crate::recipe::Recipe;
+use recipe::Problem as RecipeProblem;
+use recipe::Recipe;
 
 /// Recordings or a feature table, with how to read them.
 #[derive(Debug, Clone)]
@@ -97,9 +98,9 @@ impl Input {
     pub fn default_recipe(&self) -> Result<Recipe, Error> {
         match &self.contents {
             corpus::Input::Recordings(recordings) if recordings.are_sound() => {
-                Recipe::load("speech")
+                Ok(Recipe::built_in("speech")?)
             }
-            corpus::Input::Recordings(_) => Recipe::load("classic"),
+            corpus::Input::Recordings(_) => Ok(Recipe::built_in("classic")?),
             corpus::Input::Table(_) => Ok(Recipe::fusing(&self.modalities)),
         }
     }

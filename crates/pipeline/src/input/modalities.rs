@@ -8,7 +8,7 @@ use super::Input;
 use crate::error::Error;
 use crate::featuriser::Featuriser;
 use crate::featuriser::parts::{Part, check_options, joined, recordings_for};
-use crate::recipe::Recipe;
+use recipe::Recipe;
 
 impl Input {
     /// Opens a feature table for each modality, or else one recording's file for each.
@@ -44,8 +44,9 @@ impl Input {
         if recipe.modalities.is_empty() {
             return Err(Error::NoModalities(recipe.name.clone()));
         }
-        let known =
-            Vec::from_iter(recipe.branches().map(|(name, own)| own.file.unwrap_or(name.clone())));
+        let known = Vec::from_iter(
+            recipe.branches().into_iter().map(|(name, own)| own.file.unwrap_or(name.clone())),
+        );
         for name in &self.modalities {
             let is_known = known.iter().any(|own| own.eq_ignore_ascii_case(name));
             learn_core::Error::require(
@@ -70,7 +71,7 @@ impl Input {
             for input in inputs {
                 let Some(all) = input.recordings() else { continue };
                 check_options(&input.options)?;
-                let recordings = recordings_for(name, &own, all);
+                let recordings = recordings_for(&name, &own, all);
                 if !recordings.corpus.entries.is_empty() {
                     narrowed.push(Self {
                         contents: corpus::Input::Recordings(recordings.into()),
@@ -81,7 +82,7 @@ impl Input {
             }
             let plain = Recipe { file: None, ..own.clone() };
             let planned = Self::plan_together(&Vec::from_iter(&narrowed), &plain, purpose);
-            match planned.map_err(|cause| cause.in_modality(name))? {
+            match planned.map_err(|cause| cause.in_modality(&name))? {
                 Some(featuriser) => {
                     parts.push(Part { name: name.clone(), recipe: own, featuriser })
                 }

@@ -33,31 +33,6 @@ impl From<ChannelRequest> for Signal {
     }
 }
 
-/// A recipe copied from a report may have `channel_rates` and `units`. Those only describe the
-/// corpus of that report, and are always found anew from the recordings.
-impl From<Signal> for ChannelRequest {
-    fn from(Signal { channels, optional, rate, max_rate, pre_emphasis, .. }: Signal) -> Self {
-        Self { channels, optional, rate, max_rate, pre_emphasis }
-    }
-}
-
-/// Saves a [`ChannelRequest`] as a [`Signal`], for `#[serde(with = …)]`.
-pub mod request {
-    use serde::{Deserializer, Serializer};
-
-    use super::{ChannelRequest, Deserialize, Serialize, Signal};
-
-    /// Writes it.
-    pub fn serialize<S: Serializer>(request: &ChannelRequest, to: S) -> Result<S::Ok, S::Error> {
-        Signal::from(request.clone()).serialize(to)
-    }
-
-    /// Reads it.
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<ChannelRequest, D::Error> {
-        Signal::deserialize(from).map(ChannelRequest::from)
-    }
-}
-
 impl From<ChannelPlan> for Signal {
     fn from(plan: ChannelPlan) -> Self {
         let mut signal = Self::from(plan.to_request());

@@ -9,7 +9,9 @@
 mod extraction;
 mod model;
 mod origin;
+mod recipe;
 
-pub use extraction::{Extraction, Signal, request};
+pub use extraction::{Extraction, Signal};
 pub(crate) use model::Model;
 pub use origin::{Origin, Shard};
+pub(crate) use recipe::finish_recipe;

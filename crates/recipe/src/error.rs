@@ -1,9 +1,26 @@
-use store::settings::{Mistake, Position, suggest};
+use crate::settings::{Mistake, Position, suggest};
+
+/// A recipe that is unknown or wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}: {problem}")]
+pub struct Error {
+    /// Its name or path, or the text that was to replace a part of it.
+    pub name: String,
+    /// What is wrong with it.
+    pub problem: Box<Problem>,
+}
+
+impl Error {
+    /// Blames the recipe or the text with this `name`.
+    pub fn new(name: &str, problem: impl Into<Problem>) -> Self {
+        Self { name: name.into(), problem: Box::new(problem.into()) }
+    }
+}
 
 /// What can be wrong with a recipe.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum RecipeProblem {
+pub enum Problem {
     /// It is neither built in nor a file.
     #[error("no such recipe or file; {}", suggest(given, built_in))]
     Unknown {
@@ -29,7 +46,7 @@ pub enum RecipeProblem {
         /// Where it stands, if the recipe is from a file.
         position: Option<Position>,
         /// What is wrong with it.
-        cause: Box<RecipeProblem>,
+        cause: Box<Problem>,
     },
     /// A search names a step that the recipe lacks.
     #[error("the recipe has no part `{given}`; {}", suggest(given, parts))]
@@ -58,11 +75,13 @@ pub enum RecipeProblem {
         /// Its name.
         name: String,
         /// What is wrong with it.
-        cause: Box<RecipeProblem>,
+        cause: Box<Problem>,
     },
-    /// Its file cannot be read.
-    #[error(transparent)]
-    Text(#[from] delimited::Error),
+    /// The feature sets of a recipe that has modalities were to be replaced.
+    #[error(
+        "replacing the feature sets is for one modality, and this recipe has several; set them in the recipe"
+    )]
+    FeaturesOfModalities,
     /// A key or value cannot be read.
     #[error(transparent)]
     Syntax(#[from] Mistake),
@@ -80,7 +99,7 @@ pub enum RecipeProblem {
     Learner(#[from] learn_core::Error),
 }
 
-impl RecipeProblem {
+impl Problem {
     pub(crate) fn in_modality(self, name: &str) -> Self {
         Self::InModality { name: name.into(), cause: self.into() }
     }

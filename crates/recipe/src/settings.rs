@@ -72,6 +72,13 @@ impl std::fmt::Display for Position {
 }
 
 impl Mistake {
+    fn located(text: &str, (message, offset): Fault) -> Self {
+        Self::At {
+            position: Position::of_byte(text, offset),
+            mistake: Box::new(Self::from_serde(&message)),
+        }
+    }
+
     /// Reads serde's "unknown field `a`, expected one of `b`, `c`", and puts other messages plainly.
     fn from_serde(message: &str) -> Self {
         let mut quoted = message.split('`').skip(1).step_by(2).map(String::from);
@@ -99,14 +106,26 @@ pub fn suggest(given: &str, choices: &[String]) -> String {
     }
 }
 
-/// Reads a TOML document, every key of which has a default.
-pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
-    toml::from_str(text).map_err(|error| {
-        let as_reported = (error.message().to_owned(), error.span().map_or(0, |span| span.start));
-        let (message, offset) = fault_in_a_part::<T>(text).unwrap_or(as_reported);
-        let mistake = Box::new(Mistake::from_serde(&message));
-        Mistake::At { position: Position::of_byte(text, offset), mistake }
+/// Parses TOML, and keeps the place of every key.
+pub(crate) fn document(text: &str) -> Result<Spanned<DeTable<'_>>, Mistake> {
+    DeTable::parse(text).map_err(|error| Mistake::located(text, as_reported(&error)))
+}
+
+/// Reads the `document` that was parsed from `text`. Every key must have a default.
+pub(crate) fn read<T: DeserializeOwned>(
+    text: &str,
+    document: Spanned<DeTable<'_>>,
+) -> Result<T, Mistake> {
+    T::deserialize(toml::de::Deserializer::from(document.clone())).map_err(|error| {
+        Mistake::located(
+            text,
+            fault_in_a_part::<T>(document.get_ref()).unwrap_or(as_reported(&error)),
+        )
     })
+}
+
+fn as_reported(error: &toml::de::Error) -> Fault {
+    (error.message().to_owned(), error.span().map_or(0, |span| span.start))
 }
 
 /// The settings as TOML, with every default spelled out.
@@ -186,9 +205,8 @@ fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
 type Fault = (String, usize);
 
 /// Serde loses positions inside a part, so each of its keys is tried in a document of its own.
-fn fault_in_a_part<T: DeserializeOwned>(text: &str) -> Option<Fault> {
-    let document = DeTable::parse(text).ok()?;
-    document.get_ref().iter().find_map(|(name, value)| {
+fn fault_in_a_part<T: DeserializeOwned>(document: &DeTable<'_>) -> Option<Fault> {
+    document.iter().find_map(|(name, value)| {
         let error_with_only = |part: DeTable<'_>| {
             let mut only = Spanned::new(0..0, DeValue::Table(part));
             if value.get_ref().is_array() {

@@ -46,12 +46,13 @@ macro_rules! register {
                 }
             }
 
-            pub(crate) fn compares_channels(&self) -> bool {
+            /// Whether it measures several channels together.
+            pub fn compares_channels(&self) -> bool {
                 matches!(self, $(Self::$joint(_))|*)
             }
 
             /// Adds it to `extractors`, if it is a set that compares `channels`.
-            pub(crate) fn add_across(&self, channels: &[ChannelInfo], extractors: &mut Extractors) -> Result<(), Error> {
+            pub fn add_across(&self, channels: &[ChannelInfo], extractors: &mut Extractors) -> Result<(), Error> {
                 match self {
                     $(Self::$joint(settings) => extractors.add(settings.plan(channels)?),)*
                     _ => {}
@@ -67,12 +68,12 @@ const FRAMES_IN_WINDOW: f64 = 4.0;
 
 impl FeatureSet {
     /// Whether it describes an utterance, for a classifier of speech.
-    pub(crate) fn is_for_speech(&self) -> bool {
+    pub fn is_for_speech(&self) -> bool {
         matches!(self, Self::Speech(_) | Self::Whisper(_))
     }
 
     /// With any frame length that follows the rate written out, for segments this many `seconds` long.
-    pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
+    pub fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();
         let frame_seconds = match &mut set {
             Self::Bispectrum(own) | Self::BispectrumBoth(BothSettings(own)) => {

@@ -1,26 +1,70 @@
-//! A recipe's `[search]` table, expanded into candidates.
+//! The part of a recipe that learns, with its `[search]` table expanded into candidates.
 
 use std::collections::BTreeMap;
 
 use classify::Classifier;
+use features_classic::Balance;
 use learn_core::Chain;
-use model::{Candidate, Learner};
-use reduce::Step;
-use store::settings::{self, Value};
+use model::{Blueprint, Candidate, ExpertBlueprint, FindRing, Learner, Ring, Search};
+use reduce::{Normalise, Step};
 
-use crate::error::RecipeProblem;
+use crate::settings::{self, Value};
+use crate::{Error, Problem, Recipe};
 
 const MAX_CANDIDATES: usize = 1000;
 
 /// For `classifier` or the kind of a step, the values to try for each of its settings.
 pub type Grid = BTreeMap<String, BTreeMap<String, Vec<Value>>>;
 
+impl Recipe {
+    /// The part of the recipe that learns.
+    pub fn blueprint(&self) -> Result<Blueprint, Error> {
+        let in_recipe = |problem| Error::new(&self.name, problem);
+        let mut branches = Vec::new();
+        for (name, branch) in self.branches() {
+            let search = branch.search().map_err(in_recipe)?;
+            branches.push((
+                name,
+                ExpertBlueprint { search, find_ring: branch.ring.then_some(find_ring as FindRing) },
+            ));
+        }
+        Ok(Blueprint {
+            branches,
+            fusing: self.fusion.unwrap_or_default(),
+            top: self.search().map_err(in_recipe)?,
+            smoothing: self.smoothing,
+            is_adaptable: self.normalise == Normalise::None,
+        })
+    }
+
+    /// Those of its steps that use no labels, ending in a scaling, for looking at all rows together.
+    pub fn unsupervised_steps(&self) -> Vec<Step> {
+        let steps = if self.modalities.is_empty() {
+            self.reduce.iter().filter(|step| !step.uses_labels()).cloned().collect()
+        } else {
+            // Some rows may lack a modality, and any steps here may be for stacked probabilities.
+            vec![Step::Impute(Default::default())]
+        };
+        reduce::with_scaling(steps, Some(Step::Standard(Default::default())))
+    }
+
+    pub(crate) fn search(&self) -> Result<Search<Learner>, Problem> {
+        let candidates = candidates(&self.reduce, &self.classifier, &self.search)?;
+        Ok(Search { candidates, folds: self.search_folds, calibrate: self.calibrate })
+    }
+}
+
+fn find_ring(columns: &[String]) -> Option<Ring> {
+    let (level, channels) = Balance::levels_among(columns)?;
+    Some(Ring { level, channels })
+}
+
 /// One learner for each combination in `grid`.
-pub(super) fn candidates(
+fn candidates(
     steps: &[Step],
     classifier: &Classifier,
     grid: &Grid,
-) -> Result<Vec<Candidate<Learner>>, RecipeProblem> {
+) -> Result<Vec<Candidate<Learner>>, Problem> {
     let mut candidates =
         vec![Chain { steps: steps.to_vec(), classifier: classifier.clone() }.into()];
     for (part, searched) in grid {
@@ -28,7 +72,7 @@ pub(super) fn candidates(
         if step.is_none() && part != "classifier" {
             let parts =
                 steps.iter().map(Step::kind).chain(["classifier"]).map(String::from).collect();
-            return Err(about(part, RecipeProblem::NoPart { given: part.clone(), parts }));
+            return Err(about(part, Problem::NoPart { given: part.clone(), parts }));
         }
         for (key, values) in searched {
             candidates = vary(&candidates, step, key, values).map_err(|cause| about(key, cause))?;
@@ -41,8 +85,8 @@ pub(super) fn candidates(
     Ok(candidates)
 }
 
-fn about(key: &str, cause: RecipeProblem) -> RecipeProblem {
-    RecipeProblem::Search { key: key.into(), position: None, cause: cause.into() }
+fn about(key: &str, cause: Problem) -> Problem {
+    Problem::Search { key: key.into(), position: None, cause: cause.into() }
 }
 
 /// Each candidate with each of `values` for `key`, in the step at that position or else in the classifier.
@@ -51,7 +95,7 @@ fn vary(
     step: Option<usize>,
     key: &str,
     values: &[Value],
-) -> Result<Vec<Candidate<Learner>>, RecipeProblem> {
+) -> Result<Vec<Candidate<Learner>>, Problem> {
     let count = candidates.len() * values.len();
     learn_core::Error::require_count("the number of combinations", count, MAX_CANDIDATES)?;
     let mut varied = Vec::new();

@@ -1,19 +1,12 @@
-mod recipe;
-
-pub use recipe::RecipeProblem;
+use recipe::Problem as RecipeProblem;
 
 /// Why a job failed. [`remedies`](Self::remedies) tells which of a caller's choices could help.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A recipe is unknown or wrong.
-    #[error("{name}: {problem}")]
-    Recipe {
-        /// Its name or path, or the text that was to replace a part of it.
-        name: String,
-        /// What is wrong with it.
-        problem: Box<RecipeProblem>,
-    },
+    #[error(transparent)]
+    Recipe(#[from] recipe::Error),
     /// A table was extracted by a recipe that measures something else than the one given.
     #[error(
         "the table was extracted by {table}, and {recipe} measures something else; give the \
@@ -159,10 +152,13 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn in_modality(self, name: &str) -> Self {
+        if name.is_empty() {
+            return self;
+        }
         Self::InModality { name: name.into(), cause: self.into() }
     }
 
     pub(crate) fn in_recipe(name: &str, problem: impl Into<RecipeProblem>) -> Self {
-        Self::Recipe { name: name.into(), problem: Box::new(problem.into()) }
+        recipe::Error::new(name, problem).into()
     }
 }

@@ -1,0 +1,159 @@
+//! How to go from a signal to a prediction, as data.
+//!
+//! A [`Recipe`] is read from TOML and checked before any recording is opened. It reads no file and
+//! measures nothing itself: its [`Blueprint`](model::Blueprint) says what to learn.
+//!
+//! ```
+//! use recipe::{Overrides, Recipe};
+//!
+//! let overrides = Overrides { classifier: Some("knn:k=3".into()), ..Overrides::default() };
+//! let recipe = Recipe::built_in("classic")?.with(&overrides)?;
+//! assert_eq!(recipe.decider(), "knn");
+//!
+//! let mistake = Recipe::parse("mine.toml", "[[features]]\nkind = 'wavlet'").unwrap_err();
+//! assert!(mistake.to_string().contains("did you mean `wavelet`?"));
+//! # Ok::<(), recipe::Error>(())
+//! ```
+
+mod blueprint;
+mod check;
+mod error;
+mod feature_set;
+mod modalities;
+mod overrides;
+mod parse;
+pub mod settings;
+
+use std::collections::BTreeMap;
+
+use augment::Augment;
+pub use blueprint::Grid;
+use classify::{ClassWeights, Classifier, Logistic};
+pub use error::{Error, Problem};
+pub use feature_set::FeatureSet;
+use model::Fusing;
+pub use overrides::Overrides;
+pub use parse::{BUILT_IN, Draft};
+use prepare::{ChannelRequest, Cleaning, Context, Segmenting};
+use reduce::{Normalise, Step};
+use serde::{Deserialize, Serialize};
+pub use {
+    augment, classify, features_classic, features_hos, features_neural, model, prepare, reduce,
+};
+
+/// How to go from a signal to a prediction. Every part has a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recipe {
+    /// What results call it: its built-in name, or its file's path. It changes no result.
+    #[serde(skip)]
+    pub name: String,
+    /// Which channels are measured, and at which rate.
+    pub signal: ChannelRequest,
+    /// The degraded copies of each training recording, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub augment: Option<Augment>,
+    /// How each recording is cleaned, in order.
+    pub prepare: Vec<Cleaning>,
+    /// How it is cut into rows. If unset, it is one row.
+    pub segments: Option<Segmenting>,
+    /// What is measured on each channel. A feature table needs none.
+    pub features: Vec<FeatureSet>,
+    /// The versions of those columns that are added from the recording's other rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<Context>,
+    /// Whether each speaker's rows are first scaled by their own statistics.
+    pub normalise: Normalise,
+    /// What is done to the columns, in order.
+    pub reduce: Vec<Step>,
+    /// What learns the classes.
+    pub classifier: Classifier,
+    /// Settings to choose among, by cross-validation within the training rows.
+    pub search: Grid,
+    /// The number of folds in that search.
+    pub search_folds: usize,
+    /// Whether probabilities are calibrated on those folds, and lowered for unfamiliar input.
+    pub calibrate: bool,
+    /// How far each decision leans on its neighbours in time, from 0 for not at all to 1.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub smoothing: f64,
+    /// Whether the channels lie in order round a limb, so that adaptation looks for their rotation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ring: bool,
+    /// A recipe for each modality, by its name, if several are fused.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub modalities: BTreeMap<String, Recipe>,
+    /// How they are fused. If unset, by their product.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fusion: Option<Fusing>,
+    /// For a modality: the built-in recipe that it is. Parsing writes that out in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub like: Option<String>,
+    /// For a modality: the manifest's column that has its files. If unset, its own name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            name: "default".into(),
+            signal: ChannelRequest::default(),
+            augment: None,
+            prepare: Vec::new(),
+            segments: None,
+            features: Vec::new(),
+            context: Vec::new(),
+            normalise: Normalise::None,
+            reduce: Vec::new(),
+            classifier: Classifier::Logistic(Logistic {
+                class_weights: ClassWeights::Balanced,
+                ..Logistic::default()
+            }),
+            search: Grid::new(),
+            search_folds: 3,
+            calibrate: true,
+            smoothing: 0.0,
+            ring: false,
+            modalities: BTreeMap::new(),
+            fusion: None,
+            like: None,
+            file: None,
+        }
+    }
+}
+
+impl Recipe {
+    /// Whether it measures anything on a recording. If not, it serves only feature tables.
+    pub fn measures(&self) -> bool {
+        let segments_give_columns = match &self.segments {
+            Some(Segmenting::Windows(windows)) => windows.balance,
+            Some(Segmenting::Events(events)) => events.rhythm || events.template,
+            _ => false,
+        };
+        segments_give_columns
+            || self.branches().iter().any(|(_, branch)| !branch.features.is_empty())
+    }
+
+    /// Whether it would give the same rows and copies as `other`, whatever each learns from them.
+    pub fn measures_as(&self, other: &Self) -> bool {
+        let measuring = |recipe: &Self| {
+            let of_branch = |(name, branch): (String, Self)| {
+                let Self { signal, augment, prepare, segments, features, context, file, .. } =
+                    branch;
+                (name, signal, augment, prepare, segments, features, context, file)
+            };
+            Vec::from_iter(recipe.branches().into_iter().map(of_branch))
+        };
+        measuring(self) == measuring(other)
+    }
+
+    /// The recipe as TOML, with every default spelled out.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        settings::to_toml(self).map_err(|cause| Error::new(&self.name, cause))
+    }
+}

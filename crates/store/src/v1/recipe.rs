@@ -1,0 +1,24 @@
+//! Recipes as releases 0.1 and 0.2 printed them.
+
+use recipe::settings::toml::de::{DeTable, DeValue};
+use recipe::{Draft, Recipe};
+
+/// These keys of `[signal]` only described the corpus of the report that a recipe was copied from.
+const OF_A_CORPUS: [&str; 2] = ["channel_rates", "units"];
+
+fn table_at<'a, 'text>(table: &'a mut DeTable<'text>, key: &str) -> Option<&'a mut DeTable<'text>> {
+    match table.get_mut(key)?.get_mut() {
+        DeValue::Table(inner) => Some(inner),
+        _ => None,
+    }
+}
+
+/// Reads a recipe that may have keys of those releases.
+pub(crate) fn finish_recipe(mut draft: Draft<'_>) -> Result<Recipe, recipe::Error> {
+    if let Some(signal) = table_at(draft.document.get_mut(), "signal") {
+        for key in OF_A_CORPUS {
+            signal.remove(key);
+        }
+    }
+    draft.finish(|_| {})
+}
