@@ -26,6 +26,18 @@ pub enum Problem {
     /// The manifest is wrong.
     #[error(transparent)]
     Manifest(#[from] delimited::Error),
+    /// What was given for a modality is neither one recording nor, like all the others, a table.
+    #[error(
+        "NAME=PATH takes a feature table for every modality, or one recording's file for each; \
+         list more recordings in a manifest that has a column for each modality"
+    )]
+    NotOneFile,
+    /// This modality was given twice.
+    #[error("`{0}` is given twice; give each modality once, or list the recordings in a manifest")]
+    RepeatedModality(String),
+    /// Its labels or subjects cannot be told apart.
+    #[error(transparent)]
+    Names(#[from] learn_core::Error),
     /// The pattern is wrong, or fits no file.
     #[error("the pattern `{pattern}` {cause}")]
     Pattern {

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsp_core::{ChannelInfo, Header, Multichannel};
-use learn_core::{Categories, Facts, Finding, Provenance, Skipped, tidied};
+use learn_core::{Categories, Facts, FeatureTable, Finding, Provenance, Skipped, tidied};
 use serde::Serialize;
 use signal_io::{Channels, Recording};
 
 use crate::recordings::take_separate_annotations;
-use crate::selection::try_each;
-use crate::{Entry, Evidence, Fault, InputError, Options, Progress, Purpose, Recordings, Table};
+use crate::{ChannelName, Entry, Evidence, Fault, NO_PROGRESS, Progress, Recordings, try_each};
 
 /// Two recordings are compared in full only if this many seconds at their start are the same.
 const COMPARED_FIRST_SECONDS: f64 = 10.0;
@@ -100,10 +99,9 @@ fn sharing_a_key<T, K: Ord>(keyed: impl IntoIterator<Item = (T, K)>) -> Vec<Vec<
     sets.into_values().filter(|items| items.len() > 1).collect()
 }
 
-impl<E> Table<E> {
-    /// What the table holds, given the `rate` that it was extracted at.
-    pub fn inspect(&self, rate: Option<f64>) -> Summary {
-        let table = &self.table;
+impl Summary {
+    /// What a table holds, given the `rate` that it was extracted at, and the `findings` on reading it.
+    pub fn of_table(table: &FeatureTable, rate: Option<f64>, findings: Vec<Finding>) -> Self {
         let labels = table.or_unknown(table.labels());
         let unlabelled = table.ids().iter().zip(&labels).filter(|(_, label)| label.is_empty());
         let all_rows = |rate: f64| Count { name: rate.to_string(), count: table.ids().len() };
@@ -116,7 +114,7 @@ impl<E> Table<E> {
             subjects: counts(table.or_unknown(table.subjects())),
             rates: Vec::from_iter(rate.map(all_rows)),
             duplicates: sharing_a_key(table.ids().iter().cloned().zip(table.originals())),
-            findings: self.notes(),
+            findings,
             ..Summary::default()
         }
     }
@@ -158,22 +156,21 @@ fn describe_channel(ChannelInfo { name, rate, unit }: &ChannelInfo) -> String {
 }
 
 impl Recordings {
-    /// Says what the recordings hold. Samples are read through only where the format could hide a
+    /// Says what the recordings of `classes`, or else all, hold. Samples are read through only where the format could hide a
     /// fault among them, or where two recordings start alike.
     pub fn inspect(
         &self,
-        options: &Options,
+        classes: &[String],
         progress: Progress<'_>,
-    ) -> Result<Summary, InputError> {
-        let selection = self.select(options, Purpose::Describe, None)?;
-        let entries = selection.entries();
+    ) -> Result<Summary, learn_core::Error> {
+        let entries = &self.of_classes(classes)?;
         let (read, unreadable) = try_each(entries, progress, |entry| self.contents(entry));
 
         let mut provenance = Provenance::default();
         let mut annotated = BTreeSet::new();
         let mut rates = Vec::new();
         let known = self.subjects();
-        let unread: BTreeSet<&String> = unreadable.iter().map(|file| &file.id).collect();
+        let unread: BTreeSet<&String> = unreadable.iter().map(|(entry, _)| &entry.id).collect();
         let unread = entries.iter().filter(|entry| unread.contains(&entry.id));
         let mut subjects: Vec<String> = unread.filter_map(|entry| entry.subject.clone()).collect();
         for (entry, Contents { header, facts, annotations, .. }) in &read {
@@ -208,7 +205,10 @@ impl Recordings {
             annotations: counts(contents().flat_map(|own| &own.annotations)),
             seconds: Seconds::of(contents().map(|own| own.facts.seconds).collect()),
             unlabelled: unlabelled.map(|entry| entry.id.clone()).collect(),
-            unreadable: unreadable.into_iter().map(Skipped::from).collect(),
+            unreadable: unreadable
+                .into_iter()
+                .map(|(entry, cause)| Skipped { id: entry.blamed(), cause: cause.to_string() })
+                .collect(),
             duplicates: self.duplicates(&read),
             passed_over: self.corpus.passed_over.clone(),
             findings: tidied([self.findings.clone(), provenance.recording_notes()].concat()),
@@ -237,7 +237,7 @@ impl Recordings {
                         .into_iter()
                         .filter(|own| own.to_lowercase().starts_with(start)),
                 ),
-                None => names.push(crate::channels::in_file(&chosen.ours, &self.channels)),
+                None => names.push(ChannelName::in_file(&chosen.ours, &self.channels)),
             }
         }
         Ok(names)
@@ -275,7 +275,7 @@ impl Recordings {
         let openings = read.iter().filter_map(|(entry, own)| Some((*entry, own.opening_checksum?)));
         let candidates = sharing_a_key(openings).concat();
         // Each of these has just been read, so a failure now only means that it is not compared.
-        let (checksums, _) = try_each(&candidates, &|_, _| {}, |entry| {
+        let (checksums, _) = try_each(&candidates, NO_PROGRESS, |entry| {
             let samples = self.open_all_channels(entry)?.samples;
             checksum(&samples, &vec![0; samples.channels().len()])
         });

@@ -4,14 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use signal_io::TextKind;
-use store::TableFormat;
 
 use crate::is_manifest;
 
 /// Whether `path` is a feature table, as against a recording, a folder, a zip or a manifest.
 ///
 /// Columns of numbers are a signal if they have time stamps or no header, or if a `rate` is given.
-pub(crate) fn is_table(path: &Path, rate: Option<f64>) -> bool {
+/// A bare `.npy` array is taken for a signal, since it names no columns.
+pub fn is_table(path: impl AsRef<Path>, rate: Option<f64>) -> bool {
+    let path = path.as_ref();
     let name = path.to_string_lossy().to_lowercase();
     if !path.is_file()
         || name.ends_with(".zip")
@@ -19,10 +20,11 @@ pub(crate) fn is_table(path: &Path, rate: Option<f64>) -> bool {
     {
         return false;
     }
-    match TableFormat::of(path) {
-        Ok(TableFormat::Arff) => return true,
-        Ok(TableFormat::Npy) => return store::companion_path(path).exists(),
-        _ => {}
+    if name.ends_with(".arff") {
+        return true;
+    }
+    if name.ends_with(".npy") {
+        return false;
     }
     match signal_io::text_kind(&(Arc::new(path.to_path_buf()) as _)) {
         TextKind::Signal if signal_io::is_table_name(&name) => return false,

@@ -1,8 +1,7 @@
 //! Which recordings there are, with the label and subject of each.
 //!
-//! A corpus is one recording, a folder, a zip read in place, or a manifest. An [`Input`] is that or
-//! a feature table. It can be [inspected](Recordings::inspect), and read in [`Shard`]s. [`Output`]
-//! keeps results from replacing any of its files.
+//! A corpus is one recording, a folder, a zip read in place, or a manifest. Its [`Recordings`] can be
+//! [inspected](Recordings::inspect) and opened. [`is_table`] tells a feature table from all of those.
 //!
 //! ```
 //! use corpus::{Corpus, Layout};
@@ -19,54 +18,45 @@
 //! ```
 
 mod archive;
-mod batch;
 mod channels;
-mod clips;
 mod error;
+mod fault;
 mod folder;
-mod input;
-mod input_error;
 mod inspect;
 mod kind;
 mod layout;
 mod manifest;
 mod matching;
 mod modality;
-mod output;
 mod pattern;
 mod people;
+mod progress;
 mod recordings;
-mod rows;
-mod selection;
-mod shard;
 mod sorting;
 mod span;
-mod table;
+mod table_names;
 mod trials;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use batch::Batch;
-pub use channels::{ChannelName, unpacker_for};
+pub use channels::ChannelName;
 pub use error::{Error, Problem};
-pub use input::{Input, Options, Purpose};
-pub use input_error::{BadFile, Fault, InputError};
+pub use fault::Fault;
 pub use inspect::{Count, Seconds, Summary};
+pub use kind::is_table;
 pub use layout::Layout;
 use manifest::is_manifest;
 pub use modality::named_paths;
-pub use output::{COUPLING_MARK, EVENTS_HEADER, Occupant, Output};
 pub use pattern::Pattern;
 pub use people::{Evidence, Subject, Subjects};
-pub use recordings::Recordings;
-pub use selection::{Progress, Roster, Selection};
-pub use shard::{Shard, ShardProblem};
+pub use progress::{ByEntry, NO_PROGRESS, Progress, try_each};
+pub use recordings::{Reading, Recordings, names};
 pub use signal_io::Bytes;
 pub use span::Span;
-pub use table::{Origin, Table};
-pub use {delimited, dsp_core, learn_core, prepare, signal_io, store};
+pub use table_names::with_names_settled;
+pub use {delimited, dsp_core, learn_core, signal_io};
 
 /// One recording of a corpus.
 #[derive(Debug, Clone)]
@@ -74,6 +64,8 @@ pub use {delimited, dsp_core, learn_core, prepare, signal_io, store};
 pub struct Entry {
     /// Its path inside the corpus, with forward slashes. That of a span ends in `#t=START,END`.
     pub id: String,
+    /// Its place among its [`Recordings`], which it keeps in each of their modalities.
+    pub position: usize,
     /// Its class, if known.
     pub label: Option<String>,
     /// Who was recorded, if known.
@@ -102,6 +94,7 @@ impl Entry {
     fn new(id: String, bytes: impl Bytes + 'static) -> Self {
         Self {
             id,
+            position: 0,
             label: None,
             subject: None,
             session: None,
@@ -134,7 +127,7 @@ impl Entry {
 
     /// Whether any annotations that it has were put there to label it: in a file of their own, or
     /// in a column of labels.
-    pub(crate) fn has_explicit_annotations(&self) -> bool {
+    pub fn has_explicit_annotations(&self) -> bool {
         let name = self.other_file.as_deref().unwrap_or(self.file_id());
         self.annotations.is_some()
             || signal_io::is_table_name(name)
@@ -142,7 +135,7 @@ impl Entry {
     }
 
     /// Every file that reading it opens.
-    pub(crate) fn files(&self) -> Vec<Arc<dyn Bytes>> {
+    pub fn files(&self) -> Vec<Arc<dyn Bytes>> {
         let mut files = signal_io::files_of(&self.bytes);
         files.extend(self.annotations.clone());
         files
@@ -165,7 +158,8 @@ pub struct Corpus {
 impl Corpus {
     /// Lists the recordings at `path`, without decoding them. A `pattern` takes the place of the
     /// layout that would be recognised.
-    pub fn open(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Error> {
+    pub fn open(path: impl AsRef<Path>, pattern: Option<&Pattern>) -> Result<Self, Error> {
+        let path = path.as_ref();
         Self::list(path, pattern).map_err(|problem| Error { path: path.into(), problem })
     }
 

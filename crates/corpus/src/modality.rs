@@ -1,16 +1,14 @@
-//! Recordings that have a file for each modality, and the tables that those give.
+//! Recordings that have a file for each modality.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dsp_core::Header;
-use learn_core::{
-    Code, Facts, FeatureTable, Finding, JoinPart, Modality, Provenance, Skipped, map_jobs,
-};
+use learn_core::{Code, Finding, Modality, map_jobs};
 
 use crate::span::SharedFile;
-use crate::{BadFile, Bytes, Corpus, Entry, Fault, InputError, Recordings, Table};
+use crate::{Bytes, Corpus, Entry, Error, Problem, Recordings};
 
 /// What stands for a recording's own file, in place of a manifest's column.
 const OWN_FILE: &str = "path";
@@ -44,7 +42,7 @@ pub fn named_paths(paths: &[PathBuf]) -> Option<Vec<(String, PathBuf)>> {
 
 impl Entry {
     /// Says which of its files is read, if it has several and no modality chose among them.
-    pub(crate) fn unused_files(&self) -> Option<Finding> {
+    pub fn unused_files(&self) -> Option<Finding> {
         let own = self.own_modality.as_ref().filter(|_| self.modalities.len() > 1)?;
         let others = learn_core::list(self.modalities.keys().filter(|key| *key != own));
         let message = format!(
@@ -56,7 +54,7 @@ impl Entry {
 
 impl Corpus {
     /// One recording, with a file for each of these modalities. It takes its id from the first.
-    pub fn of_modalities(files: &[(String, PathBuf)]) -> Result<Self, InputError> {
+    pub fn of_modalities(files: &[(String, PathBuf)]) -> Result<Self, Error> {
         let mut modalities = ModalityFiles::new();
         let mut first = None;
         for (modality, path) in files {
@@ -65,16 +63,20 @@ impl Corpus {
                 |entry: &Entry| path.file_name() == Some(Path::new(&entry.id).as_os_str());
             let ([entry], true) = (&corpus.entries[..], corpus.entries.iter().all(is_the_file))
             else {
-                return Err(InputError::NotOneFile(path.clone()));
+                return Err(Error { path: path.clone(), problem: Problem::NotOneFile });
             };
             let file =
                 ModalityFile { name: entry.id.clone(), bytes: entry.bytes.clone(), rate: None };
             if modalities.insert(column_key(modality), Some(file)).is_some() {
-                return Err(InputError::RepeatedModality(modality.clone()));
+                return Err(Error {
+                    path: path.clone(),
+                    problem: Problem::RepeatedModality(modality.clone()),
+                });
             }
             first.get_or_insert((corpus, column_key(modality)));
         }
-        let (mut corpus, key) = first.ok_or(InputError::NoInput)?;
+        let (mut corpus, key) =
+            first.ok_or(Error { path: PathBuf::new(), problem: Problem::NoRecordings })?;
         corpus.entries[0].modalities = modalities;
         corpus.entries[0].own_modality = Some(key);
         Ok(corpus)
@@ -119,76 +121,4 @@ impl Recordings {
         recordings.corpus.entries = entries;
         recordings
     }
-
-    /// The recordings that are in none of these `modalities`, which are parts of them.
-    pub fn in_none_of<'a>(&self, modalities: impl Iterator<Item = &'a Self>) -> Vec<BadFile> {
-        let served = HashSet::<&String>::from_iter(
-            modalities.flat_map(|own| &own.corpus.entries).map(|own| &own.id),
-        );
-        let unserved = self.corpus.entries.iter().filter(|entry| !served.contains(&entry.id));
-        unserved.map(|entry| BadFile { id: entry.id.clone(), cause: Fault::NoModality }).collect()
-    }
-}
-
-impl<E> Table<E> {
-    /// The tables of several modalities, each with its name, [as one](FeatureTable::joined). What is
-    /// known of a recording is taken from the first that has it. The result has no origin.
-    pub fn joined(parts: &[(String, Self)]) -> Result<Self, InputError> {
-        let mut provenance = Provenance {
-            is_measured_alone: parts.iter().all(|(_, own)| own.provenance.is_measured_alone),
-            ..Provenance::default()
-        };
-        let mut tables = Vec::new();
-        for (name, Self { table, provenance: own, .. }) in parts {
-            // A table that names no rows has them numbered, and two such would pair by chance.
-            if table.ids().first().is_some_and(|id| store::is_first_row_number(id)) {
-                return Err(InputError::NoIds(name.clone()));
-            }
-            let delays = add_modality(&mut provenance, name, own);
-            tables.push(JoinPart { name, table, delays });
-        }
-        let table = FeatureTable::joined(&tables)?;
-        let counts = parts.iter().map(|(_, own)| own.table.ids().len());
-        if counts.clone().filter(|&count| count > 0).count() > 1
-            && table.ids().len() == counts.sum::<usize>()
-        {
-            let example = |(name, own): &(String, Self)| {
-                Some(format!("`{}` in {name}", own.table.ids().first()?))
-            };
-            return Err(InputError::NothingShared(parts.iter().filter_map(example).collect()));
-        }
-        Ok(Self { table, provenance, origin: None })
-    }
-}
-
-/// Adds one modality's provenance to `all`. Gives the delay of each of its files that has a known one.
-fn add_modality(all: &mut Provenance, name: &str, own: &Provenance) -> BTreeMap<String, f64> {
-    let mut delays = BTreeMap::new();
-    for (id, facts) in &own.recordings {
-        let bare = Facts { notes: Vec::new(), ..facts.clone() };
-        if let Some(first) = all.recordings.get_mut(id) {
-            first.other_modalities.insert(name.into(), bare.clone());
-        }
-        let first = all.recordings.entry(id.clone()).or_insert(bare);
-        first.notes.extend(facts.notes.iter().map(|note| format!("in `{name}`, {note}")));
-        let Some(delay) = facts.start.zip(first.start).map(|(own, first)| own - first) else {
-            continue;
-        };
-        if (-facts.seconds..first.seconds).contains(&delay) {
-            delays.insert(id.clone(), delay);
-        } else {
-            first.notes.push(format!(
-                "by its file's clock `{name}` shares no time with the rest, so they are taken to start together"
-            ));
-        }
-    }
-    // What one modality skipped, the others may still have.
-    let marked =
-        |own: &Skipped| Skipped { id: Modality::joined_name(name, &own.id), ..own.clone() };
-    all.merge(Provenance {
-        skipped: own.skipped.iter().map(marked).collect(),
-        findings: own.findings.clone(),
-        ..Provenance::default()
-    });
-    delays
 }

@@ -2,14 +2,22 @@
 
 use std::sync::{Arc, OnceLock};
 
-use dsp_core::{ChannelInfo, Header, Multichannel, Piece, Signal};
-use learn_core::{Bins, Categories, Code, Finding, map_jobs};
-use prepare::{ChannelPlan, ChannelRequest, Plan};
+use dsp_core::{ChannelInfo, Header, Multichannel, Piece};
+use learn_core::{Bins, Categories, Code, Error, Finding, map_jobs};
 use signal_io::{Channels, Recording};
 
-use crate::{
-    BadFile, ChannelName, Corpus, Entry, Fault, InputError, Options, Purpose, Subjects, channels,
-};
+use crate::{ChannelName, Corpus, Entry, Fault, Subjects, channels};
+
+/// What a user says of a corpus that its files do not.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    /// The rate of files that state none.
+    pub rate: Option<f64>,
+    /// The channels that were chosen, and what the files call them.
+    pub channels: Vec<ChannelName>,
+    /// How to make classes of labels that are numbers.
+    pub bins: Option<Bins>,
+}
 
 /// Recordings that have been listed but not yet read.
 #[derive(Debug, Clone)]
@@ -18,16 +26,21 @@ pub struct Recordings {
     pub corpus: Corpus,
     /// The rate of files that state none, unless a manifest gives them one.
     default_rate: Option<f64>,
-    pub(crate) channels: Vec<ChannelName>,
-    pub(crate) findings: Vec<Finding>,
+    /// The channels that were chosen, and what the files call them.
+    pub channels: Vec<ChannelName>,
+    /// What was merged or set aside in listing them.
+    pub findings: Vec<Finding>,
 }
 
 impl Recordings {
     /// Makes a recording of each epoch in an array, and merges the spellings of each class and subject.
-    pub fn new(mut corpus: Corpus, options: &Options) -> Result<Self, InputError> {
+    pub fn new(mut corpus: Corpus, options: &Reading) -> Result<Self, Error> {
         let entries = &corpus.entries;
         corpus.entries =
             map_jobs(entries.len(), |index| epochs_of(&entries[index], options.rate)).concat();
+        for (position, entry) in corpus.entries.iter_mut().enumerate() {
+            entry.position = position;
+        }
         let notes = corpus.notes.drain(..);
         let mut findings: Vec<_> = notes.map(|note| Finding::new(Code::Listing, note)).collect();
         let labels = names(&corpus.entries, |entry| &entry.label);
@@ -53,6 +66,19 @@ impl Recordings {
         Ok(recordings)
     }
 
+    /// The recordings whose own label is among `classes`. With none named, it is all of them.
+    pub fn of_classes(&self, classes: &[String]) -> Result<Vec<&Entry>, Error> {
+        let is_wanted = names(&self.corpus.entries, |entry| &entry.label).among(classes)?;
+        let entries = self.corpus.entries.iter().zip(is_wanted);
+        Ok(entries.filter(|&(_, is_wanted)| is_wanted).map(|(entry, _)| entry).collect())
+    }
+
+    /// Those of `classes` that some recording has as its own label.
+    pub fn classes_among<'a>(&self, classes: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let labels = names(&self.corpus.entries, |entry| &entry.label);
+        classes.filter(|class| labels.find_class(class).is_some()).cloned().collect()
+    }
+
     /// The rate that a recording has if its file states none.
     pub(crate) fn fallback_rate(&self, entry: &Entry) -> Option<f64> {
         entry.rate.or(self.default_rate)
@@ -76,13 +102,13 @@ impl Recordings {
     }
 
     /// A recording's header, provided that it has signals.
-    pub(crate) fn header(&self, entry: &Entry) -> Result<Header, Fault> {
+    pub fn header(&self, entry: &Entry) -> Result<Header, Fault> {
         let header = self.any_header(entry)?;
         if header.channels.is_empty() { Err(Fault::NoSignals) } else { Ok(header) }
     }
 
     /// Who each recording is of, going by all the paths and by any patient in EDF's headers.
-    pub(crate) fn subjects(&self) -> Subjects<'_> {
+    pub fn subjects(&self) -> Subjects<'_> {
         let entries = &self.corpus.entries;
         let patient = |index: usize| {
             let id = entries[index].file_id().to_lowercase();
@@ -94,12 +120,24 @@ impl Recordings {
     }
 
     /// Puts each label, which must be a number, in its bin.
-    fn bin_labels(&mut self, bins: &Bins) -> Result<(), InputError> {
+    fn bin_labels(&mut self, bins: &Bins) -> Result<(), Error> {
         let labels = names(&self.corpus.entries, |entry| &entry.label).binned(bins)?;
         for (entry, bin) in self.corpus.entries.iter_mut().zip(labels.rows()) {
             entry.label = entry.label.as_ref().map(|_| bin.into());
         }
         Ok(())
+    }
+
+    /// A text that changes whenever reading a recording could give anything else. There is none if its
+    /// files cannot be read.
+    pub fn fingerprint(&self, entry: &Entry) -> Option<String> {
+        let contents = match &entry.span {
+            Some(span) => *span.file.checksum.get_or_init(|| checksum_of_files(entry)),
+            None => checksum_of_files(entry),
+        };
+        let seconds = entry.span.as_ref().map(|span| &span.seconds);
+        let rates = (entry.rate, self.fallback_rate(entry));
+        Some(format!("{} {seconds:?} {rates:?} {:?}", contents?, self.channels))
     }
 
     /// Whether the first recording that can be read is sound.
@@ -110,16 +148,16 @@ impl Recordings {
         })
     }
 
-    /// Opens the channels that `plan` asks for. If it cuts segments, the annotations are those of
-    /// the recording's separate file, where it has one.
-    pub(crate) fn open(
+    /// Opens the channels with these `names`, or else the average of all. `with_annotations`, those
+    /// of the recording's separate file are read, where it has one.
+    pub fn open(
         &self,
         entry: &Entry,
-        plan: &Plan,
-        purpose: Purpose,
+        names: Option<&[String]>,
+        with_annotations: bool,
     ) -> Result<Recording, Fault> {
-        let names = channels::names_in_file(&self.channels, &plan.channels, purpose);
-        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
+        entry.check_has_file()?;
+        let wanted = names.map_or(Channels::Average, Channels::Named);
         entry.cut_from(|| {
             let mut recording =
                 Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
@@ -131,50 +169,20 @@ impl Recordings {
                     recording.notes.push(format!("no channel `{theirs}` of it is used"));
                 }
             }
-            if plan.cutting.segments().is_some() {
+            if with_annotations {
                 take_separate_annotations(entry, &mut recording)?;
             }
             Ok(recording)
         })
     }
 
-    /// The first channel that `request` gives of a recording, from `start` seconds on and at the
-    /// working rate. `most` gives the most samples to take at that rate. No more is read.
-    /// A gap in the recording is silence, so that the times are those of its rows.
-    pub fn excerpt(
+    /// The samples of the channels with these `names`, or else of the average of all, and their pieces.
+    pub fn open_pieces(
         &self,
         entry: &Entry,
-        request: &ChannelRequest,
-        options: &Options,
-        start: f64,
-        most: impl Fn(f64) -> usize,
-    ) -> Result<(Signal, ChannelInfo), InputError> {
-        let read = || -> Result<_, Fault> {
-            let request = options.applied_to(request);
-            let mut plan =
-                request.resolve(&[(&entry.id, &self.header(entry)?)], &mut Vec::new())?;
-            plan.channels.truncate(1);
-            let seconds = most(plan.channels[0].rate) as f64 / plan.channels[0].rate;
-            let own = entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.seconds.clone());
-            self.read_part(
-                entry,
-                &plan,
-                options,
-                own.start + start..own.end.min(own.start + start + seconds),
-            )
-        };
-        let bad_file = |cause| BadFile { id: entry.id.clone(), cause };
-        read().map_err(|cause| InputError::BadFiles { files: vec![bad_file(cause)], total: 1 })
-    }
-
-    /// The channels that `plan` takes, and their pieces.
-    pub(crate) fn open_pieces(
-        &self,
-        entry: &Entry,
-        plan: &ChannelPlan,
+        names: Option<&[String]>,
     ) -> Result<(Multichannel, Vec<Piece>), Fault> {
-        let names = channels::names_in_file(&self.channels, plan, Purpose::Describe);
-        let wanted = names.as_deref().map_or(Channels::Average, Channels::Named);
+        let wanted = names.map_or(Channels::Average, Channels::Named);
         let rate = self.fallback_rate(entry);
         // Finding the gaps takes a pass over the file.
         if self.header(entry)?.may_have_gaps {
@@ -183,32 +191,19 @@ impl Recordings {
         }
         Ok((signal_io::open_samples(&entry.bytes, wanted, rate)?, vec![Piece::default()]))
     }
+}
 
-    fn read_part(
-        &self,
-        entry: &Entry,
-        plan: &ChannelPlan,
-        options: &Options,
-        seconds: std::ops::Range<f64>,
-    ) -> Result<(Signal, ChannelInfo), Fault> {
-        let (samples, pieces) = self.open_pieces(entry, plan)?;
-        plan.admit(samples.channels(), options.allow_upsample, &mut Vec::new())?;
-
-        let working_rate = plan.channels[0].rate;
-        let mut excerpt = Vec::new();
-        for (index, piece) in pieces.iter().enumerate() {
-            let stored = |time: f64| piece.offset + (time - piece.start).max(0.0);
-            let piece_end = pieces.get(index + 1).map_or(f64::INFINITY, |next| next.offset);
-            let part = stored(seconds.start)..stored(seconds.end).min(piece_end);
-            if !part.is_empty() {
-                let lead_in = ((piece.start - seconds.start) * working_rate).round() as usize;
-                excerpt.resize(lead_in.max(excerpt.len()), 0.0);
-                let signals = plan.condition(&samples.part(part)?)?.signals()?;
-                excerpt.extend_from_slice(signals[0].samples());
-            }
-        }
-        Ok((Signal::new(excerpt, working_rate)?, samples.channels()[0].clone()))
+fn checksum_of_files(entry: &Entry) -> Option<blake3::Hash> {
+    let mut all = blake3::Hasher::new();
+    all.update(&[u8::from(entry.annotations.is_some())]);
+    for file in entry.files() {
+        // The ending says how a file is read.
+        let name = file.name();
+        all.update(blake3::hash(name.rsplit('.').next()?.as_bytes()).as_bytes());
+        let (contents, _) = file.open().ok()?;
+        all.update(blake3::Hasher::new().update_reader(contents).ok()?.finalize().as_bytes());
     }
+    Some(all.finalize())
 }
 
 /// An entry for each epoch that its file holds; or else itself. A fault comes to light when it is read.
@@ -232,7 +227,7 @@ fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
 }
 
 /// One name for each entry, which is empty where it is unknown.
-pub(crate) fn names<'a>(
+pub fn names<'a>(
     entries: impl IntoIterator<Item = &'a Entry>,
     name: fn(&Entry) -> &Option<String>,
 ) -> Categories {

@@ -6,9 +6,10 @@ use signal_io::{
     TextKind, is_bundle_name, is_foreign_name, is_recording_name, is_table_name, text_kind,
 };
 
+use signal_io::holds_predictions;
+
 use crate::Entry;
 use crate::matching::{attach, is_annotations};
-use crate::output::holds_predictions;
 
 /// Folders that hold other forms of a corpus's recordings: BIDS's, and MIT-BIH's excerpts.
 const COPIES: [&str; 4] = ["sourcedata", "derivatives", "stimuli", "x_mitdb"];
@@ -27,7 +28,7 @@ pub(crate) fn sort(mut files: Vec<Entry>, notes: &mut Vec<String>) -> (Vec<Entry
 fn leave_out_predictions(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
     let is_predicted = |file: &mut Entry| {
         (file.id.to_lowercase().ends_with(".edf") || is_annotations(file))
-            && holds_predictions(file.bytes.clone())
+            && holds_predictions(&file.bytes)
     };
     let ids = Vec::from_iter(files.extract_if(.., is_predicted).map(|file| file.id));
     if !ids.is_empty() {

@@ -23,7 +23,7 @@ pub struct Span {
 pub(crate) struct SharedFile {
     opened: Mutex<Option<Arc<Recording>>>,
     pub(crate) header: OnceLock<dsp_core::Header>,
-    pub(crate) cache_key: OnceLock<Option<store::Key>>,
+    pub(crate) checksum: OnceLock<Option<blake3::Hash>>,
 }
 
 /// A span may end this many seconds after its file, since times get rounded.
@@ -38,7 +38,7 @@ impl Entry {
     }
 
     /// Its file's id, which is its own unless it is a span.
-    pub(crate) fn file_id(&self) -> &str {
+    pub fn file_id(&self) -> &str {
         self.span.as_ref().map_or(&self.id, |span| &span.file_id)
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{Read, Seek, SeekFrom, Write};
 
-use corpus::{Corpus, Input, Layout, Options, Pattern};
+use corpus::{Corpus, Layout, Pattern};
 use zip::CompressionMethod;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -110,7 +110,7 @@ fn a_manifest_keeps_its_order_and_finds_files_beside_it() {
     let is_manifest = |text: &str| {
         let path = home.path().join("list.csv");
         fs::write(&path, text).unwrap();
-        matches!(Input::<()>::open(&[path], &Options::default()).unwrap(), Input::Recordings(_))
+        !corpus::is_table(&path, None)
     };
     assert!(is_manifest(text) && is_manifest("file,label,seconds\nin/b.wav,x,1\n"));
     assert!(

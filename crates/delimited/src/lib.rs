@@ -15,11 +15,13 @@
 
 mod error;
 mod formula;
+mod layout;
 mod sheet;
 mod text;
 mod write;
 
 pub use error::Error;
+pub use layout::Layout;
 pub use sheet::{Numbers, Row, Sheet, is_missing};
 pub use text::{decode, is_binary, read_text};
 pub use write::{write, write_tabbed};

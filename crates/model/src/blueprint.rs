@@ -73,17 +73,25 @@ impl Blueprint {
         self.top.check()
     }
 
-    /// Fails unless each branch has some of these `columns`, each column is some branch's, and the
-    /// steps that name columns find them.
+    /// Fails unless these `columns` [suit its modalities](Self::check_modalities), and the steps that
+    /// name columns find them.
     pub fn check_columns(&self, columns: &[String]) -> Result<(), Error> {
-        let mut is_used = vec![false; columns.len()];
+        self.check_modalities(columns)?;
         for (name, branch) in &self.branches {
-            let modality = Modality::find(name, columns)?;
+            let columns = Modality::find(name, columns)?.own_names(columns);
             for candidate in &branch.search.candidates {
-                reduce::check_columns(&candidate.learner.steps, &modality.own_names(columns))
+                reduce::check_columns(&candidate.learner.steps, &columns)
                     .map_err(|cause| cause.in_modality(name))?;
             }
-            for column in modality.columns {
+        }
+        Ok(())
+    }
+
+    /// Fails unless each branch has some of these `columns`, and each column is some branch's.
+    pub fn check_modalities(&self, columns: &[String]) -> Result<(), Error> {
+        let mut is_used = vec![false; columns.len()];
+        for (name, _) in &self.branches {
+            for column in Modality::find(name, columns)?.columns {
                 is_used[column] = true;
             }
         }

@@ -3,7 +3,7 @@
 use augment::Augment;
 use learn_core::{Fit, Modality};
 use model::{Fusing, Smoothing};
-use prepare::{Anchor, Cleaning, Context, Segmenting};
+use prepare::{Cleaning, Context, Segmenting};
 
 use crate::{Error, FeatureSet, Problem, Recipe};
 
@@ -63,6 +63,11 @@ impl Recipe {
             "in a recipe that has [modalities]",
             [("fusion", !is_fused && self.fusion.is_some())],
         )?;
+        let cuts_beats = self.segments.as_ref().is_some_and(Segmenting::is_around_beats);
+        refuse_any(
+            "in a recipe that has [modalities], and whose segments are beats",
+            [("beats_from", self.beats_from.is_some() && !(is_fused && cuts_beats))],
+        )?;
         if !is_fused {
             return Ok(());
         }
@@ -77,6 +82,7 @@ impl Recipe {
         refuse_any(
             "within each modality",
             [
+                ("ring", self.ring),
                 ("signal", self.signal != plain.signal),
                 ("augment", self.augment.is_some()),
                 ("prepare", !self.prepare.is_empty()),
@@ -92,12 +98,15 @@ impl Recipe {
                 ("search", is_product && !self.search.is_empty()),
             ],
         )?;
-        let is_around_beats =
-            matches!(&self.segments, Some(Segmenting::Events(own)) if own.around == Anchor::Beats);
-        refuse_any(
-            "in a recipe with no modalities",
-            [("ring", self.ring), ("around = \"beats\"", is_around_beats)],
-        )?;
+        if let Some(name) = &self.beats_from {
+            let allowed = format_args!("one of {}", learn_core::list(self.modalities.keys()));
+            learn_core::Error::require(
+                self.modalities.contains_key(name),
+                "beats_from",
+                name,
+                allowed,
+            )?;
+        }
         for (name, modality) in &self.modalities {
             learn_core::Error::require(
                 Modality::is_name(name),

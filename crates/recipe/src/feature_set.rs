@@ -47,12 +47,12 @@ macro_rules! register {
             }
 
             /// Whether it measures several channels together.
-            pub fn compares_channels(&self) -> bool {
+            pub(crate) fn compares_channels(&self) -> bool {
                 matches!(self, $(Self::$joint(_))|*)
             }
 
             /// Adds it to `extractors`, if it is a set that compares `channels`.
-            pub fn add_across(&self, channels: &[ChannelInfo], extractors: &mut Extractors) -> Result<(), Error> {
+            pub(crate) fn add_across(&self, channels: &[ChannelInfo], extractors: &mut Extractors) -> Result<(), Error> {
                 match self {
                     $(Self::$joint(settings) => extractors.add(settings.plan(channels)?),)*
                     _ => {}
@@ -73,7 +73,7 @@ impl FeatureSet {
     }
 
     /// With any frame length that follows the rate written out, for segments this many `seconds` long.
-    pub fn resolved(&self, rate: f64, seconds: f64) -> Self {
+    pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();
         let frame_seconds = match &mut set {
             Self::Bispectrum(own) | Self::BispectrumBoth(BothSettings(own)) => {

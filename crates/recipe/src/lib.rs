@@ -1,7 +1,8 @@
 //! How to go from a signal to a prediction, as data.
 //!
 //! A [`Recipe`] is read from TOML and checked before any recording is opened. It reads no file and
-//! measures nothing itself: its [`Blueprint`](model::Blueprint) says what to learn.
+//! measures nothing itself: an [`Extraction`] says what to measure on one corpus, and its
+//! [`Blueprint`](model::Blueprint) what to learn.
 //!
 //! ```
 //! use recipe::{Overrides, Recipe};
@@ -18,6 +19,7 @@
 mod blueprint;
 mod check;
 mod error;
+mod extraction;
 mod feature_set;
 mod modalities;
 mod overrides;
@@ -30,6 +32,7 @@ use augment::Augment;
 pub use blueprint::Grid;
 use classify::{ClassWeights, Classifier, Logistic};
 pub use error::{Error, Problem};
+pub use extraction::{Extraction, ModalityPlan, cutting_for};
 pub use feature_set::FeatureSet;
 use model::Fusing;
 pub use overrides::Overrides;
@@ -86,6 +89,10 @@ pub struct Recipe {
     /// How they are fused. If unset, by their product.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fusion: Option<Fusing>,
+    /// The modality in whose first channel the beats are found, if the segments are beats. If unset,
+    /// it is the one that is named like an ECG.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beats_from: Option<String>,
     /// For a modality: the built-in recipe that it is. Parsing writes that out in its place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub like: Option<String>,
@@ -121,6 +128,7 @@ impl Default for Recipe {
             ring: false,
             modalities: BTreeMap::new(),
             fusion: None,
+            beats_from: None,
             like: None,
             file: None,
         }
@@ -149,7 +157,17 @@ impl Recipe {
             };
             Vec::from_iter(recipe.branches().into_iter().map(of_branch))
         };
-        measuring(self) == measuring(other)
+        measuring(self) == measuring(other) && self.beats_from == other.beats_from
+    }
+
+    /// The settings of the degraded copies of each modality that has any.
+    pub fn augmentation(&self) -> BTreeMap<String, Augment> {
+        let of_branch = |(name, branch): (String, Self)| Some((name, branch.augment?));
+        self.branches()
+            .into_iter()
+            .filter_map(of_branch)
+            .filter(|(_, augment)| augment.copies > 0)
+            .collect()
     }
 
     /// The recipe as TOML, with every default spelled out.

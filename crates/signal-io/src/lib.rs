@@ -54,6 +54,7 @@ mod mono;
 mod names;
 mod npy;
 mod pipe;
+mod predictions;
 mod recording;
 mod scratch;
 mod sound;
@@ -70,17 +71,18 @@ pub use delimited;
 pub use dsp_core::{
     self, Annotation, Channel, ChannelInfo, Header, Multichannel, Piece, Signal, Source,
 };
-pub use edf::write::{EDF_PREDICTIONS_START, write_edf_predictions};
+pub use edf::write::write_edf_predictions;
 pub use error::Error;
 pub use moment::Moment;
 pub use mono::{MonoError, MonoProblem, read_mono};
 use names::has_ending;
 pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_name};
 pub use pipe::Pipe;
+pub use predictions::{PREDICTED_EVENTS, PREDICTIONS_CSV, holds_predictions};
 pub use recording::{Channels, Recording, files_of, open_samples, read_header};
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
 pub use unpacker::Unpacker;
-pub use wfdb::write::{WFDB_PREDICTIONS_START, write_wfdb_predictions};
+pub use wfdb::write::write_wfdb_predictions;
 
 const MAX_CHANNELS: u64 = 1024;

@@ -51,7 +51,7 @@ fn write_numbers<T: npyz::AutoSerialize + Copy>(
 }
 
 /// Writes `arrays`, each under its name.
-pub fn write_arrays(path: &Path, arrays: &[(&str, Array<'_>)]) -> Result<(), Error> {
+pub fn write_arrays(path: impl AsRef<Path>, arrays: &[(&str, Array<'_>)]) -> Result<(), Error> {
     write_atomically(path, |out| {
         let mut zip = ZipWriter::new_stream(out);
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
@@ -64,4 +64,14 @@ pub fn write_arrays(path: &Path, arrays: &[(&str, Array<'_>)]) -> Result<(), Err
         zip.finish()?;
         Ok(())
     })
+}
+
+/// Whether there is an `.npz` file at `path` whose first array has this `name`.
+pub fn has_first_array(path: impl AsRef<Path>, name: &str) -> bool {
+    // In a zip, the first file's name starts after this many bytes.
+    const NAME_OFFSET: usize = 30;
+    let mut start = vec![0; NAME_OFFSET + name.len()];
+    let read = std::fs::File::open(path)
+        .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+    read.is_ok() && start.ends_with(name.as_bytes())
 }

@@ -1,20 +1,25 @@
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Problem};
 
 /// Writes a file beside `path` and renames it into place, so that a failure leaves the old file
-/// as it was. Missing folders are created.
+/// as it was. A file that is replaced keeps its permissions. Missing folders are created.
 pub fn write_atomically(
-    path: &Path,
+    path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    let path = path.as_ref();
     let attempt = || {
         let target = regular_file(path)?;
         let folder = folder_of(&target);
         std::fs::create_dir_all(folder)?;
         let file =
             tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        // This comes first, so that a private file's new contents are never open to others.
+        if let Ok(existing) = target.metadata() {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
         let mut out = BufWriter::new(file.as_file());
         write(&mut out)?;
         out.into_inner()?.sync_all()?;
@@ -25,7 +30,8 @@ pub fn write_atomically(
 }
 
 /// Fails if [`write_atomically`] is bound to. It leaves nothing behind.
-pub fn check_writable(path: &Path) -> Result<(), Error> {
+pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
     let attempt = || {
         let target = regular_file(path)?;
         let mut folder = folder_of(&target);
@@ -38,10 +44,18 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
 }
 
 /// Whether there is a file at `path` that begins with `mark`.
-pub fn starts_with(path: &Path, mark: &[u8]) -> bool {
+pub fn starts_with(path: impl AsRef<Path>, mark: &[u8]) -> bool {
     let mut start = vec![0; mark.len()];
     std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == mark
+}
+
+/// Whether there is a file at `path` whose first line is a header with this `layout`.
+pub fn is_headed_by(path: impl AsRef<Path>, layout: delimited::Layout) -> bool {
+    const LONGEST_HEADER: u64 = 16 << 20;
+    let Ok(file) = std::fs::File::open(path) else { return false };
+    let mut line = String::new();
+    BufReader::new(file.take(LONGEST_HEADER)).read_line(&mut line).is_ok() && layout.heads(&line)
 }
 
 /// Where `path` leads, so that a link is written through. A device or a pipe is never replaced.
@@ -62,6 +76,21 @@ fn folder_of(path: &Path) -> &Path {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_replaced_file_keeps_its_permissions() {
+        use std::os::unix::fs::PermissionsExt;
+
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write_atomically(&path, |out| out.write_all(b"old")).unwrap();
+        for mode in [0o600, 0o664] {
+            std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+            write_atomically(&path, |out| out.write_all(b"new")).unwrap();
+            assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode);
+        }
+    }
 
     #[test]
     fn a_failed_write_leaves_the_old_file_and_nothing_else() {

@@ -1,6 +1,6 @@
 //! Results kept under a hash of everything that they depend on.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -39,17 +39,10 @@ impl Cache {
         open().map_err(|error| Problem::Write(error).at(folder))
     }
 
-    /// The key for some more settings and the contents of some files.
-    pub fn key(
-        &self,
-        settings: &impl Serialize,
-        files: impl IntoIterator<Item = io::Result<impl Read>>,
-    ) -> io::Result<Key> {
+    /// The key for some more settings.
+    pub fn key(&self, settings: &impl Serialize) -> io::Result<Key> {
         let mut hash = self.base.clone();
         serde_json::to_writer(&mut hash, settings)?;
-        for file in files {
-            hash.update(blake3::Hasher::new().update_reader(file?)?.finalize().as_bytes());
-        }
         Ok(Key(hash.finalize()))
     }
 
@@ -67,7 +60,7 @@ impl Cache {
 
     /// Keeps a result.
     pub fn put(&self, key: Key, value: &impl Serialize) -> Result<(), Error> {
-        write_atomically(&self.path(key), |out| {
+        write_atomically(self.path(key), |out| {
             let json = serde_json::to_vec(value)?;
             out.write_all(blake3::keyed_hash(key.0.as_bytes(), &json).as_bytes())?;
             out.write_all(&json)

@@ -17,6 +17,16 @@ pub enum Problem {
     /// It could not be written.
     #[error("cannot be written: {0}")]
     Write(std::io::Error),
+    /// Writing it would replace something other than an earlier output of the same kind.
+    #[error(
+        "it {occupant}, and only {earlier} may be replaced; choose another name for the output, or remove that file"
+    )]
+    Occupied {
+        /// What is so of the name, such as `is an input`.
+        occupant: &'static str,
+        /// What could have been replaced.
+        earlier: &'static str,
+    },
     /// It could not be read as text, or a cell is wrong.
     #[error(transparent)]
     Text(#[from] delimited::Error),
@@ -62,9 +72,9 @@ pub enum Problem {
         /// The format needed.
         expected: &'static str,
     },
-    /// Its extraction has no working rate.
-    #[error("its extraction states no rate")]
-    NoRate,
+    /// The degraded copies in its companion file do not fit it.
+    #[error("the degraded copies beside it are damaged; extract it again")]
+    DamagedCopies,
     /// It was written by a later release.
     #[error("it has format version {found}, and this release reads up to {known}; upgrade bispec")]
     Newer {

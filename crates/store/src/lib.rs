@@ -1,6 +1,6 @@
 //! What bispec saves and loads. Every file is written whole or not at all.
 //!
-//! [`v1`] has the saved form of each file.
+//! Saved forms are types of their own, and what earlier releases wrote is converted as it loads.
 //!
 //! ```
 //! use learn_core::FeatureTable;
@@ -19,38 +19,42 @@
 mod arrays;
 mod atomic;
 mod cache;
+mod description;
 mod error;
 mod model_file;
+mod output;
 mod recipe_file;
+mod saved_extraction;
 mod split;
 mod table;
-pub mod v1;
+mod v1;
 mod versioned;
 
-pub use arrays::{Array, write_arrays};
-pub use atomic::{check_writable, starts_with, write_atomically};
+pub use arrays::{Array, has_first_array, write_arrays};
+pub use atomic::{check_writable, is_headed_by, starts_with, write_atomically};
 pub use cache::{Cache, Key};
+pub use description::{Description, Origin, Shard, ShardSyntax};
 pub use error::{Error, Problem};
 pub use learn_core::{self, FeatureTable, ndarray};
-pub use model_file::{read_model, write_model};
+pub use model_file::{MODEL_OUTPUT, read_model, write_model};
+pub use output::Output;
 pub use recipe_file::load_recipe;
+pub use saved_extraction::SavedExtraction;
 pub use split::read_split;
 pub use table::{
-    MAX_TABLE_BYTES, Names, StoredTable, TableFormat, companion_path, is_companion_name,
-    is_first_row_number, read_table, starts_as_own_table, write_table,
+    MAX_TABLE_BYTES, Names, StoredTable, TableFormat, check_table_output, is_array_table,
+    is_first_row_number, read_table, write_table,
 };
-pub use versioned::{is_companion, is_model};
-pub use {delimited, prepare};
+pub use versioned::companion_path;
+pub use {delimited, model, recipe};
 
 /// What a model's file holds.
 #[derive(Debug, Clone)]
-pub struct StoredModel<R, E> {
-    /// The recipe's name.
-    pub recipe_name: String,
+pub struct StoredModel {
     /// The recipe, with every default spelled out.
-    pub recipe: R,
+    pub recipe: recipe::Recipe,
     /// How its features are measured. A model trained on another tool's table has none.
-    pub extraction: Option<E>,
+    pub extraction: Option<recipe::Extraction>,
     /// What was fitted.
     pub trained: model::Trained,
 }

@@ -10,17 +10,21 @@ use model::{
     Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, Population, Ranges, Top,
     Trained, TrainedOn, Transitions,
 };
-use serde::de::DeserializeOwned;
+use recipe::Recipe;
 use serde::{Deserialize, Serialize};
 
 use crate::versioned::MODEL;
-use crate::{Error, StoredModel, v1};
+use crate::{Error, Output, SavedExtraction, StoredModel, v1};
+
+/// A model, as something to be written.
+pub const MODEL_OUTPUT: Output =
+    Output { earlier: "an earlier model", recognise: |path| MODEL.is_format_of(path) };
 
 #[derive(Serialize, Deserialize)]
-struct SavedModel<R, E> {
+struct SavedModel {
     recipe_name: String,
-    recipe: R,
-    extraction: Option<E>,
+    recipe: Recipe,
+    extraction: Option<SavedExtraction>,
     classes: Vec<String>,
     columns: Vec<String>,
     trained_on: TrainedOn,
@@ -89,8 +93,8 @@ impl From<SavedBranch> for Branch {
     }
 }
 
-impl<R, E> From<StoredModel<R, E>> for SavedModel<R, E> {
-    fn from(StoredModel { recipe_name, recipe, extraction, trained }: StoredModel<R, E>) -> Self {
+impl From<StoredModel> for SavedModel {
+    fn from(StoredModel { recipe, extraction, trained }: StoredModel) -> Self {
         let Trained { classes, columns, branches, join, transitions, trained_on } = trained;
         let top = match join.top {
             Top::Product(calibration) => SavedTop::Product(calibration),
@@ -99,12 +103,20 @@ impl<R, E> From<StoredModel<R, E>> for SavedModel<R, E> {
         };
         let branches = branches.into_iter().map(SavedBranch::from).collect();
         let parameters = SavedParameters { branches, priors: join.priors, top, transitions };
-        Self { recipe_name, recipe, extraction, classes, columns, trained_on, parameters }
+        Self {
+            recipe_name: recipe.name.clone(),
+            recipe,
+            extraction: extraction.map(SavedExtraction),
+            classes,
+            columns,
+            trained_on,
+            parameters,
+        }
     }
 }
 
-impl<R, E> From<SavedModel<R, E>> for StoredModel<R, E> {
-    fn from(saved: SavedModel<R, E>) -> Self {
+impl From<SavedModel> for StoredModel {
+    fn from(saved: SavedModel) -> Self {
         let SavedParameters { branches, priors, top, transitions } = saved.parameters;
         let top = match top {
             SavedTop::Product(calibration) => Top::Product(calibration),
@@ -120,30 +132,25 @@ impl<R, E> From<SavedModel<R, E>> for StoredModel<R, E> {
             trained_on: saved.trained_on,
         };
         Self {
-            recipe_name: saved.recipe_name,
-            recipe: saved.recipe,
-            extraction: saved.extraction,
+            recipe: Recipe { name: saved.recipe_name, ..saved.recipe },
+            extraction: saved.extraction.map(|saved| saved.0),
             trained,
         }
     }
 }
 
-/// Writes a model as one JSON file, stamped with its format and version.
-pub fn write_model<R: Serialize, E: Serialize>(
-    path: impl AsRef<Path>,
-    model: StoredModel<R, E>,
-) -> Result<(), Error> {
+/// Writes a model as one JSON file, stamped with its format and version. It replaces only another model.
+pub fn write_model(path: impl AsRef<Path>, model: StoredModel) -> Result<(), Error> {
+    MODEL_OUTPUT.check(&path, &[])?;
     MODEL.save(path.as_ref(), &SavedModel::from(model))
 }
 
 /// Reads a model that this or any earlier release wrote. Every number comes back exactly as it was.
-pub fn read_model<R: DeserializeOwned, E: DeserializeOwned>(
-    path: impl AsRef<Path>,
-) -> Result<StoredModel<R, E>, Error> {
-    MODEL.load_by_version(path.as_ref(), |version, text| {
-        let model: StoredModel<R, E> = match version {
-            1 => MODEL.parse::<v1::Model<R, E>>(text)?.upgraded()?,
-            _ => MODEL.parse::<SavedModel<R, E>>(text)?.into(),
+pub fn read_model(path: impl AsRef<Path>) -> Result<StoredModel, Error> {
+    MODEL.load(path.as_ref(), |version, text| {
+        let model: StoredModel = match version {
+            1 => MODEL.parse::<v1::Model>(text)?.upgraded()?,
+            _ => MODEL.parse::<SavedModel>(text)?.into(),
         };
         model.trained.check()?;
         Ok(model)

@@ -8,7 +8,8 @@ const MAX_BYTES: u64 = 16 << 20;
 const FOLD: [&str; 3] = ["fold", "split", "set"];
 
 /// The pairs in a file of `subject,fold`.
-pub fn read_split(path: &Path) -> Result<Vec<(String, String)>, Error> {
+pub fn read_split(path: impl AsRef<Path>) -> Result<Vec<(String, String)>, Error> {
+    let path = path.as_ref();
     read(path).map_err(|cause| Problem::Text(cause).at(path))
 }
 

@@ -1,6 +1,6 @@
 //! JSON files that say what they are, and which version of that format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::{Error, Problem, write_atomically};
 const MAX_BYTES: u64 = 1 << 30;
 
 pub(crate) const MODEL: Format = Format { name: "bispec-model", version: 2, pretty: false };
-pub(crate) const COMPANION: Format = Format { name: "bispec-table", version: 1, pretty: true };
+pub(crate) const COMPANION: Format = Format { name: "bispec-table", version: 2, pretty: true };
 
 /// A kind of file, at the version that this release writes.
 pub(crate) struct Format {
@@ -35,16 +35,6 @@ struct Stamp {
     format_version: u64,
 }
 
-/// Whether the file at `path` is a model, of any version.
-pub fn is_model(path: &Path) -> bool {
-    MODEL.is_format_of(path)
-}
-
-/// Whether the file at `path` is a table's companion, of any version.
-pub fn is_companion(path: &Path) -> bool {
-    COMPANION.is_format_of(path)
-}
-
 impl Format {
     pub(crate) fn save<T: Serialize>(&self, path: &Path, contents: &T) -> Result<(), Error> {
         let written_by = concat!("bispec ", env!("CARGO_PKG_VERSION"));
@@ -60,12 +50,8 @@ impl Format {
         })
     }
 
-    pub(crate) fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<T, Error> {
-        self.load_by_version(path, |_, text| self.parse(text))
-    }
-
     /// `read` is given the file's version, which is no later than this release's, and its text.
-    pub(crate) fn load_by_version<T>(
+    pub(crate) fn load<T>(
         &self,
         path: &Path,
         read: impl FnOnce(u64, &str) -> Result<T, Problem>,
@@ -80,7 +66,8 @@ impl Format {
         attempt().map_err(|problem| problem.at(path))
     }
 
-    fn is_format_of(&self, path: &Path) -> bool {
+    /// Whether the file at `path` has this format, in any version.
+    pub(crate) fn is_format_of(&self, path: &Path) -> bool {
         delimited::read_text(path, MAX_BYTES).is_ok_and(|text| self.version_of(&text).is_ok())
     }
 
@@ -92,7 +79,27 @@ impl Format {
         Ok(format_version)
     }
 
+    /// Reads a part of a file that has been upgraded.
+    pub(crate) fn convert<T: DeserializeOwned>(
+        &self,
+        part: serde_json::Value,
+    ) -> Result<T, Problem> {
+        serde_json::from_value(part).map_err(|cause| Problem::Json { format: self.name, cause })
+    }
+
     pub(crate) fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Problem> {
         serde_json::from_str(text).map_err(|cause| Problem::Json { format: self.name, cause })
     }
+}
+
+const COMPANION_ENDING: &str = "bispec.json";
+
+/// Where the companion of the table at `path` is kept: the same name with `.bispec.json` added.
+pub fn companion_path(path: impl AsRef<Path>) -> PathBuf {
+    path.as_ref().with_added_extension(COMPANION_ENDING)
+}
+
+/// Whether `path` is where some table's companion is or would be kept.
+pub(crate) fn is_companion_name(path: &Path) -> bool {
+    path.to_string_lossy().to_lowercase().ends_with(&format!(".{COMPANION_ENDING}"))
 }

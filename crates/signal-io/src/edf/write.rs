@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use dsp_core::Annotation;
 
 /// How such a file begins: its version, and an unknown patient.
-pub const EDF_PREDICTIONS_START: &[u8] = b"0       X X X X Predicted_by_bispec";
+pub(crate) const EDF_PREDICTIONS_START: &[u8] = b"0       X X X X Predicted_by_bispec";
 /// The most samples that the header's eight characters can count.
 const MAX_SAMPLES: usize = 99_999_999;
 

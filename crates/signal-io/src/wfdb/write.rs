@@ -7,7 +7,7 @@ use dsp_core::Annotation;
 use super::annotations::{COMMENT, PREDICTIONS_COMMENT, RHYTHM, SKIP, SYMBOLS, TEXT, VALUE_BITS};
 
 /// How such a file begins: with a comment at the time 0, which WFDB's programs pass over.
-pub const WFDB_PREDICTIONS_START: &[u8] = b"\x00\x58\x13\xfcPredicted by bispec";
+pub(crate) const WFDB_PREDICTIONS_START: &[u8] = b"\x00\x58\x13\xfcPredicted by bispec";
 /// The rhythm of the time that has no decision.
 const UNKNOWN_RHYTHM: &str = "(?";
 /// Readers take a text's length from one byte.

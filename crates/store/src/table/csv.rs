@@ -1,13 +1,16 @@
 use std::io::{self, Write};
 
-use delimited::{LABEL, SUBJECT, Sheet};
+use delimited::{LABEL, Layout, SUBJECT, Sheet};
 use ndarray::ArrayView2;
 
 use super::Names;
 use super::columns::ID;
 
+pub(super) const LAYOUT: Layout =
+    Layout { first: &["id", "label", "subject"], last: &[], optional: &[] };
+
 pub(super) fn write(out: &mut dyn Write, names: &Names, values: ArrayView2<f64>) -> io::Result<()> {
-    let header = [&["id", "label", "subject"].map(String::from), &names.columns[..]].concat();
+    let header = LAYOUT.header(&names.columns, &[]);
     let row = |row: usize| {
         let text = [&names.ids, &names.labels, &names.subjects].map(|all| all[row].clone());
         text.into_iter().chain(values.row(row).iter().map(|value| format!("{value:?}"))).collect()

@@ -17,11 +17,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::versioned::COMPANION;
-use crate::{Error, Problem, write_atomically};
+use crate::{Error, Output, Problem, check_writable, companion_path, v1, write_atomically};
 
 /// The largest table file that is read.
 pub const MAX_TABLE_BYTES: u64 = 2 << 30;
-const COMPANION_ENDING: &str = "bispec.json";
 
 /// A table's file format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +35,8 @@ pub enum TableFormat {
 
 impl TableFormat {
     /// The format that a file's name calls for.
-    pub fn of(path: &Path) -> Result<Self, Error> {
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => Ok(Self::Csv),
             Some("arff") => Ok(Self::Arff),
@@ -46,27 +46,35 @@ impl TableFormat {
     }
 }
 
-/// Where the companion of the table at `path` is kept: the same name with `.bispec.json` added.
-pub fn companion_path(path: &Path) -> PathBuf {
-    path.with_added_extension(COMPANION_ENDING)
-}
+const TABLE_OUTPUT: Output = Output {
+    earlier: "an earlier table that has its .bispec.json beside it",
+    recognise: is_written_table,
+};
+const COMPANION_OUTPUT: Output =
+    Output { recognise: |path| COMPANION.is_format_of(path), ..TABLE_OUTPUT };
 
-/// Whether `path` is where some table's companion is or would be kept.
-pub fn is_companion_name(path: &Path) -> bool {
-    path.to_string_lossy().to_lowercase().ends_with(&format!(".{COMPANION_ENDING}"))
-}
-
-/// Whether the file at `path` begins as the tables from [`write_table`] do.
-pub fn starts_as_own_table(path: &Path) -> bool {
-    let starts_with = |mark: &[u8]| crate::starts_with(path, mark);
-    match TableFormat::of(path) {
-        Ok(TableFormat::Csv) => {
-            starts_with(b"id,label,subject,") || starts_with(br#""id","label","subject","#)
-        }
-        Ok(TableFormat::Arff) => starts_with(arff::FIRST_LINE.as_bytes()),
-        Ok(TableFormat::Npy) => starts_with(b"\x93NUMPY"),
+/// A companion can outlive its table, so the table's own start is looked at too.
+fn is_written_table(path: &Path) -> bool {
+    let starts_as_written = match TableFormat::of(path) {
+        Ok(TableFormat::Csv) => crate::is_headed_by(path, csv::LAYOUT),
+        Ok(TableFormat::Arff) => crate::starts_with(path, arff::FIRST_LINE.as_bytes()),
+        Ok(TableFormat::Npy) => crate::starts_with(path, b"\x93NUMPY"),
         Err(_) => false,
-    }
+    };
+    starts_as_written && COMPANION.is_format_of(&companion_path(path))
+}
+
+/// Fails if a table and its companion cannot be written at `path`, or [may not be](Output::check).
+pub fn check_table_output(path: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<(), Error> {
+    TABLE_OUTPUT.check(&path, inputs)?;
+    let companion = companion_path(path);
+    check_writable(&companion)?;
+    COMPANION_OUTPUT.check_replaces_only_its_kind(&companion)
+}
+
+/// Whether `path` is an array that was saved as a table, which only its companion can show.
+pub fn is_array_table(path: impl AsRef<Path>) -> bool {
+    matches!(TableFormat::of(&path), Ok(TableFormat::Npy)) && companion_path(path).exists()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,10 +127,11 @@ fn checksum(columns: &[String], values: ArrayView2<'_, f64>) -> String {
 
 /// Writes `table` in the format that its name calls for, and `origin` to its companion.
 pub fn write_table<T: Serialize>(
-    path: &Path,
+    path: impl AsRef<Path>,
     table: &FeatureTable,
     origin: &T,
 ) -> Result<(), Error> {
+    let path = path.as_ref();
     let format = TableFormat::of(path)?;
     let names = Names::of(table);
     write_atomically(path, |out| match format {
@@ -150,10 +159,11 @@ pub struct StoredTable<T> {
 }
 
 /// Reads a table, ours or another tool's. Any name but `.arff` and `.npy` is delimited text.
-pub fn read_table<T: DeserializeOwned>(path: &Path) -> Result<StoredTable<T>, Error> {
+pub fn read_table<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<StoredTable<T>, Error> {
+    let path = path.as_ref();
     let beside = companion_path(path);
     let mut companion: Option<Companion<T>> =
-        beside.exists().then(|| COMPANION.load(&beside)).transpose()?;
+        beside.exists().then(|| read_companion(&beside)).transpose()?;
     let format = TableFormat::of(path).unwrap_or(TableFormat::Csv);
     let mut notes = Vec::new();
     let table = read_as(path, format, companion.as_mut(), &mut notes)
@@ -179,6 +189,13 @@ pub fn read_table<T: DeserializeOwned>(path: &Path) -> Result<StoredTable<T>, Er
         origin: companion.map(|companion| companion.origin),
         outdated_origin: outdated.map(|companion| companion.origin),
         notes,
+    })
+}
+
+fn read_companion<T: DeserializeOwned>(path: &Path) -> Result<Companion<T>, Error> {
+    COMPANION.load(path, |version, text| match version {
+        1 => COMPANION.convert(v1::upgrade_companion(COMPANION.parse(text)?)),
+        _ => COMPANION.parse(text),
     })
 }
 

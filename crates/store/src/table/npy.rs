@@ -5,8 +5,8 @@ use learn_core::{FeatureTable, distinct_names};
 use ndarray::{Array2, ArrayView2, ShapeBuilder};
 use npyz::WriterBuilder;
 
-use super::{MAX_TABLE_BYTES, Names, checksum, companion_path};
-use crate::Problem;
+use super::{MAX_TABLE_BYTES, Names, checksum};
+use crate::{Problem, companion_path};
 
 pub(super) fn write(out: &mut dyn Write, values: ArrayView2<f64>) -> io::Result<()> {
     let shape = [values.nrows() as u64, values.ncols() as u64];

@@ -8,16 +8,20 @@ use model::{
     Top, Trained, TrainedOn, Transitions,
 };
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::{Problem, StoredModel};
+use super::extraction::upgrade_extraction;
+use super::recipe::recipe_in_model;
+use crate::versioned::MODEL;
+use crate::{Problem, SavedExtraction, StoredModel};
 
 const DAMAGED: Problem = Problem::Table(learn_core::Error::Damaged("parameters"));
 
 #[derive(Deserialize)]
-pub(crate) struct Model<R, E> {
+pub(crate) struct Model {
     recipe_name: String,
-    recipe: R,
-    extraction: Option<E>,
+    recipe: Value,
+    extraction: Option<Value>,
     classes: Vec<String>,
     columns: Vec<String>,
     trained_on: TrainedOn,
@@ -62,8 +66,19 @@ struct VoterModel {
     parameters: FittedLearner,
 }
 
-impl<R, E> Model<R, E> {
-    pub(crate) fn upgraded(self) -> Result<StoredModel<R, E>, Problem> {
+impl Model {
+    pub(crate) fn upgraded(self) -> Result<StoredModel, Problem> {
+        let mut recipe = recipe_in_model(self.recipe)?;
+        recipe.name = self.recipe_name;
+        // Release 0.1 did not calibrate, and its recipes do not say so.
+        if recipe.modalities.is_empty() {
+            recipe.calibrate = self.calibration.is_some();
+        }
+        let mut extraction = None;
+        if let Some(mut saved) = self.extraction {
+            upgrade_extraction(&mut saved);
+            extraction = Some(MODEL.convert::<SavedExtraction>(saved)?.0);
+        }
         let (branches, join) = match self.parameters {
             Parameters { steps: Some(steps), classifier: Some(classifier), fusion: None } => {
                 // Priors matter only between branches, so none were saved.
@@ -100,12 +115,7 @@ impl<R, E> Model<R, E> {
             transitions: self.transitions,
             trained_on: self.trained_on,
         };
-        Ok(StoredModel {
-            recipe_name: self.recipe_name,
-            recipe: self.recipe,
-            extraction: self.extraction,
-            trained,
-        })
+        Ok(StoredModel { recipe, extraction, trained })
     }
 }
 

@@ -2,6 +2,10 @@
 
 use recipe::settings::toml::de::{DeTable, DeValue};
 use recipe::{Draft, Recipe};
+use serde_json::Value;
+
+use crate::Problem;
+use crate::versioned::MODEL;
 
 /// These keys of `[signal]` only described the corpus of the report that a recipe was copied from.
 const OF_A_CORPUS: [&str; 2] = ["channel_rates", "units"];
@@ -21,4 +25,12 @@ pub(crate) fn finish_recipe(mut draft: Draft<'_>) -> Result<Recipe, recipe::Erro
         }
     }
     draft.finish(|_| {})
+}
+
+/// Reads the recipe that a model of version 1 holds.
+pub(super) fn recipe_in_model(mut saved: Value) -> Result<Recipe, Problem> {
+    if let Some(Value::Object(signal)) = saved.get_mut("signal") {
+        signal.retain(|key, _| !OF_A_CORPUS.contains(&key.as_str()));
+    }
+    MODEL.convert(saved)
 }

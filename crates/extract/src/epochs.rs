@@ -3,14 +3,12 @@
 use corpus::Progress;
 use features_classic::SamplesSettings;
 use features_hos::Epochs;
-use learn_core::ndarray::Array3;
 use learn_core::{Code, Finding, Skipped};
+use ndarray::Array3;
 use prepare::{ChannelChoice, ChannelRule, LabelSource, Mixed, Segmenting, Windows};
+use recipe::{FeatureSet, Recipe};
 
-use crate::error::Error;
-use crate::input::Input;
-use recipe::FeatureSet;
-use recipe::Recipe;
+use crate::{Error, Input, Purpose};
 
 /// The length of an epoch, in seconds, unless another is asked for.
 const USUAL_SECONDS: f64 = 2.0;
@@ -75,8 +73,9 @@ impl Input {
             cutting.signal.channels = ChannelChoice::Rule(ChannelRule::Separate);
         }
 
-        let dataset = self.dataset(&cutting, progress)?;
-        let channels = dataset.extraction().ok_or(Error::NeedsTable)?.plan.cleaned_channels()?;
+        let dataset = self.dataset_for(Purpose::Describe, &cutting, progress)?;
+        let channels =
+            dataset.extraction().ok_or(Error::NeedsTable)?.lead().plan.cleaned_channels()?;
         let rate = channels.first().map_or(0.0, |first| first.rate);
         if let Some(other) = channels.iter().find(|own| own.rate != rate) {
             return Err(Error::SlowerChannel(other.name.clone()));
@@ -94,7 +93,7 @@ impl Input {
             epochs: Epochs::new(samples, rate).map_err(prepare::Error::from)?,
             channels: channels.into_iter().map(|own| own.name).collect(),
             findings,
-            skipped: [dataset.0.provenance.skipped, dependent].concat(),
+            skipped: [dataset.provenance.skipped, dependent].concat(),
         })
     }
 }

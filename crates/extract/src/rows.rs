@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use corpus::{Entry, Evidence, Subject};
 use learn_core::{
     Categories, Degraded, Facts, FeatureTable, Finding, Provenance, Role, RowKey, Skipped,
 };
 use ndarray::Array2;
 use prepare::Measured;
-
-use crate::{Entry, Evidence, Subject};
 
 /// A table, as it is gathered.
 #[derive(Default)]
@@ -29,7 +28,7 @@ impl Rows {
             subject: subject.as_ref().map(|subject| subject.name.clone()),
             session: entry.session.clone(),
         };
-        let event_times = measured.rows.iter().filter_map(|row| row.time).collect();
+
         for row in measured.rows {
             let label = if measured.is_annotated { row.label } else { entry.label.clone() };
             self.keys.push(key(row.span));
@@ -60,7 +59,7 @@ impl Rows {
             attributes: entry.attributes.clone(),
             outline: measured.outline,
             episodes: measured.episodes,
-            event_times,
+            event_times: measured.event_times,
             other_modalities: BTreeMap::new(),
         };
         self.provenance.recordings.insert(entry.id.clone(), facts);
@@ -68,13 +67,15 @@ impl Rows {
 
     /// `roles` says what each degraded version is for.
     pub(crate) fn into_table(
-        self,
+        mut self,
         columns: Vec<String>,
         roles: Vec<Role>,
     ) -> Result<(FeatureTable, Provenance), learn_core::Error> {
         let shape = (self.keys.len(), columns.len());
         learn_core::Error::same_size("values", shape.0 * shape.1, self.values.len())?;
         let values = Array2::from_shape_vec(shape, self.values).unwrap_or_default();
+        // With no rows there is still a version for each role, so that every shard has the same.
+        self.degraded.resize(roles.len(), Vec::new());
         let version = |(role, values)| Degraded {
             role,
             values: Array2::from_shape_vec(shape, values).unwrap_or_default(),

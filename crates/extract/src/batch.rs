@@ -1,0 +1,67 @@
+//! The rows of several inputs, for one model to classify.
+
+use corpus::Progress;
+use learn_core::{FeatureTable, Provenance, Skipped};
+use prepare::Cutting;
+use recipe::{Extraction, Recipe};
+
+use crate::{BadFile, Dataset, Error, Input, Purpose};
+
+/// The rows of all `inputs`, measured as the training rows of a model of `recipe` were, or with
+/// another `cutting`. `in_columns` brings each input's rows to the model's columns.
+///
+/// With several inputs, each id starts with its input's path. A failure is reported only at the end,
+/// so that one run names the bad files of all. The first input's options say whether to skip those.
+pub fn rows_of_all(
+    inputs: &[&Input],
+    (recipe, extraction): (&Recipe, Option<&Extraction>),
+    cutting: Option<&Cutting>,
+    purpose: Purpose,
+    in_columns: impl Fn(FeatureTable) -> Result<FeatureTable, learn_core::Error>,
+    progress: Progress<'_>,
+) -> Result<Dataset, Error> {
+    let skip_bad = inputs.first().ok_or(Error::NoInput)?.options.skip_bad;
+    let mut featuriser = None;
+    for input in inputs {
+        input.check_suits_modalities(recipe)?;
+        if featuriser.is_none() {
+            featuriser = input.plan_like(recipe, extraction)?;
+        }
+    }
+    if let Some(cutting) = cutting {
+        featuriser = featuriser.map(|featuriser| featuriser.with_cutting(cutting.clone()));
+    }
+
+    let mut tables = Vec::new();
+    let mut provenance = Provenance::default();
+    let mut bad_files = Vec::new();
+    let mut recordings = 0;
+    for input in inputs {
+        let prefix = input.id_prefix(inputs.len());
+        match input.rows(featuriser.as_ref(), purpose, progress) {
+            Ok(rows) => {
+                rows.check_same_extraction(extraction)?;
+                recordings += rows.table.recordings().names().len();
+                tables.push(in_columns(rows.table)?.with_id_prefix(&prefix));
+                provenance.merge(rows.provenance.with_id_prefix(&prefix));
+            }
+            Err(Error::BadFiles { files, total }) => {
+                recordings += total;
+                bad_files.extend(
+                    files
+                        .into_iter()
+                        .map(|file| BadFile { id: format!("{prefix}{}", file.id), ..file }),
+                );
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    if !bad_files.is_empty() && (tables.is_empty() || !skip_bad) {
+        return Err(Error::BadFiles { files: bad_files, total: recordings });
+    }
+    provenance.skipped.extend(bad_files.into_iter().map(Skipped::from));
+    let table = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
+    let dataset = Dataset { table, provenance, origin: None };
+    dataset.check_missing_values(recipe)?;
+    Ok(dataset)
+}

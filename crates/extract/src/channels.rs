@@ -1,0 +1,50 @@
+//! Which of a file's channels stand for a plan's.
+
+use corpus::ChannelName;
+use dsp_core::Header;
+use prepare::ChannelPlan;
+use signal_io::{Channels, Unpacker};
+
+use crate::{Fault, Purpose};
+
+/// The names to open a file with for `plan`, unless its channels are to be mixed. A model of one
+/// channel takes the one that was `chosen`, or else a file's only one.
+pub(crate) fn names_in_file(
+    chosen: &[ChannelName],
+    plan: &ChannelPlan,
+    purpose: Purpose,
+) -> Option<Vec<String>> {
+    match (&plan.channels[..], chosen) {
+        ([_], [only]) if !only.ours.ends_with("**") => {
+            Some(vec![ChannelName::in_file(&only.ours, chosen)])
+        }
+        ([only], []) if purpose == Purpose::Predict && !plan.is_mix => {
+            Some(vec![format!("{}|*", only.name)])
+        }
+        _ => {
+            Some(plan.wanted_names()?.iter().map(|own| ChannelName::in_file(own, chosen)).collect())
+        }
+    }
+}
+
+/// What takes the channels of `plan` out of a stream's frames. If the stream names none, and has as
+/// many, they are taken in order.
+pub fn unpacker_for(
+    header: &Header,
+    plan: &ChannelPlan,
+    chosen: &[ChannelName],
+) -> Result<Unpacker, Fault> {
+    let is_unnamed =
+        header.channels.iter().zip(1..).all(|(own, number)| own.name == format!("ch{number}"));
+    let is_in_order =
+        is_unnamed && chosen.is_empty() && header.channels.len() == plan.channels.len();
+    let names = names_in_file(chosen, plan, Purpose::Predict);
+    let wanted = match &names {
+        Some(names) if !is_in_order || names.iter().all(|name| header.find(name).is_some()) => {
+            Channels::Named(names)
+        }
+        Some(_) => Channels::Separate,
+        None => Channels::Average,
+    };
+    Ok(Unpacker::new(header, wanted)?)
+}

@@ -1,0 +1,151 @@
+//! A feature table, with what is known of how it came about.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use learn_core::{Categories, Code, FeatureTable, Finding, Provenance, Skipped};
+use recipe::Extraction;
+use store::{Description, Origin};
+
+use crate::Error;
+use crate::rows::with_attributes;
+
+/// A feature table, with what is known of how it came about.
+#[derive(Debug, Clone)]
+pub struct Dataset {
+    /// The table.
+    pub table: FeatureTable,
+    /// What is known of its rows.
+    pub provenance: Provenance,
+    /// How it was made, unless another tool made or changed it.
+    pub origin: Option<Origin>,
+}
+
+/// A table of which nothing else is known.
+impl From<FeatureTable> for Dataset {
+    fn from(table: FeatureTable) -> Self {
+        Self { table, provenance: Provenance::default(), origin: None }
+    }
+}
+
+impl Dataset {
+    /// A table that is as it was written, with the description that was saved beside it.
+    pub fn described(
+        table: FeatureTable,
+        description: &Description,
+    ) -> Result<Self, store::Problem> {
+        let table = description.with_copies_in(table)?;
+        Ok(Self {
+            origin: Some(description.origin()),
+            ..Self::of_recordings(table, description.provenance())?
+        })
+    }
+
+    /// Gives a saved table's rows what its file has no place for.
+    fn of_recordings(
+        table: FeatureTable,
+        provenance: Provenance,
+    ) -> Result<Self, learn_core::Error> {
+        // A span's id reads like a window's, but it was a recording of its own.
+        let table = table.with_whole_recordings(|id| provenance.recordings.contains_key(id));
+        let session = |id: &str| provenance.recordings.get(id)?.session.as_deref();
+        let sessions =
+            Categories::new(table.recordings().rows().map(|id| session(id).unwrap_or("")));
+        let table = with_attributes(table, |id| Some(&provenance.recordings.get(id)?.attributes))?;
+        Ok(Self { table: table.with_sessions(sessions)?, provenance, origin: None })
+    }
+
+    /// Reads a table, ours or another tool's.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let stored = store::read_table::<Option<Description>>(path)?;
+        let mut dataset = if let Some(description) = stored.origin.flatten() {
+            Self::described(stored.table, &description)
+                .map_err(|problem| store::Error { path: path.into(), problem })?
+        } else if let Some(earlier) = stored.outdated_origin.flatten()
+            && earlier.provenance().facts_by_row(&stored.table).is_some()
+        {
+            // After an edit, such as deleting rows, what was said of the recordings is still true.
+            Self::of_recordings(
+                stored.table,
+                Provenance { is_measured_alone: false, ..earlier.provenance() },
+            )?
+        } else {
+            stored.table.into()
+        };
+        for mut note in stored.notes {
+            if note.code == Code::MissingValues {
+                note.message = format!("{}: {}", path.display(), note.message);
+            }
+            dataset.provenance.findings.push(note);
+        }
+        if signal_io::holds_predictions(&(Arc::new(path.to_path_buf()) as _)) {
+            let message = format!(
+                "{} holds a model's predictions, so no score on its labels counts.",
+                path.display()
+            );
+            dataset.provenance.findings.push(Finding::new(Code::PredictedLabels, message));
+        }
+        Ok(dataset)
+    }
+
+    /// The description to save beside the table, if bispec made it.
+    pub fn description(&self) -> Option<Description> {
+        Some(Description::new(&self.table, self.provenance.clone(), self.origin.clone()?))
+    }
+
+    /// Writes the table, and its description beside it. It replaces only an earlier table.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        store::check_table_output(&path, &[])?;
+        Ok(store::write_table(path, &self.table, &self.description())?)
+    }
+
+    /// How its features were measured, unless another tool measured them.
+    pub fn extraction(&self) -> Option<&Extraction> {
+        self.origin.as_ref().map(|origin| &origin.extraction)
+    }
+
+    /// The working rate of its leading modality, if that is known.
+    pub fn rate(&self) -> Option<f64> {
+        self.extraction().map(|extraction| extraction.lead().plan.channels.rate)
+    }
+
+    /// Whether it is one of the shards of a larger table.
+    pub(crate) fn is_shard(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.shard.is_some())
+    }
+
+    /// What was merged, assumed, set aside or left out on the way to the table.
+    pub fn notes(&self) -> Vec<Finding> {
+        learn_core::tidied(self.provenance.notes(&self.table))
+    }
+
+    /// Adds a note on how the table was read.
+    pub fn note(&mut self, message: impl Into<String>) {
+        self.provenance.findings.push(Finding::new(Code::Table, message));
+    }
+
+    /// Leaves out of each table the recordings and windows that any other had to skip, so that all
+    /// can be scored on the same folds.
+    pub fn keep_common_rows(mut tables: Vec<&mut Self>) -> Result<(), Error> {
+        let mut skipped: Vec<Skipped> =
+            tables.iter().flat_map(|own| own.provenance.skipped.clone()).collect();
+        skipped.sort();
+        skipped.dedup_by(|a, b| a.id == b.id);
+        let skipped_ids: HashSet<&str> = skipped.iter().map(|skipped| &*skipped.id).collect();
+        for Self { table, provenance, .. } in tables.iter_mut().map(|own| &mut **own) {
+            let rows = table.recordings().rows().zip(table.ids());
+            let is_lost = |(recording, id): (&str, &String)| {
+                skipped_ids.contains(recording) || skipped_ids.contains(&**id)
+            };
+            let lost: Vec<bool> = rows.map(is_lost).collect();
+            if lost.contains(&true) {
+                *table = table.filter(|row| !lost[row]);
+            }
+            provenance.skipped.clone_from(&skipped);
+        }
+        let are_alike = tables.array_windows().all(|[a, b]| a.table.ids() == b.table.ids());
+        if are_alike { Ok(()) } else { Err(Error::DifferentRows) }
+    }
+}

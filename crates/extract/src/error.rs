@@ -1,0 +1,307 @@
+use std::path::PathBuf;
+
+use corpus::Layout;
+use learn_core::{Finding, Skipped, list};
+use store::Shard;
+
+/// Why an input could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The corpus could not be listed.
+    #[error(transparent)]
+    Listing(#[from] corpus::Error),
+    /// A file could not be saved or loaded.
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    /// The names or values do not make a table.
+    #[error(transparent)]
+    Learn(#[from] learn_core::Error),
+    /// A class that was asked for gave no rows.
+    #[error("{}{}", describe_absent(cause), String::from_iter(notes.iter().map(|note| format!("\n{}", note.message))))]
+    AbsentClass {
+        /// Which class.
+        cause: learn_core::Error,
+        /// The notes on the recordings, which often say why.
+        notes: Vec<Finding>,
+    },
+    /// Some recordings cannot be used.
+    #[error("{}", describe_bad_files(files, *total))]
+    BadFiles {
+        /// All of them.
+        files: Vec<BadFile>,
+        /// The number of recordings, good and bad.
+        total: usize,
+    },
+    /// The list of inputs is empty.
+    #[error("no input was given")]
+    NoInput,
+
+    /// This modality's table does not name its rows.
+    #[error(
+        "the table for `{0}` has no ids to be joined by; call the column that names its rows `id`"
+    )]
+    NoIds(String),
+
+    /// No row is in two of the modalities' tables. Here is an id from each.
+    #[error("the modalities have no row in common ({}); give them the same ids and windows", .0.join(", "))]
+    NothingShared(Vec<String>),
+    /// One of several inputs is not a shard that goes with the others.
+    #[error("{}: {problem}", path.display())]
+    Shard {
+        /// That input.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: ShardProblem,
+    },
+    /// Some shards were not given.
+    #[error("these shards are missing: {}; give all {count}", list(missing))]
+    MissingShards {
+        /// The first thousand of them.
+        missing: Vec<Shard>,
+        /// The number of shards in all.
+        count: usize,
+    },
+    /// There are more shards than recordings.
+    #[error("{recordings} recordings cannot fill {count} shards")]
+    EmptyShards {
+        /// The number of recordings.
+        recordings: usize,
+        /// The number of shards.
+        count: usize,
+    },
+    /// Tables that are to be scored on the same folds have different rows.
+    #[error(
+        "the recipes cut the recordings into different rows, so they cannot share folds; evaluate \
+         each alone"
+    )]
+    DifferentRows,
+    /// A recipe is unknown or wrong.
+    #[error(transparent)]
+    Recipe(#[from] recipe::Error),
+    /// A table was extracted by a recipe that measures something else than the one given.
+    #[error(
+        "the table was extracted by {table}, and {recipe} measures something else; give the \
+         recordings, or leave out the recipe's features"
+    )]
+    OtherRecipe {
+        /// The name of the table's recipe.
+        table: String,
+        /// The name of the one given.
+        recipe: String,
+    },
+    /// The corpus with this name is among the inputs twice.
+    #[error("{0} is given twice; give each corpus once")]
+    RepeatedCorpus(String),
+    /// The corpus with this name has none of the classes that were chosen.
+    #[error("{0} has none of the chosen classes; leave it out, or rename its classes to match")]
+    NoWantedClass(String),
+    /// One of several corpora cannot be used.
+    #[error("{name}: {cause}")]
+    InCorpus {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// One modality cannot be measured.
+    #[error("in the modality `{name}`: {cause}")]
+    InModality {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// No recording has a file for any of these modalities.
+    #[error(
+        "no recording has a file for `{}`; give a manifest with a column of files under each \
+         modality's name, or one recording as NAME=FILE for each",
+        .0.join("` or `")
+    )]
+    NoFilesOf(Vec<String>),
+    /// This was asked of a recipe or a model that has modalities.
+    #[error(
+        "{0} is for one modality, and this recipe has several; their channels, rates and features are set in the recipe, before training"
+    )]
+    NotForFusion(&'static str),
+    /// Inputs were named as modalities, for a recipe or a model that has none.
+    #[error(
+        "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"
+    )]
+    NoModalities(String),
+    /// Coupling was asked of segments that overlap, or that give columns of their own.
+    #[error(
+        "coupling needs plain epochs that do not overlap; take step, balance, rhythm and template out of the recipe's [segments]"
+    )]
+    NotEpochs,
+    /// Coupling was asked of channels among which this one has another rate.
+    #[error("`{0}` has another rate than the first channel; choose channels that share one")]
+    SlowerChannel(String),
+    /// A table was not measured as the training rows were.
+    #[error(
+        "the table was extracted with other settings than the training rows; give the recordings, \
+         or extract them with the same recipe and rate"
+    )]
+    OtherSettings,
+    /// Recordings were given where only a table will do.
+    #[error(
+        "the training rows came from another tool's feature table, so recordings cannot be measured \
+         alike; give a table with the same columns"
+    )]
+    NeedsTable,
+    /// A table was given for this purpose, which only recordings will serve.
+    #[error("{0} needs recordings, and this is a feature table")]
+    NeedsRecordings(&'static str),
+    /// Another rate was asked for than this one, at which the training rows were measured.
+    #[error("the model works at {0} Hz, and resamples to that by itself; ask for no other rate")]
+    FixedRate(f64),
+    /// The table lacks values, as this says, and no step fills them in.
+    #[error("{0} Fill them in, or train with an `impute` step first.")]
+    MissingValues(String),
+    /// The encoder's weights have changed since training.
+    #[error("the encoder's weights are not those that the model was trained with")]
+    OtherWeights,
+    /// The recordings have no channels, rate or unit in common.
+    #[error(transparent)]
+    Prepare(#[from] prepare::Error),
+    /// The rows could not be split or scored.
+    #[error(transparent)]
+    Evaluate(#[from] evaluate::Error),
+    /// A table's degraded copies were made with other settings than the recipe's.
+    #[error(
+        "the table's degraded copies were made with other settings than {0}'s; give the recipe that it was extracted with, or ask for no copies"
+    )]
+    OtherCopies(String),
+}
+
+impl Error {
+    /// The same, said of the modality with this `name`. The only modality needs no mention.
+    pub(crate) fn in_modality(self, name: &str) -> Self {
+        if name.is_empty() {
+            return self;
+        }
+        Self::InModality { name: name.into(), cause: self.into() }
+    }
+}
+
+fn describe_bad_files(files: &[BadFile], total: usize) -> String {
+    let lines = Skipped::by_cause(&Vec::from_iter(files.iter().map(Skipped::from)));
+    let lines: String = lines.iter().map(|line| format!("\n  {line}")).collect();
+    let advice = if files.len() < total { "\nMend, remove or skip them." } else { "" };
+    format!("{} of {total} recordings cannot be used:{lines}{advice}", files.len())
+}
+
+/// What can be wrong with a shard.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShardProblem {
+    /// One of several inputs is a corpus or a recording.
+    #[error(
+        "it is not a feature table, and only shards can be given together; list recordings in a \
+         manifest"
+    )]
+    NotATable,
+    /// One of several tables is not a shard.
+    #[error("several inputs must all be shards of one table, each with its .bispec.json beside it")]
+    NotAShard,
+    /// Its features differ from those of this other shard.
+    #[error(
+        "it was extracted with other settings than {}; extract every shard with one recipe and rate",
+        .0.display()
+    )]
+    OtherSettings(PathBuf),
+    /// It is not part of the same whole as this other shard.
+    #[error(
+        "it is cut from other recordings or classes than {}, or into another number of shards",
+        .0.display()
+    )]
+    OtherCorpus(PathBuf),
+    /// An earlier input is the same shard.
+    #[error("shard {0} is given twice")]
+    Repeated(Shard),
+}
+
+impl ShardProblem {
+    pub(crate) fn at(self, path: &std::path::Path) -> Error {
+        Error::Shard { path: path.into(), problem: self }
+    }
+}
+
+/// Why one recording gives no rows.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It cannot be read.
+    #[error(transparent)]
+    Read(#[from] corpus::Fault),
+    /// It cannot be cleaned, cut or measured.
+    #[error(transparent)]
+    Prepare(#[from] prepare::Error),
+    /// Nothing of it suits any of a recipe's modalities.
+    #[error(
+        "it has no file or channel of any of the recipe's modalities; check the channels' names"
+    )]
+    NoModality,
+    /// It lacks the modality with this name, in which the beats are found.
+    #[error("it has no file or channel of `{0}`, in which the beats are found")]
+    NoBeats(String),
+    /// Under this layout, its path gives no label.
+    #[error("no label was found for it ({0} layout)")]
+    NoLabel(Layout),
+    /// Nothing labels it or its segments.
+    #[error(
+        "it has no label, and no annotations that the recipe can use: beats, or spans that last"
+    )]
+    NoLabelOrAnnotations,
+    /// The file of this name would label it, and was written by `predict`.
+    #[error(
+        "its labels would come from {0}, which holds a model's predictions; move that file away, or \
+         if someone has checked them, save them as a table of onset, duration and label"
+    )]
+    PredictedLabels(String),
+}
+
+impl From<signal_io::Error> for Fault {
+    fn from(error: signal_io::Error) -> Self {
+        Self::Read(error.into())
+    }
+}
+
+impl From<dsp_core::Error> for Fault {
+    fn from(error: dsp_core::Error) -> Self {
+        Self::Read(error.into())
+    }
+}
+
+/// A recording that cannot be used.
+#[derive(Debug)]
+pub struct BadFile {
+    /// Its path inside the corpus.
+    pub id: String,
+    /// What is wrong with it.
+    pub cause: Fault,
+}
+
+impl From<&BadFile> for Skipped {
+    fn from(file: &BadFile) -> Self {
+        Self { id: file.id.clone(), cause: file.cause.to_string() }
+    }
+}
+
+impl From<BadFile> for Skipped {
+    fn from(file: BadFile) -> Self {
+        Self::from(&file)
+    }
+}
+
+/// Only the wanted classes were measured, so the rows cannot tell which others there are.
+fn describe_absent(cause: &learn_core::Error) -> String {
+    match cause {
+        learn_core::Error::UnknownClass { class, .. } => {
+            format!(
+                "there is no class `{class}` among the segments; check it against the annotations"
+            )
+        }
+        other => other.to_string(),
+    }
+}

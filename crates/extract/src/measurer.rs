@@ -1,0 +1,231 @@
+//! Measuring one modality, recording by recording.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use augment::Degrading;
+use corpus::{Entry, Progress, Recordings};
+use dsp_core::{Extractors, Multichannel, SegmentExtractor};
+use learn_core::{Role, distinct_names};
+use prepare::{Handling, Measured, Recorded, Row};
+use recipe::{ModalityPlan, Recipe};
+use signal_io::{Moment, Spooling};
+use store::{Cache, SavedExtraction};
+
+use crate::channels::names_in_file;
+use crate::following::Marks;
+use crate::selection::Selection;
+use crate::{Dataset, Error, Fault, Options};
+
+/// A [`ModalityPlan`] that is checked and ready to run.
+#[derive(Clone)]
+pub(crate) struct Measurer {
+    pub(crate) settings: ModalityPlan,
+    /// The modality's part of the recipe.
+    pub(crate) branch: Recipe,
+    pub(crate) extractors: Arc<Extractors>,
+    /// The extractors' column names, then the context's.
+    pub(crate) columns: Vec<String>,
+    /// The other ways in which each recording is measured.
+    pub(crate) degradings: Vec<Degrading>,
+}
+
+/// One way of measuring every recording: as it is, or degraded.
+struct Pass<'a> {
+    degrading: Option<&'a Degrading>,
+    cache: Option<Cache>,
+}
+
+/// A recording's rows, and any subject that its file names.
+pub(crate) type RecordingRows = (Measured, Option<String>);
+
+/// Those among `all` that have the modality with this `name`, each with that modality's file.
+pub(crate) fn recordings_of<'a>(
+    name: &str,
+    branch: &Recipe,
+    all: &'a Recordings,
+) -> Cow<'a, Recordings> {
+    if name.is_empty() {
+        return Cow::Borrowed(all);
+    }
+    Cow::Owned(
+        all.of_modality(branch.file.as_deref().unwrap_or(name), |header| branch.suits(header)),
+    )
+}
+
+impl Measurer {
+    pub(crate) fn new(mut settings: ModalityPlan, branch: Recipe) -> Result<Self, Error> {
+        let in_recipe = |problem| recipe::Error::new(&branch.name, problem);
+        let extractors = settings.extractors().map_err(in_recipe)?;
+        if !settings.weights.is_empty() && settings.weights != extractors.fingerprints() {
+            return Err(Error::OtherWeights);
+        }
+        settings.weights = extractors.fingerprints().to_vec();
+        let columns = settings
+            .plan
+            .columns(&extractors.columns())
+            .map_err(|cause| in_recipe(cause.into()))?;
+        Ok(Self {
+            settings,
+            branch,
+            extractors: extractors.into(),
+            columns: distinct_names(columns),
+            degradings: Vec::new(),
+        })
+    }
+
+    /// The name of the manifest's column that has its files.
+    pub(crate) fn file_column(&self) -> &str {
+        self.branch.file.as_deref().unwrap_or(&self.settings.name)
+    }
+
+    /// What each degraded version of a row is for.
+    pub(crate) fn roles(&self) -> Vec<Role> {
+        self.degradings
+            .iter()
+            .map(|degrading| degrading.role(self.settings.plan.channels.rate))
+            .collect()
+    }
+
+    /// The rows of the selected recordings. Those that have `marks` are cut at them.
+    pub(crate) fn run(
+        &self,
+        selection: &Selection<'_>,
+        marks: &BTreeMap<&str, Marks<'_>>,
+        progress: Progress<'_>,
+    ) -> Result<Dataset, Error> {
+        let rate = self.settings.plan.channels.rate;
+        if selection.options.resample.is_some_and(|asked| asked != rate) {
+            return Err(Error::FixedRate(rate));
+        }
+        let pass = |degrading| -> Result<Pass<'_>, Error> {
+            Ok(Pass { degrading, cache: self.cache(selection, degrading)? })
+        };
+        let clean = pass(None)?;
+        let degraded = self.degradings.iter().map(Some).map(pass).collect::<Result<Vec<_>, _>>()?;
+        selection.tabulate(self.columns.clone(), self.roles(), progress, |entry| {
+            let marks = marks.get(&*entry.id);
+            let (mut measured, subject) =
+                self.measure_or_recall(selection, entry, marks, &clean)?;
+            for pass in &degraded {
+                measured.add_degraded(&rows_if_measurable(
+                    self.measure_or_recall(selection, entry, marks, pass),
+                )?);
+            }
+            Ok((measured, subject))
+        })
+    }
+
+    fn cache(
+        &self,
+        selection: &Selection<'_>,
+        degrading: Option<&Degrading>,
+    ) -> Result<Option<Cache>, Error> {
+        let Options { cache: Some(folder), library, allow_upsample, .. } = selection.options else {
+            return Ok(None);
+        };
+        // A modality's features are the same whatever it is called and whatever it is fused with.
+        let alone = recipe::Extraction::new(
+            vec![ModalityPlan { name: String::new(), ..self.settings.clone() }],
+            None,
+        );
+        let settings = (
+            alone.map(SavedExtraction),
+            &self.settings.plan.cutting,
+            allow_upsample,
+            selection.segment_classes(),
+            degrading,
+            // Instruction sets round differently.
+            features_hos::InstructionSet::best().name(),
+        );
+        Ok(Some(Cache::open(folder, library.as_deref(), &settings)?))
+    }
+
+    fn measure_or_recall(
+        &self,
+        selection: &Selection<'_>,
+        entry: &Entry,
+        marks: Option<&Marks<'_>>,
+        pass: &Pass<'_>,
+    ) -> Result<RecordingRows, Fault> {
+        dsp_core::halt::check().map_err(|cause| prepare::Error::Signal(cause.into()))?;
+        let Some(cache) = &pass.cache else {
+            return self.measure(selection, entry, marks, pass.degrading);
+        };
+        let key = || {
+            let contents = selection.recordings.fingerprint(entry)?;
+            cache.key(&(contents, selection.own_label(entry), marks.map(Marks::fingerprint))).ok()
+        };
+        let key_before = key();
+        if let Some(found) = key_before.and_then(|key| cache.get(key)) {
+            return Ok(found);
+        }
+        let mut rows = self.measure(selection, entry, marks, pass.degrading)?;
+        // A file that changed while it was being read is not kept.
+        if let Some(key) = key().filter(|&key| Some(key) == key_before)
+            && let Err(error) = cache.put(key, &rows)
+        {
+            rows.0.notes.push(format!("its entry in the cache {}", error.problem));
+        }
+        Ok(rows)
+    }
+
+    fn measure(
+        &self,
+        selection: &Selection<'_>,
+        entry: &Entry,
+        marks: Option<&Marks<'_>>,
+        degrading: Option<&Degrading>,
+    ) -> Result<RecordingRows, Fault> {
+        let plan = &self.settings.plan;
+        let names =
+            names_in_file(&selection.recordings.channels, &plan.channels, selection.purpose);
+        let needs_annotations = plan.cutting.segments().is_some() && marks.is_none();
+        let recording = selection.recordings.open(entry, names.as_deref(), needs_annotations)?;
+        let start =
+            recording.start.filter(|moment| moment.day.is_some()).map(Moment::total_seconds);
+        let followed = match marks {
+            Some(marks) => Some(marks.applied_to(plan, start, recording.samples.seconds()?)),
+            None => None,
+        };
+        let (plan, annotations) = match &followed {
+            Some((plan, cues)) => (plan, cues),
+            None => (plan, &recording.annotations),
+        };
+
+        let recorded = Recorded {
+            samples: &recording.samples,
+            pieces: &recording.pieces,
+            missing: &recording.missing,
+            annotations,
+            annotations_are_explicit: entry.has_explicit_annotations(),
+            own_label: selection.own_label(entry),
+        };
+        let degrade = degrading.map(|degrading| {
+            |samples: &Multichannel, may_splice| degrading.apply(samples, may_splice)
+        });
+        let handling = Handling {
+            allow_upsample: selection.options.allow_upsample,
+            classes: selection.segment_classes(),
+            degrade: degrade.as_ref().map(|degrade| degrade as _),
+        };
+        let mut measured = plan.measure(&recorded, &Spooling(&*self.extractors), &handling)?;
+        measured.notes.extend(recording.notes);
+        measured.start = start;
+        Ok((measured, recording.subject))
+    }
+}
+
+/// The rows of a degraded version of a recording. One that is too far gone to measure has none, but a
+/// failure to read it, or of an encoder, is still a fault.
+fn rows_if_measurable(outcome: Result<RecordingRows, Fault>) -> Result<Vec<Row>, Fault> {
+    match outcome {
+        Ok((measured, _)) => Ok(measured.rows),
+        Err(fault @ Fault::Prepare(prepare::Error::Signal(dsp_core::Error::Source(_)))) => {
+            Err(fault)
+        }
+        Err(Fault::Prepare(_)) => Ok(Vec::new()),
+        Err(fault) => Err(fault),
+    }
+}

@@ -1,0 +1,79 @@
+//! How to read an input, and what its rows are for.
+
+use std::path::PathBuf;
+
+use corpus::{ChannelName, Pattern, Reading};
+use learn_core::Bins;
+use prepare::{ChannelChoice, ChannelRequest};
+use store::Shard;
+
+/// How to read an input.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Where labels and subjects stand in the paths.
+    pub pattern: Option<Pattern>,
+    /// The classes to keep, or for a prediction to choose among. If empty, all are.
+    pub classes: Vec<String>,
+    /// How to make classes of labels that are numbers.
+    pub bins: Option<Bins>,
+    /// The channels to use, in place of the recipe's.
+    pub channels: Vec<ChannelName>,
+    /// The rate of files that state none.
+    pub rate: Option<f64>,
+    /// The rate to work at, in place of the recipe's.
+    pub resample: Option<f64>,
+    /// Whether to accept recordings below the working rate, though they lack its upper band.
+    pub allow_upsample: bool,
+    /// Whether to go on without the recordings that cannot be used.
+    pub skip_bad: bool,
+    /// A folder in which each recording's features are kept, and looked for.
+    pub cache: Option<PathBuf>,
+    /// The file that holds this code, if it is not the running program. The cache is keyed by it.
+    pub library: Option<PathBuf>,
+    /// The part of the corpus to extract. Settings are still resolved from all of it.
+    pub shard: Option<Shard>,
+    /// Whether a table that is extracted to be saved holds the recipe's degraded copies. A shard always does.
+    pub saves_copies: bool,
+}
+
+/// What rows are wanted for, which decides what their labels do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To be saved or looked at. Labels are used where there are any.
+    Describe,
+    /// To be learnt from, so each needs a label.
+    Learn,
+    /// To be classified, so no label may choose or place them.
+    Predict,
+}
+
+impl Options {
+    /// Fails if a rate is not above 0.
+    pub(crate) fn check(&self) -> Result<(), learn_core::Error> {
+        for (name, rate) in [("the rate", self.rate), ("the rate to work at", self.resample)] {
+            learn_core::Error::require_positive(name, rate.unwrap_or(1.0))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn reading(&self) -> Reading {
+        Reading { rate: self.rate, channels: self.channels.clone(), bins: self.bins.clone() }
+    }
+
+    /// A recipe's `request`, with any channels and working rate that are set here.
+    pub fn applied_to(&self, request: &ChannelRequest) -> ChannelRequest {
+        let mut request =
+            ChannelRequest { rate: self.resample.or(request.rate), ..request.clone() };
+        if !self.channels.is_empty() {
+            request.optional.clear();
+            request.channels =
+                ChannelChoice::Named(self.channels.iter().map(|own| own.ours.clone()).collect());
+        }
+        request
+    }
+
+    /// The classes whose rows are wanted. If there are none, all are.
+    pub fn classes_for(&self, purpose: Purpose) -> &[String] {
+        if purpose == Purpose::Predict { &[] } else { &self.classes }
+    }
+}

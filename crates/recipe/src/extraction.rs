@@ -1,0 +1,195 @@
+//! A recipe's measuring, resolved for one corpus.
+
+use dsp_core::{Extractors, Header};
+use features_classic::{Balance, EarlyRun, Likeness, Rhythm};
+use learn_core::Finding;
+use prepare::{ChannelRequest, Cleaning, Context, Cutting, Events, Plan, Segmenting};
+
+use crate::{FeatureSet, Problem, Recipe};
+
+/// Everything that a recording's features depend on, other than the recording.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Extraction {
+    /// There is at least one, and the lead comes first.
+    modalities: Vec<ModalityPlan>,
+}
+
+/// How one modality is measured.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModalityPlan {
+    /// The modality's name, which is empty if it is the only one.
+    pub name: String,
+    /// The channels, the cleaning and the cutting.
+    pub plan: Plan,
+    /// The feature sets.
+    pub features: Vec<FeatureSet>,
+    /// A checksum of the weights of each set that has any.
+    pub weights: Vec<String>,
+}
+
+impl Extraction {
+    /// Combines the modalities' plans. Gives `None` if there are none.
+    ///
+    /// The modality called `lead` leads, or else the fastest. A row has that one's times and label,
+    /// and the others are cut where it finds beats or utterances.
+    pub fn new(mut modalities: Vec<ModalityPlan>, lead: Option<&str>) -> Option<Self> {
+        modalities.sort_by(|a, b| {
+            let leads = |modality: &ModalityPlan| Some(&*modality.name) == lead;
+            let by_rate = b.plan.channels.rate.total_cmp(&a.plan.channels.rate);
+            leads(b).cmp(&leads(a)).then(by_rate).then(a.name.cmp(&b.name))
+        });
+        (!modalities.is_empty()).then_some(Self { modalities })
+    }
+
+    /// Each modality's plan, with the lead first.
+    pub fn modalities(&self) -> &[ModalityPlan] {
+        &self.modalities
+    }
+
+    /// The modality that gives a row its times and its label.
+    pub fn lead(&self) -> &ModalityPlan {
+        &self.modalities[0]
+    }
+
+    /// The plan of the modality with this `name`.
+    pub fn modality(&self, name: &str) -> Option<&ModalityPlan> {
+        self.modalities.iter().find(|modality| modality.name == name)
+    }
+
+    /// The feature sets of all the modalities, to be changed in place.
+    pub fn features_mut(&mut self) -> impl Iterator<Item = &mut FeatureSet> {
+        self.modalities.iter_mut().flat_map(|modality| &mut modality.features)
+    }
+
+    /// Whether it is `whole`, or some of the modalities of that.
+    pub fn is_part_of(&self, whole: &Self) -> bool {
+        self.modalities.iter().all(|modality| whole.modality(&modality.name) == Some(modality))
+    }
+
+    /// The events that its rows are cut around, if they are.
+    pub fn events(&self) -> Option<&Events> {
+        match self.lead().plan.cutting.segments() {
+            Some(Segmenting::Events(events)) => Some(events),
+            _ => None,
+        }
+    }
+
+    /// Whether a row's values are made partly from those of its neighbours in time.
+    pub fn rolls(&self) -> bool {
+        let mut contexts = self.modalities.iter().flat_map(|modality| &modality.plan.context);
+        contexts.any(|context| matches!(context, Context::Rolling(_)))
+    }
+
+    /// `recipe`, made to measure exactly this.
+    pub fn written_into(&self, mut recipe: Recipe) -> Recipe {
+        for (name, branch) in recipe.branches_mut() {
+            let Some(ModalityPlan { plan, features, .. }) = self.modality(name) else { continue };
+            branch.signal = plan.channels.to_request();
+            branch.prepare.clone_from(&plan.cleaning);
+            branch.context.clone_from(&plan.context);
+            branch.features.clone_from(features);
+        }
+        recipe.segments = self.lead().plan.cutting.segments().cloned();
+        recipe
+    }
+
+    /// Whether `recipe` would measure the same things, at some rate.
+    pub fn could_come_from(&self, recipe: &Recipe) -> bool {
+        let branches = recipe.branches();
+        let fits = |(name, branch): &(String, Recipe)| {
+            self.modality(name)
+                .is_some_and(|modality| !branch.measures() || modality.could_come_from(branch))
+        };
+        self.modalities.len() == branches.len() && branches.iter().all(fits)
+    }
+}
+
+impl ModalityPlan {
+    /// What the recipe of one `branch` measures on the recordings that have these ids and headers.
+    pub fn resolve(
+        name: &str,
+        branch: &Recipe,
+        request: &ChannelRequest,
+        files: &[(&str, &Header)],
+        findings: &mut Vec<Finding>,
+    ) -> Result<Self, prepare::Error> {
+        let mut channels = request.resolve(files, findings)?;
+        if !branch.prepare.contains(&Cleaning::Normalise {}) {
+            channels = channels.with_units(files)?;
+        }
+        let plan = Plan {
+            channels,
+            cleaning: branch.prepare.clone(),
+            cutting: cutting_for(branch.segments.clone(), &branch.features),
+            context: branch.context.clone(),
+        };
+        Ok(Self {
+            name: name.into(),
+            features: resolved_features(branch, &plan),
+            plan,
+            weights: Vec::new(),
+        })
+    }
+
+    /// Plans every feature set for the plan's segments.
+    pub fn extractors(&self) -> Result<Extractors, Problem> {
+        let mut extractors = Extractors::default();
+        let names =
+            Vec::from_iter(self.plan.cleaned_channels()?.into_iter().map(|channel| channel.name));
+        match self.plan.cutting.segments() {
+            Some(Segmenting::Windows(windows)) if windows.balance => {
+                extractors.add(Balance::new(&names))
+            }
+            Some(Segmenting::Events(events)) => {
+                if events.rhythm {
+                    extractors.add(Rhythm);
+                }
+                if events.template {
+                    extractors.add(Likeness::new(&names));
+                }
+                if events.runs {
+                    extractors.add(EarlyRun);
+                }
+            }
+            _ => {}
+        }
+        let channels = self.plan.segment_channels()?;
+        for set in &self.features {
+            set.add_across(&channels, &mut extractors)?;
+        }
+        for (position, channel) in channels.iter().enumerate() {
+            let is_the_mix = self.plan.channels.is_mix && position == 0;
+            let prefix = if is_the_mix { String::new() } else { format!("{}.", channel.name) };
+            let sets = self.features.iter().filter(|set| !set.compares_channels());
+            let sets = sets.map(|set| set.plan(channel.rate));
+            extractors.add_for_channel(position, &prefix, sets.collect::<Result<_, _>>()?);
+        }
+        Ok(extractors)
+    }
+
+    /// Whether its features are the same at any gain and in any unit.
+    pub fn ignores_gain(&self) -> bool {
+        self.plan.cleaning.contains(&Cleaning::Normalise {})
+    }
+
+    fn could_come_from(&self, branch: &Recipe) -> bool {
+        let wherever_placed =
+            |cutting: &Cutting| cutting.segments().cloned().map(Segmenting::wherever_placed);
+        self.plan.channels.could_answer(&branch.signal)
+            && self.plan.cleaning == branch.prepare
+            && self.plan.context == branch.context
+            && wherever_placed(&self.plan.cutting)
+                == wherever_placed(&cutting_for(branch.segments.clone(), &branch.features))
+            && self.features == resolved_features(branch, &self.plan)
+    }
+}
+
+/// The cutting that gives these `segments`, each with all that the `features` need of it.
+pub fn cutting_for(segments: Option<Segmenting>, _features: &[FeatureSet]) -> Cutting {
+    segments.into()
+}
+
+fn resolved_features(branch: &Recipe, plan: &Plan) -> Vec<FeatureSet> {
+    let seconds = plan.cutting.segments().map_or(f64::INFINITY, Segmenting::seconds);
+    branch.features.iter().map(|set| set.resolved(plan.channels.rate, seconds)).collect()
+}

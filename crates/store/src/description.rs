@@ -1,0 +1,225 @@
+//! How a table was made, as its companion file has it.
+
+use std::collections::BTreeMap;
+
+use augment::Augment;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use learn_core::{
+    Code, Degraded, Episode, Facts, FeatureTable, Finding, Outline, Provenance, Role, Skipped,
+};
+use ndarray::Array2;
+use recipe::Extraction;
+use serde::{Deserialize, Serialize};
+
+use crate::{Problem, SavedExtraction};
+
+/// How bispec extracted a table.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Origin {
+    /// The recipe's name.
+    pub recipe: String,
+    /// The settings, as resolved.
+    pub extraction: Extraction,
+    /// The settings of the degraded copies that it holds, for each modality that has any.
+    pub augmentation: BTreeMap<String, Augment>,
+    /// Which part of its corpus it is, and a checksum of that corpus's ids, unless it is the whole.
+    pub shard: Option<(Shard, String)>,
+}
+
+/// One of several equal runs of a corpus's recordings, written `I/N`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shard {
+    /// Which, from 1.
+    pub number: usize,
+    /// Of how many.
+    pub count: usize,
+}
+
+/// The text does not name a [`Shard`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("a shard is I/N, with I from 1 to N")]
+pub struct ShardSyntax;
+
+/// As job arrays often start at 0, `0/N` is another name for `N/N`.
+impl std::str::FromStr for Shard {
+    type Err = ShardSyntax;
+
+    fn from_str(text: &str) -> Result<Self, ShardSyntax> {
+        match text.split_once('/').map(|(number, count)| (number.parse(), count.parse())) {
+            Some((Ok(0), Ok(count @ 1..))) => Ok(Self { number: count, count }),
+            Some((Ok(number), Ok(count @ 1..))) if number <= count => Ok(Self { number, count }),
+            _ => Err(ShardSyntax),
+        }
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
+    }
+}
+
+/// The saved form of all that is known of a table besides its rows.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Description {
+    recipe: String,
+    extraction: SavedExtraction,
+    skipped: Vec<LeftOut>,
+    recordings: BTreeMap<String, Recording>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<(Shard, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<Note>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    augmentation: BTreeMap<String, Augment>,
+    /// Each degraded copy of the table, row by row, as little-endian `f64` in Base64. That is exact,
+    /// and holds the NaN of a row that has no copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    copies: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct LeftOut {
+    id: String,
+    cause: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Recording {
+    seconds: f64,
+    rate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assumed_subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    attributes: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outline: Option<Outline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    episodes: Vec<Episode>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    other_modalities: BTreeMap<String, Recording>,
+}
+
+fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
+    let recording = |own: Facts| Recording {
+        seconds: own.seconds,
+        rate: own.rate,
+        session: own.session,
+        assumed_subject: own.assumed_subject,
+        notes: own.notes,
+        attributes: own.attributes,
+        outline: own.outline,
+        start: own.start,
+        episodes: own.episodes,
+        other_modalities: saved(own.other_modalities),
+    };
+    all.into_iter().map(|(name, own)| (name, recording(own))).collect()
+}
+
+fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
+    let facts = |own: Recording| Facts {
+        seconds: own.seconds,
+        rate: own.rate,
+        session: own.session,
+        assumed_subject: own.assumed_subject,
+        notes: own.notes,
+        attributes: own.attributes,
+        outline: own.outline,
+        start: own.start,
+        episodes: own.episodes,
+        event_times: Vec::new(),
+        other_modalities: restored(own.other_modalities),
+    };
+    all.into_iter().map(|(name, own)| (name, facts(own))).collect()
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Note {
+    code: Code,
+    message: String,
+}
+
+impl Description {
+    /// Describes `table`, and keeps its training copies.
+    pub fn new(table: &FeatureTable, provenance: Provenance, origin: Origin) -> Self {
+        let mut findings = provenance.findings;
+        // What was found in reading or splitting a table is found again each time.
+        findings.retain(|finding| ![Code::Table, Code::NearDuplicates].contains(&finding.code));
+        let mut copies = Vec::new();
+        for version in
+            table.degraded().iter().filter(|version| matches!(version.role, Role::Training(_)))
+        {
+            let bytes = Vec::from_iter(version.values.iter().flat_map(|value| value.to_le_bytes()));
+            copies.push(BASE64_STANDARD.encode(bytes));
+        }
+        Self {
+            recipe: origin.recipe,
+            extraction: SavedExtraction(origin.extraction),
+            skipped: provenance
+                .skipped
+                .into_iter()
+                .map(|Skipped { id, cause }| LeftOut { id, cause })
+                .collect(),
+            recordings: saved(provenance.recordings),
+            shard: origin.shard,
+            findings: findings
+                .into_iter()
+                .map(|Finding { code, message, .. }| Note { code, message })
+                .collect(),
+            augmentation: origin.augmentation,
+            copies,
+        }
+    }
+
+    /// How the table was made.
+    pub fn origin(&self) -> Origin {
+        Origin {
+            recipe: self.recipe.clone(),
+            extraction: self.extraction.0.clone(),
+            augmentation: self.augmentation.clone(),
+            shard: self.shard.clone(),
+        }
+    }
+
+    /// What is known of the table's rows, if its values are still as they were written.
+    pub fn provenance(&self) -> Provenance {
+        Provenance {
+            is_measured_alone: true,
+            recordings: restored(self.recordings.clone()),
+            skipped: self
+                .skipped
+                .iter()
+                .cloned()
+                .map(|LeftOut { id, cause }| Skipped { id, cause })
+                .collect(),
+            findings: self
+                .findings
+                .iter()
+                .map(|note| Finding::new(note.code, &note.message))
+                .collect(),
+            ..Provenance::default()
+        }
+    }
+
+    /// `table`, which it describes, with its training copies.
+    pub fn with_copies_in(&self, table: FeatureTable) -> Result<FeatureTable, Problem> {
+        let mut versions = Vec::new();
+        for (number, text) in self.copies.iter().enumerate() {
+            let bytes = BASE64_STANDARD.decode(text).map_err(|_| Problem::DamagedCopies)?;
+            let numbers = bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes));
+            let values = Array2::from_shape_vec(table.values().dim(), numbers.collect());
+            versions.push(Degraded {
+                role: Role::Training(number),
+                values: values.map_err(|_| Problem::DamagedCopies)?,
+            });
+        }
+        Ok(table.with_degraded(versions)?)
+    }
+}
