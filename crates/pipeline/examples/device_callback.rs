@@ -6,10 +6,10 @@
 use std::error::Error;
 use std::sync::mpsc;
 
+use pipeline::corpus::Corpus;
 use pipeline::corpus::signal_io::Decoded;
-use pipeline::corpus::{self, Corpus, Recordings};
 use pipeline::dsp_core::Annotation;
-use pipeline::{Input, Model, Options, Predicted, Recipe};
+use pipeline::{Experiment, Input, Model, Options, Predicted, Recipe};
 
 const RATE: f64 = 1000.0;
 
@@ -32,12 +32,10 @@ fn trained_model() -> Result<Model, Box<dyn Error>> {
         annotations: (0..20).map(turn).collect(),
         ..Decoded::default()
     };
-    let options = Options::default();
-    let recordings =
-        Recordings::new(Corpus::unlabelled([("session".into(), recording)].into_iter()), &options)?;
-    let input = Input::new(corpus::Input::Recordings(recordings.into()), &options).labelled();
-    let recipe = Recipe::built_in("emg")?;
-    Ok(Model::train(&input.dataset(&recipe, &|_, _| {})?, &recipe, 0)?)
+    let corpus = Corpus::unlabelled([("session".into(), recording)].into_iter());
+    let inputs = [Input::of_corpus(corpus, &Options::default())?];
+    let (model, ..) = Experiment::new(&inputs).train(&Recipe::built_in("emg")?)?;
+    Ok(model)
 }
 
 /// Stands in for a driver: it calls back with four seconds of samples, 64 at a time.

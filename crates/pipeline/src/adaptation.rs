@@ -1,11 +1,11 @@
 //! A model for one person.
 
-use corpus::{Progress, Purpose};
-use learn_core::{Categories, Code, Finding, tidied};
+use extract::{Dataset, Input, Progress, Purpose};
+use learn_core::{Categories, Code, FeatureTable, Finding, tidied};
+use recipe::Recipe;
+use reduce::Normalise;
 
 use crate::error::Error;
-use crate::input::Input;
-use crate::predictor::Predictor;
 use crate::trained_model::Model;
 
 /// What [`Model::adapt`] gives.
@@ -24,6 +24,30 @@ pub struct Adapted {
     pub findings: Vec<Finding>,
 }
 
+/// Fails if a model of `recipe` is already personal.
+pub(crate) fn check_adapts(recipe: &Recipe) -> Result<(), Error> {
+    if recipe.normalise == Normalise::PerSpeaker {
+        return Err(Error::AlreadyPersonal);
+    }
+    Ok(())
+}
+
+/// Fails if the rows are of several named people. If those were only guessed, it warns.
+fn check_one_person(table: &FeatureTable, findings: &mut Vec<Finding>) -> Result<(), Error> {
+    let is_guessed = findings.iter().any(|finding| finding.code == Code::AssumedSubjects);
+    findings.retain(|finding| finding.code != Code::AssumedSubjects);
+    let names = table.subjects().into_iter().flat_map(Categories::names);
+    let people = Vec::from_iter(names.filter(|name| !name.is_empty()).cloned());
+    if people.len() > 1 {
+        let several = Error::SeveralPeople(people);
+        if !is_guessed {
+            return Err(several);
+        }
+        findings.push(Finding::new(Code::Adapted, format!("Going by their paths, {several}.")));
+    }
+    Ok(())
+}
+
 impl Model {
     /// A model for the one person whose recordings are in `inputs`. If it `uses_labels`, it learns
     /// from any that they have.
@@ -33,27 +57,18 @@ impl Model {
         uses_labels: bool,
         progress: Progress<'_>,
     ) -> Result<Adapted, Error> {
-        crate::applying::check_adapts(&self.recipe)?;
+        check_adapts(&self.recipe)?;
         if !self.trained.can_adapt() {
             return Err(Error::NoPopulation);
         }
-        let (table, provenance) = Predictor::new(self).rows(inputs, Purpose::Describe, progress)?;
+        let Dataset { table, provenance, .. } =
+            self.rows(inputs, None, Purpose::Describe, progress)?;
         let mut findings = provenance.notes(&table);
-        let is_guessed = findings.iter().any(|own| own.code == Code::AssumedSubjects);
-        findings.retain(|own| own.code != Code::AssumedSubjects);
-        let people = Vec::from_iter(
-            table.subjects().into_iter().flat_map(Categories::names).filter(|own| !own.is_empty()),
-        );
-        if people.len() > 1 {
-            let several = Error::SeveralPeople(people.into_iter().cloned().collect());
-            if !is_guessed {
-                return Err(several);
-            }
-            findings.push(Finding::new(Code::Adapted, format!("Going by their paths, {several}.")));
-        }
+        check_one_person(&table, &mut findings)?;
         let decisions = self.trained.decide(&table)?;
-        if let refused @ [_, ..] = &self.trained.in_other_units(&decisions, &provenance)[..] {
-            return Err(Error::OtherUnit(refused.to_vec()));
+        let refused = self.trained.in_other_units(&decisions, &provenance);
+        if !refused.is_empty() {
+            return Err(Error::OtherUnit(refused));
         }
         if 2 * decisions.rows.iter().filter(|row| row.unfamiliar).count() > decisions.rows.len() {
             let message = "Most of these rows are unlike the training data. If that is from their \

@@ -4,44 +4,45 @@ use cluster::{Exploration, Method, Projection};
 use learn_core::{Categories, Fit, Training, Transform, fit_steps};
 use reduce::Pca;
 
-use crate::dataset::Dataset;
 use crate::error::Error;
+use extract::Dataset;
 use recipe::Recipe;
 
-impl Dataset {
-    /// The rows after those of the recipe's steps that use no labels, scaled.
-    fn unsupervised(&self, recipe: &Recipe, seed: u64) -> Result<Training, Error> {
-        let steps = recipe.unsupervised_steps();
-        let values = recipe.normalise.apply(&self.table)?.values().to_owned();
-        let no_labels = Categories::new(self.table.or_unknown(None));
-        let all = Training::with_missing(values, &no_labels)?
-            .with_columns(self.table.columns())?
-            .with_seed(seed);
-        let (_, reduced) = fit_steps(&steps, &all)?;
-        Ok(reduced.into_owned())
-    }
+/// The rows after those of the recipe's steps that use no labels, scaled.
+fn unsupervised(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Training, Error> {
+    let steps = recipe.unsupervised_steps();
+    let values = recipe.normalise.apply(&dataset.table)?.values().to_owned();
+    let no_labels = Categories::new(dataset.table.or_unknown(None));
+    let all = Training::with_missing(values, &no_labels)?
+        .with_columns(dataset.table.columns())?
+        .with_seed(seed);
+    let (_, reduced) = fit_steps(&steps, &all)?;
+    Ok(reduced.into_owned())
+}
 
-    /// The rows on their first two principal components, unless no column varies.
-    pub fn project(&self, recipe: &Recipe, seed: u64) -> Result<Option<Projection>, Error> {
-        let rows = self.unsupervised(recipe, seed)?;
-        let Ok(pca) = Pca { components: Some(2), ..Pca::default() }.fit(&rows) else {
-            return Ok(None);
-        };
-        let scores = pca.transform(rows.values())?;
-        let points =
-            scores.rows().into_iter().map(|row| (row[0], row.get(1).copied().unwrap_or(0.0)));
-        Ok(Some(Projection { explained: pca.explained_ratio(), points: points.collect() }))
-    }
+/// The rows on their first two principal components, unless no column varies.
+pub fn projection(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    seed: u64,
+) -> Result<Option<Projection>, Error> {
+    let rows = unsupervised(dataset, recipe, seed)?;
+    let Ok(pca) = Pca { components: Some(2), ..Pca::default() }.fit(&rows) else {
+        return Ok(None);
+    };
+    let scores = pca.transform(rows.values())?;
+    let points = scores.rows().into_iter().map(|row| (row[0], row.get(1).copied().unwrap_or(0.0)));
+    Ok(Some(Projection { explained: pca.explained_ratio(), points: points.collect() }))
+}
 
-    /// Clusters the rows, and finds the outliers.
-    pub fn cluster(
-        &self,
-        recipe: &Recipe,
-        method: Method,
-        k: Option<usize>,
-        seed: u64,
-    ) -> Result<Exploration, Error> {
-        let rows = self.unsupervised(recipe, seed)?;
-        Ok(Exploration::new(&self.table, rows.values(), method, k, seed)?)
-    }
+/// Clusters the rows, and finds the outliers.
+pub fn clusters(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    method: Method,
+    k: Option<usize>,
+    seed: u64,
+) -> Result<Exploration, Error> {
+    let rows = unsupervised(dataset, recipe, seed)?;
+    Ok(Exploration::new(&dataset.table, rows.values(), method, k, seed)?)
 }

@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 
 use corpus::signal_io::Unpacker;
-use corpus::{Fault, Options};
 use dsp_core::{ChannelInfo, Header};
+use extract::{Fault, Featuriser, Options};
 use learn_core::{Code, Finding, RowKey, Skipped};
 use model::{LiveRow, Running};
-use prepare::{Cutting, Delay, Live, Measured};
+use prepare::{Cutting, Delay, Live, Measured, Plan, Utterances};
 use reduce::Normalise;
 
 use crate::error::Error;
-use crate::extraction::Extraction;
-use crate::featuriser::Featuriser;
-use crate::predictor::{Predicted, Predictor, utterances_for};
+use crate::predictor::{Predicted, Predictor};
 use crate::trained_model::Model;
 
 /// What ids and notes call a live signal.
@@ -51,7 +49,7 @@ impl Model {
     /// Opens a stream whose frames hold this model's channels in order, or one channel of audio.
     /// [`Predictor::stream`] takes any channels.
     pub fn stream(&self, rate: f64) -> Result<Stream, Error> {
-        let planned = &self.extraction.as_ref().ok_or(Error::NeedsTable)?.plan.channels;
+        let planned = &self.measured_by()?.lead().plan.channels;
         let at_rate = |own: ChannelInfo| ChannelInfo { rate, ..own };
         let channels = planned.named_channels().into_iter().map(at_rate).collect();
         let header = Header { channels, is_audio: planned.is_mix, ..Header::default() };
@@ -63,37 +61,26 @@ impl Predictor<'_> {
     /// How long each live decision waits for more signal, at the model's own rate. Fails if the model
     /// cannot run live.
     pub fn delay(&self) -> Result<Delay, Error> {
-        let (extraction, _) = self.live_parts()?;
-        Ok(self.delay_at(extraction.plan.channels.rate)?)
-    }
-
-    fn delay_at(&self, rate: f64) -> Result<Delay, Error> {
-        let (extraction, cutting) = self.live_parts()?;
-        let mut delay = prepare::Plan { cutting, ..extraction.plan.clone() }.delay(rate)?;
-        delay.seconds += self.model.trained.lag_in_windows() as f64 * delay.step.unwrap_or(0.0);
-        Ok(delay)
+        let plan = self.live_plan()?;
+        self.delay_at(&plan, plan.channels.rate)
     }
 
     /// Opens a stream whose frames hold the channels of `header`. A model with no segments classifies
     /// utterances if it is one of speech, and otherwise a timeline's windows.
     pub fn stream(&self, header: &Header, options: &Options) -> Result<Stream, Error> {
-        let Model { recipe, trained, .. } = self.model;
-        let (extraction, cutting) = self.live_parts()?;
-        let plan = &prepare::Plan { cutting, ..extraction.plan.clone() };
-
+        let plan = self.live_plan()?;
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
-            return Err(Error::FixedRate(plan.channels.rate));
+            return Err(extract::Error::FixedRate(plan.channels.rate).into());
         }
-        let featuriser = Featuriser::like(recipe, extraction)?;
+        let featuriser = Featuriser::like(&self.model.recipe, self.model.measured_by()?)?;
         let unpacker =
-            corpus::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
-
-        let delay = self.delay_at(header.channels[0].rate)?;
+            extract::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
+        let delay = self.delay_at(&plan, header.channels[0].rate)?;
         let live = plan
-            .live(unpacker.channels(), featuriser.extractor(), options.allow_upsample)
+            .live(unpacker.channels(), featuriser.lead_extractors(), options.allow_upsample)
             .map_err(in_stream)?;
         let running = Running::new(
-            trained.clone(),
+            self.model.trained.clone(),
             featuriser.columns(),
             &options.classes,
             delay.step.is_some(),
@@ -101,21 +88,30 @@ impl Predictor<'_> {
         Ok(Stream { unpacker, live, running, delay })
     }
 
-    fn live_parts(&self) -> Result<(&Extraction, Cutting), Error> {
+    fn delay_at(&self, plan: &Plan, rate: f64) -> Result<Delay, Error> {
+        let mut delay = plan.delay(rate)?;
+        delay.seconds += self.model.trained.lag_in_windows() as f64 * delay.step.unwrap_or(0.0);
+        Ok(delay)
+    }
+
+    /// The model's plan, with a cutting that needs no end of the recording.
+    fn live_plan(&self) -> Result<Plan, Error> {
+        self.request.check(true)?;
         let refusal = |step, need| Err(prepare::Error::NotLive { step, need }.into());
-        let extraction = self.model.extraction.as_ref().ok_or(Error::NeedsTable)?;
-        if !extraction.modalities.is_empty() {
+        let [only] = self.model.measured_by()?.modalities() else {
             return refusal("the fusion of `modalities`", "a recording of each");
-        }
+        };
         if self.model.recipe.normalise == Normalise::PerSpeaker {
             return refusal("`normalise = \"per-speaker\"`", "all of a speaker's recordings");
         }
-        let cutting = match self.cutting.clone() {
-            Some(Cutting::Utterances(_)) => utterances_for(self.model, None),
+        let cutting = match self.request.cutting_for(self.model)? {
+            Some(Cutting::Utterances(asked)) => {
+                Some(Cutting::Utterances(Utterances { only_over: None, ..asked }))
+            }
             Some(timeline) => Some(timeline),
-            None => self.clone().with_timeline(None, None)?.cutting,
+            None => self.request.timeline_for(self.model)?,
         };
-        Ok((extraction, cutting.unwrap_or(extraction.plan.cutting.clone())))
+        Ok(Plan { cutting: cutting.unwrap_or(only.plan.cutting.clone()), ..only.plan.clone() })
     }
 }
 

@@ -1,16 +1,13 @@
-//! Training on every row, and saving the result.
+//! A trained model, with all that is needed to measure a new recording for it.
 
 use std::path::Path;
 
-use corpus::Output;
+use extract::Dataset;
 use model::Trained;
+use recipe::{Extraction, FeatureSet, ModalityPlan, Overrides, Recipe};
 use store::StoredModel;
 
-use crate::dataset::Dataset;
 use crate::error::Error;
-use crate::extraction::Extraction;
-use recipe::FeatureSet;
-use recipe::Recipe;
 
 /// Everything needed to classify a new recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,47 +22,44 @@ pub struct Model {
 }
 
 impl Model {
-    /// Fits `recipe` on all of `dataset`. Any search holds out subjects, if there are several.
-    pub fn train(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Self, Error> {
+    /// Fits `recipe` on all of `dataset`.
+    pub(crate) fn train(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Self, Error> {
         let table = recipe.normalise.apply(&dataset.table)?;
         let mut trained = recipe.blueprint()?.train(&table, seed)?;
-        let extraction = dataset.extraction().cloned();
-        let ignores_gain = |name: &str| {
-            extraction
-                .as_ref()
-                .is_some_and(|all| all.modalities.get(name).unwrap_or(all).ignores_gain())
-        };
-        trained.note_recordings(&table, &dataset.provenance, ignores_gain);
-        let mut recipe = recipe.clone();
-        if table.training_copies() == 0 {
-            recipe = recipe.with(&recipe::Overrides { copies: Some(0), ..Default::default() })?;
-        }
-        Ok(Self { recipe, extraction, trained })
+        let extraction = dataset.extraction();
+        let plan_of = |name: &str| extraction?.modality(name);
+        trained.note_recordings(&table, &dataset.provenance, |name| {
+            plan_of(name).is_some_and(ModalityPlan::ignores_gain)
+        });
+        // The recipe that is kept says what was done.
+        let copies = (table.training_copies() == 0).then_some(0);
+        let recipe = recipe.clone().with(&Overrides { copies, ..Overrides::default() })?;
+        Ok(Self { recipe, extraction: extraction.cloned(), trained })
     }
 
-    /// Writes the model as one JSON file.
-    pub fn save(&self, path: &Path) -> Result<(), Error> {
-        Output::Model.check(path, &[])?;
+    /// Writes the model as one JSON file, which replaces only another model.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let Self { recipe, extraction, trained } = self.clone();
-        Ok(store::write_model(
-            path,
-            StoredModel { recipe_name: recipe.name.clone(), recipe, extraction, trained },
-        )?)
+        Ok(store::write_model(path, StoredModel { recipe, extraction, trained })?)
     }
 
     /// Reads a model that this or any earlier release wrote.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let StoredModel { recipe_name, recipe, extraction, trained } = store::read_model(path)?;
-        Ok(Self { recipe: Recipe { name: recipe_name, ..recipe }, extraction, trained })
+        let StoredModel { recipe, extraction, trained } = store::read_model(path)?;
+        Ok(Self { recipe, extraction, trained })
     }
 
     /// Takes the encoder's weights from `folder`. They must still be those that it was trained with.
-    pub fn find_weights_in(&mut self, folder: &Path) {
-        let Some(Extraction { features, modalities, .. }) = &mut self.extraction else { return };
-        for set in modalities.values_mut().flat_map(|own| &mut own.features).chain(features) {
+    pub fn find_weights_in(&mut self, folder: impl AsRef<Path>) {
+        for set in self.extraction.iter_mut().flat_map(Extraction::features_mut) {
             if let FeatureSet::Whisper(settings) = set {
-                settings.model = folder.display().to_string();
+                settings.model = folder.as_ref().display().to_string();
             }
         }
+    }
+
+    /// How its recordings are measured. It fails if another tool measured the training rows.
+    pub fn measured_by(&self) -> Result<&Extraction, Error> {
+        Ok(self.extraction.as_ref().ok_or(extract::Error::NeedsTable)?)
     }
 }

@@ -1,47 +1,28 @@
-//! What can be found wrong with an experiment from its recordings' names and headers.
+//! What can be found wrong with an experiment before any feature is measured.
 
-use corpus::{Roster, Table};
 use evaluate::{Across, Splits};
-use learn_core::Provenance;
-
-use super::Experiment;
-use crate::corpora::{Corpora, Trial};
-use crate::dataset::Dataset;
-use crate::error::Error;
-use crate::featuriser::Featuriser;
+use extract::{Corpora, Dataset, Featuriser, Input, Rosters};
 use recipe::Recipe;
 
-/// A row for each recording of each corpus.
-pub(super) struct Rosters {
-    datasets: Vec<Dataset>,
-    has_all_labels: bool,
-    may_lose_recordings: bool,
-}
-
-impl Rosters {
-    /// There are none if any corpus is a table, whose rows cost nothing to try.
-    pub(super) fn of(corpora: &Corpora<'_>, recipe: &Recipe) -> Result<Option<Self>, Error> {
-        let mut rosters: Vec<Roster> = Vec::new();
-        for input in &corpora.all {
-            match input.roster(recipe).map_err(|cause| input.among(corpora.all.len(), cause))? {
-                Some(roster) => rosters.push(roster),
-                None => return Ok(None),
-            }
-        }
-        let has_all_labels = rosters.iter().all(|own| own.has_all_labels);
-        let may_lose_recordings = rosters.iter().any(|own| own.may_lose_recordings);
-        let as_dataset = |Roster { table, .. }| {
-            Dataset(Table { table, provenance: Provenance::default(), origin: None })
-        };
-        let mut datasets = rosters.into_iter().map(as_dataset).collect();
-        if has_all_labels {
-            datasets = corpora.with_final_classes(datasets)?;
-        }
-        Ok(Some(Self { datasets, has_all_labels, may_lose_recordings }))
-    }
-}
+use super::Experiment;
+use super::trial::Trial;
+use crate::error::Error;
 
 impl Experiment<'_> {
+    /// Fails if the request for an evaluation contradicts itself.
+    pub(super) fn check_request(&self, recipes: &[Recipe]) -> Result<(), Error> {
+        if recipes.is_empty() {
+            return Err(Error::NoRecipe);
+        }
+        if self.cv.is_some() && !self.tests.is_empty() {
+            return Err(Error::Conflict("a split", "a test corpus"));
+        }
+        if self.adapt.is_some() {
+            recipes.iter().try_for_each(crate::adaptation::check_adapts)?;
+        }
+        Ok(())
+    }
+
     /// Fails if learning from the rows that `planned` will give is bound to.
     pub(super) fn check_learning(
         &self,
@@ -50,18 +31,22 @@ impl Experiment<'_> {
         trial: &Trial,
         (recipe, planned): (&Recipe, &Featuriser),
     ) -> Result<(), Error> {
-        recipe.blueprint()?.check_columns(&planned.columns())?;
-        let training = corpora.pooled(&rosters.datasets, trial)?.0.table;
+        let blueprint = recipe.blueprint()?;
+        blueprint.check_columns(&planned.columns())?;
+        let training = corpora.pooled(&rosters.datasets, &trial.training)?.table;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {
             recipe.normalise.apply(&training)?;
         }
         if !rosters.has_all_labels {
             return Ok(());
         }
-        recipe.blueprint()?.check_classes(evaluate::complete_labels(&training)?.names())?;
+        blueprint.check_classes(evaluate::complete_labels(&training)?.names())?;
         if let Some(test) = trial.test {
-            let name = &corpora.all[test].name;
-            Across::shared_classes(&training, &rosters.datasets[test].table, name)?;
+            Across::shared_classes(
+                &training,
+                &rosters.datasets[test].table,
+                &corpora.input(test).name,
+            )?;
             return Ok(());
         }
         for name in &self.extras.by {
@@ -70,15 +55,36 @@ impl Experiment<'_> {
         Ok(())
     }
 
+    /// Fails if the split cannot suit these recordings, whichever of them give rows.
     pub(super) fn check_split(
         &self,
         corpora: &Corpora<'_>,
         rosters: &Rosters,
         trial: &Trial,
     ) -> Result<(), Error> {
-        match Splits::check(&corpora.pooled(&rosters.datasets, trial)?.table, self.cv.clone()) {
+        match Splits::check(
+            &corpora.pooled(&rosters.datasets, &trial.training)?.table,
+            self.cv.clone(),
+        ) {
             Err(error) if rosters.may_lose_recordings && error.is_about_some_rows() => Ok(()),
             outcome => Ok(outcome?),
         }
+    }
+
+    /// Fails if an annotated class has no row, unless the classes were chosen, renamed, binned or matched between corpora.
+    pub(super) fn check_keeps_every_class(&self, dataset: &Dataset) -> Result<(), Error> {
+        let takes_all = |input: &Input| {
+            input.recordings().is_some()
+                && input.options.classes.is_empty()
+                && input.options.bins.is_none()
+        };
+        let lost = dataset.provenance.lost_classes(&dataset.table);
+        if self.map.is_empty()
+            && matches!(self.inputs, [only] if takes_all(only))
+            && !lost.is_empty()
+        {
+            return Err(Error::LostClasses(lost));
+        }
+        Ok(())
     }
 }

@@ -2,25 +2,25 @@
 
 mod checks;
 mod outcome;
+mod trial;
 
-use checks::Rosters;
-use corpus::{Progress, Purpose};
+use std::collections::BTreeSet;
+
 use evaluate::audit::{self, Measurement};
 use evaluate::{Cv, Extras, Study};
+use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
 use learn_core::{Finding, Renaming};
 use model::Adapting;
-pub use outcome::{Outcome, Outcomes, Ranked};
-
-use crate::corpora::{Corpora, Trial};
-use crate::dataset::Dataset;
-use crate::error::Error;
-use crate::featuriser::Featuriser;
-use crate::input::Input;
-use crate::trained_model::Model;
+pub use outcome::{Outcome, Outcomes, Ranked, Run};
 use recipe::Recipe;
+use trial::Trial;
 
-/// What to learn from, and how to hold rows out.
-#[derive(Debug, Clone)]
+use crate::error::Error;
+use crate::trained_model::Model;
+
+/// What to learn from, and how to hold rows out. It is the one way from recordings to a score or a
+/// model, so degraded copies are always made and altered copies are always kept together.
+#[derive(Clone)]
 pub struct Experiment<'a> {
     /// The corpora that are learnt from. The first one's options say which classes to keep.
     pub inputs: &'a [Input],
@@ -39,50 +39,52 @@ pub struct Experiment<'a> {
     pub stress: bool,
     /// What each held-out person's model is adapted on, if it is.
     pub adapt: Option<Adapting>,
+    /// What is told of the recordings as they are measured.
+    pub progress: Progress<'a>,
+}
+
+impl std::fmt::Debug for Experiment<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Experiment")
+            .field("cv", &self.cv)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> Experiment<'a> {
-    /// An experiment with the default split.
-    pub fn new(inputs: &'a [Input], seed: u64) -> Self {
-        let extras = Extras::default();
+    /// An experiment with the default split, and the seed 0.
+    pub fn new(inputs: &'a [Input]) -> Self {
         Self {
             inputs,
             cv: None,
             tests: &[],
             map: Vec::new(),
-            seed,
-            extras,
+            seed: 0,
+            extras: Extras::default(),
             stress: false,
             adapt: None,
+            progress: NO_PROGRESS,
         }
     }
 
     /// Splits as [`Cv::parse_with`] reads `text`. The file of `split:FILE` is `subject,fold`.
     pub fn with_cv(self, text: Option<&str>) -> Result<Self, Error> {
-        let read = |name: &str| store::read_split(name.as_ref()).map_err(Error::from);
+        let read = |name: &str| store::read_split(name).map_err(Error::from);
         Ok(Self { cv: text.map(|text| Cv::parse_with(text, read)).transpose()?, ..self })
     }
 
-    /// Scores each recipe on the same rows.
-    pub fn evaluate(&self, recipes: &[Recipe], progress: Progress<'_>) -> Result<Outcomes, Error> {
-        if recipes.is_empty() {
-            return Err(Error::NoRecipe);
-        }
-
-        if self.adapt.is_some() {
-            recipes.iter().try_for_each(crate::applying::check_adapts)?;
-        }
+    /// Scores each recipe on the same rows, and audits each score.
+    pub fn evaluate(&self, recipes: &[Recipe]) -> Result<Outcomes, Error> {
+        self.check_request(recipes)?;
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
-        let trials = match (self.inputs, self.tests, &self.cv) {
-            ([_, _, ..], [], None) => corpora.trials_leaving_one_out(),
-            _ => corpora.pooled_trials(),
-        };
-        let is_stressed = |position: usize| {
-            self.stress && trials.iter().any(|own| own.test.is_none_or(|test| test == position))
-        };
-        let mut inputs = corpora.all.iter().enumerate();
-        if inputs.any(|(position, input)| is_stressed(position) && input.recordings().is_none()) {
-            return Err(Error::NeedsRecordings("a stress test"));
+        let trials = self.trials();
+        let mut stressed = Vec::new();
+        if self.stress {
+            stressed.extend(BTreeSet::from_iter(trials.iter().flat_map(Trial::tested)));
+        }
+        if stressed.iter().any(|&corpus| corpora.input(corpus).recordings().is_none()) {
+            return Err(extract::Error::NeedsRecordings("a stress test").into());
         }
         let plans = recipes.iter().map(|recipe| self.plan(&corpora, recipe, &trials, true));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
@@ -90,101 +92,62 @@ impl<'a> Experiment<'a> {
         // For each recipe, a dataset for each corpus. Recipes that measure alike share theirs.
         let mut datasets: Vec<Vec<Dataset>> = Vec::new();
         for (recipe, planned) in recipes.iter().zip(&plans) {
-            let earlier = recipes[..datasets.len()].iter().position(|own| own.measures_as(recipe));
+            let earlier =
+                recipes[..datasets.len()].iter().position(|earlier| earlier.measures_as(recipe));
             datasets.push(match earlier {
                 Some(earlier) => datasets[earlier].clone(),
-                None => self.to_learn_from(&corpora, recipe, planned, progress, is_stressed)?,
+                None => corpora.datasets(
+                    recipe,
+                    planned.as_ref(),
+                    Purpose::Learn,
+                    &stressed,
+                    self.progress,
+                )?,
             });
         }
-        for position in 0..corpora.all.len() {
-            let of_corpus = datasets.iter_mut().map(|own| &mut own[position].0);
-            corpus::Table::keep_common_rows(of_corpus.collect())?;
+        for corpus in 0..self.inputs.len() + self.tests.len() {
+            Dataset::keep_common_rows(
+                datasets.iter_mut().map(|of_recipe| &mut of_recipe[corpus]).collect(),
+            )?;
         }
-        let outcomes = trials.iter().map(|trial| self.score(&corpora, trial, recipes, &datasets));
+        let outcomes = trials.iter().map(|trial| self.rank(&corpora, trial, recipes, &datasets));
         Ok(Outcomes(outcomes.collect::<Result<_, _>>()?))
-    }
-
-    fn score(
-        &self,
-        corpora: &Corpora<'_>,
-        trial: &Trial,
-        recipes: &[Recipe],
-        datasets: &[Vec<Dataset>],
-    ) -> Result<Outcome, Error> {
-        let mut ranked = Vec::new();
-        let mut first_study: Option<Study> = None;
-        for (position, (recipe, datasets)) in recipes.iter().zip(datasets).enumerate() {
-            let mut dataset = self.with_named_attributes(corpora.pooled(datasets, trial)?)?;
-            let study = match trial.test {
-                Some(test) => {
-                    let training = (&dataset.table, &dataset.provenance);
-                    let tested = (&datasets[test].table, &datasets[test].provenance);
-                    Study::across(training, tested, &corpora.all[test].name, self.seed)?
-                }
-                None => Study::new(
-                    dataset.table.clone(),
-                    dataset.provenance.clone(),
-                    self.cv.clone(),
-                    self.seed,
-                )?,
-            };
-            let mut study = crate::applying::applied_to(recipe, study)?;
-            if let Some(first) = &first_study {
-                study = study.with_folds_of(first)?;
-            }
-            let run = dataset.run(&study, recipe, &self.extras, self.adapt)?;
-            dataset.table = study.table().clone();
-            first_study.get_or_insert(study);
-            ranked.push(Ranked { position, run, dataset });
-        }
-        Outcome::new(trial.test.map(|test| corpora.all[test].name.clone()), ranked)
     }
 
     /// Looks for the ways in which a score of the pooled inputs would mislead. With the default
     /// split, it needs no labels.
-    pub fn audit(
-        &self,
-        recipe: &Recipe,
-        progress: Progress<'_>,
-    ) -> Result<(Vec<Finding>, Dataset), Error> {
+    pub fn audit(&self, recipe: &Recipe) -> Result<(Vec<Finding>, Dataset), Error> {
         let corpora = Corpora::new(self.inputs, &[], &self.map)?;
-        let trial = &corpora.pooled_trials()[0];
+        let trial = Trial::in_folds(self.inputs.len());
         let planned = corpora.plan(recipe, Purpose::Describe)?;
         if self.cv.is_some()
-            && let Some(rosters) = Rosters::of(&corpora, recipe)?
+            && let Some(rosters) = corpora.rosters(recipe)?
         {
-            self.check_split(&corpora, &rosters, trial)?;
+            self.check_split(&corpora, &rosters, &trial)?;
         }
-        let as_it_is = |_, featuriser: &Featuriser| Ok(featuriser.clone());
         let datasets =
-            corpora.datasets(recipe, planned.as_ref(), Purpose::Describe, progress, as_it_is)?;
-        let dataset = self.with_named_attributes(corpora.pooled(&datasets, trial)?)?;
-        let dataset = dataset.with_families()?;
-        let corpus::Table { table, provenance, .. } = &*dataset;
-        let findings =
-            match Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed) {
-                Ok(study) => {
-                    crate::applying::applied_to(recipe, study)?.audit(&recipe.blueprint()?)
-                }
-                Err(cause) if self.cv.is_none() => {
-                    evaluate::audit_without_splits(table, provenance, &cause, self.seed)
-                }
-                Err(cause) => return Err(cause.into()),
-            };
+            corpora.datasets(recipe, planned.as_ref(), Purpose::Describe, &[], self.progress)?;
+        let dataset = self.with_named_attributes(corpora.pooled(&datasets, &trial.training)?)?;
+        let Dataset { table, provenance, .. } = dataset.clone();
+        let findings = match Study::new(table, provenance, self.cv.clone(), self.seed) {
+            Ok(study) => normalised(study, recipe)?.audit(&recipe.blueprint()?),
+            Err(cause) if self.cv.is_none() => {
+                let Dataset { table, provenance, .. } = with_copies_grouped(dataset.clone())?;
+                evaluate::audit_without_splits(&table, &provenance, &cause, self.seed)
+            }
+            Err(cause) => return Err(cause.into()),
+        };
         Ok((findings, dataset))
     }
 
-    /// Fits `recipe` on all of the inputs. Also gives what the user should know of them.
-    pub fn train(
-        &self,
-        recipe: &Recipe,
-        progress: Progress<'_>,
-    ) -> Result<(Model, Vec<Finding>, Dataset), Error> {
+    /// Fits `recipe` on all of the inputs. Also gives what the user should know of them, and their rows.
+    pub fn train(&self, recipe: &Recipe) -> Result<(Model, Vec<Finding>, Dataset), Error> {
         let corpora = Corpora::new(self.inputs, &[], &self.map)?;
-        let trials = corpora.pooled_trials();
+        let trials = [Trial::in_folds(self.inputs.len())];
         let planned = self.plan(&corpora, recipe, &trials, false)?;
-        let datasets = self.to_learn_from(&corpora, recipe, &planned, progress, |_| false)?;
-        let dataset = corpora.pooled(&datasets, &trials[0])?.with_families()?;
+        let datasets =
+            corpora.datasets(recipe, planned.as_ref(), Purpose::Learn, &[], self.progress)?;
+        let dataset = with_copies_grouped(corpora.pooled(&datasets, &trials[0].training)?)?;
         self.check_keeps_every_class(&dataset)?;
         let model = Model::train(&dataset, recipe, self.seed)?;
         let mut findings = dataset.notes();
@@ -194,54 +157,14 @@ impl<'a> Experiment<'a> {
         Ok((model, findings, dataset))
     }
 
-    /// Fails if an annotated class has no row, unless the classes were chosen, renamed, binned or matched between corpora.
-    fn check_keeps_every_class(&self, dataset: &Dataset) -> Result<(), Error> {
-        let takes_all = |input: &Input| {
-            input.recordings().is_some()
-                && input.options.classes.is_empty()
-                && input.options.bins.is_none()
-        };
-        let lost = dataset.provenance.lost_classes(&dataset.table);
-        if self.map.is_empty()
-            && matches!(self.inputs, [only] if takes_all(only))
-            && !lost.is_empty()
-        {
-            return Err(Error::LostClasses(lost));
+    fn trials(&self) -> Vec<Trial> {
+        if !self.tests.is_empty() {
+            Trial::against_each(self.inputs.len(), self.tests.len())
+        } else if self.inputs.len() > 1 && self.cv.is_none() {
+            Trial::leaving_each_out(self.inputs.len())
+        } else {
+            vec![Trial::in_folds(self.inputs.len())]
         }
-        Ok(())
-    }
-
-    /// Each corpus's rows, with the recipe's copies unless it is only tested.
-    fn to_learn_from(
-        &self,
-        corpora: &Corpora<'_>,
-        recipe: &Recipe,
-        planned: &Option<Featuriser>,
-        progress: Progress<'_>,
-        is_stressed: impl Fn(usize) -> bool,
-    ) -> Result<Vec<Dataset>, Error> {
-        let degraded = |position: usize, featuriser: &Featuriser| {
-            let training = (position < self.inputs.len()).then_some(recipe);
-            featuriser.degrading(training, is_stressed(position))
-        };
-        let mut datasets =
-            corpora.datasets(recipe, planned.as_ref(), Purpose::Learn, progress, degraded)?;
-        for dataset in &mut datasets[..self.inputs.len()] {
-            dataset.note_missing_copies(recipe);
-        }
-        Ok(datasets)
-    }
-
-    /// In another tool's table, a column of fold or site numbers has been read as a feature.
-    fn with_named_attributes(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
-        if let Some(Cv::Column(name)) = &self.cv {
-            dataset.0.table =
-                dataset.0.table.with_column_as_attribute(name)?.without_column(name)?;
-        }
-        for name in &self.extras.by {
-            dataset.0.table = dataset.0.table.with_column_as_attribute(name)?;
-        }
-        Ok(dataset)
     }
 
     /// Plans the extraction, and fails now if any of the `trials` is bound to.
@@ -253,8 +176,7 @@ impl<'a> Experiment<'a> {
         is_scored: bool,
     ) -> Result<Option<Featuriser>, Error> {
         let Some(planned) = corpora.plan(recipe, Purpose::Learn)? else { return Ok(None) };
-        planned.degrading(Some(recipe), false)?;
-        if let Some(rosters) = Rosters::of(corpora, recipe)? {
+        if let Some(rosters) = corpora.rosters(recipe)? {
             for trial in trials {
                 self.check_learning(corpora, &rosters, trial, (recipe, &planned))?;
                 if is_scored && trial.test.is_none() {
@@ -264,4 +186,88 @@ impl<'a> Experiment<'a> {
         }
         Ok(Some(planned))
     }
+
+    /// Scores each recipe in one trial, on the folds of the first.
+    fn rank(
+        &self,
+        corpora: &Corpora<'_>,
+        trial: &Trial,
+        recipes: &[Recipe],
+        datasets: &[Vec<Dataset>],
+    ) -> Result<Outcome, Error> {
+        let mut ranked = Vec::new();
+        let mut first_study: Option<Study> = None;
+        for (position, (recipe, datasets)) in recipes.iter().zip(datasets).enumerate() {
+            let mut dataset =
+                self.with_named_attributes(corpora.pooled(datasets, &trial.training)?)?;
+            let mut study = normalised(self.study(corpora, trial, &dataset, datasets)?, recipe)?;
+            if let Some(first) = &first_study {
+                study = study.with_folds_of(first)?;
+            }
+            dataset.table = study.table().clone();
+            ranked.push(Ranked { position, run: self.run(&study, recipe, &dataset)?, dataset });
+            first_study.get_or_insert(study);
+        }
+        Outcome::new(trial.test.map(|test| corpora.input(test).name.clone()), ranked)
+    }
+
+    fn study(
+        &self,
+        corpora: &Corpora<'_>,
+        trial: &Trial,
+        training: &Dataset,
+        datasets: &[Dataset],
+    ) -> Result<Study, evaluate::Error> {
+        let Dataset { table, provenance, .. } = training;
+        let Some(test) = trial.test else {
+            return Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed);
+        };
+        let tested = (&datasets[test].table, &datasets[test].provenance);
+        Study::across((table, provenance), tested, &corpora.input(test).name, self.seed)
+    }
+
+    fn run(&self, study: &Study, recipe: &Recipe, dataset: &Dataset) -> Result<Run, Error> {
+        let are_events =
+            dataset.extraction().is_some_and(|extraction| extraction.events().is_some());
+        if are_events && !self.extras.episodes.is_empty() {
+            return Err(evaluate::Error::NoWindows.into());
+        }
+        let mut assessment = recipe.blueprint()?.assess(study, &self.extras, self.adapt)?;
+        if recipe.normalise == reduce::Normalise::PerSpeaker {
+            assessment.evaluation.protocol += " Features were normalised per speaker.";
+        }
+        Ok(Run {
+            recipe: recipe.name.clone(),
+            classifier: recipe.decider(),
+            normalise: recipe.normalise,
+            rate: dataset.rate(),
+            features: dataset.table.columns().len(),
+            assessment,
+        })
+    }
+
+    /// In another tool's table, a column of fold or site numbers has been read as a feature.
+    fn with_named_attributes(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
+        if let Some(Cv::Column(name)) = &self.cv {
+            dataset.table = dataset.table.with_column_as_attribute(name)?.without_column(name)?;
+        }
+        for name in &self.extras.by {
+            dataset.table = dataset.table.with_column_as_attribute(name)?;
+        }
+        Ok(dataset)
+    }
+}
+
+/// `study`, with any normalisation per speaker that the recipe asks for.
+fn normalised(study: Study, recipe: &Recipe) -> Result<Study, evaluate::Error> {
+    match recipe.normalise.notice() {
+        Some(notice) => study.transformed(notice, reduce::normalise_per_subject),
+        None => Ok(study),
+    }
+}
+
+/// Marks altered copies, so that no inner fold parts them.
+fn with_copies_grouped(mut dataset: Dataset) -> Result<Dataset, Error> {
+    dataset.table = audit::copies::group(dataset.table, &mut dataset.provenance, 0)?;
+    Ok(dataset)
 }

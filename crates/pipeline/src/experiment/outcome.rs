@@ -1,9 +1,31 @@
 //! What an evaluation gives.
 
+use extract::Dataset;
+use model::Assessment;
+use reduce::Normalise;
 use serde::{Serialize, Serializer};
 
-use crate::dataset::{Dataset, Run};
 use crate::error::Error;
+
+/// An evaluation, with what was evaluated.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The recipe's name.
+    pub recipe: String,
+    /// The classifier's kind, or how the modalities were fused.
+    pub classifier: &'static str,
+    /// Whether each speaker's rows were scaled by their own statistics.
+    pub normalise: Normalise,
+    /// The working rate, if it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<f64>,
+    /// The number of features.
+    pub features: usize,
+    /// The scores and findings.
+    #[serde(flatten)]
+    pub assessment: Assessment,
+}
 
 /// One recipe's result.
 #[derive(Debug, Clone)]

@@ -1,0 +1,120 @@
+//! What a prediction is asked for, and whether the model can give it.
+
+use std::path::PathBuf;
+
+use prepare::{Cutting, SlidingWindows, Utterances};
+use recipe::FeatureSet;
+use serde::Deserialize;
+
+use crate::error::Error;
+use crate::trained_model::Model;
+
+/// What to classify, and how to sum the decisions up. The command and Python both fill this in.
+///
+/// By default each recording is classified whole, or in the model's own segments. With a model of
+/// speech, audio that is far longer than the training clips is classified utterance by utterance.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PredictRequest {
+    /// Whether to classify each utterance, or each recording whole. If unset, the length decides.
+    pub utterances: Option<bool>,
+    /// Whether to classify window by window. A model with segments keeps those.
+    pub timeline: bool,
+    /// The length of a timeline's windows, in seconds. If unset, that of the median training recording.
+    pub window: Option<f64>,
+    /// The seconds from one of those to the next. If unset, half a window.
+    pub step: Option<f64>,
+    /// Whether per-speaker normalisation takes all the input as one person's.
+    pub one_speaker: bool,
+    /// Whether to give one decision for each subject, in place of one for each row.
+    pub per_subject: bool,
+    /// Whether to give one decision for each run of windows that have one class.
+    pub episodes: bool,
+    /// Whether the statistics of each night's sleep are what is wanted.
+    pub statistics: bool,
+    /// The folder in which the caller will save each utterance.
+    pub save_utterances: Option<PathBuf>,
+}
+
+/// Something that can be asked for: what messages call it, and whether it was.
+type Wish = (&'static str, bool);
+
+fn refuse_together((name, is_asked): Wish, others: &[Wish]) -> Result<(), Error> {
+    match others.iter().find(|(_, is_asked_too)| is_asked && *is_asked_too) {
+        Some((other, _)) => Err(Error::Conflict(name, other)),
+        None => Ok(()),
+    }
+}
+
+impl PredictRequest {
+    fn wants_timeline(&self) -> bool {
+        self.timeline || self.window.is_some() || self.step.is_some()
+    }
+
+    /// Fails if it contradicts itself, or if it `is_live` and asks for what only a whole recording has.
+    pub(crate) fn check(&self, is_live: bool) -> Result<(), Error> {
+        let utterances = ("classifying utterances", self.utterances == Some(true));
+        let whole = ("classifying recordings whole", self.utterances == Some(false));
+        let timeline = ("a timeline", self.wants_timeline());
+        let per_subject = ("one decision for each subject", self.per_subject);
+        let episodes = ("merging episodes", self.episodes);
+        let statistics = ("giving statistics of sleep", self.statistics);
+        let saving = ("saving utterances", self.save_utterances.is_some());
+        refuse_together(timeline, &[utterances, whole])?;
+        refuse_together(episodes, &[per_subject, whole])?;
+        refuse_together(statistics, &[per_subject])?;
+        refuse_together(saving, &[whole, timeline, per_subject, episodes])?;
+        refuse_together(
+            ("a live signal", is_live),
+            &[whole, per_subject, episodes, statistics, saving],
+        )
+    }
+
+    /// How to cut recordings for `model`, unless that is its own way.
+    pub(crate) fn cutting_for(&self, model: &Model) -> Result<Option<Cutting>, Error> {
+        if self.wants_timeline() {
+            return self.timeline_for(model);
+        }
+        if self.utterances == Some(true) || self.save_utterances.is_some() {
+            return Ok(Some(utterances_for(model, None).ok_or(Error::NoUtterances)?));
+        }
+        let Some(extraction) = &model.extraction else { return Ok(None) };
+        let hears_speech = extraction.lead().features.iter().any(FeatureSet::is_for_speech);
+        if self.utterances.is_none()
+            && hears_speech
+            && let Some(clip_seconds) = model.trained.trained_on.median_seconds
+        {
+            return Ok(utterances_for(model, Some(Utterances::far_longer_than(clip_seconds))));
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn timeline_for(&self, model: &Model) -> Result<Option<Cutting>, Error> {
+        let has_segments =
+            model.extraction.as_ref().is_some_and(|all| all.lead().plan.cutting != Cutting::Whole);
+        if has_segments {
+            return if self.window.or(self.step).is_some() {
+                Err(Error::OwnWindows)
+            } else {
+                Ok(None)
+            };
+        }
+        let window =
+            self.window.or(model.trained.trained_on.median_seconds).ok_or(Error::NoWindow)?;
+        let windows = SlidingWindows { window, step: self.step.unwrap_or(window / 2.0) };
+        learn_core::Error::require_positive("the window", windows.window)?;
+        learn_core::Error::require_positive("the step", windows.step)?;
+        if windows.step > window {
+            return Err(Error::Gaps(windows));
+        }
+        Ok(Some(Cutting::Timeline(windows)))
+    }
+}
+
+/// Utterances about as long as the model's training clips, if those were whole clips of audio.
+fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
+    let plan = &model.extraction.as_ref()?.lead().plan;
+    let takes_clips = plan.cutting == Cutting::Whole && plan.channels.rate >= dsp_core::AUDIO_RATE;
+    let longest = Utterances::longest_for(model.trained.trained_on.median_seconds.unwrap_or(0.0));
+    takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))
+}
