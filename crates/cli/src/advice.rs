@@ -1,12 +1,12 @@
 //! The options that answer an error or a finding. The libraries know of none.
 
-use corpus::Fault;
-use corpus::signal_io::Error as ReadError;
-use pipeline::Remedy;
-use pipeline::learn_core::{Code, Finding};
+use std::error::Error;
+
+use learn_core::{Code, Finding};
+use present::Remedy;
 
 /// A line that names the options that could mend `error`, if any could.
-pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
+pub(crate) fn for_error(error: &(dyn Error + 'static)) -> Option<String> {
     let option = |remedy: Remedy| match remedy {
         Remedy::Rate => "--rate HZ".into(),
         Remedy::Resample(rate) => format!("--resample {rate}, unless a model is given"),
@@ -20,12 +20,10 @@ pub(crate) fn for_error(error: &pipeline::Error) -> Option<String> {
         Remedy::Bins => "--bins 3 or --bins at:10,20".into(),
         Remedy::Whole => "--whole or --timeline".into(),
         Remedy::Map => "--map FROM=TO".into(),
+        Remedy::RawSamples => "--pcm s16le --rate HZ".into(),
         Remedy::Shard => "extract --shard I/N".into(),
     };
-    if matches!(error, pipeline::Error::Stream(Fault::Read(ReadError::UnknownPipe))) {
-        return Some("Options that may help: --pcm s16le --rate HZ".into());
-    }
-    let options: Vec<String> = error.remedies().into_iter().map(option).collect();
+    let options: Vec<String> = present::remedies(error).into_iter().map(option).collect();
     (!options.is_empty()).then(|| format!("Options that may help: {}", options.join(", ")))
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use corpus::Pattern;
+use extract::Purpose;
 use pipeline::{Dataset, Experiment, Input, Options, Recipe};
 use report::Document;
 
@@ -86,7 +87,7 @@ impl std::fmt::Display for Corpora {
 impl Corpora {
     /// An experiment on `inputs`, which are these paths opened.
     pub(crate) fn experiment<'a>(&self, inputs: &'a [Input], common: &Common) -> Experiment<'a> {
-        Experiment { map: self.map.clone(), ..Experiment::new(inputs, common.seed) }
+        Experiment { map: self.map.clone(), seed: common.seed, ..Experiment::new(inputs) }
     }
 }
 
@@ -165,7 +166,9 @@ fn shell_quoted(word: &str) -> String {
 
 /// Extracts under a progress bar, and names each recording that was left out.
 pub(crate) fn dataset(input: &Input, recipe: &Recipe) -> Result<Dataset> {
-    let dataset = output::with_progress(&recipe.name, |progress| input.dataset(recipe, progress))?;
+    let dataset = output::with_progress(&recipe.name, |progress| {
+        input.dataset_for(Purpose::Describe, recipe, progress)
+    })?;
     output::warn_skipped(&dataset.provenance.skipped);
     Ok(dataset)
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Error, Result};
-use corpus::InputError;
+
 use indicatif::{ProgressBar, ProgressStyle};
 use learn_core::{Finding, Skipped};
 use report::printable;
@@ -23,39 +23,16 @@ impl std::fmt::Display for Usage {
 
 impl std::error::Error for Usage {}
 
-fn of_pipeline(error: &Error) -> Option<&pipeline::Error> {
-    match error.downcast_ref() {
-        Some(present::Error::Pipeline(own)) => Some(own),
-        _ => error.downcast_ref(),
-    }
-}
-
-/// Whether the arguments, and not the files, are at fault.
-fn is_wrong_usage(error: &Error) -> bool {
-    use pipeline::Error::{Gaps, Input, NeedsRecordings, NoWindow, OwnWindows};
-    let is_in_the_call = matches!(
-        of_pipeline(error),
-        Some(
-            Input(InputError::Occupied { .. })
-                | NeedsRecordings(_)
-                | OwnWindows
-                | NoWindow
-                | Gaps(_)
-        )
-    );
-    let has_wrong_output = matches!(error.downcast_ref(), Some(present::Error::NotOneRecording(_)));
-    is_in_the_call || has_wrong_output || error.is::<Usage>()
-}
-
 pub(crate) fn fail(error: &Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     tell(&format!("error: {error}"));
-    if let Some(options) = of_pipeline(error).and_then(advice::for_error) {
+    if let Some(options) = advice::for_error(&**error) {
         tell(&options);
     }
-    ExitCode::from(if is_wrong_usage(error) { 2 } else { 1 })
+    let is_wrong_usage = error.is::<Usage>() || present::blame(&**error) == present::Blame::Request;
+    ExitCode::from(if is_wrong_usage { 2 } else { 1 })
 }
 
 /// Writes to standard error. If that is closed there is nobody left to tell.

@@ -30,7 +30,8 @@ pub(crate) struct RecipeArgs {
     /// per-speaker scales each speaker's features by their own recordings, test ones included [default: none]
     #[arg(long, value_name = "HOW", value_parser = |name: &str| serde_json::from_value::<Normalise>(name.into()))]
     normalise: Option<Normalise>,
-    /// In evaluate and train, also learn from this many degraded copies of each recording; 0 is none [default: the recipe's]
+    /// Also learn from this many degraded copies of each recording; 0 is none. With extract, they are saved beside the
+    /// table [default: the recipe's; a table that is not a shard has none]
     #[arg(long, value_name = "N")]
     pub(crate) augment: Option<usize>,
 }

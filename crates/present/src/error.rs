@@ -39,3 +39,9 @@ impl From<store::Error> for Error {
         Self::Pipeline(error.into())
     }
 }
+
+impl From<extract::Error> for Error {
+    fn from(error: extract::Error) -> Self {
+        Self::Pipeline(error.into())
+    }
+}

@@ -40,7 +40,8 @@ impl EvaluationPage<'_> {
         self.document(|document, best| {
             add_figures(document, &best.run.assessment.evaluation);
             add_worst_errors(document, &best.run.assessment.evaluation, &best.dataset.table);
-            let projection = best.dataset.project(&self.recipes[best.position], seed)?;
+            let projection =
+                pipeline::explore::projection(&best.dataset, &self.recipes[best.position], seed)?;
             if let Some((projection, labels)) = projection.zip(best.dataset.table.labels()) {
                 add_projection(
                     document.heading("The table"),

@@ -1,7 +1,18 @@
 //! Each row's held-out prediction.
 
+use delimited::Layout;
 use evaluate::{Categories, Evaluation};
 use pipeline::{Outcome, Outcomes};
+use store::Output;
+
+const HELD_OUT_CSV: Layout =
+    Layout { first: &["id", "label", "predicted"], last: &["subject", "fold"], optional: &[] };
+
+/// A CSV file of [`held_out_rows`].
+pub const HELD_OUT_OUTPUT: Output = Output {
+    earlier: "an earlier list of held-out predictions",
+    recognise: |path| store::is_headed_by(path, HELD_OUT_CSV),
+};
 
 /// A header, and the cells of each row that was tested.
 ///
@@ -30,7 +41,5 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
             rows.push(cells);
         }
     }
-    let before = ["id", "label", "predicted"].map(String::from);
-    let header = [&before[..], all_classes.names(), &["subject".into(), "fold".into()]].concat();
-    (header, rows)
+    (HELD_OUT_CSV.header(all_classes.names(), &[]), rows)
 }

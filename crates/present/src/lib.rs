@@ -13,6 +13,7 @@
 //! ```
 
 mod clips;
+mod clusters;
 pub mod coupling;
 mod error;
 mod evaluation;
@@ -21,12 +22,15 @@ mod gains;
 mod held_out;
 mod prediction_files;
 pub mod predictions;
+mod remedy;
 
-pub use clips::{check_clip_folder, write_clip};
+pub use clips::{check_clip_folder, save_clips};
+pub use clusters::{CLUSTERS_OUTPUT, write_clusters};
 pub use error::Error;
 pub use evaluation::{EvaluationPage, add_recipe};
-pub use held_out::held_out_rows;
+pub use held_out::{HELD_OUT_OUTPUT, held_out_rows};
 pub use prediction_files::PredictionFile;
+pub use remedy::{Blame, Remedy, blame, remedies};
 pub use {pipeline, report};
 
 /// Gives findings as people are shown them: each with the option or keyword that it speaks of.

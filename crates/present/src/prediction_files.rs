@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use corpus::signal_io::{write_edf_predictions, write_wfdb_predictions};
-use corpus::{Entry, Output};
+use corpus::Entry;
 use dsp_core::Annotation;
 use learn_core::Facts;
 use model::{Decision, Decisions};
 use pipeline::{Input, Predicted};
 use report::percent;
+use signal_io::{PREDICTED_EVENTS, PREDICTIONS_CSV, write_edf_predictions, write_wfdb_predictions};
+use store::Output;
 
-use crate::predictions::{header, rows};
+use crate::predictions::{any_lacks_a_modality, rows};
 use crate::{Error, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,6 +32,16 @@ const ENDINGS: [(&str, Format); 5] = [
     ("atr", Format::Wfdb),
     ("TextGrid", Format::TextGrid),
 ];
+
+const PREDICTIONS_OUTPUT: Output = Output {
+    earlier: "an earlier file of predictions",
+    recognise: |path| signal_io::holds_predictions(&(Arc::new(path.to_path_buf()) as _)),
+};
+
+const TEXT_GRID_OUTPUT: Output = Output {
+    earlier: "an earlier TextGrid of predictions that has not been edited in Praat",
+    recognise: |path| store::starts_with(path, report::TEXT_GRID_START.as_bytes()),
+};
 
 /// A file for the predictions, whose name says its format.
 #[derive(Debug, Clone)]
@@ -57,11 +69,8 @@ impl PredictionFile {
         if self.format != Format::Csv && !is_one_recording {
             return Err(Error::NotOneRecording(self.path.clone()));
         }
-        let output = match self.format {
-            Format::Csv => Output::Results,
-            Format::TextGrid => Output::TextGrid(report::TEXT_GRID_START),
-            Format::BidsEvents | Format::Edf | Format::Wfdb => Output::Annotations,
-        };
+        let output =
+            if self.format == Format::TextGrid { TEXT_GRID_OUTPUT } else { PREDICTIONS_OUTPUT };
         Ok(files::check(output, Some(&self.path), paths)?)
     }
 
@@ -79,7 +88,7 @@ impl PredictionFile {
             Format::Csv => write_csv(path, decisions, recordings)?,
             Format::TextGrid => files::write_text(path, &text_grid(decisions, facts.seconds))?,
             Format::BidsEvents => {
-                let header = corpus::EVENTS_HEADER.split('\t').map(String::from).collect();
+                let header = PREDICTED_EVENTS.header(&[], &[]);
                 let events = decisions.rows.iter().zip(annotations(decisions)).map(bids_event);
                 store::write_atomically(path, |out| {
                     delimited::write_tabbed(out, [header].into_iter().chain(events))
@@ -130,11 +139,9 @@ fn write_csv(
     decisions: &Decisions,
     recordings: &BTreeMap<String, Facts>,
 ) -> Result<(), Error> {
-    let mut header = header(decisions);
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
-    if has_times {
-        header.extend(["onset".into(), "duration".into()]);
-    }
+    let header =
+        PREDICTIONS_CSV.header(&decisions.classes, &[any_lacks_a_modality(decisions), has_times]);
     let with_times = |(mut cells, row): (Vec<String>, &Decision)| {
         if has_times {
             let seconds = recordings.get(&row.key.recording).map_or(0.0, |own| own.seconds);

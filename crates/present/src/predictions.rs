@@ -6,6 +6,8 @@ use pipeline::Predicted;
 use report::evaluation::add_findings;
 use report::{Document, Table, percent};
 
+use signal_io::PREDICTIONS_CSV;
+
 use crate::Advise;
 
 const MAX_REPORTED_ROWS: usize = 200;
@@ -32,13 +34,10 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
 
 /// The names of the cells of [`rows`].
 pub fn header(decisions: &Decisions) -> Vec<String> {
-    let mut names =
-        [&["id".into(), "label".into()], &decisions.classes[..], &["unfamiliar".into()]].concat();
-    names.extend(any_lacks_a_modality(decisions).then(|| "lacking".into()));
-    names
+    PREDICTIONS_CSV.header(&decisions.classes, &[any_lacks_a_modality(decisions)])
 }
 
-fn any_lacks_a_modality(decisions: &Decisions) -> bool {
+pub(crate) fn any_lacks_a_modality(decisions: &Decisions) -> bool {
     decisions.rows.iter().any(|row| !row.lacking.is_empty())
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Adapt {
 impl Adapt {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let read = [&self.input[..], std::slice::from_ref(&self.model)].concat();
-        files::check(corpus::Output::Model, Some(&self.output), &read)?;
+        files::check(store::MODEL_OUTPUT, Some(&self.output), &read)?;
         let mut model = Model::load(&self.model)?;
         if let Some(folder) = &self.weights {
             model.find_weights_in(folder);

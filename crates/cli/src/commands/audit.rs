@@ -1,4 +1,5 @@
 use anyhow::Result;
+use pipeline::Experiment;
 use report::Document;
 
 use crate::common::{self, Common};
@@ -25,8 +26,9 @@ impl Audit {
         let inputs = common.open_each(&self.input.paths)?;
         let recipe = self.recipe.one(pipeline::Input::leading(&inputs))?;
         let experiment = self.input.experiment(&inputs, common).with_cv(self.cv.as_deref())?;
-        let (findings, dataset) =
-            output::with_progress("auditing", |progress| experiment.audit(&recipe, progress))?;
+        let (findings, dataset) = output::with_progress("auditing", |progress| {
+            Experiment { progress, ..experiment }.audit(&recipe)
+        })?;
         output::warn_skipped(&dataset.provenance.skipped);
         if common.json {
             return output::print_json(&serde_json::json!({ "findings": findings }));

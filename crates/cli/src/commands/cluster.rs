@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cluster::{Clustering, Exploration, Linkage, Method};
-use corpus::Output;
+use cluster::{Clustering, Linkage, Method};
+use pipeline::explore;
 use present::files;
 use report::Document;
 use report::exploration::{add_clusters, add_projection};
@@ -52,7 +52,7 @@ impl Cluster {
             (_, linkage) => Method::Hierarchical(linkage.unwrap_or(Linkage::Ward)),
         };
         files::check(files::REPORT, self.report.as_ref(), &self.input.paths)?;
-        files::check(Output::Results, self.output.as_ref(), &self.input.paths)?;
+        files::check(present::CLUSTERS_OUTPUT, self.output.as_ref(), &self.input.paths)?;
         let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;
@@ -60,14 +60,14 @@ impl Cluster {
         output::warn(recipe.normalise.notice().as_slice());
         let k = self.k.map(|k| k as usize);
         let found = output::with_progress("clustering", |_| {
-            dataset.cluster(&recipe, method, k, common.seed)
+            explore::clusters(&dataset, &recipe, method, k, common.seed)
         })?;
 
         let mut document = Document::new(format!("Clusters in {}", self.input));
         add_clusters(&mut document, &found);
         let text = document.to_text();
         let report_written = self.report.as_ref().map_or(Ok(()), |path| {
-            if let Some(projection) = dataset.project(&recipe, common.seed)? {
+            if let Some(projection) = explore::projection(&dataset, &recipe, common.seed)? {
                 let Clustering { k, assignments, .. } = &found.clustering;
                 let names: Vec<_> = (0..*k).map(|cluster| format!("cluster {cluster}")).collect();
                 add_projection(document.heading("The table"), &projection, &names, assignments);
@@ -75,16 +75,9 @@ impl Cluster {
             common.add_provenance(&mut document, &recipe, &dataset)?;
             Ok(files::write_text(path, &document.to_html())?)
         });
-        let list_written = self.output.as_ref().map_or(Ok(()), |path| write_clusters(path, &found));
+        let list_written =
+            self.output.as_ref().map_or(Ok(()), |path| Ok(present::write_clusters(path, &found)?));
         let printed = if common.json { output::print_json(&found) } else { output::print(&text) };
         report_written.and(list_written).and(printed)
     }
-}
-
-fn write_clusters(path: &Path, found: &Exploration) -> Result<()> {
-    let header = ["id", "cluster", "outlier_factor"].map(String::from).to_vec();
-    let rows = found.ids.iter().zip(&found.clustering.assignments).zip(&found.outlier_scores);
-    let cells = rows
-        .map(|((id, cluster), factor)| vec![id.clone(), cluster.to_string(), factor.to_string()]);
-    Ok(files::write_csv(path, header, cells)?)
 }

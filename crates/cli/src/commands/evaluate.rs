@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use corpus::Output;
+
 use evaluate::Extras;
 use model::Adapting;
-use pipeline::{Outcomes, Recipe};
+use pipeline::{Experiment, Outcomes, Recipe};
 use present::{EvaluationPage, files};
 use serde_json::json;
 
@@ -76,7 +76,7 @@ impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let paths = [&self.input.paths[..], &self.test].concat();
         files::check(files::REPORT, self.report.as_ref(), &paths)?;
-        files::check(Output::Results, self.predictions.as_ref(), &paths)?;
+        files::check(present::HELD_OUT_OUTPUT, self.predictions.as_ref(), &paths)?;
         let inputs = common.open_each(&self.input.paths)?;
         let choices = self.recipe.all(pipeline::Input::leading(&inputs))?;
         let recipes: Vec<Recipe> = choices.iter().map(|choice| choice.recipe.clone()).collect();
@@ -96,7 +96,7 @@ impl Evaluate {
         });
 
         let outcomes = output::with_progress("evaluating", |progress| {
-            experiment.evaluate(&recipes, progress)
+            Experiment { progress, ..experiment }.evaluate(&recipes)
         })?;
         let skipped =
             outcomes.0.iter().flat_map(|own| own.best().run.assessment.evaluation.skipped.clone());

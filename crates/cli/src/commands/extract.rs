@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use present::files;
+
 use serde_json::json;
 
 use crate::common::{self, Common};
@@ -24,7 +24,7 @@ pub(crate) struct Extract {
     output: PathBuf,
     /// Extract only the Ith of N parts, as one job of an array. evaluate, audit, train and cluster take the parts together
     #[arg(long, value_name = "I/N")]
-    shard: Option<corpus::Shard>,
+    shard: Option<store::Shard>,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -32,15 +32,12 @@ pub(crate) struct Extract {
 impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
-        files::check(corpus::Output::Table, Some(&self.output), &self.input)?;
-        let options = pipeline::Options { shard: self.shard, ..common.options() };
-        if self.recipe.augment.is_some_and(|copies| copies > 0) {
-            let message = "a table holds no degraded copies; give --augment to evaluate or train";
-            anyhow::bail!(output::Usage(message.into()));
-        }
+        store::check_table_output(&self.output, &self.input)?;
+        let saves_copies = self.recipe.augment.is_some();
+        let options = pipeline::Options { shard: self.shard, saves_copies, ..common.options() };
         let input = pipeline::Input::open_all(&self.input, &options)?;
         let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
-        dataset.save(&self.output).map_err(pipeline::Error::from)?;
+        dataset.save(&self.output)?;
 
         let findings =
             [dataset.notes(), Vec::from_iter(evaluate::audit::duplicates(&dataset.table))].concat();

@@ -58,7 +58,7 @@ impl Info {
         }
         output::print_json(&json!({
             "recipe": model.recipe,
-            "extraction": model.extraction,
+            "extraction": model.extraction.clone().map(store::SavedExtraction),
             "classes": model.trained.classes,
             "trained_on": model.trained.trained_on,
             "live": match pipeline::Predictor::new(&model).delay() {

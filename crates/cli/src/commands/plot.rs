@@ -112,8 +112,7 @@ impl Plot {
                 .map_or(usize::MAX, |seconds| (seconds * rate) as usize)
                 .min(MAX_SAMPLES + 1)
         };
-        let excerpt = recordings.excerpt(entry, &recipe.signal, &input.options, self.start, most);
-        let (signal, channel) = excerpt.map_err(pipeline::Error::from)?;
+        let (signal, channel) = input.excerpt(entry, &recipe.signal, self.start, most)?;
         let known = [channel.name, channel.unit]
             .into_iter()
             .filter(|part| !["", ChannelInfo::MIX].contains(&&**part));

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use evaluate::Stage;
-use pipeline::{Input, Model, Predicted, Predictor};
+
+use pipeline::{Input, Model, PredictRequest, Predicted, Predictor};
 use present::predictions::{self, add_sleep, header, rows};
 use present::{PredictionFile, files};
 use report::{Document, Table, percent};
@@ -30,10 +30,10 @@ pub(crate) struct Predict {
     #[arg(long, value_name = "FORMAT[:CHANNELS]")]
     pcm: Option<corpus::signal_io::RawPcm>,
     /// Find the speech, and classify each utterance [default: for speech far longer than the training clips]
-    #[arg(long, conflicts_with_all = ["timeline", "window", "step"])]
+    #[arg(long)]
     utterances: bool,
     /// Give one decision for each recording, however long it is
-    #[arg(long, conflicts_with_all = ["utterances", "timeline", "window", "step"])]
+    #[arg(long, conflicts_with = "utterances")]
     whole: bool,
     /// Classify each recording window by window, in windows as long as the training recordings
     #[arg(long)]
@@ -51,10 +51,10 @@ pub(crate) struct Predict {
     #[arg(long)]
     per_subject: bool,
     /// Merge neighbouring windows of one class into episodes
-    #[arg(long, conflicts_with_all = ["per_subject", "whole", "save_utterances"])]
+    #[arg(long)]
     episodes: bool,
     /// For a model of sleep stages, print only each night's statistics
-    #[arg(long, conflicts_with = "per_subject")]
+    #[arg(long)]
     statistics: bool,
     /// Write a self-contained report, with the classes over time
     #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
@@ -67,7 +67,6 @@ pub(crate) struct Predict {
     output: Option<PredictionFile>,
     /// Classify each utterance, and save it as WAV in this new folder
     #[arg(long, value_name = "FOLDER")]
-    #[arg(conflicts_with_all = ["whole", "timeline", "window", "step", "per_subject"])]
     save_utterances: Option<PathBuf>,
 }
 
@@ -77,20 +76,7 @@ impl Predict {
         if let Some(folder) = &self.weights {
             model.find_weights_in(folder);
         }
-        let mut predictor = Predictor::new(&model);
-        predictor.one_speaker = self.one_speaker;
-        predictor.per_subject = self.per_subject;
-        predictor.per_episode = self.episodes;
-        if self.statistics && !Stage::are_all(&model.trained.classes) {
-            bail!(Usage("--statistics is for a model whose classes are stages of sleep".into()));
-        }
-        if self.timeline || self.window.or(self.step).is_some() {
-            predictor = predictor.with_timeline(self.window, self.step)?;
-        } else if self.utterances || self.save_utterances.is_some() {
-            predictor = predictor.with_utterances()?;
-        } else if self.whole {
-            predictor = predictor.whole();
-        }
+        let predictor = Predictor::with(&model, self.request())?;
         if self.is_live()? {
             return live::run(&predictor, self.pcm, common);
         }
@@ -100,20 +86,14 @@ impl Predict {
             file.check(&self.input, &inputs)?;
         }
         files::check(files::REPORT, self.report.as_ref(), &self.input)?;
-        if let Some(folder) = &self.save_utterances {
-            present::check_clip_folder(folder)?;
-        }
+        present::check_clip_folder(&predictor)?;
         let predicted =
             output::with_progress("reading", |progress| predictor.predict(&inputs, progress))?;
         output::warn_skipped(&predicted.skipped);
         output::warn(&predicted.findings);
 
-        let decisions = &predicted.decisions;
         let written = self.output.as_ref().map_or(Ok(()), |file| file.write(&predicted));
-        let saved = self.save_utterances.as_ref().map_or(Ok(()), |folder| {
-            let write = |row: &_, clip: &_| present::write_clip(folder, row, clip);
-            model.for_each_clip(&inputs, decisions, write)
-        });
+        let saved = present::save_clips(&predictor, &inputs, &predicted);
         let reported = self.report.as_ref().map_or(Ok(()), |path| {
             let page = predictions::page(&self.title(), &predicted, advice::with_options);
             files::write_text(path, &page.to_html())
@@ -126,6 +106,20 @@ impl Predict {
         printed
     }
 
+    fn request(&self) -> PredictRequest {
+        PredictRequest {
+            utterances: (self.utterances || self.whole).then_some(self.utterances),
+            timeline: self.timeline,
+            window: self.window,
+            step: self.step,
+            one_speaker: self.one_speaker,
+            per_subject: self.per_subject,
+            episodes: self.episodes,
+            statistics: self.statistics,
+            save_utterances: self.save_utterances.clone(),
+        }
+    }
+
     /// Whether the input is standard input. Fails if an option does not suit the input.
     fn is_live(&self) -> Result<bool> {
         if !self.input.iter().any(|path| path == "-") {
@@ -136,13 +130,8 @@ impl Predict {
         }
         let for_files = [
             ("another input", self.input.len() > 1),
-            ("--whole", self.whole),
-            ("--per-subject", self.per_subject),
-            ("--episodes", self.episodes),
-            ("--statistics", self.statistics),
             ("--report", self.report.is_some()),
             ("--output", self.output.is_some()),
-            ("--save-utterances", self.save_utterances.is_some()),
         ];
         if let Some((option, _)) = for_files.into_iter().find(|&(_, is_given)| is_given) {
             bail!(Usage(format!(

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pipeline::Model;
 use pipeline::prepare::Delay;
+use pipeline::{Experiment, Model};
 use present::files;
 use serde_json::json;
 
@@ -29,12 +29,13 @@ pub(crate) struct Train {
 
 impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        files::check(corpus::Output::Model, Some(&self.output), &self.input.paths)?;
+        files::check(store::MODEL_OUTPUT, Some(&self.output), &self.input.paths)?;
         let inputs = common.open_each(&self.input.paths)?;
         let recipe = self.recipe.one(pipeline::Input::leading(&inputs))?;
         let experiment = self.input.experiment(&inputs, common);
-        let (model, findings, dataset) =
-            output::with_progress("training", |progress| experiment.train(&recipe, progress))?;
+        let (model, findings, dataset) = output::with_progress("training", |progress| {
+            Experiment { progress, ..experiment }.train(&recipe)
+        })?;
         model.save(&self.output)?;
         output::warn_skipped(&dataset.provenance.skipped);
         self.recipe.mention_tables_own(&inputs, &dataset);
@@ -56,8 +57,9 @@ impl Train {
 /// What a model is, with its rules if it is a tree.
 pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     let on = &model.trained.trained_on;
-    let rate = model.extraction.as_ref().map(|extraction| extraction.plan.channels.rate);
-    let names = model.extraction.as_ref().and_then(|own| own.plan.channels.wanted_names());
+    let planned = model.extraction.as_ref().map(|extraction| &extraction.lead().plan.channels);
+    let rate = planned.map(|planned| planned.rate);
+    let names = planned.and_then(|planned| planned.wanted_names());
     let channels =
         names.map(|all| learn_core::list(all.iter().filter_map(|own| own.split('|').next())));
     let subjects =

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use corpus::{COUPLING_MARK, Output};
+use delimited::Layout;
 use features_hos::ndarray::aview1;
 use features_hos::{Comodulograms, CouplingAnalysis, CouplingValues};
-use store::Array;
+use store::{Array, Output};
 
 use super::charts::to_svg;
 use super::labels::{channel_names, description};
@@ -13,6 +13,26 @@ use crate::{Error, files};
 
 /// No spreadsheet opens more, and `.npz` is far quicker.
 const MAX_CSV_ROWS: usize = 2_000_000;
+
+/// The name of the first array in an `.npz` file, which says what was measured.
+const COUPLING_MARK: &str = "bispec_measure";
+
+const fn csv_of(last: &'static [&'static str]) -> Layout {
+    Layout { first: &["seed", "target", "third"], last, optional: &[&["p_value"]] }
+}
+const PAC_CSV: Layout = csv_of(&["f1", "f2", "value"]);
+const WAVESHAPE_CSV: Layout = csv_of(&["f1", "f2", "real", "imaginary"]);
+const DELAY_CSV: Layout = csv_of(&["seconds", "value"]);
+
+const COUPLING_OUTPUT: Output = Output {
+    earlier: "an earlier result of coupling",
+    recognise: |path| {
+        store::has_first_array(path, COUPLING_MARK)
+            || [PAC_CSV, WAVESHAPE_CSV, DELAY_CSV]
+                .into_iter()
+                .any(|csv| store::is_headed_by(path, csv))
+    },
+};
 
 #[derive(Debug, Clone, Copy)]
 enum Format {
@@ -44,7 +64,7 @@ impl CouplingFile {
     /// Fails before any work is done if the analysis of `input` cannot be written here, or may not be.
     pub fn check(&self, input: &Path) -> Result<(), Error> {
         let output = match self.format {
-            Format::Npz | Format::Csv => Output::Coupling,
+            Format::Npz | Format::Csv => COUPLING_OUTPUT,
             Format::Svg => files::PLOT,
         };
         Ok(files::check(output, Some(&self.path), &[input.into()])?)
@@ -93,31 +113,26 @@ fn write_npz(path: &Path, analysis: &CouplingAnalysis) -> Result<(), Error> {
 
 fn write_csv(path: &Path, analysis: &CouplingAnalysis) -> Result<(), Error> {
     match &analysis.values {
-        CouplingValues::Pac(found) => write_cells(path, analysis, found, ["value"], |&size| [size]),
+        CouplingValues::Pac(found) => write_cells(path, analysis, found, PAC_CSV, |&size| [size]),
         CouplingValues::Waveshape(found) => {
-            write_cells(path, analysis, found, ["real", "imaginary"], |value| [value.re, value.im])
+            write_cells(path, analysis, found, WAVESHAPE_CSV, |value| [value.re, value.im])
         }
         CouplingValues::Delay(found) => {
             let cells = found.values.indexed_iter();
             let rows = cells.map(|((at, lag), &value)| (at, vec![found.seconds[lag], value]));
-            write_rows(path, analysis, &["seconds", "value"], found.values.len(), rows)
+            write_rows(path, analysis, DELAY_CSV, found.values.len(), rows)
         }
     }
 }
 
-/// Writes a row for each pair of frequencies that has a value. `numbers` gives that value's parts,
-/// which have these `names`.
+/// Writes a row for each pair of frequencies that has a value. `numbers` gives that value's parts.
 fn write_cells<V, const N: usize>(
     path: &Path,
     analysis: &CouplingAnalysis,
     found: &Comodulograms<V>,
-    names: [&str; N],
+    layout: Layout,
     numbers: impl Fn(&V) -> [f64; N],
 ) -> Result<(), Error> {
-    let mut header = [&["f1", "f2"][..], &names].concat();
-    if analysis.significance.is_some() {
-        header.push("p_value");
-    }
     let known = || found.values.indexed_iter().filter(|(_, value)| !numbers(value)[0].is_nan());
     let rows = known().map(|((at, row, column), value)| {
         let mut cells = vec![found.f1[row], found.f2[column]];
@@ -127,21 +142,21 @@ fn write_cells<V, const N: usize>(
         }
         (at, cells)
     });
-    write_rows(path, analysis, &header, known().count(), rows)
+    write_rows(path, analysis, layout, known().count(), rows)
 }
 
 /// Each of the `count` `rows` is a triple's position and some numbers.
 fn write_rows(
     path: &Path,
     analysis: &CouplingAnalysis,
-    names: &[&str],
+    layout: Layout,
     count: usize,
     rows: impl Iterator<Item = (usize, Vec<f64>)>,
 ) -> Result<(), Error> {
     if count > MAX_CSV_ROWS {
         return Err(Error::TooManyRows { path: path.into(), rows: count, limit: MAX_CSV_ROWS });
     }
-    let header = ["seed", "target", "third"].iter().chain(names).map(|&name| name.into()).collect();
+    let header = layout.header(&[], &[analysis.significance.is_some()]);
     let text = |number: f64| if number.is_nan() { String::new() } else { format!("{number:?}") };
     let cells = |(at, numbers): (usize, Vec<f64>)| {
         let channels = channel_names(analysis, at).map(String::from);
