@@ -13,7 +13,7 @@ use pipeline::Recipe;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::experiment::Study;
+use crate::study::Study;
 use crate::{paper, progress_bar};
 
 /// Recordings decoded at a time.

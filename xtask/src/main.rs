@@ -1,9 +1,10 @@
 //! `cargo xtask reproduce`: the paper's experiments, from recordings to a report.
 
-mod experiment;
 mod leak;
 mod page;
 mod paper;
+mod results;
+mod study;
 mod synthetic;
 
 use std::io::Write;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
-use pipeline::Remedy;
+use present::Remedy;
 
 /// The system allocator hands each recording's buffers back to the kernel, which costs a quarter of a run.
 #[global_allocator]
@@ -74,7 +75,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", report::printable(&error.to_string()));
-            let remedies = error.downcast_ref().map_or(Vec::new(), pipeline::Error::remedies);
+            let remedies = present::remedies(&*error);
             let options: Vec<String> = remedies.into_iter().filter_map(option).collect();
             if !options.is_empty() {
                 eprintln!("Options that may help: {}", options.join(", "));
@@ -99,6 +100,7 @@ fn option(remedy: Remedy) -> Option<String> {
         | Remedy::Shard
         | Remedy::Bins
         | Remedy::Channels
+        | Remedy::RawSamples
         | Remedy::Impute => None,
     }
 }
@@ -120,7 +122,7 @@ fn reproduce(task: &Reproduce) -> Result<()> {
         skip_bad: task.skip_bad,
         ..Default::default()
     };
-    let study = experiment::Study::extract(&path, task.corpus.is_none(), options)?;
+    let study = study::Study::extract(&path, task.corpus.is_none(), options)?;
     let mut results = study.evaluate(task.seed)?;
     if !task.no_speech {
         results.speech = Some(study.speech(task.seed)?);

@@ -1,6 +1,6 @@
-"""Extract a corpus on a Dask cluster, to the table that `bispec extract` would write.
+"""Measure a corpus on a Dask cluster, and train the model that `bispec train` would write.
 
-    python dask_extract.py CORPUS TABLE.csv [--recipe NAME] [--scheduler ADDRESS]
+    python dask_train.py CORPUS RECIPE MODEL.json [--table TABLE.csv] [--scheduler ADDRESS]
 
 Every worker must have bispec installed, and see the corpus at the same path.
 """
@@ -13,25 +13,28 @@ from dask.distributed import Client
 import bispec
 
 
-def extract_on(client: Client, corpus: str, recipe: str | None, shards: int) -> bispec.Table:
-    """Each task measures one shard. Joining them checks that all are there, and measured alike."""
+def measure_on(client: Client, corpus: str, recipe: str, count: int) -> list[bispec.Table]:
+    """Each task measures one shard, with any degraded copies that the recipe learns from."""
     tasks = [
-        client.submit(bispec.extract_table, corpus, recipe, shard=f"{number}/{shards}")
-        for number in range(1, shards + 1)
+        client.submit(bispec.extract_table, corpus, recipe, shard=f"{number}/{count}")
+        for number in range(1, count + 1)
     ]
-    return bispec.extract_table(client.gather(tasks))
+    return list(client.gather(tasks))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=os.path.abspath)
-    parser.add_argument("table")
-    parser.add_argument("--recipe")
+    parser.add_argument("recipe")
+    parser.add_argument("model")
+    parser.add_argument("--table", help="also save the features")
     parser.add_argument("--shards", type=int, default=8)
     parser.add_argument("--scheduler", help="default: a local cluster")
     arguments = parser.parse_args()
     local = {} if arguments.scheduler else {"dashboard_address": None}
     with Client(arguments.scheduler, **local) as client:
-        extract_on(client, arguments.corpus, arguments.recipe, arguments.shards).save(
-            arguments.table
-        )
+        shards = measure_on(client, arguments.corpus, arguments.recipe, arguments.shards)
+    # Joining the shards checks that all are there, and that they were measured alike.
+    bispec.train(shards, arguments.recipe).save(arguments.model)
+    if arguments.table:
+        bispec.extract_table(shards).save(arguments.table)

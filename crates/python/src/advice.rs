@@ -1,11 +1,11 @@
 //! The keywords that answer an error or a finding. The libraries know of none.
 
 use pipeline::learn_core::{Code, Finding};
-use pipeline::{Error, Remedy};
+use present::{Blame, Remedy};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::runtime::Failure;
+use crate::Failure;
 
 /// The findings, each with the keyword that it speaks of.
 pub(crate) fn with_keywords(findings: &[Finding]) -> Vec<Finding> {
@@ -36,30 +36,19 @@ fn keyword(remedy: Remedy) -> String {
         Remedy::Bins => "bins=3".into(),
         Remedy::Whole => "utterances=False or timeline=True".into(),
         Remedy::Map => "map={\"FROM\": \"TO\"}".into(),
+        Remedy::RawSamples => "rate=".into(),
         Remedy::Shard => "shard=, in extract_table".into(),
     }
 }
 
 pub(crate) fn exception(failure: Failure) -> PyErr {
-    use store::Problem::{Text, Write};
     let mut message = failure.to_string();
-    let within = match failure.downcast_ref() {
-        Some(present::Error::Pipeline(own)) => Some(own),
-        _ => failure.downcast_ref::<Error>(),
-    };
-    let Some(error) = within else {
-        return PyValueError::new_err(message);
-    };
-    let keywords: Vec<String> = error.remedies().into_iter().map(keyword).collect();
+    let keywords: Vec<String> = present::remedies(&*failure).into_iter().map(keyword).collect();
     if !keywords.is_empty() {
         message += &format!("\nKeywords that may help: {}", keywords.join("; "));
     }
-    match error {
-        Error::Store(stored) | Error::Input(corpus::InputError::Store(stored))
-            if matches!(stored.problem, Write(_) | Text(delimited::Error::Io(_))) =>
-        {
-            PyOSError::new_err(message)
-        }
-        _ => PyValueError::new_err(message),
+    match present::blame(&*failure) {
+        Blame::System => PyOSError::new_err(message),
+        Blame::Request | Blame::Data => PyValueError::new_err(message),
     }
 }

@@ -1,17 +1,15 @@
 use std::path::PathBuf;
 
-use corpus::{Corpus, Recordings};
+use corpus::Corpus;
 use dsp_core::{Annotation, Epoch};
 use numpy::{PyArray1, PyReadonlyArray1};
-use pipeline::model::Adapting;
-use pipeline::{Experiment, Recipe};
+use pipeline::extract::{self, Purpose};
+use pipeline::{Experiment, Progress, Recipe};
 use pyo3::prelude::*;
 use signal_io::Decoded;
 
-use crate::advice::with_keywords;
-use crate::model::Model;
-use crate::results::Evaluation;
-use crate::runtime::{Failure, run, run_counting};
+use crate::Failure;
+use crate::runtime::{run, run_counting};
 use crate::settings::Settings;
 use crate::table::{Array, Incoming, outgoing};
 
@@ -56,8 +54,8 @@ impl Facts {
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Input {
     /// There is at least one.
-    corpora: Vec<pipeline::Input>,
-    settings: Settings,
+    pub(crate) corpora: Vec<pipeline::Input>,
+    pub(crate) settings: Settings,
 }
 
 impl Input {
@@ -86,16 +84,20 @@ impl Input {
         inputs.iter().map(|input| input.get().only()).collect()
     }
 
-    fn recipe(&self) -> Result<Recipe, pipeline::Error> {
+    pub(crate) fn recipe(&self) -> Result<Recipe, pipeline::Error> {
         self.settings
-            .recipe(pipeline::Input::leading(&self.corpora).ok_or(corpus::InputError::NoInput)?)
+            .recipe(pipeline::Input::leading(&self.corpora).ok_or(extract::Error::NoInput)?)
     }
 
-    fn experiment(&self) -> Result<Experiment<'_>, Failure> {
+    pub(crate) fn experiment<'a>(
+        &'a self,
+        progress: Progress<'a>,
+    ) -> Result<Experiment<'a>, Failure> {
         let Settings { seed, cv, map, .. } = &self.settings;
-        let mut experiment = Experiment::new(&self.corpora, *seed).with_cv(cv.as_deref())?;
-        experiment.map = map.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-        Ok(experiment)
+        let map = map.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        let experiment =
+            Experiment { seed: *seed, map, progress, ..Experiment::new(&self.corpora) };
+        Ok(experiment.with_cv(cv.as_deref())?)
     }
 }
 
@@ -114,21 +116,7 @@ impl Input {
             for (index, table) in tables.into_iter().enumerate() {
                 named.push((format!("table {index}").into(), table.into_table()?));
             }
-            let are_shards = named.iter().any(|(_, table)| table.is_shard());
-            let groups = if are_shards {
-                vec![named]
-            } else {
-                named.into_iter().map(|own| vec![own]).collect()
-            };
-            let mut corpora = Vec::new();
-            for (index, group) in groups.into_iter().enumerate() {
-                let contents = corpus::Input::of_tables(group, options);
-                let mut input =
-                    pipeline::Input::new(contents.map_err(pipeline::Error::from)?, options);
-                input.name = format!("table {index}");
-                corpora.push(input);
-            }
-            Ok(corpora)
+            Ok(pipeline::Input::of_each_table(named, options)?)
         })
     }
 
@@ -150,8 +138,7 @@ impl Input {
                 let facts: Facts = serde_json::from_str(&facts)?;
                 decoded.push((format!("signal {index}"), facts.with(channels)));
             }
-            let recordings = Recordings::new(Corpus::unlabelled(decoded.into_iter()), options)?;
-            Ok(vec![pipeline::Input::new(corpus::Input::Recordings(recordings.into()), options)])
+            Ok(vec![pipeline::Input::of_corpus(Corpus::unlabelled(decoded.into_iter()), options)?])
         })
     }
 
@@ -161,54 +148,15 @@ impl Input {
 
     fn extract<'py>(&self, py: Python<'py>) -> PyResult<(String, Array<'py>)> {
         let (json, values) = run_counting(py, |progress| {
-            outgoing(&self.only()?.dataset(&self.recipe()?, progress)?)
+            outgoing(&self.only()?.dataset_for(Purpose::Describe, &self.recipe()?, progress)?)
         })?;
         Ok((json, PyArray1::from_vec(py, values)))
     }
 
-    fn evaluate(&self, py: Python<'_>, test: Option<Py<Self>>) -> PyResult<Evaluation> {
-        run_counting(py, |progress| {
-            let mut tests = test.as_ref().map_or(Vec::new(), |own| own.get().corpora.clone());
-            let count = tests.len();
-            for (index, test) in tests.iter_mut().enumerate().filter(|(_, own)| own.path.is_none())
-            {
-                test.name = if count == 1 { "test".into() } else { format!("test {index}") };
-            }
-            let mut experiment = self.experiment()?;
-            experiment.tests = &tests;
-            experiment.stress = self.settings.stress;
-            let by = self.settings.by.iter().flat_map(|list| list.split(','));
-            experiment.extras.by = by.map(String::from).collect();
-            experiment.extras.episodes.clone_from(&self.settings.episodes);
-            experiment.extras.permutations = self.settings.permutations;
-            experiment.adapt = self.settings.adapt.map(|count| Adapting {
-                recordings: (count > 0).then_some(count),
-                uses_labels: self.settings.adapt_labels,
-            });
-            experiment.extras.importance = self.settings.importance;
-            let recipe = self.recipe()?;
-            Ok(Evaluation {
-                outcomes: experiment.evaluate(std::slice::from_ref(&recipe), progress)?,
-                recipe,
-                input: pipeline::learn_core::list(self.corpora.iter().map(|own| &own.name)),
-                has_tests: test.is_some(),
-                seed: self.settings.seed,
-            })
-        })
-    }
-
     fn audit(&self, py: Python<'_>) -> PyResult<String> {
         run_counting(py, |progress| {
-            let (findings, _) = self.experiment()?.audit(&self.recipe()?, progress)?;
+            let (findings, _) = self.experiment(progress)?.audit(&self.recipe()?)?;
             Ok(serde_json::to_string(&findings)?)
-        })
-    }
-
-    /// The model, and the notes on its training data as JSON.
-    fn train(&self, py: Python<'_>) -> PyResult<(Model, String)> {
-        run_counting(py, |progress| {
-            let (model, findings, _) = self.experiment()?.train(&self.recipe()?, progress)?;
-            Ok((Model(model), serde_json::to_string(&with_keywords(&findings))?))
         })
     }
 }

@@ -18,6 +18,9 @@ mod table;
 
 use pyo3::prelude::*;
 
+/// Any error, on its way to becoming an exception.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
 #[pymodule]
 mod _native {
     #[pymodule_export]

@@ -1,22 +1,32 @@
 use std::path::PathBuf;
 
 use dsp_core::{AUDIO_RATE, ChannelInfo, Header};
-use pipeline::Predictor;
+use pipeline::{PredictRequest, Predictor};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::advice::with_keywords;
 use crate::input::Input;
 use crate::results::Predictions;
-use crate::runtime::{Failure, run, run_counting};
+
+use crate::runtime::{run, run_counting};
 use crate::settings::Settings;
 use crate::stream::Stream;
 
 #[pyclass(frozen, module = "bispec._native")]
-pub(crate) struct Model(pub(crate) pipeline::Model);
+pub(crate) struct Model(pipeline::Model);
 
 #[pymethods]
 impl Model {
+    /// The model, and the notes on its training data as JSON.
+    #[staticmethod]
+    fn train(py: Python<'_>, input: &Input) -> PyResult<(Self, String)> {
+        run_counting(py, |progress| {
+            let (model, findings, _) = input.experiment(progress)?.train(&input.recipe()?)?;
+            Ok((Self(model), serde_json::to_string(&with_keywords(&findings))?))
+        })
+    }
+
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf, weights: Option<PathBuf>) -> PyResult<Self> {
         run(py, || {
@@ -34,8 +44,13 @@ impl Model {
 
     fn describe(&self) -> String {
         let pipeline::Model { trained, extraction, .. } = &self.0;
-        json!({ "classes": trained.classes, "columns": trained.columns, "extraction": extraction, "adapted": trained.trained_on.adapted_on.is_some() })
-            .to_string()
+        json!({
+            "classes": trained.classes,
+            "columns": trained.columns,
+            "extraction": extraction.clone().map(store::SavedExtraction),
+            "adapted": trained.trained_on.adapted_on.is_some(),
+        })
+        .to_string()
     }
 
     /// The personal model, and the notes on its input as JSON.
@@ -51,24 +66,20 @@ impl Model {
         })
     }
 
-    /// `choices` are [`Choices`] as JSON.
+    /// `request` is a [`PredictRequest`] as JSON.
     fn predict(
         &self,
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
-        choices: &str,
+        request: &str,
     ) -> PyResult<Predictions> {
         let predicted = run_counting(py, |progress| {
-            let choices: Choices = serde_json::from_str(choices)?;
+            let request: PredictRequest = serde_json::from_str(request)?;
+            let predictor = Predictor::with(&self.0, request)?;
             let inputs = Input::each_only(&inputs)?;
-            if let Some(folder) = &choices.save_utterances {
-                present::check_clip_folder(folder)?;
-            }
-            let predicted = choices.predictor(&self.0)?.predict(&inputs, progress)?;
-            if let Some(folder) = &choices.save_utterances {
-                let write = |row: &_, clip: &_| present::write_clip(folder, row, clip);
-                self.0.for_each_clip(&inputs, &predicted.decisions, write)?;
-            }
+            present::check_clip_folder(&predictor)?;
+            let predicted = predictor.predict(&inputs, progress)?;
+            present::save_clips(&predictor, &inputs, &predicted)?;
             Ok(predicted)
         })?;
         Ok(Predictions { predicted, inputs })
@@ -79,7 +90,7 @@ impl Model {
         &self,
         py: Python<'_>,
         names: Vec<String>,
-        choices: &str,
+        request: &str,
         settings: &str,
     ) -> PyResult<Stream> {
         run(py, || {
@@ -87,43 +98,8 @@ impl Model {
             let rate = options.rate.ok_or("a stream needs its rate")?;
             let channels = names.into_iter().map(|name| ChannelInfo::new(name, rate)).collect();
             let header = Header { channels, is_audio: rate >= AUDIO_RATE, ..Header::default() };
-            let predictor = serde_json::from_str::<Choices>(choices)?.predictor(&self.0)?;
+            let predictor = Predictor::with(&self.0, serde_json::from_str(request)?)?;
             Ok(Stream(Some(predictor.stream(&header, &options)?).into()))
         })
-    }
-}
-
-/// The keywords that say what is classified.
-#[derive(Default, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Choices {
-    one_speaker: bool,
-    per_subject: bool,
-    episodes: bool,
-    utterances: Option<bool>,
-    timeline: bool,
-    window: Option<f64>,
-    step: Option<f64>,
-    save_utterances: Option<PathBuf>,
-}
-
-impl Choices {
-    fn predictor<'a>(&self, model: &'a pipeline::Model) -> Result<Predictor<'a>, Failure> {
-        let is_timeline = self.timeline || self.window.or(self.step).is_some();
-        let utterances = self.utterances.or(self.save_utterances.as_ref().map(|_| true));
-        let by_length = Predictor::new(model);
-        let mut predictor = match utterances {
-            Some(true) if is_timeline => {
-                return Err("ask for utterances or a timeline, not both".into());
-            }
-            _ if is_timeline => by_length.with_timeline(self.window, self.step)?,
-            Some(true) => by_length.with_utterances()?,
-            Some(false) => by_length.whole(),
-            None => by_length,
-        };
-        predictor.one_speaker = self.one_speaker;
-        predictor.per_subject = self.per_subject;
-        predictor.per_episode = self.episodes;
-        Ok(predictor)
     }
 }

@@ -2,25 +2,58 @@
 
 use std::path::PathBuf;
 
+use pipeline::model::Adapting;
 use pipeline::{Outcomes, Predicted, Recipe};
 use present::{EvaluationPage, PredictionFile, files};
 use pyo3::prelude::*;
 
 use crate::advice::with_keywords;
 use crate::input::Input;
-use crate::runtime::run;
+use crate::runtime::{run, run_counting};
 
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Evaluation {
-    pub(crate) outcomes: Outcomes,
-    pub(crate) recipe: Recipe,
-    pub(crate) input: String,
-    pub(crate) has_tests: bool,
-    pub(crate) seed: u64,
+    outcomes: Outcomes,
+    recipe: Recipe,
+    input: String,
+    has_tests: bool,
+    seed: u64,
 }
 
 #[pymethods]
 impl Evaluation {
+    #[new]
+    fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>) -> PyResult<Self> {
+        run_counting(py, |progress| {
+            let mut tests = test.as_ref().map_or(Vec::new(), |own| own.get().corpora.clone());
+            let count = tests.len();
+            for (index, test) in tests.iter_mut().enumerate().filter(|(_, own)| own.path.is_none())
+            {
+                test.name = if count == 1 { "test".into() } else { format!("test {index}") };
+            }
+            let mut experiment = input.experiment(progress)?;
+            experiment.tests = &tests;
+            experiment.stress = input.settings.stress;
+            let by = input.settings.by.iter().flat_map(|list| list.split(','));
+            experiment.extras.by = by.map(String::from).collect();
+            experiment.extras.episodes.clone_from(&input.settings.episodes);
+            experiment.extras.permutations = input.settings.permutations;
+            experiment.adapt = input.settings.adapt.map(|count| Adapting {
+                recordings: (count > 0).then_some(count),
+                uses_labels: input.settings.adapt_labels,
+            });
+            experiment.extras.importance = input.settings.importance;
+            let recipe = input.recipe()?;
+            Ok(Self {
+                outcomes: experiment.evaluate(std::slice::from_ref(&recipe))?,
+                recipe,
+                input: pipeline::learn_core::list(input.corpora.iter().map(|own| &own.name)),
+                has_tests: test.is_some(),
+                seed: input.settings.seed,
+            })
+        })
+    }
+
     fn json(&self, py: Python<'_>) -> PyResult<String> {
         run(py, || Ok(serde_json::to_string(&self.outcomes)?))
     }

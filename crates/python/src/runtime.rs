@@ -9,9 +9,8 @@ use pipeline::Progress;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::Failure;
 use crate::advice::exception;
-
-pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// How often the caller's thread wakes.
 const TICK: Duration = Duration::from_millis(100);

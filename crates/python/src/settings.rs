@@ -6,7 +6,7 @@ use pipeline::reduce::Normalise;
 use pipeline::{Input, Options, Overrides, Recipe};
 use serde::Deserialize;
 
-use crate::runtime::Failure;
+use crate::Failure;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -55,6 +55,7 @@ impl Settings {
             skip_bad: self.skip_bad,
             cache: self.cache.clone(),
             library: self.library.clone(),
+            saves_copies: self.augment.is_some(),
             shard: self.shard.as_deref().map(str::parse).transpose()?,
         })
     }

@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use serde_json::json;
 use signal_io::{Channels, Recording};
 
-use crate::runtime::{Failure, run};
+use crate::Failure;
+use crate::runtime::run;
 use crate::table::Array;
 
 /// What the file says as JSON, and each channel's samples.

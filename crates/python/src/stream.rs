@@ -7,8 +7,9 @@ use pipeline::Predicted;
 use pipeline::learn_core::Skipped;
 use pyo3::prelude::*;
 
+use crate::Failure;
 use crate::results::{messages, to_json};
-use crate::runtime::{Failure, run_live};
+use crate::runtime::run_live;
 
 /// It holds nothing once it has finished.
 #[pyclass(frozen, module = "bispec._native")]

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use numpy::{PyArray1, PyReadonlyArray1};
-use pipeline::{Dataset, Extraction};
+use pipeline::Dataset;
 use pyo3::prelude::*;
 
-use crate::runtime::{Failure, run};
+use crate::Failure;
+use crate::runtime::run;
 
 pub(crate) type Array<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -29,22 +30,27 @@ impl Incoming<'_> {
 }
 
 impl Copied {
-    pub(crate) fn into_table(self) -> Result<corpus::Table<Extraction>, Failure> {
-        let (names, origin): (store::Names, _) = serde_json::from_str(&self.json)?;
+    pub(crate) fn into_table(self) -> Result<Dataset, Failure> {
+        let (names, description): (store::Names, Option<store::Description>) =
+            serde_json::from_str(&self.json)?;
         let shape = (self.values.len() / self.columns.max(1), self.columns);
         let values = ndarray::Array2::from_shape_vec(shape, self.values)?;
-        Ok(corpus::Table::from_saved(names.table(values)?, origin)?)
+        let table = names.table(values)?;
+        match description {
+            Some(description) => Ok(Dataset::described(table, &description)?),
+            None => Ok(table.into()),
+        }
     }
 }
 
 /// The names, origin and notes as JSON, and the values row by row.
 pub(crate) fn outgoing(dataset: &Dataset) -> Result<(String, Vec<f64>), Failure> {
-    let described = (store::Names::of(&dataset.table), dataset.to_saved(), dataset.notes());
+    let described = (store::Names::of(&dataset.table), dataset.description(), dataset.notes());
     Ok((serde_json::to_string(&described)?, dataset.table.values().iter().copied().collect()))
 }
 
 #[pyfunction]
 pub(crate) fn save_table(py: Python<'_>, table: Incoming<'_>, path: PathBuf) -> PyResult<()> {
     let table = table.copied();
-    run(py, || Ok(table.into_table()?.save(&path).map_err(pipeline::Error::from)?))
+    run(py, || Ok(table.into_table()?.save(&path)?))
 }

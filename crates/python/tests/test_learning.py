@@ -1,3 +1,4 @@
+import json
 import pickle
 import subprocess
 import sys
@@ -142,13 +143,15 @@ def test_the_transformer_works_in_a_parallel_search(voices):
     assert len(FeatureExtractor(8000, "emg").transform([X[0][:2000], X[1][:900]])) == 2
 
 
-def test_dask_gives_the_commands_table(corpus, command, tmp_path):
-    example = Path(__file__).parents[1] / "examples/dask_extract.py"
-    subprocess.run(
-        [sys.executable, example, corpus, tmp_path / "dask.csv", "--shards", "5"], check=True
-    )
+def test_dask_gives_the_commands_model_and_table(corpus, command, tmp_path):
+    example = Path(__file__).parents[1] / "examples/dask_train.py"
+    outputs = [tmp_path / "dask.json", "--table", tmp_path / "dask.csv"]
+    call = [sys.executable, example, corpus, "speech", *outputs, "--shards", "5"]
+    subprocess.run(call, check=True)
+    command("train", corpus, "-o", tmp_path / "one.json")
     command("extract", corpus, "-o", tmp_path / "one.csv")
-    for ending in ["csv", "csv.bispec.json"]:
+    assert json.loads((tmp_path / "dask.json").read_text())["recipe"]["augment"]["copies"] > 0
+    for ending in ["json", "csv"]:
         assert (tmp_path / f"dask.{ending}").read_text() == (tmp_path / f"one.{ending}").read_text()
 
 

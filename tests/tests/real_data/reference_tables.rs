@@ -7,7 +7,7 @@ use crate::reference;
 
 fn extract(path: &str, recipe: &Recipe, resample: Option<f64>) -> FeatureTable {
     let input = Input::open(&tests::data(path), &Options { resample, ..Options::default() });
-    input.unwrap().dataset(recipe, &|_, _| {}).unwrap().0.table
+    input.unwrap().dataset(recipe).unwrap().table
 }
 
 /// For each column, the share of the reference's rows that we match.

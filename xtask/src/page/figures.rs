@@ -7,8 +7,9 @@ use report::evaluation::roc_axes;
 use report::signal::{decibel_scale, decibels, triangle, waveform};
 use report::{Axis, Chart, Document};
 
-use crate::experiment::{Results, Study};
 use crate::paper;
+use crate::results::Results;
+use crate::study::Study;
 
 pub(super) fn add_figures_2_and_4(page: &mut Document, study: &Study) -> Result<()> {
     let id = &study.voiced.table.ids()[0];

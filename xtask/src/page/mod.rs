@@ -10,8 +10,9 @@ use learn_core::Code;
 use report::evaluation::add_findings;
 use report::{Document, percent};
 
-use crate::experiment::{Results, Study};
 use crate::paper;
+use crate::results::Results;
+use crate::study::Study;
 
 pub(crate) fn build(study: &Study, results: &Results) -> Result<Document> {
     let mut page = Document::new("Bispectral speech emotion recognition, reproduced");

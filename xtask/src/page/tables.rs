@@ -5,8 +5,9 @@ use pipeline::Run;
 use report::evaluation::confusion;
 use report::{Document, Table, percent};
 
-use crate::experiment::{Results, Study};
 use crate::paper;
+use crate::results::Results;
+use crate::study::Study;
 
 const HEADER: [&str; 5] =
     ["", "KNN, voiced", "KNN, entire", "SimpleLogistic, voiced", "SimpleLogistic, entire"];

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from . import _native
 from ._convert import Path, warn
 from ._input import Data, open_data
 from ._learning import Model
@@ -67,7 +68,7 @@ def evaluate(
     other = None if test is None else open_data(test, settings)
     given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
     call = f"bispec.evaluate(data{'' if test is None else ', test=test'}{given})"
-    return Evaluation(open_data(data, settings).evaluate(other), call)
+    return Evaluation(_native.Evaluation(open_data(data, settings), other), call)
 
 
 def audit(
@@ -80,6 +81,6 @@ def audit(
 
 def train(data: Data, recipe: Path | None = None, **options: Unpack[Learning]) -> Model:
     """Fit a recipe on all of `data`. For its score, call `evaluate` with the same arguments."""
-    model, notes = open_data(data, checked(options, Learning, recipe=recipe)).train()
+    model, notes = _native.Model.train(open_data(data, checked(options, Learning, recipe=recipe)))
     warn(note["message"] for note in json.loads(notes))
     return Model(model)

@@ -69,7 +69,8 @@ def extract_table(
 ) -> Table:
     """What `bispec extract` writes for a recording, folder, zip or manifest, or for one signal.
 
-    Given a table's path it reads that, and given all the shards of a table it joins them.
+    Given a table's path it reads that, and given all the shards of a table it joins them. A shard
+    holds the recipe's degraded copies, and `augment` asks for that many in any table.
     """
     settings = checked(options, Extracting, recipe=recipe)
     if items_of(data):

@@ -17,6 +17,7 @@ from ._input import Data, items_of, names_of, open_data, open_signals
 from ._options import Reading, checked
 from ._results import Predictions
 from ._stream import Stream
+from ._table import leading_plan
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -63,7 +64,7 @@ class Model:
         are given. With `episodes`, neighbouring windows of one class are merged.
         """
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        choices = {
+        request = {
             "one_speaker": one_speaker,
             "per_subject": per_subject,
             "episodes": episodes,
@@ -73,7 +74,7 @@ class Model:
             "step": step,
             "save_utterances": save_utterances,
         }
-        native = self._native.predict(sources, to_json(choices))
+        native = self._native.predict(sources, to_json(request))
         rows, _, notes = json.loads(native.json())
         warn(notes)
         return Predictions(native, rows)
@@ -101,8 +102,8 @@ class Model:
             names = names_of(channels) or []
         else:
             names = [f"ch{number + 1}" for number in range(channels)]
-        choices = to_json({"timeline": timeline, "window": window, "step": step})
-        native = self._native.stream(names, choices, to_json(settings))
+        request = to_json({"timeline": timeline, "window": window, "step": step})
+        native = self._native.stream(names, request, to_json(settings))
         return Stream(native, names, self._takes_audio())
 
     def sleep_statistics(
@@ -115,9 +116,13 @@ class Model:
     ) -> dict[str, dict[str, Any]]:
         """Stage each night in `data`, which `predict` would take, and give its statistics."""
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        _, nights, notes = json.loads(self._native.predict(sources, "{}").json())
+        _, nights, notes = json.loads(
+            self._native.predict(sources, to_json({"statistics": True})).json()
+        )
         if not nights:
-            raise ValueError("this model does not give stages of sleep for windows of a recording")
+            raise ValueError(
+                "this model gives no windows of a recording, so it has no statistics of sleep"
+            )
         warn(notes)
         return dict(nights)
 
@@ -158,7 +163,8 @@ class Model:
         return open_signals(signals, names, settings)
 
     def _signal(self) -> dict[str, Any]:
-        return dict((self._facts["extraction"] or {}).get("signal", {}))
+        extraction = self._facts["extraction"]
+        return dict(leading_plan(extraction)["signal"]) if extraction else {}
 
     def _channel_names(self) -> list[str] | None:
         own = self._signal().get("channels")

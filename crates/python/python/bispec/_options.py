@@ -33,6 +33,7 @@ class Measuring(Reading, OfArrays, total=False):
 
 class Extracting(Measuring, total=False):
     shard: str | None
+    augment: int | None
 
 
 class Learning(Measuring, total=False):

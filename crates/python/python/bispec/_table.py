@@ -62,7 +62,9 @@ class Table:
         _native.save_table(self._pack(), os.fspath(path))
 
     def _is_segmented(self) -> bool:
-        return any(origin["extraction"]["segments"] for origin in self._origin.values())
+        return any(
+            leading_plan(origin["extraction"])["segments"] for origin in self._origin.values()
+        )
 
     def _checksum(self) -> bytes:
         return hashlib.sha256(repr(self.columns).encode() + self.values.tobytes()).digest()
@@ -77,6 +79,13 @@ class Table:
             values.shape[1],
             values.ravel(),
         )
+
+
+def leading_plan(extraction: dict[str, Any]) -> dict[str, Any]:
+    """How the only modality of a saved extraction is measured, or the one that gives the times."""
+    if "lead" in extraction:
+        return dict(extraction["modalities"][extraction["lead"]])
+    return extraction
 
 
 def _name(value: object) -> str:
@@ -95,7 +104,7 @@ def extracted(source: _native.Input, *, every_window: bool = False) -> Table:
     """The table of `source`. Rows that will have no ids need `every_window`, to keep their places."""
     text, values = source.extract()
     names, origin, notes = json.loads(text)
-    if every_window and origin["skipped"] and origin["extraction"]["segments"]:
+    if every_window and origin["skipped"] and leading_plan(origin["extraction"])["segments"]:
         raise ValueError(
             "{id}: {cause}; extract_table gives the other windows, with their times".format(
                 **origin["skipped"][0]

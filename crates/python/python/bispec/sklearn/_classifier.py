@@ -91,10 +91,12 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
         del keywords["channels"]
         settings = checked({}, Learning, **keywords)
         if self._is_matrix(X):
-            native, notes = open_data(self._table(X, labels, subjects), settings).train()
+            native, notes = _native.Model.train(
+                open_data(self._table(X, labels, subjects), settings)
+            )
         elif _are_paths(X):
             with _manifest(X, [], label=labels, subject=subjects) as path:
-                native, notes = open_data(path, settings, self.channels).train()
+                native, notes = _native.Model.train(open_data(path, settings, self.channels))
         else:
             known = [
                 {"labels": [label], "subject": subjects[index] if subjects else None}
@@ -102,7 +104,9 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
             ]
             is_audio = (self.rate or 0) >= _native.AUDIO_RATE
             settings.setdefault("recipe", "speech" if is_audio else "classic")
-            native, notes = open_signals(_signals(X), self.channels, settings, known).train()
+            native, notes = _native.Model.train(
+                open_signals(_signals(X), self.channels, settings, known)
+            )
         warn(
             note["message"].replace("See pattern=.", "Pass groups= to fit.")
             for note in json.loads(notes)
