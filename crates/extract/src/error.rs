@@ -130,9 +130,7 @@ pub enum Error {
     )]
     NoModalities(String),
     /// Coupling was asked of segments that overlap, or that give columns of their own.
-    #[error(
-        "coupling needs plain epochs that do not overlap; take step, balance, rhythm and template out of the recipe's [segments]"
-    )]
+    #[error("coupling needs epochs that do not overlap; take step out of the recipe's [segments]")]
     NotEpochs,
     /// Coupling was asked of channels among which this one has another rate.
     #[error("`{0}` has another rate than the first channel; choose channels that share one")]

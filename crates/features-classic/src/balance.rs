@@ -1,12 +1,25 @@
 //! How a window's power is spread over its channels, whatever their common gain.
 
 use dsp_core::statistics::centred;
-use dsp_core::{Error, Segment, SegmentExtractor, Signal, dot, mean};
+use dsp_core::{ChannelInfo, Error, Segment, SegmentExtractor, Signal, dot, mean};
+use serde::{Deserialize, Serialize};
 
 /// Each channel is compared with this many that follow it, going round, as on an armband.
 const REACH: usize = 4;
 /// A channel counts as at least this share of the strongest, in power.
 const FLOOR: f64 = 1e-8;
+
+/// The channels' levels against each other. There is nothing to set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BalanceSettings {}
+
+impl BalanceSettings {
+    /// Plans for segments that are cut from these channels.
+    pub fn plan(&self, channels: &[ChannelInfo]) -> Balance {
+        Balance::new(&Vec::from_iter(channels.iter().map(|channel| channel.name.clone())))
+    }
+}
 
 /// The mean of the channels' log deviations, each one's excess over that, and the differences
 /// between nearby channels.
@@ -28,8 +41,9 @@ impl Balance {
     /// Where a table has these columns: the position of the mean level, and those of each channel's excess.
     pub fn levels_among(columns: &[String]) -> Option<(usize, Vec<usize>)> {
         let level = columns.iter().position(|name| name == "balance.level")?;
-        let is_excess =
-            |&own: &usize| columns[own].starts_with("balance.") && !columns[own].contains('/');
+        let is_excess = |&column: &usize| {
+            columns[column].starts_with("balance.") && !columns[column].contains('/')
+        };
         Some((level, (level + 1..columns.len()).take_while(is_excess).collect()))
     }
 }
@@ -51,9 +65,8 @@ impl SegmentExtractor for Balance {
 
     fn extract(&self, segment: &Segment) -> Result<Vec<f64>, Error> {
         let signals = segment.samples.signals()?;
-        if signals.len() != self.channels.len() {
-            return Err(Error::OtherSegment);
-        }
+        // Any channels after these are what a template leaves of them.
+        let signals = signals.get(..self.channels.len()).ok_or(Error::OtherSegment)?;
         let powers: Vec<f64> = signals.iter().map(variance).collect();
         let least = powers.iter().fold(f64::MIN_POSITIVE, |least, power| least.max(FLOOR * power));
         let levels: Vec<f64> = powers.iter().map(|power| power.max(least).ln() / 2.0).collect();

@@ -1,10 +1,23 @@
 //! An event against the usual one of its own recording. No label is used.
 
 use dsp_core::statistics::{centred, correlation, log_norm};
-use dsp_core::{Error, Segment, SegmentExtractor, Template};
+use dsp_core::{ChannelInfo, Error, Segment, SegmentExtractor, Template};
+use serde::{Deserialize, Serialize};
 
 const COLUMNS: [&str; 9] =
     ["whole", "core", "size", "width", "previous", "next", "odd_before", "odd_core", "odd_after"];
+
+/// Each event against the median of its own recording's. There is nothing to set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TemplateSettings {}
+
+impl TemplateSettings {
+    /// Plans for segments that are cut from these channels.
+    pub fn plan(&self, channels: &[ChannelInfo]) -> Likeness {
+        Likeness::new(&Vec::from_iter(channels.iter().map(|channel| channel.name.clone())))
+    }
+}
 
 /// How like its recording's [`Template`], and its two neighbours, an event is in each channel.
 #[derive(Debug, Clone)]
@@ -60,8 +73,9 @@ impl SegmentExtractor for Likeness {
         }
         let mut values = Vec::new();
         for (channel, template) in event.templates.iter().enumerate() {
-            let [own, previous, next] = windows.each_ref().map(|window| window[channel].samples());
-            values.extend(compare(template, own, previous, next));
+            let [current, previous, next] =
+                windows.each_ref().map(|window| window[channel].samples());
+            values.extend(compare(template, current, previous, next));
         }
         crate::finite(values)
     }

@@ -1,7 +1,8 @@
 //! Where an event falls among its neighbours in time.
 
 use dsp_core::statistics::quantile;
-use dsp_core::{Error, Event, Segment, SegmentExtractor};
+use dsp_core::{ChannelInfo, Error, Event, Segment, SegmentExtractor};
+use serde::{Deserialize, Serialize};
 
 const COLUMNS: [&str; 9] = [
     "before",
@@ -20,6 +21,18 @@ const IRREGULARITY_REACH: usize = 20;
 const WIDE_REACH: usize = 100;
 const LONG_QUANTILE: f64 = 0.85;
 const IRREGULARITY_QUANTILE: f64 = 0.35;
+
+/// The intervals to the neighbouring events. There is nothing to set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct IntervalsSettings {}
+
+impl IntervalsSettings {
+    /// Plans for segments that are cut from these channels.
+    pub fn plan(&self, _channels: &[ChannelInfo]) -> Rhythm {
+        Rhythm
+    }
+}
 
 /// The intervals before and after an event, against those around it. All are logarithms.
 #[derive(Debug, Clone, Copy, Default)]

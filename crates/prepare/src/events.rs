@@ -38,13 +38,13 @@ pub struct Events {
     pub label_from: LabelSource,
     /// Which annotations are which class.
     pub labels: LabelMap,
-    /// Whether to describe the intervals to the neighbouring events.
-    pub rhythm: bool,
-    /// Whether to compare each event with the median of its own recording's. No label is used.
-    /// Each channel is then followed, as `NAME-residual`, by its difference from that median.
+    /// Whether each event comes with the median of its own recording's. No label is used. Each channel
+    /// is then followed, as `NAME-residual`, by its difference from that median. In a recipe, the
+    /// feature sets decide this.
+    #[serde(skip)]
     pub template: bool,
-    /// With `template`, whether to describe the run of early beats that each is in.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether, with a `template`, the runs of early beats are found too.
+    #[serde(skip)]
     pub runs: bool,
     /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +59,7 @@ impl Default for Events {
             after: 0.45,
             label_from: LabelSource::Auto,
             labels: LabelMap::default(),
-            rhythm: false,
+
             template: false,
             runs: false,
             reject_over: None,

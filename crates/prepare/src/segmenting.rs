@@ -49,11 +49,11 @@ impl Segmenting {
         }
     }
 
-    /// Whether its segments are samples alone, in windows that do not overlap or around events.
+    /// Whether its segments are around events, or are windows that do not overlap.
     pub fn gives_separate_epochs(&self) -> bool {
         match self {
-            Self::Windows(own) => !own.balance && own.step.is_none_or(|step| step >= own.seconds),
-            Self::Events(own) => !own.rhythm && !own.template,
+            Self::Windows(windows) => windows.step.is_none_or(|step| step >= windows.seconds),
+            Self::Events(_) => true,
         }
     }
 

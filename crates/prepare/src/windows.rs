@@ -50,8 +50,7 @@ pub struct Windows {
     pub background: Option<String>,
     /// What happens where the class changes.
     pub mixed: Mixed,
-    /// Whether to compare the channels' levels with each other.
-    pub balance: bool,
+
     /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reject_over: Option<f64>,
@@ -69,7 +68,7 @@ impl Default for Windows {
             keep_wake: None,
             background: None,
             mixed: Mixed::Majority,
-            balance: false,
+
             reject_over: None,
         }
     }

@@ -130,12 +130,8 @@ fn detected_and_annotated_beats_are_measured_alike_and_an_early_one_shows() {
         .map(|&beat| note(beat + 0.02, 0.0, "N"))
         .chain([note(3.5, 0.0, "~")])
         .collect();
-    let by = Segmenting::Events(Events {
-        around: Anchor::Beats,
-        rhythm: true,
-        template: true,
-        ..Events::default()
-    });
+    let by =
+        Segmenting::Events(Events { around: Anchor::Beats, template: true, ..Events::default() });
     let measure = |labelled: LabelledSegment| {
         let (segment, _) = labelled.split();
         let likeness = Likeness::new(&["x".into()]).extract(&segment).unwrap();

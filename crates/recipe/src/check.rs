@@ -16,6 +16,7 @@ impl Recipe {
     pub(crate) fn first_problem(&self) -> Result<(), Problem> {
         self.check_modalities()?;
         self.check_context()?;
+        self.check_sets_of_events()?;
         Smoothing::check(self.smoothing)?;
         self.signal.check()?;
         self.augment.iter().try_for_each(Augment::check)?;
@@ -27,6 +28,21 @@ impl Recipe {
             return Err(Problem::AlteredVoice);
         }
         Ok(self.search()?.check()?)
+    }
+
+    /// Fails if a feature set describes events, and lacks what it needs for that.
+    fn check_sets_of_events(&self) -> Result<(), Problem> {
+        let cuts_events = matches!(self.segments, Some(Segmenting::Events(_)));
+        if let Some(set) = self.features.iter().find(|set| set.needs_events())
+            && !cuts_events
+        {
+            return Err(Problem::NeedsEvents(set.kind()));
+        }
+        let has = |kind: &str| self.features.iter().any(|set| set.kind() == kind);
+        if has("runs") && !has("template") {
+            return Err(Problem::RunsWithoutTemplate);
+        }
+        Ok(())
     }
 
     /// Whether its cleaning changes a voice, so that clips from any microphone sound alike.

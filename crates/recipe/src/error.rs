@@ -77,6 +77,19 @@ pub enum Problem {
         /// What is wrong with it.
         cause: Box<Problem>,
     },
+    /// This feature set describes events, and the recipe cuts none.
+    #[error(
+        "the feature set `{0}` describes events, such as beats; set kind = \"events\" under [segments]"
+    )]
+    NeedsEvents(&'static str),
+    /// Runs of early beats are found by their likeness to the template.
+    #[error("the feature set `runs` needs the feature set `template` too; add that")]
+    RunsWithoutTemplate,
+    /// Two modalities are like built-in recipes that cut different segments.
+    #[error(
+        "its modalities are like recipes that cut different segments; say under [segments] how to cut all of them"
+    )]
+    UnlikeSegments,
     /// The feature sets of a recipe that has modalities were to be replaced.
     #[error(
         "replacing the feature sets is for one modality, and this recipe has several; set them in the recipe"

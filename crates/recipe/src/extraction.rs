@@ -1,7 +1,7 @@
 //! A recipe's measuring, resolved for one corpus.
 
 use dsp_core::{Extractors, Header};
-use features_classic::{Balance, EarlyRun, Likeness, Rhythm};
+
 use learn_core::Finding;
 use prepare::{ChannelRequest, Cleaning, Context, Cutting, Events, Plan, Segmenting};
 
@@ -134,24 +134,9 @@ impl ModalityPlan {
     /// Plans every feature set for the plan's segments.
     pub fn extractors(&self) -> Result<Extractors, Problem> {
         let mut extractors = Extractors::default();
-        let names =
-            Vec::from_iter(self.plan.cleaned_channels()?.into_iter().map(|channel| channel.name));
-        match self.plan.cutting.segments() {
-            Some(Segmenting::Windows(windows)) if windows.balance => {
-                extractors.add(Balance::new(&names))
-            }
-            Some(Segmenting::Events(events)) => {
-                if events.rhythm {
-                    extractors.add(Rhythm);
-                }
-                if events.template {
-                    extractors.add(Likeness::new(&names));
-                }
-                if events.runs {
-                    extractors.add(EarlyRun);
-                }
-            }
-            _ => {}
+        let cleaned = self.plan.cleaned_channels()?;
+        for set in &self.features {
+            set.add_whole(&cleaned, &mut extractors);
         }
         let channels = self.plan.segment_channels()?;
         for set in &self.features {
@@ -160,7 +145,7 @@ impl ModalityPlan {
         for (position, channel) in channels.iter().enumerate() {
             let is_the_mix = self.plan.channels.is_mix && position == 0;
             let prefix = if is_the_mix { String::new() } else { format!("{}.", channel.name) };
-            let sets = self.features.iter().filter(|set| !set.compares_channels());
+            let sets = self.features.iter().filter(|set| set.is_for_each_channel());
             let sets = sets.map(|set| set.plan(channel.rate));
             extractors.add_for_channel(position, &prefix, sets.collect::<Result<_, _>>()?);
         }
@@ -185,7 +170,11 @@ impl ModalityPlan {
 }
 
 /// The cutting that gives these `segments`, each with all that the `features` need of it.
-pub fn cutting_for(segments: Option<Segmenting>, _features: &[FeatureSet]) -> Cutting {
+pub fn cutting_for(mut segments: Option<Segmenting>, features: &[FeatureSet]) -> Cutting {
+    if let Some(Segmenting::Events(events)) = &mut segments {
+        events.template = features.iter().any(|set| matches!(set, FeatureSet::Template(_)));
+        events.runs = features.iter().any(|set| matches!(set, FeatureSet::Runs(_)));
+    }
     segments.into()
 }
 

@@ -1,8 +1,9 @@
 use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
-    CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings, EdaSettings,
-    EmgSettings, HeartRhythmSettings, HrvSettings, SamplesSettings, ShapeSettings, SleepSettings,
-    SpectralSettings, SpeechSettings, TimeSettings, VoiceSettings, WaveletSettings,
+    BalanceSettings, CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings,
+    EdaSettings, EmgSettings, HeartRhythmSettings, HrvSettings, IntervalsSettings, RunsSettings,
+    SamplesSettings, ShapeSettings, SleepSettings, SpectralSettings, SpeechSettings,
+    TemplateSettings, TimeSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{
     BandSettings, BicoherenceSettings, BispectrumSettings, BothSettings, CouplingSettings,
@@ -14,6 +15,7 @@ macro_rules! register {
     (
         each channel { $($name:literal: $variant:ident($settings:ty),)* }
         across channels { $($joint_name:literal: $joint:ident($joint_settings:ty),)* }
+        whole segment { $($whole_name:literal: $whole:ident($whole_settings:ty),)* }
     ) => {
         /// The settings of any feature set. In a recipe, `kind` says which.
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,12 +24,17 @@ macro_rules! register {
         pub enum FeatureSet {
             $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($settings),)*
             $(#[doc = concat!("`", $joint_name, "`")] #[serde(rename = $joint_name)] $joint($joint_settings),)*
+            $(#[doc = concat!("`", $whole_name, "`")] #[serde(rename = $whole_name)] $whole($whole_settings),)*
         }
 
         impl FeatureSet {
             /// The set's name in a recipe.
             pub fn kind(&self) -> &'static str {
-                match self { $(Self::$variant(_) => $name,)* $(Self::$joint(_) => $joint_name,)* }
+                match self {
+                    $(Self::$variant(_) => $name,)*
+                    $(Self::$joint(_) => $joint_name,)*
+                    $(Self::$whole(_) => $whole_name,)*
+                }
             }
 
             /// Fails if a setting is wrong at any rate.
@@ -35,10 +42,11 @@ macro_rules! register {
                 match self {
                     $(Self::$variant(settings) => settings.check(),)*
                     $(Self::$joint(settings) => settings.check(),)*
+                    $(Self::$whole(_) => Ok(()),)*
                 }
             }
 
-            /// Plans the set for one channel at `rate`. Fails if it is one that compares channels.
+            /// Plans the set for one channel at `rate`. Fails if it does not measure each channel alone.
             pub fn plan(&self, rate: f64) -> Result<Box<dyn Extractor>, Error> {
                 match self {
                     $(Self::$variant(settings) => Ok(Box::new(settings.plan(rate)?)),)*
@@ -46,9 +54,22 @@ macro_rules! register {
                 }
             }
 
-            /// Whether it measures several channels together.
-            pub(crate) fn compares_channels(&self) -> bool {
-                matches!(self, $(Self::$joint(_))|*)
+            /// Whether it measures each channel alone.
+            pub(crate) fn is_for_each_channel(&self) -> bool {
+                matches!(self, $(Self::$variant(_))|*)
+            }
+
+            /// Whether it describes a segment as a whole: its place among its neighbours, or the levels of its channels.
+            pub(crate) fn is_for_whole_segment(&self) -> bool {
+                matches!(self, $(Self::$whole(_))|*)
+            }
+
+            /// Adds it to `extractors`, if it describes whole segments that are cut from `channels`.
+            pub(crate) fn add_whole(&self, channels: &[ChannelInfo], extractors: &mut Extractors) {
+                match self {
+                    $(Self::$whole(settings) => extractors.add(settings.plan(channels)),)*
+                    _ => {}
+                }
             }
 
             /// Adds it to `extractors`, if it is a set that compares `channels`.
@@ -72,15 +93,20 @@ impl FeatureSet {
         matches!(self, Self::Speech(_) | Self::Whisper(_))
     }
 
+    /// Whether it needs segments that are cut around events.
+    pub(crate) fn needs_events(&self) -> bool {
+        matches!(self, Self::Intervals(_) | Self::Template(_) | Self::Runs(_))
+    }
+
     /// With any frame length that follows the rate written out, for segments this many `seconds` long.
     pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();
         let frame_seconds = match &mut set {
-            Self::Bispectrum(own) | Self::BispectrumBoth(BothSettings(own)) => {
-                &mut own.frame_seconds
+            Self::Bispectrum(settings) | Self::BispectrumBoth(BothSettings(settings)) => {
+                &mut settings.frame_seconds
             }
-            Self::Bicoherence(own) => &mut own.frame_seconds,
-            Self::BispectrumBands(own) => &mut own.frame_seconds,
+            Self::Bicoherence(settings) => &mut settings.frame_seconds,
+            Self::BispectrumBands(settings) => &mut settings.frame_seconds,
             _ => return set,
         };
         if *frame_seconds == 0.0 {
@@ -117,5 +143,11 @@ register! {
         "covariance": Covariance(CovarianceSettings),
         "coherence": Coherence(CoherenceSettings),
         "coupling": Coupling(CouplingSettings),
+    }
+    whole segment {
+        "balance": Balance(BalanceSettings),
+        "intervals": Intervals(IntervalsSettings),
+        "template": Template(TemplateSettings),
+        "runs": Runs(RunsSettings),
     }
 }

@@ -138,13 +138,7 @@ impl Default for Recipe {
 impl Recipe {
     /// Whether it measures anything on a recording. If not, it serves only feature tables.
     pub fn measures(&self) -> bool {
-        let segments_give_columns = match &self.segments {
-            Some(Segmenting::Windows(windows)) => windows.balance,
-            Some(Segmenting::Events(events)) => events.rhythm || events.template,
-            _ => false,
-        };
-        segments_give_columns
-            || self.branches().iter().any(|(_, branch)| !branch.features.is_empty())
+        self.branches().iter().any(|(_, branch)| !branch.features.is_empty())
     }
 
     /// Whether it would give the same rows and copies as `other`, whatever each learns from them.

@@ -12,7 +12,8 @@ use crate::{Error, FeatureSet, Problem, Recipe, settings};
 /// learnt from.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Overrides {
-    /// The feature sets, as a list such as `time,wavelet:levels=3`. Columns are then no longer searched.
+    /// The feature sets, as a list such as `time,wavelet:levels=3`. Those that describe whole segments
+    /// stay. Columns are then no longer searched.
     pub features: Option<String>,
     /// The steps, as a list such as `robust,pca:components=10`, or `none`.
     pub reduce: Option<String>,
@@ -83,7 +84,11 @@ impl Recipe {
 
     fn replace_features(&mut self, text: &str) -> Result<(), Problem> {
         let was_for_speech = self.features.iter().any(FeatureSet::is_for_speech);
-        self.features = settings::parts(text, &self.features)?;
+        let named = settings::parts(text, &self.features)?;
+        // The sets that describe whole segments go with the recipe's way of cutting.
+        let is_named = |kind: &str| named.iter().any(|set| set.kind() == kind);
+        self.features.retain(|set| set.is_for_whole_segment() && !is_named(set.kind()));
+        self.features.extend(named);
         let is_for_speech = self.features.iter().any(FeatureSet::is_for_speech);
         // What made clips alike for a classifier of speech would falsify any other measurement.
         if was_for_speech && !is_for_speech && self.alters_voice() {

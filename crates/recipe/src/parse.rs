@@ -83,6 +83,7 @@ impl Recipe {
 
     /// Replaces each modality that is `like` a built-in recipe by that recipe.
     fn write_out_likes(&mut self) -> Result<(), Problem> {
+        let sets_segments = self.segments.is_some();
         for (name, modality) in &mut self.modalities {
             let Some(like) = modality.like.take() else { continue };
             let file = modality.file.take();
@@ -92,9 +93,12 @@ impl Recipe {
             let text = built_in_text(&like).map_err(|problem| problem.in_modality(name))?;
             *modality =
                 Self { file, smoothing: 0.0, ..settings::read(text, settings::document(text)?)? };
-            let segments = modality.segments.take();
-            if self.segments.is_none() {
-                self.segments = segments;
+            let Some(segments) = modality.segments.take() else { continue };
+            if sets_segments {
+                // These went with the segments that it no longer cuts.
+                modality.features.retain(|set| !set.is_for_whole_segment());
+            } else if self.segments.get_or_insert_with(|| segments.clone()) != &segments {
+                return Err(Problem::UnlikeSegments);
             }
         }
         Ok(())

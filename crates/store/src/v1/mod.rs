@@ -3,6 +3,7 @@
 mod extraction;
 mod model;
 mod recipe;
+mod segment_keys;
 
 pub(crate) use extraction::upgrade_companion;
 pub(crate) use model::Model;

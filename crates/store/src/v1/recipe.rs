@@ -4,6 +4,7 @@ use recipe::settings::toml::de::{DeTable, DeValue};
 use recipe::{Draft, Recipe};
 use serde_json::Value;
 
+use super::segment_keys::{put_first, sets_by, take_sets};
 use crate::Problem;
 use crate::versioned::MODEL;
 
@@ -24,7 +25,15 @@ pub(crate) fn finish_recipe(mut draft: Draft<'_>) -> Result<Recipe, recipe::Erro
             signal.remove(key);
         }
     }
-    draft.finish(|_| {})
+    let mut sets = Vec::new();
+    if let Some(segments) = table_at(draft.document.get_mut(), "segments") {
+        sets = sets_by(|key| {
+            let is_on = segments.get(key)?.get_ref().as_bool()?;
+            segments.remove(key);
+            Some(is_on)
+        });
+    }
+    draft.finish(|recipe| put_first(&sets, recipe))
 }
 
 /// Reads the recipe that a model of version 1 holds.
@@ -32,5 +41,8 @@ pub(super) fn recipe_in_model(mut saved: Value) -> Result<Recipe, Problem> {
     if let Some(Value::Object(signal)) = saved.get_mut("signal") {
         signal.retain(|key, _| !OF_A_CORPUS.contains(&key.as_str()));
     }
-    MODEL.convert(saved)
+    let sets = take_sets(&mut saved);
+    let mut recipe = MODEL.convert(saved)?;
+    put_first(&sets, &mut recipe);
+    Ok(recipe)
 }
