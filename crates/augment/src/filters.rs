@@ -6,8 +6,6 @@ use dsp_core::{Convolver, Error, dot};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use crate::amplitude_of;
-
 /// The length of a filter that is designed from its gains.
 const TAPS: usize = 1024;
 /// An uneven response varies over this many octaves below the Nyquist rate.
@@ -37,10 +35,11 @@ pub(crate) fn room(
         }
         let dullness = last_dullness * progress.sqrt();
         dulled = dullness * dulled + (1.0 - dullness) * echo;
-        kernel.push(dulled * amplitude_of(-60.0 * progress));
+        kernel.push(dulled * dsp_core::amplitude_of(-60.0 * progress));
     }
     let direct_over_echoes_db = rng.gen_range(-9.0..9.0);
-    kernel[0] = dot(&kernel, &kernel).sqrt().max(1e-9) * amplitude_of(direct_over_echoes_db);
+    kernel[0] =
+        dot(&kernel, &kernel).sqrt().max(1e-9) * dsp_core::amplitude_of(direct_over_echoes_db);
     let norm = dot(&kernel, &kernel).sqrt();
     Convolver::new(&Vec::from_iter(kernel.iter().map(|tap| tap / norm)), 0)
 }
@@ -48,7 +47,7 @@ pub(crate) fn room(
 /// A tilt with broad and narrow bumps, whose level has a root mean square of `unevenness_db`.
 pub(crate) fn equaliser(unevenness_db: f64, rng: &mut impl Rng) -> Result<Convolver, Error> {
     let level = uneven_level(unevenness_db, rng);
-    Convolver::with_gains(TAPS, |share| amplitude_of(level(share)))
+    Convolver::with_gains(TAPS, |share| dsp_core::amplitude_of(level(share)))
 }
 
 /// A random level in dB for each frequency, which is given as a share of the Nyquist rate.

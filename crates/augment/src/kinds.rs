@@ -7,7 +7,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
-use crate::{amplitude_of, filters, is_audio, noise, splice};
+use crate::{filters, is_audio, noise, splice};
 use dsp_core::level::scaled;
 
 /// A way in which a recording can be worse. They act in this order, as on the way from a source
@@ -121,19 +121,21 @@ impl Degradation {
                 decay: decay_in(rng.gen_range(0.05..0.5)),
                 knee: 1.0,
                 power: compression_ratio(strength).recip() - 1.0,
-                most: amplitude_of(20.0),
+                most: dsp_core::amplitude_of(20.0),
             },
             Gate => Effect::Follow {
                 decay: decay_in(rng.gen_range(0.02..0.1)),
-                knee: amplitude_of(-gate_db(strength)),
+                knee: dsp_core::amplitude_of(-gate_db(strength)),
                 power: rng.gen_range(1.0..3.0),
                 most: 1.0,
             },
             Clipping if rng.gen_bool(0.5) => Effect::Clip(clipping_deviations(strength)),
             Clipping => Effect::Saturate(clipping_deviations(strength)),
             Quantising => Effect::Quantise(quantising_levels(strength).recip()),
-            Gain if rng.gen_bool(0.5) => Effect::Scale(amplitude_of(gain_db(strength, rate))),
-            Gain => Effect::Scale(amplitude_of(-gain_db(strength, rate))),
+            Gain if rng.gen_bool(0.5) => {
+                Effect::Scale(dsp_core::amplitude_of(gain_db(strength, rate)))
+            }
+            Gain => Effect::Scale(dsp_core::amplitude_of(-gain_db(strength, rate))),
         })
     }
 

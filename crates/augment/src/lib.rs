@@ -45,7 +45,3 @@ pub enum Error {
 fn is_audio(rate: f64) -> bool {
     rate >= dsp_core::AUDIO_RATE
 }
-
-fn amplitude_of(decibels: f64) -> f64 {
-    10f64.powf(decibels / 20.0)
-}

@@ -7,7 +7,7 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 
 use crate::filters::uneven_level;
-use crate::{amplitude_of, is_audio};
+use crate::is_audio;
 use dsp_core::level::scaled;
 
 /// The samples in a loop.
@@ -34,7 +34,7 @@ pub(crate) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let corner = if is_audio(rate) { rng.gen_range(10.0..200.0) / (rate / 2.0) } else { 0.005 };
     let bumps = uneven_level(rng.gen_range(0.0..5.0), rng);
     let level = |share: f64| db_per_octave * share.max(corner).log2() + bumps(share);
-    let mut samples = shaped(rng, |share| amplitude_of(level(share)));
+    let mut samples = shaped(rng, |share| dsp_core::amplitude_of(level(share)));
     if rng.gen_bool(0.5) {
         let swells = f64::from(rng.gen_range(1..=12));
         let phase = rng.gen_range(0.0..TAU);

@@ -36,7 +36,7 @@ impl Level {
 /// `samples`, at this many dB over a root mean square of 1.
 pub fn scaled(samples: Vec<f64>, decibels: f64) -> Arc<[f64]> {
     let level = (dot(&samples, &samples) / samples.len() as f64).sqrt();
-    let factor = 10f64.powf(decibels / 20.0) / level.max(f64::MIN_POSITIVE.sqrt());
+    let factor = crate::amplitude_of(decibels) / level.max(f64::MIN_POSITIVE.sqrt());
     samples.iter().map(|sample| factor * sample).collect()
 }
 

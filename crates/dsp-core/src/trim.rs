@@ -44,7 +44,7 @@ fn span_of_speech(channel: &Channel) -> Result<Option<Range<f64>>, Error> {
     let level = |frame: usize| {
         let end = powers.len().min(frame + SMOOTHING_FRAMES + 1);
         let power = mean(&powers[frame.saturating_sub(SMOOTHING_FRAMES)..end]);
-        10.0 * power.max(f64::MIN_POSITIVE).log10()
+        crate::decibels(power.max(f64::MIN_POSITIVE))
     };
     let levels = Vec::from_iter((0..powers.len()).map(level));
 

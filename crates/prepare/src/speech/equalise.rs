@@ -65,7 +65,7 @@ impl EqualiseSettings {
             band.db = (band.db - middle).clamp(-self.limit_db, self.limit_db);
         }
         Convolver::with_gains(framing.length().next_power_of_two(), |share| {
-            10f64.powf(interpolated(&bands, (share * channel.rate() / 2.0).log2()) / 20.0)
+            dsp_core::amplitude_of(interpolated(&bands, (share * channel.rate() / 2.0).log2()))
         })
     }
 }

@@ -45,7 +45,7 @@ impl MaskSettings {
 
     pub(crate) fn apply(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
         let levels = Level::of_each_channel(samples)?;
-        let share = 10f64.powf(-self.under_db / 20.0);
+        let share = dsp_core::amplitude_of(-self.under_db);
         samples.through(move |channel| {
             Ok(looped(PINK_NOISE.clone(), share * levels[channel].deviation))
         })

@@ -6,6 +6,7 @@ mod mask;
 pub use equalise::EqualiseSettings;
 pub use mask::MaskSettings;
 
+/// Silence has a finite level.
 fn decibels(power: f64) -> f64 {
-    10.0 * power.max(f64::MIN_POSITIVE).log10()
+    dsp_core::decibels(power.max(f64::MIN_POSITIVE))
 }

@@ -90,7 +90,7 @@ impl Opus {
             decoder: decoder.map_err(|_| wrong())?,
             layout,
             pre_skip: field(10),
-            step: 10f64.powf(decibels / 20.0) / 32_768.0,
+            step: dsp_core::amplitude_of(decibels) / 32_768.0,
             buffer: vec![0; MAX_OPUS_FRAMES * channels],
         })
     }
