@@ -2,41 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Episode, name_key};
+use learn_core::Episode;
 use serde::Serialize;
+use sleep_stage::Stage;
 
 use crate::Timeline;
-
-/// A stage of sleep. They are ordered as a hypnogram has them, from the top.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    /// Wake.
-    Wake,
-    /// Sleep with rapid eye movements.
-    Rem,
-    /// Any other sleep, by its depth from 1 to 3.
-    Other(u8),
-}
-
-impl Stage {
-    /// The stage that a class is, if it has an AASM name or is `light`, `deep`, `NREM` or `sleep`.
-    pub fn of(class: &str) -> Option<Self> {
-        match &*name_key(class) {
-            "w" | "wake" => Some(Self::Wake),
-            "rem" => Some(Self::Rem),
-            "n1" => Some(Self::Other(1)),
-            "n2" | "light" | "nrem" | "sleep" => Some(Self::Other(2)),
-            "n3" | "deep" => Some(Self::Other(3)),
-            _ => None,
-        }
-    }
-
-    /// Whether these classes are all stages, and wake is among them.
-    pub fn are_all(classes: &[String]) -> bool {
-        let stages = || classes.iter().map(|class| Self::of(class));
-        stages().all(|own| own.is_some()) && stages().any(|own| own == Some(Self::Wake))
-    }
-}
 
 /// One night. Times are in minutes. Those that need sleep, or REM sleep, are unset if it has none.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -67,6 +37,12 @@ pub struct SleepStatistics {
 }
 
 impl SleepStatistics {
+    /// The share of all sleep that is in this stage, if any class is that stage.
+    pub fn share_of(&self, stage: Stage) -> Option<f64> {
+        let of_stage = self.shares.iter().filter(|(class, _)| Stage::of(class) == Some(stage));
+        of_stage.map(|(_, &share)| share).reduce(|a, b| a + b)
+    }
+
     /// Takes a night's `episodes` in time order. There are none unless its possible `classes`
     /// [are all stages](Stage::are_all).
     pub fn of(episodes: &[Episode], classes: &[String]) -> Option<Self> {
@@ -74,32 +50,33 @@ impl SleepStatistics {
         let time_in_bed = (episodes.last()?.span.end - start) / 60.0;
         let is_asleep = |class: &str| Stage::of(class) != Some(Stage::Wake);
         let mut minutes = BTreeMap::from_iter(classes.iter().map(|class| (class.clone(), 0.0)));
-        for own in episodes {
-            *minutes.entry(own.class.clone()).or_default() += own.seconds() / 60.0;
+        for episode in episodes {
+            *minutes.entry(episode.class.clone()).or_default() += episode.seconds() / 60.0;
         }
         let asleep = || minutes.iter().filter(|(class, _)| is_asleep(class));
-        let total_sleep = asleep().fold(0.0, |total, (_, own)| total + own);
+        let total_sleep = asleep().fold(0.0, |total, (_, minutes)| total + minutes);
         let shares = asleep()
             .filter(|_| total_sleep > 0.0)
-            .map(|(class, own)| (class.clone(), own / total_sleep));
+            .map(|(class, minutes)| (class.clone(), minutes / total_sleep));
 
-        let first = episodes.iter().position(|own| is_asleep(&own.class));
-        let last = episodes.iter().rposition(|own| is_asleep(&own.class));
+        let first = episodes.iter().position(|episode| is_asleep(&episode.class));
+        let last = episodes.iter().rposition(|episode| is_asleep(&episode.class));
         let period = first.zip(last).map_or(&[][..], |(first, last)| &episodes[first..=last]);
-        let onset = period.first().map(|own| own.span.start);
+        let onset = period.first().map(|episode| episode.span.start);
         let since_onset = |time: Option<f64>| Some((time? - onset?) / 60.0);
-        let wakings = Vec::from_iter(period.iter().filter(|own| !is_asleep(&own.class)));
-        let first_rem = period.iter().find(|own| Stage::of(&own.class) == Some(Stage::Rem));
+        let wakings = Vec::from_iter(period.iter().filter(|episode| !is_asleep(&episode.class)));
+        let first_rem = period.iter().find(|episode| Stage::of(&episode.class) == Some(Stage::Rem));
         Some(Self {
             time_in_bed,
             total_sleep,
             efficiency: total_sleep / time_in_bed,
-            sleep_period: since_onset(period.last().map(|own| own.span.end)).unwrap_or(0.0),
+            sleep_period: since_onset(period.last().map(|episode| episode.span.end)).unwrap_or(0.0),
             sleep_latency: onset.map(|onset| (onset - start) / 60.0),
-            wake_after_onset: onset
-                .map(|_| wakings.iter().fold(0.0, |total, own| total + own.seconds() / 60.0)),
+            wake_after_onset: onset.map(|_| {
+                wakings.iter().fold(0.0, |total, episode| total + episode.seconds() / 60.0)
+            }),
             awakenings: wakings.len(),
-            rem_latency: since_onset(first_rem.map(|own| own.span.start)),
+            rem_latency: since_onset(first_rem.map(|episode| episode.span.start)),
             unscored: (time_in_bed - minutes.values().sum::<f64>()).max(0.0),
             shares: shares.collect(),
             minutes,

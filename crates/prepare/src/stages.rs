@@ -1,35 +1,12 @@
-//! Sleep stages: their many names, and the wake that surrounds a night.
+//! Sleep stages as classes, and the wake that surrounds a night.
 
 use std::collections::BTreeSet;
 
 use dsp_core::Annotation;
 use learn_core::Code;
+use sleep_stage::{Stage, is_number};
 
 use crate::{Error, LabelMap, Measured};
-
-const WAKE: &str = "W";
-/// The AASM's stages, each with its other names. Rechtschaffen and Kales's stages 3 and 4 are both N3.
-const STAGES: [(&str, &[&str]); 5] = [
-    (WAKE, &["w", "wake", "awake", "wakefulness", "wk", "0", "s0", "n0"]),
-    ("N1", &["1", "n1", "s1", "nrem1", "nonrem1"]),
-    ("N2", &["2", "n2", "s2", "nrem2", "nonrem2"]),
-    ("N3", &["3", "4", "n3", "n4", "s3", "s4", "nrem3", "nrem4", "nonrem3", "nonrem4", "sws"]),
-    ("REM", &["r", "rem", "5"]),
-];
-
-/// The stage that a text such as `Sleep stage 4`, `SLEEP-S2` or `REM sleep|5` names.
-fn stage_of(text: &str) -> Option<&'static str> {
-    if is_number(text) && text.trim().len() > 1 {
-        return None;
-    }
-    let name = text.split('|').next().unwrap_or_default().to_lowercase();
-    let name = name.replace("sleep", "").replace("stage", "").replace([' ', '_', '-'], "");
-    STAGES.iter().find(|(_, names)| names.contains(&&*name)).map(|&(stage, _)| stage)
-}
-
-fn is_number(text: &str) -> bool {
-    text.trim().parse::<f64>().is_ok()
-}
 
 impl LabelMap {
     /// This map, with each stage among `annotations` put in the class that has its AASM name. If
@@ -37,15 +14,16 @@ impl LabelMap {
     pub(crate) fn with_stages(&self, annotations: &[Annotation]) -> Result<Self, Error> {
         let mut map = self.clone();
         if map.0.is_empty() {
-            map.0.extend(STAGES.map(|(stage, _)| (stage.into(), Vec::new())));
+            map.0.extend(Stage::AASM.map(|(_, name)| (name.into(), Vec::new())));
         }
         let texts = BTreeSet::from_iter(
             annotations
                 .iter()
-                .filter(|own| own.duration > 0.0 || !is_number(&own.text))
-                .map(|own| &*own.text),
+                .filter(|mark| mark.duration > 0.0 || !is_number(&mark.text))
+                .map(|mark| &*mark.text),
         );
-        let stages = || texts.iter().filter_map(|&text| Some((text, stage_of(text)?)));
+        let stages =
+            || texts.iter().filter_map(|&text| Some((text, Stage::of(text)?.aasm_name()?)));
         // Where wake or REM is a number too, 4 may be N3 or REM, and some schemes count downwards.
         let are_all_numbers = stages().all(|(text, _)| is_number(text));
         let has_coded_stage = texts.contains("0") || texts.contains("5");
@@ -76,8 +54,9 @@ impl LabelMap {
     /// and says so. Its rows are labelled by this map, and in time order.
     pub(crate) fn trim_wake(&self, measured: &mut Measured, keep: f64) {
         let Measured { rows, findings, .. } = measured;
-        let Some(wake) = self.class(WAKE) else { return };
-        let asleep = rows.iter().filter(|row| row.label.as_deref().is_some_and(|own| own != wake));
+        let Some(wake) = Stage::Wake.aasm_name().and_then(|name| self.class(name)) else { return };
+        let asleep =
+            rows.iter().filter(|row| row.label.as_deref().is_some_and(|label| label != wake));
         let mut spans = asleep.filter_map(|row| row.span.clone());
         let Some(first) = spans.next() else { return };
         let kept = first.start - keep..=spans.next_back().unwrap_or(first).end + keep;

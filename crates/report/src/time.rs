@@ -1,7 +1,8 @@
 //! Classes over time, and what is read from them.
 
 use evaluate::learn_core::Episode;
-use evaluate::{EpisodeScores, Evaluation, SleepStatistics, Stage};
+use evaluate::{EpisodeScores, Evaluation, SleepStatistics};
+use sleep_stage::Stage;
 
 use crate::{Axis, Chart, Document, Table, percent};
 
@@ -13,10 +14,12 @@ const CLASS_HEIGHT: f64 = 24.0;
 /// Two series are drawn this far apart, in classes, so that neither hides the other.
 const SERIES_OFFSET: f64 = 0.16;
 
-const STAGE_COLUMNS: [&str; 4] = ["N1", "N2", "N3", "REM"];
-
 /// A line's name, and its episodes in time order.
 pub type Series<'a> = (&'a str, &'a [Episode]);
+
+fn stages_asleep() -> impl Iterator<Item = (Stage, &'static str)> {
+    Stage::AASM.into_iter().filter(|&(stage, _)| stage != Stage::Wake)
+}
 
 fn or_dash(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
     value.map_or("–".into(), format)
@@ -54,7 +57,7 @@ pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) ->
         cells.extend([own.sleep_latency, own.wake_after_onset, own.rem_latency].map(minutes));
         cells.push(own.awakenings.to_string());
         cells.push(minutes(Some(own.unscored)));
-        cells.extend(STAGE_COLUMNS.map(|stage| or_dash(own.shares.get(stage).copied(), percent)));
+        cells.extend(stages_asleep().map(|(stage, _)| or_dash(own.share_of(stage), percent)));
         cells
     };
     let measures = [
@@ -68,7 +71,7 @@ pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) ->
         "Wakings",
         "Unscored",
     ];
-    Table::new(measures.into_iter().chain(STAGE_COLUMNS))
+    Table::new(measures.into_iter().chain(stages_asleep().map(|(_, name)| name)))
         .caption("Sleep, in minutes and as shares of the time asleep")
         .rows(nights.map(row))
 }

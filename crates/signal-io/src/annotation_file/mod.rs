@@ -10,7 +10,7 @@ use dsp_core::Annotation;
 use crate::bytes::read_all;
 use crate::edf::Edf;
 use crate::{Bytes, Error, Moment, Recording, has_ending, wfdb};
-pub(crate) use stages::{is_stage, last_until_next};
+pub(crate) use stages::last_until_next;
 
 const MAX_BYTES: u64 = 256 << 20;
 const HOUR: f64 = 3600.0;

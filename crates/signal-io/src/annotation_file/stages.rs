@@ -7,21 +7,11 @@ use super::Extent;
 use crate::Error;
 
 const USUAL_EPOCH: f64 = 30.0;
-const STAGES: &str =
-    "w wake awake r rem n1 n2 n3 n4 s0 s1 s2 s3 s4 0 1 2 3 4 5 nrem mt m ? light deep";
-
-/// Whether it names a stage, such as `N2`, `Stage 2` or `Sleep stage W`.
-pub(crate) fn is_stage(text: &str) -> bool {
-    let text = text.to_lowercase();
-    let name = text.trim_start_matches("sleep").trim_start_matches([' ', '_', '-']);
-    let name = name.trim_start_matches("stage").trim_start_matches([' ', '_', '-']);
-    STAGES.split(' ').any(|stage| stage == name)
-}
 
 /// Makes each last until the next begins, and the last as long as the shortest of the others.
 pub(crate) fn last_until_next(stages: &mut [Annotation]) {
     let steps: Vec<f64> =
-        stages.array_windows().map(|[own, next]| next.onset - own.onset).collect();
+        stages.array_windows().map(|[stage, next]| next.onset - stage.onset).collect();
     let shortest = steps.iter().copied().filter(|&step| step > 0.0).reduce(f64::min);
     for (stage, step) in
         stages.iter_mut().zip(steps.into_iter().chain([shortest.unwrap_or(USUAL_EPOCH)]))
@@ -37,8 +27,8 @@ pub(super) fn stated_epoch(line: &str) -> Option<f64> {
     let expression =
         format!(r"(?i){named}|(\d+(?:[.,]\d+)?)[ -]*s[a-z]* epochs|epochs?\W+(?:of )?(\d+) *s");
     let found = Regex::new(&expression).ok()?.captures(line)?;
-    crate::text::number(found.iter().skip(1).flatten().next()?.as_str())
-        .filter(|own| (1e-3..1e6).contains(own))
+    crate::decimal::number(found.iter().skip(1).flatten().next()?.as_str())
+        .filter(|seconds| (1e-3..1e6).contains(seconds))
 }
 
 /// How many epochs the recording has room for.

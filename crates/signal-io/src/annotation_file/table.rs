@@ -4,7 +4,7 @@ use delimited::{Numbers, Row, Sheet};
 use dsp_core::Annotation;
 
 use super::Extent;
-use super::stages::{epochs_in, in_epochs, is_stage, last_until_next, stated_epoch};
+use super::stages::{epochs_in, in_epochs, last_until_next, stated_epoch};
 use crate::decimal::number;
 use crate::moment::{DAY, unix_unit};
 use crate::{Error, Moment};
@@ -75,7 +75,8 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
 
 /// Whether most of the annotations are sleep stages. Bare numbers do not count, since they could be any codes.
 fn are_named_stages(annotations: &[Annotation]) -> bool {
-    let stages = annotations.iter().filter(|annotation| is_stage(&annotation.text)).count();
+    let stages =
+        annotations.iter().filter(|annotation| sleep_stage::is_score(&annotation.text)).count();
     let are_codes = annotations.iter().all(|annotation| number(&annotation.text).is_some());
     2 * stages > annotations.len() && !are_codes
 }
@@ -93,16 +94,18 @@ fn with_header(text: &str) -> String {
     let cells = |line: &str| -> Vec<String> {
         let line = line.trim_matches([' ', ',', ';', '\t']);
         let mark = "\t;,".chars().find(|&mark| line.contains(mark));
-        let parts = line.split(mark.unwrap_or(if is_stage(line) { '\t' } else { ' ' }));
+        let parts =
+            line.split(mark.unwrap_or(if sleep_stage::is_score(line) { '\t' } else { ' ' }));
         parts
             .map(|cell| cell.trim_matches([' ', '"']).to_owned())
             .filter(|cell| !cell.is_empty())
             .collect()
     };
     let is_row = |line: &str| match &cells(line)[..] {
-        [stage] => is_stage(stage) || number(stage).is_some(),
+        [stage] => sleep_stage::is_score(stage) || number(stage).is_some(),
         [when, stage] => {
-            is_stage(stage) && (number(when).is_some() || Moment::parse(when).is_some())
+            sleep_stage::is_score(stage)
+                && (number(when).is_some() || Moment::parse(when).is_some())
         }
         _ => false,
     };

@@ -26,7 +26,7 @@ use rows::Rows;
 use shape::{Column, Shape};
 
 use crate::array::{Array, NumberType};
-pub(crate) use crate::decimal::number;
+
 use crate::format::{Contents, Format, pick};
 use crate::scratch::ScratchWriter;
 use crate::{Bytes, Error, Moment};

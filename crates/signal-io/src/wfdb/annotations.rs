@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dsp_core::Annotation;
 
 use crate::Error;
-use crate::annotation_file::{is_stage, last_until_next};
+use crate::annotation_file::last_until_next;
 use crate::format::distinct_text;
 
 /// The symbol of each code. A space stands for a code that has none.
@@ -102,7 +102,7 @@ pub(crate) fn parse(bytes: &[u8], rate: f64) -> Result<Vec<Annotation>, Error> {
     comments.reverse();
     // A stage may be followed by the codes of what happened in it.
     let stage = |comment: &Annotation| {
-        comment.text.split(' ').next().filter(|word| is_stage(word)).map(String::from)
+        comment.text.split(' ').next().filter(|word| sleep_stage::is_score(word)).map(String::from)
     };
     if 10 * comments.iter().filter_map(stage).count() >= 9 * comments.len() {
         last_until_next(&mut comments);
