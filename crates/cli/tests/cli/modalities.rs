@@ -111,7 +111,7 @@ fn a_bad_or_unnamed_file_is_never_taken_for_a_lacking_one() {
     here.fails("predict m.json l/1.csv", 1, &["`left` or `right`", "NAME=FILE"]);
     here.fails("predict m.json left=l/1.csv rihgt=r/1.csv", 1, &["rihgt", "left, right"]);
     here.fails("predict m.json left=l right=r", 1, &["manifest"]);
-    here.fails("adapt m.json all.csv -o p.json", 1, &["one modality"]);
+    here.fails("adapt m.json all.csv -o p.json", 1, &["one person"]);
     std::fs::remove_file(here.path("r/9.csv")).unwrap();
     here.fails("evaluate all.csv --recipe two.toml", 1, &["r/9.csv", "--skip-bad"]);
     let result = here.json("evaluate all.csv --recipe two.toml --skip-bad");

@@ -68,7 +68,7 @@ fn damaged_models_are_refused() {
     let model = here.read("model.json");
     let cases = [
         (model[..model.len() / 2].to_owned(), "not a whole bispec-model"),
-        (model.replace("\"format_version\":1", "\"format_version\":99"), "upgrade bispec"),
+        (model.replace("\"format_version\":2", "\"format_version\":99"), "upgrade bispec"),
         (model.replace("\"classes\":2", "\"classes\":99999999999"), "inconsistent"),
         (model.replace("\"frame_seconds\":0.032", "\"frame_seconds\":1e9"), "frame length"),
         ("[".repeat(100_000), "not a whole bispec-model"),
@@ -77,7 +77,7 @@ fn damaged_models_are_refused() {
         here.write("bad.json", text);
         here.fails("predict bad.json voices", 1, &[expected]);
     }
-    here.fails("train voices -o voices/low/s1_1.wav", 2, &["recordings"]);
+    here.fails("train voices -o voices/low/s1_1.wav", 2, &["only an earlier model"]);
 }
 
 #[test]
@@ -97,5 +97,5 @@ fn predict_goes_on_past_bad_files_and_doubts_unfamiliar_ones() {
 
     here.ok("extract voices -o t.csv");
     here.fails("train voices -o t.csv", 2, &["only an earlier model"]);
-    here.fails("predict model.json voices -o t.csv", 2, &["is a feature table"]);
+    here.fails("predict model.json voices -o t.csv", 2, &["only an earlier file of predictions"]);
 }

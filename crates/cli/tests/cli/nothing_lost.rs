@@ -38,11 +38,6 @@ fn two_sets_of_one_kind_never_share_a_columns_name() {
         }
     };
     certain("m.json");
-
-    // Version 1 allows a model to repeat its columns' names.
-    here.write("repeats.json", here.read("m.json").replace(".2\"", "\""));
-    assert_ne!(here.read("repeats.json"), here.read("m.json"));
-    certain("repeats.json");
 }
 
 #[test]

@@ -62,6 +62,13 @@ fn version_1_opens_whole() {
         let actual = here.json(&format!("predict {model} new"));
         tests::assert_close(model, probabilities(&actual), probabilities(predictions), 1e-4);
     }
+    // Version 1 allows a model to repeat its columns' names.
+    let mut repeating: Value = serde_json::from_str(&here.read("knn.json")).unwrap();
+    repeating["columns"][1] = repeating["columns"][0].clone();
+    here.write("repeating.json", repeating.to_string());
+    let opened = pipeline::Model::load(&here.path("repeating.json")).unwrap();
+    assert_eq!(opened.trained.columns[1], format!("{}.2", opened.trained.columns[0]));
+
     let from_csv = here.json("predict knn.json table.csv");
     for table in ["table.csv", "table.arff", "table.npy"] {
         assert_eq!(here.json(&format!("predict knn.json {table}")), from_csv);
@@ -72,12 +79,41 @@ fn version_1_opens_whole() {
         );
     }
     assert_eq!(here.json("recipe recipe.toml")["search"]["classifier"]["c"][1], 1);
-    // These have every setting spelled out, so each line must come back.
-    for name in ["paper-voiced", "speech", "speech-encoder", "classic", "eeg", "ecg", "emg"] {
-        let printed = here.ok(&format!("recipe {name}.toml"));
-        assert!(
-            here.read(&format!("{name}.toml")).lines().all(|line| printed.contains(line)),
-            "{name}"
-        );
+}
+
+/// A recipe that a release printed has every setting spelled out, and must still mean all of them.
+#[test]
+fn printed_recipes_keep_every_setting() {
+    // The keys of `[segments]` that are now feature sets.
+    let sets = [
+        ("balance", "balance"),
+        ("rhythm", "intervals"),
+        ("template", "template"),
+        ("runs", "runs"),
+    ];
+    for folder in ["v1", "v1-0.2/recipes"] {
+        let here = with_fixtures(folder);
+        let files = here
+            .path("")
+            .read_dir()
+            .unwrap()
+            .map(|file| file.unwrap().file_name().into_string().unwrap());
+        let recipes =
+            Vec::from_iter(files.filter(|name| name.ends_with(".toml") && name != "recipe.toml"));
+        assert!(recipes.len() >= 7);
+        for name in recipes {
+            let printed = here.ok(&format!("recipe {name}"));
+            for line in here.read(&name).lines().filter(|line| !line.starts_with('#')) {
+                let (key, value) = line.split_once(" = ").unwrap_or_default();
+                match sets.iter().find(|(old, _)| *old == key) {
+                    Some((_, kind)) => assert_eq!(
+                        printed.contains(&format!("kind = \"{kind}\"")),
+                        value == "true",
+                        "{name}: {line}"
+                    ),
+                    None => assert!(printed.contains(line), "{name}: {line}"),
+                }
+            }
+        }
     }
 }
