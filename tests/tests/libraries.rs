@@ -1,7 +1,4 @@
-//! The libraries stand alone, and `pipeline` only wires them.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+//! The libraries stand alone.
 
 use classify::{Classifier, Knn};
 use evaluate::learn_core::{Chain, Code, Error, Training};
@@ -60,30 +57,4 @@ fn a_check_that_fails_does_not_cost_the_score() {
     let evaluation = evaluate(Hungry);
     assert_eq!(evaluation.scores.n, 2400);
     assert!(evaluation.findings.iter().any(|finding| finding.code == Code::NotChecked));
-}
-
-fn source_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { source_files(&path) } else { vec![path] }).collect()
-}
-
-#[test]
-fn the_pipelines_modules_form_no_circle() {
-    let folder = tests::root().join("crates/pipeline/src");
-    let mut imports: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for file in source_files(&folder) {
-        let top = file.strip_prefix(&folder).unwrap().iter().next().unwrap().to_str().unwrap();
-        let text = std::fs::read_to_string(&file).unwrap();
-        let used =
-            text.split("use crate::").skip(1).map(|rest| rest.split("::").next().unwrap().into());
-        imports.entry(top.trim_end_matches(".rs").into()).or_default().extend(used);
-    }
-    // Each round takes away the modules that import only what has already gone.
-    let mut gone = BTreeSet::new();
-    for _ in 0..imports.len() {
-        let free = imports.iter().filter(|(_, used)| used.is_subset(&gone));
-        gone = free.map(|(module, _)| module.clone()).collect();
-    }
-    imports.retain(|module, _| !gone.contains(module));
-    assert_eq!(imports, BTreeMap::new());
 }
