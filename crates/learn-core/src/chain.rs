@@ -27,7 +27,7 @@ pub struct FittedChain<S, C> {
 }
 
 impl Training {
-    /// The same rows and copies after `step`.
+    /// Applies `step` to the rows and to their copies.
     pub fn transformed(&self, step: &impl Transform) -> Result<Self, Error> {
         self.changed(&|rows| step.transform(rows), step.columns(self.columns()))
     }

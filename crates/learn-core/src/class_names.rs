@@ -29,7 +29,7 @@ impl Categories {
     /// finds `anger`.
     pub fn find_class(&self, name: &str) -> Option<usize> {
         let key = class_key(name);
-        self.find(name).or_else(|| self.names().iter().position(|own| class_key(own) == key))
+        self.find(name).or_else(|| self.names().iter().position(|class| class_key(class) == key))
     }
 }
 
@@ -63,7 +63,7 @@ impl FromStr for Renaming {
 impl Renaming {
     /// Fails unless each of `map` renames a class that one of `tables` has, and no class is renamed twice.
     pub fn check(map: &[Self], tables: &[&FeatureTable]) -> Result<(), Error> {
-        let all = Categories::new(tables.iter().flat_map(|own| own.or_unknown(own.labels())));
+        let all = Categories::new(tables.iter().flat_map(|table| table.or_unknown(table.labels())));
         let mut seen = BTreeSet::new();
         for Self { from, .. } in map {
             all.among(std::slice::from_ref(from))?;
@@ -88,8 +88,8 @@ impl FeatureTable {
             let key = class_key(name);
             classes
                 .iter()
-                .position(|own| own == name)
-                .or_else(|| keys.iter().position(|own| *own == key))
+                .position(|class| class == name)
+                .or_else(|| keys.iter().position(|candidate| *candidate == key))
         };
         let names = self.or_unknown(self.labels());
         let labels = Vec::from_iter(names.iter().map(|name| position(name)));
@@ -110,7 +110,8 @@ impl FeatureTable {
         (self.filter(is_kept), kept)
     }
 
-    /// With its classes renamed, all at once, so that two can swap names. It is told in `findings`.
+    /// Renames the table's classes, all at once, so that two can swap names. The renaming is
+    /// reported in `findings`.
     pub fn with_classes_renamed(
         self,
         map: &[Renaming],
@@ -121,14 +122,14 @@ impl FeatureTable {
         for Renaming { from, to } in map {
             if let Some(code) = labels.find_class(from) {
                 names[code]
-                    .clone_from(labels.find_class(to).map_or(to, |own| &labels.names()[own]));
+                    .clone_from(labels.find_class(to).map_or(to, |target| &labels.names()[target]));
             }
         }
         self.with_class_names(&names, "Classes were renamed", findings)
     }
 
-    /// With each class that `others` has too, in any spelling or as a plain synonym, named as it is
-    /// there. `corpus` is what `findings` call this table.
+    /// Renames each class that `others` has too, in any spelling or as a plain synonym, to the name
+    /// it has there. `corpus` is what `findings` call this table.
     pub fn with_classes_named_as(
         self,
         others: &Categories,
@@ -136,8 +137,8 @@ impl FeatureTable {
         findings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
         let Some(labels) = self.labels() else { return Ok(self) };
-        let theirs = |own| others.find_class(own).map_or(own, |code| &others.names()[code]);
-        let names = Vec::from_iter(labels.names().iter().map(|own| theirs(own).to_owned()));
+        let theirs = |name| others.find_class(name).map_or(name, |code| &others.names()[code]);
+        let names = Vec::from_iter(labels.names().iter().map(|name| theirs(name).to_owned()));
         self.with_class_names(
             &names,
             &format!("Classes of {corpus} were matched by name"),
@@ -184,18 +185,18 @@ mod tests {
     fn synonyms_match_with_a_note_and_near_words_do_not() {
         let others = Categories::new(["anger", "happiness", "sad", "sadness"]);
         let mut findings = Vec::new();
-        let own = table(&["Angry", "joy", "Sadness"]);
-        let own = own.with_classes_named_as(&others, "b", &mut findings).unwrap();
-        assert_eq!(own.or_unknown(own.labels()), ["anger", "joy", "sadness"]);
+        let original = table(&["Angry", "joy", "Sadness"]);
+        let renamed = original.with_classes_named_as(&others, "b", &mut findings).unwrap();
+        assert_eq!(renamed.or_unknown(renamed.labels()), ["anger", "joy", "sadness"]);
         assert!(findings[0].message.contains("`Angry` as `anger`, `Sadness` as `sadness`"));
     }
 
     #[test]
     fn classes_are_renamed_all_at_once() {
         let renamings = map(&["A=b", "b=a", "calm = NEU"]);
-        let own = table(&["a", "b", "calm", "neutral"]);
-        let own = own.with_classes_renamed(&renamings, &mut Vec::new()).unwrap();
-        assert_eq!(own.or_unknown(own.labels()), ["b", "a", "neutral", "neutral"]);
+        let original = table(&["a", "b", "calm", "neutral"]);
+        let renamed = original.with_classes_renamed(&renamings, &mut Vec::new()).unwrap();
+        assert_eq!(renamed.or_unknown(renamed.labels()), ["b", "a", "neutral", "neutral"]);
     }
 
     #[test]

@@ -10,9 +10,10 @@ pub(crate) type ChangeRows<'a> = &'a dyn Fn(ArrayView2<'_, f64>) -> Result<Array
 /// What the degraded rows are for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Role {
-    /// To be learnt from beside their sources, and never scored. The number tells the copies apart.
+    /// The rows are learnt from beside their sources, and never scored. The number tells the copies
+    /// apart.
     Training(usize),
-    /// To be scored in place of their sources, and never learnt from.
+    /// The rows are scored in place of their sources, and never learnt from.
     Stress {
         /// The name of the degradation.
         kind: String,
@@ -25,7 +26,7 @@ pub enum Role {
 /// versions cannot fall on two sides of a split.
 #[derive(Debug, Clone)]
 pub struct Degraded {
-    /// What it is for.
+    /// What this version is for.
     pub role: Role,
     /// A row for each of the table's. It is all NaN if that row has no such version.
     pub values: Array2<f64>,
@@ -59,8 +60,8 @@ impl Degraded {
         if !rows.is_empty() {
             let changed = change(self.values.select(Axis(0), &rows).view())?;
             Error::same_size("columns", width, changed.ncols())?;
-            for (row, own) in rows.into_iter().zip(changed.rows()) {
-                values.row_mut(row).assign(&own);
+            for (row, changed_row) in rows.into_iter().zip(changed.rows()) {
+                values.row_mut(row).assign(&changed_row);
             }
         }
         Ok(Self { role: self.role.clone(), values })

@@ -12,7 +12,7 @@ const SLACK: f64 = 0.002;
 pub struct Episode {
     /// When it starts and ends, in seconds from the recording's start.
     pub span: Range<f64>,
-    /// Its class.
+    /// The episode's class.
     pub class: String,
 }
 
@@ -23,7 +23,7 @@ impl Episode {
         Self::with_members(windows).into_iter().map(|(episode, _)| episode).collect()
     }
 
-    /// The same, each with the positions of its windows.
+    /// Gives the episodes of [`merged`](Self::merged), each with the positions of its windows.
     pub fn with_members<'a>(
         windows: impl IntoIterator<Item = (Range<f64>, &'a str)>,
     ) -> Vec<(Self, Vec<usize>)> {
@@ -47,7 +47,7 @@ impl Episode {
         episodes
     }
 
-    /// Its length.
+    /// The episode's length in seconds.
     pub fn seconds(&self) -> f64 {
         self.span.end - self.span.start
     }

@@ -41,9 +41,9 @@ pub enum Error {
     /// A value is NaN, infinite, or too large to square.
     #[error("the value in row {}, column {} is not a finite number under 1e150", row + 1, column + 1)]
     NotFinite {
-        /// Its row, from zero.
+        /// The value's row, from zero.
         row: usize,
-        /// Its column, from zero.
+        /// The value's column, from zero.
         column: usize,
     },
     /// A class that was asked for does not occur.
@@ -51,7 +51,7 @@ pub enum Error {
     UnknownClass {
         /// The class asked for.
         class: String,
-        /// Those that occur.
+        /// The classes that occur.
         known: Vec<String>,
     },
     /// Two single letters differ only in case, which some coding schemes tell apart.
@@ -88,9 +88,9 @@ pub enum Error {
     /// Another crate's solver failed.
     #[error("{name}: {cause}")]
     Solver {
-        /// That crate.
+        /// The name of the solver's crate.
         name: &'static str,
-        /// What it said.
+        /// The solver's message.
         cause: String,
     },
     /// Per-speaker normalisation met a row that has no subject.
@@ -112,7 +112,7 @@ pub enum Error {
     TooFewRows {
         /// The subject.
         subject: String,
-        /// Their number of rows.
+        /// The subject's number of rows.
         found: usize,
         /// The number needed.
         needed: usize,
@@ -143,7 +143,7 @@ pub enum Error {
         id: String,
         /// `label` or `subject`.
         what: &'static str,
-        /// What the two say.
+        /// The two labels or subjects that differ.
         names: [String; 2],
     },
     /// Stacking or concatenation has no rows to learn from.
@@ -176,7 +176,7 @@ fn describe_classes(classes: &[String]) -> String {
 }
 
 impl Error {
-    /// The same, said of the modality with this `name`.
+    /// Attributes this error to the modality with this `name`.
     pub fn in_modality(self, name: &str) -> Self {
         if name.is_empty() {
             return self;

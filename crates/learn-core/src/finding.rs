@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
-    /// It says how the data was read or the score was made.
+    /// The finding says how the data was read or the score was made.
     Note,
     /// The score may not mean what a reader would take it to.
     Warning,
@@ -26,7 +26,7 @@ macro_rules! codes {
         }
 
         impl Code {
-            /// Its name in results.
+            /// The code's name in results.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
@@ -119,9 +119,9 @@ codes! {
     MergedNames = "merged-names", Note;
     /// Something was set aside or assumed in reading a table.
     Table = "table", Note;
-    /// The same, in listing a corpus.
+    /// Something was set aside or assumed in listing a corpus.
     Listing = "listing", Note;
-    /// The same, in reading a recording.
+    /// Something was set aside or assumed in reading a recording.
     Recording = "recording", Note;
     /// Some channels are not measured.
     Channels = "channels", Note;
@@ -137,13 +137,14 @@ impl Display for Code {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Its kind.
+    /// The kind of finding.
     pub code: Code,
     /// How much it bears on the score.
     pub severity: Severity,
     /// What was seen, why it matters and what to do.
     pub message: String,
-    /// If it stands for more findings than its message shows, the message of each.
+    /// The message of each finding that this one stands for, if they are more than its message
+    /// shows.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
 }
@@ -154,7 +155,7 @@ impl Finding {
         Self { code, severity: code.severity(), message: message.into(), details: Vec::new() }
     }
 
-    /// The same, said of the modality with this `name`.
+    /// Attributes this finding to the modality with this `name`.
     pub fn of_modality(self, name: &str) -> Self {
         if name.is_empty() {
             return self;

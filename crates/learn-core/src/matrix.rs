@@ -170,7 +170,7 @@ fn exp(x: f64) -> f64 {
     const ROUNDER: f64 = (3u64 << 51) as f64;
     const EXPONENT_BIAS: u64 = 1023;
     const MANTISSA_BITS: u32 = 52;
-    /// From 11! down to 0!, the order that Horner's rule needs.
+    /// The factorials from 11! down to 0!, the order that Horner's rule needs.
     const FACTORIALS: [f64; 12] = [
         39_916_800.0,
         3_628_800.0,

@@ -9,7 +9,7 @@ use crate::{Code, Episode, FeatureTable, Finding, Renaming, class_key, list};
 /// A recording or a window that could not be used.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Skipped {
-    /// Its id.
+    /// The id of the recording or window.
     pub id: String,
     /// What is wrong with it.
     pub cause: String,
@@ -34,7 +34,7 @@ impl Skipped {
         if rest.is_empty() {
             return told;
         }
-        format!("{told}. The like holds for {}", list(rest.iter().map(|own| &own.id)))
+        format!("{told}. The like holds for {}", list(rest.iter().map(|skipped| &skipped.id)))
     }
 }
 
@@ -43,7 +43,7 @@ impl Skipped {
 pub struct Outline {
     /// Whether it is sound, as against a biosignal.
     pub is_sound: bool,
-    /// Its standard deviation, in decibels over one of its own unit.
+    /// The recording's standard deviation, in decibels over one of its own unit.
     pub level: f64,
     /// The level of its quietest tenth.
     pub background: f64,
@@ -55,9 +55,9 @@ pub struct Outline {
 /// What is known of a recording apart from its features.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Facts {
-    /// Its duration.
+    /// The recording's duration.
     pub seconds: f64,
-    /// Its own rate, before any resampling.
+    /// The recording's own rate, before any resampling.
     pub rate: f64,
     /// When it began, in seconds since 1970, if its file says.
     pub start: Option<f64>,
@@ -69,13 +69,14 @@ pub struct Facts {
     pub notes: Vec<String>,
     /// What a manifest says of it in its other columns, by their names.
     pub attributes: BTreeMap<String, String>,
-    /// Its outline, unless it is too short to have one.
+    /// The recording's outline, unless it is too short to have one.
     pub outline: Option<Outline>,
     /// What its annotations say it holds, to the instant, if they label its windows.
     pub episodes: Vec<Episode>,
     /// When each event that a row was cut around happened, in order. No saved table holds these.
     pub event_times: Vec<f64>,
-    /// If all that is of one modality, the same of each other one, by its name.
+    /// If the facts above are of one modality, this holds the facts of each other modality, by its
+    /// name.
     pub other_modalities: BTreeMap<String, Facts>,
 }
 
@@ -87,7 +88,7 @@ impl Facts {
 
     /// The nearest of its [`event_times`](Self::event_times), if it has any.
     pub fn event_near(&self, time: f64) -> Option<f64> {
-        let next = self.event_times.partition_point(|&own| own < time);
+        let next = self.event_times.partition_point(|&event| event < time);
         let around = self.event_times.iter().skip(next.saturating_sub(1)).take(2);
         around.copied().min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()))
     }
@@ -117,12 +118,12 @@ impl Provenance {
     pub fn lost_classes(&self, table: &FeatureTable) -> Vec<String> {
         let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
         for facts in self.recordings.values() {
-            for class in BTreeSet::from_iter(facts.episodes.iter().map(|own| &own.class)) {
+            for class in BTreeSet::from_iter(facts.episodes.iter().map(|episode| &episode.class)) {
                 *counts.entry(class).or_default() += 1;
             }
         }
         let has_rows =
-            |class: &str| table.labels().is_some_and(|own| own.find_class(class).is_some());
+            |class: &str| table.labels().is_some_and(|labels| labels.find_class(class).is_some());
         counts.retain(|class, count| *count > 1 && !has_rows(class));
         counts.into_keys().cloned().collect()
     }
@@ -140,11 +141,11 @@ impl Provenance {
 
     /// The provenance of the modality with this `name`, as far as it is not the first of its recordings.
     pub fn of_other_modality(&self, name: &str) -> Self {
-        let own = |(id, facts): (&String, &Facts)| {
+        let of_modality = |(id, facts): (&String, &Facts)| {
             Some((id.clone(), facts.other_modalities.get(name)?.clone()))
         };
         Self {
-            recordings: self.recordings.iter().filter_map(own).collect(),
+            recordings: self.recordings.iter().filter_map(of_modality).collect(),
             ignores_gain: self.ignores_gain,
             ..Self::default()
         }
@@ -162,11 +163,11 @@ impl Provenance {
 
     /// Follows [`FeatureTable::with_classes_renamed`].
     pub fn rename_classes(&mut self, map: &[Renaming]) {
-        for episode in self.recordings.values_mut().flat_map(|own| &mut own.episodes) {
-            if let Some(own) =
-                map.iter().find(|own| class_key(&own.from) == class_key(&episode.class))
+        for episode in self.recordings.values_mut().flat_map(|facts| &mut facts.episodes) {
+            if let Some(renaming) =
+                map.iter().find(|renaming| class_key(&renaming.from) == class_key(&episode.class))
             {
-                episode.class.clone_from(&own.to);
+                episode.class.clone_from(&renaming.to);
             }
         }
     }
@@ -179,7 +180,7 @@ impl Provenance {
     /// The median, over the rows of `table`, of their recordings' durations, if those are known.
     pub fn median_seconds(&self, table: &FeatureTable) -> Option<f64> {
         let mut seconds: Vec<f64> =
-            self.facts_by_row(table)?.iter().map(|own| own.seconds).collect();
+            self.facts_by_row(table)?.iter().map(|facts| facts.seconds).collect();
         seconds.sort_by(f64::total_cmp);
         seconds.get(seconds.len() / 2).copied()
     }
@@ -247,8 +248,10 @@ impl Provenance {
         let was_assumed = |&(recording, subject): &(&str, &str)| {
             let facts = self.recordings.get(recording);
             // A second corpus's subjects have its name before them.
-            facts.and_then(|own| own.assumed_subject.as_ref()).is_some_and(|own| {
-                subject.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            facts.and_then(|facts| facts.assumed_subject.as_ref()).is_some_and(|assumed| {
+                subject
+                    .strip_suffix(assumed)
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
             })
         };
         let rows = table.recordings().rows().zip(table.subjects()?.rows());

@@ -6,9 +6,10 @@ const WINDOW_MARK: &str = "#t=";
 /// Where a row comes from.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RowKey {
-    /// Its recording's id.
+    /// The id of the row's recording.
     pub recording: String,
-    /// Its window, in seconds from the recording's start, unless it is the whole recording.
+    /// The row's window, in seconds from the recording's start, unless the row is the whole
+    /// recording.
     pub span: Option<Range<f64>>,
     /// Who was recorded, if that is known.
     pub subject: Option<String>,

@@ -21,7 +21,7 @@ impl Sequences {
         let mut by_recording = vec![Vec::new(); table.recordings().names().len()];
         for (row, span) in table.spans().iter().enumerate() {
             by_recording[table.recordings().codes()[row]]
-                .extend(span.as_ref().map(|own| (row, own)));
+                .extend(span.as_ref().map(|span| (row, span)));
         }
         let mut next = vec![None; table.spans().len()];
         for mut rows in by_recording {
@@ -30,11 +30,11 @@ impl Sequences {
             let usual = usual_step(&steps);
             let even_steps = steps.iter().filter(|&step| (step - usual).abs() <= SLACK).count();
             let are_windows = 2 * even_steps > steps.len();
-            for (&[(row, own), (later_row, later)], step) in rows.array_windows().zip(steps) {
+            for (&[(row, span), (later_row, later)], step) in rows.array_windows().zip(steps) {
                 let follows = if are_windows {
                     step <= usual + SLACK
                 } else {
-                    later.start <= own.end + SLACK || step <= MOST_STEPS * usual
+                    later.start <= span.end + SLACK || step <= MOST_STEPS * usual
                 };
                 next[row] = follows.then_some(later_row);
             }

@@ -33,7 +33,7 @@ impl Categories {
 }
 
 impl FeatureTable {
-    /// With one spelling of each class and subject. Any merging is added to `findings`.
+    /// Gives each class and subject one spelling. Any merging is added to `findings`.
     pub fn with_one_spelling(self, findings: &mut Vec<Finding>) -> Result<Self, Error> {
         let labels = Categories::new(self.or_unknown(self.labels()));
         let subjects = Categories::new(self.or_unknown(self.subjects()));
@@ -47,11 +47,12 @@ impl FeatureTable {
         if classes.is_empty() {
             return Ok(());
         }
-        Categories::new(tables.iter().flat_map(|own| own.or_unknown(own.labels())))
+        Categories::new(tables.iter().flat_map(|table| table.or_unknown(table.labels())))
             .among(classes)?;
         for table in tables {
             let labels = Categories::new(table.or_unknown(table.labels()));
-            let wanted = Vec::from_iter(classes.iter().filter_map(|own| labels.find_class(own)));
+            let wanted =
+                Vec::from_iter(classes.iter().filter_map(|class| labels.find_class(class)));
             *table = table.filter(|row| wanted.contains(&labels.codes()[row]));
         }
         Ok(())

@@ -167,7 +167,8 @@ impl FeatureTable {
         let labels = tables.iter().flat_map(|table| table.or_unknown(table.labels()));
         let mut rows = Rows::new(ids, &keys);
         for name in tables.iter().flat_map(|table| table.rows.attributes.keys()) {
-            let cells = tables.iter().flat_map(|own| own.or_unknown(own.rows.attributes.get(name)));
+            let cells =
+                tables.iter().flat_map(|table| table.or_unknown(table.rows.attributes.get(name)));
             rows.attributes.entry(name.clone()).or_insert_with(|| Categories::new(cells));
         }
         let whole = Self::checked(rows, columns, values)?.with_labels(Categories::new(labels))?;
@@ -182,11 +183,11 @@ impl FeatureTable {
     ) -> Result<Array2<f64>, Error> {
         let mut values = Array2::zeros((0, columns.len()));
         for table in tables {
-            let own = match part(table) {
-                Some(own) => own.select(Axis(1), &table.positions(columns)?),
+            let block = match part(table) {
+                Some(source) => source.select(Axis(1), &table.positions(columns)?),
                 None => Array2::from_elem((table.values.nrows(), columns.len()), f64::NAN),
             };
-            for row in own.rows() {
+            for row in block.rows() {
                 // The widths agree, so this cannot fail; the callers' size checks would notice.
                 let _ = values.push_row(row);
             }
@@ -195,7 +196,7 @@ impl FeatureTable {
     }
 
     fn values_for(&self, role: &Role) -> Option<&Array2<f64>> {
-        self.degraded.iter().find(|own| own.role == *role).map(|own| &own.values)
+        self.degraded.iter().find(|version| version.role == *role).map(|version| &version.values)
     }
 
     /// Gives the rows these degraded versions, in place of any others. No saved table holds them.
@@ -209,8 +210,9 @@ impl FeatureTable {
 
     /// The number of degraded rows that are there to be learnt from.
     pub fn training_copies(&self) -> usize {
-        let copies = self.degraded.iter().filter(|own| matches!(own.role, Role::Training(_)));
-        copies.map(|own| own.rows().count()).sum()
+        let copies =
+            self.degraded.iter().filter(|version| matches!(version.role, Role::Training(_)));
+        copies.map(|version| version.rows().count()).sum()
     }
 
     /// The degraded versions of the rows.
@@ -243,7 +245,7 @@ impl FeatureTable {
     pub fn select(&self, columns: &[String]) -> Result<Self, Error> {
         let positions = self.positions(columns)?;
         let values = self.values.select(Axis(1), &positions);
-        let degraded = self.degraded.iter().map(|own| own.select(Axis(1), &positions));
+        let degraded = self.degraded.iter().map(|version| version.select(Axis(1), &positions));
         Self::checked(self.rows.clone(), columns.to_vec(), values)?
             .with_degraded(degraded.collect())
     }
@@ -261,7 +263,7 @@ impl FeatureTable {
         Self::checked(self.rows, columns, values)
     }
 
-    /// The same rows and columns with other values, which have no degraded versions.
+    /// Copies the table with other `values`. The copy has no degraded versions.
     pub fn clone_with_values(&self, values: Array2<f64>) -> Result<Self, Error> {
         Self::checked(self.rows.clone(), self.columns.clone(), values)
     }
@@ -326,7 +328,7 @@ impl FeatureTable {
     }
 
     fn position_of(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|own| name_key(own) == name_key(name))
+        self.columns.iter().position(|column| name_key(column) == name_key(name))
     }
 
     /// Makes the feature with this name, if there is one, an attribute as well.
@@ -355,12 +357,15 @@ impl FeatureTable {
         let Rows { labels, subjects, sessions, attributes, .. } = &self.rows;
         let roles = [("label", labels), ("subject", subjects), ("session", sessions)];
         let roles = roles.into_iter().filter_map(|(role, values)| Some((role, values.as_ref()?)));
-        let all: Vec<_> =
-            attributes.iter().map(|(own, values)| (&**own, values)).chain(roles).collect();
-        let found = all.iter().find(|(own, _)| name_key(own) == name_key(name));
+        let all: Vec<_> = attributes
+            .iter()
+            .map(|(attribute, values)| (&**attribute, values))
+            .chain(roles)
+            .collect();
+        let found = all.iter().find(|(attribute, _)| name_key(attribute) == name_key(name));
         found.map(|&(_, values)| values).ok_or_else(|| Error::NoAttribute {
             name: name.into(),
-            known: all.iter().map(|&(own, _)| own.into()).collect(),
+            known: all.iter().map(|&(attribute, _)| attribute.into()).collect(),
         })
     }
 
@@ -432,13 +437,13 @@ impl FeatureTable {
         self.select_rows(&rows)
     }
 
-    /// These rows, in this order. Panics unless each is within the table.
+    /// Gives a table of these `rows`, in this order. Panics unless each is within the table.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             columns: self.columns.clone(),
             values: self.values.select(Axis(0), rows),
             rows: self.rows.pick(rows),
-            degraded: self.degraded.iter().map(|own| own.select(Axis(0), rows)).collect(),
+            degraded: self.degraded.iter().map(|version| version.select(Axis(0), rows)).collect(),
         }
     }
 
@@ -475,12 +480,14 @@ impl FeatureTable {
     pub fn groups(&self) -> Vec<usize> {
         const BLOCKS: usize = 10;
         let count = self.rows.ids.len();
-        match self.subjects() {
-            Some(subjects) if subjects.names().len() > 1 => subjects.codes().to_vec(),
-            _ if self.recordings().names().len() == 1 => {
-                (0..count).map(|row| row * BLOCKS / count).collect()
-            }
-            _ => self.distinct_recordings(),
+        if let Some(subjects) = self.subjects()
+            && subjects.names().len() > 1
+        {
+            subjects.codes().to_vec()
+        } else if self.recordings().names().len() == 1 {
+            (0..count).map(|row| row * BLOCKS / count).collect()
+        } else {
+            self.distinct_recordings()
         }
     }
 

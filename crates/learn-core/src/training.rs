@@ -28,14 +28,14 @@ impl Training {
     /// The most classes. More usually means that the labels are ids or measurements.
     pub const MAX_CLASSES: usize = 1000;
 
-    /// At least one row and one column of finite values, with a class for each row.
+    /// Takes at least one row and one column of finite values, with a class for each row.
     pub fn new(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
         matrix::check(values.view(), values.ncols())?;
         Self::with_missing(values, labels)
     }
 
-    /// The same, where NaN may stand for a missing value. Give these rows only to a learner that
-    /// [takes them](crate::Fit::takes_missing).
+    /// Works like [`new`](Self::new), but NaN may stand for a missing value. Give these rows only
+    /// to a learner that [takes them](crate::Fit::takes_missing).
     pub fn with_missing(values: Array2<f64>, labels: &Categories) -> Result<Self, Error> {
         matrix::check_or_missing(values.view(), values.ncols())?;
         Error::same_size("labels", values.nrows(), labels.codes().len())?;
@@ -78,7 +78,7 @@ impl Training {
     /// Keeps those of the rows' `degraded` versions that are for training. They follow their sources
     /// into any [`subset`](Self::subset), and no learner sees them before [`augmented`](Self::augmented).
     pub fn with_copies(mut self, degraded: &[Degraded]) -> Result<Self, Error> {
-        let copies = degraded.iter().filter(|own| matches!(own.role, Role::Training(_)));
+        let copies = degraded.iter().filter(|version| matches!(version.role, Role::Training(_)));
         self.copies = copies.cloned().collect();
         for Degraded { values, .. } in &self.copies {
             Error::same_size("copies", self.labels.len(), values.nrows())?;
@@ -205,12 +205,12 @@ impl Training {
             columns: self.columns.clone(),
             groups: pick(&self.groups),
             is_validation: rows.iter().map(|&row| self.is_validation[row]).collect(),
-            copies: self.copies.iter().map(|own| own.select(Axis(0), rows)).collect(),
+            copies: self.copies.iter().map(|copy| copy.select(Axis(0), rows)).collect(),
             seed: self.seed,
         })
     }
 
-    /// The same rows with other `values`, and no copies. `columns` may be empty.
+    /// Replaces the rows' `values` and drops their copies. `columns` may be empty.
     pub fn with_values(self, values: Array2<f64>, columns: &[String]) -> Result<Self, Error> {
         matrix::check(values.view(), values.ncols())?;
         Error::same_size("rows", self.labels.len(), values.nrows())?;
@@ -229,23 +229,27 @@ impl Training {
         if modality.is_sole() {
             return Ok(Cow::Borrowed(self));
         }
-        Error::intact(modality.columns.iter().all(|&own| own < self.values.ncols()), "modalities")?;
-        let mut own = self.subset(&modality.rows_in(self.values()))?;
-        own.values = row_major(own.values.select(Axis(1), &modality.columns))?;
-        own.columns = modality.own_names(&self.columns).into();
-        for copy in &mut own.copies {
+        Error::intact(
+            modality.columns.iter().all(|&column| column < self.values.ncols()),
+            "modalities",
+        )?;
+        let mut selected = self.subset(&modality.rows_in(self.values()))?;
+        selected.values = row_major(selected.values.select(Axis(1), &modality.columns))?;
+        selected.columns = modality.own_names(&self.columns).into();
+        for copy in &mut selected.copies {
             *copy = copy.select(Axis(1), &modality.columns);
-            for (mut row, source) in copy.values.rows_mut().into_iter().zip(own.values.rows()) {
+            for (mut row, source) in copy.values.rows_mut().into_iter().zip(selected.values.rows())
+            {
                 if row == source {
                     row.fill(f64::NAN);
                 }
             }
         }
-        own.copies.retain(|copy| copy.rows().next().is_some());
-        Ok(Cow::Owned(own))
+        selected.copies.retain(|copy| copy.rows().next().is_some());
+        Ok(Cow::Owned(selected))
     }
 
-    /// The same rows and copies after `change`, which gives these `columns`.
+    /// Applies `change`, which gives these `columns`, to the rows and to their copies.
     pub(crate) fn changed(
         &self,
         change: ChangeRows<'_>,

@@ -11,9 +11,9 @@ use crate::{Categories, Degraded, Error, FeatureTable, Role, RowKey, name_key};
 /// One modality's rows.
 #[derive(Debug, Clone)]
 pub struct JoinPart<'a> {
-    /// The modality.
+    /// The modality's name.
     pub name: &'a str,
-    /// Its table.
+    /// The modality's table.
     pub table: &'a FeatureTable,
     /// For any recording whose file started after the first part's, how many seconds after.
     pub delays: BTreeMap<String, f64>,
@@ -22,7 +22,7 @@ pub struct JoinPart<'a> {
 /// A row of the result.
 struct Joined {
     key: RowKey,
-    /// Its row in each part that has one.
+    /// The row that this one comes from, in each part that has one.
     sources: Vec<Option<usize>>,
 }
 
@@ -34,7 +34,8 @@ impl FeatureTable {
         let rows = paired_rows(parts)?;
         let mut columns = Vec::new();
         for JoinPart { name, table, .. } in parts {
-            columns.extend(table.columns().iter().map(|own| Modality::joined_name(name, own)));
+            columns
+                .extend(table.columns().iter().map(|column| Modality::joined_name(name, column)));
         }
         let mut degraded: Vec<Degraded> = Vec::new();
         for Degraded { role, .. } in parts.iter().flat_map(|part| part.table.degraded()) {
@@ -51,7 +52,7 @@ impl FeatureTable {
             })?)?
             .with_subjects(agreed("subject", parts, &rows, Self::subjects, |_| true)?)?;
         for name in parts.iter().flat_map(|part| part.table.attributes().keys()) {
-            let first = |row| names_for(row, parts, |own| own.attributes().get(name)).next();
+            let first = |row| names_for(row, parts, |table| table.attributes().get(name)).next();
             let values = Categories::new(rows.iter().map(|row| first(row).unwrap_or("")));
             table = table.with_attribute(name, values)?;
         }
@@ -86,7 +87,7 @@ fn paired_rows(parts: &[JoinPart<'_>]) -> Result<Vec<Joined>, Error> {
     Ok(recordings.into_iter().flatten().collect())
 }
 
-/// In milliseconds, so that a tie is one whatever the rounding.
+/// The middle of a row's span. It is in milliseconds, so that a tie is one whatever the rounding.
 fn middle(row: &Joined) -> i64 {
     row.key.span.as_ref().map_or(0, |span| (500.0 * (span.start + span.end)).round() as i64)
 }
@@ -97,12 +98,12 @@ fn merge(rows: &mut Vec<Joined>, new: Vec<Joined>, part: usize) {
     let new_times = Vec::from_iter(new.iter().map(middle));
     for (index, row) in new.into_iter().enumerate() {
         // Ties go opposite ways, so that grids half a step apart still choose each other.
-        let partner = nearest(&earlier_times, 2 * new_times[index] - 1).filter(|&own| {
-            nearest(&new_times, 2 * earlier_times[own] + 1) == Some(index)
-                && share_half(&rows[own].key.span, &row.key.span)
+        let partner = nearest(&earlier_times, 2 * new_times[index] - 1).filter(|&earlier| {
+            nearest(&new_times, 2 * earlier_times[earlier] + 1) == Some(index)
+                && share_half(&rows[earlier].key.span, &row.key.span)
         });
         match partner {
-            Some(own) => rows[own].sources[part] = row.sources[part],
+            Some(earlier) => rows[earlier].sources[part] = row.sources[part],
             None => rows.push(row),
         }
     }
@@ -111,9 +112,9 @@ fn merge(rows: &mut Vec<Joined>, new: Vec<Joined>, part: usize) {
 
 /// The position among ascending `times` of the one nearest to half of `twice_the_time`.
 fn nearest(times: &[i64], twice_the_time: i64) -> Option<usize> {
-    let after = times.partition_point(|&own| 2 * own < twice_the_time);
+    let after = times.partition_point(|&time| 2 * time < twice_the_time);
     let around = after.saturating_sub(1)..times.len().min(after + 1);
-    around.min_by_key(|&own| (2 * times[own] - twice_the_time).abs())
+    around.min_by_key(|&position| (2 * times[position] - twice_the_time).abs())
 }
 
 fn share_half(a: &Option<Range<f64>>, b: &Option<Range<f64>>) -> bool {
@@ -129,13 +130,14 @@ fn side_by_side(parts: &[JoinPart<'_>], rows: &[Joined], role: Option<&Role>) ->
     let mut all = Array2::from_elem((rows.len(), width), f64::NAN);
     let mut start = 0;
     for (index, JoinPart { table, .. }) in parts.iter().enumerate() {
-        let version = table.degraded().iter().find(|own| Some(&own.role) == role);
+        let version = table.degraded().iter().find(|degraded| Some(&degraded.role) == role);
         let end = start + table.columns().len();
         for (row, joined) in rows.iter().enumerate() {
             let Some(source) = joined.sources[index] else { continue };
-            let version =
-                version.filter(|own| own.has(source) || !matches!(own.role, Role::Training(_)));
-            let values = version.map_or(table.values(), |own| own.values.view());
+            let version = version.filter(|degraded| {
+                degraded.has(source) || !matches!(degraded.role, Role::Training(_))
+            });
+            let values = version.map_or(table.values(), |degraded| degraded.values.view());
             all.slice_mut(s![row, start..end]).assign(&values.row(source));
         }
         start = end;
@@ -177,7 +179,9 @@ fn agreed(
         let mut names = names_for(row, parts, pick);
         let first = names.next().unwrap_or("");
         let other = names.find(|other| name_key(other) != name_key(first));
-        if let Some(other) = other.filter(|_| must_agree(row)) {
+        if let Some(other) = other
+            && must_agree(row)
+        {
             return Err(Error::Disagreement {
                 id: row.key.id(),
                 what,

@@ -21,7 +21,7 @@ pub use join::JoinPart;
 /// Where one modality stands in a table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Modality {
-    /// Its name.
+    /// The modality's name.
     pub name: String,
     /// The positions of its columns.
     pub columns: Vec<usize>,
@@ -48,16 +48,20 @@ impl Modality {
 
     /// The modalities that `columns` are named after. There are none unless every column has one.
     pub fn all_in(columns: &[String]) -> Vec<Self> {
-        let names = columns.iter().map(|own| own.split_once(':').map(|(name, _)| name));
+        let names = columns.iter().map(|column| column.split_once(':').map(|(name, _)| name));
         let names: BTreeSet<&str> = names.collect::<Option<_>>().unwrap_or_default();
         let is_joined =
             names.len() <= Self::MAX_COUNT && names.iter().all(|name| Self::is_name(name));
-        names.iter().filter(|_| is_joined).flat_map(|name| Self::find(name, columns)).collect()
+        if !is_joined {
+            return Vec::new();
+        }
+        names.iter().flat_map(|name| Self::find(name, columns)).collect()
     }
 
     /// Whether `name` can be a modality's: it is letters, digits, `-` and `_`.
     pub fn is_name(name: &str) -> bool {
-        !name.is_empty() && name.chars().all(|own| own.is_alphanumeric() || "-_".contains(own))
+        !name.is_empty()
+            && name.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
     }
 
     /// What the modality called `name` calls one of its columns, once it is joined to others.
@@ -72,9 +76,14 @@ impl Modality {
         column.strip_prefix(name)?.strip_prefix(':')
     }
 
-    /// Its columns' names among a table's `columns`, without its own name before them.
+    /// The names of the modality's columns among a table's `columns`, without the modality's name
+    /// before them.
     pub fn own_names(&self, columns: &[String]) -> Vec<String> {
-        columns.iter().filter_map(|own| Self::own_name(&self.name, own)).map(String::from).collect()
+        columns
+            .iter()
+            .filter_map(|column| Self::own_name(&self.name, column))
+            .map(String::from)
+            .collect()
     }
 
     /// The numbers of those `rows` that have it.
@@ -82,8 +91,9 @@ impl Modality {
         if self.is_sole() {
             return (0..rows.nrows()).collect();
         }
-        let is_known =
-            |row: usize, column: usize| rows.get((row, column)).is_some_and(|own| !own.is_nan());
+        let is_known = |row: usize, column: usize| {
+            rows.get((row, column)).is_some_and(|value| !value.is_nan())
+        };
         let has = |&row: &usize| self.columns.iter().any(|&column| is_known(row, column));
         (0..rows.nrows()).filter(has).collect()
     }
@@ -110,8 +120,8 @@ impl Modality {
         }
         let rows = self.rows_in(table.values());
         let names = self.own_names(table.columns());
-        let joined = Vec::from_iter(names.iter().map(|own| Self::joined_name(&self.name, own)));
-        let own = table.select(&joined)?.filter(|row| rows.binary_search(&row).is_ok());
-        own.with_column_names(names).map(Cow::Owned)
+        let joined = Vec::from_iter(names.iter().map(|name| Self::joined_name(&self.name, name)));
+        let selected = table.select(&joined)?.filter(|row| rows.binary_search(&row).is_ok());
+        selected.with_column_names(names).map(Cow::Owned)
     }
 }

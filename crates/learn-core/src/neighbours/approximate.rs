@@ -87,6 +87,6 @@ mod tests {
         let found = near_each(rows.view(), 3, 0).unwrap();
         let twins = (0..6000).filter(|&row| found[row][0].row == (row + 3000) % 6000).count();
         assert!(twins > 5970, "{twins}");
-        assert!(found.iter().all(|own| own.len() == 3 && own[0].row != own[1].row));
+        assert!(found.iter().all(|near| near.len() == 3 && near[0].row != near[1].row));
     }
 }

@@ -22,7 +22,7 @@ const RUN: usize = 16;
 /// A reference row near a query.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Neighbour {
-    /// Its number among the reference rows.
+    /// The neighbour's number among the reference rows.
     pub row: usize,
     /// The square of its distance.
     pub squared: f64,
