@@ -15,7 +15,7 @@ pub struct Branch {
     pub modality: Modality,
     /// Each class's share of the weight in the training rows that have the modality.
     pub priors: Vec<f64>,
-    /// Its steps, classifier, calibration and statistics of people.
+    /// The branch's steps, classifier, calibration and statistics of people.
     pub expert: Expert,
     /// What tells an unfamiliar row, unless there were too few to fit it on.
     pub guard: Option<Guard>,
@@ -30,7 +30,8 @@ pub struct Branch {
 pub(crate) struct Verdict {
     /// The calibrated probabilities.
     pub(crate) opinion: Opinion,
-    /// One for each of the opinion's rows, or none if the probabilities already allow for it.
+    /// The familiarity of each of the opinion's rows. It is empty if the probabilities already
+    /// allow for it.
     pub(crate) familiarity: Vec<Familiarity>,
 }
 

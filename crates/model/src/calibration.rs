@@ -43,9 +43,9 @@ impl Calibration {
         let usual = Map::fit(&all);
         let mut by_chosen_class = BTreeMap::new();
         for (class, cases) in by_chosen {
-            let own = Map::fit(&cases);
-            if own.log_likelihood(&cases) > usual.log_likelihood(&cases) + CLEAR_GAIN {
-                by_chosen_class.insert(class, own);
+            let of_class = Map::fit(&cases);
+            if of_class.log_likelihood(&cases) > usual.log_likelihood(&cases) + CLEAR_GAIN {
+                by_chosen_class.insert(class, of_class);
             }
         }
         Self { usual, by_chosen_class }

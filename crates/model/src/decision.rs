@@ -32,7 +32,8 @@ pub struct Decision {
 }
 
 impl Decision {
-    /// Its key; but a recording that is a span of a file is given as a window of that file.
+    /// The row's key, except that a recording that is a span of a file is given as a window of that
+    /// file.
     pub fn key_in_file(&self) -> RowKey {
         if self.key.span.is_some() { self.key.clone() } else { RowKey::from_id(&self.id) }
     }
@@ -107,18 +108,21 @@ impl Decisions {
     /// Whole recordings and instants stay as they are.
     pub fn per_episode(&self) -> Self {
         let mut rows = Vec::new();
-        for own in self.rows.chunk_by(|a, b| a.key.recording == b.key.recording) {
+        for decisions in self.rows.chunk_by(|a, b| a.key.recording == b.key.recording) {
             let window = |row: &Decision| {
-                let span = row.key.span.clone().filter(|_| row.time.is_none())?;
+                if row.time.is_some() {
+                    return None;
+                }
+                let span = row.key.span.clone()?;
                 Some((span, &**self.classes.get(row.class)?))
             };
-            let Some(windows) = own.iter().map(window).collect::<Option<Vec<_>>>() else {
-                rows.extend_from_slice(own);
+            let Some(windows) = decisions.iter().map(window).collect::<Option<Vec<_>>>() else {
+                rows.extend_from_slice(decisions);
                 continue;
             };
             for (Episode { span, .. }, members) in Episode::with_members(windows) {
-                let key = RowKey { span: Some(span), ..own[0].key.clone() };
-                let members = Vec::from_iter(members.into_iter().map(|member| &own[member]));
+                let key = RowKey { span: Some(span), ..decisions[0].key.clone() };
+                let members = Vec::from_iter(members.into_iter().map(|member| &decisions[member]));
                 rows.push(self.pooled(key.id(), key, &members));
             }
         }
@@ -149,8 +153,9 @@ impl Decisions {
         let window =
             |row: &Decision| Some((row.key.span.clone()?, &**self.classes.get(row.class)?));
         let recordings = self.rows.chunk_by(|a, b| a.key.recording == b.key.recording);
-        let all = recordings
-            .map(|own| (&*own[0].key.recording, Episode::merged(own.iter().filter_map(window))));
+        let all = recordings.map(|decisions| {
+            (&*decisions[0].key.recording, Episode::merged(decisions.iter().filter_map(window)))
+        });
         all.filter(|(_, episodes)| !episodes.is_empty()).collect()
     }
 

@@ -37,7 +37,7 @@ impl From<Search<Learner>> for ExpertBlueprint {
 pub struct Expert {
     /// The fitted steps and classifier.
     pub chain: FittedLearner,
-    /// If there is none, the classifier's own probabilities are given as they are.
+    /// What corrects the classifier's probabilities. Without it they are given as they are.
     pub calibration: Option<Calibration>,
     /// How the training people differ, if that was learnt. Adaptation needs it.
     pub population: Option<Population>,
@@ -58,7 +58,7 @@ pub(crate) struct FittedExpert {
     pub(crate) class_weights: ClassWeights,
     /// The settings that a search chose, if it had a choice.
     pub(crate) chosen: Option<String>,
-    /// Its calibrated probabilities for the rows of the inner folds.
+    /// The expert's calibrated probabilities for the rows of the inner folds.
     pub(crate) held_out: Opinion,
 }
 

@@ -14,7 +14,7 @@ const LEAST_PROBABILITY: f64 = 1e-6;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fusing {
-    /// Their calibrated probabilities are multiplied.
+    /// The modalities' calibrated probabilities are multiplied.
     #[default]
     Product,
     /// Another classifier learns from the probabilities that they give to held-out people.
@@ -24,7 +24,7 @@ pub enum Fusing {
 }
 
 impl Fusing {
-    /// Its name in a recipe.
+    /// The name that a recipe uses for this way of fusing.
     pub fn name(self) -> &'static str {
         match self {
             Self::Product => "product",
@@ -47,7 +47,7 @@ pub struct Join {
 /// What stands above the branches.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Top {
-    /// Their product, with what corrects it if it is calibrated.
+    /// The product of the branches' probabilities, with what corrects it if it is calibrated.
     Product(Option<Calibration>),
     /// An expert on the logarithms of their probabilities.
     Stacking(Expert),

@@ -21,7 +21,7 @@ pub struct LiveRow {
     pub key: RowKey,
     /// The instant that it was cut around, if any.
     pub time: Option<f64>,
-    /// Its features.
+    /// The row's features.
     pub values: Vec<f64>,
 }
 

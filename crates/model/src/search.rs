@@ -104,11 +104,12 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             matrix::argmax(inner_uars.iter().copied())
         };
         let of_winner = held_out.probabilities.get(chosen);
-        let to_calibrate = of_winner.filter(|_| self.calibrate);
+        let to_calibrate = if self.calibrate { of_winner } else { None };
         Ok(Searched {
             chosen,
             inner_uars,
-            calibration: to_calibrate.map(|own| Calibration::fit(own.view(), &held_out.truth)),
+            calibration: to_calibrate
+                .map(|probabilities| Calibration::fit(probabilities.view(), &held_out.truth)),
             held_out: Opinion {
                 probabilities: of_winner.cloned().unwrap_or_default(),
                 rows: held_out.rows,
@@ -123,15 +124,15 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
 struct HeldOut {
     rows: Vec<usize>,
     truth: Vec<usize>,
-    /// For each candidate, unless there were no folds.
+    /// Each candidate's probabilities, unless there were no folds.
     probabilities: Vec<Array2<f64>>,
 }
 
 impl HeldOut {
     fn uars(&self) -> Result<Vec<f64>, Error> {
-        let uar = |own: &Array2<f64>| {
-            let pairs = self.truth.iter().copied().zip(matrix::row_argmax(own.view()));
-            Ok(Confusion::tally(own.ncols(), pairs)?.uar())
+        let uar = |probabilities: &Array2<f64>| {
+            let pairs = self.truth.iter().copied().zip(matrix::row_argmax(probabilities.view()));
+            Ok(Confusion::tally(probabilities.ncols(), pairs)?.uar())
         };
         self.probabilities.iter().map(uar).collect()
     }
@@ -150,8 +151,8 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             let none_yet = Array2::zeros((0, training.classes().len()));
             held_out.probabilities.resize(self.candidates.len(), none_yet);
             let of_fold = map_jobs(self.candidates.len(), predict);
-            for (all, own) in held_out.probabilities.iter_mut().zip(of_fold) {
-                Error::intact(all.append(Axis(0), own?.view()).is_ok(), "probabilities")?;
+            for (all, of_candidate) in held_out.probabilities.iter_mut().zip(of_fold) {
+                Error::intact(all.append(Axis(0), of_candidate?.view()).is_ok(), "probabilities")?;
             }
             held_out.rows.extend(fold.test);
             held_out.truth.extend_from_slice(test.labels());

@@ -52,7 +52,7 @@ impl Smoothing {
         let odds_after = |counts: &Vec<f64>| {
             let total: f64 = counts.iter().sum();
             let odds = counts.iter().zip(&shares).map(|(count, share)| count / total / share);
-            odds.map(|own| own.powf(self.strength)).collect()
+            odds.map(|ratio| ratio.powf(self.strength)).collect()
         };
         Ok(Transitions {
             odds: counts.iter().map(odds_after).collect(),
@@ -75,8 +75,8 @@ impl Transitions {
         runs: &[Vec<usize>],
     ) -> Result<(), Error> {
         let count = probabilities.ncols();
-        let is_sound = |own: &Vec<f64>| {
-            own.len() == count && own.iter().all(|value| (1e-100..1e100).contains(value))
+        let is_sound = |values: &Vec<f64>| {
+            values.len() == count && values.iter().all(|value| (1e-100..1e100).contains(value))
         };
         let are_sound =
             self.odds.len() == count && self.odds.iter().chain([&self.weights]).all(is_sound);
@@ -92,8 +92,8 @@ impl Transitions {
             let unweighted = |&row: &usize| (&probabilities.row(row) + LEAST_PROBABILITY) / weights;
             let evidence = Vec::from_iter(run.iter().map(unweighted));
             let mut forward = vec![normalised(evidence[0].clone())];
-            for (earlier, own) in evidence[1..].iter().enumerate() {
-                forward.push(normalised(forward[earlier].dot(&odds) * own));
+            for (earlier, of_window) in evidence[1..].iter().enumerate() {
+                forward.push(normalised(forward[earlier].dot(&odds) * of_window));
             }
             let mut backward = Array1::ones(count);
             for (position, &row) in run.iter().enumerate().rev() {

@@ -16,7 +16,7 @@ pub struct Trained {
     pub columns: Vec<String>,
     /// A branch for each modality.
     pub branches: Vec<Branch>,
-    /// What joins them.
+    /// What joins the branches.
     pub join: Join,
     /// How classes followed each other in training, if decisions are smoothed by that.
     pub transitions: Option<Transitions>,

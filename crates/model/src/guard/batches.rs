@@ -15,7 +15,7 @@ const LEAST_VARIANCE: f64 = 0.02;
 const MAX_DEGRADED_AXES: usize = 64;
 /// More people than this would make a harmless difference between two sites count.
 const MAX_PEOPLE: usize = 8;
-/// The same, where their number is only estimated.
+/// The limit that replaces `MAX_PEOPLE` where the number of people is only estimated.
 const MAX_ESTIMATED_PEOPLE: f64 = 5.0;
 /// Fewer rows or columns than this say too little of how many people they come from.
 const LEAST_FOR_ESTIMATE: usize = 40;
@@ -26,9 +26,9 @@ pub(super) struct BatchModel {
     /// The directions in which a shift does no harm: each class's mean less the overall one, and the
     /// main ways in which degraded copies differ from their sources.
     harmless: Array2<f64>,
-    /// Of the rows.
+    /// The variances of the rows.
     variances: Array1<f64>,
-    /// Of the groups' means.
+    /// The variances of the groups' means.
     group_variances: Array1<f64>,
     groups: usize,
 }
@@ -36,8 +36,8 @@ pub(super) struct BatchModel {
 fn means_by_key(rows: ArrayView2<'_, f64>, keys: &[usize]) -> Array2<f64> {
     let members = rows_by_key(keys);
     let mut means = Array2::zeros((members.len(), rows.ncols()));
-    for (mut mean, own) in means.rows_mut().into_iter().zip(members.values()) {
-        mean.assign(&matrix::mean(rows.select(Axis(0), own).view()));
+    for (mut mean, group) in means.rows_mut().into_iter().zip(members.values()) {
+        mean.assign(&matrix::mean(rows.select(Axis(0), group).view()));
     }
     means
 }
@@ -71,7 +71,7 @@ impl BatchModel {
         self.harmless.ncols() == width
             && [&self.mean, &self.variances, &self.group_variances]
                 .iter()
-                .all(|own| own.len() == width)
+                .all(|vector| vector.len() == width)
     }
 
     /// A cautious count of the people behind `rows`. One person's rows vary little in the columns
@@ -83,9 +83,10 @@ impl BatchModel {
         }
         let variances = &self.variances + LEAST_VARIANCE;
         let between = &self.group_variances / &variances;
-        let kept =
-            ((rows.var_axis(Axis(0), 0.0) + LEAST_VARIANCE) / &variances).mapv(|own| own.min(2.0));
-        let [mean_between, mean_kept] = [&between, &kept].map(|own| own.mean().unwrap_or(0.0));
+        let kept = ((rows.var_axis(Axis(0), 0.0) + LEAST_VARIANCE) / &variances)
+            .mapv(|ratio| ratio.min(2.0));
+        let [mean_between, mean_kept] =
+            [&between, &kept].map(|ratios| ratios.mean().unwrap_or(0.0));
         let centred = between - mean_between;
         let squares = centred.dot(&centred);
         let slope = centred.dot(&kept) / squares;

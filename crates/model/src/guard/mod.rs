@@ -43,10 +43,10 @@ pub struct Guard {
     scale: Scale,
     rows: RowModel,
     batches: BatchModel,
-    /// In ln distance.
+    /// The usual distance, as a natural logarithm.
     usual_distance: f64,
     distance_limit: f64,
-    /// In ln shift.
+    /// The limit on the shift, as a natural logarithm.
     shift_limit: f64,
 }
 
@@ -90,7 +90,8 @@ impl Guard {
         }
         let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
         groups.retain(|&(shift, _)| shift <= shift_limit);
-        let mut distances: Vec<f64> = groups.into_iter().flat_map(|(_, own)| own).collect();
+        let mut distances: Vec<f64> =
+            groups.into_iter().flat_map(|(_, distances)| distances).collect();
         distances.sort_by(f64::total_cmp);
         let usual_distance = quantile::linear_of_sorted(&distances, USUAL_QUANTILE);
         Ok(Some(Self {

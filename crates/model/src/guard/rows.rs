@@ -15,7 +15,7 @@ const LEAST_VARIANCE: f64 = 0.003;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct RowModel {
     mean: Array1<f64>,
-    /// One in each row.
+    /// The main axes, one in each row.
     axes: Array2<f64>,
     axis_variances: Array1<f64>,
     residual_variances: Array1<f64>,
@@ -42,7 +42,7 @@ impl RowModel {
 
     pub(super) fn has_width(&self, width: usize) -> bool {
         self.axes.dim() == (self.axis_variances.len(), width)
-            && [&self.mean, &self.residual_variances].iter().all(|own| own.len() == width)
+            && [&self.mean, &self.residual_variances].iter().all(|vector| vector.len() == width)
     }
 
     /// The logarithm of each row's squared distance, to which the axes and the rest count equally.

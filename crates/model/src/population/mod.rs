@@ -25,7 +25,7 @@ const MAX_CLASSES: usize = 50;
 const LEAST_ROWS: usize = 6;
 /// In a rehearsal, each person is adapted on up to this many rows for each class.
 const REHEARSED_PER_CLASS: usize = 3;
-/// It is then judged on up to this many of their others.
+/// A rehearsal then judges each person on up to this many of their other rows.
 const MAX_JUDGED: usize = 300;
 
 /// What the training people show of how people differ.
@@ -35,7 +35,7 @@ const MAX_JUDGED: usize = 300;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Population {
     space: Space,
-    /// From that space to the coordinates of `spread`.
+    /// The map from `space` to the coordinates of `spread`.
     basis: Array2<f64>,
     spread: Spread,
     /// Each class's share of the weight in a decision.
@@ -48,7 +48,7 @@ pub struct Population {
 /// A classifier for one person.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Personal {
-    /// It takes the columns that the population was fitted on.
+    /// The classifier, which takes the columns that the population was fitted on.
     pub model: LinearModel,
     /// What corrects its probabilities.
     pub calibration: Calibration,
@@ -131,7 +131,7 @@ impl Population {
             && self.space.axes.ncols() == dimensions
             && self.basis.dim() == (dimensions, self.spread.style.len())
             && self.priors.len() == self.spread.shares.len()
-            && self.priors.iter().all(|&own| own > 0.0);
+            && self.priors.iter().all(|&prior| prior > 0.0);
         Error::intact(is_consistent, "statistics of people")?;
         matrix::check(rows, self.space.axes.nrows())?;
         Error::same_size("labels", rows.nrows(), labels.len())?;
@@ -153,7 +153,8 @@ impl Population {
         Ok(Ok(Personal { model, calibration }))
     }
 
-    /// The same for points in the space, with a classifier of such points.
+    /// Works like [`adapt`](Self::adapt) for points in the space, and gives a classifier of such
+    /// points.
     fn classifier_for(
         &self,
         points: ArrayView2<'_, f64>,
@@ -209,9 +210,10 @@ impl Population {
                 Vec::from_iter(known.iter().map(|&row| uses_labels.then(|| sample.labels[row])));
             let known = sample.points.select(Axis(0), known);
             if let Ok(model) = self.classifier_for(known.view(), &labels)? {
-                let own = model.probabilities(sample.points.select(Axis(0), others).view())?;
+                let probabilities =
+                    model.probabilities(sample.points.select(Axis(0), others).view())?;
                 Error::intact(
-                    adapted.probabilities.append(Axis(0), own.view()).is_ok(),
+                    adapted.probabilities.append(Axis(0), probabilities.view()).is_ok(),
                     "classes",
                 )?;
                 adapted.rows.extend(others);
@@ -251,5 +253,5 @@ fn lead(first: &Opinion, second: &Opinion, labels: &[usize]) -> Option<f64> {
     let (classes, leads): (Vec<usize>, Vec<f64>) =
         hits(first).into_iter().filter_map(of_row).unzip();
     let leads = Array1::from(leads).insert_axis(Axis(1));
-    means_by(leads.view(), classes).values().map(|(mean, _)| mean[0]).reduce(|sum, own| sum + own)
+    means_by(leads.view(), classes).values().map(|(mean, _)| mean[0]).reduce(|sum, lead| sum + lead)
 }

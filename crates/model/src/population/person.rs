@@ -11,8 +11,8 @@ use classify::solve;
 const ITERATIONS: usize = 8;
 /// Neighbouring windows say much the same, so more rows than this count as this many.
 const MOST_ROWS: f64 = 48.0;
-/// In weighing one fit against another they count as only this share of that. Otherwise a wrong fit
-/// wins by bending the classes to suit them.
+/// In weighing one fit against another, the rows count as only this share of their capped number.
+/// Otherwise a wrong fit wins by bending the classes to suit them.
 const EVIDENCE_SHARE: f64 = 1.0 / 3.0;
 /// The degrees of freedom of the noise. Its tails are heavy, so that pauses and changes of class pull little.
 const FREEDOM: f64 = 8.0;
@@ -23,7 +23,8 @@ const USUAL_ROWS: f64 = 4.0;
 const LEAST_SPAN: f64 = 0.25;
 /// A class is missing if it has less than this share of the rows that it usually has.
 const LEAST_SHARE: f64 = 0.2;
-/// That is no chance if the missing classes together usually have this many rows, and one more for each.
+/// Classes are not missing by chance if together they usually have this many rows, and one more for
+/// each.
 const TELLING_ROWS: f64 = 4.0;
 
 /// One person's classes.
@@ -85,7 +86,7 @@ impl Person {
 
             person.means = &spread.means + &shift + &styles;
             let in_a_class = rows / spread.shares.len() as f64;
-            person.variances = spread.style.mapv(|own| 1.0 + own / (1.0 + own * in_a_class));
+            person.variances = spread.style.mapv(|style| 1.0 + style / (1.0 + style * in_a_class));
             let surprise =
                 shift.dot(&shift_precision.dot(&shift)) + (styles.pow2() / &spread.style).sum();
             person.evidence = -surprise / 2.0;
@@ -101,17 +102,18 @@ impl Person {
             (&self.means / &deviations).view(),
         );
         let power = FREEDOM + deviations.len() as f64;
-        let mut memberships =
-            distances.mapv(|own| -power / 2.0 * (own / FREEDOM).ln_1p()) + self.shares.ln();
+        let mut memberships = distances
+            .mapv(|distance| -power / 2.0 * (distance / FREEDOM).ln_1p())
+            + self.shares.ln();
         let mut log_likelihood = 0.0;
-        for (mut own, label) in memberships.rows_mut().into_iter().zip(labels) {
+        for (mut membership, label) in memberships.rows_mut().into_iter().zip(labels) {
             match *label {
                 Some(class) => {
-                    log_likelihood += own[class];
-                    own.fill(0.0);
-                    own[class] = 1.0;
+                    log_likelihood += membership[class];
+                    membership.fill(0.0);
+                    membership[class] = 1.0;
                 }
-                None => log_likelihood += matrix::softmax(own),
+                None => log_likelihood += matrix::softmax(membership),
             }
         }
         let pulls = &memberships * power / (distances + FREEDOM);

@@ -43,13 +43,13 @@ impl Space {
     /// Each electrode's level. Also gives the training rows' points.
     pub(super) fn of_ring(ring: &Ring, training: &Training) -> Result<(Self, Array2<f64>), Error> {
         let width = training.values().ncols();
-        let last = ring.channels.iter().fold(ring.level, |last, &own| last.max(own));
+        let last = ring.channels.iter().fold(ring.level, |last, &column| last.max(column));
         Error::require(last < width, "a ring's column", last, "within the table")?;
         let is_part = |(column, channel): (usize, usize)| {
             column == ring.level || column == ring.channels[channel]
         };
         let axes =
-            Array2::from_shape_fn((width, ring.channels.len()), |own| f64::from(is_part(own)));
+            Array2::from_shape_fn((width, ring.channels.len()), |cell| f64::from(is_part(cell)));
         let space = Self { axes, origin: Array1::zeros(ring.channels.len()), is_ring: true };
         let points = space.points(training.values());
         Ok((space, points))
@@ -63,8 +63,8 @@ impl Space {
         let mut points = Array2::zeros((training.labels().len(), space.origin.len()));
         let everyone = training.clone().with_validation(&vec![false; points.nrows()])?;
         for fold in everyone.folds(FOLDS) {
-            let own = Self::discriminants(&training.subset(&fold.train)?, &centre)?;
-            let held_out = own.points(training.values().select(Axis(0), &fold.test).view());
+            let of_fold = Self::discriminants(&training.subset(&fold.train)?, &centre)?;
+            let held_out = of_fold.points(training.values().select(Axis(0), &fold.test).view());
             for (&row, point) in fold.test.iter().zip(held_out.rows()) {
                 points.row_mut(row).assign(&point);
             }
@@ -78,7 +78,8 @@ impl Space {
         if rows.min(columns) > MAX_SIDE {
             // The rows themselves come before their copies.
             let pool = training.labels().len().max(MAX_SIDE);
-            all = all.subset(&Vec::from_iter((0..MAX_SIDE).map(|own| own * pool / MAX_SIDE)))?;
+            all =
+                all.subset(&Vec::from_iter((0..MAX_SIDE).map(|index| index * pool / MAX_SIDE)))?;
         }
         // A person's shift is their rows' mean departure from their classes' means.
         let departures = about_means(all.values(), all.labels());

@@ -90,7 +90,7 @@ impl Spread {
         let whitening = whitening(&noise)?;
         let (style, axes) = eigen(&whitening.t().dot(&styles).dot(&whitening));
         let basis = whitening.dot(&axes);
-        let style = style.mapv(|own| (own - noise_in_cell).max(LEAST_VARIANCE));
+        let style = style.mapv(|variance| (variance - noise_in_cell).max(LEAST_VARIANCE));
         let shifts = stacked(shifts.values().map(|(mean, _)| mean), points.ncols()).dot(&basis);
         // A few people do not show every direction in which the next may lie.
         let shift =
@@ -110,7 +110,7 @@ impl Spread {
         self.shares.len() == classes
             && self.shift.dim() == (dimensions, dimensions)
             && self.style.len() == dimensions
-            && self.shares.iter().chain(&self.style).all(|&own| own > 0.0)
+            && self.shares.iter().chain(&self.style).all(|&value| value > 0.0)
     }
 
     /// The mean of all rows.
@@ -142,9 +142,10 @@ fn eigen(square: &Array2<f64>) -> (Array1<f64>, Array2<f64>) {
 fn whitening(noise: &Array2<f64>) -> Result<Array2<f64>, Error> {
     matrix::check(noise.view(), noise.ncols())?;
     let (variances, axes) = eigen(noise);
-    let largest = variances.fold(0.0, |largest, &own| own.max(largest));
-    let kept =
-        Vec::from_iter((0..variances.len()).filter(|&own| variances[own] > LEAST_NOISE * largest));
+    let largest = variances.fold(0.0, |largest, &variance| variance.max(largest));
+    let kept = Vec::from_iter(
+        (0..variances.len()).filter(|&axis| variances[axis] > LEAST_NOISE * largest),
+    );
     if kept.is_empty() {
         return Err(Error::NoVariation);
     }

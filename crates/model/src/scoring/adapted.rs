@@ -32,7 +32,7 @@ pub struct Adaptation {
 pub(super) struct AdaptedBlueprint<'a> {
     blueprint: &'a Blueprint,
     uses_labels: bool,
-    /// In the order of the subjects' codes.
+    /// The people, in the order of the subjects' codes.
     people: Vec<Person>,
 }
 

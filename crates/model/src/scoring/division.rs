@@ -48,18 +48,18 @@ impl Adapting {
         }
 
         let mut people = Vec::new();
-        for name in table.subjects().into_iter().flat_map(|own| own.names()) {
-            let mut own =
+        for name in table.subjects().into_iter().flat_map(|subjects| subjects.names()) {
+            let mut of_person =
                 Vec::from_iter(by_person.remove(&**name).unwrap_or_default().into_values());
-            own.sort();
+            of_person.sort();
             if are_clips {
-                own.shuffle(&mut seeded(splits.seed(), people.len() as u64));
+                of_person.shuffle(&mut seeded(splits.seed(), people.len() as u64));
             }
             let wanted = self.recordings.unwrap_or(if are_clips { CLIPS } else { 1 });
-            let (known, scored) = match &own[..] {
+            let (known, scored) = match &of_person[..] {
                 [only] => halves(table, only),
                 _ => {
-                    let (known, scored) = own.split_at(wanted.min(own.len() / 2));
+                    let (known, scored) = of_person.split_at(wanted.min(of_person.len() / 2));
                     (known.concat(), scored.concat())
                 }
             };

@@ -35,7 +35,7 @@ pub struct Assessment {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Alone {
-    /// The modality.
+    /// The modality's name.
     pub name: String,
     /// The number of those rows.
     pub n: usize,
@@ -76,7 +76,8 @@ impl Blueprint {
 }
 
 impl Trained {
-    /// Its opinion on these `rows` of `table`. With several branches, each alone is a rival.
+    /// Gives the model's opinion on these `rows` of `table`. With several branches, each alone is a
+    /// rival.
     fn answer(&self, table: &FeatureTable, rows: &[usize]) -> Result<Answer, Error> {
         let tested = table.select_rows(rows);
         let Judgement { opinion, verdicts } = self.judge(&tested)?;
