@@ -28,7 +28,7 @@ impl Across {
         let ours = training.labels().ok_or(Error::NoLabels)?;
         let theirs = test.labels().ok_or(Error::NoLabels)?;
         let codes =
-            BTreeSet::from_iter(theirs.names().iter().filter_map(|own| ours.find_class(own)));
+            BTreeSet::from_iter(theirs.names().iter().filter_map(|class| ours.find_class(class)));
         let shared = Vec::from_iter(codes.into_iter().map(|code| &*ours.names()[code]));
         if shared.len() < 2 {
             let [training, test] = [ours, theirs].map(|labels| labels.names().to_vec());

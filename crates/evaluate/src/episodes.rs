@@ -26,9 +26,9 @@ const SECONDS_IN_DAY: f64 = 86_400.0;
 pub struct EpisodeScores {
     /// The class.
     pub class: String,
-    /// Its true episodes.
+    /// The number of the class's true episodes.
     pub n: usize,
-    /// Those that an alarm overlaps or comes near.
+    /// The number of true episodes that an alarm overlaps or comes near.
     pub found: usize,
     /// The alarms that are near none.
     pub false_alarms: usize,
@@ -50,12 +50,13 @@ impl EpisodeScores {
         let mut seconds = 0.0;
         for Timeline { annotated, predicted, .. } in timelines {
             let alarms = counted(predicted, class);
-            let widened = |own: Range<i64>| own.start - EARLY_TOLERANCE..own.end + LATE_TOLERANCE;
+            let widened =
+                |span: Range<i64>| span.start - EARLY_TOLERANCE..span.end + LATE_TOLERANCE;
             let mut truths = Vec::from_iter(counted(annotated, class).into_iter().map(widened));
             n += truths.len();
-            truths.retain(|own| overlaps_any(own, &alarms));
+            truths.retain(|truth| overlaps_any(truth, &alarms));
             found += truths.len();
-            false_alarms += alarms.iter().filter(|own| !overlaps_any(own, &truths)).count();
+            false_alarms += alarms.iter().filter(|alarm| !overlaps_any(alarm, &truths)).count();
             seconds += predicted.iter().map(Episode::seconds).sum::<f64>();
         }
         let found_over = |count: usize| (count > 0).then(|| found as f64 / count as f64);
@@ -75,7 +76,7 @@ impl EpisodeScores {
 /// The `episodes` of `class`, with near ones joined and then long ones divided.
 fn counted(episodes: &[Episode], class: &str) -> Vec<Range<i64>> {
     let mut joined: Vec<Range<i64>> = Vec::new();
-    for Episode { span, .. } in episodes.iter().filter(|own| own.class == class) {
+    for Episode { span, .. } in episodes.iter().filter(|episode| episode.class == class) {
         let [start, end] = [span.start, span.end]
             .map(|time| (time.clamp(0.0, LATEST_SECONDS) * SECOND as f64).round() as i64);
         match joined.last_mut() {

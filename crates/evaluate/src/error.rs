@@ -27,21 +27,21 @@ pub enum Error {
         name: String,
         /// The classes of the one to be trained on.
         training: Vec<String>,
-        /// Its own.
+        /// The classes of the corpus to be tested.
         test: Vec<String>,
     },
     /// The corpus to be tested lacks some of the training columns.
     #[error("{name}: {cause}")]
     OtherColumns {
-        /// That corpus.
+        /// The name of the corpus to be tested.
         name: String,
-        /// Which it lacks.
+        /// The error that says which columns the corpus lacks.
         cause: learn_core::Error,
     },
     /// The corpus to be tested leaves nothing to train on.
     #[error("{name}: it holds a copy of every training row; test on other recordings")]
     CopyOfTraining {
-        /// That corpus.
+        /// The name of the corpus to be tested.
         name: String,
     },
     /// Some rows lack a class or a subject.
@@ -67,7 +67,7 @@ pub enum Error {
          blocks and their gaps, and {subject} has neither; use fewer folds, or leave them out"
     )]
     TooLittleOfSubject {
-        /// That person.
+        /// The person who has too few recordings or windows.
         subject: String,
         /// The number of folds asked for.
         folds: usize,

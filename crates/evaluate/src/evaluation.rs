@@ -74,7 +74,7 @@ pub struct Evaluation {
     /// What the scores were computed from.
     #[serde(skip)]
     pub predictions: Predictions,
-    /// The same over time, for each of a study's tested recordings whose rows are windows.
+    /// The predictions over time, for each of a study's tested recordings whose rows are windows.
     #[serde(skip)]
     pub timelines: Vec<Timeline>,
 }
@@ -83,13 +83,13 @@ pub struct Evaluation {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Rival {
-    /// Its name.
+    /// The simpler model's name.
     pub name: String,
-    /// Its scores.
+    /// The simpler model's scores.
     pub scores: Scores,
     /// How far the method is above it on the same rows, if two recordings or more were tested.
     pub gain: Option<Comparison>,
-    /// What it said.
+    /// The simpler model's predictions.
     pub predictions: Predictions,
 }
 
@@ -144,7 +144,8 @@ impl Evaluation {
     /// Adds findings, and judges again whether the score can be trusted.
     pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.findings = tidied(self.findings.drain(..).chain(findings).collect());
-        self.trustworthy = self.findings.iter().all(|own| own.severity != Severity::Critical);
+        self.trustworthy =
+            self.findings.iter().all(|finding| finding.severity != Severity::Critical);
     }
 }
 

@@ -41,7 +41,7 @@ pub(crate) fn run_folds<M: Method, T: Send>(
     Ok((answers, inspected))
 }
 
-/// The UAR alone.
+/// Gives only the UAR of the held-out predictions.
 pub(crate) fn held_out_uar(
     table: &FeatureTable,
     splits: &Splits,

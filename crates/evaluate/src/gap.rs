@@ -24,7 +24,8 @@ pub(crate) fn split_gaps(
         let look = || {
             let table = Modality::find(modality, table.columns())?.table(table)?;
             let table = table.into_owned().with_degraded(Vec::new())?;
-            split_gap(&table, learner, seed, known.filter(|_| is_exact && !has_copies))
+            let known = if is_exact && !has_copies { known } else { None };
+            split_gap(&table, learner, seed, known)
         };
         let found = audit::attempt("a gap between splits", look());
         findings.extend(found.into_iter().map(|finding| finding.of_modality(modality)));
@@ -42,7 +43,7 @@ fn split_gap(
     known: Option<&Evaluation>,
 ) -> Result<Option<Finding>, Error> {
     let sampled = (table.ids().len() > MAX_ROWS).then(|| sample(table, MAX_ROWS, seed));
-    let known = known.filter(|_| sampled.is_none());
+    let known = if sampled.is_none() { known } else { None };
     let table = sampled.as_ref().unwrap_or(table);
     let subjects = table.subjects().map_or(0, |subjects| subjects.names().len());
     // With one recording each, shuffling recordings already holds out subjects.

@@ -58,7 +58,7 @@ pub struct StandIn<'a, L> {
 pub struct TrainingRows {
     /// The rows.
     pub training: Training,
-    /// Those that follow each other in time, each run in order.
+    /// The runs of rows that follow each other in time, each run in order.
     pub runs: Vec<Vec<usize>>,
     /// Each row's subject, unless none is known.
     pub(crate) subjects: Option<Vec<usize>>,
@@ -85,10 +85,11 @@ impl TrainingRows {
 /// What a model says of some rows.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
-    /// Its own probabilities.
+    /// The model's own probabilities.
     pub opinion: Opinion,
-    /// Those of any simpler models that it is to be compared with, each with a name. Every answer of
-    /// one method lists the same rivals, and they speak only of rows that the model does.
+    /// The probabilities of any simpler models that the model is to be compared with, each with a
+    /// name. Every answer of one method lists the same rivals, and they speak only of rows that the
+    /// model does.
     pub rivals: Vec<(String, Opinion)>,
 }
 

@@ -14,9 +14,9 @@ use crate::{Error, Method, Splits, complete_labels};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Permutations {
-    /// How many times.
+    /// The number of shuffles.
     pub count: usize,
-    /// Their mean UAR.
+    /// The mean UAR of the shuffles.
     pub mean_uar: f64,
     /// The chance of a UAR as high as the true one, if the labels meant nothing.
     pub p_value: f64,

@@ -14,7 +14,7 @@ const CORPUS: &str = "corpus";
 pub struct Member<'a> {
     /// What to call it. No other member may have this name.
     pub name: &'a str,
-    /// Its rows.
+    /// The corpus's rows.
     pub table: &'a FeatureTable,
     /// How they came about.
     pub provenance: &'a Provenance,
@@ -29,9 +29,9 @@ pub fn pool(members: &[Member<'_>]) -> Result<(FeatureTable, Provenance), Error>
         return Ok((only.table.clone(), only.provenance.clone()));
     }
     let mut provenance = Provenance {
-        is_measured_alone: members.iter().all(|own| own.provenance.is_measured_alone),
-        has_rolling_columns: members.iter().any(|own| own.provenance.has_rolling_columns),
-        ignores_gain: members.iter().all(|own| own.provenance.ignores_gain),
+        is_measured_alone: members.iter().all(|member| member.provenance.is_measured_alone),
+        has_rolling_columns: members.iter().any(|member| member.provenance.has_rolling_columns),
+        ignores_gain: members.iter().all(|member| member.provenance.ignores_gain),
         ..Provenance::default()
     };
     let mut tables: Vec<FeatureTable> = Vec::new();
@@ -44,7 +44,7 @@ pub fn pool(members: &[Member<'_>]) -> Result<(FeatureTable, Provenance), Error>
         tables.push(in_order.map_err(|cause| Error::OtherColumns { name: name.into(), cause })?);
         provenance.merge(member.provenance.clone().with_id_prefix(&prefix(name)));
     }
-    provenance.findings.extend(namesakes(members.iter().map(|own| own.table)));
+    provenance.findings.extend(namesakes(members.iter().map(|member| member.table)));
     Ok((FeatureTable::concatenate(&Vec::from_iter(&tables))?, provenance))
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn marked(
     findings: &mut Vec<Finding>,
 ) -> Result<FeatureTable, Error> {
     let prefix = prefix(name);
-    let mark = |own: &str| if own.is_empty() { String::new() } else { format!("{prefix}{own}") };
+    let mark = |name: &str| if name.is_empty() { String::new() } else { format!("{prefix}{name}") };
     let subjects = Categories::new(table.or_unknown(table.subjects()).into_iter().map(mark));
     let mut marked = table.clone().with_id_prefix(&prefix).with_subjects(subjects)?;
     if !table.attributes().contains_key(CORPUS) {

@@ -13,13 +13,13 @@ const CONFIDENCE_BINS: usize = 10;
 pub struct Predictions {
     /// The tested rows' numbers in the table, ascending.
     pub rows: Vec<usize>,
-    /// Each one's fold, from 0.
+    /// Each tested row's fold, from 0.
     pub folds: Vec<usize>,
-    /// Each one's true class.
+    /// Each tested row's true class.
     pub truth: Vec<usize>,
-    /// Each one's most probable class.
+    /// Each tested row's most probable class.
     pub predicted: Vec<usize>,
-    /// Each one's probability for each class.
+    /// Each tested row's probability for each class.
     pub probabilities: Array2<f64>,
 }
 
@@ -28,7 +28,7 @@ pub struct Predictions {
 pub struct SubjectScores {
     /// The subject.
     pub subject: String,
-    /// Their number of test rows.
+    /// The subject's number of test rows.
     pub n: usize,
     /// The share of those that were right.
     pub accuracy: f64,
@@ -41,7 +41,7 @@ pub struct SubjectScores {
 pub struct PartScores {
     /// The value. It is empty for the rows that have none.
     pub value: String,
-    /// Their number.
+    /// The number of rows that have the value.
     pub n: usize,
     /// The share of them that were right.
     pub accuracy: f64,
@@ -52,7 +52,7 @@ pub struct PartScores {
 /// The rows whose class was chosen with about the same probability.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct ConfidenceBin {
-    /// Their number.
+    /// The number of rows in the bin.
     pub n: usize,
     /// The mean of that probability.
     pub confidence: f64,
@@ -90,7 +90,7 @@ impl Predictions {
         })
     }
 
-    /// Those of these predictions that are on `rows`.
+    /// Gives the predictions that are on `rows`.
     pub(crate) fn on_rows(&self, rows: &[usize]) -> Result<Self, Error> {
         let positions =
             rows.iter().map(|row| self.rows.binary_search(row).map_err(|_| Error::Unpaired));
@@ -179,15 +179,15 @@ impl Predictions {
         let Some(subjects) = table.subjects() else { return Ok(None) };
         let people = self.parts(subjects)?;
         let has_one_class =
-            |own: &[usize]| own.iter().all(|&i| self.truth[i] == self.truth[own[0]]);
-        if people.len() == self.rows.len() || !people.iter().all(|(_, own)| has_one_class(own)) {
+            |rows: &[usize]| rows.iter().all(|&i| self.truth[i] == self.truth[rows[0]]);
+        if people.len() == self.rows.len() || !people.iter().all(|(_, rows)| has_one_class(rows)) {
             return Ok(None);
         }
         let mut probabilities = Array2::zeros((people.len(), classes.len()));
-        for (mut mean, (_, own)) in probabilities.rows_mut().into_iter().zip(&people) {
-            mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), own).view()));
+        for (mut mean, (_, rows)) in probabilities.rows_mut().into_iter().zip(&people) {
+            mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), rows).view()));
         }
-        let of_first = |all: &[usize]| people.iter().map(|(_, own)| all[own[0]]).collect();
+        let of_first = |all: &[usize]| people.iter().map(|(_, rows)| all[rows[0]]).collect();
         let pooled = Self {
             rows: of_first(&self.rows),
             folds: of_first(&self.folds),

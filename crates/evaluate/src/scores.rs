@@ -33,12 +33,12 @@ impl Rates {
 pub struct ClassScores {
     /// The class.
     pub class: String,
-    /// Its number of test rows.
+    /// The class's number of test rows.
     pub n: usize,
-    /// Its rates against the rest.
+    /// The class's rates against the rest.
     #[serde(flatten)]
     pub rates: Rates,
-    /// Its ROC curve, if it and another class were both tested.
+    /// The class's ROC curve, if it and another class were both tested.
     #[serde(skip)]
     pub roc: Option<Roc>,
 }

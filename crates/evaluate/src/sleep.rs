@@ -12,21 +12,21 @@ use crate::Timeline;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SleepStatistics {
-    /// From the start of the first epoch to the end of the last.
+    /// The time from the start of the first epoch to the end of the last.
     pub time_in_bed: f64,
     /// The time in any stage but wake.
     pub total_sleep: f64,
-    /// That as a share of the time in bed.
+    /// The total sleep as a share of the time in bed.
     pub efficiency: f64,
-    /// From the first sleep to the end of the last.
+    /// The time from the first sleep to the end of the last.
     pub sleep_period: f64,
-    /// From the first epoch to the first sleep.
+    /// The time from the first epoch to the first sleep.
     pub sleep_latency: Option<f64>,
     /// The wake within the sleep period.
     pub wake_after_onset: Option<f64>,
     /// The number of spells of that wake.
     pub awakenings: usize,
-    /// From the first sleep to the first REM sleep.
+    /// The time from the first sleep to the first REM sleep.
     pub rem_latency: Option<f64>,
     /// The time in bed that has no stage. It counts as neither sleep nor wake.
     pub unscored: f64,
@@ -46,7 +46,10 @@ impl SleepStatistics {
     /// Takes a night's `episodes` in time order. There are none unless its possible `classes`
     /// [are all stages](Stage::are_all).
     pub fn of(episodes: &[Episode], classes: &[String]) -> Option<Self> {
-        let start = episodes.first().filter(|_| Stage::are_all(classes))?.span.start;
+        if !Stage::are_all(classes) {
+            return None;
+        }
+        let start = episodes.first()?.span.start;
         let time_in_bed = (episodes.last()?.span.end - start) / 60.0;
         let is_asleep = |class: &str| Stage::of(class) != Some(Stage::Wake);
         let mut minutes = BTreeMap::from_iter(classes.iter().map(|class| (class.clone(), 0.0)));
@@ -55,9 +58,12 @@ impl SleepStatistics {
         }
         let asleep = || minutes.iter().filter(|(class, _)| is_asleep(class));
         let total_sleep = asleep().fold(0.0, |total, (_, minutes)| total + minutes);
-        let shares = asleep()
-            .filter(|_| total_sleep > 0.0)
-            .map(|(class, minutes)| (class.clone(), minutes / total_sleep));
+        let mut shares = BTreeMap::new();
+        if total_sleep > 0.0 {
+            for (class, minutes) in asleep() {
+                shares.insert(class.clone(), minutes / total_sleep);
+            }
+        }
 
         let first = episodes.iter().position(|episode| is_asleep(&episode.class));
         let last = episodes.iter().rposition(|episode| is_asleep(&episode.class));
@@ -78,7 +84,7 @@ impl SleepStatistics {
             awakenings: wakings.len(),
             rem_latency: since_onset(first_rem.map(|episode| episode.span.start)),
             unscored: (time_in_bed - minutes.values().sum::<f64>()).max(0.0),
-            shares: shares.collect(),
+            shares,
             minutes,
         })
     }
@@ -90,9 +96,9 @@ impl SleepStatistics {
 pub struct Night {
     /// The recording's id.
     pub recording: String,
-    /// From the labels of its tested epochs.
+    /// The statistics from the labels of the night's tested epochs.
     pub scored: SleepStatistics,
-    /// From what was predicted for them.
+    /// The statistics from what was predicted for those epochs.
     pub predicted: SleepStatistics,
 }
 

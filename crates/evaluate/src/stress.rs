@@ -91,7 +91,7 @@ pub(crate) fn scores(
     let count = clean.rows.len();
     let score = |kind: &str, description: &str, answers: &[Choice]| {
         let mut right = vec![0.0; class_sizes.len()];
-        for answer in answers.iter().filter(|own| own.class == labels.codes()[own.row]) {
+        for answer in answers.iter().filter(|answer| answer.class == labels.codes()[answer.row]) {
             right[answer.class] += 1.0;
         }
         let tested = right.iter().zip(&class_sizes).filter(|(_, size)| **size > 0.0);
@@ -101,7 +101,8 @@ pub(crate) fn scores(
             description: description.into(),
             uar: recalls / tested_classes,
             accuracy: right.iter().sum::<f64>() / count as f64,
-            confidence: answers.iter().fold(0.0, |sum, own| sum + own.confidence) / count as f64,
+            confidence: answers.iter().fold(0.0, |sum, answer| sum + answer.confidence)
+                / count as f64,
             unmeasured: count - answers.len(),
         }
     };

@@ -226,7 +226,7 @@ impl Study {
         let timelines =
             Timeline::of_each(&self.table, &self.provenance, predictions, &scores.classes);
         evaluation.sleep =
-            timelines.iter().filter_map(|own| Night::of(own, &scores.classes)).collect();
+            timelines.iter().filter_map(|timeline| Night::of(timeline, &scores.classes)).collect();
         if !timelines.is_empty() {
             let scores = episode_classes.iter().map(|class| EpisodeScores::of(class, &timelines));
             evaluation.episodes = scores.collect();

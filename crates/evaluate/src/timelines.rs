@@ -10,19 +10,19 @@ use crate::Predictions;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Timeline {
-    /// Its id.
+    /// The recording's id.
     pub recording: String,
     /// The classes of its tested windows.
     pub labelled: Vec<Episode>,
-    /// Its annotations' own times, where those are known, and otherwise the same as `labelled`. It
-    /// has the episodes that are too brief to be any window's class.
+    /// The episodes at the annotations' own times, where those are known, and otherwise the same as
+    /// `labelled`. They include those that are too brief to be any window's class.
     pub annotated: Vec<Episode>,
     /// What the held-out model said of those windows.
     pub predicted: Vec<Episode>,
 }
 
 impl Timeline {
-    /// One for each recording of `table` that has windows among the `tested` rows.
+    /// Gives a timeline for each recording of `table` that has windows among the `tested` rows.
     pub(crate) fn of_each(
         table: &FeatureTable,
         provenance: &Provenance,
@@ -40,9 +40,9 @@ impl Timeline {
             row_counts[code] += 1;
         }
         let known = Categories::new(classes);
-        let named_as_scored = |own: &Episode| {
-            let class = known.names()[known.find_class(&own.class)?].clone();
-            Some(Episode { span: own.span.clone(), class })
+        let named_as_scored = |episode: &Episode| {
+            let class = known.names()[known.find_class(&episode.class)?].clone();
+            Some(Episode { span: episode.span.clone(), class })
         };
         let mut timelines = Vec::new();
         for (code, windows) in windows {
@@ -61,9 +61,10 @@ impl Timeline {
             };
             // What lies in rows that were only learnt from cannot be found.
             if windows.len() < row_counts[code] {
-                annotated.retain(|own| {
-                    let next = labelled.partition_point(|tested| tested.span.end <= own.span.start);
-                    labelled.get(next).is_some_and(|tested| tested.span.start < own.span.end)
+                annotated.retain(|episode| {
+                    let next =
+                        labelled.partition_point(|tested| tested.span.end <= episode.span.start);
+                    labelled.get(next).is_some_and(|tested| tested.span.start < episode.span.end)
                 });
             }
             timelines.push(Self {

@@ -19,9 +19,9 @@ const Z: f64 = 1.959_964;
 /// A 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Interval {
-    /// Its lower end.
+    /// The interval's lower end.
     pub low: f64,
-    /// Its upper end.
+    /// The interval's upper end.
     pub high: f64,
 }
 
@@ -33,9 +33,9 @@ pub struct Intervals {
     pub resampled: &'static str,
     /// How many of them there were.
     pub count: usize,
-    /// For the UAR.
+    /// The interval for the UAR.
     pub uar: Interval,
-    /// For the accuracy.
+    /// The interval for the accuracy.
     pub accuracy: Interval,
 }
 
@@ -44,7 +44,7 @@ pub struct Intervals {
 pub struct Comparison {
     /// How far the first UAR is above the second.
     pub uar_difference: f64,
-    /// That difference's interval.
+    /// The interval for `uar_difference`.
     pub interval: Interval,
     /// The two-sided chance of a difference as large, if each subject's two results could as well
     /// have been swapped.
@@ -114,7 +114,8 @@ impl Tallies {
 
     /// How many independent trials the score is worth, if each stratum has `count` of them.
     fn trials(&self, count: impl Fn(usize) -> f64) -> f64 {
-        self.strata().powi(2) / self.totals.keys().map(|&own| count(own).recip()).sum::<f64>()
+        self.strata().powi(2)
+            / self.totals.keys().map(|&stratum| count(stratum).recip()).sum::<f64>()
     }
 
     fn trials_in_rows(&self) -> f64 {
@@ -123,7 +124,7 @@ impl Tallies {
 
     fn trials_in_groups(&self) -> f64 {
         self.trials(|stratum| {
-            self.groups.iter().filter(|own| own.contains_key(&stratum)).count() as f64
+            self.groups.iter().filter(|cells| cells.contains_key(&stratum)).count() as f64
         })
     }
 }
@@ -131,7 +132,7 @@ impl Tallies {
 /// The groups of the tested rows.
 struct Design {
     what: &'static str,
-    /// One for each tested row.
+    /// The group of each tested row.
     codes: Vec<usize>,
     count: usize,
     /// Whether most groups have a single class, so that each is right or wrong much as a whole.

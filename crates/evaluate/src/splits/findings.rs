@@ -92,7 +92,8 @@ fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
         let present: BTreeSet<String> =
             subjects.names().iter().map(|name| name_key(name)).collect();
         let listed = split.folds.iter().map(|(subject, _)| subject);
-        let absent: Vec<_> = listed.filter(|own| !present.contains(&name_key(own))).collect();
+        let absent: Vec<_> =
+            listed.filter(|subject| !present.contains(&name_key(subject))).collect();
         if !absent.is_empty() {
             notes.push(format!(
                 "{} lists subjects that have no rows: {}. Check that none is missing.",
@@ -111,7 +112,8 @@ fn given_split(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     (!notes.is_empty()).then(|| Finding::new(Code::GivenSplit, notes.join(" ")))
 }
 
-/// For a table with rolling columns: the recordings that some fold both learns from and tests.
+/// Reports the recordings that some fold both learns from and tests. It is meant for a table with
+/// rolling columns.
 pub(crate) fn shared_recordings(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     let recordings = table.recordings();
     let among =

@@ -77,9 +77,9 @@ impl Splits {
                 groups.iter().map(|group| codes.partition_point(|code| code < group)).collect()
             }
             &Cv::Within(count) => {
-                let own = within.insert(Within::new(table, labels, count.max(2), seed)?);
-                groups.clone_from(&own.groups);
-                own.dealt.clone()
+                let per_subject = within.insert(Within::new(table, labels, count.max(2), seed)?);
+                groups.clone_from(&per_subject.groups);
+                per_subject.dealt.clone()
             }
             Cv::Column(name) => {
                 let column = complete(table, "fold", table.attribute(name)?)?;

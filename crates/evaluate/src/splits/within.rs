@@ -71,7 +71,8 @@ impl Within {
     fn add_folds(&mut self, rows: &[usize], folds: &[usize]) {
         let used = Vec::from_iter(BTreeSet::from_iter(folds));
         for (&row, fold) in rows.iter().zip(folds) {
-            self.dealt[row] = self.barred_times.len() + used.partition_point(|&own| own < fold);
+            self.dealt[row] =
+                self.barred_times.len() + used.partition_point(|&used_fold| used_fold < fold);
         }
         self.barred_times.extend(used.iter().map(|_| None));
     }
