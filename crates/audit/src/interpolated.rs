@@ -17,8 +17,8 @@ const LEAST_SHARE: f64 = 0.02;
 pub(crate) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Option<Finding>, Error> {
     let values = table.values();
     let has_fractions = |&column: &usize| {
-        let own = values.column(column);
-        own.iter().any(|x| x.fract() != 0.0) && !own.iter().any(|x| x.is_nan())
+        let cells = values.column(column);
+        cells.iter().any(|x| x.fract() != 0.0) && !cells.iter().any(|x| x.is_nan())
     };
     let columns = Vec::from_iter((0..values.ncols()).filter(has_fractions));
     if columns.len() < LEAST_COLUMNS {
@@ -26,7 +26,7 @@ pub(crate) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Optio
     }
     let values = values.select(Axis(1), &columns);
     let (mean, deviation) = matrix::mean_and_deviation(values.view());
-    let values = (values - mean) / deviation.mapv(|own| if own > 0.0 { own } else { 1.0 });
+    let values = (values - mean) / deviation.mapv(|spread| if spread > 0.0 { spread } else { 1.0 });
     let neighbours = near_each(values.view(), NEIGHBOURS, seed)?;
 
     let step = values.nrows().div_ceil(MAX_ROWS).max(1);
@@ -34,7 +34,7 @@ pub(crate) fn interpolated_rows(table: &FeatureTable, seed: u64) -> Result<Optio
         let row = index * step;
         let direction = |other: usize| {
             let difference = &values.row(other) - &values.row(row);
-            let changed = difference.iter().filter(|&&own| own != 0.0).count();
+            let changed = difference.iter().filter(|&&change| change != 0.0).count();
             (changed >= LEAST_COLUMNS).then(|| &difference / difference.dot(&difference).sqrt())
         };
         let directions: Vec<Array1<f64>> =

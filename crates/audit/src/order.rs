@@ -55,7 +55,7 @@ impl Class {
 /// What is known of how a table's rows were measured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measurement {
-    /// Nothing.
+    /// Nothing is known.
     Unknown,
     /// Each recording was measured alone, so nothing can have carried over from one to the next.
     Isolated,
@@ -78,13 +78,13 @@ pub fn order_leak(
     for class in 0..labels.names().len() {
         let rows: Vec<usize> = (0..count).filter(|&row| labels.codes()[row] == class).collect();
         let subject = |index: usize| subjects.codes()[rows[index]];
-        let own = values.select(Axis(0), &rows);
+        let of_class = values.select(Axis(0), &rows);
         // A tie goes by a scrambled number, since the first in the list would favour short links.
         let scrambled =
             |a: usize, b: usize| ((a * count + b) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let links = map_nearest(
-            own.view(),
-            own.view(),
+            of_class.view(),
+            of_class.view(),
             1,
             |a, b| subject(a) != subject(b),
             |row, nearest| {

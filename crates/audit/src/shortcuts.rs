@@ -82,7 +82,8 @@ pub(crate) fn missing(table: &FeatureTable, seed: u64) -> Option<Finding> {
     MISSING.score(table, &bins, &table.distinct_recordings(), seed)
 }
 
-/// The same as [`circumstances`], for each modality whose files are not the ones that speak for their recordings.
+/// Runs [`circumstances`] for each modality whose files are not the ones that speak for their
+/// recordings.
 pub(crate) fn other_modalities(
     table: &FeatureTable,
     provenance: &Provenance,
@@ -90,14 +91,16 @@ pub(crate) fn other_modalities(
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
     for Modality { name, .. } in Modality::all_in(table.columns()) {
-        let own = provenance.of_other_modality(&name);
-        let has =
-            Vec::from_iter(table.recordings().rows().map(|id| own.recordings.contains_key(id)));
+        let of_modality = provenance.of_other_modality(&name);
+        let has = Vec::from_iter(
+            table.recordings().rows().map(|id| of_modality.recordings.contains_key(id)),
+        );
         if has.contains(&true) {
-            let found = circumstances(&table.filter(|row| has[row]), &own, seed).into_iter();
+            let found =
+                circumstances(&table.filter(|row| has[row]), &of_modality, seed).into_iter();
             // All modalities share their times.
-            let found = found.filter(|own| own.code != Code::LabelFromTime);
-            findings.extend(found.map(|own| own.of_modality(&name)));
+            let found = found.filter(|finding| finding.code != Code::LabelFromTime);
+            findings.extend(found.map(|finding| finding.of_modality(&name)));
         }
     }
     findings
@@ -117,20 +120,22 @@ pub(crate) fn circumstances(
 ) -> Vec<Finding> {
     let facts = provenance.facts_by_row(table).unwrap_or_default();
     let spans = table.spans();
-    let of_facts = |value: fn(&Facts) -> f64| Some(facts.iter().map(|own| value(own)).collect());
+    let of_facts =
+        |value: fn(&Facts) -> f64| Some(facts.iter().map(|facts| value(facts)).collect());
     let of_sound = |value: fn(&Outline) -> f64| -> Option<Vec<f64>> {
-        let sounds = facts.iter().map(|own| own.outline.as_ref().filter(|own| own.is_sound));
+        let sounds =
+            facts.iter().map(|facts| facts.outline.as_ref().filter(|outline| outline.is_sound));
         // A clip that is too short to have an outline goes with the quietest.
-        let values = sounds.clone().map(|own| own.map_or(f64::MIN, value));
+        let values = sounds.clone().map(|outline| outline.map_or(f64::MIN, value));
         sounds.flatten().next().map(|_| values.collect())
     };
     // A window's features cannot tell how long its recording is.
     let are_whole = spans.iter().any(Option::is_none);
     let measures = [
-        (DURATION, of_facts(|own| own.seconds).filter(|_| are_whole)),
-        (RATE, of_facts(|own| own.rate)),
-        (LEVEL, of_sound(|own| own.level).filter(|_| !provenance.ignores_gain)),
-        (NOISE, of_sound(|own| own.background)),
+        (DURATION, if are_whole { of_facts(|facts| facts.seconds) } else { None }),
+        (RATE, of_facts(|facts| facts.rate)),
+        (LEVEL, if provenance.ignores_gain { None } else { of_sound(|outline| outline.level) }),
+        (NOISE, of_sound(|outline| outline.background)),
         (TIME, spans.iter().map(|span| Some(span.as_ref()?.start)).collect()),
     ];
     let classes = table.labels().map_or(0, |labels| labels.names().len());
@@ -237,8 +242,8 @@ fn leave_one_out(places: &[Place], truth: &[usize], classes: usize) -> f64 {
         totals[class] += 1.0;
     }
     let mut recalls = 0.0;
-    for (place, own) in by_place {
-        let rows_of = |class: &usize| own.get(class).copied().unwrap_or(0.0);
+    for (place, rows_by_class) in by_place {
+        let rows_of = |class: &usize| rows_by_class.get(class).copied().unwrap_or(0.0);
         // These rows leave their classes' totals too, or of two classes that fill a bin, the other would always win.
         let shares: Vec<(usize, f64)> = by_bin[&place.bin]
             .iter()

@@ -2,7 +2,8 @@
 
 use learn_core::{Code, FeatureTable, Finding, Sequences};
 
-/// For a score with smoothing: whether the unscored time tells it where the class changes.
+/// Checks whether the unscored time tells smoothing where the class changes. It is meant for a
+/// score with smoothing.
 pub fn runs_of_one_class(table: &FeatureTable) -> Option<Finding> {
     let labels = table.labels()?.codes();
     let recordings = table.recordings().codes();

@@ -24,8 +24,8 @@ const SHAPE_POINTS: usize = 16;
 const LEAST_FRAMES: usize = 40;
 /// A steady sound has less detail than this, in decibels, and so nothing to be known by.
 const LEAST_DETAIL: f32 = 0.2;
-/// In frames: how far from the alignment of their centres two copies are looked for, at the same
-/// tempo and at another.
+/// How many frames from the alignment of their centres two copies are looked for, at the same tempo
+/// and at another.
 const SHIFT: isize = 50;
 const STRETCHED_SHIFT: isize = 8;
 /// Tempi are tried in these steps, on each side of the ratio of the two recordings' spreads.
@@ -129,7 +129,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 /// Over every shift of `b` that brings its end round to its start, as NumPy's `roll` does.
 fn best_rotated_correlation(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
     let bands = a.ncols();
-    let [a, b] = [a, b].map(|own| own.as_slice().unwrap_or_default());
+    let [a, b] = [a, b].map(|levels| levels.as_slice().unwrap_or_default());
     let twice = b.repeat(2);
     let products = (0..b.len()).step_by(bands).map(|start| dot(a, &twice[start..]));
     products.fold(0.0, f32::max) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
@@ -138,7 +138,7 @@ fn best_rotated_correlation(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
 /// Over the shifts of `b` within `reach` of `likely`. What does not overlap counts against it.
 fn best_correlation(a: &Array2<f32>, b: &Array2<f32>, likely: f32, reach: isize) -> f32 {
     let bands = a.ncols();
-    let [a, b] = [a, b].map(|own| own.as_slice().unwrap_or_default());
+    let [a, b] = [a, b].map(|levels| levels.as_slice().unwrap_or_default());
     let mut best: f32 = 0.0;
     for shift in (-reach..=reach).map(|step| likely.round() as isize + step) {
         let (early, late) = if shift < 0 { (b, a) } else { (a, b) };
@@ -153,22 +153,27 @@ pub(super) fn links(
     near_in_features: &[Vec<Neighbour>],
     seed: u64,
 ) -> Result<Vec<Link>, Error> {
-    let contours = map_jobs(ids.len(), |own| {
-        Contour::new(provenance.recordings.get(&ids[own])?.outline.as_ref()?)
+    let contours = map_jobs(ids.len(), |recording| {
+        Contour::new(provenance.recordings.get(&ids[recording])?.outline.as_ref()?)
     });
     let width = contours.iter().flatten().next().map_or(0, |first| first.shape.len());
-    let contour =
-        |own: usize| contours[own].as_ref().filter(|contour| contour.shape.len() == width);
+    let contour = |recording: usize| {
+        contours[recording].as_ref().filter(|contour| contour.shape.len() == width)
+    };
     let known: Vec<(usize, &Contour)> =
-        (0..ids.len()).filter_map(|own| Some((own, contour(own)?))).collect();
+        (0..ids.len()).filter_map(|recording| Some((recording, contour(recording)?))).collect();
     let shapes = Array2::from_shape_fn((known.len(), width), |(row, at)| known[row].1.shape[at]);
 
     let mut pairs = BTreeSet::new();
-    for (&(own, _), near_in_shape) in known.iter().zip(near_each(shapes.view(), CANDIDATES, seed)?)
+    for (&(recording, _), near_in_shape) in
+        known.iter().zip(near_each(shapes.view(), CANDIDATES, seed)?)
     {
         let by_shape = near_in_shape.iter().map(|near| known[near.row].0);
-        let by_features = near_in_features[own].iter().take(CANDIDATES / 2).map(|near| near.row);
-        pairs.extend(by_shape.chain(by_features).map(|other| (own.min(other), own.max(other))));
+        let by_features =
+            near_in_features[recording].iter().take(CANDIDATES / 2).map(|near| near.row);
+        pairs.extend(
+            by_shape.chain(by_features).map(|other| (recording.min(other), recording.max(other))),
+        );
     }
     let pairs = Vec::from_iter(pairs);
     let similarities = map_jobs(pairs.len(), |index| {
@@ -179,7 +184,7 @@ pub(super) fn links(
         pairs
             .iter()
             .zip(&similarities)
-            .filter(|&(_, &own)| own >= least)
+            .filter(|&(_, &similarity)| similarity >= least)
             .map(|(&pair, _)| pair)
             .collect()
     };

@@ -37,16 +37,20 @@ pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize, largest: usiz
     // In d dimensions, luck puts a row within the share r of the next one's distance r^d of the time.
     let widest = WIDEST.min(BY_LUCK.powf(dimensions(neighbours).recip()));
     // The widest such gap is looked for, since several copies are each other's nearest neighbours.
-    let family_size = |own: &[Neighbour]| {
+    let family_size = |nearest: &[Neighbour]| {
         let is_gap = |[near, next]: &[Neighbour; 2]| near.squared < widest * widest * next.squared;
-        own[..own.len().min(largest)].array_windows().rposition(is_gap).map_or(0, |last| last + 1)
+        nearest[..nearest.len().min(largest)]
+            .array_windows()
+            .rposition(is_gap)
+            .map_or(0, |last| last + 1)
     };
     let families: Vec<&[Neighbour]> =
-        neighbours.iter().map(|own| &own[..family_size(own)]).collect();
+        neighbours.iter().map(|nearest| &nearest[..family_size(nearest)]).collect();
     let mut links = Vec::new();
-    for (own, family) in families.iter().enumerate() {
-        let is_mutual = |other: &&Neighbour| families[other.row].iter().any(|back| back.row == own);
-        links.extend(family.iter().filter(is_mutual).map(|other| (own, other.row)));
+    for (recording, family) in families.iter().enumerate() {
+        let is_mutual =
+            |other: &&Neighbour| families[other.row].iter().any(|back| back.row == recording);
+        links.extend(family.iter().filter(is_mutual).map(|other| (recording, other.row)));
     }
     links
 }
@@ -54,9 +58,9 @@ pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize, largest: usiz
 /// The number of dimensions that the rows fill. In d of them, taking in twice as many neighbours
 /// takes a distance 2^(1/d) times as long.
 fn dimensions(neighbours: &[Vec<Neighbour>]) -> f64 {
-    let growth = |own: &Vec<Neighbour>| {
-        let own = &own[..own.len().min(SMALL)];
-        let ratio = own.last()?.squared / own[(own.len() - 1) / 2].squared;
+    let growth = |nearest: &Vec<Neighbour>| {
+        let nearest = &nearest[..nearest.len().min(SMALL)];
+        let ratio = nearest.last()?.squared / nearest[(nearest.len() - 1) / 2].squared;
         ratio.is_finite().then(|| ratio.log2() / 2.0)
     };
     let mut growths: Vec<f64> = neighbours.iter().filter_map(growth).collect();

@@ -13,7 +13,7 @@ use super::Link;
 const NEIGHBOURS: usize = 12;
 /// Lengths are evidence only if neighbours share one this many times as often as any two sounds do.
 const LEAST_EXCESS: f64 = 5.0;
-/// And only if there are this many such pairs for each recording.
+/// Lengths are evidence only if there are also this many such pairs for each recording.
 const LEAST_PAIRS: f64 = 0.1;
 
 pub(super) fn links(
@@ -32,13 +32,15 @@ pub(super) fn links(
     }
     let mut links = Vec::new();
     let mut by_luck = 0.0;
-    for (own, near) in neighbours.iter().enumerate() {
+    for (recording, near) in neighbours.iter().enumerate() {
         // A length that many share is a setting of the recorder.
-        let Some(length) = lengths[own].filter(|own| counts[own] <= NEIGHBOURS) else { continue };
+        let Some(length) = lengths[recording].filter(|length| counts[length] <= NEIGHBOURS) else {
+            continue;
+        };
         for other in near.iter().take(NEIGHBOURS) {
             by_luck += (counts[&length] - 1) as f64 / ids.len() as f64;
             if lengths[other.row] == Some(length) {
-                links.push((own, other.row));
+                links.push((recording, other.row));
             }
         }
     }

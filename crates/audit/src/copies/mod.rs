@@ -68,8 +68,10 @@ pub fn group(
         return Ok(table);
     }
     let firsts = families.firsts();
-    let with_copies: HashSet<usize> =
-        (0..ids.len()).filter(|&own| firsts[own] != own).map(|own| firsts[own]).collect();
+    let with_copies: HashSet<usize> = (0..ids.len())
+        .filter(|&recording| firsts[recording] != recording)
+        .map(|recording| firsts[recording])
+        .collect();
     provenance.findings.push(describe(ids, &firsts, with_copies.len(), &known_by));
     let family = |&recording: &usize| {
         let first = firsts[recording];
@@ -86,8 +88,9 @@ fn classes_of_recordings(table: &FeatureTable) -> Vec<usize> {
     for (&recording, &class) in table.recordings().codes().iter().zip(labels.codes()) {
         *counts[recording].entry(class).or_insert(0) += 1;
     }
-    let commonest = |own: BTreeMap<usize, usize>| own.into_iter().max_by_key(|&(_, rows)| rows);
-    counts.into_iter().map(|own| commonest(own).map_or(0, |(class, _)| class)).collect()
+    let commonest =
+        |by_class: BTreeMap<usize, usize>| by_class.into_iter().max_by_key(|&(_, rows)| rows);
+    counts.into_iter().map(|by_class| commonest(by_class).map_or(0, |(class, _)| class)).collect()
 }
 
 /// For each recording, a code that it shares with those that have exactly its rows.
@@ -118,8 +121,8 @@ fn plausible(mut links: Vec<Link>, classes: &[usize]) -> Vec<Link> {
 
 fn describe(ids: &[String], firsts: &[usize], families: usize, known_by: &[&str]) -> Finding {
     let pairs: Vec<String> = (0..ids.len())
-        .filter(|&own| firsts[own] != own)
-        .map(|own| format!("{} ≈ {}", ids[own], ids[firsts[own]]))
+        .filter(|&recording| firsts[recording] != recording)
+        .map(|recording| format!("{} ≈ {}", ids[recording], ids[firsts[recording]]))
         .collect();
     let message = format!(
         "Seeming copies: {}, of originals: {families}, going by {} ({}). These are kept on one side \

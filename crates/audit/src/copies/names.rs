@@ -39,9 +39,9 @@ fn is_amount(word: &str) -> bool {
 pub(super) fn extensions(ids: &[String]) -> Vec<Link> {
     let names: Vec<Vec<String>> = ids.iter().map(|id| words(id)).collect();
     let by_name: HashMap<&[String], usize> = names.iter().map(Vec::as_slice).zip(0..).collect();
-    let link = |(own, name): (usize, &Vec<String>)| {
+    let link = |(recording, name): (usize, &Vec<String>)| {
         let original = (1..name.len()).rev().find_map(|length| by_name.get(&name[..length]))?;
-        Some((own, *original))
+        Some((recording, *original))
     };
     names.iter().enumerate().filter_map(link).collect()
 }
@@ -58,8 +58,8 @@ pub(super) fn same_sources(ids: &[String], labels: Option<&Categories>) -> Vec<L
     let names: Vec<Vec<String>> = ids.iter().map(|id| words(id)).collect();
     let mut by_source = HashMap::new();
     let mut links = Vec::new();
-    for (own, name) in names.iter().enumerate() {
-        links.push((own, *by_source.entry(source(name, is_alteration)).or_insert(own)));
+    for (recording, name) in names.iter().enumerate() {
+        links.push((recording, *by_source.entry(source(name, is_alteration)).or_insert(recording)));
     }
     links
 }
