@@ -59,8 +59,13 @@ impl IcaSettings {
         let reference = self.find_reference(samples.channels())?;
         let lengths = samples.lengths()?;
         let length = lengths[reference];
-        for &own in &lengths {
-            SignalError::require(own == length, "a channel's length", own, "the reference's")?;
+        for &channel_length in &lengths {
+            SignalError::require(
+                channel_length == length,
+                "a channel's length",
+                channel_length,
+                "the reference's",
+            )?;
         }
         let mut sampled = every_nth(samples, length.div_ceil(FITTED_SAMPLES).max(1))?;
         let guide = sampled.remove(reference);

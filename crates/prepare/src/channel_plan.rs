@@ -79,11 +79,11 @@ impl ChannelPlan {
             return Err(Error::ChannelCount { found: found.len(), planned: self.channels.len() });
         }
         let mut stand_ins = Vec::new();
-        for (own, planned) in found.iter().zip(self.named_channels()) {
-            let name = &own.name;
-            if !planned.unit.is_empty() && own.unit != planned.unit {
-                if !own.unit.is_empty() {
-                    let unit = own.unit.clone();
+        for (channel, planned) in found.iter().zip(self.named_channels()) {
+            let name = &channel.name;
+            if !planned.unit.is_empty() && channel.unit != planned.unit {
+                if !channel.unit.is_empty() {
+                    let unit = channel.unit.clone();
                     return Err(Error::OtherUnit {
                         channel: name.clone(),
                         unit,
@@ -100,11 +100,11 @@ impl ChannelPlan {
             }
             let is_level =
                 planned.name.starts_with("EMG") && planned.rate < LEVEL_RATE.min(self.rate);
-            if is_level && own.rate >= LEVEL_RATE {
+            if is_level && channel.rate >= LEVEL_RATE {
                 return Err(Error::WavesForLevel(name.clone()));
             }
-            if own.rate < planned.rate && !allow_upsample {
-                return Err(Error::BelowRate { own: own.rate, working: planned.rate });
+            if channel.rate < planned.rate && !allow_upsample {
+                return Err(Error::BelowRate { own: channel.rate, working: planned.rate });
             }
         }
         if !stand_ins.is_empty() {

@@ -47,7 +47,7 @@ pub enum Cleaning {
 pub struct FilterSettings {
     /// The pass band's lower edge, in Hz.
     pub low: Option<f64>,
-    /// Its upper edge.
+    /// The pass band's upper edge, in Hz.
     pub high: Option<f64>,
     /// The order of each of the two passes.
     pub order: usize,
@@ -63,9 +63,9 @@ impl Default for FilterSettings {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NotchSettings {
-    /// Its frequency.
+    /// The notch's frequency.
     pub hz: f64,
-    /// Its frequency over its width.
+    /// The notch's frequency over its width.
     pub quality: f64,
 }
 
@@ -109,8 +109,8 @@ impl Cleaning {
         let mut remaining = channels.to_vec();
         match self {
             Self::Ica(ica) => drop(remaining.remove(ica.find_reference(channels)?)),
-            Self::Reference(own) => remaining = own.montage(channels)?.channels,
-            Self::Bipolar(own) => remaining = own.montage(channels)?.channels,
+            Self::Reference(reference) => remaining = reference.montage(channels)?.channels,
+            Self::Bipolar(bipolar) => remaining = bipolar.montage(channels)?.channels,
             _ => {}
         }
         Ok(remaining)
@@ -126,8 +126,10 @@ impl Cleaning {
             Self::Detrend {} => detrended(samples),
             Self::Normalise {} => normalised(samples),
             Self::Ica(ica) => ica.remove_artefacts(samples),
-            Self::Reference(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
-            Self::Bipolar(own) => Ok(own.montage(samples.channels())?.apply(samples)?),
+            Self::Reference(reference) => {
+                Ok(reference.montage(samples.channels())?.apply(samples)?)
+            }
+            Self::Bipolar(bipolar) => Ok(bipolar.montage(samples.channels())?.apply(samples)?),
             Self::Trim {} => Ok(trimmed_to_speech(samples)?),
             Self::Equalise(equalise) => Ok(equalise.apply(samples)?),
             Self::Mask(mask) => Ok(mask.apply(samples)?),
@@ -173,7 +175,7 @@ struct LineFit {
     first: Option<f64>,
     count: f64,
     sum: f64,
-    /// Of each sample times its position.
+    /// The sum of each sample times its position.
     weighted_sum: f64,
 }
 

@@ -29,9 +29,9 @@ pub enum Context {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rolling {
-    /// Those that start up to this many seconds earlier.
+    /// The mean takes rows that start up to this many seconds earlier.
     pub before: f64,
-    /// Those that start up to this many seconds later.
+    /// The mean takes rows that start up to this many seconds later.
     pub after: f64,
     /// The columns, each given by a dotted part of its name. If empty, all.
     pub columns: Vec<String>,
@@ -75,7 +75,7 @@ impl Context {
         }
         let applies = |&position: &usize| {
             columns.is_empty()
-                || columns.iter().any(|own| is_part_of_name(own, &measured[position]))
+                || columns.iter().any(|part| is_part_of_name(part, &measured[position]))
         };
         Ok((0..measured.len()).filter(applies).collect())
     }
@@ -119,14 +119,15 @@ impl Context {
 impl Rolling {
     /// For each row, the rows that its mean takes.
     fn reaches(&self, rows: &[Row], restarts: &[f64]) -> Vec<Range<usize>> {
-        let middle = |row: &Row| row.span.as_ref().map_or(0.0, |own| own.start.midpoint(own.end));
+        let middle =
+            |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start.midpoint(span.end));
         let times = Vec::from_iter(rows.iter().map(middle));
         let part = |time: f64| restarts.partition_point(|&restart| restart <= time);
-        let reach = |&own: &f64| {
+        let reach = |&centre: &f64| {
             let is_too_early =
-                |&time: &f64| time < own - self.before - SLACK || part(time) < part(own);
+                |&time: &f64| time < centre - self.before - SLACK || part(time) < part(centre);
             let is_in_time =
-                |&time: &f64| time <= own + self.after + SLACK && part(time) <= part(own);
+                |&time: &f64| time <= centre + self.after + SLACK && part(time) <= part(centre);
             times.partition_point(is_too_early)..times.partition_point(is_in_time)
         };
         times.iter().map(reach).collect()
@@ -138,7 +139,7 @@ fn means_over(column: &[f64], reaches: &[Range<usize>]) -> Vec<f64> {
     for (earlier, value) in column.iter().enumerate() {
         sums.push(sums[earlier] + value);
     }
-    reaches.iter().map(|own| (sums[own.end] - sums[own.start]) / own.len() as f64).collect()
+    reaches.iter().map(|reach| (sums[reach.end] - sums[reach.start]) / reach.len() as f64).collect()
 }
 
 /// A column that has no spread becomes 0.

@@ -71,7 +71,7 @@ impl Cutting {
 /// Windows of one length, in seconds. Both times are rounded to whole samples.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct SlidingWindows {
-    /// Their length.
+    /// The length of each window.
     pub window: f64,
     /// The time from one to the next.
     pub step: f64,
@@ -79,7 +79,8 @@ pub struct SlidingWindows {
 
 impl SlidingWindows {
     pub(crate) fn windows_at(self, rate: f64) -> Windows {
-        let [seconds, step] = [self.window, self.step].map(|own| (own * rate).round() / rate);
+        let [seconds, step] =
+            [self.window, self.step].map(|seconds| (seconds * rate).round() / rate);
         Windows { seconds, step: Some(step), ..Windows::default() }
     }
 }

@@ -26,17 +26,17 @@ pub enum Error {
         list(known)
     )]
     NoSuchChannels {
-        /// Those asked for.
+        /// The channels that were asked for.
         wanted: Vec<String>,
-        /// Those of the first recording.
+        /// The channels of the first recording.
         known: Vec<String>,
     },
     /// A recording has another number of channels than was planned for.
     #[error("it has {found} biosignal channels, where {planned} or audio is needed")]
     ChannelCount {
-        /// The recording's.
+        /// The recording's number of channels.
         found: usize,
-        /// The plan's.
+        /// The plan's number of channels.
         planned: usize,
     },
     /// A recording is to be trimmed, and also cut into segments.
@@ -53,7 +53,7 @@ pub enum Error {
     BelowRate {
         /// The channel's rate.
         own: f64,
-        /// The plan's.
+        /// The plan's rate.
         working: f64,
     },
     /// This channel is needed, and is flat for most of the time.
@@ -71,9 +71,9 @@ pub enum Error {
     OtherUnit {
         /// The channel's name.
         channel: String,
-        /// Its unit.
+        /// The channel's unit.
         unit: String,
-        /// The plan's.
+        /// The plan's unit.
         planned: String,
     },
     /// The class could come from either of two places.
@@ -133,7 +133,7 @@ pub enum Error {
     NotLive {
         /// The step, as a recipe names it.
         step: &'static str,
-        /// What it needs.
+        /// What the step needs.
         need: &'static str,
     },
     /// Every window failed, and the first for this cause.
@@ -145,14 +145,14 @@ pub enum Error {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Difference {
-    /// Which channels they have.
+    /// The recordings have different channels.
     Channels,
-    /// Their rate.
+    /// The recordings have different rates.
     Rate {
         /// The highest rate that all of them could work at.
         lowest: f64,
     },
-    /// Their channels' units.
+    /// The recordings' channels have different units.
     Units,
 }
 

@@ -96,8 +96,11 @@ impl Events {
             name: format!("{}-residual", channel.name),
             ..channel.clone()
         };
-        let residuals = channels.iter().filter(|_| self.template).map(residual);
-        channels.iter().cloned().chain(residuals).collect()
+        let mut all = channels.to_vec();
+        if self.template {
+            all.extend(channels.iter().map(residual));
+        }
+        all
     }
 
     pub(crate) fn is_marked_by(&self, text: &str) -> bool {
@@ -127,7 +130,7 @@ impl Events {
         let mut previous = None;
         let mut upcoming = times.first().map(|&time| self.window(&mut feed, time)).transpose()?;
         Ok(segments_from(move || {
-            let (Some((index, mark)), Some(own)) = (marks.next(), upcoming.take()) else {
+            let (Some((index, mark)), Some(window)) = (marks.next(), upcoming.take()) else {
                 feed.finish()?;
                 return Ok(None);
             };
@@ -136,7 +139,7 @@ impl Events {
             }
             let delay = match self.around {
                 Anchor::Beats => {
-                    own.signals()?.first().map_or(0.0, |ecg| delay_to_r_peak(ecg, self.before))
+                    window.signals()?.first().map_or(0.0, |ecg| delay_to_r_peak(ecg, self.before))
                 }
                 Anchor::Annotations => 0.0,
             };
@@ -146,14 +149,14 @@ impl Events {
                 intervals: intervals.clone(),
                 templates: templates.clone(),
                 runs: runs.clone(),
-                previous: previous.replace(own.clone()).unwrap_or(own.clone()),
-                next: upcoming.clone().unwrap_or(own.clone()),
+                previous: previous.replace(window.clone()).unwrap_or(window.clone()),
+                next: upcoming.clone().unwrap_or(window.clone()),
             };
             let moment = start + mark.given;
             Ok(Some(LabelledSegment {
                 span: moment - self.before..moment + self.after,
                 label: mark.class.map(String::from),
-                samples: with_residuals(&own, &templates, &channels)?,
+                samples: with_residuals(&window, &templates, &channels)?,
                 event: Some(event),
             }))
         }))
@@ -165,9 +168,12 @@ impl Events {
         samples: &Multichannel,
         annotations: Option<&'a [Annotation]>,
     ) -> Result<Vec<Mark<'a>>, Error> {
-        let ecg = samples.channel(0).filter(|_| self.around == Anchor::Beats);
+        let ecg = if self.around == Anchor::Beats { samples.channel(0) } else { None };
         let Some(annotations) = annotations else {
-            let beats = ecg.map_or(Ok(Vec::new()), |ecg| dsp_core::detect_beats(&ecg))?;
+            let beats = match ecg {
+                Some(ecg) => dsp_core::detect_beats(&ecg)?,
+                None => Vec::new(),
+            };
             let unlabelled = |time| Mark { given: time, aligned: time, class: None };
             return Ok(beats.into_iter().map(unlabelled).collect());
         };
@@ -202,13 +208,16 @@ impl Events {
         templates: &[Template],
     ) -> Result<Vec<BeatShape>, Error> {
         let mut shapes = Vec::new();
-        let Some(template) = templates.first().filter(|_| self.runs) else { return Ok(shapes) };
+        if !self.runs {
+            return Ok(shapes);
+        }
+        let Some(template) = templates.first() else { return Ok(shapes) };
         let mut feed = Feed::open(samples)?;
         let mut previous: Option<Vec<f64>> = None;
         for &time in times {
-            let own = self.window(&mut feed, time)?.signals()?[0].samples().to_vec();
-            shapes.push(template.shape_of(&own, previous.as_ref().unwrap_or(&own)));
-            previous = Some(own);
+            let beat = self.window(&mut feed, time)?.signals()?[0].samples().to_vec();
+            shapes.push(template.shape_of(&beat, previous.as_ref().unwrap_or(&beat)));
+            previous = Some(beat);
         }
         Ok(shapes)
     }
@@ -246,7 +255,8 @@ fn with_residuals(
     channels: &Arc<[ChannelInfo]>,
 ) -> Result<Multichannel, dsp_core::Error> {
     let signals = window.signals()?;
-    let mut samples: Vec<Vec<f64>> = signals.iter().map(|own| own.samples().to_vec()).collect();
+    let mut samples: Vec<Vec<f64>> =
+        signals.iter().map(|signal| signal.samples().to_vec()).collect();
     for (template, signal) in templates.iter().zip(signals.iter()) {
         samples.push(template.residual(signal.samples()));
     }

@@ -25,12 +25,13 @@ pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
 impl LabelMap {
     pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
         if self.0.is_empty() {
-            return Some(text)
-                .filter(|text| !UNSCORED.iter().any(|own| own.eq_ignore_ascii_case(text)));
+            return Some(text).filter(|text| {
+                !UNSCORED.iter().any(|unscored| unscored.eq_ignore_ascii_case(text))
+            });
         }
         // Case matters only in single letters, as it does among beat symbols.
         let matches =
-            |own: &String| own == text || text.len() > 1 && own.eq_ignore_ascii_case(text);
+            |listed: &String| listed == text || text.len() > 1 && listed.eq_ignore_ascii_case(text);
         let listing = self.0.iter().find(|(_, texts)| texts.iter().any(matches));
         let class = listing.map(|(class, _)| class).or_else(|| self.0.keys().find(|c| matches(c)));
         class.map(String::as_str)

@@ -11,7 +11,7 @@ use crate::{Anchor, Error, Events, LabelSource, OwnLabel, Recorded, Segmenting, 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AnnotationRole {
     Unused,
-    /// They say where the segments are, but not what.
+    /// The annotations say where the segments are, but not what class they have.
     Place,
     PlaceAndLabel,
 }
@@ -81,8 +81,11 @@ impl Segmenting {
 
 /// Fails if the annotations run far past the `end`, and would just fit as milliseconds.
 pub(crate) fn check_in_seconds(annotations: &[Annotation], end: f64) -> Result<(), Error> {
-    let last = annotations.iter().map(|own| own.onset + own.duration).fold(0.0, f64::max);
-    let starts_late = annotations.iter().any(|own| own.onset > end);
+    let last = annotations
+        .iter()
+        .map(|annotation| annotation.onset + annotation.duration)
+        .fold(0.0, f64::max);
+    let starts_late = annotations.iter().any(|annotation| annotation.onset > end);
     let would_fit = (0.25 * end..1.05 * end).contains(&(last / 1000.0));
     if starts_late && would_fit { Err(Error::Milliseconds { last, seconds: end }) } else { Ok(()) }
 }
@@ -127,9 +130,15 @@ impl Windows {
         let are_used = match (self.label_from, recording.own_label) {
             (LabelSource::Recording, _) | (_, OwnLabel::Sought) => false,
             (LabelSource::Annotations, _) => true,
-            _ if are_meant_as_labels => has_spans || self.background.is_some(),
-            (_, OwnLabel::Guessed) if has_spans => return Err(Error::TwoLabels),
-            _ => false,
+            (_, own_label) => {
+                if are_meant_as_labels {
+                    has_spans || self.background.is_some()
+                } else if own_label == OwnLabel::Guessed && has_spans {
+                    return Err(Error::TwoLabels);
+                } else {
+                    false
+                }
+            }
         };
         if !are_used {
             return Ok(AnnotationRole::Unused);
@@ -149,7 +158,7 @@ impl Windows {
         if !instants.is_empty() {
             return Err(Error::NoDuration(instants.into_iter().collect()));
         }
-        if let Some(background) = self.background.as_ref().filter(|_| !has_spans) {
+        if !has_spans && let Some(background) = &self.background {
             notes.push(format!("it has no annotations that last, so all of it is `{background}`"));
         }
         Ok(AnnotationRole::PlaceAndLabel)
@@ -163,7 +172,9 @@ impl Windows {
     ) -> Vec<String> {
         let mut unlisted = BTreeSet::new();
         let mut lost = BTreeSet::new();
-        for annotation in annotations.iter().filter(|own| own.onset < end && !is_beat(own)) {
+        for annotation in
+            annotations.iter().filter(|annotation| annotation.onset < end && !is_beat(annotation))
+        {
             match self.labels.class(&annotation.text) {
                 None => unlisted.insert(&annotation.text),
                 Some(class) => {

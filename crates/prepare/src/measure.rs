@@ -84,7 +84,7 @@ impl Plan {
             Some(segmenting) => segmenting.role_of_annotations(recording, &mut measured.notes)?,
             None => AnnotationRole::Unused,
         };
-        if let Some(limit) = self.windows().and_then(|own| own.whole_under)
+        if let Some(limit) = self.windows().and_then(|windows| windows.whole_under)
             && role == AnnotationRole::Unused
             && is_shorter(samples, limit)?
         {
@@ -99,7 +99,7 @@ impl Plan {
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
         let is_measured_whole = self.cutting == Cutting::Whole;
-        let needs_all = self.windows().is_some_and(|own| own.stages);
+        let needs_all = self.windows().is_some_and(|windows| windows.stages);
         let dropouts = dropouts(recording, is_measured_whole, needs_all, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
@@ -111,8 +111,8 @@ impl Plan {
             None => samples.clone(),
         };
         // Neither a row's context nor the night's bounds may depend on which classes are wanted.
-        let measures_all =
-            !self.context.is_empty() || self.windows().is_some_and(|own| own.keep_wake.is_some());
+        let measures_all = !self.context.is_empty()
+            || self.windows().is_some_and(|windows| windows.keep_wake.is_some());
         let classes = if measures_all { &[][..] } else { handling.classes };
         let mut batches = Batches {
             segments: self.segments(&heard, &parts, annotations),
@@ -164,7 +164,7 @@ impl Plan {
             check_in_seconds(annotations, end)?;
             measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
             measured.episodes =
-                self.windows().map_or(Vec::new(), |own| own.episodes(annotations, end));
+                self.windows().map_or(Vec::new(), |windows| windows.episodes(annotations, end));
         }
         measured.event_times = batches.event_times;
         self.explain_if_empty(measured)
@@ -214,8 +214,8 @@ impl Plan {
             return Ok(measured);
         }
         let rejects = self.cutting.segments().and_then(Segmenting::reject_over).is_some();
-        if let Some((_, cause)) =
-            measured.unmeasured.first().filter(|_| rejects || !self.cutting.is_around_beats())
+        if (rejects || !self.cutting.is_around_beats())
+            && let Some((_, cause)) = measured.unmeasured.first()
         {
             return Err(Error::NoWindow(cause.clone()));
         }
@@ -239,7 +239,7 @@ type Batch = Vec<Result<LabelledSegment, Error>>;
 struct Batches<'a> {
     segments: Segments<'a>,
     keeps_labels: bool,
-    /// Their [`class_key`]s. If there are none, all classes are wanted.
+    /// The [`class_key`]s of the wanted classes. If there are none, all classes are wanted.
     wanted_classes: Vec<String>,
     seen_classes: BTreeSet<String>,
     event_times: Vec<f64>,
@@ -289,7 +289,10 @@ pub(crate) fn measure_one(
     let (segment, label) = labelled.split();
     let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
     let time = segment.event.as_ref().map(|event| event.time);
-    let admitted = most_swing.map_or(Ok(()), |limit| check_swing(&segment, limit));
+    let admitted = match most_swing {
+        Some(limit) => check_swing(&segment, limit),
+        None => Ok(()),
+    };
     match (admitted.and_then(|()| extractor.extract(&segment)), span) {
         (Ok(values), span) => Ok(Row { span, time, label, values, degraded: Vec::new() }),
         // A file that cannot be read is not one window's fault.

@@ -16,9 +16,10 @@ pub struct Row {
     pub time: Option<f64>,
     /// The class that an annotation gives it.
     pub label: Option<String>,
-    /// One for each of the extractor's columns.
+    /// A value for each of the extractor's columns.
     pub values: Vec<f64>,
-    /// The same for each degraded version that was [added](Measured::add_degraded), if it has this row.
+    /// The values in each degraded version that was [added](Measured::add_degraded), if that
+    /// version has this row.
     #[serde(skip)]
     pub degraded: Vec<Option<Vec<f64>>>,
 }
@@ -29,7 +30,8 @@ impl Row {
     fn counterpart_in<'a>(&self, rows: &'a [Self]) -> Option<&'a Self> {
         let Some(span) = &self.span else { return rows.first().filter(|row| row.span.is_none()) };
         let reach = (span.end - span.start) / 4.0;
-        let delay = |row: &Self| row.span.as_ref().map_or(f64::MAX, |own| own.start - span.start);
+        let delay =
+            |row: &Self| row.span.as_ref().map_or(f64::MAX, |other| other.start - span.start);
         let first = rows.partition_point(|row| delay(row) < -reach);
         let near = rows[first..].iter().take_while(|row| delay(row) <= reach);
         let alike = near.filter(|row| row.label == self.label);
@@ -49,7 +51,7 @@ pub struct Measured {
     pub unmeasured: Vec<(Range<f64>, String)>,
     /// The recording's duration.
     pub seconds: f64,
-    /// Its first channel's own rate.
+    /// The rate of the recording's first channel, before any resampling.
     pub rate: f64,
     /// When it began, in seconds since 1970, if the caller knows and has set it.
     pub start: Option<f64>,

@@ -44,7 +44,7 @@ impl ReferenceSettings {
     pub(crate) fn montage(&self, channels: &[ChannelInfo]) -> Result<Montage, Error> {
         let named = self.to.iter().map(|name| position_of(name, channels));
         let named = named.collect::<Result<Vec<_>, _>>()?;
-        let kept = Vec::from_iter((0..channels.len()).filter(|own| !named.contains(own)));
+        let kept = Vec::from_iter((0..channels.len()).filter(|position| !named.contains(position)));
         let is_enough = channels.len() > 1 && !kept.is_empty();
         Error::require(
             is_enough,
@@ -53,8 +53,8 @@ impl ReferenceSettings {
             "more, for a reference to leave any",
         )?;
         let montage = Montage {
-            channels: kept.iter().map(|&own| channels[own].clone()).collect(),
-            sources: kept.iter().map(|&own| (own, 0)).collect(),
+            channels: kept.iter().map(|&position| channels[position].clone()).collect(),
+            sources: kept.iter().map(|&position| (position, 0)).collect(),
             references: vec![if named.is_empty() { kept } else { named }],
         };
         montage.checked(channels)
@@ -91,12 +91,13 @@ impl Montage {
     /// Fails unless the channels that it reads have one rate and one unit.
     fn checked(self, old: &[ChannelInfo]) -> Result<Self, Error> {
         let used = self.used();
-        for [own, other] in used.array_windows().map(|pair| pair.map(|position| &old[position])) {
+        for [channel, other] in used.array_windows().map(|pair| pair.map(|position| &old[position]))
+        {
             let allowed = format_args!(
                 "at the rate and in the unit of `{}`; list only electrodes of one kind",
-                own.name
+                channel.name
             );
-            let is_alike = (own.rate, &own.unit) == (other.rate, &other.unit);
+            let is_alike = (channel.rate, &channel.unit) == (other.rate, &other.unit);
             Error::require(is_alike, "a channel of the montage", &other.name, allowed)?;
         }
         Ok(self)
@@ -137,7 +138,7 @@ impl BlockSource for Referenced {
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
         let lengths = self.input.known_lengths()?;
-        let shortest = self.montage.used().into_iter().map(|own| lengths[own]).min()?;
+        let shortest = self.montage.used().into_iter().map(|position| lengths[position]).min()?;
         Some(vec![shortest; self.montage.channels.len()])
     }
 }
@@ -146,7 +147,7 @@ struct Reader {
     referenced: Arc<Referenced>,
     input: Box<dyn BlockReader>,
     used: Vec<usize>,
-    /// For each of those, the samples that wait for the others to catch up.
+    /// For each channel in `used`, the samples that wait for the others to catch up.
     pending: Vec<Vec<f64>>,
     channels: Vec<usize>,
 }
@@ -157,8 +158,9 @@ impl BlockReader for Reader {
             return Ok(false);
         }
         let count = self.pending.iter().map(Vec::len).min().unwrap_or(0);
-        let samples_of =
-            |old: usize| &self.pending[self.used.partition_point(|&own| own < old)][..count];
+        let samples_of = |old: usize| {
+            &self.pending[self.used.partition_point(|&position| position < old)][..count]
+        };
         let Montage { references, sources, .. } = &self.referenced.montage;
         let mut means = vec![vec![0.0; count]; references.len()];
         for (mean, members) in means.iter_mut().zip(references) {
@@ -171,7 +173,10 @@ impl BlockReader for Reader {
         for (&channel, out) in self.channels.iter().zip(out) {
             let (source, reference) = sources[channel];
             out.extend(
-                samples_of(source).iter().zip(&means[reference]).map(|(own, other)| own - other),
+                samples_of(source)
+                    .iter()
+                    .zip(&means[reference])
+                    .map(|(sample, mean)| sample - mean),
             );
         }
         for samples in &mut self.pending {

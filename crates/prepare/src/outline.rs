@@ -21,8 +21,8 @@ struct Analysis {
     decimation: usize,
     length: usize,
     hop: usize,
-    /// As shares of the rate after that averaging. The bands are wide, so that pitch moves little
-    /// from one to another.
+    /// The bands' edges, as shares of the rate after averaging. The bands are wide, so that pitch
+    /// moves little from one to another.
     edges: [f64; 5],
 }
 
@@ -79,9 +79,9 @@ pub(crate) fn outline(samples: &Multichannel) -> Result<Option<Outline>, Error> 
     let most = LEVEL_SAMPLES as f64 / all_rates;
     let signals = samples.part(0.0..if is_sound { framed.min(most) } else { most })?.signals()?;
 
-    let variances = signals.iter().filter(|own| own.samples().len() > 1);
+    let variances = signals.iter().filter(|signal| signal.samples().len() > 1);
     let variances =
-        variances.map(|own| variance(own.samples())).filter(|variance| variance.is_normal());
+        variances.map(|signal| variance(signal.samples())).filter(|variance| variance.is_normal());
     let typical_variance = quantile::linear(variances, 0.5);
     let level = decibels(typical_variance);
     if !level.is_finite() {

@@ -90,12 +90,11 @@ impl Plan {
         let or_failure = move |part: &Part, cause: Error| -> Segments<'a> {
             // A part may be too short to clean, which is no fault of the others.
             let seconds = part.stored.end.min(samples.seconds().unwrap_or(0.0)) - part.stored.start;
-            let error = match cause {
-                Error::Signal(dsp_core::Error::Source(_)) => cause,
-                _ if parts.len() == 1 => cause,
-                _ => {
-                    Error::InWindow { span: part.start..part.start + seconds, cause: cause.into() }
-                }
+            let is_unreadable = matches!(cause, Error::Signal(dsp_core::Error::Source(_)));
+            let error = if is_unreadable || parts.len() == 1 {
+                cause
+            } else {
+                Error::InWindow { span: part.start..part.start + seconds, cause: cause.into() }
             };
             Box::new([Err(error)].into_iter())
         };
@@ -129,7 +128,7 @@ impl Plan {
 
     /// Cleans each clip alone, as each was in training.
     fn clean_each(&self, clips: Segments<'static>) -> Segments<'_> {
-        Box::new(clips.map(|clip| clip.and_then(|own| self.clean_clip(own.span, &own.samples))))
+        Box::new(clips.map(|clip| clip.and_then(|clip| self.clean_clip(clip.span, &clip.samples))))
     }
 
     pub(crate) fn clean_clip(

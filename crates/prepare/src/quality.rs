@@ -32,25 +32,25 @@ pub(crate) fn dropouts(
         return Ok(Vec::new());
     }
     let seconds = samples.seconds()?;
-    let total = |spans: &[Range<f64>]| spans.iter().map(|own| own.end - own.start).sum::<f64>();
+    let total = |spans: &[Range<f64>]| spans.iter().map(|span| span.end - span.start).sum::<f64>();
     let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
-    if !stuck.iter().all(|own| is_dead(own)) {
-        for (own, channel) in stuck.iter_mut().zip(samples.channels().iter()) {
-            if is_dead(own) && needs_all {
+    if !stuck.iter().all(|spans| is_dead(spans)) {
+        for (spans, channel) in stuck.iter_mut().zip(samples.channels().iter()) {
+            if is_dead(spans) && needs_all {
                 return Err(crate::Error::DeadChannel(channel.name.clone()));
             }
-            if is_dead(own) && total(own) < seconds {
+            if is_dead(spans) && total(spans) < seconds {
                 notes.push(format!("the channel `{}` is flat for most of the time", channel.name));
             }
-            if is_dead(own) {
-                own.clear();
+            if is_dead(spans) {
+                spans.clear();
             }
         }
     }
-    missing.retain(|own| total(own) < seconds);
+    missing.retain(|spans| total(spans) < seconds);
     let mut all = merged_spans([stuck, missing].concat().concat());
     let count = all.len();
-    all.retain(|own| !is_measured_whole || own.end - own.start > BRIDGED_SECONDS);
+    all.retain(|span| !is_measured_whole || span.end - span.start > BRIDGED_SECONDS);
     if let bridged @ 1.. = count - all.len() {
         notes.push(format!(
             "its last sample is repeated across dropouts of up to {BRIDGED_SECONDS} s: {bridged}"
@@ -141,7 +141,7 @@ impl Watcher {
 
     /// Whether the latest hold is part of the stretch before it.
     fn goes_on(&self) -> bool {
-        self.stretch.end == self.held_since && self.rails[0].is_none_or(|own| own == self.value)
+        self.stretch.end == self.held_since && self.rails[0].is_none_or(|rail| rail == self.value)
     }
 
     fn push_each(&mut self, samples: &[f64]) {

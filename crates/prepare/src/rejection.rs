@@ -6,7 +6,7 @@ use dsp_core::{ChannelInfo, Error, Segment};
 pub(crate) fn check_limit(limit: Option<f64>, channels: &[ChannelInfo]) -> Result<(), Error> {
     let Some(limit) = limit else { return Ok(()) };
     Error::require(limit > 0.0, "reject_over", limit, "above 0")?;
-    let is_vain = limit >= 1.0 && channels.iter().any(|own| own.unit == "V");
+    let is_vain = limit >= 1.0 && channels.iter().any(|channel| channel.unit == "V");
     Error::require(
         !is_vain,
         "reject_over",

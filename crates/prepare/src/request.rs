@@ -32,8 +32,8 @@ pub enum ChannelRule {
 pub enum ChannelChoice {
     /// All of them, by a rule.
     Rule(ChannelRule),
-    /// These, each on its own. See [`Header::find`]. A name that ends in `**` stands for every
-    /// channel that starts so.
+    /// The named channels are measured, each on its own. See [`Header::find`]. A name that ends in
+    /// `**` stands for every channel that starts so.
     Named(Vec<String>),
 }
 
@@ -169,7 +169,7 @@ fn expanded(
     let mut all = Vec::new();
     for name in names {
         let start = name.trim_end_matches('*').to_lowercase();
-        let matching = known.iter().filter(|own| own.to_lowercase().starts_with(&start));
+        let matching = known.iter().filter(|channel| channel.to_lowercase().starts_with(&start));
         let count = matching.clone().count();
         if !name.ends_with("**") {
             all.push(name.clone());
@@ -196,7 +196,7 @@ fn is_in_every_file(
 ) -> bool {
     let lacks = |(_, header): &&File<'_>| {
         let found = header.find(name);
-        found.is_none() || taken.iter().any(|own| header.find(own) == found)
+        found.is_none() || taken.iter().any(|taken_name| header.find(taken_name) == found)
     };
     let lacking = Vec::from_iter(files.iter().filter(lacks).map(|(id, _)| id));
     let short_name = name.split('|').next().unwrap_or_default();
@@ -275,16 +275,19 @@ impl ChannelPlan {
     /// Whether `request` could have been resolved to this plan, at some rate.
     pub fn could_answer(&self, request: &ChannelRequest) -> bool {
         let is_by_rule = !self.is_mix && request.channels.is_open();
-        let channels_agree = match (self.to_request().channels, &request.channels) {
-            _ if is_by_rule => true,
-            (ChannelChoice::Named(own), ChannelChoice::Named(asked)) => {
-                let further = own.get(asked.len()..);
-                further
-                    .is_some_and(|names| names.iter().all(|name| request.optional.contains(name)))
-                    && own.iter().zip(asked).all(|(own, asked)| adds_only_last_resorts(own, asked))
-            }
-            (own, asked) => own == *asked,
-        };
+        let channels_agree = is_by_rule
+            || match (self.to_request().channels, &request.channels) {
+                (ChannelChoice::Named(planned), ChannelChoice::Named(asked)) => {
+                    let further = planned.get(asked.len()..);
+                    further.is_some_and(|names| {
+                        names.iter().all(|name| request.optional.contains(name))
+                    }) && planned
+                        .iter()
+                        .zip(asked)
+                        .all(|(planned, asked)| adds_only_last_resorts(planned, asked))
+                }
+                (planned, asked) => planned == *asked,
+            };
         channels_agree && self.pre_emphasis == request.pre_emphasis
     }
 }
@@ -292,6 +295,6 @@ impl ChannelPlan {
 /// Whether `longer` is the same list of alternatives as `name`, or has more after them. It then takes
 /// the same channel of any file that `name` suits. A last `*` takes only what nothing else could.
 fn adds_only_last_resorts(name: &str, longer: &str) -> bool {
-    let named = name.strip_suffix("|*").filter(|_| longer.ends_with("|*")).unwrap_or(name);
+    let named = if longer.ends_with("|*") { name.strip_suffix("|*").unwrap_or(name) } else { name };
     longer.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
 }

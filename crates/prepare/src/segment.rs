@@ -12,9 +12,9 @@ use crate::Error;
 pub struct LabelledSegment {
     /// When it starts and ends, in seconds from the recording's start; or [`Segment::WHOLE`].
     pub span: Range<f64>,
-    /// Its class, if an annotation gives one.
+    /// The segment's class, if an annotation gives one.
     pub label: Option<String>,
-    /// Its channels.
+    /// The segment's channels.
     pub samples: Multichannel,
     /// The event that it was cut around, if any.
     pub event: Option<Event>,

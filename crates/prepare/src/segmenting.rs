@@ -24,14 +24,14 @@ impl Segmenting {
         }
     }
 
-    /// The same, without the settings that only decide which segments are kept and what they are
-    /// called, and not what their features mean.
+    /// Drops the settings that only decide which segments are kept and what they are called, and
+    /// not what their features mean.
     pub fn wherever_placed(self) -> Self {
         match self {
-            Self::Windows(own) => Self::Windows(Windows { mixed: Mixed::Majority, ..own }),
-            Self::Events(own) if own.around == Anchor::Beats => {
-                let classes = own.labels.0.keys().map(|class| (class.clone(), Vec::new()));
-                Self::Events(Events { labels: LabelMap(classes.collect()), ..own })
+            Self::Windows(windows) => Self::Windows(Windows { mixed: Mixed::Majority, ..windows }),
+            Self::Events(events) if events.around == Anchor::Beats => {
+                let classes = events.labels.0.keys().map(|class| (class.clone(), Vec::new()));
+                Self::Events(Events { labels: LabelMap(classes.collect()), ..events })
             }
             other => other,
         }

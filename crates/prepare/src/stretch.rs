@@ -7,7 +7,7 @@ pub struct Stretch {
     pub start: f64,
     /// The channels' names.
     pub names: Vec<String>,
-    /// Their samples.
+    /// The channels' samples.
     pub signals: Vec<Signal>,
 }
 
@@ -22,10 +22,10 @@ impl Stretch {
     pub fn to_multichannel(&self) -> Result<Multichannel, Error> {
         let named = self.names.iter().zip(&self.signals);
         let channels: Vec<_> =
-            named.map(|(name, own)| ChannelInfo::new(name, own.rate())).collect();
+            named.map(|(name, signal)| ChannelInfo::new(name, signal.rate())).collect();
         Multichannel::held(
             channels,
-            self.signals.iter().map(|own| own.samples().to_vec()).collect(),
+            self.signals.iter().map(|signal| signal.samples().to_vec()).collect(),
         )
     }
 }

@@ -28,7 +28,8 @@ pub enum Mixed {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Windows {
-    /// Their length. A whole recording that is shorter, with no annotations, is one window.
+    /// The length of each window. A whole recording that is shorter, with no annotations, is one
+    /// window.
     pub seconds: f64,
     /// A recording of under this many seconds is one window too, unless annotations label it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,13 +139,14 @@ impl Windows {
         Ok(())
     }
 
-    /// The same, with the names that these `annotations` have for sleep stages listed under `labels`.
+    /// Copies these settings, and lists under `labels` the names that `annotations` have for sleep
+    /// stages.
     pub(crate) fn for_annotations(&self, annotations: &[Annotation]) -> Result<Self, Error> {
-        let mut own = self.clone();
+        let mut windows = self.clone();
         if self.stages {
-            own.labels = self.labels.with_stages(annotations)?;
+            windows.labels = self.labels.with_stages(annotations)?;
         }
-        Ok(own)
+        Ok(windows)
     }
 
     /// The stretches before `end` that have exactly one class.
@@ -200,16 +202,21 @@ impl Windows {
         annotations: Option<&[Annotation]>,
     ) -> Result<Segments<'static>, Error> {
         self.check(samples.channels())?;
-        let runs = annotations.map_or(Vec::new(), |own| self.runs(own, start..f64::INFINITY));
-        let counts = |own: &&Annotation| {
-            own.duration > 0.0
-                && own.onset + own.duration > start + SLACK
-                && self.labels.class(&own.text).is_some()
+        let runs = annotations
+            .map_or(Vec::new(), |annotations| self.runs(annotations, start..f64::INFINITY));
+        let counts = |annotation: &&Annotation| {
+            annotation.duration > 0.0
+                && annotation.onset + annotation.duration > start + SLACK
+                && self.labels.class(&annotation.text).is_some()
         };
-        let onsets = annotations.unwrap_or_default().iter().filter(counts).map(|own| own.onset);
+        let onsets = annotations
+            .unwrap_or_default()
+            .iter()
+            .filter(counts)
+            .map(|annotation| annotation.onset);
         // Against a background, a grid that began with an event would tell where the event is.
         let follows_scorer = self.stages || self.background.is_none();
-        let anchor = onsets.reduce(f64::min).filter(|_| follows_scorer).unwrap_or(0.0);
+        let anchor = if follows_scorer { onsets.reduce(f64::min).unwrap_or(0.0) } else { 0.0 };
         let step = self.step();
         let first = (anchor + ((start - anchor - SLACK) / step).ceil() * step).max(start);
         let settings = self.clone();
@@ -227,7 +234,7 @@ impl Windows {
             Mixed::Majority => covered.iter().map(|(_, seconds)| seconds).sum(),
             Mixed::LeaveOut => covered.iter().map(|&(_, seconds)| seconds).fold(0.0, f64::max),
         };
-        main_class(runs, window).filter(|_| seconds >= (1.0 - TOUCHING) * self.seconds)
+        if seconds >= (1.0 - TOUCHING) * self.seconds { main_class(runs, window) } else { None }
     }
 
     /// The windows at these `places`, each a start and a class, until one runs past the samples.
@@ -256,10 +263,10 @@ impl Windows {
 
     /// After a gap, windows keep in step with an annotation that runs through it, as with a sleep stage.
     fn resumes_at(&self, start: f64, annotations: &[Annotation]) -> f64 {
-        let runs_through = |own: &&Annotation| {
-            (0.0..start).contains(&own.onset)
-                && start < own.onset + own.duration
-                && self.labels.class(&own.text).is_some()
+        let runs_through = |annotation: &&Annotation| {
+            (0.0..start).contains(&annotation.onset)
+                && start < annotation.onset + annotation.duration
+                && self.labels.class(&annotation.text).is_some()
         };
         let Some(Annotation { onset, .. }) = annotations.iter().rfind(runs_through) else {
             return start;
@@ -271,7 +278,9 @@ impl Windows {
     fn edges<'a>(&'a self, annotations: &'a [Annotation]) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
         for Annotation { onset, duration, text } in annotations {
-            if let Some(class) = self.labels.class(text).filter(|_| *duration > 0.0) {
+            if *duration > 0.0
+                && let Some(class) = self.labels.class(text)
+            {
                 edges.push(Edge { time: *onset, class, begins: true });
                 edges.push(Edge { time: onset + duration, class, begins: false });
             }
@@ -301,7 +310,7 @@ impl Windows {
             cover_up_to(time, &open_classes);
             if begins {
                 open_classes.push(class);
-            } else if let Some(position) = open_classes.iter().position(|&own| own == class) {
+            } else if let Some(position) = open_classes.iter().position(|&open| open == class) {
                 open_classes.swap_remove(position);
             }
         }

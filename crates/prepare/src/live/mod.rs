@@ -58,7 +58,7 @@ impl Plan {
     ) -> Result<Live, Error> {
         let rate = channels.first().map_or(0.0, |first| first.rate);
         let is_valid =
-            rate > 0.0 && rate.is_finite() && channels.iter().all(|own| own.rate == rate);
+            rate > 0.0 && rate.is_finite() && channels.iter().all(|channel| channel.rate == rate);
         dsp_core::Error::require(
             is_valid,
             "a stream's rate",
@@ -75,7 +75,7 @@ impl Plan {
             rate
         };
         let channels: Arc<[_]> =
-            channels.iter().map(|own| ChannelInfo { rate, ..own.clone() }).collect();
+            channels.iter().map(|channel| ChannelInfo { rate, ..channel.clone() }).collect();
         let reach = self.reach(rate)?;
         if let reach::Unit::Clips(windows) = &reach.unit {
             windows.check(&channels)?;
@@ -107,7 +107,7 @@ impl Plan {
 /// `rate`, or else one within 0.05% that is in a simple ratio to the `working` rate. Resampling by an odd
 /// ratio needs blocks of many minutes, and no excerpt could be measured in time.
 fn simplified(rate: f64, working: f64) -> f64 {
-    let is_simple = |own: f64| Resampler::period(working, [own]) as f64 <= RATE_PARTS;
+    let is_simple = |candidate: f64| Resampler::period(working, [candidate]) as f64 <= RATE_PARTS;
     let near = (rate / working * RATE_PARTS).round() * working / RATE_PARTS;
     if !is_simple(rate) && is_simple(near) && rate > working { near } else { rate }
 }
@@ -121,7 +121,7 @@ impl Live {
         if block.len() != planned {
             return Err(Error::ChannelCount { found: block.len(), planned });
         }
-        let are_even = block.iter().all(|own| own.len() == length);
+        let are_even = block.iter().all(|samples| samples.len() == length);
         dsp_core::Error::require(
             are_even,
             "a block's length",
@@ -168,7 +168,7 @@ impl Live {
 
     /// Gives the rows that were waiting for more signal.
     pub fn finish(mut self) -> Result<Measured, Error> {
-        let is_whole = self.stretch.as_ref().is_some_and(|own| own.length == self.frames);
+        let is_whole = self.stretch.as_ref().is_some_and(|stretch| stretch.length == self.frames);
         self.end_stretch(0, is_whole)?;
         self.end_dropout();
         self.look_at_opening()?;
@@ -206,7 +206,7 @@ impl Live {
     }
 
     fn look_at_opening(&mut self) -> Result<(), Error> {
-        let Some(opening) = self.opening.take().filter(|own| !own[0].is_empty()) else {
+        let Some(opening) = self.opening.take().filter(|channels| !channels[0].is_empty()) else {
             return Ok(());
         };
         self.measured.outline =
@@ -222,7 +222,7 @@ impl Live {
         stretch.finish(length, is_whole, &self.method, &mut self.measured)
     }
 
-    /// It began `earlier` frames ago.
+    /// Begins a dropout that started `earlier` frames ago.
     fn begin_dropout(&mut self, earlier: usize) {
         let since = self.now() - earlier as f64 / self.method.rate;
         self.lost_since.get_or_insert(since);

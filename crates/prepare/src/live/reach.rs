@@ -8,7 +8,7 @@ use crate::{Anchor, Cleaning, Context, Cutting, Error, Plan, Segmenting, Windows
 /// A filter looks ahead until the signal's end has faded to this share, or for this many seconds.
 const FADED_AHEAD: f64 = 0.01;
 const MOST_AHEAD: f64 = 5.0;
-/// It looks back until the start has faded to this share.
+/// A filter looks back until the start has faded to this share.
 const FADED_BEHIND: f64 = 1e-6;
 /// Resampling looks this many working samples ahead, and this many back.
 const RESAMPLING_SAMPLES: [f64; 2] = [32.0, 512.0];
@@ -43,7 +43,7 @@ pub(super) enum Unit {
     /// Windows that are each cleaned alone.
     Clips(Windows),
     Beats,
-    /// With the most seconds of one.
+    /// The signal is cut into utterances of at most this many seconds.
     Utterances(f64),
 }
 
@@ -66,9 +66,11 @@ impl Plan {
         let Reach { unit, ahead, .. } = self.reach(rate)?;
         let [_, later_rows] = self.rolling_reach();
         let (unit, seconds, step) = match unit {
-            Unit::Windows(own) | Unit::Clips(own) => {
-                ("window", ahead + (later_rows / own.step()).ceil() * own.step(), Some(own.step()))
-            }
+            Unit::Windows(windows) | Unit::Clips(windows) => (
+                "window",
+                ahead + (later_rows / windows.step()).ceil() * windows.step(),
+                Some(windows.step()),
+            ),
             Unit::Beats => ("beat", ahead + BEAT_TICK + BEAT_SLACK + later_rows, None),
             Unit::Utterances(_) => ("utterance", SoundFinder::DELAY, None),
         };
@@ -79,15 +81,15 @@ impl Plan {
     pub(super) fn rolling_reach(&self) -> [f64; 2] {
         let mut reach = [0.0f64; 2];
         for context in &self.context {
-            if let Context::Rolling(own) = context {
-                reach = [reach[0].max(own.before), reach[1].max(own.after)];
+            if let Context::Rolling(rolling) = context {
+                reach = [reach[0].max(rolling.before), reach[1].max(rolling.after)];
             }
         }
         reach
     }
 
     pub(super) fn reach(&self, rate: f64) -> Result<Reach, Error> {
-        if self.context.iter().any(|own| matches!(own, Context::Recording(_))) {
+        if self.context.iter().any(|context| matches!(context, Context::Recording(_))) {
             return refusal("the context `recording`", "all the rows of a recording");
         }
         let alone = |unit| Ok(Reach { unit, behind: 0.0, ahead: 0.0 });
@@ -120,9 +122,9 @@ impl Plan {
         let mut ahead = 0.0f64;
         let mut behind =
             if self.channels.pre_emphasis == 0.0 { 0.0 } else { self.channels.rate.recip() };
-        for own in channels.iter().filter(|own| own.rate != rate) {
-            ahead = ahead.max(RESAMPLING_SAMPLES[0] / own.rate);
-            behind = behind.max(RESAMPLING_SAMPLES[1] / own.rate);
+        for channel in channels.iter().filter(|channel| channel.rate != rate) {
+            ahead = ahead.max(RESAMPLING_SAMPLES[0] / channel.rate);
+            behind = behind.max(RESAMPLING_SAMPLES[1] / channel.rate);
         }
         for step in &self.cleaning {
             for (filter, channel) in step.filters(&channels)?.iter().zip(&channels) {

@@ -74,7 +74,11 @@ impl Schedule {
         let excerpt = match &self.reach.unit {
             Unit::Windows(windows) => self.window(windows, available)?,
             Unit::Clips(windows) => {
-                Some(self.clip(self.span_of(windows))).filter(|own| own.samples.end <= available)?
+                let clip = self.clip(self.span_of(windows));
+                if clip.samples.end > available {
+                    return None;
+                }
+                clip
             }
             Unit::Beats => self.beats(available)?,
             Unit::Utterances(_) => match self.sounds.pop_front()? {

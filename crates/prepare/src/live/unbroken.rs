@@ -42,7 +42,7 @@ pub(super) struct Unbroken {
 
 impl Unbroken {
     pub(super) fn new(start: f64, method: &Method) -> Result<Self, Error> {
-        let working_rates = method.plan.channels.channels.iter().map(|own| own.rate);
+        let working_rates = method.plan.channels.channels.iter().map(|channel| channel.rate);
         let period = Resampler::period(method.rate, working_rates);
         Ok(Self {
             start,
@@ -57,9 +57,9 @@ impl Unbroken {
 
     /// Takes the `frames` of `block`.
     pub(super) fn push(&mut self, block: &[Vec<f64>], frames: Range<usize>) {
-        let own = Vec::from_iter(block.iter().map(|samples| samples[frames.clone()].to_vec()));
-        self.schedule.hear(own.first().map_or(&[], Vec::as_slice));
-        self.samples.push(&own);
+        let taken = Vec::from_iter(block.iter().map(|samples| samples[frames.clone()].to_vec()));
+        self.schedule.hear(taken.first().map_or(&[], Vec::as_slice));
+        self.samples.push(&taken);
         self.length += frames.len();
     }
 
@@ -117,7 +117,9 @@ impl Unbroken {
         let rows_of = |excerpt: Excerpt| {
             let segments = self.segments(excerpt, method).unwrap_or_else(|error| vec![Err(error)]);
             Vec::from_iter(
-                segments.into_iter().map(|own| measure_one(own?, &*method.extractor, most_swing)),
+                segments
+                    .into_iter()
+                    .map(|segment| measure_one(segment?, &*method.extractor, most_swing)),
             )
         };
         let measured: Vec<_> = batch.into_par_iter().map(rows_of).collect();
@@ -158,7 +160,9 @@ impl Unbroken {
                 let times = in_stream(&times);
                 let cleaned = plan.clean_clip(times.clone(), &samples)?.samples;
                 let is_wanted = |segment: &Result<LabelledSegment, Error>| match segment {
-                    Ok(own) => own.event.as_ref().is_some_and(|event| times.contains(&event.time)),
+                    Ok(segment) => {
+                        segment.event.as_ref().is_some_and(|event| times.contains(&event.time))
+                    }
                     Err(_) => true,
                 };
                 Ok(segmenting

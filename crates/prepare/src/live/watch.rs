@@ -8,7 +8,7 @@ pub(super) enum Health {
     Good,
     /// A channel is holding one value, and may yet prove stuck.
     Doubtful,
-    /// It has been missing, flat or railed for this many frames, this one included.
+    /// The signal has been missing, flat or railed for this many frames, this one included.
     Lost(usize),
 }
 
@@ -26,7 +26,7 @@ struct Watched {
     watcher: Watcher,
     /// The last sample that was not missing.
     latest: Option<f64>,
-    /// For how many frames it has seemed stuck.
+    /// The number of frames for which the channel has seemed stuck.
     stuck_for: usize,
 }
 
@@ -57,8 +57,10 @@ impl Watch {
                 is_missing |= channel.latest.is_some();
                 *sample = channel.latest.unwrap_or(0.0);
             }
-            let since = channel.watcher.follow(*sample).filter(|_| self.is_judged);
-            channel.stuck_for = since.map_or(0, |since| self.frames - since);
+            channel.stuck_for = match channel.watcher.follow(*sample) {
+                Some(since) if self.is_judged => self.frames - since,
+                _ => 0,
+            };
             if channel.stuck_for < self.frames {
                 longest_alive = longest_alive.max(channel.stuck_for);
             }
@@ -66,11 +68,15 @@ impl Watch {
         }
         let is_empty = self.channels.iter().all(|channel| channel.latest.is_none());
         // If all are stuck, it does not matter which have ever moved.
-        match longest_alive.max(shortest) {
-            frames if frames >= self.stuck_frames => Health::Lost(frames),
-            _ if is_missing || is_empty => Health::Lost(1),
-            0 => Health::Good,
-            _ => Health::Doubtful,
+        let frames = longest_alive.max(shortest);
+        if frames >= self.stuck_frames {
+            Health::Lost(frames)
+        } else if is_missing || is_empty {
+            Health::Lost(1)
+        } else if frames == 0 {
+            Health::Good
+        } else {
+            Health::Doubtful
         }
     }
 

@@ -59,7 +59,7 @@ impl EqualiseSettings {
             *db = -FALL_DB * (*octave - CORNER_HZ.log2()).max(0.0) - *db;
         }
         let [lower, upper] =
-            [0.45, 0.55].map(|share| quantile(bands.iter().map(|own| own.db), share));
+            [0.45, 0.55].map(|share| quantile(bands.iter().map(|band| band.db), share));
         let middle = lower.midpoint(upper);
         for band in &mut bands {
             band.db = (band.db - middle).clamp(-self.limit_db, self.limit_db);
@@ -72,7 +72,7 @@ impl EqualiseSettings {
 
 /// A level or a gain, at the middle of a band.
 struct Band {
-    /// In octaves above 1 Hz.
+    /// The band's middle, in octaves above 1 Hz.
     octave: f64,
     db: f64,
 }
@@ -93,8 +93,9 @@ fn band_levels(channel: &Channel, framing: Framing) -> Result<Vec<Band>, Error> 
     while let Some(frame) = frames.next_frame()? {
         spectrum.transform(frame, &mut bins, &mut scratch)?;
         for (loudness, &[low, high]) in loudnesses.iter_mut().zip(&edges) {
-            let own = &bins[bin(low)..=bin(high)];
-            let power = own.iter().map(Complex::norm_sqr).sum::<f64>() / own.len() as f64;
+            let band_bins = &bins[bin(low)..=bin(high)];
+            let power =
+                band_bins.iter().map(Complex::norm_sqr).sum::<f64>() / band_bins.len() as f64;
             *loudness += power.powf(LOUDNESS_EXPONENT);
         }
     }
