@@ -84,7 +84,7 @@ pub enum Degrading {
         strength: f64,
         /// The seed of all the copies.
         seed: u64,
-        /// Which of them this is.
+        /// Which of the copies this is.
         number: usize,
     },
     /// One kind, always at the same strength.
@@ -130,7 +130,7 @@ impl Degrading {
         Ok(samples)
     }
 
-    /// At least one kind, each with its strength.
+    /// Draws at least one kind of degradation, each with its strength.
     fn draw(&self, rng: &mut ChaCha8Rng) -> Vec<(Degradation, f64)> {
         let (kinds, strongest) = match self {
             Self::Stress(kind) => return vec![(*kind, STRESS_STRENGTH)],

@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 const TAPS: usize = 1024;
 /// An uneven response varies over this many octaves below the Nyquist rate.
 const OCTAVES: f64 = 7.0;
-/// It is a sum of this many ever faster ripples.
+/// An uneven response is a sum of this many ever faster ripples.
 const RIPPLES: u32 = 10;
 
 /// The direct sound, and then echoes that grow denser and duller as they die away.

@@ -10,8 +10,8 @@ use crate::effect::Effect;
 use crate::{filters, is_audio, noise, splice};
 use dsp_core::level::scaled;
 
-/// A way in which a recording can be worse. They act in this order, as on the way from a source
-/// to a file.
+/// A way in which a recording can be worse. Degradations are applied in this order, as on the way
+/// from a source to a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -170,7 +170,7 @@ impl Degradation {
         }
     }
 
-    /// For the kinds that add something: the signal's level over that of what is added.
+    /// The signal's level over the level of what is added, for the kinds that add something.
     fn ratio_db(self, strength: f64) -> f64 {
         let at_full_strength = if self == Drift { -4.0 } else { 5.0 };
         45.0 + (at_full_strength - 45.0) * strength

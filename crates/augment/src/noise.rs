@@ -27,7 +27,7 @@ fn shaped(rng: &mut impl Rng, amplitude: impl Fn(f64) -> f64) -> Vec<f64> {
     from_spectrum(bins)
 }
 
-/// From white to brown, with bumps, and half of the time swelling and fading.
+/// Makes noise of a colour from white to brown, with bumps. Half of the time it swells and fades.
 pub(crate) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let db_per_octave = rng.gen_range(-6.0..1.0);
     // Below this it is level, or brown noise would spend all its power where nothing listens.
