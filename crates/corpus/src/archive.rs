@@ -55,7 +55,7 @@ pub(crate) fn files(path: &Path) -> Result<Vec<Entry>, Problem> {
         .collect())
 }
 
-/// A member, among the others.
+/// One member of a zip archive.
 struct Zipped {
     id: String,
     members: Arc<BTreeMap<String, Arc<Member>>>,
@@ -64,7 +64,7 @@ struct Zipped {
 struct Member {
     archive: Arc<Path>,
     start: u64,
-    /// `None` if it is encrypted.
+    /// The member's compression method, or `None` if the member is encrypted.
     method: Option<CompressionMethod>,
     stored_size: u64,
     size: u64,

@@ -14,10 +14,10 @@ pub struct Error {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// It could not be opened.
+    /// The path could not be opened.
     #[error("cannot be read: {0}")]
     Io(#[from] std::io::Error),
-    /// It holds nothing to work on.
+    /// The corpus holds no recordings.
     #[error("no recordings were found; give a recording, a folder or zip of them, or a manifest")]
     NoRecordings,
     /// The zip is damaged or beyond a limit.
@@ -35,7 +35,7 @@ pub enum Problem {
     /// This modality was given twice.
     #[error("`{0}` is given twice; give each modality once, or list the recordings in a manifest")]
     RepeatedModality(String),
-    /// Its labels or subjects cannot be told apart.
+    /// The corpus's labels or subjects cannot be told apart.
     #[error(transparent)]
     Names(#[from] learn_core::Error),
     /// The pattern is wrong, or fits no file.

@@ -36,7 +36,8 @@ pub(crate) fn files(root: &Path) -> io::Result<Vec<Entry>> {
 pub(crate) fn one_file(path: &Path) -> Entry {
     // PhysioNet keeps some records' samples as MATLAB files, whose rate and unit are in the header.
     let header = path.with_extension("hea");
-    let is_record = path.extension().is_some_and(|own| own == "mat") && header.is_file();
+    let is_record =
+        path.extension().is_some_and(|extension| extension == "mat") && header.is_file();
     let path = if is_record { &header } else { path };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let absolute = std::path::absolute(path).unwrap_or(path.into());
@@ -46,8 +47,8 @@ pub(crate) fn one_file(path: &Path) -> Entry {
     let folders = absolute.ancestors().skip(1).take(levels);
     let beside = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
     let others = beside.map(|file| file.path()).filter(|other| *other != absolute).map(entry);
-    let mut own = [entry(absolute.clone())];
-    matching::attach(others.filter(matching::is_annotations).collect(), &mut own);
-    let [Entry { annotations, .. }] = own;
+    let mut recording = [entry(absolute.clone())];
+    matching::attach(others.filter(matching::is_annotations).collect(), &mut recording);
+    let [Entry { annotations, .. }] = recording;
     Entry { annotations, ..Entry::new(name.into(), path.to_path_buf()) }
 }

@@ -25,13 +25,13 @@ pub struct Count {
 /// The recordings' durations.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Seconds {
-    /// The shortest.
+    /// The shortest duration.
     pub min: f64,
-    /// The middle one.
+    /// The median duration.
     pub median: f64,
-    /// The longest.
+    /// The longest duration.
     pub max: f64,
-    /// All together.
+    /// The sum of the durations.
     pub total: f64,
 }
 
@@ -72,7 +72,7 @@ pub struct Summary {
     pub annotations: Vec<Count>,
     /// The durations of the readable recordings.
     pub seconds: Option<Seconds>,
-    /// The ids of those with no class.
+    /// The ids of the recordings that have no class.
     pub unlabelled: Vec<String>,
     /// The recordings that cannot be read.
     pub unreadable: Vec<Skipped>,
@@ -125,7 +125,7 @@ struct Contents {
     header: Header,
     facts: Facts,
     annotations: Vec<String>,
-    /// Of its lengths and its first samples. A file with no signals has none.
+    /// A checksum of the recording's lengths and first samples. A file with no signals has none.
     opening_checksum: Option<[u8; 32]>,
 }
 
@@ -156,8 +156,9 @@ fn describe_channel(ChannelInfo { name, rate, unit }: &ChannelInfo) -> String {
 }
 
 impl Recordings {
-    /// Says what the recordings of `classes`, or else all, hold. Samples are read through only where the format could hide a
-    /// fault among them, or where two recordings start alike.
+    /// Summarises the recordings of `classes`, or all recordings if no class is named. Samples are
+    /// read through only where the format could hide a fault among them, or where two recordings
+    /// start alike.
     pub fn inspect(
         &self,
         classes: &[String],
@@ -198,12 +199,12 @@ impl Recordings {
             classes: counts(entries.iter().filter_map(|entry| entry.label.as_ref())),
             subjects: counts(subjects),
             rates: counts(rates),
-            channels: counts(contents().map(|own| own.header.channels.len().to_string())),
+            channels: counts(contents().map(|file| file.header.channels.len().to_string())),
             channel_names: counts(
-                contents().flat_map(|own| &own.header.channels).map(describe_channel),
+                contents().flat_map(|file| &file.header.channels).map(describe_channel),
             ),
-            annotations: counts(contents().flat_map(|own| &own.annotations)),
-            seconds: Seconds::of(contents().map(|own| own.facts.seconds).collect()),
+            annotations: counts(contents().flat_map(|file| &file.annotations)),
+            seconds: Seconds::of(contents().map(|file| file.facts.seconds).collect()),
             unlabelled: unlabelled.map(|entry| entry.id.clone()).collect(),
             unreadable: unreadable
                 .into_iter()
@@ -235,7 +236,7 @@ impl Recordings {
                     self.any_header(entry)?
                         .names()
                         .into_iter()
-                        .filter(|own| own.to_lowercase().starts_with(start)),
+                        .filter(|name| name.to_lowercase().starts_with(start)),
                 ),
                 None => names.push(ChannelName::in_file(&chosen.ours, &self.channels)),
             }
@@ -272,7 +273,8 @@ impl Recordings {
     }
 
     fn duplicates(&self, read: &[(&Entry, Contents)]) -> Vec<Vec<String>> {
-        let openings = read.iter().filter_map(|(entry, own)| Some((*entry, own.opening_checksum?)));
+        let openings =
+            read.iter().filter_map(|(entry, contents)| Some((*entry, contents.opening_checksum?)));
         let candidates = sharing_a_key(openings).concat();
         // Each of these has just been read, so a failure now only means that it is not compared.
         let (checksums, _) = try_each(&candidates, NO_PROGRESS, |entry| {

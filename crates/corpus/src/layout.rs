@@ -31,7 +31,7 @@ pub enum Layout {
     Manifest,
     /// A [`Pattern`](crate::Pattern).
     Pattern,
-    /// None was recognised.
+    /// No layout was recognised.
     Unlabelled,
 }
 
@@ -165,7 +165,7 @@ fn classes_above_people(entries: &[Entry]) -> Option<Vec<String>> {
         && !people_by_class.keys().any(is_numbered)
         && (are_unshared || crate::people::are_numbered_people(&people));
     let are_few_above_many = are_unshared && people.len() >= people_by_class.len().pow(2);
-    let each_has_several = people_by_class.values().all(|own| own.len() > 1);
+    let each_has_several = people_by_class.values().all(|people| people.len() > 1);
     (each_has_several && (are_words_above_numbers || are_few_above_many))
         .then(|| paths.iter().map(|path| path[depth].into()).collect())
 }

@@ -62,21 +62,22 @@ pub use {delimited, dsp_core, learn_core, signal_io};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Its path inside the corpus, with forward slashes. That of a span ends in `#t=START,END`.
+    /// The recording's path inside the corpus, with forward slashes. A span's id ends in
+    /// `#t=START,END`.
     pub id: String,
-    /// Its place among its [`Recordings`], which it keeps in each of their modalities.
+    /// The recording's position among its [`Recordings`]. It is the same in each modality.
     pub position: usize,
     /// Its class, if known.
     pub label: Option<String>,
     /// Who was recorded, if known.
     pub subject: Option<String>,
-    /// On which occasion, if a manifest says.
+    /// The occasion on which it was recorded, if a manifest says.
     pub session: Option<String>,
-    /// What else a manifest says of it, by the columns' names.
+    /// The manifest's other cells for this recording, by the names of their columns.
     pub attributes: BTreeMap<String, String>,
     /// The rate that a manifest gives it.
     pub rate: Option<f64>,
-    /// The part of its file that it is, unless it is all of it.
+    /// The part of the file that the recording covers, or `None` if it is the whole file.
     pub span: Option<Span>,
     /// Its file's contents.
     pub bytes: Arc<dyn Bytes>,
@@ -84,9 +85,10 @@ pub struct Entry {
     pub annotations: Option<Arc<dyn Bytes>>,
     /// Its file in each of a manifest's columns of files.
     modalities: modality::ModalityFiles,
-    /// Which of those is its own.
+    /// The key in `modalities` of the recording's own file.
     own_modality: Option<String>,
-    /// The name of the file that it reads, if that is another modality's than its id says.
+    /// The name of the file that is read, if that is another modality's file and not the one in the
+    /// id.
     other_file: Option<String>,
 }
 
@@ -116,11 +118,16 @@ impl Entry {
     }
 
     fn check_has_file(&self) -> Result<(), Fault> {
-        let column = self.own_modality.clone().filter(|_| !self.has_own_file());
-        column.map_or(Ok(()), |column| Err(Fault::EmptyCell(column)))
+        if let Some(column) = &self.own_modality
+            && !self.has_own_file()
+        {
+            return Err(Fault::EmptyCell(column.clone()));
+        }
+        Ok(())
     }
 
-    /// What to call it when its file is at fault: its id, unless it reads another modality's file.
+    /// The name to report when the recording's file is at fault. That is its id, unless it reads
+    /// another modality's file.
     pub fn blamed(&self) -> String {
         self.other_file.clone().unwrap_or_else(|| self.id.clone())
     }
@@ -145,13 +152,13 @@ impl Entry {
 /// A set of recordings.
 #[derive(Debug, Clone)]
 pub struct Corpus {
-    /// In a manifest's order, and otherwise by id.
+    /// The recordings, in a manifest's order or else sorted by id.
     pub entries: Vec<Entry>,
     /// Where the labels and subjects came from.
     pub layout: Layout,
     /// Files that are not recordings, leaving out those that a system hides.
     pub passed_over: Vec<String>,
-    /// What the user should know of how it was read.
+    /// What the user should know of how the corpus was read.
     pub notes: Vec<String>,
 }
 

@@ -8,7 +8,7 @@ use crate::Entry;
 
 /// What marks a name as a file of annotations. The part before it names the recording.
 const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
-/// These mark a table too, but EDF only if it has no signals.
+/// Words that also mark a table as annotations. They mark an EDF file only if it has no signals.
 const WEAK_MARKS: [&str; 2] = ["stages", "sleepscoring"];
 /// CHB-MIT adds this to the name of each recording that has a seizure.
 const SEIZURES: &str = ".seizures";
@@ -26,12 +26,16 @@ fn annotated_stem(id: &str) -> Option<String> {
     }
     let (folder, name) = split(&id);
     let is_edf = name.ends_with(".edf") || name.ends_with(".bdf");
-    if let Some((stem, _)) = name.strip_prefix("hypnogram_").and_then(|own| own.rsplit_once('.')) {
+    if let Some((stem, _)) = name.strip_prefix("hypnogram_").and_then(|rest| rest.rsplit_once('.'))
+    {
         return is_table_name(name).then(|| format!("{folder}{stem}"));
     }
     let marks = MARKS.iter().chain(&WEAK_MARKS);
     let found = marks.filter_map(|mark| name.rfind(&format!("{mark}."))).next();
-    let at = found.filter(|_| is_edf || is_table_name(name))?;
+    let at = found?;
+    if !is_edf && !is_table_name(name) {
+        return None;
+    }
     Some(format!("{folder}{}", name[..at].trim_end_matches(['-', '_', '.', ' '])))
 }
 
@@ -41,7 +45,7 @@ pub(crate) fn is_annotations(file: &Entry) -> bool {
         || name.ends_with(SEIZURES)
         || MARKS.iter().any(|mark| name.contains(&format!("{mark}.")));
     let has_no_signals =
-        || signal_io::read_header(&file.bytes, None).is_ok_and(|own| own.channels.is_empty());
+        || signal_io::read_header(&file.bytes, None).is_ok_and(|header| header.channels.is_empty());
     annotated_stem(&file.id).is_some() && (is_plainly_marked || has_no_signals())
 }
 
@@ -55,7 +59,9 @@ pub(crate) fn attach(files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> 
         let stem = annotated_stem(&file.id).unwrap_or_default();
         let mut fits = named_by(&by_id, &stem);
         // Sleep-EDF's hypnograms end in the scorer's letter, where the recording has a 0.
-        if let Some(shorter) = stem.strip_suffix(char::is_alphabetic).filter(|_| fits.is_empty()) {
+        if fits.is_empty()
+            && let Some(shorter) = stem.strip_suffix(char::is_alphabetic)
+        {
             fits = named_by(&by_id, &format!("{shorter}0"));
         }
         match fits[..] {

@@ -26,27 +26,34 @@ pub(crate) struct ModalityFile {
 /// A recording's files, by the [keys](column_key) of their columns. An empty cell gives none.
 pub(crate) type ModalityFiles = BTreeMap<String, Option<ModalityFile>>;
 
-/// Columns are matched in any case, and whatever stands between their words.
+/// The key by which a column's name is matched. It ignores case and whatever stands between words.
 pub(crate) fn column_key(name: &str) -> String {
-    name.to_lowercase().replace(|own: char| !own.is_alphanumeric(), "")
+    name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }
 
 /// The modality and the path of each of `paths`, if all are written as `NAME=PATH`.
 pub fn named_paths(paths: &[PathBuf]) -> Option<Vec<(String, PathBuf)>> {
     let split = |path: &PathBuf| {
-        let (name, rest) = path.to_str().filter(|_| !path.exists())?.split_once('=')?;
+        if path.exists() {
+            return None;
+        }
+        let (name, rest) = path.to_str()?.split_once('=')?;
         Modality::is_name(name).then(|| (name.into(), rest.into()))
     };
     paths.iter().map(split).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
 }
 
 impl Entry {
-    /// Says which of its files is read, if it has several and no modality chose among them.
+    /// A finding that says which of the recording's files is read, if it has several and no
+    /// modality chose among them.
     pub fn unused_files(&self) -> Option<Finding> {
-        let own = self.own_modality.as_ref().filter(|_| self.modalities.len() > 1)?;
-        let others = learn_core::list(self.modalities.keys().filter(|key| *key != own));
+        if self.modalities.len() <= 1 {
+            return None;
+        }
+        let measured = self.own_modality.as_ref()?;
+        let others = learn_core::list(self.modalities.keys().filter(|key| *key != measured));
         let message = format!(
-            "The recipe has no modalities, so it measures the files under `{own}`, and not those under {others}."
+            "The recipe has no modalities, so it measures the files under `{measured}`, and not those under {others}."
         );
         Some(Finding::new(Code::Listing, message))
     }

@@ -12,7 +12,8 @@ use crate::{Entry, Layout, Problem};
 #[derive(Debug, Clone)]
 pub struct Pattern {
     text: String,
-    /// With fields that hold none of the pattern's separators, and then with any.
+    /// Two expressions for the pattern. Fields may hold the pattern's separators only in the
+    /// second.
     regexes: [Regex; 2],
 }
 

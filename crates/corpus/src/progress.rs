@@ -6,7 +6,8 @@ use learn_core::map_jobs;
 
 use crate::Entry;
 
-/// Told how many of a job's items are done, and how many there are. Any thread may call it.
+/// A callback that is given how many of a job's items are done, and how many there are. Any thread
+/// may call it.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// The [`Progress`] of a caller who does not want to be told.
@@ -34,9 +35,9 @@ pub fn try_each<'a, T: Send, E: Send>(
     let by_file: Vec<&[usize]> =
         order.chunk_by(|a, b| file(a).is_some() && file(a) == file(b)).collect();
     let results = map_jobs(by_file.len(), |group| {
-        let own = by_file[group];
-        let results = map_jobs(own.len(), |member| run(own[member]));
-        for span in own.iter().filter_map(|&index| entries[index].span.as_ref()) {
+        let indices = by_file[group];
+        let results = map_jobs(indices.len(), |member| run(indices[member]));
+        for span in indices.iter().filter_map(|&index| entries[index].span.as_ref()) {
             span.file.close();
         }
         results

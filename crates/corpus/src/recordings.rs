@@ -84,7 +84,7 @@ impl Recordings {
         entry.rate.or(self.default_rate)
     }
 
-    /// A recording's header, under our names for its channels.
+    /// A recording's header, with our names for its channels.
     pub(crate) fn any_header(&self, entry: &Entry) -> Result<Header, Fault> {
         entry.check_has_file()?;
         let shared = entry.span.as_ref().map(|span| &span.file.header);
@@ -140,7 +140,7 @@ impl Recordings {
         Some(format!("{} {seconds:?} {rates:?} {:?}", contents?, self.channels))
     }
 
-    /// Whether the first recording that can be read is sound.
+    /// Whether the first recording that can be read is audio, at an audio rate.
     pub fn are_sound(&self) -> bool {
         let first = self.corpus.entries.iter().find_map(|entry| self.header(entry).ok());
         first.is_some_and(|header| {
@@ -148,8 +148,9 @@ impl Recordings {
         })
     }
 
-    /// Opens the channels with these `names`, or else the average of all. `with_annotations`, those
-    /// of the recording's separate file are read, where it has one.
+    /// Opens the channels with these `names`, or else the average of all channels. If
+    /// `with_annotations` is set, the recording's separate file of annotations is read, where it
+    /// has one.
     pub fn open(
         &self,
         entry: &Entry,
@@ -164,7 +165,7 @@ impl Recordings {
             check_listed_rate(entry, recording.samples.channels())?;
             let opened =
                 Header { channels: recording.samples.channels().to_vec(), ..Header::default() };
-            for theirs in self.channels.iter().filter_map(|own| own.theirs.as_ref()) {
+            for theirs in self.channels.iter().filter_map(|channel| channel.theirs.as_ref()) {
                 if opened.find(theirs).is_none() {
                     recording.notes.push(format!("no channel `{theirs}` of it is used"));
                 }
@@ -206,7 +207,8 @@ fn checksum_of_files(entry: &Entry) -> Option<blake3::Hash> {
     Some(all.finalize())
 }
 
-/// An entry for each epoch that its file holds; or else itself. A fault comes to light when it is read.
+/// Gives an entry for each epoch in the file of `entry`, or else `entry` itself. A fault in the
+/// file is reported later, when it is read.
 fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
     let is_array = signal_io::is_bundle_name(&entry.id)
         || entry.id.to_lowercase().ends_with(".npy")

@@ -14,7 +14,7 @@ use crate::matching::{attach, is_annotations};
 /// Folders that hold other forms of a corpus's recordings: BIDS's, and MIT-BIH's excerpts.
 const COPIES: [&str; 4] = ["sourcedata", "derivatives", "stimuli", "x_mitdb"];
 
-/// The recordings, each with any file of annotations, and then the other files.
+/// Splits `files` into the recordings, each with any file of annotations, and the other files.
 pub(crate) fn sort(mut files: Vec<Entry>, notes: &mut Vec<String>) -> (Vec<Entry>, Vec<Entry>) {
     leave_out_copies(&mut files, notes);
     leave_out_predictions(&mut files, notes);
@@ -24,7 +24,7 @@ pub(crate) fn sort(mut files: Vec<Entry>, notes: &mut Vec<String>) -> (Vec<Entry
     (recordings, others)
 }
 
-/// They would be taken for a recording's labels, or for a recording.
+/// Removes files of predictions, which would be taken for a recording's labels or for a recording.
 fn leave_out_predictions(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
     let is_predicted = |file: &mut Entry| {
         (file.id.to_lowercase().ends_with(".edf") || is_annotations(file))
@@ -41,7 +41,7 @@ fn leave_out_predictions(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
 
 fn leave_out_copies(files: &mut Vec<Entry>, notes: &mut Vec<String>) {
     let is_bids = files.iter().any(|file| file.id.split('/').any(|part| part.starts_with("sub-")));
-    for folder in COPIES.into_iter().filter(|&own| is_bids || own == "x_mitdb") {
+    for folder in COPIES.into_iter().filter(|&folder| is_bids || folder == "x_mitdb") {
         let is_inside = |file: &Entry| file.id.split('/').any(|part| part == folder);
         let has_own = files.iter().any(|file| !is_inside(file) && is_recording_name(&file.id));
         if has_own && files.iter().any(is_inside) {
@@ -96,7 +96,8 @@ fn is_document(file: &Entry) -> bool {
         .any(|start| name.starts_with(start))
 }
 
-/// A table that is empty or damaged counts too, so that it is named and not passed over.
+/// Whether `file` counts as a signal. An empty or damaged table does, so that it is reported and
+/// not passed over.
 fn is_signal(file: &Entry) -> bool {
     let is_broken = || {
         matches!(

@@ -13,7 +13,7 @@ use crate::{Entry, Fault};
 pub struct Span {
     /// The id that the whole file would have.
     pub file_id: String,
-    /// When it starts and ends. It may end at infinity.
+    /// The span's start and end, in seconds. The end may be infinite.
     pub seconds: Range<f64>,
     pub(crate) file: Arc<SharedFile>,
 }
@@ -30,20 +30,21 @@ pub(crate) struct SharedFile {
 const SLACK: f64 = 0.1;
 
 impl Entry {
-    /// Makes it stand for part of its file. All spans of that file should be given one `file`.
+    /// Makes the entry stand for part of its file. All spans of that file should be given the same
+    /// `file`.
     pub(crate) fn with_span(mut self, seconds: Range<f64>, file: Arc<SharedFile>) -> Self {
         let file_id = self.id.clone();
         self.id = RowKey { span: Some(seconds.clone()), ..RowKey::new(&file_id) }.id();
         Self { span: Some(Span { file_id, seconds, file }), ..self }
     }
 
-    /// Its file's id, which is its own unless it is a span.
+    /// The id of the entry's file. That is the entry's own id, unless the entry is a span.
     pub fn file_id(&self) -> &str {
         self.span.as_ref().map_or(&self.id, |span| &span.file_id)
     }
 
-    /// What it stands for of the file that `open` gives. For a span, that is called only if no other
-    /// span has the file open.
+    /// Takes the entry's part of the file that `open` gives. For a span, `open` is called only if
+    /// no other span has the file open.
     pub(crate) fn cut_from(
         &self,
         open: impl FnOnce() -> Result<Recording, Fault>,

@@ -78,6 +78,7 @@ fn likely_subjects(
 fn recurring_identifier(table: &FeatureTable) -> Option<Categories> {
     let labels: Vec<_> = table.labels()?.rows().map(Some).collect();
     let columns = table.attributes().iter().filter(|(name, _)| delimited::is_identifier(name));
-    let possible = columns.map(|(_, own)| own).filter(|own| could_be_people(own.codes(), &labels));
-    possible.min_by_key(|own| own.names().len()).cloned()
+    let possible =
+        columns.map(|(_, column)| column).filter(|column| could_be_people(column.codes(), &labels));
+    possible.min_by_key(|column| column.names().len()).cloned()
 }

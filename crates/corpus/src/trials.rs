@@ -8,13 +8,14 @@ use crate::{Corpus, Entry};
 const LONGEST_TRIAL: f64 = 10.0;
 
 impl Corpus {
-    /// The length of its entries, if all are short spans of one length, as an array's epochs are.
+    /// The length of the entries in seconds, if all are short spans of one length, as an array's
+    /// epochs are.
     pub fn trial_seconds(&self) -> Option<f64> {
         let length =
-            |entry: &Entry| entry.span.as_ref().map(|own| own.seconds.end - own.seconds.start);
-        let first = length(self.entries.first()?).filter(|&own| own <= LONGEST_TRIAL)?;
+            |entry: &Entry| entry.span.as_ref().map(|span| span.seconds.end - span.seconds.start);
+        let first = length(self.entries.first()?).filter(|&seconds| seconds <= LONGEST_TRIAL)?;
         let is_alike =
-            |entry| length(entry).is_some_and(|own| (own - first).abs() < Windower::SLACK);
+            |entry| length(entry).is_some_and(|seconds| (seconds - first).abs() < Windower::SLACK);
         self.entries.iter().all(is_alike).then_some(first)
     }
 }

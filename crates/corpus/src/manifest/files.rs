@@ -47,8 +47,9 @@ pub(super) fn rate_column(sheet: &Sheet, files: usize) -> Option<usize> {
 /// Whether a column is named as one that gives another's rates.
 pub(super) fn is_rate_column(sheet: &Sheet, column: usize) -> bool {
     let name = column_key(sheet.header().text(column));
-    let is_called =
-        |stem: &str| (0..sheet.width()).any(|own| column_key(sheet.header().text(own)) == stem);
+    let is_called = |stem: &str| {
+        (0..sheet.width()).any(|column| column_key(sheet.header().text(column)) == stem)
+    };
     name.strip_suffix("rate").is_some_and(|stem| !stem.is_empty() && is_called(stem))
 }
 

@@ -20,7 +20,7 @@ const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
 const START: [&str; 4] = ["start", "start time", "start s", "onset"];
 const END: [&str; 5] = ["end", "end time", "end s", "stop", "offset"];
-/// Those that are tried, in this order, for a path that has none.
+/// The file endings that are tried, in this order, for a path that has none.
 const ENDINGS: [&str; 11] =
     ["hea", "vhdr", "edf", "bdf", "wav", "flac", "mp3", "mat", "npy", "csv", "txt"];
 const MAX_NOTE_COLUMNS: usize = 8;
@@ -32,10 +32,10 @@ fn existing(folder: &Path, cell: &str) -> Option<String> {
     let id = cell.replace('\\', "/");
     // A WFDB record is opened by its header, whichever of its files is named.
     let record =
-        id.strip_suffix(".dat").or(id.strip_suffix(".mat")).map(|own| format!("{own}.hea"));
+        id.strip_suffix(".dat").or(id.strip_suffix(".mat")).map(|stem| format!("{stem}.hea"));
     let with_endings = ENDINGS.iter().map(|ending| format!("{id}.{ending}"));
     let mut candidates = record.into_iter().chain([id.clone()]).chain(with_endings);
-    candidates.find(|own| folder.join(own).is_file())
+    candidates.find(|candidate| folder.join(candidate).is_file())
 }
 
 /// The sheet, and its column of paths.
@@ -61,7 +61,10 @@ fn missing_header(text: &str, folder: &Path) -> Option<String> {
     let [path, _label] = first.split(delimiter).collect::<Vec<_>>()[..] else { return None };
     let path = path.trim_matches([' ', '"']);
     let is_name = PATH.iter().any(|name| name.eq_ignore_ascii_case(path));
-    let id = existing(folder, path).filter(|_| !is_name)?;
+    if is_name {
+        return None;
+    }
+    let id = existing(folder, path)?;
     // A signal's first sample, or a column's name, might be some table's name by chance.
     (id == path || !signal_io::is_table_name(&id)).then(|| format!("path{delimiter}label"))
 }
@@ -114,11 +117,11 @@ impl<'a> Cells<'a> {
         // A column of dates, or of words such as `early`, says nothing of a span.
         let holds_times = |&column: &usize| {
             let first =
-                sheet.rows().iter().map(|row| row.known(column)).find(|own| !own.is_empty());
+                sheet.rows().iter().map(|row| row.known(column)).find(|cell| !cell.is_empty());
             let is_time = |text: &str| {
                 Moment::parse(text).map_or(
                     !text.contains(['-', '/']) && text.starts_with(|c: char| !c.is_alphabetic()),
-                    |own| own.day < Some(365),
+                    |moment| moment.day < Some(365),
                 )
             };
             first.is_none_or(is_time)
@@ -129,8 +132,10 @@ impl<'a> Cells<'a> {
         let end = sheet.column(&END)?.filter(holds_times).filter(is_end);
         let duration = sheet
             .column(&["duration"])?
-            .filter(|own| start.is_some() && end.is_none() && holds_times(own));
-        start.take_if(|_| end.or(duration).is_none());
+            .filter(|column| start.is_some() && end.is_none() && holds_times(column));
+        if end.is_none() && duration.is_none() {
+            start = None;
+        }
         let is_plain =
             |&column: &usize| sheet.rows().iter().all(|row| !row.text(column).contains(':'));
         let rates = (0..sheet.width()).filter(|&column| files::is_rate_column(sheet, column));
@@ -165,11 +170,12 @@ impl<'a> Cells<'a> {
         if seconds < 0.0 { Err(wrong("a time cannot be negative")) } else { Ok(Some(seconds)) }
     }
 
-    /// There is none if the row stands for its whole file.
+    /// The span of its file that a row stands for, or `None` if the row stands for the whole file.
     fn span(&self, row: &Row) -> Result<Option<Range<f64>>, Error> {
         let start = self.time(row, self.start)?;
         let duration = self.time(row, self.duration)?;
-        let end = self.time(row, self.end)?.or(duration.map(|own| start.unwrap_or(0.0) + own));
+        let end =
+            self.time(row, self.end)?.or(duration.map(|seconds| start.unwrap_or(0.0) + seconds));
         if let (Some(column), None, Some(_)) = (self.start, start, end) {
             return Err(self.sheet.error(
                 row,
@@ -178,7 +184,9 @@ impl<'a> Cells<'a> {
             ));
         }
         let span = start.unwrap_or(0.0)..end.unwrap_or(f64::INFINITY);
-        if let Some(column) = self.end.or(self.duration).filter(|_| span.is_empty()) {
+        if span.is_empty()
+            && let Some(column) = self.end.or(self.duration)
+        {
             return Err(self.sheet.error(row, column, "the end must come after the start"));
         }
         Ok((span != (0.0..f64::INFINITY)).then_some(span))
@@ -186,7 +194,7 @@ impl<'a> Cells<'a> {
 }
 
 fn filled(row: &Row, column: Option<usize>) -> Option<usize> {
-    column.filter(|&own| !row.known(own).is_empty())
+    column.filter(|&column| !row.known(column).is_empty())
 }
 
 pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<Entry>, Error> {
@@ -220,18 +228,19 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let mut file_columns = files::columns(&sheet, folder);
     file_columns.retain(|&column| column != path);
     file_columns.insert(0, path);
-    let keys = Vec::from_iter(file_columns.iter().map(|&own| column_key(sheet.header().text(own))));
+    let keys =
+        Vec::from_iter(file_columns.iter().map(|&column| column_key(sheet.header().text(column))));
 
     let mut shared: HashMap<_, Arc<SharedFile>> = HashMap::new();
     let mut entries = Vec::new();
     for row in sheet.rows() {
-        let text = |column: Option<usize>| filled(row, column).map(|own| row.text(own).to_owned());
-        let attribute = |&own: &usize| (sheet.header().text(own).into(), row.known(own).into());
+        let text =
+            |column: Option<usize>| filled(row, column).map(|column| row.text(column).to_owned());
+        let attribute =
+            |&column: &usize| (sheet.header().text(column).into(), row.known(column).into());
         let rate_of = |column: usize| {
-            cells.rate(
-                row,
-                files::rate_column(&sheet, column).or(cells.rate.filter(|_| column == path)),
-            )
+            let fallback = if column == path { cells.rate } else { None };
+            cells.rate(row, files::rate_column(&sheet, column).or(fallback))
         };
         let modalities = files::of_row(&sheet, row, &file_columns, folder, rate_of)?;
         // A row is named after the first file that it has.
@@ -248,7 +257,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             modalities,
             own_modality: Some(keys[0].clone()),
             annotations: text(annotations)
-                .map(|own| Arc::new(folder.join(own.replace('\\', "/"))) as _),
+                .map(|cell| Arc::new(folder.join(cell.replace('\\', "/"))) as _),
             ..Entry::new(id.clone(), folder.join(&id))
         };
         entries.push(match cells.span(row)? {

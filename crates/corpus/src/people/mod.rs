@@ -13,9 +13,9 @@ use crate::{Corpus, Entry};
 /// Who was recorded.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Subject {
-    /// What to call them.
+    /// The subject's name.
     pub name: String,
-    /// How that is known.
+    /// How the subject is known.
     pub evidence: Evidence,
 }
 
@@ -31,15 +31,16 @@ pub enum Evidence {
     Assumed,
 }
 
-/// Tells who each recording of a corpus is of.
+/// Tells which subject each recording of a corpus belongs to.
 ///
 /// Too wide a guess costs training data, whereas too narrow a one leaks, so recordings go together
 /// if any evidence says so.
 #[derive(Debug, Clone)]
 pub struct Subjects<'a> {
-    /// By the id of the recording's file, for when its class is its own.
+    /// The subjects by file id, for recordings that have their own class.
     if_labelled: HashMap<&'a str, Subject>,
-    /// The same, for when annotations give the classes, so that no part of a path is one.
+    /// The subjects by file id, for when annotations give the classes, so that no part of a path is
+    /// a class.
     if_annotated: HashMap<&'a str, Subject>,
 }
 
@@ -60,7 +61,7 @@ impl<'a> Subjects<'a> {
             return Self { if_labelled: listed.clone(), if_annotated: listed };
         }
         let any_is_listed = corpus.entries.iter().any(|entry| entry.subject.is_some());
-        let if_labelled = guess(&ids, &labels, patients).filter(|_| !any_is_listed);
+        let if_labelled = if any_is_listed { None } else { guess(&ids, &labels, patients) };
         let if_annotated = guess(&ids, &vec![None; ids.len()], patients)
             .unwrap_or_else(|| all(paths::by_place(&ids), Evidence::Assumed));
         Self {
@@ -98,7 +99,8 @@ pub(crate) fn could_be_people<K: Ord>(keys: &[K], labels: &[Option<&str>]) -> bo
     people < keys.len() && (with_several == by_class.len() || are_many)
 }
 
-/// For each recording, the first that has the same key. One with no key is alone.
+/// For each recording, the position of the first recording with the same key. A recording with no
+/// key gets its own position.
 fn firsts<K: Ord>(keys: impl ExactSizeIterator<Item = Option<K>>) -> Vec<usize> {
     let mut sets = Sets::new(keys.len());
     sets.join_by(keys);
@@ -108,7 +110,7 @@ fn firsts<K: Ord>(keys: impl ExactSizeIterator<Item = Option<K>>) -> Vec<usize> 
 /// For each recording, the first that shares its patient's code or name, unless neither could tell
 /// people apart.
 fn by_headers(labels: &[Option<&str>], patients: &[Patient]) -> Option<Vec<usize>> {
-    let fields: [fn(&Patient) -> Option<u64>; 2] = [|own| own.code, |own| own.name];
+    let fields: [fn(&Patient) -> Option<u64>; 2] = [|patient| patient.code, |patient| patient.name];
     let by_fields =
         fields.map(|field| firsts((0..labels.len()).map(|at| field(patients.get(at)?))));
     let usable = by_fields.into_iter().filter(|groups| could_be_people(groups, labels));
@@ -127,7 +129,8 @@ fn count(groups: &[usize]) -> usize {
     BTreeSet::from_iter(groups).len()
 }
 
-/// Of two groupings that cut across each other, the one with few groups is a task or a site.
+/// Chooses the finer of two groupings that cut across each other. The one with few groups is a task
+/// or a site.
 fn finer(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
     if count(&a) >= count(&b) { a } else { b }
 }
@@ -160,7 +163,8 @@ mod tests {
     fn subjects(ids: &str, is_annotated: bool) -> String {
         let corpus = Corpus::of_ids(ids.split(' ').map(String::from), None).unwrap();
         let known = Subjects::new(&corpus, &[]);
-        let name = |entry| known.of(entry, None, is_annotated).map_or("?".into(), |own| own.name);
+        let name =
+            |entry| known.of(entry, None, is_annotated).map_or("?".into(), |subject| subject.name);
         Vec::from_iter(corpus.entries.iter().map(name)).join(" ")
     }
 

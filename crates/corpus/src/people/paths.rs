@@ -7,7 +7,8 @@ use regex_lite::Regex;
 const SCHEMES: &str = r"(?:^|/)(sub-[A-Za-z0-9]+)[/_.]|(?:^|/)((?:SC4|ST7)\d\d)\d[A-Z]\d-PSG|(?:^|/)(chb\d\d)[a-z]?_\d|(?:^|/)([a-z]{8}|\d{8})_s\d{3}_t\d{3}";
 /// A word for a person, and their number.
 const NUMBERED: &str = r"(?i)(?:^|[^a-z0-9])(subject|subj|sub|patient|pat|pt|participant|person|user|speaker|spk|actor|volunteer|vp|pid)[-_ ]?0*(\d+)";
-/// The same with one letter, which could also stand for a session or a part.
+/// Like [`NUMBERED`], but with one letter for the word. That could also stand for a session or a
+/// part.
 const LETTERED: &str = r"(?i)(?:^|[^a-z0-9])([ps])0*(\d+)";
 /// Words for an occasion or a side of a split, which are not people.
 const OCCASION: &str = r"(?i)^(?:visit|v|session|sess|ses|day|night|week|month|run|trial|take|block|part|fold|t|time|pre|post|baseline|followup|follow-up|train|training|test|testing|val|valid|validation|dev)[-_ ]?\d*$|^\d{4}-?\d\d-?\d\d$";
