@@ -21,21 +21,24 @@ pub(crate) fn names_in_file(
         ([only], []) if purpose == Purpose::Predict && !plan.is_mix => {
             Some(vec![format!("{}|*", only.name)])
         }
-        _ => {
-            Some(plan.wanted_names()?.iter().map(|own| ChannelName::in_file(own, chosen)).collect())
-        }
+        _ => Some(
+            plan.wanted_names()?.iter().map(|name| ChannelName::in_file(name, chosen)).collect(),
+        ),
     }
 }
 
-/// What takes the channels of `plan` out of a stream's frames. If the stream names none, and has as
-/// many, they are taken in order.
+/// Makes the unpacker that takes the channels of `plan` out of a stream's frames. If the stream
+/// names no channels, and has as many as the plan, they are taken in order.
 pub fn unpacker_for(
     header: &Header,
     plan: &ChannelPlan,
     chosen: &[ChannelName],
 ) -> Result<Unpacker, Fault> {
-    let is_unnamed =
-        header.channels.iter().zip(1..).all(|(own, number)| own.name == format!("ch{number}"));
+    let is_unnamed = header
+        .channels
+        .iter()
+        .zip(1..)
+        .all(|(channel, number)| channel.name == format!("ch{number}"));
     let is_in_order =
         is_unnamed && chosen.is_empty() && header.channels.len() == plan.channels.len();
     let names = names_in_file(chosen, plan, Purpose::Predict);

@@ -95,13 +95,14 @@ impl Input {
                 request.resolve(&[(&entry.id, &recordings.header(entry)?)], &mut Vec::new())?;
             plan.channels.truncate(1);
             let seconds = most(plan.channels[0].rate) as f64 / plan.channels[0].rate;
-            let own = entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.seconds.clone());
+            let bounds =
+                entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.seconds.clone());
             read_part(
                 recordings,
                 entry,
                 &plan,
                 options,
-                own.start + start..own.end.min(own.start + start + seconds),
+                bounds.start + start..bounds.end.min(bounds.start + start + seconds),
             )
         };
         read().map_err(|cause| in_file(entry, cause))

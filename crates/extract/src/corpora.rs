@@ -13,7 +13,7 @@ use crate::{Dataset, Error, Featuriser, Input, Purpose};
 /// A row for each recording of each corpus, which is enough to tell that some experiments would fail.
 #[derive(Debug)]
 pub struct Rosters {
-    /// One for each corpus.
+    /// One dataset for each corpus.
     pub datasets: Vec<Dataset>,
     /// Whether the real rows will have no other labels. They may have, if annotations label them.
     pub has_all_labels: bool,
@@ -26,7 +26,7 @@ pub struct Rosters {
 #[derive(Debug)]
 pub struct Corpora<'a> {
     all: Vec<Cow<'a, Input>>,
-    /// How many are learnt from.
+    /// The number of corpora that are learnt from.
     training: usize,
     map: &'a [Renaming],
     /// The classes to keep, if they are chosen only once all have their final names.
@@ -34,7 +34,8 @@ pub struct Corpora<'a> {
 }
 
 impl<'a> Corpora<'a> {
-    /// `map` renames classes in all of them. The first one's options say which classes to keep.
+    /// Gathers the corpora. `map` renames classes in all of them. The first corpus's options say
+    /// which classes to keep.
     pub fn new(
         training: &'a [Input],
         tests: &'a [Input],
@@ -74,8 +75,8 @@ impl<'a> Corpora<'a> {
         Ok(planned)
     }
 
-    /// Who will be in each corpus's rows, from the headers alone. There are none if any corpus is a
-    /// table, whose rows cost nothing to try.
+    /// Tells from the headers alone who will be in each corpus's rows. Gives `None` if any corpus
+    /// is a table, whose rows cost nothing to try.
     pub fn rosters(&self, recipe: &Recipe) -> Result<Option<Rosters>, Error> {
         let mut rosters =
             Rosters { datasets: Vec::new(), has_all_labels: true, may_lose_recordings: false };
@@ -147,7 +148,7 @@ impl<'a> Corpora<'a> {
         if let (Some(recordings), None, [_, ..]) =
             (input.recordings(), &recipe.segments, self.classes)
         {
-            let named = self.classes.iter().chain(self.map.iter().map(|own| &own.from));
+            let named = self.classes.iter().chain(self.map.iter().map(|renaming| &renaming.from));
             input.to_mut().options.classes = recordings.classes_among(named);
         }
         input
@@ -155,12 +156,12 @@ impl<'a> Corpora<'a> {
 
     /// `datasets`, one for each corpus, with their classes renamed, spelled alike and then chosen.
     fn with_final_classes(&self, datasets: Vec<Dataset>) -> Result<Vec<Dataset>, Error> {
-        Renaming::check(self.map, &Vec::from_iter(datasets.iter().map(|own| &own.table)))?;
+        Renaming::check(self.map, &Vec::from_iter(datasets.iter().map(|dataset| &dataset.table)))?;
         let mut renamed: Vec<Dataset> = Vec::new();
         for (Dataset { table, mut provenance, origin }, input) in
             datasets.into_iter().zip(&self.all)
         {
-            let earlier = renamed.iter().filter_map(|own| own.table.labels());
+            let earlier = renamed.iter().filter_map(|dataset| dataset.table.labels());
             let earlier = Categories::new(earlier.flat_map(Categories::names));
             let table = table.with_classes_renamed(self.map, &mut provenance.findings)?;
             provenance.rename_classes(self.map);
@@ -168,9 +169,9 @@ impl<'a> Corpora<'a> {
                 table.with_classes_named_as(&earlier, &input.name, &mut provenance.findings)?;
             renamed.push(Dataset { table, provenance, origin });
         }
-        let tables = renamed.iter_mut().map(|own| &mut own.table).collect();
+        let tables = renamed.iter_mut().map(|dataset| &mut dataset.table).collect();
         FeatureTable::only_classes_of_any(tables, self.classes)?;
-        if let Some(position) = renamed.iter().position(|own| own.table.ids().is_empty())
+        if let Some(position) = renamed.iter().position(|dataset| dataset.table.ids().is_empty())
             && !self.classes.is_empty()
         {
             return Err(Error::NoWantedClass(self.all[position].name.clone()));
@@ -178,7 +179,8 @@ impl<'a> Corpora<'a> {
         Ok(renamed)
     }
 
-    /// The rows of the corpora at these `positions` as one, out of a dataset for each corpus.
+    /// Pools the rows of the corpora at these `positions`. `datasets` has a dataset for each
+    /// corpus.
     pub fn pooled(&self, datasets: &[Dataset], positions: &[usize]) -> Result<Dataset, Error> {
         let member = |&position: &usize| Member {
             name: &self.all[position].name,

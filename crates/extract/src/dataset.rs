@@ -18,7 +18,7 @@ pub struct Dataset {
     pub table: FeatureTable,
     /// What is known of its rows.
     pub provenance: Provenance,
-    /// How it was made, unless another tool made or changed it.
+    /// How the table was made, unless another tool made or changed it.
     pub origin: Option<Origin>,
 }
 
@@ -130,11 +130,11 @@ impl Dataset {
     /// can be scored on the same folds.
     pub fn keep_common_rows(mut tables: Vec<&mut Self>) -> Result<(), Error> {
         let mut skipped: Vec<Skipped> =
-            tables.iter().flat_map(|own| own.provenance.skipped.clone()).collect();
+            tables.iter().flat_map(|dataset| dataset.provenance.skipped.clone()).collect();
         skipped.sort();
         skipped.dedup_by(|a, b| a.id == b.id);
         let skipped_ids: HashSet<&str> = skipped.iter().map(|skipped| &*skipped.id).collect();
-        for Self { table, provenance, .. } in tables.iter_mut().map(|own| &mut **own) {
+        for Self { table, provenance, .. } in tables.iter_mut().map(|dataset| &mut **dataset) {
             let rows = table.recordings().rows().zip(table.ids());
             let is_lost = |(recording, id): (&str, &String)| {
                 skipped_ids.contains(recording) || skipped_ids.contains(&**id)

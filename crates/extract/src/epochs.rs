@@ -17,7 +17,7 @@ const USUAL_SECONDS: f64 = 2.0;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Epoched {
-    /// Their samples.
+    /// The epochs' samples.
     pub epochs: Epochs<'static>,
     /// The channels' names.
     pub channels: Vec<String>,
@@ -53,11 +53,10 @@ impl Input {
             mixed: Mixed::LeaveOut,
             ..Windows::default()
         };
-        let segments = recipe
-            .segments
-            .clone()
-            .filter(|_| seconds.is_none())
-            .unwrap_or(Segmenting::Windows(end_to_end));
+        let segments = match (&recipe.segments, seconds) {
+            (Some(segments), None) => segments.clone(),
+            _ => Segmenting::Windows(end_to_end),
+        };
         if !segments.gives_separate_epochs() {
             return Err(Error::NotEpochs);
         }
@@ -77,7 +76,7 @@ impl Input {
         let channels =
             dataset.extraction().ok_or(Error::NeedsTable)?.lead().plan.cleaned_channels()?;
         let rate = channels.first().map_or(0.0, |first| first.rate);
-        if let Some(other) = channels.iter().find(|own| own.rate != rate) {
+        if let Some(other) = channels.iter().find(|channel| channel.rate != rate) {
             return Err(Error::SlowerChannel(other.name.clone()));
         }
         let values = dataset.table.values();
@@ -88,10 +87,10 @@ impl Input {
             |(epoch, channel, n): (usize, _, _)| values[[kept[epoch], channel * length + n]];
         let samples = Array3::from_shape_fn(shape, sample);
         let mut findings = dataset.notes();
-        findings.retain(|own| own.code != Code::AssumedSubjects);
+        findings.retain(|finding| finding.code != Code::AssumedSubjects);
         Ok(Epoched {
             epochs: Epochs::new(samples, rate).map_err(prepare::Error::from)?,
-            channels: channels.into_iter().map(|own| own.name).collect(),
+            channels: channels.into_iter().map(|channel| channel.name).collect(),
             findings,
             skipped: [dataset.provenance.skipped, dependent].concat(),
         })

@@ -20,7 +20,7 @@ pub enum Error {
     /// A class that was asked for gave no rows.
     #[error("{}{}", describe_absent(cause), String::from_iter(notes.iter().map(|note| format!("\n{}", note.message))))]
     AbsentClass {
-        /// Which class.
+        /// The error that names the class.
         cause: learn_core::Error,
         /// The notes on the recordings, which often say why.
         notes: Vec<Finding>,
@@ -28,7 +28,7 @@ pub enum Error {
     /// Some recordings cannot be used.
     #[error("{}", describe_bad_files(files, *total))]
     BadFiles {
-        /// All of them.
+        /// Every recording that cannot be used.
         files: Vec<BadFile>,
         /// The number of recordings, good and bad.
         total: usize,
@@ -49,7 +49,7 @@ pub enum Error {
     /// One of several inputs is not a shard that goes with the others.
     #[error("{}: {problem}", path.display())]
     Shard {
-        /// That input.
+        /// The path of that input.
         path: PathBuf,
         /// What is wrong with it.
         problem: ShardProblem,
@@ -57,7 +57,7 @@ pub enum Error {
     /// Some shards were not given.
     #[error("these shards are missing: {}; give all {count}", list(missing))]
     MissingShards {
-        /// The first thousand of them.
+        /// The first thousand missing shards.
         missing: Vec<Shard>,
         /// The number of shards in all.
         count: usize,
@@ -99,7 +99,7 @@ pub enum Error {
     /// One of several corpora cannot be used.
     #[error("{name}: {cause}")]
     InCorpus {
-        /// Its name.
+        /// The corpus's name.
         name: String,
         /// What is wrong with it.
         cause: Box<Error>,
@@ -107,7 +107,7 @@ pub enum Error {
     /// One modality cannot be measured.
     #[error("in the modality `{name}`: {cause}")]
     InModality {
-        /// Its name.
+        /// The modality's name.
         name: String,
         /// What is wrong with it.
         cause: Box<Error>,
@@ -119,7 +119,7 @@ pub enum Error {
         .0.join("` or `")
     )]
     NoFilesOf(Vec<String>),
-    /// This was asked of a recipe or a model that has modalities.
+    /// The named operation is for one modality, and the recipe or model has several.
     #[error(
         "{0} is for one modality, and this recipe has several; their channels, rates and features are set in the recipe, before training"
     )]
@@ -153,7 +153,7 @@ pub enum Error {
     /// Another rate was asked for than this one, at which the training rows were measured.
     #[error("the model works at {0} Hz, and resamples to that by itself; ask for no other rate")]
     FixedRate(f64),
-    /// The table lacks values, as this says, and no step fills them in.
+    /// The table has missing values, which the text describes, and no step fills them in.
     #[error("{0} Fill them in, or train with an `impute` step first.")]
     MissingValues(String),
     /// The encoder's weights have changed since training.
@@ -173,7 +173,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// The same, said of the modality with this `name`. The only modality needs no mention.
+    /// Attributes the error to the modality with this `name`. A recipe's only modality is not
+    /// mentioned.
     pub(crate) fn in_modality(self, name: &str) -> Self {
         if name.is_empty() {
             return self;
@@ -202,13 +203,13 @@ pub enum ShardProblem {
     /// One of several tables is not a shard.
     #[error("several inputs must all be shards of one table, each with its .bispec.json beside it")]
     NotAShard,
-    /// Its features differ from those of this other shard.
+    /// The shard's features differ from those of this other shard.
     #[error(
         "it was extracted with other settings than {}; extract every shard with one recipe and rate",
         .0.display()
     )]
     OtherSettings(PathBuf),
-    /// It is not part of the same whole as this other shard.
+    /// The shard is not part of the same whole as this other shard.
     #[error(
         "it is cut from other recordings or classes than {}, or into another number of shards",
         .0.display()
@@ -229,29 +230,29 @@ impl ShardProblem {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It cannot be read.
+    /// The recording cannot be read.
     #[error(transparent)]
     Read(#[from] corpus::Fault),
-    /// It cannot be cleaned, cut or measured.
+    /// The recording cannot be cleaned, cut or measured.
     #[error(transparent)]
     Prepare(#[from] prepare::Error),
-    /// Nothing of it suits any of a recipe's modalities.
+    /// No file or channel of the recording suits any of the recipe's modalities.
     #[error(
         "it has no file or channel of any of the recipe's modalities; check the channels' names"
     )]
     NoModality,
-    /// It lacks the modality with this name, in which the beats are found.
+    /// The recording lacks the modality with this name, in which the beats are found.
     #[error("it has no file or channel of `{0}`, in which the beats are found")]
     NoBeats(String),
-    /// Under this layout, its path gives no label.
+    /// The recording's path gives no label under this layout.
     #[error("no label was found for it ({0} layout)")]
     NoLabel(Layout),
-    /// Nothing labels it or its segments.
+    /// Nothing labels the recording or its segments.
     #[error(
         "it has no label, and no annotations that the recipe can use: beats, or spans that last"
     )]
     NoLabelOrAnnotations,
-    /// The file of this name would label it, and was written by `predict`.
+    /// The recording's labels would come from the file of this name, which `predict` wrote.
     #[error(
         "its labels would come from {0}, which holds a model's predictions; move that file away, or \
          if someone has checked them, save them as a table of onset, duration and label"

@@ -21,7 +21,7 @@ use crate::{BadFile, Dataset, Error, Fault, Options, Purpose};
 #[derive(Clone)]
 pub struct Featuriser {
     origin: Origin,
-    /// One for each of the extraction's modalities, with the lead first.
+    /// A measurer for each of the extraction's modalities, with the lead first.
     measurers: Vec<Measurer>,
     /// What was found in settling the channels.
     findings: Vec<Finding>,
@@ -69,7 +69,7 @@ impl Featuriser {
         Ok(Self { origin, measurers, findings: Vec::new() })
     }
 
-    /// One that also measures the degraded copies that `recipe` asks for.
+    /// Makes the featuriser also measure the degraded copies that `recipe` asks for.
     pub fn with_copies(mut self, recipe: &Recipe) -> Result<Self, Error> {
         self.origin.augmentation = recipe.augmentation();
         for Measurer { settings, degradings, .. } in &mut self.measurers {
@@ -84,7 +84,7 @@ impl Featuriser {
         Ok(self)
     }
 
-    /// One that also measures each recording under every stress that suits it.
+    /// Makes the featuriser also measure each recording under every stress that suits it.
     pub fn with_stresses(mut self) -> Self {
         for Measurer { settings: ModalityPlan { plan, .. }, degradings, .. } in &mut self.measurers
         {
@@ -94,7 +94,7 @@ impl Featuriser {
         self
     }
 
-    /// One that cuts recordings in this way, in place of the extraction's own.
+    /// Makes the featuriser cut recordings by `cutting`, in place of the extraction's own.
     pub fn with_cutting(mut self, cutting: Cutting) -> Self {
         // Only the lead can find utterances. The others are given its spans, or else are left whole.
         let for_others = if matches!(cutting, Cutting::Utterances(_)) {
@@ -119,7 +119,7 @@ impl Featuriser {
         names
     }
 
-    /// What measures the leading modality's segments.
+    /// The extractors that measure the leading modality's segments.
     pub fn lead_extractors(&self) -> Arc<Extractors> {
         self.measurers[0].extractors.clone()
     }
@@ -148,7 +148,7 @@ impl Featuriser {
         let mut lost_modality = None;
         for (measurer, recordings) in self.measurers.iter().zip(&by_modality) {
             let name = &measurer.settings.name;
-            let lead = parts.first().filter(|_| lead_cuts_all).map(|(_, lead)| lead);
+            let lead = if lead_cuts_all { parts.first().map(|(_, lead)| lead) } else { None };
             let marks = lead.map(Marks::of_each).unwrap_or_default();
             // A follower's rows take their labels from the lead's.
             let its_purpose = if lead.is_some() { Purpose::Predict } else { purpose };
@@ -231,8 +231,9 @@ impl Featuriser {
         Ok(files)
     }
 
-    /// Joining lists the recordings that lack the lead last. In the corpus's own order, its shards give
-    /// the same table as the whole. A beat that the lead left out is left out altogether.
+    /// Puts the rows in the corpus's own order, so that shards give the same table as the whole.
+    /// Joining had put the recordings that lack the lead last. A beat that the lead left out is
+    /// left out altogether.
     fn put_rows_in_order(&self, dataset: &mut Dataset, all: &Recordings) -> Result<(), Error> {
         let [lead, _, ..] = &self.measurers[..] else { return Ok(()) };
         let table = &dataset.table;

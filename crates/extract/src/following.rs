@@ -53,7 +53,7 @@ pub(crate) struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    /// Those of each recording of the `lead`'s dataset, by its id.
+    /// The marks of each recording in the `lead`'s dataset, by the recording's id.
     pub(crate) fn of_each(lead: &'a Dataset) -> BTreeMap<&'a str, Self> {
         let unmarked =
             |(id, facts): (&'a String, _)| (&**id, Self { lead: facts, spans: Vec::new() });
@@ -98,10 +98,10 @@ impl<'a> Marks<'a> {
                 };
                 Cutting::Segments(Segmenting::Events(events))
             }
-            _ if self.spans.is_empty() => Cutting::Whole,
-            _ => Cutting::Spans(
-                self.spans.iter().map(|span| span.start - delay..span.end - delay).collect(),
-            ),
+            _ => {
+                let spans = self.spans.iter().map(|span| span.start - delay..span.end - delay);
+                if self.spans.is_empty() { Cutting::Whole } else { Cutting::Spans(spans.collect()) }
+            }
         };
         (Plan { cutting, ..plan.clone() }, cues)
     }

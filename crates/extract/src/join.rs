@@ -31,7 +31,8 @@ impl Dataset {
         Ok(Self { table: FeatureTable::joined(&tables)?, provenance, origin: None })
     }
 
-    /// The same for tables that were saved apart, and that must have some row in common.
+    /// Like [`joined`](Self::joined), for tables that were saved apart. They must have some row in
+    /// common.
     pub(crate) fn of_saved_modalities(mut parts: Vec<(String, Self)>) -> Result<Self, Error> {
         // The fastest comes first, so that its times and its outline stand for a recording's.
         parts.sort_by(|(_, a), (_, b)| b.rate().unwrap_or(0.0).total_cmp(&a.rate().unwrap_or(0.0)));

@@ -40,7 +40,8 @@ struct Pass<'a> {
 /// A recording's rows, and any subject that its file names.
 pub(crate) type RecordingRows = (Measured, Option<String>);
 
-/// Those among `all` that have the modality with this `name`, each with that modality's file.
+/// The recordings among `all` that have the modality with this `name`, each with that modality's
+/// file.
 pub(crate) fn recordings_of<'a>(
     name: &str,
     branch: &Recipe,

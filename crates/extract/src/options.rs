@@ -39,11 +39,11 @@ pub struct Options {
 /// What rows are wanted for, which decides what their labels do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// To be saved or looked at. Labels are used where there are any.
+    /// The rows will be saved or looked at. Labels are used where there are any.
     Describe,
-    /// To be learnt from, so each needs a label.
+    /// The rows will be learnt from, so each needs a label.
     Learn,
-    /// To be classified, so no label may choose or place them.
+    /// The rows will be classified, so no label may choose or place them.
     Predict,
 }
 
@@ -66,8 +66,9 @@ impl Options {
             ChannelRequest { rate: self.resample.or(request.rate), ..request.clone() };
         if !self.channels.is_empty() {
             request.optional.clear();
-            request.channels =
-                ChannelChoice::Named(self.channels.iter().map(|own| own.ours.clone()).collect());
+            request.channels = ChannelChoice::Named(
+                self.channels.iter().map(|channel| channel.ours.clone()).collect(),
+            );
         }
         request
     }

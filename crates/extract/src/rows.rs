@@ -34,8 +34,8 @@ impl Rows {
             self.keys.push(key(row.span));
             self.labels.push(label.unwrap_or_default());
             self.degraded.resize(row.degraded.len(), Vec::new());
-            for (all, own) in self.degraded.iter_mut().zip(row.degraded) {
-                all.extend(own.unwrap_or_else(|| vec![f64::NAN; row.values.len()]));
+            for (all, version) in self.degraded.iter_mut().zip(row.degraded) {
+                all.extend(version.unwrap_or_else(|| vec![f64::NAN; row.values.len()]));
             }
             self.values.extend(row.values);
         }
@@ -65,7 +65,7 @@ impl Rows {
         self.provenance.recordings.insert(entry.id.clone(), facts);
     }
 
-    /// `roles` says what each degraded version is for.
+    /// Makes a table of the gathered rows. `roles` says what each degraded version is for.
     pub(crate) fn into_table(
         mut self,
         columns: Vec<String>,
@@ -94,9 +94,10 @@ pub(crate) fn with_attributes<'a>(
     of_recording: impl Fn(&str) -> Option<&'a BTreeMap<String, String>>,
 ) -> Result<FeatureTable, learn_core::Error> {
     let known: Vec<_> = table.recordings().names().iter().map(|id| of_recording(id)).collect();
-    for name in BTreeSet::from_iter(known.iter().flatten().flat_map(|own| own.keys())) {
+    for name in BTreeSet::from_iter(known.iter().flatten().flat_map(|attributes| attributes.keys()))
+    {
         let value = |&recording: &usize| {
-            known[recording].and_then(|own| own.get(name)).map_or("", |text| text)
+            known[recording].and_then(|attributes| attributes.get(name)).map_or("", |text| text)
         };
         let values = Categories::new(table.recordings().codes().iter().map(value));
         table = table.with_attribute(name, values)?;

@@ -22,7 +22,7 @@ pub(crate) struct Selection<'a> {
     pub(crate) purpose: Purpose,
     segmenting: Option<Segmenting>,
     pub(crate) entries: Vec<&'a Entry>,
-    /// Those that lack a label that is needed.
+    /// The recordings that need a label and lack one.
     unlabelled: Vec<&'a Entry>,
 }
 
@@ -31,7 +31,8 @@ pub(crate) struct Selection<'a> {
 pub(crate) struct Roster {
     /// A row for each recording, with its subject. The real table has no other subject.
     pub(crate) table: FeatureTable,
-    /// Whether it has no other label either. It may have if annotations label the rows.
+    /// Whether the real table has no other label either. It may have, if annotations label the
+    /// rows.
     pub(crate) has_all_labels: bool,
     /// Whether some of these recordings may give no rows, or rows without their likely subject.
     pub(crate) may_lose_recordings: bool,
@@ -95,12 +96,16 @@ impl<'a> Selection<'a> {
 
     /// What a recording's own label counts for beside its annotations.
     pub(crate) fn own_label(&self, entry: &Entry) -> OwnLabel {
-        match &entry.label {
-            _ if self.purpose == Purpose::Predict => OwnLabel::Sought,
-            None => OwnLabel::None,
-            Some(_) if self.recordings.corpus.layout == Layout::FolderPerClass => OwnLabel::Guessed,
-            Some(_) if self.recordings.corpus.layout == Layout::ClassAndPerson => OwnLabel::None,
-            Some(_) => OwnLabel::Stated,
+        if self.purpose == Purpose::Predict {
+            return OwnLabel::Sought;
+        }
+        if entry.label.is_none() {
+            return OwnLabel::None;
+        }
+        match self.recordings.corpus.layout {
+            Layout::FolderPerClass => OwnLabel::Guessed,
+            Layout::ClassAndPerson => OwnLabel::None,
+            _ => OwnLabel::Stated,
         }
     }
 
@@ -112,7 +117,8 @@ impl<'a> Selection<'a> {
         let mut keys = Vec::new();
         let mut has_all_labels = true;
         for &entry in &self.entries {
-            let header = headers.next_if(|(own, _)| own.id == entry.id).map(|(_, header)| header);
+            let header =
+                headers.next_if(|(readable, _)| readable.id == entry.id).map(|(_, header)| header);
             let has_annotations =
                 entry.annotations.is_some() || header.is_some_and(|h| h.has_annotations);
             let may_be_annotated = self.segmenting.as_ref().is_some_and(|segmenting| {
@@ -127,7 +133,7 @@ impl<'a> Selection<'a> {
         let values = Array2::from_shape_fn((keys.len(), 1), |(row, _)| row as f64);
         let table = FeatureTable::keyed(&keys, vec!["row".into()], values)?;
         let entries: HashMap<&str, &Entry> =
-            self.entries.iter().map(|&own| (&*own.id, own)).collect();
+            self.entries.iter().map(|&entry| (&*entry.id, entry)).collect();
         let table = with_attributes(table, |id| Some(&entries.get(id)?.attributes))?;
         let drops_classes = self.segmenting.is_some() && !self.options.classes.is_empty();
         Ok(Roster {
@@ -175,7 +181,8 @@ impl<'a> Selection<'a> {
             // With no classes to rule them out, a guess could take a class for a person.
             let is_sound_guess = self.purpose != Purpose::Predict
                 && (measured.is_annotated || entry.label.is_some());
-            let subject = subject.filter(|own| is_sound_guess || own.evidence != Evidence::Assumed);
+            let subject =
+                subject.filter(|subject| is_sound_guess || subject.evidence != Evidence::Assumed);
             rows.add(entry, subject, measured);
         }
         let (table, mut provenance) = rows.into_table(columns, roles)?;
@@ -200,7 +207,8 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// Labels that come from annotations are known only now, and so are settled and chosen now.
+    /// Settles and chooses the labels that come from annotations, which are known only after
+    /// measuring.
     fn with_segment_classes(
         &self,
         table: FeatureTable,

@@ -30,7 +30,7 @@ impl Dataset {
         Ok(())
     }
 
-    /// Fails if it was measured otherwise than the `training` rows.
+    /// Fails if the dataset was measured differently from the `training` rows.
     pub(crate) fn check_same_extraction(&self, training: Option<&Extraction>) -> Result<(), Error> {
         match (self.extraction(), training) {
             (Some(extraction), Some(training)) if !extraction.is_part_of(training) => {

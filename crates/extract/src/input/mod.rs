@@ -22,11 +22,11 @@ pub enum Contents {
 /// Recordings or a feature table, with how to read them.
 #[derive(Debug, Clone)]
 pub struct Input {
-    /// What it holds.
+    /// The recordings or the table.
     pub contents: Contents,
-    /// How to read it.
+    /// How to read the contents.
     pub options: Options,
-    /// Where it is, unless it was made in memory or joined from shards.
+    /// The input's path, unless it was made in memory or joined from shards.
     pub path: Option<PathBuf>,
     /// What results call it, when it is one corpus among several.
     pub name: String,
@@ -59,7 +59,7 @@ impl Input {
         inputs.iter().find(|input| input.recordings().is_some()).or(inputs.first())
     }
 
-    /// Says what it holds.
+    /// Summarises what the input holds.
     pub fn inspect(&self, progress: Progress<'_>) -> Result<Summary, Error> {
         match &self.contents {
             Contents::Recordings(recordings) => {
@@ -77,7 +77,7 @@ impl Input {
         self.dataset_for(Purpose::Describe, recipe, NO_PROGRESS)
     }
 
-    /// The same, for any purpose and with progress.
+    /// Like [`dataset`](Self::dataset), but for any `purpose`, and it reports progress.
     pub fn dataset_for(
         &self,
         purpose: Purpose,
@@ -104,10 +104,13 @@ impl Input {
         }
     }
 
-    /// When it is one of `count` inputs, what goes before its ids so that they name files from where
-    /// its own path does.
+    /// The prefix for this input's ids when it is one of `count` inputs. With it, the ids name
+    /// files from the same place as the input's own path.
     pub(crate) fn id_prefix(&self, count: usize) -> String {
-        let Some(path) = self.path.as_deref().filter(|_| count > 1) else { return String::new() };
+        if count <= 1 {
+            return String::new();
+        }
+        let Some(path) = self.path.as_deref() else { return String::new() };
         let is_the_file =
             |entry: &corpus::Entry| path.file_name() == Some(entry.file_id().as_ref());
         let is_one_recording =
@@ -116,7 +119,7 @@ impl Input {
         folder.display().to_string()
     }
 
-    /// `cause`, with this input's name if it is one of several.
+    /// Adds this input's name to the error `cause`, if the input is one of several.
     pub(crate) fn among(&self, count: usize, cause: Error) -> Error {
         if count == 1 {
             return cause;

@@ -28,7 +28,7 @@ impl Input {
         Self::open(path.as_ref(), &Options::default())
     }
 
-    /// The same, with options.
+    /// Opens a recording, a folder, a zip, a manifest or a feature table, with these `options`.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Error> {
         Self::open_all(&[path.into()], options)
     }
