@@ -37,7 +37,8 @@ impl Recipe {
         })
     }
 
-    /// Those of its steps that use no labels, ending in a scaling, for looking at all rows together.
+    /// The recipe's steps that use no labels, ending in a scaling. They serve for looking at all
+    /// rows together.
     pub fn unsupervised_steps(&self) -> Vec<Step> {
         let steps = if self.modalities.is_empty() {
             self.reduce.iter().filter(|step| !step.uses_labels()).cloned().collect()
@@ -115,7 +116,8 @@ fn vary(
     Ok(varied)
 }
 
-/// Trees take columns as they are, so that their rules read in the table's own units.
+/// The scaling that `classifier` gets by default. Trees get none, so that their rules read in the
+/// table's own units.
 fn default_scaling(classifier: &Classifier) -> Option<Step> {
     match classifier {
         Classifier::Knn(_) => Some(Step::MinMax(Default::default())),

@@ -151,7 +151,8 @@ impl Recipe {
     }
 }
 
-/// Takes keys, each with whether it is misplaced, and where they belong.
+/// Fails if any key is misplaced. It takes the keys, each with whether it is misplaced, and the
+/// place where they belong.
 fn refuse_any<const N: usize>(
     place: &'static str,
     keys: [(&'static str, bool); N],

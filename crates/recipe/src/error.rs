@@ -4,7 +4,7 @@ use crate::settings::{Mistake, Position, suggest};
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {problem}")]
 pub struct Error {
-    /// Its name or path, or the text that was to replace a part of it.
+    /// The recipe's name or path, or the text that was to replace a part of it.
     pub name: String,
     /// What is wrong with it.
     pub problem: Box<Problem>,
@@ -21,7 +21,7 @@ impl Error {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// It is neither built in nor a file.
+    /// The recipe is neither built in nor a file.
     #[error("no such recipe or file; {}", suggest(given, built_in))]
     Unknown {
         /// The name given.
@@ -29,10 +29,10 @@ pub enum Problem {
         /// The built-in recipes' names.
         built_in: Vec<String>,
     },
-    /// It measures nothing.
+    /// The recipe measures nothing.
     #[error("it has no [[features]], so it can only be used on a feature table")]
     NoFeatures,
-    /// It would report on a voice that its own steps have changed.
+    /// The recipe would report on a voice that its own steps have changed.
     #[error(
         "the steps `equalise` and `mask` would falsify the `voice` report; measure `voice` alone, or \
          in a recipe without them"
@@ -72,7 +72,7 @@ pub enum Problem {
     /// One modality is wrong.
     #[error("in the modality `{name}`: {cause}")]
     InModality {
-        /// Its name.
+        /// The modality's name.
         name: String,
         /// What is wrong with it.
         cause: Box<Problem>,
@@ -82,7 +82,8 @@ pub enum Problem {
         "the feature set `{0}` describes events, such as beats; set kind = \"events\" under [segments]"
     )]
     NeedsEvents(&'static str),
-    /// Runs of early beats are found by their likeness to the template.
+    /// The recipe has the `runs` set without `template`. Runs of early beats are found by their
+    /// likeness to the template.
     #[error("the feature set `runs` needs the feature set `template` too; add that")]
     RunsWithoutTemplate,
     /// Two modalities are like built-in recipes that cut different segments.

@@ -10,7 +10,7 @@ use crate::{FeatureSet, Problem, Recipe};
 /// Everything that a recording's features depend on, other than the recording.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Extraction {
-    /// There is at least one, and the lead comes first.
+    /// Each modality's plan. There is at least one, and the lead comes first.
     modalities: Vec<ModalityPlan>,
 }
 
@@ -61,12 +61,12 @@ impl Extraction {
         self.modalities.iter_mut().flat_map(|modality| &mut modality.features)
     }
 
-    /// Whether it is `whole`, or some of the modalities of that.
+    /// Whether this extraction is `whole`, or consists of some of its modalities.
     pub fn is_part_of(&self, whole: &Self) -> bool {
         self.modalities.iter().all(|modality| whole.modality(&modality.name) == Some(modality))
     }
 
-    /// The events that its rows are cut around, if they are.
+    /// The events that the rows are cut around, or `None` if they are cut in another way.
     pub fn events(&self) -> Option<&Events> {
         match self.lead().plan.cutting.segments() {
             Some(Segmenting::Events(events)) => Some(events),
@@ -80,7 +80,7 @@ impl Extraction {
         contexts.any(|context| matches!(context, Context::Rolling(_)))
     }
 
-    /// `recipe`, made to measure exactly this.
+    /// Changes `recipe` so that it measures exactly what this extraction does.
     pub fn written_into(&self, mut recipe: Recipe) -> Recipe {
         for (name, branch) in recipe.branches_mut() {
             let Some(ModalityPlan { plan, features, .. }) = self.modality(name) else { continue };

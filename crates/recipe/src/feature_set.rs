@@ -98,7 +98,8 @@ impl FeatureSet {
         matches!(self, Self::Intervals(_) | Self::Template(_) | Self::Runs(_))
     }
 
-    /// With any frame length that follows the rate written out, for segments this many `seconds` long.
+    /// A copy of the set in which any frame length that follows the rate is written out, for
+    /// segments this many `seconds` long.
     pub(crate) fn resolved(&self, rate: f64, seconds: f64) -> Self {
         let mut set = self.clone();
         let frame_seconds = match &mut set {

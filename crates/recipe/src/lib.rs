@@ -58,7 +58,7 @@ pub struct Recipe {
     pub augment: Option<Augment>,
     /// How each recording is cleaned, in order.
     pub prepare: Vec<Cleaning>,
-    /// How it is cut into rows. If unset, it is one row.
+    /// How each recording is cut into rows. If unset, a recording is one row.
     pub segments: Option<Segmenting>,
     /// What is measured on each channel. A feature table needs none.
     pub features: Vec<FeatureSet>,
@@ -86,17 +86,19 @@ pub struct Recipe {
     /// A recipe for each modality, by its name, if several are fused.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub modalities: BTreeMap<String, Recipe>,
-    /// How they are fused. If unset, by their product.
+    /// How the modalities are fused. If unset, they are fused by their product.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fusion: Option<Fusing>,
     /// The modality in whose first channel the beats are found, if the segments are beats. If unset,
     /// it is the one that is named like an ECG.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beats_from: Option<String>,
-    /// For a modality: the built-in recipe that it is. Parsing writes that out in its place.
+    /// For a modality: the name of a built-in recipe to use. Parsing replaces the modality with
+    /// that recipe.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub like: Option<String>,
-    /// For a modality: the manifest's column that has its files. If unset, its own name.
+    /// For a modality: the manifest's column that has its files. If unset, the column has the
+    /// modality's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }

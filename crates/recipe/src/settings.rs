@@ -29,12 +29,12 @@ pub enum Mistake {
     /// The TOML parser refused the text or a value, for this cause.
     #[error("{0}")]
     Toml(String),
-    /// One of the above, with its place in a file.
+    /// Another mistake, with its place in a file.
     #[error("{position}: {mistake}")]
     At {
-        /// Where it is.
+        /// Where the mistake is.
         position: Position,
-        /// What it is.
+        /// The mistake itself.
         mistake: Box<Mistake>,
     },
 }
@@ -82,14 +82,14 @@ impl Mistake {
     /// Reads serde's "unknown field `a`, expected one of `b`, `c`", and puts other messages plainly.
     fn from_serde(message: &str) -> Self {
         let mut quoted = message.split('`').skip(1).step_by(2).map(String::from);
-        let what = match message {
-            _ if message.starts_with("unknown field") => "key",
-            _ if message.starts_with("unknown variant") => "name",
-            _ => {
-                return Self::Toml(
-                    message.replace("usize", "a whole number").replace("f64", "a number"),
-                );
-            }
+        let what = if message.starts_with("unknown field") {
+            "key"
+        } else if message.starts_with("unknown variant") {
+            "name"
+        } else {
+            return Self::Toml(
+                message.replace("usize", "a whole number").replace("f64", "a number"),
+            );
         };
         Self::Unknown { what, given: quoted.next().unwrap_or_default(), choices: quoted.collect() }
     }
@@ -204,7 +204,8 @@ fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
 /// A message, and the byte offset that it is about.
 type Fault = (String, usize);
 
-/// Serde loses positions inside a part, so each of its keys is tried in a document of its own.
+/// Finds a faulty key inside a part. Serde loses positions there, so each key is tried in a
+/// document of its own.
 fn fault_in_a_part<T: DeserializeOwned>(document: &DeTable<'_>) -> Option<Fault> {
     document.iter().find_map(|(name, value)| {
         let error_with_only = |part: DeTable<'_>| {
@@ -221,10 +222,10 @@ fn fault_in_a_part<T: DeserializeOwned>(document: &DeTable<'_>) -> Option<Fault>
         };
         // An error that even an empty table gives, other than its lack of a kind, is not a part's.
         let is_part = error_with_only(DeTable::new())?.message().contains("`kind`");
-        parts
-            .into_iter()
-            .filter(|_| is_part)
-            .find_map(|part| faulty_key(part.as_table()?, &error_with_only))
+        if !is_part {
+            return None;
+        }
+        parts.into_iter().find_map(|part| faulty_key(part.as_table()?, &error_with_only))
     })
 }
 
