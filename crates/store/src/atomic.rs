@@ -29,7 +29,7 @@ pub fn write_atomically(
     attempt().map_err(|error| Problem::Write(error).at(path))
 }
 
-/// Fails if [`write_atomically`] is bound to. It leaves nothing behind.
+/// Fails if [`write_atomically`] is bound to fail at `path`. The check leaves nothing behind.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let attempt = || {

@@ -23,16 +23,17 @@ pub struct Origin {
     pub extraction: Extraction,
     /// The settings of the degraded copies that it holds, for each modality that has any.
     pub augmentation: BTreeMap<String, Augment>,
-    /// Which part of its corpus it is, and a checksum of that corpus's ids, unless it is the whole.
+    /// Which shard of its corpus the table is, and a checksum of that corpus's ids. A whole table
+    /// has none.
     pub shard: Option<(Shard, String)>,
 }
 
 /// One of several equal runs of a corpus's recordings, written `I/N`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shard {
-    /// Which, from 1.
+    /// The shard's number, from 1.
     pub number: usize,
-    /// Of how many.
+    /// The number of shards in all.
     pub count: usize,
 }
 
@@ -108,36 +109,36 @@ struct Recording {
 }
 
 fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
-    let recording = |own: Facts| Recording {
-        seconds: own.seconds,
-        rate: own.rate,
-        session: own.session,
-        assumed_subject: own.assumed_subject,
-        notes: own.notes,
-        attributes: own.attributes,
-        outline: own.outline,
-        start: own.start,
-        episodes: own.episodes,
-        other_modalities: saved(own.other_modalities),
+    let recording = |facts: Facts| Recording {
+        seconds: facts.seconds,
+        rate: facts.rate,
+        session: facts.session,
+        assumed_subject: facts.assumed_subject,
+        notes: facts.notes,
+        attributes: facts.attributes,
+        outline: facts.outline,
+        start: facts.start,
+        episodes: facts.episodes,
+        other_modalities: saved(facts.other_modalities),
     };
-    all.into_iter().map(|(name, own)| (name, recording(own))).collect()
+    all.into_iter().map(|(name, facts)| (name, recording(facts))).collect()
 }
 
 fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
-    let facts = |own: Recording| Facts {
-        seconds: own.seconds,
-        rate: own.rate,
-        session: own.session,
-        assumed_subject: own.assumed_subject,
-        notes: own.notes,
-        attributes: own.attributes,
-        outline: own.outline,
-        start: own.start,
-        episodes: own.episodes,
+    let facts = |recording: Recording| Facts {
+        seconds: recording.seconds,
+        rate: recording.rate,
+        session: recording.session,
+        assumed_subject: recording.assumed_subject,
+        notes: recording.notes,
+        attributes: recording.attributes,
+        outline: recording.outline,
+        start: recording.start,
+        episodes: recording.episodes,
         event_times: Vec::new(),
-        other_modalities: restored(own.other_modalities),
+        other_modalities: restored(recording.other_modalities),
     };
-    all.into_iter().map(|(name, own)| (name, facts(own))).collect()
+    all.into_iter().map(|(name, recording)| (name, facts(recording))).collect()
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -208,7 +209,7 @@ impl Description {
         }
     }
 
-    /// `table`, which it describes, with its training copies.
+    /// Adds the saved training copies to `table`, which must be the table that is described.
     pub fn with_copies_in(&self, table: FeatureTable) -> Result<FeatureTable, Problem> {
         let mut versions = Vec::new();
         for (number, text) in self.copies.iter().enumerate() {

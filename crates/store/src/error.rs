@@ -14,23 +14,23 @@ pub struct Error {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// It could not be written.
+    /// The file could not be written.
     #[error("cannot be written: {0}")]
     Write(std::io::Error),
-    /// Writing it would replace something other than an earlier output of the same kind.
+    /// Writing the file would replace something other than an earlier output of the same kind.
     #[error(
         "it {occupant}, and only {earlier} may be replaced; choose another name for the output, or remove that file"
     )]
     Occupied {
-        /// What is so of the name, such as `is an input`.
+        /// Why the name is taken, such as `is an input`.
         occupant: &'static str,
         /// What could have been replaced.
         earlier: &'static str,
     },
-    /// It could not be read as text, or a cell is wrong.
+    /// The file could not be read as text, or a cell is wrong.
     #[error(transparent)]
     Text(#[from] delimited::Error),
-    /// Its name does not say which format to use.
+    /// The file's name does not say which format to use.
     #[error("a table's name must end in .csv, .arff or .npy")]
     UnknownFormat,
     /// A line of an ARFF file breaks the format's rules.
@@ -44,7 +44,7 @@ pub enum Problem {
     /// An ARFF file ends in its header.
     #[error("it has no @data line")]
     NoData,
-    /// It has no rows, or no column of features.
+    /// The table has no rows, or no column of features.
     #[error(
         "it has no rows of numbers; a feature table is `id,label,subject,<features…>`, and a \
          manifest is `path,label,subject`"
@@ -56,7 +56,7 @@ pub enum Problem {
     /// This companion file is another array's.
     #[error("its names are kept in {}, which describes other values; extract it again", .0.display())]
     OtherNames(PathBuf),
-    /// It is not the JSON that its format calls for.
+    /// The file is not the JSON that its format calls for.
     #[error("not a whole {format} file: {cause}; make it again")]
     Json {
         /// The format's name.
@@ -64,10 +64,10 @@ pub enum Problem {
         /// What the parser said.
         cause: serde_json::Error,
     },
-    /// It says that it is of another format.
+    /// The file says that it is of another format.
     #[error("it is a {found} file, and a {expected} file is needed")]
     OtherFormat {
-        /// Its format.
+        /// The format that the file states.
         found: String,
         /// The format needed.
         expected: &'static str,
@@ -75,18 +75,18 @@ pub enum Problem {
     /// The degraded copies in its companion file do not fit it.
     #[error("the degraded copies beside it are damaged; extract it again")]
     DamagedCopies,
-    /// It was written by a later release.
+    /// The file was written by a later release.
     #[error("it has format version {found}, and this release reads up to {known}; upgrade bispec")]
     Newer {
         /// The file's version.
         found: u64,
-        /// The latest that is known.
+        /// The latest version that this release knows.
         known: u64,
     },
-    /// It is not a recipe that can be used.
+    /// The file is not a recipe that can be used.
     #[error(transparent)]
     Recipe(Box<recipe::Problem>),
-    /// Its values do not make a table.
+    /// The file's values do not make a table.
     #[error(transparent)]
     Table(#[from] learn_core::Error),
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::versioned::MODEL;
 use crate::{Error, Output, SavedExtraction, StoredModel, v1};
 
-/// A model, as something to be written.
+/// The kind of [`Output`] that a model's file is.
 pub const MODEL_OUTPUT: Output =
     Output { earlier: "an earlier model", recognise: |path| MODEL.is_format_of(path) };
 

@@ -12,9 +12,9 @@ use crate::{Error, Problem, check_writable};
 /// A kind of file that bispec writes. Each is defined beside its writer.
 #[derive(Debug, Clone, Copy)]
 pub struct Output {
-    /// What messages call an earlier one, such as `an earlier model`.
+    /// What messages call an earlier file of this kind, such as `an earlier model`.
     pub earlier: &'static str,
-    /// Whether the file at a path is one.
+    /// Tells whether the file at a path is of this kind.
     pub recognise: fn(&Path) -> bool,
 }
 

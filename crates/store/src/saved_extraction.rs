@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "Form", try_from = "Form")]
 pub struct SavedExtraction(pub Extraction);
 
-/// The plan of the only modality stands at the top. Several stand under their names.
+/// The layout of a saved extraction. A lone modality's plan stands at the top, and several plans
+/// stand under their modalities' names.
 #[derive(Serialize, Deserialize)]
 struct Form {
     #[serde(flatten)]

@@ -50,7 +50,8 @@ impl Format {
         })
     }
 
-    /// `read` is given the file's version, which is no later than this release's, and its text.
+    /// Loads a file of this format. `read` is given the file's version, which is no later than this
+    /// release's, and its text.
     pub(crate) fn load<T>(
         &self,
         path: &Path,

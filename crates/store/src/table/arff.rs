@@ -10,7 +10,7 @@ use super::Names;
 use super::columns::Types;
 use crate::Problem;
 
-/// A sparse file can claim far more cells than it has bytes.
+/// The most cells that a table may have. A sparse file can claim far more cells than it has bytes.
 const MAX_CELLS: usize = 200_000_000;
 
 pub(super) const FIRST_LINE: &str =
@@ -91,7 +91,8 @@ fn tokens(line: &str) -> Result<Vec<Token>, &'static str> {
 
 struct Attribute {
     name: String,
-    /// Its first value, if it is nominal. A sparse row that omits it means that one.
+    /// The attribute's first value, if it is nominal. A sparse row that omits the attribute has
+    /// this value.
     first_value: Option<String>,
 }
 
@@ -105,11 +106,14 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
     for (line, number) in text.lines().zip(1..) {
         let wrong = |cause: &str| Problem::Arff { line: number, cause: cause.into() };
         let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
-        match &tokens(line).map_err(wrong)?[..] {
-            [] => {}
-            _ if (rows.len() + 1) * attributes.len() > MAX_CELLS => {
-                return Err(wrong(&format!("the table passes the limit of {MAX_CELLS} cells")));
-            }
+        let tokens = tokens(line).map_err(wrong)?;
+        if tokens.is_empty() {
+            continue;
+        }
+        if (rows.len() + 1) * attributes.len() > MAX_CELLS {
+            return Err(wrong(&format!("the table passes the limit of {MAX_CELLS} cells")));
+        }
+        match &tokens[..] {
             row if data_line.is_some() => {
                 rows.push(Row::new(
                     number,
@@ -127,7 +131,8 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
                         return Err(wrong("an attribute must be numeric, string, date or {a,b,…}"));
                     }
                 };
-                if matches!(kind, [Word(kind)] if plain[..3].iter().any(|own| is(kind, own))) {
+                if matches!(kind, [Word(kind)] if plain[..3].iter().any(|keyword| is(kind, keyword)))
+                {
                     numeric.push(attributes.len());
                 }
                 attributes.push(Attribute { name: name.clone(), first_value });

@@ -31,7 +31,7 @@ const BOOKKEEPING: [&str; 13] = [
 /// What a file says of its columns' types.
 #[derive(Default)]
 pub(super) struct Types {
-    /// Its last column, if that is nominal.
+    /// The file's last column, if that is nominal.
     pub(super) class: Option<usize>,
     pub(super) numeric: Vec<usize>,
 }
@@ -43,7 +43,7 @@ pub(super) fn table(
 ) -> Result<FeatureTable, Problem> {
     let id = sheet.column(&ID)?;
     let subject = sheet.column(&SUBJECT)?;
-    let class = types.class.filter(|&own| ![id, subject].contains(&Some(own)));
+    let class = types.class.filter(|&column| ![id, subject].contains(&Some(column)));
     // A numeric attribute gives way to a nominal class. openSMILE also fills one with a placeholder.
     let is_placeholder = |column: usize| {
         sheet.rows().iter().all(|row| row.text(column) == sheet.rows()[0].text(column))
@@ -51,7 +51,7 @@ pub(super) fn table(
     let is_no_label = |column: usize| {
         types.numeric.contains(&column) && (class.is_some() || is_placeholder(column))
     };
-    let label = sheet.column(&LABEL)?.filter(|&own| !is_no_label(own)).or(class);
+    let label = sheet.column(&LABEL)?.filter(|&column| !is_no_label(column)).or(class);
     let never_features = [&ID[..], &LABEL, &SUBJECT, &BOOKKEEPING].concat();
     let (features, set_aside): (Vec<usize>, Vec<usize>) = (0..sheet.width())
         .filter(|&column| ![id, label, subject].contains(&Some(column)))
@@ -130,10 +130,14 @@ pub fn is_first_row_number(id: &str) -> bool {
 fn ids(cells: Vec<String>) -> Vec<String> {
     let all_unknown = cells.iter().all(|id| matches!(id.trim_matches('\''), "unknown" | "noname"));
     let width = cells.len().to_string().len();
-    let id = |(cell, number): (String, usize)| match cell.strip_prefix('\'') {
-        _ if all_unknown || cell.is_empty() => format!("row {number:0width$}"),
-        Some(quoted) if quoted.ends_with('\'') => quoted[..quoted.len() - 1].into(),
-        _ => cell,
+    let id = |(cell, number): (String, usize)| {
+        if all_unknown || cell.is_empty() {
+            return format!("row {number:0width$}");
+        }
+        match cell.strip_prefix('\'') {
+            Some(quoted) if quoted.ends_with('\'') => quoted[..quoted.len() - 1].into(),
+            _ => cell,
+        }
     };
     cells.into_iter().zip(1..).map(id).collect()
 }

@@ -53,7 +53,8 @@ const TABLE_OUTPUT: Output = Output {
 const COMPANION_OUTPUT: Output =
     Output { recognise: |path| COMPANION.is_format_of(path), ..TABLE_OUTPUT };
 
-/// A companion can outlive its table, so the table's own start is looked at too.
+/// Whether bispec wrote the table at `path`. A companion can outlive its table, so the table's own
+/// start is looked at too.
 fn is_written_table(path: &Path) -> bool {
     let starts_as_written = match TableFormat::of(path) {
         Ok(TableFormat::Csv) => crate::is_headed_by(path, csv::LAYOUT),
@@ -80,13 +81,13 @@ pub fn is_array_table(path: impl AsRef<Path>) -> bool {
 #[derive(Serialize, Deserialize)]
 struct Companion<T> {
     origin: T,
-    /// Of the columns and values, so that a companion never describes another table.
+    /// A checksum of the columns and values, so that a companion never describes another table.
     checksum: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     names: Option<Names>,
 }
 
-/// What a bare matrix lacks. An unknown label or subject is the empty string.
+/// The names that a bare matrix lacks. An unknown label or subject is the empty string.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Names {
     columns: Vec<String>,

@@ -34,7 +34,7 @@ pub(crate) struct Model {
     population: Option<Population>,
 }
 
-/// It has either steps and a classifier, or a fusion.
+/// A model's parameters, which are either steps and a classifier, or a fusion.
 #[derive(Deserialize)]
 struct Parameters {
     steps: Option<Vec<FittedStep>>,

@@ -26,7 +26,7 @@ pub(super) fn take_sets(saved: &mut Value) -> Vec<FeatureSet> {
     sets_by(|key| segments.remove(key)?.as_bool())
 }
 
-/// Puts `sets` before each branch's own, as their columns were.
+/// Puts `sets` before each branch's own feature sets, which is where their columns used to be.
 pub(super) fn put_first(sets: &[FeatureSet], recipe: &mut Recipe) {
     for (_, branch) in recipe.branches_mut() {
         branch.features.retain(|set| !sets.contains(set));
