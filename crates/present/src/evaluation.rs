@@ -13,29 +13,30 @@ use crate::gains::gain_tables;
 /// What is shown of an evaluation.
 #[derive(Debug, Clone)]
 pub struct EvaluationPage<'a> {
-    /// Its results.
+    /// The evaluation's results.
     pub outcomes: &'a Outcomes,
     /// The recipes that were evaluated.
     pub recipes: &'a [Recipe],
-    /// A title for each of those.
+    /// A title for each recipe.
     pub titles: Vec<String>,
-    /// What they learnt from.
+    /// The name of the input that the recipes learnt from.
     pub input: String,
     /// Whether other corpora were tested.
     pub has_tests: bool,
     /// If set, the thresholds that give this sensitivity are listed.
     pub sensitivity: Option<f64>,
-    /// What adds advice to the findings.
+    /// The function that adds advice to the findings.
     pub advise: Advise,
 }
 
 impl EvaluationPage<'_> {
-    /// The scores and the findings.
+    /// A document with the scores and the findings.
     pub fn summary(&self) -> Result<Document, Error> {
         self.document(|_, _| Ok(()))
     }
 
-    /// Those, with figures, the worst errors and a picture of the table.
+    /// A document with the scores, the findings, figures, the worst errors and a picture of the
+    /// table.
     pub fn report(&self, seed: u64) -> Result<Document, Error> {
         self.document(|document, best| {
             add_figures(document, &best.run.assessment.evaluation);
@@ -67,8 +68,9 @@ impl EvaluationPage<'_> {
             add_details(&mut document, only.best())?;
             return Ok(document);
         }
-        let names = Vec::from_iter(outcomes.iter().map(|own| own.test.as_deref().unwrap_or("")));
-        let evaluations = outcomes.iter().map(|own| &own.best().run.assessment.evaluation);
+        let names =
+            Vec::from_iter(outcomes.iter().map(|outcome| outcome.test.as_deref().unwrap_or("")));
+        let evaluations = outcomes.iter().map(|outcome| &outcome.best().run.assessment.evaluation);
         let mut document = Document::new(if self.has_tests {
             format!("Trained on {}", self.input)
         } else {
@@ -89,8 +91,9 @@ impl EvaluationPage<'_> {
         let ranked = &outcome.ranked;
         let mut best = outcome.best().run.assessment.evaluation.clone();
         best.findings = (self.advise)(&best.findings);
-        let all =
-            ranked.iter().map(|own| (&*self.titles[own.position], &own.run.assessment.evaluation));
+        let all = ranked
+            .iter()
+            .map(|result| (&*self.titles[result.position], &result.run.assessment.evaluation));
         add_summary(
             document,
             &best,

@@ -4,24 +4,28 @@ use std::path::{Path, PathBuf};
 
 use store::Output;
 
-/// A report.
+/// The kind of output that an HTML report is.
 pub const REPORT: Output = Output {
     earlier: "an earlier report",
     recognise: |path| store::starts_with(path, report::HTML_START.as_bytes()),
 };
-/// A plot.
+/// The kind of output that an SVG plot is.
 pub const PLOT: Output = Output {
     earlier: "an earlier plot",
     recognise: |path| store::starts_with(path, report::SVG_START.as_bytes()),
 };
 
-/// Fails before any work is done if an `output` cannot be written at `path`, or may not be.
+/// Fails before any work is done if an `output` cannot be written at `path`, or would replace a
+/// file that it must not.
 pub fn check(
     output: Output,
     path: Option<&PathBuf>,
     inputs: &[PathBuf],
 ) -> Result<(), pipeline::Error> {
-    path.map_or(Ok(()), |path| Ok(output.check(path, inputs)?))
+    if let Some(path) = path {
+        output.check(path, inputs)?;
+    }
+    Ok(())
 }
 
 /// Writes all of `text`, or nothing.

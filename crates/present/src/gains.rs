@@ -11,7 +11,7 @@ fn cells(name: &str, rows: usize, uar: f64, gain: Option<&Comparison>) -> [Strin
         rows.to_string(),
         percent(uar),
         gain.map_or(String::new(), points),
-        gain.map_or(String::new(), |own| format!("{:.3}", own.p_value)),
+        gain.map_or(String::new(), |gain| format!("{:.3}", gain.p_value)),
     ]
 }
 
@@ -20,8 +20,13 @@ pub(crate) fn gain_tables(assessment: &Assessment) -> Vec<Table> {
     let scores = &assessment.evaluation.scores;
     let mut tables = Vec::new();
     if !assessment.modalities.is_empty() {
-        let alone = |own: &Alone| {
-            cells(&format!("{} alone", own.name), own.n, own.uar, own.fusion_gain.as_ref())
+        let alone = |modality: &Alone| {
+            cells(
+                &format!("{} alone", modality.name),
+                modality.n,
+                modality.uar,
+                modality.fusion_gain.as_ref(),
+            )
         };
         let table = Table::new(["Modality", "Rows", "UAR", "Points that fusion adds", "p"])
             .row(cells("All, fused", scores.n, scores.uar, None))

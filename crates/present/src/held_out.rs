@@ -20,7 +20,7 @@ pub const HELD_OUT_OUTPUT: Output = Output {
 pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
     let results = Vec::from_iter(outcomes.0.iter().map(Outcome::best));
     let all_classes = Categories::new(
-        results.iter().flat_map(|own| &own.run.assessment.evaluation.scores.classes),
+        results.iter().flat_map(|result| &result.run.assessment.evaluation.scores.classes),
     );
     let mut rows = Vec::new();
     for (earlier_folds, result) in results.iter().enumerate() {
@@ -32,9 +32,11 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
             let predicted = &scores.classes[tested.predicted[index]];
             let mut cells = vec![table.ids()[row].clone(), truth.clone(), predicted.clone()];
             for class in all_classes.names() {
-                let column = scores.classes.iter().position(|own| own == class);
+                let column = scores.classes.iter().position(|name| name == class);
                 let probability = column.map(|column| tested.probabilities[[index, column]]);
-                cells.push(probability.map_or(String::new(), |own| format!("{own:?}")));
+                cells.push(
+                    probability.map_or(String::new(), |probability| format!("{probability:?}")),
+                );
             }
             let fold = earlier_folds + tested.folds[index] + 1;
             cells.extend([subjects[row].into(), fold.to_string()]);

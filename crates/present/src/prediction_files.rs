@@ -54,18 +54,20 @@ impl PredictionFile {
     /// Takes the format from the ending of `name`.
     pub fn parse(name: &str) -> Result<Self, Error> {
         let path = PathBuf::from(name);
-        let own = path.extension().unwrap_or_default();
-        let found = ENDINGS.into_iter().find(|(ending, _)| own.eq_ignore_ascii_case(ending));
+        let extension = path.extension().unwrap_or_default();
+        let found = ENDINGS.into_iter().find(|(ending, _)| extension.eq_ignore_ascii_case(ending));
         Ok(Self { format: found.ok_or(Error::UnknownEnding)?.1, path })
     }
 
-    /// Fails before any work is done if it cannot be written, or cannot hold these inputs.
+    /// Fails before any work is done if the file cannot be written, or cannot hold these inputs.
     pub fn check(&self, paths: &[PathBuf], inputs: &[&Input]) -> Result<(), Error> {
         let is_whole_file = |entries: &[Entry]| matches!(entries, [entry] if entry.span.is_none());
-        let is_one_recording = matches!(
-            inputs,
-            [input] if input.recordings().is_some_and(|own| is_whole_file(&own.corpus.entries))
-        );
+        let is_one_recording = match inputs {
+            [input] => input
+                .recordings()
+                .is_some_and(|recordings| is_whole_file(&recordings.corpus.entries)),
+            _ => false,
+        };
         if self.format != Format::Csv && !is_one_recording {
             return Err(Error::NotOneRecording(self.path.clone()));
         }
@@ -74,7 +76,7 @@ impl PredictionFile {
         Ok(files::check(output, Some(&self.path), paths)?)
     }
 
-    /// Writes it, after a [`check`](Self::check).
+    /// Writes the predictions. Call [`check`](Self::check) first.
     pub fn write(&self, Predicted { decisions, recordings, .. }: &Predicted) -> Result<(), Error> {
         let path = &self.path;
         // Every format but CSV is of one recording.
@@ -133,7 +135,7 @@ fn bids_event((row, annotation): (&Decision, Annotation)) -> Vec<String> {
     cells
 }
 
-/// If any row is a window, each also gets its times.
+/// Writes the predictions as CSV. If any row is a window, every row also gets its times.
 fn write_csv(
     path: &Path,
     decisions: &Decisions,
@@ -144,7 +146,7 @@ fn write_csv(
         PREDICTIONS_CSV.header(&decisions.classes, &[any_lacks_a_modality(decisions), has_times]);
     let with_times = |(mut cells, row): (Vec<String>, &Decision)| {
         if has_times {
-            let seconds = recordings.get(&row.key.recording).map_or(0.0, |own| own.seconds);
+            let seconds = recordings.get(&row.key.recording).map_or(0.0, |facts| facts.seconds);
             cells.extend(times(&annotation(decisions, row, seconds)));
         }
         cells
@@ -153,7 +155,7 @@ fn write_csv(
     Ok(files::write_csv(path, header, rows)?)
 }
 
-/// Of predictions on one recording.
+/// The predictions on one recording, as a Praat TextGrid.
 fn text_grid(decisions: &Decisions, seconds: f64) -> String {
     let mark = |row: &Decision| {
         let doubt = if row.unfamiliar { " unfamiliar" } else { "" };

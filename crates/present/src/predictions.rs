@@ -19,7 +19,8 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
     add_findings(&mut document, &advise(&predicted.findings));
     add_sleep(&mut document, predicted);
     let episodes = decisions.episodes();
-    let recordings = Vec::from_iter(episodes.iter().map(|(id, own)| (*id, vec![("", &own[..])])));
+    let recordings =
+        Vec::from_iter(episodes.iter().map(|(id, episodes)| (*id, vec![("", &episodes[..])])));
     report::time::add_timelines(&mut document, &decisions.classes, &recordings);
 
     let mut listed =
@@ -59,7 +60,9 @@ pub fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<I
 pub fn add_sleep(document: &mut Document, predicted: &Predicted) {
     let nights = predicted.sleep();
     if !nights.is_empty() {
-        document.table(report::time::sleep(nights.iter().map(|(&id, own)| (id.into(), own))));
+        document.table(report::time::sleep(
+            nights.iter().map(|(&id, statistics)| (id.into(), statistics)),
+        ));
         document.paragraph("All of a recording counts as time in bed. Cut it to the lights for a true latency and efficiency.");
     }
 }
@@ -71,8 +74,9 @@ fn totals(decisions: &Decisions, episodes: &[(&str, Vec<Episode>)]) -> Table {
         if !is_by_time {
             return decisions.rows.iter().filter(|row| row.class == class).count() as f64;
         }
-        let own = episodes.iter().flat_map(|(_, own)| own).filter(|own| own.class == *name);
-        own.fold(0.0, |minutes, own| minutes + own.seconds() / 60.0)
+        let all = episodes.iter().flat_map(|(_, episodes)| episodes);
+        let of_class = all.filter(|episode| episode.class == *name);
+        of_class.fold(0.0, |minutes, episode| minutes + episode.seconds() / 60.0)
     };
     let amounts = Vec::from_iter(decisions.classes.iter().enumerate().map(amount));
     let total = amounts.iter().sum::<f64>().max(f64::MIN_POSITIVE);

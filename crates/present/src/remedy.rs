@@ -183,8 +183,8 @@ fn for_file(fault: &Fault) -> Vec<Remedy> {
         )) => {
             vec![Remedy::Rate]
         }
-        Fault::Prepare(prepare::Error::BelowRate { own, .. }) => {
-            vec![Remedy::Resample(*own), Remedy::AllowUpsample]
+        Fault::Prepare(prepare::Error::BelowRate { own: file_rate, .. }) => {
+            vec![Remedy::Resample(*file_rate), Remedy::AllowUpsample]
         }
         Fault::Read(corpus::Fault::Read(ReadError::NoChannel { .. }))
         | Fault::Prepare(prepare::Error::ChannelCount { .. }) => vec![Remedy::Channels],

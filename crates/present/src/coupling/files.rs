@@ -11,7 +11,7 @@ use super::charts::to_svg;
 use super::labels::{channel_names, description};
 use crate::{Error, files};
 
-/// No spreadsheet opens more, and `.npz` is far quicker.
+/// The most rows that a CSV file may have. No spreadsheet opens more, and `.npz` is far quicker.
 const MAX_CSV_ROWS: usize = 2_000_000;
 
 /// The name of the first array in an `.npz` file, which says what was measured.
@@ -145,7 +145,7 @@ fn write_cells<V, const N: usize>(
     write_rows(path, analysis, layout, known().count(), rows)
 }
 
-/// Each of the `count` `rows` is a triple's position and some numbers.
+/// Writes `count` `rows`. Each is a triple's position and some numbers.
 fn write_rows(
     path: &Path,
     analysis: &CouplingAnalysis,
