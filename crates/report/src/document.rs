@@ -1,6 +1,6 @@
 use crate::{Chart, Table};
 
-/// A page of results. Text leaves out the figures.
+/// A page of results. Its plain-text form leaves out the figures.
 #[derive(Debug, Clone)]
 pub struct Document {
     pub(crate) title: String,

@@ -135,7 +135,8 @@ pub fn add_summary(
             i.count, i.resampled
         )
     });
-    let critical = evaluation.findings.iter().filter(|own| own.severity == Severity::Critical);
+    let critical =
+        evaluation.findings.iter().filter(|finding| finding.severity == Severity::Critical);
     let doubts: Vec<&str> = critical.map(|finding| finding.code.name()).collect();
     let doubt = if doubts.is_empty() {
         String::new()
@@ -174,9 +175,9 @@ pub fn add_summary(
         document.table(confusion(people).caption("One decision for each person"));
     }
     for (name, parts) in &evaluation.by {
-        let row = |own: &PartScores| {
-            let value = if own.value.is_empty() { "(unknown)" } else { &own.value };
-            [value.into(), own.n.to_string(), percent(own.uar), percent(own.accuracy)]
+        let row = |part: &PartScores| {
+            let value = if part.value.is_empty() { "(unknown)" } else { &part.value };
+            [value.into(), part.n.to_string(), percent(part.uar), percent(part.accuracy)]
         };
         let table = Table::new([name, "Rows", "UAR", "Accuracy"]).rows(parts.iter().map(row));
         document.table(table.caption(format!("Scores by {name}")));
@@ -285,16 +286,21 @@ fn add_roc_curves(document: &mut Document, scores: &Scores) {
 fn add_subjects(document: &mut Document, subjects: &[SubjectScores], overall_uar: f64) {
     document.heading("Subjects");
     if subjects.len() <= MAX_SUBJECT_BARS {
-        let names = Axis::categories(subjects.iter().map(|own| &own.subject));
+        let names = Axis::categories(subjects.iter().map(|scores| &scores.subject));
         let count = subjects.len() as f64;
         let size = ((count * 40.0).clamp(240.0, 820.0), 180.0);
         let chart = Chart::sized("Each subject", names, Axis::linear("UAR (%)", 0.0, 100.0), size)
-            .bars(&[("", subjects.iter().map(|own| 100.0 * own.uar).collect())])
+            .bars(&[("", subjects.iter().map(|scores| 100.0 * scores.uar).collect())])
             .guide((-1.0, 100.0 * overall_uar), (count, 100.0 * overall_uar));
         document.figure([chart], "The dashed line is the overall UAR.");
     }
-    let row = |own: &SubjectScores| {
-        [own.subject.clone(), own.n.to_string(), percent(own.uar), percent(own.accuracy)]
+    let row = |scores: &SubjectScores| {
+        [
+            scores.subject.clone(),
+            scores.n.to_string(),
+            percent(scores.uar),
+            percent(scores.accuracy),
+        ]
     };
     document
         .table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(subjects.iter().map(row)));

@@ -10,7 +10,7 @@ pub struct Table {
 #[derive(Debug, Clone)]
 pub(crate) struct Cell {
     pub(crate) text: String,
-    /// How strongly HTML tints it, from 0 to 1.
+    /// How strongly HTML tints the cell, from 0 to 1.
     pub(crate) shade: f64,
 }
 

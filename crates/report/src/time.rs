@@ -27,14 +27,14 @@ fn or_dash(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
 
 /// Adds the scores of episodes, if the evaluation has any.
 pub(crate) fn add_episodes(document: &mut Document, evaluation: &Evaluation) {
-    let row = |own: &EpisodeScores| {
+    let row = |scores: &EpisodeScores| {
         [
-            own.class.clone(),
-            own.n.to_string(),
-            or_dash(own.sensitivity, percent),
-            or_dash(own.precision, percent),
-            own.false_alarms.to_string(),
-            format!("{:.1}", own.false_alarms_per_day),
+            scores.class.clone(),
+            scores.n.to_string(),
+            or_dash(scores.sensitivity, percent),
+            or_dash(scores.precision, percent),
+            scores.false_alarms.to_string(),
+            format!("{:.1}", scores.false_alarms_per_day),
         ]
     };
     if let Some(first) = evaluation.episodes.first() {
@@ -50,14 +50,15 @@ pub(crate) fn add_episodes(document: &mut Document, evaluation: &Evaluation) {
 
 /// The statistics of some nights, each under its name.
 pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) -> Table {
-    let minutes = |value: Option<f64>| or_dash(value, |own| format!("{own:.1}"));
-    let row = |(name, own): (String, &SleepStatistics)| {
-        let mut cells = vec![name, minutes(Some(own.time_in_bed)), minutes(Some(own.total_sleep))];
-        cells.push(percent(own.efficiency));
-        cells.extend([own.sleep_latency, own.wake_after_onset, own.rem_latency].map(minutes));
-        cells.push(own.awakenings.to_string());
-        cells.push(minutes(Some(own.unscored)));
-        cells.extend(stages_asleep().map(|(stage, _)| or_dash(own.share_of(stage), percent)));
+    let minutes = |value: Option<f64>| or_dash(value, |minutes| format!("{minutes:.1}"));
+    let row = |(name, night): (String, &SleepStatistics)| {
+        let mut cells =
+            vec![name, minutes(Some(night.time_in_bed)), minutes(Some(night.total_sleep))];
+        cells.push(percent(night.efficiency));
+        cells.extend([night.sleep_latency, night.wake_after_onset, night.rem_latency].map(minutes));
+        cells.push(night.awakenings.to_string());
+        cells.push(minutes(Some(night.unscored)));
+        cells.extend(stages_asleep().map(|(stage, _)| or_dash(night.share_of(stage), percent)));
         cells
     };
     let measures = [
@@ -82,7 +83,7 @@ pub fn timeline(title: &str, classes: &[String], series: &[Series<'_>]) -> Chart
     if Stage::are_all(classes) {
         upwards.sort_by_key(|class| std::cmp::Reverse(Stage::of(class)));
     }
-    let spans = || series.iter().flat_map(|(_, episodes)| *episodes).map(|own| &own.span);
+    let spans = || series.iter().flat_map(|(_, episodes)| *episodes).map(|episode| &episode.span);
     let start = spans().map(|span| span.start).fold(f64::INFINITY, f64::min);
     let end = spans().map(|span| span.end).fold(0.0, f64::max);
     let (unit, seconds) = match end {
@@ -95,14 +96,15 @@ pub fn timeline(title: &str, classes: &[String], series: &[Series<'_>]) -> Chart
     let mut chart = Chart::sized(title, time, Axis::categories(&upwards), size);
     for (index, (name, episodes)) in series.iter().enumerate() {
         let offset = SERIES_OFFSET * ((series.len() - 1) as f64 / 2.0 - index as f64);
-        let ends = |own: &Episode| {
-            let level = upwards.iter().position(|&class| *class == own.class).unwrap_or(0);
-            [own.span.start, own.span.end].map(|time| (time / seconds, level as f64 + offset))
+        let ends = |episode: &Episode| {
+            let level = upwards.iter().position(|&class| *class == episode.class).unwrap_or(0);
+            [episode.span.start, episode.span.end]
+                .map(|time| (time / seconds, level as f64 + offset))
         };
         // Beats do not touch, so a line is broken only where it would show.
         let pixel = (end - start) / WIDTH;
         let unbroken = episodes.chunk_by(|a, b| b.span.start - a.span.end < pixel);
-        chart = chart.lines(name, unbroken.map(|own| own.iter().flat_map(ends)));
+        chart = chart.lines(name, unbroken.map(|run| run.iter().flat_map(ends)));
     }
     chart
 }
@@ -132,21 +134,21 @@ pub fn add_timelines(
 pub(crate) fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     let is_sleep = Stage::are_all(&evaluation.scores.classes);
     let mut recordings = Vec::new();
-    for own in &evaluation.timelines {
+    for recording in &evaluation.timelines {
         // A hypnogram shows the epochs that were scored. Anything else shows even the briefest event.
-        let truth = if is_sleep { &own.labelled } else { &own.annotated };
-        if truth.len().max(own.predicted.len()) > 1 {
+        let truth = if is_sleep { &recording.labelled } else { &recording.annotated };
+        if truth.len().max(recording.predicted.len()) > 1 {
             recordings.push((
-                &*own.recording,
-                vec![("True", &truth[..]), ("Predicted", &own.predicted[..])],
+                &*recording.recording,
+                vec![("True", &truth[..]), ("Predicted", &recording.predicted[..])],
             ));
         }
     }
     add_timelines(document, &evaluation.scores.classes, &recordings);
-    let nights = evaluation.sleep.iter().flat_map(|own| {
+    let nights = evaluation.sleep.iter().flat_map(|night| {
         [
-            (format!("{}, true", own.recording), &own.scored),
-            (format!("{}, predicted", own.recording), &own.predicted),
+            (format!("{}, true", night.recording), &night.scored),
+            (format!("{}, predicted", night.recording), &night.predicted),
         ]
     });
     if !evaluation.sleep.is_empty() {

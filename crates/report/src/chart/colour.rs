@@ -1,4 +1,5 @@
-/// The first seven are Okabe and Ito's, which stay distinct under colour blindness.
+/// The colours of series. The first seven are Okabe and Ito's, which stay distinct under colour
+/// blindness.
 const SERIES: [&str; 12] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#b8a900",
     "#6a3d9a", "#8c564b", "#e7298a", "#999999",
