@@ -94,7 +94,7 @@ impl Corpora {
 /// Accepts only names with the given ending, so that a slip of the hand replaces no other file.
 pub(crate) fn ending(ending: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
     move |name| match Path::new(name).extension() {
-        Some(own) if own.eq_ignore_ascii_case(ending) => Ok(name.into()),
+        Some(extension) if extension.eq_ignore_ascii_case(ending) => Ok(name.into()),
         _ => Err(format!("the name must end in .{ending}")),
     }
 }
@@ -133,12 +133,12 @@ impl Common {
         Ok(Input::open_all(&inputs.paths, &self.options())?)
     }
 
-    /// Each path as a corpus of its own, unless they are shards.
+    /// Opens each path as a corpus of its own, unless the paths are shards.
     pub(crate) fn open_each(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
         Ok(Input::open_each(paths, &self.options())?)
     }
 
-    /// Each path as an input to classify, unless they are the modalities of one.
+    /// Opens each path as an input to classify, unless the paths are the modalities of one input.
     pub(crate) fn open_apart(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
         Ok(Input::open_apart(paths, &self.options())?)
     }

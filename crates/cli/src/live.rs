@@ -95,11 +95,14 @@ impl Screen {
     }
 
     fn end_line(&mut self) -> Result<()> {
-        self.current.take().map_or(Ok(()), |_| output::print("\n"))
+        if self.current.take().is_some() {
+            output::print("\n")?;
+        }
+        Ok(())
     }
 }
 
-/// So that an error or the prompt starts on a line of its own.
+/// Ends the current line, so that an error or the prompt starts on a line of its own.
 impl Drop for Screen {
     fn drop(&mut self) {
         let _ = self.end_line();

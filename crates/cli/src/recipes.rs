@@ -46,7 +46,8 @@ fn usage(error: impl ToString) -> Usage {
     Usage(error.to_string())
 }
 
-/// A name that is neither built in nor a file is wrong usage. A fault in a file is not.
+/// Loads a recipe. A name that is neither built in nor a file is wrong usage, but a fault in a file
+/// is not.
 pub(crate) fn load(name: &str) -> Result<Recipe> {
     match store::load_recipe(name) {
         Err(error) if !Path::new(name).exists() => Err(usage(error).into()),

@@ -32,14 +32,15 @@ impl View<'_> {
     }
 
     fn bispectrum_settings(&self) -> BispectrumSettings {
-        let own = self.features.iter().find_map(|set| match set {
-            FeatureSet::Bispectrum(own) => Some(own.estimate()),
-            FeatureSet::Bicoherence(own) => Some(own.estimate()),
-            FeatureSet::BispectrumBands(own) => Some(own.estimate()),
+        let from_recipe = self.features.iter().find_map(|set| match set {
+            FeatureSet::Bispectrum(settings) => Some(settings.estimate()),
+            FeatureSet::Bicoherence(settings) => Some(settings.estimate()),
+            FeatureSet::BispectrumBands(settings) => Some(settings.estimate()),
             _ => None,
         });
-        let usable =
-            own.filter(|own| own.frame_seconds_at(self.signal.rate()) * self.signal.rate() >= 32.0);
+        let usable = from_recipe.filter(|settings| {
+            settings.frame_seconds_at(self.signal.rate()) * self.signal.rate() >= 32.0
+        });
         usable.unwrap_or(BispectrumSettings {
             frame_seconds: self.frame_seconds(),
             ..Default::default()
@@ -108,13 +109,13 @@ impl View<'_> {
 
     /// The waveform, over the pitch and the formants of its voiced frames.
     pub(crate) fn pitch(&self) -> Result<Vec<Chart>, Error> {
-        let own = self.features.iter().find_map(|set| match set {
-            FeatureSet::Speech(own) => Some(own.clone()),
-            FeatureSet::Voice(own) => Some(own.0.clone()),
+        let from_recipe = self.features.iter().find_map(|set| match set {
+            FeatureSet::Speech(settings) => Some(settings.clone()),
+            FeatureSet::Voice(settings) => Some(settings.0.clone()),
             _ => None,
         });
         let rate = self.signal.rate();
-        let speech = own.unwrap_or_default().plan(rate)?;
+        let speech = from_recipe.unwrap_or_default().plan(rate)?;
         let contours = speech.contours(self.signal.samples())?;
         if contours.pitch.iter().all(Option::is_none) {
             return Err(Error::Unvoiced);
@@ -126,7 +127,7 @@ impl View<'_> {
         let runs = frames.chunk_by(|(_, a), (_, b)| a.is_some() && b.is_some()).map(|run| {
             run.iter().filter_map(|&(frame, pitch)| Some((time_of(frame), pitch.as_ref()?.hertz)))
         });
-        let hertz = Axis::covering("Hz", contours.pitch.iter().flatten().map(|own| own.hertz));
+        let hertz = Axis::covering("Hz", contours.pitch.iter().flatten().map(|pitch| pitch.hertz));
         let pitch = Chart::sized("Pitch", time.clone(), hertz, (820.0, 200.0)).lines("", runs);
 
         let third = contours.formants.iter().flatten().map(|[_, _, [hertz, _]]| *hertz);
@@ -134,8 +135,8 @@ impl View<'_> {
         let mut formants = Chart::sized("Formants", time, hertz, (820.0, 200.0));
         for (index, name) in ["F1", "F2", "F3"].into_iter().enumerate() {
             let frames = contours.formants.iter().enumerate();
-            let points =
-                frames.filter_map(|(frame, own)| Some((time_of(frame), (*own)?[index][0])));
+            let points = frames
+                .filter_map(|(frame, formants)| Some((time_of(frame), (*formants)?[index][0])));
             formants = formants.points(name, points);
         }
         let samples = waveform(self.title, self.signal.samples(), rate, self.start, &[]);
@@ -143,11 +144,11 @@ impl View<'_> {
     }
 
     pub(crate) fn wavelet(&self) -> Result<Vec<Chart>, Error> {
-        let own = self
-            .features
-            .iter()
-            .find_map(|set| if let FeatureSet::Wavelet(own) = set { Some(own) } else { None });
-        let settings = own.cloned().unwrap_or_default();
+        let from_recipe = self.features.iter().find_map(|set| match set {
+            FeatureSet::Wavelet(settings) => Some(settings),
+            _ => None,
+        });
+        let settings = from_recipe.cloned().unwrap_or_default();
         let plan = settings.plan(self.signal.rate())?;
         let names = plan.bands();
         let nyquist = self.signal.rate() / 2.0;
@@ -157,10 +158,14 @@ impl View<'_> {
             names.len(),
             "at most 32 in a plot",
         )?;
-        let edge = |band: usize| match band {
-            0 => 0.0,
-            _ if settings.packets => nyquist * band as f64 / names.len() as f64,
-            _ => nyquist / 2f64.powi((names.len() - band) as i32),
+        let edge = |band: usize| {
+            if band == 0 {
+                0.0
+            } else if settings.packets {
+                nyquist * band as f64 / names.len() as f64
+            } else {
+                nyquist / 2f64.powi((names.len() - band) as i32)
+            }
         };
         let chart = |(band, values): (usize, Vec<f64>)| {
             let title = format!(

@@ -66,7 +66,8 @@ impl Cluster {
         let mut document = Document::new(format!("Clusters in {}", self.input));
         add_clusters(&mut document, &found);
         let text = document.to_text();
-        let report_written = self.report.as_ref().map_or(Ok(()), |path| {
+        let mut write_report = || -> Result<()> {
+            let Some(path) = &self.report else { return Ok(()) };
             if let Some(projection) = explore::projection(&dataset, &recipe, common.seed)? {
                 let Clustering { k, assignments, .. } = &found.clustering;
                 let names: Vec<_> = (0..*k).map(|cluster| format!("cluster {cluster}")).collect();
@@ -74,9 +75,13 @@ impl Cluster {
             }
             common.add_provenance(&mut document, &recipe, &dataset)?;
             Ok(files::write_text(path, &document.to_html())?)
-        });
-        let list_written =
-            self.output.as_ref().map_or(Ok(()), |path| Ok(present::write_clusters(path, &found)?));
+        };
+        let write_list = || -> Result<()> {
+            let Some(path) = &self.output else { return Ok(()) };
+            Ok(present::write_clusters(path, &found)?)
+        };
+        let report_written = write_report();
+        let list_written = write_list();
         let printed = if common.json { output::print_json(&found) } else { output::print(&text) };
         report_written.and(list_written).and(printed)
     }

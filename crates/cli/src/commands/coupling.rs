@@ -78,7 +78,10 @@ impl Coupling {
         for file in &self.output {
             file.check(&self.input)?;
         }
-        let recipe = self.recipe.as_deref().map_or(Ok(Recipe::default()), store::load_recipe)?;
+        let recipe = match &self.recipe {
+            Some(name) => store::load_recipe(name)?,
+            None => Recipe::default(),
+        };
         let input = common.open(&self.input)?;
         let epoched = output::with_progress("reading", |progress| {
             input.epochs(&recipe, self.seconds, progress)

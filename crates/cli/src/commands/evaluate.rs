@@ -98,8 +98,10 @@ impl Evaluate {
         let outcomes = output::with_progress("evaluating", |progress| {
             Experiment { progress, ..experiment }.evaluate(&recipes)
         })?;
-        let skipped =
-            outcomes.0.iter().flat_map(|own| own.best().run.assessment.evaluation.skipped.clone());
+        let skipped = outcomes
+            .0
+            .iter()
+            .flat_map(|outcome| outcome.best().run.assessment.evaluation.skipped.clone());
         output::warn_skipped(&Vec::from_iter(BTreeSet::from_iter(skipped)));
         let first = outcomes.0[0].best();
         self.recipe.mention_tables_own(&inputs, &first.dataset);
@@ -119,17 +121,19 @@ impl Evaluate {
         } else {
             output::print(&page.summary()?.to_text())
         };
-        let write_report = |path: &PathBuf| -> Result<()> {
+        let write_report = || -> Result<()> {
+            let Some(path) = &self.report else { return Ok(()) };
             let mut document = page.report(common.seed)?;
             common.add_provenance(&mut document, &recipes[first.position], &first.dataset)?;
             Ok(files::write_text(path, &document.to_html())?)
         };
-        let write_predictions = |path: &PathBuf| -> Result<()> {
+        let write_predictions = || -> Result<()> {
+            let Some(path) = &self.predictions else { return Ok(()) };
             let (header, rows) = present::held_out_rows(&outcomes);
             Ok(files::write_csv(path, header, rows.into_iter())?)
         };
-        let report_written = self.report.as_ref().map_or(Ok(()), write_report);
-        let list_written = self.predictions.as_ref().map_or(Ok(()), write_predictions);
+        let report_written = write_report();
+        let list_written = write_predictions();
         report_written.and(list_written).and(printed)
     }
 
@@ -137,9 +141,10 @@ impl Evaluate {
         let mut result = serde_json::to_value(outcomes)?;
         let Some(wanted) = self.sensitivity else { return Ok(result) };
         for (index, outcome) in outcomes.0.iter().enumerate() {
-            let own = if outcomes.0.len() == 1 { &mut result } else { &mut result["tests"][index] };
+            let section =
+                if outcomes.0.len() == 1 { &mut result } else { &mut result["tests"][index] };
             let points = outcome.best().run.assessment.evaluation.scores.thresholds_for(wanted);
-            own["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
+            section["thresholds"] = points.map(|(class, point)| (class, json!(point))).collect();
         }
         Ok(result)
     }

@@ -92,12 +92,18 @@ impl Predict {
         output::warn_skipped(&predicted.skipped);
         output::warn(&predicted.findings);
 
-        let written = self.output.as_ref().map_or(Ok(()), |file| file.write(&predicted));
+        let written = match &self.output {
+            Some(file) => file.write(&predicted),
+            None => Ok(()),
+        };
         let saved = present::save_clips(&predictor, &inputs, &predicted);
-        let reported = self.report.as_ref().map_or(Ok(()), |path| {
-            let page = predictions::page(&self.title(), &predicted, advice::with_options);
-            files::write_text(path, &page.to_html())
-        });
+        let reported = match &self.report {
+            Some(path) => {
+                let page = predictions::page(&self.title(), &predicted, advice::with_options);
+                files::write_text(path, &page.to_html())
+            }
+            None => Ok(()),
+        };
         // The decisions are printed even if a file could not be written.
         let printed = self.print(&predicted, common);
         written?;

@@ -20,8 +20,10 @@ impl Show {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let Some(name) = self.name else { return list_built_in(common) };
         let recipe = recipes::load(&name)?;
+        if common.json {
+            return output::print_json(&recipe);
+        }
         match recipe::BUILT_IN.iter().find(|(known, _)| *known == name) {
-            _ if common.json => output::print_json(&recipe),
             Some((_, text)) => output::print(text),
             None => output::print(&recipe.to_toml()?),
         }

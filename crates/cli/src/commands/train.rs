@@ -61,11 +61,11 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     let rate = planned.map(|planned| planned.rate);
     let names = planned.and_then(|planned| planned.wanted_names());
     let channels =
-        names.map(|all| learn_core::list(all.iter().filter_map(|own| own.split('|').next())));
+        names.map(|all| learn_core::list(all.iter().filter_map(|name| name.split('|').next())));
     let subjects =
         if on.subjects > 0 { format!(" of {} subjects", on.subjects) } else { String::new() };
     let described =
-        |(name, own): (&String, &pipeline::Recipe)| format!("{name} ({})", own.decider());
+        |(name, branch): (&String, &pipeline::Recipe)| format!("{name} ({})", branch.decider());
     let modalities = Vec::from_iter(model.recipe.modalities.iter().map(described));
     let is_fused = !modalities.is_empty();
     let live = match pipeline::Predictor::new(model).delay() {
@@ -78,7 +78,7 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         Err(refusal) => format!("No: {refusal}"),
     };
     let facts = [
-        ("Modalities", Some(modalities.join(", ")).filter(|_| is_fused)),
+        ("Modalities", is_fused.then(|| modalities.join(", "))),
         (if is_fused { "Fusion" } else { "Classifier" }, Some(model.recipe.decider().to_owned())),
         (
             "Adapted",
@@ -89,13 +89,13 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         ("Classes", Some(model.trained.classes.join(", "))),
         ("Features", Some(model.trained.columns.len().to_string())),
-        ("Channels", channels.filter(|_| !is_fused)),
-        ("Rate", rate.filter(|_| !is_fused).map(|rate| format!("{rate} Hz"))),
+        ("Channels", if is_fused { None } else { channels }),
+        ("Rate", if is_fused { None } else { rate.map(|rate| format!("{rate} Hz")) }),
         ("Live", Some(live)),
         ("Trained on", Some(format!("{} rows{subjects}, with seed {}", on.rows, on.seed))),
         (
             "Degraded copies",
-            model.recipe.augment.as_ref().map(|own| format!("{} of each row", own.copies)),
+            model.recipe.augment.as_ref().map(|augment| format!("{} of each row", augment.copies)),
         ),
     ];
     let mut document = report::Document::new(title);
