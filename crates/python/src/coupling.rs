@@ -88,7 +88,7 @@ fn flatten(py: Python<'_>, analysis: CouplingAnalysis, peaks: String) -> FlatAna
     FlatAnalysis { triples: analysis.triples, axes, values, p_values, delays, peaks }
 }
 
-/// Python's other threads may change the array once the GIL is released.
+/// Copies the samples, since Python's other threads may change the array once the GIL is released.
 fn copied(samples: &PyReadonlyArray3<'_, f64>) -> Array3<f64> {
     let view = samples.as_array();
     Array3::from_shape_fn(view.dim(), |(epoch, channel, n)| view[[epoch, channel, n]])

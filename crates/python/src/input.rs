@@ -22,7 +22,7 @@ struct Facts {
     rate: f64,
     units: Vec<String>,
     annotations: Vec<(f64, f64, String)>,
-    /// One for each epoch, if it is epochs end to end.
+    /// A label for each epoch, if the signal is epochs laid end to end.
     labels: Vec<Option<String>>,
     subject: Option<String>,
     notes: Vec<String>,
@@ -53,7 +53,7 @@ impl Facts {
 /// One corpus or several, each recordings or a table, with the settings of one call.
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Input {
-    /// There is at least one.
+    /// The corpora. There is at least one.
     pub(crate) corpora: Vec<pipeline::Input>,
     pub(crate) settings: Settings,
 }

@@ -25,9 +25,10 @@ impl Evaluation {
     #[new]
     fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>) -> PyResult<Self> {
         run_counting(py, |progress| {
-            let mut tests = test.as_ref().map_or(Vec::new(), |own| own.get().corpora.clone());
+            let mut tests = test.as_ref().map_or(Vec::new(), |test| test.get().corpora.clone());
             let count = tests.len();
-            for (index, test) in tests.iter_mut().enumerate().filter(|(_, own)| own.path.is_none())
+            for (index, test) in
+                tests.iter_mut().enumerate().filter(|(_, test)| test.path.is_none())
             {
                 test.name = if count == 1 { "test".into() } else { format!("test {index}") };
             }
@@ -47,7 +48,7 @@ impl Evaluation {
             Ok(Self {
                 outcomes: experiment.evaluate(std::slice::from_ref(&recipe))?,
                 recipe,
-                input: pipeline::learn_core::list(input.corpora.iter().map(|own| &own.name)),
+                input: pipeline::learn_core::list(input.corpora.iter().map(|corpus| &corpus.name)),
                 has_tests: test.is_some(),
                 seed: input.settings.seed,
             })

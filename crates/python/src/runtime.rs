@@ -30,14 +30,15 @@ enum Work {
     Streams,
 }
 
-/// A forked process inherits a pool with no threads, on which work would wait for ever, so each
-/// process makes its own. The lock is only taken with the GIL, so never during a fork.
+/// The thread pool for this `work`. A forked process inherits a pool with no threads, on which work
+/// would wait for ever, so each process makes its own. The lock is only taken with the GIL, so
+/// never during a fork.
 fn pool(_gil: Python<'_>, work: Work) -> Result<&'static Pool, Failure> {
     static POOLS: Mutex<[Option<&'static Pool>; 3]> = Mutex::new([None; 3]);
     let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
     let known = &mut pools[work as usize];
     let process = std::process::id();
-    if let Some(pool) = known.filter(|own| own.process == process) {
+    if let Some(pool) = known.filter(|pool| pool.process == process) {
         return Ok(pool);
     }
     let switch = Switch::default();
@@ -53,8 +54,8 @@ pub(crate) fn run<T: Send>(
     run_counting(py, |_| job())
 }
 
-/// For a short job on a stream. The lock is taken outside the pool, since a worker that holds it could
-/// take up another job that needs it.
+/// Runs a short job on a stream. The lock is taken outside the pool, since a worker that holds it
+/// could take up another job that needs it.
 pub(crate) fn run_live<S: Send, T: Send>(
     py: Python<'_>,
     stream: &Mutex<S>,
@@ -68,7 +69,7 @@ pub(crate) fn run_live<S: Send, T: Send>(
     py.detach(locked).map_err(exception)
 }
 
-/// For a job that counts through recordings.
+/// Runs a job that counts through recordings.
 pub(crate) fn run_counting<T: Send>(
     py: Python<'_>,
     job: impl FnOnce(Progress<'_>) -> Result<T, Failure> + Send,
@@ -98,7 +99,7 @@ pub(crate) fn run_counting<T: Send>(
     outcome?.map_err(exception)
 }
 
-/// If `tick` fails, the job is stopped and that error is given.
+/// Runs a job to its end. If `tick` fails, the job is stopped and that error is given.
 fn run_until_interrupted<T: Send>(
     pool: &Pool,
     job: impl FnOnce() -> Result<T, Failure> + Send,

@@ -38,7 +38,7 @@ pub(crate) struct Settings {
     /// The number of recordings to adapt on, or 0 for the default.
     pub(crate) adapt: Option<usize>,
     pub(crate) adapt_labels: bool,
-    /// Each is `FROM=TO`.
+    /// The renamings of classes, each written `FROM=TO`.
     pub(crate) map: Vec<String>,
 }
 

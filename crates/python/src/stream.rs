@@ -39,7 +39,7 @@ impl Stream {
 impl Stream {
     fn delay(&self) -> Option<f64> {
         let stream = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        stream.as_ref().map(|own| own.delay().seconds)
+        stream.as_ref().map(|stream| stream.delay().seconds)
     }
 
     fn push(&self, py: Python<'_>, frames: PyReadonlyArray1<'_, f64>) -> PyResult<String> {

@@ -15,7 +15,7 @@ pub(crate) type Array<'py> = Bound<'py, PyArray1<f64>>;
 #[derive(FromPyObject)]
 pub(crate) struct Incoming<'py>(String, usize, PyReadonlyArray1<'py, f64>);
 
-/// The same, copied so that it can be read without the GIL.
+/// An [`Incoming`] table, copied so that it can be read without the GIL.
 pub(crate) struct Copied {
     json: String,
     columns: usize,
