@@ -14,7 +14,7 @@ use crate::trained_model::Model;
 pub struct Adapted {
     /// The personal model, or the one that was given if that is better left as it is.
     pub model: Model,
-    /// Whether it is a personal one. If not, a finding says why.
+    /// Whether the model is a personal one. If not, a finding says why.
     pub is_adapted: bool,
     /// The number of rows that were looked at.
     pub rows: usize,

@@ -38,7 +38,9 @@ impl Predicted {
     pub fn sleep(&self) -> BTreeMap<&str, SleepStatistics> {
         let nights = self.decisions.episodes().into_iter();
         nights
-            .filter_map(|(id, own)| Some((id, SleepStatistics::of(&own, &self.decisions.classes)?)))
+            .filter_map(|(id, episodes)| {
+                Some((id, SleepStatistics::of(&episodes, &self.decisions.classes)?))
+            })
             .collect()
     }
 }
@@ -84,7 +86,7 @@ impl<'a> Predictor<'a> {
         self.model
     }
 
-    /// What is asked of it.
+    /// What is asked of the model.
     pub fn request(&self) -> &PredictRequest {
         &self.request
     }

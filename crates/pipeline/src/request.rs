@@ -22,7 +22,7 @@ pub struct PredictRequest {
     pub timeline: bool,
     /// The length of a timeline's windows, in seconds. If unset, that of the median training recording.
     pub window: Option<f64>,
-    /// The seconds from one of those to the next. If unset, half a window.
+    /// The seconds from one window to the next. If unset, the step is half a window.
     pub step: Option<f64>,
     /// Whether per-speaker normalisation takes all the input as one person's.
     pub one_speaker: bool,
@@ -70,7 +70,7 @@ impl PredictRequest {
         )
     }
 
-    /// How to cut recordings for `model`, unless that is its own way.
+    /// How to cut recordings for `model`. Gives `None` if the model's own cutting serves.
     pub(crate) fn cutting_for(&self, model: &Model) -> Result<Option<Cutting>, Error> {
         if self.wants_timeline() {
             return self.timeline_for(model);

@@ -50,7 +50,7 @@ impl Model {
     /// [`Predictor::stream`] takes any channels.
     pub fn stream(&self, rate: f64) -> Result<Stream, Error> {
         let planned = &self.measured_by()?.lead().plan.channels;
-        let at_rate = |own: ChannelInfo| ChannelInfo { rate, ..own };
+        let at_rate = |channel: ChannelInfo| ChannelInfo { rate, ..channel };
         let channels = planned.named_channels().into_iter().map(at_rate).collect();
         let header = Header { channels, is_audio: planned.is_mix, ..Header::default() };
         Predictor::new(self).stream(&header, &Options::default())

@@ -23,7 +23,7 @@ impl Experiment<'_> {
         Ok(())
     }
 
-    /// Fails if learning from the rows that `planned` will give is bound to.
+    /// Fails if learning from the rows that `planned` will give is bound to fail.
     pub(super) fn check_learning(
         &self,
         corpora: &Corpora<'_>,

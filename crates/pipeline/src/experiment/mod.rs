@@ -37,9 +37,9 @@ pub struct Experiment<'a> {
     pub extras: Extras,
     /// Whether it also scores the held-out rows under each kind of degradation.
     pub stress: bool,
-    /// What each held-out person's model is adapted on, if it is.
+    /// What each held-out person's model is adapted on. If unset, no model is adapted.
     pub adapt: Option<Adapting>,
-    /// What is told of the recordings as they are measured.
+    /// The callback that is told how many recordings have been measured.
     pub progress: Progress<'a>,
 }
 
@@ -167,7 +167,7 @@ impl<'a> Experiment<'a> {
         }
     }
 
-    /// Plans the extraction, and fails now if any of the `trials` is bound to.
+    /// Plans the extraction, and fails now if any of the `trials` is bound to fail.
     fn plan(
         &self,
         corpora: &Corpora<'_>,

@@ -33,9 +33,9 @@ pub struct Run {
 pub struct Ranked {
     /// The recipe's position among those given.
     pub position: usize,
-    /// Its scores.
+    /// The recipe's scores.
     pub run: Run,
-    /// Its rows. With a test corpus, the table has those of both.
+    /// The recipe's rows. With a test corpus, the table has both the training and the test rows.
     pub dataset: Dataset,
 }
 
@@ -88,7 +88,7 @@ impl Serialize for Outcome {
             #[serde(skip_serializing_if = "Option::is_none")]
             ranking: Option<Vec<&'a Run>>,
         }
-        let runs = Vec::from_iter(self.ranked.iter().map(|own| &own.run));
+        let runs = Vec::from_iter(self.ranked.iter().map(|result| &result.run));
         let saved = Saved {
             test: self.test.as_deref(),
             best: runs[0],
@@ -106,7 +106,7 @@ pub struct Outcomes(pub Vec<Outcome>);
 impl Outcomes {
     /// The mean over the test corpora of the best UAR on each.
     pub fn mean_uar(&self) -> f64 {
-        let uars = self.0.iter().map(|own| own.best().run.assessment.evaluation.scores.uar);
+        let uars = self.0.iter().map(|outcome| outcome.best().run.assessment.evaluation.scores.uar);
         uars.sum::<f64>() / self.0.len() as f64
     }
 }
@@ -122,7 +122,8 @@ impl Serialize for Outcomes {
         if let [only] = &self.0[..] {
             return only.serialize(serializer);
         }
-        let trustworthy = self.0.iter().all(|own| own.best().run.assessment.evaluation.trustworthy);
+        let trustworthy =
+            self.0.iter().all(|outcome| outcome.best().run.assessment.evaluation.trustworthy);
         Several { uar: self.mean_uar(), trustworthy, tests: &self.0 }.serialize(serializer)
     }
 }

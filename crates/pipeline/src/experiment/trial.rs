@@ -3,7 +3,7 @@
 /// One division of the corpora, by their positions.
 pub(super) struct Trial {
     pub(super) training: Vec<usize>,
-    /// If there is none, the training corpora are split into folds.
+    /// The corpus to test on. If there is none, the training corpora are split into folds.
     pub(super) test: Option<usize>,
 }
 
