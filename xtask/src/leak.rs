@@ -24,7 +24,7 @@ pub(crate) struct Experiment {
     warning: &'static str,
     /// The share of the errors in the paper's Table 2 that fall between neighbouring classes.
     pub(crate) paper_neighbour_share: f64,
-    /// That share if errors fell evenly.
+    /// The share that would fall between neighbouring classes if errors fell evenly.
     pub(crate) chance_neighbour_share: f64,
     pub(crate) buffers: Vec<Outcome>,
 }
@@ -138,7 +138,7 @@ fn leaky_tables(study: &Study) -> Result<[FeatureTable; 2]> {
 /// Each surviving tail keeps the sum of itself and all behind it, so only one is ever recomputed.
 struct Overwritten {
     empty: Accumulator<f32>,
-    /// From the back of the buffer to its front.
+    /// The surviving tails, from the back of the buffer to its front.
     tails: Vec<(Vec<Complex<f32>>, Accumulator<f32>)>,
 }
 

@@ -38,19 +38,19 @@ fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
     let both = input.dataset_for(Purpose::Learn, &shared, &|_, _| bar.inc(1))?;
     let part = |kind: &str| -> Result<Dataset> {
         let recipe = Recipe::built_in(&format!("paper-{kind}"))?;
-        let mut own = both.clone();
+        let mut dataset = both.clone();
         let columns = FEATURE_NAMES.map(|name| format!("{kind}.{name}"));
-        own.table = own
+        dataset.table = dataset
             .table
             .select(&columns)?
             .with_column_names(FEATURE_NAMES.map(String::from).to_vec())?;
-        if let Some(origin) = &mut own.origin {
+        if let Some(origin) = &mut dataset.origin {
             origin.recipe = recipe.name;
             for (set, wanted) in origin.extraction.features_mut().zip(recipe.features) {
                 *set = wanted;
             }
         }
-        Ok(own)
+        Ok(dataset)
     };
     Ok([part("voiced")?, part("entire")?])
 }

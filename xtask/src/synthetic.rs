@@ -46,7 +46,7 @@ struct Style {
     breath: f64,
 }
 
-/// In the order of [`EMOTIONS`].
+/// Each emotion's style, in the order of [`EMOTIONS`].
 const STYLES: [Style; 6] = [
     Style { pitch: 1.25, swing: 0.15, loudness: 2.4, open: 0.40, breath: 0.02 },
     Style { pitch: 0.90, swing: 0.08, loudness: 1.0, open: 0.50, breath: 0.06 },
