@@ -23,10 +23,11 @@ impl Cache {
     /// Creates the folder if need be. Every key depends on `settings`, on this release, and on the
     /// `code` that computes the results, or else the running program, since two builds can differ.
     pub fn open(
-        folder: &Path,
+        folder: impl AsRef<Path>,
         code: Option<&Path>,
         settings: &impl Serialize,
     ) -> Result<Self, Error> {
+        let folder = folder.as_ref();
         let open = || {
             std::fs::create_dir_all(folder)?;
             let mut base = blake3::Hasher::new();

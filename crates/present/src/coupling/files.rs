@@ -62,12 +62,12 @@ impl CouplingFile {
     }
 
     /// Fails before any work is done if the analysis of `input` cannot be written here, or may not be.
-    pub fn check(&self, input: &Path) -> Result<(), Error> {
+    pub fn check(&self, input: impl AsRef<Path>) -> Result<(), Error> {
         let output = match self.format {
             Format::Npz | Format::Csv => COUPLING_OUTPUT,
             Format::Svg => files::PLOT,
         };
-        Ok(files::check(output, Some(&self.path), &[input.into()])?)
+        Ok(files::check(output, Some(&self.path), &[input.as_ref().into()])?)
     }
 
     /// Writes all the values of `analysis`, or draws them.

@@ -33,7 +33,8 @@ fn number(value: f64) -> String {
 }
 
 /// The strongest peaks of the `analysis` of `input`, and how far they can be trusted.
-pub fn summary(analysis: &CouplingAnalysis, input: &Path) -> Document {
+pub fn summary(analysis: &CouplingAnalysis, input: impl AsRef<Path>) -> Document {
+    let input = input.as_ref();
     let mut document = Document::new(format!("{} in {}", description(analysis), input.display()));
     let epochs = format!("Over {} epochs of {:.3} s", analysis.epochs, analysis.epoch_seconds);
     document.paragraph(epochs.replace(".000 s", " s") + &verdict(analysis));
