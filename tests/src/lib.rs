@@ -4,12 +4,14 @@
 
 mod edf;
 mod pinned;
+mod scratch;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use edf::{EdfSignal, edf};
 pub use pinned::{Pinned, assert_close};
+pub use scratch::{Scratch, buzz};
 
 /// The repository's top folder.
 pub fn root() -> &'static Path {
