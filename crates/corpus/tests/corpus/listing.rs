@@ -101,7 +101,7 @@ fn a_manifest_keeps_its_order_and_finds_files_beside_it() {
     let text = "Study 4\r\nPath;Label;Speaker;Rate\r\nin\\b.wav;joy;7;173,61\r\na.wav;;;\r\n";
     fs::write(home.path().join("list.csv"), text).unwrap();
 
-    let corpus = Corpus::open(&home.path().join("list.csv"), None).unwrap();
+    let corpus = Corpus::open(home.path().join("list.csv"), None).unwrap();
     assert_eq!(summary(&corpus), "joy/7 -/-");
     let first = &corpus.entries[0];
     assert_eq!((first.id.as_str(), first.rate), ("in/b.wav", Some(173.61)));

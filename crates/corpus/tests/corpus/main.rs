@@ -1,0 +1,4 @@
+//! Corpora, as they are found on disk.
+
+mod inspecting;
+mod listing;
