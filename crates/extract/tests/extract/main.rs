@@ -1,0 +1,11 @@
+//! Files, read into rows.
+
+mod cache;
+mod choosing;
+mod clinics;
+mod common;
+mod context;
+mod devices;
+mod measuring;
+mod shards;
+mod sleep;

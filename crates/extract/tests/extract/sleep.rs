@@ -1,0 +1,44 @@
+//! A scorer's stages, read into epochs.
+
+use recipe::BUILT_IN;
+use tests::Scratch;
+
+use crate::common::{assert_refused, built_in, channel, file, labels, open, parsed};
+
+/// The stage of each epoch, as a position in `AASM`.
+const NIGHT: [usize; 16] = [0, 0, 1, 1, 2, 2, 2, 3, 3, 3, 2, 4, 4, 4, 0, 0];
+const AASM: [&str; 5] = ["W", "N1", "N2", "N3", "REM"];
+
+/// The scorer starts `delay` seconds in.
+fn night(stages: &[usize], names: [&str; 5], delay: f64) -> Vec<u8> {
+    let epoch = |(&stage, at): (&usize, u32)| (delay + 30.0 * f64::from(at), 30.0, names[stage]);
+    let annotations = stages.iter().zip(0..).map(epoch).chain([(45.0, 10.0, "Arousal")]);
+    file(&[channel("EEG", 30 * stages.len())], &Vec::from_iter(annotations))
+}
+
+#[test]
+fn bare_numbers_need_the_recipe_to_name_them() {
+    let here = Scratch::new();
+    here.write("a.edf", night(&NIGHT, ["0", "1", "2", "3", "4"], 0.0));
+    let input = open(&here, "a.edf");
+    assert_refused(input.dataset(&built_in("sleep")), &["0, 1, 2, 3, 4", "labels ="]);
+    let (_, text) = BUILT_IN.into_iter().find(|(name, _)| *name == "sleep").unwrap();
+    let named =
+        "stages = true\nlabels = { W = ['0'], N1 = ['1'], N2 = ['2'], N3 = ['3'], REM = ['4'] }";
+    let dataset = input.dataset(&parsed(&text.replace("stages = true", named))).unwrap();
+    assert_eq!(labels(&dataset), NIGHT.map(|stage| AASM[stage]));
+}
+
+#[test]
+fn epochs_follow_the_scorer_and_long_wake_is_trimmed() {
+    let here = Scratch::new();
+    here.write("a.edf", night(&[&[0; 70][..], &NIGHT, &[0; 70]].concat(), AASM, 7.0));
+    let dataset = open(&here, "a.edf").dataset(&built_in("sleep")).unwrap();
+    let notes = dataset.notes();
+    assert!(
+        notes.iter().any(|note| note.message.contains("30 minutes before the first sleep")),
+        "{notes:?}"
+    );
+    assert_eq!(dataset.table.ids().len(), 60 + 12 + 60);
+    assert_eq!(dataset.table.ids()[0], "a.edf#t=367.000,397.000");
+}
