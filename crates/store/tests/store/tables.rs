@@ -16,7 +16,7 @@ fn awkward() -> FeatureTable {
 fn read(name: &str, text: &str) -> Result<StoredTable<()>, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
-    read_table(&folder.path().join(name)).map_err(|error| error.to_string())
+    read_table(folder.path().join(name)).map_err(|error| error.to_string())
 }
 
 #[test]

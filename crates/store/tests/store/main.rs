@@ -1,0 +1,4 @@
+//! Files, as they are saved and loaded.
+
+mod recipes;
+mod tables;
