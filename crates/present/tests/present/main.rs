@@ -1,0 +1,3 @@
+//! Results, as they are written.
+
+mod prediction_files;
