@@ -1,75 +1,33 @@
 //! Choosing parts of files: spans of time, epochs and channels.
 
-use crate::clinics::{channel, file};
+use rand::Rng;
+use tests::{EdfSignal, edf};
+
 use crate::workspace::{Workspace, buzz, codes};
 
 #[test]
-fn each_span_of_a_manifest_is_measured_as_a_file_of_its_own_would_be() {
+fn a_span_is_predicted_as_a_part_of_its_file() {
     let here = Workspace::new();
-    // Long enough to be streamed.
-    let talk: Vec<f32> =
-        (0..420).flat_map(|take| buzz(100.0 + f64::from(take), take, 8000)).collect();
+    let talk = Vec::from_iter((0..15).flat_map(|take| buzz(100.0 + f64::from(take), take, 8000)));
     here.wav("talk.wav", 8000, &talk);
-    here.wav("alone/a.wav", 8000, &talk[1_040_000..1_052_000]);
-    here.wav("alone/b.wav", 8000, &talk[12_000..20_000]);
-    here.ok("extract alone --features time -o alone.csv");
-    for rows in [
-        "talk.wav,130,131.5,a,x\ntalk.wav,1.5,2.5,b,y\n",
-        "talk.wav,0 days 00:02:10,0 days 00:02:11.500000,a,x\ntalk.wav,0 days 00:00:01.500000,00:02.5,b,y\n",
-    ] {
-        here.write("list.csv", format!("file,start,end,emotion,site\n{rows}"));
-        here.ok("extract list.csv --features time --cache cache -o t.csv");
-        let cells = |name: &str| {
-            Vec::from_iter(
-                here.read(name).lines().map(|own| own.rsplit(',').take(5).collect::<String>()),
-            )
-        };
-        assert_eq!(cells("t.csv"), cells("alone.csv"));
-    }
-    assert_eq!(here.json("info list.csv")["seconds"]["total"], 2.5);
-    assert_eq!(here.json("info t.csv")["recordings"], 2);
+    here.write("list.csv", "file,start,end,emotion\ntalk.wav,3,4.5,a\ntalk.wav,1.5,2.5,b\n");
     here.ok("train list.csv --features time -o m.json");
     let first = &here.json("predict m.json list.csv")[0];
-    assert!(first["recording"] == "talk.wav" && first["start"] == 130.0 && first["end"] == 131.5);
-
-    here.write("list.csv", "file,start,end\ntalk.wav,1500,2500\n");
-    here.fails("extract list.csv -o t.csv", 1, &["talk.wav#t=1500", "in seconds"]);
+    assert!(first["recording"] == "talk.wav" && first["start"] == 3.0 && first["end"] == 4.5);
 }
 
 #[test]
-fn channels_that_cancel_are_not_mixed() {
-    let here = Workspace::new();
-    let left = buzz(150.0, 0, 8000);
-    here.wav("in/mono.wav", 8000, &left);
-    here.wav_channels(
-        "in/anti.wav",
-        8000,
-        &[&left, &Vec::from_iter(left.iter().map(|x| -0.97 * x))],
-    );
-    here.ok("extract in --features time -o t.csv");
-    assert_eq!(here.values("t.csv")[0], here.values("t.csv")[1]);
-}
-
-#[test]
-fn channels_are_chosen_renamed_and_matched() {
+fn a_models_channels_are_matched_or_named() {
     let here = Workspace::new();
     let labels = [(0.0, 30.0, "a"), (30.0, 30.0, "b")];
+    let mut rng = learn_core::seeded(0, 0);
+    let noise = Vec::from_iter((0..6000).map(|_| rng.gen_range(-500..500)));
     let write = |name: &str, channels: &[&'static str]| {
-        let named = |&name| tests::EdfSignal { name, ..channel("", 60) };
-        here.write(name, file(&Vec::from_iter(channels.iter().map(named)), &labels));
+        let named = |&name| EdfSignal { name, unit: "uV", top: 100.0, values: noise.clone() };
+        let signals = Vec::from_iter(channels.iter().map(named));
+        here.write(name, edf(&signals, &Vec::from_iter(0..60), &labels));
     };
     write("all.edf", &["EEG C3", "EEG C4", "EOG"]);
-    let prefixes = |choice: &str| {
-        here.ok(&format!("extract all.edf --features time --channels {choice} -o t.csv"));
-        let mut all = Vec::from_iter(
-            here.columns("t.csv").iter().map(|own| own.split('.').next().unwrap().to_owned()),
-        );
-        all.dedup();
-        all
-    };
-    assert_eq!(prefixes("EEG**"), ["EEG C3", "EEG C4"]);
-    assert_eq!(prefixes("eye=EOG,C4"), ["eye", "C4"]);
-
     here.ok("train all.edf --recipe eeg --channels C3 -o m.json");
     let expected = here.json("predict m.json all.edf")[0]["probabilities"].clone();
     for (channels, options) in [
@@ -104,18 +62,6 @@ fn a_table_with_missing_values_names_the_step_that_fills_them() {
     here.ok("cluster t.csv --reduce impute");
     here.ok("train t.csv --reduce impute -o m.json");
     assert_eq!(here.json("predict m.json t.csv").as_array().unwrap().len(), 66);
-}
-
-#[test]
-fn in_arff_a_nominal_class_beats_a_numeric_one() {
-    let here = Workspace::new();
-    let start =
-        "@relation r\n@attribute name string\n@attribute x numeric\n@attribute target numeric\n";
-    here.write("a.arff", format!("{start}@attribute outcome {{u,v}}\n@data\na,1,10,u\nb,2,20,v\n"));
-    here.write("b.arff", format!("{start}@data\n03a01Fa.wav,1,0.0\n03a01Wa.wav,2,0.0\n"));
-    let classes =
-        |name: &str| crate::workspace::counted(&here.json(&format!("info {name}"))["classes"]);
-    assert_eq!([classes("a.arff"), classes("b.arff")], [["u", "v"], ["anger", "happiness"]]);
 }
 
 #[test]

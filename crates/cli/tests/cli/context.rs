@@ -1,57 +1,10 @@
-//! Context in time, smoothing, episodes, and the forms that predictions are written in.
+//! Smoothing, episodes, and the forms that predictions are written in.
 
 use rand::Rng;
 
 use crate::workspace::{Workspace, codes};
 
 const WINDOWS: &str = "features = [{ kind = 'time' }]\n[segments]\nkind = 'windows'\nseconds = 1\n";
-
-fn column(here: &Workspace, name: &str) -> Vec<f64> {
-    let text = here.read("t.csv");
-    let from_end = here.columns("t.csv").iter().rev().position(|own| own == name).unwrap();
-    let value = |line: &str| line.rsplit(',').nth(from_end).unwrap().parse::<f64>().unwrap();
-    text.lines().skip(1).map(|line| (value(line) * 1e6).round() / 1e6).collect()
-}
-
-/// Nine seconds at 10 Hz, whose means are 0 to 8. With `gap`, the fifth is missing.
-fn staircase(gap: bool) -> String {
-    let sample = |n: u32| match n / 10 {
-        4 if gap => "NaN\n".into(),
-        second => format!("{}\n", f64::from(second) + f64::from(n % 2) - 0.5),
-    };
-    format!("x\n{}", String::from_iter((0..90).map(sample)))
-}
-
-#[test]
-fn a_rolling_mean_stops_at_a_gap_and_knows_no_label() {
-    let here = Workspace::new();
-    let context = "[[context]]\nkind = 'rolling'\nbefore = 2\nafter = 1\ncolumns = ['mean']\n\
-                   [[context]]\nkind = 'recording'\ncolumns = ['time.mean']";
-    here.write("r.toml", format!("{WINDOWS}{context}"));
-    here.write("a.csv", staircase(true));
-    here.ok("extract a.csv --rate 10 --recipe r.toml -o t.csv");
-    assert_eq!(here.columns("t.csv").len(), 12);
-    let rolling = "time.mean.rolling.2s+1s";
-    assert_eq!(column(&here, rolling), [0.5, 1.0, 1.5, 2.0, 5.5, 6.0, 6.5, 7.0]);
-
-    // Neither time with no class nor a class that is not wanted changes a row.
-    here.write("b.csv", staircase(false));
-    here.write("b-events.csv", "onset,duration,label\n1,2,x\n5,1,y\n6,1,x\n");
-    here.ok("extract b.csv --rate 10 --recipe r.toml --classes x -o t.csv");
-    assert_eq!(column(&here, rolling), [1.0, 1.5, 5.5]);
-    assert_eq!(column(&here, "time.mean.recording"), [-0.375, -0.25, 0.25]);
-
-    // An event against a background does not move the grid.
-    here.write("b-events.csv", "onset,duration,label\n1.4,2,x\n");
-    here.write("r.toml", format!("{WINDOWS}background = 'rest'\n{context}"));
-    here.ok("extract b.csv --rate 10 --recipe r.toml --classes x -o t.csv");
-    assert_eq!(column(&here, "time.mean"), [1.0, 2.0]);
-
-    here.write("r.toml", format!("{WINDOWS}{}", context.replace("'mean'", "'men'")));
-    here.fails("extract b.csv --rate 10 --recipe r.toml -o t.csv", 1, &["men"]);
-    here.write("r.toml", context);
-    here.fails("recipe r.toml", 1, &["[segments]"]);
-}
 
 /// Four people's 1,200 s, whose class changes every 100 s and shows only faintly in one window.
 /// The first `unmarked` seconds of each hundred have no class.

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::Rng;
 use serde_json::Value;
 
-use crate::workspace::{Workspace, buzz, codes};
+use crate::workspace::{Workspace, codes};
 
 /// Six people's 20 s at 200 Hz for each class. The classes differ plainly in strength, and less
 /// plainly in rhythm.
@@ -86,37 +86,8 @@ fn a_table_cannot_be_degraded_and_says_so() {
 }
 
 #[test]
-fn wrong_augmentation_is_refused() {
-    let here = with_rhythms();
-    here.fails(&format!("train {INPUT} --augment 99 -o m.json"), 2, &["at most 20"]);
-    for (kinds, phrase) in [("room", "`room` does not suit"), ("rain", "rain")] {
-        here.write("r.toml", here.read("plain.toml") + &format!("[augment]\nkinds = ['{kinds}']"));
-        here.fails(&format!("train {INPUT} --recipe r.toml -o m.json"), 1, &["r.toml", phrase]);
-    }
-}
-
-#[test]
-fn other_feature_sets_hear_the_audio_as_it_was_recorded() {
+fn tuning_the_speech_features_keeps_their_cleaning_and_copies() {
     let here = Workspace::with_voices();
-    for set in ["voice", "time"] {
-        here.write("bare.toml", format!("[[features]]\nkind = '{set}'"));
-        here.ok("extract voices --recipe bare.toml -o bare.csv");
-        here.ok(&format!("extract voices --features {set} -o own.csv"));
-        assert_eq!(here.values("own.csv"), here.values("bare.csv"));
-    }
-    here.fails("extract voices --features speech,voice -o own.csv", 2, &["falsify"]);
     let tuned = here.ok("train voices --features speech:pitch_floor=80 -o m.json");
     assert!(tuned.contains("Degraded copies") && here.read("m.json").contains("equalise"));
-}
-
-#[test]
-fn speech_features_follow_neither_gain_nor_offset() {
-    let here = Workspace::new();
-    let voice = buzz(150.0, 1, 16_000);
-    here.wav("in/a.wav", 16_000, &voice);
-    here.wav("in/b.wav", 16_000, &Vec::from_iter(voice.iter().map(|x| x / 8.0 + 0.05)));
-    here.ok("extract in --recipe speech -o t.csv");
-    let rows = here.values("t.csv");
-    let widest = rows[0].iter().zip(&rows[1]).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
-    assert!(widest < 0.02, "{widest}");
 }

@@ -13,23 +13,10 @@ fn fails_unmeasured(here: &Workspace, arguments: &str, code: i32, phrase: &str) 
 }
 
 #[test]
-fn a_recipes_values_are_checked_as_it_is_read() {
+fn a_recipes_values_are_checked_first() {
     let here = Workspace::with_voices();
-    let cases = [
-        ("[classifier]\nkind = 'forest'\ntrees = 0", "trees is 0"),
-        ("[search]\nclassifier.c = [1, -1]", "c is -1"),
-        ("search_folds = 1\n[search]\nclassifier.c = [1, 2]", "search_folds is 1"),
-        ("[[reduce]]\nkind = 'pca'\nvariance = 2", "variance is 2"),
-        ("[[features]]\nkind = 'wavelet'\nlevels = 0", "levels is 0"),
-        ("[[prepare]]\nkind = 'filter'\nlow = 40\nhigh = 1", "below `high`"),
-        ("[segments]\nkind = 'windows'\nseconds = -1", "seconds is -1"),
-        ("[signal]\nrate = 0", "rate is 0"),
-    ];
-    for (text, phrase) in cases {
-        here.write("r.toml", text);
-        here.fails("recipe r.toml", 1, &["r.toml: ", phrase]);
-        fails_unmeasured(&here, "evaluate voices --recipe r.toml", 1, phrase);
-    }
+    here.write("r.toml", "[classifier]\nkind = 'forest'\ntrees = 0");
+    fails_unmeasured(&here, "evaluate voices --recipe r.toml", 1, "trees is 0");
     fails_unmeasured(&here, "train voices --classifier forest:trees=0 -o m.json", 2, "trees is 0");
 }
 

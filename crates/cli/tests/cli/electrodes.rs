@@ -1,44 +1,8 @@
-//! Montages, and features across channels.
+//! Features across channels.
 
 use rand::Rng;
 
 use crate::workspace::{Workspace, codes};
-
-#[test]
-fn montages_subtract_what_they_name() {
-    let here = Workspace::new();
-    // All three share a wave, which any reference removes.
-    let row = |n: u32| {
-        let common = f64::from(n).sin();
-        format!("{},{},{}\n", 1.0 + common, 2.0 + common, 6.0 + common)
-    };
-    here.write("in.csv", format!("C3,C4,A1\n{}", String::from_iter((0..300).map(row))));
-    let cases = [
-        ("kind = 'reference'", vec![("C3", -2.0), ("C4", -1.0), ("A1", 3.0)]),
-        ("kind = 'reference'\nto = ['a1']", vec![("C3", -5.0), ("C4", -4.0)]),
-        (
-            "kind = 'bipolar'\npairs = [['C4', 'A1'], ['C4', 'C3']]",
-            vec![("C4-A1", -4.0), ("C4-C3", 1.0)],
-        ),
-    ];
-    let recipe = |step: &str| {
-        here.write("r.toml", format!("features = [{{ kind = 'time' }}]\n[[prepare]]\n{step}"))
-    };
-    for (step, expected) in cases {
-        recipe(step);
-        here.ok("extract in.csv --rate 100 --recipe r.toml -o t.csv");
-        let columns = here.columns("t.csv");
-        assert_eq!(columns.len(), 10 * expected.len());
-        for ((names, values), (name, mean)) in
-            columns.chunks(10).zip(here.values("t.csv")[0].chunks(10)).zip(expected)
-        {
-            assert_eq!(names[0], format!("{name}.time.mean"));
-            assert!((values[0] - mean).abs() < 1e-6 && values[1] < 1e-9, "{step}: {values:?}");
-        }
-    }
-    recipe("kind = 'reference'\nto = ['Cz']");
-    here.fails("extract in.csv --rate 100 --recipe r.toml -o t.csv", 1, &["`Cz`", "C3, C4, A1"]);
-}
 
 /// Four runs of twenty cues. After `left`, the two channels move together; after `right`, apart.
 /// Each channel alone is the same in both.

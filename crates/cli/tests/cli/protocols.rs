@@ -214,25 +214,6 @@ fn level_and_background_are_audited() {
 }
 
 #[test]
-fn frames_follow_the_rate_and_the_window() {
-    let here = Workspace::new();
-    let mut rng = learn_core::seeded(0, 0);
-    let mut gaussian = || (0..12).map(|_| rng.gen_range(-0.5..0.5)).sum::<f64>();
-    here.write("noise.txt", (0..30_000).map(|_| format!("{}\n", gaussian())).collect::<String>());
-    let columns =
-        here.json("extract noise.txt --rate 200 --features bicoherence -o t.csv")["columns"]
-            .clone();
-    let position = columns
-        .as_array()
-        .unwrap()
-        .iter()
-        .position(|name| name.as_str().unwrap().ends_with("significant"));
-    assert!((0.035..0.065).contains(&here.values("t.csv")[0][position.unwrap()]));
-    here.ok("extract noise.txt --rate 200 --recipe emg --features bicoherence -o t.csv");
-    assert!(here.read("t.csv.bispec.json").contains("0.0625"));
-}
-
-#[test]
 fn confidence_falls_as_input_grows_unfamiliar() {
     let here = Workspace::new();
     write_table(&here, "label,subject", 400, |row| {

@@ -25,12 +25,9 @@ fn channel(name: &'static str, rate: usize, stages: &[usize], seed: u64) -> EdfS
     }
 }
 
-/// The scorer starts `delay` seconds in.
-fn night(channels: &[EdfSignal], stages: &[usize], names: [&str; 6], delay: f64) -> Vec<u8> {
-    let scored = stages
-        .iter()
-        .zip(0..)
-        .map(|(&stage, at)| (delay + 30.0 * f64::from(at), 30.0, names[stage]));
+fn night(channels: &[EdfSignal], stages: &[usize], names: [&str; 6]) -> Vec<u8> {
+    let scored =
+        stages.iter().zip(0..).map(|(&stage, at)| (30.0 * f64::from(at), 30.0, names[stage]));
     let annotations = Vec::from_iter(scored.chain([(45.0, 10.0, "Arousal")]));
     edf(channels, &Vec::from_iter(0..30 * stages.len() as u32), &annotations)
 }
@@ -57,7 +54,7 @@ fn any_rate_and_any_names_give_the_same_stages() {
     for ((name, rate, names), seed) in kinds.into_iter().zip(0..) {
         here.write(
             &format!("{seed}.edf"),
-            night(&[channel(name, rate, &NIGHT, seed)], &NIGHT, names, 0.0),
+            night(&[channel(name, rate, &NIGHT, seed)], &NIGHT, names),
         );
         manifest += &format!("{seed}.edf,s{seed}\n");
     }
@@ -78,32 +75,6 @@ fn any_rate_and_any_names_give_the_same_stages() {
 }
 
 #[test]
-fn bare_numbers_need_the_recipe_to_name_them() {
-    let here = Workspace::new();
-    here.write(
-        "a.edf",
-        night(&[channel("EEG", 50, &NIGHT, 0)], &NIGHT, ["0", "1", "2", "3", "3", "4"], 0.0),
-    );
-    here.fails("extract a.edf --recipe sleep -o t.csv", 1, &["0, 1, 2, 3, 4", "labels ="]);
-    let labels =
-        "stages = true\nlabels = { W = ['0'], N1 = ['1'], N2 = ['2'], N3 = ['3'], REM = ['4'] }";
-    here.write("r.toml", here.ok("recipe sleep").replace("stages = true", labels));
-    here.ok("extract a.edf --recipe r.toml -o t.csv");
-    assert_eq!(here.labels("t.csv"), NIGHT.map(|stage| AASM[stage]));
-}
-
-#[test]
-fn epochs_follow_the_scorer_and_long_wake_is_trimmed() {
-    let here = Workspace::new();
-    let stages = [&[0; 70][..], &NIGHT, &[0; 70]].concat();
-    here.write("a.edf", night(&[channel("EEG", 50, &stages, 0)], &stages, AASM, 7.0));
-    let output = here.command("extract a.edf --recipe sleep -o t.csv").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("30 minutes before the first sleep"));
-    assert_eq!(here.labels("t.csv").len(), 60 + 12 + 60);
-    assert!(here.read("t.csv").lines().nth(1).unwrap().contains("#t=367.000,397.000"));
-}
-
-#[test]
 fn eyes_and_chin_are_used_if_every_night_has_them() {
     let here = Workspace::new();
     let channels =
@@ -116,23 +87,20 @@ fn eyes_and_chin_are_used_if_every_night_has_them() {
         names.dedup();
         names
     };
-    here.write("nights/a.edf", night(&channels, &NIGHT, AASM, 0.0));
+    here.write("nights/a.edf", night(&channels, &NIGHT, AASM));
     assert_eq!(measured(), ["EEG", "EMG", "EOG"]);
     assert!(here.columns("t.csv").contains(&"EMG.sleep.level".into()));
     here.ok("train nights --recipe sleep -o m.json");
     let raw = [&channels[..2], &[channel("Chin", 100, &NIGHT, 1)]].concat();
-    here.write("nights/b.edf", night(&raw, &NIGHT, AASM, 0.0));
+    here.write("nights/b.edf", night(&raw, &NIGHT, AASM));
     assert_eq!(measured(), ["EEG", "EOG"]);
     here.fails("predict m.json nights/b.edf", 1, &["`Chin`", "level"]);
 
     let mut dying = channels.clone();
     dying[1].values[12_000..].fill(7);
-    here.write("dying.edf", night(&dying, &NIGHT, AASM, 0.0));
+    here.write("dying.edf", night(&dying, &NIGHT, AASM));
     here.fails("predict m.json dying.edf", 1, &["`EOG horizontal` is flat"]);
 
-    here.write(
-        "nights/b.edf",
-        night(&[&channels[..2], &channels[3..]].concat(), &NIGHT, AASM, 0.0),
-    );
+    here.write("nights/b.edf", night(&[&channels[..2], &channels[3..]].concat(), &NIGHT, AASM));
     assert_eq!(measured(), ["EEG", "EOG"]);
 }

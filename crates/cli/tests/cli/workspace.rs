@@ -96,8 +96,3 @@ impl Workspace {
 pub(crate) fn codes(result: &serde_json::Value) -> Vec<&str> {
     result["findings"].as_array().unwrap().iter().map(|f| f["code"].as_str().unwrap()).collect()
 }
-
-/// The names in one of `info`'s lists of counts.
-pub(crate) fn counted(counts: &serde_json::Value) -> Vec<String> {
-    counts.as_array().unwrap().iter().map(|own| own["name"].as_str().unwrap().into()).collect()
-}
