@@ -15,7 +15,7 @@ pub fn check_clip_folder(predictor: &Predictor<'_>) -> Result<(), Error> {
     if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::FolderInUse(folder.into()));
     }
-    Ok(store::check_writable(&folder.join("clip.wav"))?)
+    Ok(store::check_writable(folder.join("clip.wav"))?)
 }
 
 /// Saves the utterances that `predictor` found in `inputs`, if its request names a folder for them.

@@ -4,18 +4,11 @@ use std::path::Path;
 
 use delimited::Layout;
 use pipeline::cluster::Exploration;
-use store::Output;
 
 use crate::files;
 
-const CLUSTERS_CSV: Layout =
+pub(crate) const CLUSTERS_CSV: Layout =
     Layout { first: &["id", "cluster"], last: &["outlier_factor"], optional: &[] };
-
-/// The file that [`write_clusters`] writes.
-pub const CLUSTERS_OUTPUT: Output = Output {
-    earlier: "an earlier list of clusters",
-    recognise: |path| store::is_headed_by(path, CLUSTERS_CSV),
-};
 
 /// Writes each row's cluster and outlier factor.
 pub fn write_clusters(path: impl AsRef<Path>, found: &Exploration) -> Result<(), pipeline::Error> {

@@ -3,16 +3,9 @@
 use delimited::Layout;
 use evaluate::{Categories, Evaluation};
 use pipeline::{Outcome, Outcomes};
-use store::Output;
 
-const HELD_OUT_CSV: Layout =
+pub(crate) const HELD_OUT_CSV: Layout =
     Layout { first: &["id", "label", "predicted"], last: &["subject", "fold"], optional: &[] };
-
-/// A CSV file of [`held_out_rows`].
-pub const HELD_OUT_OUTPUT: Output = Output {
-    earlier: "an earlier list of held-out predictions",
-    recognise: |path| store::is_headed_by(path, HELD_OUT_CSV),
-};
 
 /// A header, and the cells of each row that was tested.
 ///

@@ -23,14 +23,16 @@ mod held_out;
 mod prediction_files;
 pub mod predictions;
 mod remedy;
+mod result_list;
 
 pub use clips::{check_clip_folder, save_clips};
-pub use clusters::{CLUSTERS_OUTPUT, write_clusters};
+pub use clusters::write_clusters;
 pub use error::Error;
 pub use evaluation::{EvaluationPage, add_recipe};
-pub use held_out::{HELD_OUT_OUTPUT, held_out_rows};
+pub use held_out::held_out_rows;
 pub use prediction_files::PredictionFile;
 pub use remedy::{Blame, Remedy, blame, remedies};
+pub use result_list::RESULT_LIST;
 pub use {pipeline, report};
 
 /// Gives findings as people are shown them: each with the option or keyword that it speaks of.

@@ -14,7 +14,7 @@ use signal_io::{PREDICTED_EVENTS, PREDICTIONS_CSV, write_edf_predictions, write_
 use store::Output;
 
 use crate::predictions::{any_lacks_a_modality, rows};
-use crate::{Error, files};
+use crate::{Error, RESULT_LIST, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Format {
@@ -33,7 +33,7 @@ const ENDINGS: [(&str, Format); 5] = [
     ("TextGrid", Format::TextGrid),
 ];
 
-const PREDICTIONS_OUTPUT: Output = Output {
+const ANNOTATIONS_OUTPUT: Output = Output {
     earlier: "an earlier file of predictions",
     recognise: |path| signal_io::holds_predictions(&(Arc::new(path.to_path_buf()) as _)),
 };
@@ -71,8 +71,11 @@ impl PredictionFile {
         if self.format != Format::Csv && !is_one_recording {
             return Err(Error::NotOneRecording(self.path.clone()));
         }
-        let output =
-            if self.format == Format::TextGrid { TEXT_GRID_OUTPUT } else { PREDICTIONS_OUTPUT };
+        let output = match self.format {
+            Format::Csv => RESULT_LIST,
+            Format::TextGrid => TEXT_GRID_OUTPUT,
+            Format::BidsEvents | Format::Edf | Format::Wfdb => ANNOTATIONS_OUTPUT,
+        };
         Ok(files::check(output, Some(&self.path), paths)?)
     }
 

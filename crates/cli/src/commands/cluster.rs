@@ -52,7 +52,7 @@ impl Cluster {
             (_, linkage) => Method::Hierarchical(linkage.unwrap_or(Linkage::Ward)),
         };
         files::check(files::REPORT, self.report.as_ref(), &self.input.paths)?;
-        files::check(present::CLUSTERS_OUTPUT, self.output.as_ref(), &self.input.paths)?;
+        files::check(present::RESULT_LIST, self.output.as_ref(), &self.input.paths)?;
         let input = common.open_all(&self.input)?;
         let recipe = self.recipe.one(Some(&input))?;
         let dataset = common::dataset(&input, &recipe)?;

@@ -76,7 +76,7 @@ impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let paths = [&self.input.paths[..], &self.test].concat();
         files::check(files::REPORT, self.report.as_ref(), &paths)?;
-        files::check(present::HELD_OUT_OUTPUT, self.predictions.as_ref(), &paths)?;
+        files::check(present::RESULT_LIST, self.predictions.as_ref(), &paths)?;
         let inputs = common.open_each(&self.input.paths)?;
         let choices = self.recipe.all(pipeline::Input::leading(&inputs))?;
         let recipes: Vec<Recipe> = choices.iter().map(|choice| choice.recipe.clone()).collect();

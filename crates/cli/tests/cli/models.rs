@@ -97,5 +97,5 @@ fn predict_goes_on_past_bad_files_and_doubts_unfamiliar_ones() {
 
     here.ok("extract voices -o t.csv");
     here.fails("train voices -o t.csv", 2, &["only an earlier model"]);
-    here.fails("predict model.json voices -o t.csv", 2, &["only an earlier file of predictions"]);
+    here.fails("predict model.json voices -o t.csv", 2, &["only an earlier list of predictions"]);
 }
