@@ -118,7 +118,7 @@ pub(crate) fn write(folder: &Path, seed: u64) -> Result<PathBuf> {
                 let mut wav = Cursor::new(Vec::new());
                 signal_io::write_wav(&signal, &mut wav)?;
                 let path = format!("{subject}/{emotion}_{take}.wav");
-                store::write_atomically(&folder.join(&path), |out| out.write_all(wav.get_ref()))?;
+                store::write_atomically(folder.join(&path), |out| out.write_all(wav.get_ref()))?;
                 manifest += &format!("{path},{emotion},{subject}\n");
             }
         }

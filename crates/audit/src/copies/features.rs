@@ -27,7 +27,7 @@ pub(super) fn neighbours(table: &FeatureTable, seed: u64) -> Result<Vec<Vec<Neig
     for (row, &recording) in ranks(table).axis_iter(Axis(0)).zip(recordings.codes()) {
         means.row_mut(recording).scaled_add(1.0 / counts[recording] as f64, &row);
     }
-    Ok(near_each(means.view(), LARGE, seed)?)
+    near_each(means.view(), LARGE, seed)
 }
 
 pub(super) fn links(neighbours: &[Vec<Neighbour>], columns: usize, largest: usize) -> Vec<Link> {

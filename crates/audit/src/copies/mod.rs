@@ -78,7 +78,7 @@ pub fn group(
         if with_copies.contains(&first) { &*ids[first] } else { "" }
     };
     let families = Categories::new(table.recordings().codes().iter().map(family));
-    Ok(table.with_families(families)?)
+    table.with_families(families)
 }
 
 /// The commonest class among each recording's rows.

@@ -74,9 +74,13 @@ fn copies_are_seeded_and_cached() {
 }
 
 #[test]
-fn a_table_cannot_be_degraded_and_says_so() {
+fn a_table_has_degraded_copies_only_on_request() {
     let here = with_rhythms();
-    here.fails(&format!("extract {INPUT} --augment 2 -o t.csv"), 2, &["no degraded copies"]);
+    here.ok(&format!("extract {INPUT} --recipe plain.toml --augment 2 -o copied.csv"));
+    let [from_table, direct] = ["copied.csv", INPUT]
+        .map(|input| here.json(&format!("evaluate {input} --recipe plain.toml --augment 2")));
+    assert_eq!(from_table, direct);
+
     here.write("copies.toml", here.read("plain.toml") + "[augment]");
     here.ok(&format!("extract {INPUT} --recipe copies.toml -o t.csv"));
     assert_eq!(here.labels("t.csv").len(), 12 * 20);

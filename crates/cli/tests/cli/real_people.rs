@@ -71,7 +71,7 @@ fn the_wrist_tells_stress_from_the_rests_between_tasks() {
 #[ignore = "needs BISPEC_DATA"]
 fn a_raw_recording_is_adapted_on_and_one_gesture_is_not() {
     let here = Workspace::new();
-    let corpus = corpus::Corpus::open(&tests::data("emg-gestures.zip"), None).unwrap();
+    let corpus = corpus::Corpus::open(tests::data("emg-gestures.zip"), None).unwrap();
     let mut people: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for entry in &corpus.entries {
         let text = std::io::read_to_string(entry.bytes.clone().open().unwrap().0).unwrap();
