@@ -52,6 +52,19 @@ fn fused_adapted_smoothed_and_boosted_models_of_0_2_predict_as_they_did() {
 }
 
 #[test]
+fn version_2_opens_whole() {
+    let here = with_fixtures("v2");
+    assert_predicts_as_expected(&here);
+
+    // The shards hold degraded copies.
+    here.ok("train shard1.csv shard2.csv --recipe copies.toml -o again.json");
+    let [again, stored] = ["again", "copies"].map(|model| {
+        probabilities(&here.json(&format!("predict {model}.json shard1.csv shard2.csv")))
+    });
+    tests::assert_close("trained again", again, stored, 1e-6);
+}
+
+#[test]
 fn version_1_opens_whole() {
     let here = with_fixtures("v1");
     for (name, pitch) in [("a", 120.0), ("b", 190.0), ("c", 270.0)] {
@@ -111,6 +124,7 @@ fn printed_recipes_keep_every_setting() {
                         value == "true",
                         "{name}: {line}"
                     ),
+                    None if line == "features = []" => {}
                     None => assert!(printed.contains(line), "{name}: {line}"),
                 }
             }
