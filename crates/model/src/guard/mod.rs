@@ -137,7 +137,10 @@ impl Guard {
         let rows = self.scaled(rows)?;
         let verdicts = self.judge_each(&rows);
         let has_moved = |members: Vec<usize>, people: Option<usize>| {
-            self.excess_shift(&rows, &without_strays(members, &verdicts), people).is_some()
+            let usual = without_strays(members.clone(), &verdicts);
+            // Where most rows are far out, they are no strays.
+            let judged = if 2 * usual.len() < members.len() { members } else { usual };
+            self.excess_shift(&rows, &judged, people).is_some()
         };
         let by_subject = rows_by_key(subjects.unwrap_or_default());
         let people = subjects.map(|_| by_subject.len());
