@@ -50,23 +50,27 @@ pub(crate) fn check_first_fold(
     let (table, tested) = (&best.dataset.table, &best.run.assessment.evaluation.predictions);
 
     let subjects = table.or_unknown(table.subjects());
-    let mut held_out = BTreeMap::new();
+    // The probabilities of all the rows of each recording, in order.
+    let mut held_out: BTreeMap<String, Vec<f64>> = BTreeMap::new();
+    let recordings = Vec::from_iter(table.recordings().rows());
     let mut people = BTreeSet::new();
     for (position, &row) in tested.rows.iter().enumerate() {
         if tested.folds[position] == 0 {
-            held_out.insert(table.ids()[row].clone(), tested.probabilities.row(position).to_vec());
+            held_out
+                .entry(recordings[row].into())
+                .or_default()
+                .extend(tested.probabilities.row(position));
             people.insert(subjects[row]);
         }
     }
     assert_eq!(people.len(), 2, "{what}");
-    let is_scored = |recording: &Recording| {
-        held_out.keys().any(|id| recording.files.iter().any(|file| id.starts_with(file)))
-    };
+    let is_scored =
+        |recording: &Recording| recording.files.iter().any(|file| held_out.contains_key(file));
 
     let training = [study.part(|recording| !people.contains(&*recording.person))];
     let (model, ..) = Experiment { seed, ..Experiment::new(&training) }.train(recipe).expect(&what);
     let model = reloaded(&model, study);
-    let mut predicted = BTreeMap::new();
+    let mut predicted: BTreeMap<String, Vec<f64>> = BTreeMap::new();
     let mut changed = 0;
     for &person in &people {
         let mut personal = model.clone();
@@ -78,7 +82,7 @@ pub(crate) fn check_first_fold(
         }
         let scored = study.part(|recording| recording.person == person && is_scored(recording));
         for row in personal.predict(&scored).expect(&what).decisions.rows {
-            predicted.insert(row.id, row.probabilities);
+            predicted.entry(row.key.recording).or_default().extend(row.probabilities);
         }
     }
     assert_eq!(Vec::from_iter(predicted.keys()), Vec::from_iter(held_out.keys()), "{what}");
