@@ -92,7 +92,7 @@ def test_models_pass_between_python_and_the_command(corpus, voices, command, tmp
 
 
 def test_saving_never_replaces_a_recording(corpus):
-    with pytest.raises(ValueError, match="holds or lists recordings"):
+    with pytest.raises(ValueError, match="only an earlier model"):
         bispec.train(corpus, "paper-entire").save(corpus / "low/s1_1.wav")
 
 
@@ -165,3 +165,13 @@ def test_long_speech_is_cut_into_utterances(corpus, voices):
     with pytest.warns(UserWarning, match="Unlike the training"):
         whole = model.predict(talk, rate=8000, utterances=False)
     assert "start" not in whole[0]
+
+
+@pytest.mark.parametrize(
+    "other", [{"per_subject": True}, {"episodes": True}, {"utterances": False}, {"timeline": True}]
+)
+def test_python_refuses_what_the_command_refuses(corpus, tmp_path, other):
+    model = bispec.train(corpus, "paper-entire")
+    with pytest.raises(ValueError, match="cannot go with"):
+        model.predict(corpus, save_utterances=tmp_path / "clips", **other)
+    assert not (tmp_path / "clips").exists()
