@@ -155,11 +155,11 @@ impl Degradation {
             Clicks => added("Short bursts"),
             Equaliser => format!("A response uneven by {:.0} dB", unevenness_db(strength)),
             Band => format!(
-                "Only {} to {:.0} Hz",
-                band_low_hz(strength, rate),
-                band_high_hz(strength, rate)
+                "Only {} to {} Hz",
+                hertz(band_low_hz(strength, rate)),
+                hertz(band_high_hz(strength, rate))
             ),
-            Muffling => format!("Nothing above {:.0} Hz", muffling_hz(strength, rate)),
+            Muffling => format!("Nothing above {} Hz", hertz(muffling_hz(strength, rate))),
             Compression => format!("Automatic gain, {:.0} to 1", compression_ratio(strength)),
             Gate => format!("A noise gate, {:.0} dB under the signal", gate_db(strength)),
             Clipping => format!("Peaks held to {:.1} deviations", clipping_deviations(strength)),
@@ -175,6 +175,12 @@ impl Degradation {
         let at_full_strength = if self == Drift { -4.0 } else { 5.0 };
         45.0 + (at_full_strength - 45.0) * strength
     }
+}
+
+/// A frequency as a whole number, or with two significant digits if it is under 10 Hz.
+fn hertz(frequency: f64) -> String {
+    let decimals = (1.0 - frequency.log10().floor()).clamp(0.0, 9.0) as usize;
+    format!("{frequency:.decimals$}")
 }
 
 /// The time in which the echoes fall by 60 dB.

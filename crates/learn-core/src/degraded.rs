@@ -22,6 +22,18 @@ pub enum Role {
     },
 }
 
+impl Role {
+    /// Whether both are the same copy, or the same kind of stress.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stress { kind, .. }, Self::Stress { kind: other_kind, .. }) => {
+                kind == other_kind
+            }
+            _ => self == other,
+        }
+    }
+}
+
 /// One degraded version of all of a table's rows. It goes wherever they do, so a row and its
 /// versions cannot fall on two sides of a split.
 #[derive(Debug, Clone)]

@@ -39,9 +39,9 @@ impl FeatureTable {
         }
         let mut degraded: Vec<Degraded> = Vec::new();
         for Degraded { role, .. } in parts.iter().flat_map(|part| part.table.degraded()) {
-            if degraded.iter().all(|earlier| earlier.role != *role) {
+            if !degraded.iter().any(|earlier| earlier.role.matches(role)) {
                 let values = side_by_side(parts, &rows, Some(role));
-                degraded.push(Degraded { role: role.clone(), values });
+                degraded.push(Degraded { role: joined_role(role, parts), values });
             }
         }
         let keys = Vec::from_iter(rows.iter().map(|row| row.key.clone()));
@@ -123,6 +123,26 @@ fn share_half(a: &Option<Range<f64>>, b: &Option<Range<f64>>) -> bool {
     2.0 * shared >= f64::min(a.end - a.start, b.end - b.start) - 1e-3
 }
 
+fn version_of<'a>(table: &'a FeatureTable, role: &Role) -> Option<&'a Degraded> {
+    table.degraded().iter().find(|degraded| degraded.role.matches(role))
+}
+
+/// A stress does different things at different rates, so its description may have to name the modalities.
+fn joined_role(role: &Role, parts: &[JoinPart<'_>]) -> Role {
+    let Role::Stress { kind, .. } = role else { return role.clone() };
+    let roles = Vec::from_iter(parts.iter().map(|part| Some(&version_of(part.table, role)?.role)));
+    if roles.iter().all(|&of_part| of_part == Some(role)) {
+        return role.clone();
+    }
+    let mut descriptions = Vec::new();
+    for (part, of_part) in parts.iter().zip(roles) {
+        if let Some(Role::Stress { description, .. }) = of_part {
+            descriptions.push(format!("{}: {description}", part.name));
+        }
+    }
+    Role::Stress { kind: kind.clone(), description: descriptions.join("; ") }
+}
+
 /// The values, or those of the degraded version with this `role`. A modality that has no such version
 /// stays clean. So does one whose training copy could not be measured.
 fn side_by_side(parts: &[JoinPart<'_>], rows: &[Joined], role: Option<&Role>) -> Array2<f64> {
@@ -130,7 +150,7 @@ fn side_by_side(parts: &[JoinPart<'_>], rows: &[Joined], role: Option<&Role>) ->
     let mut all = Array2::from_elem((rows.len(), width), f64::NAN);
     let mut start = 0;
     for (index, JoinPart { table, .. }) in parts.iter().enumerate() {
-        let version = table.degraded().iter().find(|degraded| Some(&degraded.role) == role);
+        let version = role.and_then(|role| version_of(table, role));
         let end = start + table.columns().len();
         for (row, joined) in rows.iter().enumerate() {
             let Some(source) = joined.sources[index] else { continue };

@@ -56,7 +56,14 @@ fn adaptation_goes_with_smoothing_stress_permutations_and_episodes() {
     assert!(evaluation.scores.uar > 0.9 && evaluation.scores.uar >= adaptation.unadapted_uar);
     assert_eq!(evaluation.permutations.as_ref().unwrap().p_value, 1.0 / 5.0);
     assert_eq!(evaluation.episodes[0].n, 6 * 7);
-    assert!(evaluation.stress.len() > 2);
+    // A stress is one row, though the two rates make it do different things.
+    let bands = Vec::from_iter(evaluation.stress.iter().filter(|stressed| stressed.kind == "band"));
+    assert_eq!(bands.len(), 1);
+    assert!(
+        bands[0].description.starts_with("fast: Only 0.75 to ")
+            && bands[0].description.contains("; slow: Only 0.30 to "),
+        "{bands:?}"
+    );
     assert!(evaluation.stress.iter().any(|stressed| stressed.uar < evaluation.scores.uar));
 }
 
