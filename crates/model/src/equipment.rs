@@ -2,9 +2,56 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use learn_core::{Categories, Code, Error, FeatureTable, Finding, Provenance, Skipped};
+use learn_core::{Categories, Code, Error, FeatureTable, Finding, Modality, Provenance, Skipped};
 
 use crate::{Decisions, Levels, Trained};
+
+/// The level of each recording of `table` that has the modality as a biosignal, by its id.
+fn levels_of<'a>(
+    modality: &Modality,
+    table: &'a FeatureTable,
+    provenance: &Provenance,
+) -> BTreeMap<&'a String, f64> {
+    let recordings = table.recordings();
+    let rows = modality.rows_in(table.values());
+    let mut levels = BTreeMap::new();
+    for code in BTreeSet::from_iter(rows.into_iter().map(|row| recordings.codes()[row])) {
+        let id = &recordings.names()[code];
+        let facts = provenance.recordings.get(id);
+        let outline = facts.and_then(|facts| facts.of_modality(&modality.name).outline.as_ref());
+        if let Some(outline) = outline.filter(|outline| !outline.is_sound) {
+            levels.insert(id, outline.level);
+        }
+    }
+    levels
+}
+
+/// A warning if some `tested` recordings seem to have the modality called `name` in another unit than
+/// the `training` ones. Each is a table, with what is known of its rows.
+pub fn other_units_among(
+    name: &str,
+    training: (&FeatureTable, &Provenance),
+    tested: (&FeatureTable, &Provenance),
+) -> Option<Finding> {
+    let [learnt, new] = [training, tested].map(|(table, provenance)| {
+        Modality::find(name, table.columns())
+            .ok()
+            .map(|modality| levels_of(&modality, table, provenance))
+    });
+    let levels = Levels::of(learnt?.into_values().collect())?;
+    let mut suspects = Vec::new();
+    for (id, level) in new? {
+        suspects.extend(levels.other_unit(level).map(|cause| Skipped { id: id.clone(), cause }));
+    }
+    let first = suspects.first()?;
+    let message = format!(
+        "Tested recordings that a saved model may refuse: {}. In {}, {}.",
+        suspects.len(),
+        first.id,
+        first.cause
+    );
+    Some(Finding::new(Code::Unfamiliar, message).of_modality(name))
+}
 
 impl Trained {
     /// Remembers how long and how strong the recordings behind its training `table` were.
@@ -16,22 +63,12 @@ impl Trained {
         ignores_gain: impl Fn(&str) -> bool,
     ) {
         self.trained_on.median_seconds = provenance.median_seconds(table);
-        let recordings = table.recordings();
         for branch in &mut self.branches {
-            let name = &branch.modality.name;
-            if ignores_gain(name) {
-                continue;
+            if !ignores_gain(&branch.modality.name) {
+                branch.levels = Levels::of(
+                    levels_of(&branch.modality, table, provenance).into_values().collect(),
+                );
             }
-            let rows = branch.modality.rows_in(table.values());
-            let mut levels = Vec::new();
-            for code in BTreeSet::from_iter(rows.into_iter().map(|row| recordings.codes()[row])) {
-                let facts = provenance.recordings.get(&recordings.names()[code]);
-                let outline = facts.and_then(|facts| facts.of_modality(name).outline.as_ref());
-                if let Some(outline) = outline.filter(|outline| !outline.is_sound) {
-                    levels.push(outline.level);
-                }
-            }
-            branch.levels = Levels::of(levels);
         }
     }
 

@@ -222,8 +222,24 @@ impl<'a> Experiment<'a> {
         let Some(test) = trial.test else {
             return Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed);
         };
-        let tested = (&datasets[test].table, &datasets[test].provenance);
-        Study::across((table, provenance), tested, &corpora.input(test).name, self.seed)
+        let Dataset { table: tested, provenance: mut of_tested, .. } = datasets[test].clone();
+        for modality in training.extraction().iter().flat_map(|extraction| extraction.modalities())
+        {
+            if !modality.ignores_gain() {
+                let warning = model::other_units_among(
+                    &modality.name,
+                    (table, provenance),
+                    (&tested, &of_tested),
+                );
+                of_tested.findings.extend(warning);
+            }
+        }
+        Study::across(
+            (table, provenance),
+            (&tested, &of_tested),
+            &corpora.input(test).name,
+            self.seed,
+        )
     }
 
     fn run(&self, study: &Study, recipe: &Recipe, dataset: &Dataset) -> Result<Run, Error> {

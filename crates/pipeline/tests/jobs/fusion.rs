@@ -98,6 +98,22 @@ fn a_modality_in_another_unit_is_refused() {
     assert_eq!(with_gain(1.0).unwrap().decisions.rows.len(), 8);
     let Err(Error::OtherUnit(refused)) = with_gain(1000.0) else { panic!("it was not refused") };
     assert!(refused[0].cause.contains("slow"), "{refused:?}");
+
+    study.write(
+        "test.csv",
+        "fast,slow,annotations,subject\nfast00.csv,new.csv,fast00.csv.marks.csv,p0",
+    );
+    let (inputs, tests) = (
+        [study.part(|recording| recording.person != "p0")],
+        [Input::at(study.path("test.csv")).unwrap()],
+    );
+    let outcomes =
+        Experiment { tests: &tests, ..Experiment::new(&inputs) }.evaluate(&[recipe]).unwrap();
+    let findings = &outcomes.0[0].best().run.assessment.evaluation.findings;
+    assert!(
+        findings.iter().any(|finding| finding.message.contains("a factor of 1000")),
+        "{findings:?}"
+    );
 }
 
 #[test]
