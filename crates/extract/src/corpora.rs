@@ -132,6 +132,7 @@ impl<'a> Corpora<'a> {
             dataset.check_same_extraction(first)?;
             if is_training {
                 dataset.check_matches_recipe(recipe)?;
+                dataset.check_missing_values(recipe)?;
             }
             if needs_copies {
                 dataset.settle_copies(recipe)?;

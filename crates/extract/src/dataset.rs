@@ -76,6 +76,11 @@ impl Dataset {
         };
         for mut note in stored.notes {
             if note.code == Code::MissingValues {
+                // In a table that bispec made, those are the modalities that a row lacks.
+                if dataset.extraction().is_some_and(|extraction| extraction.modalities().len() > 1)
+                {
+                    continue;
+                }
                 note.message = format!("{}: {}", path.display(), note.message);
             }
             dataset.provenance.findings.push(note);

@@ -156,6 +156,9 @@ pub enum Error {
     /// The table has missing values, which the text describes, and no step fills them in.
     #[error("{0} Fill them in, or train with an `impute` step first.")]
     MissingValues(String),
+    /// Some rows of a table lack one of these modalities, and the recipe has one learner for all.
+    #[error("some rows lack one of the table's modalities, {}; give a recipe that fuses those", list(.0))]
+    Unfused(Vec<String>),
     /// The encoder's weights have changed since training.
     #[error("the encoder's weights are not those that the model was trained with")]
     OtherWeights,

@@ -9,7 +9,6 @@ impl Dataset {
     /// Fails if `recipe` would have measured something else, or cannot take these columns.
     pub(crate) fn check_matches_recipe(&mut self, recipe: &Recipe) -> Result<(), Error> {
         recipe.blueprint()?.check_modalities(self.table.columns())?;
-        self.check_missing_values(recipe)?;
         if !recipe.measures() {
             return Ok(());
         }
@@ -47,6 +46,14 @@ impl Dataset {
             if !is_filled_in
                 && Modality::find(&name, self.table.columns())?.table(&self.table)?.has_missing()
             {
+                let named = Modality::all_in(self.table.columns());
+                if name.is_empty()
+                    && named.iter().any(|modality| modality.lacking_in(&self.table).is_some())
+                {
+                    return Err(Error::Unfused(
+                        named.into_iter().map(|modality| modality.name).collect(),
+                    ));
+                }
                 let said = self
                     .provenance
                     .findings

@@ -10,6 +10,7 @@ use recipe::Recipe;
 
 /// The rows after those of the recipe's steps that use no labels, scaled.
 fn unsupervised(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Training, Error> {
+    dataset.check_missing_values(recipe)?;
     let steps = recipe.unsupervised_steps();
     let values = recipe.normalise.apply(&dataset.table)?.values().to_owned();
     let no_labels = Categories::new(dataset.table.or_unknown(None));

@@ -90,7 +90,8 @@ impl Input {
     /// each modality can.
     pub(crate) fn check_suits_modalities(&self, recipe: &Recipe) -> Result<(), Error> {
         if self.recordings().is_none() {
-            return Ok(());
+            let known = Vec::from_iter(recipe.modalities.keys().cloned());
+            return if known.is_empty() { Ok(()) } else { self.check_modalities_among(&known) };
         }
         if recipe.modalities.is_empty() {
             return if self.modalities.is_empty() {
@@ -108,6 +109,10 @@ impl Input {
         let known = Vec::from_iter(
             recipe.branches().into_iter().map(|(name, branch)| branch.file.unwrap_or(name)),
         );
+        self.check_modalities_among(&known)
+    }
+
+    fn check_modalities_among(&self, known: &[String]) -> Result<(), Error> {
         for name in &self.modalities {
             let is_known = known.iter().any(|column| column.eq_ignore_ascii_case(name));
             learn_core::Error::require(

@@ -158,3 +158,35 @@ fn every_modality_is_cut_at_the_hearts_beats() {
     assert_eq!(classes, "NNNNV".repeat(7));
     assert!(decisions.rows.iter().all(|row| row.lacking.is_empty()));
 }
+
+#[test]
+fn shards_that_lack_a_modality_join_with_no_recipe() {
+    let (study, recipe) = windows_of_two("product");
+    study.write("some.csv", "fast,slow,label\nfast00.csv,slow00.csv,a\nfast01.csv,,b\n");
+    let shard = |shard: &str| {
+        let options = Options { shard: Some(shard.parse().unwrap()), ..Options::default() };
+        (
+            shard.into(),
+            Input::open(&study.path("some.csv"), &options).unwrap().dataset(&recipe).unwrap(),
+        )
+    };
+    let joined = Input::of_tables(vec![shard("1/2"), shard("2/2")], &Options::default()).unwrap();
+    let default = joined.default_recipe().unwrap();
+    assert_eq!(joined.dataset(&default).unwrap().table.ids().len(), 16);
+    let refusal = Experiment::new(&[joined]).train(&default).unwrap_err();
+    assert!(refusal.to_string().contains("fast, slow; give a recipe that fuses"), "{refusal}");
+}
+
+#[test]
+fn a_table_of_an_unknown_modality_is_refused() {
+    let study = Study::new(&[("path", FACE)], 0);
+    let table = study
+        .all()
+        .dataset(&Recipe::parse("one", "[[features]]\nkind = 'contour'").unwrap())
+        .unwrap();
+    table.save(study.path("t.csv")).unwrap();
+    let both = study.modalities(&[("a", "t.csv"), ("b", "t.csv")]);
+    let model = train(both.clone(), &both.default_recipe().unwrap());
+    let refusal = model.predict(&study.modalities(&[("a", "t.csv"), ("c", "t.csv")])).unwrap_err();
+    assert!(refusal.to_string().contains("one of a, b"), "{refusal}");
+}
