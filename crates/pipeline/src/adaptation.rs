@@ -76,7 +76,13 @@ impl Model {
             findings.push(Finding::new(Code::Unfamiliar, message));
         }
         let (table, mut labels) = table.with_labels_among(&self.trained.classes, &mut findings);
-        if !uses_labels {
+        let are_predicted = findings.iter().any(|finding| finding.code == Code::PredictedLabels);
+        findings.retain(|finding| finding.code != Code::PredictedLabels);
+        if uses_labels && are_predicted {
+            let message = "Some labels are a model's predictions, so no label was learnt from.";
+            findings.push(Finding::new(Code::Adapted, message));
+        }
+        if !uses_labels || are_predicted {
             labels.fill(None);
         }
 

@@ -101,3 +101,22 @@ fn a_model_whose_rem_is_called_r_gives_statistics_of_sleep() {
     let night = &predicted.sleep()["path16.csv"];
     assert_eq!((night.rem_latency, night.share_of(evaluate::Stage::Rem)), (Some(0.0), Some(1.0)));
 }
+
+#[test]
+fn a_models_own_predictions_are_no_labels_to_adapt_on() {
+    let kind = Kind::Annotated { channels: 1, rate: 50.0, each: 4.0, classes: ["calm", "tense"] };
+    let (study, model) = trained(kind, &Recipe::parse("windows", WINDOWS).unwrap());
+    let labelled_by = |header: &str| {
+        study.write(
+            "marks.tsv",
+            &format!("{header}\n0\t8\tcalm\t0.9\tfalse\n8\t8\ttense\t0.9\tfalse\n"),
+        );
+        study.write("one.csv", "path,annotations\npath00.csv,marks.tsv\n");
+        model
+            .adapt(&[&Input::at(study.path("one.csv")).unwrap()], true, NO_PROGRESS)
+            .unwrap()
+            .labelled
+    };
+    assert_eq!(labelled_by("onset\tduration\ttrial_type\tcertainty\tdoubt"), 16);
+    assert_eq!(labelled_by(&signal_io::PREDICTED_EVENTS.header(&[], &[]).join("\t")), 0);
+}
