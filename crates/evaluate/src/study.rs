@@ -199,7 +199,9 @@ impl Study {
             evaluation.protocol +=
                 " Degraded copies of the training rows were learnt from too, and none was scored.";
         }
-        if method.smooths() {
+        if method.smooths()
+            && learn_core::Sequences::of(table).runs().iter().any(|run| run.len() > 1)
+        {
             evaluation.protocol +=
                 " Decisions were smoothed in time, by the transitions among the training rows.";
         }
