@@ -37,12 +37,6 @@ pub struct SleepStatistics {
 }
 
 impl SleepStatistics {
-    /// The share of all sleep that is in this stage, if any class is that stage.
-    pub fn share_of(&self, stage: Stage) -> Option<f64> {
-        let of_stage = self.shares.iter().filter(|(class, _)| Stage::of(class) == Some(stage));
-        of_stage.map(|(_, &share)| share).reduce(|a, b| a + b)
-    }
-
     /// Takes a night's `episodes` in time order. There are none unless its possible `classes`
     /// [are all stages](Stage::are_all).
     pub fn of(episodes: &[Episode], classes: &[String]) -> Option<Self> {

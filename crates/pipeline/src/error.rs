@@ -6,7 +6,7 @@ pub enum Error {
     #[error("{0} cannot go with {1}; ask for one or the other")]
     Conflict(&'static str, &'static str),
     /// Statistics of sleep were asked of a model whose classes are something else.
-    #[error("statistics are for a model whose classes are stages of sleep")]
+    #[error("statistics are for a model whose classes are stages of sleep, with wake among them")]
     NotSleep,
     /// An evaluation was given no recipe.
     #[error("there is no recipe to evaluate; give at least one")]

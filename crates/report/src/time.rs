@@ -17,10 +17,6 @@ const SERIES_OFFSET: f64 = 0.16;
 /// A line's name, and its episodes in time order.
 pub type Series<'a> = (&'a str, &'a [Episode]);
 
-fn stages_asleep() -> impl Iterator<Item = (Stage, &'static str)> {
-    Stage::AASM.into_iter().filter(|&(stage, _)| stage != Stage::Wake)
-}
-
 fn or_dash(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
     value.map_or("–".into(), format)
 }
@@ -50,6 +46,16 @@ pub(crate) fn add_episodes(document: &mut Document, evaluation: &Evaluation) {
 
 /// The statistics of some nights, each under its name.
 pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) -> Table {
+    let nights = Vec::from_iter(nights);
+    let mut stages =
+        Vec::from_iter(nights.iter().flat_map(|(_, night)| night.minutes.keys()).cloned());
+    stages.retain(|class| Stage::of(class) != Some(Stage::Wake));
+    // From the lightest to the deepest, and then REM.
+    stages.sort_by_key(|class| {
+        (Stage::of(class) == Some(Stage::Rem), Stage::of(class), class.clone())
+    });
+    stages.dedup();
+
     let minutes = |value: Option<f64>| or_dash(value, |minutes| format!("{minutes:.1}"));
     let row = |(name, night): (String, &SleepStatistics)| {
         let mut cells =
@@ -58,7 +64,7 @@ pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) ->
         cells.extend([night.sleep_latency, night.wake_after_onset, night.rem_latency].map(minutes));
         cells.push(night.awakenings.to_string());
         cells.push(minutes(Some(night.unscored)));
-        cells.extend(stages_asleep().map(|(stage, _)| or_dash(night.share_of(stage), percent)));
+        cells.extend(stages.iter().map(|stage| or_dash(night.shares.get(stage).copied(), percent)));
         cells
     };
     let measures = [
@@ -72,9 +78,9 @@ pub fn sleep<'a>(nights: impl Iterator<Item = (String, &'a SleepStatistics)>) ->
         "Wakings",
         "Unscored",
     ];
-    Table::new(measures.into_iter().chain(stages_asleep().map(|(_, name)| name)))
+    Table::new(measures.into_iter().chain(stages.iter().map(String::as_str)))
         .caption("Sleep, in minutes and as shares of the time asleep")
-        .rows(nights.map(row))
+        .rows(nights.into_iter().map(row))
 }
 
 /// One recording's classes over time, with a line for each named series. Sleep stages stand as in a hypnogram.

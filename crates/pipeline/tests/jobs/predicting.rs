@@ -99,7 +99,7 @@ fn a_model_whose_rem_is_called_r_gives_statistics_of_sleep() {
     let predicted =
         predictor.predict(&[&Input::at(study.path("path16.csv")).unwrap()], NO_PROGRESS).unwrap();
     let night = &predicted.sleep()["path16.csv"];
-    assert_eq!((night.rem_latency, night.share_of(evaluate::Stage::Rem)), (Some(0.0), Some(1.0)));
+    assert_eq!((night.rem_latency, night.shares["R"]), (Some(0.0), 1.0));
 }
 
 #[test]
