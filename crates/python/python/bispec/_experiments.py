@@ -49,7 +49,9 @@ def evaluate(
         raise TypeError("pass cv or test, not both")
     if adapt_labels and not adapt:
         raise TypeError("adapt_labels needs adapt")
-    if adapt < 0:
+    if permutations is not None and permutations < 1:
+        raise ValueError(f"permutations must be at least 1, not {permutations}")
+    if adapt < 1 and not isinstance(adapt, bool | np.bool_):
         raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
     settings = checked(
         options,
