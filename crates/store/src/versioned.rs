@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Problem, write_atomically};
 
-const MAX_BYTES: u64 = 1 << 30;
-
-pub(crate) const MODEL: Format = Format { name: "bispec-model", version: 2, pretty: false };
-pub(crate) const COMPANION: Format = Format { name: "bispec-table", version: 2, pretty: true };
+pub(crate) const MODEL: Format =
+    Format { name: "bispec-model", version: 2, pretty: false, max_bytes: 1 << 30 };
+/// A companion may hold several degraded copies of its table.
+pub(crate) const COMPANION: Format =
+    Format { name: "bispec-table", version: 2, pretty: true, max_bytes: 16 << 30 };
 
 /// A kind of file, at the version that this release writes.
 pub(crate) struct Format {
@@ -18,6 +19,7 @@ pub(crate) struct Format {
     version: u64,
     /// Whether to indent it for people to read.
     pretty: bool,
+    max_bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -58,7 +60,7 @@ impl Format {
         read: impl FnOnce(u64, &str) -> Result<T, Problem>,
     ) -> Result<T, Error> {
         let attempt = || {
-            let text = delimited::read_text(path, MAX_BYTES)?;
+            let text = delimited::read_text(path, self.max_bytes)?;
             match self.version_of(&text)? {
                 found if found > self.version => Err(Problem::Newer { found, known: self.version }),
                 found => read(found, &text),
@@ -69,7 +71,7 @@ impl Format {
 
     /// Whether the file at `path` has this format, in any version.
     pub(crate) fn is_format_of(&self, path: &Path) -> bool {
-        delimited::read_text(path, MAX_BYTES).is_ok_and(|text| self.version_of(&text).is_ok())
+        delimited::read_text(path, self.max_bytes).is_ok_and(|text| self.version_of(&text).is_ok())
     }
 
     fn version_of(&self, text: &str) -> Result<u64, Problem> {
