@@ -135,6 +135,7 @@ impl<'a> Corpora<'a> {
                 dataset.check_missing_values(recipe)?;
             }
             if needs_copies {
+                dataset.note_unused_copies(recipe);
                 dataset.settle_copies(recipe)?;
             }
             dataset.note_lacking_modalities(recipe);

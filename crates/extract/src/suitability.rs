@@ -75,6 +75,16 @@ impl Dataset {
         }
     }
 
+    /// Says so if the table's own `recipe` asks for none of the degraded copies that it holds.
+    pub(crate) fn note_unused_copies(&mut self, recipe: &Recipe) {
+        if self.table.training_copies() > 0 && recipe.measures() && recipe.augmentation().is_empty()
+        {
+            let message =
+                "This table's degraded copies are not learnt from, since the recipe asks for none.";
+            self.provenance.findings.push(Finding::new(Code::Augmentation, message));
+        }
+    }
+
     /// Keeps the degraded copies that `recipe` asks for and no others, and says so if any are lacking.
     pub(crate) fn settle_copies(&mut self, recipe: &Recipe) -> Result<(), Error> {
         let wanted = recipe.augmentation();
@@ -83,6 +93,9 @@ impl Dataset {
         let Some(copies) = wanted.values().map(|augment| augment.copies).max() else {
             if !held.is_empty() {
                 self.table = without_training_copies(self.table.clone())?;
+                if let Some(origin) = &mut self.origin {
+                    origin.augmentation.clear();
+                }
             }
             return Ok(());
         };

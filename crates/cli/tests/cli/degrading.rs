@@ -80,6 +80,11 @@ fn a_table_has_degraded_copies_only_on_request() {
     let [from_table, direct] = ["copied.csv", INPUT]
         .map(|input| here.json(&format!("evaluate {input} --recipe plain.toml --augment 2")));
     assert_eq!(from_table, direct);
+    assert!(codes(&here.json("evaluate copied.csv --recipe plain.toml")).contains(&"augmentation"));
+    here.ok("extract copied.csv --augment 0 -o bare.csv");
+    assert!(
+        here.ok("evaluate bare.csv --recipe plain.toml --augment 1").contains("holds no degraded")
+    );
 
     here.write("copies.toml", here.read("plain.toml") + "[augment]");
     here.ok(&format!("extract {INPUT} --recipe copies.toml -o t.csv"));
