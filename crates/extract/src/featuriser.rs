@@ -184,8 +184,8 @@ impl Featuriser {
             return Err(failure);
         }
 
-        // One shard's few recordings may each have a single modality.
-        let mut dataset = if share.is_some() {
+        // The few recordings of a shard or of a prediction may each have a single modality.
+        let mut dataset = if share.is_some() || purpose == Purpose::Predict {
             Dataset::joined(parts)?
         } else {
             Dataset::joined_sharing_rows(parts)?

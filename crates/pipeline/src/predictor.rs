@@ -144,6 +144,12 @@ impl<'a> Predictor<'a> {
             check_suits_a_table(cutting.as_ref())?;
         }
         let mut dataset = self.model.rows(inputs, cutting.as_ref(), Purpose::Predict, progress)?;
+        if matches!(cutting, Some(Cutting::Utterances(Utterances { only_over: None, .. })))
+            && dataset.table.spans().contains(&None)
+        {
+            let message = "A recording that has no sound has no utterances, so it is classified whole and gives no clip.";
+            dataset.provenance.findings.push(Finding::new(Code::LackingModality, message));
+        }
         if self.request.one_speaker {
             let one = Categories::new(vec!["1"; dataset.table.ids().len()]);
             dataset.table = dataset.table.with_subjects(one)?;

@@ -132,15 +132,20 @@ fn every_modality_is_cut_at_the_speechs_utterances() {
 
     let request = PredictRequest { utterances: Some(true), ..PredictRequest::default() };
     let input = study.modalities(&[("speech", "talk.wav"), ("face", "face.csv")]);
-    let rows = Predictor::with(&model, request)
-        .unwrap()
-        .predict(&[&input], NO_PROGRESS)
-        .unwrap()
-        .decisions
-        .rows;
+    let predictor = Predictor::with(&model, request).unwrap();
+    let rows = predictor.predict(&[&input], NO_PROGRESS).unwrap().decisions.rows;
     let starts = rows.iter().map(|row| row.key.span.as_ref().unwrap().start.round());
     assert_eq!(Vec::from_iter(starts), [2.0, 5.0]);
     assert!(rows.iter().all(|row| row.lacking.is_empty()));
+
+    study.write("apart.csv", "speech,face\ntalk.wav,\n,face.csv\n");
+    let apart =
+        predictor.predict(&[&Input::at(study.path("apart.csv")).unwrap()], NO_PROGRESS).unwrap();
+    assert_eq!(
+        Vec::from_iter(apart.decisions.rows.iter().map(|row| &row.lacking[0])),
+        ["face", "face", "speech"]
+    );
+    assert!(format!("{:?}", apart.findings).contains("gives no clip"));
 }
 
 #[test]
