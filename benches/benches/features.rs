@@ -113,8 +113,9 @@ fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
         "time.line_length",
         "spectral.relative.alpha",
     ];
-    let values =
-        shared.iter().filter_map(|name| Some(first[columns.iter().position(|own| own == name)?]));
+    let values = shared
+        .iter()
+        .filter_map(|name| Some(first[columns.iter().position(|column| column == name)?]));
     tests::assert_close("features", values, theirs[1..].to_vec(), 0.01);
     report(
         &format!("{epochs} epochs of {channels} × {length} samples, one thread"),

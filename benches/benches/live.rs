@@ -37,7 +37,9 @@ impl Case {
             let signals = recording.samples.signals()?;
             for frame in 0..signals[0].samples().len() {
                 bytes.extend(
-                    signals.iter().flat_map(|own| (own.samples()[frame] as f32).to_le_bytes()),
+                    signals
+                        .iter()
+                        .flat_map(|signal| (signal.samples()[frame] as f32).to_le_bytes()),
                 );
             }
         }
@@ -75,7 +77,7 @@ impl Case {
         std::thread::sleep(Duration::from_secs(5));
         let start = Instant::now();
         for block in 0..(PACED_SECONDS / BLOCK_SECONDS) as u32 {
-            let [from, to] = [block, block + 1].map(|own| f64::from(own) * BLOCK_SECONDS);
+            let [from, to] = [block, block + 1].map(|edge| f64::from(edge) * BLOCK_SECONDS);
             std::thread::sleep(Duration::from_secs_f64(to).saturating_sub(start.elapsed()));
             self.write(&mut input, LEAD_IN_SECONDS + from, LEAD_IN_SECONDS + to)?;
         }

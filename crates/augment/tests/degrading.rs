@@ -85,7 +85,10 @@ fn a_splice_joins_pieces_of_the_sound_and_drops_the_silence() {
         let kept = Degrading::Stress(Degradation::Splice).apply(&held(vec![clip], RATE), false);
         assert_eq!(kept.unwrap().lengths().unwrap(), [80_000]);
     }
-    assert!(lengths.iter().any(|&own| own < 26_000) && lengths.iter().any(|&own| own > 40_000));
+    assert!(
+        lengths.iter().any(|&length| length < 26_000)
+            && lengths.iter().any(|&length| length > 40_000)
+    );
 }
 
 #[test]
@@ -110,7 +113,7 @@ fn copies_repeat_from_their_seed_and_differ_from_each_other() {
     let clip = white(8000, 4);
     let copies = |seed| {
         let plans = Augment { copies: 3, seed, ..Augment::default() }.plan(RATE, true).unwrap();
-        Vec::from_iter(plans.iter().map(|own| degraded(own, &clip, RATE)))
+        Vec::from_iter(plans.iter().map(|plan| degraded(plan, &clip, RATE)))
     };
     let first = copies(0);
     assert_eq!(first, copies(0));

@@ -25,7 +25,7 @@ pub struct Importance {
 
 /// One fold's part of the measurement: the true and predicted classes of some test rows.
 #[derive(Debug)]
-pub struct Measured {
+pub struct Scrambled {
     truth: Vec<usize>,
     predicted: Vec<usize>,
     /// For each group of columns, the predictions with that group scrambled.
@@ -60,7 +60,7 @@ impl<'a> Permuter<'a> {
     }
 
     /// Measures one fold's model on that fold's test rows.
-    pub fn measure(&self, model: &impl Predict, test: &[usize]) -> Result<Measured, Error> {
+    pub fn measure(&self, model: &impl Predict, test: &[usize]) -> Result<Scrambled, Error> {
         let all_values = self.table.values();
         let labels = self.table.labels().map(Categories::codes).unwrap_or_default();
         let labelled: Vec<usize> = test.iter().copied().filter(|&row| row < labels.len()).collect();
@@ -88,12 +88,12 @@ impl<'a> Permuter<'a> {
             }
             scrambled.push(model.predict(altered.view())?);
         }
-        Ok(Measured { truth, predicted, scrambled })
+        Ok(Scrambled { truth, predicted, scrambled })
     }
 
     /// Pools the folds, and puts the largest drop first. With no folds there is nothing to rank.
-    pub fn rank(&self, folds: impl IntoIterator<Item = Measured>) -> Vec<Importance> {
-        let folds: Vec<Measured> = folds.into_iter().collect();
+    pub fn rank(&self, folds: impl IntoIterator<Item = Scrambled>) -> Vec<Importance> {
+        let folds: Vec<Scrambled> = folds.into_iter().collect();
         if folds.is_empty() {
             return Vec::new();
         }
@@ -110,7 +110,7 @@ impl<'a> Permuter<'a> {
     }
 
     /// The UAR over all folds of the predictions that `predictions` picks from each.
-    fn pooled_uar(&self, folds: &[Measured], predictions: impl Fn(&Measured) -> &[usize]) -> f64 {
+    fn pooled_uar(&self, folds: &[Scrambled], predictions: impl Fn(&Scrambled) -> &[usize]) -> f64 {
         let classes = self.table.labels().map_or(0, |labels| labels.names().len());
         let mut pairs = Vec::new();
         for fold in folds {

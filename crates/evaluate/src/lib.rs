@@ -50,7 +50,7 @@ pub use cv::{Cv, GivenSplit};
 pub use episodes::EpisodeScores;
 pub use error::{Error, SplitProblem};
 pub use evaluation::{Evaluation, Rival, compare, compare_with_best};
-pub use importance::{Importance, Measured, Permuter};
+pub use importance::{Importance, Permuter, Scrambled};
 use learn_core::list;
 pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Provenance, ndarray};
 pub use method::{Answer, Method, StandIn, TrainingRows};

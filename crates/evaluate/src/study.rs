@@ -9,7 +9,7 @@ use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Across, Cv, EpisodeScores, Error, Evaluation, Measured, Method, Night, Permuter, Splits,
+    Across, Cv, EpisodeScores, Error, Evaluation, Method, Night, Permuter, Scrambled, Splits,
     Timeline, complete_labels, permutation_test, pool,
 };
 
@@ -51,7 +51,7 @@ pub struct Extras {
 /// What one fold's model gave besides its predictions.
 struct Seen {
     chosen: String,
-    importance: Option<Measured>,
+    importance: Option<Scrambled>,
     stressed: Vec<Vec<stress::Choice>>,
 }
 

@@ -66,7 +66,7 @@ impl World {
         let subject = |row: usize| row / self.rows_each;
         let class = |row: usize| if self.is_nested { subject(row) % 2 } else { row % 2 };
         let mut effects = normal(subjects) * self.variation;
-        effects.column_mut(0).mapv_inplace(|own| own + self.effect);
+        effects.column_mut(0).mapv_inplace(|effect| effect + self.effect);
         let offsets = normal(subjects) * self.offset;
         let mut values = normal(count);
         for (row, mut values) in values.rows_mut().into_iter().enumerate() {
@@ -107,10 +107,13 @@ fn intervals_cover_the_truth_at_least_93_times_in_100() {
             // With no shared effect the truth is chance. Otherwise it is the mean of all the studies.
             let mean = results.iter().map(|(uar, _)| uar).sum::<f64>() / STUDIES as f64;
             let truth = if world.effect == 0.0 { 0.5 } else { mean };
-            let covered =
-                results.iter().filter(|(_, own)| (own.low..=own.high).contains(&truth)).count();
+            let covered = results
+                .iter()
+                .filter(|(_, interval)| (interval.low..=interval.high).contains(&truth))
+                .count();
             let width =
-                results.iter().map(|(_, own)| own.high - own.low).sum::<f64>() / STUDIES as f64;
+                results.iter().map(|(_, interval)| interval.high - interval.low).sum::<f64>()
+                    / STUDIES as f64;
             println!("{world:?}, {subjects} subjects: {covered} covered, {width:.2} wide");
             assert!(covered >= 930, "{world:?}, {subjects} subjects: {covered}");
             assert!(subjects < 24 || world.is_nested || width < 0.25, "{world:?}: {width}");

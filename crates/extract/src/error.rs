@@ -129,7 +129,7 @@ pub enum Error {
         "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"
     )]
     NoModalities(String),
-    /// Coupling was asked of segments that overlap, or that give columns of their own.
+    /// Coupling was asked of segments that overlap.
     #[error("coupling needs epochs that do not overlap; take step out of the recipe's [segments]")]
     NotEpochs,
     /// Coupling was asked of channels among which this one has another rate.

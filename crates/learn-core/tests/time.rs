@@ -20,8 +20,9 @@ fn a_run_ends_at_a_gap_a_recording_and_a_row_that_is_left_out() {
 fn overlapping_windows_share_their_time_and_a_gap_ends_an_episode() {
     let windows =
         [(0.0..4.0, "a"), (2.0..6.0, "a"), (4.0..8.0, "b"), (6.0..10.0, "a"), (11.0..15.0, "a")];
-    let episodes =
-        Vec::from_iter(Episode::merged(windows).into_iter().map(|own| (own.span, own.class)));
+    let episodes = Vec::from_iter(
+        Episode::merged(windows).into_iter().map(|episode| (episode.span, episode.class)),
+    );
     let expected = [(0.0..5.0, "a"), (5.0..7.0, "b"), (7.0..10.0, "a"), (11.0..15.0, "a")];
     assert_eq!(episodes, expected.map(|(span, class)| (span, class.to_owned())));
 }

@@ -8,7 +8,7 @@ use crate::{Branch, Top, Trained, Unadapted};
 /// What [`Trained::adapted`] gives.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Adapted {
+pub struct AdaptedModel {
     /// The personal model, or the one that was given if no part of that could be adapted.
     pub model: Trained,
     /// Whether any part was adapted.
@@ -32,7 +32,7 @@ impl Trained {
         &self,
         table: &FeatureTable,
         labels: &[Option<usize>],
-    ) -> Result<Adapted, Error> {
+    ) -> Result<AdaptedModel, Error> {
         self.check()?;
         let values = table.values_in(&self.columns)?;
         Error::same_size("labels", values.nrows(), labels.len())?;
@@ -66,6 +66,6 @@ impl Trained {
                 findings.push(Finding::new(Code::Adapted, message).of_modality(&name));
             }
         }
-        Ok(Adapted { model, is_adapted, findings })
+        Ok(AdaptedModel { model, is_adapted, findings })
     }
 }

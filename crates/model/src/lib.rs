@@ -39,7 +39,7 @@ mod search;
 mod smoothing;
 mod trained;
 
-pub use adapting::Adapted;
+pub use adapting::AdaptedModel;
 pub use blueprint::Blueprint;
 pub use branch::Branch;
 pub use calibration::Calibration;

@@ -86,7 +86,7 @@ impl Model {
             labels.fill(None);
         }
 
-        let model::Adapted { model: trained, is_adapted, findings: causes, .. } =
+        let model::AdaptedModel { model: trained, is_adapted, findings: causes, .. } =
             self.trained.adapted(&table, &labels)?;
         findings.extend(causes);
         let model =

@@ -31,7 +31,7 @@ fn measured(set: &dyn Extractor, signal: &Signal) -> impl Fn(&str) -> f64 + use<
     let columns = set.columns();
     let values = set.extract(signal).unwrap();
     assert_eq!(columns.len(), values.len());
-    move |name| values[columns.iter().position(|own| own == name).unwrap()]
+    move |name| values[columns.iter().position(|column| column == name).unwrap()]
 }
 
 #[test]
@@ -67,7 +67,8 @@ fn no_column_of_a_rhythm_follows_gain_or_polarity() {
     let set = HeartRhythmSettings {}.plan(RATE).unwrap();
     let signal = ecg(&[0.7, 0.9, 0.8].repeat(10), 0.15);
     let turned =
-        Signal::new(signal.samples().iter().map(|own| -1024.0 * own).collect(), RATE).unwrap();
+        Signal::new(signal.samples().iter().map(|sample| -1024.0 * sample).collect(), RATE)
+            .unwrap();
     tests::assert_close(
         "rhythm",
         set.extract(&turned).unwrap(),

@@ -108,8 +108,9 @@ fn variability_follows_theory() {
     for (hertz, lf_share) in [(0.1, 1.0), (0.25, 0.0)] {
         let hrv = HrvSettings {}.plan(500.0).unwrap();
         let values = hrv.extract(&ecg(&swinging(hertz), 500.0, 1.0)).unwrap();
-        let value =
-            |name: &str| values[hrv.columns().iter().position(|own| own[4..] == *name).unwrap()];
+        let value = |name: &str| {
+            values[hrv.columns().iter().position(|column| column[4..] == *name).unwrap()]
+        };
         let deviation = 0.05 / 2f64.sqrt();
         let theory = [75.0, deviation, 2.0 * deviation * (TAU * hertz * 0.4).sin()];
         let ratios = ["heart_rate", "sdnn", "rmssd"]

@@ -69,7 +69,7 @@ fn mask_adds_one_pink_noise_at_its_level() {
     let added_to = |clip: &[f64]| {
         let masked = cleaned(&Cleaning::Mask(MaskSettings { under_db: 20.0 }), clip);
         let deviation = (dot(clip, clip) / clip.len() as f64).sqrt();
-        Vec::from_iter(masked.iter().zip(clip).map(|(masked, own)| (masked - own) / deviation))
+        Vec::from_iter(masked.iter().zip(clip).map(|(masked, clean)| (masked - clean) / deviation))
     };
     let added = added_to(&noise(1 << 16, 0.0, 4));
     assert!((dot(&added, &added) / added.len() as f64 - 0.01).abs() < 1e-5);

@@ -26,7 +26,7 @@ fn every_layout_gives_the_same_samples() {
         assert_eq!(header.epochs.len(), if name.contains("epochs") { 3 } else { 0 }, "{name}");
         let of_epochs = header.epochs.into_iter().filter_map(|epoch| epoch.label);
         let labels = String::from_iter(
-            of_epochs.chain(recording.annotations.into_iter().map(|own| own.text)),
+            of_epochs.chain(recording.annotations.into_iter().map(|annotation| annotation.text)),
         );
         assert_eq!(labels, if name.contains("labelled") { "121" } else { "" }, "{name}");
     }

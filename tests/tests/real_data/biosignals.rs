@@ -9,7 +9,7 @@ use signal_io::{Channels, Recording};
 fn files(folder: &Path, endings: &[&str]) -> Vec<PathBuf> {
     let all = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut all: Vec<_> = all
-        .filter(|path| endings.iter().any(|own| path.extension() == Some(own.as_ref())))
+        .filter(|path| endings.iter().any(|ending| path.extension() == Some(ending.as_ref())))
         .collect();
     all.sort();
     all

@@ -52,7 +52,7 @@ fn a_table_with_missing_values_names_the_step_that_fills_them() {
     let row = |n: usize| {
         let pitch = ["", "NaN", "--undefined--"]
             .get(n % 11)
-            .map_or((n % 2 * 9 + n % 5).to_string(), |&own| own.into());
+            .map_or((n % 2 * 9 + n % 5).to_string(), |&cell| cell.into());
         format!("{},{pitch},{}\n", n % 2, (n * n % 7) as f64 + n as f64 / 100.0)
     };
     here.write("t.csv", "label,pitch,other\n".to_owned() + &String::from_iter((0..66).map(row)));

@@ -109,15 +109,15 @@ fn predictions_are_written_with_their_times_and_never_taken_for_labels() {
     assert!(here.read("p.csv").lines().nth(3).unwrap().ends_with(",2.000,1.000"));
     here.ok(&format!("{predict} -o p.csv"));
 
-    let expected = Vec::from_iter(decisions.as_array().unwrap().iter().map(|own| {
-        format!("{} {}", own["start"].as_f64().unwrap(), own["label"].as_str().unwrap())
+    let expected = Vec::from_iter(decisions.as_array().unwrap().iter().map(|row| {
+        format!("{} {}", row["start"].as_f64().unwrap(), row["label"].as_str().unwrap())
     }));
     for name in ["said.tsv", "said.edf", "said.atr"] {
         here.ok(&format!("{predict} -o {name}"));
         here.ok(&format!("{predict} -o {name}"));
         here.write("one.csv", format!("path,annotations\np0.csv,{name}\n"));
         let read_back = Vec::from_iter(
-            here.windows("one.csv --rate 10", 1).iter().map(|own| own.replace('(', "")),
+            here.windows("one.csv --rate 10", 1).iter().map(|window| window.replace('(', "")),
         );
         assert_eq!(read_back, expected, "{name}");
         here.fails(

@@ -28,7 +28,7 @@ fn with_corpora() -> Workspace {
 }
 
 fn each<'a>(result: &'a Value, key: &str) -> Vec<&'a Value> {
-    result["tests"].as_array().unwrap().iter().map(|own| &own[key]).collect()
+    result["tests"].as_array().unwrap().iter().map(|test| &test[key]).collect()
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn run_piped(here: &Workspace, arguments: &str, bytes: &[u8], piece: usize) -> O
     let mut input = child.stdin.take().unwrap();
     std::thread::scope(|scope| {
         // A refusal closes the pipe.
-        scope.spawn(move || bytes.chunks(piece).try_for_each(|own| input.write_all(own)));
+        scope.spawn(move || bytes.chunks(piece).try_for_each(|part| input.write_all(part)));
         child.wait_with_output().unwrap()
     })
 }
@@ -44,12 +44,12 @@ fn is_refused(here: &Workspace, arguments: &str, bytes: &[u8], phrase: &str) {
 #[track_caller]
 pub(crate) fn assert_same(live: &[Value], file: &Value, tolerance: f64) {
     let file = file.as_array().unwrap();
-    let key = |own: &Value| ["start", "end", "label"].map(|name| own[name].clone());
+    let key = |row: &Value| ["start", "end", "label"].map(|name| row[name].clone());
     assert!(!file.is_empty());
     assert_eq!(Vec::from_iter(live.iter().map(key)), Vec::from_iter(file.iter().map(key)));
     for (ours, theirs) in live.iter().zip(file) {
         let chosen =
-            |own: &Value| own["probabilities"][own["label"].as_str().unwrap()].as_f64().unwrap();
+            |row: &Value| row["probabilities"][row["label"].as_str().unwrap()].as_f64().unwrap();
         assert!((chosen(ours) - chosen(theirs)).abs() <= tolerance, "{ours} {theirs}");
     }
 }
@@ -126,10 +126,10 @@ fn bare_rows_and_raw_samples_are_the_models_channels_in_order() {
         Vec::from_iter(rows[1..].iter().map(|row| Vec::from_iter(row.split(',').skip(1).take(2))));
     // A port that is opened in the middle of a row.
     let bare =
-        String::from("731\n") + &String::from_iter(cells.iter().map(|own| own.join(" ") + "\n"));
+        String::from("731\n") + &String::from_iter(cells.iter().map(|row| row.join(" ") + "\n"));
     assert_same(&piped(&here, "--rate 250", bare.as_bytes(), 50), &file, 1e-9);
     let raw = Vec::from_iter(
-        cells.concat().iter().flat_map(|own| own.parse::<f64>().unwrap().to_le_bytes()),
+        cells.concat().iter().flat_map(|cell| cell.parse::<f64>().unwrap().to_le_bytes()),
     );
     assert_same(&piped(&here, "--rate 250 --pcm f64le:2", &raw, 13), &file, 1e-9);
 
@@ -139,7 +139,7 @@ fn bare_rows_and_raw_samples_are_the_models_channels_in_order() {
     is_refused(&here, "--rate 250 --pcm f64le:3", &raw, "inner");
     is_refused(&here, "--episodes", &raw, "a live signal cannot go with merging episodes");
     let in_other_unit =
-        String::from_iter(cells.iter().map(|own| format!("{}e6 {}e6\n", own[0], own[1])));
+        String::from_iter(cells.iter().map(|row| format!("{}e6 {}e6\n", row[0], row[1])));
     is_refused(&here, "--rate 250", in_other_unit.as_bytes(), "another unit");
 }
 
@@ -195,11 +195,12 @@ fn piped_audio_gives_the_files_utterances() {
     is_refused(&here, "", &[&wav[..], &wav].concat(), "one WAV file at a time");
 
     // A recorder cannot know how long it will run.
-    let size = wav.windows(4).position(|own| own == b"data").unwrap() + 4;
+    let size = wav.windows(4).position(|tag| tag == b"data").unwrap() + 4;
     wav[size..size + 4].copy_from_slice(&0x8000_0000u32.to_le_bytes());
     assert_same(&piped(&here, "", &wav, 1 << 20), &file, 1e-9);
-    let samples = wav[size + 4..].as_chunks().0.iter().map(|&own| f32::from_le_bytes(own));
-    let cancelling = Vec::from_iter(samples.flat_map(|own| [own, -own]).flat_map(f32::to_le_bytes));
+    let samples = wav[size + 4..].as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    let cancelling =
+        Vec::from_iter(samples.flat_map(|sample| [sample, -sample]).flat_map(f32::to_le_bytes));
     let late = piped(&here, "--pcm f32le:2 --rate 8000", &cancelling, 4096);
     assert_eq!(late.last().unwrap()["label"], "high");
 }

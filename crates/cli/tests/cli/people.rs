@@ -148,7 +148,7 @@ fn overlapping_windows_are_kept_together() {
             let samples: Vec<Vec<f64>> =
                 (0..12).map(|_| (0..80).map(|_| random()).collect()).collect();
             let means =
-                |from: usize| samples.iter().map(|own| own[from..from + 4].iter().sum()).collect();
+                |from: usize| samples.iter().map(|row| row[from..from + 4].iter().sum()).collect();
             (0..20)
                 .map(|window| ((20 * thing + window).to_string(), means(window * (4 - overlap))))
                 .collect()

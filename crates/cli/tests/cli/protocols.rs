@@ -248,10 +248,10 @@ fn repeated_notes_are_merged() {
     }
     let result = here.json("evaluate in --recipe eeg");
     let findings = result["findings"].as_array().unwrap();
-    let notes = Vec::from_iter(findings.iter().filter(|own| own["code"] == "recording"));
+    let notes = Vec::from_iter(findings.iter().filter(|finding| finding["code"] == "recording"));
     assert_eq!((notes.len(), notes[0]["details"].as_array().unwrap().len()), (1, 6));
-    assert!(findings.is_sorted_by_key(|own| {
-        ["critical", "warning", "note"].iter().position(|s| own["severity"] == *s)
+    assert!(findings.is_sorted_by_key(|finding| {
+        ["critical", "warning", "note"].iter().position(|s| finding["severity"] == *s)
     }));
 }
 

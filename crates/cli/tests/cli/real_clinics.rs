@@ -25,7 +25,7 @@ fn sleep_is_staged_and_mne_reads_the_stages() {
         let decisions = run(&here, &format!("predict m.json @dreams/excerpt1.edf -o {name}"));
         let rows = decisions.as_array().unwrap().iter();
         let expected =
-            Value::from_iter(rows.map(|own| serde_json::json!([own["start"], 30.0, own["label"]])));
+            Value::from_iter(rows.map(|row| serde_json::json!([row["start"], 30.0, row["label"]])));
         assert_eq!(peer(&here, &["mne", name, night.to_str().unwrap()]), expected, "{name}");
     }
 }
@@ -41,8 +41,8 @@ fn wfdb_reads_each_beat_at_its_r_peak() {
     let decisions = run(&here, "predict m.json @mitdb/119.hea -o said.atr");
     let ours = peer(&here, &["wfdb", "said"]);
     let truth = peer(&here, &["wfdb", tests::data("mitdb").join("119").to_str().unwrap()]);
-    let [decisions, ours, truth] = [&decisions, &ours, &truth].map(|own| own.as_array().unwrap());
-    let time = |own: &Value| own.as_f64().unwrap();
+    let [decisions, ours, truth] = [&decisions, &ours, &truth].map(|list| list.as_array().unwrap());
+    let time = |value: &Value| value.as_f64().unwrap();
     assert_eq!(decisions.len(), ours.len());
     let mut on_peak = 0;
     for (decision, read) in decisions.iter().zip(ours) {

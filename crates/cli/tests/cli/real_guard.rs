@@ -94,7 +94,7 @@ fn another_gain_is_flagged_and_another_unit_refused() {
     }
     let changed = [0.05, 0.1, 0.2, 0.5, 2.0, 3.0, 5.0, 10.0].map(outcome);
     assert!(clean.flagged <= 0.05, "{clean:?}");
-    assert!(changed.iter().all(|own| own.is_guarded(&clean, 1.0 / 3.0)), "{changed:?}");
+    assert!(changed.iter().all(|outcome| outcome.is_guarded(&clean, 1.0 / 3.0)), "{changed:?}");
 
     write("new", 70..100, 0.001);
     here.fails("predict m.json new/seizure --rate 173.61", 1, &["factor of 1000"]);

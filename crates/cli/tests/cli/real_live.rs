@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 fn first_channel(name: &str) -> Vec<f32> {
     let file = std::sync::Arc::new(tests::data(name));
     let recording = signal_io::Recording::open(file, signal_io::Channels::Separate, None).unwrap();
-    recording.samples.signals().unwrap()[0].samples().iter().map(|&own| own as f32).collect()
+    recording.samples.signals().unwrap()[0].samples().iter().map(|&sample| sample as f32).collect()
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn piped_gestures_are_the_files() {
 fn piped_beats_agree_with_the_files() {
     let here = Workspace::new();
     let listed = [106, 116, 201, 208, 209, 223]
-        .map(|own| tests::data(&format!("mitdb/{own}.hea")).display().to_string());
+        .map(|record| tests::data(&format!("mitdb/{record}.hea")).display().to_string());
     here.write("list.csv", format!("path\n{}", listed.join("\n")));
     here.ok("train list.csv --recipe ecg -o model.json");
     let mut agreeing = 0;
@@ -48,10 +48,10 @@ fn piped_beats_agree_with_the_files() {
         here.wav("ecg.wav", 360, &first_channel(&format!("mitdb/{record}.hea")));
         let live = piped(&here, "", &std::fs::read(here.path("ecg.wav")).unwrap(), 1000);
         let file = here.json("predict model.json ecg.wav");
-        let time = |own: &Value| own["time"].as_f64().unwrap();
+        let time = |row: &Value| row["time"].as_f64().unwrap();
         let agrees = |beat: &&Value| {
-            let near = live.get(live.partition_point(|own| time(own) < time(beat) - 0.05));
-            near.is_some_and(|own| time(own) < time(beat) + 0.05 && own["label"] == beat["label"])
+            let near = live.get(live.partition_point(|row| time(row) < time(beat) - 0.05));
+            near.is_some_and(|row| time(row) < time(beat) + 0.05 && row["label"] == beat["label"])
         };
         agreeing += file.as_array().unwrap().iter().filter(agrees).count();
         count += live.len().max(file.as_array().unwrap().len());

@@ -58,7 +58,7 @@ fn copies_with_random_labels_score_as_chance() {
 /// The number of recordings that a result takes for copies, with their originals.
 fn grouped(result: &Value) -> usize {
     let findings = result["findings"].as_array().unwrap();
-    let Some(finding) = findings.iter().find(|own| own["code"] == "near-duplicates") else {
+    let Some(finding) = findings.iter().find(|finding| finding["code"] == "near-duplicates") else {
         return 0;
     };
     let words = finding["message"].as_str().unwrap().split(' ');

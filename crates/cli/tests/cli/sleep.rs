@@ -82,7 +82,8 @@ fn eyes_and_chin_are_used_if_every_night_has_them() {
     let channels = channels.map(|(name, rate)| channel(name, rate, &NIGHT, 0));
     let measured = || {
         here.ok("extract nights --recipe sleep -o t.csv");
-        let mut names = Vec::from_iter(here.columns("t.csv").iter().map(|own| own[..3].to_owned()));
+        let mut names =
+            Vec::from_iter(here.columns("t.csv").iter().map(|column| column[..3].to_owned()));
         names.sort();
         names.dedup();
         names

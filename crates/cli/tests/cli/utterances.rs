@@ -21,7 +21,7 @@ pub(crate) fn with_talk() -> Workspace {
 /// The second nearest to the start of each prediction, if it has a span.
 fn starts(predictions: &Value) -> Vec<Option<f64>> {
     let all = predictions.as_array().unwrap();
-    all.iter().map(|own| own["start"].as_f64().map(f64::round)).collect()
+    all.iter().map(|row| row["start"].as_f64().map(f64::round)).collect()
 }
 
 #[test]
