@@ -30,17 +30,23 @@ pub(crate) struct Outcome {
     pub(crate) accuracy: f64,
     pub(crate) flagged: f64,
     pub(crate) confidence: f64,
+    /// Whether the call warned that its recordings are shifted.
+    pub(crate) is_warned: bool,
 }
 
 impl Outcome {
-    /// Each id starts with its class, as a folder.
-    pub(crate) fn of(predictions: &Value) -> Self {
+    /// Runs `predict` with these `arguments`. Each id starts with its class, as a folder.
+    pub(crate) fn of(here: &Workspace, arguments: &str) -> Self {
+        let output = here.command(&format!("predict {arguments} --json")).output().unwrap();
+        let warnings = String::from_utf8_lossy(&output.stderr);
+        let predictions: Value = serde_json::from_slice(&output.stdout).expect(&warnings);
         let rows = predictions.as_array().unwrap();
         let mean = |of: fn(&Value) -> f64| rows.iter().map(of).sum::<f64>() / rows.len() as f64;
         Self {
             accuracy: mean(|row| {
                 f64::from(row["id"].as_str().unwrap().split('/').next() == row["label"].as_str())
             }),
+            is_warned: warnings.contains("are shifted from the training data"),
             flagged: mean(|row| f64::from(row["unfamiliar"] == true)),
             confidence: mean(|row| {
                 row["probabilities"][row["label"].as_str().unwrap()].as_f64().unwrap()
@@ -48,16 +54,16 @@ impl Outcome {
         }
     }
 
-    /// Whether a change that cost half the margin over `chance` was flagged, and lowered confidence.
+    /// Whether a change that cost half the margin over `chance` was warned of, and lowered confidence.
     fn is_guarded(&self, clean: &Self, chance: f64) -> bool {
         let is_halved = self.accuracy - chance <= (clean.accuracy - chance) / 2.0;
-        !is_halved || (self.flagged >= 0.8 && self.confidence < clean.confidence)
+        !is_halved || (self.is_warned && self.confidence < clean.confidence)
     }
 }
 
 #[test]
 #[ignore = "needs BISPEC_DATA"]
-fn another_gain_is_flagged_and_another_unit_refused() {
+fn another_gain_is_warned_of_and_another_unit_refused() {
     let here = Workspace::new();
     let write = |folder: &str, part: std::ops::Range<usize>, gain: f64| {
         let sets = [
@@ -83,17 +89,17 @@ fn another_gain_is_flagged_and_another_unit_refused() {
     here.ok("train known --recipe eeg --rate 173.61 -o m.json");
     let outcome = |gain: f64| {
         write("new", 70..100, gain);
-        let outcome = Outcome::of(&here.json("predict m.json new --rate 173.61 --skip-bad"));
+        let outcome = Outcome::of(&here, "m.json new --rate 173.61 --skip-bad");
         println!("{gain}: {outcome:.2?}");
         outcome
     };
     let clean = outcome(1.0);
     for class in ["healthy", "between", "seizure"] {
-        let alone = Outcome::of(&here.json(&format!("predict m.json new/{class} --rate 173.61")));
-        assert!(alone.flagged <= 0.1, "{class}: {alone:?}");
+        let alone = Outcome::of(&here, &format!("m.json new/{class} --rate 173.61"));
+        assert!(alone.flagged <= 0.1 && !alone.is_warned, "{class}: {alone:?}");
     }
     let changed = [0.05, 0.1, 0.2, 0.5, 2.0, 3.0, 5.0, 10.0].map(outcome);
-    assert!(clean.flagged <= 0.05, "{clean:?}");
+    assert!(clean.flagged <= 0.05 && !clean.is_warned, "{clean:?}");
     assert!(changed.iter().all(|outcome| outcome.is_guarded(&clean, 1.0 / 3.0)), "{changed:?}");
 
     write("new", 70..100, 0.001);

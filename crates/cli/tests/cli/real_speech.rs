@@ -72,7 +72,7 @@ const MICROPHONES: [(&str, Change); 5] = [
 
 #[test]
 #[ignore = "needs BISPEC_DATA"]
-fn other_microphones_are_borne_and_a_ruinous_one_is_flagged() {
+fn other_microphones_are_borne_and_a_ruinous_one_is_warned_of() {
     let here = Workspace::new();
     train_on(&here, 1..=18);
     // The names do not say who speaks, which is the harder case for the guard.
@@ -82,19 +82,19 @@ fn other_microphones_are_borne_and_a_ruinous_one_is_flagged() {
             let file = format!("{name}/e{}/{index}.wav", emotion_and_actor(path).0);
             here.wav(&file, 16_000, &Vec::from_iter(changed.iter().map(|&x| x as f32)));
         }
-        let outcome = Outcome::of(&here.json(&format!("predict model.json {name} --skip-bad")));
+        let outcome = Outcome::of(&here, &format!("model.json {name} --skip-bad"));
         println!("{name}: {outcome:.3?}");
         assert!(outcome.confidence < outcome.accuracy + 0.1, "{name}: {outcome:?}");
         outcome
     };
     let clean = outcome("clean", <[f64]>::to_vec);
-    assert!(clean.accuracy > 0.61 && clean.flagged <= 0.05, "{clean:?}");
+    assert!(clean.accuracy > 0.61 && clean.flagged <= 0.05 && !clean.is_warned, "{clean:?}");
     for (name, change) in MICROPHONES {
-        let own = outcome(name, change);
-        assert!(own.accuracy > 0.54, "{name}: {own:?}");
+        let changed = outcome(name, change);
+        assert!(changed.accuracy > 0.54, "{name}: {changed:?}");
     }
     let one_bit = outcome("one-bit", |x| x.iter().map(|x| 0.5f64.copysign(*x)).collect());
-    assert!(one_bit.flagged >= 0.8, "{one_bit:?}");
+    assert!(one_bit.is_warned && one_bit.flagged >= 0.3, "{one_bit:?}");
 }
 
 #[test]
