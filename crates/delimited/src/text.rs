@@ -4,6 +4,9 @@ use std::path::Path;
 
 use crate::Error;
 
+/// A zero byte this early marks a file that is not text at all.
+const OPENING_BYTES: usize = 4096;
+
 /// Reads a text file of at most `limit` bytes. See [`decode`].
 pub fn read_text(path: impl AsRef<Path>, limit: u64) -> Result<String, Error> {
     let file = File::open(path)?;
@@ -19,27 +22,63 @@ pub fn read_text(path: impl AsRef<Path>, limit: u64) -> Result<String, Error> {
     decode(&bytes)
 }
 
-/// Decodes UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes `\n`.
+/// Decodes a whole text file, and [checks](check_text) it. Every line ending becomes `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    if damaged || text.contains('\0') {
-        if is_binary(bytes) {
-            return Err(Error::Binary);
-        }
-        let clean = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();
-        return Err(Error::Encoding { line: clean.split('\n').count() });
-    }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = with_plain_endings(&text_of(bytes));
+    check_text(&text, 1)?;
+    Ok(text)
 }
 
-/// Whether a file that starts like this is not text in any encoding.
-pub fn is_binary(start: &[u8]) -> bool {
-    let start = &start[..start.len().min(4096)];
-    let is_control = |&&byte: &&u8| byte < 9 || (14..26).contains(&byte);
-    let controls = start.iter().filter(is_control).count();
-    // In UTF-16, every other byte of plain text is 0.
-    let zeros = start.iter().filter(|&&byte| byte == 0).count();
-    let is_utf16 = encoding_rs::Encoding::for_bom(start).is_some()
-        || controls == zeros && zeros == start.len() / 2;
-    50 * controls > start.len() && !is_utf16
+/// `text` with `\n` as every line's ending.
+pub fn with_plain_endings(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Decodes bytes that come in pieces, as UTF-8, or as UTF-16 after a byte-order mark.
+///
+/// Bytes that are not text become U+FFFD. They do no harm where the text is not used, as in a
+/// recorder's comment. Text that is used must not be [garbled](is_garbled).
+pub struct TextDecoder(encoding_rs::Decoder);
+
+impl TextDecoder {
+    /// Appends to `text` the characters that `bytes` complete.
+    pub fn push(&mut self, bytes: &[u8], is_last: bool, text: &mut String) {
+        text.reserve(self.0.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        // With that much room, it takes every byte.
+        let _ = self.0.decode_to_string(bytes, text, is_last);
+    }
+}
+
+impl Default for TextDecoder {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8.new_decoder())
+    }
+}
+
+impl std::fmt::Debug for TextDecoder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TextDecoder").finish_non_exhaustive()
+    }
+}
+
+/// What a [`TextDecoder`] gives for bytes that are all at hand.
+pub fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
+}
+
+/// Whether `text` was decoded from bytes that are not all text.
+pub fn is_garbled(text: &str) -> bool {
+    text.contains('\0') || text.contains("\u{fffd}")
+}
+
+/// Fails if any line is [garbled](is_garbled). The first has the number `first_line`.
+pub fn check_text(text: &str, first_line: usize) -> Result<(), Error> {
+    if !is_garbled(text) {
+        return Ok(());
+    }
+    if first_line == 1 && text.bytes().take(OPENING_BYTES).any(|byte| byte == 0) {
+        return Err(Error::Binary);
+    }
+    let clean_lines = text.lines().take_while(|line| !is_garbled(line)).count();
+    Err(Error::Encoding { line: first_line + clean_lines })
 }

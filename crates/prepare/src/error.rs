@@ -89,6 +89,12 @@ pub enum Error {
         list(.0)
     )]
     NoDuration(Vec<String>),
+    /// This annotation would be a class, and some of its bytes are not text.
+    #[error(
+        "the annotation `{0}` is not UTF-8 text, so it cannot be told from others; save it as UTF-8, \
+         or list it as it is shown here under `labels` in a recipe"
+    )]
+    GarbledClass(String),
     /// The annotations' times seem not to be in seconds.
     #[error(
         "its annotations run to {last}, and it lasts {seconds} s, so they seem to be in milliseconds; give them in seconds"

@@ -189,6 +189,9 @@ impl Plan {
             measured.episodes =
                 self.windows().map_or(Vec::new(), |windows| windows.episodes(annotations, end));
         }
+        if let Some(class) = batches.seen_classes.iter().find(|class| class.contains('\u{fffd}')) {
+            return Err(Error::GarbledClass(class.clone()));
+        }
         measured.event_times = batches.event_times;
         self.explain_if_empty(measured)
     }

@@ -7,7 +7,7 @@ use dsp_core::{Annotation, BlockSource, ChannelInfo, Header, Piece};
 
 use crate::array::{Array, NumberType};
 use crate::bytes::read_all;
-use crate::format::{Contents, Format, distinct_text, header_of, to_volts};
+use crate::format::{Contents, Format, header_of, to_volts};
 use crate::moment::day_of;
 use crate::scratch::seekable;
 use crate::{Bytes, Error, MAX_CHANNELS, Moment};
@@ -24,11 +24,8 @@ impl Settings {
         let mut section = String::new();
         // The format has two code pages, and a file says if it is in this one.
         let is_utf8 = bytes.windows(14).any(|text| text.eq_ignore_ascii_case(b"codepage=utf-8"));
-        let text = if is_utf8 {
-            distinct_text(&bytes)
-        } else {
-            encoding_rs::WINDOWS_1252.decode(&bytes).0.into()
-        };
+        let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+        let (text, ..) = encoding.decode(&bytes);
         for line in text.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with(';')) {
             if line.starts_with('[') {
                 section = line.trim_matches(['[', ']']).to_lowercase();

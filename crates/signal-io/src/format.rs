@@ -56,16 +56,6 @@ pub(crate) fn pick<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
     positions.iter().map(|&position| items[position].clone()).collect()
 }
 
-/// UTF-8 text. Any other byte is spelled out, as in `\xE9`, so that different texts stay different.
-pub(crate) fn distinct_text(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        text += chunk.valid();
-        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
-    }
-    text
-}
-
 /// Gives the factor that converts a voltage to volts, and `V`. Any other unit is kept, with a factor of 1.
 pub(crate) fn to_volts(unit: &str) -> (f64, String) {
     let name = unit.trim().to_lowercase();
@@ -74,12 +64,16 @@ pub(crate) fn to_volts(unit: &str) -> (f64, String) {
         "v" | "в" => 1.0,
         "mv" | "milliv" | "мв" => 1e-3,
         "uv" | "µv" | "μv" | "microv" | "mcv" | "мкв" => 1e-6,
-        // The micro sign is often saved in an encoding that is not UTF-8.
-        "\u{fffd}v" | "\u{fffd}\u{fffd}v" => 1e-6,
         "nv" | "nanov" => 1e-9,
+        // The micro sign is the only prefix outside ASCII, so it is what a wrong code page has spoilt.
+        _ if symbol.strip_suffix('v').is_some_and(is_outside_ascii) => 1e-6,
         _ => return (1.0, unit.trim().into()),
     };
     (factor, "V".into())
+}
+
+fn is_outside_ascii(text: &str) -> bool {
+    !text.chars().any(|letter| letter.is_ascii())
 }
 
 /// A header of `channels`. Unnamed ones are numbered, and repeated names get `-2`, `-3` and so on.

@@ -31,7 +31,7 @@ pub fn holds_predictions(file: &Arc<dyn Bytes>) -> bool {
         file.clone().open().and_then(|(mut contents, _)| contents.read_exact(&mut start)).is_ok()
             && start == mark
     };
-    if starts_with(EDF_PREDICTIONS_START) || starts_with(WFDB_PREDICTIONS_START) {
+    if starts_with(EDF_PREDICTIONS_START.as_bytes()) || starts_with(WFDB_PREDICTIONS_START) {
         return true;
     }
     if !crate::is_table_name(&file.name()) {

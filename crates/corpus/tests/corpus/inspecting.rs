@@ -62,15 +62,9 @@ fn every_record_is_read_whatever_the_count_the_ending_or_the_rounding() {
 }
 
 #[test]
-fn texts_and_units_in_other_encodings_keep_their_meaning() {
+fn a_micro_sign_in_another_encoding_keeps_its_meaning() {
     let here = Scratch::new();
-    let labelled = plain(4, &[(0.0, 2.0, "aaa"), (2.0, 2.0, "bbb")]);
-    here.write(
-        "a.edf",
-        replaced(replaced(labelled, "aaa", b"\xd4\xee\xed"), "bbb", b"\xd1\xee\xed"),
-    );
-    assert_eq!(names(&inspect(&here, "a.edf", None).annotations).len(), 2);
-    for unit in [&b"\x83\xcaV"[..], b"microV", b"\xb5V"] {
+    for unit in [&b"\x83\xcaV"[..], b"microV", b"\xb5V", "ÂµV".as_bytes()] {
         here.write("u.edf", replaced(plain(4, &[]), "uV", unit));
         assert_eq!(names(&inspect(&here, "u.edf", None).channel_names), ["Cz (100 Hz, V)"]);
     }

@@ -4,7 +4,7 @@ use extract::Options;
 use tests::{EdfSignal, Scratch, edf};
 
 use crate::common::{
-    assert_refused, built_in, channel, cut, file, labels, names, open, open_with, summary, windows,
+    assert_refused, built_in, channel, cut, file, labels, names, open, open_with, parsed, summary, windows,
 };
 
 fn plain(seconds: usize) -> Vec<u8> {
@@ -188,4 +188,18 @@ fn stages_may_be_listed_numbered_or_timed_by_the_clock() {
         open(&here, "n.edf").dataset(&built_in("eeg")),
         &["n-hypnogram.txt", "Epoch length"],
     );
+}
+
+#[test]
+fn an_annotation_that_is_not_text_is_refused_only_as_a_class() {
+    let here = Scratch::new();
+    let labelled = file(&[channel("Cz", 4)], &[(0.0, 2.0, "aaa"), (2.0, 2.0, "rest")]);
+    here.write("a.edf", replaced(labelled, "aaa", b"a\xe4a"));
+    let cut_by = |labels: &str| {
+        let segments = format!("segments = {{ kind = 'windows', seconds = 2, labels = {labels} }}");
+        open(&here, "a.edf").dataset(&parsed(&(segments + "\nfeatures = [{ kind = 'time' }]")))
+    };
+    assert_refused(cut_by("{}"), &["a.edf", "`a\u{fffd}a` is not UTF-8"]);
+    assert_eq!(labels(&cut_by("{ rest = [] }").unwrap()), ["rest"]);
+    assert_eq!(labels(&cut_by("{ fit = ['a\u{fffd}a'] }").unwrap()), ["fit"]);
 }

@@ -134,7 +134,7 @@ impl<'a> Matrix<'a> {
         }
         let flags = elements.next_words()?.first().copied().unwrap_or(0);
         let shape = elements.next_words()?.into_iter().map(|side| side as usize).collect();
-        let name = String::from_utf8_lossy(elements.next()?.1).into();
+        let name = delimited::text_of(elements.next()?.1);
         let contents = (flags & IS_COMPLEX == 0).then_some(elements);
         Ok(Self { class: flags & 0xFF, shape, name, contents })
     }
@@ -156,7 +156,7 @@ impl<'a> Matrix<'a> {
         let width = contents.next_words()?.first().map_or(1, |&width| width.max(1));
         for field in contents.next()?.1.chunks(width as usize) {
             let field = field.split(|&byte| byte == 0).next().unwrap_or_default();
-            let field = String::from_utf8_lossy(&field[..field.len().min(64)]);
+            let field = delimited::text_of(&field[..field.len().min(64)]);
             let (_, body) = contents.next()?;
             let inner = Matrix::new(contents.within(body))?;
             inner.add_to(variables, Some(format!("{name:.256}.{field}")), depth + 1)?;
@@ -188,7 +188,7 @@ impl<'a> Matrix<'a> {
             return Ok(None);
         };
         let characters: Vec<char> = match contents.clone().next()? {
-            (UTF8, body) => String::from_utf8_lossy(body).chars().collect(),
+            (UTF8, body) => delimited::text_of(body).chars().collect(),
             _ => contents
                 .next_numbers(&self.shape)?
                 .all()
@@ -212,7 +212,7 @@ fn read_version_4(bytes: &[u8], variables: &mut Variables) -> Result<(), Error> 
                 .map(|word| word as usize);
         let precision = ["f8", "f4", "i4", "i2", "u2", "u1"].get(kind / 10 % 10);
         let number = number_type(precision.copied().unwrap_or_default(), is_big_endian)?;
-        let name = String::from_utf8_lossy(file.take(name_bytes)?).trim_end_matches('\0').into();
+        let name = delimited::text_of(file.take(name_bytes)?).trim_end_matches('\0').into();
         let size =
             rows.saturating_mul(columns).saturating_mul(number.size() * (1 + imaginary.min(1)));
         let numbers = NumericArray::new(&[rows, columns], true, number, file.take(size)?.to_vec())?;

@@ -53,7 +53,7 @@ fn value(mut contents: Vec<u8>) -> Result<Option<Value>, Error> {
     } else if let Some(width) = width("|S") {
         contents
             .chunks_exact(width)
-            .map(|bytes| text(&mut crate::format::distinct_text(bytes).chars()))
+            .map(|bytes| text(&mut delimited::text_of(bytes).chars()))
             .collect()
     } else {
         return Ok(None);

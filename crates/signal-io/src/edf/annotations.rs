@@ -4,7 +4,6 @@ use dsp_core::{Annotation, Piece};
 
 use super::records::Records;
 use super::{Edf, text};
-use crate::format::distinct_text;
 use crate::{Error, Moment};
 
 /// The bytes that end an onset before a duration, a text, and a whole list.
@@ -86,7 +85,7 @@ fn read_list(list: &[u8], found: &mut Vec<Annotation>) -> Result<f64, Error> {
     let mut times = parts.next().unwrap_or_default().split(|&byte| byte == BEFORE_DURATION);
     let onset = seconds(times.next().unwrap_or_default())?;
     let duration = seconds(times.next().unwrap_or_default())?;
-    let texts = parts.map(|part| distinct_text(part).trim().to_owned());
+    let texts = parts.map(|part| delimited::text_of(part).trim().to_owned());
     for text in texts.filter(|text| !text.is_empty()) {
         found.push(Annotation { onset, duration, text });
     }

@@ -66,7 +66,7 @@ pub(crate) struct Edf {
 }
 
 fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_matches([' ', '\0']).into()
+    delimited::text_of(bytes).trim_matches([' ', '\0']).into()
 }
 
 fn number<T: FromStr>(bytes: &[u8], what: &str) -> Result<T, Error> {

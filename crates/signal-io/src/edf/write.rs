@@ -7,7 +7,7 @@ use dsp_core::Annotation;
 use crate::predicted_annotation::{PredictedAnnotation, UNFAMILIAR};
 
 /// How such a file begins: its version, and an unknown patient.
-pub(crate) const EDF_PREDICTIONS_START: &[u8] = b"0       X X X X Predicted_by_bispec";
+pub(crate) const EDF_PREDICTIONS_START: &str = "0       X X X X Predicted_by_bispec";
 /// The most samples that the header's eight characters can count.
 const MAX_SAMPLES: usize = 99_999_999;
 
@@ -45,7 +45,7 @@ pub fn write_edf_predictions(
         moment.map_or(unknown.into(), |moment| moment.strftime(format).to_string().to_uppercase())
     };
     let fields = [
-        (88, String::from_utf8_lossy(EDF_PREDICTIONS_START).into_owned()),
+        (88, EDF_PREDICTIONS_START.into()),
         (80, format!("Startdate {} X X X", stamp("%d-%b-%Y", "X"))),
         (16, stamp("%d.%m.%y%H.%M.%S", "01.01.8500.00.00")),
         // The header's bytes, the format, the records, their duration and the signals.

@@ -3,15 +3,15 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use delimited::{TextDecoder, with_plain_endings};
 
 use crate::arrival::Flow;
 use crate::{Bytes, Error};
 
-/// The size of a block, and so the limit on a line. The shape and rate are settled from the first.
+/// The size of a block, and so the limit on a line. The shape is settled from the first.
 const BLOCK_BYTES: usize = 256 << 10;
-/// The most that is taken from a pipe at a time.
-const ARRIVING_BYTES: usize = 32 << 10;
+/// The most that is read at a time.
+const READ_BYTES: usize = 32 << 10;
 
 /// Whole lines, each ended by `\n` unless the file ends first.
 pub(super) struct LineBlock {
@@ -21,12 +21,12 @@ pub(super) struct LineBlock {
 }
 
 pub(super) struct Lines {
-    input: DecodeReaderBytes<Flow, Vec<u8>>,
-    /// What has been read of the next block, as UTF-8.
-    pending: Vec<u8>,
+    input: Flow,
+    decoder: TextDecoder,
+    /// What has been read of the next block.
+    pending: String,
+    has_ended: bool,
     next_line: usize,
-    /// Whether bytes that are not text are replaced, in place of being an error.
-    pub(super) is_forgiving: bool,
 }
 
 impl Lines {
@@ -36,53 +36,57 @@ impl Lines {
     }
 
     pub(super) fn of(input: Flow) -> Self {
-        let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
-        Self { input, pending: Vec::new(), next_line: 1, is_forgiving: false }
+        let decoder = TextDecoder::default();
+        Self { input, decoder, pending: String::new(), has_ended: false, next_line: 1 }
     }
 
+    /// A full block of a file. It fails if any line is garbled.
     pub(super) fn next_block(&mut self) -> Result<Option<LineBlock>, Error> {
-        let room = BLOCK_BYTES - self.pending.len();
-        self.input.by_ref().take(room as u64).read_to_end(&mut self.pending)?;
-        self.take_block(self.pending.len() < BLOCK_BYTES)
-    }
-
-    /// The lines that have come, as soon as there is one.
-    pub(super) fn next_arrived(&mut self) -> Result<Option<LineBlock>, Error> {
-        let mut bytes = [0; ARRIVING_BYTES];
-        loop {
-            let before = self.pending.len();
-            let count = self.input.read(&mut bytes[..ARRIVING_BYTES.min(BLOCK_BYTES - before)])?;
-            self.pending.extend_from_slice(&bytes[..count]);
-            let has_line = end_of_last_line(&self.pending[before.saturating_sub(1)..]).is_some();
-            if count == 0 || has_line || self.pending.len() == BLOCK_BYTES {
-                return self.take_block(count == 0);
-            }
+        while !self.has_ended && self.pending.len() < BLOCK_BYTES {
+            self.read_more()?;
         }
+        let whole_lines = self.whole_lines().unwrap_or(self.pending.len());
+        let text = with_plain_endings(&self.pending[..whole_lines]);
+        delimited::check_text(&text, self.next_line)?;
+        self.take_block(text)
     }
 
-    fn take_block(&mut self, has_ended: bool) -> Result<Option<LineBlock>, Error> {
+    /// The lines that have come down a pipe, as soon as there is one. They may be garbled.
+    pub(super) fn next_arrived(&mut self) -> Result<Option<LineBlock>, Error> {
+        let mut has_line = false;
+        while !has_line && !self.has_ended && self.pending.len() < BLOCK_BYTES {
+            let searched = self.pending.len().saturating_sub(1);
+            self.read_more()?;
+            has_line = end_of_last_line(&self.pending.as_bytes()[searched..]).is_some();
+        }
+        let whole_lines = self.whole_lines().unwrap_or(0);
+        self.take_block(with_plain_endings(&self.pending[..whole_lines]))
+    }
+
+    fn read_more(&mut self) -> Result<(), Error> {
+        let mut bytes = [0; READ_BYTES];
+        let room = READ_BYTES.min(BLOCK_BYTES - self.pending.len());
+        let count = self.input.read(&mut bytes[..room])?;
+        self.has_ended = count == 0;
+        self.decoder.push(&bytes[..count], self.has_ended, &mut self.pending);
+        Ok(())
+    }
+
+    /// The length of the pending lines that are whole, if there are any.
+    fn whole_lines(&self) -> Option<usize> {
+        if self.has_ended {
+            return Some(self.pending.len());
+        }
+        end_of_last_line(self.pending.as_bytes())
+    }
+
+    /// Gives `text` as the block that stands for the whole lines, and moves on past those.
+    fn take_block(&mut self, text: String) -> Result<Option<LineBlock>, Error> {
         let first_line = self.next_line;
-        let end = match self.pending.len() {
-            0 => return Ok(None),
-            length if has_ended => Some(length),
-            _ => end_of_last_line(&self.pending),
-        };
-        let bytes = &self.pending[..end.unwrap_or(BLOCK_BYTES)];
-        let decoded = if self.is_forgiving {
-            delimited::decode(String::from_utf8_lossy(bytes).replace('\0', "?").as_bytes())
-        } else {
-            delimited::decode(bytes)
-        };
-        let text = decoded.map_err(|error| match error {
-            delimited::Error::Encoding { line } => {
-                delimited::Error::Encoding { line: first_line + line - 1 }
-            }
-            other => other,
-        })?;
-        let end = end.ok_or(Error::LongLine { line: first_line, limit: BLOCK_BYTES })?;
-        self.pending.drain(..end);
+        let too_long = Error::LongLine { line: first_line, limit: BLOCK_BYTES };
+        self.pending.drain(..self.whole_lines().ok_or(too_long)?);
         self.next_line += text.bytes().filter(|&byte| byte == b'\n').count();
-        Ok(Some(LineBlock { text, first_line }))
+        Ok((!text.is_empty()).then_some(LineBlock { text, first_line }))
     }
 }
 

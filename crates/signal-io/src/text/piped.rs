@@ -26,8 +26,6 @@ pub(crate) fn piped(
     notes: &mut Vec<String>,
 ) -> Result<(Header, Box<dyn Arriving>), Error> {
     let mut lines = Lines::of(input);
-    // A serial line drops a byte now and then, which must not end a day of monitoring.
-    lines.is_forgiving = true;
     let mut all = LineBlock { text: String::new(), first_line: 1 };
     read_opening(&mut lines, &mut all.text)?;
     leave_out_boot_noise(&mut all.text, notes)?;
@@ -50,6 +48,7 @@ pub(crate) fn piped(
     let mut columns = layout.columns(&Vec::from_iter(0..header.channels.len()));
     columns.extend(layout.shape.time_column());
     let mut rows = Rows::new(layout.shape.clone(), columns);
+    // A serial line drops a byte now and then, which must not end a day of monitoring.
     rows.forgiven = Some(Vec::new());
     let has_stamps = layout.shape.time.is_some();
     let stamps = if has_stamps { Some(Stamps::new(&layout, given)?) } else { None };
@@ -86,7 +85,7 @@ fn read_opening(lines: &mut Lines, text: &mut String) -> Result<(), Error> {
 
 /// A board that resets prints some bytes at another speed. Their lines are emptied, and so still count.
 fn leave_out_boot_noise(text: &mut String, notes: &mut Vec<String>) -> Result<(), Error> {
-    let is_noise = |line: &&str| line.contains(char::REPLACEMENT_CHARACTER);
+    let is_noise = |line: &&str| delimited::is_garbled(line);
     let lines = Vec::from_iter(text.split_inclusive('\n').take(SEARCH_LINES));
     if 2 * lines.iter().copied().filter(is_noise).count() > lines.len() {
         return Err(Error::UnknownPipe);

@@ -6,7 +6,6 @@ use dsp_core::Annotation;
 
 use crate::Error;
 use crate::annotation_file::last_until_next;
-use crate::format::distinct_text;
 use crate::predicted_annotation::UNFAMILIAR;
 
 /// The symbol of each code. A space stands for a code that has none.
@@ -137,7 +136,7 @@ fn read_marks(mut bytes: &[u8]) -> Result<Vec<Mark>, Error> {
             }
             TEXT => {
                 let padded = bytes.split_off(..value.next_multiple_of(2)).ok_or(Error::CutOff)?;
-                let text = distinct_text(&padded[..value]);
+                let text = delimited::text_of(&padded[..value]);
                 if let Some(mark) = marks.last_mut() {
                     mark.text = text.trim_matches(['\0', ' ']).into();
                 }

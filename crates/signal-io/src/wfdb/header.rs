@@ -55,7 +55,7 @@ fn split_suffix(text: &str, mark: char) -> (&str, Option<&str>) {
 }
 
 pub(super) fn parse(text: &str) -> Result<Record, Error> {
-    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+    let lines = text.split(['\n', '\r']).map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     let fields: Vec<&str> = lines.next().ok_or(Error::Empty)?.split_whitespace().collect();
     // `name[/segments] signals rate[/counter] frames time date`

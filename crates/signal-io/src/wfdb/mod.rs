@@ -27,7 +27,7 @@ pub(crate) struct Wfdb {
 impl Wfdb {
     pub(crate) fn open(bytes: Arc<dyn Bytes>) -> Result<Self, Error> {
         let text = read_all(&bytes, MAX_HEADER_BYTES)?;
-        let record = header::parse(&String::from_utf8_lossy(&text))?;
+        let record = header::parse(&delimited::text_of(&text))?;
         Ok(Self { bytes, record: record.into() })
     }
 
