@@ -18,7 +18,9 @@ pub enum Error {
         line: usize,
     },
     /// The file is not text at all.
-    #[error("it is a binary file, or UTF-16 with no byte-order mark; check its name, or save it as CSV in UTF-8")]
+    #[error(
+        "it is a binary file, or UTF-16 with no byte-order mark; check its name, or save it as CSV in UTF-8"
+    )]
     Binary,
     /// No row names the columns.
     #[error("no header row was found; add one that names the columns, such as `{expected}`")]

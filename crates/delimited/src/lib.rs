@@ -23,7 +23,9 @@ mod write;
 pub use error::Error;
 pub use layout::Layout;
 pub use sheet::{Numbers, Row, Sheet, is_missing};
-pub use text::{TextDecoder, check_text, decode, is_garbled, read_text, text_of, with_plain_endings};
+pub use text::{
+    TextDecoder, check_text, decode, is_garbled, read_text, text_of, with_plain_endings,
+};
 pub use write::{write, write_tabbed};
 
 /// Names for the column of classes, in order of preference.

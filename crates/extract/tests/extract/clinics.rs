@@ -4,7 +4,8 @@ use extract::Options;
 use tests::{EdfSignal, Scratch, edf};
 
 use crate::common::{
-    assert_refused, built_in, channel, cut, file, labels, names, open, open_with, parsed, summary, windows,
+    assert_refused, built_in, channel, cut, file, labels, names, open, open_with, parsed, summary,
+    windows,
 };
 
 fn plain(seconds: usize) -> Vec<u8> {

@@ -110,9 +110,6 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
         if tokens.is_empty() {
             continue;
         }
-        if (rows.len() + 1) * attributes.len() > MAX_CELLS {
-            return Err(wrong(&format!("the table passes the limit of {MAX_CELLS} cells")));
-        }
         match &tokens[..] {
             row if data_line.is_some() => {
                 rows.push(Row::new(
@@ -121,7 +118,12 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
                 ));
             }
             [Word(keyword), ..] if is(keyword, "@relation") => {}
-            [Word(keyword)] if is(keyword, "@data") => data_line = Some(number),
+            [Word(keyword)] if is(keyword, "@data") => {
+                if count_rows(text, number).saturating_mul(attributes.len()) > MAX_CELLS {
+                    return Err(wrong(&format!("the table passes the limit of {MAX_CELLS} cells")));
+                }
+                data_line = Some(number);
+            }
             [Word(keyword), Word(name), kind @ ..] if is(keyword, "@attribute") => {
                 let plain = ["numeric", "real", "integer", "string", "date"];
                 let first_value = match kind {
@@ -147,6 +149,12 @@ pub(super) fn parse(text: &str) -> Result<(Sheet, Types), Problem> {
         Sheet::new(Row::new(data_line, attributes.iter().map(|a| &a.name)), rows),
         Types { class, numeric },
     ))
+}
+
+/// The number of rows below the `@data` on this line.
+fn count_rows(text: &str, data_line: usize) -> usize {
+    let below = text.lines().skip(data_line).map(str::trim_start);
+    below.filter(|line| !line.is_empty() && !line.starts_with('%')).count()
 }
 
 fn cells<'a>(row: &'a [Token], attributes: &'a [Attribute]) -> Result<Vec<&'a str>, String> {
@@ -178,4 +186,17 @@ fn cells<'a>(row: &'a [Token], attributes: &'a [Attribute]) -> Result<Vec<&'a st
         ));
     }
     Ok(cells)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_many_cells_are_refused_before_any_row_is_filled_in() {
+        let attributes = "@attribute a numeric\n".repeat(20_000);
+        let text = format!("{attributes}@data\n{}", "{0 1}\n".repeat(10_001));
+        let Err(Problem::Arff { line, cause }) = parse(&text) else { panic!("not refused") };
+        assert_eq!(line, 20_001, "{cause}");
+    }
 }
