@@ -1,13 +1,12 @@
 //! Files of predictions, which must never pass for true labels.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use delimited::Layout;
 
+use crate::bytes::read_start;
 use crate::edf::write::EDF_PREDICTIONS_START;
-use crate::wfdb::write::WFDB_PREDICTIONS_START;
-use crate::{Bytes, start_of_text};
+use crate::{Bytes, start_of_text, wfdb};
 
 /// Predictions as CSV. The classes stand in the middle. The optional columns are the modalities that
 /// each row lacks, and the times.
@@ -26,12 +25,8 @@ pub const PREDICTED_EVENTS: Layout = Layout {
 
 /// Whether `file` holds predictions in any form that could be read as labels.
 pub fn holds_predictions(file: &Arc<dyn Bytes>) -> bool {
-    let starts_with = |mark: &[u8]| {
-        let mut start = vec![0; mark.len()];
-        file.clone().open().and_then(|(mut contents, _)| contents.read_exact(&mut start)).is_ok()
-            && start == mark
-    };
-    if starts_with(EDF_PREDICTIONS_START.as_bytes()) || starts_with(WFDB_PREDICTIONS_START) {
+    let start = read_start(file, 64).unwrap_or_default();
+    if start.starts_with(EDF_PREDICTIONS_START.as_bytes()) || wfdb::opens_as_predictions(&start) {
         return true;
     }
     if !crate::is_table_name(&file.name()) {

@@ -46,7 +46,7 @@ impl Mark {
     /// False for a placeholder, and for a comment that describes the file itself or doubts a prediction.
     fn is_event(&self) -> bool {
         let describes_file = self.code == COMMENT
-            && (self.text.starts_with("## ") || self.text == PREDICTIONS_COMMENT);
+            && (self.text.starts_with("## ") || self.text.ends_with(PREDICTIONS_COMMENT));
         let is_doubt = self.code == COMMENT && self.text == UNFAMILIAR;
         self.code != NOT_AN_ANNOTATION && !describes_file && !is_doubt
     }
@@ -57,6 +57,13 @@ impl Mark {
             Some(symbol) => symbol.into(),
         }
     }
+}
+
+/// Whether a file that starts with these bytes opens with the comment of a file of predictions.
+pub(crate) fn opens_as_predictions(start: &[u8]) -> bool {
+    let [0, 0x58, length, 0xFC, text @ ..] = start else { return false };
+    let comment = text.get(..usize::from(*length)).unwrap_or_default();
+    comment.ends_with(PREDICTIONS_COMMENT.as_bytes())
 }
 
 /// Removes the comments that define codes of the file's own, and gives each code's symbol.

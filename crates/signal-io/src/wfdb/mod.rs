@@ -8,7 +8,7 @@ pub(crate) mod write;
 
 use std::sync::Arc;
 
-pub(crate) use annotations::parse as parse_annotations;
+pub(crate) use annotations::{opens_as_predictions, parse as parse_annotations};
 use dsp_core::{BlockSource, Header};
 use header::Record;
 

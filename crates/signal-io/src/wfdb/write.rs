@@ -7,8 +7,6 @@ use dsp_core::Annotation;
 use super::annotations::{COMMENT, PREDICTIONS_COMMENT, RHYTHM, SKIP, SYMBOLS, TEXT, VALUE_BITS};
 use crate::predicted_annotation::{PredictedAnnotation, UNFAMILIAR};
 
-/// How such a file begins: with a comment at the time 0, which WFDB's programs pass over.
-pub(crate) const WFDB_PREDICTIONS_START: &[u8] = b"\x00\x58\x13\xfcPredicted by bispec";
 /// The rhythm of the time that has no decision.
 const UNKNOWN_RHYTHM: &str = "(?";
 /// Readers take a text's length from one byte.
@@ -26,7 +24,8 @@ pub fn write_wfdb_predictions(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut writer = Writer { out, time: 0 };
-    writer.mark(0, COMMENT, PREDICTIONS_COMMENT)?;
+    // WFDB's programs read the opening comments only for as long as each starts with `#`.
+    writer.mark(0, COMMENT, &format!("# {PREDICTIONS_COMMENT}"))?;
     writer.mark(0, COMMENT, &format!("## time resolution: {rate}"))?;
     let sample = |time: f64| (time * rate).round() as i64;
     for (index, PredictedAnnotation { annotation, unfamiliar }) in annotations.iter().enumerate() {
