@@ -8,7 +8,7 @@ use dsp_core::{ChannelInfo, Header};
 use super::Layout;
 use super::pcm::{Encoding, Pcm, READ_BYTES};
 use super::riff::Riff;
-use super::wav::{self, WavData};
+use super::wav::{self, TRAILER_BYTES, WavData};
 use crate::arrival::{Arrival, Arriving, Flow};
 use crate::format::header_of;
 use crate::{Error, MAX_CHANNELS};
@@ -24,8 +24,6 @@ const RAW_FORMATS: [(&str, Encoding, usize); 8] = [
     ("alaw", Encoding::ALaw, 1),
     ("mulaw", Encoding::MuLaw, 1),
 ];
-/// What follows a WAV file's samples is searched this far for the start of another.
-const TRAILER_BYTES: u64 = 1 << 20;
 
 /// The format of samples with no header: `s16le`, or `f32le:8` for eight channels.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -13,6 +13,9 @@ use crate::{Bytes, Error};
 /// The format codes of Microsoft and IMA ADPCM.
 const ADPCM: [u16; 2] = [0x02, 0x11];
 
+/// The chunks that follow a file's samples take fewer bytes than this.
+pub(super) const TRAILER_BYTES: u64 = 1 << 20;
+
 struct Wav {
     riff: Riff,
     pcm: Pcm,
@@ -81,12 +84,12 @@ pub(super) fn is_placeholder_size(claimed: u64) -> bool {
 
 /// The number of bytes of samples.
 fn data_size(claimed: u64, available: u64) -> Result<u64, Error> {
-    if matches!(claimed, 0 | 0xFFFF_FFFF) {
+    // A size like a placeholder is a true one if no more than a few tags follow it.
+    let is_borne_out = available.checked_sub(claimed).is_some_and(|rest| rest < TRAILER_BYTES);
+    if matches!(claimed, 0 | 0xFFFF_FFFF) || is_placeholder_size(claimed) && !is_borne_out {
         Ok(available)
     } else if claimed <= available {
         Ok(claimed)
-    } else if is_placeholder_size(claimed) {
-        Ok(available)
     } else {
         Err(Error::CutOff)
     }
@@ -119,4 +122,18 @@ pub fn write_wav(signal: &Signal, out: impl Write + Seek) -> std::io::Result<()>
         writer.finalize()
     };
     write().map_err(std::io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_piped_is_read_past_its_placeholder_size() {
+        // These are what SoX and arecord write.
+        for claimed in [0x7FFF_F000, 0x8000_0000] {
+            assert_eq!(data_size(claimed, 3 << 30).ok(), Some(3 << 30));
+            assert_eq!(data_size(claimed, claimed + 200).ok(), Some(claimed));
+        }
+    }
 }
