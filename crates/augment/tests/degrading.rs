@@ -7,7 +7,7 @@ use rand::Rng;
 const RATE: f64 = 16_000.0;
 
 fn held(channels: Vec<Vec<f64>>, rate: f64) -> Multichannel {
-    let info = |index| ChannelInfo { name: format!("c{index}"), rate, unit: String::new() };
+    let info = |index| ChannelInfo::new(format!("c{index}"), rate);
     Multichannel::held(Vec::from_iter((0..channels.len()).map(info)), channels).unwrap()
 }
 

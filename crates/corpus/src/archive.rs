@@ -105,7 +105,12 @@ impl Bytes for Zipped {
     }
 
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
-        let id = format!("{}{name}", &self.id[..self.id.len() - self.name().len()]);
+        self.in_folder_above(0, name)
+    }
+
+    fn in_folder_above(&self, levels: usize, name: &str) -> Option<Arc<dyn Bytes>> {
+        let parts = Vec::from_iter(self.id.split_inclusive('/'));
+        let id = parts[..parts.len().checked_sub(levels + 1)?].concat() + name;
         self.members
             .contains_key(&id)
             .then(|| Arc::new(Self { id, members: self.members.clone() }) as _)

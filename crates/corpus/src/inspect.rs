@@ -147,12 +147,16 @@ fn checksum(samples: &Multichannel, lengths: &[usize]) -> Result<[u8; 32], Fault
     Ok(all.finalize().into())
 }
 
-fn describe_channel(ChannelInfo { name, rate, unit }: &ChannelInfo) -> String {
-    if unit.is_empty() {
-        format!("{name} ({rate} Hz)")
-    } else {
-        format!("{name} ({rate} Hz, {unit})")
+/// A channel's name, rate and unit, and its role if that keeps it from being measured.
+fn describe_channel(channel: &ChannelInfo, header: &Header) -> String {
+    let mut facts = vec![format!("{} Hz", channel.rate)];
+    if !channel.unit.is_empty() {
+        facts.push(channel.unit.clone());
     }
+    if !header.is_main(channel) {
+        facts.push(channel.role.name().into());
+    }
+    format!("{} ({})", channel.name, facts.join(", "))
 }
 
 impl Recordings {
@@ -200,9 +204,9 @@ impl Recordings {
             subjects: counts(subjects),
             rates: counts(rates),
             channels: counts(contents().map(|file| file.header.channels.len().to_string())),
-            channel_names: counts(
-                contents().flat_map(|file| &file.header.channels).map(describe_channel),
-            ),
+            channel_names: counts(contents().flat_map(|Contents { header, .. }| {
+                header.channels.iter().map(|channel| describe_channel(channel, header))
+            })),
             annotations: counts(contents().flat_map(|file| &file.annotations)),
             seconds: Seconds::of(contents().map(|file| file.facts.seconds).collect()),
             unlabelled: unlabelled.map(|entry| entry.id.clone()).collect(),
@@ -247,9 +251,10 @@ impl Recordings {
     fn contents(&self, entry: &Entry) -> Result<Contents, Fault> {
         let mut header = self.any_header(entry)?;
         let recording = self.open_all_channels(entry)?;
-        if !self.channels.is_empty() {
-            let chosen = Header { channels: recording.samples.channels().to_vec(), ..header };
-            header = crate::channels::renamed(chosen, &self.channels);
+        // Audio was mixed, unless channels were chosen.
+        if !header.is_audio || !self.channels.is_empty() {
+            let opened = Header { channels: recording.samples.channels().to_vec(), ..header };
+            header = crate::channels::renamed(opened, &self.channels);
         }
         recording.verify()?;
         let Recording { samples, annotations, pieces, missing, mut notes, .. } = recording;

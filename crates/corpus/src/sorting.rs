@@ -119,6 +119,7 @@ pub(crate) fn describe_unused(others: &[Entry]) -> Option<String> {
             || is_foreign_name(&file.id)
             || is_table_name(&file.id)
                 && !is_document(file)
+                && !file.id.ends_with("channels.tsv")
                 && (!file.id.to_lowercase().ends_with(".txt") || is_signal(file))
     };
     let mut ids: Vec<&str> = others.iter().filter(could_matter).map(|file| &*file.id).collect();

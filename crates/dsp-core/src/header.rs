@@ -1,5 +1,7 @@
 //! What is known of a recording apart from its samples.
 
+use crate::ChannelRole;
+
 /// The kinds of signal that recorders put before an electrode's name.
 const KINDS: [&str; 5] = ["eeg", "ecg", "ekg", "eog", "emg"];
 
@@ -12,35 +14,18 @@ pub struct ChannelInfo {
     pub rate: f64,
     /// Its unit, if it states one. All voltages are given in `V`.
     pub unit: String,
+    /// What it holds.
+    pub role: ChannelRole,
 }
 
 impl ChannelInfo {
     /// The name of the mix of an audio file's channels.
     pub const MIX: &str = "mean";
 
-    /// A channel that states no unit.
+    /// A channel that states no unit, and whose role is guessed from its name.
     pub fn new(name: impl Into<String>, rate: f64) -> Self {
-        Self { name: name.into(), rate, unit: String::new() }
-    }
-
-    /// Whether a channel of this name holds the codes of events, which could give a label away, or
-    /// a device's own state. `Event Marker 2` does, but not `Stim EMG` or `Marker1 X`.
-    pub fn is_trigger_name(name: &str) -> bool {
-        const CODES: &str = "trigger triggers trig marker markers markerhardware markerindex markertype \
-            markervalueint event events status sti stim ttl counter nseq seq sequence packet battery \
-            batterypercent digital interpolated rssi rawcq headbandon other";
-        const FILLERS: &str =
-            "eeg channel ch code value index type id number no sample in input line";
-        let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
-        let words = Vec::from_iter(
-            name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()),
-        );
-        let is_among =
-            |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
-        let is_contact_quality = words.first().is_some_and(|first| ["cq", "hsi"].contains(first));
-        is_contact_quality
-            || words.iter().any(|word| is_among(CODES, word))
-                && words.iter().all(|word| is_among(CODES, word) || is_among(FILLERS, word))
+        let name = name.into();
+        Self { role: ChannelRole::of_name(&name), name, rate, unit: String::new() }
     }
 
     /// A name without what recorders add to it: of `EEG C3-REF` and `C3..`, that leaves `c3`.
@@ -77,6 +62,8 @@ pub struct Epoch {
 pub struct Header {
     /// Its channels. A file of annotations alone has none.
     pub channels: Vec<ChannelInfo>,
+    /// Whether the channels' roles are stated, and not only guessed from their names.
+    pub states_roles: bool,
     /// Whether its format is one for sound.
     pub is_audio: bool,
     /// Whether it has a place for annotations, though that may be empty.
@@ -125,19 +112,29 @@ impl Header {
     /// The position of the channel called `name`, in any case. `A|B` is A, or else B, and a `*`
     /// at the end stands for any ending. Alone, it stands for a file's only channel.
     /// Failing that, a lone channel with the same [plain name](ChannelInfo::plain_name) will do.
+    /// A channel that is no [signal](ChannelRole::is_signal), such as a bad one, is the last resort.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let mut choices = [name].into_iter().chain(name.split('|'));
-        choices.find_map(|choice| self.find_one(&choice.trim().to_lowercase()))
+        let choices = || [name].into_iter().chain(name.split('|'));
+        let found = || choices().filter_map(|choice| self.find_one(choice));
+        let signal = found().find(|&position| self.channels[position].role.is_signal());
+        signal.or_else(|| found().next())
     }
 
-    fn find_one(&self, wanted: &str) -> Option<usize> {
-        let is_alone = self.channels.len() == 1;
-        let start = wanted.strip_suffix('*').filter(|start| !start.is_empty() || is_alone);
-        let exact = self.channels.iter().position(|channel| {
-            let name = channel.name.to_lowercase();
+    pub(crate) fn find_one(&self, wanted: &str) -> Option<usize> {
+        let wanted = wanted.trim().to_lowercase();
+        let is_signal = |position: &usize| self.channels[*position].role.is_signal();
+        let positions = 0..self.channels.len();
+        if wanted == "*" {
+            let mut signals = positions.filter(|at| is_signal(at) || self.channels.len() == 1);
+            return signals.next().filter(|_| signals.next().is_none());
+        }
+        let start = wanted.strip_suffix('*');
+        let mut exact = positions.filter(|&position| {
+            let name = self.channels[position].name.to_lowercase();
             name == wanted || start.is_some_and(|start| name.starts_with(start))
         });
-        exact.or_else(|| self.find_by_plain_name(wanted))
+        let best = exact.clone().find(is_signal).or_else(|| exact.next());
+        best.or_else(|| self.find_by_plain_name(&wanted))
     }
 
     /// The position of the only channel that has the same plain name as `wanted`, and does not name
@@ -157,6 +154,18 @@ impl Header {
             }
         }
         if let [only] = alike[..] { Some(only) } else { None }
+    }
+
+    /// Whether `channel` is among those that the recording is of. Where roles are stated, the EOG or
+    /// EMG beside EEG is not.
+    pub fn is_main(&self, channel: &ChannelInfo) -> bool {
+        if !channel.role.is_signal() {
+            return self.channels.len() == 1 && channel.role != ChannelRole::Bad;
+        }
+        let outranks = |other: &ChannelInfo| other.role.rank() < channel.role.rank();
+        !self.states_roles
+            || channel.role == ChannelRole::Unknown
+            || !self.channels.iter().any(outranks)
     }
 
     /// The channels' names.

@@ -1,9 +1,9 @@
 //! Which of a file's channels stand for a plan's.
 
 use corpus::ChannelName;
-use dsp_core::Header;
+use dsp_core::{ChannelRole, Header};
 use prepare::ChannelPlan;
-use signal_io::{Channels, Unpacker};
+use signal_io::{Channels, Recording, Unpacker};
 
 use crate::{Fault, Purpose, StreamChannels};
 
@@ -27,6 +27,28 @@ pub(crate) fn names_in_file(
     }
 }
 
+/// A channel that a file marks as bad is used only where the user names it. A model's own channels
+/// were named for other files, so it takes `chosen` ones to predict from a bad one.
+pub(crate) fn check_bad_channels(
+    recording: &mut Recording,
+    chosen: &[ChannelName],
+    purpose: Purpose,
+) -> Result<(), Fault> {
+    let channels = recording.samples.channels().iter();
+    let bad = channels.filter(|channel| channel.role == ChannelRole::Bad);
+    let names = Vec::from_iter(bad.map(|channel| channel.name.clone()));
+    if names.is_empty() {
+        return Ok(());
+    }
+    if purpose == Purpose::Predict && chosen.is_empty() {
+        return Err(Fault::BadChannels(names));
+    }
+    recording
+        .notes
+        .push(format!("these channels are used, though marked as bad: {}", names.join(", ")));
+    Ok(())
+}
+
 /// Makes the unpacker that takes the channels of `plan` out of a stream's frames. If the stream
 /// names no channels, and has as many as the plan, they are taken in order.
 pub fn unpacker_for(
@@ -43,7 +65,7 @@ pub fn unpacker_for(
         is_unnamed && chosen.is_empty() && header.channels.len() == plan.channels.len();
     let names = names_in_file(chosen, plan, Purpose::Predict);
     let wanted = match &names {
-        Some(names) if !is_in_order || names.iter().all(|name| header.find(name).is_some()) => {
+        Some(names) if !is_in_order || names.iter().all(|name| header.lead(name).is_some()) => {
             Channels::Named(names)
         }
         Some(_) => Channels::Separate,

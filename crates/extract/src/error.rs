@@ -253,6 +253,13 @@ pub enum Fault {
     /// The recording lacks the modality with this name, in which the beats are found.
     #[error("it has no file or channel of `{0}`, in which the beats are found")]
     NoBeats(String),
+    /// The recording marks these channels as bad, and the model needs them.
+    #[error(
+        "the model needs channels that it marks as bad: {}; train without them, or choose them by name \
+         to use them anyway",
+        .0.join(", ")
+    )]
+    BadChannels(Vec<String>),
     /// The recording's path gives no label under this layout.
     #[error("no label was found for it ({0} layout)")]
     NoLabel(Layout),

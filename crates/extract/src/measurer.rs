@@ -13,7 +13,7 @@ use recipe::{ModalityPlan, Recipe};
 use signal_io::{Moment, Spooling};
 use store::{Cache, SavedExtraction};
 
-use crate::channels::names_in_file;
+use crate::channels::{check_bad_channels, names_in_file};
 use crate::following::Marks;
 use crate::selection::Selection;
 use crate::stand_ins::{choices_in, is_dead, note_of_stand_in};
@@ -216,7 +216,8 @@ impl Measurer {
     ) -> Result<RecordingRows, Fault> {
         let plan = &self.settings.plan;
         let needs_annotations = plan.cutting.segments().is_some() && marks.is_none();
-        let recording = selection.recordings.open(entry, names, needs_annotations)?;
+        let mut recording = selection.recordings.open(entry, names, needs_annotations)?;
+        check_bad_channels(&mut recording, &selection.recordings.channels, selection.purpose)?;
         let start =
             recording.start.filter(|moment| moment.day.is_some()).map(Moment::total_seconds);
         let followed = match marks {

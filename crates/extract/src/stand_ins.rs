@@ -17,9 +17,12 @@ pub(crate) fn choices_in(header: &Header, names: &[String]) -> Vec<String> {
     let mut rest = header.clone();
     let mut choices = Vec::new();
     while name.contains('|')
-        && let Some(position) = rest.find(&name)
+        && let Some(lead) = rest.lead(&name)
     {
-        choices.push(rest.channels.remove(position).name);
+        if choices.is_empty() || rest.channels[lead.channel].role.is_signal() {
+            choices.push(rest.describe(lead).name);
+        }
+        rest.channels.remove(lead.channel);
     }
     choices
 }

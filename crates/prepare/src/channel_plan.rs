@@ -50,7 +50,7 @@ impl ChannelPlan {
         header: &'a Header,
     ) -> impl Iterator<Item = Option<&'a ChannelInfo>> {
         self.channels.iter().map(|channel| {
-            header.channels.get(if self.is_mix { 0 } else { header.find(&channel.name)? })
+            header.channels.get(if self.is_mix { 0 } else { header.lead(&channel.name)?.channel })
         })
     }
 

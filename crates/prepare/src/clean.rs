@@ -76,6 +76,16 @@ impl Default for NotchSettings {
 }
 
 impl Cleaning {
+    /// The channels that its settings name.
+    pub(crate) fn named_channels(&self) -> &[String] {
+        match self {
+            Self::Ica(ica) => std::slice::from_ref(&ica.reference),
+            Self::Reference(reference) => &reference.to,
+            Self::Bipolar(bipolar) => bipolar.pairs.as_flattened(),
+            _ => &[],
+        }
+    }
+
     /// Fails if a setting is wrong whatever the recording is.
     pub fn check(&self) -> Result<(), Error> {
         match self {

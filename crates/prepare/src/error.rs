@@ -89,6 +89,9 @@ pub enum Error {
         list(.0)
     )]
     NoDuration(Vec<String>),
+    /// None of these channels is a signal that is good in every recording.
+    #[error("no channel is a good signal in every recording: {}. Choose the ones to use", list(.0))]
+    NoSignalChannels(Vec<String>),
     /// This annotation would be a class, and some of its bytes are not text.
     #[error(
         "the annotation `{0}` is not UTF-8 text, so it cannot be told from others; save it as UTF-8, \

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use dsp_core::{ChannelInfo, Header, PreEmphasis};
+use dsp_core::{ChannelInfo, ChannelRole, Header, PreEmphasis};
 use learn_core::{Code, Finding, list};
 use serde::{Deserialize, Serialize};
 
 use crate::channel_plan::LEVEL_RATE;
 use crate::error::require_same;
-use crate::{ChannelPlan, Difference, Error};
+use crate::{ChannelPlan, Cleaning, Difference, Error};
 
 /// A channel this fast, in Hz, is measured even beside faster ones.
 const FAST_ENOUGH: f64 = 100.0;
@@ -22,7 +22,7 @@ pub(crate) type File<'a> = (&'a str, &'a Header);
 pub enum ChannelRule {
     /// Mix an audio file's into one. A biosignal's stay apart.
     Average,
-    /// Measure each on its own. Slower channels and trigger channels are left out.
+    /// Measure each on its own. Only a file's [main](Header::is_main) channels are taken, and not its slower ones.
     Separate,
 }
 
@@ -93,13 +93,23 @@ impl ChannelRequest {
         files: &[(&str, &Header)],
         findings: &mut Vec<Finding>,
     ) -> Result<ChannelPlan, Error> {
+        self.resolve_for(&[], files, findings)
+    }
+
+    /// As [`resolve`](Self::resolve), but a rule also takes the channels that these `steps` name.
+    pub fn resolve_for(
+        &self,
+        steps: &[Cleaning],
+        files: &[(&str, &Header)],
+        findings: &mut Vec<Finding>,
+    ) -> Result<ChannelPlan, Error> {
         self.check()?;
         let can_mix = files.iter().all(|(_, header)| header.is_audio || header.channels.len() == 1);
         let is_mix = can_mix && self.channels == ChannelChoice::Rule(ChannelRule::Average);
         let mut names = match &self.channels {
             ChannelChoice::Named(names) => expanded(names, files, findings)?,
             ChannelChoice::Rule(_) if is_mix => vec![ChannelInfo::MIX.into()],
-            ChannelChoice::Rule(_) => shared_main_channels(files, findings)?,
+            ChannelChoice::Rule(_) => shared_main_channels(files, steps, findings)?,
         };
         for name in &self.optional {
             if is_in_every_file(name, &names, files, findings) {
@@ -166,10 +176,12 @@ fn expanded(
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<String>, Error> {
     let known = files.first().map_or(Vec::new(), |(_, header)| header.names());
+    let usable = Vec::from_iter(known.iter().filter(|name| is_signal_in_all(name, files)));
     let mut all = Vec::new();
     for name in names {
         let start = name.trim_end_matches('*').to_lowercase();
-        let matching = known.iter().filter(|channel| channel.to_lowercase().starts_with(&start));
+        let matching =
+            usable.iter().copied().filter(|channel| channel.to_lowercase().starts_with(&start));
         let count = matching.clone().count();
         if !name.ends_with("**") {
             all.push(name.clone());
@@ -195,7 +207,7 @@ fn is_in_every_file(
     findings: &mut Vec<Finding>,
 ) -> bool {
     let lacks = |(_, header): &&File<'_>| {
-        let found = header.find(name);
+        let found = header.find(name).filter(|&at| header.channels[at].role.is_signal());
         found.is_none() || taken.iter().any(|taken_name| header.find(taken_name) == found)
     };
     let lacking = Vec::from_iter(files.iter().filter(lacks).map(|(id, _)| id));
@@ -221,24 +233,48 @@ fn is_in_every_file(
     lacking.is_empty() && !is_mixed
 }
 
-/// A file's channels, but for slow ones and triggers.
-fn main_channels(header: &Header) -> Vec<String> {
-    let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
-    let is_main = |channel: &&ChannelInfo| {
-        let is_trigger = ChannelInfo::is_trigger_name(&channel.name) && header.channels.len() > 1;
-        channel.rate >= fastest.min(FAST_ENOUGH) && !is_trigger
-    };
-    header.channels.iter().filter(is_main).map(|channel| channel.name.clone()).collect()
+/// False if any file marks the channel `name` as bad, or as anything else that is no signal.
+fn is_signal_in_all(name: &str, files: &[File<'_>]) -> bool {
+    files
+        .iter()
+        .all(|(_, header)| header.find(name).is_none_or(|at| header.channels[at].role.is_signal()))
 }
 
-/// The first file's main channels, provided that every file has the same.
+/// The [plain names](ChannelInfo::plain_name) of the channels that some file marks as bad.
+fn bad_in_any(files: &[File<'_>]) -> BTreeSet<String> {
+    let channels = files.iter().flat_map(|(_, header)| &header.channels);
+    let bad = channels.filter(|channel| channel.role == ChannelRole::Bad);
+    bad.map(|channel| ChannelInfo::plain_name(&channel.name)).collect()
+}
+
+/// A file's main channels, but for slow ones and those that are `bad`, and any that `steps` name.
+fn main_channels(header: &Header, steps: &[Cleaning], bad: &BTreeSet<String>) -> Vec<String> {
+    let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
+    let named = steps.iter().flat_map(Cleaning::named_channels);
+    let named = Vec::from_iter(named.filter_map(|name| header.find(name)));
+    let mut names = Vec::new();
+    for (position, channel) in header.channels.iter().enumerate() {
+        let is_main = header.is_main(channel)
+            && channel.rate >= fastest.min(FAST_ENOUGH)
+            && !bad.contains(&ChannelInfo::plain_name(&channel.name));
+        if is_main || named.contains(&position) {
+            names.push(channel.name.clone());
+        }
+    }
+    names
+}
+
+/// The first file's main channels, provided that every file has the same. One model serves all the
+/// files, so a channel that is bad in any is left out of all.
 fn shared_main_channels(
     files: &[File<'_>],
+    steps: &[Cleaning],
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<String>, Error> {
+    let bad = bad_in_any(files);
     let in_any_order = |header: &Header| {
-        let names: BTreeSet<_> =
-            main_channels(header).iter().map(|n| ChannelInfo::plain_name(n)).collect();
+        let names = main_channels(header, steps, &bad);
+        let names = BTreeSet::from_iter(names.iter().map(|name| ChannelInfo::plain_name(name)));
         Vec::from_iter(names).join(", ")
     };
     require_same(
@@ -246,14 +282,26 @@ fn shared_main_channels(
         files.iter().map(|&(id, header)| (id, in_any_order(header))),
     )?;
     let Some((_, first)) = files.first() else { return Ok(Vec::new()) };
-    let names = main_channels(first);
-    let mut left_out = first.names();
-    left_out.retain(|name| !names.contains(name));
+    let names = main_channels(first, steps, &bad);
+    let with_reason = |channel: &ChannelInfo| {
+        let reason = if bad.contains(&ChannelInfo::plain_name(&channel.name)) {
+            "bad"
+        } else if first.is_main(channel) {
+            "slower"
+        } else {
+            channel.role.name()
+        };
+        format!("{} ({reason})", channel.name)
+    };
+    let left_out = first.channels.iter().filter(|channel| !names.contains(&channel.name));
+    let left_out = Vec::from_iter(left_out.map(with_reason));
+    if names.is_empty() {
+        return Err(Error::NoSignalChannels(left_out));
+    }
     if !left_out.is_empty() {
         let message = format!(
-            "These slower or trigger channels are not measured: {}. To use one, list the channels \
-             in a recipe.",
-            list(left_out)
+            "These channels are not measured: {}. To use one, list the channels.",
+            left_out.join(", ")
         );
         findings.push(Finding::new(Code::Channels, message));
     }

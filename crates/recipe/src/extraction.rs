@@ -138,7 +138,7 @@ impl ModalityPlan {
         files: &[(&str, &Header)],
         findings: &mut Vec<Finding>,
     ) -> Result<Self, prepare::Error> {
-        let mut channels = request.resolve(files, findings)?;
+        let mut channels = request.resolve_for(&branch.prepare, files, findings)?;
         if !branch.prepare.contains(&Cleaning::Normalise {}) {
             channels = channels.with_units(files)?;
         }

@@ -52,7 +52,7 @@ impl Recipe {
     pub fn suits(&self, header: &Header) -> bool {
         match &self.signal.channels {
             ChannelChoice::Named(names) => {
-                names.iter().any(|name| header.find(&first_only(name)).is_some())
+                names.iter().any(|name| header.lead(&first_only(name)).is_some())
             }
             ChannelChoice::Rule(_) => {
                 header.is_audio && self.features.iter().any(FeatureSet::is_for_speech)

@@ -96,7 +96,7 @@ impl BrainVision {
             let wrong =
                 || Error::malformed(format!("the resolution of channel {number} is not a number"));
             factors.push(factor * resolution.filter(|step| step.abs() < 1e30).ok_or_else(wrong)?);
-            channels.push(ChannelInfo { name, rate, unit });
+            channels.push(ChannelInfo { unit, ..ChannelInfo::new(name, rate) });
         }
         let number = stored_number(&settings)?;
         let length = data.clone().open()?.1 as usize / (width * number.size());

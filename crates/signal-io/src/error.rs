@@ -167,6 +167,14 @@ pub enum Error {
         /// The file's channels.
         known: Vec<String>,
     },
+    /// A file that describes the recording is wrong.
+    #[error("{name}: {cause}")]
+    InSidecar {
+        /// That file's name.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
     /// One channel cannot be used.
     #[error(
         "channel {name}: {cause}; to leave it out, list the others under `channels` in a recipe"

@@ -3,43 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dsp_core::{Annotation, Channel, ChannelInfo, Header, Multichannel, Piece};
+use dsp_core::{Annotation, Channel, Multichannel, Piece};
 
-use crate::brainvision::BrainVision;
-use crate::bytes::{LFS_MARK, read_start};
 use crate::checked::checked;
-use crate::edf::Edf;
-use crate::format::{Format, pick};
 use crate::missing::{self, Filled};
-use crate::sound::{self, Mix};
-use crate::text::Text;
-use crate::wfdb::Wfdb;
-use crate::{
-    Bytes, Error, Moment, audio, bundle, has_ending, is_bundle_name, is_recording_name,
-    is_table_name, names, npy, spool,
-};
-
-/// What to do with a file of several channels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Channels<'a> {
-    /// Mix an audio file's into one. A biosignal's stay apart.
-    Average,
-    /// Keep them apart.
-    Separate,
-    /// Keep only the named channels, apart and in this order. See [`Header::find`].
-    Named(&'a [String]),
-}
-
-impl Channels<'_> {
-    pub(crate) fn positions(self, header: &Header) -> Result<Vec<usize>, Error> {
-        let Self::Named(names) = self else { return Ok((0..header.channels.len()).collect()) };
-        let missing = |name: &String| Error::NoChannel {
-            name: name.trim_end_matches("|*").into(),
-            known: header.names(),
-        };
-        names.iter().map(|name| header.find(name).ok_or_else(|| missing(name))).collect()
-    }
-}
+use crate::open::{OpenFile, open_audio};
+use crate::{Bytes, Channels, Error, Moment, spool};
 
 /// An open recording.
 #[derive(Debug, Clone)]
@@ -72,18 +41,17 @@ impl Recording {
         channels: Channels<'_>,
         rate: Option<f64>,
     ) -> Result<Self, Error> {
-        let format = match OpenFile::new(&bytes, rate)? {
+        let file = match OpenFile::new(&bytes, rate)? {
             OpenFile::Audio(audio) => {
                 let mut notes = Vec::new();
                 let samples = open_audio(&bytes, audio, channels, &mut notes)?;
                 return Ok(Self { notes, ..Self::of(samples) });
             }
-            OpenFile::Biosignal(format) => format,
+            OpenFile::Biosignal(file) => file,
         };
-        let header = format.header();
-        let wanted = channels.positions(&header)?;
-        let contents = format.contents(&wanted)?;
-        let channels = pick(&header.channels, &wanted);
+        let leads = channels.leads(&file.header)?;
+        let contents = file.contents(&leads)?;
+        let channels = file.describe(&leads);
         let mut source = contents.samples;
         let mut missing = vec![Vec::new(); channels.len()];
         if !contents.is_verified {
@@ -161,116 +129,4 @@ impl Recording {
         }
         Ok(())
     }
-}
-
-/// Reads as little of the file as its format allows. `rate` is used if the file states no rate.
-pub fn read_header(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Header, Error> {
-    Ok(match OpenFile::new(bytes, rate)? {
-        OpenFile::Audio((layout, _)) => layout.header(),
-        OpenFile::Biosignal(format) => format.header(),
-    })
-}
-
-/// A recording's samples alone, end to end. Unlike [`Recording::open`], this does not search the
-/// file for annotations and gaps, so a [part](Multichannel::part) of it costs only that part.
-pub fn open_samples(
-    bytes: &Arc<dyn Bytes>,
-    channels: Channels<'_>,
-    rate: Option<f64>,
-) -> Result<Multichannel, Error> {
-    match OpenFile::new(bytes, rate)? {
-        OpenFile::Audio(audio) => open_audio(bytes, audio, channels, &mut Vec::new()),
-        OpenFile::Biosignal(format) => {
-            let header = format.header();
-            let wanted = channels.positions(&header)?;
-            Ok(checked(pick(&header.channels, &wanted), Arc::new(Filled(format.samples(&wanted)?))))
-        }
-    }
-}
-
-/// Lists every file that is read when this one is opened, starting with the file itself.
-pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
-    let mut files = vec![bytes.clone()];
-    if has_ending(&bytes.name(), &["hea"])
-        && let Ok(record) = Wfdb::open(bytes.clone())
-    {
-        files.extend(record.files());
-    }
-    if has_ending(&bytes.name(), &["vhdr"])
-        && let Ok(recording) = BrainVision::open(bytes)
-    {
-        files.extend(recording.files());
-    }
-    files
-}
-
-/// A file whose format is known, and whose header has been read.
-enum OpenFile {
-    Audio(audio::Opened),
-    Biosignal(Box<dyn Format>),
-}
-
-impl OpenFile {
-    fn new(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Self, Error> {
-        if let Some(decoded) = bytes.clone().decoded() {
-            return Ok(Self::Biosignal(Box::new(decoded)));
-        }
-        let start = read_start(bytes, 512)?;
-        let name = bytes.name();
-        let starts_as_edf = start.starts_with(b"0       ") || start.starts_with(b"\xffBIOSEMI");
-        let format: Box<dyn Format> = if start.is_empty() {
-            return Err(Error::Empty);
-        } else if start.starts_with(LFS_MARK) {
-            return Err(Error::LfsPointer);
-        } else if start.starts_with(b"\x93NUMPY") {
-            npy::open(bytes.clone(), rate)?
-        } else if let Some(refusal) = names::foreign(&name) {
-            return Err(refusal);
-        } else if is_bundle_name(&name) {
-            Box::new(Arc::new(bundle::open(bytes, rate)?))
-        } else if has_ending(&name, &["vhdr"]) {
-            Box::new(BrainVision::open(bytes)?)
-        } else if has_ending(&name, &["hea"]) {
-            Box::new(Wfdb::open(bytes.clone())?)
-        } else if is_table_name(&name) {
-            Box::new(Text::open(bytes.clone(), rate)?)
-        } else if starts_as_edf {
-            Box::new(Edf::open(bytes.clone())?)
-        } else if has_ending(&name, &["dat", "atr"]) {
-            return Err(Error::PartOfRecord("hea"));
-        } else if has_ending(&name, &["eeg", "vmrk"]) {
-            return Err(Error::PartOfRecord("vhdr"));
-        } else if has_ending(&name, &["edf", "bdf", "rec"]) {
-            return Err(Error::malformed("it does not start as EDF or BDF does"));
-        } else {
-            let claims_to_be_audio = is_recording_name(&name) || start.starts_with(b"RIF");
-            return match audio::open(bytes) {
-                Ok(audio) => Ok(Self::Audio(audio)),
-                Err(error) if claims_to_be_audio || matches!(error, Error::Io(_)) => Err(error),
-                Err(_) => Err(Error::UnknownFormat),
-            };
-        };
-        Ok(Self::Biosignal(format))
-    }
-}
-
-fn open_audio(
-    bytes: &Arc<dyn Bytes>,
-    audio: audio::Opened,
-    channels: Channels<'_>,
-    notes: &mut Vec<String>,
-) -> Result<Multichannel, Error> {
-    let (layout, _) = audio;
-    if channels == Channels::Average {
-        let channel = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());
-        let mix = if layout.channels > 1 { sound::safe_mix(bytes)? } else { Mix::Mean };
-        if mix != Mix::Mean {
-            notes.push(sound::CANCELLING_NOTE.into());
-        }
-        return sound::samples(bytes, audio, vec![mix], vec![channel]);
-    }
-    let header = layout.header();
-    let wanted = channels.positions(&header)?;
-    let mixes = wanted.iter().copied().map(Mix::Only).collect();
-    sound::samples(bytes, audio, mixes, pick(&header.channels, &wanted))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dsp_core::{BlockReader, BlockSource, ChannelInfo, Multichannel};
+use dsp_core::{BlockReader, BlockSource, ChannelInfo, Lead, Multichannel};
 
 use crate::audio::{self, Decoder};
 use crate::checked::checked;
@@ -20,7 +20,7 @@ const MIN_BLOCK: usize = 8192;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Mix {
     Mean,
-    Only(usize),
+    Only(Lead),
 }
 
 impl Mix {
@@ -33,7 +33,11 @@ impl Mix {
                 out.extend(interleaved.as_chunks().0.iter().map(|[a, b]| (a + b) / 2.0));
             }
             (Self::Mean, _) => out.extend(frames.map(|f| f.iter().sum::<f64>() / width as f64)),
-            (Self::Only(index), _) => out.extend(frames.map(|frame| frame[index])),
+            (Self::Only(Lead { channel, reference }), _) => {
+                out.extend(
+                    frames.map(|frame| frame[channel] - reference.map_or(0.0, |at| frame[at])),
+                );
+            }
         }
     }
 }
@@ -77,7 +81,7 @@ impl Balance {
             (0..energies.len()).rev().max_by(|&a, &b| energies[a].total_cmp(&energies[b]));
         let cancels = 2.0 * self.of_sum < energies.iter().sum();
         match loudest {
-            Some(channel) if cancels => Mix::Only(channel),
+            Some(channel) if cancels => Mix::Only(Lead::stored(channel)),
             _ => Mix::Mean,
         }
     }

@@ -2,7 +2,6 @@
 
 use dsp_core::{ChannelInfo, Header};
 
-use crate::format::pick;
 use crate::sound::{Balance, CANCELLING_NOTE, Mix};
 use crate::{Channels, Error};
 
@@ -29,9 +28,14 @@ impl Unpacker {
             let balance = (width > 1).then(|| Balance::new(width));
             return Ok(Self { width, channels, mixes: vec![Mix::Mean], balance });
         }
-        let positions = wanted.positions(header)?;
-        let mixes = positions.iter().copied().map(Mix::Only).collect();
-        Ok(Self { width, channels: pick(&header.channels, &positions), mixes, balance: None })
+        let leads = wanted.leads(header)?;
+        let channels = leads.iter().map(|&lead| header.describe(lead)).collect();
+        Ok(Self {
+            width,
+            channels,
+            mixes: leads.into_iter().map(Mix::Only).collect(),
+            balance: None,
+        })
     }
 
     /// The channels that it gives.

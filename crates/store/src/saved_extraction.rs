@@ -72,10 +72,10 @@ impl From<SavedChannels> for ChannelPlan {
             ChannelChoice::Named(names) => (false, names),
             ChannelChoice::Rule(_) => (true, vec![ChannelInfo::MIX.into()]),
         };
-        let channel = |(position, name): (usize, String)| ChannelInfo {
-            rate: saved.channel_rates.get(&name).copied().unwrap_or(saved.rate),
-            unit: saved.units.get(position).cloned().unwrap_or_default(),
-            name,
+        let channel = |(position, name): (usize, String)| {
+            let rate = saved.channel_rates.get(&name).copied().unwrap_or(saved.rate);
+            let unit = saved.units.get(position).cloned().unwrap_or_default();
+            ChannelInfo { unit, ..ChannelInfo::new(name, rate) }
         };
         let channels = names.into_iter().enumerate().map(channel).collect();
         Self { is_mix, channels, rate: saved.rate, pre_emphasis: saved.pre_emphasis }

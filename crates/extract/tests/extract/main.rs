@@ -7,5 +7,6 @@ mod common;
 mod context;
 mod devices;
 mod measuring;
+mod roles;
 mod shards;
 mod sleep;

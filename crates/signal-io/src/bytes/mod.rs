@@ -27,6 +27,11 @@ pub trait Bytes: Send + Sync {
     /// The file of that name in the same folder, if there is one.
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>>;
 
+    /// The file of that name in the folder that is this many `levels` above its own, if there is one.
+    fn in_folder_above(&self, levels: usize, name: &str) -> Option<Arc<dyn Bytes>> {
+        if levels == 0 { self.sibling(name) } else { None }
+    }
+
     /// Whether a seek has to read all that comes before, as in a zip.
     fn is_packed(&self) -> bool {
         false
@@ -67,6 +72,10 @@ impl Bytes for PathBuf {
             return None;
         }
         Some(Arc::new(path))
+    }
+
+    fn in_folder_above(&self, levels: usize, name: &str) -> Option<Arc<dyn Bytes>> {
+        std::path::absolute(self).ok()?.ancestors().nth(levels)?.to_path_buf().sibling(name)
     }
 }
 

@@ -178,7 +178,7 @@ impl Edf {
         }
         let (factor, unit) = to_volts(&text(field(Field::Unit)));
         self.signals.push(EdfSignal {
-            info: ChannelInfo { name, rate, unit },
+            info: ChannelInfo { unit, ..ChannelInfo::new(name, rate) },
             bytes,
             gain: gain * factor,
             offset: (physical_minimum - gain * digital_minimum) * factor,

@@ -107,7 +107,7 @@ impl TextLayout {
         let (name, unit) =
             bracketed.unwrap_or((heading, self.shape.stated.unit.as_deref().unwrap_or("")));
         let (factor, unit) = to_volts(unit);
-        let info = ChannelInfo { name: name.trim().into(), rate: self.rate, unit };
+        let info = ChannelInfo { unit, ..ChannelInfo::new(name.trim(), self.rate) };
         (Column { position, factor }, info)
     }
 }

@@ -1,6 +1,6 @@
 //! What a column's name says that it is.
 
-use dsp_core::ChannelInfo;
+use dsp_core::ChannelRole;
 
 const TIME: [&str; 15] = [
     "time",
@@ -98,7 +98,7 @@ pub(super) fn of(name: &str) -> Role {
         Role::Index
     } else if labels().any(|label| *label == first) {
         Role::Label(usize::MAX)
-    } else if RECORDS.contains(&first) || ChannelInfo::is_trigger_name(name) {
+    } else if RECORDS.contains(&first) || !ChannelRole::of_name(name).is_signal() {
         Role::Record
     } else {
         Role::Channel

@@ -103,7 +103,7 @@ fn parse_signal(line: &str, rate: f64) -> Result<WfdbSignal, Error> {
     let per_frame: u16 = optional_number(per_frame)?.unwrap_or(1);
     let per_frame = usize::from(per_frame.max(1));
     Ok(WfdbSignal {
-        info: ChannelInfo { name, rate: rate * per_frame as f64, unit },
+        info: ChannelInfo { unit, ..ChannelInfo::new(name, rate * per_frame as f64) },
         file: fields[0].into(),
         format: number(format)?,
         per_frame,
