@@ -47,8 +47,15 @@ pub(crate) fn one_file(path: &Path) -> Entry {
     let folders = absolute.ancestors().skip(1).take(levels);
     let beside = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
     let others = beside.map(|file| file.path()).filter(|other| *other != absolute).map(entry);
+    // A TextGrid of predictions is usually given its recording's name.
+    let is_no_prediction = |file: &Entry| {
+        !file.id.to_lowercase().ends_with(".textgrid") || !signal_io::holds_predictions(&file.bytes)
+    };
     let mut recording = [entry(absolute.clone())];
-    matching::attach(others.filter(matching::is_annotations).collect(), &mut recording);
-    let [Entry { annotations, .. }] = recording;
-    Entry { annotations, ..Entry::new(name.into(), path.to_path_buf()) }
+    matching::attach(
+        others.filter(matching::is_annotations).filter(is_no_prediction).collect(),
+        &mut recording,
+    );
+    let [Entry { annotations, has_transcript, .. }] = recording;
+    Entry { annotations, has_transcript, ..Entry::new(name.into(), path.to_path_buf()) }
 }

@@ -7,7 +7,7 @@ use learn_core::{Categories, Facts, FeatureTable, Finding, Provenance, Skipped, 
 use serde::Serialize;
 use signal_io::{Channels, Recording};
 
-use crate::recordings::take_separate_annotations;
+use crate::recordings::add_what_entry_states;
 use crate::{ChannelName, Entry, Evidence, Fault, NO_PROGRESS, Progress, Recordings, try_each};
 
 /// Two recordings are compared in full only if this many seconds at their start are the same.
@@ -226,7 +226,7 @@ impl Recordings {
         entry.cut_from(|| {
             let mut recording =
                 Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
-            take_separate_annotations(entry, &mut recording)?;
+            add_what_entry_states(entry, &mut recording, entry.has_explicit_annotations())?;
             Ok(recording)
         })
     }
@@ -257,7 +257,9 @@ impl Recordings {
             header = crate::channels::renamed(opened, &self.channels);
         }
         recording.verify()?;
-        let Recording { samples, annotations, pieces, missing, mut notes, .. } = recording;
+        let annotations = recording.all_annotations();
+        let seconds = entry.duration_of(&recording)?;
+        let Recording { samples, pieces, missing, mut notes, .. } = recording;
         let mut opening_checksum = None;
         if !header.channels.is_empty() {
             if !samples.flat_channels()?.contains(&false) {
@@ -271,7 +273,7 @@ impl Recordings {
         }
         Ok(Contents {
             header,
-            facts: Facts { seconds: samples.seconds()?, notes, ..Facts::default() },
+            facts: Facts { seconds, notes, ..Facts::default() },
             annotations: annotations.into_iter().map(|annotation| annotation.text).collect(),
             opening_checksum,
         })

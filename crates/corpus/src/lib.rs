@@ -77,12 +77,16 @@ pub struct Entry {
     pub attributes: BTreeMap<String, String>,
     /// The rate that a manifest gives it.
     pub rate: Option<f64>,
+    /// How many seconds its local time is ahead of UTC, if a manifest says.
+    pub utc_offset: Option<f64>,
     /// The part of the file that the recording covers, or `None` if it is the whole file.
     pub span: Option<Span>,
     /// Its file's contents.
     pub bytes: Arc<dyn Bytes>,
     /// A separate file of its annotations, such as a hypnogram.
     pub annotations: Option<Arc<dyn Bytes>>,
+    /// Whether that file is a TextGrid that merely lies beside it, and so may well be a transcript.
+    has_transcript: bool,
     /// Its file in each of a manifest's columns of files.
     modalities: modality::ModalityFiles,
     /// The key in `modalities` of the recording's own file.
@@ -102,6 +106,8 @@ impl Entry {
             session: None,
             attributes: BTreeMap::new(),
             rate: None,
+            utc_offset: None,
+            has_transcript: false,
             span: None,
             bytes: Arc::new(bytes),
             annotations: None,
@@ -136,7 +142,7 @@ impl Entry {
     /// in a column of labels.
     pub fn has_explicit_annotations(&self) -> bool {
         let name = self.other_file.as_deref().unwrap_or(self.file_id());
-        self.annotations.is_some()
+        self.annotations.is_some() && !self.has_transcript
             || signal_io::is_table_name(name)
             || signal_io::is_bundle_name(name)
     }

@@ -12,6 +12,9 @@ const MARKS: [&str; 3] = ["hypnogram", "annotations", "events"];
 const WEAK_MARKS: [&str; 2] = ["stages", "sleepscoring"];
 /// CHB-MIT adds this to the name of each recording that has a seizure.
 const SEIZURES: &str = ".seizures";
+/// Praat and Profusion put these after a recording's own name, and NSRR the first two.
+const ENDINGS: [&str; 4] = ["-nsrr.xml", "-profusion.xml", ".edf.xml", TEXT_GRID];
+const TEXT_GRID: &str = ".textgrid";
 
 /// A path's folder, with its last slash, and its name.
 fn split(id: &str) -> (&str, &str) {
@@ -23,6 +26,9 @@ fn annotated_stem(id: &str) -> Option<String> {
     let id = id.to_lowercase();
     if let Some(recording) = id.strip_suffix(SEIZURES) {
         return Some(recording.into());
+    }
+    if let Some(stem) = ENDINGS.iter().find_map(|ending| id.strip_suffix(ending)) {
+        return Some(stem.into());
     }
     let (folder, name) = split(&id);
     let is_edf = name.ends_with(".edf") || name.ends_with(".bdf");
@@ -43,6 +49,7 @@ pub(crate) fn is_annotations(file: &Entry) -> bool {
     let name = split(&file.id).1.to_lowercase();
     let is_plainly_marked = is_table_name(&name)
         || name.ends_with(SEIZURES)
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
         || MARKS.iter().any(|mark| name.contains(&format!("{mark}.")));
     let has_no_signals =
         || signal_io::read_header(&file.bytes, None).is_ok_and(|header| header.channels.is_empty());
@@ -50,10 +57,19 @@ pub(crate) fn is_annotations(file: &Entry) -> bool {
 }
 
 /// Gives each recording its file among `files`, and gives back those that belong to none.
-pub(crate) fn attach(files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> {
+pub(crate) fn attach(mut files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> {
     let by_id: BTreeMap<String, usize> =
         recordings.iter().map(|entry| entry.id.to_lowercase()).zip(0..).collect();
     let has_seizure_files = files.iter().any(|file| file.id.ends_with(SEIZURES));
+    let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (id, &position) in &by_id {
+        by_name.entry(split(id).1.into()).or_default().push(position);
+    }
+    // A file that is named as annotations comes before one that only shares a recording's name.
+    files.sort_by_key(|file| {
+        let id = file.id.to_lowercase();
+        ENDINGS.iter().position(|ending| id.ends_with(ending))
+    });
     let mut unmatched = Vec::new();
     for file in files {
         let stem = annotated_stem(&file.id).unwrap_or_default();
@@ -64,12 +80,17 @@ pub(crate) fn attach(files: Vec<Entry>, recordings: &mut [Entry]) -> Vec<Entry> 
         {
             fits = named_by(&by_id, &format!("{shorter}0"));
         }
+        // NSRR keeps the annotations in a folder of their own.
+        if fits.is_empty() && file.id.to_lowercase().ends_with(".xml") {
+            fits.extend(by_name.get(&format!("{}.edf", split(&stem).1)).into_iter().flatten());
+        }
         match fits[..] {
             [index]
                 if recordings[index].annotations.is_none()
                     && !is_shared(&stem, &recordings[index].id) =>
             {
-                recordings[index].annotations = Some(file.bytes)
+                recordings[index].has_transcript = file.id.to_lowercase().ends_with(TEXT_GRID);
+                recordings[index].annotations = Some(file.bytes);
             }
             _ => unmatched.push((stem, file)),
         }

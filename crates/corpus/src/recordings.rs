@@ -136,8 +136,8 @@ impl Recordings {
             None => checksum_of_files(entry),
         };
         let seconds = entry.span.as_ref().map(|span| &span.seconds);
-        let rates = (entry.rate, self.fallback_rate(entry));
-        Some(format!("{} {seconds:?} {rates:?} {:?}", contents?, self.channels))
+        let clock = (entry.rate, self.fallback_rate(entry), entry.utc_offset);
+        Some(format!("{} {seconds:?} {clock:?} {:?}", contents?, self.channels))
     }
 
     /// Whether the first recording that can be read is audio, at an audio rate.
@@ -148,14 +148,13 @@ impl Recordings {
         })
     }
 
-    /// Opens the channels with these `names`, or else the average of all channels. If
-    /// `with_annotations` is set, the recording's separate file of annotations is read, where it
-    /// has one.
+    /// Opens the channels with these `names`, or else the average of all channels. Any separate file
+    /// of annotations is read, since it may mark gaps. It must be sound if the job `needs_annotations`.
     pub fn open(
         &self,
         entry: &Entry,
         names: Option<&[String]>,
-        with_annotations: bool,
+        needs_annotations: bool,
     ) -> Result<Recording, Fault> {
         entry.check_has_file()?;
         let wanted = names.map_or(Channels::Average, Channels::Named);
@@ -170,9 +169,7 @@ impl Recordings {
                     recording.notes.push(format!("no channel `{theirs}` of it is used"));
                 }
             }
-            if with_annotations {
-                take_separate_annotations(entry, &mut recording)?;
-            }
+            add_what_entry_states(entry, &mut recording, needs_annotations)?;
             Ok(recording)
         })
     }
@@ -196,7 +193,10 @@ impl Recordings {
 
 fn checksum_of_files(entry: &Entry) -> Option<blake3::Hash> {
     let mut all = blake3::Hasher::new();
-    all.update(&[u8::from(entry.annotations.is_some())]);
+    all.update(&[
+        u8::from(entry.annotations.is_some()),
+        u8::from(entry.has_explicit_annotations()),
+    ]);
     for file in entry.files() {
         // The ending says how a file is read.
         let name = file.name();
@@ -247,14 +247,22 @@ fn check_listed_rate(entry: &Entry, channels: &[ChannelInfo]) -> Result<(), Faul
     }
 }
 
-pub(crate) fn take_separate_annotations(
+/// Gives `recording` the time zone and the annotations that `entry` has for it. Annotations that
+/// cannot be read are a fault if they `are_needed`, and otherwise only noted.
+pub(crate) fn add_what_entry_states(
     entry: &Entry,
     recording: &mut Recording,
+    are_needed: bool,
 ) -> Result<(), Fault> {
-    if let Some(file) = &entry.annotations {
-        let annotations = signal_io::read_annotations(file, recording);
-        recording.annotations =
-            annotations.map_err(|cause| Fault::Annotations { name: file.name(), cause })?;
+    if let Some(utc_offset) = entry.utc_offset {
+        recording.clock.start = recording.clock.start.map(|start| start.in_zone(utc_offset));
     }
+    let Some(file) = &entry.annotations else { return Ok(()) };
+    let Err(cause) = recording.annotate(file) else { return Ok(()) };
+    let fault = Fault::Annotations { name: file.name(), cause };
+    if are_needed && (entry.has_explicit_annotations() || entry.label.is_none()) {
+        return Err(fault);
+    }
+    recording.notes.push(format!("its annotations are not used: {fault}"));
     Ok(())
 }

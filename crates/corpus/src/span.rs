@@ -51,6 +51,12 @@ impl Entry {
         self.span.as_ref().map_or(&self.id, |span| &span.file_id)
     }
 
+    /// How long the entry's `recording` lasts, with its gaps.
+    pub fn duration_of(&self, recording: &Recording) -> Result<f64, Fault> {
+        let start = if self.span.is_some() { recording.pieces[0].start } else { 0.0 };
+        Ok(recording.end()? - start)
+    }
+
     /// Takes the entry's part of the file that `open` gives. For a span, `open` is called only if
     /// no other span has the file open.
     pub(crate) fn cut_from(
@@ -64,7 +70,7 @@ impl Entry {
             None => opened.insert(open()?.for_many_parts(self.bytes.is_packed())?.into()).clone(),
         };
         drop(opened);
-        let length = dsp_core::Piece::time_of(&whole.pieces, whole.samples.seconds()?);
+        let length = whole.end()?;
         if seconds.start >= length || seconds.end.is_finite() && seconds.end > length + SLACK {
             return Err(Fault::PastTheEnd { length });
         }

@@ -39,6 +39,22 @@ pub enum Error {
         /// The number of recordings, good and bad.
         total: usize,
     },
+    /// One of a recording's files is stamped in UTC, and another in no stated zone.
+    #[error(
+        "{id}: `{modality}` starts {minutes:.0} minutes from its other files, and only some are stamped in \
+         UTC; give the local zone, such as +01:00, in the manifest's `utc_offset` column"
+    )]
+    UnknownZone {
+        /// The recording's id.
+        id: String,
+        /// The modality that starts at another time.
+        modality: String,
+        /// How much later it starts, if the zones are the same.
+        minutes: f64,
+    },
+    /// The recordings gave no labelled row. The notes on them say why.
+    #[error("no recording gives a labelled row{}", String::from_iter(.0.iter().map(|note| format!("\n{}", note.message))))]
+    NoRows(Vec<Finding>),
     /// The list of inputs is empty.
     #[error("no input was given")]
     NoInput,
@@ -268,6 +284,12 @@ pub enum Fault {
         "it has no label, and no annotations that the recipe can use: beats, or spans that last"
     )]
     NoLabelOrAnnotations,
+    /// The recording's only labels are instants, and the recipe cuts windows.
+    #[error(
+        "its events have no duration, so they label no window; cut segments of the kind \"events\", as \
+         the recipe `imagery` does"
+    )]
+    OnlyInstants,
     /// The recording's labels would come from the file of this name, which `predict` wrote.
     #[error(
         "its labels would come from {0}, which holds a model's predictions; move that file away, or \

@@ -68,19 +68,14 @@ impl<'a> Marks<'a> {
 
     /// All that a follower's rows depend on, for the cache.
     pub(crate) fn fingerprint(&self) -> String {
-        let Facts { start, seconds, event_times, .. } = self.lead;
-        format!("{start:?} {seconds} {event_times:?} {:?}", self.spans)
+        let Facts { start, utc_offset, seconds, event_times, .. } = self.lead;
+        format!("{start:?} {utc_offset:?} {seconds} {event_times:?} {:?}", self.spans)
     }
 
     /// `plan`, made to cut at these marks, and the annotations that then place its segments. The
-    /// follower's file began at `start`, if it says so, and lasts this many `seconds`.
-    pub(crate) fn applied_to(
-        &self,
-        plan: &Plan,
-        start: Option<f64>,
-        seconds: f64,
-    ) -> (Plan, Vec<Annotation>) {
-        let delay = delay_after(self.lead, start, seconds).unwrap_or(0.0);
+    /// `follower` says when its own file began, and how long it lasts.
+    pub(crate) fn applied_to(&self, plan: &Plan, follower: &Facts) -> (Plan, Vec<Annotation>) {
+        let delay = delay_after(self.lead, follower).unwrap_or(0.0);
         let mut cues = Vec::new();
         let cutting = match plan.cutting.segments() {
             Some(Segmenting::Events(events)) => {

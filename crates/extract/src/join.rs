@@ -8,6 +8,9 @@ use store::Origin;
 
 use crate::{Dataset, Error};
 
+/// Files that start closer together than this are on one clock, since no zone is so near to UTC.
+const LEAST_ZONE_SECONDS: f64 = 1800.0;
+
 impl Dataset {
     /// The datasets of several modalities, each with its name, [as one](FeatureTable::joined). What is
     /// known of a recording is taken from the first that has it. The result has no origin.
@@ -25,7 +28,7 @@ impl Dataset {
             if part.table.ids().first().is_some_and(|id| store::is_first_row_number(id)) {
                 return Err(Error::NoIds(name.clone()));
             }
-            let delays = add_modality(&mut provenance, name, &part.provenance);
+            let delays = add_modality(&mut provenance, name, &part.provenance)?;
             tables.push(JoinPart { name, table: &part.table, delays });
         }
         Ok(Self { table: FeatureTable::joined(&tables)?, provenance, origin: None })
@@ -71,16 +74,28 @@ fn origin_of(parts: &[(String, Dataset)]) -> Option<Origin> {
     Some(Origin { recipe, extraction: Extraction::new(plans, None)?, augmentation, shard: None })
 }
 
-/// How long after the `first` file of its recording another one began, by their clocks. It is 0 if
+/// How long after the `first` file of its recording the `other` began, by their clocks. It is 0 if
 /// either has no clock, and there is none if the clocks say that they share no time.
-pub(crate) fn delay_after(first: &Facts, start: Option<f64>, seconds: f64) -> Option<f64> {
-    let Some((start, first_start)) = start.zip(first.start) else { return Some(0.0) };
-    let delay = start - first_start;
-    (-seconds..first.seconds).contains(&delay).then_some(delay)
+pub(crate) fn delay_after(first: &Facts, other: &Facts) -> Option<f64> {
+    let Some((start, first_start)) = other.start.zip(first.start) else { return Some(0.0) };
+    let between_zones = other.utc_offset.zip(first.utc_offset).map_or(0.0, |(a, b)| a - b);
+    let delay = start - first_start - between_zones;
+    (-other.seconds..first.seconds).contains(&delay).then_some(delay)
+}
+
+/// Whether a `delay` between two files could as well be the difference between UTC and local time.
+fn could_be_a_zone(first: &Facts, other: &Facts, delay: f64) -> bool {
+    let is_one_utc =
+        matches!([first.utc_offset, other.utc_offset], [Some(0.0), None] | [None, Some(0.0)]);
+    is_one_utc && delay.abs() >= LEAST_ZONE_SECONDS
 }
 
 /// Adds one modality's provenance to `all`. Gives the delay of each of its files that has a known one.
-fn add_modality(all: &mut Provenance, name: &str, added: &Provenance) -> BTreeMap<String, f64> {
+fn add_modality(
+    all: &mut Provenance,
+    name: &str,
+    added: &Provenance,
+) -> Result<BTreeMap<String, f64>, Error> {
     let mut delays = BTreeMap::new();
     for (id, facts) in &added.recordings {
         let bare = Facts { notes: Vec::new(), ..facts.clone() };
@@ -89,7 +104,14 @@ fn add_modality(all: &mut Provenance, name: &str, added: &Provenance) -> BTreeMa
         }
         let first = all.recordings.entry(id.clone()).or_insert(bare);
         first.notes.extend(facts.notes.iter().map(|note| format!("in `{name}`, {note}")));
-        if let Some(delay) = delay_after(first, facts.start, facts.seconds) {
+        if let Some(delay) = delay_after(first, facts) {
+            if could_be_a_zone(first, facts, delay) {
+                return Err(Error::UnknownZone {
+                    id: id.clone(),
+                    modality: name.into(),
+                    minutes: delay / 60.0,
+                });
+            }
             delays.insert(id.clone(), delay);
         } else {
             first.notes.push(format!(
@@ -107,5 +129,5 @@ fn add_modality(all: &mut Provenance, name: &str, added: &Provenance) -> BTreeMa
         findings: added.findings.clone(),
         ..Provenance::default()
     });
-    delays
+    Ok(delays)
 }

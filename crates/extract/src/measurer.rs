@@ -7,8 +7,8 @@ use std::sync::Arc;
 use augment::Degrading;
 use corpus::{Entry, Progress, Recordings};
 use dsp_core::{Extractors, Intervals, Multichannel, SegmentExtractor};
-use learn_core::{Role, distinct_names};
-use prepare::{Handling, Measured, Recorded, Row};
+use learn_core::{Facts, Role, distinct_names};
+use prepare::{Handling, Measured, Recorded, Row, Segmenting};
 use recipe::{ModalityPlan, Recipe};
 use signal_io::{Moment, Spooling};
 use store::{Cache, SavedExtraction};
@@ -218,12 +218,30 @@ impl Measurer {
         let needs_annotations = plan.cutting.segments().is_some() && marks.is_none();
         let mut recording = selection.recordings.open(entry, names, needs_annotations)?;
         check_bad_channels(&mut recording, &selection.recordings.channels, selection.purpose)?;
-        let start =
-            recording.start.filter(|moment| moment.day.is_some()).map(Moment::total_seconds);
-        let followed = match marks {
-            Some(marks) => Some(marks.applied_to(plan, start, recording.samples.seconds()?)),
-            None => None,
-        };
+        if !self.settings.name.is_empty() {
+            recording.count_pauses();
+        }
+        // Triggers beside other annotations count only where the recipe lists its classes.
+        if plan.cutting.segments().is_some_and(Segmenting::lists_classes) {
+            recording.annotations = recording.all_annotations();
+        } else if needs_annotations && !recording.triggers.is_empty() {
+            let note = "its annotations are used, and not its triggers; to use those, list their codes under `labels`";
+            recording.notes.push(note.into());
+        }
+        let dated = recording.clock.start.filter(|moment| moment.day.is_some());
+        let start = dated.map(Moment::total_seconds);
+        let utc_offset = dated.and_then(|moment| moment.utc_offset);
+        let followed =
+            match marks {
+                Some(marks) => {
+                    let seconds = entry.duration_of(&recording)?;
+                    Some(marks.applied_to(
+                        plan,
+                        &Facts { start, utc_offset, seconds, ..Facts::default() },
+                    ))
+                }
+                None => None,
+            };
         let (plan, annotations) = match &followed {
             Some((plan, cues)) => (plan, cues),
             None => (plan, &recording.annotations),
@@ -248,7 +266,9 @@ impl Measurer {
             retime: retime.as_ref().map(|retime| retime as _),
         };
         let mut measured = plan.measure(&recorded, &Spooling(&*self.extractors), &handling)?;
+        measured.seconds = entry.duration_of(&recording)?;
         measured.notes.extend(recording.notes);
+        measured.utc_offset = utc_offset;
         measured.start = start;
         Ok((measured, recording.subject))
     }

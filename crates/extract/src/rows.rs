@@ -53,6 +53,7 @@ impl Rows {
             seconds: measured.seconds,
             rate: measured.rate,
             start: measured.start,
+            utc_offset: measured.utc_offset,
             offset: entry
                 .span
                 .as_ref()

@@ -161,7 +161,11 @@ impl<'a> Selection<'a> {
             let (mut measured, subject) = measure(entry)?;
             self.check_not_predicted(entry, &mut measured)?;
             if self.purpose == Purpose::Learn && !measured.is_annotated && entry.label.is_none() {
-                return Err(Fault::NoLabelOrAnnotations);
+                return Err(if measured.has_only_instants {
+                    Fault::OnlyInstants
+                } else {
+                    Fault::NoLabelOrAnnotations
+                });
             }
             Ok((measured, subject))
         });
@@ -189,6 +193,14 @@ impl<'a> Selection<'a> {
             rows.add(entry, subject, measured);
         }
         let (table, mut provenance) = rows.into_table(columns, roles)?;
+        let needs_rows = self.purpose == Purpose::Learn && self.options.shard.is_none();
+        if needs_rows
+            && table.ids().is_empty()
+            && !entries.is_empty()
+            && self.options.classes.is_empty()
+        {
+            return Err(Error::NoRows(provenance.recording_notes()));
+        }
         Ok(Dataset {
             table: self.with_segment_classes(table, &mut provenance)?,
             provenance,

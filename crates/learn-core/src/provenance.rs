@@ -89,8 +89,10 @@ pub struct Facts {
     pub seconds: f64,
     /// The recording's own rate, before any resampling.
     pub rate: f64,
-    /// When it began, in seconds since 1970, if its file says.
+    /// When it began, in seconds since 1970 on its own clock, if its file says.
     pub start: Option<f64>,
+    /// How many seconds that clock was ahead of UTC, if that is known.
+    pub utc_offset: Option<f64>,
     /// How many seconds into its file it begins, if a manifest cut it from one.
     pub offset: Option<f64>,
     /// The occasion on which it was recorded, if that is known.

@@ -2,14 +2,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dsp_core::{
-    Annotation, BeatDetector, BeatShape, ChannelInfo, Event, Intervals, Multichannel, Runs,
+    Annotation, BeatDetector, BeatShape, ChannelInfo, Event, Intervals, Multichannel, Part, Runs,
     Template, delay_to_r_peak,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::feed::Feed;
 use crate::segment::segments_from;
-use crate::{Error, LabelMap, LabelSource, LabelledSegment, Segments};
+use crate::{Error, LabelMap, LabelSource, LabelledSegment, Measured, Segments};
 
 /// The template is the median of at most this many evenly spaced events.
 const TEMPLATE_EVENTS: usize = 500;
@@ -130,6 +130,34 @@ impl Events {
         }
     }
 
+    /// The cues whose windows reach into no gap between the `parts` of a recording that spans `whole`.
+    /// The others are counted in `measured`.
+    pub(crate) fn clear_of_gaps(
+        &self,
+        annotations: &[Annotation],
+        parts: &[Part],
+        whole: Range<f64>,
+        rate: f64,
+        measured: &mut Measured,
+    ) -> Vec<Annotation> {
+        let mut clear = Vec::new();
+        let is_cue = |cue: &&Annotation| whole.contains(&cue.onset) && self.is_marked_by(&cue.text);
+        for cue in annotations.iter().filter(is_cue) {
+            let window = cue.onset - self.before..cue.onset + self.after;
+            // Gaps begin and end on samples, and cues need not.
+            let from = window.start.max(whole.start) + 0.5 / rate;
+            let to = window.end.min(whole.end) - 0.5 / rate;
+            let begun = &parts[..parts.partition_point(|part| part.start <= from)];
+            let reaches = |part: &Part| to <= part.start + part.stored.end - part.stored.start;
+            if from < to && begun.last().is_some_and(reaches) {
+                clear.push(cue.clone());
+            } else {
+                measured.unmeasured.push((window, "its window reaches into a gap".into()));
+            }
+        }
+        clear
+    }
+
     pub(crate) fn segments<'a>(
         &'a self,
         start: f64,
@@ -202,10 +230,18 @@ impl Events {
             return Ok((beats.times.into_iter().map(unlabelled).collect(), beats.noise));
         };
         let within = 0.0..samples.seconds()?;
+        // A cue may lie in a gap while its window does not, so it is the window that must be here.
+        let half_sample = samples.channels().first().map_or(0.0, |first| 0.5 / first.rate);
+        let to_window = match self.around {
+            Anchor::Annotations => {
+                0f64.max(half_sample - self.before).min(self.after - half_sample)
+            }
+            Anchor::Beats => 0.0,
+        };
         let mut marks = Vec::new();
         for Annotation { onset, text, .. } in annotations {
             let time = onset - start;
-            if within.contains(&time) && self.is_marked_by(text) {
+            if within.contains(&(time + to_window)) && self.is_marked_by(text) {
                 marks.push(Mark { given: time, aligned: time, class: self.labels.class(text) });
             }
         }

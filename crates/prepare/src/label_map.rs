@@ -5,17 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 /// What scorers write where they could give no class.
-const UNSCORED: [&str; 9] = [
-    "Sleep stage ?",
-    "Stage ?",
-    "?",
-    "(?",
-    "n/a",
-    "unscored",
-    "not scored",
-    "BAD_ACQ_SKIP",
-    "Bad Interval/Userdefined",
-];
+const UNSCORED: [&str; 7] =
+    ["Sleep stage ?", "Stage ?", "?", "(?", "n/a", "unscored", "not scored"];
 
 /// Each class, with the annotation texts that mean it. If it is empty, each text is its own class.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -90,7 +90,7 @@ pub(crate) fn check_in_seconds(annotations: &[Annotation], end: f64) -> Result<(
     if starts_late && would_fit { Err(Error::Milliseconds { last, seconds: end }) } else { Ok(()) }
 }
 
-fn any_lasts(annotations: &[Annotation]) -> bool {
+pub(crate) fn any_lasts(annotations: &[Annotation]) -> bool {
     annotations.iter().any(|annotation| annotation.duration > 0.0)
 }
 

@@ -6,7 +6,7 @@ use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor, halt};
 use learn_core::class_key;
 use rayon::prelude::*;
 
-use crate::labelling::{AnnotationRole, check_in_seconds};
+use crate::labelling::{AnnotationRole, any_lasts, check_in_seconds};
 use crate::mending::mended;
 use crate::outline::outline;
 use crate::plan::is_shorter;
@@ -14,8 +14,8 @@ use crate::quality::{JUDGED_RATES, dropouts};
 use crate::rejection::check_swing;
 use crate::retiming::{Retime, retimed};
 use crate::{
-    Cutting, Error, LabelledSegment, Measured, OwnLabel, Plan, Recorded, Row, Segmenting, Segments,
-    Utterances, Windows,
+    Anchor, Cutting, Error, LabelledSegment, Measured, OwnLabel, Plan, Recorded, Row, Segmenting,
+    Segments, Utterances, Windows,
 };
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -114,13 +114,26 @@ impl Plan {
         }
         self.channels.admit(samples.channels(), handling.allow_upsample, &mut measured.notes)?;
         self.check_varies(samples, &mut measured.notes)?;
-        let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
+        measured.has_only_instants = self.windows().is_some()
+            && !recording.annotations.is_empty()
+            && !any_lasts(recording.annotations);
         measured.is_annotated = role == AnnotationRole::PlaceAndLabel;
 
         let is_measured_whole = self.cutting == Cutting::Whole;
         let needs_all = self.windows().is_some_and(|windows| windows.stages);
         let dropouts = dropouts(recording, is_measured_whole, needs_all, &mut measured.notes)?;
         let parts = Piece::parts(pieces, &dropouts);
+        let annotations = (role != AnnotationRole::Unused).then_some(recording.annotations);
+        let mut clear_cues = None;
+        if let (Some(Segmenting::Events(events)), Some(annotations)) =
+            (self.cutting.segments(), annotations)
+            && events.around == Anchor::Annotations
+        {
+            let whole = Piece::time_of(pieces, 0.0)..Piece::time_of(pieces, samples.seconds()?);
+            let rate = self.channels.rate;
+            clear_cues =
+                Some(events.clear_of_gaps(annotations, &parts, whole, rate, &mut measured));
+        }
         // Dropouts were sought first, since noise would hide them and clipping would pass for them.
         let heard = match handling.degrade {
             Some(degrade) => {
@@ -133,7 +146,7 @@ impl Plan {
         let measures_all = !self.context.is_empty()
             || self.windows().is_some_and(|windows| windows.keep_wake.is_some());
         let classes = if measures_all { &[][..] } else { handling.classes };
-        let mut segments = self.segments(&heard, &parts, annotations);
+        let mut segments = self.segments(&heard, &parts, clear_cues.as_deref().or(annotations));
         if let Some(retime) = handling.retime {
             segments = retimed(segments, retime);
         }
@@ -166,7 +179,7 @@ impl Plan {
         measured.seconds = samples.seconds()?;
         if is_measured_whole {
             measured.join_parts();
-        } else {
+        } else if clear_cues.is_none() {
             let window = self.cutting.window_seconds();
             for dropout in dropouts {
                 let seconds = dropout.end.min(measured.seconds) - dropout.start;
@@ -182,8 +195,7 @@ impl Plan {
         }
         measured.rate = samples.channels().first().map_or(0.0, |first| first.rate);
         if let (Some(segmenting), Some(annotations)) = (self.cutting.segments(), annotations) {
-            let gaps = pieces.last().map_or(0.0, |last| last.start - last.offset);
-            let end = measured.seconds + gaps;
+            let end = Piece::time_of(pieces, measured.seconds);
             check_in_seconds(annotations, end)?;
             measured.notes.extend(segmenting.losses(annotations, &batches.seen_classes, end));
             measured.episodes =
@@ -253,7 +265,9 @@ impl Plan {
             None if self.cutting.is_around_beats() && !measured.is_annotated => {
                 "no heartbeats were found"
             }
-            None => "it has no annotation of a wanted class to cut a segment around",
+            None => {
+                "it has no cues to cut segments around: no annotation or trigger of a wanted class"
+            }
         };
         measured.notes.push(format!("{cause}, so it gives no rows"));
         Ok(measured)

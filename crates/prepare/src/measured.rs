@@ -55,10 +55,14 @@ pub struct Measured {
     pub rate: f64,
     /// When it began, in seconds since 1970, if the caller knows and has set it.
     pub start: Option<f64>,
+    /// How many seconds the clock that says so was ahead of UTC, if that is known.
+    pub utc_offset: Option<f64>,
     /// What was left out or assumed.
     pub notes: Vec<String>,
     /// What a reader should know of any table that it is in.
     pub findings: Vec<(Code, String)>,
+    /// Whether it has annotations that go unused because none of them lasts.
+    pub has_only_instants: bool,
     /// A rough picture of its start, before any cleaning.
     pub outline: Option<Outline>,
     /// The stretches of each class, to the instant, if annotations label its windows.

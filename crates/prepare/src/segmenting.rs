@@ -44,6 +44,14 @@ impl Segmenting {
         matches!(self, Self::Events(events) if events.around == Anchor::Beats)
     }
 
+    /// Whether it lists its classes, and does not take every annotation for one.
+    pub fn lists_classes(&self) -> bool {
+        match self {
+            Self::Windows(windows) => !windows.labels.0.is_empty(),
+            Self::Events(events) => !events.labels.0.is_empty(),
+        }
+    }
+
     pub(crate) fn reject_over(&self) -> Option<f64> {
         match self {
             Self::Windows(windows) => windows.reject_over,

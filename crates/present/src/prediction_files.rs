@@ -43,7 +43,7 @@ const ANNOTATIONS_OUTPUT: Output = Output {
 
 const TEXT_GRID_OUTPUT: Output = Output {
     earlier: "an earlier TextGrid of predictions that has not been edited in Praat",
-    recognise: |path| store::starts_with(path, report::TEXT_GRID_START.as_bytes()),
+    recognise: |path| store::starts_with(path, signal_io::TEXT_GRID_START.as_bytes()),
 };
 
 /// A file for the predictions, whose name says its format.
@@ -172,5 +172,5 @@ fn text_grid(decisions: &Decisions, seconds: f64) -> String {
         (span, [decisions.classes[row.class].clone(), probability])
     };
     let marks = Vec::from_iter(decisions.rows.iter().map(mark));
-    report::text_grid(seconds, ["label", "probability"], &marks)
+    signal_io::text_grid(seconds, ["label", "probability"], &marks)
 }

@@ -24,8 +24,9 @@ pub(crate) fn read(
 ) -> PyResult<(String, Vec<Array<'_>>)> {
     let open = || -> Result<_, Failure> {
         let wanted = names.as_deref().map_or(Channels::Separate, Channels::Named);
-        let Recording { samples, annotations, pieces, missing, notes, .. } =
-            Recording::open(Arc::new(path.clone()), wanted, rate)?;
+        let recording = Recording::open(Arc::new(path.clone()), wanted, rate)?;
+        let annotations = recording.all_annotations();
+        let Recording { samples, pieces, missing, notes, .. } = recording;
         let described = json!({
             "channels": Vec::from_iter(samples.channels().iter().map(|c| (&c.name, c.rate, &c.unit))),
             "annotations": Vec::from_iter(annotations.iter().map(|a| (a.onset, a.duration, &a.text))),

@@ -23,14 +23,12 @@ pub mod signal;
 mod stress;
 mod table;
 mod text;
-mod text_grid;
 pub mod time;
 
 pub use chart::{Axis, Chart};
 pub use document::Document;
 pub use table::Table;
 pub use text::{percent, printable};
-pub use text_grid::{TEXT_GRID_START, text_grid};
 pub use {cluster, evaluate};
 
 /// How every page begins. This tells a page that bispec wrote from any other HTML file.

@@ -126,7 +126,8 @@ impl BrainVision {
         [self.array.bytes.clone()].into_iter().chain(self.markers.clone()).collect()
     }
 
-    /// Markers are named as MNE names them. Each new segment is a piece.
+    /// Markers are named as MNE names them. As there, their times count samples, so a new
+    /// segment is a splice, and only the wall clock knows how long the pause was.
     fn add_markers(&self, markers: &Settings, contents: &mut Contents) -> Result<(), Error> {
         let rate = self.array.rate;
         let mut marks = Vec::new();
@@ -139,27 +140,25 @@ impl BrainVision {
             marks.push((position, kind, description, size.parse::<u64>().unwrap_or(0), date));
         }
         marks.sort();
-        let mut piece = Piece::default();
         for (position, kind, description, size, date) in marks {
-            let offset = position as f64 / rate;
-            let due = piece.start + offset - piece.offset;
+            let onset = position as f64 / rate;
             if kind != "New Segment" {
                 // A marker of one sample marks a moment.
                 let duration = if size > 1 { size as f64 / rate } else { 0.0 };
                 let text =
                     if kind.is_empty() { description } else { format!("{kind}/{description}") };
-                contents.annotations.push(Annotation { onset: due, duration, text });
+                contents.annotations.push(Annotation { onset, duration, text });
             } else if position == 0 {
-                contents.start = moment(&date);
-            } else if position < self.array.length as u64 && offset > piece.offset {
-                let start = match (moment(&date), contents.start) {
-                    (Some(resumed), Some(first)) => resumed.total_seconds() - first.total_seconds(),
-                    _ => due,
-                };
-                piece = Piece { start: start.max(due), offset };
-                contents.pieces.push(piece);
+                contents.clock.start = moment(&date);
+            } else if position < self.array.length as u64 {
+                contents.pieces.push(Piece { start: onset, offset: onset });
+                if let (Some(resumed), Some(first)) = (moment(&date), contents.clock.start) {
+                    let elapsed = resumed.total_seconds() - first.total_seconds();
+                    contents.clock.tie(onset, elapsed.max(contents.clock.elapsed_at(onset)));
+                }
             }
         }
+        contents.pieces.dedup();
         Ok(())
     }
 }
@@ -190,7 +189,7 @@ fn moment(date: &str) -> Option<Moment> {
     let day = day_of(date.get(..4)?.parse().ok()?, part(4)?, part(6)?)?;
     let microseconds: u32 = date.get(12..20)?.parse().ok()?;
     let minutes = 60.0 * f64::from(part(8)?) + f64::from(part(10)?);
-    Some(Moment { day: Some(day), seconds: 60.0 * minutes + f64::from(microseconds) / 1e6 })
+    Some(Moment::local(Some(day), 60.0 * minutes + f64::from(microseconds) / 1e6))
 }
 
 impl Format for BrainVision {

@@ -86,6 +86,15 @@ pub enum Error {
     /// Annotations go by the clock, and their recording does not.
     #[error("its times are times of day, and the recording states no start; give them in seconds")]
     NoStartTime,
+    /// Either the annotations or their recording are in UTC, and the other's zone is not stated.
+    #[error(
+        "its times fit the recording in several time zones; write them as `12:00:00+01:00`, or give \
+         the local zone in a manifest's `utc_offset` column"
+    )]
+    UnknownZone,
+    /// Any of these tiers of a TextGrid could hold the classes.
+    #[error("any of its tiers could hold the classes: {}; call the one that does `label`", .0.join(", "))]
+    SeveralTiers(Vec<String>),
     /// The WFDB record is a list of other records.
     #[error("a multi-segment WFDB record is not supported; give its segments")]
     MultiSegment,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsp_core::{Annotation, BlockSource, ChannelInfo, Header, Piece};
 
-use crate::{Error, Moment};
+use crate::{Error, WallClock};
 
 /// About this many samples, over all channels, are read at a time.
 pub(crate) const BLOCK_SAMPLES: usize = 1 << 17;
@@ -27,12 +27,13 @@ pub(crate) trait Format {
 pub(crate) struct Contents {
     pub(crate) samples: Arc<dyn BlockSource>,
     pub(crate) annotations: Vec<Annotation>,
+    /// The events of its trigger channels.
+    pub(crate) triggers: Vec<Annotation>,
     /// The pieces that follow a gap.
     pub(crate) pieces: Vec<Piece>,
     pub(crate) subject: Option<String>,
     pub(crate) notes: Vec<String>,
-    /// When its first sample was taken.
-    pub(crate) start: Option<Moment>,
+    pub(crate) clock: WallClock,
     /// Whether it is already certain that every sample can be read, and is finite.
     pub(crate) is_verified: bool,
 }
@@ -45,7 +46,8 @@ impl Contents {
             pieces: Vec::new(),
             subject: None,
             notes: Vec::new(),
-            start: None,
+            clock: WallClock::default(),
+            triggers: Vec::new(),
             is_verified: false,
         }
     }

@@ -1,16 +1,18 @@
 //! Dates and times of day, as files state them.
 
 const MINUTE: f64 = 60.0;
-const HOUR: f64 = 3600.0;
+pub(crate) const HOUR: f64 = 3600.0;
 pub(crate) const DAY: f64 = 24.0 * HOUR;
 
-/// A time on a clock, in whatever zone that clock was.
+/// A time as a clock showed it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Moment {
     /// Days since 1 January 1970, if the date is known.
     pub day: Option<i64>,
     /// Seconds since midnight.
     pub seconds: f64,
+    /// How many seconds that clock is ahead of UTC, if that is known.
+    pub utc_offset: Option<f64>,
 }
 
 pub(crate) fn day_of(year: i16, month: i8, day: i8) -> Option<i64> {
@@ -25,7 +27,7 @@ pub(crate) fn unix_unit(stamp: f64) -> Option<f64> {
 
 impl Moment {
     /// Reads `22:30:00`, `10:30:00 PM`, `2024-01-31 22:30:00.25`, or pandas' `0 days 00:00:01.5`.
-    /// Any zone is passed over, and so is a date such as `01/02/2024`, which reads two ways.
+    /// A zone may follow, as `Z` or `+01:00`. A date such as `01/02/2024` reads two ways, and is passed over.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_matches(['[', ']']);
         let colon = text.find(':')?;
@@ -37,14 +39,55 @@ impl Moment {
             None if date.chars().all(is_date) => year_first_date(date),
             None => return None,
         };
-        Some(Self { day, seconds: time_of_day(time)? })
+        let (time, utc_offset) = split_zone(time)?;
+        Some(Self { day, seconds: time_of_day(time)?, utc_offset })
     }
 
-    pub(crate) fn of_unix(seconds: f64) -> Self {
-        Self { day: Some(seconds.div_euclid(DAY) as i64), seconds: seconds.rem_euclid(DAY) }
+    /// Reads an offset from UTC, such as `+01:00`, `-0530` or `Z`, as seconds.
+    pub fn parse_zone(text: &str) -> Option<f64> {
+        let text = text.trim().to_lowercase();
+        let offset = text.trim_start_matches("utc").trim_start_matches("gmt");
+        if offset == "z" || offset.is_empty() && !text.is_empty() {
+            return Some(0.0);
+        }
+        let sign = if offset.starts_with('-') { -1.0 } else { 1.0 };
+        let digits = offset.trim_start_matches(['+', '-']).replace(':', "");
+        let number = digits.parse::<u16>().ok()?;
+        let (hours, minutes) =
+            if digits.len() > 2 { (number / 100, number % 100) } else { (number, 0) };
+        (hours <= 14 && minutes < 60)
+            .then_some(sign * (f64::from(hours) * HOUR + f64::from(minutes) * MINUTE))
     }
 
-    /// Seconds since the start of 1970; or since midnight, if it has no date.
+    /// A time in no stated zone.
+    pub(crate) fn local(day: Option<i64>, seconds: f64) -> Self {
+        Self { day, seconds, utc_offset: None }
+    }
+
+    /// The same instant on a clock that is `utc_offset` seconds ahead of UTC. A moment that has no
+    /// zone is taken to be in that one.
+    pub fn in_zone(self, utc_offset: f64) -> Self {
+        let seconds = self.seconds + utc_offset - self.utc_offset.unwrap_or(utc_offset);
+        let day = self.day.map(|day| day + seconds.div_euclid(DAY) as i64);
+        Self { day, seconds: seconds.rem_euclid(DAY), utc_offset: Some(utc_offset) }
+    }
+
+    /// As [`total_seconds`](Self::total_seconds), but in UTC if its zone is known.
+    pub(crate) fn instant(self) -> f64 {
+        self.total_seconds() - self.utc_offset.unwrap_or(0.0)
+    }
+
+    /// Whether one is in UTC, as computers stamp the time anywhere, and the other in no stated zone.
+    pub(crate) fn may_be_hours_off(self, other: Self) -> bool {
+        matches!([self.utc_offset, other.utc_offset], [Some(0.0), None] | [None, Some(0.0)])
+    }
+
+    /// The moment that is this many `seconds` into 1970, in UTC.
+    pub fn of_unix(seconds: f64) -> Self {
+        Self::local(Some(seconds.div_euclid(DAY) as i64), seconds.rem_euclid(DAY)).in_zone(0.0)
+    }
+
+    /// Seconds since the start of 1970 on its own clock; or since midnight, if it has no date.
     pub fn total_seconds(self) -> f64 {
         self.day.unwrap_or(0) as f64 * DAY + self.seconds
     }
@@ -58,13 +101,14 @@ impl Moment {
     /// Dates are often blanked or shifted for privacy, and not always alike. So they count only if
     /// they put this near the recording. Otherwise it is the time of day that does.
     pub(crate) fn after(self, start: Self, seconds: f64) -> f64 {
-        let by_date = self.total_seconds() - start.total_seconds();
-        let are_dated = self.day.is_some() && start.day.is_some();
+        let moment = start.utc_offset.map_or(self, |offset| self.in_zone(offset));
+        let by_date = moment.total_seconds() - start.total_seconds();
+        let are_dated = moment.day.is_some() && start.day.is_some();
         if are_dated && (-DAY / 2.0..=seconds + DAY / 2.0).contains(&by_date) {
             return by_date;
         }
         let earliest = f64::min((seconds - DAY) / 2.0, -HOUR);
-        (self.seconds - start.seconds - earliest).rem_euclid(DAY) + earliest
+        (moment.seconds - start.seconds - earliest).rem_euclid(DAY) + earliest
     }
 }
 
@@ -72,6 +116,14 @@ fn year_first_date(text: &str) -> Option<i64> {
     let mut parts = text.split(['-', '/', '.']);
     let year = parts.next().filter(|year| year.len() == 4)?;
     day_of(year.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.parse().ok()?)
+}
+
+/// The time of day, and the offset of any zone that follows it.
+fn split_zone(text: &str) -> Option<(&str, Option<f64>)> {
+    match text.find(['+', '-', 'Z', 'z', 'U', 'u', 'G']) {
+        Some(at) => Some((&text[..at], Some(Moment::parse_zone(&text[at..])?))),
+        None => Some((text, None)),
+    }
 }
 
 fn time_of_day(text: &str) -> Option<f64> {
@@ -91,8 +143,8 @@ fn time_of_day(text: &str) -> Option<f64> {
     match &*suffix.trim().to_lowercase() {
         "am" => Some(seconds % (DAY / 2.0)),
         "pm" => Some(seconds % (DAY / 2.0) + DAY / 2.0),
-        "" | "z" | "utc" => Some(seconds),
-        zone => zone.starts_with(['+', '-']).then_some(seconds),
+        "" => Some(seconds),
+        _ => None,
     }
 }
 
@@ -102,7 +154,7 @@ mod tests {
 
     #[test]
     fn usual_spellings_are_read() {
-        let total = |text| Moment::parse(text).map(Moment::total_seconds);
+        let total = |text| Moment::parse(text).map(Moment::instant);
         for (text, seconds) in [
             ("22:30:00", 81_000.0),
             ("10:30 PM", 81_000.0),
@@ -111,7 +163,9 @@ mod tests {
             ("01.02.2024 00:00:01,25", 1.25),
             ("1 days 00:00:01.500000", 86_401.5),
             ("2001-09-09T01:46:40Z", 1e9),
-            ("2001-09-09 01:46:40 +0200", 1e9),
+            ("2001-09-09 03:46:40 +0200", 1e9),
+            ("2001-09-08T20:16:40-05:30", 1e9),
+            ("2001-09-09 02:46:40 UTC+1", 1e9),
         ] {
             assert_eq!(total(text), Some(seconds), "{text}");
         }

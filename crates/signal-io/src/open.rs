@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use dsp_core::{BlockSource, ChannelInfo, Header, Lead, Multichannel};
+use dsp_core::{BlockSource, ChannelInfo, ChannelRole, Header, Lead, Multichannel, Piece};
 
 use crate::brainvision::BrainVision;
 use crate::bytes::{LFS_MARK, read_start};
 use crate::checked::checked;
 use crate::edf::Edf;
-use crate::format::{Contents, Format};
+use crate::format::{Contents, Format, pick};
 use crate::missing::Filled;
 use crate::sound::{self, Mix};
 use crate::text::Text;
 use crate::wfdb::Wfdb;
 use crate::{
     Bytes, Channels, Error, audio, bundle, has_ending, is_bundle_name, is_recording_name,
-    is_table_name, leads, names, npy, sidecar,
+    is_table_name, leads, names, npy, sidecar, triggers,
 };
 
 /// Reads as little of the file as its format allows. `rate` is used if the file states no rate.
@@ -163,10 +163,27 @@ impl Biosignal {
         let mut contents = self.format.contents(&leads::stored_for(leads))?;
         contents.samples = leads::derived(contents.samples, leads, &self.factors);
         contents.notes.extend_from_slice(&self.notes);
+        self.add_trigger_events(&mut contents)?;
         for &lead in leads.iter().filter(|lead| lead.reference.is_some()) {
             let name = self.header.describe(lead).name;
             contents.notes.push(format!("`{name}` is worked out from its two electrodes"));
         }
         Ok(contents)
+    }
+
+    fn add_trigger_events(&self, contents: &mut Contents) -> Result<(), Error> {
+        let channels = &self.header.channels;
+        let is_trigger = |&position: &usize| channels[position].role == ChannelRole::Trigger;
+        let positions = Vec::from_iter((0..channels.len()).filter(is_trigger));
+        if positions.is_empty() {
+            return Ok(());
+        }
+        let followed = triggers::follow(self.format.samples(&positions)?, positions.len())?;
+        let named = pick(channels, &positions).into_iter().zip(followed).collect();
+        let time_of = |channel: &ChannelInfo, sample: usize| {
+            Piece::time_of(&contents.pieces, sample as f64 / channel.rate)
+        };
+        contents.triggers.extend(triggers::events(named, time_of, &mut contents.notes));
+        Ok(())
     }
 }

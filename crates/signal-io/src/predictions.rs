@@ -6,7 +6,7 @@ use delimited::Layout;
 
 use crate::bytes::read_start;
 use crate::edf::write::EDF_PREDICTIONS_START;
-use crate::{Bytes, start_of_text, wfdb};
+use crate::{Bytes, TEXT_GRID_START, start_of_text, wfdb};
 
 /// Predictions as CSV. The classes stand in the middle. The optional columns are the modalities that
 /// each row lacks, and the times.
@@ -25,8 +25,11 @@ pub const PREDICTED_EVENTS: Layout = Layout {
 
 /// Whether `file` holds predictions in any form that could be read as labels.
 pub fn holds_predictions(file: &Arc<dyn Bytes>) -> bool {
-    let start = read_start(file, 64).unwrap_or_default();
-    if start.starts_with(EDF_PREDICTIONS_START.as_bytes()) || wfdb::opens_as_predictions(&start) {
+    let start = read_start(file, 256).unwrap_or_default();
+    let marks = [EDF_PREDICTIONS_START, TEXT_GRID_START];
+    if marks.iter().any(|mark| start.starts_with(mark.as_bytes()))
+        || wfdb::opens_as_predictions(&start)
+    {
         return true;
     }
     if !crate::is_table_name(&file.name()) {

@@ -1,14 +1,18 @@
 //! A file of any format, as channels and annotations.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use dsp_core::{Annotation, Channel, Multichannel, Piece};
+use dsp_core::{Annotation, Channel, Multichannel, Piece, merged_spans};
 
 use crate::checked::checked;
 use crate::missing::{self, Filled};
 use crate::open::{OpenFile, open_audio};
-use crate::{Bytes, Channels, Error, Moment, spool};
+use crate::{Bytes, Channels, Error, WallClock, annotation_file, marks, spool};
+
+/// Times this close are the same, in seconds.
+const SLACK: f64 = 1e-6;
 
 /// An open recording.
 #[derive(Debug, Clone)]
@@ -17,20 +21,24 @@ pub struct Recording {
     pub samples: Multichannel,
     /// The same channels, each to be read on its own.
     pub channels: Vec<Channel>,
-    /// Its own annotations, or the runs in its column of labels.
+    /// Its own annotations, or the runs in its column of labels, or else its triggers' events. Those
+    /// that mark a span as bad are not here, but among the `missing` samples.
     pub annotations: Vec<Annotation>,
+    /// Its triggers' events, if it has other annotations too.
+    pub triggers: Vec<Annotation>,
     /// Its pieces: one, unless it has gaps.
     pub pieces: Vec<Piece>,
-    /// For each channel, the seconds of stored samples that it lacks. `samples` repeats the last
-    /// value there, and nothing should be measured on that.
+    /// For each channel, the seconds of stored samples that it lacks or that are marked as bad.
+    /// `samples` repeats the last value in place of one that it lacks. Nothing should be measured there.
     pub missing: Vec<Vec<Range<f64>>>,
-    /// When its first sample was taken, if it says.
-    pub start: Option<Moment>,
+    /// When it was recorded.
+    pub clock: WallClock,
     /// Who was recorded, if it has a column that says so.
     pub subject: Option<String>,
     /// What was left out or assumed in reading it.
     pub notes: Vec<String>,
     is_verified: bool,
+    is_audio: bool,
 }
 
 impl Recording {
@@ -45,7 +53,7 @@ impl Recording {
             OpenFile::Audio(audio) => {
                 let mut notes = Vec::new();
                 let samples = open_audio(&bytes, audio, channels, &mut notes)?;
-                return Ok(Self { notes, ..Self::of(samples) });
+                return Ok(Self { notes, is_audio: true, ..Self::of(samples) });
             }
             OpenFile::Biosignal(file) => file,
         };
@@ -59,23 +67,118 @@ impl Recording {
             source = Arc::new(Filled(source));
         }
         let samples = checked(channels, source).held_if_short()?;
-        Ok(Self {
+        let mut recording = Self {
             missing,
-            start: contents.start,
-            annotations: contents.annotations,
+            clock: contents.clock,
+            triggers: contents.triggers,
             pieces: [vec![Piece::default()], contents.pieces].concat(),
             subject: contents.subject,
             notes: contents.notes,
             is_verified: samples.known_lengths().is_some_and(|lengths| !lengths.contains(&0)),
             ..Self::of(samples)
-        })
+        };
+        recording.set_annotations(contents.annotations);
+        if recording.annotations.is_empty() {
+            recording.annotations = std::mem::take(&mut recording.triggers);
+        }
+        Ok(recording)
+    }
+
+    /// Takes its annotations from `file` in place of its own. The gaps that it marks itself remain.
+    ///
+    /// The file may be EDF+, a table, a list of sleep stages, a TextGrid, NSRR's XML, or in WFDB's
+    /// format, as CHB-MIT's `.seizures` are.
+    pub fn annotate(&mut self, file: &Arc<dyn Bytes>) -> Result<(), Error> {
+        let rate = self.samples.channels().first().map_or(1.0, |first| first.rate);
+        let target = annotation_file::Target { clock: &self.clock, seconds: self.end()?, rate };
+        let annotations = annotation_file::read(file, target, &mut self.notes)?;
+        self.triggers.clear();
+        self.set_annotations(annotations);
+        Ok(())
+    }
+
+    fn set_annotations(&mut self, mut annotations: Vec<Annotation>) {
+        let gaps = marks::take_gaps(&mut annotations, self.is_audio);
+        self.mark_gaps(&gaps);
+        marks::make_stages_last(&mut annotations);
+        self.annotations = annotations;
+    }
+
+    /// A span's samples count as missing. A mark with no duration is a splice, which starts a piece.
+    fn mark_gaps(&mut self, gaps: &[Annotation]) {
+        if gaps.is_empty() {
+            return;
+        }
+        let rate = self.samples.channels().iter().map(|channel| channel.rate).fold(0.0, f64::max);
+        let length = self.samples.seconds().unwrap_or(f64::INFINITY);
+        let stored =
+            |time: f64| ((Piece::offset_of(&self.pieces, time) * rate).round() / rate).min(length);
+        let mut spans = Vec::new();
+        let mut splices = Vec::new();
+        for gap in gaps {
+            let span = stored(gap.onset)..stored(gap.onset + gap.duration);
+            if !span.is_empty() {
+                spans.push(span);
+            } else if 0.0 < span.start && span.start < length {
+                splices.push(Piece {
+                    start: Piece::time_of(&self.pieces, span.start),
+                    offset: span.start,
+                });
+            }
+        }
+        for missing in &mut self.missing {
+            *missing = merged_spans([&missing[..], &spans].concat());
+        }
+        self.pieces.extend(splices);
+        self.pieces.sort_by(|a, b| a.offset.total_cmp(&b.offset));
+        self.pieces.dedup_by(|next, kept| (next.offset - kept.offset) * rate < 0.5);
+        let texts = BTreeSet::from_iter(gaps.iter().map(|gap| &*gap.text));
+        let texts = Vec::from_iter(texts.into_iter().take(5)).join(", ");
+        self.notes.push(format!("these annotations mark gaps, and are no classes: {texts}"));
+    }
+
+    /// Its annotations together with its triggers' events, in time order.
+    pub fn all_annotations(&self) -> Vec<Annotation> {
+        let mut all = [&self.annotations[..], &self.triggers].concat();
+        if !self.triggers.is_empty() {
+            all.sort_by(|a, b| a.onset.total_cmp(&b.onset));
+        }
+        all
+    }
+
+    /// The time at which it ends, which counts its gaps. Finding that may take a pass.
+    pub fn end(&self) -> Result<f64, Error> {
+        Ok(Piece::time_of(&self.pieces, self.samples.seconds()?))
+    }
+
+    /// Makes its times count every pause, so that they keep step with another device's.
+    pub fn count_pauses(&mut self) {
+        let delay_of = |piece: &Piece| self.clock.elapsed_at(piece.start) - piece.start;
+        let delayed = |time: f64| {
+            let begun = &self.pieces[..self.pieces.partition_point(|piece| piece.start <= time)];
+            time + begun.last().map_or(0.0, delay_of)
+        };
+        for annotation in self.annotations.iter_mut().chain(&mut self.triggers) {
+            let onset = delayed(annotation.onset);
+            if annotation.duration > 0.0 {
+                // One that ends just where a pause begins does not reach across it.
+                let end = delayed(annotation.onset + annotation.duration - SLACK) + SLACK;
+                annotation.duration = end - onset;
+            }
+            annotation.onset = onset;
+        }
+        let moved = |piece: &Piece| Piece { start: piece.start + delay_of(piece), ..*piece };
+        self.pieces = self.pieces.iter().map(moved).collect();
+        self.clock = WallClock::starting(self.clock.start);
     }
 
     fn of(samples: Multichannel) -> Self {
         Self {
             channels: samples.split(),
             missing: vec![Vec::new(); samples.channels().len()],
-            start: None,
+            clock: WallClock::default(),
+            triggers: Vec::new(),
+            is_audio: false,
             samples,
             annotations: Vec::new(),
             pieces: vec![Piece::default()],
@@ -115,7 +218,9 @@ impl Recording {
             annotations: self.annotations.iter().filter(touches).cloned().collect(),
             pieces: [first].into_iter().chain(later).collect(),
             missing: self.missing.iter().map(within).collect(),
-            start: self.start,
+            clock: self.clock.clone(),
+            triggers: self.triggers.iter().filter(touches).cloned().collect(),
+            is_audio: self.is_audio,
             subject: self.subject.clone(),
             notes: self.notes.clone(),
             ..Self::of(self.samples.part(from..to)?)

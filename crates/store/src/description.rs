@@ -103,6 +103,8 @@ struct Recording {
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    utc_offset: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     offset: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     episodes: Vec<Episode>,
@@ -120,6 +122,7 @@ fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
         attributes: facts.attributes,
         outline: facts.outline,
         start: facts.start,
+        utc_offset: facts.utc_offset,
         offset: facts.offset,
         episodes: facts.episodes,
         other_modalities: saved(facts.other_modalities),
@@ -137,6 +140,7 @@ fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
         attributes: recording.attributes,
         outline: recording.outline,
         start: recording.start,
+        utc_offset: recording.utc_offset,
         offset: recording.offset,
         episodes: recording.episodes,
         event_times: Vec::new(),

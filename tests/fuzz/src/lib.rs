@@ -19,8 +19,8 @@ fn read(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> bool {
 /// As the annotations of a short recording that has a start.
 fn annotations(file: &Arc<dyn Bytes>) -> bool {
     let signal = InMemory::file("a.csv", b"1700000000\n0.01\n1\n2\n3\n4\n5\n".into());
-    let recording = Recording::open(signal, Channels::Separate, None).expect("a recording");
-    signal_io::read_annotations(file, &recording).is_ok()
+    let mut recording = Recording::open(signal, Channels::Separate, None).expect("a recording");
+    recording.annotate(file).is_ok()
 }
 
 /// The parts of `data` between each `@@` and the next.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use rand::Rng;
 use signal_io::{
-    Annotation, Bytes, Channels, PredictedAnnotation, Recording, read_annotations,
-    write_wfdb_predictions,
+    Annotation, Bytes, Channels, PredictedAnnotation, Recording, write_wfdb_predictions,
 };
 use tests::{EdfSignal, edf};
 
@@ -91,8 +90,9 @@ fn every_file_marks_the_unfamiliar_rows() {
 
 fn read_back(here: &Workspace, recording: &str, annotations: &str) -> Vec<Annotation> {
     let file = |name: &str| Arc::new(here.path(name)) as Arc<dyn Bytes>;
-    let recording = Recording::open(file(recording), Channels::Separate, None).unwrap();
-    read_annotations(&file(annotations), &recording).unwrap()
+    let mut recording = Recording::open(file(recording), Channels::Separate, None).unwrap();
+    recording.annotate(&file(annotations)).unwrap();
+    recording.annotations
 }
 
 #[test]

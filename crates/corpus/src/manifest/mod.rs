@@ -18,6 +18,7 @@ use crate::span::SharedFile;
 const MAX_BYTES: u64 = 256 << 20;
 const PATH: [&str; 4] = ["path", "filepath", "file", "filename"];
 const RATE: [&str; 3] = ["rate", "sample rate", "sampling rate"];
+const UTC_OFFSET: [&str; 1] = ["utc offset"];
 const START: [&str; 4] = ["start", "start time", "start s", "onset"];
 const END: [&str; 5] = ["end", "end time", "end s", "stop", "offset"];
 /// The file endings that are tried, in this order, for a path that has none.
@@ -78,6 +79,7 @@ fn spare_numbers(sheet: &Sheet) -> Vec<&str> {
         &delimited::SUBJECT,
         &delimited::SESSION,
         &RATE,
+        &UTC_OFFSET,
         &START,
         &END,
         &others,
@@ -206,6 +208,11 @@ fn filled(row: &Row, column: Option<usize>) -> Option<usize> {
     column.filter(|&column| !row.known(column).is_empty())
 }
 
+fn utc_offset(sheet: &Sheet, row: &Row, column: usize) -> Result<f64, Error> {
+    let wrong = || sheet.error(row, column, "write the offset from UTC as `+01:00`, or in hours");
+    Moment::parse_zone(row.text(column)).ok_or_else(wrong)
+}
+
 pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<Entry>, Error> {
     let folder = manifest.parent().unwrap_or(Path::new(""));
     let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?, folder)?;
@@ -213,6 +220,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     let subject = sheet.column(&delimited::SUBJECT)?;
     let session = sheet.column(&delimited::SESSION)?;
     let annotations = sheet.column(&files::ANNOTATIONS)?;
+    let zone = sheet.column(&UTC_OFFSET)?;
     let cells = Cells::new(&sheet)?;
     if let (Some(start), None) = (sheet.column(&START)?, cells.start) {
         let name = sheet.header().text(start);
@@ -232,7 +240,8 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
     }
     // A session that goes by another name stays a column of that name too.
     let plain_session = session.filter(|&column| sheet.is_called(column, &["session"]));
-    let roles = [Some(path), label, subject, plain_session, annotations, cells.start, cells.end];
+    let roles =
+        [Some(path), label, subject, plain_session, annotations, zone, cells.start, cells.end];
     let others =
         Vec::from_iter((0..sheet.width()).filter(|&column| !roles.contains(&Some(column))));
 
@@ -265,6 +274,9 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             session: text(session),
             attributes: others.iter().map(attribute).collect(),
             rate: first.rate,
+            utc_offset: filled(row, zone)
+                .map(|column| utc_offset(&sheet, row, column))
+                .transpose()?,
             modalities,
             own_modality: Some(keys[0].clone()),
             annotations: text(annotations)

@@ -1,7 +1,10 @@
 //! Annotations kept apart from their recording, brought onto its clock.
 
+mod nsrr;
 mod stages;
 mod table;
+mod text_grid;
+mod times;
 
 use std::sync::Arc;
 
@@ -9,41 +12,49 @@ use dsp_core::Annotation;
 
 use crate::bytes::read_all;
 use crate::edf::Edf;
+use crate::moment::HOUR;
 use crate::predicted_annotation::UNFAMILIAR;
-use crate::{Bytes, Error, Moment, Recording, has_ending, wfdb};
-pub(crate) use stages::last_until_next;
+use crate::{Bytes, Error, WallClock, has_ending, wfdb};
 
 const MAX_BYTES: u64 = 256 << 20;
-const HOUR: f64 = 3600.0;
 
-/// When a recording started, and how long it went on.
+/// The recording that annotations are read for.
 #[derive(Clone, Copy)]
-struct Extent {
-    start: Option<Moment>,
-    seconds: f64,
+pub(crate) struct Target<'a> {
+    pub(crate) clock: &'a WallClock,
+    /// The time at which it ends.
+    pub(crate) seconds: f64,
+    pub(crate) rate: f64,
 }
 
-/// Reads `file`, with its times counted from the start of `recording`.
-///
-/// It may be EDF+, a table, a list of sleep stages, or in WFDB's format, as CHB-MIT's `.seizures` are.
-pub fn read_annotations(
+/// Reads `file`, with its times on the timeline of its `target`.
+pub(crate) fn read(
     file: &Arc<dyn Bytes>,
-    recording: &Recording,
+    target: Target<'_>,
+    notes: &mut Vec<String>,
 ) -> Result<Vec<Annotation>, Error> {
-    let gaps = recording.pieces.last().map_or(0.0, |last| last.start - last.offset);
-    let extent = Extent { start: recording.start, seconds: recording.samples.seconds()? + gaps };
     let name = file.name();
     if has_ending(&name, &["edf", "bdf", "rec", "hyp"]) {
-        return of_edf(file, extent);
+        return of_edf(file, target);
     }
     let bytes = read_all(file, MAX_BYTES)?;
     if has_ending(&name, &["seizures", "atr", "st", "qrs", "ann", "apn", "ecg"]) {
-        let rate = recording.samples.channels().first().map_or(1.0, |first| first.rate);
-        let marks = wfdb::parse_annotations(&bytes, rate)?;
-        return Ok(if has_ending(&name, &["seizures"]) { seizures(&marks, extent) } else { marks });
+        let marks = wfdb::parse_annotations(&bytes, target.rate)?;
+        return Ok(if has_ending(&name, &["seizures"]) { seizures(&marks, target) } else { marks });
     }
-    let annotations = table::read(&delimited::decode(&bytes)?, extent)?;
-    Ok(delayed(annotations, -empatica_delay(file, extent)))
+    if has_ending(&name, &["xml"]) {
+        return nsrr::read(&delimited::text_of(&bytes));
+    }
+    let text = delimited::decode(&bytes)?;
+    if has_ending(&name, &["textgrid"]) {
+        return text_grid::read(&text);
+    }
+    let is_bids = name.to_lowercase().ends_with("events.tsv");
+    let listed = table::read(&text, is_bids, target, notes)?;
+    match listed.first_moment {
+        Some(moment) => times::onto_timeline(listed.annotations, moment, target, notes),
+        None => Ok(delayed(listed.annotations, -empatica_delay(file, target))),
+    }
 }
 
 fn delayed(mut annotations: Vec<Annotation>, seconds: f64) -> Vec<Annotation> {
@@ -53,13 +64,13 @@ fn delayed(mut annotations: Vec<Annotation>, seconds: f64) -> Vec<Annotation> {
     annotations
 }
 
-fn of_edf(file: &Arc<dyn Bytes>, extent: Extent) -> Result<Vec<Annotation>, Error> {
+fn of_edf(file: &Arc<dyn Bytes>, target: Target<'_>) -> Result<Vec<Annotation>, Error> {
     let mut timing = Edf::open(file.clone())?.timing()?;
     timing.annotations.retain(|annotation| annotation.text != UNFAMILIAR);
-    let (Some(file_start), Some(start)) = (timing.start, extent.start) else {
+    let (Some(file_start), Some(start)) = (timing.start, target.clock.start) else {
         return Ok(timing.annotations);
     };
-    let delay = file_start.after(start, extent.seconds);
+    let delay = file_start.after(start, target.seconds);
     // Midnight, far from the other's start and on no later day, is a time that was blanked.
     let is_later_day =
         file_start.day > start.day && delay == file_start.total_seconds() - start.total_seconds();
@@ -69,9 +80,9 @@ fn of_edf(file: &Arc<dyn Bytes>, extent: Extent) -> Result<Vec<Annotation>, Erro
 }
 
 /// An Empatica wristband starts its heart rate later than its other files, from which events count.
-fn empatica_delay(file: &Arc<dyn Bytes>, extent: Extent) -> f64 {
+fn empatica_delay(file: &Arc<dyn Bytes>, target: Target<'_>) -> f64 {
     let Some(eda_file) = file.sibling("EDA.csv") else { return 0.0 };
-    let (Some(start), Some(eda_start)) = (extent.start, crate::text::stated_start(&eda_file))
+    let (Some(start), Some(eda_start)) = (target.clock.start, crate::text::stated_start(&eda_file))
     else {
         return 0.0;
     };
@@ -80,7 +91,7 @@ fn empatica_delay(file: &Arc<dyn Bytes>, extent: Extent) -> f64 {
 }
 
 /// The whole recording, as the seizures that brackets mark and the time between them.
-fn seizures(marks: &[Annotation], extent: Extent) -> Vec<Annotation> {
+fn seizures(marks: &[Annotation], target: Target<'_>) -> Vec<Annotation> {
     let state = |onset: f64, is_seizure: bool| {
         let text = if is_seizure { "seizure" } else { "non-seizure" };
         Annotation { onset, duration: 0.0, text: text.into() }
@@ -88,7 +99,7 @@ fn seizures(marks: &[Annotation], extent: Extent) -> Vec<Annotation> {
     let brackets = marks.iter().filter(|mark| mark.text == "[" || mark.text == "]");
     let mut states = vec![state(0.0, false)];
     states.extend(brackets.map(|mark| state(mark.onset, mark.text == "[")));
-    let mut end = extent.seconds;
+    let mut end = target.seconds;
     for state in states.iter_mut().rev() {
         state.duration = end - state.onset;
         end = state.onset;

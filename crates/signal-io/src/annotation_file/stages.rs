@@ -3,22 +3,9 @@
 use dsp_core::Annotation;
 use regex_lite::Regex;
 
-use super::Extent;
+use super::Target;
 use crate::Error;
-
-const USUAL_EPOCH: f64 = 30.0;
-
-/// Makes each last until the next begins, and the last as long as the shortest of the others.
-pub(crate) fn last_until_next(stages: &mut [Annotation]) {
-    let steps: Vec<f64> =
-        stages.array_windows().map(|[stage, next]| next.onset - stage.onset).collect();
-    let shortest = steps.iter().copied().filter(|&step| step > 0.0).reduce(f64::min);
-    for (stage, step) in
-        stages.iter_mut().zip(steps.into_iter().chain([shortest.unwrap_or(USUAL_EPOCH)]))
-    {
-        stage.duration = step.max(0.0);
-    }
-}
+use crate::marks::USUAL_EPOCH;
 
 /// The seconds in a line such as `Epoch length: 20 s`.
 pub(super) fn stated_epoch(line: &str) -> Option<f64> {
@@ -32,23 +19,23 @@ pub(super) fn stated_epoch(line: &str) -> Option<f64> {
 }
 
 /// How many epochs the recording has room for.
-pub(super) fn epochs_in(extent: Extent, stated: Option<f64>) -> f64 {
-    extent.seconds / stated.unwrap_or(USUAL_EPOCH)
+pub(super) fn epochs_in(target: Target<'_>, stated: Option<f64>) -> f64 {
+    target.seconds / stated.unwrap_or(USUAL_EPOCH)
 }
 
 /// Each of `stages` is a number of epochs from the start, and a text.
 pub(super) fn in_epochs(
     stages: Vec<(f64, String)>,
     stated: Option<f64>,
-    extent: Extent,
+    target: Target<'_>,
 ) -> Result<Vec<Annotation>, Error> {
     let duration = stated.unwrap_or(USUAL_EPOCH);
     let epochs = stages.iter().map(|(index, _)| index + 1.0).fold(0.0, f64::max);
     // A scorer may stop early, but not so as to fill the recording with epochs of another length.
-    let fills = |seconds: f64| (epochs * seconds - extent.seconds).abs() < seconds;
-    let is_too_long = (epochs - 2.0) * duration > 1.1 * extent.seconds;
+    let fills = |seconds: f64| (epochs * seconds - target.seconds).abs() < seconds;
+    let is_too_long = (epochs - 2.0) * duration > 1.1 * target.seconds;
     if stated.is_none() && !fills(duration) && (is_too_long || fills(2.0 * duration)) {
-        return Err(Error::EpochLength { epochs, seconds: extent.seconds });
+        return Err(Error::EpochLength { epochs, seconds: target.seconds });
     }
     let annotation = |(index, text)| Annotation { onset: index * duration, duration, text };
     Ok(stages.into_iter().map(annotation).collect())

@@ -3,17 +3,19 @@
 use delimited::{Numbers, Row, Sheet};
 use dsp_core::Annotation;
 
-use super::Extent;
-use super::stages::{epochs_in, in_epochs, last_until_next, stated_epoch};
+use super::Target;
+use super::stages::{epochs_in, in_epochs, stated_epoch};
+use super::times::RunningClock;
 use crate::decimal::number;
-use crate::moment::{DAY, unix_unit};
+use crate::marks::last_until_next;
+use crate::moment::unix_unit;
 use crate::{Error, Moment};
 
 const ONSET: &str = "onset,recording onset,onset ms,start ms,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
 const DURATION: &str = "duration,duration ms,duration s,duration sec";
 const END: &str = "end,end ms,stop,offset,end s,end sec,end time,stop time";
 const EPOCH: &str = "epoch,epoch number,epoch no,epoch index";
-/// In order of preference. BIDS gives the class as `trial_type`, and may have a `target` too.
+/// In order of preference.
 const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,event type,eventtype,target,value";
 /// A title or a setting is looked for among this many lines.
 const TOP_LINES: usize = 30;
@@ -22,12 +24,25 @@ fn names(list: &str) -> Vec<&str> {
     list.split(',').collect()
 }
 
-pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error> {
+/// What a table lists.
+pub(super) struct Listed {
+    pub(super) annotations: Vec<Annotation>,
+    /// The first onset, if the times were by the wall clock. They then count its seconds.
+    pub(super) first_moment: Option<Moment>,
+}
+
+/// In a table that `is_bids`, the class is the `trial_type`, whatever other columns there are.
+pub(super) fn read(
+    text: &str,
+    is_bids: bool,
+    target: Target<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Listed, Error> {
     let no_header = || delimited::Error::NoHeader { expected: "onset,duration,label".into() };
     if text.trim_start().starts_with('<') {
         return Err(Error::Foreign {
-            format: "XML",
-            advice: "export the annotations as text or EDF+",
+            format: "XML in a file of this name",
+            advice: "give NSRR's XML the ending .xml, or export the annotations as text or EDF+",
         });
     }
     let epoch_seconds = text.lines().take(TOP_LINES).find_map(stated_epoch);
@@ -35,7 +50,7 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
     let expected =
         [vec!["onset", "duration"], [LABEL, ONSET, END, EPOCH].map(names).concat()].concat();
     let sheet = Sheet::parse(&text, &expected)?;
-    let label = label_column(&sheet)?.ok_or_else(no_header)?;
+    let label = label_column(&sheet, is_bids)?.ok_or_else(no_header)?;
     let epoch = sheet.column(&names(EPOCH))?;
     let onset = sheet.column(&names(ONSET))?;
     let duration = sheet.column(&names(DURATION))?;
@@ -49,9 +64,11 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
     let is_called_stage = sheet.is_called(label, &["stage", "sleep stage"]);
     // Times of day are of no use without the recording's start, so epochs' numbers are then preferred.
     let is_usable =
-        |column: &usize| extent.start.is_some() || is_numeric(column) || epoch.is_none();
+        |column: &usize| target.clock.start.is_some() || is_numeric(column) || epoch.is_none();
+    let mut clock = None;
     let mut annotations = if let Some(onset) = onset.filter(is_usable) {
-        let mut timed = table.timed([Some(onset), duration, end], label, extent)?;
+        table.check_onsets(onset, label, notes)?;
+        let mut timed = table.timed([Some(onset), duration, end], label, target, &mut clock)?;
         let has_lengths = duration.is_some() || end.is_some();
         if !has_lengths && (epoch.is_some() || is_called_stage || are_named_stages(&timed)) {
             last_until_next(&mut timed);
@@ -66,11 +83,11 @@ pub(super) fn read(text: &str, extent: Extent) -> Result<Vec<Annotation>, Error>
             (Some(column), Some(first_row)) => Some(table.numbers.read(first_row, column)?),
             _ => epoch_seconds,
         };
-        let stages = table.numbered(epoch, label, epochs_in(extent, seconds))?;
-        in_epochs(stages, seconds, extent)?
+        let stages = table.numbered(epoch, label, epochs_in(target, seconds))?;
+        in_epochs(stages, seconds, target)?
     };
     annotations.retain(|annotation| !annotation.text.is_empty());
-    Ok(annotations)
+    Ok(Listed { annotations, first_moment: clock.and_then(|clock| clock.first_moment) })
 }
 
 /// Whether most of the annotations are sleep stages. Bare numbers do not count, since they could be any codes.
@@ -124,7 +141,7 @@ fn with_header(text: &str) -> String {
     let is_header = |line: &&str| {
         stated_epoch(line).is_none()
             && Sheet::parse(line, &known)
-                .is_ok_and(|sheet| matches!(label_column(&sheet), Ok(Some(_))))
+                .is_ok_and(|sheet| matches!(label_column(&sheet, false), Ok(Some(_))))
     };
     if lines[..first].iter().any(is_header) {
         return text.into();
@@ -144,8 +161,11 @@ fn with_header(text: &str) -> String {
 }
 
 /// The most preferred column of labels that is not all unknown.
-fn label_column(sheet: &Sheet) -> Result<Option<usize>, delimited::Error> {
+fn label_column(sheet: &Sheet, is_bids: bool) -> Result<Option<usize>, delimited::Error> {
     let mut present = Vec::new();
+    if is_bids {
+        present.extend(sheet.column(&["trial type"])?);
+    }
     for name in names(LABEL) {
         present.extend(sheet.column(&[name])?);
     }
@@ -164,21 +184,6 @@ struct AnnotationSheet<'a> {
 enum Time {
     Seconds(f64),
     Clock(Moment),
-}
-
-impl Time {
-    /// The seconds since the recording's start. The first time of day starts `clock`, and later ones advance it.
-    fn since_start(self, clock: &mut Option<RunningClock>, extent: Extent) -> Result<f64, Error> {
-        let moment = match self {
-            Self::Seconds(seconds) => return Ok(seconds),
-            Self::Clock(moment) => moment,
-        };
-        if let Some(clock) = clock {
-            return Ok(clock.advance_to(moment));
-        }
-        let started = clock.insert(RunningClock::starting_at(moment, extent)?);
-        Ok(started.seconds)
-    }
 }
 
 impl AnnotationSheet<'_> {
@@ -242,22 +247,50 @@ impl AnnotationSheet<'_> {
         Ok(Some(Time::Seconds(seconds)))
     }
 
-    /// The rows that have an onset.
+    /// BIDS has `n/a` for the onset of an event that did not happen. An empty cell is a slip.
+    fn check_onsets(
+        &self,
+        onset: usize,
+        label: usize,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Error> {
+        let is_untimed = |row: &&Row| row.known(onset).is_empty() && !row.known(label).is_empty();
+        let untimed = Vec::from_iter(self.sheet.rows().iter().filter(is_untimed));
+        if let Some(row) = untimed.iter().find(|row| row.text(onset) != "n/a") {
+            let problem = "the event has no onset; fill it in, write n/a, or delete the row";
+            return Err(self.sheet.error(row, onset, problem).into());
+        }
+        if let Some(first) = untimed.first() {
+            let (count, line) = (untimed.len(), first.line());
+            notes.push(format!(
+                "events whose onset is n/a are left out: {count}, the first on line {line}"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The rows that have an onset. The first time of day starts `clock`, and later ones advance it.
     fn timed(
         &self,
         [onset, duration, end]: [Option<usize>; 3],
         label: usize,
-        extent: Extent,
+        target: Target<'_>,
+        clock: &mut Option<RunningClock>,
     ) -> Result<Vec<Annotation>, Error> {
+        let mut since_start = |time: Time| -> Result<f64, Error> {
+            match (time, &mut *clock) {
+                (Time::Seconds(seconds), _) => Ok(seconds),
+                (Time::Clock(moment), Some(running)) => Ok(running.advance_to(moment)),
+                (Time::Clock(moment), none) => {
+                    Ok(none.insert(RunningClock::starting_at(moment, target)?).advance_to(moment))
+                }
+            }
+        };
         let mut annotations = Vec::new();
-        let mut clock: Option<RunningClock> = None;
         for row in self.sheet.rows() {
             let Some(onset) = self.time(row, onset)? else { continue };
-            let onset = onset.since_start(&mut clock, extent)?;
-            let end = match self.time(row, end)? {
-                Some(end) => Some(end.since_start(&mut clock, extent)?),
-                None => None,
-            };
+            let onset = since_start(onset)?;
+            let end = self.time(row, end)?.map(&mut since_start).transpose()?;
             let duration = match self.time(row, duration)? {
                 Some(Time::Seconds(seconds)) => seconds,
                 Some(Time::Clock(length)) => length.total_seconds(),
@@ -266,49 +299,5 @@ impl AnnotationSheet<'_> {
             annotations.push(Annotation { onset, duration, text: row.known(label).into() });
         }
         Ok(annotations)
-    }
-}
-
-/// Follows a column of clock times through midnight.
-struct RunningClock {
-    /// The last time that was read, and how long after the recording's start that is.
-    moment: Moment,
-    seconds: f64,
-}
-
-impl RunningClock {
-    /// A time such as `00:10:00` may be a time of day, or the time since the start.
-    fn starting_at(moment: Moment, extent: Extent) -> Result<Self, Error> {
-        let elapsed = moment.total_seconds();
-        let by_clock = extent.start.map(|start| moment.after(start, extent.seconds));
-        let near_recording = -super::HOUR..extent.seconds;
-        let seconds = if let Some(by_clock) = by_clock
-            && near_recording.contains(&by_clock)
-            && elapsed > 0.0
-        {
-            by_clock
-        } else if elapsed < extent.seconds {
-            elapsed
-        } else {
-            by_clock.ok_or(Error::NoStartTime)?
-        };
-        Ok(Self { moment, seconds })
-    }
-
-    /// From 23:59:30, a bare 00:00:00 is 30 s later, and not a day earlier. Rows may be out of order.
-    fn advance_to(&mut self, moment: Moment) -> f64 {
-        let step = moment.total_seconds() - self.moment.total_seconds();
-        let has_passed_midnight = moment.day.is_none() && step < -DAY / 2.0;
-        let is_before_midnight =
-            moment.day.is_none() && step > DAY / 2.0 && self.seconds + step > DAY;
-        if has_passed_midnight {
-            self.seconds += step + DAY;
-        } else if is_before_midnight {
-            self.seconds += step - DAY;
-        } else {
-            self.seconds += step;
-        }
-        self.moment = moment;
-        self.seconds
     }
 }

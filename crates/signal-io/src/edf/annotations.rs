@@ -52,13 +52,6 @@ impl Edf {
             }
         }
         annotations.dedup();
-        let is_bare_stage = |annotation: &Annotation| {
-            annotation.duration == 0.0 && annotation.text.starts_with("Sleep stage")
-        };
-        let mut stages =
-            Vec::from_iter(annotations.extract_if(.., |annotation| is_bare_stage(annotation)));
-        crate::annotation_file::last_until_next(&mut stages);
-        annotations.extend(stages);
         Ok(Timing { annotations, pieces, start: self.start.map(|start| start.plus(origin)) })
     }
 

@@ -11,12 +11,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use annotations::Timing;
-use dsp_core::{BlockSource, ChannelInfo, Header, Patient};
+use dsp_core::{BlockSource, ChannelInfo, ChannelRole, Header, Patient};
 
 use crate::format::{Contents, Format, header_of, pick, to_volts};
 use crate::moment::day_of;
 use crate::scratch::seekable;
-use crate::{Bytes, Error, MAX_CHANNELS, Moment};
+use crate::{Bytes, Error, MAX_CHANNELS, Moment, WallClock};
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// The header has this many bytes for the file, and as many again for each signal.
@@ -45,6 +45,21 @@ struct EdfSignal {
     /// Physical = gain × digital + offset.
     gain: f64,
     offset: f64,
+    /// The bits of a digital value that count.
+    mask: i32,
+}
+
+impl EdfSignal {
+    /// Codes have no unit, whatever `factor` the header's would give them. BioSemi's are the low 16
+    /// bits of a digital value, and the rest tell the amplifier's state.
+    fn holds_codes(&mut self, sample_bytes: usize, factor: f64) {
+        self.info.unit.clear();
+        self.gain /= factor;
+        self.offset /= factor;
+        if sample_bytes == 3 {
+            (self.gain, self.offset, self.mask) = (1.0, 0.0, 0xFFFF);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -83,7 +98,7 @@ fn start(fields: &[u8]) -> Option<Moment> {
         day_of(year + if year < 85 { 2000 } else { 1900 }, part(3)?, part(0)?)
     };
     let minutes = 60.0 * f64::from(part(8)?) + f64::from(part(11)?);
-    Some(Moment { day: day(), seconds: 60.0 * minutes + f64::from(part(14)?) })
+    Some(Moment::local(day(), 60.0 * minutes + f64::from(part(14)?)))
 }
 
 /// In EDF+ the field is a code, a sex, a birth date and a name, with X for what is unknown. In plain
@@ -177,12 +192,17 @@ impl Edf {
             return Err(Error::malformed("its records have no duration"));
         }
         let (factor, unit) = to_volts(&text(field(Field::Unit)));
-        self.signals.push(EdfSignal {
+        let mut signal = EdfSignal {
             info: ChannelInfo { unit, ..ChannelInfo::new(name, rate) },
             bytes,
             gain: gain * factor,
             offset: (physical_minimum - gain * digital_minimum) * factor,
-        });
+            mask: -1,
+        };
+        if signal.info.role == ChannelRole::Trigger {
+            signal.holds_codes(self.sample_bytes, factor);
+        }
+        self.signals.push(signal);
         Ok(())
     }
 }
@@ -209,7 +229,7 @@ impl Format for Edf {
         Ok(Contents {
             annotations,
             pieces,
-            start,
+            clock: WallClock::starting(start),
             notes: self.notes.clone(),
             // The file is known to be long enough, and any bits are a valid sample.
             is_verified: self.records > 0 && !bytes.is_packed(),

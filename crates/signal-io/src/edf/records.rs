@@ -82,7 +82,7 @@ impl EdfSignal {
     /// Appends its physical values in one record.
     fn decode(&self, record: &[u8], sample_bytes: usize, out: &mut Vec<f64>) {
         let stored = &record[self.bytes.clone()];
-        let physical = |digital: i32| self.gain * f64::from(digital) + self.offset;
+        let physical = |digital: i32| self.gain * f64::from(digital & self.mask) + self.offset;
         if sample_bytes == 2 {
             let samples = stored.as_chunks().0.iter();
             out.extend(samples.map(|&bytes| physical(i16::from_le_bytes(bytes).into())));

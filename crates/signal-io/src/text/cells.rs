@@ -22,7 +22,7 @@ pub(super) fn sample(cell: &str) -> Option<f64> {
 /// A finite number, or a date and time as seconds.
 pub(super) fn stamp(cell: &str) -> Option<f64> {
     let finite = number(cell).filter(|value| value.is_finite());
-    finite.or_else(|| Moment::parse(cell).map(Moment::total_seconds))
+    finite.or_else(|| Moment::parse(cell).map(Moment::instant))
 }
 
 /// Whether it is anything that a row of samples could hold.

@@ -127,7 +127,8 @@ impl Format for Text {
             pieces,
             subject: rows.subject,
             notes,
-            start: self.layout.shape.stated.start,
+            clock: crate::WallClock::starting(self.layout.shape.stated.start),
+            triggers: Vec::new(),
             is_verified: !rows.has_missing,
         })
     }

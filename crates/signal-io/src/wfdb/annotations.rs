@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dsp_core::Annotation;
 
 use crate::Error;
-use crate::annotation_file::last_until_next;
+use crate::marks::last_until_next;
 use crate::predicted_annotation::UNFAMILIAR;
 
 /// The symbol of each code. A space stands for a code that has none.

@@ -58,7 +58,7 @@ impl Format for Wfdb {
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
         let mut contents = Contents::new(self.samples(wanted)?);
-        contents.start = self.record.start;
+        contents.clock.start = self.record.start;
         if let Some(file) = self.annotation_file() {
             let bytes = read_all(&file, MAX_ANNOTATION_BYTES)?;
             contents.annotations = annotations::parse(&bytes, self.record.rate)?;

@@ -1,0 +1,110 @@
+//! Events from a trigger channel or a column of markers, found as MNE's `find_events` finds them.
+
+use std::sync::Arc;
+
+use dsp_core::{Annotation, BlockSource, ChannelInfo};
+
+use crate::Error;
+
+/// Where a file has a channel of one of these names, that one sums up its other trigger lines.
+const COMPOSITE: [&str; 2] = ["STI101", "STI 014"];
+/// A code may be this far from a whole number, since EDF stores it on a scale of its own.
+const ROUNDING: f64 = 0.1;
+const MAX_EVENTS: usize = 1 << 20;
+
+/// Follows one channel, and notes each sample at which its code rises.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Trigger {
+    /// The latest code, and the latest word if the channel holds words.
+    code: Option<f64>,
+    word: String,
+    /// Each event's sample and text.
+    events: Vec<(usize, String)>,
+    /// Whether it has held anything that is no code, or too many events.
+    is_unusable: bool,
+}
+
+impl Trigger {
+    /// A code that is there from the first sample is the line at rest, and no event.
+    pub(crate) fn see_code(&mut self, sample: usize, value: f64) {
+        let code = if value.is_nan() { 0.0 } else { value.abs() };
+        let Some(previous) = self.code.replace(code) else { return };
+        if code == previous {
+            return;
+        }
+        self.is_unusable |= (code - code.round()).abs() > ROUNDING;
+        if code.round() > previous.round() {
+            self.add(sample, code.round().to_string());
+        }
+    }
+
+    /// A cell of text may hold a code, a word or nothing.
+    pub(crate) fn see_cell(&mut self, sample: usize, cell: &str, number: Option<f64>) {
+        let word = if number.is_some() { "" } else { cell };
+        if word != self.word {
+            if !word.is_empty() && self.code.is_some() {
+                self.add(sample, word.into());
+            }
+            self.word = word.into();
+        }
+        self.see_code(sample, number.unwrap_or(0.0));
+    }
+
+    fn add(&mut self, sample: usize, text: String) {
+        self.is_unusable |= self.events.len() == MAX_EVENTS;
+        if !self.is_unusable {
+            self.events.push((sample, text));
+        }
+    }
+}
+
+/// Follows each of the `channels` of `source`. It takes a pass.
+pub(crate) fn follow(source: Arc<dyn BlockSource>, channels: usize) -> Result<Vec<Trigger>, Error> {
+    let mut reader = source.open(&Vec::from_iter(0..channels))?;
+    let mut triggers = vec![Trigger::default(); channels];
+    let mut block = vec![Vec::new(); channels];
+    let mut positions = vec![0; channels];
+    while reader.read(&mut block)? {
+        for ((trigger, samples), position) in
+            triggers.iter_mut().zip(&mut block).zip(&mut positions)
+        {
+            for value in samples.drain(..) {
+                trigger.see_code(*position, value);
+                *position += 1;
+            }
+        }
+    }
+    Ok(triggers)
+}
+
+/// The events of these channels, in time order. `time_of` gives the time of a channel's sample.
+///
+/// An event's text is its code. Where several channels have events, it is `CHANNEL/CODE`.
+pub(crate) fn events(
+    mut triggers: Vec<(ChannelInfo, Trigger)>,
+    time_of: impl Fn(&ChannelInfo, usize) -> f64,
+    notes: &mut Vec<String>,
+) -> Vec<Annotation> {
+    for (channel, _) in triggers.extract_if(.., |(_, trigger)| trigger.is_unusable) {
+        notes.push(format!(
+            "`{}` holds a signal and not codes, so it gives no events",
+            channel.name
+        ));
+    }
+    triggers.retain(|(_, trigger)| !trigger.events.is_empty());
+    let is_composite = |(channel, _): &(ChannelInfo, Trigger)| COMPOSITE.contains(&&*channel.name);
+    if triggers.iter().any(is_composite) {
+        triggers.retain(is_composite);
+    }
+    triggers.dedup_by(|a, b| a.1.events == b.1.events);
+    let are_several = triggers.len() > 1;
+    let mut events = Vec::new();
+    for (channel, trigger) in triggers {
+        for (sample, code) in trigger.events {
+            let text = if are_several { format!("{}/{code}", channel.name) } else { code };
+            events.push(Annotation { onset: time_of(&channel, sample), duration: 0.0, text });
+        }
+    }
+    events.sort_by(|a, b| a.onset.total_cmp(&b.onset));
+    events
+}
