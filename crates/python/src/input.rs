@@ -49,6 +49,7 @@ impl Facts {
             annotations: annotations.into_iter().map(annotation).collect(),
             epochs: labels.into_iter().enumerate().map(epoch).collect(),
             notes,
+            ..Decoded::default()
         }
     }
 }

@@ -61,8 +61,8 @@ pub enum Error {
     NotBeside(String),
     /// A file of arrays has none of numbers. These variables are of a kind that is not read.
     #[error(
-        "it holds no plain array of numbers (not read: [{}]); save the signal as one, outside any cell \
-         array or object",
+        "it holds no plain array of samples (not read: [{}]); save the signal as one, outside any table, \
+         cell array or object",
         .0.join(", ")
     )]
     NoArray(Vec<String>),
@@ -139,6 +139,20 @@ pub enum Error {
     /// The file does not say how fast it was sampled.
     #[error("it states no sample rate; give one, or for files, add a `rate` column to a manifest")]
     NoRate,
+    /// The variable of this name could be the sample rate, or a stimulus's frequency.
+    #[error("its `{0}` could be the sample rate or a stimulus's frequency; give the rate")]
+    RateOrStimulus(String),
+    /// The rows come at another pace than the rate, and nothing shows where samples were lost.
+    #[error(
+        "its rate is {rate} Hz, and its time stamps show {stamped:.1} rows a second, so samples were lost \
+         or the rate changes; if the rows are evenly spaced all the same, give their rate"
+    )]
+    OtherPace {
+        /// The rate that the file states, or that it starts with.
+        rate: f64,
+        /// The rate of all its stamps.
+        stamped: f64,
+    },
     /// Its time stamps could be in seconds or in milliseconds.
     #[error(
         "it states no sample rate, and its time column has no unit, as `time (ms)` would; give the \

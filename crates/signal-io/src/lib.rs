@@ -66,6 +66,7 @@ mod scratch;
 mod sidecar;
 mod sound;
 mod spool;
+mod stamps;
 mod text;
 mod triggers;
 mod unpacker;

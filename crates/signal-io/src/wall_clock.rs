@@ -1,6 +1,6 @@
 //! How a recording's timeline stands to the clock on the wall.
 
-use dsp_core::Piece;
+use dsp_core::{Annotation, Piece};
 
 use crate::Moment;
 
@@ -14,13 +14,37 @@ pub struct WallClock {
     pub start: Option<Moment>,
     /// Where the two have come apart. Each has the seconds since the start by this clock as its
     /// `start`, and on the timeline as its `offset`.
-    pub(crate) ties: Vec<Piece>,
+    ties: Vec<Piece>,
+    /// Whether the file shows this clock as its own times, in a column of stamps. Annotations in
+    /// seconds then go by it too.
+    pub(crate) is_shown: bool,
 }
 
 impl WallClock {
     /// A clock that runs with the timeline.
     pub(crate) fn starting(start: Option<Moment>) -> Self {
-        Self { start, ties: Vec::new() }
+        Self { start, ..Self::default() }
+    }
+
+    /// The clock of a column of stamps.
+    pub(crate) fn of_stamps(start: Option<Moment>) -> Self {
+        Self { is_shown: true, ..Self::starting(start) }
+    }
+
+    /// How far this clock was ahead of the timeline at the latest tie.
+    pub(crate) fn latest_lead(&self) -> f64 {
+        self.ties.last().map_or(0.0, |last| last.start - last.offset)
+    }
+
+    /// Brings an annotation whose times are by this clock onto the timeline.
+    pub(crate) fn convert(&self, annotation: &mut Annotation) {
+        if !self.ties.is_empty() {
+            let end = self.time_after(annotation.onset + annotation.duration);
+            annotation.onset = self.time_after(annotation.onset);
+            if annotation.duration.is_finite() {
+                annotation.duration = end - annotation.onset;
+            }
+        }
     }
 
     /// Records that this clock had run for `elapsed` seconds at the timeline's `time`.
@@ -34,12 +58,8 @@ impl WallClock {
     }
 
     /// The time on the timeline at which this clock had run for `elapsed` seconds.
-    pub(crate) fn time_after(&self, elapsed: f64) -> f64 {
-        if self.ties.is_empty() || elapsed < 0.0 {
-            elapsed
-        } else {
-            Piece::offset_of(&self.ties, elapsed)
-        }
+    fn time_after(&self, elapsed: f64) -> f64 {
+        if elapsed < 0.0 { elapsed } else { Piece::offset_of(&self.ties, elapsed) }
     }
 
     /// How long this clock had run at the timeline's `time`.

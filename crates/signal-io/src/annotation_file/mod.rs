@@ -51,10 +51,14 @@ pub(crate) fn read(
     }
     let is_bids = name.to_lowercase().ends_with("events.tsv");
     let listed = table::read(&text, is_bids, target, notes)?;
-    match listed.first_moment {
-        Some(moment) => times::onto_timeline(listed.annotations, moment, target, notes),
-        None => Ok(delayed(listed.annotations, -empatica_delay(file, target))),
+    if let Some(moment) = listed.first_moment {
+        return times::onto_timeline(listed.annotations, moment, target, notes);
     }
+    let mut annotations = delayed(listed.annotations, -empatica_delay(file, target));
+    if target.clock.is_shown && !crate::holds_predictions(file) {
+        annotations.iter_mut().for_each(|annotation| target.clock.convert(annotation));
+    }
+    Ok(annotations)
 }
 
 fn delayed(mut annotations: Vec<Annotation>, seconds: f64) -> Vec<Annotation> {

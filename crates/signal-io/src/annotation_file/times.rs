@@ -68,9 +68,8 @@ pub(super) fn onto_timeline(
         ));
     }
     for annotation in &mut annotations {
-        let end = target.clock.time_after(annotation.onset + shift + annotation.duration);
-        annotation.onset = target.clock.time_after(annotation.onset + shift);
-        annotation.duration = end - annotation.onset;
+        annotation.onset += shift;
+        target.clock.convert(annotation);
     }
     Ok(annotations)
 }

@@ -26,6 +26,7 @@ const CELL: u32 = 1;
 const STRUCT: u32 = 2;
 const CHAR: u32 = 4;
 const NUMERIC: std::ops::RangeInclusive<u32> = 6..=15;
+const OBJECT: u32 = 17;
 const IS_COMPLEX: u32 = 0x800;
 
 pub(super) fn read(bytes: &Arc<dyn Bytes>) -> Result<Variables, Error> {
@@ -133,6 +134,13 @@ impl<'a> Matrix<'a> {
             return Ok(Self::default());
         }
         let flags = elements.next_words()?.first().copied().unwrap_or(0);
+        if flags & 0xFF == OBJECT {
+            // It has no shape. Its name is followed by its type system's, and its class's.
+            let [name, _, class] = [elements.next()?, elements.next()?, elements.next()?];
+            let name =
+                format!("the {} {}", delimited::text_of(class.1), delimited::text_of(name.1));
+            return Ok(Self { name, ..Self::default() });
+        }
         let shape = elements.next_words()?.into_iter().map(|side| side as usize).collect();
         let name = delimited::text_of(elements.next()?.1);
         let contents = (flags & IS_COMPLEX == 0).then_some(elements);

@@ -7,13 +7,19 @@ mod variable;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dsp_core::{Annotation, Epoch, Signal};
+use dsp_core::{Annotation, Epoch, Piece};
 use variable::{NumericArray, Variable, Variables};
 
-use crate::text::Clock;
+use crate::moment::unix_unit;
+use crate::stamps::{Break, Clocks, Ledger, Placer, Readings, Scale};
 use crate::{Bytes, Decoded, Error, MAX_CHANNELS, has_ending};
 
-const RATE: &str = "fs sfreq srate sr rate samplerate samplingrate samplingfrequency samplingfreq fsample freq frequency hz";
+const RATE: &str =
+    "fs sfreq srate sr rate samplerate samplingrate samplingfrequency samplingfreq fsample";
+/// Names that stand for the rate in some files, and for a stimulus's frequency in others.
+const FREQUENCY: &str = "freq frequency hz";
+/// No light flickers faster than this for a study of the brain.
+const MAX_STIMULUS_HZ: f64 = 90.0;
 const LABELS: &str = "y label labels class classes target targets stage stages stimulus";
 const SUBJECTS: &str = "subject subjects subjectid subjectids groups patient patients";
 const CHANNEL_NAMES: &str =
@@ -31,11 +37,11 @@ fn is_called(variable: &Variable, names: &str) -> bool {
     names.split(' ').any(|name| name == key)
 }
 
-/// Reads a `.mat` or `.npz` file, or a `.npy` of epochs. `rate` is used if it states no rate.
+/// Reads a `.mat` or `.npz` file, or a `.npy` of epochs. Any `rate` overrules its own.
 pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded, Error> {
     let name = bytes.name();
     let is_matlab = has_ending(&name, &["mat"]);
-    let Variables { all, unread, .. } = if is_matlab {
+    let Variables { all, unread, object_bytes, .. } = if is_matlab {
         matlab::read(bytes)?
     } else if has_ending(&name, &["npz"]) {
         numpy::read_npz(bytes)?
@@ -44,6 +50,10 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
     };
     let bundle = Bundle { variables: &all, is_matlab };
     let signals = bundle.signals(&unread)?;
+    // A small array beside a large table is not the signal.
+    if object_bytes > 8 * signals.iter().map(|(_, array)| array.count()).sum::<usize>() {
+        return Err(Error::NoArray(unread));
+    }
     let mut decoded = match signals[..] {
         [(name, array)] if let Some(sides) = bundle.sides_of_epochs(array) => {
             bundle.epochs(name, array, sides, rate)?
@@ -81,12 +91,13 @@ struct Bundle<'a> {
 }
 
 /// The position of an array's longest side.
-fn time_side(array: &NumericArray) -> usize {
+fn longest_side(array: &NumericArray) -> usize {
     (0..array.shape.len()).rev().max_by_key(|&side| array.shape[side]).unwrap_or(0)
 }
 
-fn length_of(array: &NumericArray) -> usize {
-    array.shape[time_side(array)]
+fn scale_of(stamps: &[Readings], given_rate: Option<f64>) -> Scale {
+    let unit = stamps.first().and_then(|first| unix_unit(first.stamp));
+    Scale { unit, given_rate, ..Scale::default() }
 }
 
 impl<'a> Bundle<'a> {
@@ -110,10 +121,27 @@ impl<'a> Bundle<'a> {
         self.list(LABELS, length).filter(|list| !list.has_fractions() && !are_channels(list))
     }
 
+    /// Whether the file names this many channels.
+    fn is_named(&self, count: usize) -> bool {
+        let names = self.list(CHANNEL_NAMES, count).filter(|names| names.numbers().is_none());
+        names.is_some_and(|names| names.names().collect::<HashSet<_>>().len() == count)
+    }
+
+    /// The side of a signal that is time. It is the longest, unless the file's lists say otherwise.
+    fn time_side(&self, array: &NumericArray) -> usize {
+        let long = longest_side(array);
+        let [_, _] = array.shape[..] else { return long };
+        let [length, width] = [array.shape[long], array.shape[1 - long]];
+        let is_stamped = |count: usize| self.list(TIME, count).is_some();
+        let is_short_side_time = self.is_named(length) && !self.is_named(width)
+            || is_stamped(width) && !is_stamped(length);
+        if is_short_side_time { 1 - long } else { long }
+    }
+
     /// The side of a matrix that has a label for each step along it, if those steps are epochs. Labels
     /// along the longer side may be each sample's, but those last, and their signals are far longer than wide.
     fn epoch_side(&self, array: &NumericArray) -> Option<usize> {
-        let long = time_side(array);
+        let long = longest_side(array);
         let [length, width] = [array.shape[long], *array.shape.get(1 - long)?];
         if self.labels(width).is_some() {
             return Some(1 - long);
@@ -152,6 +180,7 @@ impl<'a> Bundle<'a> {
         if largest.shape.len() > 3 {
             return Err(Error::Dimensions(largest.shape.len()));
         }
+        let length_of = |array: &NumericArray| array.shape[self.time_side(array)];
         let goes_with = |array: &NumericArray| {
             let are_continuous = array.shape.len().max(largest.shape.len()) < 3;
             std::ptr::eq(array, largest) || are_continuous && length_of(array) == length_of(largest)
@@ -165,14 +194,59 @@ impl<'a> Bundle<'a> {
         Ok(arrays.into_iter().map(|(variable, array)| (&*variable.name, array)).collect())
     }
 
-    /// The rate that the file states, or else the one `given`, or else that of its time stamps.
-    fn rate(&self, given: Option<f64>, length: usize) -> Result<f64, Error> {
-        let stated = self.list(RATE, 1).and_then(|list| list.numbers()?.all().next());
-        if let Some(rate) = stated.filter(|rate| (1e-6..1e9).contains(rate)).or(given) {
+    /// The rate that is `given`, or else the one that the file states, or else that of its time stamps.
+    fn rate(
+        &self,
+        given: Option<f64>,
+        length: usize,
+        notes: &mut Vec<String>,
+    ) -> Result<f64, Error> {
+        let called = |names: &str| {
+            let variable = self.list(names, 1)?;
+            let rate =
+                variable.numbers()?.all().next().filter(|rate| (1e-6..1e9).contains(rate))?;
+            Some((&variable.name, rate))
+        };
+        let stated = called(RATE).or(called(FREQUENCY).filter(|&(_, rate)| rate > MAX_STIMULUS_HZ));
+        if let (Some(given), Some((name, stated))) = (given, stated)
+            && given != stated
+        {
+            notes.push(format!("its `{name}` is {stated}, and the given {given} Hz is used"));
+        }
+        if let Some(rate) = given.or(stated.map(|(_, rate)| rate)) {
             return Ok(rate);
         }
-        let stamps = self.list(TIME, length).and_then(Variable::numbers).ok_or(Error::NoRate)?;
-        Clock { stamps: &Signal::new(stamps.all().collect(), 1.0)?, unit: None }.rate()
+        let Some(stamps) = self.stamps(length) else {
+            let doubtful = called(FREQUENCY).map(|(name, _)| Error::RateOrStimulus(name.clone()));
+            return Err(doubtful.unwrap_or(Error::NoRate));
+        };
+        let scale = scale_of(&stamps, None);
+        Clocks::new(&stamps, scale)
+            .fit(&stamps)
+            .ok_or(Error::NoTimeUnit)?
+            .nominal_rate(scale.unit.is_some())
+    }
+
+    fn stamps(&self, length: usize) -> Option<Vec<Readings>> {
+        let stamps = self.list(TIME, length)?.numbers()?.all();
+        Some(stamps.map(|stamp| Readings { stamp, count: f64::NAN }).collect())
+    }
+
+    /// The pieces that follow a jump in the stamps.
+    fn pieces(&self, length: usize, rate: f64) -> Vec<Piece> {
+        let Some(stamps) = self.stamps(length) else { return Vec::new() };
+        let mut placer = Placer::new(&Clocks::new(&stamps, scale_of(&stamps, Some(rate))), rate);
+        stamps.into_iter().for_each(|row| placer.push(row));
+        placer.finish();
+        let mut ledger = Ledger::new(rate, None);
+        while let Some(mut placing) = placer.next_placing() {
+            // The samples stay as they are stored, so a short loss starts a piece too.
+            if let Some(Break::Lost(samples)) = placing.before {
+                placing.before = Some(Break::Gap(samples as f64 / rate));
+            }
+            ledger.add(placing);
+        }
+        ledger.pieces
     }
 
     fn continuous(
@@ -180,12 +254,14 @@ impl<'a> Bundle<'a> {
         arrays: &[(&str, &NumericArray)],
         rate: Option<f64>,
     ) -> Result<Decoded, Error> {
-        let length = length_of(arrays[0].1);
+        let length = arrays[0].1.shape[self.time_side(arrays[0].1)];
         let width: usize = arrays.iter().map(|(_, array)| array.count() / length).sum();
         Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
-        let mut decoded = Decoded { rate: self.rate(rate, length)?, ..Decoded::default() };
+        let mut decoded = Decoded::default();
+        decoded.rate = self.rate(rate, length, &mut decoded.notes)?;
+        decoded.pieces = self.pieces(length, decoded.rate);
         for &(name, array) in arrays {
-            let time = time_side(array);
+            let time = self.time_side(array);
             let count = array.count() / length;
             let between_channels = if count > 1 { array.strides[1 - time] } else { 0 };
             for channel in 0..count {
@@ -200,6 +276,12 @@ impl<'a> Bundle<'a> {
         }
         if let Some(labels) = self.labels(length) {
             decoded.annotations = runs(labels.names(), decoded.rate);
+            for run in &mut decoded.annotations {
+                let last_sample = run.onset + run.duration - 0.5 / decoded.rate;
+                run.onset = Piece::time_of(&decoded.pieces, run.onset);
+                run.duration =
+                    Piece::time_of(&decoded.pieces, last_sample) + 0.5 / decoded.rate - run.onset;
+            }
         }
         Ok(decoded)
     }
@@ -212,11 +294,11 @@ impl<'a> Bundle<'a> {
             return self.epoch_side(array).map(|side| [side, 2, 1 - side]);
         }
         // MATLAB's toolboxes put the epochs last, and Python's first.
-        let usual = if self.is_matlab && time_side(array) != 2 { [2, 0, 1] } else { [0, 2, 1] };
+        let usual = if self.is_matlab && longest_side(array) != 2 { [2, 0, 1] } else { [0, 2, 1] };
         let epoch_side =
             usual.into_iter().find(|&side| self.labels(shape[side]).is_some()).unwrap_or(usual[0]);
         let mut others = Vec::from_iter((0..3).filter(|&side| side != epoch_side));
-        others.sort_by_key(|&side| shape[side]);
+        others.sort_by_key(|&side| (!self.is_named(shape[side]), shape[side]));
         Some([epoch_side, others[0], others[1]])
     }
 
@@ -233,7 +315,9 @@ impl<'a> Bundle<'a> {
         Error::limit("the number of channels", width as u64, MAX_CHANNELS)?;
         Error::limit("the number of epochs", count as u64, MAX_EPOCHS)?;
 
-        let rate = self.rate(rate, length)?;
+        let mut notes =
+            vec![format!("{name} is read as {count} epochs × {width} channels × {length} samples")];
+        let rate = self.rate(rate, length, &mut notes)?;
         let channel = |channel: usize| {
             let starts =
                 (0..count).map(|epoch| epoch * between_epochs + channel * between_channels);
@@ -246,9 +330,7 @@ impl<'a> Bundle<'a> {
             channels: (0..width).map(channel).collect(),
             rate,
             epochs: self.describe_epochs(count, length as f64 / rate),
-            notes: vec![format!(
-                "{name} is read as {count} epochs × {width} channels × {length} samples"
-            )],
+            notes,
             ..Decoded::default()
         })
     }

@@ -111,6 +111,8 @@ pub(super) struct Variables {
     pub(super) all: Vec<Variable>,
     /// The names of the variables whose type is not read.
     pub(super) unread: Vec<String>,
+    /// The size of MATLAB's store of objects, such as tables, which is not read.
+    pub(super) object_bytes: usize,
     bytes: u64,
 }
 
@@ -126,6 +128,8 @@ impl Variables {
 
     pub(super) fn add(&mut self, name: String, value: Option<Value>) -> Result<(), Error> {
         match value {
+            // MATLAB keeps the contents of all its objects in one array that has no name.
+            Some(Value::Numbers(store)) if name.is_empty() => self.object_bytes += store.count(),
             Some(value) => self.all.push(Variable { name, value }),
             None => self.unread.push(name),
         }

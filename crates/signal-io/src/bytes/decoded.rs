@@ -3,11 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
-use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Epoch, Header};
+use dsp_core::{
+    Annotation, BlockReader, BlockSource, ChannelInfo, ChannelRole, Epoch, Header, Piece,
+};
 
 use super::{Bytes, Input};
-use crate::Error;
 use crate::format::{BLOCK_SAMPLES, Contents, Format, header_of, pick};
+use crate::{Error, Moment, WallClock};
 
 /// Samples that a program already has, to be used wherever a file would be.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,6 +20,14 @@ pub struct Decoded {
     pub rate: f64,
     /// Each channel's unit, if they are known.
     pub units: Vec<String>,
+    /// Each channel's role, if they are known.
+    pub roles: Vec<ChannelRole>,
+    /// The pieces that follow a gap.
+    pub pieces: Vec<Piece>,
+    /// When its first sample was taken, if that is known.
+    pub start: Option<Moment>,
+    /// Who was recorded, if that is known.
+    pub subject: Option<String>,
     /// Its annotations.
     pub annotations: Vec<Annotation>,
     /// If the samples are separate epochs, end to end, what each one is.
@@ -46,13 +56,19 @@ impl Bytes for Decoded {
 
 impl Format for Arc<Decoded> {
     fn header(&self) -> Header {
-        let channel = |(position, (name, _)): (usize, &(String, _))| ChannelInfo {
-            unit: self.units.get(position).cloned().unwrap_or_default(),
-            ..ChannelInfo::new(name, self.rate)
+        let channel = |(position, (name, _)): (usize, &(String, _))| {
+            let mut channel = ChannelInfo::new(name, self.rate);
+            channel.unit = self.units.get(position).cloned().unwrap_or_default();
+            channel.role =
+                channel.role.overruled_by(self.roles.get(position).copied().unwrap_or_default());
+            channel
         };
         Header {
             has_annotations: !self.annotations.is_empty(),
             epochs: self.epochs.clone(),
+            states_roles: !self.roles.is_empty(),
+            may_have_gaps: !self.pieces.is_empty(),
+            subject: self.subject.clone(),
             ..header_of(self.channels.iter().enumerate().map(channel))
         }
     }
@@ -65,6 +81,9 @@ impl Format for Arc<Decoded> {
         Ok(Contents {
             annotations: self.annotations.clone(),
             notes: self.notes.clone(),
+            pieces: self.pieces.clone(),
+            subject: self.subject.clone(),
+            clock: WallClock::starting(self.start),
             ..Contents::new(self.samples(wanted)?)
         })
     }

@@ -51,9 +51,22 @@ impl<'a> FirstCells<'a> {
             && next.0.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))
     }
 
+    /// The cell that the column starts with. If the next two agree and it does not, it is garbled.
+    fn first(&self) -> Option<&'a str> {
+        let are_near = |a: &str, b: &str| {
+            stamp(a).zip(stamp(b)).is_some_and(|(a, b)| (a - b).abs() <= 1e-3 * b.abs())
+        };
+        match self.0[..] {
+            [first, second, third, ..] if !are_near(first, second) && are_near(second, third) => {
+                Some(second)
+            }
+            _ => self.0.first().copied(),
+        }
+    }
+
     /// The time that the column starts at, if it holds dates, times of day or times since 1970.
     pub(super) fn start(&self) -> Option<Moment> {
-        let first = self.0.first()?;
+        let first = self.first()?;
         if let Some(stamp) = number(first)
             && let Some(unit) = unix_unit(stamp)
         {
@@ -64,7 +77,7 @@ impl<'a> FirstCells<'a> {
 
     /// The length in seconds of the unit that its stamps plainly have.
     pub(super) fn unit(&self) -> Option<f64> {
-        let first = self.0.first()?;
+        let first = self.first()?;
         if let Some(stamp) = number(first) {
             return unix_unit(stamp);
         }
@@ -85,7 +98,12 @@ impl<'a> FirstCells<'a> {
         let stretches =
             self.0.array_windows().filter(|[a, b]| a.is_empty() && !b.is_empty()).count();
         let is_rare = 10 * numbers.len() < self.0.len() && stretches == numbers.len();
-        if numbers.is_sorted() && (is_dated || is_called_time && is_long) {
+        // Stamps that jitter or are garbled fall now and then.
+        let falls = numbers.array_windows().filter(|[a, b]| a > b).count();
+        if 8 * falls <= numbers.len()
+            && (falls == 0 || numbers.first() < numbers.last())
+            && (is_dated || is_called_time && is_long)
+        {
             Role::Time
         } else if is_long && 10 * counted > 9 * numbers.len() {
             Role::Counter

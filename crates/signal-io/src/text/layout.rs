@@ -2,45 +2,56 @@
 
 use std::sync::Arc;
 
-use dsp_core::{ChannelInfo, Header, Signal};
+use dsp_core::{ChannelInfo, ChannelRole, Header};
 
-use super::clock::Clock;
 use super::lines::LineBlock;
 use super::rows::Rows;
 use super::shape::{Column, Shape};
 use crate::format::{header_of, to_volts};
+use crate::stamps::{Clocks, Fit, Scale};
 use crate::{Error, MAX_CHANNELS};
 
-/// A stated rate that is further than this share from the stamps' is noted.
+/// A given rate that is further than this share from the file's own is noted.
 const RATE_TOLERANCE: f64 = 0.01;
 /// A device's stamps may be this share off the rate that it states.
 const CLOCK_TOLERANCE: f64 = 0.1;
 
+/// Where the rate comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum RateSource {
+    User,
+    File,
+    Stamps,
+}
+
 pub(super) struct TextLayout {
     pub(super) shape: Arc<Shape>,
     pub(super) rate: f64,
-    /// The time stamps of the first lines. It is empty if there is no time column.
-    pub(super) stamps: Signal,
+    pub(super) rate_source: RateSource,
+    pub(super) clocks: Clocks,
+    /// The rate that the first lines' stamps show.
+    pub(super) opening_fit: Option<Fit>,
     subject: Option<String>,
     pub(super) notes: Vec<String>,
 }
 
-/// The rate that a file states above its rows, unless even stamps plainly show another.
+/// The rate that a file states above its rows, unless exact stamps plainly show another.
 fn rate_of_file(
-    stated: Option<f64>,
-    clock: Option<Clock<'_>>,
+    shape: &Shape,
+    fit: Option<Fit>,
     notes: &mut Vec<String>,
-) -> Result<f64, Error> {
-    let Some(clock) = clock else { return stated.ok_or(Error::NoRate) };
-    let Some(stated) = stated else { return clock.rate() };
-    match clock.rate() {
-        Ok(stamped) if (stamped / stated - 1.0).abs() > CLOCK_TOLERANCE && clock.is_even()? => {
-            notes
-                .push(format!("it states {stated} Hz, and its even time stamps show {stamped} Hz"));
-            Ok(stamped)
-        }
-        _ => Ok(stated),
+) -> Result<(f64, RateSource), Error> {
+    let no_rate = if shape.time.is_some() { Error::NoTimeUnit } else { Error::NoRate };
+    let stamped = fit.ok_or(no_rate).and_then(|fit| fit.nominal_rate(shape.stated.start.is_some()));
+    let Some(stated) = shape.stated.rate else { return Ok((stamped?, RateSource::Stamps)) };
+    if let (Ok(stamped), Some(fit)) = (stamped, fit)
+        && fit.is_exact
+        && fit.error(stated) > CLOCK_TOLERANCE
+    {
+        notes.push(format!("it states {stated} Hz, and its even time stamps show {stamped} Hz"));
+        return Ok((stamped, RateSource::Stamps));
     }
+    Ok((stated, RateSource::File))
 }
 
 impl TextLayout {
@@ -54,42 +65,73 @@ impl TextLayout {
         let shape = Arc::new(Shape::find(&start.text)?);
         Error::limit("the number of channels", shape.channels.len() as u64, MAX_CHANNELS)?;
 
-        let mut rows = Rows::new(shape.clone(), Vec::from_iter(shape.time_column()));
+        let columns = shape.clock_columns();
+        let mut rows = Rows::new(shape.clone(), columns.clone());
         rows.forgiven = forgives.then(Vec::new);
-        let mut stamps = Vec::new();
-        if shape.time.is_some() || shape.subject.is_some() {
-            rows.push(start, &mut stamps)?;
-            rows.finish(&mut stamps)?;
+        let mut values = Vec::new();
+        if !columns.is_empty() || shape.subject.is_some() {
+            rows.push(start, &mut values)?;
+            rows.finish(&mut values)?;
         }
-        stamps.retain(|stamp| !stamp.is_nan());
+        let opening =
+            Vec::from_iter(values.chunks(columns.len().max(1)).map(|row| shape.readings(row)));
+        let scale = Scale {
+            unit: shape.time_unit,
+            given_rate: given,
+            stated_rate: shape.stated.rate,
+            is_daily: shape.is_daily,
+        };
+        let clocks = Clocks::new(&opening, scale);
+        let opening_fit = clocks.fit(&opening);
+
         let mut notes = Vec::new();
-        let stamps = Signal::new(stamps, 1.0)?;
-        let clock =
-            shape.time.is_some().then_some(Clock { stamps: &stamps, unit: shape.time_unit });
-        let rate_of_file = rate_of_file(shape.stated.rate, clock, &mut notes);
-        if let (Some(given), &Ok(suggested)) = (given, &rate_of_file)
-            && (suggested / given - 1.0).abs() > RATE_TOLERANCE
-        {
-            notes.push(format!(
-                "it suggests {suggested} Hz itself, and the given {given} Hz is used"
-            ));
-        }
+        let own_rate = rate_of_file(&shape, opening_fit, &mut notes);
+        let (rate, rate_source) = match given {
+            Some(given) => {
+                notes.clear();
+                if let Ok((suggested, _)) = own_rate
+                    && (suggested / given - 1.0).abs() > RATE_TOLERANCE
+                {
+                    notes.push(format!(
+                        "it suggests {suggested} Hz itself, and the given {given} Hz is used"
+                    ));
+                }
+                (given, RateSource::User)
+            }
+            None => own_rate?,
+        };
         if !shape.set_aside.is_empty() {
             let names = shape.set_aside.join(", ");
             notes.push(format!("these columns are not taken as channels: {names}"));
         }
-        let rate = match given {
-            Some(given) => given,
-            None => rate_of_file?,
-        };
-        Ok(Self { shape, rate, stamps, subject: rows.subject, notes })
+        Ok(Self { shape, rate, rate_source, clocks, opening_fit, subject: rows.subject, notes })
+    }
+
+    /// Whether the stamps tell times of day, and so are a computer's.
+    pub(super) fn is_dated(&self) -> bool {
+        self.shape.stated.start.is_some()
+    }
+
+    /// Whether the rate is in keeping with the `fit` to all the stamps. It fails if it is not, unless
+    /// it is the user's.
+    pub(super) fn agrees_with(&self, fit: Fit) -> Result<bool, Error> {
+        let agrees = fit.error(self.rate) <= CLOCK_TOLERANCE + fit.doubt;
+        if !agrees && fit.has_unit && self.rate_source != RateSource::User {
+            return Err(Error::OtherPace { rate: self.rate, stamped: fit.rate });
+        }
+        Ok(agrees)
     }
 
     pub(super) fn header(&self) -> Header {
-        let channels = self.shape.channels.iter().map(|&position| self.describe(position).1);
+        let mut channels =
+            Vec::from_iter(self.shape.channels.iter().map(|&position| self.describe(position).1));
+        for spare in channels.iter_mut().skip(self.shape.stated.channel_count.unwrap_or(usize::MAX))
+        {
+            spare.role = ChannelRole::Spare;
+        }
         Header {
-            has_annotations: self.shape.label.is_some(),
-            may_have_gaps: self.shape.time.is_some(),
+            has_annotations: self.shape.label.is_some() || !self.shape.markers.is_empty(),
+            may_have_gaps: !self.shape.clock_columns().is_empty(),
             subject: self.subject.clone(),
             ..header_of(channels)
         }

@@ -2,12 +2,13 @@
 //! a time column and a column of labels are all optional.
 
 mod cells;
-mod clock;
 mod columns;
 mod kind;
 mod layout;
 mod lines;
+mod named_cells;
 mod piped;
+mod placed;
 mod preamble;
 mod roles;
 mod rows;
@@ -16,20 +17,20 @@ mod shape;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use clock::Clock;
-use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Header, Multichannel, Piece};
+use dsp_core::{Annotation, BlockReader, BlockSource, ChannelInfo, Header};
 pub use kind::{TextKind, text_kind};
-use layout::TextLayout;
+use layout::{RateSource, TextLayout};
 use lines::{LineBlock, Lines};
 pub(crate) use piped::piped;
+use placed::PlacedRows;
 use rows::Rows;
 use shape::{Column, Shape};
 
 use crate::array::{Array, NumberType};
-
 use crate::format::{Contents, Format, pick};
 use crate::scratch::ScratchWriter;
-use crate::{Bytes, Error, Moment};
+use crate::stamps::{Fit, Ledger};
+use crate::{Bytes, Error, Moment, WallClock, triggers};
 
 const MAX_BYTES: u64 = 16 << 30;
 
@@ -57,38 +58,52 @@ impl Text {
     pub(crate) fn open(bytes: Arc<dyn Bytes>, given: Option<f64>) -> Result<Self, Error> {
         Error::limit("the file's size in bytes", bytes.clone().open()?.1, MAX_BYTES)?;
         let layout = TextLayout::find(&first_block(&bytes)?, given, false)?;
-        Ok(Self { bytes, layout })
+        let mut text = Self { bytes, layout };
+        // Exact stamps that start at a usual rate would show nothing more but their losses.
+        let is_dated = text.layout.is_dated();
+        let is_plain = |fit: Fit| fit.is_exact && fit.usual_rate(is_dated).is_some();
+        if text.layout.rate_source == RateSource::Stamps
+            && !text.layout.opening_fit.is_some_and(is_plain)
+            && let Some(fit) = text.parse(&[], |_| Ok(()))?.fit
+        {
+            text.layout.rate = fit.nominal_rate(is_dated)?;
+        }
+        Ok(text)
     }
 
-    /// Parses the whole file once, so that later passes read plain numbers.
-    fn parse_to_array(&self, columns: Vec<Column>) -> Result<(Array, Rows), Error> {
-        let width = columns.len();
-        let mut parser = Parser::open(&self.bytes, self.layout.shape.clone(), columns)?;
-        let mut scratch = ScratchWriter::new();
+    /// Makes one pass, and shows `visit` the frames of the `wanted` channels, a block at a time.
+    fn parse(
+        &self,
+        wanted: &[usize],
+        mut visit: impl FnMut(&[f64]) -> Result<(), Error>,
+    ) -> Result<Parsed, Error> {
+        let shape = &self.layout.shape;
+        let columns = [self.layout.columns(wanted), shape.clock_columns()].concat();
+        let mut parser = Parser::open(&self.bytes, shape.clone(), columns)?;
+        let mut placed = PlacedRows::new(&self.layout, wanted.len());
+        let mut ledger = Ledger::new(self.layout.rate, shape.stated.start);
+        let mut frames = Vec::new();
         while let Some(values) = parser.next_rows()? {
-            let bytes: Vec<_> = values.into_iter().map(f64::to_le_bytes).collect();
-            scratch.write(bytes.as_flattened())?;
+            frames.clear();
+            placed.push(&values, parser.has_ended, &mut frames, |placing, _| ledger.add(placing));
+            visit(&frames)?;
         }
-        let array = Array {
-            bytes: scratch.finish()?,
-            offset: 0,
-            number: NumberType::F64,
-            width,
-            length: parser.rows.count,
-            is_interleaved: true,
-            rate: self.layout.rate,
-            factors: vec![1.0; width],
-            wanted: Vec::new(),
-        };
-        Ok((array, parser.rows))
+        Ok(Parsed { rows: parser.rows, ledger, fit: placed.fit() })
     }
 
     /// The annotation for a run of rows with one label.
-    fn annotation(&self, rows: Range<usize>, text: String, pieces: &[Piece]) -> Annotation {
-        let time = |row: usize| Piece::time_of(pieces, row as f64 / self.layout.rate);
-        let onset = time(rows.start);
-        Annotation { onset, duration: time(rows.end - 1) + self.layout.rate.recip() - onset, text }
+    fn annotation(&self, rows: Range<usize>, text: String, ledger: &Ledger) -> Annotation {
+        let onset = ledger.time_of(rows.start);
+        let end = ledger.time_of(rows.end - 1) + self.layout.rate.recip();
+        Annotation { onset, duration: end - onset, text }
     }
+}
+
+/// What a pass over a whole file finds besides the samples.
+struct Parsed {
+    rows: Rows,
+    ledger: Ledger,
+    fit: Option<Fit>,
 }
 
 impl Format for Text {
@@ -105,31 +120,49 @@ impl Format for Text {
         }))
     }
 
+    /// Parses the whole file once, so that later passes read plain numbers.
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
-        let mut columns = self.layout.columns(wanted);
-        columns.extend(self.layout.shape.time_column());
-        let (array, rows) = self.parse_to_array(columns)?;
-        let stored = |wanted: Vec<usize>| Arc::new(Array { wanted, ..array.clone() });
+        let TextLayout { shape, rate, .. } = &self.layout;
+        let mut scratch = ScratchWriter::new();
+        let Parsed { rows, ledger, fit } = self.parse(wanted, |frames| {
+            scratch.write(
+                Vec::from_iter(frames.iter().map(|sample| sample.to_le_bytes())).as_flattened(),
+            )
+        })?;
+        let array = Array {
+            bytes: scratch.finish()?,
+            offset: 0,
+            number: NumberType::F64,
+            width: wanted.len(),
+            length: ledger.stored,
+            is_interleaved: true,
+            rate: *rate,
+            factors: vec![1.0; wanted.len()],
+            wanted: (0..wanted.len()).collect(),
+        };
 
-        let mut notes = self.layout.notes.clone();
-        notes.extend(rows.notes());
-        let mut pieces = Vec::new();
-        if self.layout.shape.time.is_some() {
-            let clock = [ChannelInfo::new("time", self.layout.rate)];
-            let stamps = Multichannel::streamed(clock, stored(vec![wanted.len()]));
-            let stamps = &stamps.held_if_short()?.split()[0];
-            pieces = Clock { stamps, unit: self.layout.shape.time_unit }.pieces(&mut notes)?;
+        let mut notes = [self.layout.notes.clone(), rows.notes(), ledger.notes()].concat();
+        if fit.is_some_and(|fit| !fit.is_exact) {
+            notes.push(format!("its time stamps are uneven, and its samples are taken as evenly spaced at {rate} Hz"));
         }
+        let are_stamps_trusted = fit.map_or(Ok(false), |fit| self.layout.agrees_with(fit))?;
+        let markers =
+            shape.markers.iter().map(|&position| ChannelInfo::new(&shape.names[position], *rate));
+        let time_of = |_: &ChannelInfo, row: usize| ledger.time_of(row);
         let labelled = rows.labels.into_iter().filter(|(_, text)| !text.is_empty());
         Ok(Contents {
-            samples: stored((0..wanted.len()).collect()),
-            annotations: labelled.map(|(run, text)| self.annotation(run, text, &pieces)).collect(),
-            pieces,
+            samples: Arc::new(array),
+            annotations: labelled.map(|(run, text)| self.annotation(run, text, &ledger)).collect(),
+            triggers: triggers::events(markers.zip(rows.triggers).collect(), time_of, &mut notes),
             subject: rows.subject,
             notes,
-            clock: crate::WallClock::starting(self.layout.shape.stated.start),
-            triggers: Vec::new(),
-            is_verified: !rows.has_missing,
+            is_verified: !rows.has_missing && !ledger.has_missing(),
+            clock: if are_stamps_trusted {
+                ledger.clock
+            } else {
+                WallClock::starting(shape.stated.start)
+            },
+            pieces: ledger.pieces,
         })
     }
 }

@@ -5,16 +5,17 @@ use std::collections::VecDeque;
 use dsp_core::Header;
 
 use super::cells::{delimiter_of, is_filled, is_numeric, split};
-use super::clock::{Clock, UNEVEN, are_even, least_gap};
-use super::layout::TextLayout;
+use super::layout::{RateSource, TextLayout};
 use super::lines::{LineBlock, Lines};
+use super::placed::PlacedRows;
 use super::rows::Rows;
 use super::shape::SEARCH_LINES;
 use crate::Error;
 use crate::arrival::{Arrival, Arriving, Flow};
+use crate::stamps::Break;
 
-/// Among stamps that mark arrivals, and not samples, a wait of this many seconds is a gap.
-const LONGEST_WAIT: f64 = 2.0;
+/// The first stamps give the rate only if their jitter could move it by less than this share.
+const MOST_DOUBT: f64 = 0.025;
 /// Bytes that are not text within this many lines are a board's start-up, and later ones a garbled row.
 const BOOT_LINES: usize = 20;
 const MAX_OPENING_BYTES: u64 = 16 << 20;
@@ -42,26 +43,28 @@ pub(crate) fn piped(
     };
     let text = all.text.split_inclusive('\n').take_while(is_early).collect();
     let layout = TextLayout::find(&LineBlock { text, first_line: 1 }, given, true)?;
+    let is_in_doubt = layout.opening_fit.is_some_and(|fit| !fit.is_exact && fit.doubt > MOST_DOUBT);
+    if layout.rate_source == RateSource::Stamps && is_in_doubt {
+        return Err(Error::UnevenStamps);
+    }
     notes.extend_from_slice(&layout.notes);
 
     let header = layout.header();
     let mut columns = layout.columns(&Vec::from_iter(0..header.channels.len()));
-    columns.extend(layout.shape.time_column());
+    columns.extend(layout.shape.clock_columns());
     let mut rows = Rows::new(layout.shape.clone(), columns);
     // A serial line drops a byte now and then, which must not end a day of monitoring.
     rows.forgiven = Some(Vec::new());
-    let has_stamps = layout.shape.time.is_some();
-    let stamps = if has_stamps { Some(Stamps::new(&layout, given)?) } else { None };
     let mut text = PipedText {
         lines,
         rows,
         has_garbled_row: false,
-        width: header.channels.len(),
-        stamps,
+        placed: PlacedRows::new(&layout, header.channels.len()),
+        has_garbled_stamp: false,
         arrived: VecDeque::new(),
         has_ended: false,
     };
-    text.parse(Some(all))?;
+    text.parse(Some(all), notes)?;
     Ok((header, Box::new(text)))
 }
 
@@ -111,91 +114,40 @@ fn starts_within_row(text: &str) -> bool {
         && numbers(second) == numbers(third)
 }
 
-/// Follows the time stamps, and tells where they jump.
-struct Stamps {
-    /// The step from one sample to the next, unless the stamps mark arrivals.
-    usual: Option<f64>,
-    /// The length of their unit, in seconds.
-    unit: f64,
-    starts_even: bool,
-    previous: Option<f64>,
-    steps: usize,
-    long_steps: usize,
-}
-
-impl Stamps {
-    fn new(layout: &TextLayout, given: Option<f64>) -> Result<Self, Error> {
-        let clock = Clock { stamps: &layout.stamps, unit: layout.shape.time_unit };
-        let starts_even = clock.is_even()?;
-        if given.or(layout.shape.stated.rate).is_none() && !starts_even {
-            return Err(Error::UnevenStamps);
-        }
-        let usual = clock.median_step_above(0.0)?;
-        let unit_if_usual = (usual * layout.rate).recip();
-        let marks_samples = usual > 0.0
-            && clock.unit.is_none_or(|unit| (unit / unit_if_usual).ln().abs() < UNEVEN.ln());
-        let unit = if marks_samples { unit_if_usual } else { clock.unit.unwrap_or(0.0) };
-        Ok(Self {
-            usual: marks_samples.then_some(usual),
-            unit,
-            starts_even,
-            previous: None,
-            steps: 0,
-            long_steps: 0,
-        })
-    }
-
-    /// The seconds that were lost before the sample with this `stamp`, if any.
-    fn gap_before(&mut self, stamp: f64) -> Option<f64> {
-        if stamp.is_nan() {
-            return None;
-        }
-        let step = stamp - self.previous.replace(stamp)?;
-        let Some(usual) = self.usual else {
-            let seconds = step * self.unit;
-            return (seconds >= LONGEST_WAIT).then_some(seconds);
-        };
-        self.steps += 1;
-        self.long_steps += usize::from(step >= UNEVEN * usual);
-        let is_even = self.starts_even && are_even(self.long_steps, self.steps);
-        (step >= least_gap(usual, is_even)).then_some((step - usual) * self.unit)
-    }
-}
-
 struct PipedText {
     lines: Lines,
     rows: Rows,
-    /// The number of channels. In each row that is parsed, any stamp follows them.
-    width: usize,
-    stamps: Option<Stamps>,
+    placed: PlacedRows,
     arrived: VecDeque<Arrival>,
     has_garbled_row: bool,
+    has_garbled_stamp: bool,
     has_ended: bool,
 }
 
 impl PipedText {
     /// Parses a block of lines. `None` means that the input has ended.
-    fn parse(&mut self, block: Option<LineBlock>) -> Result<(), Error> {
+    fn parse(&mut self, block: Option<LineBlock>, notes: &mut Vec<String>) -> Result<(), Error> {
         let mut values = Vec::new();
         match &block {
             Some(block) => self.rows.push(block, &mut values)?,
             None => self.rows.finish(&mut values)?,
         }
         self.has_ended = block.is_none();
-        // No label is used, and they would fill the memory.
+        // No label or marker is used, and they would fill the memory.
         self.rows.labels.clear();
-        if let Some(stamps) = &mut self.stamps {
-            for row in std::mem::take(&mut values).chunks(self.width + 1) {
-                if let Some(seconds) = stamps.gap_before(row[self.width]) {
-                    self.arrived.extend([
-                        Arrival::Frames(std::mem::take(&mut values)),
-                        Arrival::Gap(seconds),
-                    ]);
-                }
-                values.extend_from_slice(&row[..self.width]);
+        self.rows.triggers.clear();
+        let mut frames = Vec::new();
+        self.placed.push(&values, self.has_ended, &mut frames, |placing, earlier| {
+            if let Some(Break::Gap(seconds)) = placing.before {
+                self.arrived
+                    .extend([Arrival::Frames(std::mem::take(earlier)), Arrival::Gap(seconds)]);
             }
-        }
-        self.arrived.push_back(Arrival::Frames(values));
+            if placing.is_garbled && !self.has_garbled_stamp {
+                self.has_garbled_stamp = true;
+                notes.push("each row with a garbled time stamp counts as missing".into());
+            }
+        });
+        self.arrived.push_back(Arrival::Frames(frames));
         Ok(())
     }
 }
@@ -204,7 +156,7 @@ impl Arriving for PipedText {
     fn next(&mut self, notes: &mut Vec<String>) -> Result<Option<Arrival>, Error> {
         if self.arrived.is_empty() && !self.has_ended {
             let block = self.lines.next_arrived()?;
-            self.parse(block)?;
+            self.parse(block, notes)?;
             if self.has_ended {
                 notes.extend(self.rows.notes());
             }

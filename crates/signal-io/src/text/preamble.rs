@@ -38,7 +38,10 @@ static UNIT: Pattern = LazyLock::new(|| {
 static LEAD: Pattern = LazyLock::new(|| {
     Regex::new(r#"(?i)^\W*(?:lead|ableitung)[ "]*[,;:=\t][ "]*([a-z][^,;\t"]*)[,;\t"]*$"#).ok()
 });
-/// OpenSignals lists its columns in a line of JSON.
+/// OpenBCI's `Number of channels = 8`.
+static CHANNEL_COUNT: Pattern =
+    LazyLock::new(|| Regex::new(r"(?i)^\W*number of channels\W+(\d+)").ok());
+/// OpenSignals lists each device's columns in a line of JSON.
 static COLUMNS: Pattern = LazyLock::new(|| Regex::new(r#""columns?": *\[([^\]]*)\]"#).ok());
 
 fn rate_after(name: &str) -> Option<Regex> {
@@ -56,6 +59,8 @@ pub(super) struct Preamble {
     /// The unit of the channels that state none.
     pub(super) unit: Option<String>,
     pub(super) names: Option<Vec<String>>,
+    /// How many of the columns are the device's channels.
+    pub(super) channel_count: Option<usize>,
     pub(super) start: Option<Moment>,
     /// Whether a row of counts stands between the names and the samples, as in Biopac's files.
     pub(super) has_counts: bool,
@@ -70,10 +75,15 @@ impl Preamble {
         let unit =
             find(&UNIT, line).filter(|found| !found[2].split([',', ';', '\t']).any(is_voltage));
         let unit = unit.map(|found| found[1].trim().to_owned()).filter(|unit| is_voltage(unit));
-        let listed = find(&COLUMNS, line).or_else(|| find(&LEAD, line));
-        let names = listed.map(|found| {
-            Vec::from_iter(found[1].split(',').map(|name| name.trim_matches([' ', '"']).into()))
-        });
+        let lists = COLUMNS.iter().flat_map(|pattern| pattern.captures_iter(line));
+        let mut names: Option<Vec<String>> = None;
+        for list in lists.chain(find(&LEAD, line)) {
+            let listed = list[1].split(',').map(|name| name.trim_matches([' ', '"']).into());
+            names.get_or_insert_default().extend(listed);
+        }
+        if let Some(found) = find(&CHANNEL_COUNT, line) {
+            self.channel_count = found[1].parse().ok().filter(|&count| count > 0);
+        }
         // LabChart puts each setting on a line of its own, with a value for each channel.
         let setting =
             line.split_once("=\t").filter(|(key, _)| key.chars().all(char::is_alphabetic));
@@ -100,7 +110,8 @@ impl Preamble {
     pub(super) fn of_empatica([start, rate, sample]: [Vec<&str>; 3]) -> Option<Self> {
         let moment = |cell: &str| {
             let unix = number(cell).filter(|&stamp| unix_unit(stamp) == Some(1.0));
-            unix.map(Moment::of_unix).or_else(|| Moment::parse(cell))
+            // Its dates are in UTC too.
+            unix.map(Moment::of_unix).or_else(|| Some(Moment::parse(cell)?.in_zone(0.0)))
         };
         let is_uniform = |row: &[&str]| row.iter().all(|cell| *cell == row[0]);
         let is_empatica =
@@ -116,7 +127,7 @@ fn rate_in(line: &str) -> Option<f64> {
         return None;
     }
     if let Some(found) = find(&INTERVAL, line).or_else(|| find(&PER_SAMPLE, line)) {
-        return Some((number(&found[1])? * super::clock::unit_of(&found[2])?).recip());
+        return Some((number(&found[1])? * super::roles::time_unit(&found[2])?).recip());
     }
     let found =
         [&RATE, &LOOSE_RATE, &BARE_RATE].into_iter().find_map(|pattern| find(pattern, line))?;

@@ -19,21 +19,25 @@ const TIME: [&str; 15] = [
     "min",
     "elapsed",
 ];
-/// These words mark a clock wherever they stand in a name.
+/// These words mark a clock wherever they stand in a name, as in `LocalTimestamp`.
 const CLOCKS: [&str; 4] = ["timestamp", "timestamps", "datetime", "unixtime"];
 /// Further names for the column of labels, which rank after those in `delimited::LABEL`.
 const LABELS: [&str; 6] = ["gesture", "stage", "sleep stage", "activity", "stimulus", "annotation"];
-const INDEXES: [&str; 10] = [
-    "",
-    "index",
+const INDEXES: [&str; 4] = ["", "index", "n", "unnamed 0"];
+const COUNTERS: [&str; 13] = [
     "sample",
     "samples",
     "sample index",
     "sample number",
     "sample no",
     "sample count",
-    "n",
-    "unnamed 0",
+    "sample counter",
+    "counter",
+    "eeg.counter",
+    "nseq",
+    "seq",
+    "sequence",
+    "sequence number",
 ];
 /// Names of bookkeeping columns. Used as channels, they could give the label away.
 const RECORDS: [&str; 10] = [
@@ -57,8 +61,10 @@ pub(super) enum Role {
     Subject,
     /// Its name says that it counts the rows, so it is passed over.
     Index,
-    /// Its values count the rows though its name does not say so. It is set aside with a note.
+    /// Its name or its values say that it counts the samples, so it shows where some were lost.
     Counter,
+    /// It holds the codes of events.
+    Marker,
     /// Part of the study's bookkeeping, which is set aside with a note.
     Record,
     Channel,
@@ -67,6 +73,19 @@ pub(super) enum Role {
 pub(super) fn words(name: &str) -> Vec<String> {
     let parts = name.split(|c: char| !c.is_alphanumeric() && c != '.');
     parts.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// The length in seconds of the unit that a column's name states.
+pub(super) fn time_unit(name: &str) -> Option<f64> {
+    words(name).iter().find_map(|word| match &**word {
+        "min" | "minutes" => Some(60.0),
+        "h" | "hours" => Some(3600.0),
+        "ns" => Some(1e-9),
+        "s" | "sec" | "seconds" => Some(1.0),
+        "ms" | "msec" | "millis" | "millisec" | "milliseconds" => Some(1e-3),
+        "us" | "µs" | "micros" | "microseconds" => Some(1e-6),
+        _ => None,
+    })
 }
 
 /// True for `time (s)`, and not for the electrode `T 3` or the feature `min f0`.
@@ -85,20 +104,25 @@ pub(super) fn of(name: &str) -> Role {
     let whole = words.join(" ");
     let first = words.first().map_or("", String::as_str);
     let labels = || delimited::LABEL.iter().chain(&LABELS);
-    let has_any = |known: &[&str]| {
-        words.iter().any(|word| known.contains(&word.trim_end_matches(char::is_numeric)))
+    let is_clock = |word: &String| {
+        CLOCKS.iter().any(|clock| word.trim_end_matches(char::is_numeric).ends_with(clock))
     };
+    let by_name = ChannelRole::of_name(name);
     if let Some(rank) = labels().position(|label| *label == whole) {
         Role::Label(rank)
-    } else if starts_as_time(name) || has_any(&CLOCKS) {
+    } else if starts_as_time(name) || words.iter().any(is_clock) {
         Role::Time
     } else if delimited::SUBJECT.contains(&&*whole) {
         Role::Subject
     } else if INDEXES.contains(&&*whole) {
         Role::Index
+    } else if COUNTERS.contains(&&*whole) {
+        Role::Counter
     } else if labels().any(|label| *label == first) {
         Role::Label(usize::MAX)
-    } else if RECORDS.contains(&first) || !ChannelRole::of_name(name).is_signal() {
+    } else if by_name == ChannelRole::Trigger {
+        Role::Marker
+    } else if RECORDS.contains(&first) || !by_name.is_signal() {
         Role::Record
     } else {
         Role::Channel

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::cells::{is_filled, is_numeric, sample, split, stamp};
 use super::lines::LineBlock;
+use super::named_cells;
 use super::shape::{Column, Shape};
 use crate::Error;
+use crate::triggers::Trigger;
 
 /// Takes a file's lines a block at a time, and gives the numbers in the chosen columns, row after row.
 pub(super) struct Rows {
@@ -19,7 +21,10 @@ pub(super) struct Rows {
     pub(super) count: usize,
     /// Runs of rows with one label.
     pub(super) labels: Vec<(Range<usize>, String)>,
+    /// What each column of markers has held.
+    pub(super) triggers: Vec<Trigger>,
     pub(super) subject: Option<String>,
+    face: Option<String>,
     /// The number of the last line, if it was cut short and left out.
     cut_short: Option<usize>,
     pub(super) has_missing: bool,
@@ -41,6 +46,8 @@ fn cell_error(line: usize, position: usize, problem: String) -> Error {
 impl Rows {
     pub(super) fn new(shape: Arc<Shape>, columns: Vec<Column>) -> Self {
         Self {
+            triggers: vec![Trigger::default(); shape.markers.len()],
+            face: None,
             shape,
             columns,
             incomplete: None,
@@ -62,11 +69,11 @@ impl Rows {
                 continue;
             }
             if let Some((earlier, earlier_number)) = self.incomplete.take() {
-                let cells: Vec<&str> = split(&earlier, self.shape.delimiter).collect();
+                let mut cells = Vec::new();
+                self.split(&earlier, &mut cells);
                 self.add_or_forgive(&cells, earlier_number, out)?;
             }
-            cells.clear();
-            cells.extend(split(line, self.shape.delimiter));
+            self.split(line, &mut cells);
             if self.count > 0 && self.is_incomplete(&cells) {
                 self.incomplete = Some((line.into(), line_number));
             } else {
@@ -79,7 +86,8 @@ impl Rows {
 
     pub(super) fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
         let Some((line, line_number)) = self.incomplete.take() else { return Ok(()) };
-        let cells: Vec<&str> = split(&line, self.shape.delimiter).collect();
+        let mut cells = Vec::new();
+        self.split(&line, &mut cells);
         if cells.len() >= self.shape.used_width() && self.ends_with_newline {
             return self.add_or_forgive(&cells, line_number, out);
         }
@@ -99,8 +107,19 @@ impl Rows {
         notes
     }
 
+    /// Replaces the contents of `cells` with those of `line`. A row with the wrong names has none.
+    fn split<'a>(&self, line: &'a str, cells: &mut Vec<&'a str>) {
+        cells.clear();
+        if self.shape.has_named_cells {
+            cells.extend(named_cells::values(line, &self.shape.names).unwrap_or_default());
+        } else {
+            cells.extend(split(line, self.shape.delimiter));
+        }
+    }
+
     fn is_incomplete(&self, cells: &[&str]) -> bool {
-        let is_half_a_number = |column: &Column| matches!(cells[column.position], "-" | "." | "e");
+        let is_half_a_number =
+            |column: &Column| matches!(cells.get(column.position), Some(&("-" | "." | "e")));
         filled_count(cells) < self.shape.used_width() || self.columns.iter().any(is_half_a_number)
     }
 
@@ -146,6 +165,10 @@ impl Rows {
             self.shape.success.is_some_and(|position| sample(cell(position)) == Some(0.0));
         for &Column { position, factor } in &self.columns {
             let text = cell(position);
+            if self.shape.counter == Some(position) {
+                out.push(sample(text).unwrap_or(f64::NAN));
+                continue;
+            }
             let value = if self.shape.time == Some(position) { stamp(text) } else { sample(text) };
             let wrong =
                 || cell_error(line, position, format!("`{text}` is not a number; correct it"));
@@ -161,7 +184,17 @@ impl Rows {
                 "another subject starts here; save each subject's rows in a file of their own";
             return Err(cell_error(line, position, problem.into()));
         }
+        if let Some(position) = self.shape.face
+            && self.face.get_or_insert_with(|| cell(position).into()) != cell(position)
+        {
+            let problem =
+                "another `face_id` starts here; save each face's rows in a file of their own";
+            return Err(cell_error(line, position, problem.into()));
+        }
         let row = self.count;
+        for (trigger, &position) in self.triggers.iter_mut().zip(&self.shape.markers) {
+            trigger.see_cell(row, cell(position), sample(cell(position)));
+        }
         match (self.shape.label.map(cell), self.labels.last_mut()) {
             (Some(label), Some((run, last))) if last == label => run.end = row + 1,
             (Some(label), _) => self.labels.push((row..row + 1, label.into())),

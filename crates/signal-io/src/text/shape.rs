@@ -1,11 +1,13 @@
 //! Where a text file's numbers start, and what each column is.
 
 use super::cells::{delimiter_of, is_filled, is_numeric, split};
-use super::clock;
 use super::columns::FirstCells;
+use super::named_cells;
 use super::preamble::Preamble;
 use super::roles::{self, Role};
-use crate::{Error, MAX_CHANNELS};
+use crate::moment::{DAY, HOUR};
+use crate::stamps::Readings;
+use crate::{Error, MAX_CHANNELS, Moment};
 
 pub(super) const SEARCH_LINES: usize = 200;
 const UNITS: [&str; 14] =
@@ -23,6 +25,14 @@ pub(super) struct Shape {
     pub(super) time: Option<usize>,
     /// The length in seconds of the time column's unit, if it is known.
     pub(super) time_unit: Option<f64>,
+    /// Whether the stamps are times of day with no date.
+    pub(super) is_daily: bool,
+    pub(super) counter: Option<usize>,
+    pub(super) markers: Vec<usize>,
+    /// Whether each cell starts with its column's name.
+    pub(super) has_named_cells: bool,
+    /// The column that numbers the faces that a tracker found.
+    pub(super) face: Option<usize>,
     pub(super) label: Option<usize>,
     pub(super) subject: Option<usize>,
     /// The column that is 0 where a face tracker lost the face, and wrote zeros for its scores.
@@ -72,6 +82,10 @@ fn header_of(lines: &[Line<'_>], delimiter: char) -> Option<Vec<String>> {
 }
 
 fn cells_of(line: &str) -> Vec<&str> {
+    // A date and its time are one cell, though a space parts them.
+    if !line.contains([',', ';', '\t']) && line.contains(':') && Moment::parse(line).is_some() {
+        return vec![line.trim()];
+    }
     split(line.trim_end_matches([',', ';', '\t', ' ']), delimiter_of(line)).collect()
 }
 
@@ -157,11 +171,40 @@ fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [L
     Ok((stated, &lines[after_statements..rows_start], rows))
 }
 
+/// The start in the zone that it was recorded in, if one clock has it in UTC and another in local time.
+fn local_start(starts: &[Moment]) -> Option<Moment> {
+    let utc = starts.iter().find(|start| start.utc_offset.is_some())?;
+    let local = starts.iter().find(|start| start.utc_offset.is_none())?;
+    let ahead = local.total_seconds() - utc.instant();
+    let ahead = (ahead + 11.0 * HOUR + 60.0).rem_euclid(DAY) - 11.0 * HOUR - 60.0;
+    let quarters = (ahead / (HOUR / 4.0)).round() * HOUR / 4.0;
+    // An offset of 0 would stand for UTC with the local zone unknown.
+    let zoned =
+        if quarters == 0.0 { Moment { utc_offset: None, ..*utc } } else { utc.in_zone(quarters) };
+    ((ahead - quarters).abs() < 60.0).then_some(zoned)
+}
+
 impl Shape {
     pub(super) fn find(text: &str) -> Result<Self, Error> {
         let filled_lines = text.lines().enumerate().filter(|(_, line)| is_filled(line));
         let lines: Vec<Line<'_>> = filled_lines.take(SEARCH_LINES).collect();
-        let (stated, heading, rows) = divide(&lines)?;
+        let Some(names) =
+            named_cells::shared_names(&Vec::from_iter(lines.iter().map(|line| line.1)))
+        else {
+            return Self::of_lines(&lines);
+        };
+        // Such rows are judged as the table that they stand for.
+        let tabulated = |&(position, line): &Line<'_>| {
+            Some((position, named_cells::values(line, &names)?.join("\t")))
+        };
+        let header = (0, names.join("\t"));
+        let table = Vec::from_iter([header].into_iter().chain(lines.iter().filter_map(tabulated)));
+        let shape = Self::of_lines(&Vec::from_iter(table.iter().map(|(at, line)| (*at, &**line))))?;
+        Ok(Self { has_named_cells: true, ..shape })
+    }
+
+    fn of_lines(lines: &[Line<'_>]) -> Result<Self, Error> {
+        let (stated, heading, rows) = divide(lines)?;
         let (skip, row) = rows[0];
         let above = heading.last().map(|&(_, line)| line);
         let is_named_alone = match &stated.names {
@@ -204,9 +247,11 @@ impl Shape {
         };
         let roles: Vec<Role> = names.iter().enumerate().map(role).collect();
         let mut shape = Self { skip, delimiter, names, stated, ..Self::default() };
-        let is_success =
-            |name: &String| name == "success" && roles::is_tracking_note(name, &shape.names);
-        shape.success = shape.names.iter().position(is_success);
+        let tracking_note = |wanted: &str| {
+            let position = shape.names.iter().position(|name| name == wanted);
+            position.filter(|_| roles::is_tracking_note(wanted, &shape.names))
+        };
+        (shape.success, shape.face) = (tracking_note("success"), tracking_note("face_id"));
         shape.assign(&roles);
         shape.choose_clock(&roles, &columns);
         Ok(shape)
@@ -225,7 +270,17 @@ impl Shape {
                 Role::Subject => self.subject = self.subject.or(Some(position)),
                 Role::Time | Role::Index => {}
                 Role::Label(_) if self.label == Some(position) => {}
+                Role::Marker => self.markers.push(position),
+                Role::Counter
+                    if self.counter.is_none()
+                        && roles::of(&self.names[position]) == Role::Counter =>
+                {
+                    self.counter = Some(position);
+                }
                 Role::Record | Role::Counter | Role::Label(_) => {
+                    if *role == Role::Counter {
+                        self.counter.get_or_insert(position);
+                    }
                     let name = &self.names[position];
                     let shown = if name.is_empty() { &(position + 1).to_string() } else { name };
                     self.set_aside.push(shown.clone());
@@ -242,14 +297,27 @@ impl Shape {
         if let Some((position, cells)) = finest.filter(|(_, cells)| ticks(cells) > 0) {
             self.time = Some(position);
             let by_name =
-                if cells.has_numbers() { clock::unit_of(&self.names[position]) } else { None };
+                if cells.has_numbers() { roles::time_unit(&self.names[position]) } else { None };
             self.time_unit = by_name.or(cells.unit());
-            self.stated.start = cells.start();
+            self.is_daily = cells.start().is_some_and(|start| start.day.is_none());
+            let starts = columns.iter().zip(roles).filter(|(_, role)| **role == Role::Time);
+            let starts = Vec::from_iter(starts.filter_map(|(cells, _)| cells.start()));
+            self.stated.start = local_start(&starts).or(cells.start()).or(starts.first().copied());
         }
     }
 
-    pub(super) fn time_column(&self) -> Option<Column> {
-        self.time.map(|position| Column { position, factor: 1.0 })
+    /// The columns of the stamps and of the counter, as far as it has them.
+    pub(super) fn clock_columns(&self) -> Vec<Column> {
+        let positions = self.time.into_iter().chain(self.counter);
+        positions.map(|position| Column { position, factor: 1.0 }).collect()
+    }
+
+    /// The readings in a parsed row that ends with the [clocks' columns](Self::clock_columns).
+    pub(super) fn readings(&self, row: &[f64]) -> Readings {
+        let mut from_the_end = row.iter().rev().copied();
+        let mut reading =
+            |column: Option<usize>| column.and_then(|_| from_the_end.next()).unwrap_or(f64::NAN);
+        Readings { count: reading(self.counter), stamp: reading(self.time) }
     }
 
     /// The number of cells up to the last that is used.

@@ -1,0 +1,222 @@
+//! How a column of stamps or counts advances, going by its first rows.
+
+use std::ops::Range;
+
+use quantile::linear_of_sorted;
+
+use crate::moment::DAY;
+
+/// Stamps that are mostly closer than this many seconds, between far longer waits, mark arrivals.
+const WITHIN_BURST: f64 = 2e-4;
+/// A stamp that is out of order by this many seconds, and by ten periods, is garbled.
+const WILD_SECONDS: f64 = 0.25;
+/// Among uneven stamps, a loss shows only if it lasts this many seconds, and eight periods.
+const LEAST_LOSS_SECONDS: f64 = 0.03;
+/// A counter shows the losses that are shorter than this many seconds better than uneven stamps do.
+const COUNTED_SECONDS: f64 = 0.5;
+/// Uneven stamps come back to their floor within this many seconds.
+const PATIENCE_SECONDS: f64 = 0.3;
+/// The floor of uneven stamps is sought over this many rows, and that of exact ones over this many.
+const UNEVEN_WINDOW: usize = 256;
+const EXACT_WINDOW: usize = 8;
+
+/// What is known of the stamps apart from their values.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Scale {
+    /// The length of their unit in seconds.
+    pub(crate) unit: Option<f64>,
+    /// The rate that the user gives, and the one that the file states.
+    pub(crate) given_rate: Option<f64>,
+    pub(crate) stated_rate: Option<f64>,
+    /// Whether they are times of day with no date, which start again at midnight.
+    pub(crate) is_daily: bool,
+}
+
+/// How a column advances. Apart from the `period`, lengths are in periods.
+#[derive(Debug, Clone)]
+pub(crate) struct Spacing {
+    /// The step from one sample to the next, in the column's own unit.
+    pub(super) period: f64,
+    pub(super) unit: Option<f64>,
+    /// Whether each reading is its sample's own, but for rounding.
+    pub(crate) is_exact: bool,
+    /// How far a reading usually strays.
+    pub(super) jitter: f64,
+    /// The shortest loss that can be told from that.
+    pub(super) least_loss: f64,
+    /// A reading that is this far out of order is garbled.
+    pub(super) wild: f64,
+    /// The rows that it takes to see that a jump lasts.
+    pub(super) patience: usize,
+    /// The rows over which the floor is sought.
+    pub(super) window: usize,
+    /// If the readings wrap around, the latenesses that can be told apart.
+    pub(super) cycle: Option<Range<f64>>,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut sorted = Vec::from_iter(values.filter(|value| value.is_finite()));
+    sorted.sort_by(f64::total_cmp);
+    // Of two steps in the middle the shorter is taken, since the longer may be a gap.
+    sorted.get(sorted.len().checked_sub(1)? / 2).copied()
+}
+
+impl Spacing {
+    fn exact(period: f64, jitter: f64, least_loss: f64) -> Self {
+        Self {
+            period,
+            unit: None,
+            is_exact: true,
+            jitter,
+            least_loss,
+            wild: 10.0,
+            patience: EXACT_WINDOW,
+            window: EXACT_WINDOW,
+            cycle: None,
+        }
+    }
+
+    /// Gives `None` unless the `counts` number the samples. One that numbers packets repeats itself.
+    pub(super) fn of_counter(counts: &[f64]) -> Option<Self> {
+        let steps = Vec::from_iter(counts.array_windows().map(|[a, b]| b - a));
+        let step = median(steps.iter().copied()).filter(|&step| step == 1.0 || step == 2.0)?;
+        let count_of = |wanted: f64| steps.iter().filter(|&&step| step == wanted).count();
+        if 2 * count_of(step) <= steps.len() || 20 * count_of(0.0) > steps.len() {
+            return None;
+        }
+        // It counts in binary if it falls from below a power of two, and at times from just below.
+        let tops =
+            Vec::from_iter(counts.array_windows().filter(|[a, b]| b < a).map(|[top, _]| *top));
+        let cycle = median(tops.iter().copied()).map(|top| (top + step).log2().ceil().exp2());
+        let cycle = cycle.filter(|&cycle| {
+            let beyond = counts.iter().filter(|&&count| count >= cycle).count();
+            tops.iter().any(|top| (cycle - step..cycle).contains(top))
+                && counts.iter().any(|&count| count < step)
+                && beyond <= counts.len() / 1000 + usize::from(!tops.contains(&cycle))
+        });
+        let cycle = cycle.map(|cycle| -1.5..cycle / step - 1.5);
+        Some(Self { cycle, ..Self::exact(step, 0.0, 0.75) })
+    }
+
+    /// `stamped` has each row's sample and its stamp. It gives `None` if the stamps do not advance.
+    pub(super) fn of_stamps(
+        stamped: &[(f64, f64)],
+        scale: Scale,
+        has_counter: bool,
+    ) -> Option<Self> {
+        let steps = Vec::from_iter(stamped.array_windows().map(|[a, b]| b.1 - a.1));
+        let known_rate = scale.given_rate.or(scale.stated_rate);
+        let mut spacing =
+            match exact_spacing(&steps).filter(|exact| !exact.marks_arrivals(&steps, scale)) {
+                Some(exact) => exact,
+                None => uneven_spacing(stamped, scale)?,
+            };
+        spacing.unit = scale.unit.or_else(|| likely_unit(spacing.period, known_rate?));
+        let rate = spacing.unit.map_or(known_rate.unwrap_or(spacing.period.recip()), |unit| {
+            (spacing.period * unit).recip()
+        });
+        spacing.wild = spacing.wild.max(WILD_SECONDS * rate);
+        if !spacing.is_exact {
+            let least_seconds = if has_counter { COUNTED_SECONDS } else { LEAST_LOSS_SECONDS };
+            spacing.least_loss = spacing.least_loss.max(least_seconds * rate);
+            spacing.patience = spacing.patience.max((PATIENCE_SECONDS * rate).min(1e6) as usize);
+        }
+        spacing.cycle = scale.is_daily.then(|| -DAY / 2.0 * rate..DAY / 2.0 * rate);
+        (spacing.period.is_normal() && rate.is_normal()).then_some(spacing)
+    }
+
+    /// The seconds in a period, in a recording of this `rate`.
+    pub(super) fn seconds_each(&self, rate: f64) -> f64 {
+        self.unit.map_or(rate.recip(), |unit| self.period * unit)
+    }
+
+    /// Whether stamps that look exact were made as a computer read one burst after another.
+    fn marks_arrivals(&self, steps: &[f64], scale: Scale) -> bool {
+        let unit = scale.unit.unwrap_or(1.0);
+        let waits = Vec::from_iter(steps.iter().filter(|&&step| step > 2.0 * self.period));
+        let waits_prevail = waits.iter().copied().sum::<f64>() > steps.len() as f64 * self.period;
+        let is_too_fast_for =
+            |rate: f64| scale.unit.is_some() && 2.0 * rate * self.period * unit < 1.0;
+        match (scale.given_rate, scale.stated_rate) {
+            (Some(given), _) if scale.unit.is_some() => is_too_fast_for(given),
+            (_, Some(stated)) if scale.unit.is_some() => waits_prevail && is_too_fast_for(stated),
+            _ => waits_prevail && waits.len() >= 3 && self.period * unit < WITHIN_BURST,
+        }
+    }
+}
+
+/// The usual unit in which a `period` gives about this `rate`.
+fn likely_unit(period: f64, rate: f64) -> Option<f64> {
+    [1.0, 1e-3, 1e-6].into_iter().find(|unit| (period * unit * rate - 1.0).abs() < 0.2)
+}
+
+/// The power of ten that nearly all `steps` are multiples of, or 0 if that is far below the `usual` one.
+fn resolution(steps: &[f64], usual: f64) -> f64 {
+    let coarsest = (1.001 * usual).log10().floor() as i32;
+    let divides_all = |tick: &f64| {
+        let is_off = |step: &&f64| (*step / tick - (*step / tick).round()).abs() > 0.01;
+        steps.iter().filter(is_off).count() <= steps.len() / 100
+    };
+    (0..3).map(|finer| 10f64.powi(coarsest - finer)).find(divides_all).unwrap_or(0.0)
+}
+
+/// Stamps are exact if nearly every step is one period, or else clearly a loss.
+fn exact_spacing(steps: &[f64]) -> Option<Spacing> {
+    let usual = median(steps.iter().copied()).filter(|usual| usual.is_normal() && *usual > 0.0)?;
+    let tick = resolution(steps, usual);
+    let rounding = (tick + 0.02 * usual).min(0.6 * usual);
+    let singles =
+        Vec::from_iter(steps.iter().copied().filter(|step| (step - usual).abs() <= rounding));
+    let period = singles.iter().sum::<f64>() / singles.len() as f64;
+    // Rounding alone can lengthen a step by a tick.
+    let least_loss = f64::max(0.75, 1.5 * tick / period);
+    let losses = steps.iter().filter(|&&step| step > (1.0 + least_loss) * period).count();
+    // A garbled stamp or a restart is one step back.
+    let allowed = (steps.len() / 20).min(2).max(steps.len() / 500);
+    let jitter = singles.iter().map(|step| (step - period).abs()).fold(0.0, f64::max) / period;
+    (steps.len() - singles.len() - losses <= allowed)
+        .then(|| Spacing::exact(period, jitter, least_loss))
+}
+
+fn uneven_spacing(stamped: &[(f64, f64)], scale: Scale) -> Option<Spacing> {
+    let known = scale.given_rate.or(scale.stated_rate).zip(scale.unit);
+    let known_period = known.map(|(rate, unit)| (rate * unit).recip());
+    // A few bursts tell the period only roughly.
+    let period = match (mean_period(stamped), known_period) {
+        (Some(mean), Some(known)) if stamped.len() > 4 * UNEVEN_WINDOW && mean > known / 2.0 => {
+            mean
+        }
+        (mean, known) => known.or(mean)?,
+    };
+    let mut floors = Vec::new();
+    let mut spreads = Vec::new();
+    for rows in stamped.chunks(UNEVEN_WINDOW.min(stamped.len().div_ceil(4)).max(1)) {
+        let mut lateness =
+            Vec::from_iter(rows.iter().map(|(sample, stamp)| stamp / period - sample));
+        lateness.sort_by(f64::total_cmp);
+        floors.push(lateness[0]);
+        spreads.push(linear_of_sorted(&lateness, 0.99) - lateness[0]);
+    }
+    let wander = median(floors.array_windows().map(|[a, b]| (b - a).abs())).unwrap_or(0.0);
+    Some(Spacing {
+        is_exact: false,
+        window: UNEVEN_WINDOW,
+        ..Spacing::exact(period, median(spreads.into_iter())?, f64::max(8.0, 6.0 * wander))
+    })
+}
+
+/// The mean step over those stretches of the rows that hold no long gap.
+fn mean_period(stamped: &[(f64, f64)]) -> Option<f64> {
+    let period_between = |a: &(f64, f64), b: &(f64, f64)| (b.1 - a.1) / (b.0 - a.0);
+    let ends = Vec::from_iter(stamped.iter().step_by(stamped.len().div_ceil(12).max(1)));
+    let periods = Vec::from_iter(ends.array_windows().map(|[a, b]| period_between(a, b)));
+    let usual = median(periods.iter().copied())?;
+    let is_usual = |period: &f64| (usual / 2.5..=usual * 2.5).contains(period);
+    let kept = Vec::from_iter(periods.iter().copied().filter(is_usual));
+    let mean = kept.iter().sum::<f64>() / kept.len() as f64;
+    // Where bursts are longer than the stretches, many of those hold no wait at all.
+    let are_bursts_long = usual <= 0.0 || 4 * kept.len() < 3 * periods.len();
+    let overall = period_between(stamped.first()?, stamped.last()?);
+    Some(if are_bursts_long { overall } else { mean })
+        .filter(|period| period.is_normal() && *period > 0.0)
+}
