@@ -1,5 +1,6 @@
 //! A corpus whose names are settled, and opening its recordings.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use dsp_core::{ChannelInfo, Header, Multichannel, Piece};
@@ -135,7 +136,7 @@ impl Recordings {
             Some(span) => *span.file.checksum.get_or_init(|| checksum_of_files(entry)),
             None => checksum_of_files(entry),
         };
-        let seconds = entry.span.as_ref().map(|span| &span.seconds);
+        let seconds = entry.span.as_ref().map(|span| &span.stored);
         let clock = (entry.rate, self.fallback_rate(entry), entry.utc_offset);
         Some(format!("{} {seconds:?} {clock:?} {:?}", contents?, self.channels))
     }
@@ -211,7 +212,7 @@ fn checksum_of_files(entry: &Entry) -> Option<blake3::Hash> {
 /// file is reported later, when it is read.
 fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
     let is_array = signal_io::is_bundle_name(&entry.id)
-        || entry.id.to_lowercase().ends_with(".npy")
+        || [".npy", ".set"].iter().any(|ending| entry.id.to_lowercase().ends_with(ending))
         || entry.bytes.clone().decoded().is_some();
     let header =
         is_array.then(|| signal_io::read_header(&entry.bytes, entry.rate.or(default_rate)));
@@ -219,11 +220,16 @@ fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
     if epochs.is_empty() {
         return vec![entry.clone()];
     }
+    // An id is made of the time to the millisecond, and must be the epoch's own.
+    let onsets = epochs.iter().filter_map(|epoch| epoch.onset.filter(|&onset| onset >= 0.0));
+    let are_timed =
+        BTreeSet::from_iter(onsets.map(|onset| (1e3 * onset).round() as u64)).len() == epochs.len();
     let file = Arc::default();
     let of_epoch = |epoch: dsp_core::Epoch| {
+        let onset = epoch.onset.filter(|_| are_timed);
         let label = epoch.label.or(entry.label.clone());
         let subject = entry.subject.clone().or(epoch.subject);
-        Entry { label, subject, ..entry.clone() }.with_epoch(epoch.span, Arc::clone(&file))
+        Entry { label, subject, ..entry.clone() }.with_epoch(epoch.span, onset, Arc::clone(&file))
     };
     epochs.into_iter().map(of_epoch).collect()
 }

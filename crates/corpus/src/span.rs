@@ -15,6 +15,9 @@ pub struct Span {
     pub file_id: String,
     /// The span's start and end, in seconds. The end may be infinite.
     pub seconds: Range<f64>,
+    /// Where its samples are in the file. That differs from `seconds` for an epoch that keeps its
+    /// original time.
+    pub stored: Range<f64>,
     /// Whether it is one of an array's epochs, whose times say only where it stands among them.
     pub is_epoch: bool,
     pub(crate) file: Arc<SharedFile>,
@@ -37,13 +40,27 @@ impl Entry {
     pub(crate) fn with_span(mut self, seconds: Range<f64>, file: Arc<SharedFile>) -> Self {
         let file_id = self.id.clone();
         self.id = RowKey { span: Some(seconds.clone()), ..RowKey::new(&file_id) }.id();
-        Self { span: Some(Span { file_id, seconds, is_epoch: false, file }), ..self }
+        Self {
+            span: Some(Span { file_id, stored: seconds.clone(), seconds, is_epoch: false, file }),
+            ..self
+        }
     }
 
     /// Makes the entry stand for one epoch of its array, as [`with_span`](Self::with_span) does.
-    pub(crate) fn with_epoch(self, seconds: Range<f64>, file: Arc<SharedFile>) -> Self {
+    /// One that has an `onset` goes by that, so that splits can tell which epochs overlap.
+    pub(crate) fn with_epoch(
+        self,
+        stored: Range<f64>,
+        onset: Option<f64>,
+        file: Arc<SharedFile>,
+    ) -> Self {
+        let seconds =
+            onset.map_or(stored.clone(), |onset| onset..onset + stored.end - stored.start);
         let entry = self.with_span(seconds, file);
-        Self { span: entry.span.map(|span| Span { is_epoch: true, ..span }), ..entry }
+        Self {
+            span: entry.span.map(|span| Span { stored, is_epoch: onset.is_none(), ..span }),
+            ..entry
+        }
     }
 
     /// The id of the entry's file. That is the entry's own id, unless the entry is a span.
@@ -63,7 +80,7 @@ impl Entry {
         &self,
         open: impl FnOnce() -> Result<Recording, Fault>,
     ) -> Result<Recording, Fault> {
-        let Some(Span { seconds, file, .. }) = &self.span else { return open() };
+        let Some(Span { stored: seconds, file, .. }) = &self.span else { return open() };
         let mut opened = file.opened.lock().unwrap_or_else(PoisonError::into_inner);
         let whole = match opened.clone() {
             Some(whole) => whole,

@@ -51,6 +51,8 @@ impl ChannelInfo {
 pub struct Epoch {
     /// Where it lies when all are put end to end, in seconds.
     pub span: std::ops::Range<f64>,
+    /// When it began in the recording that it was cut from, if that is known.
+    pub onset: Option<f64>,
     /// Its class, if the file says.
     pub label: Option<String>,
     /// Who was recorded, if the file says.

@@ -17,15 +17,21 @@ pub(crate) struct NumberType {
     read: fn([u8; 8]) -> f64,
 }
 
+fn read_f32(bytes: [u8; 8]) -> f64 {
+    f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into()
+}
+
 impl NumberType {
     pub(crate) const F64: Self = Self { size: 8, is_big_endian: false, read: f64::from_le_bytes };
+
+    pub(crate) const F32: Self = Self { size: 4, is_big_endian: false, read: read_f32 };
 
     /// The type that NumPy spells, for example, `<f4`.
     pub(crate) fn of_numpy(description: &str) -> Option<Self> {
         let kind = description.trim_start_matches(['<', '>', '|', '=']);
         let read: fn([u8; 8]) -> f64 = match kind {
             "f8" => f64::from_le_bytes,
-            "f4" => |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
+            "f4" => read_f32,
             "i1" => |b| (b[0] as i8).into(),
             "i2" => |b| i16::from_le_bytes([b[0], b[1]]).into(),
             "i4" => |b| i32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),

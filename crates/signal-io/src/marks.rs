@@ -8,6 +8,9 @@ pub(crate) const USUAL_EPOCH: f64 = 30.0;
 /// Some formats give an instant the length of one sample, which is below this many seconds.
 const INSTANT: f64 = 0.1;
 
+/// What EEGLAB and BrainVision call a splice. Any duration is that of what was cut out.
+const SPLICES: [&str; 3] = ["boundary", "New Segment/", "New Segment"];
+
 /// `text` without the type that BrainVision puts before a comment.
 fn without_type(text: &str) -> &str {
     text.strip_prefix("Comment/").unwrap_or(text)
@@ -20,18 +23,22 @@ fn without_type(text: &str) -> &str {
 pub(crate) fn take_gaps(annotations: &mut Vec<Annotation>, is_audio: bool) -> Vec<Annotation> {
     let has_good =
         annotations.iter().any(|annotation| annotation.text.eq_ignore_ascii_case("good"));
+    let is_splice =
+        |annotation: &Annotation| !is_audio && SPLICES.contains(&without_type(&annotation.text));
     let is_gap = |annotation: &mut Annotation| {
         let text = without_type(&annotation.text);
-        if has_good && text.eq_ignore_ascii_case("bad") {
-            return false;
-        }
-        let first_word = text.split(|c: char| !c.is_alphabetic()).next();
-        let is_loosely_marked = ["bad", "edge"]
-            .iter()
-            .any(|mark| first_word.is_some_and(|word| word.eq_ignore_ascii_case(mark)));
-        text.starts_with("BAD") || text.starts_with("EDGE") || !is_audio && is_loosely_marked
+        let first_word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let is_class = has_good && text.eq_ignore_ascii_case("bad");
+        let is_marked = |mark: &&str| {
+            text.starts_with(mark) || !is_audio && first_word.eq_ignore_ascii_case(mark)
+        };
+        ["BAD", "EDGE"].iter().any(is_marked) && !is_class || is_splice(annotation)
     };
-    annotations.extract_if(.., is_gap).collect()
+    let mut gaps = Vec::from_iter(annotations.extract_if(.., is_gap));
+    for splice in gaps.iter_mut().filter(|gap| is_splice(gap)) {
+        splice.duration = 0.0;
+    }
+    gaps
 }
 
 /// Makes the sleep stages that have no duration last until the next one.

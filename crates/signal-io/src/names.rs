@@ -2,19 +2,18 @@
 
 /// The endings of recordings. Formats that cannot be decoded are listed too, so that such a file is
 /// refused by name and not passed over.
-const RECORDINGS: [&str; 34] = [
+const RECORDINGS: [&str; 35] = [
     "wav", "wave", "rf64", "bwf", "flac", "mp3", "ogg", "oga", "aif", "aiff", "aifc", "m4a", "mp4",
     "aac", "mov", "avi", "opus", "wma", "webm", "mkv", "mka", "weba", "flv", "amr", "3gp", "au",
-    "caf", "sph", "w64", "edf", "bdf", "rec", "hea", "vhdr",
+    "caf", "sph", "w64", "edf", "bdf", "rec", "hea", "vhdr", "set",
 ];
 
 const WITH_MNE: &str = "in Python, give bispec the result of `mne.io.read_raw(FILE)`, or save that with `.export(\"OUT.edf\")`";
 const AS_ARRAY: &str = "save its signals as EDF, CSV or .npz";
 
 /// Formats that are not read: the ending, what it is, and how to convert it.
-const FOREIGN: [(&str, &str, &str); 17] = [
+const FOREIGN: [(&str, &str, &str); 16] = [
     ("fif", "MNE's FIF", WITH_MNE),
-    ("set", "EEGLAB's format", WITH_MNE),
     ("gdf", "GDF", WITH_MNE),
     ("cnt", "Neuroscan's or ANT's CNT", WITH_MNE),
     ("nxe", "Nexstim's format", WITH_MNE),

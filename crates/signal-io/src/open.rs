@@ -5,12 +5,13 @@ use std::sync::Arc;
 use dsp_core::{BlockSource, ChannelInfo, ChannelRole, Header, Lead, Multichannel, Piece};
 
 use crate::brainvision::BrainVision;
+use crate::bundle::Eeglab;
 use crate::bytes::{LFS_MARK, read_start};
 use crate::checked::checked;
 use crate::edf::Edf;
 use crate::format::{Contents, Format, pick};
 use crate::missing::Filled;
-use crate::sound::{self, Mix};
+use crate::sound::{self, Mix, Sound};
 use crate::text::Text;
 use crate::wfdb::Wfdb;
 use crate::{
@@ -21,7 +22,9 @@ use crate::{
 /// Reads as little of the file as its format allows. `rate` is used if the file states no rate.
 pub fn read_header(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Header, Error> {
     Ok(match OpenFile::new(bytes, rate)? {
-        OpenFile::Audio((layout, _)) => layout.header(),
+        OpenFile::Audio((layout, _)) => {
+            Header { may_have_gaps: audio::may_be_stamped(bytes), ..layout.header() }
+        }
         OpenFile::Biosignal(file) => file.header,
     })
 }
@@ -34,7 +37,7 @@ pub fn open_samples(
     rate: Option<f64>,
 ) -> Result<Multichannel, Error> {
     match OpenFile::new(bytes, rate)? {
-        OpenFile::Audio(audio) => open_audio(bytes, audio, channels, &mut Vec::new()),
+        OpenFile::Audio(audio) => Ok(open_audio(bytes, audio, channels, &mut Vec::new())?.samples),
         OpenFile::Biosignal(file) => {
             let leads = channels.leads(&file.header)?;
             Ok(checked(file.describe(&leads), Arc::new(Filled(file.samples(&leads)?))))
@@ -54,6 +57,11 @@ pub fn files_of(bytes: &Arc<dyn Bytes>) -> Vec<Arc<dyn Bytes>> {
         && let Ok(recording) = BrainVision::open(bytes)
     {
         files.extend(recording.files());
+    }
+    if has_ending(&bytes.name(), &["set"])
+        && let Ok(dataset) = Eeglab::open(bytes)
+    {
+        files.extend(dataset.data_file);
     }
     files.extend(sidecar::find(bytes));
     files
@@ -85,6 +93,8 @@ impl OpenFile {
             Box::new(Arc::new(bundle::open(bytes, rate)?))
         } else if has_ending(&name, &["vhdr"]) {
             Box::new(BrainVision::open(bytes)?)
+        } else if has_ending(&name, &["set"]) {
+            Box::new(Eeglab::open(bytes)?)
         } else if has_ending(&name, &["hea"]) {
             Box::new(Wfdb::open(bytes.clone())?)
         } else if is_table_name(&name) {
@@ -93,6 +103,8 @@ impl OpenFile {
             Box::new(Edf::open(bytes.clone())?)
         } else if has_ending(&name, &["dat", "atr"]) {
             return Err(Error::PartOfRecord("hea"));
+        } else if has_ending(&name, &["fdt"]) {
+            return Err(Error::PartOfRecord("set"));
         } else if has_ending(&name, &["eeg", "vmrk"]) {
             return Err(Error::PartOfRecord("vhdr"));
         } else if has_ending(&name, &["edf", "bdf", "rec"]) {
@@ -114,7 +126,7 @@ pub(crate) fn open_audio(
     audio: audio::Opened,
     channels: Channels<'_>,
     notes: &mut Vec<String>,
-) -> Result<Multichannel, Error> {
+) -> Result<Sound, Error> {
     let (layout, _) = audio;
     if channels == Channels::Average {
         let channel = ChannelInfo::new(ChannelInfo::MIX, layout.rate.into());

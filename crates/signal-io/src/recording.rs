@@ -9,7 +9,8 @@ use dsp_core::{Annotation, Channel, Multichannel, Piece, merged_spans};
 use crate::checked::checked;
 use crate::missing::{self, Filled};
 use crate::open::{OpenFile, open_audio};
-use crate::{Bytes, Channels, Error, WallClock, annotation_file, marks, spool};
+use crate::sound::Sound;
+use crate::{Bytes, Channels, Error, WallClock, annotation_file, audio, marks, spool};
 
 /// Times this close are the same, in seconds.
 const SLACK: f64 = 1e-6;
@@ -26,7 +27,7 @@ pub struct Recording {
     pub annotations: Vec<Annotation>,
     /// Its triggers' events, if it has other annotations too.
     pub triggers: Vec<Annotation>,
-    /// Its pieces: one, unless it has gaps.
+    /// Its pieces: one, unless it has gaps. The first starts late if a container delays the sound.
     pub pieces: Vec<Piece>,
     /// For each channel, the seconds of stored samples that it lacks or that are marked as bad.
     /// `samples` repeats the last value in place of one that it lacks. Nothing should be measured there.
@@ -52,8 +53,9 @@ impl Recording {
         let file = match OpenFile::new(&bytes, rate)? {
             OpenFile::Audio(audio) => {
                 let mut notes = Vec::new();
-                let samples = open_audio(&bytes, audio, channels, &mut notes)?;
-                return Ok(Self { notes, is_audio: true, ..Self::of(samples) });
+                let Sound { samples, pieces } = open_audio(&bytes, audio, channels, &mut notes)?;
+                let pieces = pieces.map_or_else(|| audio::pieces(&bytes), Ok)?;
+                return Ok(Self { notes, pieces, is_audio: true, ..Self::of(samples) });
             }
             OpenFile::Biosignal(file) => file,
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dsp_core::{BlockReader, BlockSource, ChannelInfo, Lead, Multichannel};
+use dsp_core::{BlockReader, BlockSource, ChannelInfo, Lead, Multichannel, Piece};
 
 use crate::audio::{self, Decoder};
 use crate::checked::checked;
@@ -98,13 +98,20 @@ pub(crate) fn safe_mix(bytes: &Arc<dyn Bytes>) -> Result<Mix, Error> {
     Ok(balance.safe_mix())
 }
 
+/// An audio file's channels.
+pub(crate) struct Sound {
+    pub(crate) samples: Multichannel,
+    /// Its pieces, if it was short enough to be decoded at once.
+    pub(crate) pieces: Option<Vec<Piece>>,
+}
+
 /// One channel for each of `mixes`, described by `channels`.
 pub(crate) fn samples(
     bytes: &Arc<dyn Bytes>,
     opened: audio::Opened,
     mixes: Vec<Mix>,
     channels: Vec<ChannelInfo>,
-) -> Result<Multichannel, Error> {
+) -> Result<Sound, Error> {
     let mut reader = AudioReader::new(opened, mixes.clone());
     let mut held = vec![Vec::new(); mixes.len()];
     let (_, file_length) = bytes.clone().open()?;
@@ -115,9 +122,13 @@ pub(crate) fn samples(
         if held.iter().any(Vec::is_empty) {
             return Err(Error::Empty);
         }
-        return Ok(Multichannel::held(channels, held)?);
+        return Ok(Sound {
+            samples: Multichannel::held(channels, held)?,
+            pieces: Some(reader.decoder.pieces()),
+        });
     }
-    Ok(checked(channels, Arc::new(StreamedAudio { bytes: bytes.clone(), mixes })))
+    let samples = checked(channels, Arc::new(StreamedAudio { bytes: bytes.clone(), mixes }));
+    Ok(Sound { samples, pieces: None })
 }
 
 struct StreamedAudio {

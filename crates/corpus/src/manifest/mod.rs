@@ -22,8 +22,8 @@ const UTC_OFFSET: [&str; 1] = ["utc offset"];
 const START: [&str; 4] = ["start", "start time", "start s", "onset"];
 const END: [&str; 5] = ["end", "end time", "end s", "stop", "offset"];
 /// The file endings that are tried, in this order, for a path that has none.
-const ENDINGS: [&str; 11] =
-    ["hea", "vhdr", "edf", "bdf", "wav", "flac", "mp3", "mat", "npy", "csv", "txt"];
+const ENDINGS: [&str; 12] =
+    ["hea", "vhdr", "set", "edf", "bdf", "wav", "flac", "mp3", "mat", "npy", "csv", "txt"];
 const MAX_NOTE_COLUMNS: usize = 8;
 /// Whether a file is a manifest is told from this many lines.
 const HEAD_LINES: usize = 100;

@@ -1,10 +1,9 @@
 //! Everything but plain WAV and AVI, through Symphonia.
 
-use std::collections::VecDeque;
 use std::io::ErrorKind;
-use std::ops::Range;
 use std::sync::Arc;
 
+use dsp_core::Piece;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::probe::Hint;
@@ -16,10 +15,15 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 
 use super::codec::Codec;
-use super::{Decoder, Layout, Opened, matroska, media, mp4};
+use super::heard::{Heard, LEAST_GAP};
+use super::mp4::{Edit, Movie};
+use super::{Decoder, Layout, Opened, matroska, media};
+use crate::bytes::read_start;
 use crate::scratch::seekable;
 use crate::{Bytes, Error};
 
+/// The track that is played is sought among this many.
+const MAX_TRACKS: usize = 64;
 /// Time stamps may be rounded by this many ticks.
 const MAX_JUMP_TICKS: i64 = 64;
 
@@ -38,14 +42,24 @@ struct Compressed {
     promised_frames: Option<u64>,
     /// From this time on, Symphonia would drop real sound for lying past the length that it expects.
     unexpected_from: Option<i64>,
-    /// The parts of the stream that are meant to be heard, in seconds and in order.
-    heard: VecDeque<Range<f64>>,
-    decoded_frames: u64,
+    heard: Heard,
+    /// In MP4 and Matroska, the stamp in seconds that the next packet is due to have.
+    due: Option<f64>,
     /// When the next packet should start.
     next_start: Option<i64>,
 }
 
 pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
+    match open_container(bytes) {
+        // Symphonia reads only some kinds of CAF, and takes the others for damage.
+        Err(Error::Io(_) | Error::Malformed(_)) if read_start(bytes, 4)? == b"caff" => {
+            Err(Error::Unsupported("this kind of CAF".into()))
+        }
+        outcome => outcome,
+    }
+}
+
+fn open_container(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     let bytes = seekable(bytes)?;
     let container = symphonia::default::get_probe()
         .probe(&Hint::new(), media::stream(&bytes)?, Default::default(), Default::default())
@@ -60,7 +74,13 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         |track: &Track| track.codec_params.as_ref().is_some_and(|codec| !codec.is_audio());
     let absent =
         || if container.tracks().iter().all(is_video) { Error::NoAudio } else { unknown() };
-    let track = container.default_track(TrackType::Audio).ok_or_else(absent)?;
+    let movie = if format == FORMAT_ID_ISOMP4 { Some(Movie::read(&bytes)?) } else { None };
+    let is_played = |track: &&Track| {
+        track.track_type() == Some(TrackType::Audio)
+            && movie.as_ref().is_some_and(|movie| movie.is_enabled(track.id))
+    };
+    let played = container.tracks().iter().take(MAX_TRACKS).find(is_played);
+    let track = played.or(container.default_track(TrackType::Audio)).ok_or_else(absent)?;
     let mut parameters =
         track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(unknown)?.clone();
     // An Ogg file's length is unknown only if its pages do not lead to the last one.
@@ -68,14 +88,14 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         return Err(Error::CutOff);
     }
     let mut edits = Vec::new();
-    if format == FORMAT_ID_ISOMP4 {
-        let mp4_track = mp4::Mp4Track::read(&bytes, track.id)?;
+    if let Some(movie) = &movie {
+        let mp4_track = movie.track(track.id, parameters.sample_rate)?;
         parameters.codec = mp4_track.true_codec(parameters.codec);
         edits = mp4_track.edits;
     }
     let codec = Codec::new(&parameters, format)?;
     if edits.is_empty() {
-        edits.push(codec.lead_in()..f64::INFINITY);
+        edits.push(Edit { heard: codec.lead_in()..f64::INFINITY, time: 0.0 });
     }
     let is_mp3 = parameters.codec == CODEC_ID_MP3 && format != FORMAT_ID_ISOMP4;
     let is_estimate = is_mp3 && track.delay.is_none()
@@ -91,8 +111,8 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         first: None,
         promised_frames: if is_estimate { None } else { track.num_frames },
         unexpected_from: is_mp3.then(|| tagged_end(track).unwrap_or(i64::MIN)),
-        heard: edits.into(),
-        decoded_frames: 0,
+        heard: Heard::new(edits),
+        due: None,
         next_start: None,
         container,
     };
@@ -114,7 +134,12 @@ impl Compressed {
     fn next_packet(&mut self) -> Result<Option<Packet>, Error> {
         loop {
             match self.container.next_packet() {
-                Ok(Some(packet)) if packet.track_id != self.track_id => {}
+                // In Matroska, sound that starts after the picture has only its stamps to say so.
+                Ok(Some(packet)) if packet.track_id != self.track_id => {
+                    if self.format == FORMAT_ID_MKV && self.due.is_none() {
+                        self.due = self.stamp_of(&packet);
+                    }
+                }
                 Err(Failure::IoError(error))
                     if error.kind() == ErrorKind::UnexpectedEof && self.is_open_ended() =>
                 {
@@ -136,8 +161,7 @@ impl Compressed {
     fn check_follows(&mut self, packet: &Packet) -> Result<(), Error> {
         let start = packet.pts.get();
         let jumps = self.next_start.is_some_and(|due| start > due.saturating_add(MAX_JUMP_TICKS));
-        // Matroska's packets need not say how long they are.
-        if jumps && self.format != FORMAT_ID_MKV {
+        if jumps && !self.stamps_its_packets() {
             return Err(Error::malformed("a stretch of its audio is missing"));
         }
         let span = [packet.trim_start, packet.dur, packet.trim_end].map(|part| part.get());
@@ -145,25 +169,28 @@ impl Compressed {
         Ok(())
     }
 
-    /// Removes from the newly decoded frames any that are not meant to be heard.
-    fn keep_heard(&mut self, samples: &mut Vec<f64>, layout: Layout) {
-        let first = self.decoded_frames;
-        self.decoded_frames += (samples.len() / layout.channels) as u64;
-        let frame = |seconds: f64| (seconds * f64::from(layout.rate)).round() as u64;
-        let position = |seconds: f64| {
-            (frame(seconds).clamp(first, self.decoded_frames) - first) as usize * layout.channels
+    /// Whether a jump in its stamps is a pause in the recording, and not damage.
+    fn stamps_its_packets(&self) -> bool {
+        [FORMAT_ID_ISOMP4, FORMAT_ID_MKV].contains(&self.format)
+    }
+
+    fn stamp_of(&self, packet: &Packet) -> Option<f64> {
+        let track = self.container.tracks().iter().find(|track| track.id == packet.track_id)?;
+        let tick = track.time_base?;
+        Some(packet.pts.get() as f64 * f64::from(tick.numer.get()) / f64::from(tick.denom.get()))
+    }
+
+    /// Passes over any time that lies between the last packet and this one, which has so many `frames`.
+    fn follow_stamp(&mut self, packet: &Packet, frames: usize, layout: Layout) {
+        let Some(stamp) = self.stamp_of(packet).filter(|_| self.stamps_its_packets()) else {
+            return;
         };
-        let mut kept = 0;
-        while let Some(part) = self.heard.front() {
-            let heard_samples = position(part.start)..position(part.end);
-            samples.copy_within(heard_samples.clone(), kept);
-            kept += heard_samples.len();
-            if frame(part.end) > self.decoded_frames {
-                break;
-            }
-            self.heard.pop_front();
+        let seconds = frames as f64 / f64::from(layout.rate);
+        let due = self.due.unwrap_or(stamp);
+        if stamp - due > LEAST_GAP + seconds {
+            self.heard.skip(stamp - due, layout);
         }
-        samples.truncate(kept);
+        self.due = Some(due.max(stamp) + seconds);
     }
 }
 
@@ -173,12 +200,12 @@ impl Decoder for Compressed {
             *out = first;
             return Ok(true);
         }
-        if self.heard.is_empty() {
+        if self.heard.has_ended() {
             return Ok(false);
         }
         let Some(mut packet) = self.upcoming.take() else {
             let is_short =
-                self.promised_frames.is_some_and(|promised| self.decoded_frames < promised);
+                self.promised_frames.is_some_and(|promised| self.heard.position < promised);
             return if is_short { Err(Error::CutOff) } else { Ok(false) };
         };
         self.upcoming = self.next_packet()?;
@@ -195,8 +222,28 @@ impl Decoder for Compressed {
                 (matroska::last_padding(&self.bytes)? * f64::from(layout.rate)).round() as usize;
             out.truncate(out.len().saturating_sub(frames * layout.channels));
         }
-        self.keep_heard(out, layout);
+        self.follow_stamp(&packet, out.len() / layout.channels, layout);
+        self.heard.keep(out, layout);
         Ok(true)
+    }
+
+    fn pieces(&self) -> Vec<Piece> {
+        self.heard.pieces.clone()
+    }
+
+    fn may_have_gaps(&mut self) -> Result<bool, Error> {
+        if !self.stamps_its_packets() {
+            return Ok(false);
+        }
+        let mut previous = self.due;
+        let mut packet = self.upcoming.take();
+        while let Some(stamp) = packet.and_then(|packet| self.stamp_of(&packet)) {
+            if previous.replace(stamp).is_some_and(|previous| stamp - previous > LEAST_GAP) {
+                return Ok(true);
+            }
+            packet = self.next_packet()?;
+        }
+        Ok(self.heard.is_edited())
     }
 }
 

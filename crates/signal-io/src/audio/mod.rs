@@ -3,6 +3,7 @@
 mod avi;
 mod codec;
 mod compressed;
+mod heard;
 mod matroska;
 mod media;
 mod mp4;
@@ -14,8 +15,9 @@ mod wav;
 use std::io::{Read, Seek};
 use std::sync::Arc;
 
-use dsp_core::{ChannelInfo, Header};
+use dsp_core::{ChannelInfo, Header, Piece};
 
+use crate::bytes::read_start;
 use crate::format::header_of;
 use crate::{Bytes, Error, MAX_CHANNELS};
 pub use piped::RawPcm;
@@ -64,6 +66,33 @@ impl Layout {
 pub(crate) trait Decoder: Send {
     /// Replaces the contents of `out` with the next whole frames. Returns `false` at the end.
     fn decode(&mut self, out: &mut Vec<f64>) -> Result<bool, Error>;
+
+    /// The pieces of what has been decoded so far.
+    fn pieces(&self) -> Vec<Piece> {
+        vec![Piece::default()]
+    }
+
+    /// Whether decoding could show a gap or a late start. This uses the decoder up, but decodes nothing.
+    fn may_have_gaps(&mut self) -> Result<bool, Error> {
+        Ok(false)
+    }
+}
+
+/// The pieces of a whole file. It is decoded only if its stamps or its edits leave room for a gap.
+pub(crate) fn pieces(bytes: &Arc<dyn Bytes>) -> Result<Vec<Piece>, Error> {
+    if !may_be_stamped(bytes) || !open(bytes)?.1.may_have_gaps()? {
+        return Ok(vec![Piece::default()]);
+    }
+    let (_, mut decoder) = open(bytes)?;
+    let mut frames = Vec::new();
+    while decoder.decode(&mut frames)? {}
+    Ok(decoder.pieces())
+}
+
+/// Whether it starts as Matroska does, or has a box first, as MP4 and MOV do.
+pub(crate) fn may_be_stamped(bytes: &Arc<dyn Bytes>) -> bool {
+    let start = read_start(bytes, 8).unwrap_or_default();
+    start.starts_with(b"\x1aE") || start.starts_with(b"\0\0") || start.ends_with(b"mdat")
 }
 
 /// A file whose header has been read.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use flate2::read::ZlibDecoder;
 
-use super::variable::{MAX_BYTES, NumericArray, Value, Variables};
+use super::variable::{MAX_BYTES, MAX_VARIABLES, NumericArray, Value, Variable, Variables};
 use crate::array::NumberType;
 use crate::bytes::read_all;
 use crate::{Bytes, Error};
@@ -29,13 +29,19 @@ const NUMERIC: std::ops::RangeInclusive<u32> = 6..=15;
 const OBJECT: u32 = 17;
 const IS_COMPLEX: u32 = 0x800;
 
-pub(super) fn read(bytes: &Arc<dyn Bytes>) -> Result<Variables, Error> {
+/// An array of structures is read only if `lists_fields` is set. Each field is then a list.
+pub(super) fn read(bytes: &Arc<dyn Bytes>, lists_fields: bool) -> Result<Variables, Error> {
     if crate::bytes::read_start(bytes, 10)? == b"MATLAB 7.3" {
-        let advice = "save it again with `save(FILE, '-v7')`";
+        let advice = if lists_fields {
+            "in EEGLAB, save it again with `pop_saveset(EEG, 'version', '7')`"
+        } else {
+            "save it again with `save(FILE, '-v7')`"
+        };
         return Err(Error::Foreign { format: "MATLAB's version 7.3", advice });
     }
     let bytes = read_all(bytes, MAX_BYTES)?;
     let mut variables = Variables::default();
+    variables.lists_fields = lists_fields;
     // Later versions start with text, and version 4 with a small number.
     if bytes.iter().take(4).any(|&byte| byte == 0) {
         read_version_4(&bytes, &mut variables)?;
@@ -158,18 +164,33 @@ impl<'a> Matrix<'a> {
         let name = name.unwrap_or(self.name.clone());
         let is_single = self.shape.iter().all(|&side| side == 1);
         let mut contents = match self.contents {
-            Some(contents) if self.class == STRUCT && is_single => contents,
+            Some(contents) if self.class == STRUCT && (is_single || variables.lists_fields) => {
+                contents
+            }
             _ => return variables.add(name, self.value()?),
         };
         let width = contents.next_words()?.first().map_or(1, |&width| width.max(1));
-        for field in contents.next()?.1.chunks(width as usize) {
+        let full_name = |field: &[u8]| {
             let field = field.split(|&byte| byte == 0).next().unwrap_or_default();
-            let field = delimited::text_of(&field[..field.len().min(64)]);
+            format!("{name:.256}.{}", delimited::text_of(&field[..field.len().min(64)]))
+        };
+        let fields = contents.next()?.1.chunks(width as usize);
+        Error::limit("the number of variables", fields.len() as u64, MAX_VARIABLES)?;
+        let names = Vec::from_iter(fields.map(full_name));
+        if !is_single {
+            return add_field_lists(contents, names, variables);
+        }
+        for field_name in names {
             let (_, body) = contents.next()?;
-            let inner = Matrix::new(contents.within(body))?;
-            inner.add_to(variables, Some(format!("{name:.256}.{field}")), depth + 1)?;
+            Matrix::new(contents.within(body))?.add_to(variables, Some(field_name), depth + 1)?;
         }
         Ok(())
+    }
+
+    /// Its text, or its first number as text. It is empty if it has neither.
+    fn first_text(&self) -> Result<String, Error> {
+        let Some(value) = self.value()? else { return Ok(String::new()) };
+        Ok(Variable { name: String::new(), value }.names().next().unwrap_or_default())
     }
 
     /// Numbers, the rows of some text, or a cell array of texts.
@@ -207,6 +228,25 @@ impl<'a> Matrix<'a> {
             |row: usize| String::from_iter(characters[row..].iter().step_by(rows)).trim().into();
         Ok(Some((0..rows.min(characters.len())).map(row).collect()))
     }
+}
+
+/// Reads an array of structures, whose fields have these `names`, as a list of texts for each field.
+fn add_field_lists(
+    mut contents: Elements<'_>,
+    names: Vec<String>,
+    variables: &mut Variables,
+) -> Result<(), Error> {
+    let mut lists = vec![Vec::new(); names.len()];
+    while !contents.rest.is_empty() && !lists.is_empty() {
+        for list in &mut lists {
+            let (_, body) = contents.next()?;
+            list.push(Matrix::new(contents.within(body))?.first_text()?);
+        }
+    }
+    for (name, list) in names.into_iter().zip(lists) {
+        variables.add(name, Some(Value::Texts(list)))?;
+    }
+    Ok(())
 }
 
 /// Each array has five words before its name: a type, its two sides, whether it is complex, and

@@ -1,5 +1,6 @@
 //! Files of named arrays: which is the signal, and which its rate, labels and channels' names.
 
+mod eeglab;
 mod matlab;
 mod numpy;
 mod variable;
@@ -8,6 +9,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dsp_core::{Annotation, Epoch, Piece};
+pub(crate) use eeglab::Eeglab;
 use variable::{NumericArray, Variable, Variables};
 
 use crate::moment::unix_unit;
@@ -42,7 +44,7 @@ pub(crate) fn open(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> Result<Decoded,
     let name = bytes.name();
     let is_matlab = has_ending(&name, &["mat"]);
     let Variables { all, unread, object_bytes, .. } = if is_matlab {
-        matlab::read(bytes)?
+        matlab::read(bytes, false)?
     } else if has_ending(&name, &["npz"]) {
         numpy::read_npz(bytes)?
     } else {
@@ -352,6 +354,7 @@ impl<'a> Bundle<'a> {
             span: index as f64 * seconds..(index + 1) as f64 * seconds,
             label: pick(&labels, index),
             subject: pick(&subjects, index),
+            onset: None,
         };
         (0..count).map(epoch).collect()
     }

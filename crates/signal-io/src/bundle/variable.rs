@@ -5,7 +5,7 @@ use crate::array::NumberType;
 
 /// The most bytes that a file's arrays may take once they are unpacked. They are held in memory.
 pub(super) const MAX_BYTES: u64 = 2 << 30;
-const MAX_VARIABLES: u64 = 10_000;
+pub(super) const MAX_VARIABLES: u64 = 10_000;
 
 pub(super) struct Variable {
     /// A field of a structure has that structure's name and a dot before its own.
@@ -23,8 +23,8 @@ pub(super) struct NumericArray {
     pub(super) shape: Vec<usize>,
     /// For each side, the number of stored values from one step along it to the next.
     pub(super) strides: Vec<usize>,
-    number: NumberType,
-    bytes: Vec<u8>,
+    pub(super) number: NumberType,
+    pub(super) bytes: Vec<u8>,
 }
 
 impl NumericArray {
@@ -113,6 +113,8 @@ pub(super) struct Variables {
     pub(super) unread: Vec<String>,
     /// The size of MATLAB's store of objects, such as tables, which is not read.
     pub(super) object_bytes: usize,
+    /// Whether arrays of structures are read, as a list for each field.
+    pub(super) lists_fields: bool,
     bytes: u64,
 }
 
