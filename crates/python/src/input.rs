@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use corpus::Corpus;
-use dsp_core::{Annotation, Epoch, Patient};
+use dsp_core::{Annotation, ChannelRole, Epoch, Patient};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::extract::{self, Purpose};
 use pipeline::{Experiment, Progress, Recipe};
 use pyo3::prelude::*;
-use signal_io::Decoded;
+use signal_io::{Decoded, Moment};
 
 use crate::Failure;
 use crate::runtime::{run, run_counting};
@@ -21,34 +21,48 @@ type Channel<'py> = (String, PyReadonlyArray1<'py, f64>);
 struct Facts {
     rate: f64,
     units: Vec<String>,
+    /// Each channel's type as MNE calls it, or `bad`.
+    types: Vec<String>,
+    /// When the first sample was taken, in seconds since 1970 on the recorder's clock.
+    start: Option<f64>,
     annotations: Vec<(f64, f64, String)>,
     /// A label for each epoch, if the signal is epochs laid end to end.
     labels: Vec<Option<String>>,
+    /// When each epoch began, if that is known.
+    onsets: Vec<f64>,
     subject: Option<String>,
+    session: Option<String>,
     /// What an MNE object calls its subject.
     his_id: Option<String>,
-    notes: Vec<String>,
 }
 
 impl Facts {
     fn with(self, channels: Vec<(String, Vec<f64>)>) -> Decoded {
-        let Self { rate, units, annotations, labels, subject, his_id, notes } = self;
+        let Self {
+            rate, units, types, start, annotations, labels, onsets, subject, his_id, ..
+        } = self;
         let subject = subject.or(his_id);
         let length = channels.first().map_or(0, |(_, samples)| samples.len()) / labels.len().max(1);
         let time = |epoch: usize| (epoch * length) as f64 / rate;
         let epoch = |(index, label)| Epoch {
             span: time(index)..time(index + 1),
+            onset: onsets.get(index).copied(),
             label,
             subject: subject.clone(),
         };
         let annotation = |(onset, duration, text)| Annotation { onset, duration, text };
+        let role = |kind: &String| {
+            if kind == "bad" { ChannelRole::Bad } else { ChannelRole::of_type(kind) }
+        };
         Decoded {
             channels,
             rate,
             units,
             annotations: annotations.into_iter().map(annotation).collect(),
             epochs: labels.into_iter().enumerate().map(epoch).collect(),
-            notes,
+            roles: types.iter().map(role).collect(),
+            start: start.map(|seconds| Moment { utc_offset: None, ..Moment::of_unix(seconds) }),
+            subject,
             ..Decoded::default()
         }
     }
@@ -159,11 +173,16 @@ impl Input {
             let mut all: Vec<Facts> =
                 texts.iter().map(|text| serde_json::from_str(text)).collect::<Result<_, _>>()?;
             forget_placeholders(&mut all);
+            let sessions = Vec::from_iter(all.iter().map(|facts| facts.session.clone()));
             let decoded =
                 all.into_iter().zip(channels).enumerate().map(|(index, (facts, channels))| {
                     (format!("signal {index}"), facts.with(channels))
                 });
-            Ok(vec![pipeline::Input::of_corpus(Corpus::unlabelled(decoded), options)?])
+            let mut corpus = Corpus::unlabelled(decoded);
+            for (entry, session) in corpus.entries.iter_mut().zip(sessions) {
+                entry.session = session;
+            }
+            Ok(vec![pipeline::Input::of_corpus(corpus, options)?])
         })
     }
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._convert import Path, warn
-from ._input import Data, open_data
+from ._input import Data, open_data, without_names
 from ._learning import Model
 from ._options import Learning, checked
 from ._results import Evaluation, Findings
@@ -67,7 +67,7 @@ def evaluate(
     if adapt:
         count = 0 if isinstance(adapt, bool | np.bool_) else adapt
         settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
-    other = None if test is None else open_data(test, settings)
+    other = None if test is None else open_data(test, without_names(settings))
     given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
     call = f"bispec.evaluate(data{'' if test is None else ', test=test'}{given})"
     return Evaluation(_native.Evaluation(open_data(data, settings), other), call)

@@ -21,6 +21,9 @@ class Mne(Protocol):
     def ch_names(self) -> list[str]: ...
 
 
+# The options that name MNE's objects, and what each gives one of them.
+NAMING = {"subjects": "subject", "sessions": "session"}
+
 Modalities: TypeAlias = Mapping[str, Path]
 Data: TypeAlias = Path | Table | Mne | Modalities | Sequence[Path] | Sequence[Table] | Sequence[Mne]
 
@@ -43,13 +46,34 @@ def names_of(channels: Iterable[str] | None) -> list[str] | None:
     return [channels] if isinstance(channels, str) else None if channels is None else list(channels)
 
 
+def without_names(settings: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in settings.items() if key not in NAMING}
+
+
+def name_each(all_facts: list[dict[str, Any]], settings: Mapping[str, object]) -> None:
+    """Give each object the subject and the session that `settings` list for it."""
+    for option, key in NAMING.items():
+        if option not in settings:
+            continue
+        given = cast(Iterable[object], settings[option])
+        names = [given] * len(all_facts) if isinstance(given, str) else list(given)
+        if len(names) != len(all_facts):
+            raise ValueError(
+                f"{option}= has {len(names)} names, and there are {len(all_facts)} objects"
+            )
+        for facts, name in zip(all_facts, names, strict=True):
+            facts[key] = str(name)
+
+
 def open_data(
     data: Data, settings: Mapping[str, object], channels: Iterable[str] | None = None
 ) -> _native.Input:
     """`channels` chooses and renames, as the command's option does."""
     chosen = names_of(channels or cast(Iterable[str] | None, settings.get("channels")))
-    text = to_json({**settings, "channels": chosen, "library": _native.__file__})
+    text = to_json({**without_names(settings), "channels": chosen, "library": _native.__file__})
     items = items_of(data)
+    if NAMING.keys() & settings.keys() and not (items and all(map(is_mne, items))):
+        raise TypeError("subjects= and sessions= name MNE's objects; for files, use a manifest")
     if isinstance(data, Mapping) and data and items:
         named = [f"{name}={existing(path)}" for name, path in data.items()]
         return _native.Input.of_paths(named, text)
@@ -60,6 +84,7 @@ def open_data(
     if tables:
         return _native.Input.of_tables(tables, text)
     if signals:
+        name_each([facts for _, facts in signals], settings)
         return _native.Input.of_signals([(own, to_json(facts)) for own, facts in signals], text)
     return _native.Input.of_paths([existing(cast(Path, item)) for item in items], text)
 

@@ -148,6 +148,8 @@ class Model:
     def _open(
         self, data: Data | ArrayLike, channels: Iterable[str] | None, settings: dict[str, object]
     ) -> list[_native.Input]:
+        if settings != without_names(settings):
+            return [open_data(cast(Data, data), settings, channels)]
         return [open_data(item, settings, channels) for item in items_of(data)] or [
             self._open_signals([cast(ArrayLike, data)], channels, settings)
         ]

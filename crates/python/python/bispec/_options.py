@@ -24,6 +24,8 @@ class Reading(Resampling, total=False):
     classes: str | Iterable[str | int] | None
     skip_bad: bool
     cache: Path | None
+    subjects: Iterable[str | int] | None
+    sessions: Iterable[str | int] | None
 
 
 class Measuring(Reading, OfArrays, total=False):
@@ -63,8 +65,10 @@ KINDS: dict[str, tuple[type, ...]] = {
     "recipe": (str, os.PathLike),
     "resample": (numbers.Real,),
     "seed": (numbers.Integral,),
+    "sessions": (Iterable,),
     "skip_bad": (bool, np.bool_),
     "stress": (bool, np.bool_),
+    "subjects": (Iterable,),
     "trust_features": (bool, np.bool_),
 }
 
