@@ -49,6 +49,16 @@ pub(crate) fn check_bad_channels(
     Ok(())
 }
 
+/// Whether `plan` was made to take some of such numbered channels, and not simply all of fewer.
+fn picks_some_of(plan: &ChannelPlan, header: &Header) -> bool {
+    let mut positions = Vec::new();
+    for channel in &plan.channels {
+        let Some(position) = header.find(&channel.name) else { return false };
+        positions.push(position);
+    }
+    !positions.into_iter().eq(0..plan.channels.len())
+}
+
 /// Makes the unpacker that takes the channels of `plan` out of a stream's frames. If the stream
 /// names no channels, and has as many as the plan, they are taken in order.
 pub fn unpacker_for(
@@ -64,6 +74,18 @@ pub fn unpacker_for(
     let is_in_order =
         is_unnamed && chosen.is_empty() && header.channels.len() == plan.channels.len();
     let names = names_in_file(chosen, plan, Purpose::Predict);
+    // Frames of the wrong width would be cut in the wrong places, and still be decided on.
+    if is_unnamed
+        && chosen.is_empty()
+        && !plan.is_mix
+        && !is_in_order
+        && !picks_some_of(plan, header)
+    {
+        return Err(Fault::StreamWidth {
+            found: header.channels.len(),
+            needed: plan.channels.len(),
+        });
+    }
     let wanted = match &names {
         Some(names) if !is_in_order || names.iter().all(|name| header.lead(name).is_some()) => {
             Channels::Named(names)

@@ -269,6 +269,17 @@ pub enum Fault {
     /// The recording lacks the modality with this name, in which the beats are found.
     #[error("it has no file or channel of `{0}`, in which the beats are found")]
     NoBeats(String),
+    /// A stream names no channels, and has another number of them than the model.
+    #[error(
+        "its frames have {found} unnamed channels, and the model needs {needed}; for raw samples, state \
+         the number after the format, as in `f32le:{needed}`, or else choose the channels"
+    )]
+    StreamWidth {
+        /// The stream's number of channels.
+        found: usize,
+        /// The model's.
+        needed: usize,
+    },
     /// The recording marks these channels as bad, and the model needs them.
     #[error(
         "the model needs channels that it marks as bad: {}; train without them, or choose them by name \

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dsp_core::{AUDIO_RATE, Error, Multichannel, merged_spans};
 
-use crate::Recorded;
+use crate::{OwnLabel, Recorded};
 
 /// A slower channel, such as a temperature, may well keep one value. So may sound, in a pause.
 pub(crate) const JUDGED_RATES: Range<f64> = 50.0..AUDIO_RATE;
@@ -17,8 +17,9 @@ const BRIDGED_SECONDS: f64 = 0.05;
 
 /// The stored seconds in which any channel has no signal, merged. They are counted in `notes`.
 ///
-/// A channel that is flat for most of the time, or missing for all of it, is dead, and costs the
-/// others nothing, unless the measurement `needs_all` of them.
+/// A channel that has not yet moved is taken to be unconnected, as a stream has to take it, and costs
+/// the others nothing. Rows to learn from start only once every channel that ever moves has done so.
+/// If the measurement `needs_all` the channels, none may be flat for most of the time.
 pub(crate) fn dropouts(
     recording: &Recorded<'_>,
     is_measured_whole: bool,
@@ -26,29 +27,44 @@ pub(crate) fn dropouts(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Range<f64>>, crate::Error> {
     let samples = recording.samples;
-    let mut stuck = stuck_stretches(samples)?;
-    let mut missing = recording.missing.to_vec();
-    if stuck.iter().chain(&missing).all(Vec::is_empty) {
+    let stuck = stuck_stretches(samples)?;
+    if stuck.iter().chain(recording.missing).all(Vec::is_empty) {
         return Ok(Vec::new());
     }
     let seconds = samples.seconds()?;
     let total = |spans: &[Range<f64>]| spans.iter().map(|span| span.end - span.start).sum::<f64>();
     let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
-    if !stuck.iter().all(|spans| is_dead(spans)) {
-        for (spans, channel) in stuck.iter_mut().zip(samples.channels().iter()) {
-            if is_dead(spans) && needs_all {
-                return Err(crate::Error::DeadChannel(channel.name.clone()));
+    if needs_all
+        && !stuck.iter().all(|spans| is_dead(spans))
+        && let Some(dead) = stuck.iter().position(|spans| is_dead(spans))
+    {
+        return Err(crate::Error::DeadChannel(samples.channels()[dead].name.clone()));
+    }
+
+    let mut by_channel = stuck;
+    for (spans, missing) in by_channel.iter_mut().zip(recording.missing) {
+        *spans = merged_spans([&spans[..], missing].concat());
+    }
+    let connects_at = |spans: &[Range<f64>]| {
+        spans.first().filter(|first| first.start == 0.0).map_or(0.0, |first| first.end)
+    };
+    let first_connection =
+        by_channel.iter().map(|spans| connects_at(spans)).fold(seconds, f64::min);
+    let may_go_without =
+        recording.own_label == OwnLabel::Sought && !needs_all && !is_measured_whole;
+    for (spans, channel) in by_channel.iter_mut().zip(samples.channels().iter()) {
+        let time = connects_at(spans);
+        if time > first_connection && (time >= seconds || may_go_without) {
+            spans[0].end = first_connection;
+            spans.retain(|span| !span.is_empty());
+            if time < seconds {
+                notes.push(format!("the channel `{}` holds no signal until {time:.1} s, and the decisions do not wait for it", channel.name));
             }
-            if is_dead(spans) && total(spans) < seconds {
-                notes.push(format!("the channel `{}` is flat for most of the time", channel.name));
-            }
-            if is_dead(spans) {
-                spans.clear();
-            }
+        } else if is_dead(spans) {
+            notes.push(format!("the channel `{}` holds no signal for most of the time; to keep that time, choose the other channels", channel.name));
         }
     }
-    missing.retain(|spans| total(spans) < seconds);
-    let mut all = merged_spans([stuck, missing].concat().concat());
+    let mut all = merged_spans(by_channel.concat());
     let count = all.len();
     all.retain(|span| !is_measured_whole || span.end - span.start > BRIDGED_SECONDS);
     if let bridged @ 1.. = count - all.len() {
@@ -58,7 +74,7 @@ pub(crate) fn dropouts(
     }
     if !all.is_empty() {
         notes.push(format!(
-            "{:.3} s of its {seconds:.0} s are missing, flat or railed, and are left out (stretches: {})",
+            "{:.3} s of its {seconds:.0} s are missing, marked as bad, flat or railed, and are left out (stretches: {})",
             total(&all),
             all.len()
         ));
