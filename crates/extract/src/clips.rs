@@ -95,8 +95,7 @@ impl Input {
                 request.resolve(&[(&entry.id, &recordings.header(entry)?)], &mut Vec::new())?;
             plan.channels.truncate(1);
             let seconds = most(plan.channels[0].rate) as f64 / plan.channels[0].rate;
-            let bounds =
-                entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.stored.clone());
+            let bounds = entry.span.as_ref().map_or(0.0..f64::INFINITY, |span| span.stored.clone());
             read_part(
                 recordings,
                 entry,

@@ -67,3 +67,47 @@ def test_people_who_share_a_placeholder_are_still_held_out(his_id):
     result = bispec.evaluate(people, features="time", classifier="knn")
     assert result["intervals"]["count"] == 8 and result["intervals"]["uar"]["low"] < 0.5
     assert result["cv"] == ("groups:file" if his_id == "same" else "subjects:5")
+
+
+def people(his_ids):
+    """Runs of two classes in turn, with a stim channel that marks each second of them."""
+    import mne
+
+    rng = np.random.default_rng(0)
+    raws = []
+    for his_id in his_ids:
+        samples = rng.normal(size=(3, 3000)) * 1e-5
+        samples[2] = 0
+        samples[2, 100:2900:100] = np.arange(28) // 2 % 2 + 1
+        info = mne.create_info(["C3", "C4", "STI"], 100, ["eeg", "eeg", "stim"])
+        info["subject_info"] = {"his_id": his_id}
+        raws.append(mne.io.RawArray(samples, info, verbose="error"))
+    return raws
+
+
+def test_a_raw_keeps_its_subject_unless_the_call_names_them(tmp_path):
+    (recipe := tmp_path / "cues.toml").write_text(
+        '[segments]\nkind = "events"\n[[features]]\nkind = "time"\n'
+    )
+    raws = people(["ann", "ann", "bo"])
+    assert bispec.extract_table(raws, recipe).subjects == ["ann"] * 56 + ["bo"] * 28
+    named = bispec.extract_table(raws, recipe, subjects=[1, 2, 2])
+    assert named.subjects == ["1"] * 28 + ["2"] * 56
+    result = bispec.evaluate(raws, recipe, subjects="ann", sessions=["a", "b", "b"], cv="sessions")
+    assert len(result["folds"]) == 2
+    with pytest.raises(ValueError, match="2 names, and there are 3"):
+        bispec.evaluate(raws, recipe, subjects=["a", "b"])
+
+
+def test_overlapping_epochs_keep_their_times_and_leak_nothing():
+    import mne
+
+    rng = np.random.default_rng(0)
+    raw = mne.io.RawArray(rng.normal(size=(4, 40_000)), mne.create_info(4, 100, "eeg"), verbose=0)
+    # Four epochs of each stretch share most of their samples, and its random class.
+    starts = np.add.outer(np.arange(100, 39_000, 500), [0, 10, 20, 30]).ravel()
+    codes = np.repeat(rng.integers(1, 3, len(starts) // 4), 4)
+    events = np.column_stack([starts, np.zeros_like(starts), codes])
+    epochs = mne.Epochs(raw, events, None, 0, 3, None, verbose="error")
+    assert bispec.extract_table(epochs, features="time").ids[1].endswith("#t=1.100,4.110")
+    assert bispec.evaluate(epochs, features="time", classifier="knn")["uar"] < 0.65

@@ -159,7 +159,7 @@ fn text_that_is_unclear_names_the_cause() {
     for (text, rate, expected) in cases {
         assert!(open("s.txt", text, rate).err().unwrap().contains(expected), "{text}");
     }
-    let uneven = open("s.txt", "time x\n1 5\n2 6\n5 7\n6 1\n7 1\n", Some(1000.0)).unwrap();
+    let uneven = open("s.txt", "time x\n1 5\n2 6\n4 7\n4 1\n5 1\n", Some(1000.0)).unwrap();
     assert!(uneven.channels[0].rate() == 1000.0 && uneven.notes[0].contains("uneven"));
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use dsp_core::Source;
-use signal_io::{Bytes, Channels, InMemory, Recording};
+use signal_io::{Arrival, Bytes, Channels, InMemory, Pipe, Recording};
 
 fn read(bytes: &Arc<dyn Bytes>, rate: Option<f64>) -> bool {
     let Ok(recording) = Recording::open(bytes.clone(), Channels::Separate, rate) else {
         return false;
     };
     assert!(recording.annotations.iter().all(|note| note.onset.is_finite()));
+    assert!(recording.pieces.iter().all(|piece| piece.start.is_finite()));
     recording.channels.iter().all(|channel| {
         assert!(channel.rate() > 0.0 && channel.rate().is_finite());
         channel.for_each_block(&mut |block| assert!(block.iter().all(|x| x.is_finite()))).is_ok()
@@ -108,4 +109,43 @@ pub fn container(data: &[u8]) -> bool {
     let is_container =
         data.starts_with(b"OggS") || data.starts_with(b"\x1aE") || data.get(4..8) == Some(b"ftyp");
     is_container && read(&InMemory::file("a.mp4", data.into()), None)
+}
+
+/// An EEGLAB dataset and its file of samples, with `@@` between them.
+pub fn eeglab(data: &[u8]) -> bool {
+    let [dataset, samples] = parts(data);
+    read(&InMemory::with_siblings(("r.set", dataset), [("r.fdt", samples)]), None)
+}
+
+/// BIDS's table of channels, for a short recording.
+pub fn sidecar(data: &[u8]) -> bool {
+    let signal = ("sub-1_eeg.csv", b"C3,C4,x\n1,2,0\n4,3,1\n2,9,0\n".to_vec());
+    read(&InMemory::with_siblings(signal, [("sub-1_channels.tsv", data.into())]), Some(100.0))
+}
+
+/// Praat's TextGrid.
+pub fn text_grid(data: &[u8]) -> bool {
+    annotations(&InMemory::file("a.TextGrid", data.into()))
+}
+
+/// NSRR's and Profusion's XML.
+pub fn nsrr(data: &[u8]) -> bool {
+    annotations(&InMemory::file("a.xml", data.into()))
+}
+
+/// Text or WAV from a pipe, with and without a stated rate.
+pub fn pipe(data: &[u8]) -> bool {
+    let is_read = |rate: Option<f64>| {
+        let Ok(mut pipe) = Pipe::open(std::io::Cursor::new(data.to_vec()), None, rate) else {
+            return false;
+        };
+        loop {
+            match pipe.read() {
+                Ok(Some(Arrival::Gap(seconds))) => assert!(seconds >= 0.0 && seconds.is_finite()),
+                Ok(Some(Arrival::Frames(_))) => {}
+                outcome => return outcome.is_ok(),
+            }
+        }
+    };
+    is_read(None) | is_read(Some(100.0))
 }

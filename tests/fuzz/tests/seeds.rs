@@ -6,7 +6,7 @@ type Target = fn(&[u8]) -> bool;
 
 #[test]
 fn seeds_are_accepted_and_damage_never_panics() {
-    let targets: [(&str, Target); 11] = [
+    let targets: [(&str, Target); 16] = [
         ("arff", fuzz::arff),
         ("audio", fuzz::audio),
         ("brainvision", fuzz::brainvision),
@@ -14,6 +14,11 @@ fn seeds_are_accepted_and_damage_never_panics() {
         ("container", fuzz::container),
         ("stages", fuzz::stages),
         ("edf", fuzz::edf),
+        ("eeglab", fuzz::eeglab),
+        ("nsrr", fuzz::nsrr),
+        ("pipe", fuzz::pipe),
+        ("sidecar", fuzz::sidecar),
+        ("text_grid", fuzz::text_grid),
         ("npy", fuzz::npy),
         ("sheet", fuzz::sheet),
         ("text", fuzz::text),

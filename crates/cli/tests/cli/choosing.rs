@@ -78,8 +78,8 @@ fn a_format_that_is_not_read_is_refused_by_name_in_one_line() {
         assert!(message.contains(phrase) && !message.contains("Excel"), "{message}");
     }
     for number in 0..30 {
-        here.write(&format!("in/{}/{number}.set", number % 2), &binary);
+        here.write(&format!("in/{}/{number}.fif", number % 2), &binary);
     }
     let message = String::from_utf8(here.command("evaluate in").output().unwrap().stderr).unwrap();
-    assert_eq!(message.matches("EEGLAB").count(), 1, "{message}");
+    assert_eq!(message.matches("FIF").count(), 1, "{message}");
 }

@@ -136,7 +136,12 @@ fn bare_rows_and_raw_samples_are_the_models_channels_in_order() {
     is_refused(&here, "", bare.as_bytes(), "--rate");
     is_refused(&here, "--rate 250", &raw, "--pcm");
     is_refused(&here, "--rate 100 --pcm f64le:2", &raw, "below the working rate");
-    is_refused(&here, "--rate 250 --pcm f64le:3", &raw, "inner");
+    is_refused(
+        &here,
+        "--rate 250 --pcm f64le:3",
+        &raw,
+        "3 unnamed channels, and the model needs 2",
+    );
     is_refused(&here, "--episodes", &raw, "a live signal cannot go with merging episodes");
     let in_other_unit =
         String::from_iter(cells.iter().map(|row| format!("{}e6 {}e6\n", row[0], row[1])));

@@ -6,6 +6,7 @@ mod clinics;
 mod common;
 mod context;
 mod devices;
+mod events;
 mod measuring;
 mod roles;
 mod shards;

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._convert import Path, existing, refuse_integer_audio, to_json, warn
-from ._input import Data, items_of, names_of, open_data, open_signals
+from ._input import Data, items_of, names_of, open_data, open_signals, without_names
 from ._options import Reading, checked
 from ._results import Predictions
 from ._stream import Stream

@@ -1,0 +1,7 @@
+//! Runs [`fuzz::sidecar`] under libFuzzer.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    fuzz::sidecar(data);
+});
