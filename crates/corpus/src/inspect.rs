@@ -259,7 +259,8 @@ impl Recordings {
         recording.verify()?;
         let annotations = recording.all_annotations();
         let seconds = entry.duration_of(&recording)?;
-        let Recording { samples, pieces, missing, mut notes, .. } = recording;
+        let missing = recording.unusable();
+        let Recording { samples, pieces, mut notes, .. } = recording;
         let mut opening_checksum = None;
         if !header.channels.is_empty() {
             if !samples.flat_channels()?.contains(&false) {

@@ -250,7 +250,7 @@ impl Measurer {
         let recorded = Recorded {
             samples: &recording.samples,
             pieces: &recording.pieces,
-            missing: &recording.missing,
+            missing: &recording.unusable(),
             annotations,
             annotations_are_explicit: entry.has_explicit_annotations(),
             own_label: selection.own_label(entry),

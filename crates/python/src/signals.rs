@@ -25,7 +25,8 @@ pub(crate) fn read(
     let open = || -> Result<_, Failure> {
         let wanted = names.as_deref().map_or(Channels::Separate, Channels::Named);
         let recording = Recording::open(Arc::new(path.clone()), wanted, rate)?;
-        let annotations = recording.all_annotations();
+        let mut annotations = [recording.all_annotations(), recording.gap_marks.clone()].concat();
+        annotations.sort_by(|a, b| a.onset.total_cmp(&b.onset));
         let Recording { samples, pieces, missing, notes, .. } = recording;
         let described = json!({
             "channels": Vec::from_iter(samples.channels().iter().map(|c| (&c.name, c.rate, &c.unit))),

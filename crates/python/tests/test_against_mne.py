@@ -61,7 +61,7 @@ def written(raw, form, is_bids, folder):
     return place.fpath, mne_bids.read_raw_bids(place).load_data()
 
 
-def cues_of(theirs, with_trigger):
+def cues_of(theirs, original, with_trigger):
     """The time and label of each epoch of a second that MNE keeps."""
     import mne
 
@@ -72,10 +72,8 @@ def cues_of(theirs, with_trigger):
     )
     rate = theirs.info["sfreq"]
     if with_trigger:
-        codes = theirs.get_data("Trigger")
-        # EEGLAB's exporter takes the codes for volts, and EDF rounds them.
-        stim = mne.io.RawArray(np.round(codes), mne.create_info(["STI"], rate, "stim"))
-        events, names = mne.find_events(stim), {"1": 1, "2": 2}
+        # MNE misreads the codes in its own BDF, so they are taken from before the export.
+        events, names = mne.find_events(original), {"1": 1, "2": 2}
     else:
         events, names = mne.events_from_annotations(theirs, {"left": 1, "right": 2})
     kept = mne.Epochs(theirs, events, names, 0, 1 - 1 / rate, None, preload=True).events
@@ -100,14 +98,11 @@ def test_samples_channels_and_times_are_mnes(form, is_bids, with_trigger, seed, 
     assert [channel.name for channel in ours.channels] == theirs.ch_names
     assert ours.rate == rate
     signals = [theirs.ch_names.index(name) for name in [*EEG, "VEOG"]]
-    expected = theirs.get_data()[signals]
-    present = ~np.isnan(ours.samples[0])
-    np.testing.assert_allclose(ours.samples[signals][:, present], expected[:, present], atol=1e-12)
-    assert np.count_nonzero(~present) == 4 * rate
+    np.testing.assert_allclose(ours.samples[signals], theirs.get_data()[signals], atol=1e-12)
 
     (recipe := tmp_path / "cues.toml").write_text(CUES)
-    times, labels = cues_of(theirs, with_trigger)
-    for data in [path, theirs] if form != "BrainVision" or not with_trigger else [path]:
+    times, labels = cues_of(theirs, raw, with_trigger)
+    for data in [path, theirs] if form == "EDF" or not with_trigger else [path]:
         table = bispec.extract_table(data, recipe)
         starts = [float(row.split("#t=")[1].split(",")[0]) for row in table.ids]
         np.testing.assert_allclose(starts, times, atol=0.6 / rate)

@@ -94,7 +94,7 @@ def test_a_raw_keeps_its_subject_unless_the_call_names_them(tmp_path):
     named = bispec.extract_table(raws, recipe, subjects=[1, 2, 2])
     assert named.subjects == ["1"] * 28 + ["2"] * 56
     result = bispec.evaluate(raws, recipe, subjects="ann", sessions=["a", "b", "b"], cv="sessions")
-    assert len(result["folds"]) == 2
+    assert result["intervals"]["count"] == 2
     with pytest.raises(ValueError, match="2 names, and there are 3"):
         bispec.evaluate(raws, recipe, subjects=["a", "b"])
 

@@ -14,6 +14,8 @@ use crate::{Bytes, Channels, Error, WallClock, annotation_file, audio, marks, sp
 
 /// Times this close are the same, in seconds.
 const SLACK: f64 = 1e-6;
+/// An annotation and a trigger with one text are the same event if they are this close, in seconds.
+const SAME_EVENT: f64 = 0.02;
 
 /// An open recording.
 #[derive(Debug, Clone)]
@@ -23,15 +25,19 @@ pub struct Recording {
     /// The same channels, each to be read on its own.
     pub channels: Vec<Channel>,
     /// Its own annotations, or the runs in its column of labels, or else its triggers' events. Those
-    /// that mark a span as bad are not here, but among the `missing` samples.
+    /// that mark a span as bad are not here, but among the `gap_marks`.
     pub annotations: Vec<Annotation>,
     /// Its triggers' events, if it has other annotations too.
     pub triggers: Vec<Annotation>,
     /// Its pieces: one, unless it has gaps. The first starts late if a container delays the sound.
     pub pieces: Vec<Piece>,
-    /// For each channel, the seconds of stored samples that it lacks or that are marked as bad.
-    /// `samples` repeats the last value in place of one that it lacks. Nothing should be measured there.
+    /// For each channel, the seconds of stored samples that it lacks. `samples` repeats the last
+    /// value there, and nothing should be measured on that.
     pub missing: Vec<Vec<Range<f64>>>,
+    /// The annotations that mark a span as bad, or a splice.
+    pub gap_marks: Vec<Annotation>,
+    /// The seconds of stored samples that those mark as bad.
+    bad: Vec<Range<f64>>,
     /// When it was recorded.
     pub clock: WallClock,
     /// Who was recorded, if it has a column that says so.
@@ -94,8 +100,15 @@ impl Recording {
         let rate = self.samples.channels().first().map_or(1.0, |first| first.rate);
         let target = annotation_file::Target { clock: &self.clock, seconds: self.end()?, rate };
         let annotations = annotation_file::read(file, target, &mut self.notes)?;
-        self.triggers.clear();
+        let own = std::mem::take(&mut self.annotations);
+        let marks_before = self.gap_marks.len();
         self.set_annotations(annotations);
+        // A file that only marks gaps says nothing of the classes.
+        if self.annotations.is_empty() && self.gap_marks.len() > marks_before {
+            self.annotations = own;
+        } else {
+            self.triggers.clear();
+        }
         Ok(())
     }
 
@@ -106,7 +119,7 @@ impl Recording {
         self.annotations = annotations;
     }
 
-    /// A span's samples count as missing. A mark with no duration is a splice, which starts a piece.
+    /// A span's samples are bad. A mark with no duration is a splice, which starts a piece.
     fn mark_gaps(&mut self, gaps: &[Annotation]) {
         if gaps.is_empty() {
             return;
@@ -128,15 +141,25 @@ impl Recording {
                 });
             }
         }
-        for missing in &mut self.missing {
-            *missing = merged_spans([&missing[..], &spans].concat());
-        }
+        self.bad = merged_spans([&self.bad[..], &spans].concat());
+        self.gap_marks.extend_from_slice(gaps);
         self.pieces.extend(splices);
         self.pieces.sort_by(|a, b| a.offset.total_cmp(&b.offset));
         self.pieces.dedup_by(|next, kept| (next.offset - kept.offset) * rate < 0.5);
         let texts = BTreeSet::from_iter(gaps.iter().map(|gap| &*gap.text));
         let texts = Vec::from_iter(texts.into_iter().take(5)).join(", ");
-        self.notes.push(format!("these annotations mark gaps, and are no classes: {texts}"));
+        let note = format!("these annotations mark gaps, and are no classes: {texts}");
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// For each channel, the seconds of stored samples that it lacks or that are marked as bad.
+    pub fn unusable(&self) -> Vec<Vec<Range<f64>>> {
+        self.missing
+            .iter()
+            .map(|missing| merged_spans([&missing[..], &self.bad].concat()))
+            .collect()
     }
 
     /// Its annotations together with its triggers' events, in time order.
@@ -144,6 +167,10 @@ impl Recording {
         let mut all = [&self.annotations[..], &self.triggers].concat();
         if !self.triggers.is_empty() {
             all.sort_by(|a, b| a.onset.total_cmp(&b.onset));
+            // A recorder may save an event both ways.
+            all.dedup_by(|next, kept| {
+                next.text == kept.text && next.onset - kept.onset < SAME_EVENT
+            });
         }
         all
     }
@@ -160,7 +187,9 @@ impl Recording {
             let begun = &self.pieces[..self.pieces.partition_point(|piece| piece.start <= time)];
             time + begun.last().map_or(0.0, delay_of)
         };
-        for annotation in self.annotations.iter_mut().chain(&mut self.triggers) {
+        for annotation in
+            self.annotations.iter_mut().chain(&mut self.triggers).chain(&mut self.gap_marks)
+        {
             let onset = delayed(annotation.onset);
             if annotation.duration > 0.0 {
                 // One that ends just where a pause begins does not reach across it.
@@ -180,6 +209,8 @@ impl Recording {
             missing: vec![Vec::new(); samples.channels().len()],
             clock: WallClock::default(),
             triggers: Vec::new(),
+            gap_marks: Vec::new(),
+            bad: Vec::new(),
             is_audio: false,
             samples,
             annotations: Vec::new(),
@@ -219,6 +250,8 @@ impl Recording {
         Ok(Self {
             annotations: self.annotations.iter().filter(touches).cloned().collect(),
             pieces: [first].into_iter().chain(later).collect(),
+            bad: within(&self.bad),
+            gap_marks: self.gap_marks.iter().filter(touches).cloned().collect(),
             missing: self.missing.iter().map(within).collect(),
             clock: self.clock.clone(),
             triggers: self.triggers.iter().filter(touches).cloned().collect(),

@@ -111,9 +111,9 @@ pub fn container(data: &[u8]) -> bool {
     is_container && read(&InMemory::file("a.mp4", data.into()), None)
 }
 
-/// An EEGLAB dataset and its file of samples, with `@@` between them.
+/// EEGLAB's file of samples and its dataset, with `@@` between them.
 pub fn eeglab(data: &[u8]) -> bool {
-    let [dataset, samples] = parts(data);
+    let [samples, dataset] = parts(data);
     read(&InMemory::with_siblings(("r.set", dataset), [("r.fdt", samples)]), None)
 }
 

@@ -52,11 +52,11 @@ struct EdfSignal {
 impl EdfSignal {
     /// Codes have no unit, whatever `factor` the header's would give them. BioSemi's are the low 16
     /// bits of a digital value, and the rest tell the amplifier's state.
-    fn holds_codes(&mut self, sample_bytes: usize, factor: f64) {
+    fn holds_codes(&mut self, is_biosemi: bool, factor: f64) {
         self.info.unit.clear();
         self.gain /= factor;
         self.offset /= factor;
-        if sample_bytes == 3 {
+        if is_biosemi {
             (self.gain, self.offset, self.mask) = (1.0, 0.0, 0xFFFF);
         }
     }
@@ -200,7 +200,9 @@ impl Edf {
             mask: -1,
         };
         if signal.info.role == ChannelRole::Trigger {
-            signal.holds_codes(self.sample_bytes, factor);
+            // A physical range that starts below 0 was not chosen for codes.
+            let is_biosemi = self.sample_bytes == 3 && (physical_minimum < 0.0 || gain == 1.0);
+            signal.holds_codes(is_biosemi, factor);
         }
         self.signals.push(signal);
         Ok(())
