@@ -22,7 +22,7 @@ mod write;
 
 pub use error::Error;
 pub use layout::Layout;
-pub use sheet::{Numbers, Row, Sheet, is_missing};
+pub use sheet::{Numbers, Row, SUMMARY_ROW, Sheet, is_missing, is_summary_word};
 pub use text::{
     TextDecoder, check_text, decode, is_garbled, read_text, text_of, with_plain_endings,
 };

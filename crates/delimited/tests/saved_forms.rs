@@ -31,7 +31,7 @@ fn every_form_gives_the_clean_result() {
 
 #[test]
 fn every_fault_is_named_where_it_stands() {
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 10] = [
         (b"title\n\nlabel,rate\n\n\na,\n", "line 6, column 2 (rate): the cell is empty"),
         (b"label,rate\na,1\nb,NaN\n", "line 3, column 2 (rate): `NaN` is not a finite"),
         (b"label\trate\na\t44,100\n", "could mark decimals or thousands"),
@@ -40,6 +40,7 @@ fn every_fault_is_named_where_it_stands() {
         (b"label,rate,Rate\na,1,2\n", "two `rate` columns"),
         (b"label,rate\n\"a,1\nb,2\n", "line 2, column 1 (label): a quote opens"),
         (b"label,rate\n\xe9,1\n", "line 2 is not UTF-8"),
+        (b"label,rate\na,1\nb,2\nTotal:,3\n", "line 4, column 1 (label): this row seems to sum up"),
         (b"a,1\nb,2\n", "no header row"),
     ];
     for (bytes, expected) in cases {

@@ -152,6 +152,13 @@ fn text_that_is_unclear_names_the_cause() {
     let cases = [
         ("1\n2\n3\n", None, "no sample rate"),
         ("time,x\n1,5\n2,6\n3,7\n", None, "no unit"),
+        ("time,a,b\n#REF!,1,2\n0.01,3,4\n0.02,5,6\n0.03,7,8\n", None, "line 2, column 1"),
+        ("oops,1.5,2\n0.01,3,4\n0.02,5,6\n0.03,7,8\n", Some(9.0), "line 1, column 1"),
+        (
+            "label,a,b\nx,1,2\nx,3,4\nTotal,4,6\n",
+            Some(9.0),
+            "line 4, column 1: this row seems to sum",
+        ),
         ("1,5\n2,25\n", Some(9.0), "decimals"),
         ("a,b\n1,2\n3,4\n5,oops\n7,8\n", Some(9.0), "line 4"),
         ("a,b\n1,2\n3,4\n5,6,7\n7,8\n", Some(9.0), "3 cells"),

@@ -23,6 +23,16 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING_MARKS.contains(&cell)
 }
 
+/// What is wrong with a last row that starts with a [summary's word](is_summary_word).
+pub const SUMMARY_ROW: &str =
+    "this row seems to sum up the others; delete it, or rename it if it is data";
+
+/// Whether a cell is what a spreadsheet's last row of totals or means is called.
+pub fn is_summary_word(cell: &str) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt"];
+    words.iter().any(|word| is_name(cell, word))
+}
+
 /// A header and the rows under it.
 #[derive(Debug)]
 pub struct Sheet {
@@ -89,9 +99,12 @@ impl Sheet {
         let mut rows = parse_rows(text, offset, delimiter).filter(|row| row.width() > 0);
         let header = rows.next().ok_or_else(no_header)?;
         // Files joined end to end repeat their header.
-        let rows = rows.filter(|row| !row.texts().eq(header.texts())).collect();
+        let rows = rows.filter(|row| !row.texts().eq(header.texts()));
+        // A table that was copied from a chat or a web page ends with the fence of its code block.
+        let rows = rows.filter(|row| row.width() > 1 || row.text(0) != "```").collect();
         let sheet = Self { header, rows, delimiter };
         sheet.check_row_widths()?;
+        sheet.check_no_summary()?;
         sheet.check_quotes_close(&text[offset..])?;
         Ok(sheet)
     }
@@ -108,6 +121,20 @@ impl Sheet {
             return Err(self.error(row, width, problem));
         }
         Ok(())
+    }
+
+    /// Refuses a row of totals or means at the end, which would pass for one more row of data.
+    fn check_no_summary(&self) -> Result<(), Error> {
+        let Some((last, earlier)) = self.rows.split_last() else { return Ok(()) };
+        let Some(column) = last.texts().position(|cell| !cell.is_empty()) else { return Ok(()) };
+        let word = last.text(column);
+        let is_figures =
+            |cell: &str| !cell.contains(|c: char| c.is_alphabetic() && c != 'e' && c != 'E');
+        let is_summary = is_summary_word(word)
+            && earlier.len() > 1
+            && last.texts().skip(column + 1).all(is_figures)
+            && earlier.iter().all(|row| row.text(column) != word);
+        if is_summary { Err(self.error(last, column, SUMMARY_ROW)) } else { Ok(()) }
     }
 
     /// An unclosed quote takes the rest of `text` into one cell of what becomes the last row.

@@ -145,7 +145,9 @@ impl TextLayout {
     /// How to read a column, and what it is, from a name such as `Fp1 (uV)`.
     fn describe(&self, position: usize) -> (Column, ChannelInfo) {
         let heading = &self.shape.names[position];
-        let bracketed = heading.strip_suffix([')', ']']).and_then(|h| h.rsplit_once(['(', '[']));
+        let bracketed = heading
+            .strip_suffix([')', ']', '）', '］'])
+            .and_then(|h| h.rsplit_once(['(', '[', '（', '［']));
         let (name, unit) =
             bracketed.unwrap_or((heading, self.shape.stated.unit.as_deref().unwrap_or("")));
         let (factor, unit) = to_volts(unit);

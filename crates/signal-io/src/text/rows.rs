@@ -17,6 +17,8 @@ pub(super) struct Rows {
     /// An incomplete row and its line's number. If no row follows it, the file may have been cut.
     incomplete: Option<(String, usize)>,
     ends_with_newline: bool,
+    /// The line of the latest row.
+    last_line: usize,
     /// The number of rows so far.
     pub(super) count: usize,
     /// Runs of rows with one label.
@@ -52,6 +54,7 @@ impl Rows {
             columns,
             incomplete: None,
             ends_with_newline: false,
+            last_line: 0,
             count: 0,
             labels: Vec::new(),
             subject: None,
@@ -85,6 +88,12 @@ impl Rows {
     }
 
     pub(super) fn finish(&mut self, out: &mut Vec<f64>) -> Result<(), Error> {
+        if let (Some((run, label)), Some(position)) = (self.labels.last(), self.shape.label)
+            && run.len() == 1
+            && delimited::is_summary_word(label)
+        {
+            return Err(cell_error(self.last_line, position, delimited::SUMMARY_ROW.into()));
+        }
         let Some((line, line_number)) = self.incomplete.take() else { return Ok(()) };
         let mut cells = Vec::new();
         self.split(&line, &mut cells);
@@ -201,6 +210,7 @@ impl Rows {
             (None, _) => {}
         }
         self.count += 1;
+        self.last_line = line;
         Ok(())
     }
 }

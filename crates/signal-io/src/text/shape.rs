@@ -73,7 +73,11 @@ fn header_of(lines: &[Line<'_>], delimiter: char) -> Option<Vec<String>> {
         return Some(last.into_iter().map(String::from).collect());
     }
     let with_unit = |(index, name): (usize, &str)| match units.get(index) {
-        Some(unit) if !unit.is_empty() && matches!(roles::of(name), Role::Time | Role::Channel) => {
+        Some(unit)
+            if !unit.is_empty()
+                && !name.ends_with([')', ']'])
+                && matches!(roles::of(name), Role::Time | Role::Channel) =>
+        {
             format!("{name} ({unit})")
         }
         _ => name.into(),
@@ -142,6 +146,28 @@ fn is_damaged_number(line: &str) -> bool {
     line.starts_with(['-', '.']) || line.starts_with(char::is_numeric) || line.ends_with('!')
 }
 
+/// Whether the last of the lines `above` the rows is a row with a spoilt cell, and neither names nor units.
+fn ends_with_damaged_row(above: &[Line<'_>], first_row: Option<&Line<'_>>) -> bool {
+    let (Some(((_, last), higher)), Some((_, row))) = (above.split_last(), first_row) else {
+        return false;
+    };
+    let delimiter = delimiter_of(row);
+    let width = split(row, delimiter).count();
+    let is_as_wide = |line: &str| width > 1 && split(line, delimiter).count() == width;
+    let is_figures =
+        |cell: &&str| cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic);
+    let figures = Vec::from_iter(split(last, delimiter).filter(is_figures));
+    let is_under_names = higher.last().is_some_and(|(_, line)| {
+        is_as_wide(line) && !split(line, delimiter).any(|cell| is_figures(&cell))
+    });
+    // Channels may be numbered, as in `time,1,2`, but not with decimals or signs.
+    let has_samples = figures.iter().any(|cell| cell.contains(['.', '-']));
+    let is_named = split(last, delimiter)
+        .next()
+        .is_some_and(|cell| roles::of(cell) != Role::Channel && !cell.is_empty());
+    is_as_wide(last) && !figures.is_empty() && !is_named && (is_under_names || has_samples)
+}
+
 /// Divides the lines into the device's preamble, the lines that may name the columns, and the rows.
 fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [Line<'a>]), Error> {
     if let Some(top) = lines.first_chunk()
@@ -159,6 +185,9 @@ fn divide<'a>(lines: &'a [Line<'a>]) -> Result<(Preamble, &'a [Line<'a>], &'a [L
         }
     }
     rows_start = rows_start.max(after_statements);
+    if ends_with_damaged_row(&lines[after_statements..rows_start], lines.get(rows_start)) {
+        rows_start -= 1;
+    }
     let is_counts = |(_, line): &Line<'_>| {
         let counts = Vec::from_iter(line.split_whitespace().map(str::parse::<u64>));
         counts.iter().all(|count| count.is_ok() && *count == counts[0])
