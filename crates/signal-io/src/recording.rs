@@ -46,6 +46,7 @@ pub struct Recording {
     pub notes: Vec<String>,
     is_verified: bool,
     is_audio: bool,
+    are_annotations_triggers: bool,
 }
 
 impl Recording {
@@ -86,13 +87,11 @@ impl Recording {
             ..Self::of(samples)
         };
         recording.set_annotations(contents.annotations);
-        if recording.annotations.is_empty() {
-            recording.annotations = std::mem::take(&mut recording.triggers);
-        }
         Ok(recording)
     }
 
-    /// Takes its annotations from `file` in place of its own. The gaps that it marks itself remain.
+    /// Takes its annotations from `file` in place of its own. The gaps that it marks itself remain, and
+    /// so do its triggers if the file marks nothing but gaps.
     ///
     /// The file may be EDF+, a table, a list of sleep stages, a TextGrid, NSRR's XML, or in WFDB's
     /// format, as CHB-MIT's `.seizures` are.
@@ -100,15 +99,12 @@ impl Recording {
         let rate = self.samples.channels().first().map_or(1.0, |first| first.rate);
         let target = annotation_file::Target { clock: &self.clock, seconds: self.end()?, rate };
         let annotations = annotation_file::read(file, target, &mut self.notes)?;
-        let own = std::mem::take(&mut self.annotations);
-        let marks_before = self.gap_marks.len();
-        self.set_annotations(annotations);
-        // A file that only marks gaps says nothing of the classes.
-        if self.annotations.is_empty() && self.gap_marks.len() > marks_before {
-            self.annotations = own;
-        } else {
-            self.triggers.clear();
+        if self.are_annotations_triggers {
+            self.triggers = std::mem::take(&mut self.annotations);
         }
+        self.set_annotations(annotations);
+        // Such a file has usually been made from the triggers, and replaces them.
+        self.triggers.clear();
         Ok(())
     }
 
@@ -116,7 +112,9 @@ impl Recording {
         let gaps = marks::take_gaps(&mut annotations, self.is_audio);
         self.mark_gaps(&gaps);
         marks::make_stages_last(&mut annotations);
-        self.annotations = annotations;
+        self.are_annotations_triggers = annotations.is_empty();
+        self.annotations =
+            if annotations.is_empty() { std::mem::take(&mut self.triggers) } else { annotations };
     }
 
     /// A span's samples are bad. A mark with no duration is a splice, which starts a piece.
@@ -212,6 +210,7 @@ impl Recording {
             gap_marks: Vec::new(),
             bad: Vec::new(),
             is_audio: false,
+            are_annotations_triggers: false,
             samples,
             annotations: Vec::new(),
             pieces: vec![Piece::default()],
@@ -256,6 +255,7 @@ impl Recording {
             clock: self.clock.clone(),
             triggers: self.triggers.iter().filter(touches).cloned().collect(),
             is_audio: self.is_audio,
+            are_annotations_triggers: self.are_annotations_triggers,
             subject: self.subject.clone(),
             notes: self.notes.clone(),
             ..Self::of(self.samples.part(from..to)?)
