@@ -111,3 +111,15 @@ def test_overlapping_epochs_keep_their_times_and_leak_nothing():
     epochs = mne.Epochs(raw, events, None, 0, 3, None, verbose="error")
     assert bispec.extract_table(epochs, features="time").ids[1].endswith("#t=1.100,4.110")
     assert bispec.evaluate(epochs, features="time", classifier="knn")["uar"] < 0.65
+
+
+def test_a_model_does_not_predict_from_a_bad_channel_unasked(tmp_path):
+    (recipe := tmp_path / "cues.toml").write_text(
+        '[segments]\nkind = "events"\n[[features]]\nkind = "time"\n'
+    )
+    *training, new = people(["ann", "bo", "cy"])
+    model = bispec.train(training, recipe)
+    new.info["bads"] = ["C4"]
+    with pytest.raises(ValueError, match="marks as bad: C4"):
+        model.predict(new)
+    assert len(model.predict(new, channels=["C3", "C4"])) == 28

@@ -2,7 +2,7 @@
 //!
 //! - **Audio:** WAV, FLAC, MP3, Ogg Vorbis, Opus, AIFF, CAF, AAC, the sound of MP4, MOV and WebM, and
 //!   PCM inside AVI. Full scale is ±1.
-//! - **Biosignals:** EDF, BDF, WFDB, BrainVision, delimited text, `.mat`, `.npy` and `.npz`. Voltages
+//! - **Biosignals:** EDF, BDF, WFDB, BrainVision, EEGLAB, delimited text, `.mat`, `.npy` and `.npz`. Voltages
 //!   are in volts, and each channel keeps its own rate.
 //!
 //! Every format but `.mat`, `.npz` and arrays of epochs is read in blocks. A long recording is read

@@ -116,3 +116,28 @@ fn opus_is_read_and_a_tag_at_the_end_is_no_sound() {
     let tagged = [fixture("flac"), b"TAG".into(), vec![0; 125]].concat();
     assert_eq!(read(tagged, Channels::Average), read(fixture("flac"), Channels::Average));
 }
+
+#[test]
+fn itunes_note_of_the_lead_in_serves_where_no_edit_list_does() {
+    let boxed = |kind: &str, body: &[u8]| {
+        [&(body.len() as u32 + 8).to_be_bytes(), kind.as_bytes(), body].concat()
+    };
+    let mut file = fixture("m4a");
+    let position =
+        |file: &[u8], kind: &[u8]| file.windows(4).position(|bytes| bytes == kind).unwrap();
+    let edits = position(&file, b"edts");
+    file[edits..edits + 4].copy_from_slice(b"free");
+    let untrimmed = read(file.clone(), Channels::Average).unwrap().remove(0);
+
+    let name = boxed("name", b"\0\0\0\0iTunSMPB");
+    let counts = boxed("data", b"\0\0\0\x01\0\0\0\0 00000000 00000400 00000000 0000000000000FA0");
+    let tag = boxed("----", &[boxed("mean", b"\0\0\0\0com.apple.iTunes"), name, counts].concat());
+    let notes = boxed("udta", &boxed("meta", &[&[0; 4][..], &boxed("ilst", &tag)].concat()));
+    // The file ends with its movie box, which ends with its own notes.
+    file.truncate(position(&file, b"udta") - 4);
+    file.extend(notes);
+    let movie = position(&file, b"moov") - 4;
+    let size = (file.len() - movie) as u32;
+    file[movie..movie + 4].copy_from_slice(&size.to_be_bytes());
+    assert_eq!(read(file, Channels::Average).unwrap()[0], untrimmed[1024..5024]);
+}

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use rand::seq::SliceRandom;
+use signal_io::{Channels, InMemory, Recording};
 
 use crate::ffmpeg::{ours, theirs};
 
@@ -126,4 +127,37 @@ fn files_that_were_cut_without_decoding_hold_what_was_kept() {
         assert_eq!(form.fault(&folder.path().join(name)), None, "{name}");
     }
     assert!(ours(&folder.path().join("a.wav")).unwrap_err().to_string().contains("ffmpeg -i"));
+}
+
+/// What ffmpeg makes of these `options`, which name the input, as a recording.
+fn made(options: &str, name: &str) -> Recording {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    tests::output(Command::new("ffmpeg").args(["-v", "error"]).args(options.split(' ')).arg(&path));
+    let file = InMemory::file(name, std::fs::read(path).unwrap());
+    Recording::open(file, Channels::Average, None).unwrap()
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_containers_stamps_and_edits_place_its_sound() {
+    let times = |recording: &Recording| {
+        let pieces = recording.pieces.iter().flat_map(|piece| [piece.start, piece.offset]);
+        Vec::from_iter(
+            pieces.chain([recording.end().unwrap()]).map(|time| (time * 10.0).round() / 10.0),
+        )
+    };
+    // The longer one is streamed, and not held.
+    for seconds in [4.0, 40.0] {
+        let tone = format!("-f lavfi -i sine=440:48000:d={seconds}");
+        for name in ["a.mp4", "a.webm", "a.mkv"] {
+            let paused = made(&format!("{tone} -af asetpts=PTS+gte(T\\,2)*5/TB"), name);
+            assert_eq!(times(&paused), [0.0, 0.0, 7.0, 2.0, seconds + 5.0], "{name}");
+            let late =
+                made(&format!("-f lavfi -i color=s=16x16:r=5:d=4 -itsoffset 2 {tone}"), name);
+            assert_eq!(times(&late), [2.0, 0.0, seconds + 2.0], "{name}");
+        }
+    }
+    let two = "-f lavfi -i sine=d=1 -f lavfi -i sine=d=3 -map 0 -map 1 -disposition:a:0 0 -disposition:a:1 default";
+    assert_eq!(times(&made(two, "a.mp4")), [0.0, 0.0, 3.0]);
 }

@@ -234,3 +234,22 @@ fn a_boards_clock_and_its_start_up_are_not_taken_for_signal() {
     rows[0].insert_str(0, "88");
     assert_same(&piped(&here, "--rate 250", rows.concat().as_bytes(), 64), &file, 1e-9);
 }
+
+#[test]
+fn a_stuck_channel_costs_a_stream_and_a_file_the_same_decisions() {
+    let here = trained(WINDOWS);
+    // It is never connected, is connected late, comes off for a while, and comes off for good.
+    for (stuck, expected) in [(0..6000, 95), (0..2000, 95), (2000..3000, 78), (1000..6000, 15)] {
+        let mut rows = muscle(9, 250);
+        for row in &mut rows[1..][stuck.clone()] {
+            let mut cells = Vec::from_iter(row.split(','));
+            cells[2] = "0";
+            *row = cells.join(",");
+        }
+        let live = piped(&here, "", rows.concat().as_bytes(), 999);
+        let file = of_file(&here, &rows);
+        let starts = |rows: &[Value]| Vec::from_iter(rows.iter().map(|row| row["start"].clone()));
+        assert_eq!(starts(&live), starts(file.as_array().unwrap()), "{stuck:?}");
+        assert_eq!(live.len(), expected, "{stuck:?}");
+    }
+}

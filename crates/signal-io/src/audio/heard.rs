@@ -17,12 +17,19 @@ pub(super) struct Heard {
     /// The frames of the stream so far, with any that it lacks.
     pub(super) position: u64,
     kept_frames: u64,
+    has_skipped: bool,
     pub(super) pieces: Vec<Piece>,
 }
 
 impl Heard {
     pub(super) fn new(edits: Vec<Edit>) -> Self {
-        Self { edits: edits.into(), position: 0, kept_frames: 0, pieces: vec![Piece::default()] }
+        Self {
+            edits: edits.into(),
+            position: 0,
+            kept_frames: 0,
+            has_skipped: false,
+            pieces: vec![Piece::default()],
+        }
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -32,11 +39,12 @@ impl Heard {
     /// Whether the sound starts late, or an edit that is still to come may break it.
     pub(super) fn is_edited(&self) -> bool {
         let is_late = |edit: &Edit| edit.time >= LEAST_GAP;
-        self.pieces != [Piece::default()] || self.edits.iter().any(is_late)
+        self.has_skipped || self.pieces != [Piece::default()] || self.edits.iter().any(is_late)
     }
 
     /// Passes over `seconds` that the stream has no packets for.
     pub(super) fn skip(&mut self, seconds: f64, layout: Layout) {
+        self.has_skipped = true;
         self.position =
             self.position.saturating_add((seconds * f64::from(layout.rate)).round() as u64);
     }
