@@ -204,3 +204,66 @@ fn local_times_that_fit_a_recording_in_several_zones_are_refused() {
     let with_local_time = open(&night("timestamp,time (formatted)", ",23:13:20"), None).unwrap();
     assert_eq!(onsets(with_local_time, "23:20:00,a").unwrap(), [400.0]);
 }
+
+#[test]
+fn bursts_and_pauses_of_any_size_leave_the_rate_and_the_times_right() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    for rate in [50, 128, 250] {
+        for burst in [1, 3, 12, 73, rate] {
+            for (jitter, spacing) in [(0.0, 0.0), (0.003, 0.0), (0.01, 2e-5), (0.005, 3e-4)] {
+                for (on, off) in [(120, 0), (10, 5), (20, 30)] {
+                    // A pause begins and ends between bursts.
+                    let is_on = |n: &u32| n / burst * burst / rate % (on + off) < on;
+                    let kept = Vec::from_iter((0..120 * rate).filter(is_on));
+                    let delays =
+                        Vec::from_iter((0..=120 * rate).map(|_| jitter * rng.gen_range(0.0..1.0)));
+                    let stamp = |n: u32| {
+                        let arrival = f64::from((n / burst + 1) * burst) / f64::from(rate)
+                            + delays[(n / burst) as usize];
+                        format!("{:.5}", UNIX + arrival + f64::from(n % burst) * spacing)
+                    };
+                    let text = table("timestamp", kept.iter().copied(), stamp);
+                    let case = format!("{rate} Hz, {burst} at a time, {jitter} s late, {on} s on");
+                    for given in [None, Some(f64::from(rate))] {
+                        let recording = open(&text, given).expect(&case);
+                        assert_eq!(recording.channels[0].rate(), f64::from(rate), "{case}");
+                        let gaps = recording.pieces.len() - 1 + recording.missing[0].len();
+                        assert_eq!(
+                            gaps,
+                            kept.array_windows().filter(|[a, b]| b - a > 1).count(),
+                            "{case}"
+                        );
+                        let end = f64::from(kept[kept.len() - 1] + 1) / f64::from(rate);
+                        assert!((recording.end().unwrap() - end).abs() < 0.05, "{case}");
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn whole_seconds_and_restarts_leave_the_rate_right() {
+    let whole_seconds = table("timestamp", 70..30_000, |n| (1_700_000_000 + n / 256).to_string());
+    assert_eq!(in_file(&whole_seconds, None).len(), 29_930);
+    let recording = open(&whole_seconds, None).unwrap();
+    assert!(recording.channels[0].rate() == 256.0 && recording.pieces.len() == 1);
+
+    let restarting = table("millis", 0..20_000, |n| (n % 1000 * 4 + n * n % 7).to_string());
+    let recording = open(&restarting, None).unwrap();
+    assert_eq!((recording.channels[0].rate(), recording.pieces.len()), (250.0, 20));
+}
+
+#[test]
+fn a_counter_wraps_at_any_top_and_trials_of_unequal_length_lose_nothing() {
+    let kept = (0..3000).filter(|n| !(1240..1260).contains(n));
+    assert_placed(
+        &table("counter", kept.clone(), |n| (n % 50).to_string()),
+        Some(100.0),
+        2980,
+        1e-6,
+    );
+    let mut counts = (0..12).flat_map(|trial| 0..256 - 9 * (trial % 5));
+    let text = table("sample", 0..2800, |_| counts.next().unwrap().to_string());
+    assert_placed(&text, Some(100.0), 2800, 1e-6);
+}

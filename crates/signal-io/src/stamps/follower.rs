@@ -13,6 +13,7 @@ use super::spacing::Spacing;
 
 /// A row waits for no more than this many later ones.
 const MAX_WAITING: usize = 1 << 14;
+const ALLOWANCE_PER_ROW: usize = 32;
 /// A reading further than this many periods from its due one is no reading at all.
 const MAX_LATENESS: f64 = 1e15;
 
@@ -63,6 +64,10 @@ pub(super) struct Follower {
     rows_in_window: usize,
     /// All the samples that this clock has found to be lost.
     lost: f64,
+    /// Whether the floor has moved since the last row that was in step.
+    has_moved: bool,
+    /// How many more rows it may look ahead to. This keeps the work in proportion to the rows.
+    allowance: usize,
     doubt: Option<Doubt>,
     /// How many waiting rows come before one that is known to be back at the floor.
     excused: usize,
@@ -79,6 +84,8 @@ impl Follower {
             floors: [0.0; 2],
             rows_in_window: 0,
             lost: 0.0,
+            has_moved: false,
+            allowance: MAX_WAITING,
             doubt: None,
             excused: 0,
             line: Line::default(),
@@ -113,6 +120,7 @@ impl Follower {
             self.accept(row);
         }
         self.waiting.pop_front();
+        self.allowance = (self.allowance + ALLOWANCE_PER_ROW).min(MAX_WAITING);
         verdict.periods = row.number + self.lost + self.floor();
         Some(verdict)
     }
@@ -137,7 +145,9 @@ impl Follower {
         let Some((_, lateness)) = self.anchor else { return false };
         let height = self.height_of(row);
         let jump = height - (lateness - self.floor());
-        height.abs() > self.spacing.least_loss && jump.abs() > self.spacing.least_loss / 2.0
+        let Spacing { least_loss, burst, .. } = self.spacing;
+        // The first row of a burst is as late as the burst is long.
+        (height < -least_loss || height > burst + least_loss) && jump.abs() > least_loss / 2.0
     }
 
     /// Whether it is stamped well before the last good row, or well after a `later` good one.
@@ -152,7 +162,7 @@ impl Follower {
         let Spacing { least_loss, patience, .. } = self.spacing;
         let first = self.height_of(self.waiting[0]);
         let mut doubt = self.doubt.take().unwrap_or(Doubt { seen: 1, lowest: first, lowest_at: 0 });
-        while doubt.seen <= doubt.lowest_at + patience && doubt.seen < MAX_WAITING {
+        while doubt.seen <= doubt.lowest_at + patience && doubt.seen < self.allowance {
             let Some(&row) = self.waiting.get(doubt.seen) else {
                 if has_ended {
                     break;
@@ -161,17 +171,21 @@ impl Follower {
                 return None;
             };
             let height = self.height_of(row);
-            if height >= -least_loss && (first < 0.0 || height <= least_loss) {
+            // After a row that is too early, any row that is not will do.
+            let is_back = height >= -least_loss && (first < 0.0 || height <= least_loss);
+            if is_back {
                 return Some(Outcome::Returns(doubt.seen));
             }
             if 0.0 < height && height < doubt.lowest {
-                if height < doubt.lowest - 0.5 {
+                let is_catching_up = height < doubt.lowest - 0.5;
+                if is_catching_up {
                     doubt.lowest_at = doubt.seen;
                 }
                 doubt.lowest = height;
             }
             doubt.seen += 1;
         }
+        self.allowance = self.allowance.saturating_sub(doubt.seen);
         Some(Outcome::Stays(doubt.lowest))
     }
 
@@ -191,12 +205,14 @@ impl Follower {
             self.lost += height.round();
         }
         verdict.has_restarted = height < 0.0 && is_wild && !is_first_at_fault;
+        // A short loss among exact stamps is a whole number of samples, so the line goes on through it.
         let is_counted = self.spacing.is_exact && (0.0..=MAX_FILLED).contains(&height);
         if !is_counted {
             self.line.end_run();
         }
         let shift = if is_counted { height.round() } else { height };
         self.anchor = Some((anchor, lateness - shift));
+        self.has_moved = true;
         // A stamp may be garbled just where samples were lost.
         verdict.is_garbled =
             self.waiting.get(1).is_some_and(|&next| self.is_out_of_order(row, next));
@@ -204,8 +220,18 @@ impl Follower {
 
     fn accept(&mut self, row: Row) {
         let lateness = self.height_of(row) + self.floor();
-        self.anchor = Some((row, lateness));
-        self.line.add(row.number + self.lost, lateness);
+        let previous = self.anchor.replace((row, lateness));
+        match (self.spacing.least_wait, previous) {
+            (None, _) => self.line.add(row.number + self.lost, lateness),
+            // Of a burst, only the last row is stamped near its own time.
+            (Some(wait), Some((last, its_lateness)))
+                if row.reading - last.reading > wait && !self.has_moved =>
+            {
+                self.line.add(last.number + self.lost, its_lateness);
+            }
+            _ => {}
+        }
+        self.has_moved = false;
         self.floors[1] = self.floors[1].min(lateness);
         self.rows_in_window += 1;
         if self.rows_in_window >= self.spacing.window {

@@ -3,6 +3,7 @@
 //! The first rows show how the stamps are [spaced](Spacing). A [`Placer`] then takes the rows one by
 //! one, from a file or a pipe alike, and says where each lies in time.
 
+mod cadence;
 mod follower;
 mod ledger;
 mod rate;
@@ -55,19 +56,15 @@ impl Clocks {
     /// Learns that from the `opening` rows.
     pub(crate) fn new(opening: &[Readings], scale: Scale) -> Self {
         let counter = Spacing::of_counter(&Vec::from_iter(opening.iter().map(|row| row.count)));
-        let mut placer = Placer::new(&Self { stamps: None, counter: counter.clone() }, 1.0);
-        for &row in opening {
-            placer.push(row);
+        let mut follower = counter.clone().map(Follower::new);
+        for row in opening {
+            follower.iter_mut().for_each(|follower| follower.push(row.count, 0.0));
         }
-        placer.finish();
         let mut sample = 0.0;
         let mut stamped = Vec::new();
-        for (row, placing) in opening.iter().zip(std::iter::from_fn(|| placer.next_placing())) {
-            sample += match placing.before {
-                Some(Break::Lost(samples)) => samples as f64,
-                Some(Break::Gap(samples)) => samples,
-                None => 0.0,
-            };
+        for row in opening {
+            let verdict = follower.as_mut().and_then(|follower| follower.judge(true));
+            sample += verdict.map_or(0.0, |verdict| verdict.lost.round());
             if row.stamp.is_finite() {
                 stamped.push((sample, row.stamp));
             }

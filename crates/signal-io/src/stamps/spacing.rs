@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use quantile::linear_of_sorted;
-
+use super::cadence::{Cadence, SHORTEST_RUN, Stamped, median};
 use crate::moment::DAY;
 
-/// Stamps that are mostly closer than this many seconds, between far longer waits, mark arrivals.
-const WITHIN_BURST: f64 = 2e-4;
 /// A stamp that is out of order by this many seconds, and by ten periods, is garbled.
 const WILD_SECONDS: f64 = 0.25;
-/// Among uneven stamps, a loss shows only if it lasts this many seconds, and eight periods.
+/// Among uneven stamps, a loss shows only if it lasts this many seconds, this many periods,
+/// and this many times as far as their floor usually wanders.
 const LEAST_LOSS_SECONDS: f64 = 0.03;
+const LEAST_LOSS_PERIODS: f64 = 8.0;
+const WANDER_MARGIN: f64 = 6.0;
+/// The floor is sought over this many bursts, at the least.
+const BURSTS_SEEN: usize = 4;
 /// A counter shows the losses that are shorter than this many seconds better than uneven stamps do.
 const COUNTED_SECONDS: f64 = 0.5;
 /// Uneven stamps come back to their floor within this many seconds.
@@ -50,15 +52,12 @@ pub(crate) struct Spacing {
     pub(super) patience: usize,
     /// The rows over which the floor is sought.
     pub(super) window: usize,
+    /// If rows come in bursts, a step longer than this, in the column's unit, is the wait between two.
+    pub(super) least_wait: Option<f64>,
+    /// The usual number of rows in a burst, or 0.
+    pub(super) burst: f64,
     /// If the readings wrap around, the latenesses that can be told apart.
     pub(super) cycle: Option<Range<f64>>,
-}
-
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut sorted = Vec::from_iter(values.filter(|value| value.is_finite()));
-    sorted.sort_by(f64::total_cmp);
-    // Of two steps in the middle the shorter is taken, since the longer may be a gap.
-    sorted.get(sorted.len().checked_sub(1)? / 2).copied()
 }
 
 impl Spacing {
@@ -72,6 +71,8 @@ impl Spacing {
             wild: 10.0,
             patience: EXACT_WINDOW,
             window: EXACT_WINDOW,
+            least_wait: None,
+            burst: 0.0,
             cycle: None,
         }
     }
@@ -84,26 +85,13 @@ impl Spacing {
         if 2 * count_of(step) <= steps.len() || 20 * count_of(0.0) > steps.len() {
             return None;
         }
-        // It counts in binary if it falls from below a power of two, and at times from just below.
-        let tops =
-            Vec::from_iter(counts.array_windows().filter(|[a, b]| b < a).map(|[top, _]| *top));
-        let cycle = median(tops.iter().copied()).map(|top| (top + step).log2().ceil().exp2());
-        let cycle = cycle.filter(|&cycle| {
-            let beyond = counts.iter().filter(|&&count| count >= cycle).count();
-            tops.iter().any(|top| (cycle - step..cycle).contains(top))
-                && counts.iter().any(|&count| count < step)
-                && beyond <= counts.len() / 1000 + usize::from(!tops.contains(&cycle))
-        });
-        let cycle = cycle.map(|cycle| -1.5..cycle / step - 1.5);
+        // A repeated row is a period early, and not nearly a whole cycle late.
+        let cycle = cycle_of(counts, step).map(|cycle| -1.5..cycle / step - 1.5);
         Some(Self { cycle, ..Self::exact(step, 0.0, 0.75) })
     }
 
-    /// `stamped` has each row's sample and its stamp. It gives `None` if the stamps do not advance.
-    pub(super) fn of_stamps(
-        stamped: &[(f64, f64)],
-        scale: Scale,
-        has_counter: bool,
-    ) -> Option<Self> {
+    /// Gives `None` if the stamps do not advance.
+    pub(super) fn of_stamps(stamped: &[Stamped], scale: Scale, has_counter: bool) -> Option<Self> {
         let steps = Vec::from_iter(stamped.array_windows().map(|[a, b]| b.1 - a.1));
         let known_rate = scale.given_rate.or(scale.stated_rate);
         let mut spacing =
@@ -134,15 +122,30 @@ impl Spacing {
     fn marks_arrivals(&self, steps: &[f64], scale: Scale) -> bool {
         let unit = scale.unit.unwrap_or(1.0);
         let waits = Vec::from_iter(steps.iter().filter(|&&step| step > 2.0 * self.period));
-        let waits_prevail = waits.iter().copied().sum::<f64>() > steps.len() as f64 * self.period;
+        let busy_time = steps.len() as f64 * self.period;
+        let waits_prevail = waits.iter().copied().sum::<f64>() > busy_time;
+        let run = busy_time / (waits.len() + 1) as f64;
         let is_too_fast_for =
             |rate: f64| scale.unit.is_some() && 2.0 * rate * self.period * unit < 1.0;
         match (scale.given_rate, scale.stated_rate) {
             (Some(given), _) if scale.unit.is_some() => is_too_fast_for(given),
             (_, Some(stated)) if scale.unit.is_some() => waits_prevail && is_too_fast_for(stated),
-            _ => waits_prevail && waits.len() >= 3 && self.period * unit < WITHIN_BURST,
+            _ => waits_prevail && waits.len() >= 3 && run * unit < SHORTEST_RUN,
         }
     }
+}
+
+/// The length of a counter's cycle, if it mostly falls from one top to one bottom. With only a fall or
+/// two to go by, it must be a power of two.
+fn cycle_of(counts: &[f64], step: f64) -> Option<f64> {
+    let drops =
+        Vec::from_iter(counts.array_windows().map(|[a, b]| a - b).filter(|&drop| drop > 0.0));
+    // A loss at the wrap only shortens the drop, so the usual one is above the middle.
+    let usual = -median(drops.iter().map(|drop| -drop))?;
+    let alike = drops.iter().filter(|&&drop| drop == usual).count();
+    let cycle = usual + step;
+    let is_binary = cycle.log2().fract() == 0.0;
+    (2 * alike >= drops.len() && (alike >= 3 || is_binary)).then_some(cycle)
 }
 
 /// The usual unit in which a `period` gives about this `rate`.
@@ -178,45 +181,39 @@ fn exact_spacing(steps: &[f64]) -> Option<Spacing> {
         .then(|| Spacing::exact(period, jitter, least_loss))
 }
 
-fn uneven_spacing(stamped: &[(f64, f64)], scale: Scale) -> Option<Spacing> {
+fn uneven_spacing(stamped: &[Stamped], scale: Scale) -> Option<Spacing> {
     let known = scale.given_rate.or(scale.stated_rate).zip(scale.unit);
     let known_period = known.map(|(rate, unit)| (rate * unit).recip());
-    // A few bursts tell the period only roughly.
-    let period = match (mean_period(stamped), known_period) {
-        (Some(mean), Some(known)) if stamped.len() > 4 * UNEVEN_WINDOW && mean > known / 2.0 => {
-            mean
-        }
-        (mean, known) => known.or(mean)?,
-    };
-    let mut floors = Vec::new();
+    let cadence = Cadence::new(stamped, scale.unit.unwrap_or(1.0), known_period);
+    let period = cadence.period(known_period)?;
+    let burst = cadence.rows_in_burst();
+    let window = UNEVEN_WINDOW.max(BURSTS_SEEN * burst);
+
+    // The first lines of a pipe may hold less than a burst, which then shows as a wandering floor.
+    let span = window.min(stamped.len().div_ceil(4)).max(1) as f64;
+    let mut wanders = Vec::new();
     let mut spreads = Vec::new();
-    for rows in stamped.chunks(UNEVEN_WINDOW.min(stamped.len().div_ceil(4)).max(1)) {
-        let mut lateness =
-            Vec::from_iter(rows.iter().map(|(sample, stamp)| stamp / period - sample));
-        lateness.sort_by(f64::total_cmp);
-        floors.push(lateness[0]);
-        spreads.push(linear_of_sorted(&lateness, 0.99) - lateness[0]);
+    for run in &cadence.runs {
+        let mut floors = Vec::new();
+        for rows in run.chunk_by(|a, b| (a.0 / span).floor() == (b.0 / span).floor()) {
+            let lateness = || rows.iter().map(|(sample, stamp)| stamp / period - sample);
+            let floor = lateness().fold(f64::INFINITY, f64::min);
+            floors.push(floor);
+            spreads.push(lateness().fold(floor, f64::max) - floor);
+        }
+        wanders.extend(floors.array_windows().map(|[a, b]| (b - a).abs()));
     }
-    let wander = median(floors.array_windows().map(|[a, b]| (b - a).abs())).unwrap_or(0.0);
+    let wander = median(wanders.into_iter()).unwrap_or(0.0);
+    let jitter = median(spreads.into_iter()).unwrap_or(0.0);
+    // Among bursts, only the last row of each can show the floor, so there are few to go by.
+    let unsure = if cadence.least_wait.is_some() { jitter } else { 0.0 };
+    let least_loss = LEAST_LOSS_PERIODS.max(WANDER_MARGIN * wander.max(unsure));
     Some(Spacing {
         is_exact: false,
-        window: UNEVEN_WINDOW,
-        ..Spacing::exact(period, median(spreads.into_iter())?, f64::max(8.0, 6.0 * wander))
+        window,
+        patience: EXACT_WINDOW.max(BURSTS_SEEN * burst),
+        least_wait: cadence.least_wait,
+        burst: burst as f64,
+        ..Spacing::exact(period, jitter.max(wander), least_loss)
     })
-}
-
-/// The mean step over those stretches of the rows that hold no long gap.
-fn mean_period(stamped: &[(f64, f64)]) -> Option<f64> {
-    let period_between = |a: &(f64, f64), b: &(f64, f64)| (b.1 - a.1) / (b.0 - a.0);
-    let ends = Vec::from_iter(stamped.iter().step_by(stamped.len().div_ceil(12).max(1)));
-    let periods = Vec::from_iter(ends.array_windows().map(|[a, b]| period_between(a, b)));
-    let usual = median(periods.iter().copied())?;
-    let is_usual = |period: &f64| (usual / 2.5..=usual * 2.5).contains(period);
-    let kept = Vec::from_iter(periods.iter().copied().filter(is_usual));
-    let mean = kept.iter().sum::<f64>() / kept.len() as f64;
-    // Where bursts are longer than the stretches, many of those hold no wait at all.
-    let are_bursts_long = usual <= 0.0 || 4 * kept.len() < 3 * periods.len();
-    let overall = period_between(stamped.first()?, stamped.last()?);
-    Some(if are_bursts_long { overall } else { mean })
-        .filter(|period| period.is_normal() && *period > 0.0)
 }
