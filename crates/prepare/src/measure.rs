@@ -10,7 +10,7 @@ use crate::labelling::{AnnotationRole, any_lasts, check_in_seconds};
 use crate::mending::mended;
 use crate::outline::outline;
 use crate::plan::is_shorter;
-use crate::quality::{JUDGED_RATES, dropouts};
+use crate::quality::{JUDGED_RATES, MOSTLY_DEAD, dropouts};
 use crate::rejection::check_swing;
 use crate::retiming::{Retime, retimed};
 use crate::{
@@ -255,7 +255,8 @@ impl Plan {
         if (rejects || !self.cutting.is_around_beats())
             && let Some((_, cause)) = measured.unmeasured.first()
         {
-            return Err(Error::NoWindow(cause.clone()));
+            let dead = measured.notes.iter().find(|note| note.contains(MOSTLY_DEAD));
+            return Err(Error::NoWindow(dead.unwrap_or(cause).clone()));
         }
         if self.cutting.segments().is_none() {
             return Err(dsp_core::Error::Flat.into());

@@ -15,6 +15,9 @@ const HOLD_SECONDS: f64 = 0.1;
 /// A recording that is measured whole is not divided by a dropout as short as this, in seconds.
 const BRIDGED_SECONDS: f64 = 0.05;
 
+pub(crate) const MOSTLY_DEAD: &str =
+    "holds no signal for most of the time; to keep that time, choose the other channels";
+
 /// The stored seconds in which any channel has no signal, merged. They are counted in `notes`.
 ///
 /// A channel that has not yet moved is taken to be unconnected, as a stream has to take it, and costs
@@ -45,8 +48,12 @@ pub(crate) fn dropouts(
     for (spans, missing) in by_channel.iter_mut().zip(recording.missing) {
         *spans = merged_spans([&spans[..], missing].concat());
     }
+    // An unconnected input may twitch as its device starts.
+    let is_from_the_start = |span: &&Range<f64>| {
+        span.start == 0.0 || span.start < STUCK_SECONDS && span.end - span.start >= STUCK_SECONDS
+    };
     let connects_at = |spans: &[Range<f64>]| {
-        spans.first().filter(|first| first.start == 0.0).map_or(0.0, |first| first.end)
+        spans.first().filter(is_from_the_start).map_or(0.0, |first| first.end)
     };
     let first_connection =
         by_channel.iter().map(|spans| connects_at(spans)).fold(seconds, f64::min);
@@ -61,7 +68,7 @@ pub(crate) fn dropouts(
                 notes.push(format!("the channel `{}` holds no signal until {time:.1} s, and the decisions do not wait for it", channel.name));
             }
         } else if is_dead(spans) {
-            notes.push(format!("the channel `{}` holds no signal for most of the time; to keep that time, choose the other channels", channel.name));
+            notes.push(format!("the channel `{}` {MOSTLY_DEAD}", channel.name));
         }
     }
     let mut all = merged_spans(by_channel.concat());

@@ -239,7 +239,9 @@ fn a_boards_clock_and_its_start_up_are_not_taken_for_signal() {
 fn a_stuck_channel_costs_a_stream_and_a_file_the_same_decisions() {
     let here = trained(WINDOWS);
     // It is never connected, is connected late, comes off for a while, and comes off for good.
-    for (stuck, expected) in [(0..6000, 95), (0..2000, 95), (2000..3000, 78), (1000..6000, 15)] {
+    for (stuck, expected) in
+        [(0..6000, 95), (0..2000, 95), (100..6000, 95), (2000..3000, 78), (1000..6000, 15)]
+    {
         let mut rows = muscle(9, 250);
         for row in &mut rows[1..][stuck.clone()] {
             let mut cells = Vec::from_iter(row.split(','));

@@ -43,7 +43,7 @@ impl Watch {
 
     /// Judges the frame at `position` in `block`, and fills in its missing samples.
     ///
-    /// A channel that has never moved is not connected, and as in a file costs the others nothing.
+    /// A channel that has not moved past the first second is not connected, and as in a file costs the others nothing.
     pub(super) fn judge(&mut self, block: &mut [Vec<f64>], position: usize) -> Health {
         self.frames += 1;
         let mut is_missing = false;
@@ -61,7 +61,7 @@ impl Watch {
                 Some(since) if self.is_judged => self.frames - since,
                 _ => 0,
             };
-            if channel.stuck_for < self.frames {
+            if self.frames - channel.stuck_for >= self.stuck_frames {
                 longest_alive = longest_alive.max(channel.stuck_for);
             }
             shortest = shortest.min(channel.stuck_for);
