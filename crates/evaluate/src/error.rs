@@ -61,6 +61,12 @@ pub enum Error {
          in bins, or give each class a name"
     )]
     Measurements(usize),
+    /// Rows overlap so much that a shuffled split has nothing to train on.
+    #[error(
+        "under {0}, every training row overlaps a tested one in time, so none can be learnt from; \
+         hold out blocks of time with within:5, or cut shorter epochs"
+    )]
+    AllOverlap(String),
     /// A person has too few rows to be split.
     #[error(
         "within:{folds} needs two recordings of each person, or one with windows enough for {folds} \

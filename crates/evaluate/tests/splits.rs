@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use evaluate::{Cv, Error, GivenSplit, Splits};
-use learn_core::{Categories, FeatureTable, seeded};
+use learn_core::{Categories, FeatureTable, RowKey, seeded};
 use ndarray::Array2;
 use rand::Rng;
 
@@ -110,4 +110,36 @@ fn a_lone_recording_is_cut_where_its_class_changes_if_that_leaves_enough() {
     assert_eq!(folds(&[45, 45, 55, 55, 40, 70, 45, 40, 50, 55]), [90, 110, 110, 85, 105]);
     // The gaps of the long stretch would cover all the rest.
     assert_eq!(folds(&[20, 10, 440, 10, 20]), [100; 5]);
+}
+
+#[test]
+fn no_fold_trains_on_an_epoch_that_overlaps_a_tested_one() {
+    let mut rng = seeded(0, 2);
+    let mut epochs = |seconds: u32| {
+        let spans = Vec::from_iter((0..120).map(|row| {
+            let start = rng.gen_range(0..seconds);
+            (row % 2, start, start + 20 + row)
+        }));
+        let key =
+            |(file, start, end): &(u32, u32, u32)| RowKey::new(format!("f{file}#t={start},{end}"));
+        let keys = Vec::from_iter(spans.iter().map(key));
+        let values = Array2::from_shape_fn((120, 1), |(row, _)| row as f64);
+        let labels = Categories::new((0..120).map(|row| (row % 3).to_string()));
+        let table = FeatureTable::keyed(&keys, vec!["x".into()], values).unwrap();
+        (table.with_labels(labels).unwrap(), spans)
+    };
+    let (table, spans) = epochs(4000);
+    for cv in [Cv::KFold(5), Cv::Loo] {
+        let splits = Splits::new(&table, Some(cv), 0).unwrap();
+        for fold in (0..splits.count()).map(|index| splits.fold(index)) {
+            let is_clear = |&row: &usize| {
+                let (file, start, end) = spans[row];
+                let mut tested = fold.test.iter().map(|&other| spans[other]);
+                tested.all(|other| other.0 != file || other.2 <= start || end <= other.1)
+            };
+            assert_eq!(fold.train, Vec::from_iter((0..120).filter(is_clear)));
+        }
+    }
+    let crowded = Splits::new(&epochs(10).0, Some(Cv::KFold(5)), 0);
+    assert!(matches!(crowded, Err(Error::AllOverlap(_))));
 }

@@ -110,7 +110,8 @@ def test_overlapping_epochs_keep_their_times_and_leak_nothing():
     events = np.column_stack([starts, np.zeros_like(starts), codes])
     epochs = mne.Epochs(raw, events, None, 0, 3, None, verbose="error")
     assert bispec.extract_table(epochs, features="time").ids[1].endswith("#t=1.100,4.110")
-    assert bispec.evaluate(epochs, features="time", classifier="knn")["uar"] < 0.65
+    for cv in [None, "kfold:5", "loo"]:
+        assert bispec.evaluate(epochs, features="time", classifier="knn", cv=cv)["uar"] < 0.65
 
 
 def test_a_model_does_not_predict_from_a_bad_channel_unasked(tmp_path):

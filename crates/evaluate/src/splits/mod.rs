@@ -2,11 +2,13 @@ mod blocks;
 mod default;
 pub(crate) mod findings;
 mod listed;
+mod overlaps;
 mod within;
 
 use std::collections::BTreeSet;
 
 use learn_core::{Categories, Factor, FeatureTable, Fold, Grouping, deal_folds};
+use overlaps::Overlaps;
 use within::Within;
 
 use crate::{Cv, Error};
@@ -18,7 +20,7 @@ const NEVER_TESTED: usize = usize::MAX;
 /// A table's rows dealt into folds.
 ///
 /// A row is never trained on in a fold that tests a copy of it, whether exact or
-/// [altered](audit::copies). A recording's windows stay together unless the [`Cv`] itself parts them.
+/// [altered](audit::copies), or a row that overlaps it in time. A recording's windows stay together unless the [`Cv`] itself parts them.
 #[derive(Debug, Clone)]
 pub struct Splits {
     cv: Cv,
@@ -30,6 +32,7 @@ pub struct Splits {
     /// What inner folds keep whole.
     groups: Vec<usize>,
     copies: Vec<usize>,
+    overlaps: Overlaps,
     is_tuning: Vec<bool>,
     within: Option<Within>,
     /// Whether its factor was chosen because the classes follow it.
@@ -75,7 +78,20 @@ impl Splits {
                 }
             }
         }
+        // Two corpora may have files of one name.
+        if !matches!(splits.cv, Cv::Across { .. }) {
+            splits.overlaps = Overlaps::new(table);
+        }
+        if !splits.overlaps.is_empty() && splits.overlap_leaves_nothing(0) {
+            return Err(Error::AllOverlap(splits.cv.to_string()));
+        }
         Ok(splits)
+    }
+
+    fn overlap_leaves_nothing(&self, index: usize) -> bool {
+        let mut fold = Fold::of(&self.dealt, index);
+        self.overlaps.purge(&mut fold, self.dealt.len());
+        fold.train.is_empty()
     }
 
     fn deal(table: &FeatureTable, cv: Cv, labels: &[usize], seed: u64) -> Result<Self, Error> {
@@ -127,6 +143,7 @@ impl Splits {
             held_out,
             groups,
             copies: Vec::new(),
+            overlaps: Overlaps::default(),
             is_tuning,
             within,
             is_for_a_confound: false,
@@ -192,6 +209,7 @@ impl Splits {
             tested[self.copies[row]] = true;
         }
         fold.train.retain(|&row| !tested[self.copies[row]]);
+        self.overlaps.purge(&mut fold, self.dealt.len());
         if let Some(within) = &self.within {
             within.restrict(&mut fold, index);
         }
