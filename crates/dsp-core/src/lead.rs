@@ -70,10 +70,15 @@ impl Header {
         channel != reference && are_alike && a.role.is_signal() && b.role.is_signal()
     }
 
-    /// The mastoid on the other side of the head, or else on the same, if `channel` is a bare electrode.
+    /// The mastoid on the other side of the head, or else on the same, if `channel` is a bare electrode
+    /// or shares its reference with that mastoid.
     fn mastoid_for(&self, channel: usize) -> Option<usize> {
         let name = ChannelInfo::plain_name(&self.channels[channel].name);
-        let place = name.trim_start_matches(['f', 'p', 'c', 'o', 't']);
+        let (electrode, reference) = name.split_at(name.find(['-', ':']).unwrap_or(name.len()));
+        if MASTOIDS.as_flattened().iter().any(|mastoid| reference.ends_with(mastoid)) {
+            return None;
+        }
+        let place = electrode.trim_start_matches(['f', 'p', 'c', 'o', 't']);
         let is_on_the_left = match place.parse::<u8>() {
             Ok(number) => number % 2 == 1,
             Err(_) if place == "z" => false,
@@ -81,7 +86,8 @@ impl Header {
         };
         let [left, right] = MASTOIDS;
         let in_order = if is_on_the_left { [right, left] } else { [left, right] };
-        let mut present = in_order.as_flattened().iter().filter_map(|name| self.find_one(name));
+        let alike = |mastoid: &&str| self.find_one(&format!("{mastoid}{reference}"));
+        let mut present = in_order.as_flattened().iter().filter_map(alike);
         present.find(|&mastoid| self.can_subtract(channel, mastoid))
     }
 }
@@ -100,6 +106,9 @@ mod tests {
             ("M2,M1,F4", "F4-M1"),
             ("C3,M1", "C3-M1"),
             ("F4-O2,M1", "F4-O2"),
+            ("C3-Cz,M2-Cz", "C3-Cz-M2-Cz"),
+            ("C3:Fpz,M1,M2:Fpz", "C3:Fpz-M2:Fpz"),
+            ("C3-A1,A2-A1", "C3-A1"),
             ("C3", "C3"),
         ] {
             let channels = stored.split(',').map(|name| ChannelInfo::new(name, 100.0)).collect();
