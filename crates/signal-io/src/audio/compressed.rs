@@ -187,7 +187,7 @@ impl Compressed {
         };
         let seconds = frames as f64 / f64::from(layout.rate);
         let due = self.due.unwrap_or(stamp);
-        if stamp - due > LEAST_GAP + seconds {
+        if stamp - due > LEAST_GAP {
             self.heard.skip(stamp - due, layout);
         }
         self.due = Some(due.max(stamp) + seconds);
