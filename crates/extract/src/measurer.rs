@@ -218,6 +218,11 @@ impl Measurer {
         let needs_annotations = plan.cutting.segments().is_some() && marks.is_none();
         let mut recording = selection.recordings.open(entry, names, needs_annotations)?;
         check_bad_channels(&mut recording, &selection.recordings.channels, selection.purpose)?;
+        recording.keep_as_classes(|text| {
+            let is_asked_for =
+                selection.options.classes.iter().any(|class| class.eq_ignore_ascii_case(text));
+            is_asked_for || plan.cutting.segments().is_some_and(|segments| segments.lists(text))
+        });
         if !self.settings.name.is_empty() {
             recording.count_pauses();
         }

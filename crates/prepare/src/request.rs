@@ -62,6 +62,9 @@ pub struct ChannelRequest {
     /// Further channels for a list of names, each of which is measured if every recording has it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub optional: Vec<String>,
+    /// The type of channel that a rule takes, such as `EMG`, from files that state that they have some.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     /// The rate to work at. If unset it is the corpus's own, or `max_rate` if that is lower.
     pub rate: Option<f64>,
     /// The highest rate to work at.
@@ -82,6 +85,11 @@ impl ChannelRequest {
         let can_add = self.optional.is_empty() || !self.channels.is_open();
         let allowed = "beside a list of channels, none of which ends in **";
         dsp_core::Error::require(can_add, "optional", list(&self.optional), allowed)?;
+        if let Some(kind) = &self.kind {
+            let is_known =
+                ["EEG", "EOG", "ECG", "EMG"].iter().any(|known| kind.eq_ignore_ascii_case(known));
+            dsp_core::Error::require(is_known, "type", kind, "EEG, EOG, ECG or EMG")?;
+        }
         PreEmphasis::new(self.pre_emphasis)?;
         Ok(())
     }
@@ -109,7 +117,14 @@ impl ChannelRequest {
         let mut names = match &self.channels {
             ChannelChoice::Named(names) => expanded(names, files, findings)?,
             ChannelChoice::Rule(_) if is_mix => vec![ChannelInfo::MIX.into()],
-            ChannelChoice::Rule(_) => shared_main_channels(files, steps, findings)?,
+            ChannelChoice::Rule(_) => {
+                let role = self.kind.as_deref().map(ChannelRole::of_type);
+                shared_main_channels(
+                    files,
+                    &Wanted { role, steps, bad: bad_in_any(files) },
+                    findings,
+                )?
+            }
         };
         for name in &self.optional {
             if is_in_every_file(name, &names, files, findings) {
@@ -247,16 +262,37 @@ fn bad_in_any(files: &[File<'_>]) -> BTreeSet<String> {
     bad.map(|channel| ChannelInfo::plain_name(&channel.name)).collect()
 }
 
-/// A file's main channels, but for slow ones and those that are `bad`, and any that `steps` name.
-fn main_channels(header: &Header, steps: &[Cleaning], bad: &BTreeSet<String>) -> Vec<String> {
+/// What a rule takes from each file.
+struct Wanted<'a> {
+    /// The role that is taken in place of a file's main one, if it states that it has any such channel.
+    role: Option<ChannelRole>,
+    /// The channels that these name are always taken.
+    steps: &'a [Cleaning],
+    /// The [plain names](ChannelInfo::plain_name) of the channels that are bad in any file.
+    bad: BTreeSet<String>,
+}
+
+impl Wanted<'_> {
+    fn has_role(&self, channel: &ChannelInfo, header: &Header) -> bool {
+        let is_stated = |role: &ChannelRole| {
+            header.states_roles && header.channels.iter().any(|other| other.role == *role)
+        };
+        self.role
+            .filter(is_stated)
+            .map_or_else(|| header.is_main(channel), |role| channel.role == role)
+    }
+}
+
+/// A file's channels that have the wanted role, but for slow and bad ones, and any that the steps name.
+fn main_channels(header: &Header, wanted: &Wanted<'_>) -> Vec<String> {
     let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
-    let named = steps.iter().flat_map(Cleaning::named_channels);
+    let named = wanted.steps.iter().flat_map(Cleaning::named_channels);
     let named = Vec::from_iter(named.filter_map(|name| header.find(name)));
     let mut names = Vec::new();
     for (position, channel) in header.channels.iter().enumerate() {
-        let is_main = header.is_main(channel)
+        let is_main = wanted.has_role(channel, header)
             && channel.rate >= fastest.min(FAST_ENOUGH)
-            && !bad.contains(&ChannelInfo::plain_name(&channel.name));
+            && !wanted.bad.contains(&ChannelInfo::plain_name(&channel.name));
         if is_main || named.contains(&position) {
             names.push(channel.name.clone());
         }
@@ -268,12 +304,11 @@ fn main_channels(header: &Header, steps: &[Cleaning], bad: &BTreeSet<String>) ->
 /// files, so a channel that is bad in any is left out of all.
 fn shared_main_channels(
     files: &[File<'_>],
-    steps: &[Cleaning],
+    wanted: &Wanted<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<String>, Error> {
-    let bad = bad_in_any(files);
     let in_any_order = |header: &Header| {
-        let names = main_channels(header, steps, &bad);
+        let names = main_channels(header, wanted);
         let names = BTreeSet::from_iter(names.iter().map(|name| ChannelInfo::plain_name(name)));
         Vec::from_iter(names).join(", ")
     };
@@ -282,11 +317,11 @@ fn shared_main_channels(
         files.iter().map(|&(id, header)| (id, in_any_order(header))),
     )?;
     let Some((_, first)) = files.first() else { return Ok(Vec::new()) };
-    let names = main_channels(first, steps, &bad);
+    let names = main_channels(first, wanted);
     let with_reason = |channel: &ChannelInfo| {
-        let reason = if bad.contains(&ChannelInfo::plain_name(&channel.name)) {
+        let reason = if wanted.bad.contains(&ChannelInfo::plain_name(&channel.name)) {
             "bad"
-        } else if first.is_main(channel) {
+        } else if wanted.has_role(channel, first) {
             "slower"
         } else {
             channel.role.name()
@@ -314,6 +349,7 @@ impl ChannelPlan {
         ChannelRequest {
             channels: self.wanted_names().map(ChannelChoice::Named).unwrap_or_default(),
             optional: Vec::new(),
+            kind: None,
             rate: Some(self.rate),
             max_rate: None,
             pre_emphasis: self.pre_emphasis,

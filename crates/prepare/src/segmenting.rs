@@ -46,9 +46,18 @@ impl Segmenting {
 
     /// Whether it lists its classes, and does not take every annotation for one.
     pub fn lists_classes(&self) -> bool {
+        !self.labels().0.is_empty()
+    }
+
+    /// Whether it lists an annotation with this `text` in some class.
+    pub fn lists(&self, text: &str) -> bool {
+        self.lists_classes() && self.labels().class(text).is_some()
+    }
+
+    fn labels(&self) -> &LabelMap {
         match self {
-            Self::Windows(windows) => !windows.labels.0.is_empty(),
-            Self::Events(events) => !events.labels.0.is_empty(),
+            Self::Windows(windows) => &windows.labels,
+            Self::Events(events) => &events.labels,
         }
     }
 

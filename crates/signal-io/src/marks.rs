@@ -1,5 +1,7 @@
 //! What an annotation's text says of its meaning, in every format.
 
+use std::collections::HashSet;
+
 use dsp_core::Annotation;
 
 /// A scorer's epochs last a whole number of these many seconds.
@@ -16,29 +18,35 @@ fn without_type(text: &str) -> &str {
     text.strip_prefix("Comment/").unwrap_or(text)
 }
 
+/// Whether an annotation is a splice, whatever duration it states.
+pub(crate) fn is_splice(annotation: &Annotation) -> bool {
+    SPLICES.contains(&without_type(&annotation.text))
+}
+
+fn first_word(annotation: &Annotation) -> &str {
+    without_type(&annotation.text).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default()
+}
+
 /// Removes and gives the annotations that mark a recording as unusable, or as spliced.
 ///
-/// Those start with `BAD` or `EDGE`. In a biosignal the word may be in any
-/// case, as MNE has it, unless it is the class beside `good`. In sound it could be a spoken one.
+/// Their first word is `BAD` or `EDGE`. In a biosignal it may be in any case, as MNE has it, unless
+/// `bad_posture` is the class beside `good_posture`. In sound it could be a spoken word.
 pub(crate) fn take_gaps(annotations: &mut Vec<Annotation>, is_audio: bool) -> Vec<Annotation> {
-    let has_good =
-        annotations.iter().any(|annotation| annotation.text.eq_ignore_ascii_case("good"));
-    let is_splice =
-        |annotation: &Annotation| !is_audio && SPLICES.contains(&without_type(&annotation.text));
+    let texts = HashSet::<String>::from_iter(
+        annotations.iter().map(|annotation| without_type(&annotation.text).to_lowercase()),
+    );
     let is_gap = |annotation: &mut Annotation| {
-        let text = without_type(&annotation.text);
-        let first_word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        let is_class = has_good && text.eq_ignore_ascii_case("bad");
-        let is_marked = |mark: &&str| {
-            text.starts_with(mark) || !is_audio && first_word.eq_ignore_ascii_case(mark)
-        };
-        ["BAD", "EDGE"].iter().any(is_marked) && !is_class || is_splice(annotation)
+        let word = first_word(annotation).to_owned();
+        let as_good = without_type(&annotation.text).to_lowercase().replacen("bad", "good", 1);
+        if word.eq_ignore_ascii_case("bad") && texts.contains(&as_good) {
+            return false;
+        }
+        let capitals = word.split(char::is_lowercase).next().unwrap_or_default();
+        let is_marked =
+            |mark: &&str| capitals == *mark || !is_audio && word.eq_ignore_ascii_case(mark);
+        ["BAD", "EDGE"].iter().any(is_marked) || !is_audio && is_splice(annotation)
     };
-    let mut gaps = Vec::from_iter(annotations.extract_if(.., is_gap));
-    for splice in gaps.iter_mut().filter(|gap| is_splice(gap)) {
-        splice.duration = 0.0;
-    }
-    gaps
+    annotations.extract_if(.., is_gap).collect()
 }
 
 /// Makes the sleep stages that have no duration last until the next one.
@@ -46,17 +54,18 @@ pub(crate) fn take_gaps(annotations: &mut Vec<Annotation>, is_audio: bool) -> Ve
 /// Names such as `R` or `S1` could be cues. They are stages if they say so, or come in whole epochs.
 pub(crate) fn make_stages_last(annotations: &mut Vec<Annotation>) {
     let is_bare_stage = |annotation: &Annotation| {
-        annotation.duration < INSTANT && sleep_stage::is_score(without_type(&annotation.text))
+        annotation.duration < INSTANT && is_score(without_type(&annotation.text))
     };
     let says_stage = |annotation: &Annotation| annotation.text.to_lowercase().contains("stage");
     let candidates = Vec::from_iter(annotations.iter().filter(|mark| is_bare_stage(mark)));
-    // Beside stages that say so, a bare number or letter is some other mark.
-    let must_say_so = candidates.iter().any(|mark| says_stage(mark));
-    if !must_say_so && !come_in_epochs(&candidates) {
+    let some_say_so = candidates.iter().any(|mark| says_stage(mark));
+    if !some_say_so && !come_in_epochs(&candidates) {
         return;
     }
-    let is_stage =
-        |mark: &mut Annotation| is_bare_stage(mark) && (!must_say_so || says_stage(mark));
+    // Beside stages that say so, a bare number or letter is some other mark.
+    let is_stage = |mark: &mut Annotation| {
+        is_bare_stage(mark) && !(some_say_so && without_type(&mark.text).len() == 1)
+    };
     let mut stages = Vec::from_iter(annotations.extract_if(.., is_stage));
     stages.sort_by(|a, b| a.onset.total_cmp(&b.onset));
     last_until_next(&mut stages);
@@ -65,6 +74,11 @@ pub(crate) fn make_stages_last(annotations: &mut Vec<Annotation>) {
     }
     annotations.extend(stages);
     annotations.sort_by(|a, b| a.onset.total_cmp(&b.onset));
+}
+
+/// Movement time is no stage, but ends the one before it.
+fn is_score(text: &str) -> bool {
+    sleep_stage::is_score(text) || text.eq_ignore_ascii_case("movement time")
 }
 
 fn come_in_epochs(marks: &[&Annotation]) -> bool {

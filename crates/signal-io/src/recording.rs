@@ -17,6 +17,8 @@ const SLACK: f64 = 1e-6;
 /// An annotation and a trigger with one text are the same event if they are this close, in seconds.
 const SAME_EVENT: f64 = 0.02;
 
+const GAP_NOTE: &str = "these annotations mark gaps, and are no classes";
+
 /// An open recording.
 #[derive(Debug, Clone)]
 pub struct Recording {
@@ -38,6 +40,8 @@ pub struct Recording {
     pub gap_marks: Vec<Annotation>,
     /// The seconds of stored samples that those mark as bad.
     bad: Vec<Range<f64>>,
+    /// Its pieces without the splices that those mark.
+    unmarked_pieces: Vec<Piece>,
     /// When it was recorded.
     pub clock: WallClock,
     /// Who was recorded, if it has a column that says so.
@@ -62,7 +66,13 @@ impl Recording {
                 let mut notes = Vec::new();
                 let Sound { samples, pieces } = open_audio(&bytes, audio, channels, &mut notes)?;
                 let pieces = pieces.map_or_else(|| audio::pieces(&bytes), Ok)?;
-                return Ok(Self { notes, pieces, is_audio: true, ..Self::of(samples) });
+                return Ok(Self {
+                    notes,
+                    unmarked_pieces: pieces.clone(),
+                    pieces,
+                    is_audio: true,
+                    ..Self::of(samples)
+                });
             }
             OpenFile::Biosignal(file) => file,
         };
@@ -80,7 +90,7 @@ impl Recording {
             missing,
             clock: contents.clock,
             triggers: contents.triggers,
-            pieces: [vec![Piece::default()], contents.pieces].concat(),
+            unmarked_pieces: [vec![Piece::default()], contents.pieces].concat(),
             subject: contents.subject,
             notes: contents.notes,
             is_verified: samples.known_lengths().is_some_and(|lengths| !lengths.contains(&0)),
@@ -110,7 +120,8 @@ impl Recording {
 
     fn set_annotations(&mut self, mut annotations: Vec<Annotation>) {
         let gaps = marks::take_gaps(&mut annotations, self.is_audio);
-        self.mark_gaps(&gaps);
+        self.gap_marks.extend(gaps);
+        self.apply_gap_marks();
         marks::make_stages_last(&mut annotations);
         self.are_annotations_triggers = annotations.is_empty();
         self.annotations =
@@ -118,8 +129,11 @@ impl Recording {
     }
 
     /// A span's samples are bad. A mark with no duration is a splice, which starts a piece.
-    fn mark_gaps(&mut self, gaps: &[Annotation]) {
-        if gaps.is_empty() {
+    fn apply_gap_marks(&mut self) {
+        self.pieces.clone_from(&self.unmarked_pieces);
+        self.bad.clear();
+        self.notes.retain(|note| !note.starts_with(GAP_NOTE));
+        if self.gap_marks.is_empty() {
             return;
         }
         let rate = self.samples.channels().iter().map(|channel| channel.rate).fold(0.0, f64::max);
@@ -128,8 +142,9 @@ impl Recording {
             |time: f64| ((Piece::offset_of(&self.pieces, time) * rate).round() / rate).min(length);
         let mut spans = Vec::new();
         let mut splices = Vec::new();
-        for gap in gaps {
-            let span = stored(gap.onset)..stored(gap.onset + gap.duration);
+        for gap in &self.gap_marks {
+            let span = stored(gap.onset)
+                ..stored(gap.onset + if marks::is_splice(gap) { 0.0 } else { gap.duration });
             if !span.is_empty() {
                 spans.push(span);
             } else if 0.0 < span.start && span.start < length {
@@ -139,16 +154,22 @@ impl Recording {
                 });
             }
         }
-        self.bad = merged_spans([&self.bad[..], &spans].concat());
-        self.gap_marks.extend_from_slice(gaps);
+        self.bad = merged_spans(spans);
         self.pieces.extend(splices);
         self.pieces.sort_by(|a, b| a.offset.total_cmp(&b.offset));
         self.pieces.dedup_by(|next, kept| (next.offset - kept.offset) * rate < 0.5);
-        let texts = BTreeSet::from_iter(gaps.iter().map(|gap| &*gap.text));
+        let texts = BTreeSet::from_iter(self.gap_marks.iter().map(|gap| &*gap.text));
         let texts = Vec::from_iter(texts.into_iter().take(5)).join(", ");
-        let note = format!("these annotations mark gaps, and are no classes: {texts}");
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
+        self.notes.push(format!("{GAP_NOTE}: {texts}"));
+    }
+
+    /// Makes ordinary annotations of the marks of gaps whose texts `are_classes`, as the user has it.
+    pub fn keep_as_classes(&mut self, are_classes: impl Fn(&str) -> bool) {
+        let classes = Vec::from_iter(self.gap_marks.extract_if(.., |mark| are_classes(&mark.text)));
+        if !classes.is_empty() {
+            self.annotations.extend(classes);
+            self.annotations.sort_by(|a, b| a.onset.total_cmp(&b.onset));
+            self.apply_gap_marks();
         }
     }
 
@@ -198,6 +219,7 @@ impl Recording {
         }
         let moved = |piece: &Piece| Piece { start: piece.start + delay_of(piece), ..*piece };
         self.pieces = self.pieces.iter().map(moved).collect();
+        self.unmarked_pieces = self.unmarked_pieces.iter().map(moved).collect();
         self.clock = WallClock::starting(self.clock.start);
     }
 
@@ -209,6 +231,7 @@ impl Recording {
             triggers: Vec::new(),
             gap_marks: Vec::new(),
             bad: Vec::new(),
+            unmarked_pieces: vec![Piece::default()],
             is_audio: false,
             are_annotations_triggers: false,
             samples,
@@ -246,9 +269,11 @@ impl Recording {
             annotation.onset < seconds.end
                 && annotation.onset + annotation.duration >= seconds.start
         };
+        let pieces = Vec::from_iter([first].into_iter().chain(later));
         Ok(Self {
             annotations: self.annotations.iter().filter(touches).cloned().collect(),
-            pieces: [first].into_iter().chain(later).collect(),
+            unmarked_pieces: pieces.clone(),
+            pieces,
             bad: within(&self.bad),
             gap_marks: self.gap_marks.iter().filter(touches).cloned().collect(),
             missing: self.missing.iter().map(within).collect(),

@@ -27,14 +27,16 @@ pub(crate) struct Trigger {
 impl Trigger {
     /// A code that is there from the first sample is the line at rest, and no event.
     pub(crate) fn see_code(&mut self, sample: usize, value: f64) {
-        let code = if value.is_nan() { 0.0 } else { value.abs() };
+        let code = if value.is_nan() { 0.0 } else { value };
         let Some(previous) = self.code.replace(code) else { return };
         if code == previous {
             return;
         }
         self.is_unusable |= (code - code.round()).abs() > ROUNDING;
-        if code.round() > previous.round() {
-            self.add(sample, code.round().to_string());
+        // Codes such as 1 and −1 are two classes, where MNE drops the sign.
+        let [code, previous] = [code.round(), previous.round()];
+        if code != previous && code.abs() >= previous.abs() {
+            self.add(sample, code.to_string());
         }
     }
 
@@ -42,12 +44,18 @@ impl Trigger {
     pub(crate) fn see_cell(&mut self, sample: usize, cell: &str, number: Option<f64>) {
         let word = if number.is_some() { "" } else { cell };
         if word != self.word {
-            if !word.is_empty() && self.code.is_some() {
+            if !word.is_empty() {
                 self.add(sample, word.into());
             }
             self.word = word.into();
         }
         self.see_code(sample, number.unwrap_or(0.0));
+    }
+
+    /// False too if it holds one word throughout, such as a device's `OK`.
+    fn has_events(&self) -> bool {
+        let is_constant = matches!(self.events[..], [(0, _)]) && !self.word.is_empty();
+        !self.events.is_empty() && !is_constant
     }
 
     fn add(&mut self, sample: usize, text: String) {
@@ -91,7 +99,7 @@ pub(crate) fn events(
             channel.name
         ));
     }
-    triggers.retain(|(_, trigger)| !trigger.events.is_empty());
+    triggers.retain(|(_, trigger)| trigger.has_events());
     let is_composite = |(channel, _): &(ChannelInfo, Trigger)| COMPOSITE.contains(&&*channel.name);
     if triggers.iter().any(is_composite) {
         triggers.retain(is_composite);

@@ -80,5 +80,6 @@ fn a_marker_column_gives_an_event_wherever_its_code_rises() {
         events(["", "left", "left", "", "right", "left", "", ""]),
         ["0.01 left", "0.04 right", "0.05 left"]
     );
+    assert_eq!(events(["go", "", "1", "-1", "0", "", "", ""]), ["0 go", "0.02 1", "0.03 -1"]);
     assert_eq!(events(["0", "0.4", "2.5", "0.1", "3.3", "0", "0", "0"]), [""; 0]);
 }

@@ -58,6 +58,13 @@ fn a_class_may_start_with_the_same_letters_as_a_gap() {
     let classes = [(0.0, 2.0, "good"), (2.0, 2.0, "bad"), (4.0, 2.0, "badminton")];
     here.write("a.edf", file(&[channel("Cz", 6)], &classes));
     assert_eq!(windows(&here, "a.edf", 2), ["0 good", "2 bad", "4 badminton"]);
+
+    // The user's list comes before any guess.
+    here.write("b.edf", file(&[channel("Cz", 4)], &[(0.0, 2.0, "centre"), (2.0, 2.0, "edge")]));
+    assert_eq!(windows(&here, "b.edf", 2), ["0 centre"]);
+    let listing =
+        "segments = { kind = 'windows', seconds = 2, labels = { centre = [], edge = [] } }";
+    assert_eq!(trials(&here, "b.edf", listing), ["0 centre", "2 edge"]);
 }
 
 #[test]
@@ -72,6 +79,9 @@ fn stages_with_no_duration_last_until_the_next_and_cues_do_not() {
     for name in ["a.edf", "b.edf"] {
         assert_eq!(windows(&here, name, 30), ["0 W", "30 N2", "60 N2", "90 R"], "{name}");
     }
+    let mixed = [(0.0, 0.0, "Wake"), (30.0, 0.0, "Stage 2"), (45.0, 0.0, "1"), (90.0, 0.0, "REM")];
+    here.write("a.edf", file(&[channel("Cz", 120)], &mixed));
+    assert_eq!(windows(&here, "a.edf", 30), ["0 Wake", "30 Stage 2", "60 Stage 2", "90 REM"]);
     here.write(
         "c.edf",
         file(&[channel("Cz", 12)], &[(1.0, 0.0, "S1"), (5.0, 0.0, "S2"), (9.0, 0.0, "R")]),

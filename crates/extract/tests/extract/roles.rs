@@ -4,8 +4,8 @@ use extract::Options;
 use tests::{EdfSignal, Scratch, assert_close};
 
 use crate::common::{
-    assert_refused, channel, file, measure, names, open, open_with, parsed, summary, values,
-    with_channels,
+    assert_refused, built_in, channel, file, measure, names, open, open_with, parsed, summary,
+    values, with_channels,
 };
 
 fn measured_channels(here: &Scratch, input: &str, options: &Options) -> Vec<String> {
@@ -85,4 +85,15 @@ fn a_derivation_is_worked_out_from_its_electrodes() {
     here.write("apart.edf", file(&[mastoid, electrode], &[]));
     let of = |name| values(&measure(&open_with(&here, name, &with_channels(&["C3-M2"])), "time"));
     assert_close("features", of("apart.edf").concat(), of("stored.edf").concat(), 1e-9);
+}
+
+#[test]
+fn a_recipe_may_ask_for_another_type_than_eeg() {
+    let here = study(&[("task-a_channels.tsv", TYPES)]);
+    let table = open(&here, "in").dataset(&built_in("emg")).unwrap().table;
+    assert!(
+        table.columns().iter().all(|name| name.contains("EXG1") || name == "balance.level"),
+        "{:?}",
+        table.columns()
+    );
 }

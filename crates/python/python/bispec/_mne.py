@@ -1,5 +1,6 @@
 """MNE's Raw and Epochs, which are known by their attributes so that MNE need not be installed."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,9 @@ def signal_of(x: Any) -> tuple[list[tuple[str, Floats]], dict[str, Any]]:  # noq
 
 def marked(description: str) -> str:
     """MNE rejects whatever starts with `bad`, in any case. In a file, `badminton` is a class."""
-    is_gap = description.lower().startswith(("bad", "edge"))
-    return description.upper() if is_gap else description
+    word = re.split(r"[^a-z]", description.lower())[0]
+    is_run_on = word.startswith(("bad", "edge")) and word not in ("bad", "edge")
+    return f"BAD {description}" if is_run_on else description
 
 
 def onsets_of(x: Any, epochs: Floats) -> list[float]:  # noqa: ANN401

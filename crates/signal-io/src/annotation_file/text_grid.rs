@@ -17,7 +17,9 @@ struct Tier {
 /// The intervals or points that have a text, from the only tier that has any or the tier of classes.
 pub(super) fn read(text: &str) -> Result<Vec<Annotation>, Error> {
     let mut tiers = read_tiers(&mut Values { rest: text }).ok_or_else(|| {
-        Error::malformed("it is cut off, or is not a TextGrid that was saved as a text file")
+        Error::malformed(
+            "it is cut off, binary or chronological; in Praat, choose Save as text file",
+        )
     })?;
     tiers.retain(|tier| !tier.annotations.is_empty());
     let called =

@@ -125,9 +125,8 @@ fn channels(fields: &Fields, width: usize, rate: f64) -> Header {
     let types = fields.texts("chanlocs.type");
     let channel = |position: usize| {
         let mut channel = ChannelInfo::new(names.get(position).cloned().unwrap_or_default(), rate);
-        channel.role = channel
-            .role
-            .overruled_by(ChannelRole::of_type(types.get(position).map_or("", |kind| kind)));
+        channel.role =
+            channel.role.overruled_by(role_of(types.get(position).map_or("", |kind| kind)));
         channel.unit = "V".into();
         channel
     };
@@ -135,6 +134,14 @@ fn channels(fields: &Fields, width: usize, rate: f64) -> Header {
         states_roles: types.iter().any(|kind| !kind.is_empty()),
         ..header_of((0..width).map(channel))
     }
+}
+
+/// A channel's type is free text, so one that is not known says nothing.
+fn role_of(kind: &str) -> ChannelRole {
+    let role = ChannelRole::of_type(kind);
+    let is_known =
+        ["misc", "resp", "gsr", "temp"].iter().any(|other| kind.eq_ignore_ascii_case(other));
+    if role == ChannelRole::Other && !is_known { ChannelRole::Unknown } else { role }
 }
 
 /// A trigger's codes are stored as they are, unless an exporter took them for volts.
