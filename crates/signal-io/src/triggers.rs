@@ -11,6 +11,8 @@ const COMPOSITE: [&str; 2] = ["STI101", "STI 014"];
 /// A code may be this far from a whole number, since EDF stores it on a scale of its own.
 const ROUNDING: f64 = 0.1;
 const MAX_EVENTS: usize = 1 << 20;
+/// Fewer changes than this are too few to tell noise from codes.
+const LEAST_NOISY_CHANGES: usize = 20;
 
 /// Follows one channel, and notes each sample at which its code rises.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +22,9 @@ pub(crate) struct Trigger {
     word: String,
     /// Each event's sample and text.
     events: Vec<(usize, String)>,
+    samples: usize,
+    /// How often it has gone from one code straight to another, with no 0 between.
+    direct_changes: usize,
     /// Whether it has held anything that is no code, or too many events.
     is_unusable: bool,
 }
@@ -28,6 +33,7 @@ impl Trigger {
     /// A code that is there from the first sample is the line at rest, and no event.
     pub(crate) fn see_code(&mut self, sample: usize, value: f64) {
         let code = if value.is_nan() { 0.0 } else { value };
+        self.samples += 1;
         let Some(previous) = self.code.replace(code) else { return };
         if code == previous {
             return;
@@ -35,6 +41,9 @@ impl Trigger {
         self.is_unusable |= (code - code.round()).abs() > ROUNDING;
         // Codes such as 1 and −1 are two classes, where MNE drops the sign.
         let [code, previous] = [code.round(), previous.round()];
+        if code != previous && code != 0.0 && previous != 0.0 {
+            self.direct_changes += 1;
+        }
         if code != previous && code.abs() >= previous.abs() {
             self.add(sample, code.to_string());
         }
@@ -50,6 +59,12 @@ impl Trigger {
             self.word = word.into();
         }
         self.see_code(sample, number.unwrap_or(0.0));
+    }
+
+    /// A line of codes rests between its events. Sleep-EDF's marker button is a noisy level, in whole
+    /// numbers.
+    fn holds_a_signal(&self) -> bool {
+        self.is_unusable || self.direct_changes > LEAST_NOISY_CHANGES.max(self.samples / 2)
     }
 
     /// False too if it holds one word throughout, such as a device's `OK`.
@@ -93,7 +108,7 @@ pub(crate) fn events(
     time_of: impl Fn(&ChannelInfo, usize) -> f64,
     notes: &mut Vec<String>,
 ) -> Vec<Annotation> {
-    for (channel, _) in triggers.extract_if(.., |(_, trigger)| trigger.is_unusable) {
+    for (channel, _) in triggers.extract_if(.., |(_, trigger)| trigger.holds_a_signal()) {
         notes.push(format!(
             "`{}` holds a signal and not codes, so it gives no events",
             channel.name
@@ -115,4 +130,26 @@ pub(crate) fn events(
     }
     events.sort_by(|a, b| a.onset.total_cmp(&b.onset));
     events
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn events_of(codes: impl Iterator<Item = u16>) -> (Vec<Annotation>, Vec<String>) {
+        let mut trigger = Trigger::default();
+        for (sample, code) in codes.enumerate() {
+            trigger.see_code(sample, code.into());
+        }
+        let mut notes = Vec::new();
+        let channel = ChannelInfo::new("Event marker", 1.0);
+        (events(vec![(channel, trigger)], |_, sample| sample as f64, &mut notes), notes)
+    }
+
+    #[test]
+    fn a_noisy_level_gives_no_events_but_codes_in_every_other_sample_do() {
+        let (events, notes) = events_of((0..300).map(|n| 900 + n * 37 % 41));
+        assert!(events.is_empty() && notes[0].contains("holds a signal"));
+        assert_eq!(events_of((0..300).map(|n| n % 2 * (1 + n % 3))).0.len(), 150);
+    }
 }
