@@ -59,15 +59,19 @@ pub(super) fn open(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
     }
 }
 
-fn open_container(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
-    let bytes = seekable(bytes)?;
-    let container = symphonia::default::get_probe()
-        .probe(&Hint::new(), media::stream(&bytes)?, Default::default(), Default::default())
+fn probe(bytes: &Arc<dyn Bytes>) -> Result<Box<dyn FormatReader>, Error> {
+    symphonia::default::get_probe()
+        .probe(&Hint::new(), media::stream(bytes)?, Default::default(), Default::default())
         .map_err(|failure| match failure {
             Failure::Unsupported(why) if why.contains("moov") => Error::CutOff,
             Failure::Unsupported(_) => Error::Unsupported("this file's format".into()),
             other => other.into(),
-        })?;
+        })
+}
+
+fn open_container(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
+    let bytes = seekable(bytes)?;
+    let container = probe(&bytes)?;
     let format = container.format_info().format;
     let unknown = || Error::Unsupported("this file's audio codec".into());
     let is_video =
@@ -117,6 +121,7 @@ fn open_container(bytes: &Arc<dyn Bytes>) -> Result<Opened, Error> {
         container,
     };
     file.upcoming = file.next_packet()?;
+    file.due = file.start_of_earlier_track()?;
     let mut first = Vec::new();
     file.decode(&mut first)?;
     file.first = Some(first);
@@ -134,12 +139,7 @@ impl Compressed {
     fn next_packet(&mut self) -> Result<Option<Packet>, Error> {
         loop {
             match self.container.next_packet() {
-                // In Matroska, sound that starts after the picture has only its stamps to say so.
-                Ok(Some(packet)) if packet.track_id != self.track_id => {
-                    if self.format == FORMAT_ID_MKV && self.due.is_none() {
-                        self.due = self.stamp_of(&packet);
-                    }
-                }
+                Ok(Some(packet)) if packet.track_id != self.track_id => {}
                 Err(Failure::IoError(error))
                     if error.kind() == ErrorKind::UnexpectedEof && self.is_open_ended() =>
                 {
@@ -148,6 +148,23 @@ impl Compressed {
                 other => return Ok(other?),
             }
         }
+    }
+
+    /// In Matroska, sound that starts after the picture has only its stamps to say so. The picture's
+    /// first packet may be stored after many of the sound's.
+    fn start_of_earlier_track(&self) -> Result<Option<f64>, Error> {
+        let start = self.upcoming.as_ref().and_then(|packet| self.stamp_of(packet)).unwrap_or(0.0);
+        if self.format != FORMAT_ID_MKV || self.container.tracks().len() < 2 || start <= LEAST_GAP {
+            return Ok(None);
+        }
+        let mut container = probe(&self.bytes)?;
+        // Any damage is reported when the sound is read.
+        while let Ok(Some(packet)) = container.next_packet() {
+            if packet.track_id != self.track_id {
+                return Ok(self.stamp_of(&packet).filter(|&stamp| stamp < start));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether it was written as it was recorded, with nothing to say where it should end.
