@@ -267,3 +267,17 @@ fn a_counter_wraps_at_any_top_and_trials_of_unequal_length_lose_nothing() {
     let text = table("sample", 0..2800, |_| counts.next().unwrap().to_string());
     assert_placed(&text, Some(100.0), 2800, 1e-6);
 }
+
+#[test]
+fn milliseconds_that_waver_lose_nothing_though_the_first_are_nearly_exact() {
+    let mut stamp = 0;
+    let text = table("time_ms", 0..5000, |number| {
+        stamp += match (number % 48, number % 100) {
+            (47, _) => 3,
+            (_, 20) => 2,
+            _ => 1,
+        };
+        stamp.to_string()
+    });
+    assert_placed(&text, Some(1000.0), 5000, 0.01);
+}

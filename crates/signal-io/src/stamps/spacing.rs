@@ -173,7 +173,11 @@ fn exact_spacing(steps: &[f64]) -> Option<Spacing> {
     let period = singles.iter().sum::<f64>() / singles.len() as f64;
     // Rounding alone can lengthen a step by a tick.
     let least_loss = f64::max(0.75, 1.5 * tick / period);
-    let losses = steps.iter().filter(|&&step| step > (1.0 + least_loss) * period).count();
+    let longer_than = |periods: f64| steps.iter().filter(|&&step| step > periods * period).count();
+    // Where a period is one tick, a step of two shows that the stamps waver. Short jumps are then
+    // jitter too.
+    let wavers = least_loss > 1.0 && longer_than(1.6) > longer_than(1.0 + least_loss);
+    let losses = longer_than(1.0 + if wavers { LEAST_LOSS_PERIODS } else { least_loss });
     // A garbled stamp or a restart is one step back.
     let allowed = (steps.len() / 20).min(2).max(steps.len() / 500);
     let jitter = singles.iter().map(|step| (step - period).abs()).fold(0.0, f64::max) / period;
