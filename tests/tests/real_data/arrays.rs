@@ -14,7 +14,7 @@ fn every_layout_gives_the_same_samples() {
     for path in paths {
         let name = path.file_name().unwrap().to_str().unwrap().to_owned();
         let bytes: Arc<dyn signal_io::Bytes> = Arc::new(path);
-        let given = Some(if name.contains("rate") { 1.0 } else { 50.0 });
+        let given = if name.contains("rate") { None } else { Some(50.0) };
         let recording = Recording::open(bytes.clone(), Channels::Separate, given).expect(&name);
         let signals = recording.samples.signals().unwrap();
         let values = signals.iter().flat_map(|signal| signal.samples().to_vec());
@@ -22,6 +22,7 @@ fn every_layout_gives_the_same_samples() {
 
         let header = read_header(&bytes, given).unwrap();
         assert_eq!(header.channels[0].rate, 50.0, "{name}");
+        assert_eq!(read_header(&bytes, Some(7.0)).unwrap().channels[0].rate, 7.0, "{name}");
         assert_eq!(header.names() == ["C3", "C4"], name.contains("named"), "{name}");
         assert_eq!(header.epochs.len(), if name.contains("epochs") { 3 } else { 0 }, "{name}");
         let of_epochs = header.epochs.into_iter().filter_map(|epoch| epoch.label);

@@ -29,7 +29,7 @@ fn each_recipe_does_its_job() {
         ),
         (
             "@emg-gestures.zip --recipe emg --pattern {subject}/* --rate 1000 --classes 1,2,3,4,5,6",
-            3870,
+            3869,
             "uar",
             0.78,
         ),
