@@ -49,11 +49,11 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup toolchain install
-      - name: Test the kernel on this processor
-        run: cargo test --locked -p features-hos
-      - name: Build the command, with the encoder
+      - name: Test the kernel and the encoders on this processor
+        run: cargo test --locked -p features-hos -p features-neural
+      - name: Build the command
         run: |
-          cargo install --locked --path crates/cli --features neural --root staged
+          cargo install --locked --path crates/cli --root staged
           staged/bin/bispec recipe speech-encoder
           cp README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE staged/bin
           mkdir dist

@@ -11,7 +11,7 @@ use std::process::Command;
 
 pub use edf::{EdfSignal, edf};
 pub use pinned::{Pinned, assert_close};
-pub use scratch::{Scratch, buzz};
+pub use scratch::{Scratch, buzz, sweep};
 
 /// The repository's top folder.
 pub fn root() -> &'static Path {

@@ -19,6 +19,16 @@ pub fn buzz(pitch: f64, take: u32, rate: u32) -> Vec<f32> {
     (0..rate / 3).map(sample).collect()
 }
 
+/// A sawtooth at 16 kHz whose pitch and level wander, over a little noise. Python can make the same.
+pub fn sweep(count: u32) -> Vec<f64> {
+    let sample = |n: u32| {
+        let t = f64::from(n) / 16_000.0;
+        0.3 * (t * 4.0).sin() * (t * (130.0 + 20.0 * t.sin())).fract()
+            + f64::from(n % 977 * (n % 1009) % 101) / 1e4
+    };
+    (0..count).map(sample).collect()
+}
+
 impl Scratch {
     /// An empty one.
     pub fn new() -> Self {

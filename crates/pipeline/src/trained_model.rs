@@ -53,9 +53,12 @@ impl Model {
     /// Takes the encoder's weights from `folder`. They must still be those that it was trained with.
     pub fn find_weights_in(&mut self, folder: impl AsRef<Path>) {
         for set in self.extraction.iter_mut().flat_map(Extraction::features_mut) {
-            if let FeatureSet::Whisper(settings) = set {
-                settings.model = folder.as_ref().display().to_string();
-            }
+            let model = match set {
+                FeatureSet::W2vBert(settings) => &mut settings.model,
+                FeatureSet::Whisper(settings) => &mut settings.model,
+                _ => continue,
+            };
+            *model = folder.as_ref().display().to_string();
         }
     }
 

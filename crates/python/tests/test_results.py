@@ -93,11 +93,13 @@ def test_shards_share_the_encoders_first_download(tmp_path):
     def start(**variables):
         inherited = {key: own for key, own in os.environ.items() if not key.endswith("HUB_CACHE")}
         environment = {**inherited, "HF_HOME": str(tmp_path), **variables}
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([sys.executable, "-c", script], env=environment, text=True, **pipes)
 
-    assert "HF_HUB_OFFLINE is set" in start(HF_HUB_OFFLINE="1").communicate()[0]
+    assert "HF_HUB_OFFLINE is set" in start(HF_HUB_OFFLINE="1").communicate()[1]
     assert not list(tmp_path.rglob("*.safetensors"))
-    assert [shard.communicate()[0] for shard in [start(), start(), start()]] == ["384\n"] * 3
+    outputs = [shard.communicate() for shard in [start(), start(), start()]]
+    assert [printed for printed, _ in outputs] == ["384\n"] * 3
+    assert sum("151 of 151 MB" in progress for _, progress in outputs) == 1
     assert len(list(tmp_path.rglob("*.safetensors"))) == 1
     assert start(HF_HUB_OFFLINE="true").communicate()[0] == "384\n"

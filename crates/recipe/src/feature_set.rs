@@ -8,7 +8,7 @@ use features_classic::{
 use features_hos::{
     BandSettings, BicoherenceSettings, BispectrumSettings, BothSettings, CouplingSettings,
 };
-use features_neural::WhisperSettings;
+use features_neural::{W2vBertSettings, WhisperSettings};
 use serde::{Deserialize, Serialize};
 
 macro_rules! register {
@@ -90,7 +90,7 @@ const FRAMES_IN_WINDOW: f64 = 4.0;
 impl FeatureSet {
     /// Whether it describes an utterance, for a classifier of speech.
     pub fn is_for_speech(&self) -> bool {
-        matches!(self, Self::Speech(_) | Self::Whisper(_))
+        matches!(self, Self::Speech(_) | Self::W2vBert(_) | Self::Whisper(_))
     }
 
     /// Whether it needs segments that are cut around events.
@@ -138,6 +138,7 @@ register! {
         "wavelet": Wavelet(WaveletSettings),
         "speech": Speech(SpeechSettings),
         "voice": Voice(VoiceSettings),
+        "w2v-bert": W2vBert(W2vBertSettings),
         "whisper": Whisper(WhisperSettings),
     }
     across channels {

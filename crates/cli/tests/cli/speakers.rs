@@ -110,17 +110,6 @@ fn quieter_copies_in_the_test_corpus_are_noticed() {
     assert!(codes(&here.json("evaluate a --test b")).contains(&"near-duplicates"));
 }
 
-#[cfg(not(feature = "neural"))]
-#[test]
-fn the_encoder_recipe_says_how_to_get_it() {
-    Workspace::with_voices().fails(
-        "evaluate voices --recipe speech-encoder",
-        1,
-        &["--features neural"],
-    );
-}
-
-#[cfg(feature = "neural")]
 #[test]
 #[ignore = "downloads openai/whisper-tiny"]
 fn a_model_records_its_encoder_and_refuses_other_weights() {

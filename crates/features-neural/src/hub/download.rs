@@ -1,0 +1,110 @@
+//! Fetching one file, in as many attempts as it takes while they get further.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use ureq::http::StatusCode;
+
+use super::cache::at;
+use super::progress::Progress;
+use super::{Client, Failure, Listing};
+
+/// It gives up after this many attempts in a row that got no further.
+const MAX_FRUITLESS_ATTEMPTS: usize = 3;
+
+/// Completes the file at `path`, which may hold its beginning, and checks it against `listing`.
+pub(super) fn download(
+    client: &Client<'_>,
+    file: &str,
+    listing: &Listing,
+    path: &Path,
+) -> Result<(), Failure> {
+    let name = format!("{}/{file}", client.model);
+    let progress = Progress::new(name, listing.size, client.environment.shows_progress);
+    let mut download = Download { client, file, listing, path, progress };
+    let outcome = download.persist().and_then(|()| download.check());
+    if let Err(Failure::Damaged(_)) = outcome {
+        fs::remove_file(path).map_err(at(path))?;
+    }
+    outcome
+}
+
+struct Download<'a> {
+    client: &'a Client<'a>,
+    file: &'a str,
+    listing: &'a Listing,
+    path: &'a Path,
+    progress: Progress,
+}
+
+impl Download<'_> {
+    fn received(&self) -> u64 {
+        fs::metadata(self.path).map_or(0, |file| file.len())
+    }
+
+    fn persist(&mut self) -> Result<(), Failure> {
+        let mut furthest = self.received();
+        let mut fruitless_attempts = 0;
+        while self.received() < self.listing.size {
+            let Err(failure) = self.attempt() else { break };
+            if self.received() > furthest {
+                furthest = self.received();
+                fruitless_attempts = 0;
+            } else {
+                fruitless_attempts += 1;
+            }
+            if !may_pass(&failure) || fruitless_attempts == MAX_FRUITLESS_ATTEMPTS {
+                return Err(failure);
+            }
+            std::thread::sleep(self.client.environment.pause);
+            dsp_core::halt::check()?;
+        }
+        Ok(())
+    }
+
+    /// Adds the rest of the file to what there is.
+    fn attempt(&mut self) -> Result<(), Failure> {
+        let size = self.listing.size;
+        let mut received = self.received();
+        let mut response = self.client.get(&self.listing.commit, self.file, received)?;
+        if response.status() != StatusCode::PARTIAL_CONTENT {
+            received = 0;
+            File::create(self.path).map_err(at(self.path))?;
+        }
+        let mut kept =
+            File::options().create(true).append(true).open(self.path).map_err(at(self.path))?;
+        if response.body().content_length().is_some_and(|length| length != size - received) {
+            return Err(Failure::Damaged("size"));
+        }
+
+        let mut body = response.body_mut().as_reader().take(size - received);
+        let mut buffer = vec![0; 1 << 18];
+        while let Ok(count @ 1..) = body.read(&mut buffer) {
+            kept.write_all(&buffer[..count]).map_err(at(self.path))?;
+            received += count as u64;
+            self.progress.show(received);
+            dsp_core::halt::check()?;
+        }
+        if received < size {
+            return Err(Failure::CutOff { received, size });
+        }
+        kept.sync_all().map_err(at(self.path))
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let is_right = self.listing.matches(self.path).map_err(at(self.path))?;
+        if is_right { Ok(()) } else { Err(Failure::Damaged("hash")) }
+    }
+}
+
+/// Whether another attempt may do better.
+fn may_pass(failure: &Failure) -> bool {
+    match failure {
+        Failure::Network(_) | Failure::CutOff { .. } => true,
+        Failure::Status(status) => {
+            status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
+        }
+        _ => false,
+    }
+}
