@@ -34,7 +34,7 @@ fn write_audio(path: &Path, seconds: u32, pitch: u32) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     let folder = tempfile::tempdir()?;
     let [short, long, corpus, table] =
         ["short.wav", "long.wav", "corpus", "t.csv"].map(|name| folder.path().join(name));

@@ -1,20 +1,20 @@
 //! Feature sets beside the tools that people use for them.
 //!
-//! `speech` and `encoder` time the whole command on real corpora, from `BISPEC_DATA`, against the peer's
+//! `speech` times the whole command on real corpora, from `BISPEC_DATA`, against the peer's
 //! loop over the same files. `eeg` times both on arrays in memory. `sleep` times the staging of a night.
-//! With no argument, all but `encoder` run.
+//! With no argument, all run.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use dsp_core::{Extractor, Signal};
 use features_classic::{SpectralSettings, TimeSettings, WaveletSettings};
 use rand::Rng;
 
-/// The seconds that `bispec extract` takes, and the table's values.
-fn extract(bispec: &Path, input: &Path, options: &str) -> Result<(f64, Vec<f64>)> {
+/// The seconds that `bispec extract` takes.
+fn extract(bispec: &Path, input: &Path, options: &str) -> Result<f64> {
     let folder = tempfile::tempdir()?;
     let start = Instant::now();
     let table = folder.path().join("t.npy");
@@ -26,11 +26,7 @@ fn extract(bispec: &Path, input: &Path, options: &str) -> Result<(f64, Vec<f64>)
             .arg("-o")
             .arg(&table),
     );
-    let seconds = start.elapsed().as_secs_f64();
-    Ok((
-        seconds,
-        store::read_table::<serde_json::Value>(&table)?.table.values().iter().copied().collect(),
-    ))
+    Ok(start.elapsed().as_secs_f64())
 }
 
 fn report(what: &str, ours: f64, peer: &str, theirs: f64) {
@@ -38,10 +34,10 @@ fn report(what: &str, ours: f64, peer: &str, theirs: f64) {
 }
 
 fn speech() -> Result<()> {
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     for (name, folder) in [("RAVDESS", "ravdess"), ("EmoDB", "emodb")] {
         let corpus = tests::data(folder);
-        let (ours, _) = extract(&bispec, &corpus, "--recipe speech --threads 1")?;
+        let ours = extract(&bispec, &corpus, "--recipe speech --threads 1")?;
         let mut peer = tests::python("benches/peers/smile.py");
         let theirs = tests::numbers(peer.arg("ComParE_2016").arg(&corpus));
         report(&format!("`speech` on {name}, one thread"), ours, "openSMILE ComParE", theirs[0]);
@@ -51,7 +47,7 @@ fn speech() -> Result<()> {
 
 /// The whole command against YASA's reading and staging, without its imports.
 fn sleep() -> Result<()> {
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     let folder = tempfile::tempdir()?;
     let excerpts = (1..=8).map(|number| tests::data(&format!("dreams/excerpt{number}.edf")));
     let night = folder.path().join("night.edf");
@@ -63,20 +59,6 @@ fn sleep() -> Result<()> {
     run("train night.edf --recipe sleep -o model.json");
     let ours = benches::fastest(|| run("predict model.json night.edf"));
     report("Staging eight hours of three channels, all cores", ours, "YASA", theirs[0]);
-    Ok(())
-}
-
-fn encoder() -> Result<()> {
-    let clips = tests::data("ravdess/Actor_01");
-    let mut theirs = tests::numbers(tests::python("benches/peers/whisper.py").arg(&clips));
-    let seconds = theirs.pop().context("the peer printed nothing")?;
-    let (ours, values) = extract(
-        &tests::build_bispec(&["--features", "bispec/neural"]),
-        &clips,
-        "--recipe classic --features whisper:layers=[4,5,6,7,8]",
-    )?;
-    tests::assert_close("embeddings", values, theirs, 1e-3);
-    report("`whisper` on 60 clips, all cores", ours, "PyTorch", seconds);
     Ok(())
 }
 
@@ -128,8 +110,7 @@ fn eeg(epochs: usize, channels: usize, length: usize) -> Result<()> {
 
 fn main() -> Result<()> {
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let runs =
-        |name: &str| asked.iter().any(|word| word == name) || asked.is_empty() && name != "encoder";
+    let runs = |name: &str| asked.is_empty() || asked.iter().any(|word| word == name);
     if runs("eeg") {
         eeg(500, 1, 4097)?;
         eeg(900, 23, 1024)?;
@@ -141,5 +122,5 @@ fn main() -> Result<()> {
     if runs("speech") {
         speech()?;
     }
-    if runs("encoder") { encoder() } else { Ok(()) }
+    Ok(())
 }

@@ -86,7 +86,7 @@ fn write_clips(folder: &Path, clips: usize) -> Result<()> {
 
 fn main() -> Result<()> {
     type Write = fn(&Path, usize) -> Result<()>;
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     let jobs: [(&str, usize, Write); 3] = [
         ("evaluate . --recipe eeg --threads 1", 4800, write_nights),
         ("cluster t.csv", 200_000, write_table),

@@ -114,7 +114,7 @@ impl Case {
 }
 
 fn main() -> Result<()> {
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     let scratch = tempfile::tempdir()?;
     let train = |recipe: &str, data: &str, options: &str| {
         let model = scratch.path().join(format!("{recipe}.json"));

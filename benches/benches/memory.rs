@@ -62,7 +62,7 @@ fn write_holter(folder: &Path) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let bispec = tests::build_bispec(&[]);
+    let bispec = tests::build_bispec();
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     let run = |what: &str, arguments: &str| measure(what, &bispec, folder, arguments);

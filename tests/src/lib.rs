@@ -50,10 +50,10 @@ pub fn numbers(command: &mut Command) -> Vec<f64> {
     printed.split_whitespace().map(|word| word.parse().expect("a number")).collect()
 }
 
-/// Builds the `bispec` command, optimised and with any more of cargo's `options`, and gives its path.
-pub fn build_bispec(options: &[&str]) -> PathBuf {
+/// Builds the `bispec` command, optimised, and gives its path.
+pub fn build_bispec() -> PathBuf {
     let build = "build --release --workspace --bin bispec --message-format=json".split(' ');
-    let printed = output(Command::new(env!("CARGO")).args(build).args(options));
+    let printed = output(Command::new(env!("CARGO")).args(build));
     let messages =
         serde_json::Deserializer::from_slice(&printed).into_iter::<serde_json::Value>().flatten();
     messages
