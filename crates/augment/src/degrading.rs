@@ -7,7 +7,7 @@ use learn_core::seeded;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Degradation, Error, splice, stretch};
+use crate::{Degradation, Error, speed, splice, stretch};
 use dsp_core::level::Level;
 
 const MAX_COPIES: usize = 20;
@@ -62,7 +62,7 @@ impl Augment {
         }
         let mut kinds = Degradation::all_that_suit(rate, is_whole);
         kinds.retain(|kind| self.kinds.is_empty() || self.kinds.contains(kind));
-        kinds.extend(self.kinds.iter().find(|&&kind| kind == Degradation::Stretch));
+        kinds.extend(self.kinds.iter().find(|kind| kind.changes_the_person()));
         let copy = |number| Degrading::Copy {
             kinds: kinds.clone(),
             strength: self.strength,
@@ -109,11 +109,11 @@ impl Degrading {
         }
     }
 
-    /// `samples`, degraded. Their times stay as they are, unless `may_splice`.
+    /// `samples`, degraded. Their times stay as they are, unless they are `whole` clips.
     pub fn apply(
         &self,
         samples: &Multichannel,
-        may_splice: bool,
+        whole: bool,
     ) -> Result<Multichannel, dsp_core::Error> {
         let (seed, stream) = match *self {
             Self::Copy { seed, number, .. } => (seed, number as u64),
@@ -123,8 +123,9 @@ impl Degrading {
         let mut samples = samples.clone();
         for (kind, strength) in self.draw(&mut rng) {
             samples = match kind {
-                Degradation::Splice if may_splice => splice::spliced(&samples, strength, &mut rng)?,
-                Degradation::Splice => samples,
+                Degradation::Splice | Degradation::Speed if !whole => samples,
+                Degradation::Splice => splice::spliced(&samples, strength, &mut rng)?,
+                Degradation::Speed => speed::replayed(&samples, strength, &mut rng)?,
                 _ => degraded(&samples, kind, strength, &mut rng)?,
             };
         }
@@ -154,8 +155,8 @@ impl Degrading {
             Self::Stress(kind) => return vec![(*kind, STRESS_STRENGTH)],
             Self::Copy { kinds, strength, .. } => (kinds, strength),
         };
-        let kinds =
-            Vec::from_iter(kinds.iter().copied().filter(|&kind| kind != Degradation::Stretch));
+        let has_speed = kinds.contains(&Degradation::Speed);
+        let kinds = Vec::from_iter(kinds.iter().copied().filter(|kind| !kind.changes_the_person()));
         let chance = f64::min(KINDS_IN_A_COPY / kinds.len() as f64, 0.5);
         let mut drawn = Vec::new();
         while drawn.is_empty() && !kinds.is_empty() {
@@ -164,6 +165,9 @@ impl Degrading {
                     drawn.push((kind, strongest * rng.gen_range(0.1..=1.0)));
                 }
             }
+        }
+        if has_speed {
+            drawn.push((Degradation::Speed, *strongest));
         }
         drawn
     }

@@ -7,7 +7,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
-use crate::{filters, is_audio, noise, splice, stretch};
+use crate::{filters, is_audio, noise, speed, splice, stretch};
 use dsp_core::level::scaled;
 
 /// A way in which a recording can be worse. Degradations are applied in this order, as on the way
@@ -48,14 +48,17 @@ pub enum Degradation {
     Gain,
     /// Events, such as heartbeats, come more slowly and less evenly. It is done only if it is named.
     Stretch,
+    /// The clip is played faster or slower, which is like a smaller or a larger speaker. It is done
+    /// only if it is named.
+    Speed,
 }
 
 use Degradation::{
     Babble, Band, Clicks, Clipping, Compression, Drift, Equaliser, Gain, Gate, Hum, Muffling,
-    Noise, Quantising, Room, Splice, Stretch,
+    Noise, Quantising, Room, Speed, Splice, Stretch,
 };
 
-const ALL: [(Degradation, &str); 16] = [
+const ALL: [(Degradation, &str); 17] = [
     (Splice, "splice"),
     (Room, "room"),
     (Babble, "babble"),
@@ -72,6 +75,7 @@ const ALL: [(Degradation, &str); 16] = [
     (Quantising, "quantising"),
     (Gain, "gain"),
     (Stretch, "stretch"),
+    (Speed, "speed"),
 ];
 
 impl fmt::Display for Degradation {
@@ -84,7 +88,7 @@ impl Degradation {
     /// Whether it can befall recordings at `rate`, which are measured whole or cut into segments.
     pub fn suits(self, rate: f64, is_whole: bool) -> bool {
         match self {
-            Splice => is_audio(rate) && is_whole,
+            Splice | Speed => is_audio(rate) && is_whole,
             Room | Babble | Compression | Gate => is_audio(rate),
             Drift => !is_audio(rate),
             Stretch => !is_audio(rate) && !is_whole,
@@ -92,13 +96,19 @@ impl Degradation {
         }
     }
 
-    /// All the faults of equipment and place that suit. A stretch is no such fault, and could change a class.
+    /// Whether it changes the person, and not the equipment or the place. Such a kind could change a
+    /// class, so it is done only if it is named, and then to every copy.
+    pub(crate) fn changes_the_person(self) -> bool {
+        matches!(self, Stretch | Speed)
+    }
+
+    /// All the faults of equipment and place that suit.
     pub(crate) fn all_that_suit(rate: f64, is_whole: bool) -> Vec<Self> {
-        let faults = ALL.iter().map(|&(kind, _)| kind).filter(|&kind| kind != Stretch);
+        let faults = ALL.iter().map(|&(kind, _)| kind).filter(|kind| !kind.changes_the_person());
         faults.filter(|kind| kind.suits(rate, is_whole)).collect()
     }
 
-    /// What it does to one channel at `rate`. A splice or a stretch is not done channel by channel.
+    /// What it does to one channel at `rate`. What changes its times is not done channel by channel.
     pub(crate) fn effect(
         self,
         strength: f64,
@@ -108,7 +118,7 @@ impl Degradation {
         let added = |samples| Effect::Add(scaled(samples, -self.ratio_db(strength)));
         let decay_in = |seconds: f64| (-1.0 / (seconds * rate)).exp();
         Ok(match self {
-            Splice | Stretch => Effect::Scale(1.0),
+            Splice | Stretch | Speed => Effect::Scale(1.0),
             Room => Effect::Filter(filters::room(reverberation_seconds(strength), rate, rng)?),
             Babble => added(noise::babble(rate, rng)),
             Noise => added(noise::coloured(rate, rng)),
@@ -176,6 +186,7 @@ impl Degradation {
                 "Uneven intervals, up to {:.1} times as long",
                 stretch::most_factor(strength)
             ),
+            Speed => format!("Up to {}% faster or slower", speed::most_percent(strength)),
             Gain => format!("{:.0} dB stronger or weaker", gain_db(strength, rate)),
         }
     }

@@ -21,6 +21,7 @@ mod effect;
 mod filters;
 mod kinds;
 mod noise;
+mod speed;
 mod splice;
 mod stretch;
 
@@ -38,7 +39,7 @@ pub enum Error {
     /// A kind of degradation was named that cannot befall these recordings.
     #[error(
         "`{0}` does not suit these recordings; take it out of `kinds`. Only audio has room, babble, \
-         compression and gate, only whole clips of audio have splice, and only other signals have drift and stretch"
+         compression and gate, only whole clips of audio have splice and speed, and only other signals have drift and stretch"
     )]
     Unsuited(Degradation),
 }

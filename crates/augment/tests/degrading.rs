@@ -159,3 +159,24 @@ fn a_stretch_slows_the_events_and_keeps_an_early_one_early() {
         assert_eq!(copy.retime(&intervals), intervals);
     }
 }
+
+#[test]
+fn speed_moves_a_tone_as_far_as_it_moves_the_length() {
+    let tone =
+        Vec::from_iter((0..32_000).map(|n| (f64::from(n) * std::f64::consts::PI / 8.0).sin()));
+    let replaying = Augment { kinds: vec![Degradation::Speed], copies: 8, ..Augment::default() };
+    let mut factors = Vec::new();
+    for copy in replaying.plan(RATE, true).unwrap() {
+        let replayed = degraded(&copy, &tone, RATE);
+        let factor = replayed.len() as f64 / tone.len() as f64;
+        assert!((0.075..0.155).contains(&(factor - 1.0).abs()), "{factor}");
+        let peak_hz = 10.0 * learn_core::matrix::argmax(spectrum_db(&replayed).into_iter()) as f64;
+        assert!((peak_hz - 1000.0 / factor).abs() <= 10.0, "{peak_hz} {factor}");
+        factors.push(factor);
+    }
+    assert!(
+        factors.iter().any(|&factor| factor < 1.0) && factors.iter().any(|&factor| factor > 1.0)
+    );
+    assert!(replaying.plan(RATE, false).is_err());
+    assert!(!Degrading::stresses(RATE, true).contains(&Degrading::Stress(Degradation::Speed)));
+}
