@@ -1,7 +1,10 @@
 //! Fitting a method on each fold, and gathering what it says of the held-out rows.
 
+use std::collections::BTreeSet;
+
 use learn_core::{FeatureTable, Fold, Sequences, map_jobs};
 
+use crate::pool::corpora_of;
 use crate::{Answer, Error, Method, Splits, TrainingRows};
 
 /// The answers of all the folds as one. `inspect` is shown each fold's model and test rows, and what
@@ -16,8 +19,14 @@ pub(crate) fn run_folds<M: Method, T: Send>(
     let TrainingRows { training, subjects, .. } = TrainingRows::of(table, splits.seed())?;
     let all = training.with_groups(splits.groups())?.with_validation(splits.tuning_rows())?;
     let sequences = Sequences::of(table);
-    let training_rows = |rows: &[usize]| -> Result<TrainingRows, Error> {
+    let corpora = corpora_of(table);
+    let training_rows = |Fold { train: rows, test }: &Fold| -> Result<TrainingRows, Error> {
         let mut training = all.subset(rows)?;
+        // Inner folds ask what the outer one does, which is then about new people and not a new corpus.
+        let tested_corpora = BTreeSet::from_iter(test.iter().map(|&row| corpora[row]));
+        if rows.iter().any(|&row| tested_corpora.contains(&corpora[row])) {
+            training = training.with_corpora(&vec![0; rows.len()])?;
+        }
         // A lone group has nothing to hold out, so it is divided as training on it alone would.
         if training.groups().array_windows().all(|[a, b]| a == b) {
             training = training.with_groups(&table.select_rows(rows).groups())?;
@@ -26,9 +35,9 @@ pub(crate) fn run_folds<M: Method, T: Send>(
         Ok(TrainingRows { training, runs: sequences.among(rows), subjects })
     };
     let folds = map_jobs(splits.count(), |index| -> Result<_, Error> {
-        let Fold { train, test } = splits.fold(index);
-        let model = method.fit_fold(&training_rows(&train)?)?;
-        Ok((method.answer(&model, table, &test)?, inspect(&model, &test)?))
+        let fold = splits.fold(index);
+        let model = method.fit_fold(&training_rows(&fold)?)?;
+        Ok((method.answer(&model, table, &fold.test)?, inspect(&model, &fold.test)?))
     });
 
     let mut answers = Answer::default();

@@ -6,6 +6,7 @@ use learn_core::{Error, FeatureTable, Fit, Opinion, Predict, Sequences, Training
 use ndarray::Axis;
 
 use crate::complete_labels;
+use crate::pool::corpora_of;
 
 /// A way to fit a model on some rows and ask it about others. Every learner is one.
 pub trait Method: Sync {
@@ -71,6 +72,7 @@ impl TrainingRows {
             .with_copies(table.degraded())?
             .with_columns(table.columns())?
             .with_groups(&table.groups())?
+            .with_corpora(&corpora_of(table))?
             .with_seed(seed);
         let subjects = table.subjects().map(|subjects| subjects.codes().to_vec());
         Ok(Self { training, runs: Sequences::of(table).runs(), subjects })

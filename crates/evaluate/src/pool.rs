@@ -48,6 +48,14 @@ pub fn pool(members: &[Member<'_>]) -> Result<(FeatureTable, Provenance), Error>
     Ok((FeatureTable::concatenate(&Vec::from_iter(&tables))?, provenance))
 }
 
+/// A code for each row's corpus.
+pub(crate) fn corpora_of(table: &FeatureTable) -> Vec<usize> {
+    match table.attributes().get(CORPUS) {
+        Some(corpora) => corpora.codes().to_vec(),
+        None => vec![0; table.ids().len()],
+    }
+}
+
 /// What stands before the ids and subjects of the corpus with this name.
 pub(crate) fn prefix(name: &str) -> String {
     format!("{}/", name.trim_end_matches('/'))

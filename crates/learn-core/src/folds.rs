@@ -1,5 +1,5 @@
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::seq::SliceRandom;
 
@@ -48,6 +48,36 @@ pub fn deal_folds(labels: &[usize], groups: &[usize], count: usize, seed: u64) -
         fold_of_group.insert(group, fold);
     }
     groups.iter().take(labels.len()).map(|group| fold_of_group[group]).collect()
+}
+
+/// Up to `count` folds of whole corpora. There are none unless the corpora have classes in common
+/// that they can be judged by.
+///
+/// A fold tests only the classes that its training side has, and trains on no group that it tests.
+pub(crate) fn corpus_folds(
+    labels: &[usize],
+    groups: &[usize],
+    corpora: &[usize],
+    count: usize,
+    seed: u64,
+) -> Vec<Fold> {
+    let among = |codes: &[usize], rows: &[usize]| -> BTreeSet<usize> {
+        rows.iter().map(|&row| codes[row]).collect()
+    };
+    let row_folds = deal_folds(labels, corpora, count, seed);
+    let mut folds = Vec::new();
+    for &index in BTreeSet::from_iter(&row_folds) {
+        let Fold { mut train, mut test } = Fold::of(&row_folds, index);
+        let tested_groups = among(groups, &test);
+        train.retain(|&row| !tested_groups.contains(&groups[row]));
+        let trained_classes = among(labels, &train);
+        test.retain(|&row| trained_classes.contains(&labels[row]));
+        if among(labels, &test).len() < 2 {
+            return Vec::new();
+        }
+        folds.push(Fold { train, test });
+    }
+    folds
 }
 
 /// The number of rows of each class that occurs.

@@ -7,6 +7,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::degraded::ChangeRows;
+use crate::folds::corpus_folds;
 use crate::{Categories, Degraded, Error, Fold, Modality, Role, deal_folds, matrix, name_key};
 
 /// The rows that a learner may see. It owns a copy of them, so no test row is within reach.
@@ -17,6 +18,8 @@ pub struct Training {
     classes: Arc<[String]>,
     columns: Arc<[String]>,
     groups: Vec<usize>,
+    /// A code for each row's corpus.
+    corpora: Vec<usize>,
     /// Whether each row was set aside for tuning.
     is_validation: Vec<bool>,
     /// Degraded copies of the rows, which are not rows themselves until they are added.
@@ -49,6 +52,7 @@ impl Training {
             classes: labels.names().into(),
             columns: Arc::default(),
             groups,
+            corpora: vec![0; labels.codes().len()],
             is_validation: vec![false; labels.codes().len()],
             copies: Vec::new(),
             seed: 0,
@@ -65,6 +69,14 @@ impl Training {
     pub fn with_groups(mut self, groups: &[usize]) -> Result<Self, Error> {
         Error::same_size("groups", self.labels.len(), groups.len())?;
         self.groups = groups.to_vec();
+        Ok(self)
+    }
+
+    /// Says which corpus each row is from, so that [settings are chosen](Self::search_folds) for a
+    /// corpus that the model has not met.
+    pub fn with_corpora(mut self, corpora: &[usize]) -> Result<Self, Error> {
+        Error::same_size("corpora", self.labels.len(), corpora.len())?;
+        self.corpora = corpora.to_vec();
         Ok(self)
     }
 
@@ -124,6 +136,7 @@ impl Training {
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             groups: sources.iter().map(|&row| self.groups[row]).collect(),
+            corpora: sources.iter().map(|&row| self.corpora[row]).collect(),
             is_validation: sources.iter().map(|&row| self.is_validation[row]).collect(),
             copies: Vec::new(),
             seed: self.seed,
@@ -193,6 +206,17 @@ impl Training {
         folds.filter(|fold| !fold.train.is_empty() && !fold.test.is_empty()).collect()
     }
 
+    /// The folds on which settings are chosen and probabilities are calibrated. They hold out whole
+    /// [corpora](Self::with_corpora) where that can be done, and are otherwise the usual
+    /// [`folds`](Self::folds).
+    pub fn search_folds(&self, count: usize) -> Vec<Fold> {
+        let of_corpora = corpus_folds(&self.labels, &self.groups, &self.corpora, count, self.seed);
+        if of_corpora.is_empty() || self.is_validation.contains(&true) {
+            return self.folds(count);
+        }
+        of_corpora
+    }
+
     /// The given rows alone.
     pub fn subset(&self, rows: &[usize]) -> Result<Self, Error> {
         let last = rows.iter().copied().max().unwrap_or(0);
@@ -204,6 +228,7 @@ impl Training {
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             groups: pick(&self.groups),
+            corpora: pick(&self.corpora),
             is_validation: rows.iter().map(|&row| self.is_validation[row]).collect(),
             copies: self.copies.iter().map(|copy| copy.select(Axis(0), rows)).collect(),
             seed: self.seed,
@@ -266,6 +291,7 @@ impl Training {
             classes: self.classes.clone(),
             columns: columns.into(),
             groups: self.groups.clone(),
+            corpora: self.corpora.clone(),
             is_validation: self.is_validation.clone(),
             seed: self.seed,
         })

@@ -10,7 +10,8 @@ pub(crate) const CALIBRATION_ROWS: usize = 3000;
 /// Chooses among learners by cross-validation within the training rows, and refits the best.
 ///
 /// It is a learner itself, so under [`cross_validate`](evaluate::cross_validate) the search is nested.
-/// Its inner folds keep the training groups whole: they hold out subjects whenever the outer ones do.
+/// Its [inner folds](Training::search_folds) keep the training groups whole: they hold out subjects, or
+/// corpora, whenever the outer ones do.
 /// With only one group there is nothing to hold out, and the middle candidate is taken.
 ///
 /// Candidates are fitted on the rows with any [copies](Training::with_copies), and judged on the
@@ -141,7 +142,7 @@ impl HeldOut {
 impl<L: Fit<Fitted: Predict>> Search<L> {
     fn hold_out(&self, training: &Training, enough_rows: usize) -> Result<HeldOut, Error> {
         let mut held_out = HeldOut::default();
-        for fold in training.folds(self.folds) {
+        for fold in training.search_folds(self.folds) {
             let train = training.subset(&fold.train)?;
             let train = train.augmented();
             let test = training.subset(&fold.test)?;
