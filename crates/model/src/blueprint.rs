@@ -224,7 +224,8 @@ fn fit_branch(
     let changes_probabilities = expert.calibration.is_some() || !modality.is_sole();
     let mut guard = None;
     if changes_probabilities || extent == Extent::Everything {
-        guard = Guard::fit(&training.transformed(&expert.chain.steps)?)?;
+        let is_wary = blueprint.is_wary && expert.calibration.is_some();
+        guard = Guard::fit(&training.transformed(&expert.chain.steps)?, is_wary)?;
     }
     let priors = training.priors(&class_weights)?;
 

@@ -104,7 +104,10 @@ impl Branch {
             return Ok(Verdict { opinion, familiarity: Vec::new(), base_rates: None });
         }
         let reduced = self.expert.chain.steps.transform(values.view())?;
-        let probabilities = self.expert.classify(reduced.view(), classes)?;
+        let mut probabilities = self.expert.classify(reduced.view(), classes)?;
+        if let Some(guard) = &self.guard {
+            guard.temper(reduced.view(), &mut probabilities)?;
+        }
         let mut familiarity = match &self.guard {
             Some(guard) => guard.judge(reduced.view(), &pick(recordings, &rows))?,
             None => {

@@ -24,11 +24,13 @@ pub struct ExpertBlueprint {
     pub search: Search<Learner>,
     /// Set if the channels lie round a limb, so that adaptation looks for their rotation.
     pub find_ring: Option<FindRing>,
+    /// Whether its calibrated confidence is lowered for rows that may be from another corpus.
+    pub is_wary: bool,
 }
 
 impl From<Search<Learner>> for ExpertBlueprint {
     fn from(search: Search<Learner>) -> Self {
-        Self { search, find_ring: None }
+        Self { search, find_ring: None, is_wary: false }
     }
 }
 

@@ -23,10 +23,8 @@ impl Recipe {
         let mut branches = Vec::new();
         for (name, branch) in self.branches() {
             let search = branch.search().map_err(in_recipe)?;
-            branches.push((
-                name,
-                ExpertBlueprint { search, find_ring: branch.ring.then_some(find_ring as FindRing) },
-            ));
+            let find_ring = branch.ring.then_some(find_ring as FindRing);
+            branches.push((name, ExpertBlueprint { search, find_ring, is_wary: branch.wary }));
         }
         Ok(Blueprint {
             branches,

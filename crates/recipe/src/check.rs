@@ -106,6 +106,7 @@ impl Recipe {
             "within each modality",
             [
                 ("ring", self.ring),
+                ("wary", self.wary),
                 ("signal", self.signal != plain.signal),
                 ("augment", self.augment.is_some()),
                 ("prepare", !self.prepare.is_empty()),

@@ -77,6 +77,9 @@ pub struct Recipe {
     pub search_folds: usize,
     /// Whether probabilities are calibrated on those folds, and lowered for unfamiliar input.
     pub calibrate: bool,
+    /// Whether they are also lowered for input that is only as unusual as another corpus's would be.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wary: bool,
     /// How far each decision leans on its neighbours in time, from 0 for not at all to 1.
     #[serde(skip_serializing_if = "is_zero")]
     pub smoothing: f64,
@@ -126,6 +129,7 @@ impl Default for Recipe {
             search: Grid::new(),
             search_folds: 3,
             calibrate: true,
+            wary: false,
             smoothing: 0.0,
             ring: false,
             modalities: BTreeMap::new(),

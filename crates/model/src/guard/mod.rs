@@ -1,12 +1,13 @@
 //! Telling when new rows are unlike those that a classifier was trained on.
 //!
 //! It is fitted on the rows as the classifier sees them, after every step. What counts as unlike is
-//! set by training groups that are held out in turn, since any new person is somewhat unlike the rest.
+//! set by training groups or corpora that are held out in turn, since any new one is somewhat unlike the rest.
 //! Where the rows have degraded copies, what is like those is familiar too.
 
 mod batches;
 mod rows;
 mod scale;
+mod wariness;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ use rand::Rng;
 use rows::RowModel;
 use scale::Scale;
 use serde::{Deserialize, Serialize};
+use wariness::Wariness;
 
 use learn_core::{ClassWeights, Error, Training, matrix, seeded};
 
@@ -52,6 +54,8 @@ pub struct Guard {
     /// towards even shares, and starts to at the usual distance.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     base_rates: Option<Vec<f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wariness: Option<Wariness>,
 }
 
 /// How familiar a row is.
@@ -64,14 +68,15 @@ pub struct Familiarity {
 }
 
 impl Guard {
-    /// There is none if the rows are too few, or all of one group.
-    pub fn fit(training: &Training) -> Result<Option<Self>, Error> {
+    /// There is none if the rows are too few, or all of one group. One that `is_wary` also lowers the
+    /// confidence in rows that are only somewhat unusual, as those of another corpus are.
+    pub fn fit(training: &Training, is_wary: bool) -> Result<Option<Self>, Error> {
         let count = training.labels().len();
         let mut rng = seeded(training.seed(), 0);
         let most = MAX_ROWS / (1 + training.copies_of_each());
         let picks = rand::seq::index::sample(&mut rng, count, count.min(most));
         let sample = training.subset(&picks.into_vec())?;
-        let folds = sample.folds(FOLDS);
+        let folds = sample.search_folds(FOLDS);
         if count < LEAST_ROWS || folds.is_empty() {
             return Ok(None);
         }
@@ -80,16 +85,20 @@ impl Guard {
 
         // Each held-out group's shift, and its rows' distances.
         let mut groups: Vec<(f64, Vec<f64>)> = Vec::new();
+        let mut residuals = Vec::new();
         for fold in folds {
             let train = sample.subset(&fold.train)?;
             let test = sample.subset(&fold.test)?;
             let with_copies = test.augmented();
-            let distances = RowModel::fit(&train.augmented()).log_distances(with_copies.values());
+            let distances = RowModel::fit(&train.augmented()).distances(with_copies.values());
+            // The rows themselves come before their copies.
+            residuals.extend(distances[..fold.test.len()].iter().map(|distance| distance.residual));
             let members = rows_by_key(with_copies.groups());
             let batches = BatchModel::fit(&train);
             for (group, rows) in rows_by_key(test.groups()) {
                 let shift = batches.log_shift(test.values().select(Axis(0), &rows).view(), Some(1));
-                groups.push((shift, members[&group].iter().map(|&row| distances[row]).collect()));
+                let of_group = members[&group].iter().map(|&row| distances[row].whole);
+                groups.push((shift, of_group.collect()));
             }
         }
         let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
@@ -107,6 +116,7 @@ impl Guard {
                 .max(usual_distance + LEAST_GAP),
             shift_limit,
             base_rates: Some(training.priors(&ClassWeights::Equal)?),
+            wariness: is_wary.then(|| Wariness::fit(residuals)),
         }))
     }
 
@@ -129,6 +139,21 @@ impl Guard {
             }
         }
         Ok(verdicts)
+    }
+
+    /// If it is wary, weighs the `probabilities` of each of the `rows` by how usual that row is.
+    pub(crate) fn temper(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        probabilities: &mut Array2<f64>,
+    ) -> Result<(), Error> {
+        let Some(wariness) = &self.wariness else { return Ok(()) };
+        Error::intact(wariness.is_sound(), "guard")?;
+        let distances = self.rows.distances(self.scaled(rows)?.view());
+        for (row, distance) in probabilities.rows_mut().into_iter().zip(distances) {
+            wariness.temper(row, distance.residual);
+        }
+        Ok(())
     }
 
     /// Whether any subject's rows, or all the rows, have together moved further than a new person's
@@ -183,7 +208,7 @@ impl Guard {
                 trust: 0.5f64.powf(((distance - self.usual_distance) / gap).max(0.0)),
             }
         };
-        self.rows.log_distances(scaled.view()).into_iter().map(judge).collect()
+        self.rows.distances(scaled.view()).iter().map(|distance| judge(distance.whole)).collect()
     }
 
     /// How far the ln shift of the `members` is past its limit, if they are enough to tell that it is.

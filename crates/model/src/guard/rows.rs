@@ -45,17 +45,29 @@ impl RowModel {
             && [&self.mean, &self.residual_variances].iter().all(|vector| vector.len() == width)
     }
 
-    /// The logarithm of each row's squared distance, to which the axes and the rest count equally.
-    pub(super) fn log_distances(&self, rows: ArrayView2<'_, f64>) -> Vec<f64> {
+    pub(super) fn distances(&self, rows: ArrayView2<'_, f64>) -> Vec<Distance> {
         let (scores, residuals) = split(&rows - &self.mean, &self.axes);
         let relative = |part: Array2<f64>, variances: &Array1<f64>| {
             (part.mapv_into(|value| value * value) / variances).sum_axis(Axis(1))
                 / variances.len() as f64
         };
-        let distances =
-            relative(scores, &self.axis_variances) + relative(residuals, &self.residual_variances);
-        distances.into_iter().map(|distance| (distance + LEAST_VARIANCE).ln()).collect()
+        let along_axes = relative(scores, &self.axis_variances);
+        let off_axes = relative(residuals, &self.residual_variances);
+        let distance = |(along, off): (f64, f64)| Distance {
+            whole: (along + off + LEAST_VARIANCE).ln(),
+            residual: (off + LEAST_VARIANCE).ln(),
+        };
+        along_axes.into_iter().zip(off_axes).map(distance).collect()
     }
+}
+
+/// A row's squared distance, as a natural logarithm.
+#[derive(Clone, Copy)]
+pub(super) struct Distance {
+    /// The axes and the rest count equally to this.
+    pub(super) whole: f64,
+    /// That of the rest alone.
+    pub(super) residual: f64,
 }
 
 /// Each row's scores on the axes, and what they leave of it.
