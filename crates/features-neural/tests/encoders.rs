@@ -99,6 +99,14 @@ fn only_the_layers_that_are_used_are_read() {
 }
 
 #[test]
+fn whispers_tensors_are_summed_in_the_order_that_saved_models_expect() {
+    let expected = "blake3:c5afb925d89cfe00c13e28e9af718b83c9659ed48015d545244a64caaa6b7a06";
+    for [_, (_, whisper)] in [Precision::F32, Precision::Int8].map(small_encoders) {
+        assert_eq!(whisper.fingerprint().unwrap(), expected);
+    }
+}
+
+#[test]
 fn too_little_or_no_sound_is_refused() {
     let [(_, encoder), _] = small_encoders(Precision::Int8);
     assert!(matches!(encoder.extract(&sweep(559)), Err(Error::TooShort { needed: 560, .. })));
@@ -113,7 +121,8 @@ fn published_whisper_matches_and_keeps_its_released_fingerprint() {
     let encoder = whisper("openai/whisper-tiny", &[1, 3, 4], Precision::F32);
     assert_eq!(encoder.columns()[2 * 384], "whisper.layer3.mean.0");
     // Models that release 0.2 saved hold this.
-    assert_eq!(encoder.fingerprint().unwrap(), "FINGERPRINT");
+    let released = "blake3:a655ea27027cef3f4c04ff013acc2dcf7207ff7d9dc6dd921bba253f03008df0";
+    assert_eq!(encoder.fingerprint().unwrap(), released);
     for count in [450, 20_123, 520_000] {
         let gap = largest(&gaps("whisper-tiny", &*encoder, count, 7));
         println!("{count} samples: largest gap {gap:.1e}");
