@@ -5,6 +5,11 @@ use rand::seq::SliceRandom;
 
 use crate::seeded;
 
+/// A model of a smaller share of the rows than this says little of a model of them all.
+const LEAST_TRAINED_SHARE: f64 = 0.15;
+/// Corpora are held out only if that tests this share of the rows.
+const LEAST_TESTED_SHARE: f64 = 0.1;
+
 /// The row numbers on the two sides of a split.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fold {
@@ -50,8 +55,7 @@ pub fn deal_folds(labels: &[usize], groups: &[usize], count: usize, seed: u64) -
     groups.iter().take(labels.len()).map(|group| fold_of_group[group]).collect()
 }
 
-/// Up to `count` folds of whole corpora. There are none unless the corpora have classes in common
-/// that they can be judged by.
+/// Up to `count` folds of whole corpora. There are none unless those can stand for a model of all the rows.
 ///
 /// A fold tests only the classes that its training side has, and trains on no group that it tests.
 pub(crate) fn corpus_folds(
@@ -64,6 +68,7 @@ pub(crate) fn corpus_folds(
     let among = |codes: &[usize], rows: &[usize]| -> BTreeSet<usize> {
         rows.iter().map(|&row| codes[row]).collect()
     };
+    let share_of = |rows: usize| rows as f64 / labels.len() as f64;
     let row_folds = deal_folds(labels, corpora, count, seed);
     let mut folds = Vec::new();
     for &index in BTreeSet::from_iter(&row_folds) {
@@ -72,12 +77,12 @@ pub(crate) fn corpus_folds(
         train.retain(|&row| !tested_groups.contains(&groups[row]));
         let trained_classes = among(labels, &train);
         test.retain(|&row| trained_classes.contains(&labels[row]));
-        if among(labels, &test).len() < 2 {
-            return Vec::new();
+        if among(labels, &test).len() > 1 && share_of(train.len()) >= LEAST_TRAINED_SHARE {
+            folds.push(Fold { train, test });
         }
-        folds.push(Fold { train, test });
     }
-    folds
+    let tested_rows = folds.iter().map(|fold| fold.test.len()).sum();
+    if share_of(tested_rows) < LEAST_TESTED_SHARE { Vec::new() } else { folds }
 }
 
 /// The number of rows of each class that occurs.

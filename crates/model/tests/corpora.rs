@@ -63,12 +63,19 @@ fn settings_are_chosen_on_what_the_score_holds_out() {
 }
 
 #[test]
-fn corpora_that_share_no_classes_are_not_held_out() {
-    let labels = Categories::new((0..40).map(|row| ["a", "b", "c", "d"][row / 20 * 2 + row % 2]));
-    let codes = |size: usize| Vec::from_iter((0..40).map(|row| row / size));
-    let training = learn_core::Training::new(Array2::zeros((40, 1)), &labels).unwrap();
-    let training = training.with_groups(&codes(4)).unwrap().with_corpora(&codes(20)).unwrap();
-    assert_eq!(training.search_folds(3), training.folds(3));
+fn corpora_are_held_out_only_if_they_are_large_enough_and_share_classes() {
+    // There are 200 rows, and the second corpus starts at `start`.
+    let holds_out_corpora = |start: usize, classes_of_second: [&str; 2]| {
+        let class = |row: usize| if row < start { ["a", "b"] } else { classes_of_second }[row % 2];
+        let labels = Categories::new((0..200).map(class));
+        let training = learn_core::Training::new(Array2::zeros((200, 1)), &labels).unwrap();
+        let corpora = Vec::from_iter((0..200).map(|row| usize::from(row >= start)));
+        let training = training.with_corpora(&corpora).unwrap();
+        training.search_folds(3) != training.folds(3)
+    };
+    assert!(holds_out_corpora(120, ["a", "b"]));
+    assert!(!holds_out_corpora(120, ["a", "c"]));
+    assert!(!holds_out_corpora(188, ["a", "b"]));
 }
 
 /// Rows whose columns all tell a little of the class, with noise of this `spread`.
