@@ -161,6 +161,9 @@ impl Branch {
         }
         if let Some(guard) = &mut self.guard {
             guard.centre_on(personal.chain.steps.transform(values.view())?.view())?;
+            if labels.iter().any(Option::is_some) {
+                guard.drop_wariness();
+            }
         }
         self.expert = personal;
         Ok(Ok(()))

@@ -1,5 +1,5 @@
 use evaluate::Confusion;
-use learn_core::{Error, Fit, Opinion, Predict, Training, map_jobs, matrix};
+use learn_core::{Error, Fit, Fold, Opinion, Predict, Training, map_jobs, matrix};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::Calibration;
@@ -91,12 +91,15 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
     ) -> Result<Searched<L::Fitted>, Error> {
         self.check()?;
         let count = self.candidates.len();
+        let hold_out = |rows| {
+            HeldOut::new(&self.candidates, training, training.search_folds(self.folds), rows)
+        };
         let held_out = match (count, rows) {
             // Settings that suit all the rows may fail on two thirds of a few, which is no reason
             // to give up the model.
-            (1, Some(rows)) => self.hold_out(training, rows).unwrap_or_default(),
+            (1, Some(rows)) => hold_out(rows).unwrap_or_default(),
             (1, None) => HeldOut::default(),
-            _ => self.hold_out(training, usize::MAX)?,
+            _ => hold_out(usize::MAX)?,
         };
         let inner_uars = if count > 1 { held_out.uars()? } else { Vec::new() };
         let chosen = if inner_uars.is_empty() {
@@ -118,6 +121,22 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             model: self.candidates[chosen].learner.fit(&training.augmented())?,
         })
     }
+
+    /// What the winner says of held-out people, even if it was chosen on held-out corpora.
+    pub(crate) fn opinion_on_new_people(
+        &self,
+        searched: &Searched<L::Fitted>,
+        training: &Training,
+    ) -> Result<Opinion, Error> {
+        let folds = training.folds(self.folds);
+        if folds == training.search_folds(self.folds) {
+            return Ok(searched.held_out.clone());
+        }
+        let winner = std::slice::from_ref(&self.candidates[searched.chosen]);
+        let mut held_out = HeldOut::new(winner, training, folds, CALIBRATION_ROWS)?;
+        let probabilities = held_out.probabilities.pop().unwrap_or_default();
+        Ok(Opinion { rows: held_out.rows, probabilities })
+    }
 }
 
 /// What the candidates said of the rows of the inner folds.
@@ -137,21 +156,24 @@ impl HeldOut {
         };
         self.probabilities.iter().map(uar).collect()
     }
-}
 
-impl<L: Fit<Fitted: Predict>> Search<L> {
-    fn hold_out(&self, training: &Training, enough_rows: usize) -> Result<HeldOut, Error> {
-        let mut held_out = HeldOut::default();
-        for fold in training.search_folds(self.folds) {
+    /// Tries the `candidates` on the `folds` in turn, until `enough_rows` have been held out.
+    fn new<L: Fit<Fitted: Predict>>(
+        candidates: &[Candidate<L>],
+        training: &Training,
+        folds: Vec<Fold>,
+        enough_rows: usize,
+    ) -> Result<Self, Error> {
+        let mut held_out = Self::default();
+        for fold in folds {
             let train = training.subset(&fold.train)?;
             let train = train.augmented();
             let test = training.subset(&fold.test)?;
-            let predict = |index: usize| {
-                self.candidates[index].learner.fit(&train)?.probabilities(test.values())
-            };
+            let predict =
+                |index: usize| candidates[index].learner.fit(&train)?.probabilities(test.values());
             let none_yet = Array2::zeros((0, training.classes().len()));
-            held_out.probabilities.resize(self.candidates.len(), none_yet);
-            let of_fold = map_jobs(self.candidates.len(), predict);
+            held_out.probabilities.resize(candidates.len(), none_yet);
+            let of_fold = map_jobs(candidates.len(), predict);
             for (all, of_candidate) in held_out.probabilities.iter_mut().zip(of_fold) {
                 Error::intact(all.append(Axis(0), of_candidate?.view()).is_ok(), "probabilities")?;
             }

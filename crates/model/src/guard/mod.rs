@@ -189,6 +189,11 @@ impl Guard {
         Ok(())
     }
 
+    /// A model that has learnt from a person's own labels is no longer on a foreign corpus with them.
+    pub(crate) fn drop_wariness(&mut self) {
+        self.wariness = None;
+    }
+
     fn scaled(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let width = rows.ncols();
         Error::intact(self.rows.has_width(width) && self.batches.has_width(width), "guard")?;
