@@ -12,6 +12,7 @@ use super::{Environment, Failure, Listing};
 
 /// A renamed model's address leads to its new one. More steps than this must be a circle.
 const MAX_RENAMINGS: usize = 5;
+const MAX_ATTEMPTS: usize = 3;
 
 pub(super) struct Client<'a> {
     agent: Agent,
@@ -43,18 +44,36 @@ impl<'a> Client<'a> {
         Self { agent: config.into(), environment, model }
     }
 
+    /// Calls `request` again, after a pause, if it fails in a way that may pass.
+    pub(super) fn with_retries<T>(
+        &self,
+        mut request: impl FnMut() -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        for _ in 1..MAX_ATTEMPTS {
+            match request() {
+                Err(failure) if may_pass(&failure) => std::thread::sleep(self.environment.pause),
+                outcome => return outcome,
+            }
+            dsp_core::halt::check()?;
+        }
+        request()
+    }
+
     /// Asks what `file` is at `revision`.
     pub(super) fn list(&self, revision: &str, file: &str) -> Result<Listing, Failure> {
+        let origin = self.origin();
         let mut address = self.address(revision, file);
         for _ in 0..MAX_RENAMINGS {
             // A large file's address leads on to a store, which does not know its commit.
             let request = self.agent.head(&address).config().max_redirects(0).build();
             let response = self.send(request)?;
             let header = |name: &str| response.headers().get(name)?.to_str().ok();
-            match header("location") {
-                Some(path) if path.starts_with('/') => address = format!("{}{path}", self.origin()),
-                _ => return listing_in(header).ok_or(Failure::Unlisted),
+            let location = header("location").unwrap_or_default();
+            let path = location.strip_prefix(&origin).unwrap_or(location);
+            if !path.starts_with('/') || header("x-linked-size").is_some() {
+                return listing_in(header).ok_or(Failure::Unlisted);
             }
+            address = format!("{origin}{path}");
         }
         Err(Failure::Unlisted)
     }
@@ -103,4 +122,15 @@ fn listing_in<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<Listing> {
     let size = header("x-linked-size").or(header("content-length"))?.parse().ok()?;
     let tag = header("x-linked-etag").or(header("etag"))?;
     Listing::new(header("x-repo-commit")?, size, tag.trim_start_matches("W/").trim_matches('"'))
+}
+
+/// Whether another attempt may do better.
+fn may_pass(failure: &Failure) -> bool {
+    match failure {
+        Failure::Network(_) | Failure::CutOff { .. } => true,
+        Failure::Status(status) => {
+            status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
+        }
+        _ => false,
+    }
 }

@@ -10,9 +10,6 @@ use super::cache::at;
 use super::progress::Progress;
 use super::{Client, Failure, Listing};
 
-/// It gives up after this many attempts in a row that got no further.
-const MAX_FRUITLESS_ATTEMPTS: usize = 3;
-
 /// Completes the file at `path`, which may hold its beginning, and checks it against `listing`.
 pub(super) fn download(
     client: &Client<'_>,
@@ -23,11 +20,12 @@ pub(super) fn download(
     let name = format!("{}/{file}", client.model);
     let progress = Progress::new(name, listing.size, client.environment.shows_progress);
     let mut download = Download { client, file, listing, path, progress };
-    let outcome = download.persist().and_then(|()| download.check());
-    if let Err(Failure::Damaged(_)) = outcome {
+    download.persist()?;
+    if !listing.matches(path).map_err(at(path))? {
         fs::remove_file(path).map_err(at(path))?;
+        return Err(Failure::WrongHash);
     }
-    outcome
+    Ok(())
 }
 
 struct Download<'a> {
@@ -45,20 +43,13 @@ impl Download<'_> {
 
     fn persist(&mut self) -> Result<(), Failure> {
         let mut furthest = self.received();
-        let mut fruitless_attempts = 0;
-        while self.received() < self.listing.size {
-            let Err(failure) = self.attempt() else { break };
-            if self.received() > furthest {
-                furthest = self.received();
-                fruitless_attempts = 0;
-            } else {
-                fruitless_attempts += 1;
-            }
-            if !may_pass(&failure) || fruitless_attempts == MAX_FRUITLESS_ATTEMPTS {
-                return Err(failure);
-            }
-            std::thread::sleep(self.client.environment.pause);
-            dsp_core::halt::check()?;
+        while furthest < self.listing.size {
+            let client = self.client;
+            client.with_retries(|| match self.attempt() {
+                Err(Failure::CutOff { received, .. }) if received > furthest => Ok(()),
+                other => other,
+            })?;
+            furthest = self.received();
         }
         Ok(())
     }
@@ -70,13 +61,15 @@ impl Download<'_> {
         let mut response = self.client.get(&self.listing.commit, self.file, received)?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
             received = 0;
+        }
+        // A proxy's own page must not cost what has been fetched so far.
+        if response.body().content_length().is_some_and(|length| length != size - received) {
+            return Err(Failure::WrongSize);
+        }
+        if received == 0 {
             File::create(self.path).map_err(at(self.path))?;
         }
-        let mut kept =
-            File::options().create(true).append(true).open(self.path).map_err(at(self.path))?;
-        if response.body().content_length().is_some_and(|length| length != size - received) {
-            return Err(Failure::Damaged("size"));
-        }
+        let mut kept = File::options().append(true).open(self.path).map_err(at(self.path))?;
 
         let mut body = response.body_mut().as_reader().take(size - received);
         let mut buffer = vec![0; 1 << 18];
@@ -90,21 +83,5 @@ impl Download<'_> {
             return Err(Failure::CutOff { received, size });
         }
         kept.sync_all().map_err(at(self.path))
-    }
-
-    fn check(&self) -> Result<(), Failure> {
-        let is_right = self.listing.matches(self.path).map_err(at(self.path))?;
-        if is_right { Ok(()) } else { Err(Failure::Damaged("hash")) }
-    }
-}
-
-/// Whether another attempt may do better.
-fn may_pass(failure: &Failure) -> bool {
-    match failure {
-        Failure::Network(_) | Failure::CutOff { .. } => true,
-        Failure::Status(status) => {
-            status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
-        }
-        _ => false,
     }
 }

@@ -45,6 +45,7 @@ impl Environment {
         let cache = path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE")).or(in_hub_home("hub"));
         let token_file = path("HF_TOKEN_PATH").or(in_hub_home("token"));
         let token = text("HF_TOKEN").or_else(|| std::fs::read_to_string(token_file?).ok());
+        let token = token.filter(|_| !is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN"));
         let seconds = text("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok());
         Ok(Self {
             cache: cache.ok_or(Failure::NoCache)?,

@@ -41,8 +41,10 @@ enum Failure {
     Network(#[from] ureq::Error),
     #[error("the download stopped after {received} of {size} bytes, and will go on from there")]
     CutOff { received: u64, size: u64 },
-    #[error("what was sent has the wrong {0}, and was thrown away")]
-    Damaged(&'static str),
+    #[error("what was sent has the wrong size, so a proxy may have answered in the hub's place")]
+    WrongSize,
+    #[error("what was sent has the wrong hash, and was thrown away")]
+    WrongHash,
     #[error(transparent)]
     Halted(#[from] dsp_core::halt::Halted),
 }
@@ -90,7 +92,7 @@ impl<'a> Repository<'a> {
         let revision = cache.commit_of(self.revision).unwrap_or(self.revision.into());
         let listing = match Listing::pinned(self.model, &revision, file) {
             Some(listing) => listing,
-            None => client.list(&revision, file)?,
+            None => client.with_retries(|| client.list(&revision, file))?,
         };
 
         let _lock = cache.lock(&listing)?;

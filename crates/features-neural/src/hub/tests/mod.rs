@@ -112,22 +112,26 @@ fn what_a_failed_run_got_is_kept_apart_for_the_next() {
 
 #[test]
 fn wrong_bytes_are_never_cached() {
-    for (hash, fault, wrong) in [
-        (SHA256, Fault::Flip, "hash"),
-        (GIT_HASH, Fault::Flip, "hash"),
-        (SHA256, Fault::LoginPage, "size"),
-    ] {
-        let setup = Setup::new(hash, &[fault]);
-        assert!(matches!(setup.fetch(), Err(Failure::Damaged(found)) if found == wrong));
+    for hash in [SHA256, GIT_HASH] {
+        let setup = Setup::new(hash, &[Fault::Flip]);
+        assert!(matches!(setup.fetch(), Err(Failure::WrongHash)));
         assert!(setup.blobs().is_empty());
         setup.assert_fetches();
     }
 }
 
 #[test]
+fn a_proxys_page_is_refused_and_costs_nothing_that_was_fetched() {
+    let setup = Setup::new(SHA256, &[Fault::CutAfter(1234), Fault::LoginPage]);
+    assert!(matches!(setup.fetch(), Err(Failure::WrongSize)));
+    setup.assert_fetches();
+    assert!(setup.hub.requests("get")[2].contains("range: bytes=1234-"));
+}
+
+#[test]
 fn the_default_model_is_held_to_its_pinned_commit_and_size() {
     let setup = Setup::new(SHA256, &[]);
-    assert!(matches!(setup.fetch_from(W2V_BERT), Err(Failure::Damaged("size"))));
+    assert!(matches!(setup.fetch_from(W2V_BERT), Err(Failure::WrongSize)));
     assert!(setup.hub.requests("head").is_empty());
     assert!(setup.hub.requests("get")[0].contains("/resolve/da985ba0"));
 }
@@ -182,4 +186,17 @@ fn the_cache_is_found_as_python_finds_it() {
     assert_eq!(cache(&all[1..]), Path::new("/me/hf/hub"));
     assert_eq!(cache(&all[2..]), Path::new("/x/huggingface/hub"));
     assert!(matches!(Environment::new(|_| None, None), Err(Failure::NoCache)));
+}
+
+#[test]
+fn a_token_is_not_sent_if_the_user_says_so() {
+    let token = |is_disabled: &str| {
+        let variable = |name: &str| match name {
+            "HF_TOKEN" => Some("secret".into()),
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN" => Some(is_disabled.into()),
+            _ => None,
+        };
+        Environment::new(variable, Some(Path::new("/me"))).unwrap().token
+    };
+    assert_eq!([token("0"), token("1")], [Some("secret".into()), None]);
 }
