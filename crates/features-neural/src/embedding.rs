@@ -1,10 +1,13 @@
 //! From samples to pooled hidden layers, for any encoder.
 
+use std::sync::Arc;
+
 use dsp_core::{Error, Extractor, Source, mean_over_pieces};
 use serde::de::DeserializeOwned;
 
 use crate::hub::Repository;
 use crate::layers::Matrix;
+use crate::loaded::{Key, shared};
 use crate::pooling::Pooling;
 use crate::weights::{Weights, read_config};
 use crate::{Frames, Precision, RATE};
@@ -105,11 +108,14 @@ impl Request<'_> {
         let config: E::Config = read_config(&self.repository.locate("config.json")?, E::FAMILY)?;
         self.check_layers(Some(config.depth()))?;
         let path = self.repository.locate("model.safetensors")?;
-        let mut weights = Weights::open(&path, E::FAMILY, E::TENSOR_PREFIXES)?;
         let depth = self.layers.last().copied().unwrap_or_default();
+        let load = || -> Result<_, Error> {
+            let mut weights = Weights::open(&path, E::FAMILY, E::TENSOR_PREFIXES)?;
+            let encoder = E::load(&mut weights, &config, depth, self.precision)?;
+            Ok(Loaded { encoder, checksum: weights.checksum() })
+        };
         Ok(Box::new(Embedding {
-            encoder: E::load(&mut weights, &config, depth, self.precision)?,
-            checksum: weights.checksum(),
+            loaded: shared(Key::new(&path, depth, self.precision), load)?,
             layers: self.layers.to_vec(),
             spread: self.spread,
             frames: self.frames,
@@ -117,12 +123,16 @@ impl Request<'_> {
     }
 }
 
-struct Embedding<E> {
+struct Loaded<E> {
     encoder: E,
+    checksum: String,
+}
+
+struct Embedding<E> {
+    loaded: Arc<Loaded<E>>,
     layers: Vec<usize>,
     spread: bool,
     frames: Frames,
-    checksum: String,
 }
 
 impl<E: Encoder> Embedding<E> {
@@ -136,10 +146,10 @@ impl<E: Encoder> Embedding<E> {
             return Err(Error::Flat);
         }
         let silence = vec![dsp_core::mean(samples); self.silent_samples()];
-        let heard = self.encoder.hear(&[&silence[..], samples, &silence].concat())?;
+        let heard = self.loaded.encoder.hear(&[&silence[..], samples, &silence].concat())?;
         let pooling = Pooling::new(self.frames, &heard.levels_db);
         let mut values = Vec::new();
-        self.encoder.run(heard.input, |layer, states| {
+        self.loaded.encoder.run(heard.input, |layer, states| {
             if self.layers.contains(&layer) {
                 let (means, deviations) = pooling.means_and_deviations(states);
                 values.extend(means);
@@ -165,7 +175,7 @@ impl<E: Encoder> Extractor for Embedding<E> {
         let mut columns = Vec::new();
         for layer in &self.layers {
             for measure in self.measures() {
-                for unit in 0..self.encoder.width() {
+                for unit in 0..self.loaded.encoder.width() {
                     columns.push(format!("{}.layer{layer}.{measure}.{unit}", E::COLUMN_PREFIX));
                 }
             }
@@ -181,6 +191,6 @@ impl<E: Encoder> Extractor for Embedding<E> {
     }
 
     fn fingerprint(&self) -> Option<String> {
-        Some(self.checksum.clone())
+        Some(self.loaded.checksum.clone())
     }
 }

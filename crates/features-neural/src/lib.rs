@@ -24,6 +24,7 @@ mod embedding;
 mod error;
 mod hub;
 mod layers;
+mod loaded;
 mod pooling;
 mod settings;
 mod w2v_bert;
