@@ -7,11 +7,12 @@ use crate::settings::{self, Position};
 use crate::{Error, Problem, Recipe};
 
 /// The built-in recipes' names and TOML texts.
-pub const BUILT_IN: [(&str, &str); 14] = [
+pub const BUILT_IN: [(&str, &str); 15] = [
     ("paper-voiced", include_str!("../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../recipes/paper-entire.toml")),
     ("speech", include_str!("../recipes/speech.toml")),
     ("speech-encoder", include_str!("../recipes/speech-encoder.toml")),
+    ("speech-encoder-whisper", include_str!("../recipes/speech-encoder-whisper.toml")),
     ("speech-face", include_str!("../recipes/speech-face.toml")),
     ("speech-encoder-face", include_str!("../recipes/speech-encoder-face.toml")),
     ("classic", include_str!("../recipes/classic.toml")),
