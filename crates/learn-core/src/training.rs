@@ -72,7 +72,7 @@ impl Training {
         Ok(self)
     }
 
-    /// Says which corpus each row is from, so that [settings are chosen](Self::search_folds) for a
+    /// Says which corpus each row is from, so that [settings are chosen](Self::corpus_folds) for a
     /// corpus that the model has not met.
     pub fn with_corpora(mut self, corpora: &[usize]) -> Result<Self, Error> {
         Error::same_size("corpora", self.labels.len(), corpora.len())?;
@@ -206,15 +206,14 @@ impl Training {
         folds.filter(|fold| !fold.train.is_empty() && !fold.test.is_empty()).collect()
     }
 
-    /// The folds on which settings are chosen and probabilities are calibrated. They hold out whole
-    /// [corpora](Self::with_corpora) where that can be done, and are otherwise the usual
-    /// [`folds`](Self::folds).
-    pub fn search_folds(&self, count: usize) -> Vec<Fold> {
-        let of_corpora = corpus_folds(&self.labels, &self.groups, &self.corpora, count, self.seed);
-        if of_corpora.is_empty() || self.is_validation.contains(&true) {
-            return self.folds(count);
+    /// Up to `count` folds that hold out whole [corpora](Self::with_corpora). There are none if those
+    /// are too few, too unequal or too unlike in their classes, or if rows were set aside for tuning.
+    pub fn corpus_folds(&self, count: usize) -> Vec<Fold> {
+        let is_one_corpus = self.corpora.array_windows().all(|[a, b]| a == b);
+        if is_one_corpus || self.is_validation.contains(&true) {
+            return Vec::new();
         }
-        of_corpora
+        corpus_folds(&self.labels, &self.groups, &self.corpora, count, self.seed)
     }
 
     /// The given rows alone.

@@ -82,8 +82,7 @@ impl ExpertBlueprint {
             let ring = self.ring_in(training);
             let steps = steps_before_adapting(&searched.model, ring.is_some());
             let rows = training.transformed(&steps)?;
-            let unadapted = self.search.opinion_on_new_people(&searched, training)?;
-            population = Population::fit(&rows, &class_weights, ring.as_ref(), &unadapted)?;
+            population = Population::fit(&rows, &class_weights, ring.as_ref(), &searched.held_out)?;
         }
         let held_out = Opinion {
             probabilities: searched.calibrated(searched.held_out.probabilities.clone()),

@@ -10,8 +10,8 @@ pub(crate) const CALIBRATION_ROWS: usize = 3000;
 /// Chooses among learners by cross-validation within the training rows, and refits the best.
 ///
 /// It is a learner itself, so under [`cross_validate`](evaluate::cross_validate) the search is nested.
-/// Its [inner folds](Training::search_folds) keep the training groups whole: they hold out subjects, or
-/// corpora, whenever the outer ones do.
+/// Its inner folds keep the training groups whole: they hold out subjects whenever the outer ones do.
+/// Rows of several corpora choose on [held-out corpora](Training::corpus_folds) instead.
 /// With only one group there is nothing to hold out, and the middle candidate is taken.
 ///
 /// Candidates are fitted on the rows with any [copies](Training::with_copies), and judged on the
@@ -83,7 +83,7 @@ impl<L: Fit<Fitted: Predict>> Fit for Search<L> {
 }
 
 impl<L: Fit<Fitted: Predict>> Search<L> {
-    /// A lone candidate is tried on inner folds until this many `rows` have been held out.
+    /// A winner that was not chosen on groups is tried on them until this many `rows` have been held out.
     pub(crate) fn fit_holding_out(
         &self,
         training: &Training,
@@ -91,23 +91,32 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
     ) -> Result<Searched<L::Fitted>, Error> {
         self.check()?;
         let count = self.candidates.len();
-        let hold_out = |rows| {
-            HeldOut::new(&self.candidates, training, training.search_folds(self.folds), rows)
-        };
-        let held_out = match (count, rows) {
-            // Settings that suit all the rows may fail on two thirds of a few, which is no reason
-            // to give up the model.
-            (1, Some(rows)) => hold_out(rows).unwrap_or_default(),
-            (1, None) => HeldOut::default(),
-            _ => hold_out(usize::MAX)?,
-        };
-        let inner_uars = if count > 1 { held_out.uars()? } else { Vec::new() };
+        let corpus_folds = training.corpus_folds(self.folds);
+        let is_chosen_on_groups = count > 1 && corpus_folds.is_empty();
+        let mut held_out = HeldOut::default();
+        if count > 1 {
+            let folds = if is_chosen_on_groups { training.folds(self.folds) } else { corpus_folds };
+            held_out = HeldOut::new(&self.candidates, training, folds, usize::MAX)?;
+        }
+        let inner_uars = held_out.uars()?;
         let chosen = if inner_uars.is_empty() {
             count / 2
         } else {
             matrix::argmax(inner_uars.iter().copied())
         };
-        let of_winner = held_out.probabilities.get(chosen);
+
+        // Calibration is always on held-out groups, so the winner may still have to be tried on those.
+        let mut position = chosen;
+        if !is_chosen_on_groups {
+            let winner = &self.candidates[chosen..=chosen];
+            // Settings that suit all the rows may fail on two thirds of a few, which is no reason
+            // to give up the model.
+            let try_winner =
+                |rows| HeldOut::new(winner, training, training.folds(self.folds), rows).ok();
+            held_out = rows.and_then(try_winner).unwrap_or_default();
+            position = 0;
+        }
+        let of_winner = held_out.probabilities.get(position);
         let to_calibrate = if self.calibrate { of_winner } else { None };
         Ok(Searched {
             chosen,
@@ -120,22 +129,6 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             },
             model: self.candidates[chosen].learner.fit(&training.augmented())?,
         })
-    }
-
-    /// What the winner says of held-out people, even if it was chosen on held-out corpora.
-    pub(crate) fn opinion_on_new_people(
-        &self,
-        searched: &Searched<L::Fitted>,
-        training: &Training,
-    ) -> Result<Opinion, Error> {
-        let folds = training.folds(self.folds);
-        if folds == training.search_folds(self.folds) {
-            return Ok(searched.held_out.clone());
-        }
-        let winner = std::slice::from_ref(&self.candidates[searched.chosen]);
-        let mut held_out = HeldOut::new(winner, training, folds, CALIBRATION_ROWS)?;
-        let probabilities = held_out.probabilities.pop().unwrap_or_default();
-        Ok(Opinion { rows: held_out.rows, probabilities })
     }
 }
 

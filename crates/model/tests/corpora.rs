@@ -71,7 +71,7 @@ fn corpora_are_held_out_only_if_they_are_large_enough_and_share_classes() {
         let training = learn_core::Training::new(Array2::zeros((200, 1)), &labels).unwrap();
         let corpora = Vec::from_iter((0..200).map(|row| usize::from(row >= start)));
         let training = training.with_corpora(&corpora).unwrap();
-        training.search_folds(3) != training.folds(3)
+        !training.corpus_folds(3).is_empty()
     };
     assert!(holds_out_corpora(120, ["a", "b"]));
     assert!(!holds_out_corpora(120, ["a", "c"]));

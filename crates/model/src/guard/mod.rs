@@ -1,7 +1,7 @@
 //! Telling when new rows are unlike those that a classifier was trained on.
 //!
 //! It is fitted on the rows as the classifier sees them, after every step. What counts as unlike is
-//! set by training groups or corpora that are held out in turn, since any new one is somewhat unlike the rest.
+//! set by training groups that are held out in turn, since any new person is somewhat unlike the rest.
 //! Where the rows have degraded copies, what is like those is familiar too.
 
 mod batches;
@@ -19,7 +19,7 @@ use scale::Scale;
 use serde::{Deserialize, Serialize};
 use wariness::Wariness;
 
-use learn_core::{ClassWeights, Error, Training, matrix, seeded};
+use learn_core::{ClassWeights, Error, Fold, Training, matrix, seeded};
 
 const FOLDS: usize = 4;
 /// Fewer rows than this cannot say what is usual.
@@ -69,38 +69,28 @@ pub struct Familiarity {
 
 impl Guard {
     /// There is none if the rows are too few, or all of one group. One that `is_wary` also lowers the
-    /// confidence in rows that are only somewhat unusual, as those of another corpus are.
+    /// confidence in rows that are only somewhat unusual, as those of another corpus are. If it
+    /// can hold out whole corpora, it then flags only what is further out than they are.
     pub fn fit(training: &Training, is_wary: bool) -> Result<Option<Self>, Error> {
         let count = training.labels().len();
         let mut rng = seeded(training.seed(), 0);
         let most = MAX_ROWS / (1 + training.copies_of_each());
         let picks = rand::seq::index::sample(&mut rng, count, count.min(most));
         let sample = training.subset(&picks.into_vec())?;
-        let folds = sample.search_folds(FOLDS);
+        let folds = sample.folds(FOLDS);
         if count < LEAST_ROWS || folds.is_empty() {
             return Ok(None);
         }
         let scale = Scale::fit(sample.augmented().values());
         let sample = sample.transformed(&scale)?;
 
-        // Each held-out group's shift, and its rows' distances.
-        let mut groups: Vec<(f64, Vec<f64>)> = Vec::new();
-        let mut residuals = Vec::new();
-        for fold in folds {
-            let train = sample.subset(&fold.train)?;
-            let test = sample.subset(&fold.test)?;
-            let with_copies = test.augmented();
-            let distances = RowModel::fit(&train.augmented()).distances(with_copies.values());
-            // The rows themselves come before their copies.
-            residuals.extend(distances[..fold.test.len()].iter().map(|distance| distance.residual));
-            let members = rows_by_key(with_copies.groups());
-            let batches = BatchModel::fit(&train);
-            for (group, rows) in rows_by_key(test.groups()) {
-                let shift = batches.log_shift(test.values().select(Axis(0), &rows).view(), Some(1));
-                let of_group = members[&group].iter().map(|&row| distances[row].whole);
-                groups.push((shift, of_group.collect()));
-            }
+        let mut held_out = HeldOut::new(&sample, folds)?;
+        let wariness = is_wary.then(|| Wariness::fit(held_out.residuals.clone()));
+        let corpus_folds = sample.corpus_folds(FOLDS);
+        if is_wary && !corpus_folds.is_empty() {
+            held_out = HeldOut::new(&sample, corpus_folds)?;
         }
+        let mut groups = held_out.groups;
         let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
         groups.retain(|&(shift, _)| shift <= shift_limit);
         let mut distances: Vec<f64> =
@@ -116,7 +106,7 @@ impl Guard {
                 .max(usual_distance + LEAST_GAP),
             shift_limit,
             base_rates: Some(training.priors(&ClassWeights::Equal)?),
-            wariness: is_wary.then(|| Wariness::fit(residuals)),
+            wariness,
         }))
     }
 
@@ -228,6 +218,37 @@ impl Guard {
         }
         let shift = self.batches.log_shift(scaled.select(Axis(0), members).view(), people);
         (shift > self.shift_limit).then_some(shift - self.shift_limit)
+    }
+}
+
+/// How far out the rows of some folds were, while they were held out.
+struct HeldOut {
+    /// Each group's shift, and the distances of its rows and their copies.
+    groups: Vec<(f64, Vec<f64>)>,
+    /// Each row's residual.
+    residuals: Vec<f64>,
+}
+
+impl HeldOut {
+    fn new(sample: &Training, folds: Vec<Fold>) -> Result<Self, Error> {
+        let mut groups = Vec::new();
+        let mut residuals = Vec::new();
+        for fold in folds {
+            let train = sample.subset(&fold.train)?;
+            let test = sample.subset(&fold.test)?;
+            let with_copies = test.augmented();
+            let distances = RowModel::fit(&train.augmented()).distances(with_copies.values());
+            // The rows themselves come before their copies.
+            residuals.extend(distances[..fold.test.len()].iter().map(|distance| distance.residual));
+            let members = rows_by_key(with_copies.groups());
+            let batches = BatchModel::fit(&train);
+            for (group, rows) in rows_by_key(test.groups()) {
+                let shift = batches.log_shift(test.values().select(Axis(0), &rows).view(), Some(1));
+                let of_group = members[&group].iter().map(|&row| distances[row].whole);
+                groups.push((shift, of_group.collect()));
+            }
+        }
+        Ok(Self { groups, residuals })
     }
 }
 
