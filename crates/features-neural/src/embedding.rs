@@ -3,27 +3,17 @@
 use std::sync::Arc;
 
 use dsp_core::{Error, Extractor, Source, mean_over_pieces};
-use serde::de::DeserializeOwned;
 
 use crate::hub::Repository;
 use crate::layers::Matrix;
 use crate::loaded::{Key, shared};
 use crate::pooling::Pooling;
-use crate::weights::{Weights, read_config};
+use crate::weights::{Config, Weights, read_config};
 use crate::{Frames, Precision, RATE};
 
 /// With its remainder, a piece stays within the 30 s that Whisper has positions for. It also bounds
 /// attention, whose cost grows as the square of the length.
 const PIECE_SAMPLES: usize = 20 * 16_000;
-
-/// The part of `config.json` that shapes an encoder.
-pub(crate) trait Config: DeserializeOwned {
-    /// Says what is wrong, if the encoder cannot have this shape.
-    fn check(&self) -> Result<(), &'static str>;
-
-    /// The number of layers that the model has.
-    fn depth(&self) -> usize;
-}
 
 /// What an encoder's front end makes of some samples.
 pub(crate) struct Heard {

@@ -34,7 +34,9 @@ mod whisper;
 pub use dsp_core;
 pub use dsp_core::{Extractor, Signal, Source};
 pub use error::Error;
-pub use settings::{Frames, Precision, W2vBertSettings, WhisperSettings};
+pub use layers::Precision;
+pub use pooling::Frames;
+pub use settings::{W2vBertSettings, WhisperSettings};
 
 /// The only sample rate that the encoders take.
 const RATE: f64 = 16_000.0;

@@ -1,10 +1,22 @@
 //! A layer's frames as one row.
 
-use crate::Frames;
+use serde::{Deserialize, Serialize};
+
 use crate::layers::Matrix;
 
 /// A frame's weight falls evenly, from 1 for the loudest to 0 at this many dB under it.
 const RANGE_DB: f64 = 35.0;
+
+/// How a layer's frames become one row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Frames {
+    /// Each frame counts alike, so the result follows how much of a clip is silence.
+    Entire,
+    /// Each frame's units are scaled to a mean of 0 and a deviation of 1, and the frame counts by
+    /// how loud it is. Whisper also hears the clip between two short silences.
+    Speech,
+}
 
 pub(crate) struct Pooling {
     /// One for each of the encoder's frames. They sum to 1.

@@ -7,6 +7,7 @@ use crate::embedding::Request;
 use crate::hub::Repository;
 use crate::w2v_bert::W2vBert;
 use crate::whisper::Whisper;
+use crate::{Frames, Precision};
 
 /// Which w2v-BERT encoder is run, and what is kept of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,27 +45,6 @@ pub struct WhisperSettings {
     pub frames: Frames,
     /// The arithmetic of the large matrix products.
     pub precision: Precision,
-}
-
-/// How a layer's frames become one row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Frames {
-    /// Each frame counts alike, so the result follows how much of a clip is silence.
-    Entire,
-    /// Each frame's units are scaled to a mean of 0 and a deviation of 1, and the frame counts by
-    /// how loud it is. Whisper also hears the clip between two short silences.
-    Speech,
-}
-
-/// The numbers that an encoder's large matrix products are made in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Precision {
-    /// Bytes, which are several times as fast and take a quarter of the memory.
-    Int8,
-    /// Single precision, as the model was published.
-    F32,
 }
 
 impl Default for W2vBertSettings {

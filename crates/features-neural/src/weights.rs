@@ -7,15 +7,24 @@ use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::Error;
-use crate::embedding::Config;
 
 const MAX_JSON_BYTES: u64 = 16 << 20;
 /// A safetensors file begins with the length of its header, in this many bytes.
 const LENGTH_BYTES: usize = 8;
 
 type Cause = Box<dyn std::error::Error>;
+
+/// The part of `config.json` that shapes an encoder.
+pub(crate) trait Config: DeserializeOwned {
+    /// Says what is wrong, if the encoder cannot have this shape.
+    fn check(&self) -> Result<(), &'static str>;
+
+    /// The number of layers that the model has.
+    fn depth(&self) -> usize;
+}
 
 /// A tensor's entry in the header of a safetensors file.
 #[derive(Default, Deserialize)]
@@ -45,7 +54,7 @@ fn bad_file(path: &Path, family: &'static str, cause: Cause) -> Error {
 }
 
 /// Parses the next `length` bytes of `file`.
-fn read_json<T: serde::de::DeserializeOwned>(file: &File, length: u64) -> Result<T, Cause> {
+fn read_json<T: DeserializeOwned>(file: &File, length: u64) -> Result<T, Cause> {
     let reader = BufReader::new(file.take(length.min(MAX_JSON_BYTES)));
     Ok(serde_json::from_reader(reader)?)
 }

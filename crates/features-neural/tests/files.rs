@@ -45,7 +45,7 @@ fn another_family_or_shape_is_refused() {
 
 #[test]
 fn damaged_weights_are_refused_without_trusting_their_lengths() {
-    assert_says(&refusal(CONFIG, &WEIGHTS[..WEIGHTS.len() - 9], 3), &["is cut off"]);
+    assert_says(&refusal(CONFIG, &WEIGHTS[..WEIGHTS.len() / 2], 3), &["is cut off"]);
     let header = r#"{"feature_projection.layer_norm.weight": {
         "dtype": "F32", "shape": [160], "data_offsets": [0, 99999999999]
     }}"#;

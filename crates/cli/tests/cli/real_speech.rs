@@ -46,10 +46,40 @@ fn train_on(here: &Workspace, actors: std::ops::RangeInclusive<u32>) {
 
 #[test]
 #[ignore = "needs BISPEC_DATA"]
-fn other_corpora_are_scored_well_above_chance() {
-    let result = run(&Workspace::new(), "evaluate @ravdess --test @emodb --test @urdu");
-    let [emodb, urdu] = [0, 1].map(|test| result["tests"][test]["uar"].as_f64().unwrap());
-    assert!(emodb > 0.65 && urdu > 0.43, "{emodb} {urdu}");
+fn other_corpora_are_scored_well_above_chance_and_without_false_confidence() {
+    let arguments = "evaluate @ravdess --test @emodb --test @nemo/manifest.csv --test @urdu \
+                     --classes anger,happiness,neutral,sadness";
+    let result = run(&Workspace::new(), arguments);
+    for (test, least) in result["tests"].as_array().unwrap().iter().zip([0.65, 0.35, 0.43]) {
+        assert!(test["uar"].as_f64().unwrap() > least, "{} {}", test["test"], test["uar"]);
+        assert!(overconfidence(test) < 0.1, "{} {}", test["test"], overconfidence(test));
+    }
+}
+
+/// By how much an evaluation's mean confidence is over its accuracy.
+fn overconfidence(result: &Value) -> f64 {
+    let number = |value: &Value, key: &str| value[key].as_f64().unwrap();
+    let bins = result["reliability"].as_array().unwrap();
+    let total: f64 = bins.iter().map(|bin| number(bin, "n") * number(bin, "confidence")).sum();
+    total / number(result, "n") - number(result, "accuracy")
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA, and downloads facebook/w2v-bert-2.0"]
+fn the_encoder_carries_over_to_another_language() {
+    let here = Workspace::new();
+    let mut manifest = String::from("path,label,subject\n");
+    let classes = [("01", "neutral"), ("03", "happiness"), ("04", "sadness"), ("05", "anger")];
+    for path in clips_of(1..=8) {
+        let (emotion, actor) = emotion_and_actor(&path);
+        if let Some((_, class)) = classes.iter().find(|(code, _)| *code == emotion) {
+            manifest += &format!("{},{class},a{actor}\n", path.display());
+        }
+    }
+    here.write("train.csv", manifest);
+    let result = run(&here, "evaluate train.csv --test @emodb --recipe speech-encoder --augment 0");
+    assert!(result["uar"].as_f64().unwrap() > 0.8, "{}", result["uar"]);
+    assert!(overconfidence(&result) < 0.1);
 }
 
 type Change = fn(&[f64]) -> Vec<f64>;

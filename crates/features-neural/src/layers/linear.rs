@@ -1,11 +1,22 @@
 //! Dense layers.
 
 use rten_gemm::{GemmExecutor, GemmInputB, PackedBMatrix};
+use serde::{Deserialize, Serialize};
 
 use super::Matrix;
 use super::quantised::Quantised;
+use crate::Error;
 use crate::weights::Weights;
-use crate::{Error, Precision};
+
+/// The numbers that an encoder's large matrix products are made in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// Bytes, which are several times as fast and take a quarter of the memory.
+    Int8,
+    /// Single precision, as the model was published.
+    F32,
+}
 
 /// A dense layer's numbers, as they are stored.
 pub(crate) struct LinearWeights {

@@ -10,6 +10,7 @@ mod quantised;
 pub(crate) mod rows;
 
 pub(crate) use attention::{Attention, RelativeKeys};
+pub use linear::Precision;
 pub(crate) use linear::{Linear, LinearWeights};
 pub(crate) use matrix::Matrix;
 

@@ -7,11 +7,11 @@ use convolution::Convolution;
 use front_end::FrontEnd;
 use serde::Deserialize;
 
-use crate::embedding::{Config, Encoder, Heard};
+use crate::embedding::{Encoder, Heard};
 use crate::layers::{
     Activation, Attention, FeedForward, LayerNorm, Linear, LinearWeights, Matrix, RelativeKeys,
 };
-use crate::weights::Weights;
+use crate::weights::{Config, Weights};
 use crate::{Error, Precision};
 
 #[derive(Deserialize)]

@@ -5,9 +5,9 @@ mod front_end;
 use front_end::FrontEnd;
 use serde::Deserialize;
 
-use crate::embedding::{Config, Encoder, Heard};
+use crate::embedding::{Encoder, Heard};
 use crate::layers::{Activation, Attention, FeedForward, LayerNorm, Linear, LinearWeights, Matrix};
-use crate::weights::Weights;
+use crate::weights::{Config, Weights};
 use crate::{Error, Precision};
 
 /// Each convolution spans this many frames.

@@ -61,13 +61,13 @@ fn a_recipes_name_changes_nothing() {
     }
 }
 
-/// The two recipes for speech alone are not covered. Other feature sets take away their copies,
+/// The recipes for speech alone are not covered. Other feature sets take away their copies,
 /// including any that were asked for earlier, so there the order matters.
 #[test]
 fn overrides_together_equal_the_same_one_at_a_time_in_any_order() {
     let mut failures = Vec::new();
     for (name, _) in BUILT_IN {
-        if ["speech", "speech-encoder"].contains(&name) {
+        if ["speech", "speech-encoder", "speech-encoder-whisper"].contains(&name) {
             continue;
         }
         let built_in = Recipe::built_in(name).unwrap();
