@@ -170,7 +170,7 @@ fn speed_moves_a_tone_as_far_as_it_moves_the_length() {
         let replayed = degraded(&copy, &tone, RATE);
         let factor = replayed.len() as f64 / tone.len() as f64;
         assert!((0.075..0.155).contains(&(factor - 1.0).abs()), "{factor}");
-        let peak_hz = 10.0 * learn_core::matrix::argmax(spectrum_db(&replayed).into_iter()) as f64;
+        let peak_hz = 10.0 * learn_core::matrix::argmax(spectrum_db(&replayed)) as f64;
         assert!((peak_hz - 1000.0 / factor).abs() <= 10.0, "{peak_hz} {factor}");
         factors.push(factor);
     }

@@ -83,7 +83,7 @@ impl Request<'_> {
             && layers.is_sorted_by(|a, b| a < b)
             && layers.iter().all(|layer| allowed_layers.contains(layer));
         let allowed = match depth {
-            Some(depth) => format!("a rising list within 1 to {depth}"),
+            Some(depth) => format!("a rising list within 1 to {depth}, such as layers=[{depth}]"),
             None => "a rising list within 1 to the model's number of layers".into(),
         };
         Error::require(valid, "layers", format_args!("{layers:?}"), allowed)

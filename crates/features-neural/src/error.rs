@@ -6,9 +6,8 @@ use std::path::PathBuf;
 pub enum Error {
     /// The weights could not be fetched.
     #[error(
-        "{model} is not a folder, and could not be fetched from the Hugging Face hub \
-         ({cause}); check the name and the network, or give a folder with its config.json and \
-         model.safetensors"
+        "{model} is not a folder, and {cause}. Give a model's name on the Hugging Face hub, or a \
+         folder with its config.json and model.safetensors"
     )]
     Fetch {
         /// The model's name.

@@ -19,6 +19,9 @@ type Cause = Box<dyn std::error::Error>;
 
 /// The part of `config.json` that shapes an encoder.
 pub(crate) trait Config: DeserializeOwned {
+    /// What transformers calls this family.
+    const MODEL_TYPE: &'static str;
+
     /// Says what is wrong, if the encoder cannot have this shape.
     fn check(&self) -> Result<(), &'static str>;
 
@@ -62,7 +65,11 @@ fn read_json<T: DeserializeOwned>(file: &File, length: u64) -> Result<T, Cause> 
 /// Reads and checks the `config.json` of a model of this `family`.
 pub(crate) fn read_config<C: Config>(path: &Path, family: &'static str) -> Result<C, Error> {
     let read = || -> Result<C, Cause> {
-        let config: C = read_json(&File::open(path)?, u64::MAX)?;
+        let config: serde_json::Value = read_json(&File::open(path)?, u64::MAX)?;
+        if let Some(other) = config["model_type"].as_str().filter(|&name| name != C::MODEL_TYPE) {
+            return Err(format!("it describes a `{other}` model").into());
+        }
+        let config: C = serde_json::from_value(config)?;
         config.check()?;
         Ok(config)
     };

@@ -32,7 +32,7 @@ fn an_empty_folder_is_refused_by_the_file_that_it_lacks() {
 
 #[test]
 fn another_family_or_shape_is_refused() {
-    assert_says(&refusal(WHISPER_CONFIG, WEIGHTS, 1), &["config.json", "a w2v-BERT model"]);
+    assert_says(&refusal(WHISPER_CONFIG, WEIGHTS, 1), &["a `whisper` model", "a w2v-BERT model"]);
     assert_says(&refusal(CONFIG, WEIGHTS, 4), &["layers", "1 to 3"]);
     for (from, to, cause) in [
         (r#""relative_key""#, r#""rotary""#, "position_embeddings_type"),

@@ -21,7 +21,7 @@ pub(crate) use listing::W2V_BERT;
 /// Why a file could not be fetched.
 #[derive(Debug, thiserror::Error)]
 enum Failure {
-    #[error("a name is OWNER/MODEL")]
+    #[error("is no name of the form OWNER/MODEL")]
     BadName,
     #[error("its revision is neither a branch nor a commit")]
     BadRevision,
@@ -37,9 +37,9 @@ enum Failure {
     Status(ureq::http::StatusCode),
     #[error("the hub did not state the file's commit, size and hash")]
     Unlisted,
-    #[error("{0}")]
+    #[error("{0}; check the network, or allow more seconds with HF_HUB_DOWNLOAD_TIMEOUT")]
     Network(#[from] ureq::Error),
-    #[error("the download stopped after {received} of {size} bytes, and will go on from there")]
+    #[error("the download stopped after {received} of {size} bytes; run it again")]
     CutOff { received: u64, size: u64 },
     #[error("what was sent has the wrong size, so a proxy may have answered in the hub's place")]
     WrongSize,
@@ -68,13 +68,16 @@ impl<'a> Repository<'a> {
         if folder.is_dir() {
             return Ok(folder.join(file));
         }
-        let fetched =
-            Environment::of_process().and_then(|environment| self.fetch(file, &environment));
-        fetched.map_err(|failure| match failure {
+        let refusal =
+            |cause: String| crate::Error::Fetch { model: self.model.into(), cause }.into();
+        let environment = Environment::of_process().map_err(|cause| refusal(cause.to_string()))?;
+        self.fetch(file, &environment).map_err(|failure| match failure {
             Failure::Halted(halted) => halted.into(),
-            _ => {
-                crate::Error::Fetch { model: self.model.into(), cause: failure.to_string() }.into()
-            }
+            Failure::BadName | Failure::BadRevision => refusal(failure.to_string()),
+            _ => refusal(format!(
+                "its {file} could not be fetched from {}: {failure}",
+                environment.endpoint
+            )),
         })
     }
 

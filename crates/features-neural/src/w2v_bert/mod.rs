@@ -29,6 +29,8 @@ pub(crate) struct W2vBertConfig {
 }
 
 impl Config for W2vBertConfig {
+    const MODEL_TYPE: &'static str = "wav2vec2-bert";
+
     fn check(&self) -> Result<(), &'static str> {
         if self.hidden_size == 0 || !self.hidden_size.is_multiple_of(self.num_attention_heads) {
             return Err("its width is not a multiple of its heads");

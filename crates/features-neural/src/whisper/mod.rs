@@ -26,6 +26,8 @@ pub(crate) struct WhisperConfig {
 }
 
 impl Config for WhisperConfig {
+    const MODEL_TYPE: &'static str = "whisper";
+
     fn check(&self) -> Result<(), &'static str> {
         if self.d_model == 0 || !self.d_model.is_multiple_of(self.encoder_attention_heads) {
             return Err("its width is not a multiple of its heads");
