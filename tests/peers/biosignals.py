@@ -20,13 +20,20 @@ from numpy.typing import NDArray
 Channel = tuple[float, NDArray[np.float64]]
 Contents = tuple[list[Channel], list[tuple[float, str]]]
 MNE_VOLTS = 107
+# The higher bits of BioSemi's Status channel tell of the amplifier.
+BIOSEMI_CODE_BITS = 0xFFFF
 VOLTS = {"uV": 1e-6, "mV": 1e-3}
+
+
+def to_volts(head: dict[str, str]) -> float:
+    """A trigger's codes are no voltage, whatever unit its header gives."""
+    return 1 if head["label"] == "Status" else VOLTS.get(head["dimension"], 1)
 
 
 def by_pyedflib(path: str) -> Contents:
     with pyedflib.EdfReader(path) as file:
         channels = [
-            (head["sample_frequency"], file.readSignal(i) * VOLTS.get(head["dimension"], 1))
+            (head["sample_frequency"], file.readSignal(i) * to_volts(head))
             for i, head in enumerate(file.getSignalHeaders())
         ]
         onsets, _, texts = file.readAnnotations()
@@ -48,6 +55,15 @@ def by_mne(path: str) -> Contents:
         whole = mne.io.read_raw(path, **options)
         alone = (mne.io.read_raw(path, include=[name], **options) for name in whole.ch_names)
         channels, notes = [(r.info["sfreq"], r.get_data()[0]) for r in alone], whole.annotations
+        if path.endswith(".bdf") and "Status" in whole.ch_names:
+            status = mne.io.read_raw(path, include=["Status"], verbose="error")
+            codes = status.get_data()[0].astype(int) & BIOSEMI_CODE_BITS
+            channels[whole.ch_names.index("Status")] = (status.info["sfreq"], codes.astype(float))
+            events = mne.find_events(status, mask=BIOSEMI_CODE_BITS, verbose="error")
+            notes.append(events[:, 0] / status.info["sfreq"], 0, events[:, 2].astype(str))
+        elif "Status" in whole.ch_names:
+            rate, volts = channels[whole.ch_names.index("Status")]
+            channels[whole.ch_names.index("Status")] = (rate, volts / VOLTS["uV"])
     return channels, list(zip(notes.onset, notes.description, strict=True))
 
 
