@@ -105,11 +105,10 @@ impl Branch {
         }
         let reduced = self.expert.chain.steps.transform(values.view())?;
         let mut probabilities = self.expert.classify(reduced.view(), classes)?;
-        if let Some(guard) = &self.guard {
-            guard.temper(reduced.view(), &mut probabilities)?;
-        }
         let mut familiarity = match &self.guard {
-            Some(guard) => guard.judge(reduced.view(), &pick(recordings, &rows))?,
+            Some(guard) => {
+                guard.judge(reduced.view(), &pick(recordings, &rows), &mut probabilities)?
+            }
             None => {
                 let by_range =
                     |row| Familiarity { is_flagged: self.ranges.excludes(row), trust: 1.0 };

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use batches::BatchModel;
 use ndarray::{Array2, ArrayView2, Axis};
 use rand::Rng;
-use rows::RowModel;
+use rows::{Distance, RowModel};
 use scale::Scale;
 use serde::{Deserialize, Serialize};
 use wariness::Wariness;
@@ -84,11 +84,11 @@ impl Guard {
         let scale = Scale::fit(sample.augmented().values());
         let sample = sample.transformed(&scale)?;
 
-        let mut held_out = HeldOut::new(&sample, folds)?;
+        let mut held_out = HeldOutDistances::new(&sample, folds)?;
         let wariness = is_wary.then(|| Wariness::fit(held_out.residuals.clone()));
         let corpus_folds = sample.corpus_folds(FOLDS);
         if is_wary && !corpus_folds.is_empty() {
-            held_out = HeldOut::new(&sample, corpus_folds)?;
+            held_out = HeldOutDistances::new(&sample, corpus_folds)?;
         }
         let mut groups = held_out.groups;
         let shift_limit = shift_limit(groups.iter().map(|&(shift, _)| shift).collect());
@@ -112,14 +112,24 @@ impl Guard {
 
     /// Judges each row alone, and together with the rest of its recording. `recordings` has a code
     /// for each row. No other recording has any say.
+    ///
+    /// If it is wary, it also weighs each row's `probabilities` by how usual that row is.
     pub fn judge(
         &self,
         rows: ArrayView2<'_, f64>,
         recordings: &[usize],
+        probabilities: &mut Array2<f64>,
     ) -> Result<Vec<Familiarity>, Error> {
         Error::same_size("recordings", rows.nrows(), recordings.len())?;
         let rows = self.scaled(rows)?;
-        let mut verdicts = self.judge_each(&rows);
+        let distances = self.rows.distances(rows.view());
+        if let Some(wariness) = &self.wariness {
+            Error::intact(wariness.is_sound(), "guard")?;
+            for (row, distance) in probabilities.rows_mut().into_iter().zip(&distances) {
+                wariness.temper(row, distance.residual);
+            }
+        }
+        let mut verdicts = self.judge_each(&distances);
         for members in rows_by_key(recordings).into_values() {
             let members = without_strays(members, &verdicts);
             let Some(excess) = self.excess_shift(&rows, &members, Some(1)) else { continue };
@@ -131,21 +141,6 @@ impl Guard {
         Ok(verdicts)
     }
 
-    /// If it is wary, weighs the `probabilities` of each of the `rows` by how usual that row is.
-    pub(crate) fn temper(
-        &self,
-        rows: ArrayView2<'_, f64>,
-        probabilities: &mut Array2<f64>,
-    ) -> Result<(), Error> {
-        let Some(wariness) = &self.wariness else { return Ok(()) };
-        Error::intact(wariness.is_sound(), "guard")?;
-        let distances = self.rows.distances(self.scaled(rows)?.view());
-        for (row, distance) in probabilities.rows_mut().into_iter().zip(distances) {
-            wariness.temper(row, distance.residual);
-        }
-        Ok(())
-    }
-
     /// Whether any subject's rows, or all the rows, have together moved further than a new person's
     /// do. `subjects` has a code for each row, if they are known.
     pub fn is_shifted(
@@ -155,7 +150,7 @@ impl Guard {
     ) -> Result<bool, Error> {
         Error::same_size("subjects", rows.nrows(), subjects.map_or(rows.nrows(), <[usize]>::len))?;
         let rows = self.scaled(rows)?;
-        let verdicts = self.judge_each(&rows);
+        let verdicts = self.judge_each(&self.rows.distances(rows.view()));
         let has_moved = |members: Vec<usize>, people: Option<usize>| {
             let usual = without_strays(members.clone(), &verdicts);
             // Where most rows are far out, they are no strays.
@@ -190,7 +185,7 @@ impl Guard {
         learn_core::Transform::transform(&self.scale, rows)
     }
 
-    fn judge_each(&self, scaled: &Array2<f64>) -> Vec<Familiarity> {
+    fn judge_each(&self, distances: &[Distance]) -> Vec<Familiarity> {
         let gap = self.distance_limit - self.usual_distance;
         let judge = |distance: f64| {
             let is_flagged = distance > self.distance_limit;
@@ -203,7 +198,7 @@ impl Guard {
                 trust: 0.5f64.powf(((distance - self.usual_distance) / gap).max(0.0)),
             }
         };
-        self.rows.distances(scaled.view()).iter().map(|distance| judge(distance.whole)).collect()
+        distances.iter().map(|distance| judge(distance.whole)).collect()
     }
 
     /// How far the ln shift of the `members` is past its limit, if they are enough to tell that it is.
@@ -222,14 +217,14 @@ impl Guard {
 }
 
 /// How far out the rows of some folds were, while they were held out.
-struct HeldOut {
+struct HeldOutDistances {
     /// Each group's shift, and the distances of its rows and their copies.
     groups: Vec<(f64, Vec<f64>)>,
     /// Each row's residual.
     residuals: Vec<f64>,
 }
 
-impl HeldOut {
+impl HeldOutDistances {
     fn new(sample: &Training, folds: Vec<Fold>) -> Result<Self, Error> {
         let mut groups = Vec::new();
         let mut residuals = Vec::new();
