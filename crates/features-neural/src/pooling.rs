@@ -46,7 +46,7 @@ impl Pooling {
         for (frame, weight) in states.rows().zip(&self.weights) {
             let mut units = Vec::from_iter(frame.iter().copied().map(f64::from));
             if self.scales_frames {
-                standardise(&mut units);
+                units = standardised(&units);
             }
             for ((mean, mean_square), unit) in means.iter_mut().zip(&mut mean_squares).zip(units) {
                 *mean += weight * unit;
@@ -59,12 +59,11 @@ impl Pooling {
     }
 }
 
-fn standardise(units: &mut [f64]) {
-    let mean = dsp_core::mean(units);
-    units.iter_mut().for_each(|unit| *unit -= mean);
-    let deviation = (dsp_core::dot(units, units) / units.len() as f64).sqrt();
+fn standardised(units: &[f64]) -> Vec<f64> {
+    let centred = dsp_core::statistics::centred(units);
+    let deviation = (dsp_core::dot(&centred, &centred) / centred.len() as f64).sqrt();
     let scale = deviation.max(f64::MIN_POSITIVE).recip();
-    units.iter_mut().for_each(|unit| *unit *= scale);
+    centred.into_iter().map(|unit| unit * scale).collect()
 }
 
 #[cfg(test)]
