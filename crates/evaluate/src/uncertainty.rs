@@ -7,14 +7,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use learn_core::{Factor, FeatureTable, Grouping, map_jobs, seeded};
+use quantile::Z_95 as Z;
 use rand::Rng;
 use serde::Serialize;
 
 use crate::Predictions;
 
 const SWAPS: usize = 2000;
-/// The normal quantile of a two-sided 95% interval.
-const Z: f64 = 1.959_964;
 
 /// With fewer groups than this, or fewer of one class each, an interval errs on the wide side.
 const ENOUGH_GROUPS: usize = 5;
@@ -251,14 +250,8 @@ impl Design {
 
     /// Wilson's interval.
     fn interval(&self, tallies: &Tallies, chance: f64) -> Interval {
-        let score = tallies.score();
-        let k = Z * Z / self.trials(tallies, chance);
-        let centre = (score + k / 2.0) / (1.0 + k);
-        let reach = (k * score * (1.0 - score) + k * k / 4.0).sqrt() / (1.0 + k);
-        Interval {
-            low: (centre - reach).clamp(0.0, score),
-            high: (centre + reach).clamp(score, 1.0),
-        }
+        let [low, high] = quantile::wilson_interval(tallies.score(), self.trials(tallies, chance));
+        Interval { low, high }
     }
 
     fn tallies(&self, stratum: impl Fn(usize) -> usize, credit: impl Fn(usize) -> f64) -> Tallies {

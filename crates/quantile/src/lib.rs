@@ -92,3 +92,14 @@ pub fn linear_of_sorted(sorted: &[f64], fraction: f64) -> f64 {
 fn position(count: usize, fraction: f64) -> f64 {
     count.saturating_sub(1) as f64 * fraction.clamp(0.0, 1.0)
 }
+
+/// The 97.5th percentile of the normal distribution.
+pub const Z_95: f64 = 1.959_964;
+
+/// Wilson's 95% interval for a `share` of this many `trials`, as its low and high ends.
+pub fn wilson_interval(share: f64, trials: f64) -> [f64; 2] {
+    let k = Z_95 * Z_95 / trials;
+    let centre = (share + k / 2.0) / (1.0 + k);
+    let reach = (k * share * (1.0 - share) + k * k / 4.0).sqrt() / (1.0 + k);
+    [(centre - reach).max(0.0).min(share), (centre + reach).min(1.0).max(share)]
+}
