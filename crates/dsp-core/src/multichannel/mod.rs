@@ -1,5 +1,6 @@
 //! Several channels that are read together, a block at a time.
 
+mod only;
 mod part;
 mod staged;
 
