@@ -7,6 +7,9 @@ pub enum Error {
     /// The bytes could not be fetched.
     #[error("cannot be read: {0}")]
     Io(io::Error),
+    /// A file of turns does not say who speaks when.
+    #[error("{0}")]
+    Turns(String),
     /// There are no samples.
     #[error("empty: it holds no samples")]
     Empty,

@@ -128,6 +128,14 @@ pub fn text_grid(data: &[u8]) -> bool {
     annotations(&InMemory::file("a.TextGrid", data.into()))
 }
 
+/// Speakers' turns, in each of their formats.
+pub fn turns(data: &[u8]) -> bool {
+    let is_read = |ending| {
+        signal_io::read_turns(&InMemory::file(&format!("a.{ending}"), data.into())).is_ok()
+    };
+    signal_io::TURN_ENDINGS.map(is_read).contains(&true)
+}
+
 /// NSRR's and Profusion's XML.
 pub fn nsrr(data: &[u8]) -> bool {
     annotations(&InMemory::file("a.xml", data.into()))

@@ -6,7 +6,7 @@ type Target = fn(&[u8]) -> bool;
 
 #[test]
 fn seeds_are_accepted_and_damage_never_panics() {
-    let targets: [(&str, Target); 16] = [
+    let targets: [(&str, Target); 17] = [
         ("arff", fuzz::arff),
         ("audio", fuzz::audio),
         ("brainvision", fuzz::brainvision),
@@ -19,6 +19,7 @@ fn seeds_are_accepted_and_damage_never_panics() {
         ("pipe", fuzz::pipe),
         ("sidecar", fuzz::sidecar),
         ("text_grid", fuzz::text_grid),
+        ("turns", fuzz::turns),
         ("npy", fuzz::npy),
         ("sheet", fuzz::sheet),
         ("text", fuzz::text),

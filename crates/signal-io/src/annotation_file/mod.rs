@@ -2,8 +2,8 @@
 
 mod nsrr;
 mod stages;
-mod table;
-mod text_grid;
+pub(crate) mod table;
+pub(crate) mod text_grid;
 mod times;
 
 use std::sync::Arc;

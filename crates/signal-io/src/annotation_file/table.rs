@@ -11,16 +11,17 @@ use crate::marks::last_until_next;
 use crate::moment::unix_unit;
 use crate::{Error, Moment};
 
-const ONSET: &str = "onset,recording onset,onset ms,start ms,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
-const DURATION: &str = "duration,duration ms,duration s,duration sec";
-const END: &str = "end,end ms,stop,offset,end s,end sec,end time,stop time";
+pub(crate) const ONSET: &str = "onset,recording onset,onset ms,start ms,start,onset s,onset sec,start s,start sec,start time,time,time s,clock time,timestamp,time hh mm ss";
+pub(crate) const DURATION: &str = "duration,duration ms,duration s,duration sec";
+pub(crate) const END: &str = "end,end ms,stop,offset,end s,end sec,end time,stop time";
+pub(crate) const MILLISECONDS: [&str; 4] = ["onset ms", "start ms", "end ms", "duration ms"];
 const EPOCH: &str = "epoch,epoch number,epoch no,epoch index";
 /// In order of preference.
 const LABEL: &str = "label,class,trial type,emotion,labels,description,stage,sleep stage,annotation,event,event type,eventtype,target,value";
 /// A title or a setting is looked for among this many lines.
 const TOP_LINES: usize = 30;
 
-fn names(list: &str) -> Vec<&str> {
+pub(crate) fn names(list: &str) -> Vec<&str> {
     list.split(',').collect()
 }
 
@@ -241,8 +242,7 @@ impl AnnotationSheet<'_> {
         if let Some(unit) = unix_unit(value) {
             return Ok(Some(Time::Clock(Moment::of_unix(value * unit))));
         }
-        let is_milliseconds =
-            self.sheet.is_called(column, &["onset ms", "start ms", "end ms", "duration ms"]);
+        let is_milliseconds = self.sheet.is_called(column, &MILLISECONDS);
         let seconds = if is_milliseconds { value / 1000.0 } else { value };
         Ok(Some(Time::Seconds(seconds)))
     }

@@ -9,19 +9,15 @@ use crate::Error;
 /// Names for the tier of classes, where there are several.
 const LABEL_TIERS: [&str; 6] = ["label", "class", "emotion", "labels", "target", "event"];
 
-struct Tier {
-    name: String,
-    annotations: Vec<Annotation>,
+pub(crate) struct Tier {
+    pub(crate) name: String,
+    /// The intervals or points that have a text.
+    pub(crate) annotations: Vec<Annotation>,
 }
 
 /// The intervals or points that have a text, from the only tier that has any or the tier of classes.
 pub(super) fn read(text: &str) -> Result<Vec<Annotation>, Error> {
-    let mut tiers = read_tiers(&mut Values { rest: text }).ok_or_else(|| {
-        Error::malformed(
-            "it is cut off, binary or chronological; in Praat, choose Save as text file",
-        )
-    })?;
-    tiers.retain(|tier| !tier.annotations.is_empty());
+    let mut tiers = tiers(text)?;
     let called =
         |name: &&str| tiers.iter().position(|tier| tier.name.trim().eq_ignore_ascii_case(name));
     match (LABEL_TIERS.iter().find_map(called), tiers.len()) {
@@ -29,6 +25,17 @@ pub(super) fn read(text: &str) -> Result<Vec<Annotation>, Error> {
         (None, 0 | 1) => Ok(tiers.pop().map_or(Vec::new(), |tier| tier.annotations)),
         _ => Err(Error::SeveralTiers(tiers.into_iter().take(20).map(|tier| tier.name).collect())),
     }
+}
+
+/// The tiers that have any text.
+pub(crate) fn tiers(text: &str) -> Result<Vec<Tier>, Error> {
+    let mut tiers = read_tiers(&mut Values { rest: text }).ok_or_else(|| {
+        Error::malformed(
+            "it is cut off, binary or chronological; in Praat, choose Save as text file",
+        )
+    })?;
+    tiers.retain(|tier| !tier.annotations.is_empty());
+    Ok(tiers)
 }
 
 fn read_tiers(values: &mut Values<'_>) -> Option<Vec<Tier>> {
