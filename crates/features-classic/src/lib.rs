@@ -61,7 +61,7 @@ pub use samples::{Samples, SamplesSettings};
 pub use shape::ShapeSettings;
 pub use sleep::{Sleep, SleepSettings};
 pub use spectral::{Measure, Spectral, SpectralSettings};
-pub use speech::{Contours, Speech, SpeechSettings, Voice, VoiceSettings};
+pub use speech::{Contours, Speech, SpeechSettings, Voice, VoiceFrame, VoiceSettings};
 pub use tachogram::Interpolation;
 pub use time::{Time, TimeSettings};
 pub use usual_beat::{UsualBeat, UsualBeatSettings};

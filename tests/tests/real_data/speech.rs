@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use corpus::Corpus;
 use dsp_core::{Signal, dot, mean};
-use features_classic::SpeechSettings;
+use features_classic::{SpeechSettings, VoiceFrame, VoiceSettings};
 use signal_io::{Channels, Recording};
 
 /// Our values and the peer's, for each measure.
 fn pairs() -> BTreeMap<&'static str, Vec<(f64, f64)>> {
     let speech = SpeechSettings::default().plan(16_000.0).unwrap();
+    let voice = VoiceSettings::default().plan(16_000.0).unwrap();
     let mut pairs = BTreeMap::<_, Vec<_>>::new();
     for (folder, step) in
         [("ravdess", 29), ("emodb", 7)].map(|(name, step)| (tests::data(name), step))
@@ -22,9 +23,10 @@ fn pairs() -> BTreeMap<&'static str, Vec<(f64, f64)>> {
         );
         for (entry, line) in entries.iter().zip(std::str::from_utf8(&printed).unwrap().lines()) {
             let recording = Recording::open(entry.bytes.clone(), Channels::Average, None).unwrap();
-            let ours = speech
-                .contours(Signal::collect(&recording.channels[0]).unwrap().samples())
-                .unwrap();
+            let signal = Signal::collect(&recording.channels[0]).unwrap();
+            let ours = speech.contours(signal.samples()).unwrap();
+            let mut frames = voice.frames(&signal).unwrap();
+            frames.resize(ours.pitch.len(), VoiceFrame::default());
             let theirs = tests::Pinned::parse(line);
             let mut add = |name, values: Vec<Option<f64>>| {
                 assert_eq!(values.len(), theirs.numbers(name).len(), "{name}");
@@ -46,6 +48,8 @@ fn pairs() -> BTreeMap<&'static str, Vec<(f64, f64)>> {
             for (name, changes) in [("jitter", &ours.jitter), ("shimmer", &ours.shimmer)] {
                 add(name, vec![Some(mean(&Vec::from_iter(changes.iter().map(|&x| f64::from(x)))))]);
             }
+            add("cpps", frames.iter().map(|frame| frame.cpps).collect());
+            add("h1_h2", frames.iter().map(|frame| frame.h1_h2).collect());
             add("mfcc", ours.mfcc.as_flattened().iter().map(|&x| Some(x.into())).collect());
         }
     }
@@ -73,14 +77,14 @@ fn contours_agree_with_praat_and_librosa() {
     };
     let voiced: Vec<_> = pairs["pitch"].iter().copied().filter(|(a, b)| a * b > 0.0).collect();
     let relative = |name: &str| median(pairs[name].iter().map(|(a, b)| (a / b - 1.0).abs()));
+    let absolute = |name: &str| median(pairs[name].iter().map(|(a, b)| (a - b).abs()));
     let checks = [
         ("frames voiced alike", share(&pairs["pitch"], |a, b| (a > 0.0) == (b > 0.0)), 0.97..1.0),
         ("pitches within 5%", share(&voiced, |a, b| (a / b - 1.0).abs() < 0.05), 0.98..1.0),
-        (
-            "median gap in HNR, dB",
-            median(pairs["hnr"].iter().map(|(a, b)| (a - b).abs())),
-            0.0..1.0,
-        ),
+        ("median gap in HNR, dB", absolute("hnr"), 0.0..1.0),
+        ("median gap in CPPS, dB", absolute("cpps"), 0.0..0.6),
+        ("correlation of CPPS", correlation(&pairs["cpps"]), 0.97..1.0),
+        ("median gap in H1–H2, dB", absolute("h1_h2"), 0.0..0.3),
         ("median gap in F1", relative("f1"), 0.0..0.05),
         ("median gap in F2", relative("f2"), 0.0..0.05),
         ("median gap in F3", relative("f3"), 0.0..0.05),

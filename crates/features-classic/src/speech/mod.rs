@@ -3,6 +3,7 @@
 mod contours;
 mod cycles;
 mod formants;
+mod phonation;
 mod statistics;
 mod timbre;
 mod utterance;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use utterance::Utterance;
 
 pub use contours::Contours;
-pub use voice::{Voice, VoiceSettings};
+pub use voice::{Voice, VoiceFrame, VoiceSettings};
 
 /// A longer recording is measured in pieces of this many seconds.
 const PIECE_SECONDS: f64 = 20.0;
