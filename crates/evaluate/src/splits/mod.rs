@@ -318,9 +318,11 @@ fn complete_subjects<'a>(table: &'a FeatureTable, cv: &Cv) -> Result<&'a Categor
 /// The groups of rows that must be in one fold.
 fn factor_for(table: &FeatureTable, cv: &Cv) -> Result<Factor, Error> {
     Ok(match cv {
-        Cv::Subjects(_) | Cv::Loso | Cv::Given(_) => {
-            Factor::new(Grouping::Subject, complete_subjects(table, cv)?.codes())
+        Cv::Subjects(_) | Cv::Loso => {
+            complete_subjects(table, cv)?;
+            table.subject_factor().ok_or_else(|| Error::NoSubjects(cv.to_string()))?
         }
+        Cv::Given(_) => Factor::new(Grouping::Subject, complete_subjects(table, cv)?.codes()),
         Cv::KFold(_) | Cv::Loo | Cv::Within(_) | Cv::Sessions => table.recording_factor(),
         Cv::Groups(name) => table
             .factor(name)?

@@ -141,9 +141,20 @@ impl FeatureTable {
         Ok(Factor::new(Grouping::Column(name.into()), self.attribute(name)?.codes()))
     }
 
-    /// The subjects, if any is known.
+    /// The subjects, if any is known. People who speak in one recording and share its class are one
+    /// group, since its room and its topic would give one's class away by the other's.
     pub fn subject_factor(&self) -> Option<Factor> {
-        Some(Factor::new(Grouping::Subject, self.subjects()?.codes()))
+        let subjects = Factor::new(Grouping::Subject, self.subjects()?.codes());
+        let recordings = Factor::new(Grouping::Recording, self.recordings().codes());
+        if subjects.contains(&recordings) {
+            return Some(subjects);
+        }
+        let classes = Factor::new(Grouping::Recording, self.class_codes());
+        Some(if classes.contains(&recordings) {
+            subjects.keeping_whole(&recordings)
+        } else {
+            subjects
+        })
     }
 
     /// Each person's sessions, if any is known. A file of no known session is one of its own.
