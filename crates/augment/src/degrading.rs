@@ -42,6 +42,16 @@ impl Default for Augment {
 }
 
 impl Augment {
+    /// Whether some copies of audio have no more of the upper band than a recording at `rate` has.
+    pub fn reaches_band_of(&self, rate: f64) -> bool {
+        let is_used = |kind: &Degradation| self.kinds.is_empty() || self.kinds.contains(kind);
+        let cuts_enough = |kind: Degradation| {
+            kind.upper_edge(self.strength, rate).is_some_and(|hertz| hertz <= rate / 2.0)
+        };
+        let kinds = [Degradation::Band, Degradation::Muffling].into_iter();
+        self.copies > 0 && rate >= dsp_core::AUDIO_RATE && kinds.filter(is_used).any(cuts_enough)
+    }
+
     /// Fails if a setting is wrong whatever the recordings are.
     pub fn check(&self) -> Result<(), Error> {
         let allowed = format_args!("at most {MAX_COPIES}");

@@ -85,6 +85,15 @@ impl fmt::Display for Degradation {
 }
 
 impl Degradation {
+    /// The frequency above which it leaves nothing at this `strength`, if it cuts the upper band.
+    pub(crate) fn upper_edge(self, strength: f64, rate: f64) -> Option<f64> {
+        match self {
+            Band => Some(band_high_hz(strength, rate)),
+            Muffling => Some(muffling_hz(strength, rate)),
+            _ => None,
+        }
+    }
+
     /// Whether it can befall recordings at `rate`, which are measured whole or cut into segments.
     pub fn suits(self, rate: f64, is_whole: bool) -> bool {
         match self {

@@ -99,6 +99,29 @@ impl Extraction {
         }
     }
 
+    /// Makes every encoder take its weights from `folder`.
+    pub fn find_weights_in(&mut self, folder: &std::path::Path) {
+        for set in self.features_mut() {
+            let model = match set {
+                FeatureSet::W2vBert(settings) => &mut settings.model,
+                FeatureSet::Whisper(settings) => &mut settings.model,
+                _ => continue,
+            };
+            *model = folder.display().to_string();
+        }
+    }
+
+    /// Whether its leading modality measures whole clips of audio, so that utterances can stand for those.
+    pub fn takes_audio_clips(&self) -> bool {
+        let plan = &self.lead().plan;
+        plan.cutting == Cutting::Whole && plan.channels.rate >= dsp_core::AUDIO_RATE
+    }
+
+    /// Whether its leading modality measures clips of speech, and not of any other sound.
+    pub fn hears_speech(&self) -> bool {
+        self.takes_audio_clips() && self.lead().features.iter().any(FeatureSet::is_for_speech)
+    }
+
     /// Whether a row's values are made partly from those of its neighbours in time.
     pub fn rolls(&self) -> bool {
         let mut contexts = self.modalities.iter().flat_map(|modality| &modality.plan.context);

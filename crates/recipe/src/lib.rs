@@ -170,6 +170,11 @@ impl Recipe {
             .collect()
     }
 
+    /// Whether a model of it has learnt from audio as narrow as a recording at `rate`, as from a telephone.
+    pub fn has_heard_band_of(&self, rate: f64) -> bool {
+        self.augment.as_ref().is_some_and(|augment| augment.reaches_band_of(rate))
+    }
+
     /// Whether its copies have the time between their events stretched.
     fn stretches(&self) -> bool {
         self.augment.iter().any(|augment| augment.kinds.contains(&Degradation::Stretch))
