@@ -166,13 +166,26 @@ impl Recordings {
             let opened =
                 Header { channels: recording.samples.channels().to_vec(), ..Header::default() };
             for theirs in self.channels.iter().filter_map(|channel| channel.theirs.as_ref()) {
-                if opened.find(theirs).is_none() {
+                // A mix has every channel in it.
+                let is_in_mix = names.is_none() && opened.find(ChannelInfo::MIX).is_some();
+                if opened.find(theirs).is_none() && !is_in_mix {
                     recording.notes.push(format!("no channel `{theirs}` of it is used"));
                 }
             }
             add_what_entry_states(entry, &mut recording, needs_annotations)?;
             Ok(recording)
         })
+    }
+
+    /// The channels of a whole audio file that has several, apart and under our names.
+    pub fn open_apart(&self, entry: &Entry) -> Result<Option<Multichannel>, Fault> {
+        let Header { is_audio, channels, .. } = self.header(entry)?;
+        if !is_audio || channels.len() < 2 || entry.span.is_some() {
+            return Ok(None);
+        }
+        let rate = self.fallback_rate(entry);
+        let samples = signal_io::open_samples(&entry.bytes, Channels::Separate, rate)?;
+        Ok(Some(samples.renamed(channels.into_iter().map(|channel| channel.name))))
     }
 
     /// The samples of the channels with these `names`, or else of the average of all, and their pieces.

@@ -2,20 +2,19 @@
 
 use corpus::Progress;
 use learn_core::{FeatureTable, Provenance, Skipped};
-use prepare::Cutting;
 use recipe::{Extraction, Recipe};
 
-use crate::{BadFile, Dataset, Error, Input, Purpose};
+use crate::{BadFile, Clipping, Dataset, Error, Input, Purpose};
 
 /// The rows of all `inputs`, measured as the training rows of a model of `recipe` were, or with
-/// another `cutting`. `in_columns` brings each input's rows to the model's columns.
+/// another `clipping`. `in_columns` brings each input's rows to the model's columns.
 ///
 /// With several inputs, each id starts with its input's path. A failure is reported only at the end,
 /// so that one run names the bad files of all. The first input's options say whether to skip those.
 pub fn rows_of_all(
     inputs: &[&Input],
     (recipe, extraction): (&Recipe, Option<&Extraction>),
-    cutting: Option<&Cutting>,
+    clipping: Option<&Clipping>,
     purpose: Purpose,
     in_columns: impl Fn(FeatureTable) -> Result<FeatureTable, learn_core::Error>,
     progress: Progress<'_>,
@@ -28,8 +27,13 @@ pub fn rows_of_all(
             featuriser = input.plan_like(recipe, extraction)?;
         }
     }
-    if let Some(cutting) = cutting {
-        featuriser = featuriser.map(|featuriser| featuriser.with_cutting(cutting.clone()));
+    if let Some(clipping) = clipping {
+        if inputs.iter().any(|input| input.recordings().is_none()) {
+            clipping.check_suits_a_table()?;
+        }
+        if let Some(planned) = featuriser {
+            featuriser = Some(planned.with_clipping(clipping, Input::listener(inputs)?)?);
+        }
     }
 
     let mut tables = Vec::new();
@@ -47,11 +51,7 @@ pub fn rows_of_all(
             }
             Err(Error::BadFiles { files, total }) => {
                 recordings += total;
-                bad_files.extend(
-                    files
-                        .into_iter()
-                        .map(|file| BadFile { id: format!("{prefix}{}", file.id), ..file }),
-                );
+                bad_files.extend(BadFile::prefixed(files, &prefix));
             }
             Err(other) => return Err(other),
         }
@@ -61,7 +61,11 @@ pub fn rows_of_all(
     }
     provenance.skipped.extend(bad_files.into_iter().map(Skipped::from));
     let table = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
-    let dataset = Dataset { table, provenance, origin: None };
+    let mut dataset = Dataset { table, provenance, origin: None };
+    dataset.name_speakers(recordings > 1)?;
+    if purpose != Purpose::Predict {
+        dataset.leave_out_marked();
+    }
     dataset.check_missing_values(recipe)?;
     Ok(dataset)
 }

@@ -11,11 +11,9 @@ use recipe::{Extraction, Recipe};
 
 use crate::channels::names_in_file;
 use crate::measurer::recordings_of;
-use crate::{BadFile, Error, Fault, Input, Options, Purpose};
+use crate::{Error, Fault, Input, Options, Purpose};
 
-fn in_file(entry: &Entry, cause: Fault) -> Error {
-    Error::BadFiles { files: vec![BadFile { id: entry.blamed(), cause }], total: 1 }
-}
+const EXCERPT_SECONDS: f64 = 600.0;
 
 fn open_pieces(
     recordings: &Recordings,
@@ -27,21 +25,21 @@ fn open_pieces(
 }
 
 /// Shows `visit` the samples behind each of `keys` that has a span. The keys are those of
-/// [rows](crate::rows_of_all) of these `inputs`. The samples are the leading modality's first channel,
-/// at its file's own rate and not cleaned. Each file is read once.
+/// [rows](crate::rows_of_all) of these `inputs`, each with the position of its speaker's own channel, if
+/// any. The samples are of that, or else of the leading modality's first channel. They are at their
+/// file's own rate and not cleaned. Each channel is read once.
 pub fn for_each_clip<'a, E: From<Error>>(
     inputs: &[&Input],
     (recipe, extraction): (&Recipe, &Extraction),
-    keys: impl Iterator<Item = &'a RowKey>,
-    mut visit: impl FnMut(&str, &Range<f64>, &Signal) -> Result<(), E>,
+    keys: impl Iterator<Item = (&'a RowKey, Option<usize>)>,
+    mut visit: impl FnMut(&RowKey, &Signal) -> Result<(), E>,
 ) -> Result<(), E> {
     let lead = extraction.lead();
     let branch = BTreeMap::from_iter(recipe.branches()).remove(&lead.name).unwrap_or_default();
-    let mut spans_by_recording: BTreeMap<&String, Vec<Range<f64>>> = BTreeMap::new();
-    for key in keys {
-        if let Some(span) = &key.span {
-            spans_by_recording.entry(&key.recording).or_default().push(span.clone());
-        }
+    let mut by_recording: BTreeMap<&String, BTreeMap<Option<usize>, Vec<&RowKey>>> =
+        BTreeMap::new();
+    for (key, channel) in keys.filter(|(key, _)| key.span.is_some()) {
+        by_recording.entry(&key.recording).or_default().entry(channel).or_default().push(key);
     }
     for input in inputs {
         let all = input.recordings().ok_or(Error::NeedsRecordings("saving clips"))?;
@@ -49,11 +47,13 @@ pub fn for_each_clip<'a, E: From<Error>>(
         let prefix = input.id_prefix(inputs.len());
         for entry in &recordings.corpus.entries {
             let id = format!("{prefix}{}", entry.id);
-            let Some(spans) = spans_by_recording.get(&id) else { continue };
-            let clips = clips(&recordings, entry, &lead.plan.channels, spans)
-                .map_err(|cause| in_file(entry, cause))?;
-            for (span, clip) in spans.iter().zip(clips) {
-                visit(&id, span, &clip.map_err(|cause| in_file(entry, cause))?)?;
+            for (&channel, keys) in by_recording.get(&id).into_iter().flatten() {
+                let spans = Vec::from_iter(keys.iter().filter_map(|key| key.span.clone()));
+                let clips = clips(&recordings, entry, (&lead.plan.channels, channel), &spans)
+                    .map_err(|cause| Error::in_file(entry, cause))?;
+                for (key, clip) in keys.iter().zip(clips) {
+                    visit(key, &clip.map_err(|cause| Error::in_file(entry, cause))?)?;
+                }
             }
         }
     }
@@ -64,10 +64,13 @@ pub fn for_each_clip<'a, E: From<Error>>(
 fn clips(
     recordings: &Recordings,
     entry: &Entry,
-    plan: &ChannelPlan,
+    (plan, channel): (&ChannelPlan, Option<usize>),
     spans: &[Range<f64>],
 ) -> Result<impl Iterator<Item = Result<Signal, Fault>> + use<>, Fault> {
-    let (samples, pieces) = open_pieces(recordings, entry, plan)?;
+    let (mut samples, pieces) = open_pieces(recordings, entry, plan)?;
+    if let Some(index) = channel {
+        samples = recordings.open_apart(entry)?.and_then(|all| all.only(index)).unwrap_or(samples);
+    }
     let stored = |span: &Range<f64>| {
         let start = Piece::offset_of(&pieces, span.start);
         start..start + (span.end - span.start)
@@ -104,7 +107,25 @@ impl Input {
                 bounds.start + start..bounds.end.min(bounds.start + start + seconds),
             )
         };
-        read().map_err(|cause| in_file(entry, cause))
+        read().map_err(|cause| Error::in_file(entry, cause))
+    }
+
+    /// Shows `visit` a whole recording as [excerpts](Self::excerpt) of some minutes, each with its start.
+    pub fn for_each_excerpt<E: From<Error>>(
+        &self,
+        entry: &Entry,
+        request: &ChannelRequest,
+        mut visit: impl FnMut(f64, &Signal) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let length = |rate: f64| (EXCERPT_SECONDS * rate).round() as usize;
+        for start in (0..).map(|index| f64::from(index) * EXCERPT_SECONDS) {
+            let (excerpt, _) = self.excerpt(entry, request, start, length)?;
+            if excerpt.samples().is_empty() {
+                break;
+            }
+            visit(start, &excerpt)?;
+        }
+        Ok(())
     }
 }
 

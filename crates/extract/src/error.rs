@@ -195,9 +195,31 @@ pub enum Error {
         "the table's degraded copies were made with other settings than {0}'s; give the recipe that it was extracted with, or ask for no copies"
     )]
     OtherCopies(String),
+    /// A file of turns cannot be used.
+    #[error("{}: {cause}", path.display())]
+    Turns {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: signal_io::Error,
+    },
+    /// Speakers were to be told in two ways.
+    #[error("turns cannot go with voices, since each says who speaks; give one or the other")]
+    TurnsAndVoices,
+    /// The samples of the voices cannot be used.
+    #[error(transparent)]
+    Voices(#[from] speakers::Error),
+    /// Utterances were asked of a recipe that cuts its own segments, or does not take audio.
+    #[error("utterances need audio, and a recipe that measures whole clips")]
+    NoUtterances,
 }
 
 impl Error {
+    /// The failure of a job that reads only `entry`.
+    pub fn in_file(entry: &corpus::Entry, cause: Fault) -> Self {
+        Self::BadFiles { files: vec![BadFile { id: entry.blamed(), cause }], total: 1 }
+    }
+
     /// Attributes the error to the modality with this `name`. A recipe's only modality is not
     /// mentioned.
     pub(crate) fn in_modality(self, name: &str) -> Self {
@@ -307,11 +329,39 @@ pub enum Fault {
          if someone has checked them, save them as a table of onset, duration and label"
     )]
     PredictedLabels(String),
+    /// Its speakers cannot be told.
+    #[error(transparent)]
+    Speakers(speakers::Error),
+    /// No turns are its own.
+    #[error(
+        "{} does not say which turns are its own (it has those of {}); name each recording in the file, or \
+         give a folder with a file of the same name for each",
+        path.display(),
+        if listed.is_empty() { "none".into() } else { list(listed) }
+    )]
+    NoTurns {
+        /// The file or folder of turns.
+        path: PathBuf,
+        /// The recordings that it names.
+        listed: Vec<String>,
+    },
+    /// Speech was sought in a signal of this rate.
+    #[error("at {0} Hz it is not speech, which needs at least 8000 Hz")]
+    NotAudio(f64),
 }
 
 impl From<signal_io::Error> for Fault {
     fn from(error: signal_io::Error) -> Self {
         Self::Read(error.into())
+    }
+}
+
+impl From<speakers::Error> for Fault {
+    fn from(error: speakers::Error) -> Self {
+        match error {
+            speakers::Error::Signal(cause) => Self::Prepare(cause.into()),
+            other => Self::Speakers(other),
+        }
     }
 }
 
@@ -328,6 +378,13 @@ pub struct BadFile {
     pub id: String,
     /// What is wrong with it.
     pub cause: Fault,
+}
+
+impl BadFile {
+    /// `files`, each with `prefix` before its id.
+    pub(crate) fn prefixed(files: Vec<Self>, prefix: &str) -> impl Iterator<Item = Self> {
+        files.into_iter().map(move |file| Self { id: format!("{prefix}{}", file.id), ..file })
+    }
 }
 
 impl From<&BadFile> for Skipped {

@@ -15,7 +15,8 @@ use crate::following::{Marks, finder_of_beats};
 use crate::measurer::{Measurer, recordings_of};
 use crate::selection::Selection;
 use crate::shard::Share;
-use crate::{BadFile, Dataset, Error, Fault, Options, Purpose};
+use crate::talking::Listener;
+use crate::{BadFile, Clipping, Dataset, Error, Fault, Options, Purpose};
 
 /// An [`Extraction`] that is checked, planned and ready to run.
 #[derive(Clone)]
@@ -94,8 +95,21 @@ impl Featuriser {
         self
     }
 
-    /// Makes the featuriser cut recordings by `cutting`, in place of the extraction's own.
-    pub fn with_cutting(mut self, cutting: Cutting) -> Self {
+    /// Makes the featuriser cut recordings by `clipping`, in place of the extraction's own cutting. The
+    /// `listener` finds any utterances.
+    pub(crate) fn with_clipping(
+        mut self,
+        clipping: &Clipping,
+        listener: Listener,
+    ) -> Result<Self, Error> {
+        let cutting = clipping.cutting.clone();
+        if matches!(cutting, Cutting::Utterances(_)) {
+            if !self.origin.extraction.takes_audio_clips() {
+                return Err(Error::NoUtterances);
+            }
+            self.measurers[0].listener = Some(listener.into());
+            self.measurers[0].one_row = clipping.rule_for_one_row();
+        }
         // Only the lead can find utterances. The others are given its spans, or else are left whole.
         let for_others = if matches!(cutting, Cutting::Utterances(_)) {
             Cutting::Whole
@@ -106,6 +120,12 @@ impl Featuriser {
             measurer.settings.plan.cutting = for_others.clone();
         }
         self.measurers[0].settings.plan.cutting = cutting;
+        Ok(self)
+    }
+
+    /// Makes the featuriser accept audio below the working rate, if its recipe's copies are as narrow.
+    pub(crate) fn for_trained_model(mut self) -> Self {
+        self.measurers.iter_mut().for_each(|measurer| measurer.is_for_trained_model = true);
         self
     }
 

@@ -31,6 +31,7 @@ mod selection;
 mod shard;
 mod stand_ins;
 mod suitability;
+mod talking;
 
 pub use batch::rows_of_all;
 pub use channels::unpacker_for;
@@ -44,4 +45,7 @@ pub use featuriser::Featuriser;
 pub use input::{Contents, Input};
 pub use options::{Options, Purpose};
 pub use stand_ins::StreamChannels;
+pub use talking::{
+    Clipping, NamedFile, Speakers, calm_speech, hear_all, heard_in_order, ids_in_order,
+};
 pub use {corpus, recipe, store};

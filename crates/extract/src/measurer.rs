@@ -8,7 +8,7 @@ use augment::Degrading;
 use corpus::{Entry, Progress, Recordings};
 use dsp_core::{Extractors, Intervals, Multichannel, SegmentExtractor};
 use learn_core::{Facts, Role, distinct_names};
-use prepare::{Handling, Measured, Recorded, Row, Segmenting};
+use prepare::{Cutting, Handling, Measured, Plan, Recorded, Row, Segmenting, Utterances};
 use recipe::{ModalityPlan, Recipe};
 use signal_io::{Moment, Spooling};
 use store::{Cache, SavedExtraction};
@@ -17,6 +17,7 @@ use crate::channels::{check_bad_channels, names_in_file};
 use crate::following::Marks;
 use crate::selection::Selection;
 use crate::stand_ins::{choices_in, is_dead, note_of_stand_in};
+use crate::talking::{Listener, OneRow, measure_utterances};
 use crate::{Dataset, Error, Fault, Options};
 
 /// A [`ModalityPlan`] that is checked and ready to run.
@@ -30,6 +31,12 @@ pub(crate) struct Measurer {
     pub(crate) columns: Vec<String>,
     /// The other ways in which each recording is measured.
     pub(crate) degradings: Vec<Degrading>,
+    /// What finds the utterances, if the plan cuts those.
+    pub(crate) listener: Option<Arc<Listener>>,
+    /// Which recordings then still give one row.
+    pub(crate) one_row: Option<OneRow>,
+    /// Whether the rows are for a model that has learnt from the branch's degraded copies.
+    pub(crate) is_for_trained_model: bool,
 }
 
 /// One way of measuring every recording: as it is, or degraded.
@@ -74,6 +81,9 @@ impl Measurer {
             extractors: extractors.into(),
             columns: distinct_names(columns),
             degradings: Vec::new(),
+            listener: None,
+            one_row: None,
+            is_for_trained_model: false,
         })
     }
 
@@ -135,7 +145,9 @@ impl Measurer {
         let settings = (
             alone.map(SavedExtraction),
             &self.settings.plan.cutting,
+            self.one_row,
             allow_upsample,
+            self.is_for_trained_model.then_some(&self.branch.augment),
             selection.segment_classes(),
             degrading,
             // Instruction sets round differently.
@@ -157,7 +169,9 @@ impl Measurer {
         };
         let key = || {
             let contents = selection.recordings.fingerprint(entry)?;
-            cache.key(&(contents, selection.own_label(entry), marks.map(Marks::fingerprint))).ok()
+            let speakers = self.listener.as_ref().map(|listener| listener.fingerprint(entry));
+            let marks = marks.map(Marks::fingerprint);
+            cache.key(&(contents, selection.own_label(entry), marks, speakers)).ok()
         };
         let key_before = key();
         if let Some(found) = key_before.and_then(|key| cache.get(key)) {
@@ -264,13 +278,29 @@ impl Measurer {
             |samples: &Multichannel, may_splice| degrading.apply(samples, may_splice)
         });
         let retime = degrading.map(|degrading| |intervals: &Intervals| degrading.retime(intervals));
+        let rate = recording.samples.channels()[0].rate;
+        let knows_band = self.is_for_trained_model && self.branch.has_heard_band_of(rate);
         let handling = Handling {
-            allow_upsample: selection.options.allow_upsample,
+            allow_upsample: selection.options.allow_upsample || knows_band,
             classes: selection.segment_classes(),
             degrade: degrade.as_ref().map(|degrade| degrade as _),
             retime: retime.as_ref().map(|retime| retime as _),
         };
-        let mut measured = plan.measure(&recorded, &Spooling(&*self.extractors), &handling)?;
+        let extractor = Spooling(&*self.extractors);
+        let mut measured = match (&self.listener, &plan.cutting) {
+            (Some(listener), Cutting::Utterances(Utterances { longest })) => {
+                let of_job = (selection.recordings, entry);
+                let hearing = listener.hear(of_job, &recording, plan.channels.is_mix, *longest)?;
+                let seconds = entry.duration_of(&recording)?;
+                measure_utterances(hearing, seconds, self.one_row, |channel, cutting| {
+                    let recorded =
+                        Recorded { samples: channel.unwrap_or(recorded.samples), ..recorded };
+                    Ok(Plan { cutting, ..plan.clone() }
+                        .measure(&recorded, &extractor, &handling)?)
+                })?
+            }
+            _ => plan.measure(&recorded, &extractor, &handling)?,
+        };
         measured.seconds = entry.duration_of(&recording)?;
         measured.notes.extend(recording.notes);
         measured.utc_offset = utc_offset;

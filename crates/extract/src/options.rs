@@ -7,6 +7,8 @@ use learn_core::Bins;
 use prepare::{ChannelChoice, ChannelRequest};
 use store::Shard;
 
+use crate::Speakers;
+
 /// How to read an input.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -34,6 +36,10 @@ pub struct Options {
     pub shard: Option<Shard>,
     /// Whether a table that is extracted to be saved holds the recipe's degraded copies. A shard always does.
     pub saves_copies: bool,
+    /// Whether a table that is extracted to be saved has a row for each utterance. Turns or voices imply that.
+    pub utterances: bool,
+    /// How to tell who speaks.
+    pub speakers: Speakers,
 }
 
 /// What rows are wanted for, which decides what their labels do.

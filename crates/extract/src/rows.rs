@@ -8,6 +8,7 @@ use learn_core::{
 };
 use ndarray::Array2;
 use prepare::Measured;
+use talk::Talk;
 
 /// A table, as it is gathered.
 #[derive(Default)]
@@ -48,6 +49,8 @@ impl Rows {
                 self.provenance.findings.push(finding);
             }
         }
+        let name = subject.as_ref().map(|subject| subject.name.clone());
+        let talk = measured.talk.map(|talk| Talk { subject: name, ..talk });
         let assumed = subject.filter(|subject| subject.evidence == Evidence::Assumed);
         let facts = Facts {
             seconds: measured.seconds,
@@ -66,6 +69,7 @@ impl Rows {
             outline: measured.outline,
             episodes: measured.episodes,
             event_times: measured.event_times,
+            talk,
             other_modalities: BTreeMap::new(),
         };
         self.provenance.recordings.insert(entry.id.clone(), facts);

@@ -131,6 +131,8 @@ UnevenClasses = "uneven-classes", Warning;
     Listing = "listing", Note;
     /// Something was set aside or assumed in reading a recording.
     Recording = "recording", Note;
+    /// Something was assumed about who speaks in a conversation.
+    Speakers = "speakers", Warning;
     /// Some channels are not measured.
     Channels = "channels", Note;
 }

@@ -1,6 +1,7 @@
 //! What is known of a table's rows besides their values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +110,8 @@ pub struct Facts {
     pub episodes: Vec<Episode>,
     /// When each event that a row was cut around happened, in order. No saved table holds these.
     pub event_times: Vec<f64>,
+    /// Who spoke when, if it was cut into utterances. No saved table holds this.
+    pub talk: Option<talk::Talk>,
     /// If the facts above are of one modality, this holds the facts of each other modality, by its
     /// name.
     pub other_modalities: BTreeMap<String, Facts>,
@@ -160,6 +163,11 @@ impl Provenance {
             |class: &str| table.labels().is_some_and(|labels| labels.find_class(class).is_some());
         counts.retain(|class, count| *count > 1 && !has_rows(class));
         counts.into_keys().cloned().collect()
+    }
+
+    /// The utterance that the row with this `span` of a `recording` was cut from, if any.
+    pub fn utterance(&self, recording: &str, span: &Range<f64>) -> Option<&talk::Utterance> {
+        self.recordings.get(recording)?.talk.as_ref()?.at(span)
     }
 
     /// Adds the provenance of more rows.

@@ -20,14 +20,17 @@ impl Categories {
         Ok(unified)
     }
 
+    /// The code that [`find_class`](Self::find_class) gives. It fails if there is none.
+    pub fn position_of_class(&self, class: &str) -> Result<usize, Error> {
+        let known = || self.names().iter().filter(|name| !name.is_empty()).cloned().collect();
+        self.find_class(class)
+            .ok_or_else(|| Error::UnknownClass { class: class.into(), known: known() })
+    }
+
     /// For each row, whether its class is among `classes`. With none named, all are.
     pub fn among(&self, classes: &[String]) -> Result<Vec<bool>, Error> {
-        let known = || self.names().iter().filter(|name| !name.is_empty()).cloned().collect();
-        let code = |class: &String| {
-            self.find_class(class)
-                .ok_or_else(|| Error::UnknownClass { class: class.clone(), known: known() })
-        };
-        let wanted = classes.iter().map(code).collect::<Result<Vec<_>, _>>()?;
+        let codes = classes.iter().map(|class| self.position_of_class(class));
+        let wanted = codes.collect::<Result<Vec<_>, _>>()?;
         Ok(self.codes().iter().map(|code| wanted.is_empty() || wanted.contains(code)).collect())
     }
 }

@@ -9,10 +9,6 @@ use crate::feed::Feed;
 use crate::segment::segments_from;
 use crate::{Error, LabelledSegment, Segmenting, Segments, Windows};
 
-/// Audio is far longer than the training clips if it is this many times their median, and over
-/// `LONG_SECONDS`.
-const LONG_CLIPS: f64 = 5.0;
-const LONG_SECONDS: f64 = 20.0;
 /// An utterance is divided if it is this many times the median clip, and over `UTTERANCE_SECONDS`.
 const UTTERANCE_CLIPS: f64 = 2.5;
 const UTTERANCE_SECONDS: f64 = 5.0;
@@ -90,19 +86,15 @@ impl SlidingWindows {
 pub struct Utterances {
     /// A stretch of more seconds than this is divided.
     pub longest: f64,
-    /// If set, only a recording of more seconds than this is cut.
-    pub only_over: Option<f64>,
 }
 
 impl Utterances {
+    /// The [`longest`](Self::longest) where no model says, which suits clips of three seconds.
+    pub const USUAL_LONGEST: f64 = 3.0 * UTTERANCE_CLIPS;
+
     /// The [`longest`](Self::longest) that suits a model whose median clip had `clip_seconds`.
     pub fn longest_for(clip_seconds: f64) -> f64 {
         f64::max(UTTERANCE_CLIPS * clip_seconds, UTTERANCE_SECONDS)
-    }
-
-    /// The seconds beyond which a recording is too long for such a model to take whole.
-    pub fn far_longer_than(clip_seconds: f64) -> f64 {
-        f64::max(LONG_CLIPS * clip_seconds, LONG_SECONDS)
     }
 
     /// The utterances of a stretch that begins `start` seconds into its recording. They are found

@@ -15,7 +15,7 @@ use crate::rejection::check_swing;
 use crate::retiming::{Retime, retimed};
 use crate::{
     Anchor, Cutting, Error, LabelledSegment, Measured, OwnLabel, Plan, Recorded, Row, Segmenting,
-    Segments, Utterances, Windows,
+    Segments, Windows,
 };
 
 /// Segments are measured in batches, which end at this many samples or this many segments.
@@ -76,15 +76,6 @@ impl Plan {
             recording.samples.clone()
         };
         let recording = &Recorded { samples: &samples, ..*recording };
-        if let Cutting::Utterances(Utterances { only_over: Some(limit), .. }) = plan.cutting {
-            if recording.samples.part(0.0..2.0 * limit)?.seconds()? > limit {
-                let note =
-                    "it is far longer than the training clips, so each utterance is classified";
-                notes.push(note.into());
-            } else {
-                plan.cutting = Cutting::Whole;
-            }
-        }
         let mut measured = plan.measure_as_listed(recording, extractor, handling)?;
         measured.notes.append(&mut notes);
         Ok(measured)
@@ -178,7 +169,7 @@ impl Plan {
 
         measured.seconds = samples.seconds()?;
         if is_measured_whole {
-            measured.join_parts();
+            measured.join_parts("it has gaps");
         } else if clear_cues.is_none() {
             let window = self.cutting.window_seconds();
             for dropout in dropouts {

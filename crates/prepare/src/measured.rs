@@ -69,6 +69,8 @@ pub struct Measured {
     pub episodes: Vec<Episode>,
     /// When each beat or cue happened, in order, including those of classes that were not wanted.
     pub event_times: Vec<f64>,
+    /// Who spoke when, if the caller found that and cut the rows by it.
+    pub talk: Option<talk::Talk>,
 }
 
 impl Measured {
@@ -89,8 +91,18 @@ impl Measured {
         }
     }
 
-    /// A recording with gaps is still one row: the mean of its parts, weighted by their lengths.
-    pub(crate) fn join_parts(&mut self) {
+    /// Adds what another channel of the same recording gives, and keeps the rows in time order.
+    pub fn interleave(&mut self, other: Self) {
+        let start = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start);
+        self.rows.extend(other.rows);
+        self.rows.sort_by(|a, b| start(a).total_cmp(&start(b)));
+        self.unmeasured.extend(other.unmeasured);
+        self.notes.extend(other.notes);
+    }
+
+    /// Makes one row of the whole recording: the mean of its parts, weighted by their lengths. `reason`
+    /// says why it is in parts.
+    pub fn join_parts(&mut self, reason: &str) {
         let weight = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.end - span.start);
         let total: f64 = self.rows.iter().map(weight).sum();
         if total == 0.0 {
@@ -103,7 +115,7 @@ impl Measured {
             }
         }
         self.rows = vec![Row { span: None, time: None, label: None, values, degraded: Vec::new() }];
-        self.notes.push("it has gaps, so its features are the mean of those of its parts".into());
+        self.notes.push(format!("{reason}, so its features are the mean of those of its parts"));
     }
 
     /// One window's failure is recorded. Any other is the whole recording's.

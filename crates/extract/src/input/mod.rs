@@ -1,11 +1,13 @@
 //! Whatever the user names, on its way to a [`Dataset`].
 
+mod listening;
 mod open;
 mod plan;
 
 use std::path::PathBuf;
 
 use corpus::{NO_PROGRESS, Progress, Recordings, Summary};
+use prepare::{Cutting, Utterances};
 use recipe::{Extraction, ModalityPlan, Recipe};
 
 use crate::{Dataset, Error, Featuriser, Options, Purpose};
@@ -88,7 +90,18 @@ impl Input {
         if self.options.saves_copies || self.options.shard.is_some() {
             featuriser = featuriser.map(|featuriser| featuriser.with_copies(recipe)).transpose()?;
         }
+        let cuts_utterances = self.options.utterances || self.options.speakers.are_told();
+        if cuts_utterances {
+            let planned = featuriser.ok_or(Error::NeedsRecordings("finding utterances"))?;
+            let cutting = Cutting::Utterances(Utterances { longest: Utterances::USUAL_LONGEST });
+            featuriser = Some(planned.with_clipping(&cutting.into(), Self::listener(&[self])?)?);
+        }
         let mut dataset = self.rows(featuriser.as_ref(), purpose, progress)?;
+        if cuts_utterances {
+            dataset.name_speakers(Self::count_recordings(&[self]) > 1)?;
+            dataset.leave_out_marked();
+            dataset.list_what_is_no_utterance();
+        }
         dataset.check_matches_recipe(recipe, self)?;
         if self.options.saves_copies {
             dataset.settle_copies(recipe)?;

@@ -52,7 +52,7 @@ impl Input {
         if self.recordings().is_none() {
             return Ok(None);
         }
-        Featuriser::like(recipe, training.ok_or(Error::NeedsTable)?).map(Some)
+        Ok(Some(Featuriser::like(recipe, training.ok_or(Error::NeedsTable)?)?.for_trained_model()))
     }
 
     /// The ids and headers of its files of one modality, when it is one of `count` inputs.
