@@ -3,7 +3,7 @@
 use learn_core::{Code, Error, FeatureTable, Finding};
 use ndarray::Axis;
 
-use crate::{Branch, Top, Trained, Unadapted};
+use crate::{Branch, Decisions, Known, Top, Trained, Unadapted};
 
 /// What [`Trained::adapted`] gives.
 #[derive(Debug, Clone)]
@@ -17,39 +17,46 @@ pub struct AdaptedModel {
     pub findings: Vec<Finding>,
 }
 
+impl Decisions {
+    /// A warning for the person whose rows these are, if most of them are unfamiliar.
+    pub fn too_unfamiliar_to_adapt_on(&self) -> Option<Finding> {
+        let unfamiliar = self.rows.iter().filter(|row| row.unfamiliar).count();
+        let message = "Most of these rows are unlike the training data. If that is from their \
+                       equipment or gain, the personal model will suit only the same.";
+        (2 * unfamiliar > self.rows.len()).then(|| Finding::new(Code::Unfamiliar, message))
+    }
+}
+
 impl Trained {
     /// Whether any branch knows how people differ.
     pub fn can_adapt(&self) -> bool {
         self.branches.iter().any(|branch| branch.expert.population.is_some())
     }
 
-    /// Adapts each branch to the one person who has the rows of `table`. `labels` has the class of
-    /// each row for which that is known, as a position among the model's.
+    /// Adapts each branch to the one person who has the rows of `table`.
     ///
     /// A concatenation is adapted as a branch is. A product or a stacking stays as it is, since it
     /// takes calibrated probabilities, and the adapted branches still give those.
-    pub fn adapted(
-        &self,
-        table: &FeatureTable,
-        labels: &[Option<usize>],
-    ) -> Result<AdaptedModel, Error> {
+    pub fn adapted(&self, table: &FeatureTable, known: &Known) -> Result<AdaptedModel, Error> {
         self.check()?;
         let values = table.values_in(&self.columns)?;
-        Error::same_size("labels", values.nrows(), labels.len())?;
+        if let Known::Labels(labels) = known {
+            Error::same_size("labels", values.nrows(), labels.len())?;
+        }
         let mut model = self.clone();
         let mut outcomes = Vec::new();
         for branch in &mut model.branches {
             let name = branch.modality.name.clone();
             let outcome =
-                branch.adapt(values.view(), labels).map_err(|cause| cause.in_modality(&name))?;
+                branch.adapt(values.view(), known).map_err(|cause| cause.in_modality(&name))?;
             outcomes.push((name, outcome));
         }
         if let Top::Concatenation(expert) = &mut model.join.top {
             let rows = Branch::rows_with_all(&self.branches, values.view());
-            let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
+            let known = known.of_rows(&rows);
             let mut outcome = Err(Unadapted::NoRows);
             if !rows.is_empty() {
-                let personal = expert.adapted(values.select(Axis(0), &rows).view(), &labels)?;
+                let personal = expert.adapted(values.select(Axis(0), &rows).view(), &known)?;
                 outcome = personal.map(|personal| *expert = personal);
             }
             outcomes.push(("concatenation".into(), outcome));
@@ -57,7 +64,7 @@ impl Trained {
 
         let is_adapted = outcomes.iter().any(|(_, outcome)| outcome.is_ok());
         if is_adapted {
-            model.trained_on.adapted_on = Some(labels.len());
+            model.trained_on.adapted_on = Some(values.nrows());
         }
         let mut findings = Vec::new();
         for (name, outcome) in outcomes {

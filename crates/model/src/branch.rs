@@ -3,7 +3,7 @@
 use learn_core::{Error, Modality, Opinion, Transform, matrix};
 use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2};
 
-use crate::{Expert, Familiarity, Guard, Levels, Ranges, Unadapted};
+use crate::{Expert, Familiarity, Guard, Known, Levels, Ranges, Unadapted};
 
 /// Some trust is always left, so that the class that is chosen stays the most probable.
 const LEAST_TRUST: f64 = 0.01;
@@ -144,13 +144,13 @@ impl Branch {
     pub(crate) fn adapt(
         &mut self,
         values: ArrayView2<'_, f64>,
-        labels: &[Option<usize>],
+        known: &Known,
     ) -> Result<Result<(), Unadapted>, Error> {
         let (rows, values) = self.part_of(values)?;
         if rows.is_empty() {
             return Ok(Err(Unadapted::NoRows));
         }
-        let personal = match self.expert.adapted(values.view(), &pick(labels, &rows))? {
+        let personal = match self.expert.adapted(values.view(), &known.of_rows(&rows))? {
             Ok(personal) => personal,
             Err(cause) => return Ok(Err(cause)),
         };
@@ -158,7 +158,8 @@ impl Branch {
         if personal.chain.steps != self.expert.chain.steps {
             self.guard = None;
         }
-        if let Some(guard) = &mut self.guard {
+        // A few rows of one class show neither the person's centre, nor how well the model suits them.
+        if let (Some(guard), Known::Labels(labels)) = (&mut self.guard, known) {
             guard.centre_on(personal.chain.steps.transform(values.view())?.view())?;
             if labels.iter().any(Option::is_some) {
                 guard.drop_wariness();

@@ -1,14 +1,13 @@
 //! What a model says about rows.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
-use learn_core::{
-    Categories, Code, Episode, Error, Finding, Provenance, RowKey, Skipped, list, matrix,
-};
+use talk::{Mark, Utterance};
+
+use learn_core::{Categories, Code, Error, Finding, Provenance, RowKey, Skipped, list, matrix};
 
 /// What a model says about one row.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +19,10 @@ pub struct Decision {
     pub key: RowKey,
     /// The instant that it was cut around, such as a beat's R peak, in seconds.
     pub time: Option<f64>,
+    /// Who speaks, if that is known.
+    pub speaker: Option<String>,
+    /// The utterance that it is, if it is one.
+    pub utterance: Option<Utterance>,
     /// The most probable class, as a position among the model's.
     pub class: usize,
     /// The probability of each class.
@@ -33,6 +36,16 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Whether it is mostly overlap or music, which no summary counts.
+    pub fn mark(&self) -> Option<Mark> {
+        self.utterance.as_ref()?.mark
+    }
+
+    /// Its speaker, if they are one of several that its recording may have.
+    pub fn own_speaker(&self) -> Option<&str> {
+        self.utterance.as_ref()?.speaker.as_deref()
+    }
+
     /// The row's key, except that a recording that is a span of a file is given as a window of that
     /// file.
     pub fn key_in_file(&self) -> RowKey {
@@ -43,25 +56,14 @@ impl Decision {
 /// What a model says about some rows.
 ///
 /// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
-/// `recording`, `start` and `end`, and an instant its `time`.
+/// `recording`, `start` and `end`, and an instant its `time`. A known `speaker` is named, and
+/// `overlap` or `music` is true for an utterance that is mostly that.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decisions {
     /// The model's classes.
     pub classes: Vec<String>,
     /// A decision for each row.
     pub rows: Vec<Decision>,
-}
-
-/// One recording's classes over time. No moment is in both lists.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Course<'a> {
-    /// The recording's id.
-    pub recording: &'a str,
-    /// The episodes of its familiar windows, in time order.
-    pub familiar: Vec<Episode>,
-    /// The episodes of its unfamiliar windows, whose classes no summary should count.
-    pub unfamiliar: Vec<Episode>,
 }
 
 impl Decisions {
@@ -104,55 +106,31 @@ impl Decisions {
 
     /// One decision for each subject, from the mean probabilities of their familiar rows, or of all
     /// if none is familiar. It is unfamiliar if most of their rows are. A row whose subject is
-    /// unknown goes with the rest of its recording.
+    /// unknown goes with the rest of its recording. Overlap and music are left out.
     pub fn per_subject(&self) -> Self {
         let mut by_subject: BTreeMap<&String, Vec<&Decision>> = BTreeMap::new();
-        for row in &self.rows {
+        for row in self.rows.iter().filter(|row| row.mark().is_none()) {
             let name = row.key.subject.as_ref().unwrap_or(&row.key.recording);
             by_subject.entry(name).or_default().push(row);
         }
         let decide = |(name, rows): (&String, Vec<&Decision>)| {
             let key = RowKey { subject: Some(name.clone()), ..RowKey::default() };
-            self.pooled(name.clone(), key, &rows)
+            Decision { speaker: None, ..self.pooled(name.clone(), key, &rows) }
         };
         Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
     }
 
-    /// One decision for each [episode](Episode::merged), from the mean of its windows' probabilities.
-    /// Whole recordings and instants stay as they are.
-    ///
-    /// Unfamiliar windows that follow each other make episodes of their own. One alone does not,
-    /// since one good window in a hundred is flagged by chance.
-    pub fn per_episode(&self) -> Self {
-        self.merged(is_in_unfamiliar_run)
-    }
-
-    /// Like [`per_episode`](Self::per_episode), but even one unfamiliar window is kept apart.
-    pub fn per_stretch(&self) -> Self {
-        self.merged(is_unfamiliar)
-    }
-
-    fn merged(&self, is_apart: IsApart) -> Self {
-        let mut rows = Vec::new();
-        for decisions in self.by_recording() {
-            if decisions.iter().any(|row| row.time.is_some() || row.key.span.is_none()) {
-                rows.extend_from_slice(decisions);
-                continue;
-            }
-            for (span, members) in runs_of_like_windows(decisions, is_apart) {
-                let key = RowKey { span: Some(span), ..decisions[0].key.clone() };
-                rows.push(self.pooled(key.id(), key, &members));
-            }
-        }
-        Self { classes: self.classes.clone(), rows }
-    }
-
-    fn by_recording(&self) -> impl Iterator<Item = &[Decision]> {
-        self.rows.chunk_by(|a, b| a.key.recording == b.key.recording)
+    /// A note for those who ask for [`per_subject`](Self::per_subject), if no row has a subject.
+    pub fn lack_of_subjects(&self) -> Option<Finding> {
+        let message = "No subject is named, so each recording has a decision of its own.";
+        self.rows
+            .iter()
+            .all(|row| row.key.subject.is_none())
+            .then(|| Finding::new(Code::NoSubjects, message))
     }
 
     /// One decision for all of `rows`, of which there must be some.
-    fn pooled(&self, id: String, key: RowKey, rows: &[&Decision]) -> Decision {
+    pub(crate) fn pooled(&self, id: String, key: RowKey, rows: &[&Decision]) -> Decision {
         let familiar = Vec::from_iter(rows.iter().copied().filter(|row| !row.unfamiliar));
         let counted = if familiar.is_empty() { rows } else { &familiar };
         let mean = |class: usize| {
@@ -165,34 +143,14 @@ impl Decisions {
             id,
             key,
             time: None,
+            speaker: rows[0].speaker.clone(),
+            utterance: None,
             class: matrix::argmax(probabilities.iter().copied()),
             probabilities,
             unfamiliar: 2 * familiar.len() < rows.len(),
             lacking: counted[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
             doubted_by: Vec::new(),
         }
-    }
-
-    /// The classes over time of each recording that has windows.
-    pub fn courses(&self) -> Vec<Course<'_>> {
-        let mut courses = Vec::new();
-        for decisions in self.by_recording() {
-            let recording = &*decisions[0].key.recording;
-            let mut course = Course { recording, familiar: Vec::new(), unfamiliar: Vec::new() };
-            for (span, members) in runs_of_like_windows(decisions, is_unfamiliar) {
-                let Some(class) = self.classes.get(members[0].class).cloned() else { continue };
-                let episodes = if members[0].unfamiliar {
-                    &mut course.unfamiliar
-                } else {
-                    &mut course.familiar
-                };
-                episodes.push(Episode { span, class });
-            }
-            if !course.familiar.is_empty() || !course.unfamiliar.is_empty() {
-                courses.push(course);
-            }
-        }
-        courses
     }
 
     /// Each row as it is serialised.
@@ -213,37 +171,6 @@ impl Decisions {
         );
         (!ids.is_empty()).then(|| Finding::new(Code::Unfamiliar, message))
     }
-}
-
-/// Whether the decision at a position among one recording's is kept apart from familiar ones.
-type IsApart = fn(&[Decision], usize) -> bool;
-
-fn is_unfamiliar(decisions: &[Decision], position: usize) -> bool {
-    decisions.get(position).is_some_and(|row| row.unfamiliar)
-}
-
-fn is_in_unfamiliar_run(decisions: &[Decision], position: usize) -> bool {
-    let follows_one = position > 0 && is_unfamiliar(decisions, position - 1);
-    is_unfamiliar(decisions, position) && (follows_one || is_unfamiliar(decisions, position + 1))
-}
-
-/// The stretches in which one recording's windows agree in class and in `is_apart`, each with its windows.
-fn runs_of_like_windows(
-    decisions: &[Decision],
-    is_apart: IsApart,
-) -> Vec<(Range<f64>, Vec<&Decision>)> {
-    let mut windows = Vec::new();
-    for (position, row) in decisions.iter().enumerate() {
-        if let Some(span) = &row.key.span {
-            windows.push((row, span, format!("{} {}", row.class, is_apart(decisions, position))));
-        }
-    }
-    let runs =
-        Episode::with_members(windows.iter().map(|(_, span, kind)| ((*span).clone(), &**kind)));
-    let with_rows = |(episode, members): (Episode, Vec<usize>)| {
-        (episode.span, members.into_iter().map(|member| windows[member].0).collect())
-    };
-    runs.into_iter().map(with_rows).collect()
 }
 
 impl Serialize for Decisions {
@@ -284,6 +211,12 @@ impl Serialize for Named<'_> {
             entry.serialize_entry("recording", &key.recording)?;
             entry.serialize_entry("start", &to_milliseconds(span.start))?;
             entry.serialize_entry("end", &to_milliseconds(span.end))?;
+        }
+        if let Some(speaker) = &self.decision.speaker {
+            entry.serialize_entry("speaker", speaker)?;
+        }
+        if let Some(mark) = self.decision.mark() {
+            entry.serialize_entry(mark.name(), &true)?;
         }
         if let Some(time) = time {
             entry.serialize_entry("time", &to_milliseconds(*time))?;

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2};
 use reduce::{FittedStep, Step};
 
 use crate::search::CALIBRATION_ROWS;
-use crate::{Calibration, Personal, Population, Ring, Search, Unadapted};
+use crate::{Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted};
 
 /// Any steps and any classifier.
 pub type Learner = Chain<Step, Classifier>;
@@ -43,6 +43,8 @@ pub struct Expert {
     pub calibration: Option<Calibration>,
     /// How the training people differ, if that was learnt. Adaptation needs it.
     pub population: Option<Population>,
+    /// What moves one person's rows between the steps and the classifier, if it was adapted to their baseline.
+    pub baseline: Option<Baseline>,
 }
 
 /// What fitting must give besides the classifier.
@@ -89,7 +91,12 @@ impl ExpertBlueprint {
             rows: searched.held_out.rows,
         };
         Ok(FittedExpert {
-            expert: Expert { chain: searched.model, calibration: searched.calibration, population },
+            expert: Expert {
+                chain: searched.model,
+                calibration: searched.calibration,
+                population,
+                baseline: None,
+            },
             class_weights,
             chosen: (self.search.candidates.len() > 1).then(|| winner.name.clone()),
             held_out,
@@ -115,7 +122,13 @@ impl Expert {
         reduced: ArrayView2<'_, f64>,
         classes: usize,
     ) -> Result<Array2<f64>, Error> {
-        let probabilities = self.chain.classifier.probabilities(reduced)?;
+        let classifier = &self.chain.classifier;
+        let probabilities = match &self.baseline {
+            Some(baseline) => {
+                baseline.probabilities(reduced, |moved| classifier.probabilities(moved))?
+            }
+            None => classifier.probabilities(reduced)?,
+        };
         let are_sound = learn_core::matrix::check(probabilities.view(), classes).is_ok();
         Error::intact(are_sound, "classes and parameters")?;
         Ok(match &self.calibration {
@@ -128,15 +141,26 @@ impl Expert {
     pub(crate) fn adapted(
         &self,
         rows: ArrayView2<'_, f64>,
-        labels: &[Option<usize>],
+        known: &Known,
     ) -> Result<Result<Self, Unadapted>, Error> {
         let Some(population) = &self.population else { return Ok(Err(Unadapted::FewPeople)) };
         let steps = steps_before_adapting(&self.chain, population.is_ring());
-        let outcome = population.adapt(steps.transform(rows)?.view(), labels)?;
+        let reduced = steps.transform(rows)?;
+        let labels = match known {
+            Known::Labels(labels) => labels,
+            Known::Baseline(class) => {
+                let outcome = population.baseline(reduced.view(), *class)?;
+                return Ok(
+                    outcome.map(|baseline| Self { baseline: Some(baseline), ..self.clone() })
+                );
+            }
+        };
+        let outcome = population.adapt(reduced.view(), labels)?;
         Ok(outcome.map(|Personal { model, calibration }| Self {
             chain: FittedLearner { steps, classifier: FittedClassifier::Lda(model) },
             calibration: Some(calibration),
             population: Some(population.clone()),
+            baseline: None,
         }))
     }
 }

@@ -77,6 +77,8 @@ impl Trained {
                 id: id.clone(),
                 key,
                 time: None,
+                speaker: None,
+                utterance: None,
                 class: matrix::argmax(probabilities.iter().copied()),
                 probabilities: probabilities.to_vec(),
                 unfamiliar: false,
@@ -107,7 +109,7 @@ impl Trained {
         if self.transitions.is_some() {
             runs = Sequences::of(table).runs();
         }
-        self.judge_values(values.view(), table.recordings().codes(), &runs)
+        self.judge_values(values.view(), &batches(table), &runs)
     }
 
     fn judge_values(
@@ -151,6 +153,14 @@ impl Trained {
         }
         table.select(&self.columns)
     }
+}
+
+/// A code for each row, which it shares with the rows of the same person in the same recording.
+fn batches(table: &FeatureTable) -> Vec<usize> {
+    let recordings = table.recordings().codes();
+    let Some(subjects) = table.subjects() else { return recordings.to_vec() };
+    let count = subjects.names().len();
+    recordings.iter().zip(subjects.codes()).map(|(at, who)| at * count + who).collect()
 }
 
 /// Takes each row as a recording of its own.

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use learn_core::Modality;
 use model::{
-    Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, Population, Ranges, Top,
-    Trained, TrainedOn, Transitions,
+    Baseline, Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, Population, Ranges,
+    Top, Trained, TrainedOn, Transitions,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,8 @@ struct SavedExpert {
     chain: FittedLearner,
     calibration: Option<Calibration>,
     population: Option<Population>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    baseline: Option<Baseline>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,14 +69,14 @@ enum SavedTop {
 }
 
 impl From<Expert> for SavedExpert {
-    fn from(Expert { chain, calibration, population }: Expert) -> Self {
-        Self { chain, calibration, population }
+    fn from(Expert { chain, calibration, population, baseline }: Expert) -> Self {
+        Self { chain, calibration, population, baseline }
     }
 }
 
 impl From<SavedExpert> for Expert {
-    fn from(SavedExpert { chain, calibration, population }: SavedExpert) -> Self {
-        Self { chain, calibration, population }
+    fn from(SavedExpert { chain, calibration, population, baseline }: SavedExpert) -> Self {
+        Self { chain, calibration, population, baseline }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Adapting to a new person, from a few of their rows.
 
+mod baseline;
 mod person;
 mod space;
 mod spread;
@@ -7,6 +8,7 @@ mod spread;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Calibration;
+pub use baseline::Baseline;
 use learn_core::{ClassWeights, Error, Opinion, Predict, Training, matrix, seeded};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use person::Person;
@@ -14,7 +16,7 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 pub use space::Ring;
 use space::Space;
-use spread::{Sample, Spread, means_by};
+use spread::{Sample, Spread, means_by, stacked};
 
 use classify::LinearModel;
 
@@ -43,6 +45,9 @@ pub struct Population {
     /// What corrects a personal model's probabilities. There is none if adapting did not help.
     without_labels: Option<Calibration>,
     with_labels: Option<Calibration>,
+    /// Each class's mean in the columns that it was fitted on. Format version 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    class_means: Option<Array2<f64>>,
 }
 
 /// A classifier for one person.
@@ -72,6 +77,12 @@ pub enum Unadapted {
     /// Too few people were trained on to show how people differ.
     #[error("the model was trained on too few people to know how people differ")]
     FewPeople,
+    /// The model does not know where its classes lie, or one class cannot show how a ring is turned.
+    #[error(
+        "it takes no baseline; a model of an earlier release needs training again, and one of an armband \
+         needs some of each gesture"
+    )]
+    NoBaseline,
     /// There is nothing to adapt on.
     #[error("there are no rows to adapt it on")]
     NoRows,
@@ -106,8 +117,19 @@ impl Population {
             outcome => outcome?,
         };
         let priors = training.priors(class_weights)?.into();
-        let mut population =
-            Self { space, basis, spread, priors, without_labels: None, with_labels: None };
+        // The classifier learnt from the copies too.
+        let all = training.augmented();
+        let means = means_by(all.values(), all.labels());
+        let class_means = Some(stacked(means.values().map(|(mean, _)| mean), all.values().ncols()));
+        let mut population = Self {
+            space,
+            basis,
+            spread,
+            priors,
+            without_labels: None,
+            with_labels: None,
+            class_means,
+        };
         population.without_labels =
             population.rehearse(sample, false, unadapted, training.seed())?;
         population.with_labels = population.rehearse(sample, true, unadapted, training.seed())?;
@@ -151,6 +173,20 @@ impl Population {
             &in_space.intercepts() - self.space.origin.dot(&in_space.coefficients()),
         );
         Ok(Ok(Personal { model, calibration }))
+    }
+
+    /// What moves the rows of the person whose `rows` are all of one `class`, or the reason that nothing can.
+    pub fn baseline(
+        &self,
+        rows: ArrayView2<'_, f64>,
+        class: usize,
+    ) -> Result<Result<Baseline, Unadapted>, Error> {
+        let Some(means) = self.class_means.as_ref().filter(|_| !self.is_ring()) else {
+            return Ok(Err(Unadapted::NoBaseline));
+        };
+        matrix::check(rows, means.ncols())?;
+        Error::require(class < means.nrows(), "the baseline", class, "one of the classes")?;
+        Ok(Ok(Baseline::fit(rows, means.row(class))))
     }
 
     /// Works like [`adapt`](Self::adapt) for points in the space, and gives a classifier of such

@@ -125,7 +125,10 @@ impl Spread {
     }
 }
 
-fn stacked<'a>(rows: impl Iterator<Item = &'a Array1<f64>>, width: usize) -> Array2<f64> {
+pub(super) fn stacked<'a>(
+    rows: impl Iterator<Item = &'a Array1<f64>>,
+    width: usize,
+) -> Array2<f64> {
     let rows = Vec::from_iter(rows);
     Array2::from_shape_fn((rows.len(), width), |(row, column)| rows[row][column])
 }

@@ -10,7 +10,9 @@ use serde::Serialize;
 
 use super::division::{Adapting, Person};
 use crate::blueprint::Extent;
-use crate::{Blueprint, Learner, Trained};
+use crate::{Blueprint, Known, Learner, Trained};
+
+const SPANNED_NONE: &str = "their rows did not span the classes";
 
 /// What adaptation did.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -22,6 +24,9 @@ pub struct Adaptation {
     pub gain: Option<Comparison>,
     /// Whether labels were adapted on.
     pub uses_labels: bool,
+    /// The only class that was adapted on, if it was a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
     /// The number of rows that were adapted on, and so not scored.
     pub rows_adapted_on: usize,
     /// The people whose model stayed as it was. They are scored like the rest.
@@ -31,7 +36,7 @@ pub struct Adaptation {
 /// A blueprint whose models are adapted to each person whom they are asked about.
 pub(super) struct AdaptedBlueprint<'a> {
     blueprint: &'a Blueprint,
-    uses_labels: bool,
+    adapting: Adapting,
     /// The people, in the order of the subjects' codes.
     people: Vec<Person>,
 }
@@ -43,7 +48,7 @@ impl<'a> AdaptedBlueprint<'a> {
         study: &Study,
     ) -> Result<Self, evaluate::Error> {
         let people = adapting.divide(study.table(), study.splits())?;
-        Ok(Self { blueprint, uses_labels: adapting.uses_labels, people })
+        Ok(Self { blueprint, adapting, people })
     }
 
     /// The evaluation's rivals are then the modalities alone, as with no adaptation.
@@ -79,9 +84,15 @@ impl<'a> AdaptedBlueprint<'a> {
             }
         }
         unchanged.sort();
-        let uses_labels = self.uses_labels;
-        let adaptation =
-            Adaptation { unadapted_uar: scores.uar, gain, uses_labels, rows_adapted_on, unchanged };
+        let Adapting { uses_labels, baseline, .. } = self.adapting.clone();
+        let adaptation = Adaptation {
+            unadapted_uar: scores.uar,
+            gain,
+            uses_labels,
+            baseline,
+            rows_adapted_on,
+            unchanged,
+        };
         evaluation.add_findings([adaptation.notice(tested_people)]);
         Ok((evaluation, adaptation))
     }
@@ -117,8 +128,11 @@ impl Method for AdaptedBlueprint<'_> {
         for code in BTreeSet::from_iter(rows.iter().map(|&row| subjects[row])) {
             let known = among_tested(&self.people[code].known);
             let scored = among_tested(&self.people[code].scored);
-            let told =
-                Vec::from_iter(known.iter().map(|&row| self.uses_labels.then(|| labels[row])));
+            let label = |&row: &usize| self.adapting.uses_labels.then(|| labels[row]);
+            let told = match &self.adapting.baseline {
+                Some(class) => Known::baseline(class, &model.classes)?,
+                None => Known::Labels(known.iter().map(label).collect()),
+            };
             let personal = model.adapted(&table.select_rows(&known), &told)?.model;
             let mut answer = personal.answer(table, &scored)?;
             answer.rivals.push(("unadapted".into(), model.answer(table, &scored)?.opinion));
@@ -143,16 +157,20 @@ impl Method for AdaptedBlueprint<'_> {
 
 impl Adaptation {
     fn notice(&self, people: usize) -> Finding {
+        let (manner, lack) = match &self.baseline {
+            Some(class) => (format!("all of them {class}"), "they had no such row to spare"),
+            None if self.uses_labels => ("with their labels".into(), SPANNED_NONE),
+            None => ("without their labels".into(), SPANNED_NONE),
+        };
         let mut message = format!(
-            "Each held-out person's model was adapted on {:.0} of their rows on average, {} their \
-             labels, and the rest were scored. The score holds only where a new person first gives as much.",
+            "Each held-out person's model was adapted on {:.0} of their rows on average, {manner}, \
+             and the rest were scored. The score holds only where a new person first gives as much.",
             self.rows_adapted_on as f64 / people.max(1) as f64,
-            if self.uses_labels { "with" } else { "without" },
         );
         if !self.unchanged.is_empty() {
             message += &format!(
-                " For {} of {people} it stayed as it was ({}): either their rows did not span the \
-                 classes, or the training people were too few or gained nothing by it.",
+                " For {} of {people} it stayed as it was ({}): either {lack}, or the training people were \
+                 too few or gained nothing by it.",
                 self.unchanged.len(),
                 list(&self.unchanged)
             );

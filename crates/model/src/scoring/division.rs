@@ -3,20 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use evaluate::{Error, Splits, complete_labels};
-use learn_core::{FeatureTable, seeded};
+use learn_core::{Categories, FeatureTable, seeded};
 use rand::seq::SliceRandom;
 
 /// The number of recordings that are adapted on, where each holds one class.
 const CLIPS: usize = 16;
+const BASELINE_CLIPS: usize = 3;
 
 /// What each held-out person's model is adapted on.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Adapting {
     /// This many of their recordings, and at most half. If unset, it is their first, or 16 drawn at
     /// random if most recordings hold one class. Of a lone recording, it is the first half.
     pub recordings: Option<usize>,
     /// Whether those recordings' labels are used too.
     pub uses_labels: bool,
+    /// If set, only rows of this class are adapted on, as a [baseline](crate::Known::Baseline). Of clips,
+    /// those are three unless `recordings` says.
+    pub baseline: Option<String>,
 }
 
 /// One person's rows.
@@ -28,13 +32,19 @@ pub(super) struct Person {
 }
 
 impl Adapting {
+    /// The position of any baseline's class among `labels`.
+    pub(super) fn baseline_among(&self, labels: &Categories) -> Result<Option<usize>, Error> {
+        Ok(self.baseline.as_ref().map(|class| labels.position_of_class(class)).transpose()?)
+    }
+
     /// Divides each person's rows. The people are in the order of the subjects' codes.
     pub(super) fn divide(
-        self,
+        &self,
         table: &FeatureTable,
         splits: &Splits,
     ) -> Result<Vec<Person>, Error> {
         splits.check_holds_out_subjects(table, "adaptation")?;
+        let baseline = self.baseline_among(complete_labels(table)?)?;
         let labels = complete_labels(table)?.codes();
         // Copies of a recording stay with it.
         let recordings = table.distinct_recordings();
@@ -55,14 +65,22 @@ impl Adapting {
             if are_clips {
                 of_person.shuffle(&mut seeded(splits.seed(), people.len() as u64));
             }
-            let wanted = self.recordings.unwrap_or(if are_clips { CLIPS } else { 1 });
-            let (known, scored) = match &of_person[..] {
+            let mut count = self.recordings.unwrap_or(if are_clips { CLIPS } else { 1 });
+            if let (Some(class), true) = (baseline, are_clips) {
+                let is_other = |rows: &Vec<usize>| labels[rows[0]] != class;
+                of_person.sort_by_key(is_other);
+                // One clip of the class is left to be scored.
+                let spare = of_person.partition_point(|rows| !is_other(rows)).saturating_sub(1);
+                count = self.recordings.unwrap_or(BASELINE_CLIPS).min(spare);
+            }
+            let (mut known, scored) = match &of_person[..] {
                 [only] => halves(table, only),
                 _ => {
-                    let (known, scored) = of_person.split_at(wanted.min(of_person.len() / 2));
+                    let (known, scored) = of_person.split_at(count.min(of_person.len() / 2));
                     (known.concat(), scored.concat())
                 }
             };
+            known.retain(|&row| baseline.is_none_or(|class| labels[row] == class));
             people.push(Person { name: name.clone(), known, scored });
         }
         Ok(people)

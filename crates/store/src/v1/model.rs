@@ -91,6 +91,7 @@ impl Model {
                     },
                     priors: priors.clone(),
                     expert: Expert {
+                        baseline: None,
                         chain,
                         calibration: self.calibration,
                         population: self.population,
@@ -125,10 +126,10 @@ impl Fused {
         let top = match (self.fusing, self.top) {
             (Fusing::Product, _) => Top::Product(calibration),
             (Fusing::Stacking, Some(chain)) => {
-                Top::Stacking(Expert { chain, calibration, population: None })
+                Top::Stacking(Expert { baseline: None, chain, calibration, population: None })
             }
             (Fusing::Concatenation, Some(chain)) => {
-                Top::Concatenation(Expert { chain, calibration, population: None })
+                Top::Concatenation(Expert { baseline: None, chain, calibration, population: None })
             }
             (_, None) => return Err(DAMAGED),
         };
@@ -136,6 +137,7 @@ impl Fused {
             modality,
             priors,
             expert: Expert {
+                baseline: None,
                 chain: model.parameters,
                 calibration: model.calibration,
                 population: None,
