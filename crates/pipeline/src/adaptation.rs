@@ -1,8 +1,9 @@
 //! A model for one person.
 
-use extract::{Dataset, Input, Progress, Purpose};
+use extract::{Clipping, Dataset, Input, Progress, Purpose};
 use learn_core::{Categories, Code, FeatureTable, Finding, tidied};
-use recipe::Recipe;
+use model::Known;
+use recipe::{Extraction, Recipe};
 use reduce::Normalise;
 
 use crate::error::Error;
@@ -57,12 +58,48 @@ impl Model {
         uses_labels: bool,
         progress: Progress<'_>,
     ) -> Result<Adapted, Error> {
+        let (table, mut findings) = self.rows_of_one_person(inputs, None, progress)?;
+        let (table, known) =
+            Known::labels_in(table, &self.trained.classes, uses_labels, &mut findings);
+        self.adapted(&table, &known, findings)
+    }
+
+    /// A model for the one person whose `inputs` are all of one `class`, such as ten seconds of calm
+    /// speech. Rows that are labelled as another class are passed over.
+    pub fn adapt_to_baseline(
+        &self,
+        inputs: &[&Input],
+        class: &str,
+        progress: Progress<'_>,
+    ) -> Result<Adapted, Error> {
+        if self.trained.trained_on.adapted_on.is_some() {
+            return Err(Error::AlreadyAdapted);
+        }
+        let known = Known::baseline(class, &self.trained.classes)?;
+        let is_speech = self.extraction.as_ref().is_some_and(Extraction::hears_speech);
+        let clip_seconds = self.trained.trained_on.median_seconds.filter(|_| is_speech);
+        let clipping = clip_seconds.and_then(|seconds| Input::utterances_of(inputs, seconds));
+        let (table, findings) = self.rows_of_one_person(inputs, clipping.as_ref(), progress)?;
+        let table = Known::baseline_rows(&table, class);
+        if table.ids().is_empty() {
+            return Err(Error::NoBaselineRows(class.into()));
+        }
+        self.adapted(&table, &known, findings)
+    }
+
+    /// The rows to adapt on, and what the user should know of them.
+    fn rows_of_one_person(
+        &self,
+        inputs: &[&Input],
+        clipping: Option<&Clipping>,
+        progress: Progress<'_>,
+    ) -> Result<(FeatureTable, Vec<Finding>), Error> {
         check_adapts(&self.recipe)?;
         if !self.trained.can_adapt() {
             return Err(Error::NoPopulation);
         }
         let Dataset { table, provenance, .. } =
-            self.rows(inputs, None, Purpose::Describe, progress)?;
+            self.rows(inputs, clipping, Purpose::Describe, progress)?;
         let mut findings = provenance.notes(&table);
         check_one_person(&table, &mut findings)?;
         let decisions = self.trained.decide(&table)?;
@@ -70,28 +107,27 @@ impl Model {
         if !refused.is_empty() {
             return Err(Error::OtherUnit(refused));
         }
-        if 2 * decisions.rows.iter().filter(|row| row.unfamiliar).count() > decisions.rows.len() {
-            let message = "Most of these rows are unlike the training data. If that is from their \
-                           equipment or gain, the personal model will suit only the same.";
-            findings.push(Finding::new(Code::Unfamiliar, message));
-        }
-        let (table, mut labels) = table.with_labels_among(&self.trained.classes, &mut findings);
-        let are_predicted = findings.iter().any(|finding| finding.code == Code::PredictedLabels);
-        findings.retain(|finding| finding.code != Code::PredictedLabels);
-        if uses_labels && are_predicted {
-            let message = "Some labels are a model's predictions, so no label was learnt from.";
-            findings.push(Finding::new(Code::Adapted, message));
-        }
-        if !uses_labels || are_predicted {
-            labels.fill(None);
-        }
+        findings.extend(decisions.too_unfamiliar_to_adapt_on());
+        Ok((table, findings))
+    }
 
-        let model::AdaptedModel { model: trained, is_adapted, findings: causes, .. } =
-            self.trained.adapted(&table, &labels)?;
-        findings.extend(causes);
+    fn adapted(
+        &self,
+        table: &FeatureTable,
+        known: &Known,
+        notes: Vec<Finding>,
+    ) -> Result<Adapted, Error> {
+        let model::AdaptedModel { model: trained, is_adapted, findings, .. } =
+            self.trained.adapted(table, known)?;
         let model =
             Self { trained, recipe: self.recipe.clone(), extraction: self.extraction.clone() };
-        let labelled = labels.iter().flatten().count();
-        Ok(Adapted { model, is_adapted, rows: labels.len(), labelled, findings: tidied(findings) })
+        let findings = tidied([notes, findings].concat());
+        Ok(Adapted {
+            model,
+            is_adapted,
+            rows: table.ids().len(),
+            labelled: known.labelled(),
+            findings,
+        })
     }
 }

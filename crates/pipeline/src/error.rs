@@ -33,6 +33,26 @@ pub enum Error {
     )]
     AlreadyPersonal,
 
+    /// A baseline was given to a model that is already one person's.
+    #[error("this model is already adapted; give the baseline to the model that it came from")]
+    AlreadyAdapted,
+    /// A baseline's recordings are all labelled as other classes.
+    #[error(
+        "these recordings are labelled, and none as `{0}`; give the person's recordings of that class"
+    )]
+    NoBaselineRows(String),
+    /// A conversation was asked of a model that normalises per speaker.
+    #[error(
+        "this model normalises per speaker, so it would call a person who is always sad neutral; train one \
+         without that, and give it a baseline"
+    )]
+    ErasesMoods,
+    /// A conversation's baseline has no model to adapt, or no calm speech to adapt it on.
+    #[error("a baseline adapts a model to someone's calm speech; give both of those")]
+    NothingForBaseline,
+    /// Calm speech was given for someone who does not speak.
+    #[error("calm speech is given for `{0}`, but the speakers are {all}", all = learn_core::list(.1))]
+    NoSuchSpeaker(String, Vec<String>),
     /// The model does not know how people differ.
     #[error(
         "this model cannot be adapted; train it with this release, on at least four named subjects who \

@@ -17,6 +17,7 @@
 //! ```
 
 mod adaptation;
+mod conversation;
 mod error;
 mod experiment;
 pub mod explore;
@@ -26,6 +27,7 @@ mod stream;
 mod trained_model;
 
 pub use adaptation::Adapted;
+pub use conversation::{ConversationRequest, Followed};
 pub use error::Error;
 pub use experiment::{Experiment, Outcome, Outcomes, Ranked, Run};
 pub use extract::{Dataset, Input, NO_PROGRESS, Options, Progress};
@@ -37,5 +39,5 @@ pub use stream::Stream;
 pub use trained_model::Model;
 pub use {
     classify, cluster, corpus, dsp_core, evaluate, extract, learn_core, model, prepare, recipe,
-    reduce, store,
+    reduce, store, talk,
 };

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use evaluate::{SleepStatistics, Stage};
-use extract::{Dataset, Input, NO_PROGRESS, Progress, Purpose};
+use extract::{Clipping, Dataset, Input, NO_PROGRESS, Progress, Purpose};
 use learn_core::{Categories, Code, Facts, Finding, Skipped, tidied};
-use model::{Course, Decisions};
-use prepare::{Cutting, Utterances};
+use model::{Course, Decisions, Trained};
+use recipe::Extraction;
 
 use crate::error::Error;
 use crate::request::PredictRequest;
@@ -17,6 +17,10 @@ use crate::trained_model::Model;
 pub struct Predictor<'a> {
     pub(crate) model: &'a Model,
     pub(crate) request: PredictRequest,
+    /// The models that take its place for some speakers, by name.
+    pub(crate) personal: BTreeMap<String, Trained>,
+    /// Whether noises, overlap and music are listed as skipped. A conversation has its own marks.
+    pub(crate) lists_noises: bool,
 }
 
 /// What a model says about some inputs.
@@ -43,13 +47,7 @@ impl Predicted {
 
     /// The statistics of each night, by its id. There are none unless the classes are stages of sleep.
     pub fn sleep(&self) -> BTreeMap<&str, SleepStatistics> {
-        let mut nights = BTreeMap::new();
-        for Course { recording, familiar, unfamiliar, .. } in self.courses() {
-            let night =
-                SleepStatistics::of_predictions(&familiar, &unfamiliar, &self.decisions.classes);
-            nights.extend(night.map(|statistics| (recording, statistics)));
-        }
-        nights
+        Course::nights(self.courses(), &self.decisions.classes)
     }
 }
 
@@ -63,7 +61,7 @@ impl Model {
     pub(crate) fn rows(
         &self,
         inputs: &[&Input],
-        cutting: Option<&Cutting>,
+        cutting: Option<&Clipping>,
         purpose: Purpose,
         progress: Progress<'_>,
     ) -> Result<Dataset, Error> {
@@ -76,7 +74,12 @@ impl Model {
 impl<'a> Predictor<'a> {
     /// Takes the default [request](PredictRequest).
     pub fn new(model: &'a Model) -> Self {
-        Self { model, request: PredictRequest::default() }
+        Self {
+            model,
+            request: PredictRequest::default(),
+            personal: BTreeMap::new(),
+            lists_noises: true,
+        }
     }
 
     /// Fails if `request` contradicts itself, or does not suit the model.
@@ -86,7 +89,7 @@ impl<'a> Predictor<'a> {
         if request.statistics && !Stage::are_all(&model.trained.classes) {
             return Err(Error::NotSleep);
         }
-        Ok(Self { model, request })
+        Ok(Self { request, ..Self::new(model) })
     }
 
     /// The model.
@@ -111,6 +114,9 @@ impl<'a> Predictor<'a> {
 
         let normalised = recipe.normalise.apply(&table)?;
         let mut decisions = trained.decide(&normalised)?;
+        let are_speech = extraction.as_ref().is_some_and(Extraction::takes_audio_clips);
+        decisions.note_speakers(&provenance, are_speech && !self.request.one_speaker);
+        decisions.decide_personally(&normalised, &self.personal)?;
         provenance.findings.extend(decisions.heed_doubts(&table));
         decisions.restrict(&options.classes)?;
         let refused = trained.in_other_units(&decisions, &provenance);
@@ -129,11 +135,8 @@ impl<'a> Predictor<'a> {
         // The rows are named before any are pooled, since a subject's decision leaves them out.
         findings.extend(decisions.unfamiliar());
         if self.request.per_subject {
+            findings.extend(decisions.lack_of_subjects());
             decisions = decisions.per_subject();
-            if table.subjects().is_none() {
-                let message = "No subject is named, so each recording has a decision of its own.";
-                findings.push(Finding::new(Code::NoSubjects, message));
-            }
         }
         findings.extend(trained.shifts_in(&normalised)?);
         findings.extend(recipe.normalise.notice());
@@ -152,32 +155,21 @@ impl<'a> Predictor<'a> {
     }
 
     fn rows(&self, inputs: &[&Input], progress: Progress<'_>) -> Result<Dataset, Error> {
-        let cutting = self.request.cutting_for(self.model)?;
-        if inputs.iter().any(|input| input.recordings().is_none()) {
-            check_suits_a_table(cutting.as_ref())?;
-        }
+        let cutting = if inputs.iter().any(|input| input.options.speakers.are_told()) {
+            self.request.with_speakers()?.cutting_for(self.model)?
+        } else {
+            self.request.cutting_for(self.model)?
+        };
         let mut dataset = self.model.rows(inputs, cutting.as_ref(), Purpose::Predict, progress)?;
-        if matches!(cutting, Some(Cutting::Utterances(Utterances { only_over: None, .. })))
-            && dataset.table.spans().contains(&None)
-        {
-            let message = "A recording that has no sound has no utterances, so it is classified whole and gives no clip.";
-            dataset.provenance.findings.push(Finding::new(Code::LackingModality, message));
+        if cutting.as_ref().is_some_and(Clipping::gives_utterances) {
+            dataset.note_recordings_without_sound();
+        }
+        if self.lists_noises {
+            dataset.list_what_is_no_utterance();
         }
         if self.request.one_speaker {
-            let one = Categories::new(vec!["1"; dataset.table.ids().len()]);
-            dataset.table = dataset.table.with_subjects(one)?;
+            dataset.take_as_one_persons()?;
         }
         Ok(dataset)
-    }
-}
-
-/// Fails if a cutting was asked for, since a table's rows are already cut.
-fn check_suits_a_table(cutting: Option<&Cutting>) -> Result<(), extract::Error> {
-    match cutting {
-        Some(Cutting::Timeline(_)) => Err(extract::Error::NeedsRecordings("a timeline")),
-        Some(Cutting::Utterances(Utterances { only_over: None, .. })) => {
-            Err(extract::Error::NeedsRecordings("finding utterances"))
-        }
-        _ => Ok(()),
     }
 }

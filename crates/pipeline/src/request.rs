@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use prepare::{Cutting, SlidingWindows, Utterances};
-use recipe::FeatureSet;
+use extract::Clipping;
+use prepare::{Cutting, SlidingWindows};
+use recipe::Extraction;
 use serde::Deserialize;
 
 use crate::error::Error;
@@ -12,7 +13,8 @@ use crate::trained_model::Model;
 /// What to classify, and how to sum the decisions up. The command and Python both fill this in.
 ///
 /// By default each recording is classified whole, or in the model's own segments. With a model of
-/// speech, audio that is far longer than the training clips is classified utterance by utterance.
+/// speech, audio that is far longer than the training clips, or has a person on each channel, is
+/// classified utterance by utterance.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PredictRequest {
@@ -28,7 +30,7 @@ pub struct PredictRequest {
     pub one_speaker: bool,
     /// Whether to give one decision for each subject, in place of one for each row.
     pub per_subject: bool,
-    /// Whether to give one decision for each run of windows that have one class.
+    /// Whether to give one decision for each run of windows or utterances that have one class.
     pub episodes: bool,
     /// Whether the statistics of each night's sleep are what is wanted.
     pub statistics: bool,
@@ -71,22 +73,31 @@ impl PredictRequest {
     }
 
     /// How to cut recordings for `model`. Gives `None` if the model's own cutting serves.
-    pub(crate) fn cutting_for(&self, model: &Model) -> Result<Option<Cutting>, Error> {
+    pub(crate) fn cutting_for(&self, model: &Model) -> Result<Option<Clipping>, Error> {
         if self.wants_timeline() {
-            return self.timeline_for(model);
+            return Ok(self.timeline_for(model)?.map(Clipping::from));
         }
+        let extraction = model.extraction.as_ref();
+        let clip_seconds = model.trained.trained_on.median_seconds;
         if self.utterances == Some(true) || self.save_utterances.is_some() {
-            return Ok(Some(utterances_for(model, None).ok_or(Error::NoUtterances)?));
+            if !extraction.is_some_and(Extraction::takes_audio_clips) {
+                return Err(Error::NoUtterances);
+            }
+            return Ok(Some(Clipping::utterances(clip_seconds.unwrap_or(0.0))));
         }
-        let Some(extraction) = &model.extraction else { return Ok(None) };
-        let hears_speech = extraction.lead().features.iter().any(FeatureSet::is_for_speech);
-        if self.utterances.is_none()
-            && hears_speech
-            && let Some(clip_seconds) = model.trained.trained_on.median_seconds
-        {
-            return Ok(utterances_for(model, Some(Utterances::far_longer_than(clip_seconds))));
-        }
-        Ok(None)
+        let clip_seconds =
+            clip_seconds.filter(|_| extraction.is_some_and(Extraction::hears_speech));
+        let is_whole = self.utterances == Some(false);
+        Ok(clip_seconds.map(if is_whole { Clipping::whole } else { Clipping::by_length }))
+    }
+
+    /// The same request, for input whose turns or voices are given. Those imply utterances.
+    pub(crate) fn with_speakers(&self) -> Result<Self, Error> {
+        let request = Self { utterances: self.utterances.or(Some(true)), ..self.clone() };
+        let whole = ("classifying recordings whole", request.utterances == Some(false));
+        let timeline = ("a timeline", self.wants_timeline());
+        refuse_together(("turns or voices", true), &[whole, timeline])?;
+        Ok(request)
     }
 
     pub(crate) fn timeline_for(&self, model: &Model) -> Result<Option<Cutting>, Error> {
@@ -109,12 +120,4 @@ impl PredictRequest {
         }
         Ok(Some(Cutting::Timeline(windows)))
     }
-}
-
-/// Utterances about as long as the model's training clips, if those were whole clips of audio.
-fn utterances_for(model: &Model, only_over: Option<f64>) -> Option<Cutting> {
-    let plan = &model.extraction.as_ref()?.lead().plan;
-    let takes_clips = plan.cutting == Cutting::Whole && plan.channels.rate >= dsp_core::AUDIO_RATE;
-    let longest = Utterances::longest_for(model.trained.trained_on.median_seconds.unwrap_or(0.0));
-    takes_clips.then_some(Cutting::Utterances(Utterances { longest, only_over }))
 }

@@ -6,7 +6,7 @@ use dsp_core::{ChannelInfo, Header};
 use extract::{Fault, Featuriser, Options, StreamChannels};
 use learn_core::{Code, Finding, RowKey, Skipped};
 use model::{LiveRow, Running};
-use prepare::{Cutting, Delay, Live, Measured, Plan, Utterances};
+use prepare::{Delay, Live, Measured, Plan};
 use reduce::Normalise;
 
 use crate::error::Error;
@@ -68,15 +68,20 @@ impl Predictor<'_> {
     /// utterances if it is one of speech, and otherwise a timeline's windows.
     pub fn stream(&self, header: &Header, options: &Options) -> Result<Stream, Error> {
         let plan = self.live_plan()?;
+        if options.speakers.are_told() {
+            return Err(Error::Conflict("a live signal", "turns or voices"));
+        }
         if options.resample.is_some_and(|asked| asked != plan.channels.rate) {
             return Err(extract::Error::FixedRate(plan.channels.rate).into());
         }
         let featuriser = Featuriser::like(&self.model.recipe, self.model.measured_by()?)?;
         let unpacker =
             extract::unpacker_for(header, &plan.channels, &options.channels).map_err(in_stream)?;
-        let delay = self.delay_at(&plan, header.channels[0].rate)?;
+        let rate = header.channels[0].rate;
+        let delay = self.delay_at(&plan, rate)?;
+        let may_upsample = options.allow_upsample || self.model.recipe.has_heard_band_of(rate);
         let live = plan
-            .live(unpacker.channels(), featuriser.lead_extractors(), options.allow_upsample)
+            .live(unpacker.channels(), featuriser.lead_extractors(), may_upsample)
             .map_err(in_stream)?;
         let running = Running::new(
             self.model.trained.clone(),
@@ -104,10 +109,7 @@ impl Predictor<'_> {
             return refusal("`normalise = \"per-speaker\"`", "all of a speaker's recordings");
         }
         let cutting = match self.request.cutting_for(self.model)? {
-            Some(Cutting::Utterances(asked)) => {
-                Some(Cutting::Utterances(Utterances { only_over: None, ..asked }))
-            }
-            Some(timeline) => Some(timeline),
+            Some(asked) => Some(asked.cutting),
             None => self.request.timeline_for(self.model)?,
         };
         Ok(Plan { cutting: cutting.unwrap_or(only.plan.cutting.clone()), ..only.plan.clone() })

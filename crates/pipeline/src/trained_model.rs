@@ -4,7 +4,7 @@ use std::path::Path;
 
 use extract::Dataset;
 use model::Trained;
-use recipe::{Extraction, FeatureSet, ModalityPlan, Overrides, Recipe};
+use recipe::{Extraction, ModalityPlan, Overrides, Recipe};
 use store::StoredModel;
 
 use crate::error::Error;
@@ -52,13 +52,8 @@ impl Model {
 
     /// Takes the encoder's weights from `folder`. They must still be those that it was trained with.
     pub fn find_weights_in(&mut self, folder: impl AsRef<Path>) {
-        for set in self.extraction.iter_mut().flat_map(Extraction::features_mut) {
-            let model = match set {
-                FeatureSet::W2vBert(settings) => &mut settings.model,
-                FeatureSet::Whisper(settings) => &mut settings.model,
-                _ => continue,
-            };
-            *model = folder.as_ref().display().to_string();
+        if let Some(extraction) = &mut self.extraction {
+            extraction.find_weights_in(folder.as_ref());
         }
     }
 

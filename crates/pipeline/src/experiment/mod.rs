@@ -252,7 +252,7 @@ impl<'a> Experiment<'a> {
         if are_events && !self.extras.episodes.is_empty() {
             return Err(evaluate::Error::NoWindows.into());
         }
-        let mut assessment = recipe.blueprint()?.assess(study, &self.extras, self.adapt)?;
+        let mut assessment = recipe.blueprint()?.assess(study, &self.extras, self.adapt.clone())?;
         if recipe.normalise == reduce::Normalise::PerSpeaker {
             assessment.evaluation.protocol += " Features were normalised per speaker.";
         }

@@ -44,7 +44,12 @@ pub(crate) fn check_first_fold(
 ) -> usize {
     let what = format!("{}, smoothing {}, {adapt:?}", recipe.name, recipe.smoothing);
     let all = [study.all()];
-    let experiment = Experiment { cv: Some(Cv::Subjects(3)), adapt, seed, ..Experiment::new(&all) };
+    let experiment = Experiment {
+        cv: Some(Cv::Subjects(3)),
+        adapt: adapt.clone(),
+        seed,
+        ..Experiment::new(&all)
+    };
     let outcomes = experiment.evaluate(std::slice::from_ref(recipe)).expect(&what);
     let best = outcomes.0[0].best();
     let (table, tested) = (&best.dataset.table, &best.run.assessment.evaluation.predictions);
@@ -107,7 +112,8 @@ fn a_folds_probabilities_are_those_of_the_saved_model() {
 
             // A recipe that normalises per speaker is already personal.
             let recipe = Recipe { normalise: Normalise::None, ..recipe };
-            let adapting = Adapting { recordings: Some(4), uses_labels: smoothing > 0.0 };
+            let adapting =
+                Adapting { recordings: Some(4), uses_labels: smoothing > 0.0, baseline: None };
             changed += check_first_fold(&study, &recipe, Some(adapting), seed);
         }
     }

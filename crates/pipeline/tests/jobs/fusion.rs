@@ -32,7 +32,7 @@ fn windows_of_two(fusion: &str) -> (Study, Recipe) {
 fn every_fusion_is_adapted_and_smoothed_as_it_was_scored() {
     for fusion in ["product", "stacking", "concatenation"] {
         let (study, recipe) = windows_of_two(fusion);
-        let adapting = Adapting { recordings: Some(2), uses_labels: true };
+        let adapting = Adapting { recordings: Some(2), uses_labels: true, baseline: None };
         assert_eq!(check_first_fold(&study, &recipe, Some(adapting), 0), 2, "{fusion}");
     }
 }
