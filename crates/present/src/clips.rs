@@ -1,10 +1,11 @@
 //! Utterances, saved as WAV.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
-use std::ops::Range;
 use std::path::Path;
 
 use dsp_core::Signal;
+use learn_core::RowKey;
 use pipeline::{Input, Predicted, Predictor};
 
 use crate::Error;
@@ -26,26 +27,30 @@ pub fn save_clips(
 ) -> Result<(), Error> {
     let Some(folder) = &predictor.request().save_utterances else { return Ok(()) };
     let model = predictor.model();
-    let keys = predicted.decisions.rows.iter().map(|row| &row.key);
-    extract::for_each_clip(
-        inputs,
-        (&model.recipe, model.measured_by()?),
-        keys,
-        |recording, span, clip| write_clip(folder, recording, span, clip),
-    )
+    let rows = &predicted.decisions.rows;
+    let keys = rows.iter().map(|row| (&row.key, row.utterance.as_ref().and_then(|it| it.channel)));
+    let speakers = BTreeMap::from_iter(rows.iter().map(|row| (&row.id, row.own_speaker())));
+    extract::for_each_clip(inputs, (&model.recipe, model.measured_by()?), keys, |key, clip| {
+        write_clip(folder, key, speakers.get(&key.id()).copied().flatten(), clip)
+    })
 }
 
-/// Writes a clip under a name such as `talk.mp3_0012.340-0014.200.wav`.
+/// Writes a clip under a name such as `talk.mp3_0012.340-0014.200.wav`. Any speaker follows the times.
 fn write_clip(
     folder: &Path,
-    recording: &str,
-    span: &Range<f64>,
+    key: &RowKey,
+    speaker: Option<&str>,
     clip: &Signal,
 ) -> Result<(), Error> {
     let is_safe = |letter: char| letter.is_alphanumeric() || "-.".contains(letter);
-    let recording = recording.replace(|letter| !is_safe(letter), "_");
+    let safe = |name: &str| name.replace(|letter| !is_safe(letter), "_");
+    let recording = safe(&key.recording);
     let recording = recording.trim_start_matches(['_', '.']);
-    let stem = format!("{recording}_{:08.3}-{:08.3}", span.start, span.end);
+    let span = key.span.clone().unwrap_or_default();
+    let mut stem = format!("{recording}_{:08.3}-{:08.3}", span.start, span.end);
+    if let Some(speaker) = speaker {
+        stem += &format!("_{}", safe(speaker));
+    }
     let mut path = folder.join(format!("{stem}.wav"));
     let mut copy = 1;
     while path.exists() {

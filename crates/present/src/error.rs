@@ -4,6 +4,18 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A conversation's file has an ending that names no format.
+    #[error("{}: the name must end in .csv or .json", .0.display())]
+    ConversationEnding(PathBuf),
+    /// A page was to hold this many hours of sound.
+    #[error(
+        "a report can hold {most} hours of sound, and these recordings have {0:.1}; give fewer, or leave out the sound",
+        most = crate::conversation::MAX_SOUND_HOURS
+    )]
+    TooMuchSound(f64),
+    /// Contours were asked of several recordings.
+    #[error("contours are of one recording, and this input has several; give one")]
+    SeveralRecordings,
     /// A file's name says no format for predictions.
     #[error("the name must end in .csv, .tsv, .edf, .atr or .TextGrid")]
     UnknownEnding,

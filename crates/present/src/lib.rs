@@ -14,6 +14,8 @@
 
 mod clips;
 mod clusters;
+pub mod contours;
+pub mod conversation;
 pub mod coupling;
 mod error;
 mod evaluation;

@@ -1,6 +1,6 @@
 //! The forms in which predictions are written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use model::{Decision, Decisions};
 use pipeline::{Input, Predicted};
 use report::percent;
 use signal_io::{
-    PREDICTED_EVENTS, PREDICTIONS_CSV, PredictedAnnotation, write_edf_predictions,
+    PREDICTED_EVENTS, PREDICTIONS_CSV, PredictedAnnotation, Tier, write_edf_predictions,
     write_wfdb_predictions,
 };
 use store::Output;
 
-use crate::predictions::{any_lacks_a_modality, rows};
+use crate::predictions::Needed;
 use crate::{Error, RESULT_LIST, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,7 +89,7 @@ impl PredictionFile {
         let facts = recordings.values().next().cloned().unwrap_or_default();
         let annotations = |decisions: &Decisions| {
             Vec::from_iter(decisions.rows.iter().map(|row| PredictedAnnotation {
-                annotation: annotation(decisions, row, facts.seconds),
+                annotation: with_speaker(annotation(decisions, row, facts.seconds), row),
                 unfamiliar: row.unfamiliar,
             }))
         };
@@ -97,8 +97,12 @@ impl PredictionFile {
             Format::Csv => write_csv(path, decisions, recordings)?,
             Format::TextGrid => files::write_text(path, &text_grid(decisions, facts.seconds))?,
             Format::BidsEvents => {
-                let header = PREDICTED_EVENTS.header(&[], &[]);
-                let events = decisions.rows.iter().zip(annotations(decisions)).map(bids_event);
+                let needed = Needed::by(decisions);
+                let header = PREDICTED_EVENTS.header(&[], &[needed.speaker, needed.mark]);
+                let event = |row| {
+                    [bids_event(decisions, row, facts.seconds), needed.last_cells(row)].concat()
+                };
+                let events = decisions.rows.iter().map(event);
                 store::write_atomically(path, |out| {
                     delimited::write_tabbed(out, [header].into_iter().chain(events))
                 })?;
@@ -134,12 +138,20 @@ fn times(annotation: &Annotation) -> [String; 2] {
     [annotation.onset, annotation.duration].map(|seconds| format!("{seconds:.3}"))
 }
 
-fn bids_event((row, predicted): (&Decision, PredictedAnnotation)) -> Vec<String> {
-    let PredictedAnnotation { annotation, unfamiliar } = predicted;
+/// For a format that has only a text: `client: sadness` where speakers were told apart, and `music`
+/// or `overlap` in place of a class that means nothing.
+fn with_speaker(annotation: Annotation, row: &Decision) -> Annotation {
+    let class = row.mark().map_or(&*annotation.text, |mark| mark.name());
+    let text = row.own_speaker().map_or(class.into(), |speaker| format!("{speaker}: {class}"));
+    Annotation { text, ..annotation }
+}
+
+fn bids_event(decisions: &Decisions, row: &Decision, seconds: f64) -> Vec<String> {
+    let annotation = annotation(decisions, row, seconds);
     let mut cells = times(&annotation).to_vec();
     cells.push(annotation.text);
     cells.push(format!("{:.4}", row.probabilities[row.class]));
-    cells.push(unfamiliar.to_string());
+    cells.push(row.unfamiliar.to_string());
     cells
 }
 
@@ -150,27 +162,42 @@ fn write_csv(
     recordings: &BTreeMap<String, Facts>,
 ) -> Result<(), Error> {
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
-    let header =
-        PREDICTIONS_CSV.header(&decisions.classes, &[any_lacks_a_modality(decisions), has_times]);
-    let with_times = |(mut cells, row): (Vec<String>, &Decision)| {
+    let needed = Needed::by(decisions);
+    let optional = [needed.lacking, has_times, needed.speaker, needed.mark];
+    let cells = |row: &Decision| {
+        let mut cells = needed.first_cells(&decisions.classes, row, |p| format!("{p:?}"));
         if has_times {
             let seconds = recordings.get(&row.key.recording).map_or(0.0, |facts| facts.seconds);
             cells.extend(times(&annotation(decisions, row, seconds)));
         }
+        cells.extend(needed.last_cells(row));
         cells
     };
-    let rows = rows(decisions, |p| format!("{p:?}")).zip(&decisions.rows).map(with_times);
-    Ok(files::write_csv(path, header, rows)?)
+    let header = PREDICTIONS_CSV.header(&decisions.classes, &optional);
+    Ok(files::write_csv(path, header, decisions.rows.iter().map(cells))?)
 }
 
-/// The predictions on one recording, as a Praat TextGrid.
+/// The predictions on one recording, as a Praat TextGrid. A tier cannot hold two people at once, so
+/// each speaker also has a tier of their own.
 fn text_grid(decisions: &Decisions, seconds: f64) -> String {
-    let mark = |row: &Decision| {
-        let doubt = if row.unfamiliar { " unfamiliar" } else { "" };
-        let probability = percent(row.probabilities[row.class]) + doubt;
-        let span = row.key.span.clone().unwrap_or(0.0..seconds);
-        (span, [decisions.classes[row.class].clone(), probability])
+    let tier = |name: &str, text: &dyn Fn(&Decision) -> Option<String>| -> Tier {
+        let mark =
+            |row: &Decision| Some((row.key.span.clone().unwrap_or(0.0..seconds), text(row)?));
+        (name.into(), decisions.rows.iter().filter_map(mark).collect())
     };
-    let marks = Vec::from_iter(decisions.rows.iter().map(mark));
-    signal_io::text_grid(seconds, ["label", "probability"], &marks)
+    let label = |row: &Decision| {
+        Some(row.mark().map_or(&*decisions.classes[row.class], |mark| mark.name()).into())
+    };
+    let probability = |row: &Decision| {
+        let doubt = if row.unfamiliar { " unfamiliar" } else { "" };
+        Some(percent(row.probabilities[row.class]) + doubt)
+    };
+    let mut tiers = vec![tier("label", &label), tier("probability", &probability)];
+    if Needed::by(decisions).speaker {
+        tiers.push(tier("speaker", &|row| row.speaker.clone()));
+    }
+    for speaker in BTreeSet::from_iter(decisions.rows.iter().filter_map(Decision::own_speaker)) {
+        tiers.push(tier(speaker, &|row| label(row).filter(|_| row.own_speaker() == Some(speaker))));
+    }
+    signal_io::text_grid(seconds, &tiers)
 }

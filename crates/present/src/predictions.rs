@@ -10,10 +10,12 @@ use report::time::Recording;
 use report::{Document, Table, percent};
 
 use signal_io::PREDICTIONS_CSV;
+use talk::Mark;
 
 use crate::Advise;
 
 const MAX_REPORTED_ROWS: usize = 200;
+const MAX_TOTALS: usize = 24;
 
 /// A report with the classes over time.
 pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
@@ -31,8 +33,30 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
         listed =
             listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, save them as CSV"));
     }
-    document.heading("Decisions").table(totals(decisions, &courses)).table(listed);
+    document.heading("Decisions");
+    if decisions.rows.iter().any(|row| row.utterance.is_some()) {
+        // Different people, and one person's different visits, have nothing to add up to.
+        for course in courses.iter().take(MAX_TOTALS) {
+            document
+                .paragraph(title_of(course))
+                .table(totals(decisions, std::slice::from_ref(course)));
+        }
+        document.paragraph(
+            "Overlap and music are left out. For smoothed curves, intervals and recordings side by side, \
+             follow them as a conversation.",
+        );
+    } else {
+        document.table(totals(decisions, &courses));
+    }
+    document.table(listed);
     document
+}
+
+fn title_of(course: &Course<'_>) -> String {
+    match course.speaker {
+        Some(speaker) => format!("{speaker} in {}", course.recording),
+        None => course.recording.into(),
+    }
 }
 
 /// All of a recording's classes, with the unfamiliar time tinted.
@@ -40,33 +64,66 @@ fn over_time<'a>(course: &Course<'a>) -> Recording<'a> {
     let all = course.familiar.iter().chain(&course.unfamiliar);
     let episodes = Episode::merged(all.map(|episode| (episode.span.clone(), &*episode.class)));
     Recording {
-        name: course.recording,
+        name: title_of(course),
         series: vec![("", episodes)],
         tinted: course.unfamiliar.iter().map(|episode| episode.span.clone()).collect(),
     }
 }
 
-/// The names of the cells of [`rows`].
-pub fn header(decisions: &Decisions) -> Vec<String> {
-    PREDICTIONS_CSV.header(&decisions.classes, &[any_lacks_a_modality(decisions)])
+/// Which of the optional columns some decisions need.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Needed {
+    pub(crate) lacking: bool,
+    pub(crate) speaker: bool,
+    pub(crate) mark: bool,
 }
 
-pub(crate) fn any_lacks_a_modality(decisions: &Decisions) -> bool {
-    decisions.rows.iter().any(|row| !row.lacking.is_empty())
+impl Needed {
+    pub(crate) fn by(decisions: &Decisions) -> Self {
+        let rows = || decisions.rows.iter();
+        Self {
+            lacking: rows().any(|row| !row.lacking.is_empty()),
+            speaker: rows().any(|row| row.speaker.is_some()),
+            mark: rows().any(|row| row.mark().is_some()),
+        }
+    }
+
+    /// The cells of `row` up to where any times stand, with its probabilities in this `format`.
+    pub(crate) fn first_cells(
+        self,
+        classes: &[String],
+        row: &Decision,
+        format: fn(f64) -> String,
+    ) -> Vec<String> {
+        let mut cells = vec![row.id.clone(), classes[row.class].clone()];
+        cells.extend(row.probabilities.iter().copied().map(format));
+        cells.push(row.unfamiliar.to_string());
+        cells.extend(self.lacking.then(|| row.lacking.join(" ")));
+        cells
+    }
+
+    /// The cells of `row` that follow any times.
+    pub(crate) fn last_cells(self, row: &Decision) -> Vec<String> {
+        let mut cells =
+            Vec::from_iter(self.speaker.then(|| row.speaker.clone().unwrap_or_default()));
+        cells.extend(self.mark.then(|| row.mark().map_or("", Mark::name).into()));
+        cells
+    }
+}
+
+/// The names of the cells of [`rows`].
+pub fn header(decisions: &Decisions) -> Vec<String> {
+    let Needed { lacking, speaker, mark } = Needed::by(decisions);
+    PREDICTIONS_CSV.header(&decisions.classes, &[lacking, false, speaker, mark])
 }
 
 /// The cells of each decision, with its probabilities in this `format`.
 pub fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
-    let tells_lacking = any_lacks_a_modality(decisions);
-    decisions.rows.iter().map(
-        move |Decision { id, class, probabilities, unfamiliar, lacking, .. }| {
-            let mut row = vec![id.clone(), decisions.classes[*class].clone()];
-            row.extend(probabilities.iter().copied().map(format));
-            row.push(unfamiliar.to_string());
-            row.extend(tells_lacking.then(|| lacking.join(" ")));
-            row
-        },
-    )
+    let needed = Needed::by(decisions);
+    let cells = move |row| {
+        [needed.first_cells(&decisions.classes, row, format), needed.last_cells(row)].concat()
+    };
+    decisions.rows.iter().map(cells)
 }
 
 /// Adds each night's statistics, if the classes are stages of sleep.

@@ -81,7 +81,7 @@ fn innermost<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) 
 
 /// Where the cause of an `error` from any of bispec's crates lies.
 pub fn blame(error: &(dyn Error + 'static)) -> Blame {
-    use pipeline::Error::{Conflict, Gaps, NoWindow, NotSleep, OwnWindows};
+    use pipeline::Error::{Conflict, Gaps, NoWindow, NotSleep, NothingForBaseline, OwnWindows};
     use store::Problem::{Occupied, Text, Write};
     let error = innermost(error);
     match error.downcast_ref().map(|stored: &store::Error| &stored.problem) {
@@ -89,12 +89,20 @@ pub fn blame(error: &(dyn Error + 'static)) -> Blame {
         Some(Write(_) | Text(delimited::Error::Io(_))) => return Blame::System,
         _ => {}
     }
-    let is_in_the_request =
-        matches!(
-            error.downcast_ref(),
-            Some(Conflict(..) | Gaps(_) | NoWindow | NotSleep | OwnWindows)
-        ) || matches!(error.downcast_ref(), Some(extract::Error::NeedsRecordings(_)))
-            || matches!(error.downcast_ref(), Some(crate::Error::NotOneRecording(_)));
+    let is_in_the_request = matches!(
+        error.downcast_ref(),
+        Some(Conflict(..) | Gaps(_) | NoWindow | NotSleep | NothingForBaseline | OwnWindows)
+    ) || matches!(
+        error.downcast_ref(),
+        Some(extract::Error::NeedsRecordings(_) | extract::Error::TurnsAndVoices)
+    ) || matches!(
+        error.downcast_ref(),
+        Some(
+            crate::Error::NotOneRecording(_)
+                | crate::Error::ConversationEnding(_)
+                | crate::Error::SeveralRecordings
+        )
+    );
     if is_in_the_request { Blame::Request } else { Blame::Data }
 }
 

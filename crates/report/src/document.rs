@@ -12,10 +12,18 @@ pub(crate) enum Block {
     Heading(String),
     Headline(String),
     Paragraph(String),
-    Notice { label: String, text: String },
+    Notice {
+        label: String,
+        text: String,
+    },
     Code(String),
     Table(Table),
-    Figure { charts: Vec<Chart>, caption: String },
+    Figure {
+        charts: Vec<Chart>,
+        caption: String,
+    },
+    /// A WAV file.
+    Player(Vec<u8>),
 }
 
 impl Document {
@@ -57,6 +65,17 @@ impl Document {
     /// Adds a table.
     pub fn table(&mut self, table: Table) -> &mut Self {
         self.push(Block::Table(table))
+    }
+
+    /// Adds a player of a `wav` file, and gives its number for [`Chart::playing`].
+    pub(crate) fn player(&mut self, wav: Vec<u8>) -> usize {
+        let number = self.players();
+        self.push(Block::Player(wav));
+        number
+    }
+
+    pub(crate) fn players(&self) -> usize {
+        self.blocks.iter().filter(|block| matches!(block, Block::Player(_))).count()
     }
 
     /// Adds charts that share a caption.

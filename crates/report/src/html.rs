@@ -1,4 +1,7 @@
-//! A document as one page that needs no network and runs no script.
+//! A document as one page that needs no network. It runs a script only if it has sound to play.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 use crate::document::Block;
 use crate::{Document, HTML_START, Table, printable};
@@ -16,7 +19,10 @@ impl Document {
     pub fn to_html(&self) -> String {
         let title = escape(&self.title);
         let style = include_str!("style.css");
-        let body: String = self.blocks.iter().map(block).collect();
+        let mut body: String = self.blocks.iter().map(block).collect();
+        if self.players() > 0 {
+            body += concat!("<script>\n", include_str!("player.js"), "</script>\n");
+        }
         format!(
             "{HTML_START} content=\"width=device-width, initial-scale=1\">\n\
              <title>{title}</title>\n<style>\n{style}</style>\n</head>\n\
@@ -34,6 +40,12 @@ fn block(block: &Block) -> String {
             format!("<p class=\"notice\"><strong>{}</strong> {}</p>\n", escape(label), escape(text))
         }
         Block::Code(text) => format!("<pre>{}</pre>\n", escape(text)),
+        Block::Player(wav) => {
+            format!(
+                "<audio controls src=\"data:audio/wav;base64,{}\"></audio>\n",
+                STANDARD.encode(wav)
+            )
+        }
         Block::Table(contents) => table(contents),
         Block::Figure { charts, caption } => {
             let charts: String = charts.iter().map(|chart| chart.to_svg()).collect();

@@ -13,6 +13,7 @@
 //! ```
 
 mod chart;
+pub mod conversation;
 pub mod coupling;
 mod document;
 pub mod evaluation;

@@ -33,7 +33,7 @@ fn block_text(block: &Block) -> Option<String> {
         Block::Notice { label, text } => Some(wrapped(&format!("[{label}] {text}"), "  ")),
         Block::Code(text) => Some(text.lines().map(|line| format!("    {line}\n")).collect()),
         Block::Table(table) => Some(aligned(table)),
-        Block::Figure { .. } => None,
+        Block::Figure { .. } | Block::Player(_) => None,
     }
 }
 

@@ -25,14 +25,14 @@ pub type Series<'a> = (&'a str, Vec<Episode>);
 #[derive(Debug, Clone)]
 pub struct Recording<'a> {
     /// The chart's title.
-    pub name: &'a str,
+    pub name: String,
     /// A line for each series.
     pub series: Vec<Series<'a>>,
     /// The times that are tinted behind the lines, in seconds.
     pub tinted: Vec<Range<f64>>,
 }
 
-fn or_dash(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
+pub(crate) fn or_dash(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
     value.map_or("–".into(), format)
 }
 
@@ -114,6 +114,16 @@ fn sleep_times(nights: &[(String, &SleepStatistics)]) -> Table {
     Table::new(header).caption("Sleep, in minutes").rows(nights.iter().map(row))
 }
 
+/// An axis from `start` to `end` seconds, and the seconds in its unit.
+pub(crate) fn time_axis(start: f64, end: f64) -> (Axis, f64) {
+    let (unit, seconds) = match end {
+        7200.0.. => ("h", 3600.0),
+        300.0.. => ("min", 60.0),
+        _ => ("s", 1.0),
+    };
+    (Axis::linear(format!("Time ({unit})"), start / seconds, end / seconds), seconds)
+}
+
 /// One recording's classes over time, with a line for each named series. Sleep stages stand as in a hypnogram.
 /// The legend calls any tinted time `tint`.
 pub fn timeline(recording: &Recording<'_>, classes: &[String], tint: &str) -> Chart {
@@ -125,14 +135,9 @@ pub fn timeline(recording: &Recording<'_>, classes: &[String], tint: &str) -> Ch
     let spans = || series.iter().flat_map(|(_, episodes)| episodes).map(|episode| &episode.span);
     let start = spans().map(|span| span.start).fold(f64::INFINITY, f64::min);
     let end = spans().map(|span| span.end).fold(0.0, f64::max);
-    let (unit, seconds) = match end {
-        7200.0.. => ("h", 3600.0),
-        300.0.. => ("min", 60.0),
-        _ => ("s", 1.0),
-    };
-    let time = Axis::linear(format!("Time ({unit})"), start / seconds, end / seconds);
+    let (time, seconds) = time_axis(start, end);
     let size = (WIDTH, CLASS_HEIGHT * upwards.len().max(3) as f64);
-    let mut chart = Chart::sized(*title, time, Axis::categories(&upwards), size);
+    let mut chart = Chart::sized(title, time, Axis::categories(&upwards), size);
     if !tinted.is_empty() {
         // One window of a long night would otherwise be too thin to see.
         let least = (end - start) / WIDTH;
@@ -191,7 +196,7 @@ pub(crate) fn add_figures(document: &mut Document, evaluation: &Evaluation) {
         }
         if truth.len().max(timeline.predicted.len()) > 1 {
             let series = vec![("True", truth), ("Predicted", timeline.predicted.clone())];
-            recordings.push(Recording { name: &timeline.recording, series, tinted });
+            recordings.push(Recording { name: timeline.recording.clone(), series, tinted });
         }
     }
     add_timelines(document, classes, &recordings, "Not tested");

@@ -69,12 +69,13 @@ mod spool;
 mod stamps;
 mod text;
 mod triggers;
+mod turns;
 mod unpacker;
 mod wall_clock;
 mod wfdb;
 
 pub use arrival::Arrival;
-pub use audio::{RawPcm, write_wav};
+pub use audio::{RawPcm, TelephoneWav, write_wav};
 pub use bytes::{Bytes, Decoded, InMemory, Input};
 pub use channels::Channels;
 pub use delimited;
@@ -91,11 +92,12 @@ pub use names::{is_bundle_name, is_foreign_name, is_recording_name, is_table_nam
 pub use open::{files_of, open_samples, read_header};
 pub use pipe::Pipe;
 pub use predicted_annotation::PredictedAnnotation;
-pub use predicted_text_grid::{TEXT_GRID_START, text_grid};
+pub use predicted_text_grid::{TEXT_GRID_START, Tier, text_grid};
 pub use predictions::{PREDICTED_EVENTS, PREDICTIONS_CSV, holds_predictions};
 pub use recording::Recording;
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
+pub use turns::{ListedTurn, TURN_ENDINGS, read_turns};
 pub use unpacker::Unpacker;
 pub use wall_clock::WallClock;
 pub use wfdb::write::write_wfdb_predictions;

@@ -8,26 +8,25 @@ use std::ops::Range;
 pub const TEXT_GRID_START: &str =
     "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0.0000000\n";
 
-/// A grid of `seconds` with a tier for each of `names`. Each of `marks` is a span, in order of
-/// time, with its text on each tier. Neighbours that overlap meet in the middle of their overlap.
-pub fn text_grid<const TIERS: usize>(
-    seconds: f64,
-    names: [&str; TIERS],
-    marks: &[(Range<f64>, [String; TIERS])],
-) -> String {
-    let intervals = tile(seconds, &Vec::from_iter(marks.iter().map(|(span, _)| span.clone())));
-    let end = intervals.last().map_or(seconds, |(span, _)| span.end);
+/// A tier's name, and its spans in order of time, each with its text.
+pub type Tier = (String, Vec<(Range<f64>, String)>);
+
+/// A grid of `seconds` with these `tiers`. Neighbours that overlap meet in the middle of their overlap.
+pub fn text_grid(seconds: f64, tiers: &[Tier]) -> String {
+    let spans = tiers.iter().flat_map(|(_, marks)| marks).map(|(span, _)| span);
+    let end = rounded(spans.map(|span| span.end).fold(seconds, f64::max));
     let mut out = String::from(TEXT_GRID_START);
     // Writing to a string cannot fail.
-    _ = writeln!(out, "xmax = {end}\ntiers? <exists>\nsize = {TIERS}\nitem []:");
-    for (tier, name) in names.into_iter().enumerate() {
+    _ = writeln!(out, "xmax = {end}\ntiers? <exists>\nsize = {}\nitem []:", tiers.len());
+    for (tier, (name, marks)) in tiers.iter().enumerate() {
+        let intervals = tile(end, &Vec::from_iter(marks.iter().map(|(span, _)| span.clone())));
         _ = writeln!(out, "    item [{}]:", tier + 1);
         _ = writeln!(out, "        class = \"IntervalTier\"");
         _ = writeln!(out, "        name = {}", quoted(name));
         _ = writeln!(out, "        xmin = 0\n        xmax = {end}");
         _ = writeln!(out, "        intervals: size = {}", intervals.len());
         for (number, (span, mark)) in (1..).zip(&intervals) {
-            let text = mark.map_or("", |mark| &marks[mark].1[tier]);
+            let text = mark.map_or("", |mark| &marks[mark].1);
             _ = writeln!(out, "        intervals [{number}]:");
             _ = writeln!(out, "            xmin = {}", span.start);
             _ = writeln!(out, "            xmax = {}", span.end);
@@ -39,7 +38,6 @@ pub fn text_grid<const TIERS: usize>(
 
 /// Intervals that cover the time once, as Praat requires, each with the span that it stands for.
 fn tile(seconds: f64, spans: &[Range<f64>]) -> Vec<(Range<f64>, Option<usize>)> {
-    let rounded = |time: f64| (time * 1e6).round() / 1e6;
     let mut intervals = Vec::new();
     let mut covered = 0.0;
     let mut cover_up_to = |time: f64, span: Option<usize>| {
@@ -55,6 +53,10 @@ fn tile(seconds: f64, spans: &[Range<f64>]) -> Vec<(Range<f64>, Option<usize>)> 
     }
     cover_up_to(seconds, None);
     intervals
+}
+
+fn rounded(time: f64) -> f64 {
+    (time * 1e6).round() / 1e6
 }
 
 fn quoted(text: &str) -> String {
@@ -74,7 +76,7 @@ mod tests {
 
     #[test]
     fn a_quote_stays_text() {
-        let grid = text_grid(1.0, ["label"], &[(0.0..1.0, ["a \"b\"".into()])]);
+        let grid = text_grid(1.0, &[("label".into(), vec![(0.0..1.0, "a \"b\"".into())])]);
         assert!(grid.ends_with("text = \"a \"\"b\"\"\"\n"), "{grid}");
     }
 }

@@ -9,18 +9,18 @@ use crate::edf::write::EDF_PREDICTIONS_START;
 use crate::{Bytes, TEXT_GRID_START, start_of_text, wfdb};
 
 /// Predictions as CSV. The classes stand in the middle. The optional columns are the modalities that
-/// each row lacks, and the times.
+/// each row lacks, the times, the speaker, and whether it is overlap or music.
 pub const PREDICTIONS_CSV: Layout = Layout {
     first: &["id", "label"],
     last: &["unfamiliar"],
-    optional: &[&["lacking"], &["onset", "duration"]],
+    optional: &[&["lacking"], &["onset", "duration"], &["speaker"], &["mark"]],
 };
 
 /// Predictions as BIDS events.
 pub const PREDICTED_EVENTS: Layout = Layout {
     first: &["onset", "duration", "trial_type", "predicted_probability"],
     last: &["unfamiliar"],
-    optional: &[],
+    optional: &[&["speaker"], &["mark"]],
 };
 
 /// Whether `file` holds predictions in any form that could be read as labels.

@@ -5,6 +5,9 @@ const SERIES: [&str; 12] = [
     "#6a3d9a", "#8c564b", "#e7298a", "#999999",
 ];
 
+/// The colours of what counts in no summary.
+pub(super) const GREYS: [&str; 2] = ["#5c6470", "#c4c9d1"];
+
 pub(super) const AXIS: &str = "#667085";
 pub(super) const GRID: &str = "#e3e7ed";
 

@@ -78,6 +78,12 @@ impl Chart {
         body += &self.marks;
         body += &format!("<path d=\"M0 0V{height}H{width}\" fill=\"none\" stroke=\"{stroke}\"/>\n");
         self.draw_heat_scale(&mut body);
+        if let Some((player, seconds)) = self.player {
+            body += &format!(
+                "<line class=\"playhead\" y2=\"{height}\"/><rect class=\"moments\" width=\"{width}\" \
+                 height=\"{height}\" data-player=\"{player}\" data-seconds=\"{seconds}\"/>\n"
+            );
+        }
         let bottom = self.draw_x_axis(&mut body);
         let bottom = self.draw_legend(&mut body, bottom);
         body += "</g>\n";

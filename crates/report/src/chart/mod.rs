@@ -30,6 +30,8 @@ pub struct Chart {
     series: usize,
     legend: Vec<(String, &'static str)>,
     heat_scale: Option<Axis>,
+    /// The number of the player that a click starts, and the seconds that the x axis spans.
+    player: Option<(usize, f64)>,
 }
 
 impl Chart {
@@ -45,6 +47,7 @@ impl Chart {
             series: 0,
             legend: Vec::new(),
             heat_scale: None,
+            player: None,
         }
     }
 
@@ -138,6 +141,48 @@ impl Chart {
         };
         let path: String = values.into_iter().enumerate().map(bar).collect();
         self.mark(&path, &format!("fill=\"{colour}\""))
+    }
+
+    /// Passes over the first `count` colours, which stand for something else on the page.
+    pub(crate) fn after_colours(mut self, count: usize) -> Self {
+        self.series += count;
+        self
+    }
+
+    /// Adds bands that lie on each other. Each series has a height for each of the `columns` of the x axis.
+    /// Where all are 0, nothing is drawn. The last `uncounted` series, of which there may be two, are grey.
+    pub(crate) fn stacked(
+        mut self,
+        columns: &[(f64, f64)],
+        series: &[(&str, Vec<f64>)],
+        uncounted: usize,
+    ) -> Self {
+        let mut floors = vec![0.0; columns.len()];
+        for (index, (name, heights)) in series.iter().enumerate() {
+            let colour = match (index + uncounted).checked_sub(series.len()) {
+                Some(grey) => {
+                    self.legend.push(((*name).into(), colour::GREYS[grey % 2]));
+                    colour::GREYS[grey % 2]
+                }
+                None => self.next_series(name),
+            };
+            let tops =
+                Vec::from_iter(floors.iter().zip(heights).map(|(floor, height)| floor + height));
+            let edge = |levels: &[f64]| {
+                let steps = columns.iter().zip(levels);
+                Vec::from_iter(steps.flat_map(|(&(from, to), &level)| [(from, level), (to, level)]))
+            };
+            let outline = self.path(edge(&tops).into_iter().chain(edge(&floors).into_iter().rev()));
+            self = self.mark(&(outline + "z"), &format!("fill=\"{colour}\" opacity=\".85\""));
+            floors = tops;
+        }
+        self
+    }
+
+    /// Makes a click play that moment in the page's `player` with this number. The x axis must run from 0
+    /// to these `seconds`.
+    pub(crate) fn playing(self, player: usize, seconds: f64) -> Self {
+        Self { player: Some((player, seconds)), ..self }
     }
 
     /// Adds a dashed line to compare against, such as chance.

@@ -10,6 +10,7 @@ mod mp4;
 mod pcm;
 mod piped;
 mod riff;
+mod telephone;
 mod wav;
 
 use std::io::{Read, Seek};
@@ -23,6 +24,7 @@ use crate::{Bytes, Error, MAX_CHANNELS};
 pub use piped::RawPcm;
 pub(crate) use piped::{piped_raw, piped_wav};
 use riff::Riff;
+pub use telephone::TelephoneWav;
 pub use wav::write_wav;
 
 const MAX_RATE: u64 = 2_000_000;

@@ -92,6 +92,11 @@ impl InMemory {
         Self::with_siblings((name, contents), [])
     }
 
+    /// One file, for where its own type is needed.
+    pub fn new(name: &str, contents: Vec<u8>) -> Self {
+        Self { files: vec![(name.into(), contents.into())], current: 0 }
+    }
+
     /// A file with others beside it, as a WFDB header needs.
     pub fn with_siblings<'a>(
         file: (&'a str, Vec<u8>),
