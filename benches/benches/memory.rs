@@ -1,4 +1,4 @@
-//! The most memory that the whole `bispec` process takes on a day of signal, as GNU time reports it.
+//! The most memory that the whole `bispec` process takes on a long recording, as GNU time reports it.
 //!
 //! It writes up to 3 GB to the temporary folder.
 
@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use dsp_core::{Resampler, Stage};
 use rand::Rng;
 use tests::{EdfSignal, edf};
 
@@ -61,11 +62,38 @@ fn write_holter(folder: &Path) -> Result<()> {
     Ok(std::fs::write(folder.join("day.hea"), format!("day 2 360\n{}", leads.concat()))?)
 }
 
+/// An hour at 48 kHz, with one RAVDESS actor on each channel in turn, and crosstalk at −18 dB.
+fn write_call(path: &Path) -> Result<()> {
+    let sample_format = hound::SampleFormat::Int;
+    let spec =
+        hound::WavSpec { channels: 2, sample_rate: 48_000, bits_per_sample: 16, sample_format };
+    let mut turns = Vec::new();
+    for (actor, gains) in [(1, [1.0, 0.126]), (2, [0.126, 1.0])] {
+        for file in std::fs::read_dir(tests::data(&format!("ravdess/Actor_{actor:02}")))? {
+            let path = file?.path();
+            let clip =
+                Resampler::new(16_000.0, 48_000.0)?.run(signal_io::read_mono(&path)?.samples())?;
+            turns.push((path.file_name().map(ToOwned::to_owned), gains, clip));
+        }
+    }
+    turns.sort_by(|a, b| a.0.cmp(&b.0));
+    let frames =
+        turns.iter().flat_map(|(_, gains, clip)| clip.iter().map(|x| gains.map(|gain| gain * x)));
+    let mut writer = hound::WavWriter::create(path, spec)?;
+    for sample in frames.cycle().take(3600 * 48_000).flatten() {
+        writer.write_sample((32_767.0 * sample) as i16)?;
+    }
+    Ok(writer.finalize()?)
+}
+
 fn main() -> Result<()> {
     let bispec = tests::build_bispec();
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     let run = |what: &str, arguments: &str| measure(what, &bispec, folder, arguments);
+
+    write_call(&folder.join("call.wav"))?;
+    run("conversation, an hour of stereo", "conversation call.wav")?;
 
     write_eeg(&folder.join("day.edf"), 23)?;
     let extract = "extract day.edf --recipe eeg -o day.csv";

@@ -36,6 +36,7 @@ pub(crate) fn with_options(findings: &[Finding]) -> Vec<Finding> {
             Code::NoSubjects | Code::AssumedSubjects => "--pattern",
             Code::SubjectOverlap => "--cv",
             Code::SmallClass | Code::UnsplitClass => "--classes",
+            Code::Speakers => "`bispec conversation --help`",
             _ => continue,
         };
         finding.message += &format!(" See {option}.");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use corpus::Pattern;
-use extract::Purpose;
+use extract::{NamedFile, Purpose, Speakers};
 use pipeline::{Dataset, Experiment, Input, Options, Recipe};
 use report::Document;
 
@@ -50,6 +50,29 @@ pub(crate) struct Common {
     /// Keep each recording's features here, and reuse them
     #[arg(long, global = true, value_name = "DIR")]
     cache: Option<PathBuf>,
+}
+
+/// How to tell who speaks.
+#[derive(Args)]
+pub(crate) struct SpeakerArgs {
+    /// Who speaks when: RTTM, TextGrid, WebVTT or CSV, or a folder of those [default: by channel, if the
+    /// channels hold different people]
+    #[arg(long, value_name = "FILE")]
+    turns: Option<PathBuf>,
+    /// About 15 s of one person's speech, to find them by. Give one for each person
+    #[arg(long, value_name = "NAME=FILE", conflicts_with = "turns")]
+    voice: Vec<NamedFile>,
+}
+
+impl SpeakerArgs {
+    pub(crate) fn speakers(&self) -> Speakers {
+        Speakers { turns: self.turns.clone(), voices: self.voice.clone() }
+    }
+
+    /// `inputs`, and the files that these options read.
+    pub(crate) fn with_paths(&self, inputs: &[PathBuf]) -> Vec<PathBuf> {
+        inputs.iter().cloned().chain(self.speakers().paths()).collect()
+    }
 }
 
 /// What a command learns from.
@@ -139,8 +162,8 @@ impl Common {
     }
 
     /// Opens each path as an input to classify, unless the paths are the modalities of one input.
-    pub(crate) fn open_apart(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
-        Ok(Input::open_apart(paths, &self.options())?)
+    pub(crate) fn open_apart(&self, paths: &[PathBuf], speakers: Speakers) -> Result<Vec<Input>> {
+        Ok(Input::open_apart(paths, &Options { speakers, ..self.options() })?)
     }
 
     /// Adds what is needed to repeat a run.

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use extract::Speakers;
 use pipeline::{Adapted, Input, Model};
 use present::files;
 use serde_json::json;
@@ -11,9 +12,10 @@ use crate::output;
 /// Make a model for one new person, from a few of their recordings
 #[derive(clap::Args)]
 #[command(
-    after_help = "The recordings need no labels, but should have a mix of the classes. If they do not, the \
+    after_help = "The recordings need no labels, but should have a mix of the classes, unless they are a baseline. If they do not, the \
                         model is written unchanged, with a warning. `bispec evaluate --adapt` tells what is gained.\n\n\
-                        Example:\n  bispec adapt model.json first-session.csv -o personal.json"
+                        Examples:\n  bispec adapt model.json first-session.csv -o personal.json\n  \
+                        bispec adapt model.json calm.wav --baseline neutral -o personal.json"
 )]
 pub(crate) struct Adapt {
     /// A model from `bispec train`
@@ -28,6 +30,9 @@ pub(crate) struct Adapt {
     /// Do not learn from any labels that the recordings have
     #[arg(long)]
     no_labels: bool,
+    /// The recordings are all of this class, such as ten seconds of neutral speech
+    #[arg(long, value_name = "CLASS", conflicts_with = "no_labels")]
+    baseline: Option<String>,
     /// Where the encoder's weights are now, for a model that has an encoder
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
@@ -41,11 +46,12 @@ impl Adapt {
         if let Some(folder) = &self.weights {
             model.find_weights_in(folder);
         }
-        let inputs = common.open_apart(&self.input)?;
+        let inputs = common.open_apart(&self.input, Speakers::default())?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         let Adapted { model, is_adapted, rows, labelled, findings, .. } =
-            output::with_progress("adapting", |progress| {
-                model.adapt(&inputs, !self.no_labels, progress)
+            output::with_progress("adapting", |progress| match &self.baseline {
+                Some(class) => model.adapt_to_baseline(&inputs, class, progress),
+                None => model.adapt(&inputs, !self.no_labels, progress),
             })?;
         model.save(&self.output)?;
         output::warn(&findings);
@@ -58,7 +64,9 @@ impl Adapt {
                 "findings": findings,
             }));
         }
-        let outcome = if is_adapted {
+        let outcome = if let (Some(class), true) = (&self.baseline, is_adapted) {
+            format!("adapted on {rows} rows as {class}")
+        } else if is_adapted {
             format!("adapted on {rows} rows, of which {labelled} had a label")
         } else {
             format!("which is the same as {}", self.model.display())

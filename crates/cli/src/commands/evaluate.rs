@@ -43,6 +43,9 @@ pub(crate) struct Evaluate {
     /// Adapt on those recordings' labels too
     #[arg(long, requires = "adapt")]
     adapt_labels: bool,
+    /// Adapt only on recordings of this class, such as neutral [default number: 3 clips]
+    #[arg(long, value_name = "CLASS", requires = "adapt", conflicts_with = "adapt_labels")]
+    baseline: Option<String>,
     /// Write a self-contained report
     #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
     report: Option<PathBuf>,
@@ -93,6 +96,7 @@ impl Evaluate {
         experiment.adapt = self.adapt.map(|count| Adapting {
             recordings: count.map(usize::from),
             uses_labels: self.adapt_labels,
+            baseline: self.baseline.clone(),
         });
 
         let outcomes = output::with_progress("evaluating", |progress| {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use serde_json::json;
 
-use crate::common::{self, Common};
+use crate::common::{self, Common, SpeakerArgs};
 use crate::output::{self, Usage};
 use crate::recipes::RecipeArgs;
 
@@ -25,6 +25,11 @@ pub(crate) struct Extract {
     /// Extract only the Ith of N parts, as one job of an array. evaluate, audit, train and cluster take the parts together
     #[arg(long, value_name = "I/N")]
     shard: Option<store::Shard>,
+    /// Write a row for each utterance of speech, with its speaker as the subject
+    #[arg(long)]
+    utterances: bool,
+    #[command(flatten)]
+    who: SpeakerArgs,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -32,9 +37,15 @@ pub(crate) struct Extract {
 impl Extract {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         store::TableFormat::of(&self.output).map_err(|error| Usage(error.to_string()))?;
-        store::check_table_output(&self.output, &self.input)?;
+        store::check_table_output(&self.output, &self.who.with_paths(&self.input))?;
         let saves_copies = self.recipe.augment.is_some();
-        let options = pipeline::Options { shard: self.shard, saves_copies, ..common.options() };
+        let options = pipeline::Options {
+            shard: self.shard,
+            saves_copies,
+            utterances: self.utterances,
+            speakers: self.who.speakers(),
+            ..common.options()
+        };
         let input = pipeline::Input::open_all(&self.input, &options)?;
         let dataset = common::dataset(&input, &self.recipe.one(Some(&input))?)?;
         dataset.save(&self.output)?;

@@ -1,6 +1,8 @@
 mod adapt;
 mod audit;
 mod cluster;
+mod contours;
+mod conversation;
 mod coupling;
 mod evaluate;
 mod extract;
@@ -24,9 +26,11 @@ pub(crate) enum Command {
     Train(train::Train),
     Adapt(adapt::Adapt),
     Predict(predict::Predict),
+    Conversation(conversation::Conversation),
     Cluster(cluster::Cluster),
     Coupling(coupling::Coupling),
     Plot(plot::Plot),
+    Contours(contours::Contours),
     Recipe(recipe::Show),
     /// Print a script that completes bispec's commands in a shell
     #[command(after_help = "Example:\n  source <(bispec completions bash)")]
@@ -45,9 +49,11 @@ impl Command {
             Self::Train(command) => command.run(common),
             Self::Adapt(command) => command.run(common),
             Self::Predict(command) => command.run(common),
+            Self::Conversation(command) => command.run(common),
             Self::Cluster(command) => command.run(common),
             Self::Coupling(command) => command.run(common),
             Self::Plot(command) => command.run(common),
+            Self::Contours(command) => command.run(common),
             Self::Recipe(command) => command.run(common),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

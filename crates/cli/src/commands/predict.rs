@@ -7,7 +7,7 @@ use present::predictions::{self, add_sleep, header, rows};
 use present::{PredictionFile, files};
 use report::{Document, Table, percent};
 
-use crate::common::{self, Common};
+use crate::common::{self, Common, SpeakerArgs};
 use crate::output::Usage;
 use crate::{advice, live, output};
 
@@ -29,7 +29,8 @@ pub(crate) struct Predict {
     /// The format of raw samples on standard input, and any number of channels, as in s16le or f32le:8
     #[arg(long, value_name = "FORMAT[:CHANNELS]")]
     pcm: Option<corpus::signal_io::RawPcm>,
-    /// Find the speech, and classify each utterance [default: for speech far longer than the training clips]
+    /// Find the speech, and classify each utterance [default: for speech far longer than the training clips,
+    /// or with a person on each channel]
     #[arg(long)]
     utterances: bool,
     /// Give one decision for each recording, however long it is
@@ -50,7 +51,7 @@ pub(crate) struct Predict {
     /// Give one decision for each person, from all their recordings
     #[arg(long)]
     per_subject: bool,
-    /// Merge neighbouring windows of one class into episodes
+    /// Merge neighbouring windows, or a speaker's utterances, of one class into episodes
     #[arg(long)]
     episodes: bool,
     /// For a model of sleep stages, print only each night's statistics
@@ -68,6 +69,8 @@ pub(crate) struct Predict {
     /// Classify each utterance, and save it as WAV in this new folder
     #[arg(long, value_name = "FOLDER")]
     save_utterances: Option<PathBuf>,
+    #[command(flatten)]
+    who: SpeakerArgs,
 }
 
 impl Predict {
@@ -80,12 +83,13 @@ impl Predict {
         if self.is_live()? {
             return live::run(&predictor, self.pcm, common);
         }
-        let inputs = common.open_apart(&self.input)?;
+        let inputs = common.open_apart(&self.input, self.who.speakers())?;
+        let read = self.who.with_paths(&self.input);
         let inputs: Vec<&Input> = inputs.iter().collect();
         if let Some(file) = &self.output {
-            file.check(&self.input, &inputs)?;
+            file.check(&read, &inputs)?;
         }
-        files::check(files::REPORT, self.report.as_ref(), &self.input)?;
+        files::check(files::REPORT, self.report.as_ref(), &read)?;
         present::check_clip_folder(&predictor)?;
         let predicted =
             output::with_progress("reading", |progress| predictor.predict(&inputs, progress))?;
@@ -137,6 +141,7 @@ impl Predict {
         let for_files = [
             ("another input", self.input.len() > 1),
             ("--report", self.report.is_some()),
+            ("--turns or --voice", self.who.speakers().are_told()),
             ("--output", self.output.is_some()),
         ];
         if let Some((option, _)) = for_files.into_iter().find(|&(_, is_given)| is_given) {

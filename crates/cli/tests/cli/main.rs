@@ -1,11 +1,13 @@
 //! The command, run as a user runs it.
 
 mod adapting;
+mod assembling;
 mod audit;
 mod bad_input;
 mod biosignals;
 mod choosing;
 mod context;
+mod conversations;
 mod corpora;
 mod coupling;
 mod degrading;
@@ -24,6 +26,7 @@ mod outputs;
 mod people;
 mod protocols;
 mod real_clinics;
+mod real_conversations;
 mod real_data;
 mod real_guard;
 mod real_live;
