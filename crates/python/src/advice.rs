@@ -15,6 +15,7 @@ pub(crate) fn with_keywords(findings: &[Finding]) -> Vec<Finding> {
             Code::NoSubjects | Code::AssumedSubjects => "pattern=",
             Code::SubjectOverlap => "cv=",
             Code::SmallClass | Code::UnsplitClass => "classes=",
+            Code::Speakers => "help(bispec.conversation)",
             _ => continue,
         };
         finding.message += &format!(" See {keyword}.");

@@ -6,7 +6,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::extract::{self, Purpose};
 use pipeline::{Experiment, Progress, Recipe};
 use pyo3::prelude::*;
-use signal_io::{Decoded, Moment};
+use signal_io::{Decoded, InMemory, Moment};
 
 use crate::Failure;
 use crate::runtime::{run, run_counting};
@@ -102,7 +102,7 @@ impl Input {
     }
 
     /// The corpus, for a call that takes only one.
-    fn only(&self) -> Result<&pipeline::Input, Failure> {
+    pub(crate) fn only(&self) -> Result<&pipeline::Input, Failure> {
         match &self.corpora[..] {
             [only] => Ok(only),
             _ => Err("only evaluate, train and audit take several corpora; give one, or all the \
@@ -183,6 +183,15 @@ impl Input {
                 entry.session = session;
             }
             Ok(vec![pipeline::Input::of_corpus(corpus, options)?])
+        })
+    }
+
+    /// Sound whose channels may be mixed or parted, as the bytes of a WAV file.
+    #[staticmethod]
+    fn of_sound(py: Python<'_>, wav: &[u8], settings: &str) -> PyResult<Self> {
+        let file = ("signal 0".to_owned(), InMemory::new("signal.wav", wav.into()));
+        Self::new(py, settings, |options| {
+            Ok(vec![pipeline::Input::of_corpus(Corpus::unlabelled([file].into_iter()), options)?])
         })
     }
 

@@ -6,6 +6,7 @@
 #![cfg(feature = "bindings")]
 
 mod advice;
+mod conversation;
 mod coupling;
 mod input;
 mod model;
@@ -23,6 +24,8 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::conversation::{Conversation, voice_contours};
     #[pymodule_export]
     use crate::coupling::analyse_coupling;
     #[pymodule_export]

@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::stream::Stream;
 
 #[pyclass(frozen, module = "bispec._native")]
-pub(crate) struct Model(pipeline::Model);
+pub(crate) struct Model(pub(crate) pipeline::Model);
 
 #[pymethods]
 impl Model {
@@ -59,9 +59,14 @@ impl Model {
         py: Python<'_>,
         inputs: Vec<Py<Input>>,
         labels: bool,
+        baseline: Option<&str>,
     ) -> PyResult<(Self, String)> {
         run_counting(py, |progress| {
-            let adapted = self.0.adapt(&Input::each_only(&inputs)?, labels, progress)?;
+            let inputs = Input::each_only(&inputs)?;
+            let adapted = match baseline {
+                Some(class) => self.0.adapt_to_baseline(&inputs, class, progress)?,
+                None => self.0.adapt(&inputs, labels, progress)?,
+            };
             Ok((Self(adapted.model), serde_json::to_string(&with_keywords(&adapted.findings))?))
         })
     }

@@ -42,6 +42,7 @@ impl Evaluation {
             experiment.adapt = input.settings.adapt.map(|count| Adapting {
                 recordings: (count > 0).then_some(count),
                 uses_labels: input.settings.adapt_labels,
+                baseline: input.settings.baseline.clone(),
             });
             experiment.extras.importance = input.settings.importance;
             let recipe = input.recipe()?;

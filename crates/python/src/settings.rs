@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pipeline::extract::{NamedFile, Speakers};
 use pipeline::reduce::Normalise;
 use pipeline::{Input, Options, Overrides, Recipe};
 use serde::Deserialize;
@@ -28,6 +29,9 @@ pub(crate) struct Settings {
     cache: Option<PathBuf>,
     library: Option<PathBuf>,
     shard: Option<String>,
+    utterances: bool,
+    turns: Option<PathBuf>,
+    voice: Vec<NamedFile>,
     pub(crate) cv: Option<String>,
     pub(crate) seed: u64,
     pub(crate) by: Option<String>,
@@ -39,6 +43,7 @@ pub(crate) struct Settings {
     /// The number of recordings to adapt on, or 0 for the default.
     pub(crate) adapt: Option<usize>,
     pub(crate) adapt_labels: bool,
+    pub(crate) baseline: Option<String>,
     /// The renamings of classes, each written `FROM=TO`.
     pub(crate) map: Vec<String>,
 }
@@ -57,6 +62,8 @@ impl Settings {
             cache: self.cache.clone(),
             library: self.library.clone(),
             saves_copies: self.augment.is_some(),
+            utterances: self.utterances,
+            speakers: Speakers { turns: self.turns.clone(), voices: self.voice.clone() },
             shard: self.shard.as_deref().map(str::parse).transpose()?,
         })
     }

@@ -3,6 +3,7 @@
 The scikit-learn transformer and classifier are in `bispec.sklearn`. All work is done with the GIL released.
 """
 
+from ._conversation import Conversation, contours, conversation
 from ._coupling import Comodulograms, Delays, delay, pac, waveshape
 from ._experiments import audit, evaluate, train
 from ._features import extract, extract_table, feature_names
@@ -20,6 +21,7 @@ __all__ = [
     "Bispectrum",
     "Channel",
     "Comodulograms",
+    "Conversation",
     "Decisions",
     "Delays",
     "Evaluation",
@@ -33,6 +35,8 @@ __all__ = [
     "audit",
     "bicoherence",
     "bispectrum",
+    "contours",
+    "conversation",
     "delay",
     "evaluate",
     "extract",

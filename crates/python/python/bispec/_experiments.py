@@ -32,6 +32,7 @@ def evaluate(
     importance: bool = False,
     adapt: bool | int = False,
     adapt_labels: bool = False,
+    baseline: str | None = None,
     **options: Unpack[Learning],
 ) -> Evaluation:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
@@ -41,6 +42,7 @@ def evaluate(
 
     `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
     True, or the number of those recordings. With `adapt_labels`, their labels are used too.
+    With `baseline`, they are all of that class, and three by default.
 
     `episodes` names the classes whose windows are also merged into episodes and scored as those.
     `importance` adds which features matter most.
@@ -49,6 +51,8 @@ def evaluate(
         raise TypeError("pass cv or test, not both")
     if adapt_labels and not adapt:
         raise TypeError("adapt_labels needs adapt")
+    if baseline is not None and (adapt_labels or not adapt):
+        raise TypeError("baseline needs adapt, and cannot go with adapt_labels")
     if permutations is not None and permutations < 1:
         raise ValueError(f"permutations must be at least 1, not {permutations}")
     if adapt < 1 and not isinstance(adapt, bool | np.bool_):
@@ -66,7 +70,7 @@ def evaluate(
     settings["episodes"] = episodes.split(",") if isinstance(episodes, str) else [*episodes]
     if adapt:
         count = 0 if isinstance(adapt, bool | np.bool_) else adapt
-        settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels)
+        settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels, baseline=baseline)
     other = None if test is None else open_data(test, without_names(settings))
     given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
     call = f"bispec.evaluate(data{'' if test is None else ', test=test'}{given})"

@@ -70,7 +70,8 @@ def extract_table(
     """What `bispec extract` writes for a recording, folder, zip or manifest, or for one signal.
 
     Given a table's path it reads that, and given all the shards of a table it joins them. A shard
-    holds the recipe's degraded copies, and `augment` asks for that many in any table.
+    holds the recipe's degraded copies, and `augment` asks for that many in any table. With
+    `utterances`, `turns` or `voice`, each utterance is a row, and its speaker is the subject.
     """
     settings = checked(options, Extracting, recipe=recipe)
     if items_of(data):

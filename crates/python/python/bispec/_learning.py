@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._convert import Path, existing, refuse_integer_audio, to_json, warn
 from ._input import Data, items_of, names_of, open_data, open_signals, without_names
-from ._options import Reading, checked
+from ._options import Listening, Reading, checked
 from ._results import Predictions
 from ._stream import Stream
 from ._table import leading_plan
@@ -50,7 +50,7 @@ class Model:
         window: float | None = None,
         step: float | None = None,
         save_utterances: Path | None = None,
-        **options: Unpack[Reading],
+        **options: Unpack[Listening],
     ) -> Predictions:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
 
@@ -61,9 +61,10 @@ class Model:
         `utterances` says whether to classify each utterance, or each recording whole. By default,
         only speech that is far longer than the training clips is cut. `save_utterances` is a new folder
         for their sound. `timeline` classifies windows, of `window` seconds and `step` apart if those
-        are given. With `episodes`, neighbouring windows of one class are merged.
+        are given. With `episodes`, neighbouring windows or utterances of one class are merged.
+        `turns` and `voice` say who speaks, as they do for `conversation`.
         """
-        sources = self._open(data, channels, checked(options, Reading, rate=rate))
+        sources = self._open(data, channels, checked(options, Listening, rate=rate))
         request = {
             "one_speaker": one_speaker,
             "per_subject": per_subject,
@@ -133,15 +134,17 @@ class Model:
         *,
         channels: Iterable[str] | None = None,
         labels: bool = True,
+        baseline: str | None = None,
         **options: Unpack[Reading],
     ) -> Model:
         """A model for the one person whose recordings are `data`, which `predict` would take.
 
         Any labels that they have are used, unless `labels` is False. If they do not span the
-        classes, it warns, and the result is the same as this model.
+        classes, it warns, and the result is the same as this model. With `baseline`, they are
+        all of that class instead, such as ten seconds of neutral speech.
         """
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
-        personal, notes = self._native.adapt(sources, labels)
+        personal, notes = self._native.adapt(sources, labels, baseline)
         warn(note["message"] for note in json.loads(notes))
         return Model(personal)
 

@@ -3,11 +3,14 @@
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
 
-from ._convert import Path
+from ._convert import Path, existing
+
+# Each person's file, or their files.
+NamedFiles: TypeAlias = Mapping[str, Path | Iterable[Path]]
 
 
 class Resampling(TypedDict, total=False):
@@ -28,12 +31,22 @@ class Reading(Resampling, total=False):
     sessions: Iterable[str | int] | None
 
 
+class Speaking(TypedDict, total=False):
+    turns: Path | None
+    voice: NamedFiles | None
+
+
+class Listening(Reading, Speaking, total=False):
+    pass
+
+
 class Measuring(Reading, OfArrays, total=False):
     rate: float | None
     bins: int | str | None
 
 
-class Extracting(Measuring, total=False):
+class Extracting(Measuring, Speaking, total=False):
+    utterances: bool
     shard: str | None
     augment: int | None
 
@@ -70,7 +83,19 @@ KINDS: dict[str, tuple[type, ...]] = {
     "stress": (bool, np.bool_),
     "subjects": (Iterable,),
     "trust_features": (bool, np.bool_),
+    "turns": (str, os.PathLike),
+    "utterances": (bool, np.bool_),
+    "voice": (Mapping,),
 }
+
+
+def named_files(files: NamedFiles) -> list[dict[str, str]]:
+    """Each file with its person's name."""
+    listed = []
+    for name, given in files.items():
+        paths = [given] if isinstance(given, str | os.PathLike) else given
+        listed += [{"name": str(name), "path": existing(path)} for path in paths]
+    return listed
 
 
 def checked(options: Mapping[str, object], allowed: type, **named: object) -> dict[str, object]:
@@ -97,6 +122,8 @@ def checked(options: Mapping[str, object], allowed: type, **named: object) -> di
         )
     if isinstance(renamings := settings.get("map"), Mapping):
         settings["map"] = [f"{old}={new}" for old, new in renamings.items()]
+    if isinstance(voices := settings.get("voice"), Mapping):
+        settings["voice"] = named_files(voices)
     if "bins" in settings:
         settings["bins"] = str(settings["bins"])
     return settings

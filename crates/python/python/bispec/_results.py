@@ -15,14 +15,20 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _framed(page: str) -> str:
+def framed(page: str) -> str:
     """A frame keeps the report's styles out of the notebook."""
     style = "width:100%;height:40em;border:0"
     return f'<iframe sandbox srcdoc="{html.escape(page)}" style="{style}"></iframe>'
 
 
-def _ending(path: Path) -> str:
+def ending(path: Path) -> str:
     return os.path.splitext(path)[1].lower()
+
+
+def with_probability_columns(row: dict[str, Any]) -> dict[str, Any]:
+    """`row` with a key `p.CLASS` for each of its probabilities."""
+    others = {key: value for key, value in row.items() if key != "probabilities"}
+    return others | {f"p.{name}": p for name, p in row.get("probabilities", {}).items()}
 
 
 class Findings(list[dict[str, str]]):
@@ -67,12 +73,12 @@ class Evaluation(dict[str, Any]):
 
     def save(self, path: Path) -> None:
         """Write the report, as a page of HTML that needs no network."""
-        if _ending(path) != ".html":
+        if ending(path) != ".html":
             raise ValueError(f"{path}: the name must end in .html")
         _native.save_report(self._native.html(self._call), os.fspath(path))
 
     def _repr_html_(self) -> str:
-        return _framed(self._native.html(self._call))
+        return framed(self._native.html(self._call))
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         return dict, (list(self.items()),)
@@ -83,12 +89,8 @@ class Decisions(list[dict[str, Any]]):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each decision, with a column `p.CLASS` for each probability."""
-        rows = []
-        for decision in self:
-            row = {**decision, "unfamiliar": decision.get("unfamiliar", False)}
-            probabilities = row.pop("probabilities")
-            rows.append(row | {f"p.{name}": p for name, p in probabilities.items()})
-        return data_frame(rows)
+        rows = [{**row, "unfamiliar": row.get("unfamiliar", False)} for row in self]
+        return data_frame([with_probability_columns(row) for row in rows])
 
 
 class Predictions(Decisions):
@@ -103,13 +105,13 @@ class Predictions(Decisions):
 
     def save(self, path: Path) -> None:
         """Write .csv, .tsv (BIDS), .edf, .atr (WFDB), .TextGrid, or a report as .html."""
-        if _ending(path) == ".html":
+        if ending(path) == ".html":
             _native.save_report(self._native.html(), os.fspath(path))
         else:
             self._native.save(os.fspath(path))
 
     def _repr_html_(self) -> str:
-        return _framed(self._native.html())
+        return framed(self._native.html())
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         return list, (list(self),)
