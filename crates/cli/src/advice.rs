@@ -18,7 +18,7 @@ pub(crate) fn for_error(error: &(dyn Error + 'static)) -> Option<String> {
         Remedy::OneSpeaker => "predict --one-speaker".into(),
         Remedy::Weights => "--weights FOLDER".into(),
         Remedy::Bins => "--bins 3 or --bins at:10,20".into(),
-        Remedy::Whole => "--whole or --timeline".into(),
+        Remedy::Whole => "predict --whole, predict --timeline".into(),
         Remedy::Map => "--map FROM=TO".into(),
         Remedy::RawSamples => "--pcm s16le --rate HZ".into(),
         Remedy::TrustFeatures => "--trust-features, if they are true measurements".into(),

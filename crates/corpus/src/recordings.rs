@@ -180,10 +180,20 @@ impl Recordings {
     /// The channels of a whole audio file that has several, apart and under our names.
     pub fn open_apart(&self, entry: &Entry) -> Result<Option<Multichannel>, Fault> {
         let Header { is_audio, channels, .. } = self.header(entry)?;
+        let rate = self.fallback_rate(entry);
+        for theirs in self.channels.iter().filter_map(|channel| channel.theirs.as_ref()) {
+            let own = signal_io::read_header(&entry.bytes, rate)?;
+            if own.find(theirs).is_none() {
+                return Err(signal_io::Error::NoChannel {
+                    name: theirs.clone(),
+                    known: own.names(),
+                }
+                .into());
+            }
+        }
         if !is_audio || channels.len() < 2 || entry.span.is_some() {
             return Ok(None);
         }
-        let rate = self.fallback_rate(entry);
         let samples = signal_io::open_samples(&entry.bytes, Channels::Separate, rate)?;
         Ok(Some(samples.renamed(channels.into_iter().map(|channel| channel.name))))
     }

@@ -62,7 +62,7 @@ pub fn rows_of_all(
     provenance.skipped.extend(bad_files.into_iter().map(Skipped::from));
     let table = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
     let mut dataset = Dataset { table, provenance, origin: None };
-    dataset.name_speakers(recordings > 1)?;
+    dataset.name_speakers(Input::names_may_be_local(inputs))?;
     if purpose != Purpose::Predict {
         dataset.leave_out_marked();
     }

@@ -206,6 +206,12 @@ pub enum Error {
     /// Speakers were to be told in two ways.
     #[error("turns cannot go with voices, since each says who speaks; give one or the other")]
     TurnsAndVoices,
+    /// This person's calm speech is several people's, or is all music.
+    #[error("the calm speech of `{0}` must be some sentences by them alone, and no held vowel")]
+    NoCalmSpeech(String),
+    /// One recording is the sample of two people.
+    #[error("`{0}` and `{1}` have the same sample; give each a recording of their own voice")]
+    SameSample(String, String),
     /// The samples of the voices cannot be used.
     #[error(transparent)]
     Voices(#[from] speakers::Error),
@@ -345,6 +351,9 @@ pub enum Fault {
         /// The recordings that it names.
         listed: Vec<String>,
     },
+    /// One speaker's name was given to several channels, or one channel was chosen twice.
+    #[error("`{0}` is chosen twice among its channels; give each channel one name of its own")]
+    ChannelTwice(String),
     /// Speech was sought in a signal of this rate.
     #[error("at {0} Hz it is not speech, which needs at least 8000 Hz")]
     NotAudio(f64),

@@ -66,11 +66,18 @@ impl Options {
         Reading { rate: self.rate, channels: self.channels.clone(), bins: self.bins.clone() }
     }
 
+    /// Whether a table is to have a row for each utterance.
+    pub(crate) fn cuts_utterances(&self) -> bool {
+        self.utterances || self.speakers.are_told()
+    }
+
     /// A recipe's `request`, with any channels and working rate that are set here.
     pub fn applied_to(&self, request: &ChannelRequest) -> ChannelRequest {
         let mut request =
             ChannelRequest { rate: self.resample.or(request.rate), ..request.clone() };
-        if !self.channels.is_empty() {
+        // Where audio is cut by who speaks, channels are speakers, and not columns.
+        let names_speakers = self.cuts_utterances() && request.channels == ChannelChoice::default();
+        if !self.channels.is_empty() && !names_speakers {
             request.optional.clear();
             request.channels = ChannelChoice::Named(
                 self.channels.iter().map(|channel| channel.ours.clone()).collect(),

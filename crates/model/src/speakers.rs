@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use learn_core::{Error, FeatureTable, Provenance, RowKey};
-use talk::{Heard, ONLY_SPEAKER, Opinion};
+use talk::{Heard, ONLY_SPEAKER, Opinion, owner_and_speaker, person};
 
 use crate::{Decision, Decisions, Trained};
 
@@ -18,7 +18,10 @@ impl Decisions {
             let facts = provenance.recordings.get(recording);
             let guessed = facts.and_then(|facts| facts.assumed_subject.as_ref());
             let subject = subject.as_deref().filter(|_| are_speech && guessed != subject.as_ref());
-            row.speaker = row.own_speaker().or(subject).map(String::from);
+            row.speaker = row
+                .own_speaker()
+                .or(subject.map(|name| owner_and_speaker(name).1))
+                .map(String::from);
         }
     }
 
@@ -30,8 +33,12 @@ impl Decisions {
         personal: &BTreeMap<String, Trained>,
     ) -> Result<(), Error> {
         for (name, model) in personal {
-            let is_theirs =
-                |&row: &usize| self.rows[row].speaker.as_deref().unwrap_or(ONLY_SPEAKER) == name;
+            let is_theirs = |&row: &usize| {
+                let Decision { speaker, key, .. } = &self.rows[row];
+                let speaker = speaker.as_deref().unwrap_or(ONLY_SPEAKER);
+                let owner = key.subject.as_deref().map(|subject| owner_and_speaker(subject).0);
+                speaker == name || person(speaker, owner, Some(&key.recording)) == *name
+            };
             let rows = Vec::from_iter((0..self.rows.len()).filter(is_theirs));
             for (&row, decision) in rows.iter().zip(model.decide(&table.select_rows(&rows))?.rows) {
                 let Decision { speaker, utterance, .. } = self.rows[row].clone();

@@ -47,12 +47,13 @@ impl ConversationRequest {
             return Err(Error::NothingForBaseline);
         }
         let calm_inputs = Input::open_named(&self.calm, options)?;
-        let mut people = People { are_same_throughout: self.same_speakers, ..People::default() };
+        let are_same_throughout = self.same_speakers || !Input::names_may_be_local(inputs);
+        let mut people = People { are_same_throughout, ..People::default() };
         let mut findings = Vec::new();
         let mut personal = BTreeMap::new();
         for (name, calm) in &calm_inputs {
             let calm = Vec::from_iter(calm);
-            people.calm.extend(extract::calm_speech(&calm)?.map(|usual| (name.clone(), usual)));
+            people.calm.insert(name.clone(), extract::calm_speech(name, &calm)?);
             if let (Some(model), Some(class)) = (model, &self.baseline) {
                 let adapted = model.adapt_to_baseline(&calm, class, progress)?;
                 findings.extend(adapted.findings);
@@ -79,9 +80,8 @@ impl ConversationRequest {
         };
         let classes = model.map_or(&[][..], |model| &model.trained.classes);
         let conversation = Conversation::of(&heard, classes, &people);
-        let speakers = conversation.speakers();
-        if let Some(name) = calm_inputs.keys().find(|name| !speakers.contains(name)) {
-            return Err(Error::NoSuchSpeaker(name.clone(), speakers));
+        for name in calm_inputs.into_keys() {
+            conversation.check_is_one_person(&name).map_err(|all| Error::WhoseCalm(name, all))?;
         }
         let caveats = conversation.caveats().into_iter();
         findings.extend(caveats.map(|message| Finding::new(Code::Speakers, message)));

@@ -50,9 +50,9 @@ pub enum Error {
     /// A conversation's baseline has no model to adapt, or no calm speech to adapt it on.
     #[error("a baseline adapts a model to someone's calm speech; give both of those")]
     NothingForBaseline,
-    /// Calm speech was given for someone who does not speak.
-    #[error("calm speech is given for `{0}`, but the speakers are {all}", all = learn_core::list(.1))]
-    NoSuchSpeaker(String, Vec<String>),
+    /// Calm speech was given under a name that is nobody's, or several people's.
+    #[error("calm speech is given for `{0}`; name exactly one of {all}", all = learn_core::list(.1))]
+    WhoseCalm(String, Vec<String>),
     /// The model does not know how people differ.
     #[error(
         "this model cannot be adapted; train it with this release, on at least four named subjects who \

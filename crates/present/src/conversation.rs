@@ -72,7 +72,7 @@ fn sounds(
     conversation: &Conversation,
 ) -> Result<BTreeMap<String, Vec<u8>>, Error> {
     let drawn = BTreeMap::from_iter(conversation.recordings.iter().take(MAX_DRAWN).cloned());
-    let hours = drawn.values().sum::<f64>() / 3600.0;
+    let hours = drawn.values().map(|span| span.end - span.start).sum::<f64>() / 3600.0;
     if hours > MAX_SOUND_HOURS {
         return Err(Error::TooMuchSound(hours));
     }

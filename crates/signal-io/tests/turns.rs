@@ -70,6 +70,11 @@ fn a_fault_is_named_with_its_line() {
         ("a.csv", "start,end,speaker\n1,2,Ann\n4,3,Ann\n", "line 3"),
         ("a.csv", "start,end,speaker\n1,2,\n", "no speaker"),
         ("a.csv", "start,end\n1,2\n", "start,end,speaker"),
+        (
+            "a.srt",
+            "1\n00:00:01,0 --> 00:00:02,0\nShe said: no\n\n2\n0:03 --> 0:04\nSo\n\n3\n0:05 --> 0:06\nYes",
+            "most",
+        ),
         ("a.json", "{}", ".rttm"),
     ];
     for (name, text, phrase) in cases {

@@ -22,7 +22,8 @@ pub enum Error {
     VoiceCount(usize),
     /// No turn lies within the recording.
     #[error(
-        "none of its turns lies within its {0:.1} s; check that they are this recording's, and in seconds"
+        "none of its turns lies within its {0:.1} s; check that they are this recording's, and in seconds. \
+         A table's milliseconds go under `start_ms` and `end_ms`"
     )]
     TurnsElsewhere(f64),
     /// The samples cannot be read or measured.

@@ -25,6 +25,9 @@ const SPEECH_BINS: Range<usize> = 5..128;
 const LOW_BINS: Range<usize> = 3..32;
 const HIGH_BINS: Range<usize> = 32..128;
 
+/// The bins around 340 to 500 Hz, where telephone networks have their ringing, busy and dial tones.
+const TONE_BINS: Range<usize> = 9..19;
+
 /// Pitch is tracked on every fourth sample, after a triangular filter that reaches this far each way.
 const DECIMATION: usize = 4;
 const FILTER_REACH: usize = 7;
@@ -52,6 +55,8 @@ pub(crate) struct Frame {
     /// The power below 1 kHz, and above it.
     pub(crate) low_power: f32,
     pub(crate) high_power: f32,
+    /// The power where a telephone network has its tones.
+    pub(crate) tone_power: f32,
     /// The pitch in Hz, or 0 if it has none.
     pub(crate) pitch: f32,
     /// The correlation of its harmonics with those of a moment before.
@@ -165,6 +170,7 @@ impl Meter {
                 power,
                 low_power: total(&spectrum[LOW_BINS]),
                 high_power: total(&spectrum[HIGH_BINS]),
+                tone_power: total(&spectrum[TONE_BINS]),
                 pitch: pitches.next().flatten().map_or(0.0, |pitch| pitch.hertz as f32),
                 steadiness: dot(&harmonics, &earlier),
             });

@@ -1,6 +1,6 @@
 //! Choosing how the speakers are told apart.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use dsp_core::{Multichannel, Piece, merged_spans};
@@ -74,9 +74,8 @@ pub fn listen(audio: Audio<'_>, who: Who<'_>, longest: f64) -> Result<Talk, Erro
         Who::Voices(voices) => {
             let mix = [Track::of(audio.mix, None, true)?];
             let turns = voices::turns(&mix[0], voices)?;
-            let names = Vec::from_iter(channels.iter().map(|track| main_speaker(track, &turns)));
-            if BTreeSet::from_iter(&names).len() == voices.len() && names.len() == voices.len() {
-                return Ok(by_channel(&channels, names, cut));
+            if channels.len() == voices.len() {
+                return Ok(by_channel(&channels, names_of(&channels, voices, &turns), cut));
             }
             Ok(by_turns(&mix, &turns, cut))
         }
@@ -149,11 +148,23 @@ fn by_turns(tracks: &[Track], turns: &[Turn], cut: Cut<'_>) -> Talk {
     cut.talk(tracks, &claims, overlaps)
 }
 
-/// The speaker whose turns hold the most of a track's speech.
-fn main_speaker<'a>(track: &Track, turns: &'a [Turn]) -> &'a str {
-    let mut speech: BTreeMap<&str, usize> = BTreeMap::new();
-    for turn in turns {
-        *speech.entry(&turn.speaker).or_default() += track.speech_in(&turn.span);
+/// A name for each track, from as many `voices`. The surest match is made first, and each voice is used once.
+fn names_of<'a>(tracks: &[Track], voices: &'a [Voice], turns: &[Turn]) -> Vec<&'a str> {
+    let mut matches = Vec::new();
+    for (position, track) in tracks.iter().enumerate() {
+        let all = track.speech_in(&ALWAYS).max(1);
+        for name in voices.iter().map(Voice::name) {
+            let theirs = turns.iter().filter(|turn| turn.speaker == name);
+            let frames: usize = theirs.map(|turn| track.speech_in(&turn.span)).sum();
+            matches.push((frames as f64 / all as f64, position, name));
+        }
     }
-    speech.into_iter().max_by_key(|&(_, frames)| frames).unwrap_or_default().0
+    matches.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut names = vec![None; tracks.len()];
+    for (_, position, name) in matches {
+        if names[position].is_none() && !names.contains(&Some(name)) {
+            names[position] = Some(name);
+        }
+    }
+    names.into_iter().flatten().collect()
 }

@@ -243,3 +243,31 @@ fn no_length_or_size_of_samples_is_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_lines_late_echo_is_crosstalk_too() {
+    let [anna, ben] = dialogue();
+    for delay in [800, 1600, 4800] {
+        let [anna_late, ben_late] =
+            [&anna, &ben].map(|said| [&vec![0.0; delay], &said[..]].concat());
+        let left = heard([(&anna, 1.0), (&ben_late, 0.1)], 3);
+        let talk = of_stereo(left, heard([(&anna_late, 0.1), (&ben, 1.0)], 4), Who::Unknown);
+        assert_eq!(told(&talk), ["ch1 1-4", "ch2 5-8", "ch1 10-14", "ch2 13-17"], "{delay}");
+    }
+}
+
+#[test]
+fn a_ringing_tone_is_nobodys_speech() {
+    let anna = ANNA.says(&[10.0..13.0, 14.0..17.0], 1);
+    for tones in [[440.0, 480.0], [425.0, 425.0]] {
+        let ring = |n: u32| {
+            let time = f64::from(n) / RATE;
+            let is_on = time < 9.0 && (1.0..2.0).contains(&(time % 3.0));
+            f64::from(is_on) * tones.iter().map(|hertz| (TAU * hertz * time).sin()).sum::<f64>()
+        };
+        let ringing = Vec::from_iter((0..480_000).map(ring));
+        let talk = of_mono(heard([(&anna, 1.0), (&ringing, 0.05)], 3), Who::Unknown).unwrap();
+        let marks = Vec::from_iter(talk.utterances.iter().map(|spoken| spoken.mark));
+        assert_eq!(marks, [[Some(Mark::Music); 3].as_slice(), &[None; 2]].concat());
+    }
+}

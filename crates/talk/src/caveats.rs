@@ -1,6 +1,9 @@
 //! What a reader of a conversation's summaries could mistake.
 
-use crate::{Conversation, Shares, Summary};
+use crate::{Conversation, Mark, Shares, Summary};
+
+/// Overlap of more than this share of the rest of the talk is seldom real.
+const USUAL_OVERLAP: f64 = 0.35;
 
 impl Conversation {
     /// What was assumed about who is who, and which summaries cannot be trusted.
@@ -23,6 +26,14 @@ impl Conversation {
                 "`{}` may be another person in each recording, so arousal is taken within each, and cannot be \
                  compared between them. To follow one person, name the speakers, or say that they are the same.",
                 summary.speaker
+            ));
+        }
+        let talk: f64 = self.summaries.iter().map(|summary| summary.seconds).sum();
+        let overlap = self.marked_seconds(Mark::Overlap);
+        if overlap > USUAL_OVERLAP * talk {
+            caveats.push(format!(
+                "People speak at once for {overlap:.0} s, against {talk:.0} s alone, and that time is left out. \
+                 Check that no speaker is an echo or a copy of another."
             ));
         }
         let is_doubtful =

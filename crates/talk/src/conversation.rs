@@ -1,19 +1,20 @@
 //! Some recordings' utterances, rated and summed up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Serialize;
 
 use crate::people::is_made_up;
-use crate::{Heard, Marked, People, Rated, Summary, rating};
+use crate::{Heard, Mark, Marked, People, Rated, Summary, rating};
 
 /// What was said in some recordings. Each list is in the order of the recordings, and then of time.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Conversation {
-    /// The id and the seconds of each recording.
+    /// The id and the [span](Heard::span) of each recording.
     #[serde(skip)]
-    pub recordings: Vec<(String, f64)>,
+    pub recordings: Vec<(String, Range<f64>)>,
     /// The model's classes. There are none without a model.
     #[serde(skip)]
     pub classes: Vec<String>,
@@ -51,19 +52,34 @@ impl Conversation {
                 kind: *kind,
             }));
             let speakers = heard.talk.speakers();
-            let is_untold = speakers.len() < 2 && speakers.iter().all(|name| is_made_up(name));
+            let has_channel = heard.talk.utterances.iter().any(|spoken| spoken.channel.is_some());
+            let is_lone_channel =
+                has_channel && speakers.len() == 1 && speakers.iter().all(|name| is_made_up(name));
+            let is_untold = speakers.is_empty() || is_lone_channel;
             if is_untold && heard.talk.subject.is_none() {
                 conversation.untold.push(heard.recording.clone());
             }
-            conversation.recordings.push((heard.recording.clone(), heard.seconds));
+            conversation.recordings.push((heard.recording.clone(), heard.span.clone()));
         }
         conversation
     }
 
-    /// The speakers' names, in alphabetical order.
-    pub fn speakers(&self) -> Vec<String> {
-        let names = BTreeSet::from_iter(self.summaries.iter().map(|summary| &summary.speaker));
-        names.into_iter().cloned().collect()
+    /// Fails, with the names of all the people, unless `name` is exactly one's or their speaker's.
+    pub fn check_is_one_person(&self, name: &str) -> Result<(), Vec<String>> {
+        let people = self.by_person();
+        let is_meant = |(person, summaries): &(&&str, &Vec<&Summary>)| {
+            **person == name || summaries[0].speaker == name
+        };
+        if people.iter().filter(is_meant).count() == 1 {
+            return Ok(());
+        }
+        Err(people.into_keys().map(String::from).collect())
+    }
+
+    /// For how long its marks of this `kind` last together.
+    pub fn marked_seconds(&self, kind: Mark) -> f64 {
+        let marks = self.marks.iter().filter(|mark| mark.kind == kind);
+        marks.fold(0.0, |total, mark| total + (mark.end - mark.start))
     }
 
     /// The summaries of each person, in the order of the recordings.

@@ -1,5 +1,7 @@
 //! One recording's talk, on its way into a conversation.
 
+use std::ops::Range;
+
 use crate::{Mark, Opinion, People, Rated, Talk, Utterance, person};
 
 /// What a speaker is called if nothing tells them from another.
@@ -10,8 +12,8 @@ pub const ONLY_SPEAKER: &str = "ch1";
 pub struct Heard {
     /// The recording's id.
     pub recording: String,
-    /// The recording's duration.
-    pub seconds: f64,
+    /// The recording's time, in seconds. It starts late if it is a span of a file.
+    pub span: Range<f64>,
     /// Who spoke when.
     pub talk: Talk,
     /// What a model says of each utterance, if anything. It is empty if there is no model.
@@ -34,6 +36,7 @@ impl Heard {
         let mut rated = Vec::new();
         // Who has the floor, and when they last spoke.
         let mut floor: Option<(&str, f64)> = None;
+        let mut others_seen = 0;
         for (index, utterance) in self.talk.utterances.iter().enumerate() {
             let Utterance { span, speech, mark, prosody, .. } = utterance;
             if *mark == Some(Mark::Music) {
@@ -42,7 +45,11 @@ impl Heard {
             }
             let speaker = self.speaker_of(utterance);
             let spoke_until = floor.filter(|&(holder, _)| holder == speaker).map(|(_, end)| end);
+            let others_before =
+                |time: f64| self.talk.others_starts.partition_point(|&start| start < time);
+            let spoke_until = spoke_until.filter(|_| others_before(speech.start) == others_seen);
             if mark.is_none() {
+                others_seen = others_before(speech.start);
                 floor = Some((speaker, speech.end));
             }
             rated.push(Rated {

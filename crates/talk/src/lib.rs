@@ -16,7 +16,7 @@
 //! };
 //! let utterances = vec![spoken(0.0, 100.0), spoken(3.0, 110.0), spoken(6.0, 200.0)];
 //! let talk = Talk { utterances, ..Talk::default() };
-//! let heard = Heard { recording: "visit.wav".into(), seconds: 8.0, talk, opinions: Vec::new() };
+//! let heard = Heard { recording: "visit.wav".into(), span: 0.0..8.0, talk, opinions: Vec::new() };
 //!
 //! let conversation = Conversation::of(&[heard], &[], &People::default());
 //! assert_eq!(conversation.summaries[0].seconds, 6.0);
@@ -36,7 +36,7 @@ mod utterance;
 
 pub use conversation::Conversation;
 pub use heard::{Heard, ONLY_SPEAKER};
-pub use people::{People, person};
+pub use people::{People, owner_and_speaker, person, subject_of};
 pub use rated::{Marked, Opinion, Rated};
 pub use smoothing::Smoother;
 pub use summary::{Shares, Summary};

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use crate::Prosody;
 
+/// In a subject's name, what follows this is one of several people who speak.
+const SPEAKER_MARK: &str = "#speaker=";
+
 /// What is known of the people who speak, besides their names.
 #[derive(Debug, Clone, Default)]
 pub struct People {
     /// Whether even a name such as `ch1` is one person's in every recording.
     pub are_same_throughout: bool,
-    /// How some speakers sound when they are calm, by name. That is then their arousal's zero.
+    /// How some speakers sound when they are calm, by their name or their [person]'s. That is then their arousal's zero.
     pub calm: BTreeMap<String, Prosody>,
 }
 
@@ -18,10 +21,29 @@ pub struct People {
 /// A name that someone chose, such as `client`, is one person's in all the recordings of one `subject`.
 /// Where no subject is known, a name that a program made up holds only within its `recording`.
 pub fn person(speaker: &str, subject: Option<&str>, recording: Option<&str>) -> String {
-    match (subject, recording) {
-        (Some(subject), _) if subject != speaker => format!("{subject}/{speaker}"),
-        (None, Some(recording)) if is_made_up(speaker) => format!("{recording}/{speaker}"),
-        _ => speaker.into(),
+    owner(speaker, subject, recording).map_or(speaker.into(), |owner| format!("{owner}/{speaker}"))
+}
+
+/// The same as a table's subject, such as `P07#speaker=client`. Splits keep one owner's speakers together.
+pub fn subject_of(speaker: &str, subject: Option<&str>, recording: Option<&str>) -> String {
+    owner(speaker, subject, recording)
+        .map_or(speaker.into(), |owner| format!("{owner}{SPEAKER_MARK}{speaker}"))
+}
+
+/// The owner and the speaker in a name that [`subject_of`] gave. Any other name is both.
+pub fn owner_and_speaker(subject: &str) -> (&str, &str) {
+    subject.split_once(SPEAKER_MARK).unwrap_or((subject, subject))
+}
+
+/// The subject or the recording within which a speaker's name holds, unless it holds everywhere.
+fn owner<'a>(
+    speaker: &str,
+    subject: Option<&'a str>,
+    recording: Option<&'a str>,
+) -> Option<&'a str> {
+    match subject {
+        Some(subject) => (subject != speaker).then_some(subject),
+        None => recording.filter(|_| is_made_up(speaker)),
     }
 }
 

@@ -6,8 +6,8 @@ use crate::arousal::Rise;
 use crate::{Heard, People, Prosody};
 
 /// A recording's gain is unknown, so a speaker's level is taken against their usual level in that same
-/// recording, provided that they have this many utterances in it.
-const LEAST_FOR_OWN_LEVEL: usize = 5;
+/// recording, provided that they have this many utterances in it. Single clips are taken to share a gain.
+const LEAST_FOR_OWN_LEVEL: usize = 2;
 
 /// For each of `recordings`, the arousal of each of its utterances.
 pub(crate) fn arousals(recordings: &[Heard], people: &People) -> Vec<Vec<Option<f64>>> {
@@ -59,7 +59,8 @@ fn rises(
     let mut references = BTreeMap::new();
     for (speaker, here) in prosodies(heard) {
         let person = heard.person(speaker, people);
-        if let Some(&reference) = people.calm.get(speaker).or(usual.get(&person)) {
+        let calm = people.calm.get(&person).or(people.calm.get(speaker));
+        if let Some(&reference) = calm.or(usual.get(&person)) {
             references.insert(speaker, (person, at_this_gain(reference, &here)));
         }
     }

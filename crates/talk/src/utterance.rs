@@ -73,6 +73,8 @@ pub struct Talk {
     pub marks: Vec<(Range<f64>, Mark)>,
     /// The sounds that have no pitch, such as breaths and knocks.
     pub noises: Vec<Range<f64>>,
+    /// When each utterance starts of those speakers who were not asked for, in order.
+    pub others_starts: Vec<f64>,
     /// The seconds of sound that lie outside all the turns that were given.
     pub unclaimed_seconds: f64,
     /// Whose recording it is, if a manifest or the like says so.
@@ -97,9 +99,9 @@ impl Talk {
         self.utterances[..begun].last().is_some_and(|utterance| utterance.span.end >= time)
     }
 
-    /// The seconds of the longest pause between two utterances.
-    pub fn longest_pause(&self) -> f64 {
+    /// The seconds of all the pauses between its utterances.
+    pub fn pause_seconds(&self) -> f64 {
         let neighbours = self.utterances.array_windows();
-        neighbours.map(|[first, next]| next.speech.start - first.speech.end).fold(0.0, f64::max)
+        neighbours.map(|[first, next]| f64::max(next.speech.start - first.speech.end, 0.0)).sum()
     }
 }

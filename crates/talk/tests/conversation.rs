@@ -19,7 +19,7 @@ fn spoken(speaker: &str, start: f64, seconds: f64, prosody: Prosody) -> Utteranc
 
 fn heard(recording: &str, utterances: Vec<Utterance>) -> Heard {
     let talk = Talk { utterances, ..Talk::default() };
-    Heard { recording: recording.into(), seconds: 100.0, talk, opinions: Vec::new() }
+    Heard { recording: recording.into(), span: 0.0..100.0, talk, opinions: Vec::new() }
 }
 
 /// Five like utterances of one speaker.

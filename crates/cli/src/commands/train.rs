@@ -81,15 +81,12 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         }
         Err(refusal) => format!("No: {refusal}"),
     };
+    let has_baseline = model.trained.branches.iter().any(|branch| branch.expert.baseline.is_some());
+    let manner = if has_baseline { "as a baseline" } else { "by a linear classifier in its place" };
     let facts = [
         ("Modalities", is_fused.then(|| modalities.join(", "))),
         (if is_fused { "Fusion" } else { "Classifier" }, Some(model.recipe.decider().to_owned())),
-        (
-            "Adapted",
-            on.adapted_on.map(|rows| {
-                format!("To one person, on {rows} rows, by a linear classifier in its place")
-            }),
-        ),
+        ("Adapted", on.adapted_on.map(|rows| format!("To one person, on {rows} rows, {manner}"))),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         ("Classes", Some(model.trained.classes.join(", "))),
         ("Features", Some(model.trained.columns.len().to_string())),

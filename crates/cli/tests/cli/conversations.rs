@@ -65,6 +65,8 @@ fn a_person_on_each_channel_is_never_averaged() {
     let alone = here.json("predict model.json call.wav --channels ch2 --utterances");
     assert_eq!(told(&alone), ["ch2 high", "ch2 high"]);
     here.fails("predict model.json call.wav --channels a=ch1,b=ch3", 1, &["ch3"]);
+    here.fails("conversation call.wav --channels ch1=agent,ch2=caller", 1, &["agent"]);
+    here.fails("conversation call.wav --channels a=ch1,a=ch2", 1, &["twice"]);
 
     let episodes = here.json("predict model.json call.wav --episodes");
     assert_eq!(told(&episodes), ["ch1 low", "ch2 high", "ch1 high"]);
@@ -110,7 +112,11 @@ fn a_table_of_utterances_has_a_subject_for_each_person() {
         let sheet = delimited::Sheet::parse(&here.read("t.csv"), &["id"]).unwrap();
         Vec::from_iter(sheet.rows().iter().take(2).map(|row| row.text(2).to_owned()))
     };
+    assert_eq!(subjects("call.wav --channels agent=ch1,caller=ch2"), ["agent", "caller"]);
+    let columns = here.columns("t.csv");
+    assert_eq!(subjects("call.wav --channels ch2"), ["ch2", "ch2"]);
     assert_eq!(subjects("call.wav"), ["ch1", "ch2"]);
+    assert_eq!(here.columns("t.csv"), columns);
     assert_eq!(told(&here.json("predict model.json t.csv")), spoken_by("ch1", "ch2"));
 
     let mut manifest = String::from("path,label\n");
@@ -121,12 +127,31 @@ fn a_table_of_utterances_has_a_subject_for_each_person() {
         manifest += &format!("{number}.wav,{}\n", ["a", "b"][number as usize % 2]);
     }
     here.write("calls.csv", manifest);
-    assert_eq!(subjects("calls.csv"), ["0.wav/ch1", "0.wav/ch2"]);
+    assert_eq!(subjects("calls.csv"), ["0.wav#speaker=ch1", "0.wav#speaker=ch2"]);
     // The two speakers of a recording share its label, so no fold may part them.
     here.ok("evaluate t.csv --cv subjects:4 --classifier knn --predictions held.csv");
     let held = here.read("held.csv");
     let folds = Vec::from_iter(held.lines().skip(1).map(|line| line.rsplit(',').next()));
     assert!(folds.len() == 16 && folds.chunks(2).all(|pair| pair[0] == pair[1]), "{held}");
+}
+
+#[test]
+fn a_subjects_mono_and_stereo_recordings_are_held_out_together() {
+    let here = Workspace::new();
+    let mut manifest = String::from("path,label,subject\n");
+    for number in 0..6 {
+        let [first, second, third] =
+            [1.0, 3.0, 2.0].map(|at| channel(5, &[(at, LOW + at + 9.0 * f64::from(number))]));
+        here.wav_channels(&format!("{number}.wav"), 8000, &[&first, &second]);
+        here.wav(&format!("{number}m.wav"), 8000, &third);
+        manifest += &format!("{number}.wav,a,P{number}\n{number}m.wav,b,P{number}\n");
+    }
+    here.write("calls.csv", manifest);
+    here.ok("extract calls.csv --recipe speech --utterances -o t.csv");
+    here.ok("evaluate t.csv --cv loso --classifier knn --predictions held.csv");
+    let held = here.read("held.csv");
+    let folds = Vec::from_iter(held.lines().skip(1).map(|line| line.rsplit(',').next()));
+    assert!(folds.len() == 18 && folds.chunks(3).all(|own| own == [own[0]; 3]), "{held}");
 }
 
 #[test]
@@ -191,6 +216,13 @@ fn a_conversation_sums_up_each_speaker_with_or_without_a_model() {
     assert!((first["pitch"].as_f64().unwrap() - LOW).abs() < 1.0 && first.get("shares").is_none());
     assert!(plain["utterances"][4]["arousal"].as_f64().unwrap() > 0.8);
 
+    let alone = &here.json("conversation call.wav --channels client=ch1")["summaries"];
+    assert_eq!((told(alone), &alone[0]["turns"]), (vec!["client -".into()], &first["turns"]));
+    assert_eq!(
+        told(&here.json("conversation mono.wav --channels client=ch1")["summaries"]),
+        ["client -"]
+    );
+
     let rated = here.json("conversation call.wav --model model.json");
     assert_eq!(told(&rated["utterances"]), spoken_by("ch1", "ch2"));
     assert_eq!(rated["summaries"][1]["shares"]["high"], 1.0);
@@ -217,6 +249,13 @@ fn a_conversation_sums_up_each_speaker_with_or_without_a_model() {
     here.ok("train many --pattern {subject}/{label}_* --recipe speech --normalise per-speaker -o personal.json");
     here.fails("conversation call.wav --model personal.json", 1, &["always sad"]);
     here.fails("conversation call.wav --calm Ann=mono.wav", 1, &["`Ann`", "ch1, ch2"]);
+    here.write("two.csv", "path,subject\ncall.wav,P1\nmono.wav,P2\ncopy.wav,P3\n");
+    std::fs::copy(here.path("call.wav"), here.path("copy.wav")).unwrap();
+    here.fails("conversation two.csv --calm ch2=mono.wav", 1, &["P1/ch2", "P3/ch2"]);
+    here.wav("calm.wav", 8000, &channel(5, &[(1.0, LOW), (3.0, LOW)]));
+    let calmed = here.json("conversation two.csv --calm P3/ch2=calm.wav");
+    let arousal = |at: usize| calmed["summaries"][at]["arousal"].as_f64().unwrap();
+    assert!(arousal(1).abs() < 0.1 && arousal(4) > 1.0, "{}", calmed["summaries"]);
     here.fails("conversation call.wav --voice Ann=mono.wav", 1, &["`Ann`", "too little"]);
 }
 
@@ -233,6 +272,17 @@ fn a_report_has_visits_in_order_and_holds_sound_only_if_asked() {
     assert!(page.contains("acted speech") && page.contains("No clinical measure"));
     assert!(page.contains("&lt;b&gt;, from one recording to the next") && !page.contains("<b>"));
     assert!(!page.contains("<audio") && !page.contains("<script"));
+    // A span that starts late is drawn as the same sound alone would be.
+    let sound = channel(12, &[(1.0, LOW), (3.0, HIGH), (5.0, LOW)]);
+    here.wav("late.wav", 8000, &[vec![0.0; 8000 * 40], sound.clone()].concat());
+    here.wav("alone.wav", 8000, &sound);
+    here.write("span.csv", "path,start,end\nlate.wav,40,52\n");
+    let [late, alone] = ["span.csv", "alone.wav"].map(|input| {
+        here.ok(&format!("conversation {input} --report one.html"));
+        here.read("one.html").split_once("<figure>").unwrap().1.len()
+    });
+    assert!(late.abs_diff(alone) < alone / 50, "{late} {alone}");
+
     here.ok(&format!("{command} --audio"));
     assert_eq!(here.read("page.html").matches("<audio").count(), 2);
 }

@@ -36,6 +36,12 @@ impl Input {
             .sum()
     }
 
+    /// Whether a name such as `ch1` may be another person's in each recording. A voice's name cannot.
+    pub fn names_may_be_local(inputs: &[&Self]) -> bool {
+        let has_voices = inputs.iter().any(|input| !input.options.speakers.voices.is_empty());
+        Self::count_recordings(inputs) > 1 && !has_voices
+    }
+
     /// What tells the speakers of `inputs` apart, as the first one's options ask.
     pub(crate) fn listener(inputs: &[&Self]) -> Result<Listener, Error> {
         let options = &inputs.first().ok_or(Error::NoInput)?.options;

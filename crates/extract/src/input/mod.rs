@@ -90,7 +90,7 @@ impl Input {
         if self.options.saves_copies || self.options.shard.is_some() {
             featuriser = featuriser.map(|featuriser| featuriser.with_copies(recipe)).transpose()?;
         }
-        let cuts_utterances = self.options.utterances || self.options.speakers.are_told();
+        let cuts_utterances = self.options.cuts_utterances();
         if cuts_utterances {
             let planned = featuriser.ok_or(Error::NeedsRecordings("finding utterances"))?;
             let cutting = Cutting::Utterances(Utterances { longest: Utterances::USUAL_LONGEST });
@@ -98,7 +98,7 @@ impl Input {
         }
         let mut dataset = self.rows(featuriser.as_ref(), purpose, progress)?;
         if cuts_utterances {
-            dataset.name_speakers(Self::count_recordings(&[self]) > 1)?;
+            dataset.name_speakers(Self::names_may_be_local(&[self]))?;
             dataset.leave_out_marked();
             dataset.list_what_is_no_utterance();
         }

@@ -99,16 +99,24 @@ fn with_padded_numbers(id: &str) -> Vec<u8> {
 /// The talk of each of the `recordings` of `inputs` that has any, [in order](ids_in_order).
 pub fn heard_in_order(inputs: &[&Input], recordings: &BTreeMap<String, Facts>) -> Vec<Heard> {
     let heard = |(recording, ..): (String, _, _)| {
-        let Facts { seconds, talk, .. } = recordings.get(&recording)?;
-        Some(Heard { seconds: *seconds, talk: talk.clone()?, recording, opinions: Vec::new() })
+        let Facts { offset, seconds, talk, .. } = recordings.get(&recording)?;
+        let start = offset.unwrap_or(0.0);
+        Some(Heard {
+            span: start..start + seconds,
+            talk: talk.clone()?,
+            recording,
+            opinions: Vec::new(),
+        })
     };
     ids_in_order(inputs).into_iter().filter_map(heard).collect()
 }
 
-/// How one person sounds in `inputs`, in which only they speak.
-pub fn calm_speech(inputs: &[&Input]) -> Result<Option<Prosody>, Error> {
+/// How the person with this `name` sounds in `inputs`, in which only they may speak.
+pub fn calm_speech(name: &str, inputs: &[&Input]) -> Result<Prosody, Error> {
     let heard = hear_all(inputs, corpus::NO_PROGRESS)?;
     let talks = heard.recordings.values().filter_map(|facts| facts.talk.as_ref());
-    let utterances = talks.flat_map(|talk| &talk.utterances);
-    Ok(Prosody::usual(&Vec::from_iter(utterances.filter_map(|spoken| spoken.prosody))))
+    let are_alone = talks.clone().all(|talk| talk.speakers().len() < 2);
+    let utterances = talks.flat_map(|talk| &talk.utterances).filter(|spoken| spoken.mark.is_none());
+    let usual = Prosody::usual(&Vec::from_iter(utterances.filter_map(|spoken| spoken.prosody)));
+    usual.filter(|_| are_alone).ok_or_else(|| Error::NoCalmSpeech(name.into()))
 }

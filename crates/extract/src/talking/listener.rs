@@ -7,7 +7,7 @@ use corpus::{Entry, Recordings};
 use dsp_core::{Multichannel, Piece};
 use signal_io::Recording;
 use speakers::{Audio, Voice, Who};
-use talk::{Talk, Turn};
+use talk::{Talk, Turn, Utterance};
 
 use super::turns::TurnFiles;
 use crate::{Error, Fault};
@@ -47,7 +47,7 @@ impl Listener {
             return Err(Error::TurnsAndVoices);
         }
         let mut voices = Vec::new();
-        let mut voice_checksums = Vec::new();
+        let mut voice_checksums: Vec<(String, Option<String>)> = Vec::new();
         for (name, inputs) in samples {
             let mut sounds = Vec::new();
             for input in inputs {
@@ -55,7 +55,12 @@ impl Listener {
                     let opened = input.open(entry, None, false);
                     sounds
                         .push(opened.map_err(|cause| Error::in_file(entry, cause.into()))?.samples);
-                    voice_checksums.push((name.to_string(), input.fingerprint(entry)));
+                    let checksum = input.fingerprint(entry);
+                    let is_same = |(other, sum): &&(String, _)| other != name && *sum == checksum;
+                    if let Some((other, _)) = voice_checksums.iter().find(is_same) {
+                        return Err(Error::SameSample(other.clone(), name.to_string()));
+                    }
+                    voice_checksums.push((name.to_string(), checksum));
                 }
             }
             voices.push(Voice::new(*name, &sounds)?);
@@ -97,16 +102,23 @@ impl Listener {
         let mut talk = speakers::listen(audio, who, longest)?;
 
         let mut notes = Vec::new();
+        if let (Some(turns), true) = (turns, entry.span.is_none()) {
+            let end = Piece::time_of(pieces, samples.seconds()?);
+            notes.extend(notes_on_turns(turns, &talk, end));
+        }
         if let Some(channels) = &channels {
             keep_chosen_channels(&mut talk, &chosen_channels(recordings, entry)?);
             if channels.channels().len() == recordings.channels.len() && talk.speakers().is_empty()
             {
-                notes.push("its channels hold the same sound, so they tell no speaker".into());
+                notes.push("its channels are too alike to tell the speakers by".into());
             }
         }
-        if let (Some(turns), true) = (turns, entry.span.is_none()) {
-            let end = Piece::time_of(pieces, samples.seconds()?);
-            notes.extend(notes_on_turns(turns, &talk, end));
+        if let [only] = &recordings.channels[..]
+            && (only.theirs.is_some() || recordings.header(entry)?.channels.len() > 1)
+        {
+            for utterance in &mut talk.utterances {
+                utterance.speaker.get_or_insert_with(|| only.ours.clone());
+            }
         }
         Ok(Hearing { talk, channels, notes })
     }
@@ -119,15 +131,21 @@ fn chosen_channels(recordings: &Recordings, entry: &Entry) -> Result<BTreeSet<us
     for channel in recordings.channels.iter().filter(|channel| !channel.ours.ends_with("**")) {
         let name = channel.theirs.as_ref().unwrap_or(&channel.ours).clone();
         let missing = signal_io::Error::NoChannel { name, known: header.names() };
-        positions.insert(header.find(&channel.ours).ok_or(missing)?);
+        if !positions.insert(header.find(&channel.ours).ok_or(missing)?) {
+            return Err(Fault::ChannelTwice(channel.ours.clone()));
+        }
     }
     Ok(positions)
 }
 
 fn keep_chosen_channels(talk: &mut Talk, chosen: &BTreeSet<usize>) {
-    if !chosen.is_empty() {
-        talk.utterances.retain(|spoken| spoken.channel.is_none_or(|at| chosen.contains(&at)));
-    }
+    let is_wanted = |spoken: &Utterance| {
+        chosen.is_empty() || spoken.channel.is_none_or(|at| chosen.contains(&at))
+    };
+    let others =
+        talk.utterances.iter().filter(|spoken| !is_wanted(spoken) && spoken.mark.is_none());
+    talk.others_starts = others.map(|spoken| spoken.speech.start).collect();
+    talk.utterances.retain(is_wanted);
 }
 
 /// What suggests that the `turns` are another recording's, or on another clock.
@@ -136,6 +154,12 @@ fn notes_on_turns(turns: &[Turn], talk: &Talk, end: f64) -> Vec<String> {
     let late = turns.iter().filter(|turn| turn.span.end > end + TURN_SLACK_SECONDS).count();
     if late > 0 {
         notes.push(format!("{late} of its turns run past its end; check that they are its own"));
+    }
+    let heard = talk.speakers();
+    let names = BTreeSet::from_iter(turns.iter().map(|turn| &*turn.speaker));
+    if !names.is_subset(&heard) {
+        let unheard = learn_core::list(names.difference(&heard));
+        notes.push(format!("the turns of {unheard} hold no speech of one person alone"));
     }
     let claimed: f64 = talk.utterances.iter().map(|spoken| spoken.clear_seconds).sum();
     let unclaimed = talk.unclaimed_seconds;

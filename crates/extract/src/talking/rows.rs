@@ -15,7 +15,7 @@ const LONG_CLIPS: f64 = 5.0;
 const LONG_SECONDS: f64 = 20.0;
 /// Clips that usually last longer than this have pauses of their own, which their model has learnt.
 const LONGEST_SENTENCE_SECONDS: f64 = 8.0;
-/// A message is no single sentence if it has a pause of this many seconds, or lasts this many.
+/// A message is no single sentence if its pauses come to this many seconds, or it lasts this many.
 const MESSAGE_PAUSE_SECONDS: f64 = 1.0;
 const MESSAGE_SECONDS: f64 = 10.0;
 
@@ -102,17 +102,20 @@ pub(crate) fn measure_utterances(
         _ => None,
     };
     if let (Some(rule), None) = (one_row, reason_to_cut) {
-        let is_message = seconds > MESSAGE_SECONDS || talk.longest_pause() >= MESSAGE_PAUSE_SECONDS;
+        let is_message = seconds > MESSAGE_SECONDS || talk.pause_seconds() >= MESSAGE_PAUSE_SECONDS;
+        let mut measured = Measured::default();
         if rule.skips_pauses && is_message {
-            let mut talk = talk;
-            talk.utterances.retain(|utterance| utterance.mark.is_none());
-            let mut measured = rows_of(&talk, channels.as_ref(), &measure)?;
-            if !measured.rows.is_empty() {
-                measured.join_parts("it has pauses or is longer than a sentence");
-                return Ok(measured);
-            }
+            measured = mean_of_unmarked(talk.clone(), channels.as_ref(), &measure)?;
         }
-        return measure(None, Cutting::Whole);
+        if measured.rows.is_empty() {
+            measured = measure(None, Cutting::Whole)?;
+        }
+        if talk.speakers().len() > 1 {
+            measured
+                .notes
+                .push("its channels hold different people, and its one decision mixes them".into());
+        }
+        return Ok(measured);
     }
 
     let mut measured = rows_of(&talk, channels.as_ref(), &measure)?;
@@ -123,6 +126,22 @@ pub(crate) fn measure_utterances(
     measured.notes.extend(notes);
     measured.notes.extend(reason_to_cut.map(|it| format!("{it}, so each utterance is classified")));
     measured.talk = Some(talk);
+    Ok(measured)
+}
+
+/// One row, from the utterances that are neither overlap nor music, if there are any.
+fn mean_of_unmarked(
+    mut talk: Talk,
+    channels: Option<&Multichannel>,
+    measure: impl Fn(Option<&Multichannel>, Cutting) -> Result<Measured, Fault>,
+) -> Result<Measured, Fault> {
+    let count = talk.utterances.len();
+    talk.utterances.retain(|utterance| utterance.mark.is_none());
+    let mut measured = rows_of(&talk, channels, measure)?;
+    measured.join_parts("it has pauses or is longer than a sentence");
+    if talk.utterances.len() < count {
+        measured.notes.push("its overlap and music are left out".into());
+    }
     Ok(measured)
 }
 

@@ -1,7 +1,7 @@
 //! A table of utterances, with each row's speaker as its subject.
 
 use learn_core::{Categories, Code, Error, Finding, RowKey, Skipped};
-use talk::{Mark, Utterance, person};
+use talk::{Mark, Utterance, subject_of};
 
 use crate::Dataset;
 
@@ -12,18 +12,18 @@ impl Dataset {
         rows.map(|(id, span)| self.provenance.utterance(id, span.as_ref()?)).collect()
     }
 
-    /// Makes each known speaker a subject, under a [name](person) that is theirs alone. Unless the
-    /// recordings `are_several`, no name needs its recording's.
-    pub(crate) fn name_speakers(&mut self, are_several: bool) -> Result<(), Error> {
+    /// Makes each known speaker a subject, under a [name](subject_of) that is theirs alone. Unless names
+    /// `may_be_local`, none needs its recording's.
+    pub(crate) fn name_speakers(&mut self, may_be_local: bool) -> Result<(), Error> {
         let utterances = self.utterances();
         if utterances.iter().flatten().all(|utterance| utterance.speaker.is_none()) {
             return Ok(());
         }
         let mut names = Vec::new();
         for (key, utterance) in self.table.keys().zip(utterances) {
-            let recording = are_several.then_some(&*key.recording);
+            let recording = may_be_local.then_some(&*key.recording);
             names.push(match utterance.and_then(|utterance| utterance.speaker.as_ref()) {
-                Some(speaker) => person(speaker, key.subject.as_deref(), recording),
+                Some(speaker) => subject_of(speaker, key.subject.as_deref(), recording),
                 None => key.subject.unwrap_or_default(),
             });
         }

@@ -23,6 +23,8 @@ pub(super) struct TurnFiles {
 impl TurnFiles {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         let mut by_recording: BTreeMap<String, Vec<Turn>> = BTreeMap::new();
+        // A name that is typed in several cases keeps its first spelling.
+        let mut spellings: BTreeMap<String, String> = BTreeMap::new();
         for file in files_at(path)? {
             let in_file = |cause| Error::Turns { path: file.clone(), cause };
             let listed = signal_io::read_turns(&(Arc::new(file.clone()) as _)).map_err(in_file)?;
@@ -33,6 +35,7 @@ impl TurnFiles {
             let mut of_file: BTreeMap<String, Vec<Turn>> = BTreeMap::new();
             for ListedTurn { recording, span, speaker } in listed {
                 let name = recording.filter(|_| !goes_by_own_name).unwrap_or(own_name.to_string());
+                let speaker = spellings.entry(speaker.to_lowercase()).or_insert(speaker).clone();
                 of_file.entry(name).or_default().push(Turn { span, speaker });
             }
             for (name, turns) in of_file {

@@ -141,10 +141,14 @@ impl FeatureTable {
         Ok(Factor::new(Grouping::Column(name.into()), self.attribute(name)?.codes()))
     }
 
-    /// The subjects, if any is known. People who speak in one recording and share its class are one
-    /// group, since its room and its topic would give one's class away by the other's.
+    /// The subjects, if any is known. The speakers within one subject's recordings are one group.
+    /// So are any who share a recording and its class, since its room and its topic would give that away.
     pub fn subject_factor(&self) -> Option<Factor> {
-        let subjects = Factor::new(Grouping::Subject, self.subjects()?.codes());
+        let named = self.subjects()?;
+        let owners =
+            Categories::new(named.names().iter().map(|name| talk::owner_and_speaker(name).0));
+        let subjects =
+            Factor::new(Grouping::Subject, named.codes().iter().map(|&code| owners.codes()[code]));
         let recordings = Factor::new(Grouping::Recording, self.recordings().codes());
         if subjects.contains(&recordings) {
             return Some(subjects);

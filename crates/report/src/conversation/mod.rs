@@ -17,7 +17,7 @@ const SPEAKERS_COLOURS: usize = 2;
 pub fn add_limits(document: &mut Document, has_model: bool) {
     let mut text = String::from(
         "Arousal is how far pitch, level and brightness are above the speaker's own usual or calm speech. \
-         It is 0 as usual, and about 1 in acted anger. It does not tell joy from anger, or calm from sadness.",
+         It is 0 as usual, and acted anger averages about 1. It does not tell joy from anger, or calm from sadness.",
     );
     text += if has_model {
         " Emotion models learn from acted speech, and are often wrong on real talk and in other languages. \

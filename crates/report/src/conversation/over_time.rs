@@ -25,17 +25,19 @@ pub fn add_recordings(
     conversation: &Conversation,
     mut sounds: BTreeMap<String, Vec<u8>>,
 ) {
-    for (id, seconds) in conversation.recordings.iter().take(MAX_DRAWN) {
+    for (id, span) in conversation.recordings.iter().take(MAX_DRAWN) {
         document.heading(id);
-        let course = Course::of(conversation, id, *seconds);
+        let seconds = span.end - span.start;
+        let own = from_its_start(conversation, id, span.start);
+        let course = Course::of(&own, seconds);
         let mut charts = course.charts();
         let mut caption = format!(
-            "Values are smoothed over about {:.0} s. A line breaks where its speaker is silent.",
+            "Values are smoothed over about {:.0} s. A line breaks where its speaker is long silent.",
             2.0 * course.smoother.deviation
         );
         if let Some(wav) = sounds.remove(id) {
             let player = document.player(wav);
-            charts = charts.into_iter().map(|chart| chart.playing(player, *seconds)).collect();
+            charts = charts.into_iter().map(|chart| chart.playing(player, seconds)).collect();
             caption += " Click a moment to hear it.";
         }
         document.figure(charts, caption);
@@ -46,10 +48,22 @@ pub fn add_recordings(
     }
 }
 
+/// The utterances and marks of the recording with this `id`, timed from its `start`.
+fn from_its_start(all: &Conversation, id: &str, start: f64) -> Conversation {
+    let mut own = Conversation::default();
+    own.classes.clone_from(&all.classes);
+    own.utterances.extend(all.utterances.iter().filter(|spoken| spoken.recording == id).cloned());
+    own.marks.extend(all.marks.iter().filter(|mark| mark.recording == id).cloned());
+    let of_utterances =
+        own.utterances.iter_mut().flat_map(|spoken| [&mut spoken.start, &mut spoken.end]);
+    let of_marks = own.marks.iter_mut().flat_map(|mark| [&mut mark.start, &mut mark.end]);
+    of_utterances.chain(of_marks).for_each(|time| *time -= start);
+    own
+}
+
 /// One recording.
 struct Course<'a> {
     conversation: &'a Conversation,
-    id: &'a str,
     by_speaker: BTreeMap<&'a str, Vec<&'a Rated>>,
     smoother: Smoother,
     time: Axis,
@@ -62,15 +76,15 @@ fn span(utterance: &Rated) -> Range<f64> {
 }
 
 impl<'a> Course<'a> {
-    fn of(conversation: &'a Conversation, id: &'a str, seconds: f64) -> Self {
+    fn of(conversation: &'a Conversation, seconds: f64) -> Self {
         let mut by_speaker: BTreeMap<&str, Vec<&Rated>> = BTreeMap::new();
-        for utterance in conversation.utterances.iter().filter(|spoken| spoken.recording == id) {
+        for utterance in &conversation.utterances {
             by_speaker.entry(&utterance.speaker).or_default().push(utterance);
         }
         let by_speaker = by_speaker.into_iter().take(MAX_DRAWN).collect();
         let deviation = f64::max(SMOOTHED_SHARE * seconds, LEAST_SMOOTHED_SECONDS);
         let (time, unit) = time_axis(0.0, seconds);
-        Self { conversation, id, by_speaker, smoother: Smoother { seconds, deviation }, time, unit }
+        Self { conversation, by_speaker, smoother: Smoother { seconds, deviation }, time, unit }
     }
 
     fn charts(&self) -> Vec<Chart> {
@@ -103,8 +117,7 @@ impl<'a> Course<'a> {
         let is_short = self.smoother.seconds <= UNSMOOTHED_SECONDS;
         let smoother =
             if is_short { Smoother { deviation: 0.0, ..self.smoother } } else { self.smoother };
-        let marks =
-            Vec::from_iter(self.conversation.marks.iter().filter(|mark| mark.recording == self.id));
+        let marks = &self.conversation.marks;
         let marked = |kind: Mark| {
             let spans =
                 marks.iter().filter(|mark| mark.kind == kind).map(|mark| mark.start..mark.end);
@@ -117,7 +130,7 @@ impl<'a> Course<'a> {
             // Someone who has a channel of their own is heard through the overlap too.
             let own_overlap = smoother.cover(spoken.iter().flat_map(|spoken| {
                 let shared =
-                    |mark: &&talk::Marked| mark.start.max(spoken.start)..mark.end.min(spoken.end);
+                    |mark: &talk::Marked| mark.start.max(spoken.start)..mark.end.min(spoken.end);
                 let overlaps = marks.iter().filter(|mark| mark.kind == Mark::Overlap);
                 overlaps.map(shared).filter(|span| !span.is_empty())
             }));

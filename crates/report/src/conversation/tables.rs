@@ -1,6 +1,6 @@
 //! A row for each speaker of each recording.
 
-use talk::{Conversation, Shares, Summary};
+use talk::{Conversation, Mark, Shares, Summary};
 
 use crate::time::or_dash;
 use crate::{Document, Table};
@@ -11,7 +11,10 @@ pub fn add_summaries(document: &mut Document, conversation: &Conversation) {
     let header =
         ["Recording", "Speaker", "Talk", "Turns", "Pauses", "Mean pause", "Pitch", "Arousal"];
     let table = Table::new(header).rows(summaries.iter().map(talk_row));
-    document.table(table.caption("Talk, without overlap and music"));
+    let [overlap, music] = [Mark::Overlap, Mark::Music]
+        .map(|kind| minutes_and_seconds(conversation.marked_seconds(kind)));
+    document
+        .table(table.caption(format!("Talk, without {overlap} of overlap and {music} of music")));
     if !classes.is_empty() {
         let names = ["Recording", "Speaker"].into_iter().chain(classes.iter().map(String::as_str));
         let rows = summaries.iter().map(|summary| shares_row(summary, classes));
@@ -36,7 +39,10 @@ fn talk_row(summary: &Summary) -> [String; 8] {
         summary.pauses.to_string(),
         or_dash(mean_pause, |seconds| format!("{seconds:.1} s")),
         or_dash(summary.pitch, |hertz| format!("{hertz:.0} Hz")),
-        or_dash(summary.arousal, |arousal| format!("{arousal:+.2}")),
+        // Adding 0 turns a rounded −0 into 0.
+        or_dash(summary.arousal, |arousal| {
+            format!("{:+.2}", (100.0 * arousal).round() / 100.0 + 0.0)
+        }),
     ]
 }
 

@@ -15,7 +15,7 @@ use crate::{Bytes, Error, has_ending};
 const MAX_BYTES: u64 = 64 << 20;
 
 /// The endings of the files that [`read_turns`] reads.
-pub const TURN_ENDINGS: [&str; 6] = ["rttm", "TextGrid", "vtt", "csv", "tsv", "txt"];
+pub const TURN_ENDINGS: [&str; 7] = ["rttm", "TextGrid", "vtt", "srt", "csv", "tsv", "txt"];
 
 /// One speaker's turn, as a file lists it.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,24 +32,29 @@ pub struct ListedTurn {
 pub fn read_turns(file: &Arc<dyn Bytes>) -> Result<Vec<ListedTurn>, Error> {
     let name = file.name();
     let text = delimited::with_plain_endings(&delimited::decode(&read_all(file, MAX_BYTES)?)?);
-    let turns = if has_ending(&name, &["rttm"]) {
+    let mut turns = if has_ending(&name, &["rttm"]) {
         rttm::read(&text)?
     } else if has_ending(&name, &["textgrid"]) {
         text_grid::read(&text)?
-    } else if has_ending(&name, &["vtt"]) {
+    } else if has_ending(&name, &["vtt", "srt"]) {
         web_vtt::read(&text)?
     } else if has_ending(&name, &["csv", "tsv", "txt"]) {
         table::read(&text)?
     } else {
-        return Err(Error::Turns(
-            "turns are read from .rttm, .TextGrid, .vtt and .csv files".into(),
-        ));
+        return Err(Error::Turns(format!(
+            "turns are read from files that end in .{}",
+            TURN_ENDINGS.join(", .")
+        )));
     };
     if turns.is_empty() {
         return Err(Error::Turns("it lists no speaker's turn".into()));
     }
     if turns.iter().any(|turn| delimited::is_garbled(&turn.speaker)) {
         return Err(Error::Turns("a speaker's name is garbled; save the file as UTF-8".into()));
+    }
+    for ListedTurn { speaker, .. } in &mut turns {
+        // A no-break space, or two spaces, make no new person.
+        *speaker = Vec::from_iter(speaker.split_whitespace()).join(" ");
     }
     Ok(turns)
 }

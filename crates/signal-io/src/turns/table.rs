@@ -11,14 +11,18 @@ const RECORDING: [&str; 7] = ["recording", "file", "path", "filename", "file nam
 const OTHER_SPEAKER: [&str; 5] = ["speaker name", "speaker label", "name", "who", "label"];
 
 pub(super) fn read(text: &str) -> Result<Vec<ListedTurn>, Error> {
-    let no_header = || delimited::Error::NoHeader { expected: "start,end,speaker".into() };
+    let lacks = |column: &str| {
+        Error::Turns(format!(
+            "it has no column `{column}`; its first line should be start,end,speaker"
+        ))
+    };
     let speaker_names = [&["speaker"][..], &SUBJECT, &OTHER_SPEAKER].concat();
     let expected = [&["start", "end"][..], &speaker_names, &names(ONSET), &names(END)].concat();
     let sheet = Sheet::parse(text, &expected)?;
-    let speaker = sheet.column(&speaker_names)?.ok_or_else(no_header)?;
-    let start = sheet.column(&names(ONSET))?.ok_or_else(no_header)?;
+    let speaker = sheet.column(&speaker_names)?.ok_or_else(|| lacks("speaker"))?;
+    let start = sheet.column(&names(ONSET))?.ok_or_else(|| lacks("start"))?;
     let end = sheet.column(&names(END))?;
-    let end_or_duration = end.or(sheet.column(&names(DURATION))?).ok_or_else(no_header)?;
+    let end_or_duration = end.or(sheet.column(&names(DURATION))?).ok_or_else(|| lacks("end"))?;
     let recording = sheet.column(&RECORDING)?;
 
     let is_numeric =

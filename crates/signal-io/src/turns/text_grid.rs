@@ -1,5 +1,7 @@
 //! Turns in a TextGrid: a tier for each speaker, or one tier of names.
 
+use std::collections::BTreeSet;
+
 use super::ListedTurn;
 use crate::Error;
 use crate::annotation_file::text_grid::{Tier, tiers};
@@ -25,9 +27,17 @@ pub(super) fn read(text: &str) -> Result<Vec<ListedTurn>, Error> {
         |tier: &Tier, names: &[&str]| names.contains(&&*tier.name.trim().to_lowercase());
     let mut tiers = tiers(text)?;
     tiers.retain(|tier| !is_called(tier, &OTHER_TIERS));
-    let texts_are_names = tiers.iter().any(|tier| is_called(tier, &TIERS_OF_NAMES));
+    let of_names = tiers.iter().filter(|tier| is_called(tier, &TIERS_OF_NAMES));
+    let names = BTreeSet::from_iter(
+        of_names.flat_map(|tier| &tier.annotations).map(|said| said.text.clone()),
+    );
+    // One tier cannot hold two people at once, so their own tiers are better if all have one.
+    let all_have_tiers = names.iter().all(|name| tiers.iter().any(|tier| tier.name == *name));
+    let texts_are_names = !all_have_tiers;
     if texts_are_names {
         tiers.retain(|tier| is_called(tier, &TIERS_OF_NAMES));
+    } else if !names.is_empty() {
+        tiers.retain(|tier| names.contains(&tier.name));
     }
     let mut turns = Vec::new();
     for Tier { name, annotations } in tiers {
