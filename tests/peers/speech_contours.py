@@ -24,7 +24,8 @@ def h1_h2(sound: parselmouth.Sound, time: float, pitch: float) -> float:
     part = sound.extract_part(time - 0.025, time + 0.025, parselmouth.WindowShape.GAUSSIAN2, 2)
     levels = call(part.to_spectrum(), "To Ltas (1-to-1)")
     h1, h2 = (
-        call(levels, "Get maximum", (n - 0.1) * pitch, (n + 0.1) * pitch, "Parabolic") for n in (1, 2)
+        call(levels, "Get maximum", (n - 0.1) * pitch, (n + 0.1) * pitch, "Parabolic")
+        for n in (1, 2)
     )
     return float(h1 - h2)
 
