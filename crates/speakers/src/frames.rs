@@ -26,7 +26,7 @@ const LOW_BINS: Range<usize> = 3..32;
 const HIGH_BINS: Range<usize> = 32..128;
 
 /// The bins around 340 to 500 Hz, where telephone networks have their ringing, busy and dial tones.
-const TONE_BINS: Range<usize> = 9..19;
+const TONE_BINS: Range<usize> = 10..18;
 
 /// Pitch is tracked on every fourth sample, after a triangular filter that reaches this far each way.
 const DECIMATION: usize = 4;
