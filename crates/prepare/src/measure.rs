@@ -169,7 +169,10 @@ impl Plan {
 
         measured.seconds = samples.seconds()?;
         if is_measured_whole {
-            measured.join_parts("it has gaps");
+            if measured.join_parts() {
+                let note = "it has gaps, so its features are the mean of those of its parts";
+                measured.notes.push(note.into());
+            }
         } else if clear_cues.is_none() {
             let window = self.cutting.window_seconds();
             for dropout in dropouts {

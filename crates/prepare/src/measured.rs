@@ -100,13 +100,13 @@ impl Measured {
         self.notes.extend(other.notes);
     }
 
-    /// Makes one row of the whole recording: the mean of its parts, weighted by their lengths. `reason`
-    /// says why it is in parts.
-    pub fn join_parts(&mut self, reason: &str) {
+    /// Makes one row of the whole recording: the mean of its parts, weighted by their lengths. Gives
+    /// whether it was in parts.
+    pub fn join_parts(&mut self) -> bool {
         let weight = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.end - span.start);
         let total: f64 = self.rows.iter().map(weight).sum();
         if total == 0.0 {
-            return;
+            return false;
         }
         let mut values = vec![0.0; self.rows[0].values.len()];
         for row in &self.rows {
@@ -115,7 +115,7 @@ impl Measured {
             }
         }
         self.rows = vec![Row { span: None, time: None, label: None, values, degraded: Vec::new() }];
-        self.notes.push(format!("{reason}, so its features are the mean of those of its parts"));
+        true
     }
 
     /// One window's failure is recorded. Any other is the whole recording's.

@@ -7,6 +7,9 @@ import bispec
 
 RATE = 8000
 
+# The call's buzzes lack the training clips' noise and offset.
+pytestmark = pytest.mark.filterwarnings("ignore:.*training")
+
 
 def channel(buzzes):
     x = np.zeros(12 * RATE)

@@ -138,7 +138,7 @@ fn mean_of_unmarked(
     let count = talk.utterances.len();
     talk.utterances.retain(|utterance| utterance.mark.is_none());
     let mut measured = rows_of(&talk, channels, measure)?;
-    measured.join_parts("it has pauses or is longer than a sentence");
+    measured.join_parts();
     if talk.utterances.len() < count {
         measured.notes.push("its overlap and music are left out".into());
     }
