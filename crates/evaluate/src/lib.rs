@@ -41,6 +41,7 @@ mod splits;
 mod stress;
 mod study;
 mod timelines;
+mod trial;
 mod uncertainty;
 
 pub use across::Across;
@@ -65,4 +66,5 @@ pub use splits::{Splits, complete_labels};
 pub use stress::Stressed;
 pub use study::{Extras, Study, audit_without_splits, cross_validate, score};
 pub use timelines::Timeline;
+pub use trial::Trial;
 pub use uncertainty::{Comparison, Interval, Intervals};

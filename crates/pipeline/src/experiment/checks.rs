@@ -1,11 +1,11 @@
 //! What can be found wrong with an experiment before any feature is measured.
 
-use evaluate::{Across, Splits};
+use evaluate::{Across, Splits, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, Rosters};
 use recipe::Recipe;
 
 use super::Experiment;
-use super::trial::Trial;
+
 use crate::error::Error;
 
 impl Experiment<'_> {

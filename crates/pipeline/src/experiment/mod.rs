@@ -1,19 +1,16 @@
 //! Evaluating, auditing and training. All that can be checked is, before anything is extracted.
 
 mod checks;
-mod outcome;
-mod trial;
 
 use std::collections::BTreeSet;
 
 use evaluate::audit::{self, Measurement};
-use evaluate::{Cv, Extras, Study};
+use evaluate::{Cv, Extras, Study, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
 use learn_core::{Finding, Renaming};
 use model::Adapting;
-pub use outcome::{Outcome, Outcomes, Ranked, Run};
+use outcome::{Outcome, Outcomes, Ranked, Run};
 use recipe::Recipe;
-use trial::Trial;
 
 use crate::error::Error;
 use crate::trained_model::Model;
@@ -212,7 +209,7 @@ impl<'a> Experiment<'a> {
             ranked.push(Ranked { position, run: self.run(&study, recipe, &dataset)?, dataset });
             first_study.get_or_insert(study);
         }
-        Outcome::new(trial.test.map(|test| corpora.input(test).name.clone()), ranked)
+        Ok(Outcome::new(trial.test.map(|test| corpora.input(test).name.clone()), ranked)?)
     }
 
     fn study(

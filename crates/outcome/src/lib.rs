@@ -1,15 +1,24 @@
-//! What an evaluation gives.
+//! The results of an evaluation: each recipe's scores, ranked, for each corpus that was tested.
+//!
+//! They serialise as what `bispec evaluate --json` prints.
+//!
+//! ```
+//! /// Each recipe's name and UAR, the best first.
+//! fn ranking(outcome: &outcome::Outcome) -> Vec<(&str, f64)> {
+//!     let runs = outcome.ranked.iter().map(|result| &result.run);
+//!     runs.map(|run| (&*run.recipe, run.assessment.evaluation.scores.uar)).collect()
+//! }
+//! ```
 
 use extract::Dataset;
 use model::Assessment;
 use reduce::Normalise;
 use serde::{Serialize, Serializer};
 
-use crate::error::Error;
+pub use {evaluate, extract, model, reduce};
 
 /// An evaluation, with what was evaluated.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Run {
     /// The recipe's name.
     pub recipe: String,
@@ -29,7 +38,6 @@ pub struct Run {
 
 /// One recipe's result.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Ranked {
     /// The recipe's position among those given.
     pub position: usize,
@@ -51,7 +59,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn new(test: Option<String>, mut ranked: Vec<Ranked>) -> Result<Self, Error> {
+    /// Ranks results on the same folds, and compares each with the best. There must be one.
+    pub fn new(test: Option<String>, mut ranked: Vec<Ranked>) -> Result<Self, evaluate::Error> {
         ranked.sort_by(|a, b| {
             b.run
                 .assessment
@@ -60,14 +69,13 @@ impl Outcome {
                 .uar
                 .total_cmp(&a.run.assessment.evaluation.scores.uar)
         });
-        if let [best, others @ ..] = &mut ranked[..] {
-            let others = others.iter_mut().map(|other| &mut other.run.assessment.evaluation);
-            evaluate::compare_with_best(
-                &best.dataset.table,
-                &mut best.run.assessment.evaluation,
-                others,
-            )?;
-        }
+        let [best, others @ ..] = &mut ranked[..] else { return Err(evaluate::Error::Unpaired) };
+        let others = others.iter_mut().map(|other| &mut other.run.assessment.evaluation);
+        evaluate::compare_with_best(
+            &best.dataset.table,
+            &mut best.run.assessment.evaluation,
+            others,
+        )?;
         Ok(Self { test, ranked })
     }
 

@@ -1,33 +1,35 @@
 //! Which corpora are learnt from, and which is tested.
 
 /// One division of the corpora, by their positions.
-pub(super) struct Trial {
-    pub(super) training: Vec<usize>,
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trial {
+    /// The corpora to learn from.
+    pub training: Vec<usize>,
     /// The corpus to test on. If there is none, the training corpora are split into folds.
-    pub(super) test: Option<usize>,
+    pub test: Option<usize>,
 }
 
 impl Trial {
     /// The first `training` corpora together, split into folds.
-    pub(super) fn in_folds(training: usize) -> Self {
+    pub fn in_folds(training: usize) -> Self {
         Self { training: (0..training).collect(), test: None }
     }
 
     /// The first `training` corpora against each of the `tests` that follow them.
-    pub(super) fn against_each(training: usize, tests: usize) -> Vec<Self> {
+    pub fn against_each(training: usize, tests: usize) -> Vec<Self> {
         (training..training + tests)
             .map(|test| Self { test: Some(test), ..Self::in_folds(training) })
             .collect()
     }
 
     /// Each of `count` corpora against all the others.
-    pub(super) fn leaving_each_out(count: usize) -> Vec<Self> {
+    pub fn leaving_each_out(count: usize) -> Vec<Self> {
         let others = |test| (0..count).filter(|&corpus| corpus != test).collect();
         (0..count).map(|test| Self { training: others(test), test: Some(test) }).collect()
     }
 
     /// The corpora that have rows among those tested.
-    pub(super) fn tested(&self) -> Vec<usize> {
+    pub fn tested(&self) -> Vec<usize> {
         self.test.map_or(self.training.clone(), |test| vec![test])
     }
 }
