@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use corpus::Pattern;
 use extract::{NamedFile, Purpose, Speakers};
+use model::Goal;
 use pipeline::{Dataset, Experiment, Input, Options, Recipe};
 use report::Document;
 
@@ -75,6 +76,30 @@ impl SpeakerArgs {
     }
 }
 
+/// What a threshold is chosen for.
+#[derive(Args)]
+#[command(next_help_heading = "Screening")]
+pub(crate) struct GoalArgs {
+    /// Choose this class by a threshold, which is set on held-out training subjects
+    #[arg(long, value_name = "CLASS")]
+    pub(crate) positive: Option<String>,
+    /// Set the threshold to find this share of the positive class, such as 0.95
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub(crate) sensitivity: Option<f64>,
+    /// Set the threshold to pass this share of the other classes
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    #[arg(requires = "positive", conflicts_with = "sensitivity")]
+    specificity: Option<f64>,
+}
+
+impl GoalArgs {
+    pub(crate) fn goal(&self) -> Result<Option<Goal>> {
+        Goal::from_options(self.positive.as_deref(), self.sensitivity, self.specificity).map_err(
+            |cause| output::Usage(format!("{cause}, as in --positive A --sensitivity 0.95")).into(),
+        )
+    }
+}
+
 /// What a command learns from.
 #[derive(Args)]
 pub(crate) struct Inputs {
@@ -125,6 +150,10 @@ pub(crate) fn ending(ending: &'static str) -> impl Fn(&str) -> Result<PathBuf, S
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let valid = |value: &f64| value.is_finite() && *value > 0.0;
     text.parse().ok().filter(valid).ok_or("it must be a number above 0")
+}
+
+pub(crate) fn share(text: &str) -> Result<f64, &'static str> {
+    positive(text).ok().filter(|&share| share <= 1.0).ok_or("it must be above 0 and at most 1")
 }
 
 impl Common {

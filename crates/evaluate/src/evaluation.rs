@@ -3,10 +3,11 @@ use std::collections::BTreeMap;
 use learn_core::{Code, FeatureTable, Finding, Severity, Skipped, tidied};
 use serde::Serialize;
 
+use crate::folds::Answers;
 use crate::predictions::calibration_error;
 use crate::{
-    Answer, Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night,
-    PartScores, Permutations, Predictions, Scores, Splits, Stressed, SubjectScores, Timeline,
+    Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night, PartScores,
+    Permutations, Predictions, Scores, Screening, Splits, Stressed, SubjectScores, Timeline,
     complete_labels, uncertainty,
 };
 
@@ -26,6 +27,9 @@ pub struct Evaluation {
     /// How far the scores might move, unless only one recording was tested.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intervals: Option<Intervals>,
+    /// How the positive class fared at its threshold, if the models have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operating_point: Option<Screening>,
     /// Each tested subject's scores.
     pub per_subject: Vec<SubjectScores>,
     /// The scores of one decision for each subject, if each has one class and some have several rows.
@@ -98,16 +102,16 @@ impl Evaluation {
     pub(crate) fn of(
         table: &FeatureTable,
         splits: &Splits,
-        answers: Answer,
+        Answers { pooled: answers, thresholds }: Answers,
     ) -> Result<Self, Error> {
         let classes = complete_labels(table)?.names();
-        let predictions = Predictions::new(table, splits, &answers.opinion)?;
+        let predictions = Predictions::new(table, splits, &answers.opinion, &thresholds)?;
         let mut rivals = Vec::new();
         for (name, opinion) in answers.rivals {
             if opinion.rows.is_empty() {
                 continue;
             }
-            let theirs = Predictions::new(table, splits, &opinion)?;
+            let theirs = Predictions::new(table, splits, &opinion, &thresholds)?;
             let ours = predictions.on_rows(&theirs.rows)?;
             let gain = uncertainty::paired(table, &ours, &theirs, splits.seed());
             rivals.push(Rival { name, scores: theirs.scores(classes)?, gain, predictions: theirs });
@@ -119,6 +123,7 @@ impl Evaluation {
             seed: splits.seed(),
             scores: predictions.scores(classes)?,
             intervals: uncertainty::intervals(table, &predictions),
+            operating_point: Screening::of(table, &predictions, classes),
             per_subject: predictions.per_subject(table)?,
             per_person: predictions.per_person(table, classes)?,
             by: BTreeMap::new(),

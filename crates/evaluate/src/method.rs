@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use learn_core::{Error, FeatureTable, Fit, Opinion, Predict, Sequences, Training, matrix};
 use ndarray::Axis;
 
-use crate::complete_labels;
 use crate::pool::corpora_of;
+use crate::{FoldModel, Plain, complete_labels};
 
 /// A way to fit a model on some rows and ask it about others. Every learner is one.
 pub trait Method: Sync {
     /// What is fitted.
-    type Model: Predict + Send;
+    type Model: FoldModel;
     /// The type of its [stand-ins](Self::stand_ins).
     type Simple: Fit<Fitted: Predict>;
 
@@ -31,11 +31,6 @@ pub trait Method: Sync {
 
     /// Quick learners that behave much as it does, for the audit's own experiments.
     fn stand_ins(&self) -> Vec<StandIn<'_, Self::Simple>>;
-
-    /// The settings that were chosen in fitting `model`. It is empty if there was no choice.
-    fn chosen(&self, _model: &Self::Model) -> String {
-        String::new()
-    }
 
     /// Whether each answer leans on its neighbours in time.
     fn smooths(&self) -> bool {
@@ -61,6 +56,8 @@ pub struct TrainingRows {
     pub training: Training,
     /// The runs of rows that follow each other in time, each run in order.
     pub runs: Vec<Vec<usize>>,
+    /// A code for each row, which it shares with the same person's rows of the same recording.
+    pub recordings: Vec<usize>,
     /// Each row's subject, unless none is known.
     pub(crate) subjects: Option<Vec<usize>>,
 }
@@ -75,7 +72,36 @@ impl TrainingRows {
             .with_corpora(&corpora_of(table))?
             .with_seed(seed);
         let subjects = table.subjects().map(|subjects| subjects.codes().to_vec());
-        Ok(Self { training, runs: Sequences::of(table).runs(), subjects })
+        Ok(Self {
+            training,
+            runs: Sequences::of(table).runs(),
+            recordings: table.recordings_by_person(),
+            subjects,
+        })
+    }
+
+    /// These `rows` alone. A run is broken where a row is left out.
+    pub fn subset(&self, rows: &[usize]) -> Result<Self, Error> {
+        let training = self.training.subset(rows)?;
+        let mut positions = vec![None; self.recordings.len()];
+        for (position, &row) in rows.iter().enumerate() {
+            positions[row] = Some(position);
+        }
+        let mut runs = Vec::new();
+        for run in &self.runs {
+            let pieces =
+                run.split(|&row| positions[row].is_none()).filter(|piece| !piece.is_empty());
+            runs.extend(
+                pieces.map(|piece| piece.iter().filter_map(|&row| positions[row]).collect()),
+            );
+        }
+        let pick = |codes: &Vec<usize>| rows.iter().map(|&row| codes[row]).collect();
+        Ok(Self {
+            training,
+            runs,
+            recordings: pick(&self.recordings),
+            subjects: self.subjects.as_ref().map(pick),
+        })
     }
 
     /// The number of subjects, or 0 if they are unknown.
@@ -115,7 +141,7 @@ impl Answer {
 }
 
 impl<L: Fit<Fitted: Predict>> Method for L {
-    type Model = L::Fitted;
+    type Model = Plain<L::Fitted>;
     type Simple = L;
 
     fn check_table(&self, table: &FeatureTable) -> Result<(), Error> {
@@ -126,13 +152,13 @@ impl<L: Fit<Fitted: Predict>> Method for L {
         Ok(())
     }
 
-    fn fit_fold(&self, rows: &TrainingRows) -> Result<L::Fitted, Error> {
-        self.fit(&rows.training)
+    fn fit_fold(&self, rows: &TrainingRows) -> Result<Self::Model, Error> {
+        self.fit(&rows.training).map(Plain)
     }
 
     fn answer(
         &self,
-        model: &L::Fitted,
+        model: &Self::Model,
         table: &FeatureTable,
         rows: &[usize],
     ) -> Result<Answer, Error> {

@@ -1,6 +1,6 @@
 //! What the held-out models said, and the ways to sum that up.
 
-use learn_core::{Categories, Factor, FeatureTable, Opinion, matrix};
+use learn_core::{Categories, Factor, FeatureTable, Opinion, Threshold, choose_class, matrix};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -17,10 +17,12 @@ pub struct Predictions {
     pub folds: Vec<usize>,
     /// Each tested row's true class.
     pub truth: Vec<usize>,
-    /// Each tested row's most probable class.
+    /// The class that each tested row was given.
     pub predicted: Vec<usize>,
     /// Each tested row's probability for each class.
     pub probabilities: Array2<f64>,
+    /// Each fold's threshold, unless its model takes the most probable class.
+    pub thresholds: Vec<Option<Threshold>>,
     /// What the split held out, for all of the table's rows.
     pub(crate) held_out: Factor,
     /// Whether each person was scored by models of their own.
@@ -70,6 +72,7 @@ impl Predictions {
         table: &FeatureTable,
         splits: &Splits,
         opinion: &Opinion,
+        thresholds: &[Option<Threshold>],
     ) -> Result<Self, Error> {
         let labels = complete_labels(table)?;
         learn_core::Error::same_size(
@@ -86,9 +89,11 @@ impl Predictions {
         let folds = folds.ok_or(Error::Unpaired)?;
         let probabilities = opinion.probabilities.select(ndarray::Axis(0), &order);
         Ok(Self {
+            predicted: chosen_classes(&probabilities, &folds, thresholds),
+            thresholds: thresholds.to_vec(),
             folds,
             truth: rows.iter().map(|&row| labels.codes()[row]).collect(),
-            predicted: matrix::row_argmax(probabilities.view()),
+
             probabilities,
             rows,
             held_out: splits.held_out().clone(),
@@ -100,17 +105,22 @@ impl Predictions {
     pub(crate) fn on_rows(&self, rows: &[usize]) -> Result<Self, Error> {
         let positions =
             rows.iter().map(|row| self.rows.binary_search(row).map_err(|_| Error::Unpaired));
-        let positions = positions.collect::<Result<Vec<usize>, Error>>()?;
+        Ok(self.at(&positions.collect::<Result<Vec<usize>, Error>>()?))
+    }
+
+    /// Gives the predictions at these `positions` among the tested rows.
+    pub(crate) fn at(&self, positions: &[usize]) -> Self {
         let pick = |all: &[usize]| positions.iter().map(|&position| all[position]).collect();
-        Ok(Self {
-            rows: rows.to_vec(),
+        Self {
+            rows: pick(&self.rows),
             folds: pick(&self.folds),
             truth: pick(&self.truth),
             predicted: pick(&self.predicted),
-            probabilities: self.probabilities.select(ndarray::Axis(0), &positions),
+            probabilities: self.probabilities.select(ndarray::Axis(0), positions),
+            thresholds: self.thresholds.clone(),
             held_out: self.held_out.clone(),
             ..*self
-        })
+        }
     }
 
     pub(crate) fn confusion(&self) -> Result<Confusion, Error> {
@@ -196,12 +206,15 @@ impl Predictions {
             mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), rows).view()));
         }
         let of_first = |all: &[usize]| people.iter().map(|(_, rows)| all[rows[0]]).collect();
+        let folds: Vec<usize> = of_first(&self.folds);
         let pooled = Self {
+            predicted: chosen_classes(&probabilities, &folds, &self.thresholds),
             rows: of_first(&self.rows),
-            folds: of_first(&self.folds),
+            folds,
             truth: of_first(&self.truth),
-            predicted: matrix::row_argmax(probabilities.view()),
+
             probabilities,
+            thresholds: self.thresholds.clone(),
             held_out: self.held_out.clone(),
             ..*self
         };
@@ -226,6 +239,16 @@ impl Predictions {
         }
         bins
     }
+}
+
+/// Each row's class, by the threshold of its fold.
+fn chosen_classes(
+    probabilities: &Array2<f64>,
+    folds: &[usize],
+    thresholds: &[Option<Threshold>],
+) -> Vec<usize> {
+    let rows = probabilities.rows().into_iter().zip(folds);
+    rows.map(|(row, &fold)| choose_class(row, thresholds[fold])).collect()
 }
 
 /// The mean, over rows, of the gap between their bin's confidence and its accuracy.

@@ -16,7 +16,11 @@ pub struct RocPoint {
 
 /// A receiver operating characteristic: one point for each distinct score, highest first.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Roc(Vec<RocPoint>);
+pub struct Roc {
+    points: Vec<RocPoint>,
+    /// The share of the rows that are positive.
+    prevalence: f64,
+}
 
 impl Roc {
     /// Takes each row's score and whether it is positive. Gives `None` unless both kinds occur.
@@ -42,25 +46,45 @@ impl Roc {
                 specificity: 1.0 - false_positives as f64 / negatives as f64,
             });
         }
-        Some(Self(points))
+        Some(Self { points, prevalence: positives as f64 / rows.len() as f64 })
     }
 
     /// The points, after the implied start where nothing is positive.
     pub fn points(&self) -> &[RocPoint] {
-        &self.0
+        &self.points
     }
 
     /// Pairs of false- and true-positive rate, from (0, 0) to (1, 1).
     pub fn curve(&self) -> impl Iterator<Item = (f64, f64)> {
-        let points = self.0.iter().map(|point| (1.0 - point.specificity, point.sensitivity));
+        let points = self.points.iter().map(|point| (1.0 - point.specificity, point.sensitivity));
         std::iter::once((0.0, 0.0)).chain(points)
+    }
+
+    /// Pairs of recall and precision, one for each of the [points](Self::points).
+    pub fn precision_curve(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.points.iter().map(|point| {
+            let found = self.prevalence * point.sensitivity;
+            let mistaken = (1.0 - self.prevalence) * (1.0 - point.specificity);
+            (point.sensitivity, found / (found + mistaken))
+        })
+    }
+
+    /// The mean, over the positives, of the precision at which each is found.
+    pub fn average_precision(&self) -> f64 {
+        let mut sum = 0.0;
+        let mut last_recall = 0.0;
+        for (recall, precision) in self.precision_curve() {
+            sum += (recall - last_recall) * precision;
+            last_recall = recall;
+        }
+        sum
     }
 
     /// The highest threshold that finds at least the share `sensitivity` of the positives.
     ///
     /// It is chosen on these rows, so the sensitivity on new rows may be a little lower or higher.
     pub fn threshold_for(&self, sensitivity: f64) -> Option<RocPoint> {
-        self.0.iter().copied().find(|point| point.sensitivity >= sensitivity)
+        self.points.iter().copied().find(|point| point.sensitivity >= sensitivity)
     }
 
     /// The mean of several curves' true-positive rates, at 201 even false-positive rates.

@@ -38,6 +38,9 @@ pub struct ClassScores {
     /// The class's rates against the rest.
     #[serde(flatten)]
     pub rates: Rates,
+    /// The area under its curve of precision against recall, if it has a ROC curve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub average_precision: Option<f64>,
     /// The class's ROC curve, if it and another class were both tested.
     #[serde(skip)]
     pub roc: Option<Roc>,
@@ -93,7 +96,13 @@ impl Scores {
             rates[index].roc_area = roc.as_ref().map(Roc::area);
             if let Some(class) = classes.get(index) {
                 let class = class.clone();
-                per_class.push(ClassScores { class, n: support[index], rates: rates[index], roc });
+                per_class.push(ClassScores {
+                    class,
+                    n: support[index],
+                    rates: rates[index],
+                    average_precision: roc.as_ref().map(Roc::average_precision),
+                    roc,
+                });
             }
         }
 

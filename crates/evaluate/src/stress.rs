@@ -1,9 +1,9 @@
 //! Scoring the same models on degraded versions of their test rows.
 
-use learn_core::{FeatureTable, Role, matrix};
+use learn_core::{FeatureTable, Role, choose_class};
 use serde::Serialize;
 
-use crate::{Error, Method, Predictions};
+use crate::{Error, FoldModel, Method, Predictions};
 
 /// The scores of the held-out rows under one kind of degradation.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -67,7 +67,7 @@ impl Stress {
         let opinion = method.answer(model, &self.table, &measured)?.opinion;
         let mut choices = Vec::new();
         for (&row, probabilities) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
-            let class = matrix::argmax(probabilities.iter().copied());
+            let class = choose_class(probabilities, model.threshold());
             choices.push(Choice { row, class, confidence: probabilities[class] });
         }
         Ok(choices)

@@ -9,8 +9,8 @@ use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Across, Cv, EpisodeScores, Error, Evaluation, Method, Night, Permuter, Scrambled, Splits,
-    Timeline, complete_labels, permutation_test, pool,
+    Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, Permuter, Scrambled,
+    Splits, Timeline, complete_labels, permutation_test, pool,
 };
 
 /// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
@@ -51,6 +51,7 @@ pub struct Extras {
 /// What one fold's model gave besides its predictions.
 struct Seen {
     chosen: String,
+    doubts: Vec<Finding>,
     importance: Option<Scrambled>,
     stressed: Vec<Vec<stress::Choice>>,
 }
@@ -151,7 +152,8 @@ impl Study {
         let (answers, folds) = run_folds(table, &self.splits, method, |model, test| {
             let stressed = stresses.iter().map(|stress| stress.choices(method, model, test));
             Ok(Seen {
-                chosen: method.chosen(model),
+                chosen: model.chosen(),
+                doubts: model.doubts(),
                 importance: with_importance.then(|| permuter.measure(model, test)).transpose()?,
                 stressed: stressed.collect::<Result<_, _>>()?,
             })
@@ -164,6 +166,11 @@ impl Study {
             if !fold.chosen.is_empty() {
                 *evaluation.chosen.entry(fold.chosen).or_default() += 1;
             }
+            // The folds' doubts are alike, so the first of each kind speaks for all.
+            let is_new =
+                |doubt: &Finding| evaluation.findings.iter().all(|told| told.code != doubt.code);
+            let doubts = Vec::from_iter(fold.doubts.into_iter().filter(is_new));
+            evaluation.add_findings(doubts);
             importances.extend(fold.importance);
             stressed.push(fold.stressed);
         }

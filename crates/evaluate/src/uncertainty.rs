@@ -5,6 +5,7 @@
 //! simulation, and `tests/coverage.rs` holds them to their promise.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::once_with;
 
 use learn_core::{Factor, FeatureTable, Grouping, map_jobs, seeded};
 use quantile::Z_95 as Z;
@@ -40,6 +41,18 @@ pub struct Intervals {
     pub uar: Interval,
     /// The interval for the accuracy.
     pub accuracy: Interval,
+}
+
+/// The share of some rows that were right.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Share {
+    /// The share.
+    pub value: f64,
+    /// The number of rows.
+    pub n: usize,
+    /// The interval, unless the rows are all of one subject or recording.
+    #[serde(flatten)]
+    pub interval: Option<Interval>,
 }
 
 /// One result against another on the same rows.
@@ -153,15 +166,26 @@ struct Design {
 impl Design {
     /// Goes by the coarsest factor of which several groups were tested, if there is one.
     fn new(table: &FeatureTable, tested: &Predictions) -> Option<Self> {
-        let by = |factor: &Factor| Self::by(factor, table, tested);
+        Self::factors(table, tested).find_map(|factor| Self::by(&factor, table, tested))
+    }
+
+    /// The design of the tested rows at these `positions`. It goes by the same factor as that of them
+    /// all, so that one person's windows never pass for several people.
+    fn among(table: &FeatureTable, tested: &Predictions, positions: &[usize]) -> Option<Self> {
+        let factor = Self::factors(table, tested)
+            .find(|factor| Self::by(factor, table, tested).is_some())?;
+        Self::by(&factor, table, &tested.at(positions))
+    }
+
+    /// The factors that an interval may go by, the coarsest first.
+    fn factors(table: &FeatureTable, tested: &Predictions) -> impl Iterator<Item = Factor> {
         let holds_out_a_column = matches!(tested.held_out.grouping, Grouping::Column(_));
         let subjects = table.subject_factor().filter(|_| !holds_out_a_column);
         subjects
-            .as_ref()
-            .and_then(by)
-            .or_else(|| by(&tested.held_out))
-            .or_else(|| by(&table.recording_factor()))
-            .or_else(|| by(&Factor::new(Grouping::Block, table.groups())))
+            .into_iter()
+            .chain([tested.held_out.clone()])
+            .chain(once_with(|| table.recording_factor()))
+            .chain(once_with(|| Factor::new(Grouping::Block, table.groups())))
     }
 
     fn by(factor: &Factor, table: &FeatureTable, tested: &Predictions) -> Option<Self> {
@@ -286,6 +310,27 @@ pub(crate) fn intervals(table: &FeatureTable, tested: &Predictions) -> Option<In
         uar: design.interval(&by_class, by_class.strata().recip()),
         accuracy: design.interval(&together, guessing),
     })
+}
+
+/// The share that `is_right` among the tested rows that `counts`, if there are any. Both are given
+/// positions among the tested rows.
+pub(crate) fn share(
+    table: &FeatureTable,
+    tested: &Predictions,
+    counts: impl Fn(usize) -> bool,
+    is_right: impl Fn(usize) -> bool,
+) -> Option<Share> {
+    let positions = Vec::from_iter((0..tested.rows.len()).filter(|&index| counts(index)));
+    if positions.is_empty() {
+        return None;
+    }
+    let credit = |index: usize| f64::from(is_right(positions[index]));
+    let interval = Design::among(table, tested, &positions).map(|design| {
+        // No guess has a known share, so none is near it.
+        design.interval(&design.tallies(|_| 0, credit), f64::INFINITY)
+    });
+    let n = positions.len();
+    Some(Share { value: (0..n).map(credit).sum::<f64>() / n as f64, n, interval })
 }
 
 /// Compares two sets of predictions of the same rows, unless only one of several recordings was tested.

@@ -53,6 +53,8 @@ fn metrics_match_scikit_learn() {
     pinned.check("classes", scores.per_class.iter().flat_map(|class| four(class.rates)), 1e-11);
     let specificities = scores.per_class.iter().map(|class| class.rates.specificity);
     pinned.check("specificity", specificities, 1e-11);
+    let precisions = scores.per_class.iter().map(|class| class.average_precision.unwrap());
+    pinned.check("average_precision", precisions, 1e-11);
     pinned.check("macro", four(scores.unweighted), 1e-11);
     pinned.check("weighted", four(scores.weighted), 1e-11);
 

@@ -152,6 +152,21 @@ pub enum Error {
          subjects or more; use the product"
     )]
     NothingToJoin,
+    /// A threshold was asked for without its class or its rate, or with two rates.
+    #[error("a threshold needs a positive class, and either a sensitivity or a specificity")]
+    IncompleteGoal,
+    /// A threshold was asked for, and no row of the kind that sets it could be held out.
+    #[error(
+        "a threshold for `{0}` is chosen on held-out training subjects, and too few have that class, or \
+         lack it; record at least two people of each kind"
+    )]
+    NothingToSetThreshold(String),
+    /// Some of the classes were chosen for a model whose threshold is for this class.
+    #[error(
+        "this model's threshold for `{0}` was chosen among all its classes, and does not hold among \
+         fewer; keep them all, or train a model of those that you want"
+    )]
+    ThresholdAmongFewer(String),
     /// One modality's learner failed.
     #[error("in `{name}`, {cause}")]
     InModality {

@@ -105,6 +105,8 @@ UnevenClasses = "uneven-classes", Warning;
     Unfamiliar = "unfamiliar", Warning;
     /// The rows to be classified are, taken together, shifted from the training data.
     Shifted = "shifted", Warning;
+    /// A threshold may not give the sensitivity or the specificity that it was chosen for.
+    Threshold = "threshold", Warning;
     /// Each speaker's rows were scaled by their own statistics.
     PerSpeaker = "per-speaker", Warning;
     /// A model was adapted to each person, or could not be.

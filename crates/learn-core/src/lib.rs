@@ -46,6 +46,7 @@ mod sequences;
 mod sets;
 mod spelling;
 mod table;
+mod threshold;
 mod training;
 mod traits;
 
@@ -69,6 +70,7 @@ pub use row_key::RowKey;
 pub use sequences::Sequences;
 pub use sets::Sets;
 pub use table::{FeatureTable, distinct_names, is_part_of_name};
+pub use threshold::{Threshold, choose_class};
 pub use training::{ClassWeights, Training};
 pub use traits::{Fit, Predict, Transform};
 pub use {linfa, ndarray, rand_chacha};

@@ -73,6 +73,14 @@ impl Trained {
                 findings.push(Finding::new(Code::Adapted, message).of_modality(&name));
             }
         }
+        if let (true, Some(point)) = (is_adapted, self.operating_point) {
+            let message = format!(
+                "The threshold is kept. It was chosen for {} before adapting, so evaluate with adaptation \
+                 to see what it gives after.",
+                point.goal
+            );
+            findings.push(Finding::new(Code::Threshold, message));
+        }
         Ok(AdaptedModel { model, is_adapted, findings })
     }
 }

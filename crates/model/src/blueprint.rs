@@ -7,9 +7,12 @@ use ndarray::Axis;
 use crate::expert::{FittedExpert, Needs};
 use crate::join::{complete_rows, logarithms_of, product};
 use crate::{
-    Branch, Calibration, ExpertBlueprint, Fusing, Guard, Join, Learner, Ranges, Search, Smoothing,
-    Top, Trained, TrainedOn,
+    Branch, Calibration, ExpertBlueprint, Fusing, Goal, Guard, Join, Learner, OperatingPoint,
+    Ranges, Search, Smoothing, Top, Trained, TrainedOn,
 };
+
+/// The inner folds that a threshold is chosen on.
+const THRESHOLD_FOLDS: usize = 4;
 
 /// How to train a model.
 ///
@@ -27,6 +30,8 @@ pub struct Blueprint {
     pub smoothing: f64,
     /// Whether training also learns how people differ, which [adaptation](Trained::adapted) needs.
     pub is_adaptable: bool,
+    /// What its threshold is chosen for. Without one, the most probable class is chosen.
+    pub goal: Option<Goal>,
 }
 
 /// A calibrated model of one branch.
@@ -39,6 +44,7 @@ impl From<Learner> for Blueprint {
             top: search,
             smoothing: 0.0,
             is_adaptable: true,
+            goal: None,
         }
     }
 }
@@ -70,6 +76,9 @@ impl Blueprint {
             branch.search.check().map_err(|cause| cause.in_modality(name))?;
         }
         Smoothing::check(self.smoothing)?;
+        if let Some(goal) = &self.goal {
+            goal.check()?;
+        }
         self.top.check()
     }
 
@@ -100,8 +109,11 @@ impl Blueprint {
         if stray.is_empty() { Ok(()) } else { Err(Error::StrayColumns(stray)) }
     }
 
-    /// Fails if a class is given a weight, and is not among `classes`.
+    /// Fails if a class is given a weight or a threshold, and is not among `classes`.
     pub fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
+        if let Some(goal) = &self.goal {
+            goal.class_among(classes)?;
+        }
         let searches = self.branches.iter().map(|(_, branch)| &branch.search).chain([&self.top]);
         for candidate in searches.flat_map(|search| &search.candidates) {
             candidate.learner.classifier.class_weights().check_classes(classes)?;
@@ -115,6 +127,41 @@ impl Blueprint {
     }
 
     pub(crate) fn fit(&self, rows: &TrainingRows, extent: Extent) -> Result<Trained, Error> {
+        let choose = |goal| self.choose_threshold(goal, rows);
+        let operating_point = self.goal.as_ref().map(choose).transpose()?;
+        Ok(Trained { operating_point, ..self.fit_probabilities(rows, extent)? })
+    }
+
+    /// Whole models are fitted without each inner fold, so that the threshold is set on what a new person
+    /// would be given: after fusion, smoothing and the guard.
+    fn choose_threshold(&self, goal: &Goal, rows: &TrainingRows) -> Result<OperatingPoint, Error> {
+        let positive = goal.class_among(rows.training.classes())?;
+        let mut of_positives = Vec::new();
+        let mut of_negatives = Vec::new();
+        for fold in rows.training.folds(THRESHOLD_FOLDS) {
+            let learnt = rows.subset(&fold.train)?;
+            let counts = learnt.training.class_counts();
+            // A model that has met only one side says nothing of where the two part.
+            if counts[positive] == 0 || counts[positive] == fold.train.len() {
+                continue;
+            }
+            let model = self.fit_probabilities(&learnt, Extent::Probabilities)?;
+            let TrainingRows { training: held_out, recordings, runs, .. } =
+                rows.subset(&fold.test)?;
+            let probabilities =
+                model.judge_values(held_out.values(), &recordings, &runs)?.opinion.probabilities;
+            for (&class, &probability) in
+                held_out.labels().iter().zip(probabilities.column(positive))
+            {
+                let side = if class == positive { &mut of_positives } else { &mut of_negatives };
+                side.push(probability);
+            }
+        }
+        goal.operating_point(positive, of_positives, of_negatives)
+    }
+
+    /// Fits all but the threshold.
+    fn fit_probabilities(&self, rows: &TrainingRows, extent: Extent) -> Result<Trained, Error> {
         let training = &rows.training;
         self.check()?;
         self.check_columns(training.columns())?;
@@ -145,6 +192,7 @@ impl Blueprint {
             branches,
             join: Join { priors, top },
             transitions,
+            operating_point: None,
             trained_on: TrainedOn {
                 rows: training.labels().len(),
                 subjects: rows.people(),

@@ -73,10 +73,12 @@ impl Decisions {
             for (span, members) in runs {
                 let key = RowKey { span: Some(span), ..members[0].key.clone() };
                 let utterance = members[0].utterance.clone();
-                rows.push(Decision { utterance, ..self.pooled(key.id(), key, &members) });
+                // Rounding could leave the mean of its windows just short of a threshold that each reached.
+                let class = members[0].class;
+                rows.push(Decision { utterance, class, ..self.pooled(key.id(), key, &members) });
             }
         }
-        Self { classes: self.classes.clone(), rows }
+        self.with_rows(rows)
     }
 
     fn by_recording(&self) -> impl Iterator<Item = &[Decision]> {

@@ -7,7 +7,10 @@ use serde::ser::{SerializeMap, Serializer};
 
 use talk::{Mark, Utterance};
 
-use learn_core::{Categories, Code, Error, Finding, Provenance, RowKey, Skipped, list, matrix};
+use learn_core::{
+    Categories, Code, Error, Finding, Provenance, RowKey, Skipped, Threshold, choose_class, list,
+    matrix,
+};
 
 /// What a model says about one row.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +26,7 @@ pub struct Decision {
     pub speaker: Option<String>,
     /// The utterance that it is, if it is one.
     pub utterance: Option<Utterance>,
-    /// The most probable class, as a position among the model's.
+    /// The class, as a position among the model's. It is the most probable, unless the model has a threshold.
     pub class: usize,
     /// The probability of each class.
     pub probabilities: Vec<f64>,
@@ -62,17 +65,24 @@ impl Decision {
 pub struct Decisions {
     /// The model's classes.
     pub classes: Vec<String>,
+    /// The model's threshold, if it has one.
+    pub threshold: Option<Threshold>,
     /// A decision for each row.
     pub rows: Vec<Decision>,
 }
 
 impl Decisions {
     /// Leaves only `classes` to choose among, with their probabilities scaled to sum to 1. With
-    /// none named, nothing changes.
+    /// none named, nothing changes. It fails if the model has a threshold, which would no longer hold.
     pub fn restrict(&mut self, classes: &[String]) -> Result<(), Error> {
         let is_kept = Categories::new(&self.classes).among(classes)?;
         if !is_kept.contains(&false) {
             return Ok(());
+        }
+        if let Some(positive) =
+            self.threshold.and_then(|threshold| self.classes.get(threshold.class))
+        {
+            return Err(Error::ThresholdAmongFewer(positive.clone()));
         }
         for Decision { class, probabilities, .. } in &mut self.rows {
             for (probability, &is_kept) in probabilities.iter_mut().zip(&is_kept) {
@@ -117,7 +127,12 @@ impl Decisions {
             let key = RowKey { subject: Some(name.clone()), ..RowKey::default() };
             Decision { speaker: None, ..self.pooled(name.clone(), key, &rows) }
         };
-        Self { classes: self.classes.clone(), rows: by_subject.into_iter().map(decide).collect() }
+        self.with_rows(by_subject.into_iter().map(decide).collect())
+    }
+
+    /// Other decisions of the same model.
+    pub(crate) fn with_rows(&self, rows: Vec<Decision>) -> Self {
+        Self { classes: self.classes.clone(), threshold: self.threshold, rows }
     }
 
     /// A note for those who ask for [`per_subject`](Self::per_subject), if no row has a subject.
@@ -145,7 +160,7 @@ impl Decisions {
             time: None,
             speaker: rows[0].speaker.clone(),
             utterance: None,
-            class: matrix::argmax(probabilities.iter().copied()),
+            class: choose_class(ndarray::aview1(&probabilities), self.threshold),
             probabilities,
             unfamiliar: 2 * familiar.len() < rows.len(),
             lacking: counted[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),

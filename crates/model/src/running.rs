@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use learn_core::{Categories, Code, Error, FeatureTable, Finding, RowKey};
+use learn_core::{Code, Error, FeatureTable, Finding, RowKey};
 use ndarray::Array2;
 
 use crate::{Decision, Decisions, Trained};
@@ -60,7 +60,7 @@ impl Running {
         classes: &[String],
         are_windows: bool,
     ) -> Result<Self, Error> {
-        Categories::new(&trained.classes).among(classes)?;
+        trained.check_restriction(classes)?;
         Ok(Self {
             lag: if are_windows { trained.lag_in_windows() } else { 0 },
             trained,
@@ -119,7 +119,7 @@ impl Running {
 
     fn give(&mut self, rows: Vec<Decision>) -> Result<Decisions, Error> {
         self.has_seen_unfamiliar |= rows.iter().any(|row| row.unfamiliar);
-        let mut decisions = Decisions { classes: self.trained.classes.clone(), rows };
+        let mut decisions = Decisions { rows, ..self.trained.no_decisions() };
         decisions.restrict(&self.classes)?;
         Ok(decisions)
     }

@@ -1,11 +1,14 @@
 //! A trained model, and its decisions on a table.
 
-use learn_core::{Error, FeatureTable, Modality, Opinion, Predict, Sequences, list, matrix};
+use learn_core::{
+    Error, FeatureTable, Finding, Modality, Opinion, Predict, Sequences, Threshold, choose_class,
+    list,
+};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::branch::{Verdict, flatten};
-use crate::{Branch, Decision, Decisions, Join, Transitions};
+use crate::{Branch, Decision, Decisions, Join, OperatingPoint, Transitions};
 
 /// One or more branches, a way to join them, and a rule that turns the result into decisions.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +23,8 @@ pub struct Trained {
     pub join: Join,
     /// How classes followed each other in training, if decisions are smoothed by that.
     pub transitions: Option<Transitions>,
+    /// The threshold by which it chooses a class, unless it takes the most probable.
+    pub operating_point: Option<OperatingPoint>,
     /// What it was trained on.
     pub trained_on: TrainedOn,
 }
@@ -57,11 +62,33 @@ impl Trained {
         let is_consistent =
             self.join.priors.len() == classes && self.branches.iter().all(has_every_class);
         Error::intact(is_consistent, "classes and parameters")?;
+        let is_of_a_class = |threshold: Threshold| threshold.class < classes;
+        Error::intact(self.threshold().is_none_or(is_of_a_class), "threshold and classes")?;
         match &self.branches[..] {
             [] => Err(Error::Damaged("modalities")),
             [only] => Error::intact(only.modality.is_sole(), "modalities"),
             _ => Ok(()),
         }
+    }
+
+    /// The threshold of its [operating point](Self::operating_point).
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.operating_point.map(|point| point.threshold)
+    }
+
+    /// What training showed that a user should know.
+    pub fn doubts(&self) -> Vec<Finding> {
+        self.operating_point.iter().flat_map(OperatingPoint::findings).collect()
+    }
+
+    /// Fails unless its decisions can be [restricted](Decisions::restrict) to these `classes`.
+    pub fn check_restriction(&self, classes: &[String]) -> Result<(), Error> {
+        self.no_decisions().restrict(classes)
+    }
+
+    /// A list for its decisions, with none in it yet.
+    pub(crate) fn no_decisions(&self) -> Decisions {
+        Decisions { classes: self.classes.clone(), threshold: self.threshold(), rows: Vec::new() }
     }
 
     /// Classifies each row. Columns are matched by name, and any others are passed over.
@@ -79,7 +106,7 @@ impl Trained {
                 time: None,
                 speaker: None,
                 utterance: None,
-                class: matrix::argmax(probabilities.iter().copied()),
+                class: choose_class(probabilities, self.threshold()),
                 probabilities: probabilities.to_vec(),
                 unfamiliar: false,
                 lacking: Vec::new(),
@@ -99,7 +126,7 @@ impl Trained {
                 }
             }
         }
-        Ok(Decisions { classes: self.classes.clone(), rows })
+        Ok(Decisions { rows, ..self.no_decisions() })
     }
 
     /// What [`decide`](Self::decide) and every fold of an evaluation rest on.
@@ -109,10 +136,11 @@ impl Trained {
         if self.transitions.is_some() {
             runs = Sequences::of(table).runs();
         }
-        self.judge_values(values.view(), &batches(table), &runs)
+        self.judge_values(values.view(), &table.recordings_by_person(), &runs)
     }
 
-    fn judge_values(
+    /// `recordings` has a code for each row, and `runs` lists the rows that follow each other in time.
+    pub(crate) fn judge_values(
         &self,
         values: ArrayView2<'_, f64>,
         recordings: &[usize],
@@ -155,18 +183,19 @@ impl Trained {
     }
 }
 
-/// A code for each row, which it shares with the rows of the same person in the same recording.
-fn batches(table: &FeatureTable) -> Vec<usize> {
-    let recordings = table.recordings().codes();
-    let Some(subjects) = table.subjects() else { return recordings.to_vec() };
-    let count = subjects.names().len();
-    recordings.iter().zip(subjects.codes()).map(|(at, who)| at * count + who).collect()
-}
-
 /// Takes each row as a recording of its own.
 impl Predict for Trained {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let recordings = Vec::from_iter(0..rows.nrows());
         Ok(self.judge_values(rows, &recordings, &[])?.opinion.probabilities)
+    }
+
+    fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<usize>, Error> {
+        let probabilities = self.probabilities(rows)?;
+        Ok(probabilities
+            .rows()
+            .into_iter()
+            .map(|row| choose_class(row, self.threshold()))
+            .collect())
     }
 }

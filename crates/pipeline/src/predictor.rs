@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use evaluate::{SleepStatistics, Stage};
 use extract::{Clipping, Dataset, Input, NO_PROGRESS, Progress, Purpose};
-use learn_core::{Categories, Code, Facts, Finding, Skipped, tidied};
+use learn_core::{Code, Facts, Finding, Skipped, tidied};
 use model::{Course, Decisions, Trained};
 use recipe::Extraction;
 
@@ -107,7 +107,7 @@ impl<'a> Predictor<'a> {
     pub fn predict(&self, inputs: &[&Input], progress: Progress<'_>) -> Result<Predicted, Error> {
         let Model { recipe, extraction, trained } = self.model;
         let options = &inputs.first().ok_or(extract::Error::NoInput)?.options;
-        Categories::new(&trained.classes).among(&options.classes)?;
+        trained.check_restriction(&options.classes)?;
         let mut dataset = self.rows(inputs, progress)?;
         dataset.note_lacking_modalities(recipe);
         let Dataset { table, mut provenance, .. } = dataset;

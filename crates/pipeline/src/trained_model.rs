@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use extract::Dataset;
-use model::Trained;
+use model::{Blueprint, Trained};
 use recipe::{Extraction, ModalityPlan, Overrides, Recipe};
 use store::StoredModel;
 
@@ -22,10 +22,15 @@ pub struct Model {
 }
 
 impl Model {
-    /// Fits `recipe` on all of `dataset`.
-    pub(crate) fn train(dataset: &Dataset, recipe: &Recipe, seed: u64) -> Result<Self, Error> {
+    /// Fits the `blueprint` of `recipe` on all of `dataset`.
+    pub(crate) fn train(
+        dataset: &Dataset,
+        recipe: &Recipe,
+        blueprint: &Blueprint,
+        seed: u64,
+    ) -> Result<Self, Error> {
         let table = recipe.normalise.apply(&dataset.table)?;
-        let mut trained = recipe.blueprint()?.train(&table, seed)?;
+        let mut trained = blueprint.train(&table, seed)?;
         let extraction = dataset.extraction();
         let plan_of = |name: &str| extraction?.modality(name);
         trained.note_recordings(&table, &dataset.provenance, |name| {

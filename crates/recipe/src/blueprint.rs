@@ -32,6 +32,7 @@ impl Recipe {
             top: self.search().map_err(in_recipe)?,
             smoothing: self.smoothing,
             is_adaptable: self.normalise == Normalise::None,
+            goal: None,
         })
     }
 

@@ -1,5 +1,7 @@
 //! The tables and charts of an evaluation.
 
+mod screening;
+
 use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
     Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc,
@@ -161,6 +163,9 @@ pub fn add_summary(
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
+    if let Some(point) = &evaluation.operating_point {
+        screening::add_operating_point(document, point);
+    }
     time::add_episodes(document, evaluation);
     for table in gains {
         document.table(table);
@@ -258,7 +263,10 @@ fn add_reliability(document: &mut Document, bins: &[ConfidenceBin]) {
 /// Adds the classes over time, the ROC curves, the reliability plot, the subjects' scores and the features' importance.
 pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     time::add_figures(document, evaluation);
-    add_roc_curves(document, &evaluation.scores);
+    if let Some(area) = evaluation.scores.unweighted.roc_area {
+        add_roc_curves(document, &evaluation.scores, area);
+        screening::add_precision_and_recall(document, evaluation);
+    }
     add_reliability(document, &evaluation.reliability);
     if !evaluation.per_subject.is_empty() {
         add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
@@ -268,8 +276,7 @@ pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     }
 }
 
-fn add_roc_curves(document: &mut Document, scores: &Scores) {
-    let Some(area) = scores.unweighted.roc_area else { return };
+fn add_roc_curves(document: &mut Document, scores: &Scores, area: f64) {
     let mut each = roc_axes("Each class against the rest");
     for class in &scores.per_class {
         if let Some(roc) = &class.roc {

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use learn_core::Modality;
 use model::{
-    Baseline, Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, Population, Ranges,
-    Top, Trained, TrainedOn, Transitions,
+    Baseline, Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, OperatingPoint,
+    Population, Ranges, Top, Trained, TrainedOn, Transitions,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,8 @@ struct SavedParameters {
     priors: Vec<f64>,
     top: SavedTop,
     transitions: Option<Transitions>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    operating_point: Option<OperatingPoint>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,14 +100,16 @@ impl From<SavedBranch> for Branch {
 
 impl From<StoredModel> for SavedModel {
     fn from(StoredModel { recipe, extraction, trained }: StoredModel) -> Self {
-        let Trained { classes, columns, branches, join, transitions, trained_on } = trained;
+        let Trained { classes, columns, branches, join, transitions, operating_point, trained_on } =
+            trained;
         let top = match join.top {
             Top::Product(calibration) => SavedTop::Product(calibration),
             Top::Stacking(expert) => SavedTop::Stacking(expert.into()),
             Top::Concatenation(expert) => SavedTop::Concatenation(expert.into()),
         };
         let branches = branches.into_iter().map(SavedBranch::from).collect();
-        let parameters = SavedParameters { branches, priors: join.priors, top, transitions };
+        let parameters =
+            SavedParameters { branches, priors: join.priors, top, transitions, operating_point };
         Self {
             recipe_name: recipe.name.clone(),
             recipe,
@@ -120,7 +124,8 @@ impl From<StoredModel> for SavedModel {
 
 impl From<SavedModel> for StoredModel {
     fn from(saved: SavedModel) -> Self {
-        let SavedParameters { branches, priors, top, transitions } = saved.parameters;
+        let SavedParameters { branches, priors, top, transitions, operating_point } =
+            saved.parameters;
         let top = match top {
             SavedTop::Product(calibration) => Top::Product(calibration),
             SavedTop::Stacking(expert) => Top::Stacking(expert.into()),
@@ -132,6 +137,7 @@ impl From<SavedModel> for StoredModel {
             branches: branches.into_iter().map(Branch::from).collect(),
             join: Join { priors, top },
             transitions,
+            operating_point,
             trained_on: saved.trained_on,
         };
         Self {

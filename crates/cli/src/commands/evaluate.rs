@@ -52,9 +52,6 @@ pub(crate) struct Evaluate {
     /// Write each row's held-out prediction
     #[arg(long, value_name = "FILE.csv", value_parser = common::ending("csv"))]
     predictions: Option<PathBuf>,
-    /// For each class, find the threshold that reaches this sensitivity, such as 0.95
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    sensitivity: Option<f64>,
     /// Also give the scores for each value of these columns of the manifest or table
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
@@ -65,18 +62,14 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     permutations: Option<u16>,
     #[command(flatten)]
+    goal: common::GoalArgs,
+    #[command(flatten)]
     recipe: RecipeArgs,
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    common::positive(text)
-        .ok()
-        .filter(|&share| share <= 1.0)
-        .ok_or("it must be above 0 and at most 1")
 }
 
 impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
+        let goal = if self.listed_sensitivity().is_some() { None } else { self.goal.goal()? };
         let paths = [&self.input.paths[..], &self.test].concat();
         files::check(files::REPORT, self.report.as_ref(), &paths)?;
         files::check(present::RESULT_LIST, self.predictions.as_ref(), &paths)?;
@@ -87,6 +80,7 @@ impl Evaluate {
         let mut experiment = self.input.experiment(&inputs, common).with_cv(self.cv.as_deref())?;
         experiment.tests = &tests;
         experiment.stress = self.stress;
+        experiment.goal = goal;
         experiment.extras = Extras {
             importance: self.report.is_some(),
             permutations: self.permutations.map_or(0, usize::from),
@@ -116,7 +110,7 @@ impl Evaluate {
             titles: choices.into_iter().map(|choice| choice.title).collect(),
             input: self.input.to_string(),
             has_tests: !self.test.is_empty(),
-            sensitivity: self.sensitivity,
+            sensitivity: self.listed_sensitivity(),
             advise: advice::with_options,
         };
         // The score is printed even if a file then cannot be written.
@@ -141,9 +135,14 @@ impl Evaluate {
         report_written.and(list_written).and(printed)
     }
 
+    /// With no positive class, a sensitivity asks only for a list of each class's threshold.
+    fn listed_sensitivity(&self) -> Option<f64> {
+        self.goal.sensitivity.filter(|_| self.goal.positive.is_none())
+    }
+
     fn to_json(&self, outcomes: &Outcomes) -> Result<serde_json::Value> {
         let mut result = serde_json::to_value(outcomes)?;
-        let Some(wanted) = self.sensitivity else { return Ok(result) };
+        let Some(wanted) = self.listed_sensitivity() else { return Ok(result) };
         for (index, outcome) in outcomes.0.iter().enumerate() {
             let section =
                 if outcomes.0.len() == 1 { &mut result } else { &mut result["tests"][index] };

@@ -61,6 +61,7 @@ impl Info {
             "extraction": model.extraction.clone().map(store::SavedExtraction),
             "classes": model.trained.classes,
             "trained_on": model.trained.trained_on,
+            "operating_point": model.trained.operating_point,
             "live": match pipeline::Predictor::new(&model).delay() {
                 Ok(delay) => json!({ "unit": delay.unit, "delay": delay.seconds }),
                 Err(refusal) => json!({ "refused": refusal.to_string() }),

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use model::OperatingPoint;
 use pipeline::prepare::Delay;
 use pipeline::{Experiment, Model};
 use present::files;
@@ -15,7 +16,8 @@ use crate::recipes::RecipeArgs;
 #[command(
     after_help = "Training gives no score. Use `bispec evaluate` with the same options for that.\n\n\
                         Examples:\n  bispec train recordings/ --recipe classic -o model.json\n  \
-                        bispec train ravdess/ emodb/ --map calm=neutral -o model.json"
+                        bispec train strips.csv --recipe rhythm --positive A --sensitivity 0.95 -o screen.json\n  \
+                  bispec train ravdess/ emodb/ --map calm=neutral -o model.json"
 )]
 pub(crate) struct Train {
     #[command(flatten)]
@@ -27,17 +29,20 @@ pub(crate) struct Train {
     #[arg(long)]
     trust_features: bool,
     #[command(flatten)]
+    goal: common::GoalArgs,
+    #[command(flatten)]
     recipe: RecipeArgs,
 }
 
 impl Train {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
+        let goal = self.goal.goal()?;
         files::check(store::MODEL_OUTPUT, Some(&self.output), &self.input.paths)?;
         let inputs = common.open_each(&self.input.paths)?;
         let recipe = self.recipe.one(pipeline::Input::leading(&inputs))?;
         let experiment = self.input.experiment(&inputs, common);
         let (model, findings, dataset) = output::with_progress("training", |progress| {
-            Experiment { progress, trusts_features: self.trust_features, ..experiment }
+            Experiment { progress, goal, trusts_features: self.trust_features, ..experiment }
                 .train(&recipe)
         })?;
         model.save(&self.output)?;
@@ -50,12 +55,24 @@ impl Train {
                 "classes": model.trained.classes,
                 "normalise": recipe.normalise,
                 "trained_on": model.trained.trained_on,
+                "operating_point": model.trained.operating_point,
                 "skipped": dataset.provenance.skipped,
                 "findings": findings,
             }));
         }
         output::print(&describe(&format!("Wrote {}", self.output.display()), &model)?.to_text())
     }
+}
+
+fn threshold(point: OperatingPoint, classes: &[String]) -> String {
+    format!(
+        "{} from a probability of {:.4}, for {}. On held-out training rows, the sensitivity was {} and the specificity {}",
+        classes[point.threshold.class],
+        point.threshold.at_least,
+        point.goal,
+        report::percent(point.sensitivity),
+        report::percent(point.specificity)
+    )
 }
 
 /// What a model is, with its rules if it is a tree.
@@ -89,6 +106,10 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         ("Adapted", on.adapted_on.map(|rows| format!("To one person, on {rows} rows, {manner}"))),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         ("Classes", Some(model.trained.classes.join(", "))),
+        (
+            "Threshold",
+            model.trained.operating_point.map(|point| threshold(point, &model.trained.classes)),
+        ),
         ("Features", Some(model.trained.columns.len().to_string())),
         ("Channels", if is_fused { None } else { channels }),
         ("Rate", if is_fused { None } else { rate.map(|rate| format!("{rate} Hz")) }),

@@ -21,6 +21,7 @@ values = {
     ],
     "specificity": tn / (tn + fp),
     "curve": np.c_[fpr, tpr],
+    "average_precision": [metrics.average_precision_score(y == c, p[:, c]) for c in range(3)],
     "threshold": [thresholds[first], tpr[first], 1 - fpr[first]],
 }
 for average in [None, "macro", "weighted"]:

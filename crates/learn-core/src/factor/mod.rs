@@ -180,6 +180,14 @@ impl FeatureTable {
         Factor::new(Grouping::File, self.recordings().codes().iter().map(of_recording))
     }
 
+    /// A code for each row, which it shares with the rows of the same person in the same recording.
+    pub fn recordings_by_person(&self) -> Vec<usize> {
+        let recordings = self.recordings().codes();
+        let Some(subjects) = self.subjects() else { return recordings.to_vec() };
+        let count = subjects.names().len();
+        recordings.iter().zip(subjects.codes()).map(|(at, who)| at * count + who).collect()
+    }
+
     /// The recordings, each with its copies.
     pub fn recording_factor(&self) -> Factor {
         Factor::new(Grouping::Recording, self.distinct_recordings())

@@ -146,10 +146,6 @@ impl Method for AdaptedBlueprint<'_> {
         stand_ins.map(|stand_in| StandIn { is_exact: false, ..stand_in }).collect()
     }
 
-    fn chosen(&self, model: &Trained) -> String {
-        self.blueprint.chosen(model)
-    }
-
     fn smooths(&self) -> bool {
         self.blueprint.smooths()
     }

@@ -7,9 +7,9 @@ pub use adapted::Adaptation;
 use adapted::AdaptedBlueprint;
 pub use division::Adapting;
 use evaluate::{
-    Answer, Comparison, Evaluation, Extras, Method, Rival, StandIn, Study, TrainingRows,
+    Answer, Comparison, Evaluation, Extras, FoldModel, Method, Rival, StandIn, Study, TrainingRows,
 };
-use learn_core::{Error, FeatureTable, Sequences};
+use learn_core::{Error, FeatureTable, Finding, Sequences, Threshold};
 use serde::Serialize;
 
 use crate::blueprint::Extent;
@@ -96,6 +96,20 @@ impl Trained {
     }
 }
 
+impl FoldModel for Trained {
+    fn chosen(&self) -> String {
+        self.trained_on.chosen.clone()
+    }
+
+    fn threshold(&self) -> Option<Threshold> {
+        Trained::threshold(self)
+    }
+
+    fn doubts(&self) -> Vec<Finding> {
+        Trained::doubts(self)
+    }
+}
+
 impl Method for Blueprint {
     type Model = Trained;
     type Simple = Learner;
@@ -124,15 +138,13 @@ impl Method for Blueprint {
         for (modality, branch) in &self.branches {
             let candidates = &branch.search.candidates;
             let Some(middle) = candidates.get(candidates.len() / 2) else { continue };
-            let is_exact =
-                self.branches.len() == 1 && candidates.len() == 1 && self.smoothing == 0.0;
+            let is_exact = self.branches.len() == 1
+                && candidates.len() == 1
+                && self.smoothing == 0.0
+                && self.goal.is_none();
             stand_ins.push(StandIn { modality, learner: &middle.learner, is_exact });
         }
         stand_ins
-    }
-
-    fn chosen(&self, model: &Trained) -> String {
-        model.trained_on.chosen.clone()
     }
 
     fn smooths(&self) -> bool {

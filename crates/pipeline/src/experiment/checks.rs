@@ -31,7 +31,7 @@ impl Experiment<'_> {
         trial: &Trial,
         (recipe, planned): (&Recipe, &Featuriser),
     ) -> Result<(), Error> {
-        let blueprint = recipe.blueprint()?;
+        let blueprint = self.blueprint(recipe)?;
         blueprint.check_columns(&planned.columns())?;
         let training = corpora.pooled(&rosters.datasets, &trial.training)?.table;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {

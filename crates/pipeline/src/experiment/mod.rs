@@ -8,7 +8,7 @@ use evaluate::audit::{self, Measurement};
 use evaluate::{Cv, Extras, Study, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
 use learn_core::{Finding, Renaming};
-use model::Adapting;
+use model::{Adapting, Blueprint, Goal};
 use outcome::{Outcome, Outcomes, Ranked, Run};
 use recipe::Recipe;
 
@@ -36,6 +36,8 @@ pub struct Experiment<'a> {
     pub stress: bool,
     /// What each held-out person's model is adapted on. If unset, no model is adapted.
     pub adapt: Option<Adapting>,
+    /// What a threshold is chosen for. If unset, models take the most probable class.
+    pub goal: Option<Goal>,
     /// Whether to train on a table in which a feature looks like the label in another form.
     pub trusts_features: bool,
     /// The callback that is told how many recordings have been measured.
@@ -63,6 +65,7 @@ impl<'a> Experiment<'a> {
             extras: Extras::default(),
             stress: false,
             adapt: None,
+            goal: None,
             trusts_features: false,
             progress: NO_PROGRESS,
         }
@@ -150,12 +153,16 @@ impl<'a> Experiment<'a> {
         let dataset = with_copies_grouped(corpora.pooled(&datasets, &trials[0].training)?)?;
         self.check_keeps_every_class(&dataset)?;
         self.check_no_label_in_features(&dataset)?;
-        let model = Model::train(&dataset, recipe, self.seed)?;
-        let mut findings = dataset.notes();
+        let model = Model::train(&dataset, recipe, &self.blueprint(recipe)?, self.seed)?;
+        let mut findings = [dataset.notes(), model.trained.doubts()].concat();
         if dataset.origin.is_none() {
             findings.extend(audit::of_table(&dataset.table, Measurement::Unknown, self.seed));
         }
         Ok((model, findings, dataset))
+    }
+
+    fn blueprint(&self, recipe: &Recipe) -> Result<Blueprint, Error> {
+        Ok(Blueprint { goal: self.goal.clone(), ..recipe.blueprint()? })
     }
 
     fn trials(&self) -> Vec<Trial> {
@@ -249,7 +256,8 @@ impl<'a> Experiment<'a> {
         if are_events && !self.extras.episodes.is_empty() {
             return Err(evaluate::Error::NoWindows.into());
         }
-        let mut assessment = recipe.blueprint()?.assess(study, &self.extras, self.adapt.clone())?;
+        let mut assessment =
+            self.blueprint(recipe)?.assess(study, &self.extras, self.adapt.clone())?;
         if recipe.normalise == reduce::Normalise::PerSpeaker {
             assessment.evaluation.protocol += " Features were normalised per speaker.";
         }

@@ -118,6 +118,17 @@ impl Chart {
         self.mark(&path, &style)
     }
 
+    /// Rings one point.
+    pub(crate) fn ring(mut self, name: &str, point: (f64, f64)) -> Self {
+        const INK: &str = "#000";
+        self.legend.push((name.into(), INK));
+        let (x, y) = self.place(point);
+        self.marks += &format!(
+            "<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"5\" fill=\"none\" stroke=\"{INK}\" stroke-width=\"2\"/>\n"
+        );
+        self
+    }
+
     /// Adds a line with a dot at each point.
     pub(crate) fn marked_line(
         self,

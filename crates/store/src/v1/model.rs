@@ -114,6 +114,7 @@ impl Model {
             branches,
             join,
             transitions: self.transitions,
+            operating_point: None,
             trained_on: self.trained_on,
         };
         Ok(StoredModel { recipe, extraction, trained })
