@@ -156,6 +156,11 @@ pub(crate) fn share(text: &str) -> Result<f64, &'static str> {
     positive(text).ok().filter(|&share| share <= 1.0).ok_or("it must be above 0 and at most 1")
 }
 
+pub(crate) fn probability(text: &str) -> Result<f64, &'static str> {
+    let is_valid = |value: &f64| learn_core::check_abstaining(*value).is_ok();
+    text.parse().ok().filter(is_valid).ok_or("it must be from 0 to 1")
+}
+
 impl Common {
     pub(crate) fn start_threads(&self) -> Result<()> {
         let threads = self.threads.map_or(0, usize::from);

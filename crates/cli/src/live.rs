@@ -6,6 +6,7 @@ use anyhow::Result;
 use corpus::signal_io::{Arrival, Pipe, RawPcm};
 use model::{Decision, Decisions};
 use pipeline::{Predicted, Predictor};
+use present::predictions::shown_label;
 use report::{percent, printable};
 
 use crate::common::Common;
@@ -57,7 +58,7 @@ enum Style {
 struct Screen {
     style: Style,
     /// The class on the line that is being rewritten.
-    current: Option<usize>,
+    current: Option<String>,
     count: usize,
 }
 
@@ -83,10 +84,11 @@ impl Screen {
                 Style::JsonLines => output::print(&(serde_json::to_string(&named)? + "\n"))?,
                 Style::Lines => output::print(&(line(decisions, row) + "\n"))?,
                 Style::Current => {
-                    if self.current != Some(row.class) {
+                    let label = shown_label(decisions, row);
+                    if self.current.as_deref() != Some(label) {
                         self.end_line()?;
                     }
-                    self.current = Some(row.class);
+                    self.current = Some(label.into());
                     output::print(&format!("{CLEAR_LINE}{}", line(decisions, row)))?;
                 }
             }
@@ -112,7 +114,7 @@ impl Drop for Screen {
 fn line(decisions: &Decisions, row: &Decision) -> String {
     let time = row.time.or(row.key.span.as_ref().map(|span| span.end)).unwrap_or(0.0);
     let width = decisions.classes.iter().map(|class| class.chars().count()).max().unwrap_or(0);
-    let class = printable(&decisions.classes[row.class]);
+    let class = printable(shown_label(decisions, row));
     let doubt = if row.unfamiliar { "  unfamiliar" } else { "" };
     format!("{time:9.2} s  {class:width$}  {:>6}{doubt}", percent(row.probabilities[row.class]))
 }

@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::folds::Answers;
 use crate::predictions::calibration_error;
 use crate::{
-    Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night, PartScores,
-    Permutations, Predictions, Scores, Screening, Splits, Stressed, SubjectScores, Timeline,
-    complete_labels, uncertainty,
+    Abstention, Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night,
+    PartScores, Permutations, Predictions, Scores, Screening, Splits, Stressed, SubjectScores,
+    Timeline, complete_labels, uncertainty,
 };
 
 /// The scores of a method on held-out rows, and what a reader of them should know.
@@ -30,6 +30,9 @@ pub struct Evaluation {
     /// How the positive class fared at its threshold, if the models have one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operating_point: Option<Screening>,
+    /// The scores of the rows that are still answered, if a study was asked to abstain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abstention: Option<Abstention>,
     /// Each tested subject's scores.
     pub per_subject: Vec<SubjectScores>,
     /// The scores of one decision for each subject, if each has one class and some have several rows.
@@ -105,7 +108,11 @@ impl Evaluation {
         Answers { pooled: answers, thresholds }: Answers,
     ) -> Result<Self, Error> {
         let classes = complete_labels(table)?.names();
-        let predictions = Predictions::new(table, splits, &answers.opinion, &thresholds)?;
+        let mut predictions = Predictions::new(table, splits, &answers.opinion, &thresholds)?;
+        for row in &answers.unfamiliar {
+            let position = predictions.rows.binary_search(row).map_err(|_| Error::Unpaired)?;
+            predictions.unfamiliar[position] = true;
+        }
         let mut rivals = Vec::new();
         for (name, opinion) in answers.rivals {
             if opinion.rows.is_empty() {
@@ -124,6 +131,7 @@ impl Evaluation {
             scores: predictions.scores(classes)?,
             intervals: uncertainty::intervals(table, &predictions),
             operating_point: Screening::of(table, &predictions, classes),
+            abstention: None,
             per_subject: predictions.per_subject(table)?,
             per_person: predictions.per_person(table, classes)?,
             by: BTreeMap::new(),

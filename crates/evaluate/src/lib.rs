@@ -19,6 +19,7 @@
 //! # Ok::<(), evaluate::Error>(())
 //! ```
 
+mod abstention;
 mod across;
 
 mod confusion;
@@ -46,6 +47,7 @@ mod timelines;
 mod trial;
 mod uncertainty;
 
+pub use abstention::{Abstention, AnsweredClass};
 pub use across::Across;
 pub use audit;
 pub use confusion::{Confusion, Rates};

@@ -115,6 +115,8 @@ impl TrainingRows {
 pub struct Answer {
     /// The model's own probabilities.
     pub opinion: Opinion,
+    /// Those of its rows that are unlike the training rows.
+    pub unfamiliar: Vec<usize>,
     /// The probabilities of any simpler models that the model is to be compared with, each with a
     /// name. Every answer of one method lists the same rivals, and they speak only of rows that the
     /// model does.
@@ -133,6 +135,7 @@ impl Answer {
         }
         Error::same_size("rivals", self.rivals.len(), other.rivals.len())?;
         self.opinion.append(other.opinion)?;
+        self.unfamiliar.extend(other.unfamiliar);
         for ((_, rival), (_, more)) in self.rivals.iter_mut().zip(other.rivals) {
             rival.append(more)?;
         }
@@ -163,7 +166,7 @@ impl<L: Fit<Fitted: Predict>> Method for L {
         rows: &[usize],
     ) -> Result<Answer, Error> {
         let probabilities = model.probabilities(table.values().select(Axis(0), rows).view())?;
-        Ok(Answer { opinion: Opinion { rows: rows.to_vec(), probabilities }, rivals: Vec::new() })
+        Ok(Answer { opinion: Opinion { rows: rows.to_vec(), probabilities }, ..Answer::default() })
     }
 
     fn stand_ins(&self) -> Vec<StandIn<'_, L>> {

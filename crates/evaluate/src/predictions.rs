@@ -21,6 +21,8 @@ pub struct Predictions {
     pub predicted: Vec<usize>,
     /// Each tested row's probability for each class.
     pub probabilities: Array2<f64>,
+    /// Whether each tested row was unlike its model's training rows.
+    pub unfamiliar: Vec<bool>,
     /// Each fold's threshold, unless its model takes the most probable class.
     pub thresholds: Vec<Option<Threshold>>,
     /// What the split held out, for all of the table's rows.
@@ -91,6 +93,7 @@ impl Predictions {
         Ok(Self {
             predicted: chosen_classes(&probabilities, &folds, thresholds),
             thresholds: thresholds.to_vec(),
+            unfamiliar: vec![false; rows.len()],
             folds,
             truth: rows.iter().map(|&row| labels.codes()[row]).collect(),
 
@@ -117,6 +120,7 @@ impl Predictions {
             truth: pick(&self.truth),
             predicted: pick(&self.predicted),
             probabilities: self.probabilities.select(ndarray::Axis(0), positions),
+            unfamiliar: positions.iter().map(|&position| self.unfamiliar[position]).collect(),
             thresholds: self.thresholds.clone(),
             held_out: self.held_out.clone(),
             ..*self
@@ -205,19 +209,9 @@ impl Predictions {
         for (mut mean, (_, rows)) in probabilities.rows_mut().into_iter().zip(&people) {
             mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), rows).view()));
         }
-        let of_first = |all: &[usize]| people.iter().map(|(_, rows)| all[rows[0]]).collect();
-        let folds: Vec<usize> = of_first(&self.folds);
-        let pooled = Self {
-            predicted: chosen_classes(&probabilities, &folds, &self.thresholds),
-            rows: of_first(&self.rows),
-            folds,
-            truth: of_first(&self.truth),
-
-            probabilities,
-            thresholds: self.thresholds.clone(),
-            held_out: self.held_out.clone(),
-            ..*self
-        };
+        let firsts = self.at(&Vec::from_iter(people.iter().map(|(_, rows)| rows[0])));
+        let predicted = chosen_classes(&probabilities, &firsts.folds, &self.thresholds);
+        let pooled = Self { predicted, probabilities, ..firsts };
         pooled.scores(classes).map(Some)
     }
 

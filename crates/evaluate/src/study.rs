@@ -9,8 +9,8 @@ use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, Permuter, Scrambled,
-    Splits, Timeline, complete_labels, permutation_test, pool,
+    Abstention, Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, Permuter,
+    Scrambled, Splits, Timeline, complete_labels, permutation_test, pool,
 };
 
 /// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
@@ -46,6 +46,8 @@ pub struct Extras {
     pub by: Vec<String>,
     /// The classes whose episodes are scored.
     pub episodes: Vec<String>,
+    /// The probability below which a row would get no class.
+    pub abstain: Option<f64>,
 }
 
 /// What one fold's model gave besides its predictions.
@@ -185,7 +187,12 @@ impl Study {
         let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
         let episode_classes = self.episode_classes(&extras.episodes)?;
+        extras.abstain.map(learn_core::check_abstaining).transpose()?;
         let mut evaluation = self.score(method, extras.importance)?;
+        let abstain = |least| {
+            Abstention::of(table, &evaluation.predictions, &evaluation.scores.classes, least)
+        };
+        evaluation.abstention = extras.abstain.map(abstain);
         for (name, values) in attributes {
             evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
         }

@@ -70,7 +70,7 @@ pub use row_key::RowKey;
 pub use sequences::Sequences;
 pub use sets::Sets;
 pub use table::{FeatureTable, distinct_names, is_part_of_name};
-pub use threshold::{Threshold, choose_class};
+pub use threshold::{Threshold, check_abstaining, choose_class, is_answered};
 pub use training::{ClassWeights, Training};
 pub use traits::{Fit, Predict, Transform};
 pub use {linfa, ndarray, rand_chacha};

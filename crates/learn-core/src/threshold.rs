@@ -1,9 +1,9 @@
-//! How a class is chosen from its probabilities.
+//! How a class is chosen from its probabilities, and when none is.
 
 use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
-use crate::matrix;
+use crate::{Error, matrix};
 
 /// The probability from which one class is chosen, even if another is more probable.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,22 @@ pub fn choose_class(probabilities: ArrayView1<'_, f64>, threshold: Option<Thresh
     }
     let of_the_rest = |(class, &probability)| if class == positive { -1.0 } else { probability };
     matrix::argmax(probabilities.iter().enumerate().map(of_the_rest))
+}
+
+/// Whether a row keeps its class under a model that abstains. It must be familiar, and its class must
+/// have a `probability` of `least` or more.
+pub fn is_answered(probability: f64, is_unfamiliar: bool, least: f64) -> bool {
+    !is_unfamiliar && probability >= least
+}
+
+/// Fails unless `least` is a probability.
+pub fn check_abstaining(least: f64) -> Result<(), Error> {
+    Error::require(
+        (0.0..=1.0).contains(&least),
+        "the probability to abstain below",
+        least,
+        "from 0 to 1",
+    )
 }
 
 #[cfg(test)]

@@ -53,8 +53,10 @@ impl From<Learner> for Blueprint {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
     Everything,
+    /// What a score needs, and what tells an unfamiliar row.
+    Flags,
     /// Only what can change a probability, which is all that a score needs.
-    Probabilities,
+    Scores,
 }
 
 /// What is noted as the parts of a model are fitted.
@@ -145,7 +147,7 @@ impl Blueprint {
             if counts[positive] == 0 || counts[positive] == fold.train.len() {
                 continue;
             }
-            let model = self.fit_probabilities(&learnt, Extent::Probabilities)?;
+            let model = self.fit_probabilities(&learnt, Extent::Scores)?;
             let TrainingRows { training: held_out, recordings, runs, .. } =
                 rows.subset(&fold.test)?;
             let probabilities =
@@ -271,7 +273,7 @@ fn fit_branch(
     // A guard changes probabilities only through calibration, or by giving way to other branches.
     let changes_probabilities = expert.calibration.is_some() || !modality.is_sole();
     let mut guard = None;
-    if changes_probabilities || extent == Extent::Everything {
+    if changes_probabilities || extent != Extent::Scores {
         let is_wary = blueprint.is_wary && expert.calibration.is_some();
         guard = Guard::fit(&training.transformed(&expert.chain.steps)?, is_wary)?;
     }

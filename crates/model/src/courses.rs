@@ -21,7 +21,7 @@ pub struct Course<'a> {
     pub speaker: Option<&'a str>,
     /// The episodes of its familiar windows, in time order.
     pub familiar: Vec<Episode>,
-    /// The episodes of its unfamiliar windows, whose classes no summary should count.
+    /// The episodes of its windows that are unfamiliar or got no class. No summary should count their classes.
     pub unfamiliar: Vec<Episode>,
 }
 
@@ -46,7 +46,8 @@ impl Decisions {
     /// out. Whole recordings and instants stay as they are.
     ///
     /// Unfamiliar windows that follow each other make episodes of their own. One alone does not,
-    /// since one good window in a hundred is flagged by chance.
+    /// since one good window in a hundred is flagged by chance. Windows that got no class make episodes
+    /// that have none.
     pub fn per_episode(&self) -> Self {
         self.merged(|decisions| match decisions[0].utterance {
             Some(_) => runs_of_like_utterances(decisions),
@@ -74,8 +75,13 @@ impl Decisions {
                 let key = RowKey { span: Some(span), ..members[0].key.clone() };
                 let utterance = members[0].utterance.clone();
                 // Rounding could leave the mean of its windows just short of a threshold that each reached.
-                let class = members[0].class;
-                rows.push(Decision { utterance, class, ..self.pooled(key.id(), key, &members) });
+                let Decision { class, abstained, .. } = *members[0];
+                rows.push(Decision {
+                    utterance,
+                    class,
+                    abstained,
+                    ..self.pooled(key.id(), key, &members)
+                });
             }
         }
         self.with_rows(rows)
@@ -93,9 +99,11 @@ impl Decisions {
             let recording = &*decisions[0].key.recording;
             let mut course =
                 Course { recording, speaker, familiar: Vec::new(), unfamiliar: Vec::new() };
-            for (span, members) in runs_of_like_windows(&decisions, is_unfamiliar) {
+            for (span, members) in
+                runs_of_like_windows(&decisions, |all, position| all[position].is_doubtful())
+            {
                 let Some(class) = self.classes.get(members[0].class).cloned() else { continue };
-                let episodes = if members[0].unfamiliar {
+                let episodes = if members[0].is_doubtful() {
                     &mut course.unfamiliar
                 } else {
                     &mut course.familiar
@@ -125,7 +133,8 @@ fn runs_of_like_utterances<'a>(decisions: &[&'a Decision]) -> Vec<Run<'a>> {
     let mut last_kind = None;
     for (position, &row) in decisions.iter().enumerate() {
         let Some(span) = row.key.span.clone() else { continue };
-        let kind = Some((row.class, is_in_unfamiliar_run(decisions, position)));
+        let kind =
+            Some((row.answer(), !row.abstained && is_in_unfamiliar_run(decisions, position)));
         match runs.last_mut() {
             Some((run, members))
                 if kind == last_kind && span.start - run.end <= MAX_SILENCE_SECONDS =>
@@ -157,7 +166,8 @@ fn runs_of_like_windows<'a>(decisions: &[&'a Decision], is_apart: IsApart) -> Ve
     let mut windows = Vec::new();
     for (position, &row) in decisions.iter().enumerate() {
         if let Some(span) = &row.key.span {
-            windows.push((row, span, format!("{} {}", row.class, is_apart(decisions, position))));
+            let is_kept_apart = !row.abstained && is_apart(decisions, position);
+            windows.push((row, span, format!("{:?} {is_kept_apart}", row.answer())));
         }
     }
     let runs =

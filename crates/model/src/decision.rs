@@ -8,8 +8,8 @@ use serde::ser::{SerializeMap, Serializer};
 use talk::{Mark, Utterance};
 
 use learn_core::{
-    Categories, Code, Error, Finding, Provenance, RowKey, Skipped, Threshold, choose_class, list,
-    matrix,
+    Categories, Code, Error, Finding, Provenance, RowKey, Skipped, Threshold, choose_class,
+    is_answered, list, matrix,
 };
 
 /// What a model says about one row.
@@ -32,6 +32,8 @@ pub struct Decision {
     pub probabilities: Vec<f64>,
     /// Whether it is unlike the training rows, alone or together with the rest of its recording.
     pub unfamiliar: bool,
+    /// Whether it [gets no class](Decisions::abstain_below). `class` is then only what it would have got.
+    pub abstained: bool,
     /// The modalities of a fused model that it was classified without.
     pub lacking: Vec<String>,
     /// The positions of the branches that found it unfamiliar.
@@ -39,6 +41,16 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Its class, unless the model abstained.
+    pub fn answer(&self) -> Option<usize> {
+        (!self.abstained).then_some(self.class)
+    }
+
+    /// Whether summaries leave it out, because it is unfamiliar or has no class.
+    pub fn is_doubtful(&self) -> bool {
+        self.unfamiliar || self.abstained
+    }
+
     /// Whether it is mostly overlap or music, which no summary counts.
     pub fn mark(&self) -> Option<Mark> {
         self.utterance.as_ref()?.mark
@@ -60,7 +72,8 @@ impl Decision {
 ///
 /// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
 /// `recording`, `start` and `end`, and an instant its `time`. A known `speaker` is named, and
-/// `overlap` or `music` is true for an utterance that is mostly that.
+/// `overlap` or `music` is true for an utterance that is mostly that. Where the model `abstained`, the
+/// label is null.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decisions {
     /// The model's classes.
@@ -95,6 +108,18 @@ impl Decisions {
             *class = matrix::argmax(probabilities.iter().copied());
         }
         Ok(())
+    }
+
+    /// Leaves with no class each row that is unfamiliar, or whose class is less probable than `least`.
+    pub fn abstain_below(&mut self, least: f64) {
+        for row in &mut self.rows {
+            row.abstained = !is_answered(row.probabilities[row.class], row.unfamiliar, least);
+        }
+    }
+
+    /// The name of a decision's class, unless the model abstained.
+    pub fn label(&self, row: &Decision) -> Option<&str> {
+        self.classes.get(row.answer()?).map(String::as_str)
     }
 
     /// Gives each decision the time of the event that its window was cut around. A window starts
@@ -163,6 +188,7 @@ impl Decisions {
             class: choose_class(ndarray::aview1(&probabilities), self.threshold),
             probabilities,
             unfamiliar: 2 * familiar.len() < rows.len(),
+            abstained: false,
             lacking: counted[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
             doubted_by: Vec::new(),
         }
@@ -216,10 +242,13 @@ fn to_milliseconds(seconds: f64) -> f64 {
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Decision { id, time, class, unfamiliar, lacking, .. } = self.decision;
+        let Decision { id, time, unfamiliar, abstained, lacking, .. } = self.decision;
         let mut entry = serializer.serialize_map(None)?;
         entry.serialize_entry("id", id)?;
-        entry.serialize_entry("label", &self.classes.get(*class))?;
+        entry.serialize_entry(
+            "label",
+            &self.decision.answer().and_then(|class| self.classes.get(class)),
+        )?;
         entry.serialize_entry("probabilities", &ByClass(self))?;
         let key = self.decision.key_in_file();
         if let Some(span) = &key.span {
@@ -238,6 +267,9 @@ impl Serialize for Named<'_> {
         }
         if *unfamiliar {
             entry.serialize_entry("unfamiliar", &true)?;
+        }
+        if *abstained {
+            entry.serialize_entry("abstained", &true)?;
         }
         if !lacking.is_empty() {
             entry.serialize_entry("lacking", lacking)?;

@@ -7,18 +7,26 @@ use crate::Decisions;
 /// The column in which a feature set marks the beats of a recording that has no normal one.
 const USUAL_BEAT_DOUBT: &str = "usual_beat.doubt";
 
+/// The rows of `table` that its own features doubt.
+pub(crate) fn doubted_rows(table: &FeatureTable) -> Vec<usize> {
+    let Some(column) = table.columns().iter().position(|name| name.ends_with(USUAL_BEAT_DOUBT))
+    else {
+        return Vec::new();
+    };
+    let values = table.values();
+    (0..values.nrows()).filter(|&row| values[[row, column]] > 0.0).collect()
+}
+
 impl Decisions {
     /// Marks as unfamiliar each row that `table` doubts, and says why if there is any. These must be
     /// the decisions on that table's rows.
     pub fn heed_doubts(&mut self, table: &FeatureTable) -> Option<Finding> {
-        let column = table.columns().iter().position(|name| name.ends_with(USUAL_BEAT_DOUBT))?;
         let mut recordings = Vec::new();
-        for (row, &doubt) in self.rows.iter_mut().zip(table.values().column(column)) {
-            if doubt > 0.0 {
-                row.unfamiliar = true;
-                if recordings.last() != Some(&row.key.recording) {
-                    recordings.push(row.key.recording.clone());
-                }
+        for position in doubted_rows(table) {
+            let row = self.rows.get_mut(position)?;
+            row.unfamiliar = true;
+            if recordings.last() != Some(&row.key.recording) {
+                recordings.push(row.key.recording.clone());
             }
         }
         let message = format!(

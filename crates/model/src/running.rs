@@ -32,6 +32,8 @@ pub struct Running {
     columns: Vec<String>,
     /// The classes to choose among. If there are none, all are.
     classes: Vec<String>,
+    /// The probability below which it abstains, if it does.
+    abstain: Option<f64>,
     lag: usize,
     recent: VecDeque<LiveRow>,
     /// How many of the last of those have no decision yet.
@@ -66,12 +68,18 @@ impl Running {
             trained,
             columns,
             classes: classes.to_vec(),
+            abstain: None,
             recent: VecDeque::new(),
             waiting: 0,
             unjudged: 0,
             was_unfamiliar: false,
             has_seen_unfamiliar: false,
         })
+    }
+
+    /// Has it [abstain](Decisions::abstain_below) below this probability, if one is given.
+    pub fn abstaining(self, least: Option<f64>) -> Self {
+        Self { abstain: least, ..self }
     }
 
     /// Takes the next rows, and gives the decisions that are now due. If a row completes a batch that
@@ -121,6 +129,9 @@ impl Running {
         self.has_seen_unfamiliar |= rows.iter().any(|row| row.unfamiliar);
         let mut decisions = Decisions { rows, ..self.trained.no_decisions() };
         decisions.restrict(&self.classes)?;
+        if let Some(least) = self.abstain {
+            decisions.abstain_below(least);
+        }
         Ok(decisions)
     }
 

@@ -109,6 +109,7 @@ impl Trained {
                 class: choose_class(probabilities, self.threshold()),
                 probabilities: probabilities.to_vec(),
                 unfamiliar: false,
+                abstained: false,
                 lacking: Vec::new(),
                 doubted_by: Vec::new(),
             });

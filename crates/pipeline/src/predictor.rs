@@ -138,6 +138,9 @@ impl<'a> Predictor<'a> {
             findings.extend(decisions.lack_of_subjects());
             decisions = decisions.per_subject();
         }
+        if let Some(least) = self.request.abstain {
+            decisions.abstain_below(least);
+        }
         findings.extend(trained.shifts_in(&normalised)?);
         findings.extend(recipe.normalise.notice());
         let mut windows = None;

@@ -34,6 +34,8 @@ pub struct PredictRequest {
     pub episodes: bool,
     /// Whether the statistics of each night's sleep are what is wanted.
     pub statistics: bool,
+    /// If set, a decision gets no class if it is unfamiliar, or its class is less probable than this.
+    pub abstain: Option<f64>,
     /// The folder in which the caller will save each utterance.
     pub save_utterances: Option<PathBuf>,
 }
@@ -55,6 +57,7 @@ impl PredictRequest {
 
     /// Fails if it contradicts itself, or if it `is_live` and asks for what only a whole recording has.
     pub(crate) fn check(&self, is_live: bool) -> Result<(), Error> {
+        self.abstain.map(learn_core::check_abstaining).transpose()?;
         let utterances = ("classifying utterances", self.utterances == Some(true));
         let whole = ("classifying recordings whole", self.utterances == Some(false));
         let timeline = ("a timeline", self.wants_timeline());

@@ -88,7 +88,8 @@ impl Predictor<'_> {
             featuriser.columns(),
             &options.classes,
             delay.step.is_some(),
-        )?;
+        )?
+        .abstaining(self.request.abstain);
         Ok(Stream { unpacker, live, running, delay })
     }
 

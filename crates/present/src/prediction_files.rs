@@ -16,7 +16,7 @@ use signal_io::{
 };
 use store::Output;
 
-use crate::predictions::Needed;
+use crate::predictions::{Needed, shown_label};
 use crate::{Error, RESULT_LIST, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -130,7 +130,7 @@ fn annotation(decisions: &Decisions, row: &Decision, seconds: f64) -> Annotation
     Annotation {
         onset: span.start,
         duration: span.end - span.start,
-        text: decisions.classes[row.class].clone(),
+        text: shown_label(decisions, row).into(),
     }
 }
 
@@ -149,7 +149,7 @@ fn with_speaker(annotation: Annotation, row: &Decision) -> Annotation {
 fn bids_event(decisions: &Decisions, row: &Decision, seconds: f64) -> Vec<String> {
     let annotation = annotation(decisions, row, seconds);
     let mut cells = times(&annotation).to_vec();
-    cells.push(annotation.text);
+    cells.push(decisions.label(row).unwrap_or("n/a").into());
     cells.push(format!("{:.4}", row.probabilities[row.class]));
     cells.push(row.unfamiliar.to_string());
     cells
@@ -165,7 +165,8 @@ fn write_csv(
     let needed = Needed::by(decisions);
     let optional = [needed.lacking, has_times, needed.speaker, needed.mark];
     let cells = |row: &Decision| {
-        let mut cells = needed.first_cells(&decisions.classes, row, |p| format!("{p:?}"));
+        let mut cells =
+            needed.first_cells(decisions.label(row).unwrap_or(""), row, |p| format!("{p:?}"));
         if has_times {
             let seconds = recordings.get(&row.key.recording).map_or(0.0, |facts| facts.seconds);
             cells.extend(times(&annotation(decisions, row, seconds)));
@@ -186,7 +187,7 @@ fn text_grid(decisions: &Decisions, seconds: f64) -> String {
         (name.into(), decisions.rows.iter().filter_map(mark).collect())
     };
     let label = |row: &Decision| {
-        Some(row.mark().map_or(&*decisions.classes[row.class], |mark| mark.name()).into())
+        Some(row.mark().map_or(shown_label(decisions, row), |mark| mark.name()).into())
     };
     let probability = |row: &Decision| {
         let doubt = if row.unfamiliar { " unfamiliar" } else { "" };

@@ -17,6 +17,17 @@ use crate::Advise;
 const MAX_REPORTED_ROWS: usize = 200;
 const MAX_TOTALS: usize = 24;
 
+/// A decision's class, or `?` if the model abstained. WFDB has the same mark for a beat or a rhythm
+/// that was not classified.
+pub fn shown_label<'a>(decisions: &'a Decisions, row: &Decision) -> &'a str {
+    decisions.label(row).unwrap_or("?")
+}
+
+/// What to call the decisions that no summary counts.
+fn doubtful_name(decisions: &Decisions) -> &'static str {
+    if decisions.rows.iter().any(|row| row.abstained) { "Unanswered" } else { "Unfamiliar" }
+}
+
 /// A report with the classes over time.
 pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
     let decisions = &predicted.decisions;
@@ -25,7 +36,12 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
     add_sleep(&mut document, predicted);
     let courses = predicted.courses();
     let recordings = Vec::from_iter(courses.iter().map(over_time));
-    report::time::add_timelines(&mut document, &decisions.classes, &recordings, "Unfamiliar");
+    report::time::add_timelines(
+        &mut document,
+        &decisions.classes,
+        &recordings,
+        doubtful_name(decisions),
+    );
 
     let mut listed =
         Table::new(header(decisions)).rows(rows(decisions, percent).take(MAX_REPORTED_ROWS));
@@ -91,11 +107,11 @@ impl Needed {
     /// The cells of `row` up to where any times stand, with its probabilities in this `format`.
     pub(crate) fn first_cells(
         self,
-        classes: &[String],
+        label: &str,
         row: &Decision,
         format: fn(f64) -> String,
     ) -> Vec<String> {
-        let mut cells = vec![row.id.clone(), classes[row.class].clone()];
+        let mut cells = vec![row.id.clone(), label.into()];
         cells.extend(row.probabilities.iter().copied().map(format));
         cells.push(row.unfamiliar.to_string());
         cells.extend(self.lacking.then(|| row.lacking.join(" ")));
@@ -121,7 +137,8 @@ pub fn header(decisions: &Decisions) -> Vec<String> {
 pub fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
     let needed = Needed::by(decisions);
     let cells = move |row| {
-        [needed.first_cells(&decisions.classes, row, format), needed.last_cells(row)].concat()
+        [needed.first_cells(shown_label(decisions, row), row, format), needed.last_cells(row)]
+            .concat()
     };
     decisions.rows.iter().map(cells)
 }
@@ -135,8 +152,11 @@ pub fn add_sleep(document: &mut Document, predicted: &Predicted) {
         document.paragraph("All of a recording counts as time in bed. Cut it to the lights for a true latency, WASO and efficiency.");
     }
     if nights.values().any(|night| night.unfamiliar > 0.0) {
-        document.paragraph("Unfamiliar epochs count as neither sleep nor wake, so the other times can be wrong by that \
-             much. The efficiency is that of the rest.");
+        document.paragraph(format!(
+            "{} epochs count as neither sleep nor wake, so the other times can be wrong by that \
+             much. The efficiency is that of the rest.",
+            doubtful_name(&predicted.decisions)
+        ));
     }
 }
 
@@ -154,7 +174,7 @@ fn totals(decisions: &Decisions, courses: &[Course<'_>]) -> Table {
         }
     } else {
         for row in &decisions.rows {
-            if row.unfamiliar {
+            if row.is_doubtful() {
                 unfamiliar += 1.0;
             } else {
                 *amounts.entry(&decisions.classes[row.class]).or_default() += 1.0;
@@ -174,8 +194,9 @@ fn totals(decisions: &Decisions, courses: &[Course<'_>]) -> Table {
     if unfamiliar == 0.0 {
         return table;
     }
+    let name = doubtful_name(decisions);
     let left_out = percent(unfamiliar / (unfamiliar + total));
     table
-        .rows([["Unfamiliar".into(), format!("{unfamiliar:.decimals$}"), "–".into()]])
-        .caption(format!("Shares leave out the {left_out} that is unfamiliar"))
+        .rows([[name.into(), format!("{unfamiliar:.decimals$}"), "–".into()]])
+        .caption(format!("Shares leave out the {left_out} that is {}", name.to_lowercase()))
 }

@@ -1,5 +1,6 @@
 //! The tables and charts of an evaluation.
 
+mod abstention;
 mod screening;
 
 use evaluate::learn_core::{FeatureTable, Severity};
@@ -166,6 +167,9 @@ pub fn add_summary(
     if let Some(point) = &evaluation.operating_point {
         screening::add_operating_point(document, point);
     }
+    if let Some(answered) = &evaluation.abstention {
+        abstention::add_scores(document, answered);
+    }
     time::add_episodes(document, evaluation);
     for table in gains {
         document.table(table);
@@ -268,6 +272,7 @@ pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
         screening::add_precision_and_recall(document, evaluation);
     }
     add_reliability(document, &evaluation.reliability);
+    abstention::add_curve(document, evaluation);
     if !evaluation.per_subject.is_empty() {
         add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
     }

@@ -52,6 +52,9 @@ pub(crate) struct Evaluate {
     /// Write each row's held-out prediction
     #[arg(long, value_name = "FILE.csv", value_parser = common::ending("csv"))]
     predictions: Option<PathBuf>,
+    /// Also score only the rows that are familiar, and at least this sure
+    #[arg(long, value_name = "P", value_parser = common::probability)]
+    abstain: Option<f64>,
     /// Also give the scores for each value of these columns of the manifest or table
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
@@ -86,6 +89,7 @@ impl Evaluate {
             permutations: self.permutations.map_or(0, usize::from),
             by: self.by.clone(),
             episodes: self.episodes.clone(),
+            abstain: self.abstain,
         };
         experiment.adapt = self.adapt.map(|count| Adapting {
             recordings: count.map(usize::from),

@@ -54,6 +54,9 @@ pub(crate) struct Predict {
     /// Merge neighbouring windows, or a speaker's utterances, of one class into episodes
     #[arg(long)]
     episodes: bool,
+    /// Give no class to a row that is unfamiliar, or less sure than this probability
+    #[arg(long, value_name = "P", value_parser = common::probability)]
+    abstain: Option<f64>,
     /// For a model of sleep stages, print only each night's statistics
     #[arg(long)]
     statistics: bool,
@@ -126,6 +129,7 @@ impl Predict {
             per_subject: self.per_subject,
             episodes: self.episodes,
             statistics: self.statistics,
+            abstain: self.abstain,
             save_utterances: self.save_utterances.clone(),
         }
     }

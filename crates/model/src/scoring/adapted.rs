@@ -9,8 +9,8 @@ use learn_core::{Categories, Code, Error, FeatureTable, Finding, list};
 use serde::Serialize;
 
 use super::division::{Adapting, Person};
-use crate::blueprint::Extent;
-use crate::{Blueprint, Known, Learner, Trained};
+use super::source::Source;
+use crate::{Known, Learner, Trained};
 
 const SPANNED_NONE: &str = "their rows did not span the classes";
 
@@ -33,22 +33,22 @@ pub struct Adaptation {
     pub unchanged: Vec<String>,
 }
 
-/// A blueprint whose models are adapted to each person whom they are asked about.
-pub(super) struct AdaptedBlueprint<'a> {
-    blueprint: &'a Blueprint,
+/// A source whose models are adapted to each person whom they are asked about.
+pub(super) struct AdaptedSource<'a> {
+    source: Source<'a>,
     adapting: Adapting,
     /// The people, in the order of the subjects' codes.
     people: Vec<Person>,
 }
 
-impl<'a> AdaptedBlueprint<'a> {
+impl<'a> AdaptedSource<'a> {
     pub(super) fn new(
-        blueprint: &'a Blueprint,
+        source: Source<'a>,
         adapting: Adapting,
         study: &Study,
     ) -> Result<Self, evaluate::Error> {
         let people = adapting.divide(study.table(), study.splits())?;
-        Ok(Self { blueprint, adapting, people })
+        Ok(Self { source, adapting, people })
     }
 
     /// The evaluation's rivals are then the modalities alone, as with no adaptation.
@@ -98,16 +98,16 @@ impl<'a> AdaptedBlueprint<'a> {
     }
 }
 
-impl Method for AdaptedBlueprint<'_> {
+impl Method for AdaptedSource<'_> {
     type Model = Trained;
     type Simple = Learner;
 
     fn check_table(&self, table: &FeatureTable) -> Result<(), Error> {
-        self.blueprint.check_table(table)
+        self.source.check_table(table)
     }
 
     fn fit_fold(&self, rows: &TrainingRows) -> Result<Trained, Error> {
-        self.blueprint.fit(rows, Extent::Everything)
+        self.source.fit_fold(rows)
     }
 
     /// The unadapted model is the last rival.
@@ -142,12 +142,12 @@ impl Method for AdaptedBlueprint<'_> {
     }
 
     fn stand_ins(&self) -> Vec<StandIn<'_, Learner>> {
-        let stand_ins = self.blueprint.stand_ins().into_iter();
+        let stand_ins = self.source.stand_ins().into_iter();
         stand_ins.map(|stand_in| StandIn { is_exact: false, ..stand_in }).collect()
     }
 
     fn smooths(&self) -> bool {
-        self.blueprint.smooths()
+        self.source.smooths()
     }
 }
 

@@ -2,17 +2,20 @@
 
 mod adapted;
 mod division;
+mod source;
 
 pub use adapted::Adaptation;
-use adapted::AdaptedBlueprint;
+use adapted::AdaptedSource;
 pub use division::Adapting;
 use evaluate::{
     Answer, Comparison, Evaluation, Extras, FoldModel, Method, Rival, StandIn, Study, TrainingRows,
 };
 use learn_core::{Error, FeatureTable, Finding, Sequences, Threshold};
 use serde::Serialize;
+use source::Source;
 
 use crate::blueprint::Extent;
+use crate::doubt::doubted_rows;
 use crate::trained::Judgement;
 use crate::{Blueprint, Learner, Trained};
 
@@ -62,11 +65,27 @@ impl Blueprint {
         extras: &Extras,
         adapting: Option<Adapting>,
     ) -> Result<Assessment, evaluate::Error> {
+        let extent = match (&adapting, extras.abstain) {
+            (Some(_), _) => Extent::Everything,
+            (None, Some(_)) => Extent::Flags,
+            (None, None) => Extent::Scores,
+        };
+        Source::Blueprint(self, extent).assess(study, extras, adapting)
+    }
+}
+
+impl Source<'_> {
+    fn assess(
+        self,
+        study: &Study,
+        extras: &Extras,
+        adapting: Option<Adapting>,
+    ) -> Result<Assessment, evaluate::Error> {
         let (mut evaluation, adaptation) = match adapting {
-            None => (study.evaluate(self, extras)?, None),
+            None => (study.evaluate(&self, extras)?, None),
             Some(adapting) => {
                 let (evaluation, adaptation) =
-                    AdaptedBlueprint::new(self, adapting, study)?.evaluate(study, extras)?;
+                    AdaptedSource::new(self, adapting, study)?.evaluate(study, extras)?;
                 (evaluation, Some(adaptation))
             }
         };
@@ -81,6 +100,14 @@ impl Trained {
     fn answer(&self, table: &FeatureTable, rows: &[usize]) -> Result<Answer, Error> {
         let tested = table.select_rows(rows);
         let Judgement { opinion, verdicts } = self.judge(&tested)?;
+        let mut unfamiliar = doubted_rows(&tested);
+        for verdict in &verdicts {
+            let judged = verdict.opinion.rows.iter().zip(&verdict.familiarity);
+            unfamiliar.extend(
+                judged.filter(|(_, familiarity)| familiarity.is_flagged).map(|(row, _)| row),
+            );
+        }
+        let unfamiliar = unfamiliar.into_iter().map(|position| rows[position]).collect();
         let mut rivals = Vec::new();
         if self.branches.len() > 1 {
             let sequences = Sequences::of(&tested);
@@ -92,7 +119,7 @@ impl Trained {
                 ));
             }
         }
-        Ok(Answer { opinion: opinion.renumbered(rows), rivals })
+        Ok(Answer { opinion: opinion.renumbered(rows), unfamiliar, rivals })
     }
 }
 
@@ -120,7 +147,7 @@ impl Method for Blueprint {
     }
 
     fn fit_fold(&self, rows: &TrainingRows) -> Result<Trained, Error> {
-        self.fit(rows, Extent::Probabilities)
+        self.fit(rows, Extent::Scores)
     }
 
     fn answer(
