@@ -3,7 +3,7 @@
 use learn_core::{FeatureTable, is_answered};
 use serde::Serialize;
 
-use crate::uncertainty::share;
+use crate::uncertainty::Designs;
 use crate::{Predictions, Share};
 
 /// The scores of the rows that a model still answers when it may abstain.
@@ -39,20 +39,21 @@ impl Abstention {
         classes: &[String],
         below: f64,
     ) -> Self {
+        let designs = Designs::new(table, tested);
         let is_given = |index: usize| tested.is_answered(index, below);
         let is_right = |index: usize| tested.truth[index] == tested.predicted[index];
         let of_class = |(class, name): (usize, &String)| {
             let is_its = |index: usize| tested.truth[index] == class;
             AnsweredClass {
                 class: name.clone(),
-                answered: share(table, tested, is_its, is_given),
-                accuracy: share(table, tested, |index| is_its(index) && is_given(index), is_right),
+                answered: designs.share(is_its, is_given),
+                accuracy: designs.share(|index| is_its(index) && is_given(index), is_right),
             }
         };
         Self {
             below,
-            answered: share(table, tested, |_| true, is_given),
-            accuracy: share(table, tested, is_given, is_right),
+            answered: designs.share(|_| true, is_given),
+            accuracy: designs.share(is_given, is_right),
             per_class: classes.iter().enumerate().map(of_class).collect(),
         }
     }

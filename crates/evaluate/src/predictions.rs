@@ -44,19 +44,6 @@ pub struct SubjectScores {
     pub uar: f64,
 }
 
-/// How the rows that share a value, such as one site's, fared.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct PartScores {
-    /// The value. It is empty for the rows that have none.
-    pub value: String,
-    /// The number of rows that have the value.
-    pub n: usize,
-    /// The share of them that were right.
-    pub accuracy: f64,
-    /// The mean recall of the classes that they have.
-    pub uar: f64,
-}
-
 /// The rows whose class was chosen with about the same probability.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct ConfidenceBin {
@@ -155,7 +142,10 @@ impl Predictions {
     }
 
     /// For each of the table's `values` that was tested, the positions of its rows.
-    fn parts<'a>(&self, values: &'a Categories) -> Result<Vec<(&'a String, Vec<usize>)>, Error> {
+    pub(crate) fn parts<'a>(
+        &self,
+        values: &'a Categories,
+    ) -> Result<Vec<(&'a String, Vec<usize>)>, Error> {
         let mut parts: Vec<_> = values.names().iter().map(|name| (name, Vec::new())).collect();
         for (index, &row) in self.rows.iter().enumerate() {
             parts[*values.codes().get(row).ok_or(Error::Unpaired)?].1.push(index);
@@ -164,14 +154,13 @@ impl Predictions {
         Ok(parts)
     }
 
-    /// The scores for each of `values`, which has one for each row of the table.
-    pub fn by(&self, values: &Categories) -> Result<Vec<PartScores>, Error> {
+    pub(crate) fn per_subject(&self, table: &FeatureTable) -> Result<Vec<SubjectScores>, Error> {
+        let Some(subjects) = table.subjects() else { return Ok(Vec::new()) };
         let mut scores = Vec::new();
-        for (value, members) in self.parts(values)? {
-            let pairs = members.iter().map(|&index| (self.truth[index], self.predicted[index]));
-            let confusion = Confusion::tally(self.probabilities.ncols(), pairs)?;
-            scores.push(PartScores {
-                value: value.clone(),
+        for (subject, members) in self.parts(subjects)? {
+            let confusion = self.confusion_at(&members)?;
+            scores.push(SubjectScores {
+                subject: subject.clone(),
                 n: members.len(),
                 accuracy: confusion.accuracy(),
                 uar: confusion.uar(),
@@ -180,15 +169,10 @@ impl Predictions {
         Ok(scores)
     }
 
-    pub(crate) fn per_subject(&self, table: &FeatureTable) -> Result<Vec<SubjectScores>, Error> {
-        let Some(subjects) = table.subjects() else { return Ok(Vec::new()) };
-        let named = |PartScores { value, n, accuracy, uar }| SubjectScores {
-            subject: value,
-            n,
-            accuracy,
-            uar,
-        };
-        Ok(self.by(subjects)?.into_iter().map(named).collect())
+    /// The confusion of the tested rows at these `positions`.
+    pub(crate) fn confusion_at(&self, positions: &[usize]) -> Result<Confusion, Error> {
+        let pairs = positions.iter().map(|&index| (self.truth[index], self.predicted[index]));
+        Ok(Confusion::tally(self.probabilities.ncols(), pairs)?)
     }
 
     /// The scores of one decision for each subject, from the mean of their rows' probabilities.

@@ -3,7 +3,7 @@
 use learn_core::FeatureTable;
 use serde::Serialize;
 
-use crate::uncertainty::share;
+use crate::uncertainty::Designs;
 use crate::{Predictions, Share};
 
 /// How the positive class fared on held-out rows. A rate is `None` if no row bears on it.
@@ -33,16 +33,34 @@ impl Screening {
     ) -> Option<Self> {
         let thresholds = || tested.thresholds.iter().flatten();
         let positive = thresholds().next()?.class;
-        let is_positive = |index: usize| tested.truth[index] == positive;
         let is_called = |index: usize| tested.predicted[index] == positive;
-        let is_right = |index: usize| is_positive(index) == is_called(index);
+        let is_right = |index: usize| (tested.truth[index] == positive) == is_called(index);
+        let designs = Designs::new(table, tested);
+        let [sensitivity, specificity] =
+            Self::rates_among(&designs, tested, &Vec::from_iter(0..tested.rows.len()));
         Some(Self {
             positive: classes.get(positive)?.clone(),
             thresholds: thresholds().map(|threshold| threshold.at_least).collect(),
-            sensitivity: share(table, tested, is_positive, is_right),
-            specificity: share(table, tested, |index| !is_positive(index), is_right),
-            precision: share(table, tested, is_called, is_right),
-            negative_predictive_value: share(table, tested, |index| !is_called(index), is_right),
+            sensitivity,
+            specificity,
+            precision: designs.share(is_called, is_right),
+            negative_predictive_value: designs.share(|index| !is_called(index), is_right),
+        })
+    }
+
+    /// The sensitivity and the specificity among the tested rows at these `positions`, which ascend.
+    pub(crate) fn rates_among(
+        designs: &Designs<'_>,
+        tested: &Predictions,
+        positions: &[usize],
+    ) -> [Option<Share>; 2] {
+        [true, false].map(|is_positive| {
+            let positive = tested.thresholds.iter().flatten().next()?.class;
+            let counts = |index: usize| {
+                (tested.truth[index] == positive) == is_positive
+                    && positions.binary_search(&index).is_ok()
+            };
+            designs.share(counts, |index| (tested.predicted[index] == positive) == is_positive)
         })
     }
 }

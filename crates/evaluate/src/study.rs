@@ -9,8 +9,8 @@ use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Abstention, Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, Permuter,
-    Scrambled, Splits, Timeline, complete_labels, permutation_test, pool,
+    Abstention, Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, PartScores,
+    Permuter, Scrambled, Splits, Timeline, complete_labels, permutation_test, pool,
 };
 
 /// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
@@ -194,7 +194,9 @@ impl Study {
         };
         evaluation.abstention = extras.abstain.map(abstain);
         for (name, values) in attributes {
-            evaluation.by.insert(name.clone(), evaluation.predictions.by(values)?);
+            evaluation
+                .by
+                .insert(name.clone(), PartScores::of_each(table, &evaluation.predictions, values)?);
         }
         if let count @ 1.. = extras.permutations {
             let uar = evaluation.scores.uar;

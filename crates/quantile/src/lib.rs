@@ -103,3 +103,26 @@ pub fn wilson_interval(share: f64, trials: f64) -> [f64; 2] {
     let reach = (k * share * (1.0 - share) + k * k / 4.0).sqrt() / (1.0 + k);
     [(centre - reach).max(0.0).min(share), (centre + reach).min(1.0).max(share)]
 }
+
+/// The chance that Student's t with this many degrees of `freedom` lies further from 0 than `t`.
+///
+/// ```
+/// // The tabulated 5% points.
+/// for (t, freedom) in [(12.706, 1), (4.303, 2), (2.571, 5), (2.228, 10), (1.984, 100)] {
+///     assert!((quantile::student_two_sided(t, freedom) - 0.05).abs() < 1e-4);
+/// }
+/// ```
+pub fn student_two_sided(t: f64, freedom: usize) -> f64 {
+    // For whole degrees of freedom, the chance of lying within is a finite series in this angle's cosine.
+    let angle = (t.abs() / (freedom.max(1) as f64).sqrt()).atan();
+    let is_odd = !freedom.max(1).is_multiple_of(2);
+    let mut term = if is_odd { angle.cos() } else { 1.0 };
+    let mut sum = 0.0;
+    for power in (usize::from(is_odd)..freedom.saturating_sub(1)).step_by(2) {
+        sum += term;
+        term *= angle.cos().powi(2) * (power + 1) as f64 / (power + 2) as f64;
+    }
+    let series = angle.sin() * sum;
+    let within = if is_odd { (angle + series) * std::f64::consts::FRAC_2_PI } else { series };
+    (1.0 - within).max(0.0)
+}

@@ -1,12 +1,13 @@
 //! The tables and charts of an evaluation.
 
 mod abstention;
+mod parts;
 mod screening;
 
 use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
-    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, PartScores, Rates, Roc,
-    RocPoint, Scores, SubjectScores,
+    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint,
+    Scores, SubjectScores,
 };
 
 use crate::stress::add_stress;
@@ -62,6 +63,10 @@ pub fn add_audit(document: &mut Document, findings: &[Finding]) {
          background or time, and a gap between shuffled and held-out scores. Other leaks are possible.",
         if findings.is_empty() { "Nothing was found." } else { "" }
     ));
+}
+
+fn p_value(p: f64) -> String {
+    if p < 0.001 { format!("{p:.0e}") } else { format!("{p:.3}") }
 }
 
 fn between(interval: Interval) -> String {
@@ -184,12 +189,7 @@ pub fn add_summary(
         document.table(confusion(people).caption("One decision for each person"));
     }
     for (name, parts) in &evaluation.by {
-        let row = |part: &PartScores| {
-            let value = if part.value.is_empty() { "(unknown)" } else { &part.value };
-            [value.into(), part.n.to_string(), percent(part.uar), percent(part.accuracy)]
-        };
-        let table = Table::new([name, "Rows", "UAR", "Accuracy"]).rows(parts.iter().map(row));
-        document.table(table.caption(format!("Scores by {name}")));
+        parts::add_scores_by(document, name, parts);
     }
 }
 

@@ -4,6 +4,8 @@
 //! and the interval is never narrower than separate rows would make it. The factors for that were set by
 //! simulation, and `tests/coverage.rs` holds them to their promise.
 
+mod subsets;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once_with;
 
@@ -11,6 +13,8 @@ use learn_core::{Factor, FeatureTable, Grouping, map_jobs, seeded};
 use quantile::Z_95 as Z;
 use rand::Rng;
 use serde::Serialize;
+
+pub(crate) use subsets::Designs;
 
 use crate::Predictions;
 
@@ -27,6 +31,13 @@ pub struct Interval {
     pub low: f64,
     /// The interval's upper end.
     pub high: f64,
+}
+
+impl Interval {
+    /// The interval that has this `reach` on each side of a `difference` of two shares.
+    fn around(difference: f64, reach: f64) -> Self {
+        Self { low: (difference - reach).max(-1.0), high: (difference + reach).min(1.0) }
+    }
 }
 
 /// Intervals for the headline scores. They cover the draw of subjects and of rows.
@@ -55,15 +66,14 @@ pub struct Share {
     pub interval: Option<Interval>,
 }
 
-/// One result against another on the same rows.
+/// One UAR against another.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Comparison {
     /// How far the first UAR is above the second.
     pub uar_difference: f64,
     /// The interval for `uar_difference`.
     pub interval: Interval,
-    /// The two-sided chance of a difference as large, if each subject's two results could as well
-    /// have been swapped.
+    /// The two-sided chance of a difference as large, if there were truly none.
     pub p_value: f64,
 }
 
@@ -78,7 +88,7 @@ struct Cell {
 /// are the classes, and the accuracy has only one.
 struct Tallies {
     /// For each subject, a cell for each stratum that they have.
-    groups: Vec<BTreeMap<usize, Cell>>,
+    groups: BTreeMap<usize, BTreeMap<usize, Cell>>,
     totals: BTreeMap<usize, Cell>,
 }
 
@@ -94,7 +104,7 @@ impl Tallies {
                 cell.credit += credit;
             }
         }
-        Self { groups: groups.into_values().collect(), totals }
+        Self { groups, totals }
     }
 
     fn strata(&self) -> f64 {
@@ -111,10 +121,9 @@ impl Tallies {
         self.part(&self.totals)
     }
 
-    /// The variance that the differences between groups imply (a cluster-robust estimate).
-    fn variance(&self) -> f64 {
-        let mut variance = 0.0;
-        for group in &self.groups {
+    /// How far each group pulls the score, by the group's code.
+    fn influences(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.groups.iter().map(|(&code, group)| {
             let mut influence = 0.0;
             for (stratum, cell) in group {
                 let total = self.totals[stratum];
@@ -123,9 +132,13 @@ impl Tallies {
                 let others = (1.0 - share).max(f64::EPSILON);
                 influence += (cell.credit - share * total.credit) / total.rows / others.sqrt();
             }
-            variance += (influence / self.strata()).powi(2);
-        }
-        variance
+            (code, influence / self.strata())
+        })
+    }
+
+    /// The variance that the differences between groups imply (a cluster-robust estimate).
+    fn variance(&self) -> f64 {
+        self.influences().map(|(_, influence)| influence.powi(2)).sum()
     }
 
     /// How many independent trials the score is worth, if each stratum has `count` of them.
@@ -140,7 +153,7 @@ impl Tallies {
 
     fn trials_in_groups(&self) -> f64 {
         self.trials(|stratum| {
-            self.groups.iter().filter(|cells| cells.contains_key(&stratum)).count() as f64
+            self.groups.values().filter(|cells| cells.contains_key(&stratum)).count() as f64
         })
     }
 }
@@ -166,15 +179,8 @@ struct Design {
 impl Design {
     /// Goes by the coarsest factor of which several groups were tested, if there is one.
     fn new(table: &FeatureTable, tested: &Predictions) -> Option<Self> {
-        Self::factors(table, tested).find_map(|factor| Self::by(&factor, table, tested))
-    }
-
-    /// The design of the tested rows at these `positions`. It goes by the same factor as that of them
-    /// all, so that one person's windows never pass for several people.
-    fn among(table: &FeatureTable, tested: &Predictions, positions: &[usize]) -> Option<Self> {
-        let factor = Self::factors(table, tested)
-            .find(|factor| Self::by(factor, table, tested).is_some())?;
-        Self::by(&factor, table, &tested.at(positions))
+        let copies = table.copies();
+        Self::factors(table, tested).find_map(|factor| Self::by(&factor, &copies, tested))
     }
 
     /// The factors that an interval may go by, the coarsest first.
@@ -188,7 +194,8 @@ impl Design {
             .chain(once_with(|| Factor::new(Grouping::Block, table.groups())))
     }
 
-    fn by(factor: &Factor, table: &FeatureTable, tested: &Predictions) -> Option<Self> {
+    /// `all_copies` has the family of each row of the table.
+    fn by(factor: &Factor, all_copies: &[usize], tested: &Predictions) -> Option<Self> {
         let codes = tested.rows.iter().map(|&row| factor.groups.get(row).copied());
         let codes: Vec<usize> = codes.collect::<Option<_>>()?;
         let by_class = Tallies::new(codes.iter().zip(&tested.truth).map(|(&g, &c)| (g, c, 0.0)));
@@ -201,7 +208,6 @@ impl Design {
             Factor::new(factor.grouping.clone(), &codes).has_one_class_each(&tested.truth);
         let estimated_means = if is_nested { classes } else { 1 };
 
-        let all_copies = table.copies();
         let copies = Vec::from_iter(tested.rows.iter().filter_map(|&row| all_copies.get(row)));
         let mut groups_by_family = vec![0.0; all_copies.len()];
         for (&&family, _) in BTreeSet::from_iter(copies.iter().zip(&codes)) {
@@ -312,27 +318,6 @@ pub(crate) fn intervals(table: &FeatureTable, tested: &Predictions) -> Option<In
     })
 }
 
-/// The share that `is_right` among the tested rows that `counts`, if there are any. Both are given
-/// positions among the tested rows.
-pub(crate) fn share(
-    table: &FeatureTable,
-    tested: &Predictions,
-    counts: impl Fn(usize) -> bool,
-    is_right: impl Fn(usize) -> bool,
-) -> Option<Share> {
-    let positions = Vec::from_iter((0..tested.rows.len()).filter(|&index| counts(index)));
-    if positions.is_empty() {
-        return None;
-    }
-    let credit = |index: usize| f64::from(is_right(positions[index]));
-    let interval = Design::among(table, tested, &positions).map(|design| {
-        // No guess has a known share, so none is near it.
-        design.interval(&design.tallies(|_| 0, credit), f64::INFINITY)
-    });
-    let n = positions.len();
-    Some(Share { value: (0..n).map(credit).sum::<f64>() / n as f64, n, interval })
-}
-
 /// Compares two sets of predictions of the same rows, unless only one of several recordings was tested.
 pub(crate) fn paired(
     table: &FeatureTable,
@@ -345,7 +330,7 @@ pub(crate) fn paired(
     let tallies = design.tallies(|index| a.truth[index], lead);
     let uar_difference = tallies.score();
 
-    let parts: Vec<f64> = tallies.groups.iter().map(|group| tallies.part(group)).collect();
+    let parts: Vec<f64> = tallies.groups.values().map(|group| tallies.part(group)).collect();
     let as_large = map_jobs(SWAPS, |draw| {
         let mut rng = seeded(seed, (SWAPS + draw) as u64);
         let swapped: f64 = parts.iter().map(|&part| if rng.r#gen() { part } else { -part }).sum();
@@ -356,10 +341,6 @@ pub(crate) fn paired(
     let disagreement = design.tallies(|index| a.truth[index], |index| lead(index).abs()).score();
     let among_rows = (disagreement - uar_difference.powi(2)) / tallies.trials_in_rows();
     let variance = tallies.variance().max(among_rows) * design.inflation(f64::INFINITY);
-    let reach = design.t * variance.sqrt();
-    let interval = Interval {
-        low: (uar_difference - reach).max(-1.0),
-        high: (uar_difference + reach).min(1.0),
-    };
+    let interval = Interval::around(uar_difference, design.t * variance.sqrt());
     Some(Comparison { uar_difference, interval, p_value })
 }
