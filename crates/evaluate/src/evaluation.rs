@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::folds::Answers;
 use crate::predictions::calibration_error;
 use crate::{
-    Abstention, Comparison, ConfidenceBin, EpisodeScores, Error, Importance, Intervals, Night,
-    PartScores, Permutations, Predictions, Scores, Screening, Splits, Stressed, SubjectScores,
-    Timeline, complete_labels, uncertainty,
+    Abstention, Comparison, ComponentSummary, ConfidenceBin, EpisodeScores, Error, Importance,
+    Intervals, Night, PartScores, Permutations, Predictions, Scores, Screening, Splits, Stressed,
+    SubjectScores, Timeline, complete_labels, uncertainty,
 };
 
 /// The scores of a method on held-out rows, and what a reader of them should know.
@@ -70,6 +70,9 @@ pub struct Evaluation {
     /// The settings that a [`Study`](crate::Study)'s search chose, each with its number of folds.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub chosen: BTreeMap<String, usize>,
+    /// What each PCA step of a study's models keeps and loses.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub components: Vec<ComponentSummary>,
     /// What the features contribute, most first, if a study was asked for that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
@@ -146,6 +149,7 @@ impl Evaluation {
             trustworthy: true,
             findings: Vec::new(),
             chosen: BTreeMap::new(),
+            components: Vec::new(),
             importance: Vec::new(),
             behind_best: None,
             skipped: Vec::new(),

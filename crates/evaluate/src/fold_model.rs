@@ -3,6 +3,8 @@
 use learn_core::{Error, Finding, Predict, Threshold};
 use ndarray::{Array2, ArrayView2};
 
+use crate::ComponentSummary;
+
 /// What a [`Method`](crate::Method) fits. By default it has nothing to tell.
 pub trait FoldModel: Predict + Send {
     /// The settings that were chosen in fitting it. It is empty if there was no choice.
@@ -18,6 +20,14 @@ pub trait FoldModel: Predict + Send {
     /// What fitting it showed that a user should know.
     fn doubts(&self) -> Vec<Finding> {
         Vec::new()
+    }
+
+    /// Each of its PCA steps, with what it loses of any `held_out` rows.
+    fn components(
+        &self,
+        _held_out: Option<ArrayView2<'_, f64>>,
+    ) -> Result<Vec<ComponentSummary>, Error> {
+        Ok(Vec::new())
     }
 }
 

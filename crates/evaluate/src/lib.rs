@@ -22,6 +22,7 @@
 mod abstention;
 mod across;
 
+mod components;
 mod confusion;
 
 mod cv;
@@ -51,6 +52,7 @@ mod uncertainty;
 pub use abstention::{Abstention, AnsweredClass};
 pub use across::Across;
 pub use audit;
+pub use components::{ComponentSummary, ComponentTrial};
 pub use confusion::{Confusion, Rates};
 pub use cv::{Cv, GivenSplit};
 pub use episodes::EpisodeScores;

@@ -4,13 +4,16 @@ use std::borrow::Cow;
 
 use learn_core::{Categories, Code, FeatureTable, Finding, Grouping, Provenance};
 
+use ndarray::Axis;
+
 use crate::folds::run_folds;
 use crate::gap::split_gaps;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Abstention, Across, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method, Night, PartScores,
-    Permuter, Scrambled, Splits, Timeline, complete_labels, permutation_test, pool,
+    Abstention, Across, ComponentSummary, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method,
+    Night, PartScores, Permuter, Scrambled, Splits, Timeline, complete_labels, permutation_test,
+    pool,
 };
 
 /// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
@@ -54,6 +57,7 @@ pub struct Extras {
 struct Seen {
     chosen: String,
     doubts: Vec<Finding>,
+    components: Vec<ComponentSummary>,
     importance: Option<Scrambled>,
     stressed: Vec<Vec<stress::Choice>>,
 }
@@ -156,6 +160,7 @@ impl Study {
             Ok(Seen {
                 chosen: model.chosen(),
                 doubts: model.doubts(),
+                components: model.components(Some(table.values().select(Axis(0), test).view()))?,
                 importance: with_importance.then(|| permuter.measure(model, test)).transpose()?,
                 stressed: stressed.collect::<Result<_, _>>()?,
             })
@@ -164,6 +169,7 @@ impl Study {
         let mut evaluation = Evaluation::of(table, &self.splits, answers)?;
         let mut importances = Vec::new();
         let mut stressed = Vec::new();
+        let mut components = Vec::new();
         for fold in folds {
             if !fold.chosen.is_empty() {
                 *evaluation.chosen.entry(fold.chosen).or_default() += 1;
@@ -175,8 +181,10 @@ impl Study {
             evaluation.add_findings(doubts);
             importances.extend(fold.importance);
             stressed.push(fold.stressed);
+            components.push(fold.components);
         }
         evaluation.stress = stress::scores(table, &stresses, &evaluation.predictions, &stressed)?;
+        evaluation.components = ComponentSummary::pooled(&components);
         evaluation.importance = permuter.rank(importances);
         Ok(evaluation)
     }

@@ -1,12 +1,15 @@
 //! Steps and a classifier, with what corrects their probabilities and what adapts them.
 
 use classify::{Classifier, FittedClassifier};
+use evaluate::ComponentTrial;
 use learn_core::{Chain, ClassWeights, Error, FittedChain, Opinion, Predict, Training, Transform};
 use ndarray::{Array2, ArrayView2};
 use reduce::{FittedStep, Step};
 
 use crate::search::CALIBRATION_ROWS;
-use crate::{Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted};
+use crate::{
+    Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted, components,
+};
 
 /// Any steps and any classifier.
 pub type Learner = Chain<Step, Classifier>;
@@ -45,6 +48,8 @@ pub struct Expert {
     pub population: Option<Population>,
     /// What moves one person's rows between the steps and the classifier, if it was adapted to their baseline.
     pub baseline: Option<Baseline>,
+    /// How each number of principal components fared, if that was searched.
+    pub component_trials: Vec<ComponentTrial>,
 }
 
 /// What fitting must give besides the classifier.
@@ -90,8 +95,11 @@ impl ExpertBlueprint {
             probabilities: searched.calibrated(searched.held_out.probabilities.clone()),
             rows: searched.held_out.rows,
         };
+        let component_trials =
+            components::trials(&self.search.candidates, &searched.inner_uars, &searched.model);
         Ok(FittedExpert {
             expert: Expert {
+                component_trials,
                 chain: searched.model,
                 calibration: searched.calibration,
                 population,
@@ -116,6 +124,11 @@ fn steps_before_adapting(chain: &FittedLearner, is_ring: bool) -> Vec<FittedStep
 }
 
 impl Expert {
+    /// An expert of which only the `chain` and its `calibration` are known.
+    pub fn new(chain: FittedLearner, calibration: Option<Calibration>) -> Self {
+        Self { chain, calibration, population: None, baseline: None, component_trials: Vec::new() }
+    }
+
     /// The calibrated probabilities of rows that have already been through the steps.
     pub(crate) fn classify(
         &self,
@@ -160,6 +173,7 @@ impl Expert {
             chain: FittedLearner { steps, classifier: FittedClassifier::Lda(model) },
             calibration: Some(calibration),
             population: Some(population.clone()),
+            component_trials: self.component_trials.clone(),
             baseline: None,
         }))
     }

@@ -25,6 +25,7 @@ mod adapting;
 mod blueprint;
 mod branch;
 mod calibration;
+mod components;
 mod courses;
 mod decision;
 mod doubt;

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::branch::{Verdict, flatten};
-use crate::{Branch, Decision, Decisions, Join, OperatingPoint, Transitions};
+use crate::{Branch, Decision, Decisions, Expert, Join, OperatingPoint, Top, Transitions};
 
 /// One or more branches, a way to join them, and a rule that turns the result into decisions.
 #[derive(Debug, Clone, PartialEq)]
@@ -165,6 +165,28 @@ impl Trained {
         }
         flatten(&mut opinion.probabilities, &familiarity, base_rates.as_deref());
         Ok(opinion)
+    }
+
+    /// Each expert that learns from features, with the columns that it takes. A concatenation's is last.
+    /// It has no name, and all the columns.
+    pub(crate) fn experts(&self) -> Vec<(Modality, &Expert)> {
+        let mut experts = Vec::from_iter(
+            self.branches.iter().map(|branch| (branch.modality.clone(), &branch.expert)),
+        );
+        if let Top::Concatenation(expert) = &self.join.top {
+            let columns = (0..self.columns.len()).collect();
+            experts.push((Modality { name: String::new(), columns }, expert));
+        }
+        experts
+    }
+
+    /// The rows of `values` that the [expert](Self::experts) of this `modality` can judge.
+    pub(crate) fn rows_for(&self, modality: &Modality, values: ArrayView2<'_, f64>) -> Vec<usize> {
+        if modality.is_sole() {
+            Branch::rows_with_all(&self.branches, values)
+        } else {
+            modality.rows_in(values)
+        }
     }
 
     /// `table` in the model's columns. Those of a modality that it lacks altogether are left empty.

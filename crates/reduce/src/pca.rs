@@ -68,11 +68,7 @@ impl Fit for Pca {
         if eigenvalues.is_empty() {
             return Err(Error::NoVariation);
         }
-        let count = match self.components {
-            Some(wanted) => wanted.min(eigenvalues.len()),
-            None => count_holding(&eigenvalues, self.variance),
-        };
-
+        let count = self.count_among(&eigenvalues);
         let mut axes = vectors.slice(s![.., ..count]).to_owned();
         if let Some(centred) = centred_if_wide {
             axes = matrix::product(centred.t(), axes.view());
@@ -82,6 +78,16 @@ impl Fit for Pca {
         }
         let variances = eigenvalues.iter().map(|value| value / (rows - 1) as f64).collect();
         Ok(Components { mean, axes, variances, whiten: self.whiten })
+    }
+}
+
+impl Pca {
+    /// How many components it keeps of those with these `variances`, which descend.
+    pub fn count_among(&self, variances: &[f64]) -> usize {
+        match self.components {
+            Some(wanted) => wanted.min(variances.len()),
+            None => count_holding(variances, self.variance),
+        }
     }
 }
 
@@ -127,6 +133,12 @@ impl Components {
         let scores = self.transform(rows)?;
         let rebuilt = self.inverse(scores.view())?;
         Ok((rebuilt - rows).map_axis(Axis(1), |gap| gap.dot(&gap)))
+    }
+
+    /// The share of the `rows`' squared distance from the training mean that reconstruction loses.
+    pub fn share_lost(&self, rows: ArrayView2<'_, f64>) -> Result<f64, Error> {
+        let lost = self.reconstruction_error(rows)?.sum();
+        Ok(lost / (&rows - &self.mean).pow2().sum().max(f64::MIN_POSITIVE))
     }
 
     /// What each score is divided by.

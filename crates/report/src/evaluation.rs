@@ -1,6 +1,7 @@
 //! The tables and charts of an evaluation.
 
 mod abstention;
+mod components;
 mod parts;
 mod screening;
 
@@ -9,6 +10,8 @@ use evaluate::{
     Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint,
     Scores, SubjectScores,
 };
+
+pub use components::describe_components;
 
 use crate::stress::add_stress;
 use crate::{Axis, Chart, Document, Table, percent, time};
@@ -216,6 +219,7 @@ fn further_scores(evaluation: &Evaluation) -> String {
             shuffled.p_value
         )
     }));
+    sentences.extend(evaluation.components.iter().map(describe_components));
     sentences.join(" ")
 }
 
@@ -276,6 +280,7 @@ pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     if !evaluation.per_subject.is_empty() {
         add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
     }
+    components::add_figures(document, &evaluation.components);
     if !evaluation.importance.is_empty() {
         add_importance(document, &evaluation.importance);
     }

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use learn_core::Modality;
+use model::evaluate::ComponentTrial;
 use model::{
     Baseline, Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, OperatingPoint,
     Population, Ranges, Top, Trained, TrainedOn, Transitions,
@@ -60,6 +61,8 @@ struct SavedExpert {
     population: Option<Population>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     baseline: Option<Baseline>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    component_trials: Vec<ComponentTrial>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,14 +74,16 @@ enum SavedTop {
 }
 
 impl From<Expert> for SavedExpert {
-    fn from(Expert { chain, calibration, population, baseline }: Expert) -> Self {
-        Self { chain, calibration, population, baseline }
+    fn from(Expert { chain, calibration, population, baseline, component_trials }: Expert) -> Self {
+        Self { chain, calibration, population, baseline, component_trials }
     }
 }
 
 impl From<SavedExpert> for Expert {
-    fn from(SavedExpert { chain, calibration, population, baseline }: SavedExpert) -> Self {
-        Self { chain, calibration, population, baseline }
+    fn from(
+        SavedExpert { chain, calibration, population, baseline, component_trials }: SavedExpert,
+    ) -> Self {
+        Self { chain, calibration, population, baseline, component_trials }
     }
 }
 

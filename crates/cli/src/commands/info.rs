@@ -62,6 +62,7 @@ impl Info {
             "classes": model.trained.classes,
             "trained_on": model.trained.trained_on,
             "operating_point": model.trained.operating_point,
+            "components": model.trained.components(None)?,
             "live": match pipeline::Predictor::new(&model).delay() {
                 Ok(delay) => json!({ "unit": delay.unit, "delay": delay.seconds }),
                 Err(refusal) => json!({ "refused": refusal.to_string() }),

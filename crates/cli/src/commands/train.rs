@@ -56,6 +56,7 @@ impl Train {
                 "normalise": recipe.normalise,
                 "trained_on": model.trained.trained_on,
                 "operating_point": model.trained.operating_point,
+                "components": model.trained.components(None)?,
                 "skipped": dataset.provenance.skipped,
                 "findings": findings,
             }));
@@ -122,6 +123,9 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
     ];
     let mut document = report::Document::new(title);
     document.table(report::Table::facts(("Recipe", &model.recipe.name), facts));
+    for summary in model.trained.components(None)? {
+        document.paragraph(report::evaluation::describe_components(&summary));
+    }
     if let Some(notice) = model.recipe.normalise.notice() {
         report::evaluation::add_findings(&mut document, &[notice]);
     }

@@ -8,9 +8,11 @@ pub use adapted::Adaptation;
 use adapted::AdaptedSource;
 pub use division::Adapting;
 use evaluate::{
-    Answer, Comparison, Evaluation, Extras, FoldModel, Method, Rival, StandIn, Study, TrainingRows,
+    Answer, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Rival, StandIn,
+    Study, TrainingRows,
 };
 use learn_core::{Error, FeatureTable, Finding, Sequences, Threshold};
+use ndarray::ArrayView2;
 use serde::Serialize;
 use source::Source;
 
@@ -134,6 +136,13 @@ impl FoldModel for Trained {
 
     fn doubts(&self) -> Vec<Finding> {
         Trained::doubts(self)
+    }
+
+    fn components(
+        &self,
+        held_out: Option<ArrayView2<'_, f64>>,
+    ) -> Result<Vec<ComponentSummary>, Error> {
+        Trained::components(self, held_out)
     }
 }
 

@@ -91,10 +91,8 @@ impl Model {
                     },
                     priors: priors.clone(),
                     expert: Expert {
-                        baseline: None,
-                        chain,
-                        calibration: self.calibration,
                         population: self.population,
+                        ..Expert::new(chain, self.calibration)
                     },
                     guard: self.guard,
                     ranges: self.ranges,
@@ -126,23 +124,16 @@ impl Fused {
         let calibration = self.calibration;
         let top = match (self.fusing, self.top) {
             (Fusing::Product, _) => Top::Product(calibration),
-            (Fusing::Stacking, Some(chain)) => {
-                Top::Stacking(Expert { baseline: None, chain, calibration, population: None })
-            }
+            (Fusing::Stacking, Some(chain)) => Top::Stacking(Expert::new(chain, calibration)),
             (Fusing::Concatenation, Some(chain)) => {
-                Top::Concatenation(Expert { baseline: None, chain, calibration, population: None })
+                Top::Concatenation(Expert::new(chain, calibration))
             }
             (_, None) => return Err(DAMAGED),
         };
         let branch = |Voter { modality, priors, model }| Branch {
             modality,
             priors,
-            expert: Expert {
-                baseline: None,
-                chain: model.parameters,
-                calibration: model.calibration,
-                population: None,
-            },
+            expert: Expert::new(model.parameters, model.calibration),
             guard: model.guard,
             ranges: model.ranges,
             levels: None,

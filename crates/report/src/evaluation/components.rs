@@ -1,0 +1,68 @@
+//! What a model's principal components keep, and what they lose.
+
+use evaluate::ComponentSummary;
+
+use crate::{Axis, Chart, Document, percent};
+
+/// Says how many components were kept, and how much that loses.
+pub fn describe_components(summary: &ComponentSummary) -> String {
+    let fewest = summary.kept.iter().min().unwrap_or(&0);
+    let most = summary.kept.iter().max().unwrap_or(&0);
+    let kept = if fewest == most { most.to_string() } else { format!("{fewest} to {most}") };
+    let whose = if summary.modality.is_empty() {
+        String::new()
+    } else {
+        format!(" of `{}`", summary.modality)
+    };
+    let held_out = summary
+        .reconstruction_error
+        .map_or(String::new(), |error| format!(", and {} of the held-out rows'", percent(error)));
+    format!(
+        "PCA keeps {kept} of {} components{whose}. Reconstruction from those loses {} of the training rows' variance{held_out}.",
+        summary.explained.len(),
+        percent(summary.training_error),
+    )
+}
+
+pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary]) {
+    if !summaries.is_empty() {
+        document.heading("Principal components");
+    }
+    for summary in summaries {
+        let kept = summary.kept.iter().sum::<usize>() as f64 / summary.kept.len() as f64;
+        let mut charts = vec![scree_plot(&summary.explained, kept)];
+        let mut caption =
+            describe_components(summary) + " The dashed line is the mean number kept.";
+        if !summary.searched.is_empty() {
+            let mut points = Vec::from_iter(
+                summary.searched.iter().map(|trial| (trial.components, 100.0 * trial.inner_uar)),
+            );
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let x = Axis::covering("Components", points.iter().map(|point| point.0));
+            let y = Axis::covering("Inner UAR (%)", points.iter().map(|point| point.1));
+            charts.push(Chart::new("Score against the number kept", x, y).marked_line("", points));
+            caption += " The search's scores are from within the training rows, so the best is a little high.";
+        }
+        document.figure(charts, caption);
+    }
+}
+
+/// The variance of each component, as far as twice the number that is `kept`.
+fn scree_plot(explained: &[f64], kept: f64) -> Chart {
+    const LEAST_SHOWN: usize = 30;
+    let shown = &explained[..explained.len().min(LEAST_SHOWN.max(2 * kept as usize))];
+    let mut so_far = 0.0;
+    let sums = shown.iter().map(|share| {
+        so_far += share;
+        so_far
+    });
+    let point = |(index, share): (usize, f64)| ((index + 1) as f64, 100.0 * share);
+    Chart::new(
+        "Scree plot",
+        Axis::counting("Component", 1, shown.len()),
+        Axis::linear("Variance (%)", 0.0, 100.0),
+    )
+    .marked_line("each", shown.iter().copied().enumerate().map(point))
+    .marked_line("so far", sums.enumerate().map(point))
+    .guide((kept, 0.0), (kept, 100.0))
+}
