@@ -138,6 +138,17 @@ pub enum Error {
          recipe that cuts windows, on long recordings that have annotations"
     )]
     NoWindows,
+    /// Tables that are to be ranked differ on a row.
+    #[error(
+        "these tables have other features of the same rows, so they would be ranked, but they differ on \
+         the {what} of `{id}`; correct it, or give each row an `id` that is the same in all of them"
+    )]
+    TablesDisagree {
+        /// `label` or `subject`.
+        what: &'static str,
+        /// The row's id.
+        id: String,
+    },
     /// Two results cannot be compared row for row.
     #[error("a comparison needs results on the same folds, with at least two recordings tested")]
     Unpaired,

@@ -22,6 +22,9 @@ pub use {evaluate, extract, model, reduce};
 pub struct Run {
     /// The recipe's name.
     pub recipe: String,
+    /// The table that it learnt from, if several of the same rows were ranked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
     /// The classifier's kind, or how the modalities were fused.
     pub classifier: &'static str,
     /// Whether each speaker's rows were scaled by their own statistics.

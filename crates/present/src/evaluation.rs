@@ -63,7 +63,8 @@ impl EvaluationPage<'_> {
         let outcomes = &self.outcomes.0;
         let title = |outcome: &Outcome| &self.titles[outcome.best().position];
         if let [only] = &outcomes[..] {
-            let mut document = Document::new(format!("{} on {}", title(only), self.input));
+            let input = only.best().run.table.as_ref().unwrap_or(&self.input);
+            let mut document = Document::new(format!("{} on {input}", title(only)));
             self.add_outcome(&mut document, only);
             add_details(&mut document, only.best())?;
             return Ok(document);
@@ -91,9 +92,15 @@ impl EvaluationPage<'_> {
         let ranked = &outcome.ranked;
         let mut best = outcome.best().run.assessment.evaluation.clone();
         best.findings = (self.advise)(&best.findings);
-        let all = ranked
+        let name = |result: &Ranked| match &result.run.table {
+            Some(table) => format!("{table}: {}", self.titles[result.position]),
+            None => self.titles[result.position].clone(),
+        };
+        let names = Vec::from_iter(ranked.iter().map(name));
+        let all = names
             .iter()
-            .map(|result| (&*self.titles[result.position], &result.run.assessment.evaluation));
+            .zip(ranked)
+            .map(|(name, result)| (&**name, &result.run.assessment.evaluation));
         add_summary(
             document,
             &best,

@@ -16,7 +16,7 @@ use crate::{advice, output};
 /// Score a recipe on data that it was not trained on, and audit the result
 #[derive(clap::Args)]
 #[command(
-    after_help = "Several recipes or classifiers are ranked on the same folds.\n\nExamples:\n  \
+    after_help = "Several recipes, classifiers or tables of the same rows are ranked on the same folds.\n\nExamples:\n  \
                         bispec evaluate recordings/ --report report.html\n  \
                         bispec evaluate features.csv --classifier logistic,svm,forest --cv loso\n  \
     bispec evaluate ravdess/ --test emodb/ --test urdu/\n  \

@@ -1,6 +1,7 @@
 //! Evaluating, auditing and training. All that can be checked is, before anything is extracted.
 
 mod checks;
+mod tables;
 
 use std::collections::BTreeSet;
 
@@ -77,11 +78,34 @@ impl<'a> Experiment<'a> {
         Ok(Self { cv: text.map(|text| Cv::parse_with(text, read)).transpose()?, ..self })
     }
 
-    /// Scores each recipe on the same rows, and audits each score.
+    /// Scores each recipe on the same rows, and audits each score. Inputs that are tables of the
+    /// [same rows](evaluate::SameRows) are ranked too.
     pub fn evaluate(&self, recipes: &[Recipe]) -> Result<Outcomes, Error> {
         self.check_request(recipes)?;
+        if let Some(tables) = self.tables_of_same_rows()? {
+            return self.rank_tables(&tables, recipes);
+        }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
         let trials = self.trials();
+        let datasets = self.measure(&corpora, &trials, recipes)?;
+        let mut outcomes = Vec::new();
+        for trial in &trials {
+            let results = self.score(&corpora, trial, recipes, &datasets, &mut None)?;
+            outcomes.push(Outcome::new(
+                trial.test.map(|test| corpora.input(test).name.clone()),
+                results,
+            )?);
+        }
+        Ok(Outcomes(outcomes))
+    }
+
+    /// For each recipe, a dataset for each corpus. Recipes that measure alike share theirs.
+    fn measure(
+        &self,
+        corpora: &Corpora<'_>,
+        trials: &[Trial],
+        recipes: &[Recipe],
+    ) -> Result<Vec<Vec<Dataset>>, Error> {
         let mut stressed = Vec::new();
         if self.stress {
             stressed.extend(BTreeSet::from_iter(trials.iter().flat_map(Trial::tested)));
@@ -89,10 +113,9 @@ impl<'a> Experiment<'a> {
         if stressed.iter().any(|&corpus| corpora.input(corpus).recordings().is_none()) {
             return Err(extract::Error::NeedsRecordings("a stress test").into());
         }
-        let plans = recipes.iter().map(|recipe| self.plan(&corpora, recipe, &trials, true));
+        let plans = recipes.iter().map(|recipe| self.plan(corpora, recipe, trials, true));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
 
-        // For each recipe, a dataset for each corpus. Recipes that measure alike share theirs.
         let mut datasets: Vec<Vec<Dataset>> = Vec::new();
         for (recipe, planned) in recipes.iter().zip(&plans) {
             let earlier =
@@ -113,8 +136,7 @@ impl<'a> Experiment<'a> {
                 datasets.iter_mut().map(|of_recipe| &mut of_recipe[corpus]).collect(),
             )?;
         }
-        let outcomes = trials.iter().map(|trial| self.rank(&corpora, trial, recipes, &datasets));
-        Ok(Outcomes(outcomes.collect::<Result<_, _>>()?))
+        Ok(datasets)
     }
 
     /// Looks for the ways in which a score of the pooled inputs would mislead. With the default
@@ -195,28 +217,29 @@ impl<'a> Experiment<'a> {
         Ok(Some(planned))
     }
 
-    /// Scores each recipe in one trial, on the folds of the first.
-    fn rank(
+    /// Scores each recipe in one trial, on the folds of the `first_study`, which is kept if there is none yet.
+    fn score(
         &self,
         corpora: &Corpora<'_>,
         trial: &Trial,
         recipes: &[Recipe],
         datasets: &[Vec<Dataset>],
-    ) -> Result<Outcome, Error> {
+        first_study: &mut Option<Study>,
+    ) -> Result<Vec<Ranked>, Error> {
         let mut ranked = Vec::new();
-        let mut first_study: Option<Study> = None;
+
         for (position, (recipe, datasets)) in recipes.iter().zip(datasets).enumerate() {
             let mut dataset =
                 self.with_named_attributes(corpora.pooled(datasets, &trial.training)?)?;
             let mut study = normalised(self.study(corpora, trial, &dataset, datasets)?, recipe)?;
-            if let Some(first) = &first_study {
+            if let Some(first) = first_study {
                 study = study.with_folds_of(first)?;
             }
             dataset.table = study.table().clone();
             ranked.push(Ranked { position, run: self.run(&study, recipe, &dataset)?, dataset });
             first_study.get_or_insert(study);
         }
-        Ok(Outcome::new(trial.test.map(|test| corpora.input(test).name.clone()), ranked)?)
+        Ok(ranked)
     }
 
     fn study(
@@ -263,6 +286,7 @@ impl<'a> Experiment<'a> {
         }
         Ok(Run {
             recipe: recipe.name.clone(),
+            table: None,
             classifier: recipe.decider(),
             normalise: recipe.normalise,
             rate: dataset.rate(),
