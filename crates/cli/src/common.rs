@@ -7,7 +7,7 @@ use clap::Args;
 use corpus::Pattern;
 use extract::{NamedFile, Purpose, Speakers};
 use model::Goal;
-use pipeline::{Dataset, Experiment, Input, Options, Recipe};
+use pipeline::{Dataset, Experiment, Input, Model, Options, Recipe};
 use report::Document;
 
 use crate::output;
@@ -212,6 +212,20 @@ impl Common {
         let call = format!("bispec {}", words.join(" "));
         Ok(present::add_recipe(document, &call, recipe, dataset, self.seed)?)
     }
+}
+
+/// Whether `path` is named as a model is. No recording or table is JSON.
+pub(crate) fn names_a_model(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+}
+
+/// Loads a model, whose encoder's `weights` may have moved.
+pub(crate) fn load_model(path: &Path, weights: Option<&Path>) -> Result<Model> {
+    let mut model = Model::load(path)?;
+    if let Some(folder) = weights {
+        model.find_weights_in(folder);
+    }
+    Ok(model)
 }
 
 fn shell_quoted(word: &str) -> String {

@@ -62,6 +62,14 @@ impl RecipeArgs {
         })
     }
 
+    /// Whether any of these options was given.
+    pub(crate) fn is_given(&self) -> bool {
+        let lists = [&self.recipe, &self.features, &self.reduce, &self.classifier];
+        lists.iter().any(|list| !list.is_empty())
+            || self.normalise.is_some()
+            || self.augment.is_some()
+    }
+
     /// Each recipe with each classifier.
     pub(crate) fn all(&self, input: Option<&Input>) -> Result<Vec<Choice>> {
         let mut recipes = self.names().map(load).collect::<Result<Vec<_>>>()?;

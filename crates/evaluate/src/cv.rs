@@ -34,6 +34,8 @@ pub enum Cv {
         /// The number of rows before its first.
         training_rows: usize,
     },
+    /// Every row is tested, by a model that was trained before.
+    Saved,
 }
 
 /// A list of subjects and their folds. The fold `train` is never tested.
@@ -60,7 +62,10 @@ impl Cv {
 
     /// Whether no subject is ever on both sides, whatever the table.
     pub fn holds_out_subjects(&self) -> bool {
-        matches!(self, Self::Subjects(_) | Self::Loso | Self::Given(_) | Self::Across { .. })
+        matches!(
+            self,
+            Self::Subjects(_) | Self::Loso | Self::Given(_) | Self::Across { .. } | Self::Saved
+        )
     }
 
     /// Whether each person is scored by models of their own.
@@ -96,6 +101,7 @@ impl fmt::Display for Cv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Subjects(count) => write!(f, "subjects:{count}"),
+            Self::Saved => f.write_str("saved-model"),
             Self::Loso => f.write_str("loso"),
             Self::KFold(count) => write!(f, "kfold:{count}"),
             Self::Loo => f.write_str("loo"),

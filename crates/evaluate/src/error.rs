@@ -30,6 +30,14 @@ pub enum Error {
         /// The classes of the corpus to be tested.
         test: Vec<String>,
     },
+    /// No row has a class that a saved model knows.
+    #[error("the model's classes are {}, and these rows have {}; map them to the same names", model.join(", "), list(given))]
+    NoClassOfModel {
+        /// The model's classes.
+        model: Vec<String>,
+        /// The rows' classes.
+        given: Vec<String>,
+    },
     /// The corpus to be tested lacks some of the training columns.
     #[error("{name}: {cause}")]
     OtherColumns {

@@ -43,7 +43,10 @@ pub(crate) fn run_folds<M: Method, T: Send>(
     };
     let folds = map_jobs(splits.count(), |index| -> Result<_, Error> {
         let fold = splits.fold(index);
-        let model = &method.fit_fold(&training_rows(&fold)?)?;
+        let model = match method.saved() {
+            Some(model) => model,
+            None => &method.fit_fold(&training_rows(&fold)?)?,
+        };
         let answer = method.answer(model, table, &fold.test)?;
         Ok((answer, model.threshold(), inspect(model, &fold.test)?))
     });

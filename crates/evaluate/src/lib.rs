@@ -66,7 +66,7 @@ pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Prov
 pub use method::{Answer, Method, StandIn, TrainingRows};
 pub use parts::PartScores;
 pub use permutation::{Permutations, permutation_test};
-pub use pool::{Member, pool};
+pub use pool::{Member, pool, subjects_within_corpora};
 pub use predictions::{ConfidenceBin, Predictions, SubjectScores};
 pub use roc::{Roc, RocPoint};
 pub use same_rows::SameRows;

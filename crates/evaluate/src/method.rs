@@ -21,6 +21,11 @@ pub trait Method: Sync {
     /// Learns from one fold's training rows.
     fn fit_fold(&self, rows: &TrainingRows) -> Result<Self::Model, Error>;
 
+    /// The model, if it was trained before. No fold then fits one.
+    fn saved(&self) -> Option<&Self::Model> {
+        None
+    }
+
     /// What `model` says of these `rows` of `table`. Only the rows that it answers are scored.
     fn answer(
         &self,

@@ -37,7 +37,7 @@ pub fn permutation_test(
     let blocks = blocks(table, splits, labels.codes());
     let score = |draw: usize| -> Result<f64, Error> {
         let codes = shuffled(labels.codes(), &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
-        let names = Categories::new(codes.into_iter().map(|code| &labels.names()[code]));
+        let names = Categories::among_names(labels.names(), codes);
         let table = table.clone().with_labels(names)?;
         // Folds are dealt by class, so they are dealt afresh.
         let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;

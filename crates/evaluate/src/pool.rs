@@ -56,6 +56,13 @@ pub(crate) fn corpora_of(table: &FeatureTable) -> Vec<usize> {
     }
 }
 
+/// Each row's subject, without the name of any corpus that pooling put before it. It is empty if unknown.
+pub fn subjects_within_corpora(table: &FeatureTable) -> Vec<&str> {
+    let corpora = table.or_unknown(table.attributes().get(CORPUS));
+    let subjects = table.or_unknown(table.subjects()).into_iter().zip(corpora);
+    subjects.map(|(name, corpus)| name.strip_prefix(&prefix(corpus)).unwrap_or(name)).collect()
+}
+
 /// What stands before the ids and subjects of the corpus with this name.
 pub(crate) fn prefix(name: &str) -> String {
     format!("{}/", name.trim_end_matches('/'))

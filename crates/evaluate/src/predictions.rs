@@ -4,7 +4,7 @@ use learn_core::{Categories, Factor, FeatureTable, Opinion, Threshold, choose_cl
 use ndarray::Array2;
 use serde::Serialize;
 
-use crate::{Confusion, Error, Roc, Scores, Splits, complete_labels};
+use crate::{Confusion, Cv, Error, Roc, Scores, Splits, complete_labels};
 
 const CONFIDENCE_BINS: usize = 10;
 
@@ -29,6 +29,8 @@ pub struct Predictions {
     pub(crate) held_out: Factor,
     /// Whether each person was scored by models of their own.
     pub(crate) are_personal: bool,
+    /// Whether they are all of one saved model, so that no training is in doubt.
+    pub(crate) is_saved_model: bool,
 }
 
 /// How one subject fared.
@@ -88,6 +90,7 @@ impl Predictions {
             rows,
             held_out: splits.held_out().clone(),
             are_personal: splits.cv().is_personal(),
+            is_saved_model: *splits.cv() == Cv::Saved,
         })
     }
 

@@ -116,6 +116,28 @@ impl Study {
         Ok(Self { table, provenance, splits, across: Some(across), transformed: None })
     }
 
+    /// A study that tests every row with a [saved](Method::saved) model, which has these `classes`. Rows of any
+    /// other class are left out.
+    pub fn of_saved_model(
+        table: FeatureTable,
+        mut provenance: Provenance,
+        classes: &[String],
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let theirs = table.labels().ok_or(Error::NoLabels)?.names().to_vec();
+        let (table, labels) = table.with_labels_among(classes, &mut provenance.findings);
+        if labels.iter().all(Option::is_none) {
+            return Err(Error::NoClassOfModel { model: classes.to_vec(), given: theirs });
+        }
+        let unlabelled = table.ids().iter().zip(&labels).filter(|(_, label)| label.is_none());
+        let rows = Vec::from_iter(unlabelled.map(|(id, _)| id.clone()));
+        if !rows.is_empty() {
+            return Err(Error::Incomplete { what: "label", rows });
+        }
+        let labels = Categories::among_names(classes, labels.into_iter().flatten().collect());
+        Self::new(table.with_labels(labels)?, provenance, Some(Cv::Saved), seed)
+    }
+
     /// Changes all rows together, test rows included, before learners see any. Every result then
     /// carries `notice`. Of two corpora, `transform` also sees the classes that they do not share.
     pub fn transformed(
@@ -267,6 +289,9 @@ impl Study {
 
     fn audit_with(&self, method: &impl Method, known: Option<&Evaluation>) -> Vec<Finding> {
         let seed = self.splits.seed();
+        if *self.splits.cv() == Cv::Saved {
+            return self.audit_of_test_rows();
+        }
         let mut findings = self.splits.findings(&self.table);
         let parts_subjects = findings.iter().any(|finding| finding.code == Code::SubjectOverlap);
         findings.extend(audit::of_study(
@@ -298,6 +323,19 @@ impl Study {
             findings.extend(split_gaps(self.learners_table(), method, seed, known));
         }
         findings.extend(self.provenance.notes(&self.table));
+        learn_core::tidied(findings)
+    }
+
+    /// Nothing is learnt from these rows, so nothing leaks from them. But a model may still score by what goes
+    /// with their classes.
+    fn audit_of_test_rows(&self) -> Vec<Finding> {
+        // This leaves only the classes that have rows.
+        let table = self.table.filter(|_| true);
+        let protocol = audit::Protocol::leaving_each_out(table.groups(), self.splits.seed());
+        let mut findings = audit::confounds(&table, &self.provenance, &protocol);
+        findings.extend(audit::duplicates(&table));
+        findings.extend(self.transformed.as_ref().map(|(_, notice)| notice.clone()));
+        findings.extend(self.provenance.notes(&table));
         learn_core::tidied(findings)
     }
 

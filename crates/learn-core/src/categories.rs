@@ -71,6 +71,13 @@ impl Categories {
         Self { names: names.into_iter().map(String::from).collect(), codes }
     }
 
+    /// Takes each row's position among `names`, all of which are kept even if no row has them. Panics
+    /// unless every code is such a position.
+    pub fn among_names(names: &[String], codes: Vec<usize>) -> Self {
+        assert!(codes.iter().all(|&code| code < names.len()), "a code has no name");
+        Self { names: names.to_vec(), codes }
+    }
+
     /// Merges names with the same [`name_key`], and says which.
     ///
     /// Single letters that differ in case are refused, because many coding schemes tell them apart.

@@ -57,6 +57,10 @@ codes! {
     Duplicates = "duplicates", Warning;
     /// Some subjects are on both sides of the split.
     SubjectOverlap = "subject-overlap", Critical;
+    /// A saved model is scored on rows that it was trained on.
+    TrainingRows = "training-rows", Critical;
+    /// A saved model is scored on people whom it was trained on.
+    TrainingPeople = "training-people", Critical;
     /// The score is higher with recordings shuffled than with subjects held out.
     SplitGap = "split-gap", Note;
     /// The subject alone predicts the label.

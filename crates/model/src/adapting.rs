@@ -65,6 +65,9 @@ impl Trained {
         let is_adapted = outcomes.iter().any(|(_, outcome)| outcome.is_ok());
         if is_adapted {
             model.trained_on.adapted_on = Some(values.nrows());
+            if let Some(prints) = &mut model.fingerprints {
+                prints.add_rows(values.view());
+            }
         }
         let mut findings = Vec::new();
         for (name, outcome) in outcomes {

@@ -195,6 +195,7 @@ impl Blueprint {
             join: Join { priors, top },
             transitions,
             operating_point: None,
+            fingerprints: None,
             trained_on: TrainedOn {
                 rows: training.labels().len(),
                 subjects: rows.people(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ndarray::ArrayViewMut1;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
@@ -98,13 +99,7 @@ impl Decisions {
             return Err(Error::ThresholdAmongFewer(positive.clone()));
         }
         for Decision { class, probabilities, .. } in &mut self.rows {
-            for (probability, &is_kept) in probabilities.iter_mut().zip(&is_kept) {
-                *probability = if is_kept { probability.max(f64::MIN_POSITIVE) } else { 0.0 };
-            }
-            let total: f64 = probabilities.iter().sum();
-            for probability in probabilities.iter_mut() {
-                *probability /= total;
-            }
+            keep_only(ndarray::aview_mut1(probabilities), &is_kept);
             *class = matrix::argmax(probabilities.iter().copied());
         }
         Ok(())
@@ -212,6 +207,14 @@ impl Decisions {
         );
         (!ids.is_empty()).then(|| Finding::new(Code::Unfamiliar, message))
     }
+}
+
+/// Gives all the probability to the classes that are kept.
+pub(crate) fn keep_only(mut probabilities: ArrayViewMut1<'_, f64>, is_kept: &[bool]) {
+    for (probability, &is_kept) in probabilities.iter_mut().zip(is_kept) {
+        *probability = if is_kept { probability.max(f64::MIN_POSITIVE) } else { 0.0 };
+    }
+    probabilities /= probabilities.sum();
 }
 
 impl Serialize for Decisions {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use learn_core::{Categories, Code, Error, FeatureTable, Finding, Modality, Provenance, Skipped};
 
-use crate::{Decisions, Levels, Trained};
+use crate::{Decisions, Fingerprints, Levels, Trained};
 
 /// The level of each recording of `table` that has the modality as a biosignal, by its id.
 fn levels_of<'a>(
@@ -54,7 +54,8 @@ pub fn other_units_among(
 }
 
 impl Trained {
-    /// Remembers how long and how strong the recordings behind its training `table` were.
+    /// Remembers the fingerprints of its training `table`, as it was measured, and how long and how strong
+    /// the recordings behind it were.
     /// `ignores_gain` says, of a modality's name, whether its features are the same in any unit.
     pub fn note_recordings(
         &mut self,
@@ -62,6 +63,7 @@ impl Trained {
         provenance: &Provenance,
         ignores_gain: impl Fn(&str) -> bool,
     ) {
+        self.fingerprints = Some(Fingerprints::of(table));
         self.trained_on.median_seconds = provenance.median_seconds(table);
         for branch in &mut self.branches {
             if !ignores_gain(&branch.modality.name) {

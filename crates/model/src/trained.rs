@@ -8,7 +8,9 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::branch::{Verdict, flatten};
-use crate::{Branch, Decision, Decisions, Expert, Join, OperatingPoint, Top, Transitions};
+use crate::{
+    Branch, Decision, Decisions, Expert, Fingerprints, Join, OperatingPoint, Top, Transitions,
+};
 
 /// One or more branches, a way to join them, and a rule that turns the result into decisions.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,6 +29,8 @@ pub struct Trained {
     pub operating_point: Option<OperatingPoint>,
     /// What it was trained on.
     pub trained_on: TrainedOn,
+    /// What it knows its training rows and people by, if that was noted.
+    pub fingerprints: Option<Fingerprints>,
 }
 
 /// What a model was trained on. It names no recording or person.

@@ -12,13 +12,15 @@
 
 use extract::Dataset;
 use model::Assessment;
+use recipe::{Extraction, Recipe};
 use reduce::Normalise;
 use serde::{Serialize, Serializer};
 
-pub use {evaluate, extract, model, reduce};
+pub use {evaluate, extract, model, recipe, reduce};
 
 /// An evaluation, with what was evaluated.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Run {
     /// The recipe's name.
     pub recipe: String,
@@ -37,6 +39,29 @@ pub struct Run {
     /// The scores and findings.
     #[serde(flatten)]
     pub assessment: Assessment,
+}
+
+impl Run {
+    /// The `assessment` of a model of `recipe`, which takes this many `features`.
+    pub fn new(
+        recipe: &Recipe,
+        extraction: Option<&Extraction>,
+        features: usize,
+        mut assessment: Assessment,
+    ) -> Self {
+        if recipe.normalise == Normalise::PerSpeaker {
+            assessment.evaluation.protocol += " Features were normalised per speaker.";
+        }
+        Self {
+            recipe: recipe.name.clone(),
+            table: None,
+            classifier: recipe.decider(),
+            normalise: recipe.normalise,
+            rate: extraction.map(|extraction| extraction.lead().plan.channels.rate),
+            features,
+            assessment,
+        }
+    }
 }
 
 /// One recipe's result.

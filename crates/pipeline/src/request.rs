@@ -43,7 +43,7 @@ pub struct PredictRequest {
 /// Something that can be asked for: what messages call it, and whether it was.
 type Wish = (&'static str, bool);
 
-fn refuse_together((name, is_asked): Wish, others: &[Wish]) -> Result<(), Error> {
+pub(crate) fn refuse_together((name, is_asked): Wish, others: &[Wish]) -> Result<(), Error> {
     match others.iter().find(|(_, is_asked_too)| is_asked && *is_asked_too) {
         Some((other, _)) => Err(Error::Conflict(name, other)),
         None => Ok(()),

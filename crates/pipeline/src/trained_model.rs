@@ -33,7 +33,7 @@ impl Model {
         let mut trained = blueprint.train(&table, seed)?;
         let extraction = dataset.extraction();
         let plan_of = |name: &str| extraction?.modality(name);
-        trained.note_recordings(&table, &dataset.provenance, |name| {
+        trained.note_recordings(&dataset.table, &dataset.provenance, |name| {
             plan_of(name).is_some_and(ModalityPlan::ignores_gain)
         });
         // The recipe that is kept says what was done.

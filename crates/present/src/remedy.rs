@@ -163,7 +163,7 @@ fn for_evaluation(error: &evaluate::Error) -> Vec<Remedy> {
         }
         evaluate::Error::NoSessions => vec![Remedy::Pattern("{subject}/{session}/{label}_*")],
         Measurements(_) => vec![Remedy::Bins],
-        FewSharedClasses { .. } => vec![Remedy::Map],
+        FewSharedClasses { .. } | evaluate::Error::NoClassOfModel { .. } => vec![Remedy::Map],
         _ => Vec::new(),
     }
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use learn_core::Modality;
 use model::evaluate::ComponentTrial;
 use model::{
-    Baseline, Branch, Calibration, Expert, FittedLearner, Guard, Join, Levels, OperatingPoint,
-    Population, Ranges, Top, Trained, TrainedOn, Transitions,
+    Baseline, Branch, Calibration, Expert, Fingerprints, FittedLearner, Guard, Join, Levels,
+    OperatingPoint, Population, Ranges, Top, Trained, TrainedOn, Transitions,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ struct SavedModel {
     columns: Vec<String>,
     trained_on: TrainedOn,
     parameters: SavedParameters,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprints: Option<Fingerprints>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,8 +107,16 @@ impl From<SavedBranch> for Branch {
 
 impl From<StoredModel> for SavedModel {
     fn from(StoredModel { recipe, extraction, trained }: StoredModel) -> Self {
-        let Trained { classes, columns, branches, join, transitions, operating_point, trained_on } =
-            trained;
+        let Trained {
+            classes,
+            columns,
+            branches,
+            join,
+            transitions,
+            operating_point,
+            trained_on,
+            fingerprints,
+        } = trained;
         let top = match join.top {
             Top::Product(calibration) => SavedTop::Product(calibration),
             Top::Stacking(expert) => SavedTop::Stacking(expert.into()),
@@ -123,6 +133,7 @@ impl From<StoredModel> for SavedModel {
             columns,
             trained_on,
             parameters,
+            fingerprints,
         }
     }
 }
@@ -144,6 +155,7 @@ impl From<SavedModel> for StoredModel {
             transitions,
             operating_point,
             trained_on: saved.trained_on,
+            fingerprints: saved.fingerprints,
         };
         Self {
             recipe: Recipe { name: saved.recipe_name, ..saved.recipe },

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use extract::Speakers;
-use pipeline::{Adapted, Input, Model};
+use pipeline::{Adapted, Input};
 use present::files;
 use serde_json::json;
 
@@ -42,10 +42,7 @@ impl Adapt {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let read = [&self.input[..], std::slice::from_ref(&self.model)].concat();
         files::check(store::MODEL_OUTPUT, Some(&self.output), &read)?;
-        let mut model = Model::load(&self.model)?;
-        if let Some(folder) = &self.weights {
-            model.find_weights_in(folder);
-        }
+        let model = crate::common::load_model(&self.model, self.weights.as_deref())?;
         let inputs = common.open_apart(&self.input, Speakers::default())?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         let Adapted { model, is_adapted, rows, labelled, findings, .. } =

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use extract::NamedFile;
-use pipeline::{ConversationRequest, Input, Model};
+use pipeline::{ConversationRequest, Input};
 use present::{conversation, files};
 
 use crate::common::{self, Common, SpeakerArgs};
@@ -58,10 +58,8 @@ impl Conversation {
         if let Some(path) = &self.output {
             conversation::check(path, &read)?;
         }
-        let mut model = self.model.as_deref().map(Model::load).transpose()?;
-        if let (Some(model), Some(folder)) = (&mut model, &self.weights) {
-            model.find_weights_in(folder);
-        }
+        let load = |path| common::load_model(path, self.weights.as_deref());
+        let model = self.model.as_deref().map(load).transpose()?;
         let inputs = common.open_apart(&self.input, self.who.speakers())?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         let Self { same_speakers, calm, baseline, .. } = self;

@@ -1,26 +1,28 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use evaluate::Extras;
 use model::Adapting;
-use pipeline::{Experiment, Outcomes, Recipe};
+use pipeline::{Experiment, Model, Outcomes, Recipe};
 use present::{EvaluationPage, files};
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::recipes::RecipeArgs;
+use crate::output::Usage;
+use crate::recipes::{Choice, RecipeArgs};
 use crate::{advice, output};
 
-/// Score a recipe on data that it was not trained on, and audit the result
+/// Score a recipe or a saved model on data that it was not trained on, and audit the result
 #[derive(clap::Args)]
 #[command(
     after_help = "Several recipes, classifiers or tables of the same rows are ranked on the same folds.\n\nExamples:\n  \
                         bispec evaluate recordings/ --report report.html\n  \
                         bispec evaluate features.csv --classifier logistic,svm,forest --cv loso\n  \
     bispec evaluate ravdess/ --test emodb/ --test urdu/\n  \
-    bispec evaluate recordings/ --stress"
+    bispec evaluate model.json other-hospital/\n  \
+                  bispec evaluate recordings/ --stress"
 )]
 pub(crate) struct Evaluate {
     #[command(flatten)]
@@ -64,6 +66,9 @@ pub(crate) struct Evaluate {
     /// Repeat it all this many times with shuffled labels, for a p-value
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     permutations: Option<u16>,
+    /// Where the encoder's weights are now, for a saved model that has an encoder
+    #[arg(long, value_name = "FOLDER")]
+    weights: Option<PathBuf>,
     #[command(flatten)]
     goal: common::GoalArgs,
     #[command(flatten)]
@@ -76,8 +81,15 @@ impl Evaluate {
         let paths = [&self.input.paths[..], &self.test].concat();
         files::check(files::REPORT, self.report.as_ref(), &paths)?;
         files::check(present::RESULT_LIST, self.predictions.as_ref(), &paths)?;
-        let inputs = common.open_each(&self.input.paths)?;
-        let choices = self.recipe.all(pipeline::Input::leading(&inputs))?;
+        let (saved, input_paths) = self.saved_model()?;
+        let inputs = common.open_each(input_paths)?;
+        let choices = match &saved {
+            Some(model) => vec![Choice {
+                title: self.input.paths[0].display().to_string(),
+                recipe: model.recipe.clone(),
+            }],
+            None => self.recipe.all(pipeline::Input::leading(&inputs))?,
+        };
         let recipes: Vec<Recipe> = choices.iter().map(|choice| choice.recipe.clone()).collect();
         let tests = common.open_each(&self.test)?;
         let mut experiment = self.input.experiment(&inputs, common).with_cv(self.cv.as_deref())?;
@@ -98,7 +110,11 @@ impl Evaluate {
         });
 
         let outcomes = output::with_progress("evaluating", |progress| {
-            Experiment { progress, ..experiment }.evaluate(&recipes)
+            let experiment = Experiment { progress, ..experiment };
+            match &saved {
+                Some(model) => experiment.validate(model),
+                None => experiment.evaluate(&recipes),
+            }
         })?;
         let skipped = outcomes
             .0
@@ -112,7 +128,7 @@ impl Evaluate {
             outcomes: &outcomes,
             recipes: &recipes,
             titles: choices.into_iter().map(|choice| choice.title).collect(),
-            input: self.input.to_string(),
+            input: learn_core::list(input_paths.iter().map(|path| path.display())),
             has_tests: !self.test.is_empty(),
             sensitivity: self.listed_sensitivity(),
             advise: advice::with_options,
@@ -137,6 +153,33 @@ impl Evaluate {
         let report_written = write_report();
         let list_written = write_predictions();
         report_written.and(list_written).and(printed)
+    }
+
+    /// The model, if the first path is one, and the paths of the inputs.
+    fn saved_model(&self) -> Result<(Option<Model>, &[PathBuf])> {
+        let paths = &self.input.paths[..];
+        let Some((path, inputs)) =
+            paths.split_first().filter(|(first, _)| common::names_a_model(first))
+        else {
+            if self.weights.is_some() {
+                bail!(Usage(
+                    "--weights is for a saved model; a recipe names its weights itself".into()
+                ));
+            }
+            return Ok((None, paths));
+        };
+        if inputs.is_empty() {
+            bail!(Usage(
+                "give the labelled recordings or table to score it on, after the model".into()
+            ));
+        }
+        if self.recipe.is_given() {
+            bail!(Usage(
+                "a saved model has its own recipe; leave out the options that choose or change one"
+                    .into()
+            ));
+        }
+        Ok((Some(common::load_model(path, self.weights.as_deref())?), inputs))
     }
 
     /// With no positive class, a sensitivity asks only for a list of each class's threshold.

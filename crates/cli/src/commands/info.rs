@@ -6,7 +6,7 @@ use learn_core::list;
 use report::{Document, Table};
 use serde_json::json;
 
-use crate::common::Common;
+use crate::common::{self, Common};
 use crate::{advice, output};
 
 /// Show what an input holds: classes, subjects, rates, durations and unreadable files
@@ -20,7 +20,7 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        if self.input.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+        if common::names_a_model(&self.input) {
             return self.describe_model(common);
         }
         let input = common.open(&self.input)?;

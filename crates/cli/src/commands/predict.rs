@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use pipeline::{Input, Model, PredictRequest, Predicted, Predictor};
+use pipeline::{Input, PredictRequest, Predicted, Predictor};
 use present::predictions::{self, add_sleep, header, rows};
 use present::{PredictionFile, files};
 use report::{Document, Table, percent};
@@ -78,10 +78,7 @@ pub(crate) struct Predict {
 
 impl Predict {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let mut model = Model::load(&self.model)?;
-        if let Some(folder) = &self.weights {
-            model.find_weights_in(folder);
-        }
+        let model = common::load_model(&self.model, self.weights.as_deref())?;
         let predictor = Predictor::with(&model, self.request())?;
         if self.is_live()? {
             return live::run(&predictor, self.pcm, common);

@@ -78,8 +78,8 @@ impl Splits {
                 }
             }
         }
-        // Two corpora may have files of one name.
-        if !matches!(splits.cv, Cv::Across { .. }) {
+        // Two corpora may have files of one name, and a saved model trains on no row here.
+        if !matches!(splits.cv, Cv::Across { .. } | Cv::Saved) {
             splits.overlaps = Overlaps::new(table);
         }
         if !splits.overlaps.is_empty() && splits.overlap_leaves_nothing(0) {
@@ -126,6 +126,7 @@ impl Splits {
             }
             Cv::Given(split) => listed::by_subject(split, complete_subjects(table, &cv)?)
                 .map_err(|problem| Error::GivenSplit { name: split.name.clone(), problem })?,
+            Cv::Saved => vec![0; groups.len()],
             &Cv::Across { training_rows, .. } => {
                 let fold = |row: usize| if row < training_rows { NEVER_TESTED } else { 0 };
                 (0..groups.len()).map(fold).collect()
@@ -274,6 +275,9 @@ impl Splits {
             Cv::Loo => {
                 format!("Each of {groups} recordings was scored by a model trained on the rest.")
             }
+            Cv::Saved => {
+                "A saved model was scored on every row as it is. Nothing was fitted.".into()
+            }
             Cv::Across { name, .. } => format!(
                 "A model was trained on one corpus, and scored on the classes that it shares with {name}."
             ),
@@ -328,7 +332,7 @@ fn factor_for(table: &FeatureTable, cv: &Cv) -> Result<Factor, Error> {
             .factor(name)?
             .keeping_whole(&Factor::new(Grouping::Recording, table.recordings().codes())),
         Cv::Column(_) => Factor::new(table.coarsest_factor().grouping, table.groups()),
-        Cv::Across { .. } => {
+        Cv::Across { .. } | Cv::Saved => {
             // Either of two corpora may lack subjects, and its rows then go by recording.
             let subjects = Categories::new(table.or_unknown(table.subjects()));
             let key = |(&subject, recording): (&usize, usize)| {

@@ -219,7 +219,8 @@ impl Design {
             count,
             is_nested,
             are_few: count < ENOUGH_GROUPS || is_nested && count < ENOUGH_FOR_A_CLASS * classes,
-            share_training: !(tested.are_personal && factor.grouping == Grouping::Subject),
+            share_training: !(tested.is_saved_model
+                || tested.are_personal && factor.grouping == Grouping::Subject),
             // The blocks of a recording that has a copy are all of one family, and no copies of each other.
             repeats: if factor.grouping == Grouping::Block {
                 1.0

@@ -110,6 +110,10 @@ impl Method for AdaptedSource<'_> {
         self.source.fit_fold(rows)
     }
 
+    fn saved(&self) -> Option<&Trained> {
+        self.source.saved()
+    }
+
     /// The unadapted model is the last rival.
     fn answer(
         &self,
@@ -134,8 +138,10 @@ impl Method for AdaptedSource<'_> {
                 None => Known::Labels(known.iter().map(label).collect()),
             };
             let personal = model.adapted(&table.select_rows(&known), &told)?.model;
-            let mut answer = personal.answer(table, &scored)?;
-            answer.rivals.push(("unadapted".into(), model.answer(table, &scored)?.opinion));
+            let mut answer = self.source.answer(&personal, table, &scored)?;
+            answer
+                .rivals
+                .push(("unadapted".into(), self.source.answer(model, table, &scored)?.opinion));
             answers.append(answer)?;
         }
         Ok(answers)

@@ -11,7 +11,7 @@ use evaluate::{
     Answer, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Rival, StandIn,
     Study, TrainingRows,
 };
-use learn_core::{Error, FeatureTable, Finding, Sequences, Threshold};
+use learn_core::{Categories, Error, FeatureTable, Finding, Provenance, Sequences, Threshold};
 use ndarray::ArrayView2;
 use serde::Serialize;
 use source::Source;
@@ -19,7 +19,7 @@ use source::Source;
 use crate::blueprint::Extent;
 use crate::doubt::doubted_rows;
 use crate::trained::Judgement;
-use crate::{Blueprint, Learner, Trained};
+use crate::{Acquaintance, Blueprint, Learner, Trained};
 
 /// A model's evaluation, with what its fusion and its adaptation add.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -73,6 +73,43 @@ impl Blueprint {
             (None, None) => Extent::Scores,
         };
         Source::Blueprint(self, extent).assess(study, extras, adapting)
+    }
+}
+
+/// The attribute by which a saved model's scores are broken down, if it has met some rows or people.
+const MET: &str = "in training";
+
+impl Trained {
+    /// A study of `table` for it. It says which rows and people the model has met, and `extras` then gain
+    /// the score of the rest.
+    pub fn study(
+        &self,
+        table: FeatureTable,
+        mut provenance: Provenance,
+        extras: &mut Extras,
+        seed: u64,
+    ) -> Result<Study, evaluate::Error> {
+        let Acquaintance { rows, findings } = self.acquaintance_with(&table)?;
+        provenance.findings.extend(findings);
+        if rows.names().len() < 2 {
+            return Study::of_saved_model(table, provenance, &self.classes, seed);
+        }
+        extras.by.push(MET.into());
+        Study::of_saved_model(table.with_attribute(MET, rows)?, provenance, &self.classes, seed)
+    }
+
+    /// Scores it as it is in its [`study`](Self::study), as [`Blueprint::assess`] scores a fold's model. It chooses
+    /// among `classes`, or among all if there are none.
+    pub fn assess(
+        &self,
+        study: &Study,
+        extras: &Extras,
+        adapting: Option<Adapting>,
+        classes: &[String],
+    ) -> Result<Assessment, evaluate::Error> {
+        self.check_restriction(classes)?;
+        let is_kept = Categories::new(&self.classes).among(classes)?;
+        Source::Saved(self, &is_kept).assess(study, extras, adapting)
     }
 }
 

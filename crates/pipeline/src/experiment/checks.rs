@@ -6,7 +6,7 @@ use recipe::Recipe;
 
 use super::Experiment;
 
-use crate::error::Error;
+use crate::{Error, Model};
 
 impl Experiment<'_> {
     /// Fails if the request for an evaluation contradicts itself.
@@ -21,6 +21,22 @@ impl Experiment<'_> {
             recipes.iter().try_for_each(crate::adaptation::check_adapts)?;
         }
         Ok(())
+    }
+
+    /// Fails if the request asks for what only training could do.
+    pub(super) fn check_suits_saved(&self, model: &Model) -> Result<(), Error> {
+        let others = [
+            ("a split", self.cv.is_some()),
+            ("a test corpus", !self.tests.is_empty()),
+            ("choosing a threshold", self.goal.is_some()),
+            ("a stress test", self.stress),
+        ];
+        crate::request::refuse_together(("a saved model", true), &others)?;
+        if self.adapt.is_some() {
+            model.check_adapts()?;
+        }
+        let options = &self.inputs.first().ok_or(extract::Error::NoInput)?.options;
+        Ok(model.trained.check_restriction(&options.classes)?)
     }
 
     /// Fails if learning from the rows that `planned` will give is bound to fail.

@@ -2,16 +2,17 @@
 
 mod checks;
 mod tables;
+mod validation;
 
 use std::collections::BTreeSet;
 
 use evaluate::audit::{self, Measurement};
 use evaluate::{Cv, Extras, Study, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
-use learn_core::{Finding, Renaming};
+use learn_core::{FeatureTable, Finding, Renaming};
 use model::{Adapting, Blueprint, Goal};
 use outcome::{Outcome, Outcomes, Ranked, Run};
-use recipe::Recipe;
+use recipe::{Extraction, Recipe};
 
 use crate::error::Error;
 use crate::trained_model::Model;
@@ -274,25 +275,17 @@ impl<'a> Experiment<'a> {
     }
 
     fn run(&self, study: &Study, recipe: &Recipe, dataset: &Dataset) -> Result<Run, Error> {
-        let are_events =
-            dataset.extraction().is_some_and(|extraction| extraction.events().is_some());
-        if are_events && !self.extras.episodes.is_empty() {
+        let extras = self.extras_for(dataset.extraction())?;
+        let assessment = self.blueprint(recipe)?.assess(study, &extras, self.adapt.clone())?;
+        Ok(Run::new(recipe, dataset.extraction(), dataset.table.columns().len(), assessment))
+    }
+
+    /// The extras, provided that they suit rows of this `extraction`.
+    fn extras_for(&self, extraction: Option<&Extraction>) -> Result<Extras, Error> {
+        if extraction.and_then(Extraction::events).is_some() && !self.extras.episodes.is_empty() {
             return Err(evaluate::Error::NoWindows.into());
         }
-        let mut assessment =
-            self.blueprint(recipe)?.assess(study, &self.extras, self.adapt.clone())?;
-        if recipe.normalise == reduce::Normalise::PerSpeaker {
-            assessment.evaluation.protocol += " Features were normalised per speaker.";
-        }
-        Ok(Run {
-            recipe: recipe.name.clone(),
-            table: None,
-            classifier: recipe.decider(),
-            normalise: recipe.normalise,
-            rate: dataset.rate(),
-            features: dataset.table.columns().len(),
-            assessment,
-        })
+        Ok(self.extras.clone())
     }
 
     /// In another tool's table, a column of fold or site numbers has been read as a feature.
@@ -300,10 +293,11 @@ impl<'a> Experiment<'a> {
         if let Some(Cv::Column(name) | Cv::Groups(name)) = &self.cv {
             dataset.table = dataset.table.with_column_as_attribute(name)?.without_column(name)?;
         }
-        for name in &self.extras.by {
-            dataset.table = dataset.table.with_column_as_attribute(name)?;
-        }
-        Ok(dataset)
+        Ok(Dataset { table: self.with_attributes_by(dataset.table)?, ..dataset })
+    }
+
+    fn with_attributes_by(&self, table: FeatureTable) -> Result<FeatureTable, learn_core::Error> {
+        self.extras.by.iter().try_fold(table, |table, name| table.with_column_as_attribute(name))
     }
 }
 

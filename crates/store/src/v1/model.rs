@@ -113,6 +113,7 @@ impl Model {
             join,
             transitions: self.transitions,
             operating_point: None,
+            fingerprints: None,
             trained_on: self.trained_on,
         };
         Ok(StoredModel { recipe, extraction, trained })
