@@ -1,11 +1,11 @@
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, halt, map_jobs, matrix, seeded};
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::TreeModel;
 use crate::tree::{Limits, Ranked};
+use crate::{Contrast, Explain, TreeModel};
 
 /// Rows that pass through one tree while it is in cache.
 const BLOCK: usize = 512;
@@ -84,6 +84,21 @@ impl Fit for Forest {
         Ok(ForestModel {
             trees: map_jobs(self.trees, grow).into_iter().collect::<Result<_, Error>>()?,
         })
+    }
+}
+
+impl Explain for ForestModel {
+    fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+        Error::intact(!self.trees.is_empty(), "trees")?;
+        let mut effects = Array1::zeros(contrast.row.len());
+        for tree in &self.trees {
+            tree.add_effects(contrast, &mut effects)?;
+        }
+        Ok(effects / self.trees.len() as f64)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
     }
 }
 

@@ -131,6 +131,8 @@ fn nearest_with_ties(sorted: &[Neighbour], k: usize) -> &[Neighbour] {
     &sorted[..count]
 }
 
+impl crate::Explain for KnnModel {}
+
 impl Predict for KnnModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let classes = self.class_weights.len();

@@ -20,6 +20,7 @@
 //! ```
 
 mod boosting;
+mod effects;
 mod forest;
 mod knn;
 mod lbfgs;
@@ -33,6 +34,7 @@ mod svm;
 mod tree;
 
 pub use boosting::{Boosting, BoostingModel};
+pub use effects::{Contrast, Explain, sampled_effects};
 pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
 pub use lda::{Lda, solve};
@@ -43,7 +45,7 @@ pub use linfa_tree::LinfaTree;
 pub use logistic::Logistic;
 pub use mlp::{Mlp, MlpModel};
 pub use ndarray;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 pub use simple_logistic::SimpleLogistic;
 pub use svm::{Kernel, LinfaSvm, Svm, SvmModel};
@@ -97,6 +99,16 @@ macro_rules! register {
                         settings.fit(training).map(FittedClassifier::$variant)
                     })*
                 }
+            }
+        }
+
+        impl Explain for FittedClassifier {
+            fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+                match self { $(Self::$variant(model) => model.effects(contrast),)* }
+            }
+
+            fn is_exact(&self) -> bool {
+                match self { $(Self::$variant(model) => model.is_exact(),)* }
             }
         }
 

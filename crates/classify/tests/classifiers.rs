@@ -1,8 +1,8 @@
 //! Each classifier against scikit-learn, and what all of them promise.
 
-use classify::{Classifier, FittedClassifier, Svm, Tree};
+use classify::{Classifier, Contrast, Explain, FittedClassifier, Svm, Tree};
 use learn_core::{Categories, Fit, Predict, Training, seeded};
-use ndarray::{Array2, Axis, array};
+use ndarray::{Array1, Array2, Axis, array};
 use rand::Rng;
 use rand_distr::StandardNormal;
 use serde_json::{Value, json};
@@ -164,4 +164,72 @@ fn a_tree_prints_its_rules_splits_close_values_and_reloads_at_any_depth() {
     let reloaded: classify::TreeModel =
         serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
     assert_eq!(reloaded.predict(chain.values()).unwrap(), chain.labels());
+}
+
+/// Shapley values by their definition: the mean gain of each column over all subsets of the others.
+fn shapley_values(margin: impl Fn(&Array2<f64>) -> f64, contrast: Contrast<'_>) -> Array1<f64> {
+    let width = contrast.row.len();
+    let factorial = |n: usize| (1..=n).product::<usize>() as f64;
+    let value = |subset: usize| {
+        let pick = |(_, column): (usize, usize)| {
+            if subset >> column & 1 == 1 {
+                contrast.row[column]
+            } else {
+                contrast.reference[column]
+            }
+        };
+        margin(&Array2::from_shape_fn((1, width), pick))
+    };
+    Array1::from_shape_fn(width, |column| {
+        let subsets = (0..1usize << width).filter(|subset| subset >> column & 1 == 0);
+        let gain = |subset: usize| {
+            let size = subset.count_ones() as usize;
+            factorial(size) * factorial(width - size - 1) / factorial(width)
+                * (value(subset | 1 << column) - value(subset))
+        };
+        subsets.map(gain).sum()
+    })
+}
+
+#[test]
+fn effects_are_shapley_values() {
+    let (train, test) = (clouds(150, 0), clouds(8, 1));
+    let mut routes = every_route(&json!({}));
+    routes.push(classifier(json!({"kind": "svm", "kernel": "polynomial"})));
+    for settings in routes {
+        let model = settings.fit(&train).unwrap();
+        let margin = |row: &Array2<f64>| {
+            let probabilities = model.probabilities(row.view()).unwrap();
+            let [rival, class] = [0, 2].map(|class| probabilities[[0, class]]);
+            match &model {
+                FittedClassifier::Svm(svm) | FittedClassifier::LinfaSvm(svm) => {
+                    let decisions = svm.decisions(row.view()).unwrap();
+                    let is_one_against_rest = matches!(&settings, Classifier::Svm(svm) if svm.exact_rows == 1 || svm.kernel == classify::Kernel::Linear);
+                    if is_one_against_rest {
+                        decisions[[0, 2]] - decisions[[0, 0]]
+                    } else {
+                        -decisions[[0, 1]]
+                    }
+                }
+                _ if ["simple-logistic", "logistic", "lda", "boosting"]
+                    .contains(&settings.kind()) =>
+                {
+                    (class / rival).ln()
+                }
+                _ => class - rival,
+            }
+        };
+        for row in 1..8 {
+            let values = test.values();
+            let contrast =
+                Contrast { row: values.row(row), reference: values.row(0), class: 2, rival: 0 };
+            let effects = model.effects(contrast).unwrap();
+            let expected = shapley_values(margin, contrast);
+            let [each, sum] = if model.is_exact() { [1e-9, 1e-9] } else { [0.25, 0.01] };
+            assert_close(settings.kind(), [effects.sum()], [expected.sum()], sum);
+            assert_close(settings.kind(), effects, expected, each);
+        }
+        let is_promised = !["knn", "mlp", "svm", "linfa-svm"].contains(&settings.kind());
+        assert!(model.is_exact() || !is_promised, "{}", settings.kind());
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use corpus::signal_io::{Arrival, Pipe, RawPcm};
 use model::{Decision, Decisions};
 use pipeline::{Predicted, Predictor};
-use present::predictions::shown_label;
+use present::predictions::{in_brief, shown_label};
 use report::{percent, printable};
 
 use crate::common::Common;
@@ -116,5 +116,12 @@ fn line(decisions: &Decisions, row: &Decision) -> String {
     let width = decisions.classes.iter().map(|class| class.chars().count()).max().unwrap_or(0);
     let class = printable(shown_label(decisions, row));
     let doubt = if row.unfamiliar { "  unfamiliar" } else { "" };
-    format!("{time:9.2} s  {class:width$}  {:>6}{doubt}", percent(row.probabilities[row.class]))
+    let why = row
+        .explanation
+        .as_ref()
+        .map_or(String::new(), |why| printable(&format!("  {}", in_brief(why))));
+    format!(
+        "{time:9.2} s  {class:width$}  {:>6}{doubt}{why}",
+        percent(row.probabilities[row.class])
+    )
 }

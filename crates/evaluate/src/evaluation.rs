@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::folds::Answers;
 use crate::predictions::calibration_error;
 use crate::{
-    Abstention, Comparison, ComponentSummary, ConfidenceBin, EpisodeScores, Error, Importance,
-    Intervals, Night, PartScores, Permutations, Predictions, Scores, Screening, Splits, Stressed,
-    SubjectScores, Timeline, complete_labels, uncertainty,
+    Abstention, ClassImportance, Comparison, ComponentSummary, ConfidenceBin, EpisodeScores, Error,
+    Importance, Intervals, Night, PartScores, Permutations, Predictions, Scores, Screening, Splits,
+    Stressed, SubjectScores, Timeline, complete_labels, uncertainty,
 };
 
 /// The scores of a method on held-out rows, and what a reader of them should know.
@@ -76,6 +76,9 @@ pub struct Evaluation {
     /// What the features contribute, most first, if a study was asked for that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
+    /// What tells each class from the others, if a study was asked for importance.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub class_importance: Vec<ClassImportance>,
     /// How far this UAR is below the best of several that were [compared](crate::compare_with_best).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub behind_best: Option<Comparison>,
@@ -151,6 +154,7 @@ impl Evaluation {
             chosen: BTreeMap::new(),
             components: Vec::new(),
             importance: Vec::new(),
+            class_importance: Vec::new(),
             behind_best: None,
             skipped: Vec::new(),
             predictions,

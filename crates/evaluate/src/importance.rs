@@ -1,5 +1,6 @@
 //! Permutation importance: how far the held-out score falls when a feature is scrambled.
 
+pub(crate) mod by_class;
 mod electrodes;
 
 use std::collections::BTreeMap;

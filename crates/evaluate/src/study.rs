@@ -4,16 +4,17 @@ use std::borrow::Cow;
 
 use learn_core::{Categories, Code, FeatureTable, Finding, Grouping, Provenance};
 
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 
 use crate::folds::run_folds;
 use crate::gap::split_gaps;
+use crate::importance::by_class::summed_effects;
 use crate::splits::findings::shared_recordings;
 use crate::stress::{self, Stress};
 use crate::{
-    Abstention, Across, ComponentSummary, Cv, EpisodeScores, Error, Evaluation, FoldModel, Method,
-    Night, PartScores, Permuter, Scrambled, Splits, Timeline, complete_labels, permutation_test,
-    pool,
+    Abstention, Across, ClassImportance, ComponentSummary, Cv, EpisodeScores, Error, Evaluation,
+    FoldModel, Method, Night, PartScores, Permuter, Scrambled, Splits, Timeline, complete_labels,
+    permutation_test, pool,
 };
 
 /// Scores and audits `method` on `table`, with subjects held out if they are known, and with altered
@@ -43,6 +44,8 @@ pub fn cross_validate(
 pub struct Extras {
     /// What each feature contributes.
     pub importance: bool,
+    /// The channels that the [columns' names](learn_core::ColumnChannels::new) may hold, whose importance is then given too.
+    pub channels: Vec<String>,
     /// How many times to repeat it with shuffled labels.
     pub permutations: usize,
     /// The attributes to break the scores down by.
@@ -59,6 +62,7 @@ struct Seen {
     doubts: Vec<Finding>,
     components: Vec<ComponentSummary>,
     importance: Option<Scrambled>,
+    effects: Option<Array2<f64>>,
     stressed: Vec<Vec<stress::Choice>>,
 }
 
@@ -173,7 +177,7 @@ impl Study {
     }
 
     /// The scores of `method`, and all else that is measured fold by fold.
-    fn score(&self, method: &impl Method, with_importance: bool) -> Result<Evaluation, Error> {
+    fn score(&self, method: &impl Method, extras: &Extras) -> Result<Evaluation, Error> {
         let table = self.learners_table();
         let permuter = Permuter::new(table, &self.splits);
         let stresses = Stress::all_of(table)?;
@@ -183,7 +187,12 @@ impl Study {
                 chosen: model.chosen(),
                 doubts: model.doubts(),
                 components: model.components(Some(table.values().select(Axis(0), test).view()))?,
-                importance: with_importance.then(|| permuter.measure(model, test)).transpose()?,
+                importance: extras.importance.then(|| permuter.measure(model, test)).transpose()?,
+                effects: if extras.importance {
+                    summed_effects(table, &self.splits, model, test)?
+                } else {
+                    None
+                },
                 stressed: stressed.collect::<Result<_, _>>()?,
             })
         })?;
@@ -192,6 +201,7 @@ impl Study {
         let mut importances = Vec::new();
         let mut stressed = Vec::new();
         let mut components = Vec::new();
+        let mut effects = Vec::new();
         for fold in folds {
             if !fold.chosen.is_empty() {
                 *evaluation.chosen.entry(fold.chosen).or_default() += 1;
@@ -204,10 +214,17 @@ impl Study {
             importances.extend(fold.importance);
             stressed.push(fold.stressed);
             components.push(fold.components);
+            effects.extend(fold.effects);
         }
         evaluation.stress = stress::scores(table, &stresses, &evaluation.predictions, &stressed)?;
         evaluation.components = ComponentSummary::pooled(&components);
         evaluation.importance = permuter.rank(importances);
+        evaluation.class_importance = ClassImportance::of_each(
+            effects,
+            &evaluation.scores.classes,
+            table.columns(),
+            &extras.channels,
+        );
         Ok(evaluation)
     }
 
@@ -218,7 +235,7 @@ impl Study {
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
         let episode_classes = self.episode_classes(&extras.episodes)?;
         extras.abstain.map(learn_core::check_abstaining).transpose()?;
-        let mut evaluation = self.score(method, extras.importance)?;
+        let mut evaluation = self.score(method, extras)?;
         let abstain = |least| {
             Abstention::of(table, &evaluation.predictions, &evaluation.scores.classes, least)
         };

@@ -167,6 +167,11 @@ pub enum Error {
          fewer; keep them all, or train a model of those that you want"
     )]
     ThresholdAmongFewer(String),
+    /// A model that an earlier release trained was asked to explain itself.
+    #[error(
+        "this model does not know its classes' usual values, which an explanation needs; train it again with this release"
+    )]
+    NoUsualValues,
     /// One modality's learner failed.
     #[error("in `{name}`, {cause}")]
     InModality {

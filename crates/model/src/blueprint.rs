@@ -169,6 +169,8 @@ impl Blueprint {
         self.check_columns(training.columns())?;
         let needs = Needs {
             population: extent == Extent::Everything && self.is_adaptable && rows.people() > 1,
+            // Importance puts several branches on one scale by their usual rows.
+            usual: extent == Extent::Everything || self.branches.len() > 1,
             every_row_held_out: self.branches.len() > 1,
         };
 
@@ -222,7 +224,7 @@ impl Blueprint {
         let judged = complete_rows(&logarithms);
         let logarithms = logarithms.select(Axis(0), &judged);
         let mut fit_expert = |rows: Training, population: bool| {
-            let needs = Needs { population, every_row_held_out: false };
+            let needs = Needs { population, every_row_held_out: false, ..needs };
             let fitted = ExpertBlueprint::from(self.top.clone()).fit(&rows, needs)?;
             notes.chosen.extend(fitted.chosen);
             notes.class_weights = vec![fitted.class_weights];

@@ -13,6 +13,8 @@ use learn_core::{
     is_answered, list, matrix,
 };
 
+use crate::Explanation;
+
 /// What a model says about one row.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -37,6 +39,10 @@ pub struct Decision {
     pub abstained: bool,
     /// The modalities of a fused model that it was classified without.
     pub lacking: Vec<String>,
+    /// What moved it, if that was [asked for](crate::Trained::explain).
+    pub explanation: Option<Box<Explanation>>,
+    /// The rows of the table that it rests on.
+    pub(crate) sources: Vec<usize>,
     /// The positions of the branches that found it unfamiliar.
     pub(crate) doubted_by: Vec<usize>,
 }
@@ -184,6 +190,8 @@ impl Decisions {
             probabilities,
             unfamiliar: 2 * familiar.len() < rows.len(),
             abstained: false,
+            explanation: None,
+            sources: counted.iter().flat_map(|row| &row.sources).copied().collect(),
             lacking: counted[0].lacking.iter().filter(is_lacked_by_all).cloned().collect(),
             doubted_by: Vec::new(),
         }
@@ -276,6 +284,9 @@ impl Serialize for Named<'_> {
         }
         if !lacking.is_empty() {
             entry.serialize_entry("lacking", lacking)?;
+        }
+        if let Some(explanation) = &self.decision.explanation {
+            entry.serialize_entry("explanation", explanation)?;
         }
         entry.end()
     }

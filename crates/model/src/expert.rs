@@ -8,7 +8,7 @@ use reduce::{FittedStep, Step};
 
 use crate::search::CALIBRATION_ROWS;
 use crate::{
-    Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted, components,
+    Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted, Usual, components,
 };
 
 /// Any steps and any classifier.
@@ -50,6 +50,8 @@ pub struct Expert {
     pub baseline: Option<Baseline>,
     /// How each number of principal components fared, if that was searched.
     pub component_trials: Vec<ComponentTrial>,
+    /// Each class's usual row, which an explanation needs.
+    pub usual: Option<Usual>,
 }
 
 /// What fitting must give besides the classifier.
@@ -57,6 +59,8 @@ pub struct Expert {
 pub(crate) struct Needs {
     /// The statistics of people.
     pub(crate) population: bool,
+    /// Each class's usual row.
+    pub(crate) usual: bool,
     /// An opinion on every training row while it was held out, which a join learns from.
     pub(crate) every_row_held_out: bool,
 }
@@ -97,8 +101,10 @@ impl ExpertBlueprint {
         };
         let component_trials =
             components::trials(&self.search.candidates, &searched.inner_uars, &searched.model);
+        let usual = needs.usual.then(|| Usual::of(training, &searched.model.steps)).transpose()?;
         Ok(FittedExpert {
             expert: Expert {
+                usual,
                 component_trials,
                 chain: searched.model,
                 calibration: searched.calibration,
@@ -126,7 +132,14 @@ fn steps_before_adapting(chain: &FittedLearner, is_ring: bool) -> Vec<FittedStep
 impl Expert {
     /// An expert of which only the `chain` and its `calibration` are known.
     pub fn new(chain: FittedLearner, calibration: Option<Calibration>) -> Self {
-        Self { chain, calibration, population: None, baseline: None, component_trials: Vec::new() }
+        Self {
+            chain,
+            calibration,
+            population: None,
+            baseline: None,
+            component_trials: Vec::new(),
+            usual: None,
+        }
     }
 
     /// The calibrated probabilities of rows that have already been through the steps.
@@ -174,6 +187,7 @@ impl Expert {
             calibration: Some(calibration),
             population: Some(population.clone()),
             component_trials: self.component_trials.clone(),
+            usual: self.usual.clone(),
             baseline: None,
         }))
     }

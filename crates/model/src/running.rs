@@ -34,6 +34,8 @@ pub struct Running {
     classes: Vec<String>,
     /// The probability below which it abstains, if it does.
     abstain: Option<f64>,
+    /// The channels that explanations may name, if it gives any.
+    explained_channels: Option<Vec<String>>,
     lag: usize,
     recent: VecDeque<LiveRow>,
     /// How many of the last of those have no decision yet.
@@ -69,6 +71,7 @@ impl Running {
             columns,
             classes: classes.to_vec(),
             abstain: None,
+            explained_channels: None,
             recent: VecDeque::new(),
             waiting: 0,
             unjudged: 0,
@@ -80,6 +83,11 @@ impl Running {
     /// Has it [abstain](Decisions::abstain_below) below this probability, if one is given.
     pub fn abstaining(self, least: Option<f64>) -> Self {
         Self { abstain: least, ..self }
+    }
+
+    /// Has it [explain](Trained::explain) each decision, if the model's `channels` are given.
+    pub fn explaining(self, channels: Option<Vec<String>>) -> Self {
+        Self { explained_channels: channels, ..self }
     }
 
     /// Takes the next rows, and gives the decisions that are now due. If a row completes a batch that
@@ -105,16 +113,19 @@ impl Running {
                 continue;
             }
             let count = if self.trained.transitions.is_some() { SMOOTHING_ROWS } else { 1 };
-            due.extend(self.decide_latest(count)?.into_iter().nth_back(self.lag));
+            let (mut latest, table) = self.decide_latest(count)?;
+            latest.truncate(latest.len() - self.lag);
+            due.extend(self.settle(latest.split_off(latest.len() - 1), &table)?);
         }
-        self.give(due)
+        Ok(self.give(due))
     }
 
     /// Gives the decisions that were waiting for more rows.
     pub fn finish(mut self, findings: &mut Vec<Finding>) -> Result<Decisions, Error> {
         self.judge_together(findings)?;
-        let mut latest = self.decide_latest(SMOOTHING_ROWS)?;
-        self.give(latest.split_off(latest.len() - self.waiting))
+        let (mut latest, table) = self.decide_latest(SMOOTHING_ROWS)?;
+        let due = self.settle(latest.split_off(latest.len() - self.waiting), &table)?;
+        Ok(self.give(due))
     }
 
     /// What to tell of a signal at this level, in decibels, if it is plainly in another unit.
@@ -125,14 +136,22 @@ impl Running {
         self.trained.branches.first()?.levels?.other_unit(level)
     }
 
-    fn give(&mut self, rows: Vec<Decision>) -> Result<Decisions, Error> {
+    fn give(&mut self, rows: Vec<Decision>) -> Decisions {
         self.has_seen_unfamiliar |= rows.iter().any(|row| row.unfamiliar);
+        Decisions { rows, ..self.trained.no_decisions() }
+    }
+
+    /// Does all that was asked for to these decisions on some of the rows of `table`.
+    fn settle(&self, rows: Vec<Decision>, table: &FeatureTable) -> Result<Vec<Decision>, Error> {
         let mut decisions = Decisions { rows, ..self.trained.no_decisions() };
         decisions.restrict(&self.classes)?;
         if let Some(least) = self.abstain {
             decisions.abstain_below(least);
         }
-        Ok(decisions)
+        if let Some(channels) = &self.explained_channels {
+            self.trained.explain(&mut decisions, table, channels)?;
+        }
+        Ok(decisions.rows)
     }
 
     /// Judges the latest rows together, which can show a change of equipment that no one row does.
@@ -141,7 +160,7 @@ impl Running {
         if std::mem::take(&mut self.unjudged) == 0 {
             return Ok(());
         }
-        let rows = self.decide_latest(BATCH_ROWS)?;
+        let (rows, _) = self.decide_latest(BATCH_ROWS)?;
         let is_unfamiliar = 2 * rows.iter().filter(|row| row.unfamiliar).count() > rows.len();
         if is_unfamiliar && !self.was_unfamiliar {
             let message = "Taken together, the latest decisions are unlike the training data. Do not \
@@ -152,7 +171,8 @@ impl Running {
         Ok(())
     }
 
-    fn decide_latest(&self, count: usize) -> Result<Vec<Decision>, Error> {
+    /// The decisions on the latest rows, and those rows.
+    fn decide_latest(&self, count: usize) -> Result<(Vec<Decision>, FeatureTable), Error> {
         let rows = Vec::from_iter(self.recent.range(self.recent.len().saturating_sub(count)..));
         let keys = Vec::from_iter(rows.iter().map(|row| row.key.clone()));
         let shape = (rows.len(), self.columns.len());
@@ -164,6 +184,6 @@ impl Running {
         for (decision, row) in decisions.rows.iter_mut().zip(rows) {
             decision.time = row.time;
         }
-        Ok(decisions.rows)
+        Ok((decisions.rows, table))
     }
 }

@@ -42,7 +42,7 @@ impl Decisions {
             let rows = Vec::from_iter((0..self.rows.len()).filter(is_theirs));
             for (&row, decision) in rows.iter().zip(model.decide(&table.select_rows(&rows))?.rows) {
                 let Decision { speaker, utterance, .. } = self.rows[row].clone();
-                self.rows[row] = Decision { speaker, utterance, ..decision };
+                self.rows[row] = Decision { speaker, utterance, sources: vec![row], ..decision };
             }
         }
         Ok(())

@@ -62,6 +62,8 @@ impl Trained {
     pub fn check(&self) -> Result<(), Error> {
         let classes = self.classes.len();
         Error::intact(classes > 0, "classes and parameters")?;
+        let mut positions = self.branches.iter().flat_map(|branch| &branch.modality.columns);
+        Error::intact(positions.all(|&column| column < self.columns.len()), "modalities")?;
         let has_every_class = |branch: &Branch| branch.priors.len() == classes;
         let is_consistent =
             self.join.priors.len() == classes && self.branches.iter().all(has_every_class);
@@ -114,6 +116,8 @@ impl Trained {
                 probabilities: probabilities.to_vec(),
                 unfamiliar: false,
                 abstained: false,
+                explanation: None,
+                sources: vec![rows.len()],
                 lacking: Vec::new(),
                 doubted_by: Vec::new(),
             });

@@ -89,6 +89,9 @@ impl<'a> Predictor<'a> {
         if request.statistics && !Stage::are_all(&model.trained.classes) {
             return Err(Error::NotSleep);
         }
+        if request.explain {
+            model.trained.check_explains()?;
+        }
         Ok(Self { request, ..Self::new(model) })
     }
 
@@ -147,6 +150,9 @@ impl<'a> Predictor<'a> {
         if self.request.episodes {
             let episodes = decisions.per_episode();
             windows = Some(std::mem::replace(&mut decisions, episodes));
+        }
+        if self.request.explain {
+            trained.explain(&mut decisions, &normalised, &self.model.channel_names())?;
         }
         Ok(Predicted {
             decisions,

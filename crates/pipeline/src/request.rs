@@ -36,6 +36,8 @@ pub struct PredictRequest {
     pub statistics: bool,
     /// If set, a decision gets no class if it is unfamiliar, or its class is less probable than this.
     pub abstain: Option<f64>,
+    /// Whether each decision says which features and channels moved it.
+    pub explain: bool,
     /// The folder in which the caller will save each utterance.
     pub save_utterances: Option<PathBuf>,
 }
@@ -67,7 +69,7 @@ impl PredictRequest {
         let saving = ("saving utterances", self.save_utterances.is_some());
         refuse_together(timeline, &[utterances, whole])?;
         refuse_together(episodes, &[per_subject, whole])?;
-        refuse_together(statistics, &[per_subject])?;
+        refuse_together(statistics, &[per_subject, ("explaining", self.explain)])?;
         refuse_together(saving, &[whole, timeline, per_subject, episodes])?;
         refuse_together(
             ("a live signal", is_live),

@@ -89,7 +89,8 @@ impl Predictor<'_> {
             &options.classes,
             delay.step.is_some(),
         )?
-        .abstaining(self.request.abstain);
+        .abstaining(self.request.abstain)
+        .explaining(self.request.explain.then(|| self.model.channel_names()));
         Ok(Stream { unpacker, live, running, delay })
     }
 

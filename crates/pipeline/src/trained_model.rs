@@ -67,6 +67,10 @@ impl Model {
         Ok(self.trained.rules(self.recipe.normalise)?)
     }
 
+    pub(crate) fn channel_names(&self) -> Vec<String> {
+        self.extraction.as_ref().map(Extraction::channel_names).unwrap_or_default()
+    }
+
     /// How its recordings are measured. It fails if another tool measured the training rows.
     pub fn measured_by(&self) -> Result<&Extraction, Error> {
         Ok(self.extraction.as_ref().ok_or(extract::Error::NeedsTable)?)

@@ -1,7 +1,10 @@
 //! Predictions as a table, and as a report.
 
+mod explanations;
+
 use std::collections::BTreeMap;
 
+pub use explanations::{add_explanations, in_brief};
 use learn_core::Episode;
 use model::{Course, Decision, Decisions};
 use pipeline::Predicted;
@@ -65,6 +68,7 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
         document.table(totals(decisions, &courses));
     }
     document.table(listed);
+    add_explanations(&mut document, &decisions.rows[..decisions.rows.len().min(MAX_REPORTED_ROWS)]);
     document
 }
 

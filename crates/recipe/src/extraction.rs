@@ -49,6 +49,21 @@ impl Extraction {
         &self.modalities
     }
 
+    /// The channels that are measured, each after its modality's name, as in the names of the columns.
+    pub fn channel_names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for ModalityPlan { name, plan, .. } in self.modalities() {
+            // A plan that cannot be followed has measured no column.
+            let channels = plan.cleaned_channels().unwrap_or_default();
+            names.extend(
+                channels
+                    .iter()
+                    .map(|channel| learn_core::Modality::joined_name(name, &channel.name)),
+            );
+        }
+        names
+    }
+
     /// The modality that gives a row its times and its label.
     pub fn lead(&self) -> &ModalityPlan {
         &self.modalities[0]

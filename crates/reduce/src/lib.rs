@@ -21,6 +21,7 @@
 //! ```
 
 mod covariance;
+mod effects;
 mod eigen;
 mod ica;
 mod impute;
@@ -32,6 +33,7 @@ mod select;
 mod tracing;
 
 pub use covariance::{Csp, SpatialFilters, Tangent, TangentSpace};
+pub use effects::Passage;
 pub use ica::{Ica, Unmixing};
 pub use impute::{Impute, Medians};
 pub use learn_core;

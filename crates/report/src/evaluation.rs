@@ -2,13 +2,14 @@
 
 mod abstention;
 mod components;
+mod importance;
 mod parts;
 mod screening;
 
 use evaluate::learn_core::{FeatureTable, Severity};
 use evaluate::{
-    Comparison, ConfidenceBin, Evaluation, Finding, Importance, Interval, Rates, Roc, RocPoint,
-    Scores, SubjectScores,
+    Comparison, ConfidenceBin, Evaluation, Finding, Interval, Rates, Roc, RocPoint, Scores,
+    SubjectScores,
 };
 
 pub use components::describe_components;
@@ -17,7 +18,7 @@ use crate::stress::add_stress;
 use crate::{Axis, Chart, Document, Table, percent, time};
 
 const MAX_SUBJECT_BARS: usize = 60;
-const MAX_IMPORTANCE_BARS: usize = 20;
+
 const WORST_ERRORS: usize = 15;
 
 /// The confusion matrix, shaded by each row's shares.
@@ -282,7 +283,8 @@ pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     }
     components::add_figures(document, &evaluation.components);
     if !evaluation.importance.is_empty() {
-        add_importance(document, &evaluation.importance);
+        importance::add_overall(document, &evaluation.importance);
+        importance::add_by_class(document, &evaluation.class_importance);
     }
 }
 
@@ -321,21 +323,6 @@ fn add_subjects(document: &mut Document, subjects: &[SubjectScores], overall_uar
     };
     document
         .table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(subjects.iter().map(row)));
-}
-
-fn add_importance(document: &mut Document, importance: &[Importance]) {
-    let shown = || importance.iter().take(MAX_IMPORTANCE_BARS).rev();
-    let drops = || shown().map(|feature| 100.0 * feature.uar_drop);
-    let falls = Axis::covering("Fall in UAR (points)", drops().chain([0.0]));
-    let names = Axis::categories(shown().map(|feature| &feature.name));
-    let size = (380.0, 18.0 * shown().len() as f64);
-    let chart =
-        Chart::sized("Scrambling each in turn", falls, names, size).horizontal_bars(drops());
-    let caption = "How far the held-out score falls when a feature's values are taken from other \
-                   rows. A name that ends in * is a family of columns, and one such as \
-                   covariance.C3/* is what an electrode adds to the others. Features that repeat \
-                   each other can all look unimportant.";
-    document.heading("Feature importance").figure([chart], caption);
 }
 
 /// A difference in UAR with its interval, in points.

@@ -9,7 +9,7 @@ use learn_core::Modality;
 use model::evaluate::ComponentTrial;
 use model::{
     Baseline, Branch, Calibration, Expert, Fingerprints, FittedLearner, Guard, Join, Levels,
-    OperatingPoint, Population, Ranges, Top, Trained, TrainedOn, Transitions,
+    OperatingPoint, Population, Ranges, Top, Trained, TrainedOn, Transitions, Usual,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,8 @@ struct SavedExpert {
     baseline: Option<Baseline>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     component_trials: Vec<ComponentTrial>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    usual: Option<Usual>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,16 +78,18 @@ enum SavedTop {
 }
 
 impl From<Expert> for SavedExpert {
-    fn from(Expert { chain, calibration, population, baseline, component_trials }: Expert) -> Self {
-        Self { chain, calibration, population, baseline, component_trials }
+    fn from(
+        Expert { chain, calibration, population, baseline, component_trials, usual }: Expert,
+    ) -> Self {
+        Self { chain, calibration, population, baseline, component_trials, usual }
     }
 }
 
 impl From<SavedExpert> for Expert {
     fn from(
-        SavedExpert { chain, calibration, population, baseline, component_trials }: SavedExpert,
+        SavedExpert { chain, calibration, population, baseline, component_trials, usual }: SavedExpert,
     ) -> Self {
-        Self { chain, calibration, population, baseline, component_trials }
+        Self { chain, calibration, population, baseline, component_trials, usual }
     }
 }
 

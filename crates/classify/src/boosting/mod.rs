@@ -6,11 +6,13 @@ mod grow;
 use bins::{Binned, MAX_BINS};
 use grow::{Grower, Sums};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix};
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::effects::{Visit, add_tree_effects};
 use crate::tree::Limits;
+use crate::{Contrast, Explain};
 
 /// With more rows than this, a tenth of the groups is set aside to tell when to stop.
 const STOPS_EARLY_OVER: usize = 10_000;
@@ -229,6 +231,27 @@ impl Boosting {
                 .trees
                 .push(Grower { settings: self, columns, derivatives: &derivatives }.grow(scores));
         });
+    }
+}
+
+impl Explain for BoostingModel {
+    fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+        contrast.check(self.columns, self.classes.len())?;
+        let mut effects = Array1::zeros(self.columns);
+        for (class, sign) in [(contrast.class, 1.0), (contrast.rival, -1.0)] {
+            let visit = |node: &Node| match *node {
+                Node::Split(column, threshold, left) => Visit::Split(column, threshold, left),
+                Node::Leaf(value) => Visit::Leaf(sign * value),
+            };
+            for tree in &self.classes[class].trees {
+                add_tree_effects(tree, visit, contrast, &mut effects)?;
+            }
+        }
+        Ok(effects)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
     }
 }
 

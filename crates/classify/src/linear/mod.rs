@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, s};
 use objective::Objective;
 use serde::{Deserialize, Serialize};
 
-use crate::lbfgs;
+use crate::{Contrast, Explain, lbfgs};
 
 /// A linear score for each class, turned into probabilities by softmax.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -61,6 +61,19 @@ impl LinearModel {
         Error::intact(self.coefficients.ncols() == self.intercepts.len(), "coefficients")?;
         matrix::check(rows, self.coefficients.nrows())?;
         Ok(matrix::product(rows, self.coefficients.view()) + &self.intercepts)
+    }
+}
+
+impl Explain for LinearModel {
+    fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+        contrast.check(self.coefficients.nrows(), self.coefficients.ncols())?;
+        let weights =
+            &self.coefficients.column(contrast.class) - &self.coefficients.column(contrast.rival);
+        Ok(weights * contrast.change())
+    }
+
+    fn is_exact(&self) -> bool {
+        true
     }
 }
 

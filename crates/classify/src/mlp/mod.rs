@@ -63,6 +63,8 @@ pub struct MlpModel {
     output: LinearModel,
 }
 
+impl crate::Explain for MlpModel {}
+
 impl Predict for MlpModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let mut values = ndarray::CowArray::from(rows);

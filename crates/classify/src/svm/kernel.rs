@@ -1,8 +1,9 @@
 use learn_core::{Error, map_jobs, matrix};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::Svm;
+use crate::Contrast;
 
 /// Rows whose kernel values are held at a time by one thread.
 const BLOCK: usize = 256;
@@ -70,6 +71,37 @@ pub(super) struct Basis {
 }
 
 impl Basis {
+    /// The mean gradient of the kernel values' sum under these `weights`, along the line from the reference
+    /// to the row. Times the change, those are integrated gradients, which need no sampling.
+    pub(super) fn mean_slopes(&self, weights: &Array1<f64>, contrast: Contrast<'_>) -> Array1<f64> {
+        const POINTS: usize = 24;
+        let change = contrast.change();
+        let on_line = |(point, column): (usize, usize)| {
+            contrast.reference[column] + change[column] * (point as f64 + 0.5) / POINTS as f64
+        };
+        let line = Array2::from_shape_fn((POINTS, change.len()), on_line);
+        let sum = match self.kernel {
+            KernelFunction::Polynomial { gamma, constant, degree } => {
+                let lower = KernelFunction::Polynomial {
+                    gamma,
+                    constant,
+                    degree: degree.saturating_sub(1),
+                };
+                let pulls =
+                    lower.between(line.view(), self.rows.view()).sum_axis(Axis(0)) * weights;
+                pulls.dot(&self.rows) * (f64::from(degree) * gamma)
+            }
+            KernelFunction::Rbf { gamma } => {
+                let pulls = self.kernel.between(line.view(), self.rows.view()) * weights;
+                let towards = pulls.sum_axis(Axis(0)).insert_axis(Axis(0));
+                let towards =
+                    matrix::product(towards.view(), self.rows.view()).remove_axis(Axis(0));
+                (towards - pulls.sum_axis(Axis(1)).dot(&line)) * (2.0 * gamma)
+            }
+        };
+        sum / POINTS as f64
+    }
+
     /// Applies `reduce`, which gives `width` columns, to the kernel values of `rows`.
     pub(super) fn map(
         &self,

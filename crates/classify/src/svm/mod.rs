@@ -8,11 +8,11 @@ mod primal;
 mod smo;
 
 use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, map_jobs};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 pub use self::linfa::LinfaSvm;
-use crate::LinearModel;
+use crate::{Contrast, Explain, LinearModel};
 use calibration::Sigmoid;
 pub use kernel::Kernel;
 use kernel::{Basis, KernelFunction};
@@ -228,6 +228,34 @@ impl SvmModel {
             && self.sigmoids.len() == machines
             && self.contests.iter().all(names_known_classes);
         Error::intact(consistent, "machines")
+    }
+}
+
+/// The margin is that of the two classes' own machine, or the difference of each one's against the rest.
+impl Explain for SvmModel {
+    fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+        self.validate()?;
+        let Machines { basis, weights } = &self.machines;
+        Error::intact(weights.coefficients.ncols() == self.contests.len(), "machines")?;
+        let Contrast { class, rival, .. } = contrast;
+        let sign = |&(positive, negative): &Contest| {
+            let sets = |ours: usize, theirs: usize| {
+                positive == ours && negative.is_none_or(|other| other == theirs)
+            };
+            f64::from(sets(class, rival)) - f64::from(sets(rival, class))
+        };
+        let weights = weights.coefficients.dot(&Array1::from_iter(self.contests.iter().map(sign)));
+        let Some(basis) = basis else {
+            contrast.check(weights.len(), self.classes)?;
+            return Ok(weights * contrast.change());
+        };
+        Error::intact(basis.rows.nrows() == weights.len(), "machines")?;
+        contrast.check(basis.rows.ncols(), self.classes)?;
+        Ok(basis.mean_slopes(&weights, contrast) * contrast.change())
+    }
+
+    fn is_exact(&self) -> bool {
+        self.machines.basis.is_none()
     }
 }
 

@@ -4,8 +4,11 @@ mod grow;
 
 pub(crate) use grow::{Limits, Ranked, class_totals};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix, seeded};
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
+
+use crate::effects::{Visit, add_tree_effects};
+use crate::{Contrast, Explain};
 
 /// Rules deeper than this are indented no further.
 const MAX_INDENT: usize = 64;
@@ -152,6 +155,38 @@ impl TreeModel {
 fn indented(depth: usize, line: &str) -> String {
     let indent = "  ".repeat(depth.min(MAX_INDENT));
     format!("{indent}{line}\n")
+}
+
+impl TreeModel {
+    /// Adds each column's effect on the difference of the two classes' shares to `effects`.
+    pub(crate) fn add_effects(
+        &self,
+        contrast: Contrast<'_>,
+        effects: &mut Array1<f64>,
+    ) -> Result<(), Error> {
+        contrast.check(self.columns, self.classes)?;
+        let sign =
+            |class: usize| f64::from(class == contrast.class) - f64::from(class == contrast.rival);
+        let visit = |node: &Node| match node {
+            &Node::Split(column, threshold, left) => Visit::Split(column, threshold, left),
+            Node::Leaf(shares) => {
+                Visit::Leaf(shares.iter().map(|&(class, share)| sign(class) * share).sum())
+            }
+        };
+        add_tree_effects(&self.nodes, visit, contrast, effects)
+    }
+}
+
+impl Explain for TreeModel {
+    fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
+        let mut effects = Array1::zeros(contrast.row.len());
+        self.add_effects(contrast, &mut effects)?;
+        Ok(effects)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
 }
 
 impl Predict for TreeModel {

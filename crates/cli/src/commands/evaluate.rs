@@ -102,6 +102,7 @@ impl Evaluate {
             by: self.by.clone(),
             episodes: self.episodes.clone(),
             abstain: self.abstain,
+            ..Extras::default()
         };
         experiment.adapt = self.adapt.map(|count| Adapting {
             recordings: count.map(usize::from),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use pipeline::{Input, PredictRequest, Predicted, Predictor};
-use present::predictions::{self, add_sleep, header, rows};
+use present::predictions::{self, add_explanations, add_sleep, header, rows};
 use present::{PredictionFile, files};
 use report::{Document, Table, percent};
 
@@ -57,6 +57,9 @@ pub(crate) struct Predict {
     /// Give no class to a row that is unfamiliar, or less sure than this probability
     #[arg(long, value_name = "P", value_parser = common::probability)]
     abstain: Option<f64>,
+    /// Name the features and channels that moved each decision most
+    #[arg(long)]
+    explain: bool,
     /// For a model of sleep stages, print only each night's statistics
     #[arg(long)]
     statistics: bool,
@@ -127,6 +130,7 @@ impl Predict {
             episodes: self.episodes,
             statistics: self.statistics,
             abstain: self.abstain,
+            explain: self.explain,
             save_utterances: self.save_utterances.clone(),
         }
     }
@@ -167,6 +171,7 @@ impl Predict {
                 if !self.statistics {
                     document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
                 }
+                add_explanations(&mut document, &decisions.rows);
                 add_sleep(&mut document, predicted);
                 output::print(&document.to_text())
             }

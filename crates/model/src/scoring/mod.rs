@@ -8,11 +8,13 @@ pub use adapted::Adaptation;
 use adapted::AdaptedSource;
 pub use division::Adapting;
 use evaluate::{
-    Answer, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Rival, StandIn,
-    Study, TrainingRows,
+    Answer, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Pair, Rival,
+    StandIn, Study, TrainingRows,
 };
-use learn_core::{Categories, Error, FeatureTable, Finding, Provenance, Sequences, Threshold};
-use ndarray::ArrayView2;
+use learn_core::{
+    Categories, Error, FeatureTable, Finding, Provenance, Sequences, Threshold, map_jobs,
+};
+use ndarray::{Array1, ArrayView2};
 use serde::Serialize;
 use source::Source;
 
@@ -180,6 +182,17 @@ impl FoldModel for Trained {
         held_out: Option<ArrayView2<'_, f64>>,
     ) -> Result<Vec<ComponentSummary>, Error> {
         Trained::components(self, held_out)
+    }
+
+    fn effects(&self, pairs: &[Pair<'_>]) -> Result<Option<Vec<Array1<f64>>>, Error> {
+        let of_pair = |index: usize| {
+            let Pair { row, reference, rivalry } = pairs[index];
+            Trained::effects(self, row, Some(reference), rivalry)
+        };
+        match map_jobs(pairs.len(), of_pair).into_iter().collect::<Result<_, _>>() {
+            Err(Error::NoUsualValues) => Ok(None),
+            effects => effects.map(Some),
+        }
     }
 }
 

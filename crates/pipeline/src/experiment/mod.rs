@@ -280,12 +280,13 @@ impl<'a> Experiment<'a> {
         Ok(Run::new(recipe, dataset.extraction(), dataset.table.columns().len(), assessment))
     }
 
-    /// The extras, provided that they suit rows of this `extraction`.
+    /// The extras for rows of this `extraction`, provided that they suit those.
     fn extras_for(&self, extraction: Option<&Extraction>) -> Result<Extras, Error> {
         if extraction.and_then(Extraction::events).is_some() && !self.extras.episodes.is_empty() {
             return Err(evaluate::Error::NoWindows.into());
         }
-        Ok(self.extras.clone())
+        let channels = extraction.map(Extraction::channel_names).unwrap_or_default();
+        Ok(Extras { channels, ..self.extras.clone() })
     }
 
     /// In another tool's table, a column of fold or site numbers has been read as a feature.

@@ -1,7 +1,7 @@
 //! Common spatial patterns.
 
 use learn_core::{Error, Fit, Training, Transform, matrix};
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::{DEFAULT_SHRINKAGE, LEAST_EIGENVALUE, TriangleLayout, check_shrinkage, whitening};
@@ -91,6 +91,30 @@ impl Csp {
             .take(self.components)
             .map(|axis| whitening.dot(&axes.column(axis)))
             .collect())
+    }
+}
+
+impl SpatialFilters {
+    /// Gives each mixture's effect to the channels' variances in `row`, by each channel's share of the mixture's
+    /// power. `effects` has one for each column that the step made of that row.
+    pub(crate) fn effects_of_channels(
+        &self,
+        row: ArrayView1<'_, f64>,
+        effects: ArrayView1<'_, f64>,
+    ) -> Array1<f64> {
+        let powers = self.filters.dot(&self.layout.matrix(row)) * &self.filters;
+        let mut of_channels = Array1::zeros(self.layout.size);
+        for (power, effect) in powers.rows().into_iter().zip(effects.iter().skip(self.layout.start))
+        {
+            of_channels.scaled_add(effect / power.sum().max(f64::MIN_POSITIVE), &power);
+        }
+        let mut of_inputs = Array1::zeros(row.len());
+        for ((a, b), column) in self.layout.entries().zip(self.layout.start..) {
+            if a == b {
+                of_inputs[column] = of_channels[a];
+            }
+        }
+        of_inputs
     }
 }
 

@@ -69,9 +69,18 @@ impl Axis {
 
     /// Names at the positions 0, 1, 2 and so on.
     pub fn categories(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::of_names(names, MAX_NAME)
+    }
+
+    /// The same, with room for names such as features', whose start and end both matter.
+    pub(crate) fn long_categories(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::of_names(names, 2 * MAX_NAME)
+    }
+
+    fn of_names(names: impl IntoIterator<Item = impl AsRef<str>>, longest: usize) -> Self {
         let mut ticks = Vec::new();
         for (position, name) in names.into_iter().enumerate() {
-            ticks.push((position as f64, shorten(name.as_ref())));
+            ticks.push((position as f64, end_of(name.as_ref(), longest)));
         }
         let max = ticks.len().max(1) as f64 - 0.5;
         Self { label: String::new(), min: -0.5, max, ticks, categorical: true }
@@ -122,10 +131,14 @@ fn round_step(least: f64) -> (f64, i32) {
 
 /// Keeps the end of a long name, where paths and column names differ.
 pub(super) fn shorten(name: &str) -> String {
+    end_of(name, MAX_NAME)
+}
+
+fn end_of(name: &str, longest: usize) -> String {
     let length = name.chars().count();
-    if length <= MAX_NAME {
+    if length <= longest {
         return name.into();
     }
-    let end: String = name.chars().skip(length - MAX_NAME + 1).collect();
+    let end: String = name.chars().skip(length - longest + 1).collect();
     format!("…{end}")
 }
