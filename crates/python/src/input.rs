@@ -4,6 +4,7 @@ use corpus::Corpus;
 use dsp_core::{Annotation, ChannelRole, Epoch, Patient};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::extract::{self, Purpose};
+use pipeline::model::Goal;
 use pipeline::{Experiment, Progress, Recipe};
 use pyo3::prelude::*;
 use signal_io::{Decoded, InMemory, Moment};
@@ -124,11 +125,11 @@ impl Input {
         &'a self,
         progress: Progress<'a>,
     ) -> Result<Experiment<'a>, Failure> {
-        let Settings { seed, cv, map, trust_features, .. } = &self.settings;
+        let Settings { seed, cv, map, trust_features, positive, sensitivity, specificity, .. } = &self.settings;
         let map = map.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         let experiment = Experiment {
             seed: *seed,
-            trusts_features: *trust_features,
+            trusts_features: *trust_features, goal: Goal::from_options(positive.as_deref(), *sensitivity, *specificity)?,
             map,
             progress,
             ..Experiment::new(&self.corpora)

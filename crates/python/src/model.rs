@@ -49,6 +49,7 @@ impl Model {
             "columns": trained.columns,
             "extraction": extraction.clone().map(store::SavedExtraction),
             "adapted": trained.trained_on.adapted_on.is_some(),
+            "operating_point": trained.operating_point,
         })
         .to_string()
     }

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::advice::with_keywords;
 use crate::input::Input;
+use crate::model::Model;
 use crate::runtime::{run, run_counting};
 
 #[pyclass(frozen, module = "bispec._native")]
@@ -23,7 +24,8 @@ pub(crate) struct Evaluation {
 #[pymethods]
 impl Evaluation {
     #[new]
-    fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>) -> PyResult<Self> {
+    /// Scores the `saved` model if there is one, and otherwise the input's recipe.
+fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>, saved: Option<&Model>) -> PyResult<Self> {
         run_counting(py, |progress| {
             let mut tests = test.as_ref().map_or(Vec::new(), |test| test.get().corpora.clone());
             let count = tests.len();
@@ -45,9 +47,11 @@ impl Evaluation {
                 baseline: input.settings.baseline.clone(),
             });
             experiment.extras.importance = input.settings.importance;
-            let recipe = input.recipe()?;
+            experiment.extras.abstain = input.settings.abstain;
+let recipe = saved.map_or_else(|| input.recipe(), |model| Ok(model.0.recipe.clone()))?;
+let outcomes = match saved { Some(model) => experiment.validate(&model.0)?, None => experiment.evaluate(std::slice::from_ref(&recipe))? };
             Ok(Self {
-                outcomes: experiment.evaluate(std::slice::from_ref(&recipe))?,
+                outcomes,
                 recipe,
                 input: pipeline::learn_core::list(input.corpora.iter().map(|corpus| &corpus.name)),
                 has_tests: test.is_some(),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -11,17 +12,17 @@ import numpy as np
 from . import _native
 from ._convert import Path, warn
 from ._input import Data, open_data, without_names
-from ._learning import Model
-from ._options import Learning, checked
-from ._results import Evaluation, Findings
+from ._learning import Model, load_model
+from ._options import Learning, Screening, checked
+from ._results import Evaluation, Findings, ending
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
 def evaluate(
-    data: Data,
-    recipe: Path | None = None,
+    data: Data | Model,
+    recipe: Data | None = None,
     *,
     cv: str | None = None,
     test: Data | None = None,
@@ -33,19 +34,26 @@ def evaluate(
     adapt: bool | int = False,
     adapt_labels: bool = False,
     baseline: str | None = None,
-    **options: Unpack[Learning],
+    abstain: float | None = None,
+    **options: Unpack[Screening],
 ) -> Evaluation:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
 
     A list of paths or tables is several corpora, unless they are shards. Each is then left out in
-    turn, or as `test`, is tested in turn, and their results are listed under `tests`.
+    turn, or as `test`, is tested in turn, and their results are listed under `tests`. Tables of
+    the same rows are ranked instead.
 
     `adapt` adapts to each held-out person on some of their recordings, and scores the rest. It is
     True, or the number of those recordings. With `adapt_labels`, their labels are used too.
     With `baseline`, they are all of that class, and three by default.
 
     `episodes` names the classes whose windows are also merged into episodes and scored as those.
-    `importance` adds which features matter most.
+    `importance` adds which features and channels matter most.
+
+    `positive` with `sensitivity` or `specificity` chooses a threshold within each fold. `abstain`
+    also scores only the rows that are familiar, and at least that sure.
+
+    `evaluate(model, data)` scores a trained model as it is, and notices what it was trained on.
     """
     if cv is not None and test is not None:
         raise TypeError("pass cv or test, not both")
@@ -57,10 +65,20 @@ def evaluate(
         raise ValueError(f"permutations must be at least 1, not {permutations}")
     if adapt < 1 and not isinstance(adapt, bool | np.bool_):
         raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
+    model = None
+    if isinstance(data, str | os.PathLike) and ending(data) == ".json":
+        data = load_model(data)
+    if isinstance(data, Model):
+        if recipe is None:
+            raise TypeError("pass the labelled data to score it on, after the model")
+        if changes := options.keys() & {"features", "reduce", "classifier", "normalise", "augment"}:
+            raise TypeError(f"a trained model has its own recipe; leave out {min(changes)}")
+        model, data, recipe = data._native, recipe, None
     settings = checked(
         options,
-        Learning,
+        Screening,
         recipe=recipe,
+        abstain=abstain,
         cv=cv,
         by=by,
         permutations=permutations,
@@ -73,8 +91,9 @@ def evaluate(
         settings |= checked({}, Learning, adapt=count, adapt_labels=adapt_labels, baseline=baseline)
     other = None if test is None else open_data(test, without_names(settings))
     given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
-    call = f"bispec.evaluate(data{'' if test is None else ', test=test'}{given})"
-    return Evaluation(_native.Evaluation(open_data(data, settings), other), call)
+    arguments = "data" if model is None else "model, data"
+    call = f"bispec.evaluate({arguments}{'' if test is None else ', test=test'}{given})"
+    return Evaluation(_native.Evaluation(open_data(data, settings), other, model), call)
 
 
 def audit(
@@ -90,13 +109,14 @@ def train(
     recipe: Path | None = None,
     *,
     trust_features: bool = False,
-    **options: Unpack[Learning],
+    **options: Unpack[Screening],
 ) -> Model:
     """Fit a recipe on all of `data`. For its score, call `evaluate` with the same arguments.
 
     A table is refused if a feature looks like its label in another form, unless `trust_features`.
+    `positive` with `sensitivity` or `specificity` gives the model a threshold for that class.
     """
-    settings = checked(options, Learning, recipe=recipe, trust_features=trust_features)
+    settings = checked(options, Screening, recipe=recipe, trust_features=trust_features)
     model, notes = _native.Model.train(open_data(data, settings))
     warn(note["message"] for note in json.loads(notes))
     return Model(model)

@@ -32,6 +32,7 @@ class Model:
         self.classes: list[str] = self._facts["classes"]
         self.columns: list[str] = self._facts["columns"]
         self.adapted: bool = self._facts["adapted"]
+        self.operating_point: dict[str, Any] | None = self._facts["operating_point"]
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.columns)} features, for {', '.join(self.classes)}>"
@@ -50,6 +51,8 @@ class Model:
         window: float | None = None,
         step: float | None = None,
         save_utterances: Path | None = None,
+        abstain: float | None = None,
+        explain: bool = False,
         **options: Unpack[Listening],
     ) -> Predictions:
         """What `bispec predict --json` prints, for paths, tables, or one signal with its rate.
@@ -63,6 +66,9 @@ class Model:
         for their sound. `timeline` classifies windows, of `window` seconds and `step` apart if those
         are given. With `episodes`, neighbouring windows or utterances of one class are merged.
         `turns` and `voice` say who speaks, as they do for `conversation`.
+
+        With `abstain`, the label is None where a row is unfamiliar, or less sure than that. With
+        `explain`, each decision has an `explanation`.
         """
         sources = self._open(data, channels, checked(options, Listening, rate=rate))
         request = {
@@ -74,6 +80,8 @@ class Model:
             "window": window,
             "step": step,
             "save_utterances": save_utterances,
+            "abstain": abstain,
+            "explain": explain,
         }
         native = self._native.predict(sources, to_json(request))
         rows, _, notes = json.loads(native.json())
@@ -90,6 +98,8 @@ class Model:
         step: float | None = None,
         classes: str | Iterable[str | int] | None = None,
         allow_upsample: bool = False,
+        abstain: float | None = None,
+        explain: bool = False,
     ) -> Stream:
         """Open a stream that is pushed samples at `rate`, and returns decisions.
 
@@ -103,7 +113,15 @@ class Model:
             names = names_of(channels) or []
         else:
             names = [f"ch{number + 1}" for number in range(channels)]
-        request = to_json({"timeline": timeline, "window": window, "step": step})
+        request = to_json(
+            {
+                "timeline": timeline,
+                "window": window,
+                "step": step,
+                "abstain": abstain,
+                "explain": explain,
+            }
+        )
         native = self._native.stream(names, request, to_json(settings))
         return Stream(native, names, self._takes_audio())
 

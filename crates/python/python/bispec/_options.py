@@ -61,8 +61,15 @@ class Learning(Measuring, total=False):
     seed: int
 
 
+class Screening(Learning, total=False):
+    positive: str | int | None
+    sensitivity: float | None
+    specificity: float | None
+
+
 # Any other option is a string.
 KINDS: dict[str, tuple[type, ...]] = {
+    "abstain": (numbers.Real,),
     "adapt": (numbers.Integral,),
     "adapt_labels": (bool, np.bool_),
     "allow_upsample": (bool, np.bool_),
@@ -74,12 +81,15 @@ KINDS: dict[str, tuple[type, ...]] = {
     "importance": (bool, np.bool_),
     "map": (Mapping,),
     "permutations": (numbers.Integral,),
+    "positive": (str, numbers.Integral),
     "rate": (numbers.Real,),
     "recipe": (str, os.PathLike),
     "resample": (numbers.Real,),
     "seed": (numbers.Integral,),
+    "sensitivity": (numbers.Real,),
     "sessions": (Iterable,),
     "skip_bad": (bool, np.bool_),
+    "specificity": (numbers.Real,),
     "stress": (bool, np.bool_),
     "subjects": (Iterable,),
     "trust_features": (bool, np.bool_),
@@ -124,6 +134,6 @@ def checked(options: Mapping[str, object], allowed: type, **named: object) -> di
         settings["map"] = [f"{old}={new}" for old, new in renamings.items()]
     if isinstance(voices := settings.get("voice"), Mapping):
         settings["voice"] = named_files(voices)
-    if "bins" in settings:
-        settings["bins"] = str(settings["bins"])
+    for key in settings.keys() & {"bins", "positive"}:
+        settings[key] = str(settings[key])
     return settings
