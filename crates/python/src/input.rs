@@ -125,11 +125,13 @@ impl Input {
         &'a self,
         progress: Progress<'a>,
     ) -> Result<Experiment<'a>, Failure> {
-        let Settings { seed, cv, map, trust_features, positive, sensitivity, specificity, .. } = &self.settings;
+        let Settings { seed, cv, map, trust_features, positive, sensitivity, specificity, .. } =
+            &self.settings;
         let map = map.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         let experiment = Experiment {
             seed: *seed,
-            trusts_features: *trust_features, goal: Goal::from_options(positive.as_deref(), *sensitivity, *specificity)?,
+            trusts_features: *trust_features,
+            goal: Goal::from_options(positive.as_deref(), *sensitivity, *specificity)?,
             map,
             progress,
             ..Experiment::new(&self.corpora)

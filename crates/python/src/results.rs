@@ -25,7 +25,12 @@ pub(crate) struct Evaluation {
 impl Evaluation {
     #[new]
     /// Scores the `saved` model if there is one, and otherwise the input's recipe.
-fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>, saved: Option<&Model>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        input: &Input,
+        test: Option<Py<Input>>,
+        saved: Option<&Model>,
+    ) -> PyResult<Self> {
         run_counting(py, |progress| {
             let mut tests = test.as_ref().map_or(Vec::new(), |test| test.get().corpora.clone());
             let count = tests.len();
@@ -48,8 +53,12 @@ fn new(py: Python<'_>, input: &Input, test: Option<Py<Input>>, saved: Option<&Mo
             });
             experiment.extras.importance = input.settings.importance;
             experiment.extras.abstain = input.settings.abstain;
-let recipe = saved.map_or_else(|| input.recipe(), |model| Ok(model.0.recipe.clone()))?;
-let outcomes = match saved { Some(model) => experiment.validate(&model.0)?, None => experiment.evaluate(std::slice::from_ref(&recipe))? };
+            let recipe =
+                saved.map_or_else(|| input.recipe(), |model| Ok(model.0.recipe.clone()))?;
+            let outcomes = match saved {
+                Some(model) => experiment.validate(&model.0)?,
+                None => experiment.evaluate(std::slice::from_ref(&recipe))?,
+            };
             Ok(Self {
                 outcomes,
                 recipe,

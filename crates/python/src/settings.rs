@@ -43,7 +43,11 @@ pub(crate) struct Settings {
     /// The number of recordings to adapt on, or 0 for the default.
     pub(crate) adapt: Option<usize>,
     pub(crate) adapt_labels: bool,
-    pub(crate) baseline: Option<String>, pub(crate) positive: Option<String>, pub(crate) sensitivity: Option<f64>, pub(crate) specificity: Option<f64>, pub(crate) abstain: Option<f64>,
+    pub(crate) baseline: Option<String>,
+    pub(crate) positive: Option<String>,
+    pub(crate) sensitivity: Option<f64>,
+    pub(crate) specificity: Option<f64>,
+    pub(crate) abstain: Option<f64>,
     /// The renamings of classes, each written `FROM=TO`.
     pub(crate) map: Vec<String>,
 }

@@ -54,16 +54,17 @@ impl Passage {
                 through_mixture(weights, &change(position), &effects)
             };
             let input = self.0[position].view();
+            let passed_on = || one_to_one(step, input.len(), &effects);
             effects = match step {
                 FittedStep::Pca(components) => through(components.axes()),
                 FittedStep::Ica(sources) => through(sources.weights()?.view()),
-                // Each entry keeps its place, and the symmetric whitening keeps it nearest to its own channels.
-                FittedStep::Tangent(_) => effects,
-                FittedStep::Csp(filters) => {
-                    one_to_one(step, input.len(), &effects)
-                        + filters.effects_of_channels(input, effects.view())
+                FittedStep::Tangent(space) => {
+                    passed_on() + space.effects_of_variances(&change(position + 1), &effects)?
                 }
-                _ => one_to_one(step, input.len(), &effects),
+                FittedStep::Csp(filters) => {
+                    passed_on() + filters.effects_of_variances(input, effects.view())
+                }
+                _ => passed_on(),
             };
         }
         Ok(effects)

@@ -95,26 +95,19 @@ impl Csp {
 }
 
 impl SpatialFilters {
-    /// Gives each mixture's effect to the channels' variances in `row`, by each channel's share of the mixture's
-    /// power. `effects` has one for each column that the step made of that row.
-    pub(crate) fn effects_of_channels(
+    /// Gives each mixture's effect to the channels' variances in `row`. `effects` has one for each column that
+    /// the step made of that row.
+    pub(crate) fn effects_of_variances(
         &self,
         row: ArrayView1<'_, f64>,
         effects: ArrayView1<'_, f64>,
     ) -> Array1<f64> {
-        let powers = self.filters.dot(&self.layout.matrix(row)) * &self.filters;
-        let mut of_channels = Array1::zeros(self.layout.size);
-        for (power, effect) in powers.rows().into_iter().zip(effects.iter().skip(self.layout.start))
-        {
-            of_channels.scaled_add(effect / power.sum().max(f64::MIN_POSITIVE), &power);
-        }
-        let mut of_inputs = Array1::zeros(row.len());
-        for ((a, b), column) in self.layout.entries().zip(self.layout.start..) {
-            if a == b {
-                of_inputs[column] = of_channels[a];
-            }
-        }
-        of_inputs
+        let patterns = self.filters.dot(&self.layout.matrix(row));
+        self.layout.shared_among_variances(
+            &self.filters,
+            &patterns,
+            effects.iter().skip(self.layout.start).copied(),
+        )
     }
 }
 

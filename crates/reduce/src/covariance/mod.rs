@@ -5,7 +5,7 @@ mod tangent;
 
 pub use csp::{Csp, SpatialFilters};
 use learn_core::{Error, Training, map_jobs, matrix};
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 pub use tangent::{Tangent, TangentSpace};
 
@@ -96,6 +96,28 @@ impl TriangleLayout {
         }
         let shape = (rows.nrows(), self.width - (self.end() - self.start) + count);
         Array2::from_shape_vec(shape, values).map_err(|_| Error::Damaged("covariances"))
+    }
+
+    /// Shares the `effects` of some sources among the channels' variances, and gives an effect for each column.
+    /// Each source has a row in `filters` and in `patterns`. A channel counts as far as it is both read for
+    /// the source and shows it, since a filter alone also weighs the channels that only cancel noise.
+    fn shared_among_variances(
+        &self,
+        filters: &Array2<f64>,
+        patterns: &Array2<f64>,
+        effects: impl Iterator<Item = f64>,
+    ) -> Array1<f64> {
+        let mut of_channels = Array1::zeros(self.size);
+        for (weights, effect) in (filters * patterns).abs().rows().into_iter().zip(effects) {
+            of_channels.scaled_add(effect, &(&weights / weights.sum().max(f64::MIN_POSITIVE)));
+        }
+        let mut of_columns = Array1::zeros(self.width);
+        for ((a, b), column) in self.entries().zip(self.start..) {
+            if a == b {
+                of_columns[column] = of_channels[a];
+            }
+        }
+        of_columns
     }
 
     /// The position that a column had before `count` values replaced the triangle, unless it is one

@@ -3,12 +3,13 @@
 use std::f64::consts::SQRT_2;
 
 use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::{
     DEFAULT_SHRINKAGE, TriangleLayout, check_shrinkage, of_positive, whitening, with_eigenvalues,
 };
+use crate::eigen;
 use crate::tracing::{ColumnValue, Trace};
 
 /// The mean is that of at most this many evenly spaced rows.
@@ -71,6 +72,37 @@ impl Fit for Tangent {
             }
         }
         Ok(TangentSpace { layout, whitening: whitening(&mean)? })
+    }
+}
+
+impl TangentSpace {
+    /// Gives the `effects` of the tangent's entries to the channels' variances. `change` is what moved in each
+    /// column that the step gave.
+    ///
+    /// The whitening spreads one channel's power over its neighbours' entries. So the slopes are taken apart
+    /// into sources, whose place among the channels is known.
+    pub(crate) fn effects_of_variances(
+        &self,
+        change: &Array1<f64>,
+        effects: &Array1<f64>,
+    ) -> Result<Array1<f64>, Error> {
+        let layout = &self.layout;
+        let mut slopes = Array2::zeros((layout.size, layout.size));
+        let mut moved = slopes.clone();
+        for ((a, b), column) in layout.entries().zip(layout.start..) {
+            if change[column] != 0.0 {
+                let scale = if a == b { 1.0 } else { SQRT_2 };
+                for entry in [[a, b], [b, a]] {
+                    slopes[entry] = effects[column] / change[column] / scale;
+                    moved[entry] = change[column] / scale;
+                }
+            }
+        }
+        let (weights, axes) = eigen::symmetric(&slopes)?;
+        let of_sources = (moved.dot(&axes) * &axes).sum_axis(ndarray::Axis(0)) * weights;
+        let filters = axes.t().dot(&self.whitening);
+        let patterns = axes.t().dot(&of_positive(&self.whitening, f64::recip)?);
+        Ok(layout.shared_among_variances(&filters, &patterns, of_sources.into_iter()))
     }
 }
 
