@@ -26,7 +26,8 @@ pub fn add_projection(
     document.figure(charts, caption);
 }
 
-fn scree_plot(explained: &[f64]) -> Chart {
+/// The share of the variance in each component, and in all so far.
+pub(crate) fn scree_plot(explained: &[f64]) -> Chart {
     let mut each = Vec::new();
     let mut cumulative = Vec::new();
     let mut total = 0.0;
