@@ -1,7 +1,8 @@
-use learn_core::{Error, Fit, Training, matrix, seeded};
-use ndarray::{Array2, ArrayView2, Axis};
+use learn_core::{Error, Fit, Training, matrix};
+use ndarray::ArrayView2;
 use serde::Serialize;
 
+use crate::sample::RowSample;
 use crate::{Dendrogram, KMeans, Linkage, cluster_sizes, renumber, silhouettes};
 
 /// The largest k that is tried when none is given.
@@ -106,21 +107,7 @@ impl Clustering {
     }
 }
 
-/// Some of the rows, drawn at random.
-struct RowSample {
-    rows: Vec<usize>,
-    values: Array2<f64>,
-}
-
 impl RowSample {
-    fn draw(all: ArrayView2<'_, f64>, most: usize, seed: u64) -> Self {
-        let mut rng = seeded(seed, 0);
-        let size = all.nrows().min(most);
-        let rows = rand::seq::index::sample(&mut rng, all.nrows(), size).into_vec();
-        let values = all.select(Axis(0), &rows);
-        Self { rows, values }
-    }
-
     /// Each sampled row's silhouette. `assignments` covers all rows.
     fn silhouettes(&self, assignments: &[usize]) -> Result<Vec<f64>, Error> {
         let clusters: Vec<usize> = self.rows.iter().map(|&row| assignments[row]).collect();

@@ -1,4 +1,4 @@
-//! Structure without labels: k-means, hierarchical clustering, and outlier scores.
+//! Structure without labels: k-means, hierarchical clustering, and scores of outliers and anomalies.
 //!
 //! Distances are Euclidean, so scale the columns first.
 //!
@@ -17,15 +17,18 @@
 //! # Ok::<(), learn_core::Error>(())
 //! ```
 
+mod anomaly;
 mod clustering;
 mod exploration;
 mod hierarchy;
 mod kmeans;
 mod outliers;
 mod quality;
+mod sample;
 
 use std::collections::HashMap;
 
+pub use anomaly::anomaly_scores;
 pub use clustering::{Clustering, Method, Trial};
 pub use exploration::{Exploration, Outlier, Projection};
 pub use hierarchy::{Dendrogram, Linkage, Merge};
