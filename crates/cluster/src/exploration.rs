@@ -1,13 +1,18 @@
-use learn_core::{Categories, Error, FeatureTable};
+use learn_core::{Categories, Error, FeatureTable, Provenance};
 use ndarray::ArrayView2;
 use serde::Serialize;
 
-use crate::{Clustering, Dendrogram, Linkage, Method, adjusted_rand_index, outlier_scores};
+use crate::{
+    Clustering, Dendrogram, Linkage, Method, Moment, adjusted_rand_index, anomaly_scores,
+    outlier_scores,
+};
 
 /// The neighbours that a local outlier factor is measured against, unless the table is small.
 const NEIGHBOURS: usize = 20;
 /// A local outlier factor above this is reported.
 const UNUSUAL: f64 = 1.5;
+/// This many of the strangest rows are listed.
+const LISTED_ANOMALIES: usize = 15;
 /// Up to this many rows, k-means is shown beside a tree by Ward's linkage.
 const TREE_ROWS: usize = 5000;
 
@@ -20,6 +25,15 @@ pub struct Projection {
     pub points: Vec<(f64, f64)>,
 }
 
+impl Projection {
+    /// `scores` has a column for each of the first components. Any that it lacks is taken as 0.
+    pub fn new(explained: Vec<f64>, scores: ArrayView2<'_, f64>) -> Self {
+        let on = |row, component| scores.get((row, component)).copied().unwrap_or(0.0);
+        let points = (0..scores.nrows()).map(|row| (on(row, 0), on(row, 1))).collect();
+        Self { explained, points }
+    }
+}
+
 /// A row that stands apart.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Outlier {
@@ -29,7 +43,7 @@ pub struct Outlier {
     pub score: f64,
 }
 
-/// A table's clusters and outliers.
+/// A table's clusters, outliers and anomalies.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Exploration {
     /// The rows' ids.
@@ -47,6 +61,13 @@ pub struct Exploration {
     pub outlier_scores: Vec<f64>,
     /// The rows whose factor is above 1.5, highest first.
     pub outliers: Vec<Outlier>,
+    /// Each row's [anomaly score](anomaly_scores).
+    pub anomaly_scores: Vec<f64>,
+    /// The 15 rows with the highest anomaly scores, highest first.
+    pub anomalies: Vec<Moment>,
+    /// Every row, in the table's order.
+    #[serde(skip)]
+    pub moments: Vec<Moment>,
 }
 
 impl Exploration {
@@ -76,6 +97,9 @@ impl Exploration {
             }
         }
         outliers.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let anomaly_scores = anomaly_scores(rows, seed)?;
+        let moments = Moment::of_each_row(table, &anomaly_scores);
+        let strangest = Moment::strangest_first(&moments).into_iter().take(LISTED_ANOMALIES);
         Ok(Self {
             ids: table.ids().to_vec(),
             label_agreement: agreement(table.labels())?,
@@ -83,6 +107,19 @@ impl Exploration {
             clustering,
             outlier_scores: scores,
             outliers,
+            anomaly_scores,
+            anomalies: strangest.cloned().collect(),
+            moments,
         })
+    }
+
+    /// Gives each moment the time of the event that its window was cut around. A window starts
+    /// `before` seconds ahead of its event. `None` says that the rows were cut in another way.
+    pub fn with_event_times(mut self, before: Option<f64>, provenance: &Provenance) -> Self {
+        let Some(before) = before else { return self };
+        for moment in self.moments.iter_mut().chain(&mut self.anomalies) {
+            moment.note_event_time(before, provenance);
+        }
+        self
     }
 }

@@ -31,12 +31,10 @@ pub fn projection(
     let Ok(pca) = Pca { components: Some(2), ..Pca::default() }.fit(&rows) else {
         return Ok(None);
     };
-    let scores = pca.transform(rows.values())?;
-    let points = scores.rows().into_iter().map(|row| (row[0], row.get(1).copied().unwrap_or(0.0)));
-    Ok(Some(Projection { explained: pca.explained_ratio(), points: points.collect() }))
+    Ok(Some(Projection::new(pca.explained_ratio(), pca.transform(rows.values())?.view())))
 }
 
-/// Clusters the rows, and finds the outliers.
+/// Clusters the rows, and finds the outliers and anomalies.
 pub fn clusters(
     dataset: &Dataset,
     recipe: &Recipe,
@@ -45,5 +43,7 @@ pub fn clusters(
     seed: u64,
 ) -> Result<Exploration, Error> {
     let rows = unsupervised(dataset, recipe, seed)?;
-    Ok(Exploration::new(&dataset.table, rows.values(), method, k, seed)?)
+    let found = Exploration::new(&dataset.table, rows.values(), method, k, seed)?;
+    let events = dataset.extraction().and_then(|extraction| extraction.events());
+    Ok(found.with_event_times(events.map(|events| events.before), &dataset.provenance))
 }
