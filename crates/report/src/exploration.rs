@@ -1,10 +1,14 @@
 //! The tables and charts of clusters and principal components.
 
+mod anomalies;
+
 use std::collections::HashMap;
 
 use cluster::{Clustering, Dendrogram, Exploration, Projection, Trial};
 
 use crate::{Axis, Chart, Document, Table, percent};
+
+pub use anomalies::{Excerpt, add_excerpts};
 
 const MAX_SCATTER_POINTS: usize = 3000;
 const MAX_SCREE_COMPONENTS: usize = 30;
@@ -108,8 +112,8 @@ fn leaves_in_order(tree: &Dendrogram, hidden_merges: usize) -> Vec<usize> {
     leaves
 }
 
-/// Adds the clusters, their silhouettes, their agreement with labels and subjects, and the
-/// outliers.
+/// Adds the clusters, their silhouettes, their agreement with labels and subjects, the outliers
+/// and the anomalies.
 pub fn add_clusters(document: &mut Document, found: &Exploration) {
     let clustering = &found.clustering;
     let Clustering { k, silhouette, .. } = clustering;
@@ -128,6 +132,7 @@ pub fn add_clusters(document: &mut Document, found: &Exploration) {
         document.figure([dendrogram(tree, &found.ids)], caption);
     }
     add_outliers(document, found);
+    anomalies::add_anomalies(document, found);
 }
 
 fn add_agreement(document: &mut Document, with: &str, rand_index: Option<f64>) {
