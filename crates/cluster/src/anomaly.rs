@@ -13,7 +13,7 @@ use crate::sample::RowSample;
 /// The shares of the table that a row must reach, largest first.
 const SHARES: [f64; 3] = [0.5, 0.2, 0.05];
 /// Reaches are measured to a seeded sample of this many rows, which keeps the time linear.
-const SAMPLED_ROWS: usize = 512;
+const SAMPLED_ROWS: usize = 256;
 /// This share of a column's whole variance is added to that of its ordinary rows, which may be 0.
 const ADDED_VARIANCE: f64 = 0.03;
 /// Past about this many ordinary deviations, a value counts by its logarithm. Otherwise one column
@@ -31,7 +31,7 @@ type Reaches = [f64; SHARES.len()];
 /// twentieth, a fifth or half of the table, whichever gives most.
 ///
 /// About 1 is ordinary, and higher is stranger. It finds lone rows, and groups of under half of the
-/// rows. The columns' units do not matter. Past 512 rows, `seed` chooses those that stand for the
+/// rows. The columns' units do not matter. Past 256 rows, `seed` chooses those that stand for the
 /// table.
 ///
 /// ```
