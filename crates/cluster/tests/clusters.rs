@@ -3,7 +3,7 @@
 use cluster::ndarray::Array2;
 use cluster::{
     Clustering, Dendrogram, Fit, KMeans, Linkage, Method, Training, adjusted_rand_index,
-    outlier_scores, silhouettes,
+    anomaly_scores, outlier_scores, silhouettes,
 };
 use tests::Pinned;
 
@@ -30,6 +30,7 @@ fn values_match_the_peers() {
     pinned.check("silhouettes", silhouettes(x.view(), &other).unwrap(), 1e-10);
     pinned.check("rand", adjusted_rand_index(&y, &other), 1e-10);
     pinned.check("outliers", outlier_scores(x.view(), 5).unwrap(), 1e-9);
+    pinned.check("anomalies", anomaly_scores(x.view(), 0).unwrap(), 1e-9);
     for method in [Method::KMeans, Method::Hierarchical(Ward)] {
         assert_eq!(Clustering::new(x.view(), method, None, 0).unwrap().assignments, y);
     }
