@@ -146,11 +146,15 @@ pub fn add_excerpts(document: &mut Document, ordinary: &Excerpt<'_>, strange: &[
 fn signal_chart(kind: &str, excerpt: &Excerpt<'_>) -> Chart {
     let Excerpt { moment, start, rate, samples } = excerpt;
     let title = format!("{kind} ({:.2}): {}", moment.score, moment.recording);
-    let time = Axis::linear("Time (s)", *start, start + samples.len() as f64 / rate);
+    let end = start + samples.len() as f64 / rate;
+    let time = Axis::linear("Time (s)", *start, end);
     let amplitude = Axis::covering("Amplitude", samples.iter().copied());
     let mut chart = Chart::sized(title, time, amplitude, SIGNAL_SIZE);
-    if let Some(window) = moment.start.zip(moment.end) {
-        chart = chart.spans("the row", [window]);
+    // A row that fills its chart, to within a sample or two, needs no tint.
+    if let Some((from, to)) = moment.start.zip(moment.end)
+        && (from - start).max(end - to) > 2.0 / rate
+    {
+        chart = chart.spans("the row", [(from, to)]);
     }
     chart.waveform("", samples, *start, *rate)
 }
