@@ -1,5 +1,6 @@
 //! Checks on real recordings and against peers. `docs/testing.md` says what they need.
 
+mod anomalies;
 mod arrays;
 mod audit;
 mod biosignals;
