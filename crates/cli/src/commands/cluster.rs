@@ -2,17 +2,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cluster::{Clustering, Linkage, Method};
+use cluster::{Linkage, Method};
 use pipeline::explore;
 use present::files;
 use report::Document;
-use report::exploration::{add_clusters, add_projection};
+use report::exploration::add_clusters;
 
 use crate::common::{self, Common};
 use crate::output;
 use crate::recipes::RecipeArgs;
 
-/// Find groups and outliers, without using labels
+/// Find groups, outliers and anomalies, without using labels
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bispec cluster recordings/ --report clusters.html\n  \
                         bispec cluster features.csv --method hierarchical -k 4 -o clusters.csv")]
@@ -28,10 +28,10 @@ pub(crate) struct Cluster {
     /// The number of clusters [default: from 2 to 10, by silhouette]
     #[arg(short, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     k: Option<u32>,
-    /// Write a report with the dendrogram and a scatter plot
+    /// Write a report with the dendrogram, a scatter plot and the strangest moments
     #[arg(long, value_name = "FILE.html", value_parser = common::ending("html"))]
     report: Option<PathBuf>,
-    /// Write each row's cluster and outlier factor
+    /// Write each row's cluster, outlier factor and anomaly score
     #[arg(short, long, value_name = "FILE.csv", value_parser = common::ending("csv"))]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -68,11 +68,8 @@ impl Cluster {
         let text = document.to_text();
         let mut write_report = || -> Result<()> {
             let Some(path) = &self.report else { return Ok(()) };
-            if let Some(projection) = explore::projection(&dataset, &recipe, common.seed)? {
-                let Clustering { k, assignments, .. } = &found.clustering;
-                let names: Vec<_> = (0..*k).map(|cluster| format!("cluster {cluster}")).collect();
-                add_projection(document.heading("The table"), &projection, &names, assignments);
-            }
+            let seed = common.seed;
+            present::add_cluster_figures(&mut document, &found, &input, &recipe, &dataset, seed)?;
             common.add_provenance(&mut document, &recipe, &dataset)?;
             Ok(files::write_text(path, &document.to_html())?)
         };

@@ -185,3 +185,55 @@ fn hrv_refuses_a_series_of_heart_rates() {
     here.write("rates.csv", lead(&Vec::from_iter((0..15_000).map(drawn))));
     here.fails("extract rates.csv --features hrv --rate 125 -o table.csv", 1, &["no ECG"]);
 }
+
+/// Whether each of the fifty beats is broad, in a recording where six are.
+fn is_one_of_six(beat: usize) -> bool {
+    beat % 8 == 5
+}
+
+#[test]
+fn a_rare_kind_of_beat_is_listed_at_its_r_peaks_and_drawn() {
+    let here = Workspace::new();
+    here.write("<i>.csv", lead(&ecg(is_one_of_six)));
+    // A list that release 0.2 wrote is replaced, and then so is the new one.
+    here.write("out.csv", "id,cluster,outlier_factor\na,0,1.0\n");
+    let command = "cluster <i>.csv --recipe ecg --rate 125 -o out.csv --report r.html";
+    let text = here.ok(command);
+    let found = here.json(command);
+
+    let mut beats = Vec::new();
+    for moment in &found["anomalies"].as_array().unwrap()[..6] {
+        let time = moment["time"].as_f64().unwrap();
+        let beat = ((time - 0.3) / 0.8).round();
+        assert!((time - 0.3 - 0.8 * beat).abs() < 0.02, "{time}");
+        assert_eq!(moment["recording"], "<i>.csv");
+        assert!(text.contains(&format!(" {time:.3} ")), "{text}");
+        beats.push(beat as usize);
+    }
+    beats.sort_unstable();
+    assert_eq!(beats, [5, 13, 21, 29, 37, 45]);
+
+    let list = here.read("out.csv");
+    assert!(list.starts_with("id,cluster,outlier_factor,anomaly\n"));
+    let strangest = &found["anomalies"][0];
+    let line = list.lines().nth(1 + strangest["row"].as_u64().unwrap() as usize).unwrap();
+    let written: f64 = line.rsplit(',').next().unwrap().parse().unwrap();
+    assert!((written - strangest["score"].as_f64().unwrap()).abs() < 1e-9);
+
+    let page = here.read("r.html");
+    assert!(["listed above", "Ordinary (", "Strange ("].iter().all(|part| page.contains(part)));
+    assert!(!page.contains("<i>"));
+}
+
+#[test]
+fn a_saved_table_keeps_the_times_of_its_beats_and_draws_no_signal() {
+    let here = Workspace::new();
+    here.write("a.csv", lead(&ecg(is_one_of_six)));
+    here.ok("extract a.csv --recipe ecg --rate 125 -o table.csv");
+    let direct = here.json("cluster a.csv --recipe ecg --rate 125");
+    let saved = here.json("cluster table.csv --recipe ecg --report r.html");
+    let time = |found: &Value| found["anomalies"][0]["time"].as_f64().unwrap();
+    assert!((time(&direct) - time(&saved)).abs() < 0.01);
+    let page = here.read("r.html");
+    assert!(page.contains("listed above") && !page.contains("Ordinary ("));
+}
