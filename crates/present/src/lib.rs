@@ -28,7 +28,7 @@ mod remedy;
 mod result_list;
 
 pub use clips::{check_clip_folder, save_clips};
-pub use clusters::write_clusters;
+pub use clusters::{add_cluster_figures, write_clusters};
 pub use error::Error;
 pub use evaluation::{EvaluationPage, add_recipe};
 pub use held_out::held_out_rows;

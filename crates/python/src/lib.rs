@@ -6,6 +6,7 @@
 #![cfg(feature = "bindings")]
 
 mod advice;
+mod clusters;
 mod conversation;
 mod coupling;
 mod input;
@@ -24,6 +25,8 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::clusters::Clusters;
     #[pymodule_export]
     use crate::conversation::{Conversation, voice_contours};
     #[pymodule_export]

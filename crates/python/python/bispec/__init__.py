@@ -3,6 +3,7 @@
 The scikit-learn transformer and classifier are in `bispec.sklearn`. All work is done with the GIL released.
 """
 
+from ._clusters import Clusters, cluster
 from ._conversation import Conversation, contours, conversation
 from ._coupling import Comodulograms, Delays, delay, pac, waveshape
 from ._experiments import audit, evaluate, train
@@ -20,6 +21,7 @@ __all__ = [
     "Bicoherence",
     "Bispectrum",
     "Channel",
+    "Clusters",
     "Comodulograms",
     "Conversation",
     "Decisions",
@@ -35,6 +37,7 @@ __all__ = [
     "audit",
     "bicoherence",
     "bispectrum",
+    "cluster",
     "contours",
     "conversation",
     "delay",
