@@ -1,3 +1,5 @@
+mod single;
+
 use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix, seeded};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
@@ -51,11 +53,33 @@ impl Fit for Ica {
     }
 
     fn fit(&self, training: &Training) -> Result<Unmixing, Error> {
+        self.fit_with(training, |white| {
+            self.find_rotation(white.ncols(), training.seed(), |rotation| update(white, rotation))
+        })
+    }
+}
+
+impl Ica {
+    /// Like [`fit`](Fit::fit), but the updates are in single precision, which is several times as fast
+    /// on a signal's many samples. The result is still exactly white and invertible.
+    pub fn fit_in_single_precision(&self, training: &Training) -> Result<Unmixing, Error> {
+        self.fit_with(training, |white| {
+            let blocks = single::Blocks::new(white);
+            self.find_rotation(white.ncols(), training.seed(), |rotation| blocks.update(rotation))
+        })
+    }
+
+    /// `rotate` gives the rotation that makes the whitened columns independent, and whether it converged.
+    fn fit_with(
+        &self,
+        training: &Training,
+        rotate: impl FnOnce(ArrayView2<'_, f64>) -> Result<(Array2<f64>, bool), Error>,
+    ) -> Result<Unmixing, Error> {
         self.check()?;
         let pca = self.whitening().fit(training)?;
         let white = pca.transform(training.values())?;
         let count = white.ncols();
-        let (rotation, converged) = self.find_rotation(white.view(), training.seed())?;
+        let (rotation, converged) = rotate(white.view())?;
 
         let deviations: Array1<f64> =
             pca.explained_variance()[..count].iter().map(|v| v.sqrt()).collect();
@@ -75,25 +99,23 @@ impl Fit for Ica {
             converged,
         })
     }
-}
 
-impl Ica {
     fn whitening(&self) -> Pca {
         Pca { components: self.components, variance: 1.0, whiten: true }
     }
 
-    /// The rotation that makes the columns of `white` independent, and whether it converged.
+    /// Repeats `update` from a random rotation of `count` columns, and says whether that converged.
     fn find_rotation(
         &self,
-        white: ArrayView2<'_, f64>,
+        count: usize,
         seed: u64,
+        update: impl Fn(&Array2<f64>) -> Array2<f64>,
     ) -> Result<(Array2<f64>, bool), Error> {
-        let count = white.ncols();
         let mut rng = seeded(seed, 0);
         let start = Array2::from_shape_simple_fn((count, count), || rng.sample(StandardNormal));
         let mut rotation = orthonormal(&start)?;
         for _ in 0..self.max_iterations {
-            let next = orthonormal(&update(white, &rotation))?;
+            let next = orthonormal(&update(&rotation))?;
             let cosines = (&next * &rotation).sum_axis(Axis(0));
             rotation = next;
             if cosines.iter().all(|cosine| 1.0 - cosine.abs() < self.tolerance) {
@@ -145,6 +167,11 @@ impl Unmixing {
     /// How each source (column) appears in each of the input's columns (row).
     pub fn mixing(&self) -> ArrayView2<'_, f64> {
         self.mixing.view()
+    }
+
+    /// The weight of each of the input's columns (row) in each source (column).
+    pub fn unmixing(&self) -> ArrayView2<'_, f64> {
+        self.unmixing.view()
     }
 
     /// Mixes sources back into the input's columns.
