@@ -26,8 +26,8 @@ pub enum Cleaning {
     /// Divides each channel by its own typical peak, the 99th percentile of its size, so that
     /// units and gain no longer matter.
     Normalise {},
-    /// Removes the independent components that follow a reference channel, such as the EOG, and
-    /// then drops that channel.
+    /// Removes the independent components that hold blinks, and then drops any EOG. With a reference
+    /// channel, it removes those that follow that, and drops that.
     Ica(IcaSettings),
     /// Takes the mean of all channels, or of some, from each.
     Reference(ReferenceSettings),
@@ -79,11 +79,16 @@ impl Cleaning {
     /// The channels that its settings name.
     pub(crate) fn named_channels(&self) -> &[String] {
         match self {
-            Self::Ica(ica) => std::slice::from_ref(&ica.reference),
+            Self::Ica(ica) => ica.named_channels(),
             Self::Reference(reference) => &reference.to,
             Self::Bipolar(bipolar) => bipolar.pairs.as_flattened(),
             _ => &[],
         }
+    }
+
+    /// Whether it is a step `ica` that looks for blinks.
+    pub(crate) fn finds_blinks(&self) -> bool {
+        matches!(self, Self::Ica(ica) if ica.finds_blinks())
     }
 
     /// Fails if a setting is wrong whatever the recording is.
@@ -118,7 +123,10 @@ impl Cleaning {
         }
         let mut remaining = channels.to_vec();
         match self {
-            Self::Ica(ica) => drop(remaining.remove(ica.find_reference(channels)?)),
+            Self::Ica(ica) => {
+                remaining =
+                    ica.kept(channels)?.into_iter().map(|at| channels[at].clone()).collect();
+            }
             Self::Reference(reference) => remaining = reference.montage(channels)?.channels,
             Self::Bipolar(bipolar) => remaining = bipolar.montage(channels)?.channels,
             _ => {}
@@ -135,7 +143,7 @@ impl Cleaning {
             }
             Self::Detrend {} => detrended(samples),
             Self::Normalise {} => normalised(samples),
-            Self::Ica(ica) => ica.remove_artefacts(samples),
+            Self::Ica(ica) => ica.remove(&ica.decompose(samples)?, samples),
             Self::Reference(reference) => {
                 Ok(reference.montage(samples.channels())?.apply(samples)?)
             }

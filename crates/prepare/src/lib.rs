@@ -4,8 +4,8 @@
 //! cleaning and the segmenting that makes a [`Plan`], whose [`segments`](Plan::segments) serve
 //! training, evaluation and prediction alike. A long recording is never held whole.
 //!
-//! Every step sees one unbroken stretch of one recording, and nothing else. Each can also be used
-//! alone, on a [`Stretch`] that is in memory:
+//! Every step sees one unbroken stretch of one recording, but for the search for blinks, which sees all
+//! of that recording's. Each can also be used alone, on a [`Stretch`] that is in memory:
 //!
 //! ```
 //! use dsp_core::{Annotation, Signal};
@@ -23,15 +23,16 @@
 //! # Ok::<(), prepare::Error>(())
 //! ```
 
-mod artefacts;
 mod channel_plan;
 mod clean;
+mod cleaner;
 mod context;
 mod cutting;
-
+mod electrode;
 mod error;
 mod events;
 mod feed;
+mod ica;
 mod label_map;
 mod labelling;
 mod live;
@@ -54,7 +55,6 @@ mod stages;
 mod stretch;
 mod windows;
 
-pub use artefacts::IcaSettings;
 pub use channel_plan::ChannelPlan;
 pub use clean::{Cleaning, FilterSettings, NotchSettings};
 pub use context::{Context, PerRecording, Rolling};
@@ -64,8 +64,10 @@ pub use dsp_core::{
     self, Annotation, ChannelInfo, Event, Header, Multichannel, Part, Piece, Segment,
     SegmentExtractor, Signal,
 };
+pub use electrode::Electrode;
 pub use error::{Difference, Error};
 pub use events::{Anchor, Events, UsualEvent};
+pub use ica::{Component, Decomposition, IcaSettings, Verdict};
 pub use label_map::{LabelMap, LabelSource};
 pub use learn_core::{self, Finding};
 pub use live::{Delay, Live};

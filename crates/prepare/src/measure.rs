@@ -137,7 +137,9 @@ impl Plan {
         let measures_all = !self.context.is_empty()
             || self.windows().is_some_and(|windows| windows.keep_wake.is_some());
         let classes = if measures_all { &[][..] } else { handling.classes };
-        let mut segments = self.segments(&heard, &parts, clear_cues.as_deref().or(annotations));
+        let cleaner = self.cleaner(&heard, &parts)?;
+        let cues = clear_cues.as_deref().or(annotations);
+        let mut segments = self.segments_by(cleaner.clone(), &heard, &parts, cues);
         if let Some(retime) = handling.retime {
             segments = retimed(segments, retime);
         }
@@ -159,6 +161,7 @@ impl Plan {
             }
             batch = next;
         }
+        measured.notes.extend(cleaner.outcomes().map(|(_, note)| note));
 
         if !self.context.is_empty() {
             self.add_context(&mut measured, &extractor.columns(), &parts)?;

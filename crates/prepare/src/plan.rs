@@ -2,6 +2,7 @@
 
 use dsp_core::{Annotation, ChannelInfo, Multichannel, Part, Segment};
 
+use crate::cleaner::Cleaner;
 use crate::cutting::clips_within;
 use crate::{
     ChannelPlan, Cleaning, Context, Cutting, Error, LabelledSegment, Segmenting, Segments,
@@ -58,11 +59,18 @@ impl Plan {
 
     /// One unbroken stretch, at the working rates and after every step.
     pub fn clean(&self, samples: &Multichannel) -> Result<Multichannel, Error> {
-        let mut samples = self.channels.condition(samples)?;
-        for step in &self.cleaning {
-            samples = step.clean(&samples)?;
+        Cleaner::new(&self.channels, &self.cleaning).clean(samples)
+    }
+
+    /// The cleaner for a recording with these `parts`.
+    pub(crate) fn cleaner(&self, samples: &Multichannel, parts: &[Part]) -> Result<Cleaner, Error> {
+        match self.cutting {
+            Cutting::Whole | Cutting::Segments(_) => {
+                Cleaner::for_parts(&self.channels, &self.cleaning, samples, parts)
+            }
+            // Each clip is cleaned alone, as each was in training.
+            _ => Ok(Cleaner::new(&self.channels, &self.cleaning)),
         }
-        Ok(samples)
     }
 
     /// The segments of a recording, part by part. Any `annotations` place and label them.
@@ -72,18 +80,35 @@ impl Plan {
         parts: &'a [Part],
         annotations: Option<&'a [Annotation]>,
     ) -> Segments<'a> {
+        match self.cleaner(samples, parts) {
+            Ok(cleaner) => self.segments_by(cleaner, samples, parts, annotations),
+            Err(error) => Box::new([Err(error)].into_iter()),
+        }
+    }
+
+    /// The [`segments`](Self::segments), as `cleaner` cleans them.
+    pub(crate) fn segments_by<'a>(
+        &'a self,
+        cleaner: Cleaner,
+        samples: &'a Multichannel,
+        parts: &'a [Part],
+        annotations: Option<&'a [Annotation]>,
+    ) -> Segments<'a> {
         let of_part = move |Part { start, stored }: &Part| {
             let samples = samples.part(stored.clone())?;
             let piece = Unbroken { start: *start, samples, is_whole: parts.len() == 1 };
             match &self.cutting {
-                Cutting::Whole => Ok(only(piece.span()?, self.clean(&piece.samples)?)),
-                Cutting::Segments(segmenting) => self.cut(piece, segmenting, annotations),
-                Cutting::Timeline(windows) => Ok(self.clean_each(piece.windows(*windows)?)),
+                Cutting::Whole => Ok(only(piece.span()?, cleaner.clean(&piece.samples)?)),
+                Cutting::Segments(segmenting) => {
+                    let piece = Unbroken { samples: cleaner.clean(&piece.samples)?, ..piece };
+                    self.cut(piece, segmenting, annotations)
+                }
+                Cutting::Timeline(windows) => Ok(clean_each(&cleaner, piece.windows(*windows)?)),
                 Cutting::Utterances(utterances) => {
-                    Ok(self.clean_each(utterances.segments(piece.start, &piece.samples)?))
+                    Ok(clean_each(&cleaner, utterances.segments(piece.start, &piece.samples)?))
                 }
                 Cutting::Spans(spans) => {
-                    Ok(self.clean_each(clips_within(piece.start, &piece.samples, spans)?))
+                    Ok(clean_each(&cleaner, clips_within(piece.start, &piece.samples, spans)?))
                 }
             }
         };
@@ -105,14 +130,13 @@ impl Plan {
         )
     }
 
-    /// Cleans the piece, and then cuts it.
+    /// Cuts a piece that has been cleaned.
     fn cut<'a>(
         &'a self,
         piece: Unbroken,
         segmenting: &'a Segmenting,
         annotations: Option<&'a [Annotation]>,
     ) -> Result<Segments<'a>, Error> {
-        let piece = Unbroken { samples: self.clean(&piece.samples)?, ..piece };
         if let (Segmenting::Windows(windows), None) = (segmenting, annotations)
             && piece.is_short_recording(windows.seconds)?
         {
@@ -126,20 +150,29 @@ impl Plan {
         }
     }
 
-    /// Cleans each clip alone, as each was in training.
-    fn clean_each(&self, clips: Segments<'static>) -> Segments<'_> {
-        Box::new(clips.map(|clip| clip.and_then(|clip| self.clean_clip(clip.span, &clip.samples))))
-    }
-
     pub(crate) fn clean_clip(
         &self,
         span: std::ops::Range<f64>,
         samples: &Multichannel,
     ) -> Result<LabelledSegment, Error> {
-        match self.clean(samples) {
-            Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
-            Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
-        }
+        as_segment(span, self.clean(samples))
+    }
+}
+
+fn clean_each<'a>(cleaner: &Cleaner, clips: Segments<'static>) -> Segments<'a> {
+    let cleaner = cleaner.clone();
+    let clean = move |clip: LabelledSegment| as_segment(clip.span, cleaner.clean(&clip.samples));
+    Box::new(clips.map(move |clip| clean(clip?)))
+}
+
+/// A clip that could not be cleaned is no fault of the others.
+fn as_segment(
+    span: std::ops::Range<f64>,
+    cleaned: Result<Multichannel, Error>,
+) -> Result<LabelledSegment, Error> {
+    match cleaned {
+        Ok(cleaned) => Ok(LabelledSegment::unlabelled(span, cleaned)),
+        Err(cause) => Err(Error::InWindow { span, cause: cause.into() }),
     }
 }
 

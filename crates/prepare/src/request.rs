@@ -7,6 +7,7 @@ use learn_core::{Code, Finding, list};
 use serde::{Deserialize, Serialize};
 
 use crate::channel_plan::LEVEL_RATE;
+use crate::electrode::{is_eog, is_eog_name};
 use crate::error::require_same;
 use crate::{ChannelPlan, Cleaning, Difference, Error};
 
@@ -104,7 +105,8 @@ impl ChannelRequest {
         self.resolve_for(&[], files, findings)
     }
 
-    /// As [`resolve`](Self::resolve), but a rule also takes the channels that these `steps` name.
+    /// As [`resolve`](Self::resolve), but a rule also takes the channels that these `steps` name, and
+    /// any EOG if they look for blinks.
     pub fn resolve_for(
         &self,
         steps: &[Cleaning],
@@ -288,9 +290,10 @@ fn main_channels(header: &Header, wanted: &Wanted<'_>) -> Vec<String> {
     let fastest = header.channels.iter().map(|channel| channel.rate).fold(0.0, f64::max);
     let named = wanted.steps.iter().flat_map(Cleaning::named_channels);
     let named = Vec::from_iter(named.filter_map(|name| header.find(name)));
+    let takes_eog = wanted.steps.iter().any(Cleaning::finds_blinks);
     let mut names = Vec::new();
     for (position, channel) in header.channels.iter().enumerate() {
-        let is_main = wanted.has_role(channel, header)
+        let is_main = (wanted.has_role(channel, header) || takes_eog && is_eog(channel))
             && channel.rate >= fastest.min(FAST_ENOUGH)
             && !wanted.bad.contains(&ChannelInfo::plain_name(&channel.name));
         if is_main || named.contains(&position) {
@@ -340,7 +343,17 @@ fn shared_main_channels(
         );
         findings.push(Finding::new(Code::Channels, message));
     }
+    if wanted.steps.iter().any(Cleaning::finds_blinks) {
+        return Ok(names.into_iter().map(|name| with_type_if_eog(name, first)).collect());
+    }
     Ok(names)
+}
+
+/// A model saves its channels' names and not their types. So an EOG that is known by its type alone
+/// gets a name that says so, with its own as the second choice.
+fn with_type_if_eog(name: String, header: &Header) -> String {
+    let is_typed = header.find(&name).is_some_and(|at| is_eog(&header.channels[at]));
+    if is_typed && !is_eog_name(&name) { format!("EOG {name}|{name}") } else { name }
 }
 
 impl ChannelPlan {

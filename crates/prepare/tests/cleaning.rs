@@ -56,15 +56,15 @@ fn ica_takes_blinks_out_of_a_known_mixture() {
         ("Oz", &seen[3]),
     ]);
     assert!(error(&mixed.signals[0], &clean[0]) > 5.0);
-    Cleaning::Ica(IcaSettings { reference: "eog".into(), threshold: 0.5 })
+    Cleaning::Ica(IcaSettings { reference: "eog".into(), ..IcaSettings::default() })
         .apply(&mut mixed)
         .unwrap();
     assert_eq!(mixed.names, ["Fp1", "Fz", "Cz", "Oz"]);
     for (signal, truth) in mixed.signals.iter().zip(&clean) {
         assert!(error(signal, truth) < 0.001, "{}", error(signal, truth));
     }
-    let missing =
-        Cleaning::Ica(IcaSettings { reference: "EOG".into(), threshold: 0.5 }).apply(&mut mixed);
+    let missing = Cleaning::Ica(IcaSettings { reference: "EOG".into(), ..IcaSettings::default() })
+        .apply(&mut mixed);
     assert!(missing.unwrap_err().to_string().contains("one of Fp1, Fz"));
 }
 
