@@ -83,7 +83,7 @@ pub use dsp_core::{
     self, Annotation, Channel, ChannelInfo, ChannelRole, Header, Multichannel, Piece, Signal,
     Source,
 };
-pub use edf::write::write_edf_predictions;
+pub use edf::write::{CleanedEdf, EdfContents, write_edf_predictions};
 pub use error::Error;
 pub use moment::Moment;
 pub use mono::{MonoError, MonoProblem, read_mono};

@@ -12,7 +12,7 @@ const END_OF_TEXT: u8 = 20;
 const END_OF_LIST: u8 = 0;
 /// Onsets may be rounded by this many seconds. A record that starts further from when it is due,
 /// or half a record from it, follows a gap.
-const SLACK: f64 = 0.011;
+pub(super) const SLACK: f64 = 0.011;
 /// MNE puts this between an annotation's text and a channel that it is about.
 const BEFORE_CHANNEL: &str = "@@";
 

@@ -21,11 +21,14 @@ use crate::{Bytes, Error, MAX_CHANNELS, Moment, WallClock};
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// The header has this many bytes for the file, and as many again for each signal.
 const HEADER_BYTES: usize = 256;
+/// How a recording that bispec has cleaned begins: its version, and an unknown patient.
+const CLEANED_START: &str = "0       X X X X Cleaned_by_bispec";
 
 /// The fields that the header has for each signal, in order.
 #[derive(Clone, Copy)]
 enum Field {
     Label = 0,
+    Transducer = 1,
     Unit = 2,
     PhysicalMinimum = 3,
     PhysicalMaximum = 4,
@@ -72,6 +75,9 @@ pub(crate) struct Edf {
     records: u64,
     is_discontinuous: bool,
     patient: Patient,
+    /// Whether bispec wrote it, and so each channel's transducer names its role, if that was known.
+    is_cleaned: bool,
+    states_roles: bool,
     signals: Vec<EdfSignal>,
     /// Where each signal of annotations stands in a record.
     annotation_bytes: Vec<Range<usize>>,
@@ -118,6 +124,14 @@ fn patient(field: &str) -> Patient {
     }
 }
 
+/// The role that has this [name](ChannelRole::name).
+fn role_named(name: &str) -> Option<ChannelRole> {
+    use ChannelRole::*;
+    let roles =
+        [Unknown, Eeg, Meg, Eog, Ecg, Emg, Reference, Other, Spare, Trigger, Bookkeeping, Bad];
+    roles.into_iter().find(|role| role.name() == name)
+}
+
 impl Edf {
     pub(crate) fn open(bytes: Arc<dyn Bytes>) -> Result<Self, Error> {
         let (mut input, length) = bytes.clone().open()?;
@@ -137,6 +151,8 @@ impl Edf {
             records: 0,
             is_discontinuous: &head[195..197] == b"+D",
             patient: patient(&text(&head[8..88])),
+            is_cleaned: head.starts_with(CLEANED_START.as_bytes()),
+            states_roles: false,
             signals: Vec::new(),
             annotation_bytes: Vec::new(),
             notes: Vec::new(),
@@ -199,6 +215,11 @@ impl Edf {
             offset: (physical_minimum - gain * digital_minimum) * factor,
             mask: -1,
         };
+        if let Some(role) = role_named(&text(field(Field::Transducer))).filter(|_| self.is_cleaned)
+        {
+            signal.info.role = role;
+            self.states_roles = true;
+        }
         if signal.info.role == ChannelRole::Trigger {
             // A physical range that starts below 0 was not chosen for codes.
             let is_biosemi = self.sample_bytes == 3 && (physical_minimum < 0.0 || gain == 1.0);
@@ -216,6 +237,7 @@ impl Format for Edf {
             has_annotations: !self.annotation_bytes.is_empty(),
             may_have_gaps: self.is_discontinuous,
             patient: self.patient,
+            states_roles: self.states_roles,
             ..header_of(channels)
         }
     }
