@@ -146,6 +146,11 @@ pub enum Error {
         "{0} is for one modality, and this recipe has several; their channels, rates and features are set in the recipe, before training"
     )]
     NotForFusion(&'static str),
+    /// An input of this many recordings was to be cleaned.
+    #[error(
+        "cleaning is for one continuous recording, and this input has {0} recordings or epochs; give one"
+    )]
+    SeveralToClean(usize),
     /// Inputs were named as modalities, for a recipe or a model that has none.
     #[error(
         "NAME=FILE gives a modality's file, and {0} has no modalities; give the file alone, or a recipe such as speech-face"

@@ -15,6 +15,7 @@
 
 mod batch;
 mod channels;
+mod cleaning;
 mod clips;
 mod corpora;
 mod dataset;
@@ -22,6 +23,7 @@ mod epochs;
 mod error;
 mod featuriser;
 mod following;
+mod gathered;
 mod input;
 mod join;
 mod measurer;
@@ -35,6 +37,7 @@ mod talking;
 
 pub use batch::rows_of_all;
 pub use channels::unpacker_for;
+pub use cleaning::Cleaned;
 pub use clips::for_each_clip;
 pub use corpora::{Corpora, Rosters};
 pub use corpus::{NO_PROGRESS, Progress};

@@ -44,7 +44,9 @@ pub enum Error {
         "the step `trim` would shift the segments' times; take it out, or measure each clip whole"
     )]
     TrimmedSegments,
-
+    /// A recording is to be trimmed, and also kept whole with its times.
+    #[error("the step `trim` would shift the recording's times; use a recipe without it")]
+    TrimmedRecording,
     /// A channel is slower than the plan's rate.
     #[error(
         "its rate of {own} Hz is below the working rate of {working} Hz, so its upper band is \

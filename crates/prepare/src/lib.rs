@@ -53,6 +53,7 @@ mod segmenting;
 mod speech;
 mod stages;
 mod stretch;
+mod whole;
 mod windows;
 
 pub use channel_plan::ChannelPlan;
@@ -82,4 +83,5 @@ pub use segment::{LabelledSegment, Segments};
 pub use segmenting::Segmenting;
 pub use speech::{EqualiseSettings, MaskSettings};
 pub use stretch::Stretch;
+pub use whole::CleanedWhole;
 pub use windows::{Mixed, Windows};
