@@ -16,6 +16,12 @@ pub enum Error {
     /// Contours were asked of several recordings.
     #[error("contours are of one recording, and this input has several; give one")]
     SeveralRecordings,
+    /// A cleaned recording's file has another ending than EDF's.
+    #[error("{}: the name must end in .edf", .0.display())]
+    CleanedEnding(PathBuf),
+    /// The recording with this id cannot be stored as EDF+, or drawn.
+    #[error("{0}: {1}")]
+    Cleaned(String, #[source] Box<dyn std::error::Error + Send + Sync>),
     /// A file's name says no format for predictions.
     #[error("the name must end in .csv, .tsv, .edf, .atr or .TextGrid")]
     UnknownEnding,

@@ -12,6 +12,7 @@
 //! # Ok::<(), present::Error>(())
 //! ```
 
+pub mod cleaning;
 mod clips;
 mod clusters;
 pub mod contours;

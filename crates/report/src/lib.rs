@@ -13,6 +13,7 @@
 //! ```
 
 mod chart;
+pub mod cleaning;
 pub mod conversation;
 pub mod coupling;
 mod document;

@@ -1,5 +1,6 @@
 mod adapt;
 mod audit;
+mod clean;
 mod cluster;
 mod contours;
 mod conversation;
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Conversation(conversation::Conversation),
     Cluster(cluster::Cluster),
     Coupling(coupling::Coupling),
+    Clean(clean::Clean),
     Plot(plot::Plot),
     Contours(contours::Contours),
     Recipe(recipe::Show),
@@ -52,6 +54,7 @@ impl Command {
             Self::Conversation(command) => command.run(common),
             Self::Cluster(command) => command.run(common),
             Self::Coupling(command) => command.run(common),
+            Self::Clean(command) => command.run(common),
             Self::Plot(command) => command.run(common),
             Self::Contours(command) => command.run(common),
             Self::Recipe(command) => command.run(common),
