@@ -108,12 +108,12 @@ mod tests {
     #[test]
     fn electrodes_lie_where_the_system_puts_them() {
         let place = |name| Electrode::named(name).unwrap().on_map();
-        tests::assert_close("Cz", place("Cz.."), [0.0, 0.0], 1e-9);
-        tests::assert_close("C4", place("EEG C4-REF"), [0.4, 0.0], 1e-9);
-        tests::assert_close("T3", place("T3"), [-0.8, 0.0], 1e-9);
-        tests::assert_close("Fp1", place("FP1-F7"), [-0.247, 0.761], 2e-3);
-        tests::assert_close("F8", place("F8"), [0.647, 0.470], 2e-3);
-        tests::assert_close("Oz", place("Oz"), [0.0, -0.8], 1e-9);
+        ::tests::assert_close("Cz", place("Cz.."), [0.0, 0.0], 1e-9);
+        ::tests::assert_close("C4", place("EEG C4-REF"), [0.4, 0.0], 1e-9);
+        ::tests::assert_close("T3", place("T3"), [-0.8, 0.0], 1e-9);
+        ::tests::assert_close("Fp1", place("FP1-F7"), [-0.247, 0.761], 2e-3);
+        ::tests::assert_close("F8", place("F8"), [0.647, 0.470], 2e-3);
+        ::tests::assert_close("Oz", place("Oz"), [0.0, -0.8], 1e-9);
         for name in ["EOG1", "ch1", "C17", "V1", "II", "z", ""] {
             assert_eq!(Electrode::named(name), None, "{name}");
         }
