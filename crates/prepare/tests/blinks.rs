@@ -144,6 +144,17 @@ fn other_pulses_are_not_taken_for_blinks() {
 }
 
 #[test]
+fn what_only_an_eog_sees_is_no_blink_unless_the_forehead_is_flat() {
+    let head = Head::new(120, 7);
+    let names = "Fp1 EOG F3 F4 C3 C4 O1 O2";
+    let twitches = head.with(&head.blinks, [0.02, 1.0, 0.2, 0.1, 0.0, 0.0, 0.0, 0.0]);
+    assert!(clean(&named(names, twitches)).notes[0].contains("found no blinks"));
+    let mut blinking = head.blinking();
+    blinking[0].fill(0.0);
+    assert!(clean(&named(names, blinking)).notes[0].contains("removed 1 of"));
+}
+
+#[test]
 fn drift_spoils_nothing_and_stays_in_its_own_channel() {
     let head = Head::new(120, 3);
     let drift = |channel: usize, n: usize| {

@@ -15,7 +15,7 @@ use super::excerpts::{Excerpts, Stretches};
 use super::eyes::{Eyes, of_the_head};
 use super::in_step;
 use crate::Error;
-use crate::electrode::is_eog;
+use crate::electrode::{Electrode, is_eog};
 
 /// With fewer channels, the brain's activity would go out with the blinks.
 const LEAST_CHANNELS: usize = 3;
@@ -78,7 +78,7 @@ pub(super) fn decompose(
     // A recording without blinks is left just as it is.
     if !components.iter().any(|component| component.verdict == Verdict::Blinks) {
         for glances in components.iter_mut().filter(|each| each.verdict == Verdict::EyeMovements) {
-            glances.verdict = Verdict::TwoSided;
+            glances.verdict = Verdict::UnlikeBlinks;
         }
     }
     let name = |&position: &usize| channels[position].name.clone();
@@ -174,23 +174,39 @@ impl<'a> Judge<'a> {
         let best = matrix::argmax(correlations.iter().copied());
         let cubes: f64 = waves.iter().map(|sample| sample.powi(3)).sum();
         let skewness = cubes.abs() * (waves.len() as f64).sqrt();
-        let least_skewness =
-            if matches!(self.eyes, Eyes::Any) { LEAST_SKEWNESS_ALONE } else { LEAST_SKEWNESS };
+        // Where shape must do alone, the threshold is for the share of a channel's variance.
+        let (threshold, least_skewness) = match self.eyes {
+            Eyes::Any => (self.threshold.sqrt(), LEAST_SKEWNESS_ALONE),
+            _ => (self.threshold, LEAST_SKEWNESS),
+        };
 
         component.nearest.clone_from(&self.channels[self.guides[best].0].name);
         component.correlation = correlations[best];
         component.skewness = Some(skewness);
-        component.verdict = if component.correlation < self.threshold {
+        component.verdict = if component.correlation < threshold {
             Verdict::Unrelated
-        } else if skewness < least_skewness {
+        } else if skewness < least_skewness || self.misses_forehead(&correlations) {
             let jumps = self.are_eye_movements(&waves, &component.pattern, self.guides[best].0);
-            if jumps { Verdict::EyeMovements } else { Verdict::TwoSided }
+            if jumps { Verdict::EyeMovements } else { Verdict::UnlikeBlinks }
         } else if pulse_seconds(&component.activity, self.rate) < LEAST_PULSE_SECONDS {
             Verdict::TooBrief
         } else {
             self.judge_spread(&component.pattern)
         };
         Ok(())
+    }
+
+    /// Whether there are working electrodes on the forehead, and none follows the component that has these
+    /// `correlations` with the guides. An EOG alone also sees glances to one side, and twitches of the cheek.
+    fn misses_forehead(&self, correlations: &[f64]) -> bool {
+        let mut best = None::<f64>;
+        for (&(position, _), &correlation) in self.guides.iter().zip(correlations) {
+            let electrode = Electrode::named(&self.channels[position].name);
+            if electrode.is_some_and(Electrode::is_on_forehead) && correlation > 0.0 {
+                best = Some(correlation.max(best.unwrap_or(0.0)));
+            }
+        }
+        best.is_some_and(|best| best < self.threshold)
     }
 
     /// Whether a component jumps, and is largest in the EOG at the position `guide`. No rhythm of the

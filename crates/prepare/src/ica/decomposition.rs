@@ -64,8 +64,8 @@ pub enum Verdict {
     FollowsReference,
     /// It correlates too little with every guide.
     Unrelated,
-    /// It swings both ways, as rhythms do.
-    TwoSided,
+    /// It swings both ways, as rhythms do, or shows in an EOG and not on the forehead.
+    UnlikeBlinks,
     /// Its pulses are briefer than blinks, as those of heartbeats and spikes are.
     TooBrief,
     /// It is stronger away from the eyes.
@@ -87,7 +87,7 @@ impl Verdict {
             Self::EyeMovements => "holds eye movements",
             Self::FollowsReference => "follows the reference",
             Self::Unrelated => "correlates too little",
-            Self::TwoSided => "is not one-sided like blinks",
+            Self::UnlikeBlinks => "is not like blinks",
             Self::TooBrief => "has briefer pulses than blinks",
             Self::Elsewhere => "is stronger away from the eyes",
             Self::OneElectrode => "shows in one electrode only",
