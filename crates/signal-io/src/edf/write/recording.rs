@@ -204,7 +204,8 @@ fn annotations_with_filler(
     }
     if filler > 0.0 {
         notes.push(format!(
-            "EDF+ holds whole records, so a last sample is repeated for {filler:.3} s, marked {FILLER}"
+            "EDF+ holds whole records, so a last sample is repeated for {} s, marked {FILLER}",
+            number(filler)
         ));
     }
     all.sort_by(|a, b| a.onset.total_cmp(&b.onset));
