@@ -6,6 +6,7 @@
 #![cfg(feature = "bindings")]
 
 mod advice;
+mod cleaning;
 mod clusters;
 mod conversation;
 mod coupling;
@@ -26,6 +27,7 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use crate::cleaning::Cleaned;
     use crate::clusters::Clusters;
     #[pymodule_export]
     use crate::conversation::{Conversation, voice_contours};

@@ -3,6 +3,7 @@
 The scikit-learn transformer and classifier are in `bispec.sklearn`. All work is done with the GIL released.
 """
 
+from ._cleaning import Cleaned, clean
 from ._clusters import Clusters, cluster
 from ._conversation import Conversation, contours, conversation
 from ._coupling import Comodulograms, Delays, delay, pac, waveshape
@@ -21,6 +22,7 @@ __all__ = [
     "Bicoherence",
     "Bispectrum",
     "Channel",
+    "Cleaned",
     "Clusters",
     "Comodulograms",
     "Conversation",
@@ -37,6 +39,7 @@ __all__ = [
     "audit",
     "bicoherence",
     "bispectrum",
+    "clean",
     "cluster",
     "contours",
     "conversation",
