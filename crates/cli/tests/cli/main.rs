@@ -6,6 +6,7 @@ mod audit;
 mod bad_input;
 mod biosignals;
 mod choosing;
+mod cleaning;
 mod context;
 mod conversations;
 mod corpora;
