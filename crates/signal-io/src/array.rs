@@ -48,12 +48,18 @@ impl NumberType {
     }
 
     /// The number that `bytes` start with.
+    #[inline]
     pub(crate) fn value(self, bytes: &[u8]) -> f64 {
         let mut padded = [0; 8];
         if self.size == 8
             && let Some(all) = bytes.first_chunk()
         {
             padded = *all;
+        } else if self.size == 4
+            && let Some(&all) = bytes.first_chunk()
+        {
+            // A copy of unknown length would cost more than all the rest.
+            padded = u64::from(u32::from_le_bytes(all)).to_le_bytes();
         } else {
             padded[..self.size].copy_from_slice(&bytes[..self.size]);
         }

@@ -109,7 +109,7 @@ impl Layout {
             let next = pieces.get(index + 1);
             let end = samples(next.map_or(seconds, |next| next.offset)) + filler;
             let (first_record, run_start) = layout.runs[layout.runs.len() - 1];
-            let end_time = run_start + (end - first_record * count) as f64 / fastest;
+            let end_time = run_start + end.saturating_sub(first_record * count) as f64 / fastest;
             let mut filled_end = end.next_multiple_of(count);
             if let Some(next) = next {
                 let start = next.start - pieces[0].start;
