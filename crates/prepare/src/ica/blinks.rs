@@ -5,7 +5,7 @@
 
 use dsp_core::statistics::centred;
 use dsp_core::{ChannelInfo, Error as SignalError, Filter, dot};
-use learn_core::{Training, list, matrix};
+use learn_core::{Categories, Training, list, matrix};
 use ndarray::Array2;
 use rayon::prelude::*;
 use reduce::Ica;
@@ -27,6 +27,9 @@ const BLINK_HZ: f64 = 10.0;
 const LEAST_RATE: f64 = 40.0;
 /// More components take much longer, and do not change one as large as the blinks'.
 const MOST_COMPONENTS: usize = 64;
+/// FastICA stops once no component turns by more than 2.5° in an update. Blinks settle long before
+/// that, and further updates only shuffle the components that are much like noise.
+const TOLERANCE: f64 = 1e-3;
 /// With too few samples for each weight, ICA splits the blinks, and makes up components that are single
 /// bumps. This is the usual rule of thumb for EEG.
 const SAMPLES_PER_WEIGHT: usize = 20;
@@ -113,8 +116,10 @@ fn separate(excerpts: &Excerpts) -> Result<(Vec<Component>, bool), Error> {
             *value = samples[sample] / scale;
         }
     }
-    let ica = Ica { components: Some(count), ..Ica::default() };
-    let unmixing = ica.fit_in_single_precision(&Training::unlabelled(rows)?)?;
+    let ica = Ica { components: Some(count), tolerance: TOLERANCE, ..Ica::default() };
+    // Sorting thousands of empty labels is slow, since comparing with an empty text is.
+    let training = Training::new(rows, &Categories::new(vec!["sample"; fitted]))?;
+    let unmixing = ica.fit_in_single_precision(&training)?;
     let mut components = Component::all_of(&unmixing, &scales);
     components.par_iter_mut().for_each(|component| {
         component.activity = in_step::mixed(&component.weights, channels);
