@@ -34,7 +34,7 @@ const TOLERANCE: f64 = 1e-3;
 /// bumps. This is the usual rule of thumb for EEG.
 const SAMPLES_PER_WEIGHT: usize = 20;
 /// Few components are still fitted on this many samples, so that rare blinks are among them.
-const LEAST_FITTED_SAMPLES: usize = 20_000;
+const LEAST_FITTED_SAMPLES: usize = 10_000;
 
 /// The least skewness of blinks. That of noise in this band is 0, give or take 0.2 in ten seconds.
 const LEAST_SKEWNESS: f64 = 0.75;
@@ -108,7 +108,8 @@ fn separate(excerpts: &Excerpts) -> Result<(Vec<Component>, bool), Error> {
         Vec::from_iter(channels.iter().map(size).map(|size| if size > 0.0 { size } else { 1.0 }));
     let length = excerpts.len();
     let count = (length / SAMPLES_PER_WEIGHT).isqrt().min(MOST_COMPONENTS).min(channels.len());
-    let fitted = (SAMPLES_PER_WEIGHT * count * count).max(LEAST_FITTED_SAMPLES).min(length);
+    // Neighbouring samples are much alike, so every other one tells nearly as much.
+    let fitted = (SAMPLES_PER_WEIGHT * count * count / 2).max(LEAST_FITTED_SAMPLES).min(length);
     let mut rows = Array2::zeros((fitted, channels.len()));
     for (index, mut row) in rows.rows_mut().into_iter().enumerate() {
         let sample = (index as u64 * length as u64 / fitted as u64) as usize;
