@@ -1,11 +1,7 @@
-//! The components that hold blinks.
-//!
-//! Correlation with a channel near the eyes is not enough: without blinks, that channel correlates with
-//! the brain's activity beneath it. So a component must also have the shape and the spread of blinks.
+//! The search for blinks: from a recording's stretches to its judged components.
 
-use dsp_core::statistics::centred;
-use dsp_core::{ChannelInfo, Error as SignalError, Filter, dot};
-use learn_core::{Categories, Training, list, matrix};
+use dsp_core::dot;
+use learn_core::{Categories, Training, list};
 use ndarray::Array2;
 use rayon::prelude::*;
 use reduce::Ica;
@@ -14,15 +10,13 @@ use super::decomposition::{Component, Decomposition, Verdict};
 use super::excerpts::{Excerpts, Stretches};
 use super::eyes::{Eyes, of_the_head};
 use super::in_step;
+use super::judge::Judge;
 use crate::Error;
-use crate::electrode::{Electrode, is_eog};
 
 /// With fewer channels, the brain's activity would go out with the blinks.
 const LEAST_CHANNELS: usize = 3;
 /// In less time, in seconds, chance gives a component the shape of blinks.
 const LEAST_SECONDS: f64 = 10.0;
-/// Blinks lie below this many Hz. MNE compares components with the EOG up to here too.
-const BLINK_HZ: f64 = 10.0;
 /// A slower signal, in Hz, shows too little of a blink's shape.
 const LEAST_RATE: f64 = 40.0;
 /// More components take much longer, and do not change one as large as the blinks'.
@@ -35,19 +29,6 @@ const TOLERANCE: f64 = 1e-3;
 const SAMPLES_PER_WEIGHT: usize = 20;
 /// Few components are still fitted on this many samples, so that rare blinks are among them.
 const LEAST_FITTED_SAMPLES: usize = 10_000;
-
-/// The least skewness of blinks. That of noise in this band is 0, give or take 0.2 in ten seconds.
-const LEAST_SKEWNESS: f64 = 0.75;
-/// The least skewness where no channel is known to be near the eyes, so that shape must do alone.
-const LEAST_SKEWNESS_ALONE: f64 = 1.5;
-/// A blink stays above half its height for longer than this many seconds. A QRS complex does not.
-const LEAST_PULSE_SECONDS: f64 = 0.06;
-/// Near the eyes, blinks have at least this share of their largest size elsewhere.
-const LEAST_SHARE_AT_EYES: f64 = 0.8;
-/// Blinks reach a second electrode with at least this share of their size in the first.
-const LEAST_SPREAD: f64 = 0.1;
-/// The least excess kurtosis of the eyes' jumps. That of noise is 0, give or take 0.4 in ten seconds.
-const LEAST_KURTOSIS: f64 = 2.0;
 
 pub(super) fn decompose(
     eye_names: &[String],
@@ -76,14 +57,7 @@ pub(super) fn decompose(
     }
 
     let (mut components, converged) = separate(&excerpts)?;
-    let judge = Judge::new(&channels, &excerpts, &eyes, threshold)?;
-    components.par_iter_mut().try_for_each(|component| judge.judge(component))?;
-    // A recording without blinks is left just as it is.
-    if !components.iter().any(|component| component.verdict == Verdict::Blinks) {
-        for glances in components.iter_mut().filter(|each| each.verdict == Verdict::EyeMovements) {
-            glances.verdict = Verdict::UnlikeBlinks;
-        }
-    }
+    Judge::new(&channels, &excerpts, &eyes, threshold)?.judge_all(&mut components)?;
     let name = |&position: &usize| channels[position].name.clone();
     let mut found = Decomposition {
         components,
@@ -139,133 +113,4 @@ fn note(found: &Decomposition) -> String {
         (None, []) => format!("`ica` found no blinks, and removed nothing; {by_shape}"),
         (None, guides) => format!("`ica` found no blinks in {}, and removed nothing", list(guides)),
     }
-}
-
-struct Judge<'a> {
-    channels: &'a [ChannelInfo],
-    eyes: &'a Eyes,
-    threshold: f64,
-    rate: f64,
-    low_pass: Filter,
-    /// The position and the [slow waves](slow_waves) of each channel that may be near the eyes.
-    guides: Vec<(usize, Vec<f64>)>,
-}
-
-/// What `low_pass` leaves of `samples`, with a mean of 0 and a sum of squares of 1.
-fn slow_waves(samples: &[f64], low_pass: &Filter) -> Result<Vec<f64>, SignalError> {
-    let mut waves = centred(&low_pass.zero_phase(samples)?);
-    let factor = dot(&waves, &waves).sqrt().max(f64::MIN_POSITIVE).recip();
-    waves.iter_mut().for_each(|sample| *sample *= factor);
-    Ok(waves)
-}
-
-impl<'a> Judge<'a> {
-    fn new(
-        channels: &'a [ChannelInfo],
-        excerpts: &Excerpts,
-        eyes: &'a Eyes,
-        threshold: f64,
-    ) -> Result<Self, SignalError> {
-        let low_pass = Filter::butterworth(2, None, Some(BLINK_HZ), excerpts.rate)?;
-        let positions = eyes.positions().map_or_else(|| (0..channels.len()).collect(), Vec::from);
-        let guide = |at: usize| Ok((at, slow_waves(&excerpts.channels[at], &low_pass)?));
-        let guides = positions.into_iter().map(guide).collect::<Result<_, SignalError>>()?;
-        Ok(Self { channels, eyes, threshold, rate: excerpts.rate, low_pass, guides })
-    }
-
-    fn judge(&self, component: &mut Component) -> Result<(), SignalError> {
-        let waves = slow_waves(&component.activity, &self.low_pass)?;
-        let correlations =
-            Vec::from_iter(self.guides.iter().map(|(_, guide)| dot(&waves, guide).abs()));
-        let best = matrix::argmax(correlations.iter().copied());
-        let cubes: f64 = waves.iter().map(|sample| sample.powi(3)).sum();
-        let skewness = cubes.abs() * (waves.len() as f64).sqrt();
-        // Where shape must do alone, the threshold is for the share of a channel's variance.
-        let (threshold, least_skewness) = match self.eyes {
-            Eyes::Any => (self.threshold.sqrt(), LEAST_SKEWNESS_ALONE),
-            _ => (self.threshold, LEAST_SKEWNESS),
-        };
-
-        component.nearest.clone_from(&self.channels[self.guides[best].0].name);
-        component.correlation = correlations[best];
-        component.skewness = Some(skewness);
-        component.verdict = if component.correlation < threshold {
-            Verdict::Unrelated
-        } else if skewness < least_skewness || self.misses_forehead(&correlations) {
-            let jumps = self.are_eye_movements(&waves, &component.pattern, self.guides[best].0);
-            if jumps { Verdict::EyeMovements } else { Verdict::UnlikeBlinks }
-        } else if pulse_seconds(&component.activity, self.rate) < LEAST_PULSE_SECONDS {
-            Verdict::TooBrief
-        } else {
-            self.judge_spread(&component.pattern)
-        };
-        Ok(())
-    }
-
-    /// Whether there are working electrodes on the forehead, and none follows the component that has these
-    /// `correlations` with the guides. An EOG alone also sees glances to one side, and twitches of the cheek.
-    fn misses_forehead(&self, correlations: &[f64]) -> bool {
-        let mut best = None::<f64>;
-        for (&(position, _), &correlation) in self.guides.iter().zip(correlations) {
-            let electrode = Electrode::named(&self.channels[position].name);
-            if electrode.is_some_and(Electrode::is_on_forehead) && correlation > 0.0 {
-                best = Some(correlation.max(best.unwrap_or(0.0)));
-            }
-        }
-        best.is_some_and(|best| best < self.threshold)
-    }
-
-    /// Whether a component jumps, and is largest in the EOG at the position `guide`. No rhythm of the
-    /// brain is. At a frontal electrode, eye movements could not be told from such a rhythm's bursts.
-    fn are_eye_movements(&self, waves: &[f64], pattern: &[f64], guide: usize) -> bool {
-        let fourth_powers: f64 = waves.iter().map(|sample| sample.powi(4)).sum();
-        is_eog(&self.channels[guide])
-            && fourth_powers * waves.len() as f64 - 3.0 >= LEAST_KURTOSIS
-            && pattern[guide].abs() >= LEAST_SHARE_AT_EYES * self.largest_beside(guide, pattern)
-    }
-
-    /// The largest size in any other channel than `position`. Sizes compare only within one unit.
-    fn largest_beside(&self, position: usize, pattern: &[f64]) -> f64 {
-        let unit = &self.channels[position].unit;
-        let others =
-            (0..pattern.len()).filter(|&at| at != position && self.channels[at].unit == *unit);
-        others.map(|at| pattern[at].abs()).fold(0.0, f64::max)
-    }
-
-    fn judge_spread(&self, pattern: &[f64]) -> Verdict {
-        let sizes = self.guides.iter().map(|&(position, _)| pattern[position].abs());
-        let (eye, _) = self.guides[matrix::argmax(sizes)];
-        let elsewhere = self.largest_beside(eye, pattern);
-        let at_eye = pattern[eye].abs();
-        if matches!(self.eyes, Eyes::Listed(_)) {
-            Verdict::Blinks
-        } else if at_eye < LEAST_SHARE_AT_EYES * elsewhere {
-            Verdict::Elsewhere
-        } else if elsewhere < LEAST_SPREAD * at_eye && !is_eog(&self.channels[eye]) {
-            Verdict::OneElectrode
-        } else {
-            Verdict::Blinks
-        }
-    }
-}
-
-/// How long the typical pulse stays above half its height.
-///
-/// The sum of x(t)² x(t + lag) averages the signal around its largest values. Whatever swings both
-/// ways adds nothing to it, so no pulse has to be picked out.
-fn pulse_seconds(samples: &[f64], rate: f64) -> f64 {
-    let squares = Vec::from_iter(samples.iter().map(|sample| sample * sample));
-    let peak = dot(&squares, samples);
-    let height = |lag: usize| {
-        (dot(&squares, &samples[lag..]) + dot(&squares[lag..], samples)) / (2.0 * peak)
-    };
-    let mut above = 1.0;
-    for lag in 1..rate as usize {
-        let next = height(lag);
-        if next < 0.5 {
-            return 2.0 * (lag as f64 - (0.5 - next) / (above - next)) / rate;
-        }
-        above = next;
-    }
-    f64::INFINITY
 }

@@ -5,6 +5,7 @@ mod decomposition;
 mod excerpts;
 mod eyes;
 mod in_step;
+mod judge;
 mod reference;
 mod removal;
 
