@@ -105,8 +105,8 @@ fn separate(excerpts: &Excerpts) -> Result<(Vec<Component>, bool), Error> {
 fn note(found: &Decomposition) -> String {
     let has_glances = found.removed().any(|(_, each)| each.verdict == Verdict::EyeMovements);
     let what = if has_glances { "blinks and eye movements, seen in" } else { "blinks, seen in" };
-    let by_shape = "no channel is known to be near the eyes, so it went by shape alone; list those \
-                    that are under `eyes`";
+    let by_shape = "no channel is known to be near the eyes, so it went by shape alone; list any \
+                    such under `eyes`";
     match (found.describe_removal(what), &found.guides[..]) {
         (Some(removal), []) => format!("{removal}; {by_shape}"),
         (Some(removal), _) => removal,
