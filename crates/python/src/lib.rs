@@ -28,6 +28,7 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 mod _native {
     #[pymodule_export]
     use crate::cleaning::Cleaned;
+    #[pymodule_export]
     use crate::clusters::Clusters;
     #[pymodule_export]
     use crate::conversation::{Conversation, voice_contours};
