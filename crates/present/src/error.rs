@@ -41,6 +41,9 @@ pub enum Error {
         /// The most rows allowed.
         limit: usize,
     },
+    /// Plots were asked of this file.
+    #[error("{}: this is no report that bispec wrote; give the page as it was written", .0.display())]
+    NoReport(PathBuf),
     /// This folder for clips is not empty.
     #[error("{} already holds files; name a new or empty folder", .0.display())]
     FolderInUse(PathBuf),

@@ -39,7 +39,7 @@ mod _native {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::results::{Evaluation, Predictions, save_report};
+    use crate::results::{Evaluation, Predictions, save_figures, save_report};
     #[pymodule_export]
     use crate::signals::{higher_order, read};
     #[pymodule_export]

@@ -140,3 +140,14 @@ pub(crate) fn save_report(py: Python<'_>, html: &str, path: PathBuf) -> PyResult
         Ok(files::write_text(&path, html)?)
     })
 }
+
+/// Writes each plot of a report as SVG, and gives their paths.
+#[pyfunction]
+pub(crate) fn save_figures(
+    py: Python<'_>,
+    report: PathBuf,
+    folder: PathBuf,
+) -> PyResult<Vec<String>> {
+    let paths = run(py, || Ok(present::save_figures(&report, &folder)?))?;
+    Ok(paths.iter().map(|path| path.to_string_lossy().into()).collect())
+}

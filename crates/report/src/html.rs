@@ -20,6 +20,9 @@ impl Document {
         let title = escape(&self.title);
         let style = include_str!("style.css");
         let mut body: String = self.blocks.iter().map(block).collect();
+        if self.blocks.iter().any(|block| matches!(block, Block::Figure { .. })) {
+            body += "<p class=\"footer\">The command <code>bispec figures</code> saves each plot of this page as SVG.</p>\n";
+        }
         if self.players() > 0 {
             body += concat!("<script>\n", include_str!("player.js"), "</script>\n");
         }

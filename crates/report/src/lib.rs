@@ -20,6 +20,7 @@ mod document;
 pub mod evaluation;
 pub mod exploration;
 
+mod figures;
 mod html;
 pub mod signal;
 mod stress;
@@ -29,6 +30,7 @@ pub mod time;
 
 pub use chart::{Axis, Chart};
 pub use document::Document;
+pub use figures::Figure;
 pub use table::Table;
 pub use text::{percent, printable};
 pub use {cluster, evaluate};

@@ -7,6 +7,7 @@ mod conversation;
 mod coupling;
 mod evaluate;
 mod extract;
+mod figures;
 mod info;
 mod plot;
 mod predict;
@@ -32,6 +33,7 @@ pub(crate) enum Command {
     Coupling(coupling::Coupling),
     Clean(clean::Clean),
     Plot(plot::Plot),
+    Figures(figures::Figures),
     Contours(contours::Contours),
     Recipe(recipe::Show),
     /// Print a script that completes bispec's commands in a shell
@@ -56,6 +58,7 @@ impl Command {
             Self::Coupling(command) => command.run(common),
             Self::Clean(command) => command.run(common),
             Self::Plot(command) => command.run(common),
+            Self::Figures(command) => command.run(common),
             Self::Contours(command) => command.run(common),
             Self::Recipe(command) => command.run(common),
             Self::Completions { shell } => {

@@ -12,7 +12,7 @@ from ._features import extract, extract_table, feature_names
 from ._learning import Model, load_model
 from ._native import VERSION as __version__
 from ._recording import Annotation, Channel, Recording, read
-from ._results import Decisions, Evaluation, Findings, Predictions
+from ._results import Decisions, Evaluation, Findings, Predictions, figures
 from ._spectra import Bicoherence, Bispectrum, bicoherence, bispectrum
 from ._stream import Stream
 from ._table import Table
@@ -48,6 +48,7 @@ __all__ = [
     "extract",
     "extract_table",
     "feature_names",
+    "figures",
     "load_model",
     "pac",
     "read",

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._convert import Path, data_frame
+from ._convert import Path, data_frame, existing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +29,11 @@ def with_probability_columns(row: dict[str, Any]) -> dict[str, Any]:
     """`row` with a key `p.CLASS` for each of its probabilities."""
     others = {key: value for key, value in row.items() if key != "probabilities"}
     return others | {f"p.{name}": p for name, p in row.get("probabilities", {}).items()}
+
+
+def figures(report: Path, folder: Path) -> list[str]:
+    """Save each plot of a saved report as SVG in `folder`, and return their paths."""
+    return _native.save_figures(existing(report), os.fspath(folder))
 
 
 class Findings(list[dict[str, str]]):

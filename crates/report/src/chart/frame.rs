@@ -80,7 +80,7 @@ impl Chart {
         self.draw_heat_scale(&mut body);
         if let Some((player, seconds)) = self.player {
             body += &format!(
-                "<line class=\"playhead\" y2=\"{height}\"/><rect class=\"moments\" width=\"{width}\" \
+                "<line class=\"playhead\" y2=\"{height}\"/><rect class=\"moments\" fill=\"none\" width=\"{width}\" \
                  height=\"{height}\" data-player=\"{player}\" data-seconds=\"{seconds}\"/>\n"
             );
         }
