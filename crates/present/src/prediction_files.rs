@@ -16,7 +16,7 @@ use signal_io::{
 };
 use store::Output;
 
-use crate::predictions::{Needed, shown_label};
+use crate::predictions::{Needed, in_brief, shown_label};
 use crate::{Error, RESULT_LIST, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -163,7 +163,8 @@ fn write_csv(
 ) -> Result<(), Error> {
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
     let needed = Needed::by(decisions);
-    let optional = [needed.lacking, has_times, needed.speaker, needed.mark];
+    let are_explained = decisions.rows.iter().any(|row| row.explanation.is_some());
+    let optional = [needed.lacking, has_times, needed.speaker, needed.mark, are_explained];
     let cells = |row: &Decision| {
         let mut cells =
             needed.first_cells(decisions.label(row).unwrap_or(""), row, |p| format!("{p:?}"));
@@ -172,6 +173,9 @@ fn write_csv(
             cells.extend(times(&annotation(decisions, row, seconds)));
         }
         cells.extend(needed.last_cells(row));
+        if are_explained {
+            cells.push(row.explanation.as_deref().map(in_brief).unwrap_or_default());
+        }
         cells
     };
     let header = PREDICTIONS_CSV.header(&decisions.classes, &optional);

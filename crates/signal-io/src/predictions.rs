@@ -13,7 +13,7 @@ use crate::{Bytes, TEXT_GRID_START, start_of_text, wfdb};
 pub const PREDICTIONS_CSV: Layout = Layout {
     first: &["id", "label"],
     last: &["unfamiliar"],
-    optional: &[&["lacking"], &["onset", "duration"], &["speaker"], &["mark"]],
+    optional: &[&["lacking"], &["onset", "duration"], &["speaker"], &["mark"], &["explanation"]],
 };
 
 /// Predictions as BIDS events.
