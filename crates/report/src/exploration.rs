@@ -11,7 +11,7 @@ use crate::{Axis, Chart, Document, Table, percent};
 pub use anomalies::{Excerpt, add_excerpts};
 
 const MAX_SCATTER_POINTS: usize = 3000;
-const MAX_SCREE_COMPONENTS: usize = 30;
+const USUAL_SCREE_COMPONENTS: usize = 30;
 const MAX_DENDROGRAM_LEAVES: usize = 40;
 const MAX_LISTED_OUTLIERS: usize = 15;
 
@@ -24,18 +24,18 @@ pub fn add_projection(
     names: &[String],
     codes: &[usize],
 ) {
-    let charts = [scree_plot(&projection.explained), scatter_plot(projection, names, codes)];
+    let charts = [scree_plot(&projection.explained, 0), scatter_plot(projection, names, codes)];
     let caption = "Principal components of all rows, after scaling. They describe the table, and \
                    play no part in any score.";
     document.figure(charts, caption);
 }
 
-/// The share of the variance in each component, and in all so far.
-pub(crate) fn scree_plot(explained: &[f64]) -> Chart {
+/// The share of the variance in each component, and in all so far. It shows `at_least` so many, if there are.
+pub(crate) fn scree_plot(explained: &[f64], at_least: usize) -> Chart {
     let mut each = Vec::new();
     let mut cumulative = Vec::new();
     let mut total = 0.0;
-    for (index, share) in explained.iter().take(MAX_SCREE_COMPONENTS).enumerate() {
+    for (index, share) in explained.iter().take(at_least.max(USUAL_SCREE_COMPONENTS)).enumerate() {
         let component = (index + 1) as f64;
         total += 100.0 * share;
         each.push((component, 100.0 * share));

@@ -2,6 +2,7 @@
 
 use evaluate::ComponentSummary;
 
+use crate::exploration::scree_plot;
 use crate::{Axis, Chart, Document, percent};
 
 /// Says how many components were kept, and how much that loses.
@@ -30,7 +31,8 @@ pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary
     }
     for summary in summaries {
         let kept = summary.kept.iter().sum::<usize>() as f64 / summary.kept.len() as f64;
-        let mut charts = vec![scree_plot(&summary.explained, kept)];
+        let scree = scree_plot(&summary.explained, 2 * kept as usize);
+        let mut charts = vec![scree.guide((kept, 0.0), (kept, 100.0))];
         let mut caption =
             describe_components(summary) + " The dashed line is the mean number kept.";
         if !summary.searched.is_empty() {
@@ -45,24 +47,4 @@ pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary
         }
         document.figure(charts, caption);
     }
-}
-
-/// The variance of each component, as far as twice the number that is `kept`.
-fn scree_plot(explained: &[f64], kept: f64) -> Chart {
-    const LEAST_SHOWN: usize = 30;
-    let shown = &explained[..explained.len().min(LEAST_SHOWN.max(2 * kept as usize))];
-    let mut so_far = 0.0;
-    let sums = shown.iter().map(|share| {
-        so_far += share;
-        so_far
-    });
-    let point = |(index, share): (usize, f64)| ((index + 1) as f64, 100.0 * share);
-    Chart::new(
-        "Scree plot",
-        Axis::counting("Component", 1, shown.len()),
-        Axis::linear("Variance (%)", 0.0, 100.0),
-    )
-    .marked_line("each", shown.iter().copied().enumerate().map(point))
-    .marked_line("so far", sums.enumerate().map(point))
-    .guide((kept, 0.0), (kept, 100.0))
 }
