@@ -7,6 +7,7 @@ mod plan;
 use std::path::PathBuf;
 
 use corpus::{NO_PROGRESS, Progress, Recordings, Summary};
+use evaluate::SameRows;
 use prepare::{Cutting, Utterances};
 use recipe::{Extraction, ModalityPlan, Recipe};
 
@@ -59,6 +60,23 @@ impl Input {
     /// Of several corpora, the one whose default recipe serves all: the first that has recordings.
     pub fn leading(inputs: &[Self]) -> Option<&Self> {
         inputs.iter().find(|input| input.recordings().is_some()).or(inputs.first())
+    }
+
+    /// The `inputs` with their rows in one order, if they are tables of the [same rows](SameRows).
+    pub fn tables_of_same_rows(inputs: &[Self]) -> Result<Option<Vec<Self>>, Error> {
+        let mut lined_up = inputs.to_vec();
+        let mut datasets = Vec::new();
+        for input in &mut lined_up {
+            let Contents::Table(dataset) = &mut input.contents else { return Ok(None) };
+            datasets.push(dataset);
+        }
+        let tables = Vec::from_iter(datasets.iter().map(|dataset| &dataset.table));
+        let Some(same) = SameRows::of(&tables)? else { return Ok(None) };
+        for (dataset, table) in datasets.into_iter().zip(same.tables) {
+            dataset.table = table;
+            dataset.provenance.findings.extend_from_slice(&same.findings);
+        }
+        Ok(Some(lined_up))
     }
 
     /// Summarises what the input holds.

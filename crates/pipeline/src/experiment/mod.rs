@@ -83,7 +83,9 @@ impl<'a> Experiment<'a> {
     /// [same rows](evaluate::SameRows) are ranked too.
     pub fn evaluate(&self, recipes: &[Recipe]) -> Result<Outcomes, Error> {
         self.check_request(recipes)?;
-        if let Some(tables) = self.tables_of_same_rows()? {
+        if self.tests.is_empty()
+            && let Some(tables) = Input::tables_of_same_rows(self.inputs)?
+        {
             return self.rank_tables(&tables, recipes);
         }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;

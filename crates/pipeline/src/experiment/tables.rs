@@ -1,7 +1,7 @@
 //! Ranking several feature tables of the same rows.
 
-use evaluate::{SameRows, Trial};
-use extract::{Contents, Corpora, Input};
+use evaluate::Trial;
+use extract::{Corpora, Input};
 use outcome::{Outcome, Outcomes};
 use recipe::Recipe;
 
@@ -9,26 +9,6 @@ use super::Experiment;
 use crate::error::Error;
 
 impl Experiment<'_> {
-    /// The inputs lined up, if they are tables of the same rows.
-    pub(super) fn tables_of_same_rows(&self) -> Result<Option<Vec<Input>>, Error> {
-        let tables = self.inputs.iter().map(|input| match &input.contents {
-            Contents::Table(dataset) if self.tests.is_empty() => Some(&dataset.table),
-            _ => None,
-        });
-        let Some(same) = SameRows::of(&tables.collect::<Option<Vec<_>>>().unwrap_or_default())?
-        else {
-            return Ok(None);
-        };
-        let mut inputs = self.inputs.to_vec();
-        for (input, table) in inputs.iter_mut().zip(same.tables) {
-            if let Contents::Table(dataset) = &mut input.contents {
-                dataset.table = table;
-                dataset.provenance.findings.extend_from_slice(&same.findings);
-            }
-        }
-        Ok(Some(inputs))
-    }
-
     /// Scores each recipe on each of the `tables`, on the folds of the first.
     pub(super) fn rank_tables(
         &self,
