@@ -57,7 +57,7 @@ impl Passage {
             let passed_on = || one_to_one(step, input.len(), &effects);
             effects = match step {
                 FittedStep::Pca(components) => through(components.axes()),
-                FittedStep::Ica(sources) => through(sources.weights()?.view()),
+                FittedStep::Ica(sources) => through(sources.unmixing()),
                 FittedStep::Tangent(space) => {
                     passed_on() + space.effects_of_variances(&change(position + 1), &effects)?
                 }
@@ -68,14 +68,6 @@ impl Passage {
             };
         }
         Ok(effects)
-    }
-}
-
-impl crate::Unmixing {
-    fn weights(&self) -> Result<ndarray::Array2<f64>, Error> {
-        let width = self.mixing().nrows();
-        Ok(self.transform(ndarray::Array2::eye(width).view())?
-            - self.transform(ndarray::Array2::zeros((1, width)).view())?)
     }
 }
 
