@@ -2,7 +2,7 @@
 
 use corpus::Progress;
 use learn_core::{FeatureTable, Provenance, Skipped};
-use recipe::{Extraction, Recipe};
+use recipe::{Extraction, ModalityPlan, Recipe};
 
 use crate::{BadFile, Clipping, Dataset, Error, Input, Purpose};
 
@@ -60,6 +60,8 @@ pub fn rows_of_all(
         return Err(Error::BadFiles { files: bad_files, total: recordings });
     }
     provenance.skipped.extend(bad_files.into_iter().map(Skipped::from));
+    provenance.ignores_gain =
+        extraction.map(Extraction::lead).is_some_and(ModalityPlan::ignores_gain);
     let table = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
     let mut dataset = Dataset { table, provenance, origin: None };
     dataset.name_speakers(Input::names_may_be_local(inputs))?;
