@@ -94,13 +94,18 @@ pub fn blame(error: &(dyn Error + 'static)) -> Blame {
         Some(Conflict(..) | Gaps(_) | NoWindow | NotSleep | NothingForBaseline | OwnWindows)
     ) || matches!(
         error.downcast_ref(),
-        Some(extract::Error::NeedsRecordings(_) | extract::Error::TurnsAndVoices)
+        Some(
+            extract::Error::NeedsRecordings(_)
+                | extract::Error::TurnsAndVoices
+                | extract::Error::SeveralToClean(_)
+        )
     ) || matches!(
         error.downcast_ref(),
         Some(
             crate::Error::NotOneRecording(_)
                 | crate::Error::ConversationEnding(_)
                 | crate::Error::SeveralRecordings
+                | crate::Error::CleanedEnding(_)
         )
     );
     if is_in_the_request { Blame::Request } else { Blame::Data }
