@@ -1,44 +1,11 @@
-//! What a model's PCA steps keep, and how other numbers of components fared.
+//! What a model's PCA steps keep.
 
-use evaluate::{ComponentSummary, ComponentTrial};
+use evaluate::ComponentSummary;
 use learn_core::{Error, Transform};
 use ndarray::{ArrayView2, Axis};
-use reduce::{FittedStep, Pca, Step};
+use reduce::FittedStep;
 
-use crate::{Candidate, FittedLearner, Learner, Trained};
-
-/// The best inner score of each setting that the `candidates` have for their first PCA. There are
-/// none unless they differ in it. `winner` is the one that was fitted.
-pub(crate) fn trials(
-    candidates: &[Candidate<Learner>],
-    inner_uars: &[f64],
-    winner: &FittedLearner,
-) -> Vec<ComponentTrial> {
-    let position = winner.steps.iter().position(|step| matches!(step, FittedStep::Pca(_)));
-    let Some((position, FittedStep::Pca(fitted))) = position.map(|at| (at, &winner.steps[at]))
-    else {
-        return Vec::new();
-    };
-    let mut best: Vec<(&Pca, f64)> = Vec::new();
-    for (candidate, &uar) in candidates.iter().zip(inner_uars) {
-        let Some(Step::Pca(settings)) = candidate.learner.steps.get(position) else { continue };
-        let keeps_as_many = |other: &Pca| {
-            (other.components, other.variance) == (settings.components, settings.variance)
-        };
-        match best.iter_mut().find(|(other, _)| keeps_as_many(other)) {
-            Some((_, highest)) => *highest = highest.max(uar),
-            None => best.push((settings, uar)),
-        }
-    }
-    if best.len() < 2 {
-        return Vec::new();
-    }
-    let trial = |(settings, inner_uar): (&Pca, f64)| ComponentTrial {
-        components: settings.count_among(fitted.explained_variance()) as f64,
-        inner_uar,
-    };
-    best.into_iter().map(trial).collect()
-}
+use crate::Trained;
 
 impl Trained {
     /// Each of its PCA steps, with what it loses of any `held_out` rows, which are in its columns.

@@ -6,10 +6,9 @@ use learn_core::{Chain, ClassWeights, Error, FittedChain, Opinion, Predict, Trai
 use ndarray::{Array2, ArrayView2};
 use reduce::{FittedStep, Step};
 
+use crate::component_trials::component_trials;
 use crate::search::CALIBRATION_ROWS;
-use crate::{
-    Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted, Usual, components,
-};
+use crate::{Baseline, Calibration, Known, Personal, Population, Ring, Search, Unadapted, Usual};
 
 /// Any steps and any classifier.
 pub type Learner = Chain<Step, Classifier>;
@@ -100,7 +99,7 @@ impl ExpertBlueprint {
             rows: searched.held_out.rows,
         };
         let component_trials =
-            components::trials(&self.search.candidates, &searched.inner_uars, &searched.model);
+            component_trials(&self.search.candidates, &searched.inner_uars, &searched.model.steps);
         let usual = needs.usual.then(|| Usual::of(training, &searched.model.steps)).transpose()?;
         Ok(FittedExpert {
             expert: Expert {

@@ -21,10 +21,12 @@
 //! # Ok::<(), model::evaluate::Error>(())
 //! ```
 
+mod acquaintance;
 mod adapting;
 mod blueprint;
 mod branch;
 mod calibration;
+mod component_trials;
 mod components;
 mod courses;
 mod decision;
@@ -48,6 +50,7 @@ mod smoothing;
 mod speakers;
 mod trained;
 
+pub use acquaintance::Acquaintance;
 pub use adapting::AdaptedModel;
 pub use blueprint::Blueprint;
 pub use branch::Branch;
@@ -57,7 +60,7 @@ pub use decision::{Decision, Decisions};
 pub use equipment::other_units_among;
 pub use expert::{Expert, ExpertBlueprint, FindRing, FittedLearner, Learner};
 pub use explaining::{Effect, Explanation, FeatureEffect, Usual};
-pub use fingerprints::{Acquaintance, Fingerprints};
+pub use fingerprints::Fingerprints;
 pub use guard::{Familiarity, Guard};
 pub use join::{Fusing, Join, Top};
 pub use known::Known;
