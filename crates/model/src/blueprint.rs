@@ -11,8 +11,9 @@ use crate::{
     Ranges, Search, Smoothing, Top, Trained, TrainedOn,
 };
 
-/// The inner folds that a threshold is chosen on.
-const THRESHOLD_FOLDS: usize = 4;
+/// The inner folds that a threshold is chosen on. With few, their models would be weaker than the whole
+/// one, and the threshold too cautious.
+const THRESHOLD_FOLDS: usize = 8;
 
 /// How to train a model.
 ///
@@ -129,14 +130,22 @@ impl Blueprint {
     }
 
     pub(crate) fn fit(&self, rows: &TrainingRows, extent: Extent) -> Result<Trained, Error> {
-        let choose = |goal| self.choose_threshold(goal, rows);
-        let operating_point = self.goal.as_ref().map(choose).transpose()?;
-        Ok(Trained { operating_point, ..self.fit_probabilities(rows, extent)? })
+        let mut model = self.fit_probabilities(rows, extent, None)?;
+        if let Some(goal) = &self.goal {
+            model.operating_point = Some(self.choose_threshold(goal, rows, &model)?);
+        }
+        Ok(model)
     }
 
     /// Whole models are fitted without each inner fold, so that the threshold is set on what a new person
-    /// would be given: after fusion, smoothing and the guard.
-    fn choose_threshold(&self, goal: &Goal, rows: &TrainingRows) -> Result<OperatingPoint, Error> {
+    /// would be given: after fusion, smoothing and the guard. They borrow the `whole` model's calibration, so that
+    /// their probabilities are on its scale.
+    fn choose_threshold(
+        &self,
+        goal: &Goal,
+        rows: &TrainingRows,
+        whole: &Trained,
+    ) -> Result<OperatingPoint, Error> {
         let positive = goal.class_among(rows.training.classes())?;
         let mut of_positives = Vec::new();
         let mut of_negatives = Vec::new();
@@ -147,7 +156,11 @@ impl Blueprint {
             if counts[positive] == 0 || counts[positive] == fold.train.len() {
                 continue;
             }
-            let model = self.fit_probabilities(&learnt, Extent::Scores)?;
+            let model = self.fit_probabilities(
+                &learnt,
+                Extent::Scores,
+                whole.branches[0].expert.calibration.as_ref(),
+            )?;
             let TrainingRows { training: held_out, recordings, runs, .. } =
                 rows.subset(&fold.test)?;
             let probabilities =
@@ -162,8 +175,13 @@ impl Blueprint {
         goal.operating_point(positive, of_positives, of_negatives)
     }
 
-    /// Fits all but the threshold.
-    fn fit_probabilities(&self, rows: &TrainingRows, extent: Extent) -> Result<Trained, Error> {
+    /// Fits all but the threshold. A lone branch may be given its `calibration`.
+    fn fit_probabilities(
+        &self,
+        rows: &TrainingRows,
+        extent: Extent,
+        calibration: Option<&Calibration>,
+    ) -> Result<Trained, Error> {
         let training = &rows.training;
         self.check()?;
         self.check_columns(training.columns())?;
@@ -177,7 +195,8 @@ impl Blueprint {
         let mut notes = Notes::default();
         let mut branches = Vec::new();
         for (name, blueprint) in &self.branches {
-            let branch = fit_branch(name, blueprint, training, needs, extent, &mut notes);
+            let branch =
+                fit_branch(name, blueprint, training, needs, extent, calibration, &mut notes);
             branches.push(branch.map_err(|cause| cause.in_modality(name))?);
         }
         let priors = mean_over(&notes.class_weights, |weights| training.priors(weights))?;
@@ -225,7 +244,7 @@ impl Blueprint {
         let logarithms = logarithms.select(Axis(0), &judged);
         let mut fit_expert = |rows: Training, population: bool| {
             let needs = Needs { population, every_row_held_out: false, ..needs };
-            let fitted = ExpertBlueprint::from(self.top.clone()).fit(&rows, needs)?;
+            let fitted = ExpertBlueprint::from(self.top.clone()).fit(&rows, needs, None)?;
             notes.chosen.extend(fitted.chosen);
             notes.class_weights = vec![fitted.class_weights];
             Ok(fitted.expert)
@@ -266,12 +285,13 @@ fn fit_branch(
     all: &Training,
     needs: Needs,
     extent: Extent,
+    calibration: Option<&Calibration>,
     notes: &mut Notes,
 ) -> Result<Branch, Error> {
     let modality = Modality::find(name, all.columns())?;
     let training = all.of_modality(&modality)?;
     let FittedExpert { expert, class_weights, chosen, held_out } =
-        blueprint.fit(&training, needs)?;
+        blueprint.fit(&training, needs, calibration)?;
 
     // A guard changes probabilities only through calibration, or by giving way to other branches.
     let changes_probabilities = expert.calibration.is_some() || !modality.is_sole();

@@ -75,10 +75,19 @@ pub(crate) struct FittedExpert {
 }
 
 impl ExpertBlueprint {
-    pub(crate) fn fit(&self, training: &Training, needs: Needs) -> Result<FittedExpert, Error> {
+    /// Any `known` calibration is of the same learner on much the same rows. It is used where finding one
+    /// would be the only reason to hold rows out.
+    pub(crate) fn fit(
+        &self,
+        training: &Training,
+        needs: Needs,
+        known: Option<&Calibration>,
+    ) -> Result<FittedExpert, Error> {
+        let known =
+            known.filter(|_| self.search.candidates.len() == 1 && !needs.every_row_held_out);
         let rows_to_hold_out = if needs.every_row_held_out {
             Some(usize::MAX)
-        } else if needs.population || self.search.calibrate {
+        } else if needs.population || self.search.calibrate && known.is_none() {
             Some(CALIBRATION_ROWS)
         } else {
             None
@@ -106,7 +115,7 @@ impl ExpertBlueprint {
                 usual,
                 component_trials,
                 chain: searched.model,
-                calibration: searched.calibration,
+                calibration: known.cloned().or(searched.calibration),
                 population,
                 baseline: None,
             },

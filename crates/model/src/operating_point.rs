@@ -157,8 +157,8 @@ impl OperatingPoint {
         }
         if self.sensitivity + self.specificity <= USELESS_SUM {
             messages.push(format!(
-                "At the threshold for {goal}, the model does no better than a coin. Ask for less, or use a \
-                 classifier whose probabilities are finely graded, which a tree's are not."
+                "At the threshold for {goal}, the model does no better than a coin. Either the features say \
+                 little of the class, or its probabilities are too coarse, as a tree's are."
             ));
         }
         messages.into_iter().map(|message| Finding::new(Code::Threshold, message)).collect()
