@@ -35,7 +35,7 @@ pub(crate) fn dropouts(
         return Ok(Vec::new());
     }
     let seconds = samples.seconds()?;
-    let total = |spans: &[Range<f64>]| spans.iter().map(|span| span.end - span.start).sum::<f64>();
+
     let is_dead = |spans: &[Range<f64>]| 2.0 * total(spans) > seconds;
     if needs_all
         && !stuck.iter().all(|spans| is_dead(spans))
@@ -91,6 +91,25 @@ pub(crate) fn dropouts(
         last.end = f64::INFINITY;
     }
     Ok(all)
+}
+
+/// The stored seconds in which a channel that mostly works has no signal, merged.
+pub(crate) fn dropouts_of_working_channels(
+    recording: &Recorded<'_>,
+) -> Result<Vec<Range<f64>>, Error> {
+    let seconds = recording.samples.seconds()?;
+    let mut all = Vec::new();
+    for (stuck, missing) in stuck_stretches(recording.samples)?.into_iter().zip(recording.missing) {
+        if 2.0 * total(&stuck) <= seconds {
+            all.extend(stuck);
+        }
+        all.extend_from_slice(missing);
+    }
+    Ok(merged_spans(all))
+}
+
+fn total(spans: &[Range<f64>]) -> f64 {
+    spans.iter().map(|span| span.end - span.start).sum()
 }
 
 fn stuck_stretches(samples: &Multichannel) -> Result<Vec<Vec<Range<f64>>>, Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsp_core::{BlockReader, BlockSource, Error as SignalError, Multichannel, Part, Piece};
 
 use crate::cleaner::Cleaner;
-use crate::quality::dropouts;
+use crate::quality::dropouts_of_working_channels;
 use crate::{Cleaning, Decomposition, Error, Plan, Recorded};
 
 /// A whole recording after a plan's cleaning.
@@ -39,7 +39,7 @@ impl Plan {
         let guides_dropped = self.guides_dropped()?;
 
         let seconds = samples.seconds()?;
-        let unusable = dropouts(recording, false, false, &mut Vec::new())?;
+        let unusable = dropouts_of_working_channels(recording)?;
         let lost: f64 = unusable.iter().map(|span| span.end.min(seconds) - span.start).sum();
         if lost > 0.0 && self.cleaning.iter().any(Cleaning::finds_blinks) {
             notes.push(format!(

@@ -97,7 +97,7 @@ fn only_an_earlier_cleaned_recording_is_replaced() {
     here.write("other.edf", recording(NAMES, head.brain));
     here.fails("clean raw.edf -o raw.edf", 2, &["raw.edf", "is an input"]);
     here.fails("clean raw.edf -o other.edf", 2, &["other.edf", "already exists"]);
-    here.fails("clean . -o new.edf", 1, &["2 recordings", "give one"]);
+    here.fails("clean . -o new.edf", 2, &["2 recordings", "give one"]);
     for _ in 0..2 {
         here.ok("clean raw.edf -o out/clean.edf");
     }
@@ -184,4 +184,14 @@ fn three_other_programs_read_the_file() {
             assert!(found[reader].as_f64().unwrap() <= 0.51, "{input}: {found}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn no_channel_is_emptied_for_the_sake_of_its_blinks() {
+    let result = Workspace::new().json(&format!(
+        "clean {} -o out.edf",
+        tests::data("formats/edf/edfio/short_psg.edf").display()
+    ));
+    assert!(result.to_string().contains("too few to tell blinks from the EEG"), "{result}");
 }

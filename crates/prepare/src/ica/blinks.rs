@@ -1,6 +1,6 @@
 //! The search for blinks: from a recording's stretches to its judged components.
 
-use dsp_core::dot;
+use dsp_core::{ChannelInfo, Filter, dot};
 use learn_core::{Categories, Training, list};
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -10,11 +10,14 @@ use super::decomposition::{Component, Decomposition, Verdict};
 use super::excerpts::{Excerpts, Stretches};
 use super::eyes::{Eyes, of_the_head};
 use super::in_step;
-use super::judge::Judge;
+use super::judge::{BLINK_HZ, Judge};
 use crate::Error;
+use crate::electrode::is_eog;
 
 /// With fewer channels, the brain's activity would go out with the blinks.
 const LEAST_CHANNELS: usize = 3;
+/// Every channel of EEG must keep this share of its power above the blinks' band.
+const LEAST_KEPT: f64 = 0.1;
 /// In less time, in seconds, chance gives a component the shape of blinks.
 const LEAST_SECONDS: f64 = 10.0;
 /// A slower signal, in Hz, shows too little of a blink's shape.
@@ -58,6 +61,12 @@ pub(super) fn decompose(
 
     let (mut components, converged) = separate(&excerpts)?;
     Judge::new(&channels, &excerpts, &eyes, threshold)?.judge_all(&mut components)?;
+    let emptied = emptied_channel(&components, &channels, &excerpts)?;
+    if emptied.is_some() {
+        for component in components.iter_mut().filter(|component| component.verdict.removes()) {
+            component.verdict = Verdict::Inseparable;
+        }
+    }
     let name = |&position: &usize| channels[position].name.clone();
     let mut found = Decomposition {
         components,
@@ -69,8 +78,41 @@ pub(super) fn decompose(
         positions,
         means: None,
     };
-    found.note = note(&found);
+    found.note = match emptied {
+        Some(name) => format!(
+            "`ica` removed nothing, since these channels are too few to tell blinks from the EEG of {name}"
+        ),
+        None => note(&found),
+    };
     Ok(found)
+}
+
+/// The name of a channel of EEG that would lose nearly all its fast activity with the marked components.
+fn emptied_channel<'a>(
+    components: &[Component],
+    channels: &'a [ChannelInfo],
+    excerpts: &Excerpts,
+) -> Result<Option<&'a str>, Error> {
+    let high_pass = Filter::butterworth(4, Some(BLINK_HZ), None, excerpts.rate)?;
+    let power = |samples: &[f64]| dot(samples, samples);
+    for (position, (channel, samples)) in channels.iter().zip(&excerpts.channels).enumerate() {
+        let mut left = samples.clone();
+        for component in components.iter().filter(|component| component.verdict.removes()) {
+            for (sample, activity) in left.iter_mut().zip(&component.activity) {
+                *sample -= component.pattern[position] * activity;
+            }
+        }
+        // Filtering is slow, and a channel that keeps half of all its power is in no danger.
+        if is_eog(channel) || 2.0 * power(&left) >= power(samples) {
+            continue;
+        }
+        if power(&high_pass.zero_phase(&left)?)
+            < LEAST_KEPT * power(&high_pass.zero_phase(samples)?)
+        {
+            return Ok(Some(&channel.name));
+        }
+    }
+    Ok(None)
 }
 
 /// The components with their activities, and whether the search for them converged.

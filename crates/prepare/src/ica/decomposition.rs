@@ -72,6 +72,8 @@ pub enum Verdict {
     Elsewhere,
     /// It shows in one electrode only, as a loose contact does.
     OneElectrode,
+    /// It holds blinks or eye movements, but a channel of EEG would go with them.
+    Inseparable,
 }
 
 impl Verdict {
@@ -91,6 +93,7 @@ impl Verdict {
             Self::TooBrief => "has briefer pulses than blinks",
             Self::Elsewhere => "is stronger away from the eyes",
             Self::OneElectrode => "shows in one electrode only",
+            Self::Inseparable => "would take a channel's EEG with it",
         }
     }
 }

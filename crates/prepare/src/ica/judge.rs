@@ -14,7 +14,7 @@ use super::eyes::Eyes;
 use crate::electrode::{Electrode, is_eog};
 
 /// Blinks lie below this many Hz. MNE compares components with the EOG up to here too.
-const BLINK_HZ: f64 = 10.0;
+pub(super) const BLINK_HZ: f64 = 10.0;
 /// The least skewness of blinks. That of noise in this band is 0, give or take 0.2 in ten seconds.
 const LEAST_SKEWNESS: f64 = 0.75;
 /// The least skewness where no channel is known to be near the eyes, so that shape must do alone.
