@@ -30,7 +30,7 @@ pub enum Error {
         /// The classes of the corpus to be tested.
         test: Vec<String>,
     },
-    /// No row has a class that a saved model knows.
+    /// A saved model knows too few of the rows' classes.
     #[error("the model's classes are {}, and these rows have {}; map them to the same names", model.join(", "), list(given))]
     NoClassOfModel {
         /// The model's classes.

@@ -129,8 +129,11 @@ impl Study {
         seed: u64,
     ) -> Result<Self, Error> {
         let theirs = table.labels().ok_or(Error::NoLabels)?.names().to_vec();
+        let rows_given = table.ids().len();
         let (table, labels) = table.with_labels_among(classes, &mut provenance.findings);
-        if labels.iter().all(Option::is_none) {
+        // One class that is left of several would make a high score of a test that was hardly run.
+        let needed = if labels.len() < rows_given { 2 } else { 1 };
+        if std::collections::BTreeSet::from_iter(labels.iter().flatten()).len() < needed {
             return Err(Error::NoClassOfModel { model: classes.to_vec(), given: theirs });
         }
         let unlabelled = table.ids().iter().zip(&labels).filter(|(_, label)| label.is_none());

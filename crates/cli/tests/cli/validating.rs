@@ -124,3 +124,32 @@ fn what_only_training_can_do_is_refused() {
         &["choosing a threshold"],
     );
 }
+
+#[test]
+fn columns_that_follow_from_each_other_make_no_training_rows() {
+    let here = Workspace::new();
+    for (name, first) in [("old.csv", 0), ("new.csv", 1000)] {
+        let mut rng = learn_core::seeded(first, 0);
+        let mut table = format!("label,subject,height,weight,bmi,area\n0,blank{first},0,0,0,0");
+        for person in first..first + 1000 {
+            let height = f64::from(rng.gen_range(1500..1900)) / 1000.0;
+            let weight = f64::from(rng.gen_range(500..1000)) / 10.0;
+            let [bmi, area] = [weight / height / height, (weight * height).sqrt() / 6.0];
+            table += &format!("\n{},p{person},{height},{weight},{bmi},{area}", person % 2);
+        }
+        here.write(name, table);
+    }
+    here.ok("train old.csv -o m.json");
+    assert!(!codes(&here.json("evaluate m.json new.csv")).contains(&"training-rows"));
+    assert!(codes(&here.json("evaluate m.json old.csv")).contains(&"training-rows"));
+}
+
+#[test]
+fn a_validation_that_would_keep_one_class_of_several_is_refused() {
+    let here = Workspace::new();
+    here.write("old.csv", patients(0..20, 0));
+    here.write("new.csv", patients(20..40, 0).replace(",ill,", ",sick,"));
+    here.ok("train old.csv -o m.json");
+    here.fails("evaluate m.json new.csv", 1, &["sick", "map them"]);
+    here.ok("evaluate m.json new.csv --map sick=ill");
+}

@@ -3,6 +3,8 @@
 //! A row is scaled, and projected on a few fixed directions. What is kept is a hash of the grid's cell
 //! that it falls in. A row that was rounded lies very near, so the cells around it are looked up too.
 
+use std::collections::BTreeSet;
+
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
@@ -65,12 +67,19 @@ impl RowHashes {
         let mut rows = Self { scales, hashes: Vec::new(), luck: 0.0 };
         let mut all = rows.hashes_of(values);
         all.sort_unstable();
-        if fine_columns < FINE_COLUMNS {
-            let repeated: usize =
-                all.chunk_by(|a, b| a == b).map(<[u64]>::len).filter(|&count| count > 1).sum();
-            // That no two training rows met does not show that none can.
-            rows.luck = (repeated + 2) as f64 / (all.len() + 2) as f64;
-        }
+        // Luck is how often a training row would be taken for another. Columns that follow from each other, as
+        // a body mass index does from height and weight, make that likely however fine they are.
+        let sample = values.rows().into_iter().step_by(all.len().div_ceil(SCALED_ROWS).max(1));
+        let count_of = |hash: u64| {
+            all.partition_point(|&other| other <= hash) - all.partition_point(|&other| other < hash)
+        };
+        let are_taken = Vec::from_iter(
+            sample.map(|row| rows.hashes_near(row).into_iter().map(count_of).sum::<usize>() > 1),
+        );
+        // With coarse columns, that no two training rows met does not show that none can.
+        let doubt = if fine_columns < FINE_COLUMNS { 2 } else { 0 };
+        let taken = are_taken.iter().filter(|&&is_taken| is_taken).count();
+        rows.luck = (taken + doubt) as f64 / (are_taken.len() + doubt).max(1) as f64;
         all.dedup();
         Self { hashes: all, ..rows }
     }
@@ -88,15 +97,22 @@ impl RowHashes {
 
     /// Whether `row` is one of the rows, to within rounding.
     pub(super) fn has(&self, row: ArrayView1<'_, f64>) -> bool {
+        // Any study may have a row of zeros.
+        let is_blank = row.iter().all(|&value| value == 0.0 || value.is_nan());
+        !is_blank
+            && self.hashes_near(row).iter().any(|hash| self.hashes.binary_search(hash).is_ok())
+    }
+
+    /// The hashes of the cells that rounding could have moved `row` from.
+    fn hashes_near(&self, row: ArrayView1<'_, f64>) -> BTreeSet<u64> {
         let point = self.project(row);
-        (0..1 << DIRECTIONS).any(|corner: usize| {
+        let of_corner = |corner: usize| {
             let reach = |direction: usize| {
                 if corner >> direction & 1 == 1 { TOLERANCE } else { -TOLERANCE }
             };
-            let cell =
-                std::array::from_fn(|direction| index_of(point[direction] + reach(direction)));
-            self.hashes.binary_search(&hash(cell)).is_ok()
-        })
+            hash(std::array::from_fn(|direction| index_of(point[direction] + reach(direction))))
+        };
+        (0..1 << DIRECTIONS).map(of_corner).collect()
     }
 
     fn hashes_of(&self, values: ArrayView2<'_, f64>) -> Vec<u64> {
