@@ -1,6 +1,6 @@
 //! Several tables that describe the same rows, which are rivals and not corpora.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use learn_core::{Categories, Code, FeatureTable, Finding, class_key, list};
 
@@ -9,7 +9,7 @@ use crate::Error;
 /// Tables of the same rows, ready to be scored on the same folds.
 #[derive(Debug, Clone)]
 pub struct SameRows {
-    /// Each table, with only the rows that all have. All have the order, the labels and the subjects of
+    /// Each table, with only the rows that all have. All have the order, the labels, subjects and attributes of
     /// the first that has those.
     pub tables: Vec<FeatureTable>,
     /// What was left out, if anything.
@@ -17,10 +17,8 @@ pub struct SameRows {
 }
 
 impl SameRows {
-    /// Lines `tables` up, if there are several and each has most of the first one's ids.
-    ///
-    /// Ids such as `7` or `row 7` name nothing, so tables that have those must also differ in their columns.
-    /// Tables that share their columns and differ in their labels or subjects are corpora too.
+    /// Lines `tables` up, if most ids are in all of them and their columns differ. Tables with the same
+    /// columns are corpora, since two days or sites of one protocol often share their ids.
     pub fn of(tables: &[&FeatureTable]) -> Result<Option<Self>, Error> {
         let [first, _, ..] = tables else { return Ok(None) };
         let positions = Vec::from_iter(
@@ -36,9 +34,7 @@ impl SameRows {
         let columns_of =
             |table: &FeatureTable| BTreeSet::from_iter(table.columns().iter().cloned());
         let share_columns = tables.iter().all(|table| columns_of(table) == columns_of(first));
-        let are_numbered =
-            shared.iter().all(|id| id.trim_start_matches("row ").parse::<u64>().is_ok());
-        if !have_unique_ids || !share_most || are_numbered && share_columns {
+        if !have_unique_ids || !share_most || share_columns {
             return Ok(None);
         }
 
@@ -46,16 +42,16 @@ impl SameRows {
             table.select_rows(&Vec::from_iter(shared.iter().map(|id| ids[id])))
         };
         let lined_up = Vec::from_iter(tables.iter().zip(&positions).map(line_up));
-        let labels = agreed(&lined_up, "label", FeatureTable::labels);
-        let subjects = agreed(&lined_up, "subject", FeatureTable::subjects);
-        if share_columns && (labels.is_err() || subjects.is_err()) {
-            return Ok(None);
-        }
-        let [labels, subjects] = [labels?, subjects?];
-        let with_names = |table: FeatureTable| {
+        let labels = agreed(&lined_up, "label", FeatureTable::labels)?;
+        let subjects = agreed(&lined_up, "subject", FeatureTable::subjects)?;
+        let attributes =
+            BTreeMap::from_iter(lined_up.iter().rev().flat_map(|table| table.attributes().clone()));
+        let with_names = |mut table: FeatureTable| {
+            for (name, values) in &attributes {
+                table = table.with_attribute(name, values.clone())?;
+            }
             table.with_labels(labels.clone())?.with_subjects(subjects.clone())
         };
-
         let kept = BTreeSet::from_iter(shared.iter().copied());
         let left_out = BTreeSet::from_iter(
             tables.iter().flat_map(|table| table.ids()).filter(|id| !kept.contains(id)),

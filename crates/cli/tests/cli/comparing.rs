@@ -51,7 +51,14 @@ fn tables_of_the_same_rows_are_ranked_on_the_same_folds() {
     ));
     assert_eq!(alone["confusion"], result["confusion"]);
 
-    // The same names of columns do not make two corpora of one set of rows.
+    // Two days of one protocol have the same ids and the same columns.
+    here.write("day2.csv", columns_of(&table, &[0, 1, 2, 6, 5]).replacen("b,a", "a,b", 1));
+    assert!(!here.ok("evaluate noise.csv day2.csv --json").contains("ranking"));
+
+    // Only one table says each row's sex.
+    here.write("sexes.csv", columns_of(&table, &[0, 1, 2, 3, 5]));
+    assert_eq!(items(&here.json("evaluate sexes.csv marker.csv --by sex")["by"]["sex"]).len(), 2);
+
     here.write(
         "renamed.csv",
         columns_of(&patients(0..39, 0), &[0, 1, 5, 6]).replacen("a,b", "marker,c", 1),

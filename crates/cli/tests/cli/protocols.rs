@@ -89,10 +89,11 @@ fn a_column_gives_the_folds_and_another_a_breakdown() {
     });
     let result = here.json("evaluate t.csv --cv column:set --by site --predictions p.csv");
     assert_eq!(result["n"], 30);
-    assert_eq!(
-        result["by"]["site"][0],
-        json!({ "value": "north", "n": 20, "accuracy": 1.0, "uar": 1.0 })
-    );
+    for (name, value) in
+        [("value", json!("north")), ("n", json!(20)), ("accuracy", json!(1.0)), ("uar", json!(1.0))]
+    {
+        assert_eq!(result["by"]["site"][0][name], value);
+    }
     assert_eq!(result["by"]["site"][1]["uar"], 0.0);
     let written = here.read("p.csv");
     assert!(

@@ -64,17 +64,18 @@ impl Input {
 
     /// The `inputs` with their rows in one order, if they are tables of the [same rows](SameRows).
     pub fn tables_of_same_rows(inputs: &[Self]) -> Result<Option<Vec<Self>>, Error> {
-        let mut lined_up = inputs.to_vec();
-        let mut datasets = Vec::new();
-        for input in &mut lined_up {
-            let Contents::Table(dataset) = &mut input.contents else { return Ok(None) };
-            datasets.push(dataset);
+        let mut tables = Vec::new();
+        for input in inputs {
+            let Contents::Table(dataset) = &input.contents else { return Ok(None) };
+            tables.push(&dataset.table);
         }
-        let tables = Vec::from_iter(datasets.iter().map(|dataset| &dataset.table));
         let Some(same) = SameRows::of(&tables)? else { return Ok(None) };
-        for (dataset, table) in datasets.into_iter().zip(same.tables) {
-            dataset.table = table;
-            dataset.provenance.findings.extend_from_slice(&same.findings);
+        let mut lined_up = inputs.to_vec();
+        for (input, table) in lined_up.iter_mut().zip(same.tables) {
+            if let Contents::Table(dataset) = &mut input.contents {
+                dataset.table = table;
+                dataset.provenance.findings.extend_from_slice(&same.findings);
+            }
         }
         Ok(Some(lined_up))
     }
