@@ -74,14 +74,10 @@ impl Decisions {
             for (span, members) in runs {
                 let key = RowKey { span: Some(span), ..members[0].key.clone() };
                 let utterance = members[0].utterance.clone();
+                let pooled = self.pooled(key.id(), key, &members);
                 // Rounding could leave the mean of its windows just short of a threshold that each reached.
-                let Decision { class, abstained, .. } = *members[0];
-                rows.push(Decision {
-                    utterance,
-                    class,
-                    abstained,
-                    ..self.pooled(key.id(), key, &members)
-                });
+                let class = members[0].answer().unwrap_or(pooled.class);
+                rows.push(Decision { utterance, class, abstained: members[0].abstained, ..pooled });
             }
         }
         self.with_rows(rows)

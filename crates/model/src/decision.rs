@@ -161,13 +161,19 @@ impl Decisions {
         Self { classes: self.classes.clone(), threshold: self.threshold, rows }
     }
 
-    /// A note for those who ask for [`per_subject`](Self::per_subject), if no row has a subject.
-    pub fn lack_of_subjects(&self) -> Option<Finding> {
-        let message = "No subject is named, so each recording has a decision of its own.";
-        self.rows
-            .iter()
-            .all(|row| row.key.subject.is_none())
-            .then(|| Finding::new(Code::NoSubjects, message))
+    /// What those who ask for [`per_subject`](Self::per_subject) should know.
+    pub fn doubts_per_subject(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        if self.rows.iter().all(|row| row.key.subject.is_none()) {
+            let message = "No subject is named, so each recording has a decision of its own.";
+            findings.push(Finding::new(Code::NoSubjects, message));
+        }
+        if self.threshold.is_some() {
+            let message = "The threshold was chosen for single rows, and gives other rates on a person's mean. \
+                           An evaluation has those under `per_person`.";
+            findings.push(Finding::new(Code::Threshold, message));
+        }
+        findings
     }
 
     /// One decision for all of `rows`, of which there must be some.

@@ -138,7 +138,7 @@ impl<'a> Predictor<'a> {
         // The rows are named before any are pooled, since a subject's decision leaves them out.
         findings.extend(decisions.unfamiliar());
         if self.request.per_subject {
-            findings.extend(decisions.lack_of_subjects());
+            findings.extend(decisions.doubts_per_subject());
             decisions = decisions.per_subject();
         }
         if let Some(least) = self.request.abstain {

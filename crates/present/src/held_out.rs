@@ -2,10 +2,14 @@
 
 use delimited::Layout;
 use evaluate::{Categories, Evaluation};
+use learn_core::is_answered;
 use pipeline::{Outcome, Outcomes};
 
-pub(crate) const HELD_OUT_CSV: Layout =
-    Layout { first: &["id", "label", "predicted"], last: &["subject", "fold"], optional: &[] };
+pub(crate) const HELD_OUT_CSV: Layout = Layout {
+    first: &["id", "label", "predicted"],
+    last: &["subject", "fold"],
+    optional: &[&["abstained"]],
+};
 
 /// A header, and the cells of each row that was tested.
 ///
@@ -17,7 +21,8 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
     );
     let mut rows = Vec::new();
     for (earlier_folds, result) in results.iter().enumerate() {
-        let Evaluation { predictions: tested, scores, .. } = &result.run.assessment.evaluation;
+        let Evaluation { predictions: tested, scores, abstention, .. } =
+            &result.run.assessment.evaluation;
         let table = &result.dataset.table;
         let subjects = table.or_unknown(table.subjects());
         for (index, &row) in tested.rows.iter().enumerate() {
@@ -33,8 +38,16 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
             }
             let fold = earlier_folds + tested.folds[index] + 1;
             cells.extend([subjects[row].into(), fold.to_string()]);
+            if let Some(abstention) = abstention {
+                let probability = tested.probabilities[[index, tested.predicted[index]]];
+                let is_answered =
+                    is_answered(probability, tested.unfamiliar[index], abstention.below);
+                cells.push((!is_answered).to_string());
+            }
             rows.push(cells);
         }
     }
-    (HELD_OUT_CSV.header(all_classes.names(), &[]), rows)
+    let abstains =
+        results.iter().any(|result| result.run.assessment.evaluation.abstention.is_some());
+    (HELD_OUT_CSV.header(all_classes.names(), &[abstains]), rows)
 }

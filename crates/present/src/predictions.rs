@@ -53,6 +53,13 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
             listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, save them as CSV"));
     }
     document.heading("Decisions");
+    if let Some(threshold) = decisions.threshold {
+        document.paragraph(format!(
+            "A row is called {} from a probability of {}, even if another class is more probable.",
+            decisions.classes[threshold.class],
+            percent(threshold.at_least)
+        ));
+    }
     if decisions.rows.iter().any(|row| row.utterance.is_some()) {
         // Different people, and one person's different visits, have nothing to add up to.
         for course in courses.iter().take(MAX_TOTALS) {

@@ -119,9 +119,16 @@ fn unsure_and_unfamiliar_rows_get_no_class() {
     }
     assert!(here.read("p.csv").contains("\nwild,,"));
     let unconditional = here.json("predict m.json new.csv --abstain 0");
-    assert!(unconditional[1000]["label"].is_null() && unconditional[0]["label"].is_string());
+    assert!(unconditional[1000]["label"].is_null());
+    assert!(
+        items(&unconditional)
+            .iter()
+            .all(|row| row["label"].is_string() == row["unfamiliar"].is_null())
+    );
 
-    let scored = here.json("evaluate m.json new.csv --abstain 0.8 --report r.html");
+    let scored =
+        here.json("evaluate m.json new.csv --abstain 0.8 --report r.html --predictions h.csv");
+    assert_eq!(here.read("h.csv").matches(",false\n").count() as f64, answered);
     assert_eq!(number(&scored["abstention"]["answered"]["value"]), answered / 1001.0);
     assert_eq!(number(&scored["abstention"]["accuracy"]["value"]), right / answered);
     assert!(right / answered > number(&scored["accuracy"]) + 0.05);

@@ -12,7 +12,7 @@ use evaluate::{
     StandIn, Study, TrainingRows,
 };
 use learn_core::{
-    Categories, Error, FeatureTable, Finding, Provenance, Sequences, Threshold, map_jobs,
+    Categories, Code, Error, FeatureTable, Finding, Provenance, Sequences, Threshold, map_jobs,
 };
 use ndarray::{Array1, ArrayView2};
 use serde::Serialize;
@@ -130,6 +130,12 @@ impl Source<'_> {
                 (evaluation, Some(adaptation))
             }
         };
+        if evaluation.operating_point.is_some() && !evaluation.rivals.is_empty() {
+            evaluation.rivals.clear();
+            let message = "The modalities are not scored alone, since the threshold suits only their fusion. To compare \
+                           them, evaluate without one.";
+            evaluation.add_findings([Finding::new(Code::Threshold, message)]);
+        }
         let modalities = evaluation.rivals.drain(..).map(Alone::from).collect();
         Ok(Assessment { evaluation, modalities, adaptation })
     }
