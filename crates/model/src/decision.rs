@@ -9,8 +9,8 @@ use serde::ser::{SerializeMap, Serializer};
 use talk::{Mark, Utterance};
 
 use learn_core::{
-    Categories, Code, Error, Finding, Provenance, RowKey, Skipped, Threshold, choose_class,
-    is_answered, list, matrix,
+    Categories, Code, Error, FeatureTable, Finding, Provenance, RowKey, Skipped, Threshold,
+    choose_class, is_answered, list, matrix,
 };
 
 use crate::Explanation;
@@ -138,6 +138,12 @@ impl Decisions {
     pub fn leave_out(&mut self, recordings: &[Skipped]) {
         let ids: BTreeSet<&String> = recordings.iter().map(|recording| &recording.id).collect();
         self.rows.retain(|row| !ids.contains(&row.key.recording));
+    }
+
+    /// The rows that they rest on, of the `table` that they were made from.
+    pub fn rows_in(&self, table: &FeatureTable) -> FeatureTable {
+        let kept = BTreeSet::from_iter(self.rows.iter().flat_map(|row| &row.sources));
+        table.filter(|row| kept.contains(&row))
     }
 
     /// One decision for each subject, from the mean probabilities of their familiar rows, or of all

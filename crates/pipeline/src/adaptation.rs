@@ -1,8 +1,8 @@
 //! A model for one person.
 
 use extract::{Clipping, Dataset, Input, Progress, Purpose};
-use learn_core::{Categories, Code, FeatureTable, Finding, Provenance, tidied};
-use model::{Decisions, Known};
+use learn_core::{Categories, Code, FeatureTable, Finding, tidied};
+use model::Known;
 use recipe::{Extraction, Recipe};
 use reduce::Normalise;
 
@@ -92,17 +92,6 @@ impl Model {
         if self.trained.can_adapt() { Ok(()) } else { Err(Error::NoPopulation) }
     }
 
-    /// Its decisions on `table`, unless some recording is plainly in another unit.
-    pub(crate) fn decide_in_its_units(
-        &self,
-        table: &FeatureTable,
-        provenance: &Provenance,
-    ) -> Result<Decisions, Error> {
-        let decisions = self.trained.decide(table)?;
-        let refused = self.trained.in_other_units(&decisions, provenance);
-        if refused.is_empty() { Ok(decisions) } else { Err(Error::OtherUnit(refused)) }
-    }
-
     /// The rows to adapt on, and what the user should know of them.
     fn rows_of_one_person(
         &self,
@@ -111,11 +100,12 @@ impl Model {
         progress: Progress<'_>,
     ) -> Result<(FeatureTable, Vec<Finding>), Error> {
         self.check_adapts()?;
-        let Dataset { table, provenance, .. } =
+        let Dataset { table, mut provenance, .. } =
             self.rows(inputs, clipping, Purpose::Describe, progress)?;
         let mut findings = provenance.notes(&table);
         check_one_person(&table, &mut findings)?;
-        let decisions = self.decide_in_its_units(&table, &provenance)?;
+        let mut decisions = self.trained.decide(&table)?;
+        self.leave_out_other_units(&mut decisions, &mut provenance, false)?;
         findings.extend(decisions.too_unfamiliar_to_adapt_on());
         Ok((table, findings))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use evaluate::{SleepStatistics, Stage};
 use extract::{Clipping, Dataset, Input, NO_PROGRESS, Progress, Purpose};
-use learn_core::{Code, Facts, Finding, Skipped, tidied};
+use learn_core::{Code, Facts, Finding, Provenance, Skipped, tidied};
 use model::{Course, Decisions, Trained};
 use recipe::Extraction;
 
@@ -55,6 +55,22 @@ impl Model {
     /// Classifies one input in the default way. A [`Predictor`] takes several, and any request.
     pub fn predict(&self, input: &Input) -> Result<Predicted, Error> {
         Predictor::new(self).predict(&[input], NO_PROGRESS)
+    }
+
+    /// Skips the recordings that are plainly in another unit. Fails on any, unless it `may_skip` and has others.
+    pub(crate) fn leave_out_other_units(
+        &self,
+        decisions: &mut Decisions,
+        provenance: &mut Provenance,
+        may_skip: bool,
+    ) -> Result<(), Error> {
+        let refused = self.trained.in_other_units(decisions, provenance);
+        decisions.leave_out(&refused);
+        if !refused.is_empty() && (decisions.rows.is_empty() || !may_skip) {
+            return Err(Error::OtherUnit(refused));
+        }
+        provenance.skipped.extend(refused);
+        Ok(())
     }
 
     /// The rows of all `inputs`, in the model's columns.
@@ -122,12 +138,7 @@ impl<'a> Predictor<'a> {
         decisions.decide_personally(&normalised, &self.personal)?;
         provenance.findings.extend(decisions.heed_doubts(&table));
         decisions.restrict(&options.classes)?;
-        let refused = trained.in_other_units(&decisions, &provenance);
-        decisions.leave_out(&refused);
-        if !refused.is_empty() && (decisions.rows.is_empty() || !options.skip_bad) {
-            return Err(Error::OtherUnit(refused));
-        }
-        provenance.skipped.extend(refused);
+        self.model.leave_out_other_units(&mut decisions, &mut provenance, options.skip_bad)?;
         if let Some(events) = extraction.as_ref().and_then(|extraction| extraction.events()) {
             decisions.note_event_times(events.before, &provenance);
         }

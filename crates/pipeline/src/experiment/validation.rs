@@ -32,8 +32,9 @@ impl Experiment<'_> {
         Renaming::check(&self.map, &[&table])?;
         let table = table.with_classes_renamed(&self.map, &mut provenance.findings)?;
         provenance.rename_classes(&self.map);
-        let decisions =
-            model.decide_in_its_units(&*recipe.normalise.apply(&table)?, &provenance)?;
+        let mut decisions = trained.decide(&*recipe.normalise.apply(&table)?)?;
+        model.leave_out_other_units(&mut decisions, &mut provenance, inputs[0].options.skip_bad)?;
+        let table = decisions.rows_in(&table);
         provenance.findings.extend(decisions.unfamiliar());
 
         let study = normalised(trained.study(table, provenance, &mut extras, self.seed)?, recipe)?;
