@@ -184,7 +184,14 @@ pub fn add_summary(
         document.table(table);
     }
     add_stress(document, evaluation);
-    add_audit(document.heading("Audit"), &evaluation.findings);
+    document.heading("Audit");
+    if evaluation.cv == evaluate::Cv::Saved.to_string() {
+        add_findings(document, &evaluation.findings);
+        document.paragraph("The audit looks for the model's training rows and people, repeated rows, and labels that follow from \
+             subject, duration, rate, level, background or time. Other leaks are possible.");
+    } else {
+        add_audit(document, &evaluation.findings);
+    }
     document
         .heading("Classes")
         .table(confusion(scores).caption("Confusion matrix"))

@@ -275,9 +275,7 @@ impl Splits {
             Cv::Loo => {
                 format!("Each of {groups} recordings was scored by a model trained on the rest.")
             }
-            Cv::Saved => {
-                "A saved model was scored on every row as it is. Nothing was fitted.".into()
-            }
+            Cv::Saved => "A saved model was scored, and no new one was trained.".into(),
             Cv::Across { name, .. } => format!(
                 "A model was trained on one corpus, and scored on the classes that it shares with {name}."
             ),

@@ -23,7 +23,9 @@ pub(super) fn add_operating_point(document: &mut Document, point: &Screening) {
     let highest = thresholds.iter().copied().fold(0.0, f64::max);
     let how = match thresholds[..] {
         [_] => format!("The model's threshold is a probability of {lowest:.4}."),
-        _ => format!("Each fold chose its own threshold, from {lowest:.4} to {highest:.4}."),
+        _ => format!(
+            "Each fold chose its own threshold, from {lowest:.4} to {highest:.4}, in which no scored row had a say."
+        ),
     };
     let rates = [
         ("Sensitivity", point.sensitivity),
@@ -38,7 +40,7 @@ pub(super) fn add_operating_point(document: &mut Document, point: &Screening) {
         .heading(format!("Screening for {positive}"))
         .table(Table::new(["Rate", "Value (95% interval)", "Rows"]).rows(rates.map(row)))
         .paragraph(format!(
-            "{how} No scored row had a say in it, and all the scores here are of the decisions that it gave. \
+            "{how} All the scores here are of the decisions that it gave. \
              The last two rates hold only where {positive} is as common as in these rows."
         ));
 }
