@@ -98,8 +98,8 @@ pub fn component(
         Chart::sized(title, x, Axis::linear("", -1.0, 1.0), (176.0, SIDE)).lines("", bars)
     };
     let (x, y) = axes(&[activity], 0.0, ["Seconds analysed", "Deviations"]);
-    let course = with_traces(Chart::sized("", x, y, (330.0, SIDE)), &[activity], 0.0);
-    [spread, course, spectra("", &[density], (170.0, SIDE))]
+    let course = with_traces(Chart::sized("Its course", x, y, (330.0, SIDE)), &[activity], 0.0);
+    [spread, course, spectra("Its spectrum", &[density], (170.0, SIDE))]
 }
 
 /// The head from above, with the nose at the top. Between electrodes, the nearest count most.
