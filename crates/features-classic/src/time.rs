@@ -38,6 +38,9 @@ impl TimeSettings {
     }
 }
 
+/// A mean under this share of the RMS is 0.
+const ROUNDING: f64 = 1e-9;
+
 /// Moments, RMS, range, zero crossings, Hjorth's parameters and line length.
 #[derive(Debug, Clone)]
 pub struct Time {
@@ -76,8 +79,10 @@ impl Extractor for Time {
         let mobility = ratio(first_differences.variance(), samples.variance()).sqrt();
         let slope_mobility =
             ratio(second_differences.variance(), first_differences.variance()).sqrt();
+        // What rounding leaves of a mean that cleaning removed would be scaled up and learnt as a feature.
+        let is_rounding = samples.mean.abs() < ROUNDING * samples.mean_square().sqrt();
         finite(vec![
-            samples.mean,
+            if is_rounding { 0.0 } else { samples.mean },
             samples.variance(),
             samples.skewness(),
             samples.kurtosis(),

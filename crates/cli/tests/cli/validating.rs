@@ -153,3 +153,19 @@ fn a_validation_that_would_keep_one_class_of_several_is_refused() {
     here.fails("evaluate m.json new.csv", 1, &["sick", "map them"]);
     here.ok("evaluate m.json new.csv --map sick=ill");
 }
+
+#[test]
+#[ignore = "needs BISPEC_DATA"]
+fn seizures_are_still_found_when_their_clips_are_joined() {
+    let here = Workspace::new();
+    let clip = |number| {
+        std::fs::read_to_string(tests::data(&format!("bonn/E_S/S00{number}.txt"))).unwrap()
+    };
+    here.write("long.txt", String::from_iter((1..=6).map(clip)));
+    here.ok(&format!(
+        "train {} --recipe eeg -o m.json",
+        tests::data("bonn/three-class.csv").display()
+    ));
+    let decisions = here.json("predict m.json long.txt --rate 173.61");
+    assert!(decisions.to_string().matches(r#""label":"seizure""#).count() >= 3, "{decisions}");
+}
