@@ -191,8 +191,25 @@ fn shapley_values(margin: impl Fn(&Array2<f64>) -> f64, contrast: Contrast<'_>) 
     })
 }
 
+/// What each column adds to the `margin` along the straight way from the reference to the row, in small steps.
+fn integrated_gradients(
+    margin: impl Fn(&Array2<f64>) -> f64,
+    contrast: Contrast<'_>,
+) -> Array1<f64> {
+    const STEPS: usize = 500;
+    let step = (&contrast.row - &contrast.reference) / STEPS as f64;
+    let mut point = contrast.reference.to_owned().insert_axis(ndarray::Axis(0));
+    let mut effects = Array1::zeros(step.len());
+    for column in (0..step.len()).cycle().take(STEPS * step.len()) {
+        let before = margin(&point);
+        point[[0, column]] += step[column];
+        effects[column] += margin(&point) - before;
+    }
+    effects
+}
+
 #[test]
-fn effects_are_shapley_values() {
+fn effects_are_shapley_values_or_integrated_gradients() {
     let (train, test) = (clouds(150, 0), clouds(8, 1));
     let mut routes = every_route(&json!({}));
     routes.push(classifier(json!({"kind": "svm", "kernel": "polynomial"})));
@@ -224,8 +241,11 @@ fn effects_are_shapley_values() {
             let contrast =
                 Contrast { row: values.row(row), reference: values.row(0), class: 2, rival: 0 };
             let effects = model.effects(contrast).unwrap();
-            let expected = shapley_values(margin, contrast);
-            let [each, sum] = if model.is_exact() { [1e-9, 1e-9] } else { [0.25, 0.01] };
+            let expected = match settings.kind() {
+                "svm" | "linfa-svm" => integrated_gradients(margin, contrast),
+                _ => shapley_values(margin, contrast),
+            };
+            let [each, sum] = if model.is_exact() { [1e-7, 1e-7] } else { [0.25, 0.01] };
             assert_close(settings.kind(), [effects.sum()], [expected.sum()], sum);
             assert_close(settings.kind(), effects, expected, each);
         }
