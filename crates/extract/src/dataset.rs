@@ -30,6 +30,12 @@ impl From<FeatureTable> for Dataset {
 }
 
 impl Dataset {
+    /// Marks altered copies, so that no inner fold parts them.
+    pub fn with_copies_grouped(mut self) -> Result<Self, Error> {
+        self.table = evaluate::audit::copies::group(self.table, &mut self.provenance, 0)?;
+        Ok(self)
+    }
+
     /// A table that is as it was written, with the description that was saved beside it.
     pub fn described(
         table: FeatureTable,

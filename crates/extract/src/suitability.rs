@@ -1,7 +1,7 @@
 //! Whether a table suits the recipe or the model that it is given to.
 
 use learn_core::{Code, FeatureTable, Finding, Fit, Modality, Role};
-use recipe::{Extraction, Recipe};
+use recipe::{Extraction, ModalityPlan, Recipe};
 
 use crate::{Dataset, Error, Input};
 
@@ -42,6 +42,19 @@ impl Dataset {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A warning for each modality whose recordings in `tested` are plainly in another unit than these.
+    pub fn other_units_in(&self, tested: &Self) -> Vec<Finding> {
+        let modalities = self.extraction().into_iter().flat_map(Extraction::modalities);
+        let warning = |modality: &ModalityPlan| {
+            recipe::model::other_units_among(
+                &modality.name,
+                (&self.table, &self.provenance),
+                (&tested.table, &tested.provenance),
+            )
+        };
+        modalities.filter(|modality| !modality.ignores_gain()).filter_map(warning).collect()
     }
 
     /// Fails if a modality lacks values, and its first step in `recipe` does not fill them in.

@@ -160,7 +160,7 @@ impl<'a> Experiment<'a> {
         let findings = match Study::new(table, provenance, self.cv.clone(), self.seed) {
             Ok(study) => normalised(study, recipe)?.audit(&recipe.blueprint()?),
             Err(cause) if self.cv.is_none() => {
-                let Dataset { table, provenance, .. } = with_copies_grouped(dataset.clone())?;
+                let Dataset { table, provenance, .. } = dataset.clone().with_copies_grouped()?;
                 evaluate::audit_without_splits(&table, &provenance, &cause, self.seed)
             }
             Err(cause) => return Err(cause.into()),
@@ -175,7 +175,7 @@ impl<'a> Experiment<'a> {
         let planned = self.plan(&corpora, recipe, &trials, false)?;
         let datasets =
             corpora.datasets(recipe, planned.as_ref(), Purpose::Learn, &[], self.progress)?;
-        let dataset = with_copies_grouped(corpora.pooled(&datasets, &trials[0].training)?)?;
+        let dataset = corpora.pooled(&datasets, &trials[0].training)?.with_copies_grouped()?;
         self.check_keeps_every_class(&dataset)?;
         self.check_no_label_in_features(&dataset)?;
         let model = Model::train(&dataset, recipe, &self.blueprint(recipe)?, self.seed)?;
@@ -257,17 +257,7 @@ impl<'a> Experiment<'a> {
             return Study::new(table.clone(), provenance.clone(), self.cv.clone(), self.seed);
         };
         let Dataset { table: tested, provenance: mut of_tested, .. } = datasets[test].clone();
-        for modality in training.extraction().iter().flat_map(|extraction| extraction.modalities())
-        {
-            if !modality.ignores_gain() {
-                let warning = model::other_units_among(
-                    &modality.name,
-                    (table, provenance),
-                    (&tested, &of_tested),
-                );
-                of_tested.findings.extend(warning);
-            }
-        }
+        of_tested.findings.extend(training.other_units_in(&datasets[test]));
         Study::across(
             (table, provenance),
             (&tested, &of_tested),
@@ -310,10 +300,4 @@ fn normalised(study: Study, recipe: &Recipe) -> Result<Study, evaluate::Error> {
         Some(notice) => study.transformed(notice, reduce::normalise_per_subject),
         None => Ok(study),
     }
-}
-
-/// Marks altered copies, so that no inner fold parts them.
-fn with_copies_grouped(mut dataset: Dataset) -> Result<Dataset, Error> {
-    dataset.table = audit::copies::group(dataset.table, &mut dataset.provenance, 0)?;
-    Ok(dataset)
 }
