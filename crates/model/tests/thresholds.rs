@@ -25,15 +25,15 @@ fn screening(rate: Rate) -> Blueprint {
 #[test]
 fn new_people_get_the_rate_that_was_asked_for() {
     let new = people(1000, 99);
-    // The normal distribution has 64% below 2 − 1.645, and 76% above 1.282 − 2.
-    let cases = [(Rate::Sensitivity(0.95), [0.95, 0.64]), (Rate::Specificity(0.9), [0.76, 0.9])];
+    // The 5th of 100 normal values is at −1.69 on average, and 62% are below 2 − 1.69. 76% are above 1.282 − 2.
+    let cases = [(Rate::Sensitivity(0.95), [0.95, 0.62]), (Rate::Specificity(0.9), [0.76, 0.9])];
     for (rate, expected) in cases {
         let mut means = [0.0; 2];
-        for seed in 0..20 {
+        for seed in 0..60 {
             let decisions =
                 screening(rate).train(&people(100, seed), 0).unwrap().decide(&new).unwrap();
             for (decision, &class) in decisions.rows.iter().zip(new.labels().unwrap().codes()) {
-                means[class] += f64::from(decision.class == class) / [1000.0, 4000.0][class] / 20.0;
+                means[class] += f64::from(decision.class == class) / [1000.0, 4000.0][class] / 60.0;
             }
         }
         tests::assert_close("sensitivity and specificity", means, expected, 0.03);

@@ -68,6 +68,8 @@ struct Leaf {
 pub(super) struct Grower<'a> {
     pub(super) settings: &'a Boosting,
     pub(super) columns: &'a [Binned],
+    /// The positions of the columns that this tree may split on.
+    pub(super) offered: &'a [usize],
     /// The loss's derivatives, for each row.
     pub(super) derivatives: &'a [Sums],
 }
@@ -150,13 +152,16 @@ impl Grower<'_> {
 
     fn histograms(&self, rows: &[usize]) -> Vec<Histogram> {
         let derivatives = Vec::from_iter(rows.iter().map(|&row| self.derivatives[row]));
-        let mut histograms = vec![[Sums::default(); MAX_BINS]; self.columns.len()];
-        let jobs = histograms.par_iter_mut().zip(self.columns);
-        jobs.with_min_len(CELLS_IN_A_JOB.div_ceil(rows.len().max(1))).for_each(|(sums, column)| {
-            for (&row, &of_row) in rows.iter().zip(&derivatives) {
-                sums[usize::from(column.bins[row])] += of_row;
-            }
-        });
+        let mut histograms = vec![[Sums::default(); MAX_BINS]; self.offered.len()];
+        let jobs = histograms.par_iter_mut().zip(self.offered);
+        jobs.with_min_len(CELLS_IN_A_JOB.div_ceil(rows.len().max(1))).for_each(
+            |(sums, &position)| {
+                let column = &self.columns[position];
+                for (&row, &of_row) in rows.iter().zip(&derivatives) {
+                    sums[usize::from(column.bins[row])] += of_row;
+                }
+            },
+        );
         histograms
     }
 
@@ -164,9 +169,9 @@ impl Grower<'_> {
         if !self.may_split(&leaf) {
             return leaf;
         }
-        let jobs = histograms.par_iter().enumerate().with_min_len(CELLS_IN_A_JOB / MAX_BINS);
+        let jobs = self.offered.par_iter().zip(&histograms).with_min_len(CELLS_IN_A_JOB / MAX_BINS);
         let splits: Vec<Split> = jobs
-            .filter_map(|(column, histogram)| self.best_in(column, histogram, leaf.sums))
+            .filter_map(|(&column, histogram)| self.best_in(column, histogram, leaf.sums))
             .collect();
         let best = splits.get(matrix::argmax(splits.iter().map(|split| split.gain)));
         Leaf { best: best.map(|&split| (split, histograms)), ..leaf }

@@ -37,6 +37,8 @@ pub struct Boosting {
     pub min_leaf: usize,
     /// The penalty on the square of a leaf's value.
     pub l2: f64,
+    /// The share of the columns, drawn at random, that each tree may use.
+    pub column_share: f64,
     /// How much each class's rows count.
     pub class_weights: ClassWeights,
 }
@@ -50,6 +52,7 @@ impl Default for Boosting {
             max_depth: None,
             min_leaf: 20,
             l2: 0.0,
+            column_share: 1.0,
             class_weights: ClassWeights::Equal,
         }
     }
@@ -143,6 +146,8 @@ impl Fit for Boosting {
         Error::require_count("rounds", self.rounds, 10_000)?;
         let is_share = self.learning_rate > 0.0 && self.learning_rate <= 1.0;
         Error::require(is_share, "learning_rate", self.learning_rate, "above 0 and at most 1")?;
+        let is_share = self.column_share > 0.0 && self.column_share <= 1.0;
+        Error::require(is_share, "column_share", self.column_share, "above 0 and at most 1")?;
         Error::require((2..=256).contains(&self.leaves), "leaves", self.leaves, "from 2 to 256")?;
         Limits::check(self.max_depth, self.min_leaf)?;
         Error::require(self.l2 >= 0.0 && self.l2.is_finite(), "l2", self.l2, "0 or more")?;
@@ -201,7 +206,7 @@ impl Boosting {
         let mut losses = Vec::new();
         for round in 0..self.rounds {
             learn_core::halt::check()?;
-            self.add_round(&columns, &mut fitted, &mut classes);
+            self.add_round(round, &columns, &mut fitted, &mut classes);
             let Some(judged) = &mut judged else { continue };
             judged.add_latest_trees(&classes);
             losses.push(judged.loss());
@@ -213,11 +218,18 @@ impl Boosting {
         Ok(BoostingModel { columns: columns.len(), classes })
     }
 
-    fn add_round(&self, columns: &[Binned], fitted: &mut Scored<'_>, classes: &mut [ClassScore]) {
+    fn add_round(
+        &self,
+        round: usize,
+        columns: &[Binned],
+        fitted: &mut Scored<'_>,
+        classes: &mut [ClassScore],
+    ) {
         let probabilities = fitted.probabilities();
         let Scored { rows, weights, scores } = fitted;
         // Of two scores only the difference counts, so the first stays as it is.
         let unchanged = usize::from(classes.len() == 2);
+        let trees_before = round * classes.len();
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
         jobs.for_each(|(class, (class_score, scores))| {
             let of_row = |(row, &p): (usize, &f64)| Sums {
@@ -227,9 +239,14 @@ impl Boosting {
             };
             let derivatives =
                 Vec::from_iter(probabilities.column(class).iter().enumerate().map(of_row));
-            class_score
-                .trees
-                .push(Grower { settings: self, columns, derivatives: &derivatives }.grow(scores));
+            let count = (self.column_share * columns.len() as f64).ceil() as usize;
+            let mut rng = learn_core::seeded(rows.seed(), (trees_before + class) as u64);
+            let mut offered = rand::seq::index::sample(&mut rng, columns.len(), count).into_vec();
+            offered.sort_unstable();
+            class_score.trees.push(
+                Grower { settings: self, columns, offered: &offered, derivatives: &derivatives }
+                    .grow(scores),
+            );
         });
     }
 }

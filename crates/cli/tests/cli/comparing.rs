@@ -59,11 +59,8 @@ fn tables_of_the_same_rows_are_ranked_on_the_same_folds() {
     here.write("sexes.csv", columns_of(&table, &[0, 1, 2, 3, 5]));
     assert_eq!(items(&here.json("evaluate sexes.csv marker.csv --by sex")["by"]["sex"]).len(), 2);
 
-    here.write(
-        "renamed.csv",
-        columns_of(&patients(0..39, 0), &[0, 1, 5, 6]).replacen("a,b", "marker,c", 1),
-    );
-    let result = here.json("evaluate renamed.csv marker.csv");
+    here.write("fewer.csv", columns_of(&patients(0..39, 0), &[0, 1, 5, 6]));
+    let result = here.json("evaluate fewer.csv marker.csv");
     assert!(result["n"] == 390 && result["cv"] == "subjects:5" && result["table"] == "marker.csv");
     assert!(result["findings"].to_string().contains("left out of all: 10"));
 

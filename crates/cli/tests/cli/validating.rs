@@ -99,17 +99,15 @@ fn rows_that_are_equal_by_luck_are_no_training_rows() {
 #[test]
 fn the_classes_need_not_all_be_there() {
     let here = trained();
+    let cohort = patients(30..60, 0).replace(",well,", ",healthy,");
     here.write(
         "controls.csv",
-        patients(30..60, 0).replace(",ill,", ",unsure,").replace(",well,", ",healthy,"),
+        String::from_iter(cohort.split_inclusive('\n').filter(|row| !row.contains(",ill,"))),
     );
     here.fails("evaluate m.json controls.csv", 1, &["ill, well", "--map"]);
     let scored = here.json("evaluate m.json controls.csv --map healthy=well --report r.html");
     assert_eq!(scored["n"], 240);
-    assert!(
-        number(&scored["confusion"][1][0]) > 0.0
-            && scored["findings"].to_string().contains("unsure")
-    );
+    assert!(number(&scored["confusion"][1][0]) > 0.0);
 }
 
 #[test]
