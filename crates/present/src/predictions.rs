@@ -31,6 +31,17 @@ fn doubtful_name(decisions: &Decisions) -> &'static str {
     if decisions.rows.iter().any(|row| row.abstained) { "Unanswered" } else { "Unfamiliar" }
 }
 
+/// Says what the model's threshold does, if it has one.
+pub fn add_threshold(document: &mut Document, decisions: &Decisions) {
+    if let Some(threshold) = decisions.threshold {
+        document.paragraph(format!(
+            "A row is called {} from a probability of {}, even if another class is more probable.",
+            decisions.classes[threshold.class],
+            percent(threshold.at_least)
+        ));
+    }
+}
+
 /// A report with the classes over time.
 pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
     let decisions = &predicted.decisions;
@@ -53,13 +64,7 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
             listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, save them as CSV"));
     }
     document.heading("Decisions");
-    if let Some(threshold) = decisions.threshold {
-        document.paragraph(format!(
-            "A row is called {} from a probability of {}, even if another class is more probable.",
-            decisions.classes[threshold.class],
-            percent(threshold.at_least)
-        ));
-    }
+    add_threshold(&mut document, decisions);
     if decisions.rows.iter().any(|row| row.utterance.is_some()) {
         // Different people, and one person's different visits, have nothing to add up to.
         for course in courses.iter().take(MAX_TOTALS) {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use pipeline::{Input, PredictRequest, Predicted, Predictor};
-use present::predictions::{self, add_explanations, add_sleep, header, rows};
+use present::predictions::{self, add_explanations, add_sleep, add_threshold, header, rows};
 use present::{PredictionFile, files};
 use report::{Document, Table, percent};
 
@@ -170,6 +170,7 @@ impl Predict {
                 let mut document = Document::new(self.title());
                 if !self.statistics {
                     document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
+                    add_threshold(&mut document, decisions);
                 }
                 add_explanations(&mut document, &decisions.rows);
                 add_sleep(&mut document, predicted);
