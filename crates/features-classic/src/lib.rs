@@ -26,6 +26,7 @@ mod contour;
 mod eda;
 mod emg;
 mod entropy;
+mod fourier;
 mod heart_rhythm;
 mod history;
 mod hrv;

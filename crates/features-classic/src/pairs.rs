@@ -10,6 +10,7 @@ use dsp_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::fourier::Fourier;
 use crate::{finite, ratio};
 
 /// The number of channels is limited because the columns grow as its square.
@@ -19,7 +20,7 @@ const LEAST_FRAMES: usize = 3;
 const MAX_BANDS: usize = 32;
 
 /// The names of channels that can be compared sample by sample, and their rate.
-fn comparable(channels: &[ChannelInfo]) -> Result<(Vec<String>, f64), Error> {
+pub(crate) fn comparable(channels: &[ChannelInfo]) -> Result<(Vec<String>, f64), Error> {
     let count = channels.len();
     let allowed = format_args!("from 2 to {MAX_CHANNELS} for a set that compares them");
     Error::require((2..=MAX_CHANNELS).contains(&count), "the number of channels", count, allowed)?;
@@ -32,7 +33,10 @@ fn comparable(channels: &[ChannelInfo]) -> Result<(Vec<String>, f64), Error> {
 }
 
 /// A segment's signals, and the number of samples that all of them have.
-fn signals_of(segment: &Segment, channels: usize) -> Result<(Arc<[Signal]>, usize), Error> {
+pub(crate) fn signals_of(
+    segment: &Segment,
+    channels: usize,
+) -> Result<(Arc<[Signal]>, usize), Error> {
     let signals = segment.samples.signals()?;
     if signals.len() != channels {
         return Err(Error::OtherSegment);
@@ -46,20 +50,43 @@ fn pairs(count: usize, gap: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(move |a| (a + gap..count).map(move |b| (a, b)))
 }
 
-/// The channels' covariance matrix. There is nothing to set.
+fn check_bands(bands: &BTreeMap<String, [f64; 2]>, least: usize) -> Result<(), Error> {
+    let count = bands.len();
+    let allowed = format_args!("from {least} to {MAX_BANDS}");
+    Error::require((least..=MAX_BANDS).contains(&count), "the number of bands", count, allowed)?;
+    for (name, [low, high]) in bands {
+        Error::require(0.0 <= *low && low < high, "a band", name, "two rising edges from 0 Hz up")?;
+    }
+    Ok(())
+}
+
+/// The channels' covariance matrix, or one for each band of a bank.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CovarianceSettings {}
+#[serde(default, deny_unknown_fields)]
+pub struct CovarianceSettings {
+    /// Each band's lower and upper edge in Hz, by its name. With none, the matrix is of the whole signal.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bands: BTreeMap<String, [f64; 2]>,
+}
 
 impl CovarianceSettings {
-    /// Always succeeds, since there is nothing to set.
+    /// Refuses values that are wrong at every sample rate.
     pub fn check(&self) -> Result<(), Error> {
-        Ok(())
+        check_bands(&self.bands, 0)
     }
 
     /// Plans for segments that have these channels.
     pub fn plan(&self, channels: &[ChannelInfo]) -> Result<Covariance, Error> {
-        let (names, _) = comparable(channels)?;
+        self.check()?;
+        let (names, rate) = comparable(channels)?;
+        for (name, &[_, high]) in &self.bands {
+            Error::require(
+                high <= rate / 2.0,
+                "a band",
+                name,
+                format_args!("below {} Hz", rate / 2.0),
+            )?;
+        }
         // One channel in a larger unit would drown the rest once the matrix is shrunk.
         for [channel, next] in channels.array_windows() {
             let allowed = format_args!("in the unit of `{}`; list only electrodes", channel.name);
@@ -70,21 +97,53 @@ impl CovarianceSettings {
                 allowed,
             )?;
         }
-        Ok(Covariance { names })
+        Ok(Covariance { names, rate, bands: self.bands.clone() })
     }
 }
 
-/// The upper triangle of the channels' covariance matrix, row by row.
+/// The upper triangle of each covariance matrix, row by row. A band's columns start with its name.
 #[derive(Debug, Clone)]
 pub struct Covariance {
     names: Vec<String>,
+    rate: f64,
+    bands: BTreeMap<String, [f64; 2]>,
+}
+
+impl Covariance {
+    fn in_bands(&self, signals: &[Signal], length: usize) -> Result<Vec<f64>, Error> {
+        let fourier = Fourier::new(length, self.rate)?;
+        let spectra =
+            signals.iter().map(|signal| fourier.coefficients(&signal.samples()[..length]));
+        let spectra = spectra.collect::<Result<Vec<_>, _>>()?;
+        let scale = 2.0 / (length as f64 * (length - 1) as f64);
+        let mut values = Vec::new();
+        for (name, &edges) in &self.bands {
+            let band = fourier.band(edges);
+            Error::require(
+                !band.is_empty(),
+                "a band",
+                name,
+                "as wide as one over the window's seconds",
+            )?;
+            for (a, b) in pairs(spectra.len(), 0) {
+                values.push(scale * dot(&spectra[a][band.clone()], &spectra[b][band.clone()]));
+            }
+        }
+        Ok(values)
+    }
 }
 
 impl SegmentExtractor for Covariance {
     fn columns(&self) -> Vec<String> {
         let names = &self.names;
-        pairs(names.len(), 0)
-            .map(|(a, b)| format!("covariance.{}/{}", names[a], names[b]))
+        let entries =
+            || pairs(names.len(), 0).map(|(a, b)| format!("covariance.{}/{}", names[a], names[b]));
+        if self.bands.is_empty() {
+            return entries().collect();
+        }
+        self.bands
+            .keys()
+            .flat_map(|band| entries().map(move |entry| format!("{band}.{entry}")))
             .collect()
     }
 
@@ -92,6 +151,9 @@ impl SegmentExtractor for Covariance {
         let (signals, length) = signals_of(segment, self.names.len())?;
         if length < 2 {
             return Err(Error::TooShort { samples: length, needed: 2 });
+        }
+        if !self.bands.is_empty() {
+            return finite(self.in_bands(&signals, length)?);
         }
         let offsets =
             Vec::from_iter(signals.iter().map(|signal| centred(&signal.samples()[..length])));
@@ -122,18 +184,7 @@ impl CoherenceSettings {
     /// Refuses values that are wrong at every sample rate.
     pub fn check(&self) -> Result<(), Error> {
         Framing::check_seconds(self.frame_seconds)?;
-        let count = self.bands.len();
-        let allowed = format_args!("from 1 to {MAX_BANDS}");
-        Error::require((1..=MAX_BANDS).contains(&count), "the number of bands", count, allowed)?;
-        for (name, [low, high]) in &self.bands {
-            Error::require(
-                0.0 <= *low && low < high,
-                "a band",
-                name,
-                "two rising edges from 0 Hz up",
-            )?;
-        }
-        Ok(())
+        check_bands(&self.bands, 1)
     }
 
     /// Checks the settings, and plans for segments that have these channels.

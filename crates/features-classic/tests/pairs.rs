@@ -19,11 +19,11 @@ fn waves_covary_by_the_cosine_of_their_lag() {
         Vec::from_iter((0..100).map(|n| 7.0 + size * (TAU * (f64::from(n) / 10.0 + turns)).sin()))
     };
     let (channels, segment) = segment([wave(1.0, 0.0), wave(2.0, 0.25), wave(3.0, 0.5)]);
-    let set = CovarianceSettings {}.plan(&channels).unwrap();
+    let set = CovarianceSettings::default().plan(&channels).unwrap();
     assert_eq!(set.columns()[2], "covariance.a/c");
     let expected = [1.0, 0.0, -3.0, 4.0, 0.0, 9.0].map(|product| product * 50.0 / 99.0);
     assert_close("covariance", set.extract(&segment).unwrap(), expected, 1e-9);
-    assert!(CovarianceSettings {}.plan(&channels[..1]).is_err());
+    assert!(CovarianceSettings::default().plan(&channels[..1]).is_err());
 }
 
 #[test]

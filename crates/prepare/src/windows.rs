@@ -302,7 +302,13 @@ impl Windows {
                 return Ok(None);
             }
             let samples = windower.window(offset, seconds)?;
-            Ok(Some(LabelledSegment { span: from..from + seconds, label, samples, event: None }))
+            Ok(Some(LabelledSegment {
+                cue: None,
+                span: from..from + seconds,
+                label,
+                samples,
+                event: None,
+            }))
         }))
     }
 

@@ -59,7 +59,11 @@ impl Passage {
                 FittedStep::Pca(components) => through(components.axes()),
                 FittedStep::Ica(sources) => through(sources.unmixing()),
                 FittedStep::Tangent(space) => {
-                    passed_on() + space.effects_of_variances(&change(position + 1), &effects)?
+                    passed_on()
+                        + space.effects_of_variances(
+                            &change(position + 1),
+                            &slopes(change(position + 1), &effects),
+                        )?
                 }
                 FittedStep::Csp(filters) => {
                     passed_on() + filters.effects_of_variances(input, effects.view())
@@ -84,11 +88,15 @@ fn through_mixture(
     change: &Array1<f64>,
     effects: &Array1<f64>,
 ) -> Array1<f64> {
-    let mut slopes = change.dot(&weights);
-    slopes.zip_mut_with(effects, |moved, &effect| {
+    weights.dot(&slopes(change.dot(&weights), effects)) * change
+}
+
+/// Each column's effect for a unit of its `change`.
+fn slopes(mut change: Array1<f64>, effects: &Array1<f64>) -> Array1<f64> {
+    change.zip_mut_with(effects, |moved, &effect| {
         *moved = if *moved == 0.0 { 0.0 } else { effect / *moved }
     });
-    weights.dot(&slopes) * change
+    change
 }
 
 /// Gives each effect to the one input that its column comes from, if it has one.

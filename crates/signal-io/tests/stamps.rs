@@ -51,6 +51,7 @@ fn in_pipe(text: &str, rate: Option<f64>) -> Vec<(f64, f64)> {
     let mut placed = Vec::new();
     while let Some(arrival) = pipe.read().unwrap() {
         match arrival {
+            Arrival::Cue { .. } => {}
             Arrival::Gap(seconds) => time += seconds * pipe.header.channels[0].rate,
             Arrival::Frames(frames) => {
                 for value in frames {

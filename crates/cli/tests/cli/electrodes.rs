@@ -53,7 +53,7 @@ fn a_trial_with_an_artefact_is_left_out_and_named() {
     let here = trials();
     here.write(
         "r.toml",
-        here.ok("recipe imagery").replace("after = 2.5", "after = 2.5\nreject_over = 20"),
+        here.ok("recipe imagery").replace("after = 3.5", "after = 3.5\nreject_over = 20"),
     );
     let result = here.json("evaluate all.csv --rate 100 --recipe r.toml");
     assert_eq!(

@@ -22,7 +22,9 @@ fn study_for(recipe: &str, seed: u64) -> Study {
         "ecg" => vec![("path", Kind::Beats)],
         "rhythm" => vec![("path", Kind::Strip)],
         "emg" => vec![("path", annotated(6, 200.0, 0.5, ["rest", "fist"]))],
-        "imagery" => vec![("path", annotated(3, 100.0, 3.0, ["left", "right"]))],
+        "imagery" => vec![("path", annotated(3, 100.0, 4.0, ["left", "right"]))],
+        "erp" => vec![("path", annotated(3, 100.0, 1.0, ["other", "target"]))],
+        "ssvep" => vec![("path", annotated(3, 100.0, 4.0, ["10", "rest"]))],
         "wrist" => vec![("eda", slow), ("temperature", slow), ("heart", slow)],
         other => panic!("make up a study for the new recipe {other}"),
     };

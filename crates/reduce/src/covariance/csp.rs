@@ -4,7 +4,9 @@ use learn_core::{Error, Fit, Training, Transform, matrix};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_SHRINKAGE, LEAST_EIGENVALUE, TriangleLayout, check_shrinkage, whitening};
+use super::layout::TriangleLayout;
+use super::positive::{LEAST_EIGENVALUE, whitening};
+use super::{DEFAULT_SHRINKAGE, check_shrinkage};
 use crate::eigen;
 use crate::tracing::{ColumnValue, Trace};
 
@@ -29,8 +31,8 @@ impl Default for Csp {
 /// A fitted [`Csp`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SpatialFilters {
-    layout: TriangleLayout,
-    /// A row for each mixture, and a column for each channel.
+    pub(super) layout: TriangleLayout,
+    /// A row for each mixture of each band, and a column for each channel.
     filters: Array2<f64>,
 }
 
@@ -50,8 +52,7 @@ impl Fit for Csp {
         for class in 0..training.classes().len() {
             let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels[row] == class));
             if !rows.is_empty() {
-                let mean = matrix::mean(training.values().select(Axis(0), &rows).view());
-                means.push(layout.matrix(mean.view()));
+                means.push(matrix::mean(training.values().select(Axis(0), &rows).view()));
             }
         }
         Error::require(
@@ -60,22 +61,31 @@ impl Fit for Csp {
             means.len(),
             "at least 2 for csp",
         )?;
-        let total = means.iter().fold(Array2::zeros(means[0].dim()), |sum, mean| sum + mean);
-        // With two classes, each one's mixtures are the other's.
-        let contrasts = if means.len() == 2 { &means[..1] } else { &means[..] };
-        let mut filters = Vec::new();
-        for class_mean in contrasts {
-            let rest = (&total - class_mean) / (means.len() - 1) as f64;
-            filters.extend(self.filters_between(class_mean, &rest)?);
-        }
-        let filters = Array2::from_shape_fn((filters.len(), layout.size), |(row, channel)| {
-            filters[row][channel]
-        });
+        let filters = layout.stacked(|band| {
+            self.filters_for(&Vec::from_iter(
+                means.iter().map(|mean| layout.matrix(mean.view(), band)),
+            ))
+        })?;
         Ok(SpatialFilters { layout, filters })
     }
 }
 
 impl Csp {
+    /// A row for each mixture that tells one of the classes with these `means` from the rest.
+    fn filters_for(&self, means: &[Array2<f64>]) -> Result<Array2<f64>, Error> {
+        let total = means.iter().fold(Array2::zeros(means[0].dim()), |sum, mean| sum + mean);
+        // With two classes, each one's mixtures are the other's.
+        let contrasts = if means.len() == 2 { &means[..1] } else { means };
+        let mut filters = Vec::new();
+        for class_mean in contrasts {
+            let rest = (&total - class_mean) / (means.len() - 1) as f64;
+            filters.extend(self.filters_between(class_mean, &rest)?);
+        }
+        Ok(Array2::from_shape_fn((filters.len(), total.nrows()), |(row, channel)| {
+            filters[row][channel]
+        }))
+    }
+
     /// The mixtures in which `class_mean`'s share of the power is farthest from a half.
     fn filters_between(
         &self,
@@ -102,12 +112,15 @@ impl SpatialFilters {
         row: ArrayView1<'_, f64>,
         effects: ArrayView1<'_, f64>,
     ) -> Array1<f64> {
-        let patterns = self.filters.dot(&self.layout.matrix(row));
-        self.layout.shared_among_variances(
-            &self.filters,
-            &patterns,
-            effects.iter().skip(self.layout.start).copied(),
-        )
+        let layout = &self.layout;
+        let mut of_columns = Array1::zeros(layout.width);
+        for band in 0..layout.bands {
+            let filters = layout.part_of(&self.filters, band);
+            let patterns = filters.dot(&layout.matrix(row, band));
+            let of_band = effects.iter().skip(layout.start + band * filters.nrows()).copied();
+            of_columns += &layout.shared_among_variances(band, &filters, &patterns, of_band);
+        }
+        of_columns
     }
 }
 
@@ -122,9 +135,10 @@ impl Trace for SpatialFilters {
 
 impl Transform for SpatialFilters {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
-        Error::intact(self.filters.ncols() == self.layout.size, "covariances")?;
-        self.layout.replaced(rows, self.filters.nrows(), |square| {
-            let powers = (self.filters.dot(&square) * &self.filters).sum_axis(Axis(1));
+        self.layout.check(rows, &self.filters)?;
+        self.layout.replaced(rows, self.filters.nrows(), |row, band| {
+            let filters = self.layout.part_of(&self.filters, band);
+            let powers = (filters.dot(&self.layout.matrix(row, band)) * &filters).sum_axis(Axis(1));
             Ok(powers.iter().map(|power| power.max(LEAST_EIGENVALUE).ln()).collect())
         })
     }

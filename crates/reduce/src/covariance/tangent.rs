@@ -2,21 +2,15 @@
 
 use std::f64::consts::SQRT_2;
 
-use learn_core::{Error, Fit, Training, Transform, map_jobs, matrix};
-use ndarray::{Array1, Array2, ArrayView2};
+use learn_core::{Error, Fit, Training, Transform};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    DEFAULT_SHRINKAGE, TriangleLayout, check_shrinkage, of_positive, whitening, with_eigenvalues,
-};
+use super::layout::TriangleLayout;
+use super::positive::{logarithm, of_positive, whitening};
+use super::{DEFAULT_SHRINKAGE, check_shrinkage};
 use crate::eigen;
 use crate::tracing::{ColumnValue, Trace};
-
-/// The mean is that of at most this many evenly spaced rows.
-const MAX_ROWS: usize = 200;
-const MAX_ITERATIONS: usize = 10;
-/// The mean is found once a step moves it by less than this.
-const TOLERANCE: f64 = 1e-3;
 
 /// Replaces each covariance matrix by its logarithm relative to the training rows' geometric mean.
 /// Lengths are then Riemannian distances from that mean, which no mixing of the channels changes.
@@ -36,13 +30,9 @@ impl Default for Tangent {
 /// A fitted [`Tangent`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TangentSpace {
-    layout: TriangleLayout,
-    /// One over the square root of the mean.
-    whitening: Array2<f64>,
-}
-
-fn logarithm(whitening: &Array2<f64>, square: &Array2<f64>) -> Result<Array2<f64>, Error> {
-    of_positive(&whitening.dot(square).dot(whitening), f64::ln)
+    pub(super) layout: TriangleLayout,
+    /// One over the square root of each band's mean, stacked.
+    pub(super) whitening: Array2<f64>,
 }
 
 impl Fit for Tangent {
@@ -55,54 +45,49 @@ impl Fit for Tangent {
     fn fit(&self, training: &Training) -> Result<TangentSpace, Error> {
         self.check()?;
         let layout = TriangleLayout::find(training, self.shrinkage)?;
-        let values = training.values();
-        let rows = values.rows().into_iter().step_by(values.nrows().div_ceil(MAX_ROWS));
-        let squares = Vec::from_iter(rows.map(|row| layout.matrix(row)));
-        let mut mean = layout.matrix(matrix::mean(values).view());
-        for _ in 0..MAX_ITERATIONS {
-            let whitening = whitening(&mean)?;
-            let mut step = Array2::zeros(mean.dim());
-            for point in map_jobs(squares.len(), |row| logarithm(&whitening, &squares[row])) {
-                step.scaled_add(1.0 / squares.len() as f64, &point?);
-            }
-            let root = of_positive(&mean, f64::sqrt)?;
-            mean = root.dot(&with_eigenvalues(&step, f64::exp)?).dot(&root);
-            if step.pow2().sum().sqrt() < TOLERANCE {
-                break;
-            }
-        }
-        Ok(TangentSpace { layout, whitening: whitening(&mean)? })
+        let whitening = layout.stacked(|band| whitening(&layout.mean(training.values(), band)?))?;
+        Ok(TangentSpace { layout, whitening })
     }
 }
 
 impl TangentSpace {
-    /// Gives the `effects` of the tangent's entries to the channels' variances. `change` is what moved in each
-    /// column that the step gave.
+    /// The `values` that a band has among the step's columns, as a symmetric matrix.
+    pub(super) fn square_of(&self, values: ArrayView1<'_, f64>, band: usize) -> Array2<f64> {
+        let mut square = Array2::zeros((self.layout.size, self.layout.size));
+        for ((a, b), column) in self.layout.entries().zip(self.layout.columns_of(band)) {
+            square[[a, b]] = values[column] / if a == b { 1.0 } else { SQRT_2 };
+            square[[b, a]] = square[[a, b]];
+        }
+        square
+    }
+
+    /// Gives the effects of the tangent's entries to the channels' variances. Each column that the step gave has
+    /// moved by its `change`, and its effect is that times its slope.
     ///
-    /// The whitening spreads one channel's power over its neighbours' entries. So the slopes are taken apart
+    /// The whitening spreads one channel's power over its neighbours' entries. So the `slopes` are taken apart
     /// into sources, whose place among the channels is known.
     pub(crate) fn effects_of_variances(
         &self,
         change: &Array1<f64>,
-        effects: &Array1<f64>,
+        slopes: &Array1<f64>,
     ) -> Result<Array1<f64>, Error> {
-        let layout = &self.layout;
-        let mut slopes = Array2::zeros((layout.size, layout.size));
-        let mut moved = slopes.clone();
-        for ((a, b), column) in layout.entries().zip(layout.start..) {
-            if change[column] != 0.0 {
-                let scale = if a == b { 1.0 } else { SQRT_2 };
-                for entry in [[a, b], [b, a]] {
-                    slopes[entry] = effects[column] / change[column] / scale;
-                    moved[entry] = change[column] / scale;
-                }
-            }
+        let mut effects = Array1::zeros(self.layout.width);
+        for band in 0..self.layout.bands {
+            let (weights, axes) = eigen::symmetric(&self.square_of(slopes.view(), band))?;
+            let of_sources = (self.square_of(change.view(), band).dot(&axes) * &axes)
+                .sum_axis(Axis(0))
+                * weights;
+            let whitening = self.layout.part_of(&self.whitening, band);
+            let filters = axes.t().dot(&whitening);
+            let patterns = axes.t().dot(&of_positive(&whitening, f64::recip)?);
+            effects += &self.layout.shared_among_variances(
+                band,
+                &filters,
+                &patterns,
+                of_sources.into_iter(),
+            );
         }
-        let (weights, axes) = eigen::symmetric(&slopes)?;
-        let of_sources = (moved.dot(&axes) * &axes).sum_axis(ndarray::Axis(0)) * weights;
-        let filters = axes.t().dot(&self.whitening);
-        let patterns = axes.t().dot(&of_positive(&self.whitening, f64::recip)?);
-        Ok(layout.shared_among_variances(&filters, &patterns, of_sources.into_iter()))
+        Ok(effects)
     }
 }
 
@@ -116,9 +101,11 @@ impl Trace for TangentSpace {
 impl Transform for TangentSpace {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let layout = &self.layout;
-        Error::intact(self.whitening.dim() == (layout.size, layout.size), "covariances")?;
-        layout.replaced(rows, layout.entries().count(), |square| {
-            let point = logarithm(&self.whitening, &square)?;
+        layout.check(rows, &self.whitening)?;
+        Error::intact(self.whitening.nrows() == layout.size * layout.bands, "covariances")?;
+        layout.replaced(rows, layout.end() - layout.start, |row, band| {
+            let point =
+                logarithm(&layout.part_of(&self.whitening, band), &layout.matrix(row, band))?;
             // An entry off the diagonal stands for two.
             let entry = |(a, b): (usize, usize)| point[[a, b]] * if a == b { 1.0 } else { SQRT_2 };
             Ok(layout.entries().map(entry).collect())

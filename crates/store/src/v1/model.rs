@@ -97,6 +97,7 @@ impl Model {
                     guard: self.guard,
                     ranges: self.ranges,
                     levels: self.levels,
+                    recentred: None,
                 };
                 (vec![branch], Join { priors, top: Top::Product(None) })
             }
@@ -138,6 +139,7 @@ impl Fused {
             guard: model.guard,
             ranges: model.ranges,
             levels: None,
+            recentred: None,
         };
         Ok((self.voters.into_iter().map(branch).collect(), Join { priors: self.priors, top }))
     }
