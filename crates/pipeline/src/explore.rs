@@ -17,7 +17,7 @@ fn unsupervised(
 ) -> Result<Training, Error> {
     dataset.check_missing_values(recipe)?;
 
-    let values = recipe.normalise.apply(&dataset.table)?.values().to_owned();
+    let values = recipe.normalised(&dataset.table)?.values().to_owned();
     let no_labels = Categories::new(dataset.table.or_unknown(None));
     let all = Training::with_missing(values, &no_labels)?
         .with_columns(dataset.table.columns())?

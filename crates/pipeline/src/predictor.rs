@@ -131,7 +131,7 @@ impl<'a> Predictor<'a> {
         dataset.note_lacking_modalities(recipe);
         let Dataset { table, mut provenance, .. } = dataset;
 
-        let normalised = recipe.normalise.apply(&table)?;
+        let normalised = recipe.normalised(&table)?;
         let mut decisions = trained.decide(&normalised)?;
         let are_speech = extraction.as_ref().is_some_and(Extraction::takes_audio_clips);
         decisions.note_speakers(&provenance, are_speech && !self.request.one_speaker);

@@ -29,7 +29,7 @@ impl Model {
         blueprint: &Blueprint,
         seed: u64,
     ) -> Result<Self, Error> {
-        let table = recipe.normalise.apply(&dataset.table)?;
+        let table = recipe.normalised(&dataset.table)?;
         let mut trained = blueprint.train(&table, seed)?;
         let extraction = dataset.extraction();
         let plan_of = |name: &str| extraction?.modality(name);

@@ -1,10 +1,11 @@
 //! The part of a recipe that learns, with its `[search]` table expanded into candidates.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use classify::Classifier;
 use features_classic::Balance;
-use learn_core::Chain;
+use learn_core::{Chain, FeatureTable};
 use model::{Blueprint, Candidate, ExpertBlueprint, FindRing, Learner, Ring, Search};
 use reduce::{Normalise, Step};
 
@@ -34,6 +35,26 @@ impl Recipe {
             is_adaptable: self.normalise == Normalise::None,
             goal: None,
         })
+    }
+
+    /// `table`, with any normalisation per speaker. Covariance matrices are recentred if a step needs them whole.
+    pub fn normalised<'a>(
+        &self,
+        table: &'a FeatureTable,
+    ) -> Result<Cow<'a, FeatureTable>, learn_core::Error> {
+        if self.normalise == Normalise::None {
+            return Ok(Cow::Borrowed(table));
+        }
+        let needs_matrices = self
+            .branches()
+            .iter()
+            .any(|(_, branch)| branch.reduce.iter().any(Step::takes_covariances));
+        let normalise = if needs_matrices {
+            reduce::recentre_per_subject
+        } else {
+            reduce::normalise_per_subject
+        };
+        normalise(table).map(Cow::Owned)
     }
 
     /// The recipe's steps that use no labels, ending in a scaling. They serve for looking at all

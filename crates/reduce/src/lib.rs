@@ -32,7 +32,7 @@ mod scale;
 mod select;
 mod tracing;
 
-pub use covariance::{Csp, SpatialFilters, Tangent, TangentSpace};
+pub use covariance::{Csp, Recentring, SpatialFilters, Tangent, TangentSpace};
 pub use effects::Passage;
 pub use ica::{Ica, Unmixing};
 pub use impute::{Impute, Medians};
@@ -143,6 +143,11 @@ impl Step {
     /// Whether fitting it depends on the rows' classes.
     pub fn uses_labels(&self) -> bool {
         matches!(self, Self::Anova(_) | Self::MutualInformation(_) | Self::Mrmr(_) | Self::Csp(_))
+    }
+
+    /// Whether it reads its columns as covariance matrices.
+    pub fn takes_covariances(&self) -> bool {
+        matches!(self, Self::Tangent(_) | Self::Csp(_))
     }
 
     /// Whether it settles how columns are scaled, if only by leaving them as they are.

@@ -1,11 +1,10 @@
-use std::borrow::Cow;
-
 use learn_core::{
     Categories, Code, Error, FeatureTable, Finding, Fit, RowKey, Training, Transform,
 };
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
+use crate::covariance::whiten_matrices;
 use crate::{Impute, Standard};
 
 /// With fewer rows than this, a subject's mean and deviation say more about the rows' classes than
@@ -38,14 +37,6 @@ impl Normalise {
                        same.";
         Some(Finding::new(Code::PerSpeaker, message))
     }
-
-    /// The table, normalised.
-    pub fn apply(self, table: &FeatureTable) -> Result<Cow<'_, FeatureTable>, Error> {
-        match self {
-            Self::None => Ok(Cow::Borrowed(table)),
-            Self::PerSpeaker => normalise_per_subject(table).map(Cow::Owned),
-        }
-    }
 }
 
 /// Scales each subject's rows to mean 0 and deviation 1 in every column.
@@ -53,6 +44,17 @@ impl Normalise {
 /// Unlike a [`Step`](crate::Step), this learns from test rows too: from their values, and never
 /// their labels. A subject's result depends on that subject's rows alone.
 pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
+    normalise(table, &[])
+}
+
+/// Like [`normalise_per_subject`], but a covariance matrix stays one. Each subject's are mixed so that their
+/// geometric mean is the identity.
+pub fn recentre_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error> {
+    normalise(table, table.columns())
+}
+
+/// Recentres any matrices that the columns' `names` show, and scales the rest.
+fn normalise(table: &FeatureTable, names: &[String]) -> Result<FeatureTable, Error> {
     let needed = LEAST_ROWS_PER_SUBJECT;
     let Some(subjects) = table.subjects() else { return Err(Error::NoSubject { needed }) };
     let some_row_has_no_subject = subjects.find("").is_some();
@@ -73,12 +75,12 @@ pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error
     let mut values = table.values().to_owned();
     let mut degraded = table.degraded().to_vec();
     for rows in &members {
-        scale_together(&mut values, rows)?;
+        scale_together(&mut values, rows, names)?;
         // Each version stands for all of a subject's recordings having been made that way.
         for version in &mut degraded {
             let present = Vec::from_iter(rows.iter().copied().filter(|&row| version.has(row)));
             if !present.is_empty() {
-                scale_together(&mut version.values, &present)?;
+                scale_together(&mut version.values, &present, names)?;
             }
         }
     }
@@ -86,7 +88,7 @@ pub fn normalise_per_subject(table: &FeatureTable) -> Result<FeatureTable, Error
 }
 
 /// Scales these `rows` of `values` by their own means and deviations.
-fn scale_together(values: &mut Array2<f64>, rows: &[usize]) -> Result<(), Error> {
+fn scale_together(values: &mut Array2<f64>, rows: &[usize], names: &[String]) -> Result<(), Error> {
     // Missing values stand at their median while the scale is found, and then stay missing.
     let raw = values.select(Axis(0), rows);
     let training = Training::with_missing(raw.clone(), &Categories::new(vec![""; rows.len()]))?;
@@ -97,6 +99,7 @@ fn scale_together(values: &mut Array2<f64>, rows: &[usize]) -> Result<(), Error>
             *scaled = *raw;
         }
     });
+    whiten_matrices(names, raw.view(), &mut scaled)?;
     for (&row, scaled) in rows.iter().zip(scaled.rows()) {
         values.row_mut(row).assign(&scaled);
     }

@@ -51,7 +51,7 @@ impl Experiment<'_> {
         blueprint.check_columns(&planned.columns())?;
         let training = corpora.pooled(&rosters.datasets, &trial.training)?.table;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {
-            recipe.normalise.apply(&training)?;
+            recipe.normalised(&training)?;
         }
         if !rosters.has_all_labels {
             return Ok(());

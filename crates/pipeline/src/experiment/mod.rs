@@ -297,7 +297,9 @@ impl<'a> Experiment<'a> {
 /// `study`, with any normalisation per speaker that the recipe asks for.
 fn normalised(study: Study, recipe: &Recipe) -> Result<Study, evaluate::Error> {
     match recipe.normalise.notice() {
-        Some(notice) => study.transformed(notice, reduce::normalise_per_subject),
+        Some(notice) => {
+            study.transformed(notice, |table| Ok(recipe.normalised(table)?.into_owned()))
+        }
         None => Ok(study),
     }
 }

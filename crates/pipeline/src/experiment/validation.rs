@@ -32,7 +32,7 @@ impl Experiment<'_> {
         Renaming::check(&self.map, &[&table])?;
         let table = table.with_classes_renamed(&self.map, &mut provenance.findings)?;
         provenance.rename_classes(&self.map);
-        let mut decisions = trained.decide(&*recipe.normalise.apply(&table)?)?;
+        let mut decisions = trained.decide(&*recipe.normalised(&table)?)?;
         model.leave_out_other_units(&mut decisions, &mut provenance, inputs[0].options.skip_bad)?;
         let table = decisions.rows_in(&table);
         provenance.findings.extend(decisions.unfamiliar());

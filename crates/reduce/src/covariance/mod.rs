@@ -3,10 +3,13 @@
 mod csp;
 mod layout;
 mod positive;
+mod recentring;
 mod tangent;
 
 pub use csp::{Csp, SpatialFilters};
 use learn_core::Error;
+pub use recentring::Recentring;
+pub(crate) use recentring::whiten_matrices;
 pub use tangent::{Tangent, TangentSpace};
 
 const DEFAULT_SHRINKAGE: f64 = 0.01;
