@@ -64,7 +64,7 @@ pub use importance::by_class::{ClassImportance, Weight};
 pub use importance::{Importance, Permuter, Scrambled};
 use learn_core::list;
 pub use learn_core::{self, Categories, FeatureTable, Finding, Fit, Predict, Provenance, ndarray};
-pub use method::{Answer, Method, StandIn, TrainingRows};
+pub use method::{Answer, Method, StandIn, TrainingRows, sessions_of};
 pub use parts::PartScores;
 pub use permutation::{Permutations, permutation_test};
 pub use pool::{Member, pool, subjects_within_corpora};

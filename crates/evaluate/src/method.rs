@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use learn_core::{Error, FeatureTable, Fit, Opinion, Predict, Sequences, Training, matrix};
+use learn_core::{
+    Categories, Error, FeatureTable, Fit, Opinion, Predict, Sequences, Training, matrix,
+};
 use ndarray::Axis;
 
 use crate::pool::corpora_of;
@@ -63,8 +65,27 @@ pub struct TrainingRows {
     pub runs: Vec<Vec<usize>>,
     /// A code for each row, which it shares with the same person's rows of the same recording.
     pub recordings: Vec<usize>,
+    /// A code for each row, which it shares with the rows of the same [session](sessions_of).
+    pub sessions: Vec<usize>,
     /// Each row's subject, unless none is known.
     pub(crate) subjects: Option<Vec<usize>>,
+}
+
+/// Each row's session, named with its subject. A subject who has no named sessions has one. If neither is
+/// known, each file is a session.
+pub fn sessions_of(table: &FeatureTable) -> Categories {
+    if table.subjects().is_none() && table.sessions().is_none() {
+        return Categories::new(
+            table.file_factor().groups.iter().map(|file| format!("file {}", file + 1)),
+        );
+    }
+    let pairs =
+        table.or_unknown(table.subjects()).into_iter().zip(table.or_unknown(table.sessions()));
+    Categories::new(pairs.map(|pair| match pair {
+        (subject, "") => subject.to_owned(),
+        ("", session) => format!("session {session}"),
+        (subject, session) => format!("{subject} in session {session}"),
+    }))
 }
 
 impl TrainingRows {
@@ -81,6 +102,7 @@ impl TrainingRows {
             training,
             runs: Sequences::of(table).runs(),
             recordings: table.recordings_by_person(),
+            sessions: sessions_of(table).codes().to_vec(),
             subjects,
         })
     }
@@ -105,6 +127,7 @@ impl TrainingRows {
             training,
             runs,
             recordings: pick(&self.recordings),
+            sessions: pick(&self.sessions),
             subjects: self.subjects.as_ref().map(pick),
         })
     }

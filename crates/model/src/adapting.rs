@@ -28,9 +28,11 @@ impl Decisions {
 }
 
 impl Trained {
-    /// Whether any branch knows how people differ.
+    /// Whether any branch knows how people differ, or can be recentred.
     pub fn can_adapt(&self) -> bool {
-        self.branches.iter().any(|branch| branch.expert.population.is_some())
+        self.branches
+            .iter()
+            .any(|branch| branch.expert.population.is_some() || branch.recentred.is_some())
     }
 
     /// Adapts each branch to the one person who has the rows of `table`.

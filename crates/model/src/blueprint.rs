@@ -8,7 +8,7 @@ use crate::expert::{FittedExpert, Needs};
 use crate::join::{complete_rows, logarithms_of, product};
 use crate::{
     Branch, Calibration, ExpertBlueprint, Fusing, Goal, Guard, Join, Learner, OperatingPoint,
-    Ranges, Search, Smoothing, Top, Trained, TrainedOn,
+    Ranges, Recentred, Search, Smoothing, Top, Trained, TrainedOn,
 };
 
 /// The inner folds that a threshold is chosen on. With few, their models would be weaker than the whole
@@ -197,7 +197,15 @@ impl Blueprint {
         for (name, blueprint) in &self.branches {
             let branch =
                 fit_branch(name, blueprint, training, needs, extent, calibration, &mut notes);
-            branches.push(branch.map_err(|cause| cause.in_modality(name))?);
+            let mut branch = branch.map_err(|cause| cause.in_modality(name))?;
+            if extent == Extent::Everything && self.is_adaptable {
+                let present = branch.modality.rows_in(training.values());
+                let sessions = Vec::from_iter(present.iter().map(|&row| rows.sessions[row]));
+                let training = training.of_modality(&branch.modality)?;
+                branch.recentred =
+                    Recentred::fit(blueprint, &branch.expert, &training, &sessions, needs)?;
+            }
+            branches.push(branch);
         }
         let priors = mean_over(&notes.class_weights, |weights| training.priors(weights))?;
         let top = self.fit_top(&branches, &priors, training, needs, &mut notes)?;
@@ -313,6 +321,7 @@ fn fit_branch(
         guard,
         ranges: Ranges::of(training.values()),
         levels: None,
+        recentred: None,
     })
 }
 

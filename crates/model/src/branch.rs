@@ -3,7 +3,7 @@
 use learn_core::{Error, Modality, Opinion, Transform, matrix};
 use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2};
 
-use crate::{Expert, Familiarity, Guard, Known, Levels, Ranges, Unadapted};
+use crate::{Expert, Familiarity, Guard, Known, Levels, Ranges, Recentred, Unadapted};
 
 /// Some trust is always left, so that the class that is chosen stays the most probable.
 const LEAST_TRUST: f64 = 0.01;
@@ -23,6 +23,8 @@ pub struct Branch {
     pub ranges: Ranges,
     /// The training recordings' levels, if they were biosignals.
     pub levels: Option<Levels>,
+    /// What takes the place of `expert` and `guard` for someone whose covariances are recentred.
+    pub recentred: Option<Recentred>,
 }
 
 /// What a branch says of the rows that have its modality.
@@ -150,7 +152,29 @@ impl Branch {
         if rows.is_empty() {
             return Ok(Err(Unadapted::NoRows));
         }
-        let personal = match self.expert.adapted(values.view(), &known.of_rows(&rows))? {
+        let known = known.of_rows(&rows);
+        let (Some(recentred), Known::Labels(_)) = (&self.recentred, &known) else {
+            return self.adapt_classifier(values.view(), &known);
+        };
+        self.expert = match recentred.expert_for(values.view())? {
+            Ok(expert) => expert,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        self.guard.clone_from(&recentred.guard);
+        if known.labelled() > 0 {
+            // Where the labels add nothing, the recentring still holds.
+            let _ = self.adapt_classifier(values.view(), &known)?;
+        }
+        Ok(Ok(()))
+    }
+
+    /// Adapts by what the training people show of how people differ. `values` are in the modality's columns.
+    fn adapt_classifier(
+        &mut self,
+        values: ArrayView2<'_, f64>,
+        known: &Known,
+    ) -> Result<Result<(), Unadapted>, Error> {
+        let personal = match self.expert.adapted(values, known)? {
             Ok(personal) => personal,
             Err(cause) => return Ok(Err(cause)),
         };
@@ -160,7 +184,7 @@ impl Branch {
         }
         // A few rows of one class show neither the person's centre, nor how well the model suits them.
         if let (Some(guard), Known::Labels(labels)) = (&mut self.guard, known) {
-            guard.centre_on(personal.chain.steps.transform(values.view())?.view())?;
+            guard.centre_on(personal.chain.steps.transform(values)?.view())?;
             if labels.iter().any(Option::is_some) {
                 guard.drop_wariness();
             }

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use learn_core::Modality;
 use model::evaluate::ComponentTrial;
+use model::reduce::Recentring;
 use model::{
     Baseline, Branch, Calibration, Expert, Fingerprints, FittedLearner, Guard, Join, Levels,
-    OperatingPoint, Population, Ranges, Top, Trained, TrainedOn, Transitions, Usual,
+    OperatingPoint, Population, Ranges, Recentred, Top, Trained, TrainedOn, Transitions, Usual,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -54,6 +55,15 @@ struct SavedBranch {
     guard: Option<Guard>,
     ranges: Ranges,
     levels: Option<Levels>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    recentred: Option<SavedRecentred>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRecentred {
+    recentring: Recentring,
+    expert: SavedExpert,
+    guard: Option<Guard>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,18 +104,37 @@ impl From<SavedExpert> for Expert {
 }
 
 impl From<Branch> for SavedBranch {
-    fn from(Branch { modality, priors, expert, guard, ranges, levels }: Branch) -> Self {
+    fn from(Branch { modality, priors, expert, guard, ranges, levels, recentred }: Branch) -> Self {
+        let recentred = recentred.map(|Recentred { recentring, expert, guard }| SavedRecentred {
+            recentring,
+            expert: expert.into(),
+            guard,
+        });
         let Modality { name, columns } = modality;
-        Self { modality: name, columns, priors, expert: expert.into(), guard, ranges, levels }
+        Self {
+            modality: name,
+            columns,
+            priors,
+            expert: expert.into(),
+            guard,
+            ranges,
+            levels,
+            recentred,
+        }
     }
 }
 
 impl From<SavedBranch> for Branch {
     fn from(
-        SavedBranch { modality, columns, priors, expert, guard, ranges, levels }: SavedBranch,
+        SavedBranch { modality, columns, priors, expert, guard, ranges, levels, recentred }: SavedBranch,
     ) -> Self {
+        let recentred = recentred.map(|SavedRecentred { recentring, expert, guard }| Recentred {
+            recentring,
+            expert: expert.into(),
+            guard,
+        });
         let modality = Modality { name: modality, columns };
-        Self { modality, priors, expert: expert.into(), guard, ranges, levels }
+        Self { modality, priors, expert: expert.into(), guard, ranges, levels, recentred }
     }
 }
 
