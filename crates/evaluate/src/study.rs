@@ -46,6 +46,8 @@ pub struct Extras {
     pub importance: bool,
     /// The channels that the [columns' names](learn_core::ColumnChannels::new) may hold, whose importance is then given too.
     pub channels: Vec<String>,
+    /// Whether the rows are trials, which adaptation takes in their order and session by session.
+    pub are_trials: bool,
     /// How many times to repeat it with shuffled labels.
     pub permutations: usize,
     /// The attributes to break the scores down by.

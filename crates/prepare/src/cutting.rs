@@ -39,6 +39,16 @@ impl From<Option<Segmenting>> for Cutting {
 }
 
 impl Cutting {
+    /// Its events, if it cuts around cues and not around beats.
+    pub fn cues(&self) -> Option<&crate::Events> {
+        match self.segments() {
+            Some(Segmenting::Events(events)) if events.around == crate::Anchor::Annotations => {
+                Some(events)
+            }
+            _ => None,
+        }
+    }
+
     /// The settings of the segments, if it cuts those.
     pub fn segments(&self) -> Option<&Segmenting> {
         match self {

@@ -114,6 +114,13 @@ impl Extraction {
         }
     }
 
+    /// Whether its rows are trials: epochs around cues, or whole ones that are measured by their covariances.
+    pub fn gives_trials(&self) -> bool {
+        let ModalityPlan { plan, features, .. } = self.lead();
+        let has_covariances = features.iter().any(|set| matches!(set, FeatureSet::Covariance(_)));
+        plan.cutting.cues().is_some() || plan.cutting == Cutting::Whole && has_covariances
+    }
+
     /// Makes every encoder take its weights from `folder`.
     pub fn find_weights_in(&mut self, folder: &std::path::Path) {
         for set in self.features_mut() {

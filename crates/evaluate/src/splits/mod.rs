@@ -217,13 +217,9 @@ impl Splits {
         fold
     }
 
-    /// Fails unless no fold tests a subject that it trains on, which `what` needs.
-    pub fn check_holds_out_subjects(
-        &self,
-        table: &FeatureTable,
-        what: &'static str,
-    ) -> Result<(), Error> {
-        let subjects = table.subjects().ok_or_else(|| Error::NoSubjects(what.into()))?.codes();
+    /// Fails unless no fold tests one of these `people` or sessions that it trains on, which `what` needs.
+    pub fn check_holds_out(&self, people: &Categories, what: &'static str) -> Result<(), Error> {
+        let subjects = people.codes();
         for fold in (0..self.count).map(|index| self.fold(index)) {
             let trained_on = BTreeSet::from_iter(fold.train.iter().map(|&row| subjects[row]));
             if fold.test.iter().any(|&row| trained_on.contains(&subjects[row])) {

@@ -37,7 +37,7 @@ pub struct Adaptation {
 pub(super) struct AdaptedSource<'a> {
     source: Source<'a>,
     adapting: Adapting,
-    /// The people, in the order of the subjects' codes.
+
     people: Vec<Person>,
 }
 
@@ -46,8 +46,9 @@ impl<'a> AdaptedSource<'a> {
         source: Source<'a>,
         adapting: Adapting,
         study: &Study,
+        extras: &Extras,
     ) -> Result<Self, evaluate::Error> {
-        let people = adapting.divide(study.table(), study.splits())?;
+        let people = adapting.divide(study.table(), study.splits(), extras.are_trials)?;
         Ok(Self { source, adapting, people })
     }
 
@@ -121,7 +122,6 @@ impl Method for AdaptedSource<'_> {
         table: &FeatureTable,
         rows: &[usize],
     ) -> Result<Answer, Error> {
-        let subjects = table.subjects().map_or(&[][..], Categories::codes);
         let labels = table.labels().map_or(&[][..], Categories::codes);
         let tested = BTreeSet::from_iter(rows.iter().copied());
         let among_tested = |rows: &[usize]| {
@@ -129,9 +129,12 @@ impl Method for AdaptedSource<'_> {
         };
 
         let mut answers = Answer::default();
-        for code in BTreeSet::from_iter(rows.iter().map(|&row| subjects[row])) {
-            let known = among_tested(&self.people[code].known);
-            let scored = among_tested(&self.people[code].scored);
+        for person in &self.people {
+            let known = among_tested(&person.known);
+            let scored = among_tested(&person.scored);
+            if scored.is_empty() {
+                continue;
+            }
             let label = |&row: &usize| self.adapting.uses_labels.then(|| labels[row]);
             let told = match &self.adapting.baseline {
                 Some(class) => Known::baseline(class, &model.classes)?,
@@ -165,8 +168,8 @@ impl Adaptation {
             None => ("without their labels".into(), SPANNED_NONE),
         };
         let mut message = format!(
-            "Each held-out person's model was adapted on {:.0} of their rows on average, {manner}, \
-             and the rest were scored. The score holds only where a new person first gives as much.",
+            "For each held-out person or session, the model was adapted on {:.0} rows on average, {manner}, \
+             and the rest were scored. The score holds only where a new one first gives as much.",
             self.rows_adapted_on as f64 / people.max(1) as f64,
         );
         if !self.unchanged.is_empty() {

@@ -126,7 +126,7 @@ impl Source<'_> {
             None => (study.evaluate(&self, extras)?, None),
             Some(adapting) => {
                 let (evaluation, adaptation) =
-                    AdaptedSource::new(self, adapting, study)?.evaluate(study, extras)?;
+                    AdaptedSource::new(self, adapting, study, extras)?.evaluate(study, extras)?;
                 (evaluation, Some(adaptation))
             }
         };

@@ -278,7 +278,11 @@ impl<'a> Experiment<'a> {
             return Err(evaluate::Error::NoWindows.into());
         }
         let channels = extraction.map(Extraction::channel_names).unwrap_or_default();
-        Ok(Extras { channels, ..self.extras.clone() })
+        Ok(Extras {
+            channels,
+            are_trials: extraction.is_some_and(Extraction::gives_trials),
+            ..self.extras.clone()
+        })
     }
 
     /// In another tool's table, a column of fold or site numbers has been read as a feature.
