@@ -30,7 +30,9 @@ impl Rows {
             session: entry.session.clone(),
         };
 
+        let mut cues = Vec::new();
         for row in measured.rows {
+            cues.extend(row.span.as_ref().map(|span| span.start).zip(row.cue));
             let label = if measured.is_annotated { row.label } else { entry.label.clone() };
             self.keys.push(key(row.span));
             self.labels.push(label.unwrap_or_default());
@@ -69,6 +71,7 @@ impl Rows {
             outline: measured.outline,
             episodes: measured.episodes,
             event_times: measured.event_times,
+            cues,
             talk,
             other_modalities: BTreeMap::new(),
         };

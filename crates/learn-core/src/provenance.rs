@@ -110,6 +110,8 @@ pub struct Facts {
     pub episodes: Vec<Episode>,
     /// When each event that a row was cut around happened, in order. No saved table holds these.
     pub event_times: Vec<f64>,
+    /// When each row that was cut around a cue starts, with the cue's text, in time order.
+    pub cues: Vec<(f64, String)>,
     /// Who spoke when, if it was cut into utterances. No saved table holds this.
     pub talk: Option<talk::Talk>,
     /// If the facts above are of one modality, this holds the facts of each other modality, by its
@@ -118,6 +120,12 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// The text of the cue of the row that starts at this time.
+    pub fn cue_at(&self, start: f64) -> Option<&str> {
+        let position = self.cues.binary_search_by(|(time, _)| time.total_cmp(&start)).ok()?;
+        Some(&self.cues[position].1)
+    }
+
     /// The facts of one modality's file, provided that the recording has that modality.
     pub fn of_modality(&self, name: &str) -> &Self {
         self.other_modalities.get(name).unwrap_or(self)

@@ -25,6 +25,8 @@ pub struct Decision {
     pub key: RowKey,
     /// The instant that it was cut around, such as a beat's R peak, in seconds.
     pub time: Option<f64>,
+    /// The text of the cue that it was cut around, if any.
+    pub cue: Option<String>,
     /// Who speaks, if that is known.
     pub speaker: Option<String>,
     /// The utterance that it is, if it is one.
@@ -78,7 +80,7 @@ impl Decision {
 /// What a model says about some rows.
 ///
 /// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
-/// `recording`, `start` and `end`, and an instant its `time`. A known `speaker` is named, and
+/// `recording`, `start` and `end`, and an instant its `time` and any `cue`. A known `speaker` is named, and
 /// `overlap` or `music` is true for an utterance that is mostly that. Where the model `abstained`, the
 /// label is null.
 #[derive(Debug, Clone, PartialEq)]
@@ -123,7 +125,7 @@ impl Decisions {
         self.classes.get(row.answer()?).map(String::as_str)
     }
 
-    /// Gives each decision the time of the event that its window was cut around. A window starts
+    /// Gives each decision the time and any text of the event that its window was cut around. A window starts
     /// `before` seconds ahead of its event.
     pub fn note_event_times(&mut self, before: f64, provenance: &Provenance) {
         for row in &mut self.rows {
@@ -131,6 +133,7 @@ impl Decisions {
             let anchor = span.start + before;
             let facts = provenance.recordings.get(&row.key.recording);
             row.time = Some(facts.and_then(|facts| facts.event_near(anchor)).unwrap_or(anchor));
+            row.cue = facts.and_then(|facts| facts.cue_at(span.start)).map(String::from);
         }
     }
 
@@ -196,6 +199,7 @@ impl Decisions {
             id,
             key,
             time: None,
+            cue: None,
             speaker: rows[0].speaker.clone(),
             utterance: None,
             class: choose_class(ndarray::aview1(&probabilities), self.threshold),
@@ -287,6 +291,9 @@ impl Serialize for Named<'_> {
         }
         if let Some(time) = time {
             entry.serialize_entry("time", &to_milliseconds(*time))?;
+        }
+        if let Some(cue) = &self.decision.cue {
+            entry.serialize_entry("cue", cue)?;
         }
         if *unfamiliar {
             entry.serialize_entry("unfamiliar", &true)?;

@@ -21,6 +21,8 @@ pub struct LiveRow {
     pub key: RowKey,
     /// The instant that it was cut around, if any.
     pub time: Option<f64>,
+    /// The text of its cue, if it has one.
+    pub cue: Option<String>,
     /// The row's features.
     pub values: Vec<f64>,
 }
@@ -183,6 +185,7 @@ impl Running {
         decisions.heed_doubts(&table);
         for (decision, row) in decisions.rows.iter_mut().zip(rows) {
             decision.time = row.time;
+            decision.cue.clone_from(&row.cue);
         }
         Ok((decisions.rows, table))
     }

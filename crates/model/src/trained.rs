@@ -110,6 +110,7 @@ impl Trained {
                 id: id.clone(),
                 key,
                 time: None,
+                cue: None,
                 speaker: None,
                 utterance: None,
                 class: choose_class(probabilities, self.threshold()),

@@ -152,8 +152,12 @@ fn decide(running: &mut Running, measured: Measured) -> Result<Predicted, Error>
     let key = |span| RowKey { span, ..RowKey::new(NAME) };
     let noted = |note: &String| Finding::new(Code::Recording, format!("{NAME}: {note}."));
     let mut findings = Vec::from_iter(measured.notes.iter().map(noted));
-    let live_row =
-        |row: prepare::Row| LiveRow { key: key(row.span), time: row.time, values: row.values };
+    let live_row = |row: prepare::Row| LiveRow {
+        key: key(row.span),
+        time: row.time,
+        cue: row.cue,
+        values: row.values,
+    };
     let decisions = running.push(measured.rows.into_iter().map(live_row), &mut findings)?;
     if let Some(cause) = measured.outline.and_then(|outline| running.other_unit(outline.level)) {
         return Err(Error::OtherUnit(vec![Skipped { id: NAME.into(), cause }]));

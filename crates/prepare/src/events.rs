@@ -13,6 +13,8 @@ use crate::{Error, LabelMap, LabelSource, LabelledSegment, Measured, Segments};
 
 /// The template is the median of at most this many evenly spaced events.
 const TEMPLATE_EVENTS: usize = 500;
+/// An annotation that lasts this many seconds marks a whole trial, and not only its stimulus.
+const LEAST_TRIAL_SECONDS: f64 = 1.0;
 const MAX_REACH_SECONDS: f64 = 3600.0;
 
 /// What windows are placed around.
@@ -65,6 +67,13 @@ pub struct Events {
     /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reject_over: Option<f64>,
+    /// A row is the mean of this many repetitions of one cue, as in a speller.
+    #[serde(skip_serializing_if = "is_one")]
+    pub average: usize,
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
 }
 
 impl Default for Events {
@@ -81,6 +90,7 @@ impl Default for Events {
             template: false,
             runs: false,
             reject_over: None,
+            average: 1,
         }
     }
 }
@@ -92,6 +102,8 @@ struct Mark<'a> {
     /// What its window is placed around: for a beat, the R peak.
     aligned: f64,
     class: Option<&'a str>,
+    /// The text of its annotation, if it is a cue.
+    cue: Option<&'a str>,
 }
 
 impl Events {
@@ -101,6 +113,14 @@ impl Events {
             "runs",
             true,
             "false, unless template = true",
+        )?;
+        let can_average =
+            self.average == 1 || self.average > 1 && self.around == Anchor::Annotations;
+        dsp_core::Error::require(
+            can_average,
+            "average",
+            self.average,
+            "1 or more, and 1 for beats",
         )?;
         let length = self.before + self.after;
         let is_valid = length > 0.0 && self.before.abs().max(self.after.abs()) <= MAX_REACH_SECONDS;
@@ -141,9 +161,12 @@ impl Events {
         measured: &mut Measured,
     ) -> Vec<Annotation> {
         let mut clear = Vec::new();
+        let mut is_outlasted = false;
         let is_cue = |cue: &&Annotation| whole.contains(&cue.onset) && self.is_marked_by(&cue.text);
         for cue in annotations.iter().filter(is_cue) {
             let window = cue.onset - self.before..cue.onset + self.after;
+            is_outlasted |=
+                cue.duration >= LEAST_TRIAL_SECONDS && self.after > cue.duration + 1.0 / rate;
             // Gaps begin and end on samples, and cues need not.
             let from = window.start.max(whole.start) + 0.5 / rate;
             let to = window.end.min(whole.end) - 0.5 / rate;
@@ -154,6 +177,9 @@ impl Events {
             } else {
                 measured.unmeasured.push((window, "its window reaches into a gap".into()));
             }
+        }
+        if is_outlasted {
+            measured.notes.push(format!("some trials end before their window does, {} s after the cue; lower `after` in the recipe", self.after));
         }
         clear
     }
@@ -206,6 +232,7 @@ impl Events {
             Ok(Some(LabelledSegment {
                 span: moment - self.before..moment + self.after,
                 label: mark.class.map(String::from),
+                cue: mark.cue.map(String::from),
                 samples: with_residuals(&window, &templates, &channels)?,
                 event: Some(event),
             }))
@@ -226,7 +253,7 @@ impl Events {
                 Some(ecg) => self.detector.detect(&ecg)?,
                 None => dsp_core::Beats::default(),
             };
-            let unlabelled = |time| Mark { given: time, aligned: time, class: None };
+            let unlabelled = |time| Mark { given: time, aligned: time, class: None, cue: None };
             return Ok((beats.times.into_iter().map(unlabelled).collect(), beats.noise));
         };
         let within = 0.0..samples.seconds()?;
@@ -242,7 +269,13 @@ impl Events {
         for Annotation { onset, text, .. } in annotations {
             let time = onset - start;
             if within.contains(&(time + to_window)) && self.is_marked_by(text) {
-                marks.push(Mark { given: time, aligned: time, class: self.labels.class(text) });
+                let cue = (self.around == Anchor::Annotations).then_some(&**text);
+                marks.push(Mark {
+                    given: time,
+                    aligned: time,
+                    class: self.labels.class(text),
+                    cue,
+                });
             }
         }
         marks.sort_by(|a, b| a.given.total_cmp(&b.given));

@@ -23,6 +23,7 @@
 //! # Ok::<(), prepare::Error>(())
 //! ```
 
+mod averaging;
 mod channel_plan;
 mod clean;
 mod cleaner;

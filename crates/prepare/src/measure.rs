@@ -6,6 +6,7 @@ use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor, halt};
 use learn_core::class_key;
 use rayon::prelude::*;
 
+use crate::averaging::Averager;
 use crate::labelling::{AnnotationRole, any_lasts, check_in_seconds};
 use crate::mending::mended;
 use crate::outline::outline;
@@ -166,6 +167,12 @@ impl Plan {
         if !self.context.is_empty() {
             self.add_context(&mut measured, &extractor.columns(), &parts)?;
         }
+        if let Some(events) = self.cutting.cues() {
+            let mut averager = Averager::new(events.average);
+            measured.rows = averager.push(measured.rows);
+            measured.sort_rows();
+            measured.notes.extend(averager.left_over());
+        }
         if let Some(Windows { labels, keep_wake: Some(keep), .. }) = self.windows() {
             labels.trim_wake(&mut measured, *keep);
         }
@@ -324,6 +331,7 @@ pub(crate) fn measure_one(
     extractor: &dyn SegmentExtractor,
     most_swing: Option<f64>,
 ) -> Result<Row, Error> {
+    let cue = labelled.cue.clone();
     let (segment, label) = labelled.split();
     let span = (segment.span != Segment::WHOLE).then(|| segment.span.clone());
     let time = segment.event.as_ref().map(|event| event.time);
@@ -332,7 +340,7 @@ pub(crate) fn measure_one(
         None => Ok(()),
     };
     match (admitted.and_then(|()| extractor.extract(&segment)), span) {
-        (Ok(values), span) => Ok(Row { span, time, label, values, degraded: Vec::new() }),
+        (Ok(values), span) => Ok(Row { span, time, label, cue, values, degraded: Vec::new() }),
         // A file that cannot be read is not one window's fault.
         (Err(cause), None) | (Err(cause @ dsp_core::Error::Source(_)), _) => Err(cause.into()),
         (Err(cause), Some(span)) => Err(Error::InWindow { span, cause: Box::new(cause.into()) }),

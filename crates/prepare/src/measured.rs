@@ -16,6 +16,8 @@ pub struct Row {
     pub time: Option<f64>,
     /// The class that an annotation gives it.
     pub label: Option<String>,
+    /// The text of the cue that it was cut around, if any.
+    pub cue: Option<String>,
     /// A value for each of the extractor's columns.
     pub values: Vec<f64>,
     /// The values in each degraded version that was [added](Measured::add_degraded), if that
@@ -93,11 +95,15 @@ impl Measured {
 
     /// Adds what another channel of the same recording gives, and keeps the rows in time order.
     pub fn interleave(&mut self, other: Self) {
-        let start = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start);
         self.rows.extend(other.rows);
-        self.rows.sort_by(|a, b| start(a).total_cmp(&start(b)));
+        self.sort_rows();
         self.unmeasured.extend(other.unmeasured);
         self.notes.extend(other.notes);
+    }
+
+    pub(crate) fn sort_rows(&mut self) {
+        let start = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start);
+        self.rows.sort_by(|a, b| start(a).total_cmp(&start(b)));
     }
 
     /// Makes one row of the whole recording: the mean of its parts, weighted by their lengths. Gives
@@ -114,7 +120,14 @@ impl Measured {
                 *mean += weight(row) / total * value;
             }
         }
-        self.rows = vec![Row { span: None, time: None, label: None, values, degraded: Vec::new() }];
+        self.rows = vec![Row {
+            span: None,
+            time: None,
+            label: None,
+            cue: None,
+            values,
+            degraded: Vec::new(),
+        }];
         true
     }
 

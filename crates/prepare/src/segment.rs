@@ -14,6 +14,8 @@ pub struct LabelledSegment {
     pub span: Range<f64>,
     /// The segment's class, if an annotation gives one.
     pub label: Option<String>,
+    /// The text of the cue that it was cut around, if any.
+    pub cue: Option<String>,
     /// The segment's channels.
     pub samples: Multichannel,
     /// The event that it was cut around, if any.
@@ -22,7 +24,7 @@ pub struct LabelledSegment {
 
 impl LabelledSegment {
     pub(crate) fn unlabelled(span: Range<f64>, samples: Multichannel) -> Self {
-        Self { span, label: None, samples, event: None }
+        Self { span, label: None, cue: None, samples, event: None }
     }
 
     /// The segment, and its class.

@@ -9,6 +9,7 @@ use report::{Document, Table};
 
 use crate::Advise;
 use crate::gains::gain_tables;
+use crate::waves::add_mean_waves;
 
 /// What is shown of an evaluation.
 #[derive(Debug, Clone)]
@@ -40,6 +41,7 @@ impl EvaluationPage<'_> {
     pub fn report(&self, seed: u64) -> Result<Document, Error> {
         self.document(|document, best| {
             add_figures(document, &best.run.assessment.evaluation);
+            add_mean_waves(document, &best.dataset);
             add_worst_errors(document, &best.run.assessment.evaluation, &best.dataset.table);
             let projection =
                 pipeline::explore::projection(&best.dataset, &self.recipes[best.position], seed)?;

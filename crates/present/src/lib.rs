@@ -28,6 +28,7 @@ mod prediction_files;
 pub mod predictions;
 mod remedy;
 mod result_list;
+mod waves;
 
 pub use clips::{check_clip_folder, save_clips};
 pub use clusters::{add_cluster_figures, write_clusters};

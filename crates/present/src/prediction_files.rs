@@ -163,8 +163,10 @@ fn write_csv(
 ) -> Result<(), Error> {
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
     let needed = Needed::by(decisions);
+    let has_cues = decisions.rows.iter().any(|row| row.cue.is_some());
     let are_explained = decisions.rows.iter().any(|row| row.explanation.is_some());
-    let optional = [needed.lacking, has_times, needed.speaker, needed.mark, are_explained];
+    let optional =
+        [needed.lacking, has_times, needed.speaker, needed.mark, has_cues, are_explained];
     let cells = |row: &Decision| {
         let mut cells =
             needed.first_cells(decisions.label(row).unwrap_or(""), row, |p| format!("{p:?}"));
@@ -173,6 +175,7 @@ fn write_csv(
             cells.extend(times(&annotation(decisions, row, seconds)));
         }
         cells.extend(needed.last_cells(row));
+        cells.extend(has_cues.then(|| row.cue.clone().unwrap_or_default()));
         if are_explained {
             cells.push(row.explanation.as_deref().map(in_brief).unwrap_or_default());
         }

@@ -7,7 +7,7 @@ use crate::settings::{self, Position};
 use crate::{Error, Problem, Recipe};
 
 /// The built-in recipes' names and TOML texts.
-pub const BUILT_IN: [(&str, &str); 15] = [
+pub const BUILT_IN: [(&str, &str); 16] = [
     ("paper-voiced", include_str!("../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../recipes/paper-entire.toml")),
     ("speech", include_str!("../recipes/speech.toml")),
@@ -22,6 +22,7 @@ pub const BUILT_IN: [(&str, &str); 15] = [
     ("rhythm", include_str!("../recipes/rhythm.toml")),
     ("emg", include_str!("../recipes/emg.toml")),
     ("imagery", include_str!("../recipes/imagery.toml")),
+    ("erp", include_str!("../recipes/erp.toml")),
     ("wrist", include_str!("../recipes/wrist.toml")),
 ];
 

@@ -12,7 +12,7 @@ pub struct Passage(Vec<Array1<f64>>);
 
 impl Passage {
     /// Takes `row` through `steps`. If `from_covariances` is given, it stands for what a step that
-    /// [takes covariances](FittedStep::takes_covariances) gives, since a row of medians is no such matrix.
+    /// [works on covariances](FittedStep::works_on_covariances) gives.
     pub fn of(
         steps: &[FittedStep],
         row: ArrayView1<'_, f64>,
@@ -21,7 +21,7 @@ impl Passage {
         let mut stages = vec![row.to_owned()];
         for (position, step) in steps.iter().enumerate() {
             stages.push(match from_covariances {
-                Some(given) if step.takes_covariances() => given.to_owned(),
+                Some(given) if step.works_on_covariances() => given.to_owned(),
                 _ => step
                     .transform(stages[position].view().insert_axis(Axis(0)))?
                     .remove_axis(Axis(0)),
@@ -68,6 +68,14 @@ impl Passage {
                 FittedStep::Csp(filters) => {
                     passed_on() + filters.effects_of_variances(input, effects.view())
                 }
+                FittedStep::Xdawn(filters) => {
+                    let rows = [input, reference.0[position].view()];
+                    filters.effects_of_points(
+                        rows,
+                        &effects,
+                        &slopes(change(position + 1), &effects),
+                    )
+                }
                 _ => passed_on(),
             };
         }
@@ -76,9 +84,9 @@ impl Passage {
 }
 
 impl FittedStep {
-    /// Whether it reads its columns as a covariance matrix.
-    pub fn takes_covariances(&self) -> bool {
-        matches!(self, Self::Tangent(_) | Self::Csp(_))
+    /// Whether it works on covariances. A row of medians is no such matrix, and a median wave has too little variance.
+    pub fn works_on_covariances(&self) -> bool {
+        matches!(self, Self::Tangent(_) | Self::Csp(_) | Self::Xdawn(_))
     }
 }
 

@@ -31,8 +31,11 @@ mod per_subject;
 mod scale;
 mod select;
 mod tracing;
+mod waves;
 
-pub use covariance::{Csp, Recentring, SpatialFilters, Tangent, TangentSpace};
+pub use covariance::{
+    Csp, EvokedFilters, Recentring, SpatialFilters, Tangent, TangentSpace, Xdawn,
+};
 pub use effects::Passage;
 pub use ica::{Ica, Unmixing};
 pub use impute::{Impute, Medians};
@@ -48,6 +51,7 @@ pub use select::{Anova, Columns, Mrmr, MutualInformation, Selection, Variance};
 use serde::{Deserialize, Serialize};
 use tracing::Trace;
 pub use tracing::{ColumnValue, Traced, trace};
+pub use waves::Waves;
 
 macro_rules! register {
     ($($name:literal: $variant:ident => $fitted:ty,)*) => {
@@ -132,6 +136,7 @@ register! {
     "ica": Ica => Unmixing,
     "tangent": Tangent => TangentSpace,
     "csp": Csp => SpatialFilters,
+    "xdawn": Xdawn => EvokedFilters,
     "columns": Columns => Selection,
     "variance": Variance => Selection,
     "anova": Anova => Selection,
@@ -142,7 +147,14 @@ register! {
 impl Step {
     /// Whether fitting it depends on the rows' classes.
     pub fn uses_labels(&self) -> bool {
-        matches!(self, Self::Anova(_) | Self::MutualInformation(_) | Self::Mrmr(_) | Self::Csp(_))
+        matches!(
+            self,
+            Self::Anova(_)
+                | Self::MutualInformation(_)
+                | Self::Mrmr(_)
+                | Self::Csp(_)
+                | Self::Xdawn(_)
+        )
     }
 
     /// Whether it reads its columns as covariance matrices.

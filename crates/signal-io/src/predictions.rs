@@ -13,7 +13,14 @@ use crate::{Bytes, TEXT_GRID_START, start_of_text, wfdb};
 pub const PREDICTIONS_CSV: Layout = Layout {
     first: &["id", "label"],
     last: &["unfamiliar"],
-    optional: &[&["lacking"], &["onset", "duration"], &["speaker"], &["mark"], &["explanation"]],
+    optional: &[
+        &["lacking"],
+        &["onset", "duration"],
+        &["speaker"],
+        &["mark"],
+        &["cue"],
+        &["explanation"],
+    ],
 };
 
 /// Predictions as BIDS events.

@@ -144,6 +144,7 @@ fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
         offset: recording.offset,
         episodes: recording.episodes,
         event_times: Vec::new(),
+        cues: Vec::new(),
         talk: None,
         other_modalities: restored(recording.other_modalities),
     };

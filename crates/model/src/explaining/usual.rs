@@ -49,7 +49,7 @@ fn row_of(rows: ArrayView2<'_, f64>, class: usize) -> Result<ArrayView1<'_, f64>
 
 impl Usual {
     pub(crate) fn of(training: &Training, steps: &[FittedStep]) -> Result<Self, Error> {
-        let last = steps.iter().position(FittedStep::takes_covariances);
+        let last = steps.iter().position(FittedStep::works_on_covariances);
         let through = |last: usize| medians_by_class(training, &steps[..=last].to_vec());
         Ok(Self {
             medians: medians_by_class(training, &Vec::new())?,

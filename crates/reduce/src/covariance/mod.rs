@@ -1,16 +1,18 @@
-//! Steps for rows that each hold covariance matrices.
+//! Steps that work on covariance matrices.
 
 mod csp;
 mod layout;
 mod positive;
 mod recentring;
 mod tangent;
+mod xdawn;
 
 pub use csp::{Csp, SpatialFilters};
 use learn_core::Error;
 pub use recentring::Recentring;
 pub(crate) use recentring::whiten_matrices;
 pub use tangent::{Tangent, TangentSpace};
+pub use xdawn::{EvokedFilters, Xdawn};
 
 const DEFAULT_SHRINKAGE: f64 = 0.01;
 
