@@ -252,7 +252,12 @@ fn epochs_of(entry: &Entry, default_rate: Option<f64>) -> Vec<Entry> {
         let onset = epoch.onset.filter(|_| are_timed);
         let label = epoch.label.or(entry.label.clone());
         let subject = entry.subject.clone().or(epoch.subject);
-        Entry { label, subject, ..entry.clone() }.with_epoch(epoch.span, onset, Arc::clone(&file))
+        Entry { label, subject, ..entry.clone() }.with_epoch(
+            epoch.span,
+            onset,
+            epoch.cue,
+            Arc::clone(&file),
+        )
     };
     epochs.into_iter().map(of_epoch).collect()
 }

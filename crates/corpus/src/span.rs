@@ -20,6 +20,8 @@ pub struct Span {
     pub stored: Range<f64>,
     /// Whether it is one of an array's epochs, whose times say only where it stands among them.
     pub is_epoch: bool,
+    /// The seconds from its start to its cue, if it is one of an array's epochs, timed or not.
+    pub cue: Option<f64>,
     pub(crate) file: Arc<SharedFile>,
 }
 
@@ -41,7 +43,14 @@ impl Entry {
         let file_id = self.id.clone();
         self.id = RowKey { span: Some(seconds.clone()), ..RowKey::new(&file_id) }.id();
         Self {
-            span: Some(Span { file_id, stored: seconds.clone(), seconds, is_epoch: false, file }),
+            span: Some(Span {
+                file_id,
+                stored: seconds.clone(),
+                seconds,
+                is_epoch: false,
+                cue: None,
+                file,
+            }),
             ..self
         }
     }
@@ -52,13 +61,19 @@ impl Entry {
         self,
         stored: Range<f64>,
         onset: Option<f64>,
+        cue: f64,
         file: Arc<SharedFile>,
     ) -> Self {
         let seconds =
             onset.map_or(stored.clone(), |onset| onset..onset + stored.end - stored.start);
         let entry = self.with_span(seconds, file);
         Self {
-            span: entry.span.map(|span| Span { stored, is_epoch: onset.is_none(), ..span }),
+            span: entry.span.map(|span| Span {
+                stored,
+                is_epoch: onset.is_none(),
+                cue: Some(cue),
+                ..span
+            }),
             ..entry
         }
     }

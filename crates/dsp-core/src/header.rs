@@ -53,6 +53,8 @@ pub struct Epoch {
     pub span: std::ops::Range<f64>,
     /// When it began in the recording that it was cut from, if that is known.
     pub onset: Option<f64>,
+    /// The seconds from its start to its cue. They are 0 unless the file says otherwise.
+    pub cue: f64,
     /// Its class, if the file says.
     pub label: Option<String>,
     /// Who was recorded, if the file says.

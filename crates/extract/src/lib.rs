@@ -34,6 +34,7 @@ mod shard;
 mod stand_ins;
 mod suitability;
 mod talking;
+mod trial;
 
 pub use batch::rows_of_all;
 pub use channels::unpacker_for;

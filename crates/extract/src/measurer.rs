@@ -18,6 +18,7 @@ use crate::following::Marks;
 use crate::selection::Selection;
 use crate::stand_ins::{choices_in, is_dead, note_of_stand_in};
 use crate::talking::{Listener, OneRow, measure_utterances};
+use crate::trial::Trial;
 use crate::{Dataset, Error, Fault, Options};
 
 /// A [`ModalityPlan`] that is checked and ready to run.
@@ -298,6 +299,15 @@ impl Measurer {
                     Ok(Plan { cutting, ..plan.clone() }
                         .measure(&recorded, &extractor, &handling)?)
                 })?
+            }
+            _ if let (Some(events), None) = (plan.cutting.cues(), &followed)
+                && let Some(cue) = entry.cue_of_trial(&recording)? =>
+            {
+                Trial { recorded, cue }.measure(
+                    (plan, events, &self.settings.features),
+                    &extractor,
+                    &handling,
+                )?
             }
             _ => plan.measure(&recorded, &extractor, &handling)?,
         };

@@ -31,6 +31,8 @@ struct Facts {
     labels: Vec<Option<String>>,
     /// When each epoch began, if that is known.
     onsets: Vec<f64>,
+    /// The seconds from an epoch's start to its cue.
+    cue: f64,
     subject: Option<String>,
     session: Option<String>,
     /// What an MNE object calls its subject.
@@ -40,7 +42,17 @@ struct Facts {
 impl Facts {
     fn with(self, channels: Vec<(String, Vec<f64>)>) -> Decoded {
         let Self {
-            rate, units, types, start, annotations, labels, onsets, subject, his_id, ..
+            rate,
+            units,
+            types,
+            start,
+            annotations,
+            labels,
+            onsets,
+            cue,
+            subject,
+            his_id,
+            ..
         } = self;
         let subject = subject.or(his_id);
         let length = channels.first().map_or(0, |(_, samples)| samples.len()) / labels.len().max(1);
@@ -48,6 +60,7 @@ impl Facts {
         let epoch = |(index, label)| Epoch {
             span: time(index)..time(index + 1),
             onset: onsets.get(index).copied(),
+            cue,
             label,
             subject: subject.clone(),
         };

@@ -37,6 +37,7 @@ def signal_of(x: Any) -> tuple[list[tuple[str, Floats]], dict[str, Any]]:  # noq
         names = {code: name for name, code in x.event_id.items()}
         facts["labels"] = [names[code] for code in x.events[:, 2]]
         facts["onsets"] = onsets_of(x, epochs)
+        facts["cue"] = -float(x.tmin)
     elif hasattr(x, "first_time"):
         samples = x.get_data(picks=every_channel, verbose="error")
         facts["annotations"] = [

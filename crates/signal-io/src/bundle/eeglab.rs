@@ -192,6 +192,7 @@ fn epochs(
     let unlabelled = |index: usize| Epoch {
         span: index as f64 * seconds..(index + 1) as f64 * seconds,
         onset: None,
+        cue: lead,
         label: None,
         subject: None,
     };

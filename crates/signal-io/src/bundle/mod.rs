@@ -331,13 +331,33 @@ impl<'a> Bundle<'a> {
         Ok(Decoded {
             channels: (0..width).map(channel).collect(),
             rate,
-            epochs: self.describe_epochs(count, length as f64 / rate),
+            epochs: self.describe_epochs(
+                count,
+                length as f64 / rate,
+                self.seconds_to_cue(length, rate),
+            ),
             notes,
             ..Decoded::default()
         })
     }
 
-    fn describe_epochs(&self, count: usize, seconds: f64) -> Vec<Epoch> {
+    /// The seconds from an epoch's start to its time 0, by the times of its samples or by `tmin`.
+    fn seconds_to_cue(&self, length: usize, rate: f64) -> f64 {
+        let numbers = |names, length| {
+            self.list(names, length)
+                .and_then(Variable::numbers)
+                .map(|array| Vec::from_iter(array.all().take(2)))
+        };
+        let seconds = match (numbers(TIME, length).as_deref(), numbers("tmin", 1).as_deref()) {
+            // The times may be in any unit.
+            (Some(&[first, second]), _) => -first / (second - first) / rate,
+            (_, Some(&[first])) => -first,
+            _ => 0.0,
+        };
+        if seconds.is_finite() { seconds } else { 0.0 }
+    }
+
+    fn describe_epochs(&self, count: usize, seconds: f64, cue: f64) -> Vec<Epoch> {
         let column = |names: &str| -> Vec<String> {
             let listed = self.list(names, count).or(self.list(names, 1));
             listed.map_or(Vec::new(), |list| list.names().collect())
@@ -355,6 +375,7 @@ impl<'a> Bundle<'a> {
             label: pick(&labels, index),
             subject: pick(&subjects, index),
             onset: None,
+            cue,
         };
         (0..count).map(epoch).collect()
     }
