@@ -1,4 +1,4 @@
-//! Time, frequency, wavelet and speech features of one channel; the [`Balance`], [`Covariance`] and
+//! Time, frequency, wavelet and speech features of one channel; the [`Balance`], [`Covariance`], [`Ssvep`] and
 //! [`Coherence`] of several;
 //! and the [`Rhythm`] and [`Likeness`] of events such as heartbeats.
 //!
@@ -40,6 +40,7 @@ mod shape;
 mod sleep;
 mod spectral;
 mod speech;
+mod ssvep;
 mod tachogram;
 mod time;
 mod usual_beat;
@@ -63,6 +64,7 @@ pub use shape::ShapeSettings;
 pub use sleep::{Sleep, SleepSettings};
 pub use spectral::{Measure, Spectral, SpectralSettings};
 pub use speech::{Contours, Speech, SpeechSettings, Voice, VoiceFrame, VoiceSettings};
+pub use ssvep::{Ssvep, SsvepSettings};
 pub use tachogram::Interpolation;
 pub use time::{Time, TimeSettings};
 pub use usual_beat::{UsualBeat, UsualBeatSettings};

@@ -54,7 +54,8 @@ impl Segmenting {
         self.lists_classes() && self.labels().class(text).is_some()
     }
 
-    fn labels(&self) -> &LabelMap {
+    /// Which annotations are which class.
+    pub fn labels(&self) -> &LabelMap {
         match self {
             Self::Windows(windows) => &windows.labels,
             Self::Events(events) => &events.labels,

@@ -253,6 +253,13 @@ impl ModalityPlan {
     }
 
     fn could_come_from(&self, branch: &Recipe) -> bool {
+        let mut features = resolved_features(branch, &self.plan);
+        for (asked, measured) in features.iter_mut().zip(&self.features) {
+            if let (Some(open), FeatureSet::Ssvep(settings)) = (asked.open_frequencies(), measured)
+            {
+                open.clone_from(&settings.frequencies);
+            }
+        }
         let wherever_placed =
             |cutting: &Cutting| cutting.segments().cloned().map(Segmenting::wherever_placed);
         self.plan.channels.could_answer(&branch.signal)
@@ -260,7 +267,7 @@ impl ModalityPlan {
             && self.plan.context == branch.context
             && wherever_placed(&self.plan.cutting)
                 == wherever_placed(&cutting_for(branch.segments.clone(), &branch.features))
-            && self.features == resolved_features(branch, &self.plan)
+            && self.features == features
     }
 }
 

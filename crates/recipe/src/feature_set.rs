@@ -2,7 +2,7 @@ use dsp_core::{ChannelInfo, Error, Extractor, Extractors};
 use features_classic::{
     BalanceSettings, CoherenceSettings, ComplexitySettings, ContourSettings, CovarianceSettings,
     EdaSettings, EmgSettings, HeartRhythmSettings, HrvSettings, IntervalsSettings, RunsSettings,
-    SamplesSettings, ShapeSettings, SleepSettings, SpectralSettings, SpeechSettings,
+    SamplesSettings, ShapeSettings, SleepSettings, SpectralSettings, SpeechSettings, SsvepSettings,
     TemplateSettings, TimeSettings, UsualBeatSettings, VoiceSettings, WaveletSettings,
 };
 use features_hos::{
@@ -94,8 +94,18 @@ impl FeatureSet {
     }
 
     /// Whether it needs segments that are cut around events.
-    pub(crate) fn needs_events(&self) -> bool {
+    pub fn needs_events(&self) -> bool {
         matches!(self, Self::Intervals(_) | Self::Template(_) | Self::Runs(_) | Self::UsualBeat(_))
+    }
+
+    /// Its list of frequencies, if it leaves those to the names of the classes.
+    pub fn open_frequencies(&mut self) -> Option<&mut Vec<f64>> {
+        match self {
+            Self::Ssvep(settings) if settings.frequencies.is_empty() => {
+                Some(&mut settings.frequencies)
+            }
+            _ => None,
+        }
     }
 
     /// A copy of the set in which any frame length that follows the rate is written out, for
@@ -145,6 +155,7 @@ register! {
         "covariance": Covariance(CovarianceSettings),
         "coherence": Coherence(CoherenceSettings),
         "coupling": Coupling(CouplingSettings),
+        "ssvep": Ssvep(SsvepSettings),
     }
     whole segment {
         "balance": Balance(BalanceSettings),

@@ -7,7 +7,7 @@ use crate::settings::{self, Position};
 use crate::{Error, Problem, Recipe};
 
 /// The built-in recipes' names and TOML texts.
-pub const BUILT_IN: [(&str, &str); 16] = [
+pub const BUILT_IN: [(&str, &str); 17] = [
     ("paper-voiced", include_str!("../recipes/paper-voiced.toml")),
     ("paper-entire", include_str!("../recipes/paper-entire.toml")),
     ("speech", include_str!("../recipes/speech.toml")),
@@ -23,6 +23,7 @@ pub const BUILT_IN: [(&str, &str); 16] = [
     ("emg", include_str!("../recipes/emg.toml")),
     ("imagery", include_str!("../recipes/imagery.toml")),
     ("erp", include_str!("../recipes/erp.toml")),
+    ("ssvep", include_str!("../recipes/ssvep.toml")),
     ("wrist", include_str!("../recipes/wrist.toml")),
 ];
 

@@ -1,5 +1,6 @@
 //! Whatever the user names, on its way to a [`Dataset`].
 
+mod frequencies;
 mod listening;
 mod open;
 mod plan;

@@ -1,7 +1,7 @@
 //! Settling a recipe's channels and rates from the recordings' headers.
 
 use dsp_core::Header;
-use recipe::{Extraction, ModalityPlan, Problem, Recipe};
+use recipe::{Extraction, FeatureSet, ModalityPlan, Problem, Recipe};
 
 use super::Input;
 use crate::measurer::recordings_of;
@@ -37,7 +37,11 @@ impl Input {
             let files = Vec::from_iter(files.iter().map(|(id, header)| (&**id, header)));
             let request = first.options.applied_to(&branch.signal);
             let plan = ModalityPlan::resolve(&name, &branch, &request, &files, &mut findings);
-            plans.push(plan.map_err(|cause| in_modality(cause.into()))?);
+            let mut plan = plan.map_err(|cause| in_modality(cause.into()))?;
+            for open in plan.features.iter_mut().filter_map(FeatureSet::open_frequencies) {
+                *open = Self::frequencies_in(inputs, &name, &branch, &mut findings);
+            }
+            plans.push(plan);
         }
         Featuriser::new(recipe, plans, findings).map(Some)
     }
