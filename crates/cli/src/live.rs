@@ -37,6 +37,9 @@ pub(crate) fn run(predictor: &Predictor<'_>, raw: Option<RawPcm>, common: &Commo
         match arrival {
             Some(Arrival::Frames(frames)) => screen.show(&stream.push(&frames)?)?,
             Some(Arrival::Gap(seconds)) => screen.show(&stream.skip(seconds)?)?,
+            Some(Arrival::Cue { text, ahead }) => {
+                screen.show(&stream.cue(stream.seconds() + ahead, &text)?)?
+            }
             None => break,
         }
     }
@@ -116,12 +119,13 @@ fn line(decisions: &Decisions, row: &Decision) -> String {
     let width = decisions.classes.iter().map(|class| class.chars().count()).max().unwrap_or(0);
     let class = printable(shown_label(decisions, row));
     let doubt = if row.unfamiliar { "  unfamiliar" } else { "" };
+    let cue = row.cue.as_ref().map_or(String::new(), |cue| printable(&format!("  after {cue}")));
     let why = row
         .explanation
         .as_ref()
         .map_or(String::new(), |why| printable(&format!("  {}", in_brief(why))));
     format!(
-        "{time:9.2} s  {class:width$}  {:>6}{doubt}{why}",
+        "{time:9.2} s  {class:width$}  {:>6}{cue}{doubt}{why}",
         percent(row.probabilities[row.class])
     )
 }

@@ -3,7 +3,7 @@
 use corpus::ChannelName;
 use dsp_core::{ChannelRole, Header};
 use prepare::ChannelPlan;
-use signal_io::{Channels, Recording, Unpacker};
+use signal_io::{Channels, LiveTriggers, Recording, Unpacker};
 
 use crate::{Fault, Purpose, StreamChannels};
 
@@ -57,6 +57,19 @@ fn picks_some_of(plan: &ChannelPlan, header: &Header) -> bool {
         positions.push(position);
     }
     !positions.into_iter().eq(0..plan.channels.len())
+}
+
+/// What finds the cues in a stream's trigger channels. One that was `chosen` under a trigger's name is one too.
+pub fn triggers_for(header: &Header, chosen: &[ChannelName]) -> LiveTriggers {
+    let mut channels = header.channels.clone();
+    for name in
+        chosen.iter().filter(|name| ChannelRole::of_name(&name.ours) == ChannelRole::Trigger)
+    {
+        if let Some(position) = header.find(name.theirs.as_ref().unwrap_or(&name.ours)) {
+            channels[position].role = ChannelRole::Trigger;
+        }
+    }
+    LiveTriggers::new(&channels)
 }
 
 /// Makes the unpacker that takes the channels of `plan` out of a stream's frames. If the stream

@@ -37,7 +37,7 @@ mod talking;
 mod trial;
 
 pub use batch::rows_of_all;
-pub use channels::unpacker_for;
+pub use channels::{triggers_for, unpacker_for};
 pub use cleaning::Cleaned;
 pub use clips::for_each_clip;
 pub use corpora::{Corpora, Rosters};
@@ -48,6 +48,7 @@ pub use error::{BadFile, Error, Fault, ShardProblem};
 pub use featuriser::Featuriser;
 pub use input::{Contents, Input};
 pub use options::{Options, Purpose};
+pub use signal_io::LiveTriggers;
 pub use stand_ins::StreamChannels;
 pub use talking::{
     Clipping, NamedFile, Speakers, calm_speech, hear_all, heard_in_order, ids_in_order,

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use dsp_core::{ChannelInfo, Header};
-use extract::{Fault, Featuriser, Options, StreamChannels};
+use extract::{Fault, Featuriser, LiveTriggers, Options, StreamChannels};
 use learn_core::{Code, Finding, RowKey, Skipped};
 use model::{LiveRow, Running};
 use prepare::{Delay, Live, Measured, Plan};
+use recipe::FeatureSet;
 use reduce::Normalise;
 
 use crate::error::Error;
@@ -35,6 +36,7 @@ const NAME: &str = "stream";
 #[derive(Debug)]
 pub struct Stream {
     unpacker: StreamChannels,
+    triggers: LiveTriggers,
     live: Live,
     running: Running,
     delay: Delay,
@@ -91,7 +93,13 @@ impl Predictor<'_> {
         )?
         .abstaining(self.request.abstain)
         .explaining(self.request.explain.then(|| self.model.channel_names()));
-        Ok(Stream { unpacker, live, running, delay })
+        Ok(Stream {
+            triggers: extract::triggers_for(header, &options.channels),
+            unpacker,
+            live,
+            running,
+            delay,
+        })
     }
 
     fn delay_at(&self, plan: &Plan, rate: f64) -> Result<Delay, Error> {
@@ -109,6 +117,10 @@ impl Predictor<'_> {
         };
         if self.model.recipe.normalise == Normalise::PerSpeaker {
             return refusal("`normalise = \"per-speaker\"`", "all of a speaker's recordings");
+        }
+        if only.plan.cutting.cues().is_some() && only.features.iter().any(FeatureSet::needs_events)
+        {
+            return refusal("a set that compares cues", "all the cues of a recording");
         }
         let cutting = match self.request.cutting_for(self.model)? {
             Some(asked) => Some(asked.cutting),
@@ -130,6 +142,9 @@ impl Stream {
         let frames = Vec::from_iter(frames.iter().map(|&sample| sample.into()));
         let mut notes = Vec::new();
         let block = self.unpacker.unpack(&frames, &mut notes).map_err(in_stream)?;
+        for cue in self.triggers.follow(&frames) {
+            self.live.cue(cue.onset, &cue.text).map_err(in_stream)?;
+        }
         let mut measured = self.live.push(block).map_err(in_stream)?;
         measured.notes.append(&mut notes);
         decide(&mut self.running, measured)
@@ -137,7 +152,20 @@ impl Stream {
 
     /// Passes over `seconds` for which no samples came, as when a device drops a buffer.
     pub fn skip(&mut self, seconds: f64) -> Result<Predicted, Error> {
-        decide(&mut self.running, self.live.skip(seconds).map_err(in_stream)?)
+        let measured = self.live.skip(seconds).map_err(in_stream)?;
+        self.triggers.skip(seconds);
+        decide(&mut self.running, measured)
+    }
+
+    /// The time of the next frame, in seconds from the first.
+    pub fn seconds(&self) -> f64 {
+        self.triggers.seconds()
+    }
+
+    /// Takes a cue at this many [`seconds`](Self::seconds), up to ten ago or yet to come, and gives what is new.
+    pub fn cue(&mut self, seconds: f64, text: &str) -> Result<Predicted, Error> {
+        self.live.cue(seconds, text).map_err(in_stream)?;
+        self.push(&[0.0; 0])
     }
 
     /// Gives the decisions that were waiting for more signal.

@@ -137,6 +137,9 @@ pub enum Error {
     /// A sound between two pauses is no utterance.
     #[error("a sound with no pitch, such as a breath or a knock, is not taken for speech")]
     NoPitch,
+    /// Part of the window around a cue was not recorded.
+    #[error("its window reaches into a gap")]
+    IntoGap,
     /// A stretch of an ECG has peaks, and they are no beats.
     #[error(
         "no beat can be told here: this is noise, a loose lead or ventricular fibrillation, so look at the trace"

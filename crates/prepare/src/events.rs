@@ -175,7 +175,7 @@ impl Events {
             if from < to && begun.last().is_some_and(reaches) {
                 clear.push(cue.clone());
             } else {
-                measured.unmeasured.push((window, "its window reaches into a gap".into()));
+                measured.unmeasured.push((window, Error::IntoGap.to_string()));
             }
         }
         if is_outlasted {

@@ -51,6 +51,15 @@ impl Stream {
         self.advance(py, |stream| Ok(stream.as_mut().ok_or(FINISHED)?.skip(seconds)?))
     }
 
+    fn seconds(&self) -> Option<f64> {
+        let stream = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        stream.as_ref().map(pipeline::Stream::seconds)
+    }
+
+    fn cue(&self, py: Python<'_>, seconds: f64, text: &str) -> PyResult<String> {
+        self.advance(py, |stream| Ok(stream.as_mut().ok_or(FINISHED)?.cue(seconds, text)?))
+    }
+
     fn finish(&self, py: Python<'_>) -> PyResult<String> {
         self.advance(py, |stream| Ok(stream.take().ok_or(FINISHED)?.finish()?))
     }

@@ -14,6 +14,13 @@ pub enum Arrival {
     Frames(Vec<f64>),
     /// The time stamps jump by this many seconds more than the samples account for.
     Gap(f64),
+    /// A marker, or the start of a run of one label.
+    Cue {
+        /// Its code or its word.
+        text: String,
+        /// The seconds from the next frame to it. They are 0 unless samples were lost just before it.
+        ahead: f64,
+    },
 }
 
 /// One format, read from a [`Flow`].

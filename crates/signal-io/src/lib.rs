@@ -97,6 +97,7 @@ pub use predictions::{PREDICTED_EVENTS, PREDICTIONS_CSV, holds_predictions};
 pub use recording::Recording;
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};
+pub use triggers::LiveTriggers;
 pub use turns::{ListedTurn, TURN_ENDINGS, read_turns};
 pub use unpacker::Unpacker;
 pub use wall_clock::WallClock;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dsp_core::{Annotation, BlockSource, ChannelInfo};
+use dsp_core::{Annotation, BlockSource, ChannelInfo, ChannelRole};
 
 use crate::Error;
 
@@ -73,11 +73,77 @@ impl Trigger {
         !self.events.is_empty() && !is_constant
     }
 
+    /// The events since this was last called.
+    pub(crate) fn take_events(&mut self) -> Vec<(usize, String)> {
+        std::mem::take(&mut self.events)
+    }
+
     fn add(&mut self, sample: usize, text: String) {
         self.is_unusable |= self.events.len() == MAX_EVENTS;
         if !self.is_unusable {
             self.events.push((sample, text));
         }
+    }
+}
+
+/// Finds the events in a live signal's trigger channels, and keeps its time.
+#[derive(Debug)]
+pub struct LiveTriggers {
+    /// Each trigger channel's position in a frame.
+    lines: Vec<(usize, Trigger)>,
+    width: usize,
+    rate: f64,
+    frames: usize,
+    skipped: f64,
+}
+
+impl LiveTriggers {
+    /// Each frame has a sample for every one of `channels`. Those that are triggers are followed.
+    pub fn new(channels: &[ChannelInfo]) -> Self {
+        let mut positions = Vec::from_iter(
+            (0..channels.len()).filter(|&at| channels[at].role == ChannelRole::Trigger),
+        );
+        let is_composite = |&at: &usize| COMPOSITE.contains(&&*channels[at].name);
+        if positions.iter().any(is_composite) {
+            positions.retain(is_composite);
+        }
+        let lines = positions.into_iter().map(|position| (position, Trigger::default())).collect();
+        let rate = channels.first().map_or(1.0, |first| first.rate);
+        Self { lines, width: channels.len().max(1), rate, frames: 0, skipped: 0.0 }
+    }
+
+    /// The time of the next frame, in seconds from the first.
+    pub fn seconds(&self) -> f64 {
+        self.time_of(self.frames)
+    }
+
+    fn time_of(&self, frame: usize) -> f64 {
+        frame as f64 / self.rate + self.skipped
+    }
+
+    /// Passes over `seconds` for which no frames came.
+    pub fn skip(&mut self, seconds: f64) {
+        self.skipped += seconds;
+    }
+
+    /// The events in these whole `frames`. The text of each is its code.
+    pub fn follow(&mut self, frames: &[f64]) -> Vec<Annotation> {
+        let mut events = Vec::new();
+        for (position, trigger) in &mut self.lines {
+            for (frame, &value) in
+                (self.frames..).zip(frames.iter().skip(*position).step_by(self.width))
+            {
+                trigger.see_code(frame, value);
+            }
+            events.extend(trigger.take_events());
+        }
+        self.frames += frames.len() / self.width;
+        events.sort();
+        events.dedup();
+        events
+            .into_iter()
+            .map(|(frame, text)| Annotation { onset: self.time_of(frame), duration: 0.0, text })
+            .collect()
     }
 }
 

@@ -11,11 +11,12 @@ mod watch;
 
 use std::sync::Arc;
 
-use dsp_core::{ChannelInfo, Multichannel, Resampler, SegmentExtractor};
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Resampler, SegmentExtractor};
 pub use reach::Delay;
 use unbroken::{Method, Unbroken};
 use watch::{Health, Watch};
 
+use crate::averaging::Averager;
 use crate::mending::LiveMending;
 use crate::outline::outline;
 use crate::quality::STUCK_SECONDS;
@@ -45,6 +46,10 @@ pub struct Live {
     lost_since: Option<f64>,
     /// The first samples, until they have been looked at.
     opening: Option<Vec<Vec<f64>>>,
+    /// The cues that no stretch has taken yet.
+    cues: Vec<Annotation>,
+    has_had_cue: bool,
+    averager: Averager,
     /// What has not yet been given.
     measured: Measured,
 }
@@ -102,6 +107,9 @@ impl Plan {
             trusted: 0,
             lost_since: None,
             opening: Some(vec![Vec::new(); channels.len()]),
+            cues: Vec::new(),
+            has_had_cue: false,
+            averager: Averager::new(self.cutting.cues().map_or(1, |events| events.average)),
             measured,
         })
     }
@@ -134,6 +142,45 @@ impl Live {
 
         self.follow(Some(&block))?;
         Ok(self.give())
+    }
+
+    /// Takes a cue at this many `seconds` from the signal's start, past or to come. The first [push](Self::push)
+    /// that finds its window complete measures it. As in a file, a text that is in no class is passed over.
+    pub fn cue(&mut self, seconds: f64, text: &str) -> Result<(), Error> {
+        let Some(events) = self.method.plan.cutting.cues() else { return Ok(()) };
+        dsp_core::Error::require(
+            seconds >= 0.0 && seconds.is_finite(),
+            "a cue's time",
+            seconds,
+            "0 s or more",
+        )?;
+        if !events.is_marked_by(text) {
+            return Ok(());
+        }
+        self.has_had_cue = true;
+        let onset = seconds / self.time_scale;
+        if onset < self.now() - reach::LATEST_CUE {
+            let cause = format!("its cue came over {} s late", reach::LATEST_CUE);
+            self.measured.unmeasured.push((onset - events.before..onset + events.after, cause));
+        } else {
+            self.cues.push(Annotation { onset, duration: 0.0, text: text.into() });
+        }
+        Ok(())
+    }
+
+    /// Lists the cues that will never be measured.
+    fn end_cues(&mut self) {
+        let Some(events) = self.method.plan.cutting.cues() else { return };
+        for cue in self.cues.drain(..) {
+            let window = cue.onset - events.before..cue.onset + events.after;
+            self.measured
+                .unmeasured
+                .push((window, "the signal ended before its window did".into()));
+        }
+        if !self.has_had_cue {
+            let note = "no cue of a known class came, and this model decides only after one; send a column of markers or a trigger channel";
+            self.measured.notes.push(note.into());
+        }
     }
 
     /// Measures what the `block` completes. `None` stands for an end or a break in the signal.
@@ -181,10 +228,16 @@ impl Live {
     pub fn finish(mut self) -> Result<Measured, Error> {
         self.follow(None)?;
         let is_whole = self.stretch.as_ref().is_some_and(|stretch| stretch.length == self.frames);
+        if let Some(stretch) = &mut self.stretch {
+            stretch.schedule.is_last = true;
+        }
         self.end_stretch(0, is_whole)?;
+        self.end_cues();
         self.end_dropout();
         self.look_at_opening()?;
-        Ok(self.give())
+        let mut last = self.give();
+        last.notes.extend(self.averager.left_over());
+        Ok(last)
     }
 
     fn now(&self) -> f64 {
@@ -203,6 +256,7 @@ impl Live {
 
     fn take(&mut self, block: &[Vec<f64>], frames: std::ops::Range<usize>) -> Result<(), Error> {
         let Some(stretch) = &mut self.stretch else { return Ok(()) };
+        self.cues.drain(..).for_each(|cue| stretch.expect(cue));
         stretch.push(block, frames.clone());
         stretch.advance(self.trusted, &self.method, &mut self.measured)?;
 
@@ -231,7 +285,8 @@ impl Live {
         let Some(stretch) = self.stretch.take() else { return Ok(()) };
         self.trusted = 0;
         let length = stretch.length.saturating_sub(spoilt);
-        stretch.finish(length, is_whole, &self.method, &mut self.measured)
+        self.cues.extend(stretch.finish(length, is_whole, &self.method, &mut self.measured)?);
+        Ok(())
     }
 
     /// Begins a dropout that started `earlier` frames ago.
@@ -260,6 +315,7 @@ impl Live {
     /// What has not yet been given, with its times on the signal's own clock.
     fn give(&mut self) -> Measured {
         let mut measured = std::mem::take(&mut self.measured);
+        measured.rows = self.averager.push(measured.rows);
         let spans = measured.rows.iter_mut().filter_map(|row| row.span.as_mut());
         for span in spans.chain(measured.unmeasured.iter_mut().map(|(span, _)| span)) {
             *span = span.start * self.time_scale..span.end * self.time_scale;

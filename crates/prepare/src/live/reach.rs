@@ -3,7 +3,7 @@
 use dsp_core::SoundFinder;
 use serde::Serialize;
 
-use crate::{Anchor, Cleaning, Context, Cutting, Error, Plan, Segmenting, Windows};
+use crate::{Anchor, Cleaning, Context, Cutting, Error, Events, Plan, Segmenting, Windows};
 
 /// A filter looks ahead until the signal's end has faded to this share, or for this many seconds.
 const FADED_AHEAD: f64 = 0.01;
@@ -16,6 +16,10 @@ const RESAMPLING_SAMPLES: [f64; 2] = [32.0, 512.0];
 const RECENT_STEPS: f64 = 100.0;
 /// which are kept between these seconds. Beats get the most.
 const RECENT_SECONDS: [f64; 2] = [30.0, 300.0];
+/// A cue's window is put on whole samples, which moves its edges by less than this many.
+const ROUNDING_SAMPLES: f64 = 2.0;
+/// A cue may be given up to this many seconds after its time.
+pub(super) const LATEST_CUE: f64 = 10.0;
 /// Beats are sought this often, in seconds.
 pub(super) const BEAT_TICK: f64 = 0.5;
 /// A beat is judged once this many seconds have followed it, which nearly always hold the next.
@@ -26,7 +30,7 @@ pub(super) const BEAT_SLACK: f64 = 0.1;
 /// How long a decision waits for more signal.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Delay {
-    /// What each decision is of: `window`, `beat` or `utterance`.
+    /// What each decision is of: `window`, `epoch`, `beat` or `utterance`.
     pub unit: &'static str,
     /// The most seconds of signal that must follow it. A channel that holds one value can add up to a
     /// second, until it moves or proves stuck.
@@ -43,6 +47,8 @@ pub(super) enum Unit {
     /// Windows that are each cleaned alone.
     Clips(Windows),
     Beats,
+    /// A window around each cue.
+    Cues(Events),
     /// The signal is cut into utterances of at most this many seconds.
     Utterances(f64),
 }
@@ -72,6 +78,7 @@ impl Plan {
                 Some(windows.step()),
             ),
             Unit::Beats => ("beat", ahead + BEAT_TICK + BEAT_SLACK + later_rows, None),
+            Unit::Cues(_) => ("epoch", ahead + later_rows, None),
             Unit::Utterances(_) => ("utterance", SoundFinder::DELAY, None),
         };
         Ok(Delay { unit, seconds, step })
@@ -94,14 +101,29 @@ impl Plan {
         }
         let alone = |unit| Ok(Reach { unit, behind: 0.0, ahead: 0.0 });
         match &self.cutting {
-            Cutting::Segments(Segmenting::Windows(windows)) => self.reach_of_windows(windows, rate),
+            Cutting::Segments(Segmenting::Windows(windows)) => {
+                self.reach_of_cleaning(Unit::Windows(windows.clone()), windows.step(), rate)
+            }
             Cutting::Segments(Segmenting::Events(events)) if events.around == Anchor::Beats => {
                 self.check_has_no_ica()?;
                 let behind = RECENT_SECONDS[1].max(events.before);
                 Ok(Reach { unit: Unit::Beats, behind, ahead: BEAT_AHEAD.max(events.after) })
             }
-            Cutting::Segments(_) | Cutting::Spans(_) => {
-                refusal("cutting around annotations", "cues that a stream does not have")
+            Cutting::Segments(Segmenting::Events(events)) => {
+                let reach = self.reach_of_cleaning(
+                    Unit::Cues(events.clone()),
+                    events.before + events.after,
+                    rate,
+                )?;
+                let rounding = ROUNDING_SAMPLES / self.channels.rate;
+                Ok(Reach {
+                    behind: reach.behind.max(rounding),
+                    ahead: reach.ahead.max(rounding),
+                    ..reach
+                })
+            }
+            Cutting::Spans(_) => {
+                refusal("cutting where another modality does", "a recording of that")
             }
             Cutting::Timeline(windows) => alone(Unit::Clips(windows.windows_at(rate))),
             Cutting::Utterances(utterances) => alone(Unit::Utterances(utterances.longest)),
@@ -116,7 +138,8 @@ impl Plan {
         Ok(())
     }
 
-    fn reach_of_windows(&self, windows: &Windows, rate: f64) -> Result<Reach, Error> {
+    /// The reach for segments that come about every `interval` seconds.
+    fn reach_of_cleaning(&self, unit: Unit, interval: f64, rate: f64) -> Result<Reach, Error> {
         self.check_has_no_ica()?;
         let mut channels = self.channels.named_channels();
         let mut ahead = 0.0f64;
@@ -140,11 +163,11 @@ impl Plan {
                     | Cleaning::Bipolar(_)
             );
             if !is_local {
-                behind = behind.max(RECENT_STEPS * windows.step()).max(RECENT_SECONDS[0]);
+                behind = behind.max(RECENT_STEPS * interval).max(RECENT_SECONDS[0]);
             }
             channels = step.channels_after(&channels)?;
         }
-        let unit = Unit::Windows(windows.clone());
+
         Ok(Reach { unit, behind: behind.min(RECENT_SECONDS[1]), ahead: ahead.min(MOST_AHEAD) })
     }
 }

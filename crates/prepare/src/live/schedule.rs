@@ -4,10 +4,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use dsp_core::{Sound, SoundFinder, Windower};
+use dsp_core::{Annotation, Sound, SoundFinder, Windower};
 
-use super::reach::{BEAT_SLACK, BEAT_TICK, Reach, Unit};
-use crate::{Error, Windows};
+use super::reach::{BEAT_SLACK, BEAT_TICK, LATEST_CUE, Reach, Unit};
+use crate::{Error, Events, Windows};
 
 /// What is wanted of an excerpt. Times count from the start of its stretch.
 pub(super) enum Wanted {
@@ -17,6 +17,10 @@ pub(super) enum Wanted {
     Clip(Range<f64>),
     /// The beats within these times.
     Beats(Range<f64>),
+    /// The window around this cue.
+    Cue(Annotation),
+    /// Nothing, since this window of a cue starts before the stretch does.
+    Broken(Range<f64>),
     /// Nothing, since this sound has no pitch.
     Noise(Range<f64>),
 }
@@ -38,6 +42,13 @@ pub(super) struct Schedule {
     has_ended: bool,
     finder: Option<SoundFinder>,
     sounds: VecDeque<Sound>,
+    /// The cues whose windows are not yet complete, in time order.
+    pub(super) cues: VecDeque<Annotation>,
+    /// Whether the stretch starts the signal, and whether it ends it. As in a file, a cue's window may overrun those.
+    pub(super) is_first: bool,
+    pub(super) is_last: bool,
+    /// The samples that could be measured when it was last asked.
+    available: usize,
 }
 
 impl Schedule {
@@ -47,7 +58,19 @@ impl Schedule {
             _ => None,
         };
         let sounds = VecDeque::new();
-        Ok(Self { reach: reach.clone(), rate, period, count: 0, has_ended: false, finder, sounds })
+        Ok(Self {
+            reach: reach.clone(),
+            rate,
+            period,
+            count: 0,
+            has_ended: false,
+            finder,
+            sounds,
+            cues: VecDeque::new(),
+            is_first: false,
+            is_last: false,
+            available: 0,
+        })
     }
 
     /// Takes the first channel's next samples.
@@ -71,7 +94,13 @@ impl Schedule {
 
     /// The next excerpt that lies within the first `available` samples, if there is one.
     pub(super) fn next(&mut self, available: usize) -> Option<Excerpt> {
+        self.available = available;
         let excerpt = match &self.reach.unit {
+            Unit::Cues(events) => {
+                let excerpt = self.around(self.cues.front()?, events)?;
+                self.cues.pop_front();
+                excerpt
+            }
             Unit::Windows(windows) => self.window(windows, available)?,
             Unit::Clips(windows) => {
                 let clip = self.clip(self.span_of(windows));
@@ -97,6 +126,12 @@ impl Schedule {
                 self.start_for(self.span_of(windows).start)
             }
             Unit::Beats => self.start_for(self.beat_times().start),
+            Unit::Cues(events) => {
+                let latest_to_come = self.available as f64 / self.rate - LATEST_CUE;
+                let earliest =
+                    self.cues.front().map_or(latest_to_come, |cue| cue.onset.min(latest_to_come));
+                self.start_for(earliest - events.before)
+            }
             Unit::Utterances(_) => self.finder.as_ref().map_or(0, SoundFinder::first_needed),
         }
     }
@@ -121,6 +156,22 @@ impl Schedule {
         let needed = if self.has_ended { self.samples_up_to(span.end) } else { end };
         let samples = self.start_for(span.start)..end.min(available);
         (needed <= available).then_some(Excerpt { samples, wanted: Wanted::Window(span) })
+    }
+
+    fn around(&self, cue: &Annotation, events: &Events) -> Option<Excerpt> {
+        let span = cue.onset - events.before..cue.onset + events.after;
+        let half_sample = 0.5 / self.rate;
+        if span.start < -half_sample && !self.is_first {
+            return Some(Excerpt { samples: 0..0, wanted: Wanted::Broken(span) });
+        }
+        let end = self.samples_up_to(span.end + self.reach.ahead);
+        let needed = match (self.has_ended, self.is_last) {
+            (false, _) => end,
+            (true, false) => self.samples_up_to(span.end - half_sample),
+            (true, true) => self.samples_up_to(span.start.max(cue.onset)) + 1,
+        };
+        let samples = self.start_for(span.start)..end.min(self.available);
+        (needed <= self.available).then(|| Excerpt { samples, wanted: Wanted::Cue(cue.clone()) })
     }
 
     fn clip(&self, span: Range<f64>) -> Excerpt {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dsp_core::{ChannelInfo, Multichannel, Resampler, SegmentExtractor, Windower};
+use dsp_core::{Annotation, ChannelInfo, Multichannel, Resampler, SegmentExtractor, Windower};
 use rayon::prelude::*;
 
 use super::reach::{Reach, Unit};
@@ -33,7 +33,7 @@ pub(super) struct Unbroken {
     samples: Windower,
     /// The number of its samples so far.
     pub(super) length: usize,
-    schedule: Schedule,
+    pub(super) schedule: Schedule,
     last_beat: f64,
     /// The noise since the last beat. It is named once it has ended.
     noise: Option<Range<f64>>,
@@ -46,16 +46,25 @@ impl Unbroken {
     pub(super) fn new(start: f64, method: &Method) -> Result<Self, Error> {
         let working_rates = method.plan.channels.channels.iter().map(|channel| channel.rate);
         let period = Resampler::period(method.rate, working_rates);
+        let mut schedule = Schedule::new(&method.reach, method.rate, period)?;
+        schedule.is_first = start == 0.0;
         Ok(Self {
             start,
             samples: Windower::new(method.channels.clone()),
             length: 0,
-            schedule: Schedule::new(&method.reach, method.rate, period)?,
+            schedule,
             last_beat: f64::NEG_INFINITY,
             noise: None,
             rows: Vec::new(),
             given: 0,
         })
+    }
+
+    /// Takes a cue, whose time counts from the signal's start.
+    pub(super) fn expect(&mut self, cue: Annotation) {
+        let cue = Annotation { onset: cue.onset - self.start, ..cue };
+        let cues = &mut self.schedule.cues;
+        cues.insert(cues.partition_point(|other| other.onset <= cue.onset), cue);
     }
 
     /// Takes the `frames` of `block`.
@@ -86,14 +95,14 @@ impl Unbroken {
     }
 
     /// Ends after `length` samples. If it `is_whole`, it was all the signal, and like a file is measured
-    /// even if it is shorter than a window.
+    /// even if it is shorter than a window. Gives back the cues whose windows it could not complete.
     pub(super) fn finish(
         mut self,
         length: usize,
         is_whole: bool,
         method: &Method,
         out: &mut Measured,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Annotation>, Error> {
         let seconds = length as f64 / method.rate;
         if let Unit::Windows(windows) | Unit::Clips(windows) = &method.reach.unit
             && is_whole
@@ -108,7 +117,13 @@ impl Unbroken {
         self.schedule.end();
         self.advance(length, method, out)?;
         self.end_noise(out);
-        self.give_rows(true, method, out)
+        self.give_rows(true, method, out)?;
+        Ok(self
+            .schedule
+            .cues
+            .into_iter()
+            .map(|cue| Annotation { onset: cue.onset + self.start, ..cue })
+            .collect())
     }
 
     fn measure(
@@ -129,7 +144,9 @@ impl Unbroken {
         let measured: Vec<_> = batch.into_par_iter().map(rows_of).collect();
         for outcome in measured.into_iter().flatten() {
             match outcome {
-                Ok(row) if row.time.is_some_and(|time| time < self.last_beat + SAME_BEAT) => {}
+                Ok(row)
+                    if row.cue.is_none()
+                        && row.time.is_some_and(|time| time < self.last_beat + SAME_BEAT) => {}
                 Ok(row) => {
                     self.end_noise(out);
                     self.last_beat = row.time.unwrap_or(self.last_beat);
@@ -190,6 +207,17 @@ impl Unbroken {
                     .segments(self.start + offset, &cleaned, None)?
                     .filter(is_wanted)
                     .collect())
+            }
+            (Wanted::Cue(cue), segmenting) => {
+                let Some(segmenting) = segmenting else { return Ok(Vec::new()) };
+                let cleaned = plan
+                    .clean_clip(in_stream(&(offset..offset + samples.seconds()?)), &samples)?
+                    .samples;
+                let cue = [Annotation { onset: self.start + cue.onset, ..cue }];
+                Ok(segmenting.segments(self.start + offset, &cleaned, Some(&cue))?.collect())
+            }
+            (Wanted::Broken(span), _) => {
+                Err(Error::InWindow { span: in_stream(&span), cause: Error::IntoGap.into() })
             }
             (Wanted::Noise(span), _) => {
                 Err(Error::InWindow { span: in_stream(&span), cause: Error::NoPitch.into() })

@@ -55,6 +55,21 @@ class Stream:
         self._undelivered.append(self._native.skip(seconds))
         return self._deliver()
 
+    @property
+    def seconds(self) -> float:
+        """The time of the next frame, in seconds from the first. It is NaN once it has finished."""
+        seconds = self._native.seconds()
+        return float("nan") if seconds is None else seconds
+
+    def cue(self, text: str | int, seconds: float | None = None) -> Decisions:
+        """Mark a cue at the next frame, or at `seconds` from the first, up to ten seconds ago.
+
+        Its decision comes from the first call that finds its epoch complete, which may be this one.
+        """
+        time = self.seconds if seconds is None else seconds
+        self._undelivered.append(self._native.cue(time, str(text)))
+        return self._deliver()
+
     def finish(self) -> Decisions:
         """End the stream, and return the decisions that were waiting for more signal."""
         self._undelivered.append(self._native.finish())

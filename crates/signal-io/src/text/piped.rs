@@ -62,6 +62,9 @@ pub(crate) fn piped(
         placed: PlacedRows::new(&layout, header.channels.len()),
         has_garbled_stamp: false,
         arrived: VecDeque::new(),
+        cues: VecDeque::new(),
+        placed_rows: 0,
+        rate: layout.rate,
         has_ended: false,
     };
     text.parse(Some(all), notes)?;
@@ -119,6 +122,10 @@ struct PipedText {
     rows: Rows,
     placed: PlacedRows,
     arrived: VecDeque<Arrival>,
+    /// The cues of the rows that are not yet placed.
+    cues: VecDeque<(usize, String)>,
+    placed_rows: usize,
+    rate: f64,
     has_garbled_row: bool,
     has_garbled_stamp: bool,
     has_ended: bool,
@@ -127,21 +134,27 @@ struct PipedText {
 impl PipedText {
     /// Parses a block of lines. `None` means that the input has ended.
     fn parse(&mut self, block: Option<LineBlock>, notes: &mut Vec<String>) -> Result<(), Error> {
+        let first_new = self.rows.count;
         let mut values = Vec::new();
         match &block {
             Some(block) => self.rows.push(block, &mut values)?,
             None => self.rows.finish(&mut values)?,
         }
         self.has_ended = block.is_none();
-        // No label or marker is used, and they would fill the memory.
-        self.rows.labels.clear();
-        self.rows.triggers.clear();
+        self.cues.extend(self.rows.take_cues(first_new));
         let mut frames = Vec::new();
         self.placed.push(&values, self.has_ended, &mut frames, |placing, earlier| {
             if let Some(Break::Gap(seconds)) = placing.before {
                 self.arrived
                     .extend([Arrival::Frames(std::mem::take(earlier)), Arrival::Gap(seconds)]);
             }
+            let lost = if let Some(Break::Lost(samples)) = placing.before { samples } else { 0 };
+            while let Some((_, text)) = self.cues.pop_front_if(|(row, _)| *row <= self.placed_rows)
+            {
+                let cue = Arrival::Cue { text, ahead: lost as f64 / self.rate };
+                self.arrived.extend([Arrival::Frames(std::mem::take(earlier)), cue]);
+            }
+            self.placed_rows += 1;
             if placing.is_garbled && !self.has_garbled_stamp {
                 self.has_garbled_stamp = true;
                 notes.push("each row with a garbled time stamp counts as missing".into());

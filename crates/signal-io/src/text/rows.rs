@@ -104,6 +104,22 @@ impl Rows {
         Ok(())
     }
 
+    /// The rows of the markers since this was last called, each with its text, in order. Where there is no column
+    /// of markers, they are the rows from `first_new` on that start a run of one label.
+    pub(super) fn take_cues(&mut self, first_new: usize) -> Vec<(usize, String)> {
+        let mut cues = Vec::from_iter(self.triggers.iter_mut().flat_map(Trigger::take_events));
+        if self.triggers.is_empty() {
+            let new =
+                self.labels.iter().filter(|(run, text)| run.start >= first_new && !text.is_empty());
+            cues.extend(new.map(|(run, text)| (run.start, text.clone())));
+        }
+        // Only the latest run can go on, and the others would fill the memory.
+        self.labels.drain(..self.labels.len().saturating_sub(1));
+        cues.sort();
+        cues.dedup();
+        cues
+    }
+
     /// Notes on the rows that were left out.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
@@ -142,6 +158,7 @@ impl Rows {
         let Err(fault) = self.add_row(cells, line, out) else { return Ok(()) };
         let Some(faults) = &mut self.forgiven else { return Err(fault) };
         faults.push(fault);
+        self.count += 1;
         out.truncate(start);
         out.resize(start + self.columns.len(), f64::NAN);
         Ok(())
