@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use evaluate::Cv;
 use learn_core::{Categories, Code, FeatureTable, Finding, Provenance, Skipped};
 use recipe::Extraction;
 use store::{Description, Origin};
@@ -30,6 +31,15 @@ impl From<FeatureTable> for Dataset {
 }
 
 impl Dataset {
+    /// Makes attributes of the columns that the split and the breakdowns go `by`. In another tool's table, a column
+    /// of fold or site numbers has been read as a feature.
+    pub fn with_attributes(mut self, cv: Option<&Cv>, by: &[String]) -> Result<Self, Error> {
+        if let Some(Cv::Column(name) | Cv::Groups(name)) = cv {
+            self.table = self.table.with_column_as_attribute(name)?.without_column(name)?;
+        }
+        Ok(Self { table: self.table.with_columns_as_attributes(by)?, ..self })
+    }
+
     /// Marks altered copies, so that no inner fold parts them.
     pub fn with_copies_grouped(mut self) -> Result<Self, Error> {
         self.table = evaluate::audit::copies::group(self.table, &mut self.provenance, 0)?;

@@ -1,6 +1,9 @@
 //! Whether a table suits the recipe or the model that it is given to.
 
-use learn_core::{Code, FeatureTable, Finding, Fit, Modality, Role};
+use learn_core::{
+    Categories, Code, FeatureTable, Finding, Fit, Modality, Role, Training, fit_steps,
+};
+use recipe::reduce::Step;
 use recipe::{Extraction, ModalityPlan, Recipe};
 
 use crate::{Dataset, Error, Input};
@@ -82,6 +85,22 @@ impl Dataset {
             }
         }
         Ok(())
+    }
+
+    /// All its rows after these `steps` of the recipe, which use no labels.
+    pub fn after_steps(
+        &self,
+        recipe: &Recipe,
+        steps: &[Step],
+        seed: u64,
+    ) -> Result<Training, Error> {
+        self.check_missing_values(recipe)?;
+        let values = recipe.normalised(&self.table)?.values().to_owned();
+        let no_labels = Categories::new(self.table.or_unknown(None));
+        let all = Training::with_missing(values, &no_labels)?
+            .with_columns(self.table.columns())?
+            .with_seed(seed);
+        Ok(fit_steps(steps, &all)?.1.into_owned())
     }
 
     /// Warns of each of the recipe's modalities that some rows lack.

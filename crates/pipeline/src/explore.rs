@@ -1,30 +1,12 @@
 //! Looking at all rows together. Nothing here is a score, so nothing is held out.
 
 use cluster::{Exploration, Method, Projection};
-use learn_core::{Categories, Fit, Training, Transform, fit_steps};
+use learn_core::{Fit, Transform};
 use reduce::{Pca, Step};
 
 use crate::error::Error;
 use extract::Dataset;
 use recipe::Recipe;
-
-/// The rows after these `steps` of the recipe, which use no labels.
-fn unsupervised(
-    dataset: &Dataset,
-    recipe: &Recipe,
-    steps: &[Step],
-    seed: u64,
-) -> Result<Training, Error> {
-    dataset.check_missing_values(recipe)?;
-
-    let values = recipe.normalised(&dataset.table)?.values().to_owned();
-    let no_labels = Categories::new(dataset.table.or_unknown(None));
-    let all = Training::with_missing(values, &no_labels)?
-        .with_columns(dataset.table.columns())?
-        .with_seed(seed);
-    let (_, reduced) = fit_steps(steps, &all)?;
-    Ok(reduced.into_owned())
-}
 
 /// The rows on their first two principal components, unless no column varies.
 pub fn projection(
@@ -35,7 +17,7 @@ pub fn projection(
     let mut steps = recipe.unsupervised_steps();
     // Shares of the variance are to be of the table, and not of what a PCA has left.
     steps.pop_if(|last| matches!(last, Step::Pca(_)));
-    let rows = unsupervised(dataset, recipe, &steps, seed)?;
+    let rows = dataset.after_steps(recipe, &steps, seed)?;
     let Ok(pca) = Pca { components: Some(2), ..Pca::default() }.fit(&rows) else {
         return Ok(None);
     };
@@ -50,7 +32,7 @@ pub fn clusters(
     k: Option<usize>,
     seed: u64,
 ) -> Result<Exploration, Error> {
-    let rows = unsupervised(dataset, recipe, &recipe.unsupervised_steps(), seed)?;
+    let rows = dataset.after_steps(recipe, &recipe.unsupervised_steps(), seed)?;
     let found = Exploration::new(&dataset.table, rows.values(), method, k, seed)?;
     let events = dataset.extraction().and_then(|extraction| extraction.events());
     Ok(found.with_event_times(events.map(|events| events.before), &dataset.provenance))

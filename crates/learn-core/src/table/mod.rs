@@ -354,6 +354,11 @@ impl FeatureTable {
         &self.rows.attributes
     }
 
+    /// The table, with each of these columns [as an attribute](Self::with_column_as_attribute) too.
+    pub fn with_columns_as_attributes(self, names: &[String]) -> Result<Self, Error> {
+        names.iter().try_fold(self, |table, name| table.with_column_as_attribute(name))
+    }
+
     /// The attribute with this name, in any case. The `label`, `subject` and `session` count too.
     pub fn attribute(&self, name: &str) -> Result<&Categories, Error> {
         let Rows { labels, subjects, sessions, attributes, .. } = &self.rows;

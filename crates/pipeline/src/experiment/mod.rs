@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use evaluate::audit::{self, Measurement};
 use evaluate::{Cv, Extras, Study, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
-use learn_core::{FeatureTable, Finding, Renaming};
+use learn_core::{Finding, Renaming};
 use model::{Adapting, Blueprint, Goal};
 use outcome::{Outcome, Outcomes, Ranked, Run};
 use recipe::{Extraction, Recipe};
@@ -155,7 +155,9 @@ impl<'a> Experiment<'a> {
         }
         let datasets =
             corpora.datasets(recipe, planned.as_ref(), Purpose::Describe, &[], self.progress)?;
-        let dataset = self.with_named_attributes(corpora.pooled(&datasets, &trial.training)?)?;
+        let dataset = corpora
+            .pooled(&datasets, &trial.training)?
+            .with_attributes(self.cv.as_ref(), &self.extras.by)?;
         let Dataset { table, provenance, .. } = dataset.clone();
         let findings = match Study::new(table, provenance, self.cv.clone(), self.seed) {
             Ok(study) => normalised(study, recipe)?.audit(&recipe.blueprint()?),
@@ -232,8 +234,9 @@ impl<'a> Experiment<'a> {
         let mut ranked = Vec::new();
 
         for (position, (recipe, datasets)) in recipes.iter().zip(datasets).enumerate() {
-            let mut dataset =
-                self.with_named_attributes(corpora.pooled(datasets, &trial.training)?)?;
+            let mut dataset = corpora
+                .pooled(datasets, &trial.training)?
+                .with_attributes(self.cv.as_ref(), &self.extras.by)?;
             let mut study = normalised(self.study(corpora, trial, &dataset, datasets)?, recipe)?;
             if let Some(first) = first_study {
                 study = study.with_folds_of(first)?;
@@ -283,18 +286,6 @@ impl<'a> Experiment<'a> {
             are_trials: extraction.is_some_and(Extraction::gives_trials),
             ..self.extras.clone()
         })
-    }
-
-    /// In another tool's table, a column of fold or site numbers has been read as a feature.
-    fn with_named_attributes(&self, mut dataset: Dataset) -> Result<Dataset, Error> {
-        if let Some(Cv::Column(name) | Cv::Groups(name)) = &self.cv {
-            dataset.table = dataset.table.with_column_as_attribute(name)?.without_column(name)?;
-        }
-        Ok(Dataset { table: self.with_attributes_by(dataset.table)?, ..dataset })
-    }
-
-    fn with_attributes_by(&self, table: FeatureTable) -> Result<FeatureTable, learn_core::Error> {
-        self.extras.by.iter().try_fold(table, |table, name| table.with_column_as_attribute(name))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scoring a model that was trained before.
 
 use extract::{Dataset, Purpose};
-use learn_core::Renaming;
+use learn_core::{FeatureTable, Renaming};
 use outcome::{Outcome, Outcomes, Ranked, Run};
 
 use super::{Experiment, normalised};
@@ -17,7 +17,9 @@ impl Experiment<'_> {
         let clipping = PredictRequest { utterances: Some(false), ..PredictRequest::default() }
             .cutting_for(model)?;
         let inputs = Vec::from_iter(self.inputs);
-        let in_columns = |table| trained.in_its_columns(self.with_attributes_by(table)?);
+        let in_columns = |table: FeatureTable| {
+            trained.in_its_columns(table.with_columns_as_attributes(&self.extras.by)?)
+        };
         let training = (recipe, extraction.as_ref());
         let mut dataset = extract::rows_of_all(
             &inputs,
