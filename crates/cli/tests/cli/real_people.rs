@@ -108,6 +108,35 @@ fn a_raw_recording_is_adapted_on_and_one_gesture_is_not() {
                 / truth.len() as f64
         };
         gain += (accuracy("p.json") - accuracy("m.json")) / 6.0;
+
+        // On the other arm the channels are reversed, and the model must decide just the same.
+        let reordered = |text: &str, order: [usize; 8]| {
+            let reorder = |(index, line): (usize, &str)| {
+                let cells = Vec::from_iter(line.split('\t'));
+                let channels = if index == 0 {
+                    cells[1..9].to_vec()
+                } else {
+                    order.map(|at| cells[at]).to_vec()
+                };
+                channels.join("\t") + "\n"
+            };
+            String::from_iter(text.lines().enumerate().map(reorder))
+        };
+        let labels = |order: [usize; 8]| {
+            here.write("first.txt", reordered(&sessions[0], order));
+            here.write("second.txt", reordered(&sessions[1], order));
+            let is_adapted =
+                here.json("adapt m.json first.txt --rate 1000 -o o.json")["adapted"] == true;
+            let decisions = here.json("predict o.json second.txt --rate 1000");
+            is_adapted.then(|| {
+                Vec::from_iter(decisions.as_array().unwrap().iter().map(|row| row["label"].clone()))
+            })
+        };
+        assert_eq!(
+            labels([8, 7, 6, 5, 4, 3, 2, 1]).unwrap(),
+            labels([1, 2, 3, 4, 5, 6, 7, 8]).unwrap()
+        );
+        assert_eq!(labels([1, 5, 2, 7, 3, 6, 8, 4]), None);
     }
     println!("raw recordings gain {gain}");
     assert!(gain > 0.0, "{gain}");

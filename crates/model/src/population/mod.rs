@@ -30,6 +30,9 @@ const REHEARSED_PER_CLASS: usize = 3;
 /// A rehearsal then judges each person on up to this many of their other rows.
 const MAX_JUDGED: usize = 300;
 
+/// A fit is clearly better if the logarithm of its evidence is this much higher.
+const CLEARLY_BETTER: f64 = 2.0;
+
 /// What the training people show of how people differ.
 ///
 /// From this and a few of a new person's rows, it finds that person's own class means. It does so
@@ -71,6 +74,11 @@ pub enum Unadapted {
         "the recordings do not seem to span the classes; give some of each, or label one of each"
     )]
     FewClasses,
+    /// No turn or mirror of a ring of electrodes explains the rows.
+    #[error(
+        "no turn or mirror of the armband fits these recordings; check the channels' order, or label them"
+    )]
+    NoOrder,
     /// Adapting did not help the training people.
     #[error("adapting in this way did not help the people that the model was trained on")]
     NoGain,
@@ -162,11 +170,15 @@ impl Population {
 
         let is_labelled = 2 * labels.iter().flatten().count() > labels.len();
         let calibration = if is_labelled { &self.with_labels } else { &self.without_labels };
-        let in_space = self.classifier_for(self.space.points(rows).view(), labels)?;
+        let points = self.space.points(rows);
+        let in_space = self.classifier_for(points.view(), labels)?;
         let in_space = match in_space {
             Ok(classifier) => classifier,
             Err(cause) => return Ok(Err(cause)),
         };
+        if self.is_ring() && !is_labelled && self.is_out_of_order(points.view(), labels)? {
+            return Ok(Err(Unadapted::NoOrder));
+        }
         let Some(calibration) = calibration.clone() else { return Ok(Err(Unadapted::NoGain)) };
         let model = LinearModel::new(
             self.space.axes.dot(&in_space.coefficients()).as_standard_layout().into_owned(),
@@ -202,13 +214,8 @@ impl Population {
         if points.nrows() < needed && !names_every_class {
             return Ok(Err(Unadapted::FewRows(needed)));
         }
-        let mut fits = Vec::new();
-        for order in self.space.orders() {
-            let basis = self.basis.select(Axis(0), &order);
-            fits.push((Person::fit(&self.spread, points.dot(&basis).view(), labels)?, basis));
-        }
-        let best = matrix::argmax(fits.iter().map(|(person, _)| person.evidence));
-        let (person, basis) = fits.get(best).ok_or(Error::Damaged("statistics of people"))?;
+        let (person, order) = self.best_fit(points, labels)?;
+        let basis = &self.basis.select(Axis(0), &order);
         if !names_every_class
             && let Err(cause) = person.check_span(&self.spread, points.dot(basis).view())
         {
@@ -219,6 +226,54 @@ impl Population {
             basis.dot(&classifier.coefficients()),
             classifier.intercepts().to_owned(),
         )))
+    }
+
+    fn fit_in_order(
+        &self,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+        order: &[usize],
+    ) -> Result<Person, Error> {
+        Person::fit(&self.spread, points.dot(&self.basis.select(Axis(0), order)).view(), labels)
+    }
+
+    /// The person who best explains the `points`, and the order of the axes in which they do.
+    fn best_fit(
+        &self,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<(Person, Vec<usize>), Error> {
+        let mut fits = Vec::new();
+        let mut evidence = Vec::new();
+        for (order, log_prior) in self.space.orders() {
+            let person = self.fit_in_order(points, labels, &order)?;
+            evidence.push(person.evidence + log_prior);
+            fits.push((person, order));
+        }
+        fits.into_iter().nth(matrix::argmax(evidence)).ok_or(Error::Damaged("statistics of people"))
+    }
+
+    /// Whether exchanging two distant electrodes explains the `points` clearly better than any turn or mirror of
+    /// the ring. The channels are then in no such order, and the best one fits only by chance.
+    fn is_out_of_order(
+        &self,
+        points: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
+    ) -> Result<bool, Error> {
+        let (best, order) = self.best_fit(points, labels)?;
+        let count = order.len();
+        for first in 0..count {
+            for second in first + count / 4..count.min(first + count - count / 4 + 1) {
+                let mut exchanged = order.clone();
+                exchanged.swap(first, second);
+                if self.fit_in_order(points, labels, &exchanged)?.evidence
+                    > best.evidence + CLEARLY_BETTER
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Adapts to each training person on some of their rows, and classifies others. Gives what

@@ -13,6 +13,9 @@ const SHRINKAGE: f64 = 0.5;
 /// A wider table is fitted on about this many rows, which bounds the square that is factored.
 const MAX_SIDE: usize = 2000;
 
+/// The odds of a mirrored ring against a turned one. Gestures are nearly symmetric, so a mirror must fit clearly better.
+const MIRROR_ODDS: f64 = 0.05;
+
 /// Electrodes round a limb, whose first may be anywhere on the next person.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ring {
@@ -96,10 +99,18 @@ impl Space {
         matrix::product(rows, self.axes.view()) - &self.origin
     }
 
-    /// The orders in which a new person's axes may stand: every turn of a ring, or else just one.
-    pub(super) fn orders(&self) -> impl Iterator<Item = Vec<usize>> {
+    /// The orders in which a new person's axes may stand. A ring may be turned, and is mirrored on the other arm.
+    /// Each comes with the logarithm of its prior odds.
+    pub(super) fn orders(&self) -> Vec<(Vec<usize>, f64)> {
         let count = self.origin.len();
-        let turns = if self.is_ring { count } else { 1 };
-        (0..turns).map(move |turn| (0..count).map(|axis| (axis + turn) % count).collect())
+        if !self.is_ring {
+            return vec![((0..count).collect(), 0.0)];
+        }
+        let turned = |turn: usize| (0..count).map(move |axis| (axis + turn) % count);
+        (0..count)
+            .flat_map(|turn| {
+                [(turned(turn).collect(), 0.0), (turned(turn).rev().collect(), MIRROR_ODDS.ln())]
+            })
+            .collect()
     }
 }

@@ -12,7 +12,7 @@ use super::division::{Adapting, Person};
 use super::source::Source;
 use crate::{Known, Learner, Trained};
 
-const SPANNED_NONE: &str = "their rows did not span the classes";
+const SPANNED_NONE: &str = "their rows did not span the classes or fit an armband's order";
 
 /// What adaptation did.
 #[derive(Debug, Clone, PartialEq, Serialize)]
