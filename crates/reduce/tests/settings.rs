@@ -28,6 +28,7 @@ fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
         "ica" => vec![("components", 0), ("max_iterations", 0), ("tolerance", 0)],
         "tangent" => vec![("shrinkage", 0)],
         "csp" => vec![("components", 0), ("shrinkage", 1)],
+        "xdawn" => vec![("components", 0), ("artefact_over", 0), ("shrinkage", 1)],
         "anova" | "mrmr" => vec![("keep", 0)],
         "mutual-information" => vec![("keep", 0), ("neighbours", 0)],
         _ => panic!("list the wrong settings of `{kind}`"),

@@ -6,12 +6,12 @@ use learn_core::{Error, Training, map_jobs, matrix};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
-use super::positive::{geometric_mean, shrunk};
+use super::positive::{geometric_mean, shrunk, times, transposed};
 
 /// What the feature set's columns are called, after any band's name.
 const SET: &str = "covariance.";
 /// A geometric mean is that of at most this many evenly spaced rows.
-const MAX_ROWS: usize = 200;
+pub(super) const MAX_ROWS: usize = 200;
 
 /// The upper triangle of a matrix for each band, row by row and band after band.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -161,7 +161,7 @@ impl TriangleLayout {
         }
         let Some(transport) = &self.transport else { return square };
         let mixing = self.part_of(transport, band);
-        mixing.dot(&square).dot(&mixing.t())
+        times(&times(&mixing, &square), &transposed(&mixing))
     }
 
     pub(super) fn matrix(&self, row: ArrayView1<'_, f64>, band: usize) -> Array2<f64> {

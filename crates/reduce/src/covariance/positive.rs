@@ -1,7 +1,7 @@
 //! Functions of covariance matrices.
 
 use learn_core::{Error, map_jobs};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use crate::eigen;
 
@@ -11,13 +11,39 @@ const MAX_ITERATIONS: usize = 10;
 /// The mean is found once a step moves it by less than this.
 const TOLERANCE: f64 = 1e-3;
 
+/// The product `a` × `b`. For matrices of a few channels, plain loops are faster than preparing a blocked product.
+pub(super) fn times(a: &Array2<f64>, b: &Array2<f64>) -> Array2<f64> {
+    const FEW: usize = 24;
+    let (true, Some(left), Some(right)) =
+        (a.nrows() <= FEW && !a.is_empty() && !b.is_empty(), a.as_slice(), b.as_slice())
+    else {
+        return a.dot(b);
+    };
+    let mut product = vec![0.0; a.nrows() * b.ncols()];
+    for (sums, factors) in product.chunks_exact_mut(b.ncols()).zip(left.chunks_exact(a.ncols())) {
+        for (factor, row) in factors.iter().zip(right.chunks_exact(b.ncols())) {
+            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
+        }
+    }
+    Array2::from_shape_vec((a.nrows(), b.ncols()), product).unwrap_or_default()
+}
+
+/// The transpose of `rows`, laid out for [`times`].
+pub(super) fn transposed(rows: &Array2<f64>) -> Array2<f64> {
+    Array2::from_shape_fn((rows.ncols(), rows.nrows()), |(row, column)| rows[[column, row]])
+}
+
 /// The symmetric matrix with the same eigenvectors, and with `change` made to each eigenvalue.
 fn with_eigenvalues(
     square: &Array2<f64>,
     change: impl Fn(f64) -> f64,
 ) -> Result<Array2<f64>, Error> {
     let (values, vectors) = eigen::symmetric(square)?;
-    Ok((&vectors * &values.mapv(change).insert_axis(Axis(0))).dot(&vectors.t()))
+    let values = values.mapv_into(change);
+    let scaled = Array2::from_shape_fn(vectors.dim(), |(axis, channel)| {
+        values[axis] * vectors[[channel, axis]]
+    });
+    Ok(times(&vectors, &scaled))
 }
 
 /// Like [`with_eigenvalues`], but first raises a covariance matrix's eigenvalues above 0.
@@ -40,7 +66,7 @@ pub(super) fn logarithm(
     whitening: &Array2<f64>,
     square: &Array2<f64>,
 ) -> Result<Array2<f64>, Error> {
-    of_positive(&whitening.dot(square).dot(whitening), f64::ln)
+    of_positive(&times(&times(whitening, square), whitening), f64::ln)
 }
 
 /// `square`, drawn by `shrinkage` towards a multiple of the identity.

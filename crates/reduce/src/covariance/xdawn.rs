@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use learn_core::{Error, Fit, Training, Transform, matrix};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use super::positive::{shrunk, whitening};
+use super::layout::MAX_ROWS;
+use super::positive::{shrunk, times, transposed, whitening};
 use super::{Tangent, TangentSpace, check_shrinkage};
 use crate::tracing::{ColumnValue, Trace};
 use crate::{Waves, eigen};
@@ -80,7 +81,9 @@ pub struct EvokedFilters {
 }
 
 fn under_templates(templates: &Array2<f64>, mixtures: &Array2<f64>) -> Array2<f64> {
-    concatenate![Axis(0), *templates, *mixtures]
+    let shape = (templates.nrows() + mixtures.nrows(), templates.ncols());
+    Array2::from_shape_vec(shape, templates.iter().chain(mixtures).copied().collect())
+        .unwrap_or_default()
 }
 
 /// A row for each epoch's `mixtures`, with the upper triangle of their covariance with the `templates`.
@@ -88,7 +91,7 @@ fn triangles(templates: &Array2<f64>, mixtures: &[Array2<f64>], size: usize) -> 
     let mut rows = Array2::zeros((mixtures.len(), size * (size + 1) / 2));
     for (mut row, mixtures) in rows.rows_mut().into_iter().zip(mixtures) {
         let all = under_templates(templates, mixtures);
-        let square = all.dot(&all.t());
+        let square = times(&all, &transposed(&all));
         let entries = (0..size).flat_map(|a| (a..size).map(move |b| [a, b]));
         for (value, entry) in row.iter_mut().zip(entries) {
             *value = square[entry] / all.ncols() as f64;
@@ -129,7 +132,8 @@ impl Fit for Xdawn {
         }
         templates /=
             &rms_of_rows(&templates).mapv(|rms| rms.max(f64::MIN_POSITIVE)).insert_axis(Axis(1));
-        let mixtures = Vec::from_iter(epochs.iter().map(|epoch| filters.dot(epoch)));
+        let sample = epochs.iter().step_by(epochs.len().div_ceil(MAX_ROWS));
+        let mixtures = Vec::from_iter(sample.map(|epoch| times(&filters, epoch)));
         let covariances = Training::unlabelled(triangles(&templates, &mixtures, size))?;
         let space = Tangent { shrinkage: self.shrinkage }.fit(&covariances)?;
         Ok(EvokedFilters { damping, filters, templates, space })
@@ -150,14 +154,14 @@ fn class_means(epochs: &[Array2<f64>], training: &Training) -> Vec<Array2<f64>> 
 impl Xdawn {
     fn damping(&self, training: &Training) -> Result<Damping, Error> {
         let width = training.values().ncols();
-        let waves = Waves::among(training.columns())
-            .filter(|waves| waves.channels.len() * waves.points == width);
-        let Some(waves) = waves else {
-            return Err(Error::Numerical {
-                what: "xDAWN's filters",
-                advice: "give it the set `shape` alone, and put the step first",
-            });
+        let waves = match training.columns() {
+            [] => Some(Waves { channels: vec![(String::new(), 0)], points: width }),
+            names => {
+                Waves::among(names).filter(|waves| waves.channels.len() * waves.points == width)
+            }
         };
+        let advice = "give it the set `shape` alone, and put the step first";
+        let waves = waves.ok_or(Error::Numerical { what: "xDAWN's filters", advice })?;
         let sizes = Vec::from_iter(
             training.values().rows().into_iter().map(|row| rms_of_rows(&waves.of(row))),
         );
@@ -174,14 +178,17 @@ impl Xdawn {
     fn filters(&self, epochs: &[Array2<f64>], means: &[Array2<f64>]) -> Result<Array2<f64>, Error> {
         let power = |waves: &[Array2<f64>]| {
             let (channels, points) = waves[0].dim();
-            let sum = waves
-                .iter()
-                .fold(Array2::zeros((channels, channels)), |sum, wave| sum + wave.dot(&wave.t()));
+            let sum = waves.iter().fold(Array2::zeros((channels, channels)), |sum, wave| {
+                sum + times(wave, &transposed(wave))
+            });
             sum / (waves.len() * points) as f64
         };
         let whitening = whitening(&shrunk(power(epochs), NOISE_SHRINKAGE))?;
         let (_, axes) = eigen::symmetric(&whitening.dot(&power(means)).dot(&whitening))?;
-        Ok(axes.slice(s![.., ..self.components.min(axes.ncols())]).t().dot(&whitening))
+        Ok(times(
+            &transposed(&axes.slice(s![.., ..self.components.min(axes.ncols())]).to_owned()),
+            &whitening,
+        ))
     }
 }
 
@@ -229,17 +236,18 @@ impl Transform for EvokedFilters {
             && size <= MAX_SIZE;
         Error::intact(is_sound && space.layout.size == size, "xDAWN's filters")?;
         matrix::check(rows, damping.usual.len().saturating_mul(damping.points))?;
-        let mixtures =
-            Vec::from_iter(rows.rows().into_iter().map(|row| filters.dot(&damping.waves_of(row))));
-        let shape = (rows.nrows(), filters.nrows() * damping.points);
-        let waves = Array2::from_shape_fn(shape, |(row, at)| {
-            mixtures[row][[at / damping.points, at % damping.points]]
-        });
-        Ok(concatenate![
-            Axis(1),
-            waves,
-            space.transform(triangles(templates, &mixtures, size).view())?
-        ])
+        let mixtures = Vec::from_iter(
+            rows.rows().into_iter().map(|row| times(filters, &damping.waves_of(row))),
+        );
+        let tangents = space.transform(triangles(templates, &mixtures, size).view())?;
+        let mut values = Vec::new();
+        for (waves, tangent) in mixtures.iter().zip(tangents.rows()) {
+            values.extend(waves);
+            values.extend(tangent);
+        }
+        let width = filters.nrows() * damping.points + tangents.ncols();
+        Array2::from_shape_vec((rows.nrows(), width), values)
+            .map_err(|_| Error::Damaged("xDAWN's filters"))
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {
