@@ -10,6 +10,18 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// The trials of an evaluation of so many `corpora`, with so many more as `tests`. Without those, and unless it
+    /// `has_split` of its own, each of several corpora is left out in turn.
+    pub fn all_for(corpora: usize, tests: usize, has_split: bool) -> Vec<Self> {
+        if tests > 0 {
+            Self::against_each(corpora, tests)
+        } else if corpora > 1 && !has_split {
+            Self::leaving_each_out(corpora)
+        } else {
+            vec![Self::in_folds(corpora)]
+        }
+    }
+
     /// The first `training` corpora together, split into folds.
     pub fn in_folds(training: usize) -> Self {
         Self { training: (0..training).collect(), test: None }

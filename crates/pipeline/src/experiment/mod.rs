@@ -89,7 +89,7 @@ impl<'a> Experiment<'a> {
             return self.rank_tables(&tables, recipes);
         }
         let corpora = Corpora::new(self.inputs, self.tests, &self.map)?;
-        let trials = self.trials();
+        let trials = Trial::all_for(self.inputs.len(), self.tests.len(), self.cv.is_some());
         let datasets = self.measure(&corpora, &trials, recipes)?;
         let mut outcomes = Vec::new();
         for trial in &trials {
@@ -190,16 +190,6 @@ impl<'a> Experiment<'a> {
 
     fn blueprint(&self, recipe: &Recipe) -> Result<Blueprint, Error> {
         Ok(Blueprint { goal: self.goal.clone(), ..recipe.blueprint()? })
-    }
-
-    fn trials(&self) -> Vec<Trial> {
-        if !self.tests.is_empty() {
-            Trial::against_each(self.inputs.len(), self.tests.len())
-        } else if self.inputs.len() > 1 && self.cv.is_none() {
-            Trial::leaving_each_out(self.inputs.len())
-        } else {
-            vec![Trial::in_folds(self.inputs.len())]
-        }
     }
 
     /// Plans the extraction, and fails now if any of the `trials` is bound to fail.
