@@ -124,3 +124,13 @@ def test_a_model_does_not_predict_from_a_bad_channel_unasked(tmp_path):
     with pytest.raises(ValueError, match="marks as bad: C4"):
         model.predict(new)
     assert len(model.predict(new, channels=["C3", "C4"])) == 28
+
+
+def test_epochs_give_what_their_cues_do(raw, path):
+    import mne
+
+    epochs = mne.Epochs(raw, event_id=["T1", "T2"], tmin=-1, tmax=4, baseline=None, verbose="error")
+    cut = bispec.extract_table([epochs], "imagery")
+    whole = bispec.extract_table(path, "imagery", classes=["T1", "T2"])
+    assert list(cut.labels) == list(whole.labels)
+    np.testing.assert_allclose(cut.values, whole.values, atol=1e-3 * whole.values.max())

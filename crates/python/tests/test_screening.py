@@ -1,10 +1,11 @@
 """Thresholds, abstaining, explanations and the scoring of a trained model."""
 
-import bispec
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, recall_score
+
+import bispec
 
 
 def patients(first, count):

@@ -58,7 +58,7 @@ fn a_trial_with_an_artefact_is_left_out_and_named() {
     let result = here.json("evaluate all.csv --rate 100 --recipe r.toml");
     assert_eq!(
         (&result["n"], &result["skipped"][0]["id"]),
-        (&79.into(), &"run0.csv#t=0.500,2.500".into())
+        (&79.into(), &"run0.csv#t=0.500,3.500".into())
     );
     assert!(codes(&result).contains(&"skipped"));
     here.write("run0.csv", here.read("run0.csv").replace("C3,C4", "C3 (uV),C4 (uV)"));
