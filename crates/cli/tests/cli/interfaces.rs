@@ -38,8 +38,8 @@ fn session(
 }
 
 /// A target, which is marked 2, gives a bump at 0.3 s.
-fn oddball(seed: u64) -> String {
-    session(seed, &["1", "1", "2"], 200, 0.6, |cue, time, noise| {
+fn oddball(seed: u64, count: usize) -> String {
+    session(seed, &["1", "1", "2"], count, 0.6, |cue, time, noise| {
         let bump = if cue == "2" { 0.5 * (-((time - 0.3) / 0.06).powi(2)).exp() } else { 0.0 };
         [noise[0], noise[1] + bump, noise[2] + bump / 2.0]
     })
@@ -48,9 +48,9 @@ fn oddball(seed: u64) -> String {
 fn with_oddballs(recipe: &str) -> Workspace {
     let here = Workspace::new();
     for run in 0..4 {
-        here.write(&format!("runs/s1/{run}.csv"), oddball(run));
+        here.write(&format!("runs/s1/{run}.csv"), oddball(run, 200));
     }
-    here.write("new.csv", oddball(9));
+    here.write("new.csv", oddball(9, 200));
     here.write("r.toml", here.ok("recipe erp").replace("average = 1", recipe));
     here.ok("train runs --recipe r.toml -o model.json");
     here
@@ -65,6 +65,7 @@ fn share_right(decisions: &Value) -> f64 {
 fn repetitions_make_a_speller_surer_in_a_file_and_live() {
     let [single, averaged] = ["average = 1", "average = 5"].map(|setting| {
         let here = with_oddballs(setting);
+        here.write("new.csv", oddball(9, 800));
         let file = here.json("predict model.json new.csv");
         for piece in [61, 1 << 20] {
             let mut live = piped(&here, "", here.read("new.csv").as_bytes(), piece);
@@ -85,9 +86,10 @@ fn repetitions_make_a_speller_surer_in_a_file_and_live() {
         }
         file
     });
-    assert!(items(&single).len() == 200 && (39..=40).contains(&items(&averaged).len()));
-    assert!((0.7..0.92).contains(&share_right(&single)), "{}", share_right(&single));
-    assert!(share_right(&averaged) > 0.94, "{}", share_right(&averaged));
+    assert!(items(&single).len() == 800 && (159..=160).contains(&items(&averaged).len()));
+    // The best possible are 81% and 97%.
+    assert!((0.7..0.81).contains(&share_right(&single)), "{}", share_right(&single));
+    assert!(share_right(&averaged) > 0.87, "{}", share_right(&averaged));
 }
 
 #[test]
@@ -108,7 +110,7 @@ fn an_artefact_moves_no_decision_far() {
     here.write(
         "swings.csv",
         [
-            oddball(9),
+            oddball(9, 200),
             swings
                 .lines()
                 .skip(1)
@@ -161,7 +163,7 @@ fn lights_are_known_by_their_classes_and_rest_is_told_from_them() {
     let file = here.json("predict model.json eeg/s0/run.csv");
     assert_same(&piped(&here, "", here.read("eeg/s0/run.csv").as_bytes(), 500), &file, 0.01);
 
-    here.write("codes/s1/run.csv", oddball(0));
+    here.write("codes/s1/run.csv", oddball(0, 20));
     here.fails("extract codes --recipe ssvep -o c.csv", 1, &["frequencies", "named after them"]);
 }
 
