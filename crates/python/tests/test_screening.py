@@ -8,6 +8,11 @@ from sklearn.metrics import average_precision_score, recall_score
 import bispec
 
 
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def patients(first, count):
     rng = np.random.default_rng(first)
     ill = np.arange(10 * count) % 5 == 0
@@ -15,7 +20,8 @@ def patients(first, count):
     frame["marker"] += 2 * ill
     frame["label"] = np.where(ill, "ill", "well")
     frame["subject"] = [f"p{first + row // 10}" for row in range(len(ill))]
-    return frame
+    frame.to_csv(f"from{first}.csv", index=False)
+    return f"from{first}.csv"
 
 
 def test_a_threshold_is_chosen_saved_and_validated(tmp_path):
