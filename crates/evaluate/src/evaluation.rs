@@ -38,6 +38,9 @@ pub struct Evaluation {
     /// The scores of one decision for each subject, if each has one class and some have several rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per_person: Option<Scores>,
+    /// The scores of one decision for several repetitions of a cue, if a study was asked to average those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub averaged: Option<Scores>,
     /// The scores for each value of the attributes that a study was asked about.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub by: BTreeMap<String, Vec<PartScores>>,
@@ -138,6 +141,7 @@ impl Evaluation {
             intervals: uncertainty::intervals(table, &predictions),
             operating_point: Screening::of(table, &predictions, classes),
             abstention: None,
+            averaged: None,
             per_subject: predictions.per_subject(table)?,
             per_person: predictions.per_person(table, classes)?,
             by: BTreeMap::new(),

@@ -1,6 +1,8 @@
 //! What the held-out models said, and the ways to sum that up.
 
-use learn_core::{Categories, Factor, FeatureTable, Opinion, Threshold, choose_class, matrix};
+use learn_core::{
+    Categories, Factor, FeatureTable, Opinion, Repetitions, RowKey, Threshold, choose_class, matrix,
+};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -192,14 +194,41 @@ impl Predictions {
         if people.len() == self.rows.len() || !people.iter().all(|(_, rows)| has_one_class(rows)) {
             return Ok(None);
         }
-        let mut probabilities = Array2::zeros((people.len(), classes.len()));
-        for (mut mean, (_, rows)) in probabilities.rows_mut().into_iter().zip(&people) {
+        self.scores_of_means(&Vec::from_iter(people.into_iter().map(|(_, rows)| rows)), classes)
+            .map(Some)
+    }
+
+    /// The scores of one decision for every `count` [repetitions](Repetitions) of a class's cue.
+    pub(crate) fn per_repetitions(
+        &self,
+        table: &FeatureTable,
+        classes: &[String],
+        count: usize,
+    ) -> Result<Scores, Error> {
+        let mut repetitions = Repetitions::new(count)?;
+        let mut sets = Vec::new();
+        for (index, &row) in self.rows.iter().enumerate() {
+            // An array's epochs have their file and their times in their ids.
+            sets.extend(repetitions.push(
+                RowKey::from_id(&table.ids()[row]),
+                &classes[self.truth[index]],
+                index,
+            ));
+        }
+        sets.extend(repetitions.finish());
+        sets.sort();
+        self.scores_of_means(&sets, classes)
+    }
+
+    /// The scores of one decision for each of these `sets` of positions, from the mean of its probabilities.
+    fn scores_of_means(&self, sets: &[Vec<usize>], classes: &[String]) -> Result<Scores, Error> {
+        let mut probabilities = Array2::zeros((sets.len(), classes.len()));
+        for (mut mean, rows) in probabilities.rows_mut().into_iter().zip(sets) {
             mean.assign(&matrix::mean(self.probabilities.select(ndarray::Axis(0), rows).view()));
         }
-        let firsts = self.at(&Vec::from_iter(people.iter().map(|(_, rows)| rows[0])));
+        let firsts = self.at(&Vec::from_iter(sets.iter().map(|rows| rows[0])));
         let predicted = chosen_classes(&probabilities, &firsts.folds, &self.thresholds);
-        let pooled = Self { predicted, probabilities, ..firsts };
-        pooled.scores(classes).map(Some)
+        Self { predicted, probabilities, ..firsts }.scores(classes)
     }
 
     /// The rows in each tenth of confidence that has any.

@@ -56,6 +56,8 @@ pub struct Extras {
     pub episodes: Vec<String>,
     /// The probability below which a row would get no class.
     pub abstain: Option<f64>,
+    /// If set, this many repetitions of each class's cue are also scored as one decision.
+    pub average: Option<usize>,
 }
 
 /// What one fold's model gave besides its predictions.
@@ -240,11 +242,23 @@ impl Study {
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
         let episode_classes = self.episode_classes(&extras.episodes)?;
         extras.abstain.map(learn_core::check_abstaining).transpose()?;
+        let can_average = extras.average.is_none() || extras.are_trials;
+        learn_core::Error::require(
+            can_average,
+            "averaging",
+            "on",
+            "off, unless the rows are epochs around cues",
+        )?;
+        extras.average.map(learn_core::Repetitions::<()>::new).transpose()?;
         let mut evaluation = self.score(method, extras)?;
         let abstain = |least| {
             Abstention::of(table, &evaluation.predictions, &evaluation.scores.classes, least)
         };
         evaluation.abstention = extras.abstain.map(abstain);
+        let average = |count| {
+            evaluation.predictions.per_repetitions(table, &evaluation.scores.classes, count)
+        };
+        evaluation.averaged = extras.average.map(average).transpose()?;
         for (name, values) in attributes {
             evaluation
                 .by

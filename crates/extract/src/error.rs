@@ -98,6 +98,9 @@ pub enum Error {
          each alone"
     )]
     DifferentRows,
+    /// Repetitions were to be averaged, and the rows are no epochs.
+    #[error("only epochs around cues have repetitions to average; use a recipe such as erp")]
+    NoCues,
     /// A recipe is unknown or wrong.
     #[error(transparent)]
     Recipe(#[from] recipe::Error),

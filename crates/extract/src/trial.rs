@@ -24,12 +24,6 @@ impl Trial<'_> {
         extractor: &dyn SegmentExtractor,
         handling: &Handling<'_>,
     ) -> Result<Measured, Error> {
-        SignalError::require(
-            events.average == 1,
-            "average",
-            events.average,
-            "1 for epochs that are already cut",
-        )?;
         let mut notes = Vec::new();
         let events = self.within_trial(events, features, plan.channels.rate, &mut notes)?;
         let onset = self.recorded.pieces.first().map_or(0.0, |first| first.start) + self.cue;

@@ -120,10 +120,14 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// The text of the cue of the row that starts at this time.
-    pub fn cue_at(&self, start: f64) -> Option<&str> {
-        let position = self.cues.binary_search_by(|(time, _)| time.total_cmp(&start)).ok()?;
-        Some(&self.cues[position].1)
+    /// The texts of the cues of the rows that start at this time. A saved table has its times to the millisecond.
+    pub fn cues_at(&self, start: f64) -> impl Iterator<Item = &str> {
+        const ROUNDING: f64 = 6e-4;
+        let first = self.cues.partition_point(|(time, _)| *time < start - ROUNDING);
+        self.cues[first..]
+            .iter()
+            .take_while(move |(time, _)| *time <= start + ROUNDING)
+            .map(|(_, text)| &**text)
     }
 
     /// The facts of one modality's file, provided that the recording has that modality.

@@ -128,12 +128,17 @@ impl Decisions {
     /// Gives each decision the time and any text of the event that its window was cut around. A window starts
     /// `before` seconds ahead of its event.
     pub fn note_event_times(&mut self, before: f64, provenance: &Provenance) {
+        let mut at_instant = BTreeMap::new();
         for row in &mut self.rows {
             let Some(span) = &row.key.span else { continue };
             let anchor = span.start + before;
             let facts = provenance.recordings.get(&row.key.recording);
             row.time = Some(facts.and_then(|facts| facts.event_near(anchor)).unwrap_or(anchor));
-            row.cue = facts.and_then(|facts| facts.cue_at(span.start)).map(String::from);
+            // Several cues may come at one instant.
+            let earlier = at_instant.entry(row.key.id()).or_insert(0);
+            row.cue =
+                facts.and_then(|facts| facts.cues_at(span.start).nth(*earlier)).map(String::from);
+            *earlier += 1;
         }
     }
 

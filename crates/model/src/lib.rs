@@ -23,6 +23,7 @@
 
 mod acquaintance;
 mod adapting;
+mod averaging;
 mod blueprint;
 mod branch;
 mod calibration;

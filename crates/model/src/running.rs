@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use learn_core::{Code, Error, FeatureTable, Finding, RowKey};
+use learn_core::{Code, Error, FeatureTable, Finding, Repetitions, RowKey};
 use ndarray::Array2;
 
 use crate::{Decision, Decisions, Trained};
@@ -34,6 +34,8 @@ pub struct Running {
     columns: Vec<String>,
     /// The classes to choose among. If there are none, all are.
     classes: Vec<String>,
+    /// The decisions that wait for their cue's repetitions, if those are averaged.
+    repetitions: Option<Repetitions<Decision>>,
     /// The probability below which it abstains, if it does.
     abstain: Option<f64>,
     /// The channels that explanations may name, if it gives any.
@@ -72,6 +74,7 @@ impl Running {
             trained,
             columns,
             classes: classes.to_vec(),
+            repetitions: None,
             abstain: None,
             explained_channels: None,
             recent: VecDeque::new(),
@@ -79,6 +82,22 @@ impl Running {
             unjudged: 0,
             was_unfamiliar: false,
             has_seen_unfamiliar: false,
+        })
+    }
+
+    /// Has it [average](Decisions::per_repetitions) this many repetitions of each cue, if a count is given.
+    pub fn averaging(self, count: Option<usize>) -> Result<Self, Error> {
+        let is_explained =
+            count.is_some_and(|count| count > 1) && self.explained_channels.is_some();
+        Error::require(
+            !is_explained,
+            "explaining",
+            true,
+            "off where a live signal's repetitions are averaged",
+        )?;
+        Ok(Self {
+            repetitions: count.filter(|&count| count != 1).map(Repetitions::new).transpose()?,
+            ..self
         })
     }
 
@@ -119,7 +138,7 @@ impl Running {
             latest.truncate(latest.len() - self.lag);
             due.extend(self.settle(latest.split_off(latest.len() - 1), &table)?);
         }
-        Ok(self.give(due))
+        Ok(self.give(due, false))
     }
 
     /// Gives the decisions that were waiting for more rows.
@@ -127,7 +146,7 @@ impl Running {
         self.judge_together(findings)?;
         let (mut latest, table) = self.decide_latest(SMOOTHING_ROWS)?;
         let due = self.settle(latest.split_off(latest.len() - self.waiting), &table)?;
-        Ok(self.give(due))
+        Ok(self.give(due, true))
     }
 
     /// What to tell of a signal at this level, in decibels, if it is plainly in another unit.
@@ -138,18 +157,23 @@ impl Running {
         self.trained.branches.first()?.levels?.other_unit(level)
     }
 
-    fn give(&mut self, rows: Vec<Decision>) -> Decisions {
+    fn give(&mut self, rows: Vec<Decision>, are_last: bool) -> Decisions {
         self.has_seen_unfamiliar |= rows.iter().any(|row| row.unfamiliar);
-        Decisions { rows, ..self.trained.no_decisions() }
-    }
-
-    /// Does all that was asked for to these decisions on some of the rows of `table`.
-    fn settle(&self, rows: Vec<Decision>, table: &FeatureTable) -> Result<Vec<Decision>, Error> {
-        let mut decisions = Decisions { rows, ..self.trained.no_decisions() };
-        decisions.restrict(&self.classes)?;
+        let mut decisions = self.trained.no_decisions();
+        decisions.rows = match &mut self.repetitions {
+            Some(open) => decisions.averaged(rows, open, are_last),
+            None => rows,
+        };
         if let Some(least) = self.abstain {
             decisions.abstain_below(least);
         }
+        decisions
+    }
+
+    /// Restricts and explains these decisions on some of the rows of `table`.
+    fn settle(&self, rows: Vec<Decision>, table: &FeatureTable) -> Result<Vec<Decision>, Error> {
+        let mut decisions = Decisions { rows, ..self.trained.no_decisions() };
+        decisions.restrict(&self.classes)?;
         if let Some(channels) = &self.explained_channels {
             self.trained.explain(&mut decisions, table, channels)?;
         }

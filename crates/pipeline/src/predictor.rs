@@ -152,6 +152,9 @@ impl<'a> Predictor<'a> {
             findings.extend(decisions.doubts_per_subject());
             decisions = decisions.per_subject();
         }
+        if let Some(count) = self.request.average {
+            decisions = decisions.per_repetitions(count)?;
+        }
         if let Some(least) = self.request.abstain {
             decisions.abstain_below(least);
         }

@@ -32,6 +32,8 @@ pub struct PredictRequest {
     pub per_subject: bool,
     /// Whether to give one decision for each run of windows or utterances that have one class.
     pub episodes: bool,
+    /// If set, a model with cues takes every cue, and gives one decision for this many repetitions of each.
+    pub average: Option<usize>,
     /// Whether the statistics of each night's sleep are what is wanted.
     pub statistics: bool,
     /// If set, a decision gets no class if it is unfamiliar, or its class is less probable than this.
@@ -69,6 +71,10 @@ impl PredictRequest {
         let saving = ("saving utterances", self.save_utterances.is_some());
         refuse_together(timeline, &[utterances, whole])?;
         refuse_together(episodes, &[per_subject, whole])?;
+        refuse_together(
+            ("averaging repetitions", self.average.is_some()),
+            &[per_subject, episodes, timeline, utterances],
+        )?;
         refuse_together(statistics, &[per_subject, ("explaining", self.explain)])?;
         refuse_together(saving, &[whole, timeline, per_subject, episodes])?;
         refuse_together(
@@ -83,6 +89,9 @@ impl PredictRequest {
             return Ok(self.timeline_for(model)?.map(Clipping::from));
         }
         let extraction = model.extraction.as_ref();
+        if self.average.is_some() {
+            return Ok(Some(Clipping::around_every_cue(extraction)?));
+        }
         let clip_seconds = model.trained.trained_on.median_seconds;
         if self.utterances == Some(true) || self.save_utterances.is_some() {
             if !extraction.is_some_and(Extraction::takes_audio_clips) {

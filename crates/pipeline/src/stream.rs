@@ -92,7 +92,8 @@ impl Predictor<'_> {
             delay.step.is_some(),
         )?
         .abstaining(self.request.abstain)
-        .explaining(self.request.explain.then(|| self.model.channel_names()));
+        .explaining(self.request.explain.then(|| self.model.channel_names()))
+        .averaging(self.request.average)?;
         Ok(Stream {
             triggers: extract::triggers_for(header, &options.channels),
             unpacker,

@@ -67,13 +67,6 @@ pub struct Events {
     /// A segment is left out if any cleaned channel swings by more than this, in its own unit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reject_over: Option<f64>,
-    /// A row is the mean of this many repetitions of one cue, as in a speller.
-    #[serde(skip_serializing_if = "is_one")]
-    pub average: usize,
-}
-
-fn is_one(count: &usize) -> bool {
-    *count == 1
 }
 
 impl Default for Events {
@@ -90,7 +83,6 @@ impl Default for Events {
             template: false,
             runs: false,
             reject_over: None,
-            average: 1,
         }
     }
 }
@@ -113,14 +105,6 @@ impl Events {
             "runs",
             true,
             "false, unless template = true",
-        )?;
-        let can_average =
-            self.average == 1 || self.average > 1 && self.around == Anchor::Annotations;
-        dsp_core::Error::require(
-            can_average,
-            "average",
-            self.average,
-            "1 or more, and 1 for beats",
         )?;
         let length = self.before + self.after;
         let is_valid = length > 0.0 && self.before.abs().max(self.after.abs()) <= MAX_REACH_SECONDS;

@@ -23,7 +23,6 @@
 //! # Ok::<(), prepare::Error>(())
 //! ```
 
-mod averaging;
 mod channel_plan;
 mod clean;
 mod cleaner;

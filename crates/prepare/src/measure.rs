@@ -6,7 +6,6 @@ use dsp_core::{Multichannel, Part, Piece, Segment, SegmentExtractor, halt};
 use learn_core::class_key;
 use rayon::prelude::*;
 
-use crate::averaging::Averager;
 use crate::labelling::{AnnotationRole, any_lasts, check_in_seconds};
 use crate::mending::mended;
 use crate::outline::outline;
@@ -166,12 +165,6 @@ impl Plan {
 
         if !self.context.is_empty() {
             self.add_context(&mut measured, &extractor.columns(), &parts)?;
-        }
-        if let Some(events) = self.cutting.cues() {
-            let mut averager = Averager::new(events.average);
-            measured.rows = averager.push(measured.rows);
-            measured.sort_rows();
-            measured.notes.extend(averager.left_over());
         }
         if let Some(Windows { labels, keep_wake: Some(keep), .. }) = self.windows() {
             labels.trim_wake(&mut measured, *keep);

@@ -95,15 +95,11 @@ impl Measured {
 
     /// Adds what another channel of the same recording gives, and keeps the rows in time order.
     pub fn interleave(&mut self, other: Self) {
+        let start = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start);
         self.rows.extend(other.rows);
-        self.sort_rows();
+        self.rows.sort_by(|a, b| start(a).total_cmp(&start(b)));
         self.unmeasured.extend(other.unmeasured);
         self.notes.extend(other.notes);
-    }
-
-    pub(crate) fn sort_rows(&mut self) {
-        let start = |row: &Row| row.span.as_ref().map_or(0.0, |span| span.start);
-        self.rows.sort_by(|a, b| start(a).total_cmp(&start(b)));
     }
 
     /// Makes one row of the whole recording: the mean of its parts, weighted by their lengths. Gives

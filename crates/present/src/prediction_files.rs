@@ -98,7 +98,8 @@ impl PredictionFile {
             Format::TextGrid => files::write_text(path, &text_grid(decisions, facts.seconds))?,
             Format::BidsEvents => {
                 let needed = Needed::by(decisions);
-                let header = PREDICTED_EVENTS.header(&[], &[needed.speaker, needed.mark]);
+                let header =
+                    PREDICTED_EVENTS.header(&[], &[needed.speaker, needed.mark, needed.cue]);
                 let event = |row| {
                     [bids_event(decisions, row, facts.seconds), needed.last_cells(row)].concat()
                 };
@@ -163,10 +164,10 @@ fn write_csv(
 ) -> Result<(), Error> {
     let has_times = decisions.rows.iter().any(|row| row.key_in_file().span.is_some());
     let needed = Needed::by(decisions);
-    let has_cues = decisions.rows.iter().any(|row| row.cue.is_some());
+
     let are_explained = decisions.rows.iter().any(|row| row.explanation.is_some());
     let optional =
-        [needed.lacking, has_times, needed.speaker, needed.mark, has_cues, are_explained];
+        [needed.lacking, has_times, needed.speaker, needed.mark, needed.cue, are_explained];
     let cells = |row: &Decision| {
         let mut cells =
             needed.first_cells(decisions.label(row).unwrap_or(""), row, |p| format!("{p:?}"));
@@ -175,7 +176,7 @@ fn write_csv(
             cells.extend(times(&annotation(decisions, row, seconds)));
         }
         cells.extend(needed.last_cells(row));
-        cells.extend(has_cues.then(|| row.cue.clone().unwrap_or_default()));
+
         if are_explained {
             cells.push(row.explanation.as_deref().map(in_brief).unwrap_or_default());
         }

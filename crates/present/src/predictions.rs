@@ -108,6 +108,7 @@ pub(crate) struct Needed {
     pub(crate) lacking: bool,
     pub(crate) speaker: bool,
     pub(crate) mark: bool,
+    pub(crate) cue: bool,
 }
 
 impl Needed {
@@ -117,6 +118,7 @@ impl Needed {
             lacking: rows().any(|row| !row.lacking.is_empty()),
             speaker: rows().any(|row| row.speaker.is_some()),
             mark: rows().any(|row| row.mark().is_some()),
+            cue: rows().any(|row| row.cue.is_some()),
         }
     }
 
@@ -139,14 +141,15 @@ impl Needed {
         let mut cells =
             Vec::from_iter(self.speaker.then(|| row.speaker.clone().unwrap_or_default()));
         cells.extend(self.mark.then(|| row.mark().map_or("", Mark::name).into()));
+        cells.extend(self.cue.then(|| row.cue.clone().unwrap_or_default()));
         cells
     }
 }
 
 /// The names of the cells of [`rows`].
 pub fn header(decisions: &Decisions) -> Vec<String> {
-    let Needed { lacking, speaker, mark } = Needed::by(decisions);
-    PREDICTIONS_CSV.header(&decisions.classes, &[lacking, false, speaker, mark])
+    let Needed { lacking, speaker, mark, cue } = Needed::by(decisions);
+    PREDICTIONS_CSV.header(&decisions.classes, &[lacking, false, speaker, mark, cue])
 }
 
 /// The cells of each decision, with its probabilities in this `format`.

@@ -53,6 +53,7 @@ impl Evaluation {
             });
             experiment.extras.importance = input.settings.importance;
             experiment.extras.abstain = input.settings.abstain;
+            experiment.extras.average = input.settings.average;
             let recipe =
                 saved.map_or_else(|| input.recipe(), |model| Ok(model.0.recipe.clone()))?;
             let outcomes = match saved {

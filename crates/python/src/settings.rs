@@ -48,6 +48,7 @@ pub(crate) struct Settings {
     pub(crate) sensitivity: Option<f64>,
     pub(crate) specificity: Option<f64>,
     pub(crate) abstain: Option<f64>,
+    pub(crate) average: Option<usize>,
     /// The renamings of classes, each written `FROM=TO`.
     pub(crate) map: Vec<String>,
 }

@@ -219,6 +219,13 @@ fn further_scores(evaluation: &Evaluation) -> String {
             percent(people.uar)
         )
     }));
+    sentences.extend(evaluation.averaged.as_ref().map(|sets| {
+        format!(
+            "With repetitions averaged into {} decisions, the UAR is {}.",
+            sets.n,
+            percent(sets.uar)
+        )
+    }));
     sentences.extend(evaluation.permutations.as_ref().map(|shuffled| {
         format!(
             "With the labels shuffled {} times, the mean UAR is {}, and p = {:.3}.",

@@ -27,7 +27,7 @@ pub const PREDICTIONS_CSV: Layout = Layout {
 pub const PREDICTED_EVENTS: Layout = Layout {
     first: &["onset", "duration", "trial_type", "predicted_probability"],
     last: &["unfamiliar"],
-    optional: &[&["speaker"], &["mark"]],
+    optional: &[&["speaker"], &["mark"], &["cue"]],
 };
 
 /// Whether `file` holds predictions in any form that could be read as labels.

@@ -108,6 +108,8 @@ struct Recording {
     offset: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     episodes: Vec<Episode>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cues: Vec<(f64, String)>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     other_modalities: BTreeMap<String, Recording>,
 }
@@ -125,6 +127,7 @@ fn saved(all: BTreeMap<String, Facts>) -> BTreeMap<String, Recording> {
         utc_offset: facts.utc_offset,
         offset: facts.offset,
         episodes: facts.episodes,
+        cues: facts.cues,
         other_modalities: saved(facts.other_modalities),
     };
     all.into_iter().map(|(name, facts)| (name, recording(facts))).collect()
@@ -144,7 +147,7 @@ fn restored(all: BTreeMap<String, Recording>) -> BTreeMap<String, Facts> {
         offset: recording.offset,
         episodes: recording.episodes,
         event_times: Vec::new(),
-        cues: Vec::new(),
+        cues: recording.cues,
         talk: None,
         other_modalities: restored(recording.other_modalities),
     };

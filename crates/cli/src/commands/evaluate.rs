@@ -57,6 +57,9 @@ pub(crate) struct Evaluate {
     /// Also score only the rows that are familiar, and at least this sure
     #[arg(long, value_name = "P", value_parser = common::probability)]
     abstain: Option<f64>,
+    /// Also score one decision for every N repetitions of a cue, as a speller makes
+    #[arg(long, value_name = "N")]
+    average: Option<usize>,
     /// Also give the scores for each value of these columns of the manifest or table
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
@@ -102,6 +105,7 @@ impl Evaluate {
             by: self.by.clone(),
             episodes: self.episodes.clone(),
             abstain: self.abstain,
+            average: self.average,
             ..Extras::default()
         };
         experiment.adapt = self.adapt.map(|count| Adapting {

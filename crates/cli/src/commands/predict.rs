@@ -57,6 +57,9 @@ pub(crate) struct Predict {
     /// Give no class to a row that is unfamiliar, or less sure than this probability
     #[arg(long, value_name = "P", value_parser = common::probability)]
     abstain: Option<f64>,
+    /// Give one decision for every N repetitions of each cue, as a speller does
+    #[arg(long, value_name = "N")]
+    average: Option<usize>,
     /// Name the features and channels that moved each decision most
     #[arg(long)]
     explain: bool,
@@ -130,6 +133,7 @@ impl Predict {
             episodes: self.episodes,
             statistics: self.statistics,
             abstain: self.abstain,
+            average: self.average,
             explain: self.explain,
             save_utterances: self.save_utterances.clone(),
         }

@@ -45,13 +45,17 @@ fn oddball(seed: u64, count: usize) -> String {
     })
 }
 
-fn with_oddballs(recipe: &str) -> Workspace {
+fn with_oddballs() -> Workspace {
     let here = Workspace::new();
     for run in 0..4 {
         here.write(&format!("runs/s1/{run}.csv"), oddball(run, 200));
     }
     here.write("new.csv", oddball(9, 200));
-    here.write("r.toml", here.ok("recipe erp").replace("average = 1", recipe));
+    here.write(
+        "r.toml",
+        here.ok("recipe erp")
+            .replace("after = 0.8", "after = 0.8\nlabels = { 1 = ['1'], 2 = ['2'] }"),
+    );
     here.ok("train runs --recipe r.toml -o model.json");
     here
 }
@@ -63,13 +67,13 @@ fn share_right(decisions: &Value) -> f64 {
 
 #[test]
 fn repetitions_make_a_speller_surer_in_a_file_and_live() {
-    let [single, averaged] = ["average = 1", "average = 5"].map(|setting| {
-        let here = with_oddballs(setting);
-        here.write("new.csv", oddball(9, 800));
-        let file = here.json("predict model.json new.csv");
+    let here = with_oddballs();
+    here.write("new.csv", oddball(9, 800));
+    let [single, averaged] = ["", "--average 5"].map(|option| {
+        let file = here.json(&format!("predict model.json new.csv {option}"));
         for piece in [61, 1 << 20] {
-            let mut live = piped(&here, "", here.read("new.csv").as_bytes(), piece);
-            live.sort_by(|a, b| number(&a["start"]).total_cmp(&number(&b["start"])));
+            let live = piped(&here, option, here.read("new.csv").as_bytes(), piece);
+
             assert_eq!(live.len(), items(&file).len());
             for (ours, theirs) in live.iter().zip(items(&file)) {
                 assert_eq!(
@@ -86,15 +90,53 @@ fn repetitions_make_a_speller_surer_in_a_file_and_live() {
         }
         file
     });
-    assert!(items(&single).len() == 800 && (159..=160).contains(&items(&averaged).len()));
+    assert!(items(&single).len() == 800 && (160..=161).contains(&items(&averaged).len()));
     // The best possible are 81% and 97%.
     assert!((0.7..0.81).contains(&share_right(&single)), "{}", share_right(&single));
     assert!(share_right(&averaged) > 0.87, "{}", share_right(&averaged));
+    let scored = here.json("evaluate model.json new.csv --average 5");
+    tests::assert_close(
+        "accuracy",
+        [number(&scored["averaged"]["accuracy"])],
+        [share_right(&averaged)],
+        0.02,
+    );
+
+    here.ok("extract new.csv --recipe r.toml -o t.csv");
+    assert_eq!(
+        share_right(&here.json("predict model.json t.csv --average 5")),
+        share_right(&averaged)
+    );
+    // In use, a speller's cues name its stimuli, and no class.
+    here.write(
+        "letters.csv",
+        here.read("new.csv").replace(",1\n", ",row1\n").replace(",2\n", ",row2\n"),
+    );
+    let spelt = here.json("predict model.json letters.csv --average 1000");
+    assert!(
+        items(&spelt).len() == 2
+            && items(&spelt)
+                .iter()
+                .all(|row| row["cue"] == format!("row{}", row["label"].as_str().unwrap()))
+    );
+}
+
+#[test]
+fn averaging_finds_nothing_in_noise() {
+    let here = Workspace::new();
+    for run in 0..4 {
+        here.write(
+            &format!("runs/s1/{run}.csv"),
+            session(run, &["1", "1", "1", "1", "1", "2"], 600, 0.18, |_, _, noise| noise),
+        );
+    }
+    let result = here.json("evaluate runs --recipe erp --cv within:4 --average 10");
+    assert!(number(&result["averaged"]["unweighted"]["roc_area"]) < 0.65, "{}", result["averaged"]);
 }
 
 #[test]
 fn an_evoked_potential_is_drawn_and_found_where_it_is() {
-    let here = with_oddballs("");
+    let here = with_oddballs();
     let result = here.json("evaluate runs --recipe erp --cv within:4 --report r.html");
     assert_eq!(result["class_importance"][1]["channels"][0]["name"], "Cz");
     assert!(here.read("r.html").contains("Mean waves"));
@@ -102,7 +144,7 @@ fn an_evoked_potential_is_drawn_and_found_where_it_is() {
 
 #[test]
 fn an_artefact_moves_no_decision_far() {
-    let here = with_oddballs("");
+    let here = with_oddballs();
     // Every stimulus is followed by a huge swing, of the target's own shape.
     let swings = session(3, &["1"], 20, 0.6, |_, time, noise| {
         noise.map(|noise| noise + 30.0 * (-((time - 0.3) / 0.06).powi(2)).exp())
@@ -122,14 +164,16 @@ fn an_artefact_moves_no_decision_far() {
         ]
         .concat(),
     );
-    for row in &items(&here.json("predict model.json swings.csv"))[200..] {
+    let decisions = here.json("predict model.json swings.csv");
+    assert_eq!(items(&decisions).len(), 220);
+    for row in &items(&decisions)[200..] {
         assert!(number(&row["probabilities"]["2"]) < 0.8, "{row}");
     }
 }
 
 #[test]
 fn no_live_epoch_spans_a_gap() {
-    let here = with_oddballs("");
+    let here = with_oddballs();
     let whole = here.read("new.csv");
     let rows = Vec::from_iter(whole.split_inclusive('\n'));
     let broken = [&rows[..4000], &rows[4500..]].concat().concat();

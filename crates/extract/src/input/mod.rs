@@ -47,6 +47,13 @@ impl Input {
         }
     }
 
+    /// Whether it is recordings whose classes are neither chosen nor binned.
+    pub fn takes_every_class(&self) -> bool {
+        self.recordings().is_some()
+            && self.options.classes.is_empty()
+            && self.options.bins.is_none()
+    }
+
     /// The recipe to use when none is named.
     pub fn default_recipe(&self) -> Result<Recipe, Error> {
         Ok(match &self.contents {

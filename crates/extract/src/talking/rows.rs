@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dsp_core::Multichannel;
-use prepare::{Cutting, Measured, Utterances};
+use prepare::{Cutting, Events, LabelMap, Measured, Segmenting, Utterances};
 use talk::Talk;
 
 use super::listener::Hearing;
@@ -71,6 +71,15 @@ impl Clipping {
     /// Whether it cuts every recording into utterances.
     pub fn gives_utterances(&self) -> bool {
         matches!(self.cutting, Cutting::Utterances(_)) && self.one_row.is_none()
+    }
+
+    /// Cuts as `extraction` does, but also around the cues that it lists in no class, as a speller's stimuli are.
+    pub fn around_every_cue(extraction: Option<&recipe::Extraction>) -> Result<Self, Error> {
+        let events = extraction
+            .and_then(|extraction| extraction.lead().plan.cutting.cues())
+            .ok_or(Error::NoCues)?;
+        let events = Events { labels: LabelMap::default(), ..events.clone() };
+        Ok(Cutting::Segments(Segmenting::Events(events)).into())
     }
 
     /// Fails if it must cut, since a table's rows are already cut.

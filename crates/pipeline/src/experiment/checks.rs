@@ -1,7 +1,7 @@
 //! What can be found wrong with an experiment before any feature is measured.
 
 use evaluate::{Across, Splits, Trial};
-use extract::{Corpora, Dataset, Featuriser, Input, Rosters};
+use extract::{Corpora, Dataset, Featuriser, Rosters};
 use recipe::Recipe;
 
 use super::Experiment;
@@ -89,14 +89,9 @@ impl Experiment<'_> {
 
     /// Fails if an annotated class has no row, unless the classes were chosen, renamed, binned or matched between corpora.
     pub(super) fn check_keeps_every_class(&self, dataset: &Dataset) -> Result<(), Error> {
-        let takes_all = |input: &Input| {
-            input.recordings().is_some()
-                && input.options.classes.is_empty()
-                && input.options.bins.is_none()
-        };
         let lost = dataset.provenance.lost_classes(&dataset.table);
         if self.map.is_empty()
-            && matches!(self.inputs, [only] if takes_all(only))
+            && matches!(self.inputs, [only] if only.takes_every_class())
             && !lost.is_empty()
         {
             return Err(Error::LostClasses(lost));

@@ -16,7 +16,6 @@ pub use reach::Delay;
 use unbroken::{Method, Unbroken};
 use watch::{Health, Watch};
 
-use crate::averaging::Averager;
 use crate::mending::LiveMending;
 use crate::outline::outline;
 use crate::quality::STUCK_SECONDS;
@@ -49,7 +48,7 @@ pub struct Live {
     /// The cues that no stretch has taken yet.
     cues: Vec<Annotation>,
     has_had_cue: bool,
-    averager: Averager,
+
     /// What has not yet been given.
     measured: Measured,
 }
@@ -109,7 +108,7 @@ impl Plan {
             opening: Some(vec![Vec::new(); channels.len()]),
             cues: Vec::new(),
             has_had_cue: false,
-            averager: Averager::new(self.cutting.cues().map_or(1, |events| events.average)),
+
             measured,
         })
     }
@@ -235,9 +234,7 @@ impl Live {
         self.end_cues();
         self.end_dropout();
         self.look_at_opening()?;
-        let mut last = self.give();
-        last.notes.extend(self.averager.left_over());
-        Ok(last)
+        Ok(self.give())
     }
 
     fn now(&self) -> f64 {
@@ -315,7 +312,7 @@ impl Live {
     /// What has not yet been given, with its times on the signal's own clock.
     fn give(&mut self) -> Measured {
         let mut measured = std::mem::take(&mut self.measured);
-        measured.rows = self.averager.push(measured.rows);
+
         let spans = measured.rows.iter_mut().filter_map(|row| row.span.as_mut());
         for span in spans.chain(measured.unmeasured.iter_mut().map(|(span, _)| span)) {
             *span = span.start * self.time_scale..span.end * self.time_scale;

@@ -35,6 +35,7 @@ def evaluate(
     adapt_labels: bool = False,
     baseline: str | None = None,
     abstain: float | None = None,
+    average: int | None = None,
     **options: Unpack[Screening],
 ) -> Evaluation:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
@@ -79,6 +80,7 @@ def evaluate(
         Screening,
         recipe=recipe,
         abstain=abstain,
+        average=average,
         cv=cv,
         by=by,
         permutations=permutations,

@@ -52,6 +52,7 @@ class Model:
         step: float | None = None,
         save_utterances: Path | None = None,
         abstain: float | None = None,
+        average: int | None = None,
         explain: bool = False,
         **options: Unpack[Listening],
     ) -> Predictions:
@@ -81,6 +82,7 @@ class Model:
             "step": step,
             "save_utterances": save_utterances,
             "abstain": abstain,
+            "average": average,
             "explain": explain,
         }
         native = self._native.predict(sources, to_json(request))
@@ -99,6 +101,7 @@ class Model:
         classes: str | Iterable[str | int] | None = None,
         allow_upsample: bool = False,
         abstain: float | None = None,
+        average: int | None = None,
         explain: bool = False,
     ) -> Stream:
         """Open a stream that is pushed samples at `rate`, and returns decisions.
@@ -119,6 +122,7 @@ class Model:
                 "window": window,
                 "step": step,
                 "abstain": abstain,
+                "average": average,
                 "explain": explain,
             }
         )

@@ -74,6 +74,7 @@ KINDS: dict[str, tuple[type, ...]] = {
     "adapt_labels": (bool, np.bool_),
     "allow_upsample": (bool, np.bool_),
     "augment": (numbers.Integral,),
+    "average": (numbers.Integral,),
     "bins": (numbers.Integral, str),
     "cache": (str, os.PathLike),
     "channels": (Iterable,),
