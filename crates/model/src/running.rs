@@ -9,6 +9,8 @@ use crate::{Decision, Decisions, Trained};
 
 /// This many rows at a time are also judged together, as a file's are.
 const BATCH_ROWS: usize = 200;
+/// If this many rows are familiar, a strange level does the model no harm.
+const TELLING_ROWS: usize = 20;
 /// A decision that is smoothed leans on this many rows, nearly all before it.
 const SMOOTHING_ROWS: usize = 32;
 /// A window whose decision is smoothed waits for this many more.
@@ -50,6 +52,8 @@ pub struct Running {
     was_unfamiliar: bool,
     /// Whether any decision so far was.
     has_seen_unfamiliar: bool,
+    /// What the signal's level suggests of its unit, until the rows have shown whether that matters.
+    suspicion: Option<String>,
 }
 
 impl Trained {
@@ -82,6 +86,7 @@ impl Running {
             unjudged: 0,
             was_unfamiliar: false,
             has_seen_unfamiliar: false,
+            suspicion: None,
         })
     }
 
@@ -149,12 +154,20 @@ impl Running {
         Ok(self.give(due, true))
     }
 
-    /// What to tell of a signal at this level, in decibels, if it is plainly in another unit.
-    pub fn other_unit(&self, level: f64) -> Option<String> {
-        if !self.has_seen_unfamiliar {
-            return None;
+    /// What to tell of the signal, if it is plainly in another unit. Its `level`, in decibels, need be given only once.
+    pub fn other_unit(&mut self, level: Option<f64>) -> Result<Option<String>, Error> {
+        if let Some(level) = level {
+            self.suspicion =
+                self.trained.branches.first().and_then(|branch| branch.levels?.other_unit(level));
         }
-        self.trained.branches.first()?.levels?.other_unit(level)
+        if self.suspicion.is_none() {
+            return Ok(None);
+        }
+        // As in a file, rows that are each near enough may be unfamiliar together.
+        let is_unfamiliar = self.has_seen_unfamiliar
+            || self.decide_latest(BATCH_ROWS)?.0.iter().any(|row| row.unfamiliar);
+        let is_settled = is_unfamiliar || self.recent.len() >= TELLING_ROWS;
+        Ok(self.suspicion.take_if(|_| is_settled).filter(|_| is_unfamiliar))
     }
 
     fn give(&mut self, rows: Vec<Decision>, are_last: bool) -> Decisions {

@@ -188,7 +188,7 @@ fn decide(running: &mut Running, measured: Measured) -> Result<Predicted, Error>
         values: row.values,
     };
     let decisions = running.push(measured.rows.into_iter().map(live_row), &mut findings)?;
-    if let Some(cause) = measured.outline.and_then(|outline| running.other_unit(outline.level)) {
+    if let Some(cause) = running.other_unit(measured.outline.map(|outline| outline.level))? {
         return Err(Error::OtherUnit(vec![Skipped { id: NAME.into(), cause }]));
     }
     let skipped = |(span, cause)| Skipped { id: key(Some(span)).id(), cause };

@@ -6,7 +6,7 @@ use rand::Rng;
 use serde_json::Value;
 
 use crate::clinic::{items, noise, number};
-use crate::live::{assert_same, piped};
+use crate::live::{assert_same, is_refused, piped};
 use crate::workspace::Workspace;
 
 const RATE: usize = 128;
@@ -169,6 +169,17 @@ fn an_artefact_moves_no_decision_far() {
     for row in &items(&decisions)[200..] {
         assert!(number(&row["probabilities"]["2"]) < 0.8, "{row}");
     }
+}
+
+#[test]
+fn a_short_run_is_familiar_and_another_unit_is_not() {
+    let here = with_oddballs();
+    here.write("short.csv", oddball(5, 15));
+    assert!(
+        here.json("predict model.json short.csv").to_string().matches("unfamiliar").count() < 3
+    );
+    let volts = session(6, &["1", "2"], 60, 0.6, |_, _, noise| noise.map(|noise| 1e-3 * noise));
+    is_refused(&here, "", volts.as_bytes(), "another unit");
 }
 
 #[test]

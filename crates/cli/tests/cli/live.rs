@@ -34,7 +34,7 @@ pub(crate) fn piped(here: &Workspace, arguments: &str, bytes: &[u8], piece: usiz
 }
 
 #[track_caller]
-fn is_refused(here: &Workspace, arguments: &str, bytes: &[u8], phrase: &str) {
+pub(crate) fn is_refused(here: &Workspace, arguments: &str, bytes: &[u8], phrase: &str) {
     let Output { status, stderr, .. } = run_piped(here, arguments, bytes, 4096);
     let message = String::from_utf8_lossy(&stderr);
     assert!(!status.success() && message.contains(phrase), "{message}");

@@ -104,15 +104,25 @@ impl BatchModel {
         }
     }
 
+    /// The [`log_shift`](Self::log_shift) that the draw of this many of one person's rows gives by itself.
+    pub(super) fn log_shift_of_draw(&self, rows: usize) -> f64 {
+        let of_draw = &self.variances / rows as f64;
+        (&of_draw / self.by_chance(rows, 1.0)).mean().unwrap_or(0.0).ln()
+    }
+
+    /// Each column's variance in the mean of so many `rows` of so many `people`.
+    fn by_chance(&self, rows: usize, people: f64) -> Array1<f64> {
+        let share = 1.0 / people + 1.0 / self.groups.max(1) as f64;
+        &self.group_variances * share + &self.variances / rows as f64
+    }
+
     /// The logarithm of the squared shift of the mean of `rows`, which come from this many `people`,
     /// relative to what chance would give. A batch may have any mix of classes, so a shift towards
     /// some of those does not count, nor one of a kind that the classifier has learnt to bear.
     pub(super) fn log_shift(&self, rows: ArrayView2<'_, f64>, people: Option<usize>) -> f64 {
         let people = people
             .map_or_else(|| self.estimate_people(rows), |known| known.clamp(1, MAX_PEOPLE) as f64);
-        let share = 1.0 / people + 1.0 / self.groups.max(1) as f64;
-        let by_chance = &self.group_variances * share + &self.variances / rows.nrows() as f64;
-        let weights = by_chance.mapv(|variance| variance.sqrt().recip());
+        let weights = self.by_chance(rows.nrows(), people).mapv(|variance| variance.sqrt().recip());
         let shift = (matrix::mean(rows) - &self.mean) * &weights;
         let mut harmless = &self.harmless * &weights;
         orthonormalise(&mut harmless);

@@ -10,6 +10,7 @@ mod scale;
 mod wariness;
 
 use std::collections::BTreeMap;
+use std::f64::consts::LN_2;
 
 use batches::BatchModel;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -212,7 +213,9 @@ impl Guard {
             return None;
         }
         let shift = self.batches.log_shift(scaled.select(Axis(0), members).view(), people);
-        (shift > self.shift_limit).then_some(shift - self.shift_limit)
+        // Long recordings that are much alike set a limit which a few rows would pass by chance.
+        let limit = self.shift_limit.max(self.batches.log_shift_of_draw(members.len()) + LN_2);
+        (shift > limit).then_some(shift - limit)
     }
 }
 
