@@ -153,10 +153,10 @@ impl Branch {
             return Ok(Err(Unadapted::NoRows));
         }
         let known = known.of_rows(&rows);
-        let (Some(recentred), Known::Labels(_)) = (&self.recentred, &known) else {
+        let (Some(recentred), Known::Labels(labels)) = (&self.recentred, &known) else {
             return self.adapt_classifier(values.view(), &known);
         };
-        self.expert = match recentred.expert_for(values.view())? {
+        self.expert = match recentred.expert_for(values.view(), labels)? {
             Ok(expert) => expert,
             Err(cause) => return Ok(Err(cause)),
         };

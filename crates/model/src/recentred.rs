@@ -64,13 +64,21 @@ impl Recentred {
         Ok(Some(Self { recentring, expert, guard }))
     }
 
-    /// The expert for the session that has these `rows`, or the reason that there is none.
+    /// The expert for the session that has these `rows` and `labels`, or the reason that there is none.
     pub(crate) fn expert_for(
         &self,
         rows: ArrayView2<'_, f64>,
+        labels: &[Option<usize>],
     ) -> Result<Result<Expert, Unadapted>, Error> {
         if rows.nrows() < LEAST_ROWS {
             return Ok(Err(Unadapted::FewRows(LEAST_ROWS)));
+        }
+        let known = Vec::from_iter(labels.iter().flatten());
+        if 2 * known.len() > labels.len() && BTreeSet::from_iter(known).len() == 1 {
+            return Ok(Err(Unadapted::FewClasses));
+        }
+        if self.recentring.has_dead_channel(rows)? {
+            return Ok(Err(Unadapted::DeadChannel));
         }
         let mut expert = self.expert.clone();
         self.recentring

@@ -56,7 +56,8 @@ pub enum Error {
     /// The model does not know how people differ.
     #[error(
         "this model cannot be adapted; train it with this release, on at least four named subjects who \
-         each have several rows of several classes, with every class in two of them, and 50 classes at most"
+         each have several rows of several classes, with every class in two of them, and 50 classes at most. \
+         A model of covariances needs only one session with a mix of classes"
     )]
     NoPopulation,
     /// A model was to be adapted on the recordings of all these people.

@@ -255,6 +255,11 @@ fn recentring_undoes_a_new_cap() {
     here.write("one.csv", "path,subject\np0-1.csv,p0\n");
     here.ok("train one.csv --recipe imagery -o m.json");
     here.ok("adapt m.json p2-1.csv --no-labels -o first.json");
+    here.write("lefts.csv", session(0, &["left"], 20, 4.0, |_, _, noise| noise));
+    here.write("dead.csv", session(0, &["left", "right"], 20, 4.0, |_, _, [a, _, c]| [a, 0.0, c]));
+    for unfit in ["lefts.csv", "dead.csv"] {
+        assert_eq!(here.json(&format!("adapt m.json {unfit} -o left.json"))["adapted"], false);
+    }
     // A personal model can be moved on to another day.
     here.ok("adapt first.json p2-2.csv --no-labels -o second.json");
     let decisions = here.json("predict second.json p2-2.csv");

@@ -79,6 +79,9 @@ pub enum Unadapted {
         "no turn or mirror of the armband fits these recordings; check the channels' order, or label them"
     )]
     NoOrder,
+    /// A channel that the model uses is flat.
+    #[error("a channel is flat in these recordings; mend its electrode, and record again")]
+    DeadChannel,
     /// Adapting did not help the training people.
     #[error("adapting in this way did not help the people that the model was trained on")]
     NoGain,

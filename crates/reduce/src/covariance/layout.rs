@@ -25,7 +25,7 @@ pub(super) struct TriangleLayout {
     #[serde(default = "one")]
     pub(super) bands: usize,
     /// How far each matrix is drawn towards a multiple of the identity.
-    shrinkage: f64,
+    pub(super) shrinkage: f64,
     /// The mixing of the channels that comes before that, in a step that was [recentred](super::Recentring). It
     /// is [stacked](Self::stacked).
     #[serde(default, skip_serializing_if = "Option::is_none")]

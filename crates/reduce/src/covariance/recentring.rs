@@ -3,13 +3,16 @@
 //! Heads, caps and amplifiers differ mostly in how they mix the sources. Mixing the channels again, so that the
 //! mean matrix becomes the common one, undoes much of that and keeps the distances between trials.
 
-use learn_core::Error;
-use ndarray::{Array2, ArrayView2, Axis, s};
+use learn_core::{Error, matrix};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{TriangleLayout, triangles_among};
 use super::positive::{of_positive, whitening};
 use crate::FittedStep;
+
+/// A channel is dead if it has under this part of its usual share of the power.
+const DEAD: f64 = 1e-6;
 
 /// The mean that each session's covariances are moved to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -38,16 +41,35 @@ impl Recentring {
 
     /// The layout that moves the mean of these `rows` to the common one.
     fn layout_for(&self, rows: ArrayView2<'_, f64>) -> Result<TriangleLayout, Error> {
+        self.check(rows)?;
         let layout = &self.layout;
-        layout.check(rows, &self.roots)?;
-        Error::intact(self.roots.nrows() == layout.size * layout.bands, "covariances")?;
-        Error::require_count("the number of rows", rows.nrows(), usize::MAX)?;
         let of_band = |band| {
             Ok(layout.part_of(&self.roots, band).dot(&whitening(&layout.mean(rows, band)?)?))
         };
         let mut moving = layout.clone();
         moving.transport = Some(layout.stacked(of_band)?);
         Ok(moving)
+    }
+
+    /// Whether a channel is all but flat in these `rows`, and was not in training. Recentring would blow it up.
+    pub fn has_dead_channel(&self, rows: ArrayView2<'_, f64>) -> Result<bool, Error> {
+        self.check(rows)?;
+        let shares = |variances: Array1<f64>| &variances / variances.sum();
+        let usual = shares(self.layout.part_of(&self.roots, 0).pow2().sum_axis(Axis(1)));
+        let found =
+            shares(self.layout.unshrunk_matrix(matrix::mean(rows).view(), 0).diag().to_owned());
+        // Shrinkage gave a channel that was flat in training about this share.
+        let least_alive = 2.0 * self.layout.shrinkage / self.layout.size as f64;
+        Ok(usual
+            .iter()
+            .zip(found)
+            .any(|(&usual, found)| usual > least_alive && found < DEAD * usual))
+    }
+
+    fn check(&self, rows: ArrayView2<'_, f64>) -> Result<(), Error> {
+        self.layout.check(rows, &self.roots)?;
+        Error::intact(self.roots.nrows() == self.layout.size * self.layout.bands, "covariances")?;
+        Error::require_count("the number of rows", rows.nrows(), usize::MAX)
     }
 
     /// One session's `rows`, moved. Their other columns stay as they are.
