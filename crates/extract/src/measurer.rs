@@ -303,7 +303,8 @@ impl Measurer {
             _ if let (Some(events), None) = (plan.cutting.cues(), &followed)
                 && let Some(cue) = entry.cue_of_trial(&recording)? =>
             {
-                Trial { recorded, cue }.measure(
+                let is_epoch = entry.span.as_ref().is_some_and(|span| span.cue.is_some());
+                Trial { recorded, cue, is_epoch, label: entry.label.as_deref() }.measure(
                     (plan, events, &self.settings.features),
                     &extractor,
                     &handling,

@@ -2,7 +2,7 @@
 
 use dsp_core::{Annotation, Error as SignalError, SegmentExtractor};
 use prepare::{
-    Error, Events, Handling, LabelMap, LabelSource, Measured, Plan, Recorded, Segmenting,
+    Error, Events, Handling, LabelMap, LabelSource, Measured, OwnLabel, Plan, Recorded, Segmenting,
 };
 use recipe::FeatureSet;
 
@@ -14,6 +14,10 @@ pub(crate) struct Trial<'a> {
     pub(crate) recorded: Recorded<'a>,
     /// The seconds from its start to its cue.
     pub(crate) cue: f64,
+    /// Whether its file says that it is an epoch.
+    pub(crate) is_epoch: bool,
+    /// Its own label, if it has one.
+    pub(crate) label: Option<&'a str>,
 }
 
 impl Trial<'_> {
@@ -25,6 +29,13 @@ impl Trial<'_> {
         handling: &Handling<'_>,
     ) -> Result<Measured, Error> {
         let mut notes = Vec::new();
+        let classes = &events.labels;
+        if !self.is_epoch {
+            notes.push(
+                "it is short and has no cues, so it is taken as one trial that starts at its cue"
+                    .into(),
+            );
+        }
         let events = self.within_trial(events, features, plan.channels.rate, &mut notes)?;
         let onset = self.recorded.pieces.first().map_or(0.0, |first| first.start) + self.cue;
         // An epoch may start after its cue, and only a cue within the recording counts.
@@ -51,7 +62,17 @@ impl Trial<'_> {
                 }
                 outcome => outcome?,
             };
+        // A stated label is read as a cue's text would be.
+        let text = self
+            .label
+            .filter(|_| self.recorded.own_label == OwnLabel::Stated && !classes.0.is_empty());
+        measured.is_annotated = text.is_some();
+        if let Some(text) = text.filter(|text| classes.class(text).is_none()) {
+            notes.push(format!("its trials of `{text}` are in no class, and give no rows"));
+            measured.rows.clear();
+        }
         for row in &mut measured.rows {
+            row.label = text.and_then(|text| classes.class(text)).map(String::from);
             row.span = None;
             row.time = None;
             row.cue = None;

@@ -14,7 +14,8 @@ const UNSCORED: [&str; 7] =
 pub struct LabelMap(pub BTreeMap<String, Vec<String>>);
 
 impl LabelMap {
-    pub(crate) fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
+    /// The class that an annotation with this `text` means, if any.
+    pub fn class<'a>(&'a self, text: &'a str) -> Option<&'a str> {
         if self.0.is_empty() {
             return Some(text).filter(|text| {
                 !UNSCORED.iter().any(|unscored| unscored.eq_ignore_ascii_case(text))

@@ -69,6 +69,12 @@ def test_epochs_are_cut_from_their_own_time_zero(tmp_path):
     np.testing.assert_allclose(early.values, timed.values)
     np.testing.assert_allclose(early.values, plain.values, atol=1e-3)
 
+    recipe = tmp_path / "listed.toml"
+    recipe.write_text(
+        '[segments]\nkind = "events"\nbefore = 0\nlabels = { up = ["1"] }\n[[features]]\nkind = "time"'
+    )
+    assert list(bispec.extract_table(tmp_path / "plain.npz", recipe).labels) == ["up"] * 6
+
     np.savez(tmp_path / "short.npz", X=epochs[:, :, : RATE // 2], **common)
     with pytest.raises(ValueError, match="within the trial"):
         bispec.extract_table(tmp_path / "short.npz", "erp")
