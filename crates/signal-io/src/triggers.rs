@@ -73,11 +73,6 @@ impl Trigger {
         !self.events.is_empty() && !is_constant
     }
 
-    /// The events since this was last called.
-    pub(crate) fn take_events(&mut self) -> Vec<(usize, String)> {
-        std::mem::take(&mut self.events)
-    }
-
     fn add(&mut self, sample: usize, text: String) {
         self.is_unusable |= self.events.len() == MAX_EVENTS;
         if !self.is_unusable {
@@ -86,11 +81,29 @@ impl Trigger {
     }
 }
 
+/// The samples and texts of the events that these named `lines` have had since this was last called, in order.
+/// A stream cannot know which will have any, so with several lines each text is `CHANNEL/CODE`.
+pub(crate) fn take_events<'a>(
+    lines: impl ExactSizeIterator<Item = (&'a String, &'a mut Trigger)>,
+) -> Vec<(usize, String)> {
+    let are_several = lines.len() > 1;
+    let mut events = std::collections::BTreeMap::new();
+    for (name, trigger) in lines {
+        for (sample, code) in trigger.events.drain(..) {
+            let text = if are_several { format!("{name}/{code}") } else { code.clone() };
+            // One event may be on two lines.
+            events.entry((sample, code)).or_insert(text);
+        }
+    }
+    events.into_iter().map(|((sample, _), text)| (sample, text)).collect()
+}
+
 /// Finds the events in a live signal's trigger channels, and keeps its time.
 #[derive(Debug)]
 pub struct LiveTriggers {
     /// Each trigger channel's position in a frame.
     lines: Vec<(usize, Trigger)>,
+    names: Vec<String>,
     width: usize,
     rate: f64,
     frames: usize,
@@ -107,9 +120,10 @@ impl LiveTriggers {
         if positions.iter().any(is_composite) {
             positions.retain(is_composite);
         }
+        let names = positions.iter().map(|&at| channels[at].name.clone()).collect();
         let lines = positions.into_iter().map(|position| (position, Trigger::default())).collect();
         let rate = channels.first().map_or(1.0, |first| first.rate);
-        Self { lines, width: channels.len().max(1), rate, frames: 0, skipped: 0.0 }
+        Self { lines, names, width: channels.len().max(1), rate, frames: 0, skipped: 0.0 }
     }
 
     /// The time of the next frame, in seconds from the first.
@@ -126,21 +140,17 @@ impl LiveTriggers {
         self.skipped += seconds;
     }
 
-    /// The events in these whole `frames`. The text of each is its code.
+    /// The events in these whole `frames`.
     pub fn follow(&mut self, frames: &[f64]) -> Vec<Annotation> {
-        let mut events = Vec::new();
         for (position, trigger) in &mut self.lines {
             for (frame, &value) in
                 (self.frames..).zip(frames.iter().skip(*position).step_by(self.width))
             {
                 trigger.see_code(frame, value);
             }
-            events.extend(trigger.take_events());
         }
         self.frames += frames.len() / self.width;
-        events.sort();
-        events.dedup();
-        events
+        take_events(self.names.iter().zip(self.lines.iter_mut().map(|(_, trigger)| trigger)))
             .into_iter()
             .map(|(frame, text)| Annotation { onset: self.time_of(frame), duration: 0.0, text })
             .collect()

@@ -153,9 +153,12 @@ impl Live {
             seconds,
             "0 s or more",
         )?;
-        if !events.is_marked_by(text) {
+        // In a file, a code has its channel's name before it only if another channel has events too.
+        let code = text.rsplit_once('/').map(|(_, code)| code);
+        let Some(text) = [text].into_iter().chain(code).find(|text| events.is_marked_by(text))
+        else {
             return Ok(());
-        }
+        };
         self.has_had_cue = true;
         let onset = seconds / self.time_scale;
         if onset < self.now() - reach::LATEST_CUE {
@@ -177,7 +180,7 @@ impl Live {
                 .push((window, "the signal ended before its window did".into()));
         }
         if !self.has_had_cue {
-            let note = "no cue of a known class came, and this model decides only after one; send a column of markers or a trigger channel";
+            let note = "no cue of a known class came, and this model decides only after one; send markers or a trigger channel with the texts that it was trained on, or average repetitions to take any";
             self.measured.notes.push(note.into());
         }
     }

@@ -8,7 +8,7 @@ use super::lines::LineBlock;
 use super::named_cells;
 use super::shape::{Column, Shape};
 use crate::Error;
-use crate::triggers::Trigger;
+use crate::triggers::{Trigger, take_events};
 
 /// Takes a file's lines a block at a time, and gives the numbers in the chosen columns, row after row.
 pub(super) struct Rows {
@@ -107,7 +107,8 @@ impl Rows {
     /// The rows of the markers since this was last called, each with its text, in order. Where there is no column
     /// of markers, they are the rows from `first_new` on that start a run of one label.
     pub(super) fn take_cues(&mut self, first_new: usize) -> Vec<(usize, String)> {
-        let mut cues = Vec::from_iter(self.triggers.iter_mut().flat_map(Trigger::take_events));
+        let names = self.shape.markers.iter().map(|&position| &self.shape.names[position]);
+        let mut cues = take_events(names.zip(&mut self.triggers));
         if self.triggers.is_empty() {
             let new =
                 self.labels.iter().filter(|(run, text)| run.start >= first_new && !text.is_empty());
@@ -115,8 +116,7 @@ impl Rows {
         }
         // Only the latest run can go on, and the others would fill the memory.
         self.labels.drain(..self.labels.len().saturating_sub(1));
-        cues.sort();
-        cues.dedup();
+
         cues
     }
 
