@@ -115,7 +115,8 @@ impl SsvepSettings {
     }
 }
 
-/// Planned [`SsvepSettings`]. Each light has the logarithm of its score, and how far that is above its neighbours'.
+/// Planned [`SsvepSettings`]. Each light has the logarithm of its score, how far that is above its neighbours', and
+/// whether it is the highest.
 #[derive(Debug, Clone)]
 pub struct Ssvep {
     settings: SsvepSettings,
@@ -209,8 +210,9 @@ impl Ssvep {
 
 impl SegmentExtractor for Ssvep {
     fn columns(&self) -> Vec<String> {
-        let of_light =
-            |hertz: &f64| ["score", "contrast"].map(|name| format!("ssvep.{hertz}Hz.{name}"));
+        let of_light = |hertz: &f64| {
+            ["score", "contrast", "is_best"].map(|name| format!("ssvep.{hertz}Hz.{name}"))
+        };
         self.settings.frequencies.iter().flat_map(of_light).collect()
     }
 
@@ -235,10 +237,12 @@ impl SegmentExtractor for Ssvep {
             }
         };
         let logarithms = Vec::from_iter(scores.iter().map(|score| score.max(f64::EPSILON).ln()));
-        let of_light =
-            |logarithms: &[f64]| [logarithms[0], logarithms[0] - dsp_core::mean(&logarithms[1..])];
-        finite(
-            logarithms.chunks(1 + 2 * self.settings.neighbours.len()).flat_map(of_light).collect(),
-        )
+        let lights = || logarithms.chunks(1 + 2 * self.settings.neighbours.len());
+        // With many lights, a few trials of each cannot teach a classifier to compare their scores.
+        let best = lights().map(|light| light[0]).fold(f64::MIN, f64::max);
+        let of_light = |light: &[f64]| {
+            [light[0], light[0] - dsp_core::mean(&light[1..]), f64::from(light[0] == best)]
+        };
+        finite(lights().flat_map(of_light).collect())
     }
 }

@@ -50,7 +50,7 @@ def test_a_lights_score_is_the_weighted_canonical_correlation(tmp_path):
 
     around = np.mean([score(13.7 + offset) for offset in (-1, -0.5, 0.5, 1)])
     found = bispec.extract(x, RATE, recipe_with(tmp_path, 'kind = "ssvep"\nfrequencies = [13.7]'))
-    np.testing.assert_allclose(np.ravel(found), [score(13.7), score(13.7) - around])
+    np.testing.assert_allclose(np.ravel(found), [score(13.7), score(13.7) - around, 1])
 
 
 def test_epochs_are_cut_from_their_own_time_zero(tmp_path):
@@ -146,3 +146,12 @@ def test_the_example_follows_two_inlets(oddball):
         SimpleNamespace(pull_chunk=lambda: next(markers)),
     )
     assert summary(itertools.islice(decisions, len(expected))) == expected
+
+
+def test_many_lights_with_decimal_frequencies_are_classes(tmp_path):
+    lights = np.tile(np.arange(8, 14, 0.25), 5)
+    waves = np.sin(2 * np.pi * lights[:, None, None] * np.arange(4 * RATE) / RATE)
+    epochs = 0.2 * waves + np.random.default_rng(0).normal(size=(len(lights), 3, 4 * RATE))
+    np.savez(tmp_path / "lights.npz", X=epochs, y=lights, sfreq=RATE)
+    result = bispec.evaluate(tmp_path / "lights.npz", "ssvep")
+    assert "8.25 Hz" in result["classes"] and result["uar"] > 0.85

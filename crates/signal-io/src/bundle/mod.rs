@@ -364,6 +364,8 @@ impl<'a> Bundle<'a> {
         };
         let labels = self
             .labels(count)
+            // An epoch's label may be a light's frequency.
+            .or(self.list(LABELS, count).filter(|list| list.has_fractions()))
             .or(self.list(LABELS, 1))
             .map_or(Vec::new(), |list| list.names().collect());
         let subjects = column(SUBJECTS);
