@@ -112,7 +112,8 @@ impl RecipeArgs {
         let are_tables = inputs.iter().all(|input| input.recordings().is_none());
         if let (Some(origin), []) = (&dataset.origin, &self.recipe[..])
             && are_tables
-            && Input::leading(inputs).is_some_and(|input| {
+// A built-in recipe may have changed since it extracted the table.
+&& Recipe::built_in(&origin.recipe).ok().is_none_or(|now| origin.extraction.could_come_from(&now)) && Input::leading(inputs).is_some_and(|input| {
                 input.default_recipe().is_ok_and(|recipe| recipe.modalities.is_empty())
             })
         {

@@ -106,7 +106,7 @@ pub enum Error {
     Recipe(#[from] recipe::Error),
     /// A table was extracted by a recipe that measures something else than the one given.
     #[error(
-        "the table was extracted by {table}, and {recipe} measures something else; give the \
+        "the table was extracted by {table}, and {recipe} as it is now measures something else; give the \
          recordings, or leave out the recipe's features"
     )]
     OtherRecipe {
