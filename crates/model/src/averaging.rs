@@ -5,14 +5,36 @@
 
 use learn_core::{Error, Repetitions, RowKey};
 
-use crate::{Decision, Decisions};
+use crate::{Decision, Decisions, Trained};
 
-impl Decisions {
-    /// One decision for every `count` [repetitions](Repetitions) of a cue. Rows that have no cue stay as they are.
-    pub fn per_repetitions(&self, count: usize) -> Result<Self, Error> {
-        Ok(self.with_rows(self.averaged(self.rows.clone(), &mut Repetitions::new(count)?, true)))
+/// Calibration bends each chosen class's probabilities in its own way, so their mean would favour the commonest.
+pub(crate) fn check_is_uncalibrated(is_calibrated: bool) -> Result<(), Error> {
+    Error::require(
+        !is_calibrated,
+        "calibrate",
+        true,
+        "false in a recipe whose repetitions are averaged",
+    )
+}
+
+impl Trained {
+    pub(crate) fn check_averages(&self) -> Result<(), Error> {
+        check_is_uncalibrated(self.experts().iter().any(|(_, expert)| expert.calibration.is_some()))
     }
 
+    /// One decision for every `count` [repetitions](Repetitions) of a cue among its `decisions`. Rows that have no cue
+    /// stay as they are.
+    pub fn per_repetitions(&self, decisions: &Decisions, count: usize) -> Result<Decisions, Error> {
+        self.check_averages()?;
+        Ok(decisions.with_rows(decisions.averaged(
+            decisions.rows.clone(),
+            &mut Repetitions::new(count)?,
+            true,
+        )))
+    }
+}
+
+impl Decisions {
     /// The decisions that these further `rows` complete, and those that are still open if they `are_last`.
     pub(crate) fn averaged(
         &self,

@@ -90,8 +90,11 @@ impl Running {
         })
     }
 
-    /// Has it [average](Decisions::per_repetitions) this many repetitions of each cue, if a count is given.
+    /// Has it [average](Trained::per_repetitions) this many repetitions of each cue, if a count is given.
     pub fn averaging(self, count: Option<usize>) -> Result<Self, Error> {
+        if count.is_some() {
+            self.trained.check_averages()?;
+        }
         let is_explained =
             count.is_some_and(|count| count > 1) && self.explained_channels.is_some();
         Error::require(

@@ -153,7 +153,7 @@ impl<'a> Predictor<'a> {
             decisions = decisions.per_subject();
         }
         if let Some(count) = self.request.average {
-            decisions = decisions.per_repetitions(count)?;
+            decisions = trained.per_repetitions(&decisions, count)?;
         }
         if let Some(least) = self.request.abstain {
             decisions.abstain_below(least);

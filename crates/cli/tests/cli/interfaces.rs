@@ -130,6 +130,8 @@ fn averaging_finds_nothing_in_noise() {
             session(run, &["1", "1", "1", "1", "1", "2"], 600, 0.18, |_, _, noise| noise),
         );
     }
+    here.write("r.toml", here.ok("recipe erp").replace("calibrate = false", ""));
+    here.fails("evaluate runs --recipe r.toml --cv within:4 --average 10", 1, &["calibrate"]);
     let result = here.json("evaluate runs --recipe erp --cv within:4 --average 10");
     assert!(number(&result["averaged"]["unweighted"]["roc_area"]) < 0.65, "{}", result["averaged"]);
 }

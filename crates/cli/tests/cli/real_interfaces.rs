@@ -24,6 +24,8 @@ fn each_interface_is_decoded_from_its_files() {
         println!("{arguments}: {score}");
         assert!(score > least, "{arguments}: {score}");
     }
+    let speller = run(&here, "evaluate @p300.zip --recipe erp --cv within:5 --average 10");
+    assert!(number(&speller["averaged"]["uar"]) > 0.75, "{}", speller["averaged"]);
 }
 
 #[test]

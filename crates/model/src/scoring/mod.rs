@@ -18,6 +18,7 @@ use ndarray::{Array1, ArrayView2};
 use serde::Serialize;
 use source::Source;
 
+use crate::averaging::check_is_uncalibrated;
 use crate::blueprint::Extent;
 use crate::doubt::doubted_rows;
 use crate::trained::Judgement;
@@ -122,6 +123,13 @@ impl Source<'_> {
         extras: &Extras,
         adapting: Option<Adapting>,
     ) -> Result<Assessment, evaluate::Error> {
+        match (extras.average, self) {
+            (None, _) => {}
+            (Some(_), Self::Saved(model, _)) => model.check_averages()?,
+            (Some(_), Self::Blueprint(blueprint, _)) => check_is_uncalibrated(
+                blueprint.branches.iter().any(|(_, branch)| branch.search.calibrate),
+            )?,
+        }
         let (mut evaluation, adaptation) = match adapting {
             None => (study.evaluate(&self, extras)?, None),
             Some(adapting) => {
