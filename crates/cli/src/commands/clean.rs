@@ -16,7 +16,7 @@ pub(crate) struct Clean {
     /// A recording
     #[arg(value_name = "INPUT")]
     file: PathBuf,
-    /// A built-in recipe or a TOML file, whose channels, rate and [[prepare]] steps are used
+    /// A built-in recipe or a TOML file, whose channels, rate and cleaning steps are used
     /// [default: the step ica alone, which removes blinks]
     #[arg(long, value_name = "NAME|FILE.toml")]
     recipe: Option<String>,
