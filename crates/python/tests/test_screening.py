@@ -37,6 +37,7 @@ def test_a_threshold_is_chosen_saved_and_validated(tmp_path):
     precision = average_precision_score(rows.label == "ill", rows.ill)
     assert result["per_class"][0]["average_precision"] == pytest.approx(precision)
     assert result["trustworthy"] and result["abstention"]["answered"]["value"] < 0.9
+    assert 1 - rows.abstained.mean() == pytest.approx(result["abstention"]["answered"]["value"])
     assert not bispec.evaluate(model, patients(0, 80))["trustworthy"]
 
 

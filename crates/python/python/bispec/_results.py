@@ -70,8 +70,16 @@ class Evaluation(dict[str, Any]):
     def held_out(self) -> pd.DataFrame:
         """Each row's label, its held-out prediction and probabilities, its subject and its fold."""
         header, rows = self._native.held_out()
+        # Found from the end, since a class may be called "subject" too.
+        end = len(header) - 1 - header[::-1].index("subject")
         typed = [
-            [*row[:3], *(float(cell or "nan") for cell in row[3:-2]), row[-2], int(row[-1])]
+            [
+                *row[:3],
+                *(float(cell or "nan") for cell in row[3:end]),
+                row[end],
+                int(row[end + 1]),
+                *(abstained == "true" for abstained in row[end + 2 :]),
+            ]
             for row in rows
         ]
         return data_frame(typed, columns=header)
