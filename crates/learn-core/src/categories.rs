@@ -36,7 +36,8 @@ pub fn name_key(name: &str) -> String {
     let mut chars = whole_number.unwrap_or(&name).chars().peekable();
     let mut key = String::new();
     while let Some(c) = chars.next() {
-        let inside_number = key.ends_with(|before: char| before.is_ascii_digit() || before == '.');
+        let inside_number =
+            key.ends_with(|before: char| before.is_ascii_digit() || ".,".contains(before));
         let digit_follows = chars.peek().is_some_and(char::is_ascii_digit);
         let is_leading_zero = c == '0' && !inside_number && digit_follows;
         if !is_leading_zero {
