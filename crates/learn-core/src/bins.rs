@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
+use crate::task::number;
 use crate::{Categories, Error};
 
-/// Up to this many different numbers can be a scale's grades, or codes for classes.
-const MAX_GRADES: usize = 10;
 const MAX_BINS: usize = 100;
+/// The strata of numbers, in order.
+const STRATA: [&str; 3] = ["low", "middle", "high"];
 
 /// How to make classes of numbers.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,31 +34,31 @@ impl FromStr for Bins {
     }
 }
 
-fn number(text: &str) -> Option<f64> {
-    text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())
-}
-
 impl Categories {
-    /// Whether the names are many different numbers, which are either not whole or mostly unshared.
-    pub fn are_measurements(&self) -> bool {
-        let numbers: Option<Vec<f64>> = self.names().iter().map(|name| number(name)).collect();
-        let Some(numbers) = numbers.filter(|numbers| numbers.len() > MAX_GRADES) else {
-            return false;
+    /// Cuts `numbers` into up to three strata of about equal size. NaN gets the empty name.
+    pub fn strata_of(numbers: &[f64]) -> Self {
+        let mut known = numbers.to_vec();
+        known.retain(|value| !value.is_nan());
+        known.sort_unstable_by(f64::total_cmp);
+        let mut distinct = known.clone();
+        distinct.dedup();
+        let mut edges = even_edges(known, STRATA.len());
+        // Where most rows share the lowest value, the rest are one stratum.
+        if distinct.len() <= STRATA.len() || edges.is_empty() {
+            let count = if distinct.len() <= STRATA.len() { STRATA.len() } else { 1 };
+            edges = distinct.iter().skip(1).take(count).copied().collect();
+        }
+        let name = |value: &f64| {
+            if value.is_nan() { "" } else { STRATA[edges.partition_point(|edge| edge <= value)] }
         };
-        let rare = self.counts().into_iter().filter(|&count| count < 3).count();
-        numbers.iter().any(|value| value.fract() != 0.0) || 2 * rare > numbers.len()
+        Self::new(numbers.iter().map(name))
     }
 
     /// Each number replaced by the name of its bin, such as `10 to under 20`.
     pub fn binned(&self, bins: &Bins) -> Result<Self, Error> {
-        let mut values = Vec::new();
-        for name in self.rows() {
-            let value = number(name);
-            if value.is_none() && !name.is_empty() {
-                return Err(Error::NotANumber(name.into()));
-            }
-            values.push(value);
-        }
+        let values = Vec::from_iter(
+            self.numbers()?.into_iter().map(|value| (!value.is_nan()).then_some(value)),
+        );
         let edges = match bins {
             Bins::Edges(edges) => edges.clone(),
             Bins::Count(count) => even_edges(values.iter().flatten().copied().collect(), *count),

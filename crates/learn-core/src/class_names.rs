@@ -136,7 +136,7 @@ impl FeatureTable {
         corpus: &str,
         findings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
-        let Some(labels) = self.labels() else { return Ok(self) };
+        let (Some(labels), None) = (self.labels(), self.numbers()) else { return Ok(self) };
         let theirs = |name| others.find_class(name).map_or(name, |code| &others.names()[code]);
         let names = Vec::from_iter(labels.names().iter().map(|name| theirs(name).to_owned()));
         self.with_class_names(

@@ -7,9 +7,29 @@ pub enum Error {
         "`{0}` is neither a number of bins from 2 to 100, nor ascending edges such as at:10,20"
     )]
     Bins(String),
-    /// This label was to be binned.
-    #[error("the label `{0}` is not a number, so it cannot be put in a bin")]
+    /// This label was to be binned, or taken as a number.
+    #[error("the label `{0}` is not a number; correct it, or leave its row out")]
     NotANumber(String),
+    /// A label's comma could mark thousands or decimals.
+    #[error(
+        "the comma in the label `{0}` could mark thousands or decimals; write it without a comma"
+    )]
+    AmbiguousComma(String),
+    /// The labels are this many different whole numbers.
+    #[error(
+        "the labels are {0} different whole numbers, which could be measurements or codes for classes; say which"
+    )]
+    AmbiguousTask(usize),
+    /// This was asked for with labels that are numbers.
+    #[error(
+        "{0} needs classes, and these labels are numbers; leave it out, or put the labels in bins"
+    )]
+    NeedsClasses(&'static str),
+    /// This learner was given labels that are classes.
+    #[error(
+        "{0} learns numbers, and these labels are classes; choose another learner, or take them as numbers"
+    )]
+    NeedsNumbers(&'static str),
     /// Nothing that is known of the rows has this name.
     #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.join(", ") })]
     NoAttribute {

@@ -9,8 +9,7 @@ use crate::{Categories, Error, FeatureTable};
 /// `Dataset` has no place for ids and subjects, so linfa's own folds do not hold subjects out.
 impl From<&FeatureTable> for Dataset<f64, String, Ix1> {
     fn from(table: &FeatureTable) -> Self {
-        let labels: Array1<String> =
-            table.or_unknown(table.labels()).into_iter().map(String::from).collect();
+        let labels = Array1::from(table.label_texts());
         Dataset::new(table.values().to_owned(), labels).with_feature_names(table.columns().to_vec())
     }
 }

@@ -12,7 +12,7 @@ const PIECE: usize = 256;
 /// The most parts that [`scatter`] splits the rows into for threads.
 const MAX_PARTS: usize = 16;
 /// The largest magnitude accepted: its square, summed over any table, is still finite.
-const LARGEST: f64 = 1e150;
+pub(crate) const LARGEST: f64 = 1e150;
 
 /// Fails unless `rows` has `columns` columns of finite values.
 pub fn check(rows: ArrayView2<'_, f64>, columns: usize) -> Result<(), Error> {

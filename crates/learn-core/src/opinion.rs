@@ -7,7 +7,7 @@ use crate::Error;
 pub struct Opinion {
     /// The rows' numbers.
     pub rows: Vec<usize>,
-    /// A probability for each of those rows and each class.
+    /// A probability for each of those rows and each class, or [a value and its reach](crate::Predict).
     pub probabilities: Array2<f64>,
 }
 

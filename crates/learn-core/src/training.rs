@@ -8,13 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::degraded::ChangeRows;
 use crate::folds::corpus_folds;
-use crate::{Categories, Degraded, Error, Fold, Modality, Role, deal_folds, matrix, name_key};
+use crate::{
+    Categories, Degraded, Error, Fold, Modality, Role, Task, deal_folds, matrix, name_key,
+};
 
 /// The rows that a learner may see. It owns a copy of them, so no test row is within reach.
 #[derive(Debug, Clone)]
 pub struct Training {
     values: Array2<f64>,
+    /// The classes, or the strata of `numbers`.
     labels: Vec<usize>,
+    numbers: Option<Vec<f64>>,
     classes: Arc<[String]>,
     columns: Arc<[String]>,
     groups: Vec<usize>,
@@ -49,6 +53,7 @@ impl Training {
         Ok(Self {
             values: row_major(values)?,
             labels: labels.codes().to_vec(),
+            numbers: None,
             classes: labels.names().into(),
             columns: Arc::default(),
             groups,
@@ -63,6 +68,40 @@ impl Training {
     pub fn unlabelled(values: Array2<f64>) -> Result<Self, Error> {
         let labels = Categories::new(vec![""; values.nrows()]);
         Self::new(values, &labels)
+    }
+
+    /// Takes rows as [`new`](Self::new) does, with a number as each one's label.
+    pub fn of_numbers(values: Array2<f64>, numbers: &[f64]) -> Result<Self, Error> {
+        Self::unlabelled(values)?.with_numbers(numbers)
+    }
+
+    /// Gives each row a finite number as its label. The [classes](Self::labels) then are the
+    /// [strata](Categories::strata_of) of those, which folds are dealt by.
+    pub fn with_numbers(self, numbers: &[f64]) -> Result<Self, Error> {
+        Error::same_size("labels", self.labels.len(), numbers.len())?;
+        matrix::check(ndarray::aview1(numbers).insert_axis(Axis(1)), 1)?;
+        let strata = Categories::strata_of(numbers);
+        Ok(Self {
+            labels: strata.codes().to_vec(),
+            numbers: Some(numbers.to_vec()),
+            classes: strata.names().into(),
+            ..self
+        })
+    }
+
+    /// Each row's label, if the labels are numbers.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        self.numbers.as_deref()
+    }
+
+    /// What its labels are.
+    pub fn task(&self) -> Task {
+        if self.numbers.is_some() { Task::Numbers } else { Task::Classes }
+    }
+
+    /// The number of columns that a learner of these rows gives: one for each class, or one for the number.
+    pub fn outputs(&self) -> usize {
+        if self.numbers.is_some() { 1 } else { self.classes.len() }
     }
 
     /// Rows with the same group stay on one side of every inner split.
@@ -133,6 +172,7 @@ impl Training {
         Cow::Owned(Self {
             values,
             labels: sources.iter().map(|&row| self.labels[row]).collect(),
+            numbers: self.numbers.as_ref().map(|all| sources.iter().map(|&row| all[row]).collect()),
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             groups: sources.iter().map(|&row| self.groups[row]).collect(),
@@ -221,9 +261,10 @@ impl Training {
         let last = rows.iter().copied().max().unwrap_or(0);
         Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
         let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
-        Ok(Self {
+        let subset = Self {
             values: row_major(self.values.select(Axis(0), rows))?,
             labels: pick(&self.labels),
+            numbers: None,
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             groups: pick(&self.groups),
@@ -231,7 +272,12 @@ impl Training {
             is_validation: rows.iter().map(|&row| self.is_validation[row]).collect(),
             copies: self.copies.iter().map(|copy| copy.select(Axis(0), rows)).collect(),
             seed: self.seed,
-        })
+        };
+        match &self.numbers {
+            // The strata are cut afresh, so that they owe nothing to the rows that are left out.
+            Some(all) => subset.with_numbers(&Vec::from_iter(rows.iter().map(|&row| all[row]))),
+            None => Ok(subset),
+        }
     }
 
     /// Replaces the rows' `values` and drops their copies. `columns` may be empty.
@@ -287,6 +333,7 @@ impl Training {
             copies: copies.collect::<Result<_, _>>()?,
             values,
             labels: self.labels.clone(),
+            numbers: self.numbers.clone(),
             classes: self.classes.clone(),
             columns: columns.into(),
             groups: self.groups.clone(),
@@ -296,12 +343,14 @@ impl Training {
         })
     }
 
-    /// The weight of a row of each class, scaled so that the rows' mean weight is 1.
+    /// The weight of a row of each class, scaled so that the rows' mean weight is 1. Rows that have
+    /// numbers as labels all weigh the same.
     pub fn class_weights(&self, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
         weights.check()?;
         let counts = self.class_counts();
         let mut by_class = vec![1.0; counts.len()];
         match weights {
+            _ if self.numbers.is_some() => {}
             ClassWeights::Equal => {}
             ClassWeights::Balanced => {
                 by_class = counts.iter().map(|&count| 1.0 / count.max(1) as f64).collect();

@@ -31,10 +31,18 @@ pub trait Transform {
     fn columns(&self, input: &[String]) -> Vec<String>;
 }
 
-/// A fitted classifier. Each row is treated on its own.
+/// A fitted learner. Each row is treated on its own.
 pub trait Predict {
     /// A probability for each row and class. Each row's sum to 1.
+    ///
+    /// A learner of [numbers](Training::with_numbers) gives each row's value in the first column instead. A
+    /// model that has intervals gives their reach in the second.
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error>;
+
+    /// Each row's value, from a learner of numbers.
+    fn values(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<f64>, Error> {
+        Ok(self.probabilities(rows)?.columns().into_iter().take(1).flatten().copied().collect())
+    }
 
     /// Each row's most probable class, the first in a tie.
     fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<usize>, Error> {

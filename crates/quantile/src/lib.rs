@@ -21,7 +21,11 @@
 //! - Values are ordered by [`f64::total_cmp`], which puts a NaN at one end. Leave out missing values
 //!   first.
 
+mod estimate;
+
 use std::cmp::Ordering;
+
+pub use estimate::Estimate;
 
 /// The types that a quantile can be selected from: `f32` and `f64`. Their default is 0.
 pub trait Float: Copy + Default {
@@ -125,4 +129,25 @@ pub fn student_two_sided(t: f64, freedom: usize) -> f64 {
     let series = angle.sin() * sum;
     let within = if is_odd { (angle + series) * std::f64::consts::FRAC_2_PI } else { series };
     (1.0 - within).max(0.0)
+}
+
+/// The t that [`student_two_sided`] gives this `chance` for.
+///
+/// ```
+/// assert!((quantile::student_point(0.1, 10) - 1.812).abs() < 1e-3);
+/// ```
+pub fn student_point(chance: f64, freedom: usize) -> f64 {
+    // With more freedom than this, the point moves by under a thousandth, and the series grows long.
+    const AMPLE: usize = 2000;
+    let mut low: f64 = 0.0;
+    let mut high = 1000.0;
+    for _ in 0..40 {
+        let middle = low.midpoint(high);
+        if student_two_sided(middle, freedom.min(AMPLE)) > chance {
+            low = middle
+        } else {
+            high = middle
+        }
+    }
+    high
 }

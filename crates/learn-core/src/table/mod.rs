@@ -1,4 +1,5 @@
 mod copies;
+mod labels;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -24,7 +25,11 @@ struct Rows {
     ids: Vec<String>,
     recordings: Categories,
     spans: Vec<Option<Range<f64>>>,
+    /// The classes, or the strata of `numbers`.
     labels: Option<Categories>,
+    numbers: Option<Vec<f64>>,
+    /// The name of the column that the labels were taken from.
+    target: Option<String>,
     subjects: Option<Categories>,
     sessions: Option<Categories>,
     /// Rows that share a name here are altered copies of each other. Most have the empty name.
@@ -51,6 +56,8 @@ impl Rows {
             recordings: Categories::new(keys.iter().map(|key| &key.recording)),
             spans: keys.iter().map(|key| key.span.clone()).collect(),
             labels: None,
+            numbers: None,
+            target: None,
             subjects: optional(|key| &key.subject),
             sessions: optional(|key| &key.session),
             families: None,
@@ -60,11 +67,19 @@ impl Rows {
 
     fn pick(&self, rows: &[usize]) -> Self {
         let pick = |all: &Categories| Categories::new(rows.iter().map(|&row| name_of(all, row)));
+        let numbers =
+            self.numbers.as_ref().map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
+        let labels = match &numbers {
+            Some(numbers) => Some(Categories::strata_of(numbers)),
+            None => self.labels.as_ref().map(pick),
+        };
         Self {
             ids: rows.iter().map(|&row| self.ids[row].clone()).collect(),
             recordings: pick(&self.recordings),
             spans: rows.iter().map(|&row| self.spans[row].clone()).collect(),
-            labels: self.labels.as_ref().map(pick),
+            labels,
+            numbers,
+            target: self.target.clone(),
             subjects: self.subjects.as_ref().map(pick),
             sessions: self.sessions.as_ref().map(pick),
             families: self.families.as_ref().map(pick),
@@ -166,14 +181,20 @@ impl FeatureTable {
         }
         let ids = tables.iter().flat_map(|table| table.rows.ids.clone()).collect();
         let keys: Vec<RowKey> = tables.iter().flat_map(|table| table.keys()).collect();
-        let labels = tables.iter().flat_map(|table| table.or_unknown(table.labels()));
+        let labels = tables.iter().flat_map(|table| table.label_texts());
         let mut rows = Rows::new(ids, &keys);
         for name in tables.iter().flat_map(|table| table.rows.attributes.keys()) {
             let cells =
                 tables.iter().flat_map(|table| table.or_unknown(table.rows.attributes.get(name)));
             rows.attributes.entry(name.clone()).or_insert_with(|| Categories::new(cells));
         }
-        let whole = Self::checked(rows, columns, values)?.with_labels(Categories::new(labels))?;
+        rows.target = tables.first().and_then(|first| first.rows.target.clone());
+        let whole = Self::checked(rows, columns, values)?;
+        let numbers: Option<Vec<&[f64]>> = tables.iter().map(|table| table.numbers()).collect();
+        let whole = match numbers {
+            Some(numbers) if !numbers.is_empty() => whole.with_numbers(numbers.concat())?,
+            _ => whole.with_labels(Categories::new(labels))?,
+        };
         whole.with_degraded(degraded)
     }
 
@@ -300,6 +321,7 @@ impl FeatureTable {
     /// Gives each row a class. If every name is empty, the table stays unlabelled.
     pub fn with_labels(mut self, labels: Categories) -> Result<Self, Error> {
         self.rows.labels = self.one_for_each_row("labels", labels)?;
+        self.rows.numbers = None;
         Ok(self)
     }
 
@@ -418,7 +440,7 @@ impl FeatureTable {
         self.values.iter().any(|value| value.is_nan())
     }
 
-    /// The classes, if any row has one.
+    /// The classes, if any row has one. Of [numbers](Self::with_numbers), they are the strata.
     pub fn labels(&self) -> Option<&Categories> {
         self.rows.labels.as_ref()
     }

@@ -1,5 +1,5 @@
 use learn_core::{Error, Fit, Training, matrix};
-use ndarray::{Array2, ArrayView1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::{KEEP, Selection, check_keep};
@@ -7,7 +7,8 @@ use super::{KEEP, Selection, check_keep};
 /// The sum of squares within classes is taken to be at least this share of the total.
 const LEAST_WITHIN: f64 = 1e-14;
 
-/// Keeps the columns whose class means differ most, by the F statistic of a one-way ANOVA.
+/// Keeps the columns whose class means differ most, by the F statistic of a one-way ANOVA. With numbers
+/// as labels, it is the F statistic of a straight line.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Anova {
@@ -38,6 +39,9 @@ impl Fit for Anova {
 ///
 /// A constant column scores 0, and one that is constant within each class a large finite number.
 pub(super) fn f_statistics(training: &Training) -> Vec<f64> {
+    if let Some(numbers) = training.numbers() {
+        return f_statistics_of_lines(training.values(), numbers);
+    }
     let values = training.values();
     let counts = training.class_counts();
     let (mean, deviation) = matrix::mean_and_deviation(values);
@@ -57,4 +61,25 @@ pub(super) fn f_statistics(training: &Training) -> Vec<f64> {
         if total > 0.0 { freedom_ratio * between / within } else { 0.0 }
     };
     sums.axis_iter(Axis(1)).zip(deviation).map(statistic).collect()
+}
+
+fn f_statistics_of_lines(values: ArrayView2<'_, f64>, numbers: &[f64]) -> Vec<f64> {
+    let count = numbers.len() as f64;
+    let numbers = ndarray::aview1(numbers);
+    let centred = &numbers - numbers.sum() / count;
+    let (mean, deviations) = matrix::mean_and_deviation(values);
+    let mut products = Array1::<f64>::zeros(values.ncols());
+    for (row, number) in values.rows().into_iter().zip(&centred) {
+        ndarray::azip!((sum in &mut products, &x in row, &m in &mean) *sum += (x - m) * number);
+    }
+    let spread = centred.std(0.0);
+    let statistic = |(product, deviation): (f64, f64)| {
+        let explained = (product / count / deviation / spread).powi(2);
+        if explained.is_finite() {
+            (count - 2.0).max(1.0) * explained / (1.0 - explained).max(LEAST_WITHIN)
+        } else {
+            0.0
+        }
+    };
+    products.into_iter().zip(deviations).map(statistic).collect()
 }

@@ -103,7 +103,7 @@ impl Names {
         Self {
             columns: table.columns().to_vec(),
             ids: table.ids().to_vec(),
-            labels: rows(table.labels()),
+            labels: table.label_texts(),
             subjects: rows(table.subjects()),
         }
     }
