@@ -16,7 +16,8 @@ const BLOCK: usize = 512;
 pub struct Forest {
     /// The number of trees.
     pub trees: usize,
-    /// The columns tried at each split. If unset, the square root of their number.
+    /// The columns tried at each split. If unset, the square root of their number, or all of
+    /// them if the labels are numbers.
     pub columns: Option<usize>,
     /// The most splits on the way to a leaf.
     pub max_depth: Option<usize>,
@@ -62,7 +63,8 @@ impl Fit for Forest {
     fn fit(&self, training: &Training) -> Result<ForestModel, Error> {
         self.check()?;
         let (rows, columns) = training.values().dim();
-        let columns_per_split = self.columns.unwrap_or(columns.isqrt());
+        let usual = if training.numbers().is_some() { columns } else { columns.isqrt() };
+        let columns_per_split = self.columns.unwrap_or(usual);
         let mut limits = Limits::new(self.max_depth, self.min_leaf, columns_per_split);
         limits.has_random_thresholds = self.extra;
         let ranked = Ranked::new(training)?;

@@ -15,7 +15,8 @@ pub enum Vote {
     InverseDistance,
 }
 
-/// K nearest neighbours by Euclidean distance. All rows tied at the kth distance vote.
+/// K nearest neighbours by Euclidean distance. All rows tied at the kth distance vote. Of numbers, it gives the
+/// mean under those votes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Knn {
@@ -43,6 +44,9 @@ pub struct KnnModel {
     vote: Vote,
     class_weights: Vec<f64>,
     labels: Vec<usize>,
+    /// Each row's label, if those are numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    numbers: Option<Vec<f64>>,
     rows: Array2<f64>,
 }
 
@@ -65,6 +69,7 @@ impl Fit for Knn {
             vote: self.vote,
             class_weights: training.class_weights(&self.class_weights)?,
             labels: training.labels().to_vec(),
+            numbers: training.numbers().map(<[f64]>::to_vec),
             rows: training.values().to_owned(),
         };
         if let Some(most) = self.choose_k_up_to {
@@ -80,36 +85,47 @@ impl KnnModel {
         self.k
     }
 
-    /// The k from 1 to `most` with the highest weighted accuracy, when each training row is
-    /// classified by the rows of other groups.
+    /// The k from 1 to `most` with the most [credit](Self::credit), when each training row is
+    /// judged by the rows of other groups.
     fn best_k(&self, most: usize, groups: &[usize]) -> Result<usize, Error> {
         let candidates = 1..=most.min(self.labels.len());
-        let is_right_by_k = |row: usize, nearest: &[Neighbour]| -> Vec<bool> {
-            let is_right = |k: usize| {
-                let shares = self.shares(nearest_with_ties(nearest, k));
-                matrix::argmax(shares) == self.labels[row]
-            };
-            candidates.clone().map(is_right).collect()
+        let credits_by_k = |row: usize, nearest: &[Neighbour]| -> Vec<f64> {
+            candidates
+                .clone()
+                .map(|k| self.credit(row, self.shares(nearest_with_ties(nearest, k))))
+                .collect()
         };
         let in_other_group = |a: usize, b: usize| groups[a] != groups[b];
         let rows = self.rows.view();
-        let outcomes = map_nearest(rows, rows, most, in_other_group, is_right_by_k)?;
+        let outcomes = map_nearest(rows, rows, most, in_other_group, credits_by_k)?;
 
         let mut scores = vec![0.0; candidates.count()];
-        for (outcome, &class) in outcomes.iter().zip(&self.labels) {
-            for (score, &is_right) in scores.iter_mut().zip(outcome) {
-                if is_right {
-                    *score += self.class_weights[class];
-                }
+        for credits in outcomes {
+            for (score, credit) in scores.iter_mut().zip(credits) {
+                *score += credit;
             }
         }
         Ok(1 + matrix::argmax(scores))
     }
 
-    /// Each class's share of the votes. `voters` stand nearest first.
+    /// What these `shares` earn for a training row: its class's weight if they are right, or less their squared error.
+    fn credit(&self, row: usize, shares: Vec<f64>) -> f64 {
+        let class = self.labels[row];
+        match &self.numbers {
+            Some(numbers) => -(shares[0] - numbers[row]).powi(2),
+            None => self.class_weights[class] * f64::from(matrix::argmax(shares) == class),
+        }
+    }
+
+    fn outputs(&self) -> usize {
+        if self.numbers.is_some() { 1 } else { self.class_weights.len() }
+    }
+
+    /// Each class's share of the votes, or the voters' mean number. `voters` stand nearest first.
     fn shares(&self, voters: &[Neighbour]) -> Vec<f64> {
         let has_exact_match = voters.first().is_some_and(|nearest| nearest.squared == 0.0);
-        let mut votes = vec![0.0; self.class_weights.len()];
+        let mut votes = vec![0.0; self.outputs()];
+        let mut all_strengths = 0.0;
         for voter in voters {
             let class = self.labels[voter.row];
             let strength = match self.vote {
@@ -117,10 +133,14 @@ impl KnnModel {
                 Vote::InverseDistance if has_exact_match => f64::from(voter.squared == 0.0),
                 Vote::InverseDistance => voter.squared.sqrt().recip(),
             };
-            votes[class] += self.class_weights[class] * strength;
+            all_strengths += strength;
+            match &self.numbers {
+                Some(numbers) => votes[0] += numbers[voter.row] * strength,
+                None => votes[class] += self.class_weights[class] * strength,
+            }
         }
-        let total = votes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        votes.into_iter().map(|vote| vote / total).collect()
+        let total: f64 = if self.numbers.is_some() { all_strengths } else { votes.iter().sum() };
+        votes.into_iter().map(|vote| vote / total.max(f64::MIN_POSITIVE)).collect()
     }
 }
 
@@ -136,12 +156,15 @@ impl crate::Explain for KnnModel {}
 impl Predict for KnnModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let classes = self.class_weights.len();
-        let counts_agree = self.labels.len() == self.rows.nrows();
+        let counts_agree = self.labels.len() == self.rows.nrows()
+            && self.numbers.as_ref().is_none_or(|numbers| numbers.len() == self.labels.len());
         let labels_in_range = self.labels.iter().all(|&class| class < classes);
         Error::intact(counts_agree && labels_in_range, "rows")?;
         let any_row = |_, _| true;
         let vote = |_, voters: &[Neighbour]| self.shares(voters);
         let shares = map_nearest(self.rows.view(), rows, self.k, any_row, vote)?;
-        Ok(Array2::from_shape_fn((rows.nrows(), classes), |(row, class)| shares[row][class]))
+        Ok(Array2::from_shape_fn((rows.nrows(), self.outputs()), |(row, output)| {
+            shares[row][output]
+        }))
     }
 }

@@ -2,13 +2,11 @@
 
 use learn_core::{ClassWeights, Error, Fit, Training, matrix};
 use nalgebra::DMatrix;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::LinearModel;
 
-/// The smaller of the table's two sides is at most this, since a square of that side is factored.
-const MAX_SIDE: usize = 8000;
 /// This much shrinkage keeps that square invertible.
 const LEAST_SHRINKAGE: f64 = 1e-6;
 /// A column's deviation within the classes counts as at least this share of its whole deviation.
@@ -43,10 +41,9 @@ impl Fit for Lda {
 
     fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
         self.check()?;
+        training.task().check_has_classes("`lda`")?;
         let values = training.values();
-        let side = values.nrows().min(values.ncols());
-        let allowed = format_args!("at most {MAX_SIDE} for lda; select columns, or use logistic");
-        Error::require(side <= MAX_SIDE, "the table's smaller side", side, allowed)?;
+        check_side(values, "lda; select columns, or use logistic")?;
 
         let weights = training.row_weights(&self.class_weights)?;
         let shares = Array1::from(weights) / values.nrows() as f64;
@@ -116,8 +113,20 @@ fn priors_and_means(training: &Training, shares: &Array1<f64>) -> (Array1<f64>, 
     (priors, means)
 }
 
+/// Fails if both sides of the table are too large to factor a square of. `advice` names the learner, and another.
+pub(crate) fn check_side(values: ArrayView2<'_, f64>, advice: &str) -> Result<(), Error> {
+    const MAX_SIDE: usize = 8000;
+    let side = values.nrows().min(values.ncols());
+    Error::require(
+        side <= MAX_SIDE,
+        "the table's smaller side",
+        side,
+        format_args!("at most {MAX_SIDE} for {advice}"),
+    )
+}
+
 /// RᵀR or RRᵀ, whichever is smaller, where R is `residuals`.
-fn smaller_square(residuals: &Array2<f64>) -> Array2<f64> {
+pub(crate) fn smaller_square(residuals: &Array2<f64>) -> Array2<f64> {
     let tall = if residuals.ncols() > residuals.nrows() { residuals.t() } else { residuals.view() };
     matrix::scatter(tall, &Array1::zeros(tall.ncols()))
 }

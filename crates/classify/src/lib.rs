@@ -1,5 +1,8 @@
-//! Multi-class classifiers. Each gives probabilities, takes class weights, repeats exactly from
+//! Multi-class classifiers, and learners of numbers. Each classifier gives probabilities, takes class weights, repeats exactly from
 //! a seed ([`LinfaTree`] aside), and saves and reloads without loss.
+//!
+//! [`Ridge`] learns numbers, and so do [`Knn`], [`Tree`], [`Forest`], [`Boosting`], [`Svm`] and [`LinfaSvm`]
+//! if their training rows [have numbers as labels](Training::of_numbers).
 //!
 //! They do not scale their input. The `reduce` crate does that.
 //!
@@ -29,6 +32,7 @@ mod linear;
 mod linfa_tree;
 mod logistic;
 mod mlp;
+mod ridge;
 mod simple_logistic;
 mod svm;
 mod tree;
@@ -39,20 +43,22 @@ pub use forest::{Forest, ForestModel};
 pub use knn::{Knn, KnnModel, Vote};
 pub use lda::{Lda, solve};
 pub use learn_core;
-pub use learn_core::{Categories, ClassWeights, Error, FeatureTable, Fit, Predict, Training};
+use learn_core::Task::{Classes, Numbers};
+pub use learn_core::{Categories, ClassWeights, Error, FeatureTable, Fit, Predict, Task, Training};
 pub use linear::LinearModel;
 pub use linfa_tree::LinfaTree;
 pub use logistic::Logistic;
 pub use mlp::{Mlp, MlpModel};
 pub use ndarray;
 use ndarray::{Array1, Array2, ArrayView2};
+pub use ridge::{Ridge, RidgeModel};
 use serde::{Deserialize, Serialize};
 pub use simple_logistic::SimpleLogistic;
 pub use svm::{Kernel, LinfaSvm, Svm, SvmModel};
 pub use tree::{Tree, TreeModel};
 
 macro_rules! register {
-    ($($name:literal: $variant:ident => $fitted:ty,)*) => {
+    ($($name:literal: $variant:ident => $fitted:ty, [$tasks:pat] $(, $weights:ident)?;)*) => {
         /// The settings of any classifier. In a recipe, `kind` says which.
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "kind")]
@@ -79,9 +85,17 @@ macro_rules! register {
                 match self { $(Self::$variant(_) => $name,)* }
             }
 
+            /// Whether it can learn labels of this kind.
+            pub fn learns(&self, task: Task) -> bool {
+                match self { $(Self::$variant(_) => matches!(task, $tasks),)* }
+            }
+
             /// How much each class's rows count.
             pub fn class_weights(&self) -> &ClassWeights {
-                match self { $(Self::$variant(settings) => &settings.class_weights,)* }
+                match self {
+                    $($(Self::$variant(settings) => &settings.$weights,)?)*
+                    _ => &ClassWeights::Equal,
+                }
             }
         }
 
@@ -120,16 +134,18 @@ macro_rules! register {
     };
 }
 
+// Each line has the name, the settings, what is fitted, what it learns, and any field of class weights.
 register! {
-    "knn": Knn => KnnModel,
-    "simple-logistic": SimpleLogistic => LinearModel,
-    "logistic": Logistic => LinearModel,
-    "lda": Lda => LinearModel,
-    "svm": Svm => SvmModel,
-    "tree": Tree => TreeModel,
-    "forest": Forest => ForestModel,
-    "boosting": Boosting => BoostingModel,
-    "mlp": Mlp => MlpModel,
-    "linfa-svm": LinfaSvm => SvmModel,
-    "linfa-tree": LinfaTree => TreeModel,
+    "knn": Knn => KnnModel, [Classes | Numbers], class_weights;
+    "simple-logistic": SimpleLogistic => LinearModel, [Classes], class_weights;
+    "logistic": Logistic => LinearModel, [Classes], class_weights;
+    "lda": Lda => LinearModel, [Classes], class_weights;
+    "svm": Svm => SvmModel, [Classes | Numbers], class_weights;
+    "tree": Tree => TreeModel, [Classes | Numbers], class_weights;
+    "forest": Forest => ForestModel, [Classes | Numbers], class_weights;
+    "boosting": Boosting => BoostingModel, [Classes | Numbers], class_weights;
+    "mlp": Mlp => MlpModel, [Classes], class_weights;
+    "linfa-svm": LinfaSvm => SvmModel, [Classes | Numbers], class_weights;
+    "linfa-tree": LinfaTree => TreeModel, [Classes], class_weights;
+    "ridge": Ridge => RidgeModel, [Numbers];
 }

@@ -6,7 +6,7 @@ use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use crate::TreeModel;
-use crate::tree::{Node, class_totals};
+use crate::tree::{Node, Targets};
 
 /// A decision tree grown by `linfa-trees`, for comparison with results from that crate.
 ///
@@ -37,6 +37,7 @@ impl Fit for LinfaTree {
 
     fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
         self.check()?;
+        training.task().check_has_classes("`linfa-tree`")?;
         let weights = training.row_weights(&self.class_weights)?;
         // linfa's leaves must weigh at least 1, so the lightest row is given that weight.
         let lightest = weights.iter().copied().fold(f64::INFINITY, f64::min);
@@ -57,6 +58,7 @@ impl Fit for LinfaTree {
 fn convert(root: &TreeNode<f64, usize>, training: &Training, weights: &[f64]) -> TreeModel {
     let values = training.values();
     let all_rows: Vec<usize> = (0..values.nrows()).collect();
+    let targets = Targets::of(training);
     let mut nodes = vec![Node::placeholder()];
     let mut pending = vec![(0, root, all_rows)];
     while let Some((index, node, rows)) = pending.pop() {
@@ -71,7 +73,7 @@ fn convert(root: &TreeNode<f64, usize>, training: &Training, weights: &[f64]) ->
             pending.push((left_index, left, left_rows));
             pending.push((left_index + 1, right, right_rows));
         } else {
-            nodes[index] = Node::leaf(&class_totals(training, &rows, weights));
+            nodes[index] = targets.leaf(&rows, weights);
         }
     }
     TreeModel { columns: values.ncols(), classes: training.classes().len(), nodes }

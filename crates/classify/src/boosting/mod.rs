@@ -25,7 +25,7 @@ const LEAST_SHARE: f64 = 1e-12;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Boosting {
-    /// The most rounds. Each grows a tree for every class, or one tree for two classes.
+    /// The most rounds. Each grows a tree for every class, or one tree for two classes or for numbers.
     pub rounds: usize,
     /// The share of each tree's correction that is taken.
     pub learning_rate: f64,
@@ -84,6 +84,9 @@ fn value_for(nodes: &[Node], row: ArrayView1<'_, f64>) -> f64 {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BoostingModel {
     columns: usize,
+    /// Whether its only score is a number, and no class's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    gives_number: bool,
     classes: Vec<ClassScore>,
 }
 
@@ -106,19 +109,29 @@ impl<'a> Scored<'a> {
         let labels = rows.labels();
         Self {
             rows,
-            weights: labels.iter().map(|&class| class_weights[class]).collect(),
+            weights: match rows.numbers() {
+                Some(_) => vec![1.0; labels.len()],
+                None => labels.iter().map(|&class| class_weights[class]).collect(),
+            },
             scores: classes.iter().map(|class| vec![class.start; labels.len()]).collect(),
         }
     }
 
-    fn probabilities(&self) -> Array2<f64> {
-        let shape = (self.weights.len(), self.scores.len());
-        softmax_of_each(Array2::from_shape_fn(shape, |(row, class)| self.scores[class][row]))
+    fn outputs(&self) -> Array2<f64> {
+        outputs_from(&self.scores, self.weights.len(), self.rows.numbers().is_some())
     }
 
+    /// The squared error of numbers, or the weighted cross-entropy of classes.
     fn loss(&self) -> f64 {
-        let probabilities = self.probabilities();
-        let rows = probabilities.rows().into_iter().zip(self.rows.labels()).zip(&self.weights);
+        let outputs = self.outputs();
+        if let Some(numbers) = self.rows.numbers() {
+            return outputs
+                .iter()
+                .zip(numbers)
+                .map(|(value, number)| (value - number).powi(2))
+                .sum();
+        }
+        let rows = outputs.rows().into_iter().zip(self.rows.labels()).zip(&self.weights);
         rows.map(|((of_row, &class), weight)| -weight * of_row[class].max(LEAST_SHARE).ln()).sum()
     }
 
@@ -132,11 +145,16 @@ impl<'a> Scored<'a> {
     }
 }
 
-fn softmax_of_each(mut scores: Array2<f64>) -> Array2<f64> {
-    for row in scores.rows_mut() {
-        matrix::softmax(row);
+/// The values or the probabilities of so many `rows`, given each class's `scores`.
+fn outputs_from(scores: &[Vec<f64>], rows: usize, are_numbers: bool) -> Array2<f64> {
+    let mut outputs =
+        Array2::from_shape_fn((rows, scores.len()), |(row, class)| scores[class][row]);
+    if !are_numbers {
+        for row in outputs.rows_mut() {
+            matrix::softmax(row);
+        }
     }
-    scores
+    outputs
 }
 
 impl Fit for Boosting {
@@ -159,7 +177,7 @@ impl Fit for Boosting {
         let class_weights = training.class_weights(&self.class_weights)?;
         let count = training.labels().len();
         // Otherwise a small table could not be split at all.
-        let quarter_of_class = (count / training.classes().len() / 4).max(1);
+        let quarter_of_class = (count / training.outputs().max(2) / 4).max(1);
         let settings = Self { min_leaf: self.min_leaf.min(quarter_of_class), ..self.clone() };
         let Some((fitted, judged)) = divided_for_stopping(training)? else {
             return settings.boost(training, None, &class_weights);
@@ -199,7 +217,13 @@ impl Boosting {
             start: (count as f64 * weight / rows.labels().len() as f64).max(LEAST_SHARE).ln(),
             trees: Vec::new(),
         };
-        let mut classes = Vec::from_iter(rows.class_counts().into_iter().zip(weights).map(start));
+        let mut classes = match rows.numbers() {
+            Some(numbers) => vec![ClassScore {
+                start: numbers.iter().sum::<f64>() / numbers.len() as f64,
+                trees: Vec::new(),
+            }],
+            None => Vec::from_iter(rows.class_counts().into_iter().zip(weights).map(start)),
+        };
         let columns = Binned::columns(rows.values(), MAX_BINS - 1);
         let mut fitted = Scored::new(rows, weights, &classes);
         let mut judged = judged.map(|held_out| Scored::new(held_out, weights, &classes));
@@ -215,7 +239,11 @@ impl Boosting {
                 break;
             }
         }
-        Ok(BoostingModel { columns: columns.len(), classes })
+        Ok(BoostingModel {
+            columns: columns.len(),
+            gives_number: rows.numbers().is_some(),
+            classes,
+        })
     }
 
     fn add_round(
@@ -225,20 +253,22 @@ impl Boosting {
         fitted: &mut Scored<'_>,
         classes: &mut [ClassScore],
     ) {
-        let probabilities = fitted.probabilities();
+        let outputs = fitted.outputs();
         let Scored { rows, weights, scores } = fitted;
         // Of two scores only the difference counts, so the first stays as it is.
         let unchanged = usize::from(classes.len() == 2);
         let trees_before = round * classes.len();
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
         jobs.for_each(|(class, (class_score, scores))| {
-            let of_row = |(row, &p): (usize, &f64)| Sums {
-                slope: weights[row] * (p - f64::from(rows.labels()[row] == class)),
-                curvature: weights[row] * p * (1.0 - p),
-                rows: 1,
+            let of_row = |(row, &output): (usize, &f64)| match rows.numbers() {
+                Some(numbers) => Sums { slope: output - numbers[row], curvature: 1.0, rows: 1 },
+                None => Sums {
+                    slope: weights[row] * (output - f64::from(rows.labels()[row] == class)),
+                    curvature: weights[row] * output * (1.0 - output),
+                    rows: 1,
+                },
             };
-            let derivatives =
-                Vec::from_iter(probabilities.column(class).iter().enumerate().map(of_row));
+            let derivatives = Vec::from_iter(outputs.column(class).iter().enumerate().map(of_row));
             let count = (self.column_share * columns.len() as f64).ceil() as usize;
             let mut rng = learn_core::seeded(rows.seed(), (trees_before + class) as u64);
             let mut offered = rand::seq::index::sample(&mut rng, columns.len(), count).into_vec();
@@ -255,12 +285,13 @@ impl Explain for BoostingModel {
     fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
         contrast.check(self.columns, self.classes.len())?;
         let mut effects = Array1::zeros(self.columns);
-        for (class, sign) in [(contrast.class, 1.0), (contrast.rival, -1.0)] {
+        let signed = self.classes.iter().zip(contrast.signs(self.classes.len()));
+        for (class, sign) in signed.filter(|&(_, sign)| sign != 0.0) {
             let visit = |node: &Node| match *node {
                 Node::Split(column, threshold, left) => Visit::Split(column, threshold, left),
                 Node::Leaf(value) => Visit::Leaf(sign * value),
             };
-            for tree in &self.classes[class].trees {
+            for tree in &class.trees {
                 add_tree_effects(tree, visit, contrast, &mut effects)?;
             }
         }
@@ -295,7 +326,6 @@ impl Predict for BoostingModel {
             scores
         };
         let scores: Vec<Vec<f64>> = self.classes.par_iter().map(scores_of).collect();
-        let shape = (rows.nrows(), scores.len());
-        Ok(softmax_of_each(Array2::from_shape_fn(shape, |(row, class)| scores[class][row])))
+        Ok(outputs_from(&scores, rows.nrows(), self.gives_number))
     }
 }

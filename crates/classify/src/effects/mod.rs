@@ -14,6 +14,8 @@ pub(crate) use trees::{Visit, add_tree_effects};
 const MAX_RUNS: usize = 128;
 
 /// What is to be explained: why `row` is more of `class`, and less of `rival`, than `reference` is.
+///
+/// A learner of numbers says why the row's value is higher, whatever the two classes are.
 #[derive(Debug, Clone, Copy)]
 pub struct Contrast<'a> {
     /// The row.
@@ -32,7 +34,25 @@ impl Contrast<'_> {
         Error::same_size("columns", columns, self.row.len())?;
         Error::same_size("columns", columns, self.reference.len())?;
         let last = self.class.max(self.rival);
-        Error::require(last < classes, "a class", last, format_args!("below {classes}"))
+        Error::require(
+            last < classes || classes == 1,
+            "a class",
+            last,
+            format_args!("below {classes}"),
+        )
+    }
+
+    /// What one of a model's `outputs` counts for in the margin. A lone output is a number, and is the margin itself.
+    pub(crate) fn sign(&self, output: usize, outputs: usize) -> f64 {
+        if outputs == 1 {
+            return 1.0;
+        }
+        f64::from(output == self.class) - f64::from(output == self.rival)
+    }
+
+    /// The same for each of the `outputs`.
+    pub(crate) fn signs(&self, outputs: usize) -> Array1<f64> {
+        Array1::from_shape_fn(outputs, |output| self.sign(output, outputs))
     }
 
     pub(crate) fn change(&self) -> Array1<f64> {
@@ -59,7 +79,7 @@ pub fn sampled_effects(
     probabilities: impl Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>, Error>,
     contrast: Contrast<'_>,
 ) -> Result<Array1<f64>, Error> {
-    let Contrast { row, reference, class, rival } = contrast;
+    let Contrast { row, reference, .. } = contrast;
     let width = row.len();
     Error::same_size("columns", width, reference.len())?;
     let run_length = width.div_ceil(MAX_RUNS).max(1);
@@ -84,7 +104,7 @@ pub fn sampled_effects(
         }
         let along = probabilities(path.view())?;
         contrast.check(width, along.ncols())?;
-        let margins = &along.column(class) - &along.column(rival);
+        let margins = along.dot(&contrast.signs(along.ncols()));
         for (step, run) in runs.iter().enumerate() {
             // Within a run, the columns that moved most take most.
             let within = weights.slice(s![run.clone()]);

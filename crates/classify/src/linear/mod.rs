@@ -67,8 +67,7 @@ impl LinearModel {
 impl Explain for LinearModel {
     fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
         contrast.check(self.coefficients.nrows(), self.coefficients.ncols())?;
-        let weights =
-            &self.coefficients.column(contrast.class) - &self.coefficients.column(contrast.rival);
+        let weights = self.coefficients.dot(&contrast.signs(self.coefficients.ncols()));
         Ok(weights * contrast.change())
     }
 

@@ -93,6 +93,7 @@ impl Fit for Mlp {
 
     fn fit(&self, training: &Training) -> Result<MlpModel, Error> {
         self.check()?;
+        training.task().check_has_classes("`mlp`")?;
         let widths = self.widths(training.values().ncols(), training.classes().len())?;
         let Fold { mut train, test } = validation_split(training);
         let rows = Rows {

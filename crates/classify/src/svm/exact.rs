@@ -94,7 +94,7 @@ fn solve_pair(
     let costs: Array1<f64> = rows.iter().map(|&row| costs[labels[row]]).collect();
 
     let mut held_out = Vec::new();
-    let mut dual = Dual::new(matrix.view(), &sides);
+    let mut dual = Dual::new(matrix.view(), &sides, None);
     for fold in folds {
         let is_tested = |at: &usize| fold.test.binary_search(&rows[*at]).is_ok();
         let tested: Vec<usize> = (0..rows.len()).filter(is_tested).collect();
@@ -103,7 +103,7 @@ fn solve_pair(
         for &at in &tested {
             fold_costs[at] = 0.0;
         }
-        dual = Dual::new(matrix.view(), &sides);
+        dual = Dual::new(matrix.view(), &sides, None);
         let intercept = dual.solve(fold_costs.view());
         held_out.extend(tested.into_iter().map(|at| (rows[at], dual.sum_at(at) + intercept)));
     }
@@ -114,7 +114,10 @@ fn solve_pair(
 }
 
 /// The matrix is in single precision, as libsvm keeps it. Only one triangle is worked out.
-fn kernel_matrix(kernel: KernelFunction, rows: ArrayView2<'_, f64>) -> Result<Array2<f32>, Error> {
+pub(super) fn kernel_matrix(
+    kernel: KernelFunction,
+    rows: ArrayView2<'_, f64>,
+) -> Result<Array2<f32>, Error> {
     let count = rows.nrows();
     let mut matrix = Array2::zeros((count, count));
     for start in (0..count).step_by(BLOCK) {

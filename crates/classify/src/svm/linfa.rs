@@ -7,7 +7,7 @@ use learn_core::{ClassWeights, Error, Fit, Training, map_jobs};
 use linfa::DatasetBase;
 use linfa::traits::Fit as _;
 use linfa_svm::SvmParams;
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::exact::{Solution, gather};
@@ -15,14 +15,14 @@ use super::kernel::{KERNEL_OVERFLOW, KernelFunction};
 use super::smo::TOLERANCE;
 use super::{
     Contest, Kernel, MAX_EXACT_CLASSES, Machines, Svm, SvmModel, calibrate, calibration_folds,
-    held_out_decisions, one_against_one, one_against_rest,
+    held_out_decisions, one_against_one, one_against_rest, regression,
 };
 
 /// A support vector machine solved by `linfa-svm`, one class against another.
 ///
 /// It solves the same problem as scikit-learn's `SVC`, with every kernel. It is slower than
 /// [`Svm`], and takes at most [`MAX_ROWS`](Self::MAX_ROWS) rows and 30 classes. Its probabilities
-/// are calibrated on held-out training rows.
+/// are calibrated on held-out training rows. Numbers are standardised, and go to that crate's own regression.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LinfaSvm {
@@ -36,14 +36,16 @@ pub struct LinfaSvm {
     pub degree: usize,
     /// The polynomial's constant term.
     pub constant: f64,
+    /// With numbers as labels, an error of up to this many of their standard deviations costs nothing.
+    pub epsilon: f64,
     /// How much each class's rows count.
     pub class_weights: ClassWeights,
 }
 
 impl Default for LinfaSvm {
     fn default() -> Self {
-        let Svm { kernel, c, gamma, degree, constant, class_weights, .. } = Svm::default();
-        Self { kernel, c, gamma, degree, constant, class_weights }
+        let Svm { kernel, c, gamma, degree, constant, epsilon, class_weights, .. } = Svm::default();
+        Self { kernel, c, gamma, degree, constant, epsilon, class_weights }
     }
 }
 
@@ -54,8 +56,8 @@ impl LinfaSvm {
 
     /// The same settings for [`Svm`], which checks them and resolves the kernel.
     fn to_svm(&self) -> Svm {
-        let Self { kernel, c, gamma, degree, constant, class_weights } = self.clone();
-        Svm { kernel, c, gamma, degree, constant, class_weights, ..Svm::default() }
+        let Self { kernel, c, gamma, degree, constant, epsilon, class_weights } = self.clone();
+        Svm { kernel, c, gamma, degree, constant, epsilon, class_weights, ..Svm::default() }
     }
 }
 
@@ -74,6 +76,15 @@ impl Fit for LinfaSvm {
         check_limit("the number of classes", present.len(), MAX_EXACT_CLASSES)?;
 
         let kernel = KernelFunction::new(&self.to_svm(), training.values());
+        if let Some(numbers) = training.numbers() {
+            return regression::in_standard_units(numbers, |targets| {
+                let mut values = training.values().to_owned();
+                let settings =
+                    solver_settings::<f64>(kernel, &mut values)?.c_svr(self.c, Some(self.epsilon));
+                let solved = settings.fit(&DatasetBase::new(values, Array1::from(targets)));
+                Ok(gather(training, &[solution(0..numbers.len(), solved)?], kernel))
+            });
+        }
         let weights = training.class_weights(&self.class_weights)?;
         let costs: Vec<f64> = weights.iter().map(|weight| weight * self.c).collect();
         // A class in no contest has no probability, so a lone class stands against the rest.
@@ -129,24 +140,18 @@ fn solve_pair(
     let rows: Vec<usize> = (0..labels.len()).filter(takes_part).collect();
     let is_positive: Array1<bool> = rows.iter().map(|&row| labels[row] == positive).collect();
     let mut values = training.values().select(Axis(0), &rows);
-    if values.rows().into_iter().any(|row| overflows(kernel, row.dot(&row))) {
-        return Err(KERNEL_OVERFLOW);
-    }
+    let settings = solver_settings::<bool>(kernel, &mut values)?
+        .pos_neg_weights(costs[positive], costs[negative]);
+    solution(rows, settings.fit(&DatasetBase::new(values, is_positive)))
+}
 
-    let settings = solver_settings().pos_neg_weights(costs[positive], costs[negative]);
-    let settings = match kernel {
-        None => settings.linear_kernel(),
-        // linfa divides the squared distance by its argument.
-        Some(KernelFunction::Rbf { gamma }) => settings.gaussian_kernel(gamma.recip()),
-        // linfa's polynomial has no gamma, so each row of a product carries its root.
-        Some(KernelFunction::Polynomial { gamma, constant, degree }) => {
-            values *= gamma.sqrt();
-            settings.polynomial_kernel(constant, degree.into())
-        }
-    };
-    let solved = settings
-        .fit(&DatasetBase::new(values, is_positive))
-        .map_err(|error| Error::Solver { name: "linfa-svm", cause: error.to_string() })?;
+/// What linfa `solved` on these training `rows`.
+fn solution<Target>(
+    rows: impl IntoIterator<Item = usize>,
+    solved: Result<linfa_svm::Svm<f64, Target>, linfa_svm::SvmError>,
+) -> Result<Solution, Error> {
+    let solved =
+        solved.map_err(|error| Error::Solver { name: "linfa-svm", cause: error.to_string() })?;
     if !solved.rho.is_finite() || solved.alpha.iter().any(|weight| !weight.is_finite()) {
         return Err(Error::Numerical { what: "the machine", advice: "lower c" });
     }
@@ -154,10 +159,26 @@ fn solve_pair(
     Ok(Solution { support: support.collect(), intercept: -solved.rho })
 }
 
-/// linfa's default tolerance is 10,000 times tighter than libsvm's, and its shrinking gives wrong
-/// solutions.
-fn solver_settings() -> SvmParams<f64, bool> {
-    SvmParams::new().eps(TOLERANCE).shrinking(false)
+/// linfa's settings for `kernel`. The `values` that it will be given may have to be scaled for those.
+fn solver_settings<Target>(
+    kernel: Option<KernelFunction>,
+    values: &mut Array2<f64>,
+) -> Result<SvmParams<f64, Target>, Error> {
+    if values.rows().into_iter().any(|row| overflows(kernel, row.dot(&row))) {
+        return Err(KERNEL_OVERFLOW);
+    }
+    // linfa's default tolerance is 10,000 times tighter than libsvm's, and its shrinking gives wrong solutions.
+    let settings = SvmParams::new().eps(TOLERANCE).shrinking(false);
+    Ok(match kernel {
+        None => settings.linear_kernel(),
+        // linfa divides the squared distance by its argument.
+        Some(KernelFunction::Rbf { gamma }) => settings.gaussian_kernel(gamma.recip()),
+        // linfa's polynomial has no gamma, so each row of a product carries its root.
+        Some(KernelFunction::Polynomial { gamma, constant, degree }) => {
+            *values *= gamma.sqrt();
+            settings.polynomial_kernel(constant, degree.into())
+        }
+    })
 }
 
 /// A machine that gives this `decision` for every row.

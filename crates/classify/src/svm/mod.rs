@@ -5,6 +5,7 @@ mod exact;
 mod kernel;
 mod linfa;
 mod primal;
+mod regression;
 mod smo;
 
 use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, map_jobs};
@@ -30,6 +31,8 @@ const CALIBRATION_ROWS: usize = 3000;
 /// | A kernel, and no two classes with over `exact_rows` together | Exact, one against one |
 /// | A kernel, and more rows or over 30 classes | The kernel is approximated from `landmarks` rows (Nyström), then as below |
 /// | Linear | Squared hinge loss in the primal, one against the rest |
+///
+/// Numbers take the same routes, with the loss of support vector regression. They are standardised first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Svm {
@@ -43,6 +46,8 @@ pub struct Svm {
     pub degree: usize,
     /// The polynomial's constant term.
     pub constant: f64,
+    /// With numbers as labels, an error of up to this many of their standard deviations costs nothing.
+    pub epsilon: f64,
     /// The most rows in an exact two-class problem. Its kernel takes 4 bytes for each pair of rows.
     pub exact_rows: usize,
     /// The rows that an approximate kernel is built from.
@@ -59,6 +64,7 @@ impl Default for Svm {
             gamma: None,
             degree: 3,
             constant: 1.0,
+            epsilon: 0.1,
             exact_rows: 4000,
             landmarks: 800,
             class_weights: ClassWeights::Equal,
@@ -92,6 +98,7 @@ impl Machines {
 /// A fitted [`Svm`] or [`LinfaSvm`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SvmModel {
+    /// It is 0 if the only machine gives a number.
     classes: usize,
     contests: Vec<Contest>,
     machines: Machines,
@@ -111,11 +118,22 @@ impl Fit for Svm {
         let constant_in_range = (0.0..1e6).contains(&self.constant);
         Error::require(constant_in_range, "constant", self.constant, "from 0 to a million")?;
         Error::require_count("degree", self.degree, 10)?;
+        Error::require(
+            (0.0..=10.0).contains(&self.epsilon),
+            "epsilon",
+            self.epsilon,
+            "from 0 to 10",
+        )?;
         self.class_weights.check()
     }
 
     fn fit(&self, training: &Training) -> Result<SvmModel, Error> {
         self.check()?;
+        if let Some(numbers) = training.numbers() {
+            return regression::in_standard_units(numbers, |targets| {
+                regression::solve(self, training, &targets)
+            });
+        }
         let kernel = KernelFunction::new(self, training.values());
         let weights = training.class_weights(&self.class_weights)?;
         let costs: Vec<f64> = weights.iter().map(|weight| weight * self.c).collect();
@@ -223,6 +241,9 @@ impl SvmModel {
             positive < self.classes && negative.is_none_or(|negative| negative < self.classes)
         };
         let machines = self.machines.weights.intercepts.len();
+        if self.classes == 0 {
+            return Error::intact(machines == 1, "machines");
+        }
         let consistent = self.classes <= Training::MAX_CLASSES
             && self.contests.len() == machines
             && self.sigmoids.len() == machines
@@ -236,7 +257,7 @@ impl Explain for SvmModel {
     fn effects(&self, contrast: Contrast<'_>) -> Result<Array1<f64>, Error> {
         self.validate()?;
         let Machines { basis, weights } = &self.machines;
-        Error::intact(weights.coefficients.ncols() == self.contests.len(), "machines")?;
+        Error::intact(weights.coefficients.ncols() == weights.intercepts.len(), "machines")?;
         let Contrast { class, rival, .. } = contrast;
         let sign = |&(positive, negative): &Contest| {
             let sets = |ours: usize, theirs: usize| {
@@ -244,13 +265,18 @@ impl Explain for SvmModel {
             };
             f64::from(sets(class, rival)) - f64::from(sets(rival, class))
         };
-        let weights = weights.coefficients.dot(&Array1::from_iter(self.contests.iter().map(sign)));
+        let signs = if self.classes == 0 {
+            Array1::ones(1)
+        } else {
+            self.contests.iter().map(sign).collect()
+        };
+        let weights = weights.coefficients.dot(&signs);
         let Some(basis) = basis else {
-            contrast.check(weights.len(), self.classes)?;
+            contrast.check(weights.len(), self.classes.max(1))?;
             return Ok(weights * contrast.change());
         };
         Error::intact(basis.rows.nrows() == weights.len(), "machines")?;
-        contrast.check(basis.rows.ncols(), self.classes)?;
+        contrast.check(basis.rows.ncols(), self.classes.max(1))?;
         Ok(basis.mean_slopes(&weights, contrast) * contrast.change())
     }
 
@@ -263,6 +289,9 @@ impl Predict for SvmModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let decisions = self.decisions(rows)?;
         self.validate()?;
+        if self.classes == 0 {
+            return Ok(decisions);
+        }
         let mut probabilities = Array2::zeros((rows.nrows(), self.classes));
         for (decisions, mut out) in decisions.rows().into_iter().zip(probabilities.rows_mut()) {
             let wins = decisions.iter().zip(&self.sigmoids).map(|(&d, sigmoid)| sigmoid.apply(d));

@@ -9,7 +9,7 @@ use super::{Contest, Machines};
 use crate::LinearModel;
 use crate::lbfgs::Stop;
 
-const STOP: Stop = Stop { tolerance: 1e-4, max_iterations: 500 };
+pub(super) const STOP: Stop = Stop { tolerance: 1e-4, max_iterations: 500 };
 /// Added to the landmarks' kernel, relative to its diagonal, in case some are alike.
 const JITTER: f64 = 1e-6;
 
@@ -20,14 +20,23 @@ pub(super) fn solve(
     landmarks: usize,
     costs: &[f64],
 ) -> Result<Machines, Error> {
+    let fit = |rows: ArrayView2<'_, f64>| squared_hinge(rows, training.labels(), contests, costs);
+    solve_with(training, kernel, landmarks, fit)
+}
+
+/// Has `fit` learn from the rows, or from features of them whose inner products approximate the `kernel`.
+pub(super) fn solve_with(
+    training: &Training,
+    kernel: Option<KernelFunction>,
+    landmarks: usize,
+    fit: impl Fn(ArrayView2<'_, f64>) -> LinearModel,
+) -> Result<Machines, Error> {
     let values = training.values();
-    let labels = training.labels();
-    let fit = |rows: ArrayView2<'_, f64>| squared_hinge(rows, labels, contests, costs);
     let Some(kernel) = kernel else { return Ok(Machines { basis: None, weights: fit(values) }) };
 
-    let count = landmarks.min(labels.len());
+    let count = landmarks.min(values.nrows());
     let mut rng = seeded(training.seed(), 1);
-    let picks = rand::seq::index::sample(&mut rng, labels.len(), count);
+    let picks = rand::seq::index::sample(&mut rng, values.nrows(), count);
     let basis = Basis { kernel, rows: values.select(Axis(0), &picks.into_vec()) };
     let whitening = whitening(kernel.between(basis.rows.view(), basis.rows.view()))?;
     let features = basis.map(values, count, |kernel_values| Ok(kernel_values.dot(&whitening)))?;

@@ -1,4 +1,4 @@
-//! The dual problem of a two-class machine, by sequential minimal optimisation.
+//! The dual problem of a two-class machine, or of a regression, by sequential minimal optimisation.
 //!
 //! Each step moves weight between two rows: the one whose decision is furthest too low, and the
 //! partner that gains most with it (the second-order choice of Fan, Chen and Lin).
@@ -14,11 +14,13 @@ const MAX_STEPS_PER_ROW: usize = 500;
 
 pub(super) struct Dual<'a> {
     kernel: ArrayView2<'a, f32>,
-    /// 1 or −1 for each row.
-    sides: &'a [f64],
-    /// Each row's weight, with the sign of its side. They sum to 0.
+    /// For each row, 1 or −1 for its side, or else its number.
+    targets: &'a [f64],
+    /// In a regression, an error of up to this costs nothing, and a weight may have either sign.
+    tube: Option<f64>,
+    /// Each row's weight, which has the sign of any side. They sum to 0.
     weights: Vec<f64>,
-    /// Each row's side, less the weighted sum of its kernel values.
+    /// Each row's target, less the weighted sum of its kernel values.
     errors: Vec<f64>,
 }
 
@@ -26,21 +28,28 @@ pub(super) struct Dual<'a> {
 struct Bounds {
     lowest: Vec<f64>,
     highest: Vec<f64>,
-    /// 0 if the weight can still rise, and else −∞. Adding it takes the place of a branch that the
+    tube: f64,
+    /// What the tube adds to the error if the weight can still rise, and else −∞. Adding it takes the place of a branch that the
     /// processor could not predict.
     unless_rising: Vec<f64>,
-    /// 0 if the weight can still fall, and else +∞.
+    /// The same if the weight can still fall, and else +∞.
     unless_falling: Vec<f64>,
 }
 
 impl Bounds {
-    fn new(sides: &[f64], costs: ArrayView1<'_, f64>, weights: &[f64]) -> Self {
-        let limits = || sides.iter().zip(costs).map(|(side, cost)| side * cost);
+    fn new(Dual { targets, tube, weights, .. }: &Dual<'_>, costs: ArrayView1<'_, f64>) -> Self {
+        let limit = |sign: f64| {
+            let of_row = |(target, cost): (&f64, &f64)| {
+                if tube.is_some() || sign * target > 0.0 { sign * cost } else { 0.0 }
+            };
+            Vec::from_iter(targets.iter().zip(costs).map(of_row))
+        };
         let mut bounds = Self {
-            lowest: limits().map(|limit| limit.min(0.0)).collect(),
-            highest: limits().map(|limit| limit.max(0.0)).collect(),
-            unless_rising: vec![0.0; sides.len()],
-            unless_falling: vec![0.0; sides.len()],
+            lowest: limit(-1.0),
+            highest: limit(1.0),
+            tube: tube.unwrap_or(0.0),
+            unless_rising: vec![0.0; targets.len()],
+            unless_falling: vec![0.0; targets.len()],
         };
         for (row, &weight) in weights.iter().enumerate() {
             bounds.note(row, weight);
@@ -49,15 +58,20 @@ impl Bounds {
     }
 
     fn note(&mut self, row: usize, weight: f64) {
-        self.unless_rising[row] = if weight < self.highest[row] { 0.0 } else { f64::NEG_INFINITY };
-        self.unless_falling[row] = if weight > self.lowest[row] { 0.0 } else { f64::INFINITY };
+        // The tube holds a weight back on its way from 0, and helps it on its way there.
+        let on_rising = if weight < 0.0 { self.tube } else { -self.tube };
+        let on_falling = if weight > 0.0 { -self.tube } else { self.tube };
+        self.unless_rising[row] =
+            if weight < self.highest[row] { on_rising } else { f64::NEG_INFINITY };
+        self.unless_falling[row] =
+            if weight > self.lowest[row] { on_falling } else { f64::INFINITY };
     }
 }
 
 impl<'a> Dual<'a> {
     /// Starts with no weight on any row.
-    pub(super) fn new(kernel: ArrayView2<'a, f32>, sides: &'a [f64]) -> Self {
-        Self { kernel, sides, weights: vec![0.0; sides.len()], errors: sides.to_vec() }
+    pub(super) fn new(kernel: ArrayView2<'a, f32>, targets: &'a [f64], tube: Option<f64>) -> Self {
+        Self { kernel, targets, tube, weights: vec![0.0; targets.len()], errors: targets.to_vec() }
     }
 
     fn kernel_row(&self, row: usize) -> &'a [f32] {
@@ -66,30 +80,28 @@ impl<'a> Dual<'a> {
 
     /// Goes on from the present weights, which must be within `costs`. Gives the intercept.
     pub(super) fn solve(&mut self, costs: ArrayView1<'_, f64>) -> f64 {
-        let mut bounds = Bounds::new(self.sides, costs, &self.weights);
+        let mut bounds = Bounds::new(self, costs);
         let diagonal = self.kernel.diag().mapv(f64::from).to_vec();
-        for _ in 0..MAX_STEPS_PER_ROW * self.sides.len() {
+        for _ in 0..MAX_STEPS_PER_ROW * self.targets.len() {
             let (rising, top) = self.most_wanting(&bounds);
             let Some(falling) = self.partner(rising, top, &bounds, &diagonal) else { break };
             let [of_rising, of_falling] = [rising, falling].map(|row| self.kernel_row(row));
             let curvature =
                 diagonal[rising] + diagonal[falling] - 2.0 * f64::from(of_rising[falling]);
-            let room_above = bounds.highest[rising] - self.weights[rising];
-            let room_below = self.weights[falling] - bounds.lowest[falling];
-            let unbounded = (top - self.errors[falling]) / curvature.max(LEAST_CURVATURE);
+            // A step ends at 0 on its way past, since the tube's pull changes there.
+            let ceiling = if self.weights[rising] < 0.0 { 0.0 } else { bounds.highest[rising] };
+            let floor = if self.weights[falling] > 0.0 { 0.0 } else { bounds.lowest[falling] };
+            let room_above = ceiling - self.weights[rising];
+            let room_below = self.weights[falling] - floor;
+            let gap = top - (self.errors[falling] + bounds.unless_falling[falling]);
+            let unbounded = gap / curvature.max(LEAST_CURVATURE);
             let step = unbounded.min(room_above).min(room_below);
 
             // A weight that reaches its bound is put exactly on it.
-            self.weights[rising] = if step == room_above {
-                bounds.highest[rising]
-            } else {
-                self.weights[rising] + step
-            };
-            self.weights[falling] = if step == room_below {
-                bounds.lowest[falling]
-            } else {
-                self.weights[falling] - step
-            };
+            self.weights[rising] =
+                if step == room_above { ceiling } else { self.weights[rising] + step };
+            self.weights[falling] =
+                if step == room_below { floor } else { self.weights[falling] - step };
             for row in [rising, falling] {
                 bounds.note(row, self.weights[row]);
             }
@@ -147,7 +159,7 @@ impl<'a> Dual<'a> {
 
     /// A row's decision, without the intercept.
     pub(super) fn sum_at(&self, row: usize) -> f64 {
-        self.sides[row] - self.errors[row]
+        self.targets[row] - self.errors[row]
     }
 
     pub(super) fn into_weights(self) -> Vec<f64> {

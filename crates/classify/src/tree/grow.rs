@@ -6,6 +6,7 @@ use learn_core::{Error, Training, map_jobs};
 use ndarray::ArrayView1;
 use rand::Rng;
 
+use super::targets::{Targets, Totals};
 use super::{Node, TreeModel};
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,7 @@ impl Limits {
 /// Training rows with each value replaced by its rank, so that a split sorts plain integers.
 pub(crate) struct Ranked<'a> {
     training: &'a Training,
+    targets: Targets,
     /// For each column, each row's rank.
     ranks: Vec<Vec<u32>>,
 }
@@ -45,20 +47,19 @@ pub(crate) struct Ranked<'a> {
 /// A split between two rows that are neighbours in one column.
 #[derive(Clone, Copy)]
 struct Split {
-    /// Σ (class weight)² / weight, summed over both sides. The highest has the least Gini impurity.
+    /// The sum of both sides' [purities](Totals::purity).
     purity: f64,
     column: usize,
     row_below: usize,
     row_above: usize,
 }
 
-/// The rows of a node that has several classes.
+/// The rows of a node whose labels differ.
 struct Mixture<'a> {
     rows: &'a [usize],
     /// One for each row of the whole table.
     weights: &'a [f64],
-    /// The weight of each class among these rows.
-    totals: &'a [f64],
+    totals: Totals,
 }
 
 /// A node that is yet to be grown.
@@ -87,16 +88,6 @@ impl Key {
     }
 }
 
-/// The total weight of each class among `rows`.
-pub(crate) fn class_totals(training: &Training, rows: &[usize], weights: &[f64]) -> Vec<f64> {
-    let labels = training.labels();
-    let mut totals = vec![0.0; training.classes().len()];
-    for &row in rows {
-        totals[labels[row]] += weights[row];
-    }
-    totals
-}
-
 /// Each value's rank from 0. Equal values share one, and no rank is skipped.
 fn dense_ranks(values: ArrayView1<'_, f64>) -> Vec<u32> {
     let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
@@ -115,7 +106,7 @@ impl<'a> Ranked<'a> {
         let values = training.values();
         Error::require_count("the number of rows", values.nrows(), u32::MAX as usize)?;
         let ranks = map_jobs(values.ncols(), |column| dense_ranks(values.column(column)));
-        Ok(Self { training, ranks })
+        Ok(Self { training, targets: Targets::of(training), ranks })
     }
 
     /// Grows a tree on rows with the given weights. Rows of weight zero are left out.
@@ -127,20 +118,14 @@ impl<'a> Ranked<'a> {
         let mut pending = vec![Pending { index: 0, rows: 0..all_rows.len(), depth: 0 }];
         while let Some(node) = pending.pop() {
             let rows = &mut all_rows[node.rows.clone()];
-            let totals = class_totals(self.training, rows, weights);
-            let is_mixed = totals.iter().filter(|&&weight| weight > 0.0).count() > 1;
-            let split = if is_mixed && node.depth < limits.max_depth {
-                self.best_split(
-                    &Mixture { rows, weights, totals: &totals },
-                    limits,
-                    &mut columns,
-                    rng,
-                )
+            let split = if self.targets.differ_among(rows) && node.depth < limits.max_depth {
+                let totals = self.targets.totals(rows, weights);
+                self.best_split(&Mixture { rows, weights, totals }, limits, &mut columns, rng)
             } else {
                 None
             };
             let Some(split) = split else {
-                nodes[node.index] = Node::leaf(&totals);
+                nodes[node.index] = self.targets.leaf(rows, weights);
                 continue;
             };
 
@@ -152,7 +137,7 @@ impl<'a> Ranked<'a> {
             pending.push(Pending { index: left + 1, rows: middle..node.rows.end, depth });
             pending.push(Pending { index: left, rows: node.rows.start..middle, depth });
         }
-        TreeModel { columns: self.ranks.len(), classes: self.training.classes().len(), nodes }
+        TreeModel { columns: self.ranks.len(), classes: self.targets.outputs, nodes }
     }
 
     /// Moves the rows that go left to the front, and gives their number.
@@ -218,23 +203,23 @@ impl<'a> Ranked<'a> {
         keys: &[Key],
         min_leaf: usize,
     ) -> Option<Split> {
-        let Mixture { weights, totals, .. } = *node;
-        let labels = self.training.labels();
-        let total: f64 = totals.iter().sum();
+        let weights = node.weights;
+        let Totals { amounts: totals, weight: total } = &node.totals;
         let mut best: Option<Split> = None;
 
         // Rows move to the left side one at a time, and both sides' sums are kept up to date.
         let mut left_totals = vec![0.0; totals.len()];
         let mut left_total = 0.0;
         let mut left_squares = 0.0;
-        let mut right_squares: f64 = totals.iter().map(|weight| weight * weight).sum();
+        let mut right_squares: f64 = totals.iter().map(|amount| amount * amount).sum();
         for (pair, left_rows) in keys.windows(2).zip(1..) {
             let row_below = pair[0].row();
-            let class = labels[row_below];
+            let (output, unit) = self.targets.of_rows[row_below];
             let weight = weights[row_below];
-            left_squares += weight * (2.0 * left_totals[class] + weight);
-            right_squares -= weight * (2.0 * (totals[class] - left_totals[class]) - weight);
-            left_totals[class] += weight;
+            let amount = weight * unit;
+            left_squares += amount * (2.0 * left_totals[output] + amount);
+            right_squares -= amount * (2.0 * (totals[output] - left_totals[output]) - amount);
+            left_totals[output] += amount;
             left_total += weight;
             let purity = left_squares / left_total + right_squares / (total - left_total);
             if best.is_none_or(|best| purity > best.purity)
@@ -269,8 +254,7 @@ impl<'a> Ranked<'a> {
         }
         let purity = |side: &[Key]| {
             let rows = Vec::from_iter(side.iter().map(|key| key.row()));
-            let totals = class_totals(self.training, &rows, node.weights);
-            totals.iter().map(|weight| weight * weight).sum::<f64>() / totals.iter().sum::<f64>()
+            self.targets.totals(&rows, node.weights).purity()
         };
         Some(Split {
             purity: purity(&left) + purity(&right),

@@ -1,11 +1,13 @@
 //! A decision tree, stored flat.
 
 mod grow;
+mod targets;
 
-pub(crate) use grow::{Limits, Ranked, class_totals};
+pub(crate) use grow::{Limits, Ranked};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix, seeded};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
+pub(crate) use targets::Targets;
 
 use crate::effects::{Visit, add_tree_effects};
 use crate::{Contrast, Explain};
@@ -13,7 +15,7 @@ use crate::{Contrast, Explain};
 /// Rules deeper than this are indented no further.
 const MAX_INDENT: usize = 64;
 
-/// A CART decision tree, split by Gini impurity.
+/// A CART decision tree, split by Gini impurity, or by squared error if the labels are numbers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tree {
@@ -55,18 +57,11 @@ pub(crate) enum Node {
     /// A column, a threshold, and the index of the left child, which takes values up to the
     /// threshold. The right child is the node after it.
     Split(usize, f64, usize),
-    /// The classes present, each with its share.
+    /// The classes present, each with its share. Of numbers, it is 0 with their mean.
     Leaf(Box<[(usize, f64)]>),
 }
 
 impl Node {
-    /// A leaf for the given total weight of each class.
-    pub(crate) fn leaf(totals: &[f64]) -> Self {
-        let total: f64 = totals.iter().sum();
-        let present = totals.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
-        Self::Leaf(present.map(|(class, weight)| (class, weight / total)).collect())
-    }
-
     /// Holds the place of a node that is yet to be grown.
     pub(crate) fn placeholder() -> Self {
         Self::Leaf(Box::default())
@@ -108,7 +103,8 @@ impl TreeModel {
         }
     }
 
-    /// The tree as nested `if` and `else` lines, given the names of its columns and classes.
+    /// The tree as nested `if` and `else` lines, given the names of its columns and classes. A tree of
+    /// numbers has no classes.
     pub fn rules(&self, columns: &[String], classes: &[String]) -> Result<String, Error> {
         Error::same_size("column names", self.columns, columns.len())?;
         self.rules_with(classes, |column, threshold| {
@@ -123,7 +119,7 @@ impl TreeModel {
         mut condition: impl FnMut(usize, f64) -> Result<String, Error>,
     ) -> Result<String, Error> {
         self.validate()?;
-        Error::same_size("class names", self.classes, classes.len())?;
+        Error::same_size("class names", self.classes, classes.len().max(1))?;
         let mut text = String::new();
         // Each entry is a node, its depth, and the `if` or `else` line that leads to it.
         let mut pending: Vec<(usize, usize, Option<String>)> = vec![(0, 0, None)];
@@ -142,7 +138,10 @@ impl TreeModel {
                 Node::Leaf(shares) => {
                     let largest = matrix::argmax(shares.iter().map(|&(_, share)| share));
                     if let Some(&(class, share)) = shares.get(largest) {
-                        let verdict = format!("{} ({:.0}%)", classes[class], 100.0 * share);
+                        let verdict = match classes.get(class) {
+                            Some(name) => format!("{name} ({:.0}%)", 100.0 * share),
+                            None => format!("{:?}", share as f32),
+                        };
                         text += &indented(depth, &verdict);
                     }
                 }
@@ -165,8 +164,7 @@ impl TreeModel {
         effects: &mut Array1<f64>,
     ) -> Result<(), Error> {
         contrast.check(self.columns, self.classes)?;
-        let sign =
-            |class: usize| f64::from(class == contrast.class) - f64::from(class == contrast.rival);
+        let sign = |class: usize| contrast.sign(class, self.classes);
         let visit = |node: &Node| match node {
             &Node::Split(column, threshold, left) => Visit::Split(column, threshold, left),
             Node::Leaf(shares) => {
