@@ -27,9 +27,21 @@ const LEAST_AGREEMENT_OF_SHARES: f64 = 0.9;
 /// Each value of a code stands in this many rows on average.
 const LEAST_ROWS_FOR_EACH: usize = 3;
 
-/// The features that hold the label: as a code, as a flag for one class, or as votes for each.
+/// The features that hold the label: as a code, as a flag for one class, or as votes for each. Of numbers,
+/// they hold it in another unit, or as a second score.
 pub fn labels_in_disguise(table: &FeatureTable) -> Vec<String> {
-    let Some(labels) = table.labels().filter(|labels| labels.names().len() > 1) else {
+    match table.numbers() {
+        Some(numbers) => crate::second_scores::columns(table, numbers),
+        None => classes_in_disguise(table),
+    }
+}
+
+fn classes(table: &FeatureTable) -> Option<&Categories> {
+    table.labels().filter(|_| table.numbers().is_none())
+}
+
+fn classes_in_disguise(table: &FeatureTable) -> Vec<String> {
+    let Some(labels) = classes(table).filter(|labels| labels.names().len() > 1) else {
         return Vec::new();
     };
     let values = table.values();
@@ -51,14 +63,14 @@ pub fn labels_in_disguise(table: &FeatureTable) -> Vec<String> {
 }
 
 pub(crate) fn find(table: &FeatureTable) -> Option<Finding> {
-    let labels = labels_in_disguise(table);
+    let labels = classes_in_disguise(table);
     let mut found = Vec::new();
     for (name, column) in table.columns().iter().zip(table.values().columns()) {
         if labels.contains(name) {
             found.push(format!("{name} (the label)"));
         } else if table.subjects().is_some_and(|subjects| is_code_for(column, subjects)) {
             found.push(format!("{name} (the subject)"));
-        } else if table.labels().is_some_and(|labels| is_binned_into(column, labels)) {
+        } else if classes(table).is_some_and(|labels| is_binned_into(column, labels)) {
             found.push(format!("{name} (a score that the label seems to be cut from)"));
         }
     }

@@ -23,6 +23,7 @@ mod order;
 mod rows;
 mod sampling;
 
+mod second_scores;
 mod smoothing;
 
 use std::fmt::Display;
@@ -43,6 +44,9 @@ pub fn of_table(table: &FeatureTable, measurement: Measurement, seed: u64) -> Ve
     // What bispec measured is no code, even if a coarse feature happens to match the names.
     if measurement != Measurement::Isolated {
         findings.extend(disguises::find(table));
+        if let Some(numbers) = table.numbers() {
+            findings.extend(second_scores::find(table, numbers));
+        }
         findings.extend(attempt("made-up rows", interpolated::interpolated_rows(table, seed)));
     }
     findings.extend(duplicates(table));

@@ -43,6 +43,8 @@ codes! {
     OrderLeak = "order-leak", Critical;
     /// A column is a code for the label or the subject.
     LabelInFeatures = "label-in-features", Critical;
+    /// One feature follows a label that is a number so closely that it may be a second score.
+    CloseFeature = "close-feature", Warning;
     /// Some labels are what a model predicted.
     PredictedLabels = "predicted-labels", Critical;
     /// Some rows were interpolated between others.

@@ -79,6 +79,12 @@ impl Protocol {
     fn try_suspect(&self, table: &FeatureTable, suspect: &Suspect) -> Option<Finding> {
         let labels = table.labels().filter(|labels| labels.names().len() > 1)?;
         let Suspect { code, what, advice, groupings, may_be_uneven } = suspect;
+        let advice = match table.numbers() {
+            Some(_) => {
+                &format!("The classes here are the labels' low, middle and high thirds. {advice}")
+            }
+            None => advice,
+        };
         let guessing = Guessing::new(self, labels.codes(), groupings);
         let chance = guessing.chance();
 

@@ -239,7 +239,9 @@ impl FeatureTable {
         if let Some(subjects) = self.subject_factor().filter(|subjects| subjects.count() > 1) {
             return subjects;
         }
-        let classes = self.class_codes();
+        // A number need not have been met in training to be predicted.
+        let classes =
+            if self.numbers().is_some() { vec![0; self.ids().len()] } else { self.class_codes() };
         let recordings = self.recording_factor();
         for factor in self.nested_factors() {
             let factor = factor.keeping_whole(&recordings);
