@@ -19,7 +19,8 @@ pub struct Across {
 }
 
 impl Across {
-    /// The classes of `training` that `test`, which is called `name`, has too. There must be two.
+    /// The classes of `training` that `test`, which is called `name`, has too. There must be two,
+    /// unless the labels are numbers, which have none.
     pub fn shared_classes<'a>(
         training: &'a FeatureTable,
         test: &FeatureTable,
@@ -27,6 +28,9 @@ impl Across {
     ) -> Result<Vec<&'a str>, Error> {
         let ours = training.labels().ok_or(Error::NoLabels)?;
         let theirs = test.labels().ok_or(Error::NoLabels)?;
+        if training.numbers().is_some() && test.numbers().is_some() {
+            return Ok(Vec::new());
+        }
         let codes =
             BTreeSet::from_iter(theirs.names().iter().filter_map(|class| ours.find_class(class)));
         let shared = Vec::from_iter(codes.into_iter().map(|code| &*ours.names()[code]));
@@ -46,8 +50,8 @@ impl Across {
             FeatureTable::concatenate(&[training, &marked(test, name, classes, &mut findings)?])
                 .map_err(|cause| Error::OtherColumns { name: name.into(), cause })?;
         let labels = whole.or_unknown(whole.labels());
-        let is_shared: Vec<bool> =
-            labels.iter().map(|class| shared_classes.contains(class)).collect();
+        let is_scored = |class: &&str| whole.numbers().is_some() || shared_classes.contains(class);
+        let is_shared: Vec<bool> = labels.iter().map(is_scored).collect();
         let training_rows = is_shared[..training.ids().len()].iter().filter(|&&is| is).count();
 
         let originals = whole.filter(|row| is_shared[row]).originals();
@@ -59,7 +63,7 @@ impl Across {
         }
 
         let mut notes = Vec::new();
-        let unshared: BTreeSet<_> = labels.iter().filter(|c| !shared_classes.contains(c)).collect();
+        let unshared: BTreeSet<_> = labels.iter().filter(|class| !is_scored(class)).collect();
         if !unshared.is_empty() {
             let classes = list(unshared);
             notes.push(format!(

@@ -27,8 +27,8 @@ pub struct ComponentSummary {
 pub struct ComponentTrial {
     /// The number of components that it keeps.
     pub components: f64,
-    /// The best UAR that it reached on the inner folds. The winner's is optimistic, so it is no score to report.
-    pub inner_uar: f64,
+    /// The best UAR, or R² of numbers, that it reached on the inner folds. The winner's is optimistic, so it is no score to report.
+    pub inner_score: f64,
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -56,7 +56,7 @@ impl ComponentSummary {
             let trials = || folds.iter().filter_map(|fold| fold.searched.get(at));
             Some(ComponentTrial {
                 components: mean(trials().map(|trial| trial.components))?,
-                inner_uar: mean(trials().map(|trial| trial.inner_uar))?,
+                inner_score: mean(trials().map(|trial| trial.inner_score))?,
             })
         };
         Self {

@@ -63,10 +63,13 @@ pub enum Error {
     /// There is nothing to tell apart.
     #[error("the only class is `{0}`, and at least two are needed; add or keep another")]
     OneClass(String),
+    /// Every label is this number.
+    #[error("every label is {0}, so there is nothing to predict")]
+    OneNumber(f64),
     /// The labels are this many different numbers.
     #[error(
-        "the labels are {0} different numbers, which look like measurements and not classes; put them \
-         in bins, or give each class a name"
+        "the labels are {0} different numbers, which look like measurements and not classes; take them \
+         as numbers, put them in bins, or give each class a name"
     )]
     Measurements(usize),
     /// Rows overlap so much that a shuffled split has nothing to train on.
@@ -88,7 +91,7 @@ pub enum Error {
     },
     /// This person has a single class, so a model of their own could not be wrong.
     #[error(
-        "the subject {0} has only one class, so a model of their own could not be wrong; hold out \
+        "the subject {0} has only one label, so a model of their own could not be wrong; hold out \
          whole subjects, or leave out such people"
     )]
     OneClassInSubject(String),

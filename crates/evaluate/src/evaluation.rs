@@ -1,14 +1,15 @@
 use std::collections::BTreeMap;
 
-use learn_core::{Code, FeatureTable, Finding, Severity, Skipped, tidied};
+use learn_core::{Code, FeatureTable, Finding, Severity, Skipped, Task, tidied};
 use serde::Serialize;
 
 use crate::folds::Answers;
 use crate::predictions::calibration_error;
 use crate::{
-    Abstention, ClassImportance, Comparison, ComponentSummary, ConfidenceBin, EpisodeScores, Error,
-    Importance, Intervals, Night, PartScores, Permutations, Predictions, Scores, Screening, Splits,
-    Stressed, SubjectScores, Timeline, complete_labels, uncertainty,
+    Abstention, Brief, ClassImportance, Comparison, ComponentSummary, ConfidenceBin, Confusion,
+    EpisodeScores, Error, Importance, Intervals, Night, NumberScores, PartScores, Permutations,
+    Predictions, Score, Scores, Screening, Splits, Stressed, SubjectScores, Timeline,
+    complete_labels, uncertainty,
 };
 
 /// The scores of a method on held-out rows, and what a reader of them should know.
@@ -21,10 +22,13 @@ pub struct Evaluation {
     pub protocol: String,
     /// The seed of the split and of the learner.
     pub seed: u64,
-    /// The scores.
-    #[serde(flatten)]
+    /// The scores of classes. With numbers as labels, they are [empty](Scores::are_empty).
+    #[serde(flatten, skip_serializing_if = "Scores::are_empty")]
     pub scores: Scores,
-    /// How far the scores might move, unless only one recording was tested.
+    /// The scores, if the labels are numbers.
+    #[serde(flatten)]
+    pub numbers: Option<NumberScores>,
+    /// How far the scores of classes might move, unless only one recording was tested.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intervals: Option<Intervals>,
     /// How the positive class fared at its threshold, if the models have one.
@@ -45,8 +49,10 @@ pub struct Evaluation {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub by: BTreeMap<String, Vec<PartScores>>,
     /// The mean gap between the confidence in a row's class and the share of such rows that are right.
-    pub calibration_error: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration_error: Option<f64>,
     /// What that is computed from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reliability: Vec<ConfidenceBin>,
     /// The scores under each degradation, if a study's table has its rows measured under any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,7 +88,7 @@ pub struct Evaluation {
     /// What tells each class from the others, if a study was asked for importance.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub class_importance: Vec<ClassImportance>,
-    /// How far this UAR is below the best of several that were [compared](crate::compare_with_best).
+    /// How far this score is below the best of several that were [compared](crate::compare_with_best).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub behind_best: Option<Comparison>,
     /// The recordings and windows that were left out of a study's table.
@@ -102,7 +108,7 @@ pub struct Rival {
     /// The simpler model's name.
     pub name: String,
     /// The simpler model's scores.
-    pub scores: Scores,
+    pub brief: Brief,
     /// How far the method is above it on the same rows, if two recordings or more were tested.
     pub gain: Option<Comparison>,
     /// The simpler model's predictions.
@@ -130,23 +136,23 @@ impl Evaluation {
             let theirs = Predictions::new(table, splits, &opinion, &thresholds)?;
             let ours = predictions.on_rows(&theirs.rows)?;
             let gain = uncertainty::paired(table, &ours, &theirs, splits.seed());
-            rivals.push(Rival { name, scores: theirs.scores(classes)?, gain, predictions: theirs });
+            rivals.push(Rival { name, brief: theirs.brief()?, gain, predictions: theirs });
         }
-        let reliability = predictions.reliability();
-        Ok(Self {
+        let mut evaluation = Self {
             cv: splits.cv().to_string(),
             protocol: splits.describe(),
             seed: splits.seed(),
-            scores: predictions.scores(classes)?,
-            intervals: uncertainty::intervals(table, &predictions),
-            operating_point: Screening::of(table, &predictions, classes),
+            scores: Scores::new(&[], Confusion::new(Vec::new())?, Vec::new()),
+            numbers: None,
+            intervals: None,
+            operating_point: None,
             abstention: None,
             averaged: None,
             per_subject: predictions.per_subject(table)?,
-            per_person: predictions.per_person(table, classes)?,
+            per_person: None,
             by: BTreeMap::new(),
-            calibration_error: calibration_error(&reliability),
-            reliability,
+            calibration_error: None,
+            reliability: Vec::new(),
             stress: Vec::new(),
             rivals,
             episodes: Vec::new(),
@@ -163,14 +169,52 @@ impl Evaluation {
             skipped: Vec::new(),
             predictions,
             timelines: Vec::new(),
-        })
+        };
+        let predictions = &evaluation.predictions;
+        if let Some(numbers) = &predictions.numbers {
+            evaluation.numbers = Some(NumberScores::of(table, predictions, numbers));
+            return Ok(evaluation);
+        }
+        evaluation.scores = predictions.scores(classes)?;
+        evaluation.intervals = uncertainty::intervals(table, predictions);
+        evaluation.operating_point = Screening::of(table, predictions, classes);
+        evaluation.per_person = predictions.per_person(table, classes)?;
+        evaluation.reliability = predictions.reliability();
+        evaluation.calibration_error = Some(calibration_error(&evaluation.reliability));
+        Ok(evaluation)
     }
 
-    /// The score, if it is above chance. `rows` is the size of the table.
+    /// The UAR, or the concordance of numbers.
+    pub fn score(&self) -> Score {
+        match &self.numbers {
+            Some(numbers) => Score { task: Task::Numbers, value: numbers.measures.ccc },
+            None => Score { task: Task::Classes, value: self.scores.uar },
+        }
+    }
+
+    /// The interval of that [`score`](Self::score), unless only one recording was tested.
+    pub fn score_interval(&self) -> Option<crate::Interval> {
+        match &self.numbers {
+            Some(numbers) => Some(numbers.intervals.as_ref()?.measures.ccc),
+            None => Some(self.intervals.as_ref()?.uar),
+        }
+    }
+
+    /// The UAR of the classes or the strata, if it is above chance. `rows` is the size of the table.
     pub(crate) fn lead(&self, rows: usize) -> Option<audit::Lead> {
-        let Scores { uar, chance_uar, .. } = self.scores;
-        let is_clear =
-            self.intervals.as_ref().is_some_and(|intervals| intervals.uar.low > chance_uar);
+        let Scores { mut uar, mut chance_uar, .. } = self.scores;
+        let is_clear = self.score_interval().is_some_and(|interval| {
+            interval.low > if self.numbers.is_some() { 0.0 } else { chance_uar }
+        });
+        if self.numbers.is_some() {
+            let Predictions { truth, predicted, .. } = &self.predictions;
+            let strata = Confusion::tally(
+                truth.iter().max()? + 1,
+                truth.iter().copied().zip(predicted.iter().copied()),
+            )
+            .ok()?;
+            Scores { uar, chance_uar, .. } = Scores::new(&[], strata, Vec::new());
+        }
         let mut predicted = vec![None; rows];
         for (&row, &class) in self.predictions.rows.iter().zip(&self.predictions.predicted) {
             predicted[row] = Some(class);

@@ -61,12 +61,12 @@ pub(crate) fn run_folds<M: Method, T: Send>(
     Ok((answers, inspected))
 }
 
-/// Gives only the UAR of the held-out predictions.
-pub(crate) fn held_out_uar(
+/// Gives only the [score](crate::Score) of the held-out predictions.
+pub(crate) fn held_out_score(
     table: &FeatureTable,
     splits: &Splits,
     method: &impl Method,
 ) -> Result<f64, Error> {
     let (Answers { pooled, thresholds }, _) = run_folds(table, splits, method, |_, _| Ok(()))?;
-    Ok(crate::Predictions::new(table, splits, &pooled.opinion, &thresholds)?.confusion()?.uar())
+    Ok(crate::Predictions::new(table, splits, &pooled.opinion, &thresholds)?.brief()?.score.value)
 }

@@ -3,12 +3,12 @@
 use audit::sample;
 use learn_core::{Code, FeatureTable, Finding, Modality};
 
-use crate::folds::held_out_uar;
+use crate::folds::held_out_score;
 use crate::{Cv, Error, Evaluation, Method, Splits, StandIn};
 
 const MAX_ROWS: usize = 2000;
 const FOLDS: usize = 5;
-/// A smaller difference in UAR is within the noise of the folds.
+/// A smaller difference in the score is within the noise of the folds.
 const LEAST_GAP: f64 = 0.05;
 
 /// Looks for a gap in each of the method's stand-ins. `known` is the method's own evaluation.
@@ -53,17 +53,20 @@ fn split_gap(
     let splits = [Cv::KFold(FOLDS), Cv::Subjects(subjects.min(FOLDS))]
         .map(|cv| Splits::new(table, Some(cv), seed));
     let [Ok(shuffled), Ok(held_out)] = splits else { return Ok(None) };
-    let uar = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
-        Some(known) => Ok(known.scores.uar),
-        None => held_out_uar(table, splits, learner),
+    let score = |splits: &Splits| match known.filter(|known| known.cv == splits.cv().to_string()) {
+        Some(known) => Ok(known.score().value),
+        None => held_out_score(table, splits, learner),
     };
-    let shuffled = uar(&shuffled)?;
-    let held_out = uar(&held_out)?;
+    let shuffled = score(&shuffled)?;
+    let held_out = score(&held_out)?;
+    let gap = match table.numbers() {
+        Some(_) => format!("concordance is {:.2}", shuffled - held_out),
+        None => format!("UAR is {:.0} points", 100.0 * (shuffled - held_out)),
+    };
     let message = format!(
-        "With recordings shuffled the UAR is {:.0} points higher than with subjects held out{}. That \
+        "With recordings shuffled the {gap} higher than with subjects held out{}. That \
          is what the model gains from knowing the person. Report a score with subjects held out, and \
          compare it only with work that holds them out too.",
-        100.0 * (shuffled - held_out),
         if sampled.is_some() { format!(", on a sample of {MAX_ROWS} rows") } else { String::new() },
     );
     Ok((shuffled - held_out >= LEAST_GAP).then_some(Finding::new(Code::SplitGap, message)))

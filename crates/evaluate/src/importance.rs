@@ -12,7 +12,7 @@ use ndarray::{Array2, Axis};
 use rand::Rng;
 use serde::Serialize;
 
-use crate::{Confusion, Splits};
+use crate::{Brief, Confusion, Score, Splits};
 
 /// A wider table is measured in families of columns.
 const MAX_GROUPS: usize = 48;
@@ -26,17 +26,18 @@ const MAX_ROWS: usize = 3000;
 pub struct Importance {
     /// The column, or what its family's names share.
     pub name: String,
-    /// How far the held-out UAR falls when its values are taken from random other rows.
-    pub uar_drop: f64,
+    /// How far the held-out score falls when its values are taken from random other rows.
+    #[serde(flatten, serialize_with = "Score::as_drop")]
+    pub drop: Score,
 }
 
-/// One fold's part of the measurement: the true and predicted classes of some test rows.
+/// One fold's part of the measurement: the true and predicted labels of some test rows. A class is its position.
 #[derive(Debug)]
 pub struct Scrambled {
-    truth: Vec<usize>,
-    predicted: Vec<usize>,
+    truth: Vec<f64>,
+    predicted: Vec<f64>,
     /// For each group of columns, the predictions with that group scrambled.
-    scrambled: Vec<Vec<usize>>,
+    scrambled: Vec<Vec<f64>>,
 }
 
 /// What is scrambled together.
@@ -97,14 +98,22 @@ impl<'a> Permuter<'a> {
         let rows: Vec<usize> = picks.into_iter().map(|pick| labelled[pick]).collect();
 
         let values = all_values.select(Axis(0), &rows);
-        let truth = rows.iter().map(|&row| labels[row]).collect();
-        let predicted = model.predict(values.view())?;
+        let numbers = self.table.numbers();
+        let truth = rows
+            .iter()
+            .map(|&row| numbers.map_or(labels[row] as f64, |numbers| numbers[row]))
+            .collect();
+        let predict = |rows: &Array2<f64>| match numbers {
+            Some(_) => model.values(rows.view()),
+            None => Ok(model.predict(rows.view())?.into_iter().map(|class| class as f64).collect()),
+        };
+        let predicted = predict(&values)?;
         let mut scrambled = Vec::new();
         for group in &self.groups {
             let donors = Vec::from_iter(rows.iter().map(|_| rng.gen_range(0..all_values.nrows())));
             let mut altered = values.clone();
             self.scramble(&group.members, &mut altered, &all_values.select(Axis(0), &donors));
-            scrambled.push(model.predict(altered.view())?);
+            scrambled.push(predict(&altered)?);
         }
         Ok(Scrambled { truth, predicted, scrambled })
     }
@@ -136,26 +145,31 @@ impl<'a> Permuter<'a> {
         if folds.is_empty() {
             return Vec::new();
         }
-        let intact_uar = self.pooled_uar(&folds, |fold| &fold.predicted);
+        let intact = self.pooled_score(&folds, |fold| &fold.predicted);
         let mut ranked = Vec::new();
         for (index, group) in self.groups.iter().enumerate() {
-            let scrambled_uar = self
-                .pooled_uar(&folds, |fold| fold.scrambled.get(index).map_or(&[], Vec::as_slice));
-            let uar_drop = intact_uar - scrambled_uar;
-            ranked.push(Importance { name: group.name.clone(), uar_drop });
+            let scrambled = self
+                .pooled_score(&folds, |fold| fold.scrambled.get(index).map_or(&[], Vec::as_slice));
+            let drop = Score { task: self.table.task(), value: intact - scrambled };
+            ranked.push(Importance { name: group.name.clone(), drop });
         }
-        ranked.sort_by(|a, b| b.uar_drop.total_cmp(&a.uar_drop));
+        ranked.sort_by(|a, b| b.drop.value.total_cmp(&a.drop.value));
         ranked
     }
 
-    /// The UAR over all folds of the predictions that `predictions` picks from each.
-    fn pooled_uar(&self, folds: &[Scrambled], predictions: impl Fn(&Scrambled) -> &[usize]) -> f64 {
+    /// The score over all folds of the predictions that `predictions` picks from each.
+    fn pooled_score(&self, folds: &[Scrambled], predictions: impl Fn(&Scrambled) -> &[f64]) -> f64 {
         let classes = self.table.labels().map_or(0, |labels| labels.names().len());
         let mut pairs = Vec::new();
         for fold in folds {
             let truth = fold.truth.iter().copied();
             pairs.extend(truth.zip(predictions(fold).iter().copied()));
         }
+        if self.table.numbers().is_some() {
+            return Brief::of_numbers(pairs).score.value;
+        }
+        let pairs =
+            pairs.into_iter().map(|(truth, predicted)| (truth as usize, predicted as usize));
         Confusion::tally(classes, pairs).map_or(0.0, |confusion| confusion.uar())
     }
 }

@@ -91,12 +91,16 @@ pub fn sessions_of(table: &FeatureTable) -> Categories {
 impl TrainingRows {
     /// All of a table's rows. Each must have a label.
     pub fn of(table: &FeatureTable, seed: u64) -> Result<Self, crate::Error> {
-        let training = Training::with_missing(table.values().to_owned(), complete_labels(table)?)?
-            .with_copies(table.degraded())?
-            .with_columns(table.columns())?
-            .with_groups(&table.groups())?
-            .with_corpora(&corpora_of(table))?
-            .with_seed(seed);
+        let mut training =
+            Training::with_missing(table.values().to_owned(), complete_labels(table)?)?
+                .with_copies(table.degraded())?
+                .with_columns(table.columns())?
+                .with_groups(&table.groups())?
+                .with_corpora(&corpora_of(table))?
+                .with_seed(seed);
+        if let Some(numbers) = table.numbers() {
+            training = training.with_numbers(numbers)?;
+        }
         let subjects = table.subjects().map(|subjects| subjects.codes().to_vec());
         Ok(Self {
             training,

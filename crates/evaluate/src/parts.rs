@@ -6,7 +6,7 @@ use learn_core::{Categories, FeatureTable};
 use serde::Serialize;
 
 use crate::uncertainty::Designs;
-use crate::{Comparison, Error, Interval, Predictions, Screening, Share};
+use crate::{Brief, Comparison, Error, Interval, Predictions, Screening, Share};
 
 /// With more values than this, such as ages, each has too few rows for an interval or a test.
 const MAX_TESTED_VALUES: usize = 100;
@@ -21,13 +21,12 @@ pub struct PartScores {
     pub n: usize,
     /// The number of people whose rows those are, if subjects are known.
     pub subjects: Option<usize>,
-    /// The share of the rows that were right.
-    pub accuracy: f64,
-    /// The mean recall of the classes that they have.
-    pub uar: f64,
-    /// The interval for the UAR, unless the rows are all of one subject or recording.
+    /// Their scores.
+    #[serde(flatten)]
+    pub brief: Brief,
+    /// The interval for the score, unless the rows are all of one subject or recording.
     pub interval: Option<Interval>,
-    /// How far its UAR is above that of the rows with other values, over the classes that both have. Each
+    /// How far its score is above that of the rows with other values, over the classes that both have. Each
     /// side needs two subjects or recordings.
     pub against_rest: Option<Comparison>,
     /// The sensitivity, if the models have a threshold.
@@ -49,7 +48,6 @@ impl PartScores {
         let designs = Designs::new(table, tested);
         let mut all = Vec::new();
         for (value, members) in &parts {
-            let confusion = tested.confusion_at(members)?;
             let count_people = |subjects: &Categories| {
                 BTreeSet::from_iter(
                     members.iter().map(|&index| subjects.codes()[tested.rows[index]]),
@@ -60,8 +58,7 @@ impl PartScores {
                 value: (*value).clone(),
                 n: members.len(),
                 subjects: table.subjects().map(count_people),
-                accuracy: confusion.accuracy(),
-                uar: confusion.uar(),
+                brief: tested.brief_at(members)?,
                 interval: None,
                 against_rest: None,
                 sensitivity: None,
@@ -70,7 +67,7 @@ impl PartScores {
             if parts.len() <= MAX_TESTED_VALUES {
                 let others = parts.iter().filter(|(other, _)| other != value && !other.is_empty());
                 let rest = Vec::from_iter(others.flat_map(|(_, members)| members).copied());
-                scores.interval = designs.uar_interval(members);
+                scores.interval = designs.score_interval(members);
                 scores.against_rest =
                     designs.difference(members, &rest).filter(|_| !value.is_empty());
                 [scores.sensitivity, scores.specificity] =

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use learn_core::{Categories, Factor, FeatureTable, Grouping, map_jobs, seeded};
+use learn_core::{Factor, FeatureTable, Grouping, map_jobs, seeded};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-use crate::folds::held_out_uar;
-use crate::{Error, Method, Splits, complete_labels};
+use crate::folds::held_out_score;
+use crate::{Error, Method, Score, Splits, complete_labels};
 
 /// The same evaluation, repeated with shuffled labels.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -16,9 +16,10 @@ use crate::{Error, Method, Splits, complete_labels};
 pub struct Permutations {
     /// The number of shuffles.
     pub count: usize,
-    /// The mean UAR of the shuffles.
-    pub mean_uar: f64,
-    /// The chance of a UAR as high as the true one, if the labels meant nothing.
+    /// The mean score of the shuffles.
+    #[serde(flatten, serialize_with = "Score::as_mean")]
+    pub mean: Score,
+    /// The chance of a score as high as the true one, if the labels meant nothing.
     pub p_value: f64,
 }
 
@@ -29,25 +30,24 @@ pub fn permutation_test(
     table: &FeatureTable,
     splits: &Splits,
     method: &impl Method,
-    uar: f64,
+    true_score: f64,
     count: usize,
 ) -> Result<Permutations, Error> {
     learn_core::Error::require_count("the number of permutations", count, 100_000)?;
     let labels = complete_labels(table)?;
     let blocks = blocks(table, splits, labels.codes());
     let score = |draw: usize| -> Result<f64, Error> {
-        let codes = shuffled(labels.codes(), &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
-        let names = Categories::among_names(labels.names(), codes);
-        let table = table.clone().with_labels(names)?;
+        let donors = donors(labels.codes(), &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
+        let table = table.clone().with_labels_of_rows(&donors)?;
         // Folds are dealt by class, so they are dealt afresh.
         let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;
-        held_out_uar(&table, &splits, method)
+        held_out_score(&table, &splits, method)
     };
     let scores = map_jobs(count, score).into_iter().collect::<Result<Vec<f64>, _>>()?;
-    let as_high = scores.iter().filter(|&&score| score >= uar - 1e-12).count();
+    let as_high = scores.iter().filter(|&&score| score >= true_score - 1e-12).count();
     Ok(Permutations {
         count,
-        mean_uar: scores.iter().sum::<f64>() / count as f64,
+        mean: Score { task: table.task(), value: scores.iter().sum::<f64>() / count as f64 },
         p_value: (1 + as_high) as f64 / (1 + count) as f64,
     })
 }
@@ -82,26 +82,28 @@ fn blocks(table: &FeatureTable, splits: &Splits, labels: &[usize]) -> Vec<Block>
     blocks.into_values().map(|units| units.into_values().collect()).collect()
 }
 
-fn shuffled(labels: &[usize], blocks: &[Block], rng: &mut impl Rng) -> Vec<usize> {
-    let mut shuffled = labels.to_vec();
+/// For each row, the row whose label it takes.
+fn donors(labels: &[usize], blocks: &[Block], rng: &mut impl Rng) -> Vec<usize> {
+    let mut donors = Vec::from_iter(0..labels.len());
     for block in blocks {
         let has_one_class =
             |rows: &&Vec<usize>| rows.iter().all(|&row| labels[row] == labels[rows[0]]);
         let (uniform, varied): (Vec<_>, Vec<_>) = block.iter().partition(has_one_class);
-        let mut classes: Vec<usize> = uniform.iter().map(|rows| labels[rows[0]]).collect();
-        classes.shuffle(rng);
-        for (rows, class) in uniform.into_iter().zip(classes) {
-            for &row in rows {
-                shuffled[row] = class;
+        let mut others = uniform.clone();
+        others.shuffle(rng);
+        for (rows, other) in uniform.into_iter().zip(others) {
+            for (position, &row) in rows.iter().enumerate() {
+                donors[row] = other[position * other.len() / rows.len()];
             }
         }
+
         // Neighbouring windows are alike, so their labels are rotated, which keeps them in runs.
         for rows in varied {
             let shift = rng.gen_range(0..rows.len() as u32) as usize;
             for (position, &row) in rows.iter().enumerate() {
-                shuffled[row] = labels[rows[(position + shift) % rows.len()]];
+                donors[row] = rows[(position + shift) % rows.len()];
             }
         }
     }
-    shuffled
+    donors
 }

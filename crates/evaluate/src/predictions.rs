@@ -1,12 +1,13 @@
 //! What the held-out models said, and the ways to sum that up.
 
 use learn_core::{
-    Categories, Factor, FeatureTable, Opinion, Repetitions, RowKey, Threshold, choose_class, matrix,
+    Categories, Estimate, Factor, FeatureTable, Fold, Opinion, Repetitions, RowKey, Threshold,
+    choose_class, matrix,
 };
 use ndarray::Array2;
 use serde::Serialize;
 
-use crate::{Confusion, Cv, Error, Roc, Scores, Splits, complete_labels};
+use crate::{Brief, Confusion, Cv, Error, PredictedNumber, Roc, Scores, Splits, complete_labels};
 
 const CONFIDENCE_BINS: usize = 10;
 
@@ -17,12 +18,14 @@ pub struct Predictions {
     pub rows: Vec<usize>,
     /// Each tested row's fold, from 0.
     pub folds: Vec<usize>,
-    /// Each tested row's true class.
+    /// Each tested row's true class, or the stratum of its number.
     pub truth: Vec<usize>,
-    /// The class that each tested row was given.
+    /// The class that each tested row was given. Of numbers, it is the stratum that its prediction's rank would be in.
     pub predicted: Vec<usize>,
     /// Each tested row's probability for each class.
     pub probabilities: Array2<f64>,
+    /// Each tested row's label and prediction, if those are numbers.
+    pub numbers: Option<Vec<PredictedNumber>>,
     /// Whether each tested row was unlike its model's training rows.
     pub unfamiliar: Vec<bool>,
     /// Each fold's threshold, unless its model takes the most probable class.
@@ -42,10 +45,9 @@ pub struct SubjectScores {
     pub subject: String,
     /// The subject's number of test rows.
     pub n: usize,
-    /// The share of those that were right.
-    pub accuracy: f64,
-    /// The mean recall of the classes that they have.
-    pub uar: f64,
+    /// Their scores.
+    #[serde(flatten)]
+    pub brief: Brief,
 }
 
 /// The rows whose class was chosen with about the same probability.
@@ -73,7 +75,12 @@ impl Predictions {
             opinion.rows.len(),
             opinion.probabilities.nrows(),
         )?;
-        matrix::check(opinion.probabilities.view(), labels.names().len())?;
+        let width = if table.numbers().is_some() {
+            opinion.probabilities.ncols().max(1)
+        } else {
+            labels.names().len()
+        };
+        matrix::check(opinion.probabilities.view(), width)?;
         let mut order = Vec::from_iter(0..opinion.rows.len());
         order.sort_unstable_by_key(|&position| opinion.rows[position]);
         let rows = Vec::from_iter(order.iter().map(|&position| opinion.rows[position]));
@@ -81,12 +88,32 @@ impl Predictions {
         let folds: Option<Vec<usize>> = rows.iter().map(|&row| *test_folds.get(row)?).collect();
         let folds = folds.ok_or(Error::Unpaired)?;
         let probabilities = opinion.probabilities.select(ndarray::Axis(0), &order);
+        let truth = Vec::from_iter(rows.iter().map(|&row| labels.codes()[row]));
+        let numbers = table.numbers().map(|labels| {
+            let guesses = training_means(labels, splits);
+            let predicted =
+                |((&row, &fold), outputs): ((&usize, &usize), ndarray::ArrayView1<'_, f64>)| {
+                    PredictedNumber {
+                        truth: labels[row],
+                        estimate: Estimate::around(
+                            outputs[0],
+                            outputs.get(1).copied().unwrap_or(0.0),
+                        ),
+                        guess: guesses[fold],
+                    }
+                };
+            Vec::from_iter(rows.iter().zip(&folds).zip(probabilities.rows()).map(predicted))
+        });
         Ok(Self {
-            predicted: chosen_classes(&probabilities, &folds, thresholds),
+            predicted: match &numbers {
+                Some(numbers) => strata_by_rank(numbers, &truth),
+                None => chosen_classes(&probabilities, &folds, thresholds),
+            },
+            numbers,
             thresholds: thresholds.to_vec(),
             unfamiliar: vec![false; rows.len()],
             folds,
-            truth: rows.iter().map(|&row| labels.codes()[row]).collect(),
+            truth,
 
             probabilities,
             rows,
@@ -111,6 +138,10 @@ impl Predictions {
             folds: pick(&self.folds),
             truth: pick(&self.truth),
             predicted: pick(&self.predicted),
+            numbers: self
+                .numbers
+                .as_ref()
+                .map(|all| positions.iter().map(|&position| all[position]).collect()),
             probabilities: self.probabilities.select(ndarray::Axis(0), positions),
             unfamiliar: positions.iter().map(|&position| self.unfamiliar[position]).collect(),
             thresholds: self.thresholds.clone(),
@@ -119,9 +150,22 @@ impl Predictions {
         }
     }
 
-    pub(crate) fn confusion(&self) -> Result<Confusion, Error> {
-        let pairs = self.truth.iter().copied().zip(self.predicted.iter().copied());
-        Ok(Confusion::tally(self.probabilities.ncols(), pairs)?)
+    fn confusion(&self) -> Result<Confusion, Error> {
+        self.confusion_at(&Vec::from_iter(0..self.rows.len()))
+    }
+
+    /// The main scores of all the tested rows.
+    pub fn brief(&self) -> Result<Brief, Error> {
+        self.brief_at(&Vec::from_iter(0..self.rows.len()))
+    }
+
+    /// The main scores of the tested rows at these `positions`.
+    pub(crate) fn brief_at(&self, positions: &[usize]) -> Result<Brief, Error> {
+        if let Some(numbers) = &self.numbers {
+            return Ok(Brief::of_numbers(positions.iter().map(|&index| numbers[index].pair())));
+        }
+        let confusion = self.confusion_at(positions)?;
+        Ok(Brief::of_classes(confusion.uar(), confusion.accuracy()))
     }
 
     pub(crate) fn scores(&self, classes: &[String]) -> Result<Scores, Error> {
@@ -163,19 +207,17 @@ impl Predictions {
         let Some(subjects) = table.subjects() else { return Ok(Vec::new()) };
         let mut scores = Vec::new();
         for (subject, members) in self.parts(subjects)? {
-            let confusion = self.confusion_at(&members)?;
             scores.push(SubjectScores {
                 subject: subject.clone(),
                 n: members.len(),
-                accuracy: confusion.accuracy(),
-                uar: confusion.uar(),
+                brief: self.brief_at(&members)?,
             });
         }
         Ok(scores)
     }
 
     /// The confusion of the tested rows at these `positions`.
-    pub(crate) fn confusion_at(&self, positions: &[usize]) -> Result<Confusion, Error> {
+    fn confusion_at(&self, positions: &[usize]) -> Result<Confusion, Error> {
         let pairs = positions.iter().map(|&index| (self.truth[index], self.predicted[index]));
         Ok(Confusion::tally(self.probabilities.ncols(), pairs)?)
     }
@@ -249,6 +291,33 @@ impl Predictions {
         }
         bins
     }
+}
+
+/// The mean of each fold's training `labels`, or of all where it has none.
+fn training_means(labels: &[f64], splits: &Splits) -> Vec<f64> {
+    let of_fold = |index: usize| {
+        let Fold { train, test } = splits.fold(index);
+        let rows = if train.is_empty() { test } else { train };
+        rows.iter().map(|&row| labels[row]).sum::<f64>() / rows.len() as f64
+    };
+    (0..splits.count()).map(of_fold).collect()
+}
+
+/// Gives the row with the nth lowest prediction the stratum of the nth lowest label. Cutting at the labels' own
+/// edges would put nearly all of a cautious model's predictions in the middle.
+fn strata_by_rank(numbers: &[PredictedNumber], strata: &[usize]) -> Vec<usize> {
+    let sorted_by = |key: fn(&PredictedNumber) -> f64| {
+        let mut order = Vec::from_iter(0..numbers.len());
+        order.sort_by(|&a, &b| key(&numbers[a]).total_cmp(&key(&numbers[b])));
+        order
+    };
+    let mut predicted = vec![0; numbers.len()];
+    for (row, of_same_rank) in
+        sorted_by(|row| row.estimate.value).into_iter().zip(sorted_by(|row| row.truth))
+    {
+        predicted[row] = strata[of_same_rank];
+    }
+    predicted
 }
 
 /// Each row's class, by the threshold of its fold.

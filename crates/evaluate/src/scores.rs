@@ -78,6 +78,11 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// Whether they are of no class, as those of numbers are.
+    pub fn are_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
     /// For each class that has a curve, the threshold that reaches `sensitivity`.
     pub fn thresholds_for(&self, sensitivity: f64) -> impl Iterator<Item = (&str, RocPoint)> {
         self.per_class.iter().filter_map(move |scores| {

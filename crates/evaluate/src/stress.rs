@@ -3,7 +3,7 @@
 use learn_core::{FeatureTable, Role, choose_class};
 use serde::Serialize;
 
-use crate::{Error, FoldModel, Method, Predictions};
+use crate::{Brief, Error, FoldModel, Method, Predictions};
 
 /// The scores of the held-out rows under one kind of degradation.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -13,13 +13,13 @@ pub struct Stressed {
     pub kind: String,
     /// What it does, in a few words.
     pub description: String,
-    /// The mean of the classes' recalls.
-    pub uar: f64,
-    /// The share of rows that are right.
-    pub accuracy: f64,
-    /// The mean probability of the class that was chosen.
-    pub confidence: f64,
-    /// The rows that could no longer be measured. They count as wrong, with no confidence.
+    /// The scores.
+    #[serde(flatten)]
+    pub brief: Brief,
+    /// The mean probability of the class that was chosen, if the labels are classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    /// The rows that could no longer be measured. They count as wrong, with no confidence, or as a guess of the mean.
     pub unmeasured: usize,
 }
 
@@ -28,7 +28,8 @@ pub struct Stressed {
 pub(crate) struct Choice {
     row: usize,
     class: usize,
-    confidence: f64,
+    /// The probability of that class, or the number that was predicted.
+    output: f64,
 }
 
 /// A table as it was measured under one stress.
@@ -67,8 +68,12 @@ impl Stress {
         let opinion = method.answer(model, &self.table, &measured)?.opinion;
         let mut choices = Vec::new();
         for (&row, probabilities) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
-            let class = choose_class(probabilities, model.threshold());
-            choices.push(Choice { row, class, confidence: probabilities[class] });
+            let class = if self.table.numbers().is_some() {
+                0
+            } else {
+                choose_class(probabilities, model.threshold())
+            };
+            choices.push(Choice { row, class, output: probabilities[class] });
         }
         Ok(choices)
     }
@@ -82,43 +87,59 @@ pub(crate) fn scores(
     clean: &Predictions,
     folds: &[Vec<Vec<Choice>>],
 ) -> Result<Vec<Stressed>, Error> {
+    let score = |kind: &str, description: &str, choices: &[Choice]| {
+        let count = clean.rows.len();
+        let outputs = choices.iter().fold(0.0, |sum, choice| sum + choice.output);
+        Ok(Stressed {
+            kind: kind.into(),
+            description: description.into(),
+            brief: brief(table, clean, choices)?,
+            confidence: clean.numbers.is_none().then_some(outputs / count as f64),
+            unmeasured: count - choices.len(),
+        })
+    };
+    if stresses.is_empty() {
+        return Ok(Vec::new());
+    }
+    let as_recorded = |index: usize| {
+        let class = if clean.numbers.is_some() { 0 } else { clean.predicted[index] };
+        Choice { row: clean.rows[index], class, output: clean.probabilities[[index, class]] }
+    };
+    let mut all = vec![score(
+        "clean",
+        "As recorded",
+        &Vec::from_iter((0..clean.rows.len()).map(as_recorded)),
+    )];
+    for (position, Stress { kind, description, .. }) in stresses.iter().enumerate() {
+        let choices = Vec::from_iter(folds.iter().flat_map(|fold| &fold[position]).copied());
+        all.push(score(kind, description, &choices));
+    }
+    all.into_iter().collect()
+}
+
+/// The scores of the rows that were tested `clean`, of which only some have `choices`.
+fn brief(table: &FeatureTable, clean: &Predictions, choices: &[Choice]) -> Result<Brief, Error> {
+    if let Some(numbers) = &clean.numbers {
+        let mut pairs = Vec::from_iter(numbers.iter().map(|row| (row.truth, row.guess)));
+        for choice in choices {
+            pairs[clean.rows.binary_search(&choice.row).map_err(|_| Error::Unpaired)?].1 =
+                choice.output;
+        }
+        return Ok(Brief::of_numbers(pairs));
+    }
     let labels = crate::complete_labels(table)?;
     let mut class_sizes = vec![0.0; labels.names().len()];
     for &class in &clean.truth {
         class_sizes[class] += 1.0;
     }
-    let tested_classes = class_sizes.iter().filter(|&&size| size > 0.0).count() as f64;
-    let count = clean.rows.len();
-    let score = |kind: &str, description: &str, answers: &[Choice]| {
-        let mut right = vec![0.0; class_sizes.len()];
-        for answer in answers.iter().filter(|answer| answer.class == labels.codes()[answer.row]) {
-            right[answer.class] += 1.0;
-        }
-        let tested = right.iter().zip(&class_sizes).filter(|(_, size)| **size > 0.0);
-        let recalls: f64 = tested.map(|(right, size)| right / size).sum();
-        Stressed {
-            kind: kind.into(),
-            description: description.into(),
-            uar: recalls / tested_classes,
-            accuracy: right.iter().sum::<f64>() / count as f64,
-            confidence: answers.iter().fold(0.0, |sum, answer| sum + answer.confidence)
-                / count as f64,
-            unmeasured: count - answers.len(),
-        }
-    };
-
-    let mut all = Vec::new();
-    for (position, Stress { kind, description, .. }) in stresses.iter().enumerate() {
-        let answers = Vec::from_iter(folds.iter().flat_map(|fold| &fold[position]).copied());
-        all.push(score(kind, description, &answers));
+    let mut right = vec![0.0; class_sizes.len()];
+    for choice in choices.iter().filter(|choice| choice.class == labels.codes()[choice.row]) {
+        right[choice.class] += 1.0;
     }
-    if !all.is_empty() {
-        let answer = |index: usize| Choice {
-            row: clean.rows[index],
-            class: clean.predicted[index],
-            confidence: clean.confidence(index),
-        };
-        all.insert(0, score("clean", "As recorded", &Vec::from_iter((0..count).map(answer))));
-    }
-    Ok(all)
+    let tested = right.iter().zip(&class_sizes).filter(|(_, size)| **size > 0.0);
+    let recalls = Vec::from_iter(tested.map(|(right, size)| right / size));
+    Ok(Brief::of_classes(
+        recalls.iter().sum::<f64>() / recalls.len() as f64,
+        right.iter().sum::<f64>() / clean.rows.len() as f64,
+    ))
 }

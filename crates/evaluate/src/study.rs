@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use learn_core::{Categories, Code, FeatureTable, Finding, Grouping, Provenance};
+use learn_core::{Categories, Code, FeatureTable, Finding, Grouping, Provenance, Task};
 
 use ndarray::{Array2, Axis};
 
@@ -58,6 +58,21 @@ pub struct Extras {
     pub abstain: Option<f64>,
     /// If set, this many repetitions of each class's cue are also scored as one decision.
     pub average: Option<usize>,
+}
+
+impl Extras {
+    /// Fails if something is asked for that such labels do not have.
+    pub fn check_suits(&self, task: Task) -> Result<(), learn_core::Error> {
+        let for_classes = [
+            ("scoring episodes", !self.episodes.is_empty()),
+            ("abstaining", self.abstain.is_some()),
+            ("scoring averaged repetitions", self.average.is_some()),
+        ];
+        for_classes
+            .into_iter()
+            .filter(|&(_, is_asked)| is_asked)
+            .try_for_each(|(what, _)| task.check_has_classes(what))
+    }
 }
 
 /// What one fold's model gave besides its predictions.
@@ -125,13 +140,16 @@ impl Study {
     }
 
     /// A study that tests every row with a [saved](Method::saved) model, which has these `classes`. Rows of any
-    /// other class are left out.
+    /// other class are left out. A model of numbers has none.
     pub fn of_saved_model(
         table: FeatureTable,
         mut provenance: Provenance,
         classes: &[String],
         seed: u64,
     ) -> Result<Self, Error> {
+        if classes.is_empty() {
+            return Self::new(table.with_task(Task::Numbers)?, provenance, Some(Cv::Saved), seed);
+        }
         let theirs = table.labels().ok_or(Error::NoLabels)?.names().to_vec();
         let rows_given = table.ids().len();
         let (table, labels) = table.with_labels_among(classes, &mut provenance.findings);
@@ -240,6 +258,7 @@ impl Study {
         let table = self.learners_table();
         let attributes = extras.by.iter().map(|name| Ok((name, table.attribute(name)?)));
         let attributes = attributes.collect::<Result<Vec<_>, Error>>()?;
+        extras.check_suits(table.task())?;
         let episode_classes = self.episode_classes(&extras.episodes)?;
         extras.abstain.map(learn_core::check_abstaining).transpose()?;
         let can_average = extras.average.is_none() || extras.are_trials;
@@ -265,13 +284,15 @@ impl Study {
                 .insert(name.clone(), PartScores::of_each(table, &evaluation.predictions, values)?);
         }
         if let count @ 1.. = extras.permutations {
-            let uar = evaluation.scores.uar;
+            let score = evaluation.score().value;
             evaluation.permutations =
-                Some(permutation_test(table, &self.splits, method, uar, count)?);
+                Some(permutation_test(table, &self.splits, method, score, count)?);
         }
         evaluation.time_left_out =
             self.provenance.time_left_out(table, &evaluation.predictions.rows);
-        self.follow_in_time(&mut evaluation, &episode_classes);
+        if table.task() == Task::Classes {
+            self.follow_in_time(&mut evaluation, &episode_classes);
+        }
         let findings = self.audit_with(method, Some(&evaluation));
         evaluation.add_findings(findings);
         if evaluation.findings.iter().any(|finding| finding.code == Code::AssumedSubjects) {

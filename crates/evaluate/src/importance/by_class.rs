@@ -39,14 +39,16 @@ pub struct Weight {
 }
 
 /// The sum of the effects on some `test` rows of each class, with a row for each class. Gives `None` if the
-/// `model` cannot tell its effects.
+/// `model` cannot tell its effects, or the labels are numbers.
 pub(crate) fn summed_effects(
     table: &FeatureTable,
     splits: &Splits,
     model: &impl FoldModel,
     test: &[usize],
 ) -> Result<Option<Array2<f64>>, Error> {
-    let (Some(labels), Some(&first)) = (table.labels(), test.first()) else { return Ok(None) };
+    let (Some(labels), None, Some(&first)) = (table.labels(), table.numbers(), test.first()) else {
+        return Ok(None);
+    };
     let class_of = |row: usize| labels.codes()[row];
     let classes = labels.names().len();
     let rows_of_each = MAX_ROWS.div_ceil(splits.count() * classes);

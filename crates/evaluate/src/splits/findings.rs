@@ -60,7 +60,7 @@ fn subjects(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
 
 fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
     let (&Cv::Subjects(folds) | &Cv::KFold(folds)) = splits.cv() else { return None };
-    let labels = table.labels()?;
+    let labels = table.labels().filter(|_| table.numbers().is_none())?;
     let members = gather(labels.names().len(), labels.codes(), splits.groups().iter());
     let small = labels.names().iter().zip(members).filter(|(_, members)| members.len() < folds);
     let small: Vec<_> =
@@ -75,7 +75,7 @@ fn small_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
 }
 
 fn untrained_classes(table: &FeatureTable, splits: &Splits) -> Option<Finding> {
-    let labels = table.labels()?;
+    let labels = table.labels().filter(|_| table.numbers().is_none())?;
     let folds = gather(labels.names().len(), labels.codes(), splits.test_folds());
     let alone = labels.names().iter().zip(folds).filter(|(_, folds)| folds.len() == 1);
     let alone: Vec<_> = alone.map(|(name, _)| name).collect();

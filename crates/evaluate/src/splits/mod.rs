@@ -44,7 +44,9 @@ pub fn complete_labels(table: &FeatureTable) -> Result<&Categories, Error> {
     let labels = complete(table, "label", table.labels().ok_or(Error::NoLabels)?)?;
     match labels.names() {
         [] => Err(Error::NoLabels),
-        [only] => Err(Error::OneClass(only.clone())),
+        [only] => Err(table
+            .numbers()
+            .map_or(Error::OneClass(only.clone()), |numbers| Error::OneNumber(numbers[0]))),
         names if labels.are_measurements() => Err(Error::Measurements(names.len())),
         _ => Ok(labels),
     }
@@ -273,7 +275,7 @@ impl Splits {
             }
             Cv::Saved => "A saved model was scored, and no new one was trained.".into(),
             Cv::Across { name, .. } => format!(
-                "A model was trained on one corpus, and scored on the classes that it shares with {name}."
+                "A model was trained on one corpus, and scored on {name}, over the labels that they share."
             ),
             Cv::Groups(name) => format!(
                 "{} rows were put in {groups} groups by their {name}, and those were dealt into {count} \

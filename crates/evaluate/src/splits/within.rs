@@ -39,7 +39,9 @@ impl Division {
         let classes = BTreeSet::from_iter(labels).len();
         let has_a_class_twice =
             BTreeSet::from_iter(labels.iter().zip(&sessions.groups)).len() > classes;
-        has_a_class_twice.then(|| Self::Groups(sessions.clone(), sessions.groups))
+        let can_be_learnt =
+            if person.numbers().is_some() { sessions.count() > 1 } else { has_a_class_twice };
+        can_be_learnt.then(|| Self::Groups(sessions.clone(), sessions.groups))
     }
 
     /// Holds out the coarsest factor that it can.
@@ -81,11 +83,15 @@ impl Within {
         let mut first_group = 0;
         for (subject, rows) in rows_by_subject {
             let subject = subjects.names()[subject].clone();
-            let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
+            let person = table.select_rows(&rows);
+            // One person's numbers have strata of their own.
+            let labels = match person.numbers().and(person.labels()) {
+                Some(strata) => strata.codes().to_vec(),
+                None => Vec::from_iter(rows.iter().map(|&row| labels[row])),
+            };
             if BTreeSet::from_iter(&labels).len() == 1 {
                 return Err(Error::OneClassInSubject(subject));
             }
-            let person = table.select_rows(&rows);
             let division = match *cv {
                 Cv::Within(folds) => Division::coarsest(&person, &labels, folds.max(2), seed)
                     .ok_or(Error::TooLittleOfSubject { subject, folds })?,

@@ -4,19 +4,21 @@
 //! and the interval is never narrower than separate rows would make it. The factors for that were set by
 //! simulation, and `tests/coverage.rs` holds them to their promise.
 
+mod jackknife;
 mod subsets;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once_with;
 
-use learn_core::{Factor, FeatureTable, Grouping, map_jobs, seeded};
+use learn_core::{Factor, FeatureTable, Grouping, Task, map_jobs, seeded};
 use quantile::Z_95 as Z;
 use rand::Rng;
 use serde::Serialize;
 
+pub(crate) use jackknife::Jackknife;
 pub(crate) use subsets::Designs;
 
-use crate::Predictions;
+use crate::{Predictions, Score};
 
 const SWAPS: usize = 2000;
 
@@ -66,12 +68,13 @@ pub struct Share {
     pub interval: Option<Interval>,
 }
 
-/// One UAR against another.
+/// One score against another.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Comparison {
-    /// How far the first UAR is above the second.
-    pub uar_difference: f64,
-    /// The interval for `uar_difference`.
+    /// How far the first is above the second.
+    #[serde(flatten, serialize_with = "Score::as_difference")]
+    pub difference: Score,
+    /// The interval for `difference`.
     pub interval: Interval,
     /// The two-sided chance of a difference as large, if there were truly none.
     pub p_value: f64,
@@ -232,18 +235,14 @@ impl Design {
         })
     }
 
-    /// What the variance is multiplied by. Folds train on each other's test rows, so their results
-    /// move together. Near chance, where each pair of groups counts twice, that doubles the variance.
+    /// What the variance is multiplied by, for what the folds share.
     /// With a handful of groups, who was trained on matters as much as who was tested.
     fn inflation(&self, deviations_from_chance: f64) -> f64 {
         if !self.share_training {
             return 1.0;
         }
-        let count = self.count as f64;
-        let far_from_chance = 1.15 + 0.45 * f64::min(12.0 / count, 1.0);
-        let nearness = 1.0 / (1.0 + (deviations_from_chance / 8.0).powi(2));
-        let shared = far_from_chance + (2.0 - far_from_chance) * nearness;
-        if self.are_few { shared * (1.0 + 12.0 / count.powi(2)) } else { shared }
+        let shared = inflation(self.count, deviations_from_chance);
+        if self.are_few { shared * (1.0 + 12.0 / (self.count as f64).powi(2)) } else { shared }
     }
 
     /// How many independent trials would give an interval of the right width, by the normal quantile.
@@ -291,6 +290,14 @@ impl Design {
     }
 }
 
+/// Folds train on each other's test rows, so the results of so many `groups` move together. Near chance, where each
+/// pair of groups counts twice, that doubles the variance.
+fn inflation(groups: usize, deviations_from_chance: f64) -> f64 {
+    let far_from_chance = 1.15 + 0.45 * f64::min(12.0 / groups as f64, 1.0);
+    let nearness = 1.0 / (1.0 + (deviations_from_chance / 8.0).powi(2));
+    far_from_chance + (2.0 - far_from_chance) * nearness
+}
+
 /// The 97.5th percentile of Student's t: tabulated, or else from its expansion about the normal.
 fn student(freedom: usize) -> f64 {
     const FEW: [f64; 6] = [12.706, 12.706, 4.303, 3.182, 2.776, 2.571];
@@ -327,6 +334,11 @@ pub(crate) fn paired(
     seed: u64,
 ) -> Option<Comparison> {
     let design = Design::new(table, a)?;
+    if let (Some(ours), Some(theirs)) = (&a.numbers, &b.numbers) {
+        let jackknife =
+            design.jackknife(|index| [Some(ours[index].pair()), Some(theirs[index].pair())])?;
+        return Some(jackknife.comparison(design.count - 1));
+    }
     let lead = |index: usize| hit(a, index) - hit(b, index);
     let tallies = design.tallies(|index| a.truth[index], lead);
     let uar_difference = tallies.score();
@@ -343,5 +355,9 @@ pub(crate) fn paired(
     let among_rows = (disagreement - uar_difference.powi(2)) / tallies.trials_in_rows();
     let variance = tallies.variance().max(among_rows) * design.inflation(f64::INFINITY);
     let interval = Interval::around(uar_difference, design.t * variance.sqrt());
-    Some(Comparison { uar_difference, interval, p_value })
+    Some(Comparison {
+        difference: Score { task: Task::Classes, value: uar_difference },
+        interval,
+        p_value,
+    })
 }

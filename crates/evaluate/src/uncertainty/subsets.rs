@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use learn_core::{Factor, FeatureTable};
+use learn_core::{Factor, FeatureTable, Task};
 
-use super::{Comparison, Design, Interval, Share, Tallies, hit, student};
-use crate::Predictions;
+use super::jackknife::Sides;
+use super::{Comparison, Design, Interval, Jackknife, Share, Tallies, hit, student};
+use crate::{Predictions, Score};
 
 /// Gives the [`Design`] of any of the tested rows, which are known by their positions among those.
 ///
@@ -51,15 +52,38 @@ impl<'a> Designs<'a> {
         })
     }
 
-    pub(crate) fn uar_interval(&self, positions: &[usize]) -> Option<Interval> {
+    /// The jackknife of the rows at these `positions`, each of which has its `sides`.
+    pub(crate) fn jackknife(
+        &self,
+        positions: &[usize],
+        sides: impl Fn(usize) -> Sides,
+    ) -> Option<Jackknife> {
+        self.at(positions)?.jackknife(|at| sides(positions[at]))
+    }
+
+    /// The interval of their [`Score`].
+    pub(crate) fn score_interval(&self, positions: &[usize]) -> Option<Interval> {
+        if let Some(numbers) = &self.tested.numbers {
+            let jackknife =
+                self.jackknife(positions, |index| [Some(numbers[index].pair()), None])?;
+            return Some(jackknife.of_correlation(|[sums, _]| sums.ccc()));
+        }
         let design = self.at(positions)?;
         let chance = 1.0 / self.tested.probabilities.ncols() as f64;
         Some(design.interval(&self.hits(&design, positions), chance))
     }
 
-    /// How far the UAR of the `first` rows is above that of the `second`, by a cluster-robust t-test. A person
+    /// How far the score of the `first` rows, which ascend, is above that of the `second`, by a cluster-robust t-test. A person
     /// may have rows on both sides, and is then compared with themselves.
     pub(crate) fn difference(&self, first: &[usize], second: &[usize]) -> Option<Comparison> {
+        if let Some(numbers) = &self.tested.numbers {
+            let freedom = self.at(first)?.count.min(self.at(second)?.count) - 1;
+            let sides = |index: usize| {
+                let pair = Some(numbers[index].pair());
+                if first.binary_search(&index).is_ok() { [pair, None] } else { [None, pair] }
+            };
+            return Some(self.jackknife(&[first, second].concat(), sides)?.comparison(freedom));
+        }
         let truth = &self.tested.truth;
         let classes_of =
             |positions: &[usize]| BTreeSet::from_iter(positions.iter().map(|&index| truth[index]));
@@ -83,7 +107,7 @@ impl<'a> Designs<'a> {
         let freedom = first.groups.len().min(second.groups.len()) - 1;
         let uar_difference = first.score() - second.score();
         Some(Comparison {
-            uar_difference,
+            difference: Score { task: Task::Classes, value: uar_difference },
             interval: Interval::around(uar_difference, student(freedom) * deviation),
             p_value: quantile::student_two_sided(uar_difference / deviation, freedom),
         })

@@ -1,0 +1,82 @@
+//! Whether a model tells people apart, follows each person's changes, or both.
+
+use learn_core::FeatureTable;
+use serde::Serialize;
+
+use super::{Moments, PredictedNumber};
+use crate::uncertainty::Jackknife;
+use crate::{Interval, Predictions};
+
+/// Fewer people's means than this are always in line.
+const LEAST_PEOPLE: usize = 3;
+/// Labels vary within people if more than this share of their variance lies there.
+const LEAST_SHARE: f64 = 1e-9;
+
+/// How the predictions agree with the labels at one level.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// Pearson's correlation.
+    pub pearson: f64,
+    /// Its 95% interval, over people.
+    pub interval: Option<Interval>,
+    /// The share of the labels' variance at this level that is explained.
+    pub r2: f64,
+}
+
+/// The scores, split between people and within a person.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct People {
+    /// The share of the labels' variance that lies between people.
+    pub share_between: f64,
+    /// How each person's mean prediction agrees with their mean label, if there are three people or more.
+    pub between: Option<Agreement>,
+    /// How the predictions' changes around each person's mean agree with the labels', if those change.
+    pub within: Option<Agreement>,
+}
+
+impl Agreement {
+    /// Each of `rows` is a person, a true number and a predicted one.
+    fn of(rows: &[(usize, (f64, f64))]) -> Self {
+        let moments = Moments::of(rows.iter().map(|&(_, pair)| pair));
+        let jackknife =
+            Jackknife::over_people(rows.iter().map(|&(person, pair)| (person, [Some(pair), None])));
+        let interval =
+            jackknife.map(|jackknife| jackknife.of_correlation(|[sums, _]| sums.pearson()));
+        Self { pearson: moments.pearson(), interval, r2: moments.r2() }
+    }
+}
+
+impl People {
+    /// Gives `None` unless some subject has several tested rows.
+    pub(super) fn of(
+        table: &FeatureTable,
+        tested: &Predictions,
+        numbers: &[PredictedNumber],
+    ) -> Option<Self> {
+        let people = tested.parts(table.subjects()?).ok()?;
+        if people.len() == numbers.len() {
+            return None;
+        }
+        let mut means = Vec::new();
+        let mut changes = Vec::new();
+        for (person, (_, members)) in people.iter().enumerate() {
+            let pairs = || members.iter().map(|&index| numbers[index].pair());
+            let mean_truth = pairs().map(|(truth, _)| truth).sum::<f64>() / members.len() as f64;
+            let mean_value = pairs().map(|(_, value)| value).sum::<f64>() / members.len() as f64;
+            means.push((person, (mean_truth, mean_value)));
+            changes.extend(
+                pairs().map(|(truth, value)| (person, (truth - mean_truth, value - mean_value))),
+            );
+        }
+        let whole = Moments::of(numbers.iter().map(PredictedNumber::pair)).truth_variance();
+        let within = Moments::of(changes.iter().map(|&(_, pair)| pair)).truth_variance();
+        let share_within = if whole > 0.0 { (within / whole).min(1.0) } else { 0.0 };
+        Some(Self {
+            share_between: 1.0 - share_within,
+            between: (means.len() >= LEAST_PEOPLE).then(|| Agreement::of(&means)),
+            within: (share_within > LEAST_SHARE).then(|| Agreement::of(&changes)),
+        })
+    }
+}
