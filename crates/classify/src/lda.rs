@@ -41,7 +41,7 @@ impl Fit for Lda {
 
     fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
         self.check()?;
-        training.task().check_has_classes("`lda`")?;
+        crate::check_has_classes(training, "lda")?;
         let values = training.values();
         check_side(values, "lda; select columns, or use logistic")?;
 

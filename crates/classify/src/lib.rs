@@ -90,6 +90,11 @@ macro_rules! register {
                 match self { $(Self::$variant(_) => matches!(task, $tasks),)* }
             }
 
+            /// The error for labels that it does not [learn](Self::learns).
+            pub fn refusal(&self, task: Task) -> Error {
+                Error::WrongLearner { kind: self.kind(), task }
+            }
+
             /// How much each class's rows count.
             pub fn class_weights(&self) -> &ClassWeights {
                 match self {
@@ -148,4 +153,12 @@ register! {
     "linfa-svm": LinfaSvm => SvmModel, [Classes | Numbers], class_weights;
     "linfa-tree": LinfaTree => TreeModel, [Classes], class_weights;
     "ridge": Ridge => RidgeModel, [Numbers];
+}
+
+/// Fails if the learner of this `kind`, which knows only classes, is given numbers.
+fn check_has_classes(training: &Training, kind: &'static str) -> Result<(), Error> {
+    match training.task() {
+        Classes => Ok(()),
+        task => Err(Error::WrongLearner { kind, task }),
+    }
 }

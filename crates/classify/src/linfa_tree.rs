@@ -37,7 +37,7 @@ impl Fit for LinfaTree {
 
     fn fit(&self, training: &Training) -> Result<TreeModel, Error> {
         self.check()?;
-        training.task().check_has_classes("`linfa-tree`")?;
+        crate::check_has_classes(training, "linfa-tree")?;
         let weights = training.row_weights(&self.class_weights)?;
         // linfa's leaves must weigh at least 1, so the lightest row is given that weight.
         let lightest = weights.iter().copied().fold(f64::INFINITY, f64::min);

@@ -37,7 +37,7 @@ impl Fit for Logistic {
 
     fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
         self.check()?;
-        training.task().check_has_classes("`logistic`")?;
+        crate::check_has_classes(training, "logistic")?;
         let labels = training.labels();
         let classes = training.classes().len();
         let weights = training.class_weights(&self.class_weights)?;

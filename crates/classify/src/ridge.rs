@@ -150,7 +150,11 @@ impl Fit for Ridge {
 
     fn fit(&self, training: &Training) -> Result<RidgeModel, Error> {
         self.check()?;
-        let numbers = ndarray::aview1(training.numbers().ok_or(Error::NeedsNumbers("`ridge`"))?);
+        let numbers = ndarray::aview1(
+            training
+                .numbers()
+                .ok_or(Error::WrongLearner { kind: "ridge", task: training.task() })?,
+        );
         check_side(training.values(), "ridge; select columns, or use svm")?;
         let equations = Equations::new(training.values().to_owned(), numbers);
         let alpha = match self.alpha {

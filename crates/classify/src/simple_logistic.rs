@@ -50,7 +50,7 @@ impl Fit for SimpleLogistic {
 
     fn fit(&self, training: &Training) -> Result<LinearModel, Error> {
         self.check()?;
-        training.task().check_has_classes("`simple-logistic`")?;
+        crate::check_has_classes(training, "simple-logistic")?;
         let iterations = match self.iterations {
             Some(fixed) => fixed,
             None => self.choose_iterations(training)?,

@@ -25,7 +25,10 @@ fn classifier(settings: Value) -> Classifier {
 
 /// Every classifier, and the SVM's other routes, with `extra` settings.
 fn every_route(extra: &Value) -> Vec<Classifier> {
-    let kinds = Classifier::all().into_iter().map(|c| json!({ "kind": c.kind() }));
+    let kinds = Classifier::all()
+        .into_iter()
+        .filter(|c| c.learns(learn_core::Task::Classes))
+        .map(|c| json!({ "kind": c.kind() }));
     let routes =
         [json!({"kind": "svm", "kernel": "linear"}), json!({"kind": "svm", "exact_rows": 1})];
     let with_extra = |mut settings: Value| {

@@ -78,7 +78,7 @@ fn what_depends_on_the_rows_or_is_unused_passes_the_check() {
 #[test]
 fn every_kind_has_its_weighted_classes_checked_by_name_alone() {
     let training = training();
-    for default in Classifier::all() {
+    for default in Classifier::all().into_iter().filter(|c| c.learns(learn_core::Task::Classes)) {
         assert_eq!(default.class_weights(), &ClassWeights::Equal);
 
         let respelt = classifier(default.kind(), "class_weights", json!({"Calm": 2}));

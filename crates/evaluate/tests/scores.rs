@@ -89,7 +89,7 @@ fn a_comparison_finds_real_differences_and_seldom_false_ones() {
             let (_, second) = study(seed + 1000, mean);
             let comparison = compare(&table, &first, &second).unwrap();
             let difference = first.scores.uar - second.scores.uar;
-            assert_close("difference", [comparison.uar_difference], [difference], 1e-12);
+            assert_close("difference", [comparison.difference.value], [difference], 1e-12);
             comparison.p_value < 0.05
         };
         (0..60).filter(differs).count()

@@ -25,11 +25,16 @@ pub enum Error {
         "{0} needs classes, and these labels are numbers; leave it out, or put the labels in bins"
     )]
     NeedsClasses(&'static str),
-    /// This learner was given labels that are classes.
+    /// A learner was given labels of the other kind.
     #[error(
-        "{0} learns numbers, and these labels are classes; choose another learner, or take them as numbers"
+        "`{kind}` cannot learn {task}, which these labels are taken to be; choose another learner, such as forest"
     )]
-    NeedsNumbers(&'static str),
+    WrongLearner {
+        /// The learner's name in a recipe.
+        kind: &'static str,
+        /// What the labels are.
+        task: crate::Task,
+    },
     /// Nothing that is known of the rows has this name.
     #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.join(", ") })]
     NoAttribute {

@@ -46,6 +46,11 @@ impl fmt::Display for Task {
 }
 
 impl Task {
+    /// What a model that has these `classes` predicts. A model of numbers has none.
+    pub fn of_model(classes: &[String]) -> Self {
+        if classes.is_empty() { Self::Numbers } else { Self::Classes }
+    }
+
     /// Fails if the labels are numbers, since `what` needs classes.
     pub fn check_has_classes(self, what: &'static str) -> Result<(), Error> {
         match self {

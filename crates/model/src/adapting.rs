@@ -1,9 +1,9 @@
 //! A model for one person.
 
-use learn_core::{Code, Error, FeatureTable, Finding};
+use learn_core::{Code, Error, FeatureTable, Finding, Task};
 use ndarray::Axis;
 
-use crate::{Branch, Decisions, Known, Top, Trained, Unadapted};
+use crate::{Branch, Calibration, Decisions, Known, Shift, Top, Trained, Unadapted};
 
 /// What [`Trained::adapted`] gives.
 #[derive(Debug, Clone)]
@@ -28,11 +28,13 @@ impl Decisions {
 }
 
 impl Trained {
-    /// Whether any branch knows how people differ, or can be recentred.
+    /// Whether any branch knows how people differ, or can be recentred. A model of numbers can always be shifted.
     pub fn can_adapt(&self) -> bool {
-        self.branches
-            .iter()
-            .any(|branch| branch.expert.population.is_some() || branch.recentred.is_some())
+        self.task() == Task::Numbers
+            || self
+                .branches
+                .iter()
+                .any(|branch| branch.expert.population.is_some() || branch.recentred.is_some())
     }
 
     /// Adapts each branch to the one person who has the rows of `table`.
@@ -45,15 +47,20 @@ impl Trained {
         if let Known::Labels(labels) = known {
             Error::same_size("labels", values.nrows(), labels.len())?;
         }
+        let is_of_classes = self.task() == Task::Classes;
         let mut model = self.clone();
         let mut outcomes = Vec::new();
-        for branch in &mut model.branches {
+        for branch in
+            model.branches.iter_mut().filter(|branch| is_of_classes || branch.recentred.is_some())
+        {
             let name = branch.modality.name.clone();
             let outcome =
                 branch.adapt(values.view(), known).map_err(|cause| cause.in_modality(&name))?;
             outcomes.push((name, outcome));
         }
-        if let Top::Concatenation(expert) = &mut model.join.top {
+        if let Top::Concatenation(expert) = &mut model.join.top
+            && is_of_classes
+        {
             let rows = Branch::rows_with_all(&self.branches, values.view());
             let known = known.of_rows(&rows);
             let mut outcome = Err(Unadapted::NoRows);
@@ -62,6 +69,13 @@ impl Trained {
                 outcome = personal.map(|personal| *expert = personal);
             }
             outcomes.push(("concatenation".into(), outcome));
+        }
+
+        if let Known::Numbers(numbers) = known
+            && (outcomes.is_empty() || known.labelled() > 0)
+        {
+            let outcome = model.shift_to(table, numbers)?;
+            outcomes.push((String::new(), outcome.map(|shift| model.shift = Some(shift))));
         }
 
         let is_adapted = outcomes.iter().any(|(_, outcome)| outcome.is_ok());
@@ -87,5 +101,36 @@ impl Trained {
             findings.push(Finding::new(Code::Threshold, message));
         }
         Ok(AdaptedModel { model, is_adapted, findings })
+    }
+
+    /// The shift for the person who has the rows of `table` and these `numbers`, or the reason that there is none.
+    fn shift_to(
+        &self,
+        table: &FeatureTable,
+        numbers: &[f64],
+    ) -> Result<Result<Shift, Unadapted>, Error> {
+        Error::same_size("labels", table.ids().len(), numbers.len())?;
+        let last_word = match &self.join.top {
+            Top::Product(Some(calibration)) => Some(calibration),
+            Top::Product(None) => self.branches[0].expert.calibration.as_ref(),
+            Top::Stacking(expert) | Top::Concatenation(expert) => expert.calibration.as_ref(),
+        };
+        let Some(margin) =
+            last_word.and_then(Calibration::margin).filter(|_| self.trained_on.subjects > 1)
+        else {
+            return Ok(Err(Unadapted::FewPeople));
+        };
+        let earlier_offset = self.shift.map_or(0.0, |shift| shift.offset);
+        let outputs = self.judge(table)?.opinion.probabilities;
+        let errors = numbers
+            .iter()
+            .zip(outputs.column(0))
+            .map(|(number, value)| number - (value - earlier_offset));
+        let errors = Vec::from_iter(errors.filter(|error| !error.is_nan()));
+        Ok(if errors.is_empty() {
+            Err(Unadapted::NoNumbers)
+        } else {
+            Ok(margin.shift_for(&errors))
+        })
     }
 }

@@ -3,7 +3,7 @@
 //! It is the decisions that are averaged, and never the epochs. A common stimulus's epochs overlap more than a rare
 //! one's, so their mean has other noise, and a model could learn the class from that alone.
 
-use learn_core::{Error, Repetitions, RowKey};
+use learn_core::{Error, Repetitions, RowKey, Task};
 
 use crate::{Decision, Decisions, Trained};
 
@@ -19,6 +19,9 @@ pub(crate) fn check_is_uncalibrated(is_calibrated: bool) -> Result<(), Error> {
 
 impl Trained {
     pub(crate) fn check_averages(&self) -> Result<(), Error> {
+        if self.task() == Task::Numbers {
+            return Ok(());
+        }
         check_is_uncalibrated(self.experts().iter().any(|(_, expert)| expert.calibration.is_some()))
     }
 

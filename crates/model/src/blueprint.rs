@@ -1,11 +1,13 @@
 //! A model's settings, and its training.
 
+use classify::Classifier;
 use evaluate::TrainingRows;
-use learn_core::{ClassWeights, Error, FeatureTable, Fit, Modality, Opinion, Training};
+use learn_core::{ClassWeights, Error, FeatureTable, Fit, Modality, Opinion, Task, Training};
 use ndarray::Axis;
 
 use crate::expert::{FittedExpert, Needs};
-use crate::join::{complete_rows, logarithms_of, product};
+use crate::join::{complete_rows, product, side_by_side};
+use crate::margin::Margin;
 use crate::{
     Branch, Calibration, ExpertBlueprint, Fusing, Goal, Guard, Join, Learner, OperatingPoint,
     Ranges, Recentred, Search, Smoothing, Top, Trained, TrainedOn,
@@ -112,16 +114,40 @@ impl Blueprint {
         if stray.is_empty() { Ok(()) } else { Err(Error::StrayColumns(stray)) }
     }
 
-    /// Fails if a class is given a weight or a threshold, and is not among `classes`.
-    pub fn check_classes(&self, classes: &[String]) -> Result<(), Error> {
+    /// Fails if it cannot learn the labels of `table`, or gives a weight or a threshold to a class that is not there.
+    pub fn check_labels(&self, table: &FeatureTable) -> Result<(), evaluate::Error> {
+        let classes = evaluate::complete_labels(table)?.names();
+        self.check_task(table.task())?;
         if let Some(goal) = &self.goal {
             goal.class_among(classes)?;
         }
-        let searches = self.branches.iter().map(|(_, branch)| &branch.search).chain([&self.top]);
-        for candidate in searches.flat_map(|search| &search.candidates) {
-            candidate.learner.classifier.class_weights().check_classes(classes)?;
+        if table.task() == Task::Classes {
+            for classifier in self.classifiers() {
+                classifier.class_weights().check_classes(classes)?;
+            }
         }
         Ok(())
+    }
+
+    fn classifiers(&self) -> impl Iterator<Item = &Classifier> {
+        let top = (self.branches.len() > 1 && self.fusing != Fusing::Product).then_some(&self.top);
+        let searches = self.branches.iter().map(|(_, branch)| &branch.search).chain(top);
+        searches
+            .flat_map(|search| &search.candidates)
+            .map(|candidate| &candidate.learner.classifier)
+    }
+
+    fn check_task(&self, task: Task) -> Result<(), Error> {
+        if self.goal.is_some() {
+            task.check_has_classes("a threshold")?;
+        }
+        if self.smoothing > 0.0 {
+            task.check_has_classes("smoothing")?;
+        }
+        match self.classifiers().find(|classifier| !classifier.learns(task)) {
+            Some(classifier) => Err(classifier.refusal(task)),
+            None => Ok(()),
+        }
     }
 
     /// Trains on all of `table`. Searches and calibration hold out subjects, if there are several.
@@ -185,8 +211,12 @@ impl Blueprint {
         let training = &rows.training;
         self.check()?;
         self.check_columns(training.columns())?;
+        self.check_task(training.task())?;
         let needs = Needs {
-            population: extent == Extent::Everything && self.is_adaptable && rows.people() > 1,
+            population: extent == Extent::Everything
+                && self.is_adaptable
+                && rows.people() > 1
+                && training.task() == Task::Classes,
             // Importance puts several branches on one scale by their usual rows.
             usual: extent == Extent::Everything || self.branches.len() > 1,
             every_row_held_out: self.branches.len() > 1,
@@ -207,7 +237,7 @@ impl Blueprint {
             }
             branches.push(branch);
         }
-        let priors = mean_over(&notes.class_weights, |weights| training.priors(weights))?;
+        let priors = mean_over(&notes.class_weights, |weights| priors_of(training, weights))?;
         let top = self.fit_top(&branches, &priors, training, needs, &mut notes)?;
 
         let mut transitions = None;
@@ -218,7 +248,11 @@ impl Blueprint {
             transitions = Some(smoothing.fit(training, &rows.runs)?);
         }
         Ok(Trained {
-            classes: training.classes().to_vec(),
+            classes: match training.task() {
+                Task::Classes => training.classes().to_vec(),
+                Task::Numbers => Vec::new(),
+            },
+            shift: None,
             columns: training.columns().to_vec(),
             branches,
             join: Join { priors, top },
@@ -247,9 +281,10 @@ impl Blueprint {
         if branches.len() == 1 {
             return Ok(Top::Product(None));
         }
-        let logarithms = logarithms_of(&notes.held_out, training.labels().len(), priors.len());
-        let judged = complete_rows(&logarithms);
-        let logarithms = logarithms.select(Axis(0), &judged);
+        let evidence =
+            side_by_side(&notes.held_out, training.labels().len(), priors.len(), training.task());
+        let judged = complete_rows(&evidence);
+        let evidence = evidence.select(Axis(0), &judged);
         let mut fit_expert = |rows: Training, population: bool| {
             let needs = Needs { population, every_row_held_out: false, ..needs };
             let fitted = ExpertBlueprint::from(self.top.clone()).fit(&rows, needs, None)?;
@@ -258,15 +293,22 @@ impl Blueprint {
             Ok(fitted.expert)
         };
         match self.fusing {
-            Fusing::Product if judged.is_empty() || !self.top.calibrate => Ok(Top::Product(None)),
+            Fusing::Product if judged.is_empty() => Ok(Top::Product(None)),
             Fusing::Product => {
-                let truth = Vec::from_iter(judged.iter().map(|&row| training.labels()[row]));
-                let products = product(branches, priors, logarithms.view());
-                Ok(Top::Product(Some(Calibration::fit(products.view(), &truth))))
+                let products = product(branches, priors, evidence.view(), training.task());
+                Ok(Top::Product(match training.task() {
+                    Task::Classes => self
+                        .top
+                        .calibrate
+                        .then(|| Calibration::of_held_out(products.view(), training, &judged)),
+                    Task::Numbers => {
+                        Some(Margin::fit_to_product(products, priors[0], training, &judged).into())
+                    }
+                }))
             }
             Fusing::Stacking => {
-                let names = self.opinion_columns(training.classes());
-                let rows = rows_to_join(training, &judged)?.with_values(logarithms, &names)?;
+                let names = self.opinion_columns(training);
+                let rows = rows_to_join(training, &judged)?.with_values(evidence, &names)?;
                 fit_expert(rows, false).map(Top::Stacking)
             }
             Fusing::Concatenation => {
@@ -277,8 +319,11 @@ impl Blueprint {
         }
     }
 
-    /// A name for each branch's probability of each class.
-    fn opinion_columns(&self, classes: &[String]) -> Vec<String> {
+    /// A name for each branch's probability of each class, or for its value and its reach.
+    fn opinion_columns(&self, training: &Training) -> Vec<String> {
+        let of_number = ["value", "reach"].map(String::from);
+        let classes =
+            if training.numbers().is_some() { &of_number[..] } else { training.classes() };
         let mut names = Vec::new();
         for (modality, _) in &self.branches {
             names.extend(classes.iter().map(|class| Modality::joined_name(modality, class)));
@@ -305,10 +350,11 @@ fn fit_branch(
     let changes_probabilities = expert.calibration.is_some() || !modality.is_sole();
     let mut guard = None;
     if changes_probabilities || extent != Extent::Scores {
-        let is_wary = blueprint.is_wary && expert.calibration.is_some();
+        let is_wary =
+            blueprint.is_wary && expert.calibration.is_some() && training.task() == Task::Classes;
         guard = Guard::fit(&training.transformed(&expert.chain.steps)?, is_wary)?;
     }
-    let priors = training.priors(&class_weights)?;
+    let priors = priors_of(&training, &class_weights)?;
 
     let prefix = if modality.is_sole() { String::new() } else { format!("{name}: ") };
     notes.chosen.extend(chosen.map(|settings| prefix + &settings));
@@ -323,6 +369,15 @@ fn fit_branch(
         levels: None,
         recentred: None,
     })
+}
+
+/// What can be said of a row without looking at it.
+fn priors_of(training: &Training, weights: &ClassWeights) -> Result<Vec<f64>, Error> {
+    if training.task() == Task::Classes {
+        return training.priors(weights);
+    }
+    let (mean, margin) = Margin::of_guessing(training);
+    Ok(margin.apply(ndarray::aview1(&[mean])).to_vec())
 }
 
 fn rows_to_join(training: &Training, rows: &[usize]) -> Result<Training, Error> {

@@ -1,6 +1,6 @@
 //! One modality's part of a model.
 
-use learn_core::{Error, Modality, Opinion, Transform, matrix};
+use learn_core::{Error, Modality, Opinion, Task, Transform, matrix};
 use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2};
 
 use crate::{Expert, Familiarity, Guard, Known, Levels, Ranges, Recentred, Unadapted};
@@ -13,7 +13,8 @@ const LEAST_TRUST: f64 = 0.01;
 pub struct Branch {
     /// The modality.
     pub modality: Modality,
-    /// Each class's share of the weight in the training rows that have the modality.
+    /// Each class's share of the weight in the training rows that have the modality. Of numbers, it
+    /// is their mean, and the reach of an interval around that.
     pub priors: Vec<f64>,
     /// The branch's steps, classifier, calibration and statistics of people.
     pub expert: Expert,
@@ -39,9 +40,34 @@ pub(crate) struct Verdict {
     pub(crate) base_rates: Option<Vec<f64>>,
 }
 
+impl Verdict {
+    /// Lowers its confidence in each row as far as that is not trusted.
+    pub(crate) fn into_opinion(mut self, task: Task) -> Opinion {
+        match task {
+            Task::Classes => flatten(
+                &mut self.opinion.probabilities,
+                &self.familiarity,
+                self.base_rates.as_deref(),
+            ),
+            Task::Numbers => widen(&mut self.opinion.probabilities, &self.familiarity),
+        }
+        self.opinion
+    }
+}
+
+/// Divides the variance behind each row's interval by the trust in that row.
+fn widen(outputs: &mut Array2<f64>, familiarity: &[Familiarity]) {
+    for (reach, &Familiarity { is_flagged, trust }) in
+        outputs.column_mut(1).into_iter().zip(familiarity)
+    {
+        // A row that only the columns' ranges flag has no trust of its own.
+        *reach /= if is_flagged { trust.min(0.5) } else { trust }.sqrt();
+    }
+}
+
 /// Moves each row's probabilities towards the `base_rates`, or else towards even shares, as far as the
 /// row is not trusted. The chosen class moves towards the commonest one's rate, and so stays ahead.
-pub(crate) fn flatten(
+fn flatten(
     probabilities: &mut Array2<f64>,
     familiarity: &[Familiarity],
     base_rates: Option<&[f64]>,

@@ -1,10 +1,12 @@
-//! Making a classifier's confidence match how often it is right.
+//! Making a model's confidence match how often it is right.
 
 use std::collections::BTreeMap;
 
-use learn_core::matrix;
+use learn_core::{Training, matrix};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
+
+use crate::margin::Margin;
 
 /// A power lies between these.
 const POWERS: [f64; 2] = [0.03, 8.0];
@@ -20,6 +22,8 @@ const STIFFNESS: f64 = 8.0;
 ///
 /// A rare class that was given more weight is chosen on less evidence than the others, so the map
 /// can differ with the class that is chosen.
+///
+/// For a learner of numbers, it gives each value the reach of its interval instead.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     usual: Map,
@@ -48,6 +52,25 @@ impl Calibration {
         best.0
     }
 
+    /// The calibration for `outputs`, which were said of these `rows` of `training` while they were held out.
+    pub(crate) fn of_held_out(
+        outputs: ArrayView2<'_, f64>,
+        training: &Training,
+        rows: &[usize],
+    ) -> Self {
+        if training.numbers().is_some() {
+            return Margin::fit(outputs, training, rows).into();
+        }
+        Self::fit(outputs, &Vec::from_iter(rows.iter().map(|&row| training.labels()[row])))
+    }
+
+    pub(crate) fn margin(&self) -> Option<Margin> {
+        match self.usual {
+            Map::Margin(margin) => Some(margin),
+            _ => None,
+        }
+    }
+
     /// The best calibration with this `knee`, and its loss.
     fn fit_powers(cases: &[Case], knee: f64) -> (Self, f64) {
         let (usual, _) = best_power(&Vec::from_iter(cases), None);
@@ -67,12 +90,24 @@ impl Calibration {
 
     /// Maps each row of probabilities.
     pub fn apply(&self, mut probabilities: Array2<f64>) -> Array2<f64> {
+        if self.margin().is_some() && probabilities.ncols() == 1 {
+            // A learner's bare values get a column for the reach.
+            probabilities = Array2::from_shape_fn((probabilities.nrows(), 2), |place| {
+                probabilities.get(place).copied().unwrap_or(1.0)
+            });
+        }
         for mut row in probabilities.rows_mut() {
             let chosen = matrix::argmax(row.iter().copied());
             let map = self.by_chosen_class.get(&chosen).unwrap_or(&self.usual);
             row.assign(&map.apply(row.view()));
         }
         probabilities
+    }
+}
+
+impl From<Margin> for Calibration {
+    fn from(margin: Margin) -> Self {
+        Self { usual: Map::Margin(margin), by_chosen_class: BTreeMap::new() }
     }
 }
 
@@ -84,11 +119,14 @@ enum Map {
     /// As format version 1 has it: each probability is raised to `power`, and then a share of the
     /// whole is spread evenly.
     Floored { power: f64, even_share: f64 },
+    /// For numbers.
+    Margin(Margin),
 }
 
 impl Map {
     fn apply(self, row: ArrayView1<'_, f64>) -> Array1<f64> {
         match self {
+            Self::Margin(margin) => margin.apply(row),
             Self::Bent { power, knee } => {
                 let mut scores = gaps(row, knee) * -power;
                 matrix::softmax(scores.view_mut());

@@ -10,7 +10,7 @@ use crate::Candidate;
 /// none unless they differ in it. `winner` has the steps that were fitted.
 pub(crate) fn component_trials<C>(
     candidates: &[Candidate<Chain<Step, C>>],
-    inner_uars: &[f64],
+    inner_scores: &[f64],
     winner: &[FittedStep],
 ) -> Vec<ComponentTrial> {
     let position = winner.iter().position(|step| matches!(step, FittedStep::Pca(_)));
@@ -18,22 +18,22 @@ pub(crate) fn component_trials<C>(
         return Vec::new();
     };
     let mut best: Vec<(&Pca, f64)> = Vec::new();
-    for (candidate, &uar) in candidates.iter().zip(inner_uars) {
+    for (candidate, &score) in candidates.iter().zip(inner_scores) {
         let Some(Step::Pca(settings)) = candidate.learner.steps.get(position) else { continue };
         let keeps_as_many = |other: &Pca| {
             (other.components, other.variance) == (settings.components, settings.variance)
         };
         match best.iter_mut().find(|(other, _)| keeps_as_many(other)) {
-            Some((_, highest)) => *highest = highest.max(uar),
-            None => best.push((settings, uar)),
+            Some((_, highest)) => *highest = highest.max(score),
+            None => best.push((settings, score)),
         }
     }
     if best.len() < 2 {
         return Vec::new();
     }
-    let trial = |(settings, inner_uar): (&Pca, f64)| ComponentTrial {
+    let trial = |(settings, inner_score): (&Pca, f64)| ComponentTrial {
         components: settings.count_among(fitted.explained_variance()) as f64,
-        inner_uar,
+        inner_score,
     };
     best.into_iter().map(trial).collect()
 }

@@ -9,8 +9,8 @@ use serde::ser::{SerializeMap, Serializer};
 use talk::{Mark, Utterance};
 
 use learn_core::{
-    Categories, Code, Error, FeatureTable, Finding, Provenance, RowKey, Skipped, Threshold,
-    choose_class, is_answered, list, matrix,
+    Categories, Code, Error, Estimate, FeatureTable, Finding, Provenance, RowKey, Skipped, Task,
+    Threshold, choose_class, is_answered, list, matrix,
 };
 
 use crate::Explanation;
@@ -35,6 +35,8 @@ pub struct Decision {
     pub class: usize,
     /// The probability of each class.
     pub probabilities: Vec<f64>,
+    /// The number and its interval, if the model is of numbers. It then has no probabilities, and `class` means nothing.
+    pub estimate: Option<Estimate>,
     /// Whether it is unlike the training rows, alone or together with the rest of its recording.
     pub unfamiliar: bool,
     /// Whether it [gets no class](Decisions::abstain_below). `class` is then only what it would have got.
@@ -82,7 +84,7 @@ impl Decision {
 /// It serialises as a list of `id`, `label` and `probabilities` by class. A window also has its
 /// `recording`, `start` and `end`, and an instant its `time` and any `cue`. A known `speaker` is named, and
 /// `overlap` or `music` is true for an utterance that is mostly that. Where the model `abstained`, the
-/// label is null.
+/// label is null. A model of numbers gives `value`, `low` and `high` in place of the label and the probabilities.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decisions {
     /// The model's classes.
@@ -94,9 +96,17 @@ pub struct Decisions {
 }
 
 impl Decisions {
+    /// What the model predicts.
+    pub fn task(&self) -> Task {
+        Task::of_model(&self.classes)
+    }
+
     /// Leaves only `classes` to choose among, with their probabilities scaled to sum to 1. With
     /// none named, nothing changes. It fails if the model has a threshold, which would no longer hold.
     pub fn restrict(&mut self, classes: &[String]) -> Result<(), Error> {
+        if !classes.is_empty() {
+            self.task().check_has_classes("choosing among classes")?;
+        }
         let is_kept = Categories::new(&self.classes).among(classes)?;
         if !is_kept.contains(&false) {
             return Ok(());
@@ -116,7 +126,9 @@ impl Decisions {
     /// Leaves with no class each row that is unfamiliar, or whose class is less probable than `least`.
     pub fn abstain_below(&mut self, least: f64) {
         for row in &mut self.rows {
-            row.abstained = !is_answered(row.probabilities[row.class], row.unfamiliar, least);
+            let probability = row.probabilities.get(row.class).copied();
+            row.abstained = probability
+                .is_some_and(|probability| !is_answered(probability, row.unfamiliar, least));
         }
     }
 
@@ -209,6 +221,7 @@ impl Decisions {
             utterance: None,
             class: choose_class(ndarray::aview1(&probabilities), self.threshold),
             probabilities,
+            estimate: Estimate::mean(counted.iter().filter_map(|row| Some((row.estimate?, 1.0)))),
             unfamiliar: 2 * familiar.len() < rows.len(),
             abstained: false,
             explanation: None,
@@ -277,11 +290,17 @@ impl Serialize for Named<'_> {
         let Decision { id, time, unfamiliar, abstained, lacking, .. } = self.decision;
         let mut entry = serializer.serialize_map(None)?;
         entry.serialize_entry("id", id)?;
-        entry.serialize_entry(
-            "label",
-            &self.decision.answer().and_then(|class| self.classes.get(class)),
-        )?;
-        entry.serialize_entry("probabilities", &ByClass(self))?;
+        if let Some(Estimate { value, low, high }) = &self.decision.estimate {
+            entry.serialize_entry("value", value)?;
+            entry.serialize_entry("low", low)?;
+            entry.serialize_entry("high", high)?;
+        } else {
+            entry.serialize_entry(
+                "label",
+                &self.decision.answer().and_then(|class| self.classes.get(class)),
+            )?;
+            entry.serialize_entry("probabilities", &ByClass(self))?;
+        }
         let key = self.decision.key_in_file();
         if let Some(span) = &key.span {
             entry.serialize_entry("recording", &key.recording)?;

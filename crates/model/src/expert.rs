@@ -107,8 +107,11 @@ impl ExpertBlueprint {
             probabilities: searched.calibrated(searched.held_out.probabilities.clone()),
             rows: searched.held_out.rows,
         };
-        let component_trials =
-            component_trials(&self.search.candidates, &searched.inner_uars, &searched.model.steps);
+        let component_trials = component_trials(
+            &self.search.candidates,
+            &searched.inner_scores,
+            &searched.model.steps,
+        );
         let usual = needs.usual.then(|| Usual::of(training, &searched.model.steps)).transpose()?;
         Ok(FittedExpert {
             expert: Expert {
@@ -163,7 +166,10 @@ impl Expert {
             }
             None => classifier.probabilities(reduced)?,
         };
-        let are_sound = learn_core::matrix::check(probabilities.view(), classes).is_ok();
+        // A learner of numbers gives one column, to which its margin adds another.
+        let has_margin = self.calibration.as_ref().and_then(Calibration::margin).is_some();
+        let width = classes - usize::from(has_margin);
+        let are_sound = learn_core::matrix::check(probabilities.view(), width).is_ok();
         Error::intact(are_sound, "classes and parameters")?;
         Ok(match &self.calibration {
             Some(calibration) => calibration.apply(probabilities),
@@ -182,6 +188,7 @@ impl Expert {
         let reduced = steps.transform(rows)?;
         let labels = match known {
             Known::Labels(labels) => labels,
+            Known::Numbers(_) => return Err(Error::NeedsClasses("a personal classifier")),
             Known::Baseline(class) => {
                 let outcome = population.baseline(reduced.view(), *class)?;
                 return Ok(

@@ -1,10 +1,10 @@
 //! How the branches come to one opinion.
 
-use learn_core::{Error, Opinion, Transform, matrix};
+use learn_core::{Error, Opinion, Task, Transform, matrix};
 use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::branch::{Verdict, flatten};
+use crate::branch::Verdict;
 use crate::{Branch, Calibration, Expert};
 
 /// No modality alone can rule a class out more firmly than this.
@@ -14,7 +14,8 @@ const LEAST_PROBABILITY: f64 = 1e-6;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fusing {
-    /// The modalities' calibrated probabilities are multiplied.
+    /// The modalities' calibrated probabilities are multiplied. Numbers are weighted by how
+    /// narrow their intervals are, which is the same thing for normal errors.
     #[default]
     Product,
     /// Another classifier learns from the probabilities that they give to held-out people.
@@ -37,7 +38,8 @@ impl Fusing {
 /// A fitted [`Fusing`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Join {
-    /// Each class's share of the weight in all the training rows, whatever modalities they have.
+    /// Each class's share of the weight in all the training rows, whatever modalities they have. Of numbers,
+    /// it is their mean, and the reach of an interval around that.
     pub priors: Vec<f64>,
     /// What decides on a row that has every modality, and is familiar in each. Any other row takes
     /// the plain product of the modalities that it has.
@@ -49,32 +51,76 @@ pub struct Join {
 pub enum Top {
     /// The product of the branches' probabilities, with what corrects it if it is calibrated.
     Product(Option<Calibration>),
-    /// An expert on the logarithms of their probabilities.
+    /// An expert on the logarithms of their probabilities, or on their numbers.
     Stacking(Expert),
     /// An expert on all their columns.
     Concatenation(Expert),
 }
 
-/// The logarithms of all the `opinions` side by side, for a table of `count` rows. They are NaN
-/// where a modality says nothing.
-pub(crate) fn logarithms_of(opinions: &[Opinion], count: usize, classes: usize) -> Array2<f64> {
-    let mut logarithms = Array2::from_elem((count, opinions.len() * classes), f64::NAN);
-    for (mut block, opinion) in logarithms.axis_chunks_iter_mut(Axis(1), classes).zip(opinions) {
+/// All the `opinions` side by side, for a table of `count` rows. Probabilities are given as their
+/// logarithms. They are NaN where a modality says nothing.
+pub(crate) fn side_by_side(
+    opinions: &[Opinion],
+    count: usize,
+    classes: usize,
+    task: Task,
+) -> Array2<f64> {
+    let mut evidence = Array2::from_elem((count, opinions.len() * classes), f64::NAN);
+    for (mut block, opinion) in evidence.axis_chunks_iter_mut(Axis(1), classes).zip(opinions) {
         for (&row, probabilities) in opinion.rows.iter().zip(opinion.probabilities.rows()) {
-            let floored = probabilities.mapv(|probability| probability.max(LEAST_PROBABILITY));
-            block.row_mut(row).assign(&floored.ln());
+            let logarithm = |probability: f64| probability.max(LEAST_PROBABILITY).ln();
+            match task {
+                Task::Classes => block.row_mut(row).assign(&probabilities.mapv(logarithm)),
+                Task::Numbers => block.row_mut(row).assign(&probabilities),
+            }
         }
     }
-    logarithms
+    evidence
 }
 
-/// The rows of `logarithms` on which every modality has an opinion.
-pub(crate) fn complete_rows(logarithms: &Array2<f64>) -> Vec<usize> {
-    (0..logarithms.nrows()).filter(|&row| !logarithms.row(row).sum().is_nan()).collect()
+/// The rows of `evidence` on which every modality has an opinion.
+pub(crate) fn complete_rows(evidence: &Array2<f64>) -> Vec<usize> {
+    (0..evidence.nrows()).filter(|&row| !evidence.row(row).sum().is_nan()).collect()
 }
 
-/// The product of the `branches`' opinions, given as their `logarithms`.
+/// The product of the `branches`' opinions, given [side by side](side_by_side).
 pub(crate) fn product(
+    branches: &[Branch],
+    priors: &[f64],
+    evidence: ArrayView2<'_, f64>,
+    task: Task,
+) -> Array2<f64> {
+    match task {
+        Task::Classes => product_of_probabilities(branches, priors, evidence),
+        Task::Numbers => product_of_normals(branches, priors, evidence),
+    }
+}
+
+/// Each branch adds the precision that it has over a guess of the mean. Precisions are in units of that guess's.
+fn product_of_normals(
+    branches: &[Branch],
+    priors: &[f64],
+    opinions: ArrayView2<'_, f64>,
+) -> Array2<f64> {
+    const MOST_PRECISION: f64 = 1e12;
+    let mut products = Array2::zeros((opinions.nrows(), 2));
+    for (mut product, row) in products.rows_mut().into_iter().zip(opinions.rows()) {
+        let mut pull = 0.0;
+        let mut precision = 1.0;
+        for (branch, opinion) in branches.iter().zip(row.axis_chunks_iter(Axis(0), 2)) {
+            if !opinion[0].is_nan() {
+                let of_branch = (branch.priors[1] / opinion[1]).powi(2).min(MOST_PRECISION);
+                pull += of_branch * (opinion[0] - branch.priors[0]);
+                precision += (of_branch - 1.0).max(0.0);
+            }
+        }
+        product[0] = priors[0] + pull / precision;
+        product[1] = priors[1] / precision.sqrt();
+    }
+    products
+}
+
+fn product_of_probabilities(
     branches: &[Branch],
     priors: &[f64],
     logarithms: ArrayView2<'_, f64>,
@@ -108,6 +154,7 @@ impl Join {
         branches: &[Branch],
         verdicts: &[Verdict],
         values: ArrayView2<'_, f64>,
+        task: Task,
     ) -> Result<Verdict, Error> {
         if let [only] = verdicts {
             return Ok(only.clone());
@@ -115,18 +162,15 @@ impl Join {
         let classes = self.priors.len();
         let mut opinions = Vec::new();
         let mut is_doubted = vec![false; values.nrows()];
-        for Verdict { opinion, familiarity, .. } in verdicts {
+        for verdict @ Verdict { opinion, familiarity, .. } in verdicts {
             for (&row, familiarity) in opinion.rows.iter().zip(familiarity) {
                 is_doubted[row] |= familiarity.is_flagged;
             }
-            let mut opinion = opinion.clone();
-            flatten(&mut opinion.probabilities, familiarity, None);
-            opinions.push(opinion);
+            opinions.push(Verdict { base_rates: None, ..verdict.clone() }.into_opinion(task));
         }
-        let logarithms = logarithms_of(&opinions, values.nrows(), classes);
-        let mut probabilities = product(branches, &self.priors, logarithms.view());
-
-        let mut sound_rows = complete_rows(&logarithms);
+        let evidence = side_by_side(&opinions, values.nrows(), classes, task);
+        let mut probabilities = product(branches, &self.priors, evidence.view(), task);
+        let mut sound_rows = complete_rows(&evidence);
         sound_rows.retain(|&row| !is_doubted[row]);
         if !sound_rows.is_empty() {
             let ask = |expert: &Expert, inputs: ArrayView2<'_, f64>| {
@@ -138,7 +182,7 @@ impl Join {
             let decided = match &self.top {
                 Top::Product(None) => products,
                 Top::Product(Some(calibration)) => calibration.apply(products),
-                Top::Stacking(expert) => ask(expert, logarithms.view())?,
+                Top::Stacking(expert) => ask(expert, evidence.view())?,
                 Top::Concatenation(expert) => ask(expert, values)?,
             };
             for (&row, decided) in sound_rows.iter().zip(decided.rows()) {

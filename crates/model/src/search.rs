@@ -3,6 +3,7 @@ use learn_core::{Error, Fit, Fold, Opinion, Predict, Training, map_jobs, matrix}
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::Calibration;
+use crate::margin::Margin;
 
 /// A lone candidate needs no further inner fold once this many rows have been held out.
 pub(crate) const CALIBRATION_ROWS: usize = 3000;
@@ -22,7 +23,7 @@ pub struct Search<L> {
     pub candidates: Vec<Candidate<L>>,
     /// The number of inner folds.
     pub folds: usize,
-    /// Whether the winner's probabilities are calibrated on those folds.
+    /// Whether the winner's probabilities are calibrated on those folds. Numbers always get intervals.
     pub calibrate: bool,
 }
 
@@ -53,8 +54,8 @@ impl<L> From<L> for Search<L> {
 pub struct Searched<M> {
     /// The position of the winner among the candidates.
     pub chosen: usize,
-    /// Each candidate's inner UAR. The winner's is optimistic, so never report it as a score.
-    pub inner_uars: Vec<f64>,
+    /// Each candidate's inner UAR, or its R² if the labels are numbers. The winner's is optimistic, so never report it as a score.
+    pub inner_scores: Vec<f64>,
     /// What corrects its probabilities, if that was asked for and rows could be held out.
     pub calibration: Option<Calibration>,
     /// What the winner said of the rows of the inner folds, before any calibration.
@@ -90,6 +91,8 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
         rows: Option<usize>,
     ) -> Result<Searched<L::Fitted>, Error> {
         self.check()?;
+        // An interval is set on every training group, since a few may not show how far people differ.
+        let rows = if training.numbers().is_some() { Some(usize::MAX) } else { rows };
         let count = self.candidates.len();
         let corpus_folds = training.corpus_folds(self.folds);
         let is_chosen_on_groups = count > 1 && corpus_folds.is_empty();
@@ -98,11 +101,11 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             let folds = if is_chosen_on_groups { training.folds(self.folds) } else { corpus_folds };
             held_out = HeldOut::new(&self.candidates, training, folds, usize::MAX)?;
         }
-        let inner_uars = held_out.uars()?;
-        let chosen = if inner_uars.is_empty() {
+        let inner_scores = held_out.scores(training)?;
+        let chosen = if inner_scores.is_empty() {
             count / 2
         } else {
-            matrix::argmax(inner_uars.iter().copied())
+            matrix::argmax(inner_scores.iter().copied())
         };
 
         // Calibration is always on held-out groups, so the winner may still have to be tried on those.
@@ -117,12 +120,16 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
             position = 0;
         }
         let of_winner = held_out.probabilities.get(position);
-        let to_calibrate = if self.calibrate { of_winner } else { None };
+        let to_calibrate = of_winner.filter(|_| self.calibrate || training.numbers().is_some());
+        let mut calibration = to_calibrate
+            .map(|outputs| Calibration::of_held_out(outputs.view(), training, &held_out.rows));
+        if calibration.is_none() && training.numbers().is_some() {
+            calibration = Some(Margin::of_guessing(training).1.into());
+        }
         Ok(Searched {
             chosen,
-            inner_uars,
-            calibration: to_calibrate
-                .map(|probabilities| Calibration::fit(probabilities.view(), &held_out.truth)),
+            inner_scores,
+            calibration,
             held_out: Opinion {
                 probabilities: of_winner.cloned().unwrap_or_default(),
                 rows: held_out.rows,
@@ -136,15 +143,26 @@ impl<L: Fit<Fitted: Predict>> Search<L> {
 #[derive(Default)]
 struct HeldOut {
     rows: Vec<usize>,
-    truth: Vec<usize>,
     /// Each candidate's probabilities, unless there were no folds.
     probabilities: Vec<Array2<f64>>,
 }
 
 impl HeldOut {
-    fn uars(&self) -> Result<Vec<f64>, Error> {
+    fn scores(&self, training: &Training) -> Result<Vec<f64>, Error> {
+        if let Some(numbers) = training.numbers() {
+            let truth = ndarray::aview1(numbers).select(Axis(0), &self.rows);
+            let r2 = |values: &Array2<f64>| {
+                1.0 - (&values.column(0) - &truth).pow2().sum()
+                    / (truth.var(0.0) * truth.len() as f64).max(f64::MIN_POSITIVE)
+            };
+            return Ok(self.probabilities.iter().map(r2).collect());
+        }
         let uar = |probabilities: &Array2<f64>| {
-            let pairs = self.truth.iter().copied().zip(matrix::row_argmax(probabilities.view()));
+            let pairs = self
+                .rows
+                .iter()
+                .map(|&row| training.labels()[row])
+                .zip(matrix::row_argmax(probabilities.view()));
             Ok(Confusion::tally(probabilities.ncols(), pairs)?.uar())
         };
         self.probabilities.iter().map(uar).collect()
@@ -164,15 +182,14 @@ impl HeldOut {
             let test = training.subset(&fold.test)?;
             let predict =
                 |index: usize| candidates[index].learner.fit(&train)?.probabilities(test.values());
-            let none_yet = Array2::zeros((0, training.classes().len()));
+            let none_yet = Array2::zeros((0, training.outputs()));
             held_out.probabilities.resize(candidates.len(), none_yet);
             let of_fold = map_jobs(candidates.len(), predict);
             for (all, of_candidate) in held_out.probabilities.iter_mut().zip(of_fold) {
                 Error::intact(all.append(Axis(0), of_candidate?.view()).is_ok(), "probabilities")?;
             }
             held_out.rows.extend(fold.test);
-            held_out.truth.extend_from_slice(test.labels());
-            if held_out.truth.len() >= enough_rows {
+            if held_out.rows.len() >= enough_rows {
                 break;
             }
         }
@@ -183,8 +200,8 @@ impl HeldOut {
 impl<M> Searched<M> {
     pub(crate) fn calibrated(&self, probabilities: Array2<f64>) -> Array2<f64> {
         match &self.calibration {
-            Some(calibration) => calibration.apply(probabilities),
-            None => probabilities,
+            Some(calibration) if !probabilities.is_empty() => calibration.apply(probabilities),
+            _ => probabilities,
         }
     }
 }

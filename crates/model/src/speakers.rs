@@ -57,7 +57,8 @@ impl Decisions {
                 let key =
                     RowKey { span: Some(utterance.span.clone()), ..RowKey::new(&heard.recording) };
                 heard.opinions.push(by_id.get(&*key.id()).map(|row| Opinion {
-                    label: self.classes[row.class].clone(),
+                    label: self.classes.get(row.class).cloned().unwrap_or_default(),
+                    estimate: row.estimate,
                     probabilities:
                         self.classes.iter().cloned().zip(row.probabilities.clone()).collect(),
                     unfamiliar: row.unfamiliar,

@@ -1,21 +1,22 @@
 //! A trained model, and its decisions on a table.
 
 use learn_core::{
-    Error, FeatureTable, Finding, Modality, Opinion, Predict, Sequences, Threshold, choose_class,
-    list,
+    Error, Estimate, FeatureTable, Finding, Modality, Opinion, Predict, Sequences, Task, Threshold,
+    choose_class, list,
 };
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::branch::{Verdict, flatten};
+use crate::branch::Verdict;
 use crate::{
-    Branch, Decision, Decisions, Expert, Fingerprints, Join, OperatingPoint, Top, Transitions,
+    Branch, Decision, Decisions, Expert, Fingerprints, Join, OperatingPoint, Shift, Top,
+    Transitions,
 };
 
 /// One or more branches, a way to join them, and a rule that turns the result into decisions.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trained {
-    /// The classes, in the order of the probabilities.
+    /// The classes, in the order of the probabilities. A model of numbers has none.
     pub classes: Vec<String>,
     /// The features that it takes.
     pub columns: Vec<String>,
@@ -27,6 +28,8 @@ pub struct Trained {
     pub transitions: Option<Transitions>,
     /// The threshold by which it chooses a class, unless it takes the most probable.
     pub operating_point: Option<OperatingPoint>,
+    /// What moves its numbers, if it was adapted to one person's.
+    pub shift: Option<Shift>,
     /// What it was trained on.
     pub trained_on: TrainedOn,
     /// What it knows its training rows and people by, if that was noted.
@@ -60,21 +63,39 @@ pub(crate) struct Judgement {
 impl Trained {
     /// Fails if its parts contradict each other, as those of a damaged file can.
     pub fn check(&self) -> Result<(), Error> {
-        let classes = self.classes.len();
-        Error::intact(classes > 0, "classes and parameters")?;
+        let classes = self.outputs();
+        let suits_task = |(_, expert): &(Modality, &Expert)| {
+            expert.calibration.as_ref().and_then(crate::Calibration::margin).is_some()
+                == self.classes.is_empty()
+        };
+        let is_shift_sound = self.shift.is_none() || self.classes.is_empty();
+        Error::intact(
+            self.experts().iter().all(suits_task) && is_shift_sound,
+            "classes and parameters",
+        )?;
         let mut positions = self.branches.iter().flat_map(|branch| &branch.modality.columns);
         Error::intact(positions.all(|&column| column < self.columns.len()), "modalities")?;
         let has_every_class = |branch: &Branch| branch.priors.len() == classes;
         let is_consistent =
             self.join.priors.len() == classes && self.branches.iter().all(has_every_class);
         Error::intact(is_consistent, "classes and parameters")?;
-        let is_of_a_class = |threshold: Threshold| threshold.class < classes;
+        let is_of_a_class = |threshold: Threshold| threshold.class < self.classes.len();
         Error::intact(self.threshold().is_none_or(is_of_a_class), "threshold and classes")?;
         match &self.branches[..] {
             [] => Err(Error::Damaged("modalities")),
             [only] => Error::intact(only.modality.is_sole(), "modalities"),
             _ => Ok(()),
         }
+    }
+
+    /// What it predicts.
+    pub fn task(&self) -> Task {
+        Task::of_model(&self.classes)
+    }
+
+    /// The number of columns in its opinions: one for each class, or a value and its reach.
+    pub(crate) fn outputs(&self) -> usize {
+        if self.classes.is_empty() { 2 } else { self.classes.len() }
     }
 
     /// The threshold of its [operating point](Self::operating_point).
@@ -106,6 +127,7 @@ impl Trained {
         for ((key, id), probabilities) in
             table.keys().zip(table.ids()).zip(opinion.probabilities.rows())
         {
+            let is_number = self.task() == Task::Numbers;
             rows.push(Decision {
                 id: id.clone(),
                 key,
@@ -113,8 +135,9 @@ impl Trained {
                 cue: None,
                 speaker: None,
                 utterance: None,
-                class: choose_class(probabilities, self.threshold()),
-                probabilities: probabilities.to_vec(),
+                class: if is_number { 0 } else { choose_class(probabilities, self.threshold()) },
+                probabilities: if is_number { Vec::new() } else { probabilities.to_vec() },
+                estimate: is_number.then(|| Estimate::around(probabilities[0], probabilities[1])),
                 unfamiliar: false,
                 abstained: false,
                 explanation: None,
@@ -159,21 +182,26 @@ impl Trained {
         self.check()?;
         let mut verdicts = Vec::new();
         for branch in &self.branches {
-            let verdict = branch.judge(values, recordings, self.classes.len());
+            let verdict = branch.judge(values, recordings, self.outputs());
             verdicts.push(verdict.map_err(|cause| cause.in_modality(&branch.modality.name))?);
         }
-        let joined = self.join.apply(&self.branches, &verdicts, values)?;
+        let joined = self.join.apply(&self.branches, &verdicts, values, self.task())?;
         Ok(Judgement { opinion: self.conclude(joined, runs)?, verdicts })
     }
 
     /// Smooths a verdict along `runs` of its rows, and then lowers its confidence where it has doubt.
-    pub(crate) fn conclude(&self, verdict: Verdict, runs: &[Vec<usize>]) -> Result<Opinion, Error> {
-        let Verdict { mut opinion, familiarity, base_rates } = verdict;
+    pub(crate) fn conclude(
+        &self,
+        mut verdict: Verdict,
+        runs: &[Vec<usize>],
+    ) -> Result<Opinion, Error> {
         if let Some(transitions) = &self.transitions {
-            transitions.smooth(&mut opinion.probabilities, runs)?;
+            transitions.smooth(&mut verdict.opinion.probabilities, runs)?;
         }
-        flatten(&mut opinion.probabilities, &familiarity, base_rates.as_deref());
-        Ok(opinion)
+        if let Some(shift) = &self.shift {
+            shift.apply(&mut verdict.opinion.probabilities);
+        }
+        Ok(verdict.into_opinion(self.task()))
     }
 
     /// Each expert that learns from features, with the columns that it takes. A concatenation's is last.
@@ -223,6 +251,7 @@ impl Predict for Trained {
     }
 
     fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<usize>, Error> {
+        self.task().check_has_classes("choosing a class")?;
         let probabilities = self.probabilities(rows)?;
         Ok(probabilities
             .rows()

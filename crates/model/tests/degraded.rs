@@ -94,7 +94,13 @@ fn each_version_stays_with_its_source_and_keeps_to_its_role() {
 
     let [clean, noise] = &result.stress[..] else { panic!("{:?}", result.stress) };
     let scores = [clean, noise]
-        .map(|stressed| [stressed.uar, stressed.accuracy, stressed.confidence])
+        .map(|stressed| {
+            [
+                stressed.brief.score.value,
+                stressed.brief.accuracy.unwrap(),
+                stressed.confidence.unwrap(),
+            ]
+        })
         .concat();
     let expected = [1.0, 1.0, 0.8, 11.0 / 24.0, 11.0 / 24.0, 0.8 * 23.0 / 24.0];
     tests::assert_close("scores", scores, expected, 1e-12);

@@ -10,7 +10,8 @@ use model::evaluate::ComponentTrial;
 use model::reduce::Recentring;
 use model::{
     Baseline, Branch, Calibration, Expert, Fingerprints, FittedLearner, Guard, Join, Levels,
-    OperatingPoint, Population, Ranges, Recentred, Top, Trained, TrainedOn, Transitions, Usual,
+    OperatingPoint, Population, Ranges, Recentred, Shift, Top, Trained, TrainedOn, Transitions,
+    Usual,
 };
 use recipe::Recipe;
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,8 @@ struct SavedParameters {
     transitions: Option<Transitions>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     operating_point: Option<OperatingPoint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shift: Option<Shift>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -147,6 +150,7 @@ impl From<StoredModel> for SavedModel {
             join,
             transitions,
             operating_point,
+            shift,
             trained_on,
             fingerprints,
         } = trained;
@@ -156,8 +160,14 @@ impl From<StoredModel> for SavedModel {
             Top::Concatenation(expert) => SavedTop::Concatenation(expert.into()),
         };
         let branches = branches.into_iter().map(SavedBranch::from).collect();
-        let parameters =
-            SavedParameters { branches, priors: join.priors, top, transitions, operating_point };
+        let parameters = SavedParameters {
+            branches,
+            priors: join.priors,
+            top,
+            transitions,
+            operating_point,
+            shift,
+        };
         Self {
             recipe_name: recipe.name.clone(),
             recipe,
@@ -173,7 +183,7 @@ impl From<StoredModel> for SavedModel {
 
 impl From<SavedModel> for StoredModel {
     fn from(saved: SavedModel) -> Self {
-        let SavedParameters { branches, priors, top, transitions, operating_point } =
+        let SavedParameters { branches, priors, top, transitions, operating_point, shift } =
             saved.parameters;
         let top = match top {
             SavedTop::Product(calibration) => Top::Product(calibration),
@@ -187,6 +197,7 @@ impl From<SavedModel> for StoredModel {
             join: Join { priors, top },
             transitions,
             operating_point,
+            shift,
             trained_on: saved.trained_on,
             fingerprints: saved.fingerprints,
         };

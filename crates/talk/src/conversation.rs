@@ -76,6 +76,11 @@ impl Conversation {
         Err(people.into_keys().map(String::from).collect())
     }
 
+    /// Whether a model of numbers gave its opinions.
+    pub fn has_numbers(&self) -> bool {
+        self.utterances.iter().any(|spoken| spoken.estimate().is_some())
+    }
+
     /// For how long its marks of this `kind` last together.
     pub fn marked_seconds(&self, kind: Mark) -> f64 {
         let marks = self.marks.iter().filter(|mark| mark.kind == kind);

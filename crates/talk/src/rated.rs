@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use quantile::Estimate;
 use serde::{Serialize, Serializer};
 
 use crate::Mark;
@@ -9,9 +10,14 @@ use crate::Mark;
 /// What a model says of one utterance.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Opinion {
-    /// The most probable class.
+    /// The most probable class. It is empty if the model is of numbers.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
+    /// The number and its interval, if the model is of those.
+    #[serde(flatten)]
+    pub estimate: Option<Estimate>,
     /// The probability of each class.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub probabilities: BTreeMap<String, f64>,
     /// Whether the utterance is unlike the model's training data.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -49,6 +55,13 @@ pub struct Rated {
     /// The seconds since the same speaker's last utterance, unless it starts a turn.
     #[serde(skip)]
     pub(crate) pause_before: Option<f64>,
+}
+
+impl Rated {
+    /// What a model of numbers says of it.
+    pub fn estimate(&self) -> Option<Estimate> {
+        self.opinion.as_ref()?.estimate
+    }
 }
 
 /// A stretch of overlap or of music.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use quantile::Estimate;
 use serde::Serialize;
 
 use crate::rated::to_milliseconds;
@@ -9,6 +10,8 @@ use crate::{Opinion, Rated};
 
 /// A shorter gap is only where a long utterance was divided.
 const LEAST_PAUSE_SECONDS: f64 = 0.2;
+/// Unfamiliar speech is left out of a summary, unless it is more than this share.
+const MOST_UNFAMILIAR: f64 = 0.5;
 
 /// One speaker's part in one recording. Overlap and music count in none of it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -39,6 +42,9 @@ pub struct Summary {
     /// What a model makes of their speech, if there is one.
     #[serde(flatten)]
     pub shares: Option<Shares>,
+    /// The mean number of their speech, weighted by time, if the model is of numbers.
+    #[serde(flatten)]
+    pub estimate: Option<Estimate>,
 }
 
 /// How a speaker's time divides among a model's classes.
@@ -46,8 +52,10 @@ pub struct Summary {
 #[non_exhaustive]
 pub struct Shares {
     /// Each class's share of the time.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shares: BTreeMap<String, f64>,
     /// The 95% interval of each share. It allows for the utterances being few, and not for the model being wrong.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub intervals: BTreeMap<String, [f64; 2]>,
     /// The share of the time that is unlike the model's training data. That time is left out of the shares,
     /// unless it is [most of it](Self::are_doubtful).
@@ -69,6 +77,11 @@ impl Summary {
         let arousals = counted.iter().filter_map(|spoken| Some((spoken.arousal?, spoken.seconds)));
         let opinions =
             counted.iter().filter_map(|spoken| Some((spoken.opinion.as_ref()?, spoken.seconds)));
+        let mut trusted = Vec::from_iter(opinions);
+        let unfamiliar = share(&trusted, |opinion| opinion.unfamiliar);
+        if unfamiliar.is_some_and(|share| share <= MOST_UNFAMILIAR) {
+            trusted.retain(|(opinion, _)| !opinion.unfamiliar);
+        }
         Self {
             recording: recording.into(),
             speaker: speaker.into(),
@@ -80,7 +93,10 @@ impl Summary {
             pause_seconds: pauses.iter().fold(0.0, |total, pause| total + pause),
             pitch: (!pitches.is_empty()).then(|| quantile::linear(pitches, 0.5)),
             arousal: weighted_mean(arousals),
-            shares: Shares::of(opinions.collect(), classes),
+            estimate: Estimate::mean(
+                trusted.iter().filter_map(|&(opinion, seconds)| Some((opinion.estimate?, seconds))),
+            ),
+            shares: unfamiliar.and_then(|unfamiliar| Shares::of(&trusted, unfamiliar, classes)),
         }
     }
 }
@@ -99,22 +115,18 @@ pub(crate) fn weighted_mean(values: impl Iterator<Item = (f64, f64)>) -> Option<
 impl Shares {
     /// Whether most of the time is unfamiliar, so that the shares are of all of it, and cannot be trusted.
     pub fn are_doubtful(&self) -> bool {
-        self.unfamiliar > 0.5
+        self.unfamiliar > MOST_UNFAMILIAR
     }
 
     /// Takes each utterance's opinion and seconds.
-    fn of(mut opinions: Vec<(&Opinion, f64)>, classes: &[String]) -> Option<Self> {
-        let unfamiliar = share(&opinions, |opinion| opinion.unfamiliar)?;
+    fn of(opinions: &[(&Opinion, f64)], unfamiliar: f64, classes: &[String]) -> Option<Self> {
         let mut all = Self { shares: BTreeMap::new(), intervals: BTreeMap::new(), unfamiliar };
-        if !all.are_doubtful() {
-            opinions.retain(|(opinion, _)| !opinion.unfamiliar);
-        }
         // Utterances of unequal length are worth this many equal ones, by Kish's formula.
         let total: f64 = opinions.iter().map(|(_, seconds)| seconds).sum();
         let squares: f64 = opinions.iter().map(|(_, seconds)| seconds * seconds).sum();
         let trials = total * total / squares;
         for class in classes {
-            let share = share(&opinions, |opinion| opinion.label == *class)?;
+            let share = share(opinions, |opinion| opinion.label == *class)?;
             all.shares.insert(class.clone(), share);
             all.intervals.insert(class.clone(), quantile::wilson_interval(share, trials));
         }

@@ -105,6 +105,7 @@ fn shares_are_of_familiar_time_and_have_wilsons_interval() {
         for at in 0..13 {
             let label = classes[usize::from(at >= 5)].clone();
             heard.opinions.push(Some(Opinion {
+                estimate: None,
                 label,
                 probabilities: BTreeMap::new(),
                 unfamiliar: at < unfamiliar,

@@ -93,7 +93,7 @@ impl Fit for Mlp {
 
     fn fit(&self, training: &Training) -> Result<MlpModel, Error> {
         self.check()?;
-        training.task().check_has_classes("`mlp`")?;
+        crate::check_has_classes(training, "mlp")?;
         let widths = self.widths(training.values().ncols(), training.classes().len())?;
         let Fold { mut train, test } = validation_split(training);
         let rows = Rows {

@@ -206,7 +206,10 @@ mod tests {
 
     #[test]
     fn the_solver_stops_at_libsvms_tolerance_and_does_not_shrink() {
-        let settings = super::solver_settings().check().unwrap();
+        let settings = super::solver_settings::<bool>(None, &mut ndarray::Array2::zeros((1, 1)))
+            .unwrap()
+            .check()
+            .unwrap();
         assert_eq!(settings.solver_params(), &SolverParams { eps: 1e-3, shrinking: false });
     }
 }

@@ -62,6 +62,9 @@ const LABEL_WORDS: [&str; 28] = [
 const DATE_WORDS: [&str; 6] = ["date", "day", "year", "timestamp", "datetime", "recorded"];
 /// and so does one that is called just this.
 const ORDER_WORDS: [&str; 4] = ["time", "onset", "trial", "order"];
+/// A feature whose name ends in one of these words is the time within a person's course.
+const COURSE_WORDS: [&str; 8] =
+    ["time", "day", "days", "week", "weeks", "month", "months", "visit"];
 /// Any other column of more numbers than this is a measurement, such as an age.
 const MOST_NUMBERED_GROUPS: usize = 10;
 
@@ -155,6 +158,41 @@ impl FeatureTable {
         attributes
             .filter_map(|(name, column)| Some((name.as_str(), times_in(name, column)?)))
             .collect()
+    }
+
+    /// When each row was recorded, as well as the table can tell, and what that is counted in. It serves to draw a person's
+    /// course, and falls back on the order of their rows.
+    pub fn times_for_courses(&self) -> (String, Vec<f64>) {
+        if let Some((name, times)) = self.time_columns().into_iter().next() {
+            return (name.into(), times);
+        }
+        let is_time = |name: &str| {
+            words_of(name).last().is_some_and(|last| COURSE_WORDS.contains(&last.as_str()))
+        };
+        for (name, column) in self.columns().iter().zip(self.values().columns()) {
+            // A measured feature has its set's name and a dot before its own.
+            if is_time(name) && !name.contains('.') && column.iter().all(|time| !time.is_nan()) {
+                return (name.clone(), column.to_vec());
+            }
+        }
+        if let Some(sessions) = self.sessions() {
+            return (
+                "Session".into(),
+                sessions.codes().iter().map(|&code| code as f64 + 1.0).collect(),
+            );
+        }
+        let people =
+            Factor::new(Grouping::Subject, self.subjects().unwrap_or(self.recordings()).codes());
+        if let Some(times) = self.times_in_files().filter(|_| self.file_factor().contains(&people))
+        {
+            return ("Time (s)".into(), times.iter().map(|time| time.start).collect());
+        }
+        let mut counts = vec![0.0; people.count()];
+        let next = |&person: &usize| {
+            counts[person] += 1.0;
+            counts[person]
+        };
+        ("Row".into(), people.groups.iter().map(next).collect())
     }
 
     /// The attributes that would be factors, if they were not taken to restate or describe the class.

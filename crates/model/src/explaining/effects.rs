@@ -2,7 +2,7 @@
 
 use classify::{Contrast, Explain, sampled_effects};
 use evaluate::Rivalry;
-use learn_core::{Error, Modality};
+use learn_core::{Error, Modality, Task};
 use ndarray::{Array1, ArrayView1, Axis};
 use reduce::Passage;
 
@@ -74,7 +74,7 @@ impl Trained {
         rivalry: Rivalry,
     ) -> Result<Array1<f64>, Error> {
         learn_core::halt::check()?;
-        let classes = self.classes.len();
+        let classes = self.outputs();
         let mut effects = Array1::zeros(self.columns.len());
         for (modality, expert) in self
             .deciders(&[row.view(), reference.as_ref().map_or(row.view(), |other| other.view())])
@@ -90,7 +90,7 @@ impl Trained {
                 Some(reference) => passage(reference.view())?,
                 None => expert.usual_passage(rivalry.rival)?,
             };
-            let worth = if modality.is_sole() {
+            let worth = if modality.is_sole() || self.task() == Task::Numbers {
                 1.0
             } else {
                 expert.worth_in_log_odds(rivalry, classes)?

@@ -3,6 +3,9 @@
 use serde::Serialize;
 
 /// What moved one decision towards its class and away from another, compared with a usual row of that other.
+///
+/// Of a number, the two are `higher` and `lower`. The usual row is that of all the training rows, and effects are in the
+/// number's unit.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {

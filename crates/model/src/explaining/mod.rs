@@ -97,8 +97,8 @@ impl Trained {
         }
         let deciders = self.deciders(&[rows.row(0)]);
         Ok(Explanation {
-            class: self.classes[rivalry.class].clone(),
-            against: self.classes[rivalry.rival].clone(),
+            class: self.classes.get(rivalry.class).map_or("higher", String::as_str).into(),
+            against: self.classes.get(rivalry.rival).map_or("lower", String::as_str).into(),
             exact: deciders.iter().all(|(modality, expert)| {
                 modality.is_sole()
                     && expert.baseline.is_none()

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 /// A median is that of at most this many evenly spaced rows.
 const MAX_ROWS: usize = 1000;
 
-/// The median of each class in each column of an expert's training rows.
+/// The median of each class in each column of an expert's training rows. Rows whose
+/// labels are numbers count as one class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Usual {
     /// A row for each class.
@@ -21,9 +22,9 @@ pub struct Usual {
 /// `change` is applied to each class's rows first. A median of no values is 0.
 fn medians_by_class(training: &Training, change: &Vec<FittedStep>) -> Result<Array2<f64>, Error> {
     let width = change.transform(training.values().select(Axis(0), &[0]).view())?.ncols();
-    let mut members = vec![Vec::new(); training.classes().len()];
+    let mut members = vec![Vec::new(); training.outputs()];
     for (row, &class) in training.labels().iter().enumerate() {
-        members[class].push(row);
+        members[if training.numbers().is_some() { 0 } else { class }].push(row);
     }
     let mut medians = Array2::zeros((members.len(), width));
     for (mut of_class, rows) in medians.rows_mut().into_iter().zip(members) {

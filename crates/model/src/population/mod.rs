@@ -82,6 +82,11 @@ pub enum Unadapted {
     /// A channel that the model uses is flat.
     #[error("a channel is flat in these recordings; mend its electrode, and record again")]
     DeadChannel,
+    /// A model of numbers was given rows without theirs.
+    #[error(
+        "a model of numbers is adapted on rows whose true numbers are known, and none is; label some"
+    )]
+    NoNumbers,
     /// Adapting did not help the training people.
     #[error("adapting in this way did not help the people that the model was trained on")]
     NoGain,

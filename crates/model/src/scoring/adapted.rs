@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use evaluate::{
-    Answer, Comparison, Evaluation, Extras, Method, Rival, StandIn, Study, TrainingRows,
+    Answer, Comparison, Evaluation, Extras, Method, Rival, Score, StandIn, Study, TrainingRows,
 };
-use learn_core::{Categories, Code, Error, FeatureTable, Finding, list};
+use learn_core::{Categories, Code, Error, FeatureTable, Finding, Task, list};
 use serde::Serialize;
 
 use super::division::{Adapting, Person};
@@ -18,9 +18,10 @@ const SPANNED_NONE: &str = "their rows did not span the classes or fit an armban
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Adaptation {
-    /// The UAR on the same rows with no adaptation.
-    pub unadapted_uar: f64,
-    /// How far the adapted UAR is above that.
+    /// The score on the same rows with no adaptation.
+    #[serde(flatten, serialize_with = "as_unadapted")]
+    pub unadapted: Score,
+    /// How far the adapted score is above that.
     pub gain: Option<Comparison>,
     /// Whether labels were adapted on.
     pub uses_labels: bool,
@@ -31,6 +32,10 @@ pub struct Adaptation {
     pub rows_adapted_on: usize,
     /// The people whose model stayed as it was. They are scored like the rest.
     pub unchanged: Vec<String>,
+}
+
+fn as_unadapted<S: serde::Serializer>(score: &Score, serializer: S) -> Result<S::Ok, S::Error> {
+    score.serialize_between(["unadapted_", ""], serializer)
 }
 
 /// A source whose models are adapted to each person whom they are asked about.
@@ -61,7 +66,7 @@ impl<'a> AdaptedSource<'a> {
         // Importance shuffles single rows, which have no person to be adapted to.
         let mut evaluation =
             study.evaluate(self, &Extras { importance: false, ..extras.clone() })?;
-        let Rival { scores, gain, predictions: unadapted, .. } =
+        let Rival { brief, gain, predictions: unadapted, .. } =
             evaluation.rivals.pop().ok_or(evaluate::Error::Unpaired)?;
         let adapted = &evaluation.predictions;
 
@@ -87,7 +92,7 @@ impl<'a> AdaptedSource<'a> {
         unchanged.sort();
         let Adapting { uses_labels, baseline, .. } = self.adapting.clone();
         let adaptation = Adaptation {
-            unadapted_uar: scores.uar,
+            unadapted: brief.score,
             gain,
             uses_labels,
             baseline,
@@ -136,9 +141,13 @@ impl Method for AdaptedSource<'_> {
                 continue;
             }
             let label = |&row: &usize| self.adapting.uses_labels.then(|| labels[row]);
-            let told = match &self.adapting.baseline {
-                Some(class) => Known::baseline(class, &model.classes)?,
-                None => Known::Labels(known.iter().map(label).collect()),
+            let told = match (&self.adapting.baseline, table.numbers()) {
+                (Some(class), _) => Known::baseline(class, &model.classes)?,
+                (None, Some(numbers)) if self.adapting.uses_labels => {
+                    Known::Numbers(known.iter().map(|&row| numbers[row]).collect())
+                }
+                (None, Some(_)) => Known::Numbers(vec![f64::NAN; known.len()]),
+                (None, None) => Known::Labels(known.iter().map(label).collect()),
             };
             let personal = model.adapted(&table.select_rows(&known), &told)?.model;
             let mut answer = self.source.answer(&personal, table, &scored)?;
@@ -162,11 +171,14 @@ impl Method for AdaptedSource<'_> {
 
 impl Adaptation {
     fn notice(&self, people: usize) -> Finding {
-        let (manner, lack) = match &self.baseline {
+        let (manner, mut lack) = match &self.baseline {
             Some(class) => (format!("all of them {class}"), "they had no such row to spare"),
             None if self.uses_labels => ("with their labels".into(), SPANNED_NONE),
             None => ("without their labels".into(), SPANNED_NONE),
         };
+        if self.unadapted.task == Task::Numbers {
+            lack = "their numbers were not used, which a model of numbers needs";
+        }
         let mut message = format!(
             "For each held-out person or session, the model was adapted on {:.0} rows on average, {manner}, \
              and the rest were scored. The score holds only where a new one first gives as much.",

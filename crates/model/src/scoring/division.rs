@@ -52,6 +52,9 @@ impl Adapting {
             table.subjects().ok_or_else(|| Error::NoSubjects("adaptation".into()))?.clone()
         };
         splits.check_holds_out(&units, "adaptation")?;
+        if self.baseline.is_some() {
+            table.task().check_has_classes("a baseline")?;
+        }
         let baseline = self.baseline_among(complete_labels(table)?)?;
         let labels = complete_labels(table)?.codes();
         // Copies of a recording stay with it.

@@ -8,8 +8,8 @@ pub use adapted::Adaptation;
 use adapted::AdaptedSource;
 pub use division::Adapting;
 use evaluate::{
-    Answer, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Pair, Rival,
-    StandIn, Study, TrainingRows,
+    Answer, Brief, Comparison, ComponentSummary, Evaluation, Extras, FoldModel, Method, Pair,
+    Rival, StandIn, Study, TrainingRows,
 };
 use learn_core::{
     Categories, Code, Error, FeatureTable, Finding, Provenance, Sequences, Threshold, map_jobs,
@@ -47,17 +47,16 @@ pub struct Alone {
     pub name: String,
     /// The number of those rows.
     pub n: usize,
-    /// The mean of the classes' recalls.
-    pub uar: f64,
-    /// The share of rows that are right.
-    pub accuracy: f64,
+    /// Its scores on them.
+    #[serde(flatten)]
+    pub brief: Brief,
     /// How far the fusion is above it on the same rows, if two recordings or more were tested.
     pub fusion_gain: Option<Comparison>,
 }
 
 impl From<Rival> for Alone {
-    fn from(Rival { name, scores, gain, .. }: Rival) -> Self {
-        Self { name, n: scores.n, uar: scores.uar, accuracy: scores.accuracy, fusion_gain: gain }
+    fn from(Rival { name, brief, gain, predictions, .. }: Rival) -> Self {
+        Self { name, n: predictions.rows.len(), brief, fusion_gain: gain }
     }
 }
 
@@ -123,6 +122,7 @@ impl Source<'_> {
         extras: &Extras,
         adapting: Option<Adapting>,
     ) -> Result<Assessment, evaluate::Error> {
+        extras.check_suits(study.table().task())?;
         match (extras.average, self) {
             (None, _) => {}
             (Some(_), Self::Saved(model, _)) => model.check_averages()?,

@@ -114,6 +114,7 @@ impl Model {
             join,
             transitions: self.transitions,
             operating_point: None,
+            shift: None,
             fingerprints: None,
             trained_on: self.trained_on,
         };
