@@ -35,6 +35,7 @@ mod recordings;
 mod sorting;
 mod span;
 mod table_names;
+mod target;
 mod trials;
 
 use std::collections::BTreeMap;
@@ -56,6 +57,7 @@ pub use recordings::{Reading, Recordings, names};
 pub use signal_io::Bytes;
 pub use span::Span;
 pub use table_names::with_names_settled;
+pub use target::with_target;
 pub use {delimited, dsp_core, learn_core, signal_io};
 
 /// One recording of a corpus.

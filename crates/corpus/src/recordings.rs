@@ -16,6 +16,8 @@ pub struct Reading {
     pub rate: Option<f64>,
     /// The channels that were chosen, and what the files call them.
     pub channels: Vec<ChannelName>,
+    /// The manifest's column that holds the labels, if it is not the usual one.
+    pub target: Option<String>,
     /// How to make classes of labels that are numbers.
     pub bins: Option<Bins>,
 }
@@ -36,6 +38,9 @@ pub struct Recordings {
 impl Recordings {
     /// Makes a recording of each epoch in an array, and merges the spellings of each class and subject.
     pub fn new(mut corpus: Corpus, options: &Reading) -> Result<Self, Error> {
+        if let Some(name) = &options.target {
+            crate::target::take_labels(&mut corpus.entries, name)?;
+        }
         let entries = &corpus.entries;
         corpus.entries =
             map_jobs(entries.len(), |index| epochs_of(&entries[index], options.rate)).concat();

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use corpus::Progress;
 use evaluate::Member;
-use learn_core::{Categories, FeatureTable, Renaming};
-use recipe::Recipe;
+use learn_core::{Categories, FeatureTable, Renaming, Task};
+use recipe::{FeatureSet, Recipe};
 
 use crate::selection::Selection;
 use crate::{Dataset, Error, Featuriser, Input, Purpose};
@@ -95,7 +95,8 @@ impl<'a> Corpora<'a> {
             rosters.datasets.push(roster.table.into());
         }
         if rosters.has_all_labels {
-            rosters.datasets = self.with_final_classes(rosters.datasets)?;
+            rosters.datasets =
+                self.with_task(self.with_final_classes(rosters.datasets)?, recipe)?;
         }
         Ok(Some(rosters))
     }
@@ -141,7 +142,37 @@ impl<'a> Corpora<'a> {
             dataset.note_lacking_modalities(recipe);
             datasets.push(dataset);
         }
-        self.with_final_classes(datasets)
+        self.with_task(self.with_final_classes(datasets)?, recipe)
+    }
+
+    /// `datasets`, with their labels as numbers if those of all together are.
+    fn with_task(&self, datasets: Vec<Dataset>, recipe: &Recipe) -> Result<Vec<Dataset>, Error> {
+        let options = &self.all[0].options;
+        // Lights are classes, though they are named after their frequencies.
+        let names_lights = recipe
+            .branches()
+            .iter()
+            .flat_map(|(_, branch)| &branch.features)
+            .any(|set| matches!(set, FeatureSet::Ssvep(_)));
+        let has_lights = datasets
+            .iter()
+            .flat_map(|dataset| dataset.table.columns())
+            .any(|name| name.starts_with("ssvep."));
+        let are_chosen = !options.classes.is_empty() || !self.classes.is_empty();
+        let task = match options.task {
+            Some(task) => task,
+            None if names_lights || has_lights || are_chosen => Task::Classes,
+            None => {
+                let labels = datasets
+                    .iter()
+                    .filter_map(|dataset| dataset.table.labels())
+                    .flat_map(Categories::rows);
+                Categories::new(labels).task(self.all.iter().any(|input| input.lists_labels()))?
+            }
+        };
+        let with_task =
+            |dataset: Dataset| Ok(Dataset { table: dataset.table.with_task(task)?, ..dataset });
+        datasets.into_iter().map(with_task).collect()
     }
 
     /// `input`, without the whole recordings that no wanted class can come from.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use augment::Degrading;
 use corpus::{Entry, Progress, Recordings};
 use dsp_core::Extractors;
-use features_classic::SsvepSettings;
+
 use learn_core::{Categories, Finding, Modality, Skipped};
 use prepare::Cutting;
-use recipe::{Extraction, FeatureSet, ModalityPlan, Recipe};
+use recipe::{Extraction, ModalityPlan, Recipe};
 use store::Origin;
 
 use crate::following::{Marks, finder_of_beats};
@@ -212,7 +212,7 @@ impl Featuriser {
             Dataset::joined_sharing_rows(parts)?
         };
         self.put_rows_in_order(&mut dataset, all)?;
-        self.name_lights(&mut dataset)?;
+
         dataset.provenance.skipped.extend(unserved.into_iter().map(Skipped::from));
         dataset.provenance.findings.extend_from_slice(&self.findings);
         dataset.origin =
@@ -251,27 +251,6 @@ impl Featuriser {
             return Err(Error::BadFiles { files, total: all.corpus.entries.len() });
         }
         Ok(files)
-    }
-
-    /// Adds `Hz` to the names of lights that are so many decimals that they would be taken for measurements.
-    fn name_lights(&self, dataset: &mut Dataset) -> Result<(), Error> {
-        for set in self.measurers.iter().flat_map(|measurer| &measurer.settings.features) {
-            let FeatureSet::Ssvep(SsvepSettings { frequencies, .. }) = set else { continue };
-            let Some(labels) = dataset.table.labels() else { continue };
-            let are_whole = frequencies.iter().all(|hertz| hertz.fract() == 0.0);
-            if !are_whole
-                && Categories::new(frequencies.iter().map(f64::to_string)).are_measurements()
-            {
-                let is_light =
-                    |name: &str| name.parse().is_ok_and(|hertz| frequencies.contains(&hertz));
-                let named =
-                    Categories::new(labels.rows().map(|name| {
-                        if is_light(name) { format!("{name} Hz") } else { name.into() }
-                    }));
-                dataset.table = dataset.table.clone().with_labels(named)?;
-            }
-        }
-        Ok(())
     }
 
     /// Puts the rows in the corpus's own order, so that shards give the same table as the whole.

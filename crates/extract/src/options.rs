@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use corpus::{ChannelName, Pattern, Reading};
-use learn_core::Bins;
+use learn_core::{Bins, Task};
 use prepare::{ChannelChoice, ChannelRequest};
 use store::Shard;
 
@@ -16,6 +16,10 @@ pub struct Options {
     pub pattern: Option<Pattern>,
     /// The classes to keep, or for a prediction to choose among. If empty, all are.
     pub classes: Vec<String>,
+    /// The column of a manifest or a table that holds the labels. If unset, it is `label` or the like.
+    pub target: Option<String>,
+    /// What the labels are. If unset, [they say](learn_core::Categories::task).
+    pub task: Option<Task>,
     /// How to make classes of labels that are numbers.
     pub bins: Option<Bins>,
     /// The channels to use, in place of the recipe's.
@@ -63,7 +67,12 @@ impl Options {
     }
 
     pub(crate) fn reading(&self) -> Reading {
-        Reading { rate: self.rate, channels: self.channels.clone(), bins: self.bins.clone() }
+        Reading {
+            rate: self.rate,
+            channels: self.channels.clone(),
+            bins: self.bins.clone(),
+            target: self.target.clone(),
+        }
     }
 
     /// Whether a table is to have a row for each utterance.

@@ -10,6 +10,8 @@
 //! }
 //! ```
 
+use evaluate::Score;
+use evaluate::learn_core::Task;
 use extract::Dataset;
 use model::Assessment;
 use recipe::{Extraction, Recipe};
@@ -55,7 +57,7 @@ impl Run {
         Self {
             recipe: recipe.name.clone(),
             table: None,
-            classifier: recipe.decider(),
+            classifier: recipe.for_task(assessment.evaluation.score().task).decider(),
             normalise: recipe.normalise,
             rate: extraction.map(|extraction| extraction.lead().plan.channels.rate),
             features,
@@ -75,6 +77,12 @@ pub struct Ranked {
     pub dataset: Dataset,
 }
 
+impl Ranked {
+    fn score(&self) -> Score {
+        self.run.assessment.evaluation.score()
+    }
+}
+
 /// The results on one test corpus, or on the folds of one split. Saved, it is the best run, with the
 /// `ranking` of all if there are several.
 #[derive(Debug, Clone)]
@@ -89,14 +97,7 @@ pub struct Outcome {
 impl Outcome {
     /// Ranks results on the same folds, and compares each with the best. There must be one.
     pub fn new(test: Option<String>, mut ranked: Vec<Ranked>) -> Result<Self, evaluate::Error> {
-        ranked.sort_by(|a, b| {
-            b.run
-                .assessment
-                .evaluation
-                .scores
-                .uar
-                .total_cmp(&a.run.assessment.evaluation.scores.uar)
-        });
+        ranked.sort_by(|a, b| b.score().value.total_cmp(&a.score().value));
         let [best, others @ ..] = &mut ranked[..] else { return Err(evaluate::Error::Unpaired) };
         let others = others.iter_mut().map(|other| &mut other.run.assessment.evaluation);
         evaluate::compare_with_best(
@@ -107,7 +108,7 @@ impl Outcome {
         Ok(Self { test, ranked })
     }
 
-    /// The result with the highest UAR.
+    /// The result with the highest score.
     pub fn best(&self) -> &Ranked {
         &self.ranked[0]
     }
@@ -135,15 +136,23 @@ impl Serialize for Outcome {
 }
 
 /// An [`Outcome`] for each corpus that was tested, or else one alone. Saved, a lone one stands for
-/// the whole, and several are listed as `tests` beside their mean `uar`.
+/// the whole, and several are listed as `tests` beside their mean `uar` or `ccc`.
 #[derive(Debug, Clone)]
 pub struct Outcomes(pub Vec<Outcome>);
 
 impl Outcomes {
-    /// The mean over the test corpora of the best UAR on each.
+    /// The mean over the test corpora of the best score on each.
+    pub fn mean_score(&self) -> Score {
+        let scores = || self.0.iter().map(|outcome| outcome.best().score());
+        Score {
+            task: scores().next().map_or(Task::Classes, |score| score.task),
+            value: scores().map(|score| score.value).sum::<f64>() / self.0.len() as f64,
+        }
+    }
+
+    /// The value of that [mean](Self::mean_score), which is a UAR if the labels are classes.
     pub fn mean_uar(&self) -> f64 {
-        let uars = self.0.iter().map(|outcome| outcome.best().run.assessment.evaluation.scores.uar);
-        uars.sum::<f64>() / self.0.len() as f64
+        self.mean_score().value
     }
 }
 
@@ -151,7 +160,8 @@ impl Serialize for Outcomes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         struct Several<'a> {
-            uar: f64,
+            #[serde(flatten)]
+            score: Score,
             trustworthy: bool,
             tests: &'a [Outcome],
         }
@@ -160,6 +170,6 @@ impl Serialize for Outcomes {
         }
         let trustworthy =
             self.0.iter().all(|outcome| outcome.best().run.assessment.evaluation.trustworthy);
-        Several { uar: self.mean_uar(), trustworthy, tests: &self.0 }.serialize(serializer)
+        Several { score: self.mean_score(), trustworthy, tests: &self.0 }.serialize(serializer)
     }
 }

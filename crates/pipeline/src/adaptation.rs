@@ -60,7 +60,7 @@ impl Model {
     ) -> Result<Adapted, Error> {
         let (table, mut findings) = self.rows_of_one_person(inputs, None, progress)?;
         let (table, known) =
-            Known::labels_in(table, &self.trained.classes, uses_labels, &mut findings);
+            Known::labels_in(table, &self.trained.classes, uses_labels, &mut findings)?;
         self.adapted(&table, &known, findings)
     }
 

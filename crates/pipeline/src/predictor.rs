@@ -105,6 +105,9 @@ impl<'a> Predictor<'a> {
         if request.statistics && !Stage::are_all(&model.trained.classes) {
             return Err(Error::NotSleep);
         }
+        if request.abstain.is_some() || request.episodes {
+            model.trained.task().check_has_classes("abstaining or merging episodes")?;
+        }
         if request.explain {
             model.trained.check_explains()?;
         }

@@ -38,7 +38,8 @@ impl Model {
         });
         // The recipe that is kept says what was done.
         let copies = (table.training_copies() == 0).then_some(0);
-        let recipe = recipe.clone().with(&Overrides { copies, ..Overrides::default() })?;
+        let recipe =
+            recipe.for_task(table.task()).with(&Overrides { copies, ..Overrides::default() })?;
         let extraction = extraction.map(|all| all.clone().with_commonest_epoch(table.spans()));
         Ok(Self { recipe, extraction, trained })
     }

@@ -155,4 +155,4 @@ def test_many_lights_with_decimal_frequencies_are_classes(tmp_path):
     epochs = 0.3 * waves + np.random.default_rng(0).normal(size=(len(lights), 3, 4 * RATE))
     np.savez(tmp_path / "lights.npz", X=epochs, y=lights, sfreq=RATE)
     result = bispec.evaluate(tmp_path / "lights.npz", "ssvep")
-    assert "8.25 Hz" in result["classes"] and result["uar"] > 0.85
+    assert "8.25" in result["classes"] and result["uar"] > 0.85

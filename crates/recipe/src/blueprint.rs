@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use classify::Classifier;
+use classify::{Classifier, Ridge};
 use features_classic::Balance;
-use learn_core::{Chain, FeatureTable};
-use model::{Blueprint, Candidate, ExpertBlueprint, FindRing, Learner, Ring, Search};
+use learn_core::{Chain, FeatureTable, Task};
+use model::evaluate::Study;
+use model::{Blueprint, Candidate, ExpertBlueprint, FindRing, Fusing, Learner, Ring, Search};
 use reduce::{Normalise, Step};
 
 use crate::settings::{self, Value};
@@ -35,6 +36,35 @@ impl Recipe {
             is_adaptable: self.normalise == Normalise::None,
             goal: None,
         })
+    }
+
+    /// The recipe as it learns labels of this kind. For numbers, ridge regression takes the place of each classifier
+    /// that knows only classes, and nothing is smoothed.
+    pub fn for_task(&self, task: Task) -> Self {
+        let mut recipe = self.clone();
+        recipe.modalities.values_mut().for_each(|modality| *modality = modality.for_task(task));
+        let is_replaceable = !std::mem::take(&mut recipe.insists_on_classifier);
+        if task == Task::Classes {
+            return recipe;
+        }
+        let learns =
+            recipe.modalities.is_empty() || recipe.fusion.unwrap_or_default() != Fusing::Product;
+        if learns && is_replaceable && !recipe.classifier.learns(task) {
+            recipe.classifier = Classifier::Ridge(Ridge::default());
+            recipe.search.remove("classifier");
+        }
+        recipe.smoothing = 0.0;
+        recipe
+    }
+
+    /// `study`, with any normalisation per speaker.
+    pub fn normalised_study(&self, study: Study) -> Result<Study, model::evaluate::Error> {
+        match self.normalise.notice() {
+            Some(notice) => {
+                study.transformed(notice, |table| Ok(self.normalised(table)?.into_owned()))
+            }
+            None => Ok(study),
+        }
     }
 
     /// `table`, with any normalisation per speaker. Covariance matrices are recentred if a step needs them whole.

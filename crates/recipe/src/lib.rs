@@ -69,8 +69,11 @@ pub struct Recipe {
     pub normalise: Normalise,
     /// What is done to the columns, in order.
     pub reduce: Vec<Step>,
-    /// What learns the classes.
+    /// What learns the labels. If those are numbers and it knows only classes, [ridge takes its place](Self::for_task).
     pub classifier: Classifier,
+    /// Whether the classifier was named as an [override](Overrides), so that nothing may take its place.
+    #[serde(skip)]
+    pub insists_on_classifier: bool,
     /// Settings to choose among, by cross-validation within the training rows.
     pub search: Grid,
     /// The number of folds in that search.
@@ -126,6 +129,7 @@ impl Default for Recipe {
                 class_weights: ClassWeights::Balanced,
                 ..Logistic::default()
             }),
+            insists_on_classifier: false,
             search: Grid::new(),
             search_folds: 3,
             calibrate: true,

@@ -115,6 +115,7 @@ impl Recipe {
         }
         self.search.retain(|_, searched| !searched.is_empty());
         self.classifier = classifier;
+        self.insists_on_classifier = true;
         Ok(())
     }
 

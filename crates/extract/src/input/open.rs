@@ -46,6 +46,9 @@ impl Input {
     pub fn of_tables(tables: Vec<(PathBuf, Dataset)>, options: &Options) -> Result<Self, Error> {
         let (path, mut whole) = shard::join(tables)?;
         let name = path.display().to_string();
+        if let Some(target) = &options.target {
+            whole.table = corpus::with_target(whole.table, target)?;
+        }
         whole.table = corpus::with_names_settled(
             whole.table,
             options.pattern.as_ref(),

@@ -47,16 +47,17 @@ impl Experiment<'_> {
         trial: &Trial,
         (recipe, planned): (&Recipe, &Featuriser),
     ) -> Result<(), Error> {
-        let blueprint = self.blueprint(recipe)?;
-        blueprint.check_columns(&planned.columns())?;
         let training = corpora.pooled(&rosters.datasets, &trial.training)?.table;
+        let blueprint = self.blueprint(recipe, &training)?;
+        blueprint.check_columns(&planned.columns())?;
         if recipe.segments.is_none() && !rosters.may_lose_recordings {
             recipe.normalised(&training)?;
         }
         if !rosters.has_all_labels {
             return Ok(());
         }
-        blueprint.check_classes(evaluate::complete_labels(&training)?.names())?;
+        blueprint.check_labels(&training)?;
+        self.extras.check_suits(training.task())?;
         if let Some(test) = trial.test {
             Across::shared_classes(
                 &training,
@@ -91,6 +92,7 @@ impl Experiment<'_> {
     pub(super) fn check_keeps_every_class(&self, dataset: &Dataset) -> Result<(), Error> {
         let lost = dataset.provenance.lost_classes(&dataset.table);
         if self.map.is_empty()
+            && dataset.table.numbers().is_none()
             && matches!(self.inputs, [only] if only.takes_every_class())
             && !lost.is_empty()
         {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use evaluate::audit::{self, Measurement};
 use evaluate::{Cv, Extras, Study, Trial};
 use extract::{Corpora, Dataset, Featuriser, Input, NO_PROGRESS, Progress, Purpose};
-use learn_core::{Finding, Renaming};
+use learn_core::{FeatureTable, Finding, Renaming};
 use model::{Adapting, Blueprint, Goal};
 use outcome::{Outcome, Outcomes, Ranked, Run};
 use recipe::{Extraction, Recipe};
@@ -160,7 +160,9 @@ impl<'a> Experiment<'a> {
             .with_attributes(self.cv.as_ref(), &self.extras.by)?;
         let Dataset { table, provenance, .. } = dataset.clone();
         let findings = match Study::new(table, provenance, self.cv.clone(), self.seed) {
-            Ok(study) => normalised(study, recipe)?.audit(&recipe.blueprint()?),
+            Ok(study) => {
+                recipe.normalised_study(study)?.audit(&self.blueprint(recipe, &dataset.table)?)
+            }
             Err(cause) if self.cv.is_none() => {
                 let Dataset { table, provenance, .. } = dataset.clone().with_copies_grouped()?;
                 evaluate::audit_without_splits(&table, &provenance, &cause, self.seed)
@@ -180,7 +182,8 @@ impl<'a> Experiment<'a> {
         let dataset = corpora.pooled(&datasets, &trials[0].training)?.with_copies_grouped()?;
         self.check_keeps_every_class(&dataset)?;
         self.check_no_label_in_features(&dataset)?;
-        let model = Model::train(&dataset, recipe, &self.blueprint(recipe)?, self.seed)?;
+        let model =
+            Model::train(&dataset, recipe, &self.blueprint(recipe, &dataset.table)?, self.seed)?;
         let mut findings = [dataset.notes(), model.trained.doubts()].concat();
         if dataset.origin.is_none() {
             findings.extend(audit::of_table(&dataset.table, Measurement::Unknown, self.seed));
@@ -188,8 +191,8 @@ impl<'a> Experiment<'a> {
         Ok((model, findings, dataset))
     }
 
-    fn blueprint(&self, recipe: &Recipe) -> Result<Blueprint, Error> {
-        Ok(Blueprint { goal: self.goal.clone(), ..recipe.blueprint()? })
+    fn blueprint(&self, recipe: &Recipe, table: &FeatureTable) -> Result<Blueprint, Error> {
+        Ok(Blueprint { goal: self.goal.clone(), ..recipe.for_task(table.task()).blueprint()? })
     }
 
     /// Plans the extraction, and fails now if any of the `trials` is bound to fail.
@@ -227,7 +230,8 @@ impl<'a> Experiment<'a> {
             let mut dataset = corpora
                 .pooled(datasets, &trial.training)?
                 .with_attributes(self.cv.as_ref(), &self.extras.by)?;
-            let mut study = normalised(self.study(corpora, trial, &dataset, datasets)?, recipe)?;
+            let mut study =
+                recipe.normalised_study(self.study(corpora, trial, &dataset, datasets)?)?;
             if let Some(first) = first_study {
                 study = study.with_folds_of(first)?;
             }
@@ -261,7 +265,8 @@ impl<'a> Experiment<'a> {
 
     fn run(&self, study: &Study, recipe: &Recipe, dataset: &Dataset) -> Result<Run, Error> {
         let extras = self.extras_for(dataset.extraction())?;
-        let assessment = self.blueprint(recipe)?.assess(study, &extras, self.adapt.clone())?;
+        let assessment =
+            self.blueprint(recipe, study.table())?.assess(study, &extras, self.adapt.clone())?;
         Ok(Run::new(recipe, dataset.extraction(), dataset.table.columns().len(), assessment))
     }
 
@@ -276,15 +281,5 @@ impl<'a> Experiment<'a> {
             are_trials: extraction.is_some_and(Extraction::gives_trials),
             ..self.extras.clone()
         })
-    }
-}
-
-/// `study`, with any normalisation per speaker that the recipe asks for.
-fn normalised(study: Study, recipe: &Recipe) -> Result<Study, evaluate::Error> {
-    match recipe.normalise.notice() {
-        Some(notice) => {
-            study.transformed(notice, |table| Ok(recipe.normalised(table)?.into_owned()))
-        }
-        None => Ok(study),
     }
 }

@@ -4,7 +4,7 @@ use extract::{Dataset, Purpose};
 use learn_core::{FeatureTable, Renaming};
 use outcome::{Outcome, Outcomes, Ranked, Run};
 
-use super::{Experiment, normalised};
+use super::Experiment;
 use crate::{Error, Model, PredictRequest};
 
 impl Experiment<'_> {
@@ -39,7 +39,8 @@ impl Experiment<'_> {
         let table = decisions.rows_in(&table);
         provenance.findings.extend(decisions.unfamiliar());
 
-        let study = normalised(trained.study(table, provenance, &mut extras, self.seed)?, recipe)?;
+        let study =
+            recipe.normalised_study(trained.study(table, provenance, &mut extras, self.seed)?)?;
         let assessment =
             trained.assess(&study, &extras, self.adapt.clone(), &inputs[0].options.classes)?;
         let run = Run::new(recipe, extraction.as_ref(), trained.columns.len(), assessment);

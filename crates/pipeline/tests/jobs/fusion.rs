@@ -53,7 +53,7 @@ fn adaptation_goes_with_smoothing_stress_permutations_and_episodes() {
     let adaptation = assessment.adaptation.as_ref().unwrap();
     // Each of six people gives the eight windows of one recording, and seven recordings are scored.
     assert_eq!((adaptation.rows_adapted_on, evaluation.scores.n), (6 * 8, 6 * 7 * 8));
-    assert!(evaluation.scores.uar > 0.9 && evaluation.scores.uar >= adaptation.unadapted_uar);
+    assert!(evaluation.scores.uar > 0.9 && evaluation.scores.uar >= adaptation.unadapted.value);
     assert_eq!(evaluation.permutations.as_ref().unwrap().p_value, 1.0 / 5.0);
     assert_eq!(evaluation.episodes[0].n, 6 * 7);
     // A stress is one row, though the two rates make it do different things.
@@ -64,7 +64,9 @@ fn adaptation_goes_with_smoothing_stress_permutations_and_episodes() {
             && bands[0].description.contains("; slow: Only 0.30 to "),
         "{bands:?}"
     );
-    assert!(evaluation.stress.iter().any(|stressed| stressed.uar < evaluation.scores.uar));
+    assert!(
+        evaluation.stress.iter().any(|stressed| stressed.brief.score.value < evaluation.scores.uar)
+    );
 }
 
 #[test]
