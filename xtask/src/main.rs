@@ -100,6 +100,8 @@ fn option(remedy: Remedy) -> Option<String> {
         | Remedy::Shard
         | Remedy::TrustFeatures
         | Remedy::Bins
+        | Remedy::Task
+        | Remedy::Target
         | Remedy::Channels
         | Remedy::RawSamples
         | Remedy::Impute => None,

@@ -18,6 +18,8 @@ pub(crate) fn for_error(error: &(dyn Error + 'static)) -> Option<String> {
         Remedy::OneSpeaker => "predict --one-speaker".into(),
         Remedy::Weights => "--weights FOLDER".into(),
         Remedy::Bins => "--bins 3 or --bins at:10,20".into(),
+        Remedy::Task => "--task numbers or --task classes".into(),
+        Remedy::Target => "--target COLUMN".into(),
         Remedy::Whole => "predict --whole, predict --timeline".into(),
         Remedy::Map => "--map FROM=TO".into(),
         Remedy::RawSamples => "--pcm s16le --rate HZ".into(),

@@ -27,6 +27,12 @@ pub(crate) struct Common {
     /// Keep only these classes
     #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
     classes: Vec<String>,
+    /// The column of a manifest or table that holds the labels [default: label, class, emotion or target]
+    #[arg(long, global = true, value_name = "COLUMN")]
+    target: Option<String>,
+    /// What the labels are [default: numbers if any is a decimal, and otherwise classes]
+    #[arg(long, global = true, value_name = "classes|numbers")]
+    task: Option<learn_core::Task>,
     /// Make classes of labels that are numbers: this many of equal size, or with edges such as at:10,20
     #[arg(long, global = true, value_name = "N")]
     bins: Option<learn_core::Bins>,
@@ -172,6 +178,8 @@ impl Common {
             pattern: self.pattern.clone(),
             classes: self.classes.clone(),
             channels: self.channels.clone(),
+            target: self.target.clone(),
+            task: self.task,
             bins: self.bins.clone(),
             rate: self.rate,
             resample: self.resample,

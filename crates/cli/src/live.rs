@@ -6,8 +6,8 @@ use anyhow::Result;
 use corpus::signal_io::{Arrival, Pipe, RawPcm};
 use model::{Decision, Decisions};
 use pipeline::{Predicted, Predictor};
-use present::predictions::{in_brief, shown_label};
-use report::{percent, printable};
+use present::predictions::{in_brief, shown_confidence, shown_label};
+use report::printable;
 
 use crate::common::Common;
 use crate::output;
@@ -87,7 +87,8 @@ impl Screen {
                 Style::JsonLines => output::print(&(serde_json::to_string(&named)? + "\n"))?,
                 Style::Lines => output::print(&(line(decisions, row) + "\n"))?,
                 Style::Current => {
-                    let label = shown_label(decisions, row);
+                    // A number has no class to end its line, so it is rewritten in place.
+                    let label = decisions.label(row).unwrap_or_default();
                     if self.current.as_deref() != Some(label) {
                         self.end_line()?;
                     }
@@ -117,15 +118,12 @@ impl Drop for Screen {
 fn line(decisions: &Decisions, row: &Decision) -> String {
     let time = row.time.or(row.key.span.as_ref().map(|span| span.end)).unwrap_or(0.0);
     let width = decisions.classes.iter().map(|class| class.chars().count()).max().unwrap_or(0);
-    let class = printable(shown_label(decisions, row));
+    let class = printable(&shown_label(decisions, row));
     let doubt = if row.unfamiliar { "  unfamiliar" } else { "" };
     let cue = row.cue.as_ref().map_or(String::new(), |cue| printable(&format!("  after {cue}")));
     let why = row
         .explanation
         .as_ref()
         .map_or(String::new(), |why| printable(&format!("  {}", in_brief(why))));
-    format!(
-        "{time:9.2} s  {class:width$}  {:>6}{cue}{doubt}{why}",
-        percent(row.probabilities[row.class])
-    )
+    format!("{time:9.2} s  {class:width$}  {:>6}{cue}{doubt}{why}", shown_confidence(row))
 }

@@ -23,7 +23,7 @@ pub(crate) struct RecipeArgs {
     /// Replace the steps before the classifier, as in robust,pca:components=10, or none
     #[arg(long, value_name = "STEPS")]
     reduce: Vec<String>,
-    /// Replace the classifier: knn, simple-logistic, logistic, lda, svm, linfa-svm, tree, forest, boosting or mlp, with any
+    /// Replace the learner: knn, simple-logistic, logistic, lda, svm, linfa-svm, tree, forest, boosting, mlp or ridge, with any
     /// settings, as in svm:kernel=linear,c=0.1
     #[arg(long, value_name = "KIND")]
     classifier: Vec<String>,

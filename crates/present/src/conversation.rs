@@ -16,12 +16,13 @@ use signal_io::TelephoneWav;
 use store::Output;
 use talk::{Conversation, Rated};
 
+use crate::predictions::{estimate_cells, exactly};
 use crate::{Advise, Error, files};
 
 /// A page holds at most this many hours of sound, which make it about 150 MB.
 pub const MAX_SOUND_HOURS: f64 = 4.0;
 
-/// The utterances as CSV. With a model, its label and probabilities stand in the middle.
+/// The utterances as CSV. With a model, its label and probabilities, or its numbers, stand in the middle.
 const UTTERANCES_CSV: Layout = Layout {
     first: &["recording", "start", "end", "speaker", "pitch", "arousal"],
     last: &["overlap"],
@@ -39,7 +40,7 @@ const OUTPUT: Output = Output {
 /// The summaries, and what a reader must know of them.
 pub fn summary(title: &str, conversation: &Conversation) -> Document {
     let mut document = Document::new(title);
-    add_limits(&mut document, !conversation.classes.is_empty());
+    add_limits(&mut document, !conversation.classes.is_empty() || conversation.has_numbers());
     add_summaries(&mut document, conversation);
     document
 }
@@ -120,25 +121,40 @@ pub fn write(path: &Path, conversation: &Conversation) -> Result<(), Error> {
             writeln!(out)
         })?);
     }
-    let classes = &conversation.classes;
-    let has_model = !classes.is_empty();
-    let middle = if has_model { [&["label".into()], &classes[..]].concat() } else { Vec::new() };
-    let rows = conversation.utterances.iter().map(|utterance| cells(utterance, classes));
+    let middle = match &conversation.classes[..] {
+        _ if conversation.has_numbers() => ["value", "low", "high"].map(String::from).to_vec(),
+        [] => Vec::new(),
+        classes => [&["label".into()], classes].concat(),
+    };
+    let has_model = !middle.is_empty();
+    let rows = conversation
+        .utterances
+        .iter()
+        .map(|utterance| cells(utterance, &conversation.classes, has_model));
     Ok(files::write_csv(path, UTTERANCES_CSV.header(&middle, &[has_model]), rows)?)
 }
 
-fn cells(utterance: &Rated, classes: &[String]) -> Vec<String> {
+fn cells(utterance: &Rated, classes: &[String], has_model: bool) -> Vec<String> {
     let Rated { recording, start, end, speaker, pitch, arousal, overlap, opinion, .. } = utterance;
     let number = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.3}"));
     let mut cells =
         vec![recording.clone(), number(Some(*start)), number(Some(*end)), speaker.clone()];
     cells.extend([*pitch, *arousal].map(number));
-    if classes.is_empty() {
+    if !has_model {
         cells.push(overlap.to_string());
         return cells;
     }
     let opinion = opinion.as_ref();
-    cells.push(opinion.map_or(String::new(), |opinion| opinion.label.clone()));
+    if classes.is_empty() {
+        cells.extend(
+            utterance
+                .estimate()
+                .map(|estimate| estimate_cells(estimate, exactly))
+                .unwrap_or_default(),
+        );
+    } else {
+        cells.push(opinion.map_or(String::new(), |opinion| opinion.label.clone()));
+    }
     for class in classes {
         let probability = opinion.and_then(|opinion| opinion.probabilities.get(class));
         cells.push(probability.map_or(String::new(), |probability| format!("{probability:?}")));

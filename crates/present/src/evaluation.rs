@@ -2,7 +2,8 @@
 
 use pipeline::{Dataset, Error, Outcome, Outcomes, Ranked, Recipe};
 use report::evaluation::{
-    add_figures, add_summary, add_worst_errors, by_corpus, ranking, thresholds,
+    Units, add_agreement, add_figures, add_summary, add_worst_errors, by_corpus, ranking,
+    thresholds,
 };
 use report::exploration::add_projection;
 use report::{Document, Table};
@@ -40,6 +41,7 @@ impl EvaluationPage<'_> {
     /// table.
     pub fn report(&self, seed: u64) -> Result<Document, Error> {
         self.document(|document, best| {
+            add_agreement(document, &best.run.assessment.evaluation, &best.dataset.table);
             add_figures(document, &best.run.assessment.evaluation);
             add_mean_waves(document, &best.dataset);
             add_worst_errors(document, &best.run.assessment.evaluation, &best.dataset.table);
@@ -63,7 +65,7 @@ impl EvaluationPage<'_> {
         add_details: impl Fn(&mut Document, &Ranked) -> Result<(), Error>,
     ) -> Result<Document, Error> {
         let outcomes = &self.outcomes.0;
-        let title = |outcome: &Outcome| &self.titles[outcome.best().position];
+        let title = |outcome: &Outcome| self.title_of(outcome.best());
         if let [only] = &outcomes[..] {
             let input = only.best().run.table.as_ref().unwrap_or(&self.input);
             let mut document = Document::new(format!("{} on {input}", title(only)));
@@ -79,9 +81,15 @@ impl EvaluationPage<'_> {
         } else {
             format!("Each of {} left out in turn", self.input)
         });
-        let mean = report::percent(self.outcomes.mean_uar());
-        document.headline(format!("Mean UAR {mean} over {} corpora", names.len()));
-        document.table(by_corpus(names.iter().copied().zip(evaluations)));
+        let mean = self.outcomes.mean_score();
+        let units = Units::of(mean.task);
+        document.headline(format!(
+            "Mean {} {} over {} corpora",
+            units.name,
+            units.score(mean.value),
+            names.len()
+        ));
+        document.table(by_corpus(mean.task, names.iter().copied().zip(evaluations)));
         for (outcome, name) in outcomes.iter().zip(names) {
             document.heading(format!("{} tested on {name}", title(outcome)));
             self.add_outcome(&mut document, outcome);
@@ -90,13 +98,23 @@ impl EvaluationPage<'_> {
         Ok(document)
     }
 
+    /// Its recipe's title, with the learner that took the classifier's place if one did.
+    fn title_of(&self, result: &Ranked) -> String {
+        let asked = format!(" with {}", self.recipes[result.position].decider());
+        self.titles[result.position].replacen(
+            &asked,
+            &format!(" with {}", result.run.classifier),
+            1,
+        )
+    }
+
     fn add_outcome(&self, document: &mut Document, outcome: &Outcome) {
         let ranked = &outcome.ranked;
         let mut best = outcome.best().run.assessment.evaluation.clone();
         best.findings = (self.advise)(&best.findings);
         let name = |result: &Ranked| match &result.run.table {
-            Some(table) => format!("{table}: {}", self.titles[result.position]),
-            None => self.titles[result.position].clone(),
+            Some(table) => format!("{table}: {}", self.title_of(result)),
+            None => self.title_of(result),
         };
         let names = Vec::from_iter(ranked.iter().map(name));
         let all = names
@@ -106,7 +124,7 @@ impl EvaluationPage<'_> {
         add_summary(
             document,
             &best,
-            (ranked.len() > 1).then(|| ranking(all)),
+            (ranked.len() > 1).then(|| ranking(best.score().task, all)),
             gain_tables(&outcome.best().run.assessment),
         );
         if !best.chosen.is_empty() {
@@ -114,7 +132,9 @@ impl EvaluationPage<'_> {
                 best.chosen.iter().map(|(settings, folds)| [settings.clone(), folds.to_string()]);
             document.table(Table::new(["Chosen within the training rows", "Folds"]).rows(rows));
         }
-        if let Some(wanted) = self.sensitivity {
+        if let Some(wanted) = self.sensitivity
+            && !best.scores.are_empty()
+        {
             document.table(thresholds(&best.scores, wanted));
         }
     }
@@ -128,7 +148,7 @@ pub fn add_recipe(
     dataset: &Dataset,
     seed: u64,
 ) -> Result<(), Error> {
-    let mut recipe = recipe.clone();
+    let mut recipe = recipe.for_task(dataset.table.task());
     if let Some(extraction) = dataset.extraction() {
         recipe = extraction.written_into(recipe);
     }

@@ -5,11 +5,16 @@ use evaluate::{Categories, Evaluation};
 use learn_core::is_answered;
 use pipeline::{Outcome, Outcomes};
 
+use crate::predictions::{estimate_cells, exactly};
+
 pub(crate) const HELD_OUT_CSV: Layout = Layout {
     first: &["id", "label", "predicted"],
     last: &["subject", "fold"],
     optional: &[&["abstained"]],
 };
+
+pub(crate) const HELD_OUT_NUMBERS_CSV: Layout =
+    Layout { first: &["id", "label", "value", "low", "high"], optional: &[], ..HELD_OUT_CSV };
 
 /// A header, and the cells of each row that was tested.
 ///
@@ -26,9 +31,17 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
         let table = &result.dataset.table;
         let subjects = table.or_unknown(table.subjects());
         for (index, &row) in tested.rows.iter().enumerate() {
-            let truth = &scores.classes[tested.truth[index]];
-            let predicted = &scores.classes[tested.predicted[index]];
-            let mut cells = vec![table.ids()[row].clone(), truth.clone(), predicted.clone()];
+            let mut cells = vec![table.ids()[row].clone()];
+            match &tested.numbers {
+                Some(numbers) => {
+                    cells.push(numbers[index].truth.to_string());
+                    cells.extend(estimate_cells(numbers[index].estimate, exactly));
+                }
+                None => cells.extend(
+                    [tested.truth[index], tested.predicted[index]]
+                        .map(|class| scores.classes[class].clone()),
+                ),
+            }
             for class in all_classes.names() {
                 let column = scores.classes.iter().position(|name| name == class);
                 let probability = column.map(|column| tested.probabilities[[index, column]]);
@@ -49,5 +62,6 @@ pub fn held_out_rows(outcomes: &Outcomes) -> (Vec<String>, Vec<Vec<String>>) {
     }
     let abstains =
         results.iter().any(|result| result.run.assessment.evaluation.abstention.is_some());
-    (HELD_OUT_CSV.header(all_classes.names(), &[abstains]), rows)
+    let layout = if all_classes.names().is_empty() { HELD_OUT_NUMBERS_CSV } else { HELD_OUT_CSV };
+    (layout.header(all_classes.names(), &[abstains]), rows)
 }

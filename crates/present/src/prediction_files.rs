@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use corpus::Entry;
 use dsp_core::Annotation;
-use learn_core::Facts;
+use learn_core::{Facts, Task};
 use model::{Decision, Decisions};
 use pipeline::{Input, Predicted};
-use report::percent;
+
 use signal_io::{
-    PREDICTED_EVENTS, PREDICTIONS_CSV, PredictedAnnotation, Tier, write_edf_predictions,
+    PREDICTED_EVENTS, PREDICTED_NUMBER_EVENTS, PredictedAnnotation, Tier, write_edf_predictions,
     write_wfdb_predictions,
 };
 use store::Output;
 
-use crate::predictions::{Needed, in_brief, shown_label};
+use crate::predictions::{
+    Needed, estimate_cells, exactly, in_brief, layout_for, shown_confidence, shown_label,
+};
 use crate::{Error, RESULT_LIST, files};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -98,8 +100,12 @@ impl PredictionFile {
             Format::TextGrid => files::write_text(path, &text_grid(decisions, facts.seconds))?,
             Format::BidsEvents => {
                 let needed = Needed::by(decisions);
-                let header =
-                    PREDICTED_EVENTS.header(&[], &[needed.speaker, needed.mark, needed.cue]);
+                let layout = if decisions.task() == Task::Numbers {
+                    PREDICTED_NUMBER_EVENTS
+                } else {
+                    PREDICTED_EVENTS
+                };
+                let header = layout.header(&[], &[needed.speaker, needed.mark, needed.cue]);
                 let event = |row| {
                     [bids_event(decisions, row, facts.seconds), needed.last_cells(row)].concat()
                 };
@@ -114,6 +120,10 @@ impl PredictionFile {
                 })?;
             }
             Format::Wfdb => {
+                decisions
+                    .task()
+                    .check_has_classes("a file of WFDB annotations")
+                    .map_err(pipeline::Error::from)?;
                 // WFDB marks only where a rhythm changes, or its familiarity does.
                 let marks = annotations(&decisions.per_stretch());
                 store::write_atomically(path, |out| {
@@ -131,7 +141,7 @@ fn annotation(decisions: &Decisions, row: &Decision, seconds: f64) -> Annotation
     Annotation {
         onset: span.start,
         duration: span.end - span.start,
-        text: shown_label(decisions, row).into(),
+        text: shown_label(decisions, row),
     }
 }
 
@@ -150,8 +160,12 @@ fn with_speaker(annotation: Annotation, row: &Decision) -> Annotation {
 fn bids_event(decisions: &Decisions, row: &Decision, seconds: f64) -> Vec<String> {
     let annotation = annotation(decisions, row, seconds);
     let mut cells = times(&annotation).to_vec();
-    cells.push(decisions.label(row).unwrap_or("n/a").into());
-    cells.push(format!("{:.4}", row.probabilities[row.class]));
+    if let Some(estimate) = row.estimate {
+        cells.extend(estimate_cells(estimate, exactly));
+    } else {
+        cells.push(decisions.label(row).unwrap_or("n/a").into());
+        cells.push(format!("{:.4}", row.probabilities[row.class]));
+    }
     cells.push(row.unfamiliar.to_string());
     cells
 }
@@ -169,8 +183,7 @@ fn write_csv(
     let optional =
         [needed.lacking, has_times, needed.speaker, needed.mark, needed.cue, are_explained];
     let cells = |row: &Decision| {
-        let mut cells =
-            needed.first_cells(decisions.label(row).unwrap_or(""), row, |p| format!("{p:?}"));
+        let mut cells = needed.first_cells(decisions.label(row).unwrap_or(""), row, exactly);
         if has_times {
             let seconds = recordings.get(&row.key.recording).map_or(0.0, |facts| facts.seconds);
             cells.extend(times(&annotation(decisions, row, seconds)));
@@ -182,7 +195,7 @@ fn write_csv(
         }
         cells
     };
-    let header = PREDICTIONS_CSV.header(&decisions.classes, &optional);
+    let header = layout_for(decisions).header(&decisions.classes, &optional);
     Ok(files::write_csv(path, header, decisions.rows.iter().map(cells))?)
 }
 
@@ -195,13 +208,18 @@ fn text_grid(decisions: &Decisions, seconds: f64) -> String {
         (name.into(), decisions.rows.iter().filter_map(mark).collect())
     };
     let label = |row: &Decision| {
-        Some(row.mark().map_or(shown_label(decisions, row), |mark| mark.name()).into())
+        Some(row.mark().map_or(shown_label(decisions, row), |mark| mark.name().into()))
     };
     let probability = |row: &Decision| {
         let doubt = if row.unfamiliar { " unfamiliar" } else { "" };
-        Some(percent(row.probabilities[row.class]) + doubt)
+        Some(shown_confidence(row) + doubt)
     };
-    let mut tiers = vec![tier("label", &label), tier("probability", &probability)];
+    let names = if decisions.task() == Task::Numbers {
+        ["value", "interval"]
+    } else {
+        ["label", "probability"]
+    };
+    let mut tiers = vec![tier(names[0], &label), tier(names[1], &probability)];
     if Needed::by(decisions).speaker {
         tiers.push(tier("speaker", &|row| row.speaker.clone()));
     }

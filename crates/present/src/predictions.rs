@@ -4,15 +4,16 @@ mod explanations;
 
 use std::collections::BTreeMap;
 
+use delimited::Layout;
 pub use explanations::{add_explanations, in_brief};
-use learn_core::Episode;
+use learn_core::{Episode, Estimate, Task};
 use model::{Course, Decision, Decisions};
 use pipeline::Predicted;
-use report::evaluation::add_findings;
+use report::evaluation::{add_findings, course};
 use report::time::Recording;
-use report::{Document, Table, percent};
+use report::{Axis, Document, Table, number, percent};
 
-use signal_io::PREDICTIONS_CSV;
+use signal_io::{PREDICTED_NUMBERS_CSV, PREDICTIONS_CSV};
 use talk::Mark;
 
 use crate::Advise;
@@ -20,10 +21,40 @@ use crate::Advise;
 const MAX_REPORTED_ROWS: usize = 200;
 const MAX_TOTALS: usize = 24;
 
-/// A decision's class, or `?` if the model abstained. WFDB has the same mark for a beat or a rhythm
+/// A decision's class or number, or `?` if the model abstained. WFDB has the same mark for a beat or a rhythm
 /// that was not classified.
-pub fn shown_label<'a>(decisions: &'a Decisions, row: &Decision) -> &'a str {
-    decisions.label(row).unwrap_or("?")
+pub fn shown_label(decisions: &Decisions, row: &Decision) -> String {
+    match row.estimate {
+        Some(estimate) => number(estimate.value),
+        None => decisions.label(row).unwrap_or("?").into(),
+    }
+}
+
+/// The probability of a decision's class, or its number's interval.
+pub fn shown_confidence(row: &Decision) -> String {
+    match row.estimate {
+        Some(Estimate { low, high, .. }) => format!("{} to {}", number(low), number(high)),
+        None => percent(row.probabilities[row.class]),
+    }
+}
+
+/// A number with all its digits.
+pub(crate) fn exactly(value: f64) -> String {
+    format!("{value:?}")
+}
+
+pub(crate) fn estimate_cells(
+    Estimate { value, low, high }: Estimate,
+    format: fn(f64) -> String,
+) -> [String; 3] {
+    [value, low, high].map(format)
+}
+
+pub(crate) fn layout_for(decisions: &Decisions) -> Layout {
+    match decisions.task() {
+        Task::Classes => PREDICTIONS_CSV,
+        Task::Numbers => PREDICTED_NUMBERS_CSV,
+    }
 }
 
 /// What to call the decisions that no summary counts.
@@ -57,15 +88,16 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
         doubtful_name(decisions),
     );
 
-    let mut listed =
-        Table::new(header(decisions)).rows(rows(decisions, percent).take(MAX_REPORTED_ROWS));
+    let mut listed = Table::new(header(decisions)).rows(rows(decisions).take(MAX_REPORTED_ROWS));
     if decisions.rows.len() > MAX_REPORTED_ROWS {
         listed =
             listed.caption(format!("The first {MAX_REPORTED_ROWS}. For all, save them as CSV"));
     }
     document.heading("Decisions");
     add_threshold(&mut document, decisions);
-    if decisions.rows.iter().any(|row| row.utterance.is_some()) {
+    if decisions.task() == Task::Numbers {
+        add_values_over_time(&mut document, decisions);
+    } else if decisions.rows.iter().any(|row| row.utterance.is_some()) {
         // Different people, and one person's different visits, have nothing to add up to.
         for course in courses.iter().take(MAX_TOTALS) {
             document
@@ -82,6 +114,34 @@ pub fn page(title: &str, predicted: &Predicted, advise: Advise) -> Document {
     document.table(listed);
     add_explanations(&mut document, &decisions.rows[..decisions.rows.len().min(MAX_REPORTED_ROWS)]);
     document
+}
+
+/// Adds a chart for each speaker of each recording that has several windows.
+fn add_values_over_time(document: &mut Document, decisions: &Decisions) {
+    let mut courses: BTreeMap<String, Vec<(f64, Estimate)>> = BTreeMap::new();
+    for row in decisions.rows.iter().filter(|row| row.mark().is_none()) {
+        let key = row.key_in_file();
+        let (Some(span), Some(estimate)) = (key.span, row.estimate) else { continue };
+        let title = row
+            .own_speaker()
+            .map_or(key.recording.clone(), |speaker| format!("{speaker} in {}", key.recording));
+        courses
+            .entry(title)
+            .or_default()
+            .push((row.time.unwrap_or(span.start.midpoint(span.end)), estimate));
+    }
+    courses.retain(|_, estimates| estimates.len() > 1);
+    for (title, estimates) in courses.iter_mut().take(MAX_TOTALS) {
+        estimates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let usual_reach =
+            quantile::linear(estimates.iter().map(|(_, estimate)| estimate.reach()), 0.5);
+        let ends = estimates
+            .iter()
+            .flat_map(|(_, estimate)| [estimate.value - usual_reach, estimate.value + usual_reach]);
+        let chart = course(title, "Time (s)", Axis::covering("", ends), (760.0, 180.0), estimates);
+        document
+            .figure([chart], "The band is the 90% interval, which widens for unfamiliar input.");
+    }
 }
 
 fn title_of(course: &Course<'_>) -> String {
@@ -122,14 +182,18 @@ impl Needed {
         }
     }
 
-    /// The cells of `row` up to where any times stand, with its probabilities in this `format`.
+    /// The cells of `row` up to where any times stand, with its probabilities or numbers in this `format`.
     pub(crate) fn first_cells(
         self,
         label: &str,
         row: &Decision,
         format: fn(f64) -> String,
     ) -> Vec<String> {
-        let mut cells = vec![row.id.clone(), label.into()];
+        let mut cells = vec![row.id.clone()];
+        match row.estimate {
+            Some(estimate) => cells.extend(estimate_cells(estimate, format)),
+            None => cells.push(label.into()),
+        }
         cells.extend(row.probabilities.iter().copied().map(format));
         cells.push(row.unfamiliar.to_string());
         cells.extend(self.lacking.then(|| row.lacking.join(" ")));
@@ -149,14 +213,15 @@ impl Needed {
 /// The names of the cells of [`rows`].
 pub fn header(decisions: &Decisions) -> Vec<String> {
     let Needed { lacking, speaker, mark, cue } = Needed::by(decisions);
-    PREDICTIONS_CSV.header(&decisions.classes, &[lacking, false, speaker, mark, cue])
+    layout_for(decisions).header(&decisions.classes, &[lacking, false, speaker, mark, cue])
 }
 
-/// The cells of each decision, with its probabilities in this `format`.
-pub fn rows(decisions: &Decisions, format: fn(f64) -> String) -> impl Iterator<Item = Vec<String>> {
+/// The cells of each decision, as people are shown them.
+pub fn rows(decisions: &Decisions) -> impl Iterator<Item = Vec<String>> {
+    let format = if decisions.task() == Task::Numbers { number } else { percent };
     let needed = Needed::by(decisions);
     let cells = move |row| {
-        [needed.first_cells(shown_label(decisions, row), row, format), needed.last_cells(row)]
+        [needed.first_cells(&shown_label(decisions, row), row, format), needed.last_cells(row)]
             .concat()
     };
     decisions.rows.iter().map(cells)

@@ -30,6 +30,10 @@ pub enum Remedy {
     Weights,
     /// Put labels that are numbers in bins.
     Bins,
+    /// Say whether the labels are classes or numbers.
+    Task,
+    /// Name the column that holds the labels.
+    Target,
     /// Classify a long recording whole, or in windows.
     Whole,
     /// Rename classes.
@@ -163,11 +167,13 @@ fn for_extraction(error: &extract::Error) -> Vec<Remedy> {
 fn for_evaluation(error: &evaluate::Error) -> Vec<Remedy> {
     use evaluate::Error::{FewSharedClasses, Learner, Measurements, NoLabels, NoSubjects};
     match error {
-        NoLabels | NoSubjects(_) | Learner(learn_core::Error::NoSubject { .. }) => {
+        NoLabels => vec![ANY_PATTERN, Remedy::Target],
+        NoSubjects(_) | Learner(learn_core::Error::NoSubject { .. }) => {
             vec![ANY_PATTERN]
         }
         evaluate::Error::NoSessions => vec![Remedy::Pattern("{subject}/{session}/{label}_*")],
-        Measurements(_) => vec![Remedy::Bins],
+        Measurements(_) => vec![Remedy::Task, Remedy::Bins],
+        Learner(cause) => for_learning(cause),
         FewSharedClasses { .. } | evaluate::Error::NoClassOfModel { .. } => vec![Remedy::Map],
         _ => Vec::new(),
     }
@@ -177,6 +183,10 @@ fn for_learning(error: &learn_core::Error) -> Vec<Remedy> {
     use learn_core::Error::{MissingColumns, NoSubject, TooFewRows};
     match error {
         NoSubject { .. } | TooFewRows { .. } => vec![ANY_PATTERN, Remedy::OneSpeaker],
+        learn_core::Error::AmbiguousTask(_) | learn_core::Error::NeedsClasses(_) => {
+            vec![Remedy::Task, Remedy::Bins]
+        }
+        learn_core::Error::WrongLearner { .. } => vec![Remedy::Task],
         // A signal with a header and no time column looks like a table.
         MissingColumns(_) => vec![Remedy::Rate],
         _ => Vec::new(),

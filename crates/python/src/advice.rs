@@ -35,6 +35,8 @@ fn keyword(remedy: Remedy) -> String {
         Remedy::OneSpeaker => "one_speaker=True, in predict".into(),
         Remedy::Weights => "weights=, in load_model".into(),
         Remedy::Bins => "bins=3".into(),
+        Remedy::Task => "task=\"numbers\" or task=\"classes\"".into(),
+        Remedy::Target => "target=".into(),
         Remedy::Whole => "utterances=False or timeline=True".into(),
         Remedy::Map => "map={\"FROM\": \"TO\"}".into(),
         Remedy::RawSamples => "rate=".into(),

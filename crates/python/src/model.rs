@@ -45,6 +45,7 @@ impl Model {
     fn describe(&self) -> String {
         let pipeline::Model { trained, extraction, .. } = &self.0;
         json!({
+            "task": trained.task(),
             "classes": trained.classes,
             "columns": trained.columns,
             "extraction": extraction.clone().map(store::SavedExtraction),

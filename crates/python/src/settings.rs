@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     augment: Option<usize>,
     pattern: Option<String>,
     classes: Vec<String>,
+    target: Option<String>,
+    task: Option<String>,
     bins: Option<String>,
     channels: Vec<String>,
     rate: Option<f64>,
@@ -58,6 +60,8 @@ impl Settings {
         Ok(Options {
             pattern: self.pattern.as_deref().map(str::parse).transpose()?,
             classes: self.classes.clone(),
+            target: self.target.clone(),
+            task: self.task.as_deref().map(str::parse).transpose()?,
             bins: self.bins.as_deref().map(str::parse).transpose()?,
             channels: self.channels.iter().flat_map(|name| name.parse()).collect(),
             rate: self.rate,

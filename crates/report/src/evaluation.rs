@@ -1,21 +1,25 @@
 //! The tables and charts of an evaluation.
 
 mod abstention;
+mod agreement;
 mod components;
 mod importance;
+mod numbers;
 mod parts;
 mod screening;
+mod units;
 
-use evaluate::learn_core::{FeatureTable, Severity};
+use evaluate::learn_core::{FeatureTable, Severity, Task};
 use evaluate::{
-    Comparison, ConfidenceBin, Evaluation, Finding, Interval, Rates, Roc, RocPoint, Scores,
-    SubjectScores,
+    ConfidenceBin, Evaluation, Finding, Interval, Rates, Roc, RocPoint, Scores, SubjectScores,
 };
 
+pub use agreement::{add_agreement, course};
 pub use components::describe_components;
+pub use units::{Units, points};
 
 use crate::stress::add_stress;
-use crate::{Axis, Chart, Document, Table, percent, time};
+use crate::{Axis, Chart, Document, Table, number, percent, time};
 
 const MAX_SUBJECT_BARS: usize = 60;
 
@@ -78,36 +82,55 @@ fn between(interval: Interval) -> String {
 }
 
 /// Several evaluations on the same folds, best first, each with how far it is behind the best.
-pub fn ranking<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+pub fn ranking<'a>(task: Task, runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+    let units = Units::of(task);
     let row = |(name, evaluation): (&str, &Evaluation)| {
         let behind = evaluation.behind_best.as_ref();
         [
             name.into(),
-            percent(evaluation.scores.uar),
-            evaluation.intervals.as_ref().map_or("–".into(), |intervals| between(intervals.uar)),
+            units.score(evaluation.score().value),
+            units.between(evaluation.score_interval()),
             behind.map_or(String::new(), points),
             behind.map_or(String::new(), |comparison| format!("{:.3}", comparison.p_value)),
         ]
     };
-    Table::new(["Ranking", "UAR", "95% interval", "Points behind the best", "p"])
-        .rows(runs.map(row))
+    Table::new([
+        "Ranking",
+        units.name,
+        "95% interval",
+        &format!("{} behind the best", units.step),
+        "p",
+    ])
+    .rows(runs.map(row))
 }
 
 /// The score on each of several corpora, by its name.
-pub fn by_corpus<'a>(runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+pub fn by_corpus<'a>(task: Task, runs: impl Iterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+    let units = Units::of(task);
     let row = |(name, evaluation): (&str, &Evaluation)| {
-        let scores = &evaluation.scores;
+        let [third, fourth] = match &evaluation.numbers {
+            Some(numbers) => {
+                [number(numbers.measures.mae), if numbers.beats_mean { "yes" } else { "no" }.into()]
+            }
+            None => {
+                [percent(evaluation.scores.chance_uar), evaluation.scores.classes.len().to_string()]
+            }
+        };
         [
             name.into(),
-            percent(scores.uar),
-            evaluation.intervals.as_ref().map_or("–".into(), |intervals| between(intervals.uar)),
-            percent(scores.chance_uar),
-            scores.classes.len().to_string(),
-            scores.n.to_string(),
+            units.score(evaluation.score().value),
+            units.between(evaluation.score_interval()),
+            third,
+            fourth,
+            evaluation.predictions.rows.len().to_string(),
             if evaluation.trustworthy { "" } else { "may be inflated" }.into(),
         ]
     };
-    Table::new(["Tested on", "UAR", "95% interval", "Chance", "Classes", "Rows", "Audit"])
+    let [third, fourth] = match task {
+        Task::Classes => ["Chance", "Classes"],
+        Task::Numbers => ["MAE", "Beats the mean"],
+    };
+    Table::new(["Tested on", units.name, "95% interval", third, fourth, "Rows", "Audit"])
         .rows(runs.map(row))
 }
 
@@ -138,15 +161,6 @@ pub fn add_summary(
     gains: Vec<Table>,
 ) {
     let scores = &evaluation.scores;
-    let intervals = evaluation.intervals.as_ref();
-    let interval =
-        intervals.map_or(String::new(), |i| format!(" (95% interval {})", between(i.uar)));
-    let source = intervals.map_or(String::new(), |i| {
-        format!(
-            " The interval allows for the draw of {} {} and of their rows.",
-            i.count, i.resampled
-        )
-    });
     let critical =
         evaluation.findings.iter().filter(|finding| finding.severity == Severity::Critical);
     let doubts: Vec<&str> = critical.map(|finding| finding.code.name()).collect();
@@ -155,21 +169,20 @@ pub fn add_summary(
     } else {
         format!(". It may be inflated: see {}", doubts.join(", "))
     };
-    document.headline(format!(
-        "UAR {}{interval}; chance is {}{doubt}",
-        percent(scores.uar),
-        percent(scores.chance_uar)
-    ));
-    document.paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol)).paragraph(format!(
-        "UAR is the mean of the classes' recalls.{source} Accuracy is {} on {} rows, where always \
-         naming the commonest class gives {}. Kappa is {:.3}{}.",
-        percent(scores.accuracy),
-        scores.n,
-        percent(scores.chance_accuracy),
-        scores.kappa,
-        scores.j_kappa.map_or(String::new(), |index| format!(", and jκ {index:.3}")),
-    ));
-    document.paragraph(further_scores(evaluation));
+    let headline = evaluation
+        .numbers
+        .as_ref()
+        .map_or_else(|| headline_of_classes(evaluation), numbers::headline);
+    document.headline(headline + &doubt);
+    document.paragraph(format!("Protocol ({}): {}", evaluation.cv, evaluation.protocol));
+    match &evaluation.numbers {
+        Some(scores) => numbers::add_scores(document, scores),
+        None => _ = document.paragraph(scores_of_classes(evaluation)),
+    }
+    let further = further_scores(evaluation);
+    if !further.is_empty() {
+        document.paragraph(further);
+    }
     if let Some(ranking) = ranking {
         document.table(ranking).paragraph("The rest of this page is about the best.");
     }
@@ -192,23 +205,53 @@ pub fn add_summary(
     } else {
         add_audit(document, &evaluation.findings);
     }
-    document
-        .heading("Classes")
-        .table(confusion(scores).caption("Confusion matrix"))
-        .table(per_class(scores).caption("Scores by class"));
+    if !scores.are_empty() {
+        document
+            .heading("Classes")
+            .table(confusion(scores).caption("Confusion matrix"))
+            .table(per_class(scores).caption("Scores by class"));
+    }
     if let Some(people) = &evaluation.per_person {
         document.table(confusion(people).caption("One decision for each person"));
     }
     for (name, parts) in &evaluation.by {
-        parts::add_scores_by(document, name, parts);
+        parts::add_scores_by(document, name, parts, evaluation.score().task);
     }
 }
 
+fn headline_of_classes(Evaluation { scores, intervals, .. }: &Evaluation) -> String {
+    let interval = intervals
+        .as_ref()
+        .map_or(String::new(), |intervals| format!(" (95% interval {})", between(intervals.uar)));
+    format!("UAR {}{interval}; chance is {}", percent(scores.uar), percent(scores.chance_uar))
+}
+
+fn scores_of_classes(Evaluation { scores, intervals, .. }: &Evaluation) -> String {
+    let source = intervals.as_ref().map_or(String::new(), |intervals| {
+        format!(
+            " The interval allows for the draw of {} {} and of their rows.",
+            intervals.count, intervals.resampled
+        )
+    });
+    format!(
+        "UAR is the mean of the classes' recalls.{source} Accuracy is {} on {} rows, where always \
+         naming the commonest class gives {}. Kappa is {:.3}{}.",
+        percent(scores.accuracy),
+        scores.n,
+        percent(scores.chance_accuracy),
+        scores.kappa,
+        scores.j_kappa.map_or(String::new(), |index| format!(", and jκ {index:.3}"))
+    )
+}
+
 fn further_scores(evaluation: &Evaluation) -> String {
-    let mut sentences = vec![format!(
-        "Confidence is {:.1} points from accuracy, on average (the calibration error).",
-        100.0 * evaluation.calibration_error
-    )];
+    let units = Units::of(evaluation.score().task);
+    let mut sentences = Vec::from_iter(evaluation.calibration_error.map(|error| {
+        format!(
+            "Confidence is {:.1} points from accuracy, on average (the calibration error).",
+            100.0 * error
+        )
+    }));
     sentences.extend(evaluation.time_left_out.map(|share| {
         format!("Of the tested recordings' time, {} is in no scored window.", percent(share))
     }));
@@ -228,9 +271,10 @@ fn further_scores(evaluation: &Evaluation) -> String {
     }));
     sentences.extend(evaluation.permutations.as_ref().map(|shuffled| {
         format!(
-            "With the labels shuffled {} times, the mean UAR is {}, and p = {:.3}.",
+            "With the labels shuffled {} times, the mean {} is {}, and p = {:.3}.",
             shuffled.count,
-            percent(shuffled.mean_uar),
+            units.name,
+            units.score(shuffled.mean.value),
             shuffled.p_value
         )
     }));
@@ -241,6 +285,9 @@ fn further_scores(evaluation: &Evaluation) -> String {
 /// Adds the mistakes that were made with most confidence. `table` is the one that was evaluated.
 pub fn add_worst_errors(document: &mut Document, evaluation: &Evaluation, table: &FeatureTable) {
     let Evaluation { predictions: tested, scores, .. } = evaluation;
+    if let Some(numbers) = &tested.numbers {
+        return numbers::add_worst_errors(document, evaluation, numbers, table);
+    }
     let errors = tested.errors();
     let row = |&index: &usize| {
         [
@@ -285,6 +332,19 @@ fn add_reliability(document: &mut Document, bins: &[ConfidenceBin]) {
 
 /// Adds the classes over time, the ROC curves, the reliability plot, the subjects' scores and the features' importance.
 pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
+    let task = evaluation.score().task;
+    match task {
+        Task::Classes => add_figures_of_classes(document, evaluation),
+        Task::Numbers => add_errors_of_subjects(document, &evaluation.per_subject),
+    }
+    components::add_figures(document, &evaluation.components, task);
+    if !evaluation.importance.is_empty() {
+        importance::add_overall(document, &evaluation.importance, Units::of(task));
+        importance::add_by_class(document, &evaluation.class_importance);
+    }
+}
+
+fn add_figures_of_classes(document: &mut Document, evaluation: &Evaluation) {
     time::add_figures(document, evaluation);
     if let Some(area) = evaluation.scores.unweighted.roc_area {
         add_roc_curves(document, &evaluation.scores, area);
@@ -295,10 +355,21 @@ pub fn add_figures(document: &mut Document, evaluation: &Evaluation) {
     if !evaluation.per_subject.is_empty() {
         add_subjects(document, &evaluation.per_subject, evaluation.scores.uar);
     }
-    components::add_figures(document, &evaluation.components);
-    if !evaluation.importance.is_empty() {
-        importance::add_overall(document, &evaluation.importance);
-        importance::add_by_class(document, &evaluation.class_importance);
+}
+
+fn add_errors_of_subjects(document: &mut Document, subjects: &[SubjectScores]) {
+    let row = |SubjectScores { subject, n, brief }: &SubjectScores| {
+        [
+            subject.clone(),
+            n.to_string(),
+            Units::second_of(brief),
+            brief.bias.map(number).unwrap_or_default(),
+        ]
+    };
+    if subjects.iter().any(|scores| scores.n > 1) {
+        document.heading("Subjects").table(
+            Table::new(["Subject", "Rows", "MAE", "Mean error"]).rows(subjects.iter().map(row)),
+        );
     }
 }
 
@@ -323,7 +394,7 @@ fn add_subjects(document: &mut Document, subjects: &[SubjectScores], overall_uar
         let count = subjects.len() as f64;
         let size = ((count * 40.0).clamp(240.0, 820.0), 180.0);
         let chart = Chart::sized("Each subject", names, Axis::linear("UAR (%)", 0.0, 100.0), size)
-            .bars(&[("", subjects.iter().map(|scores| 100.0 * scores.uar).collect())])
+            .bars(&[("", subjects.iter().map(|scores| 100.0 * scores.brief.score.value).collect())])
             .guide((-1.0, 100.0 * overall_uar), (count, 100.0 * overall_uar));
         document.figure([chart], "The dashed line is the overall UAR.");
     }
@@ -331,21 +402,10 @@ fn add_subjects(document: &mut Document, subjects: &[SubjectScores], overall_uar
         [
             scores.subject.clone(),
             scores.n.to_string(),
-            percent(scores.uar),
-            percent(scores.accuracy),
+            percent(scores.brief.score.value),
+            Units::second_of(&scores.brief),
         ]
     };
     document
         .table(Table::new(["Subject", "Rows", "UAR", "Accuracy"]).rows(subjects.iter().map(row)));
-}
-
-/// A difference in UAR with its interval, in points.
-pub fn points(comparison: &Comparison) -> String {
-    let Comparison { uar_difference, interval, .. } = comparison;
-    format!(
-        "{:.1} ({:.1} to {:.1})",
-        100.0 * uar_difference,
-        100.0 * interval.low,
-        100.0 * interval.high
-    )
 }

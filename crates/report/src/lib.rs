@@ -32,7 +32,7 @@ pub use chart::{Axis, Chart};
 pub use document::Document;
 pub use figures::Figure;
 pub use table::Table;
-pub use text::{percent, printable};
+pub use text::{number, percent, printable};
 pub use {cluster, evaluate};
 
 /// How every page begins. This tells a page that bispec wrote from any other HTML file.

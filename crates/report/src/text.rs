@@ -6,6 +6,17 @@ use crate::{Document, Table};
 /// The characters in a line.
 const WIDTH: usize = 100;
 
+/// A number to four significant digits.
+pub fn number(value: f64) -> String {
+    let in_scientific_form = format!("{value:.3e}");
+    match in_scientific_form.parse::<f64>() {
+        Ok(rounded) if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) => {
+            (rounded + 0.0).to_string()
+        }
+        _ => in_scientific_form,
+    }
+}
+
 /// A fraction as a percentage with one decimal.
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)

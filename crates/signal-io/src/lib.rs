@@ -93,7 +93,10 @@ pub use open::{files_of, open_samples, read_header};
 pub use pipe::Pipe;
 pub use predicted_annotation::PredictedAnnotation;
 pub use predicted_text_grid::{TEXT_GRID_START, Tier, text_grid};
-pub use predictions::{PREDICTED_EVENTS, PREDICTIONS_CSV, holds_predictions};
+pub use predictions::{
+    PREDICTED_EVENTS, PREDICTED_NUMBER_EVENTS, PREDICTED_NUMBERS_CSV, PREDICTIONS_CSV,
+    holds_predictions,
+};
 pub use recording::Recording;
 pub use spool::Spooling;
 pub use text::{TextKind, start_of_text, text_kind};

@@ -23,12 +23,20 @@ pub const PREDICTIONS_CSV: Layout = Layout {
     ],
 };
 
+/// The same from a model of numbers.
+pub const PREDICTED_NUMBERS_CSV: Layout =
+    Layout { first: &["id", "value", "low", "high"], ..PREDICTIONS_CSV };
+
 /// Predictions as BIDS events.
 pub const PREDICTED_EVENTS: Layout = Layout {
     first: &["onset", "duration", "trial_type", "predicted_probability"],
     last: &["unfamiliar"],
     optional: &[&["speaker"], &["mark"], &["cue"]],
 };
+
+/// The same from a model of numbers.
+pub const PREDICTED_NUMBER_EVENTS: Layout =
+    Layout { first: &["onset", "duration", "value", "low", "high"], ..PREDICTED_EVENTS };
 
 /// Whether `file` holds predictions in any form that could be read as labels.
 pub fn holds_predictions(file: &Arc<dyn Bytes>) -> bool {
@@ -42,6 +50,7 @@ pub fn holds_predictions(file: &Arc<dyn Bytes>) -> bool {
     if !crate::is_table_name(&file.name()) {
         return false;
     }
-    start_of_text(file)
-        .is_ok_and(|text| PREDICTIONS_CSV.heads(&text) || PREDICTED_EVENTS.heads(&text))
+    let layouts =
+        [PREDICTIONS_CSV, PREDICTED_NUMBERS_CSV, PREDICTED_EVENTS, PREDICTED_NUMBER_EVENTS];
+    start_of_text(file).is_ok_and(|text| layouts.iter().any(|layout| layout.heads(&text)))
 }

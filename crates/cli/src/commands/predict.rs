@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use pipeline::{Input, PredictRequest, Predicted, Predictor};
 use present::predictions::{self, add_explanations, add_sleep, add_threshold, header, rows};
 use present::{PredictionFile, files};
-use report::{Document, Table, percent};
+use report::{Document, Table};
 
 use crate::common::{self, Common, SpeakerArgs};
 use crate::output::Usage;
@@ -173,7 +173,7 @@ impl Predict {
             (false, _) => {
                 let mut document = Document::new(self.title());
                 if !self.statistics {
-                    document.table(Table::new(header(decisions)).rows(rows(decisions, percent)));
+                    document.table(Table::new(header(decisions)).rows(rows(decisions)));
                     add_threshold(&mut document, decisions);
                 }
                 add_explanations(&mut document, &decisions.rows);

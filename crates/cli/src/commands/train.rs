@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use learn_core::Task;
 use model::OperatingPoint;
 use pipeline::prepare::Delay;
 use pipeline::{Experiment, Model};
@@ -52,6 +53,7 @@ impl Train {
         if common.json {
             return output::print_json(&json!({
                 "output": self.output.to_string_lossy(),
+                "task": model.trained.task(),
                 "classes": model.trained.classes,
                 "normalise": recipe.normalise,
                 "trained_on": model.trained.trained_on,
@@ -100,13 +102,27 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         Err(refusal) => format!("No: {refusal}"),
     };
     let has_baseline = model.trained.branches.iter().any(|branch| branch.expert.baseline.is_some());
-    let manner = if has_baseline { "as a baseline" } else { "by a linear classifier in its place" };
+    let manner = match model.trained.shift {
+        Some(shift) => format!("by adding {}", report::number(shift.offset)),
+        None if has_baseline => "as a baseline".into(),
+        None => "by a linear classifier in its place".into(),
+    };
     let facts = [
         ("Modalities", is_fused.then(|| modalities.join(", "))),
-        (if is_fused { "Fusion" } else { "Classifier" }, Some(model.recipe.decider().to_owned())),
+        (
+            if is_fused {
+                "Fusion"
+            } else {
+                if model.trained.task() == Task::Numbers { "Learner" } else { "Classifier" }
+            },
+            Some(model.recipe.decider().to_owned()),
+        ),
         ("Adapted", on.adapted_on.map(|rows| format!("To one person, on {rows} rows, {manner}"))),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
-        ("Classes", Some(model.trained.classes.join(", "))),
+        match model.trained.task() {
+            Task::Classes => ("Classes", Some(model.trained.classes.join(", "))),
+            Task::Numbers => ("Predicts", Some("A number, with a 90% interval".into())),
+        },
         (
             "Threshold",
             model.trained.operating_point.map(|point| threshold(point, &model.trained.classes)),

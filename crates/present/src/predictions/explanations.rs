@@ -1,23 +1,12 @@
 //! Why each decision was made, as tables and in a line.
 
 use model::{Decision, Effect, Explanation, FeatureEffect};
-use report::{Document, Table, percent};
+use report::{Document, Table, number, percent};
 
 /// The features and the channels that a table shows.
 const SHOWN: usize = 5;
 /// Those that a line does.
 const SHOWN_IN_BRIEF: usize = 3;
-
-/// Four significant digits.
-fn number(value: f64) -> String {
-    let in_scientific_form = format!("{value:.3e}");
-    match in_scientific_form.parse::<f64>() {
-        Ok(rounded) if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) => {
-            rounded.to_string()
-        }
-        _ => in_scientific_form,
-    }
-}
 
 fn favoured<'a>(explanation: &'a Explanation, effect: &Effect) -> &'a str {
     if effect.effect > 0.0 { &explanation.class } else { &explanation.against }
@@ -48,6 +37,9 @@ pub fn add_explanations(document: &mut Document, decisions: &[Decision]) {
         return;
     }
     let are_exact = explained.iter().all(|(_, explanation)| explanation.exact);
+    if decisions.iter().any(|row| row.estimate.is_some()) {
+        return add_for_numbers(document, &explained, are_exact);
+    }
     document.heading("Why").paragraph(format!(
         "Each decision is set against a usual row of the next most probable class. A share is that of all the \
          features' effects on the model, which are {}. A usual value is a class's median in training. This \
@@ -82,6 +74,39 @@ pub fn add_explanations(document: &mut Document, decisions: &[Decision]) {
         if !channels.is_empty() {
             document
                 .paragraph(format!("By channel: {}.", listed(explanation, channels.iter(), SHOWN)));
+        }
+    }
+}
+
+fn add_for_numbers(
+    document: &mut Document,
+    explained: &[(&Decision, &Explanation)],
+    are_exact: bool,
+) {
+    document.heading("Why").paragraph(format!("Each value is set against that of a usual row, which has the training rows' medians. The effects are {}. \
+         This says what the model used, and not what caused the label.", if are_exact { "exact" } else { "estimates" }));
+    for (decision, explanation) in explained {
+        let row = |FeatureEffect { effect, value, usual, .. }: &FeatureEffect| {
+            [
+                effect.name.clone(),
+                number(effect.effect),
+                percent(effect.share),
+                value.map_or("–".into(), number),
+                number(*usual),
+            ]
+        };
+        let table = Table::new(["Feature", "Effect", "Share", "Value", "Usual"])
+            .rows(explanation.features.iter().take(SHOWN).map(row));
+        document.table(table.caption(format!(
+            "{}: {} from a usual row's value",
+            decision.id,
+            number(explanation.total)
+        )));
+        if !explanation.channels.is_empty() {
+            document.paragraph(format!(
+                "By channel: {}.",
+                listed(explanation, explanation.channels.iter(), SHOWN)
+            ));
         }
     }
 }

@@ -107,6 +107,13 @@ impl Chart {
         self.mark(&path, &style)
     }
 
+    /// Tints the area between two lines, in the colour that the next series will have.
+    pub(crate) fn band(self, lower: &[(f64, f64)], upper: &[(f64, f64)]) -> Self {
+        let outline = self.path(lower.iter().chain(upper.iter().rev()).copied()) + "z";
+        let style = format!("fill=\"{}\" opacity=\".18\"", colour::series(self.series));
+        self.mark(&outline, &style)
+    }
+
     /// Adds dots.
     pub fn points(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let colour = self.next_series(name);

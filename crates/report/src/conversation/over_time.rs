@@ -95,6 +95,14 @@ impl<'a> Course<'a> {
             arousal.guide((0.0, 0.0), (self.smoother.seconds / self.unit, 0.0)),
             self.lines("Pitch", "Hz", |spoken| spoken.pitch, &[]),
         ];
+        if self.conversation.has_numbers() {
+            charts.push(self.lines(
+                "The model's value",
+                "",
+                |spoken| Some(spoken.estimate()?.value),
+                &[],
+            ));
+        }
         if !self.conversation.classes.is_empty() {
             charts.extend(self.by_speaker.iter().map(|(name, spoken)| self.emotions(name, spoken)));
         }

@@ -3,7 +3,7 @@
 use talk::{Conversation, Mark, Shares, Summary};
 
 use crate::time::or_dash;
-use crate::{Document, Table};
+use crate::{Document, Table, number};
 
 /// Adds the table of talk, and that of any model's classes.
 pub fn add_summaries(document: &mut Document, conversation: &Conversation) {
@@ -15,6 +15,14 @@ pub fn add_summaries(document: &mut Document, conversation: &Conversation) {
         .map(|kind| minutes_and_seconds(conversation.marked_seconds(kind)));
     document
         .table(table.caption(format!("Talk, without {overlap} of overlap and {music} of music")));
+    if conversation.has_numbers() {
+        let header = ["Recording", "Speaker", "Value", "90% interval", "Unfamiliar"];
+        document.table(
+            Table::new(header)
+                .rows(summaries.iter().map(value_row))
+                .caption("The model's mean value, with its utterances' mean interval"),
+        );
+    }
     if !classes.is_empty() {
         let names = ["Recording", "Speaker"].into_iter().chain(classes.iter().map(String::as_str));
         let rows = summaries.iter().map(|summary| shares_row(summary, classes));
@@ -44,6 +52,16 @@ fn talk_row(summary: &Summary) -> [String; 8] {
             format!("{:+.2}", (100.0 * arousal).round() / 100.0 + 0.0)
         }),
     ]
+}
+
+fn value_row(summary: &Summary) -> Vec<String> {
+    let mut cells = vec![summary.recording.clone(), summary.speaker.clone()];
+    if let (Some(estimate), Some(shares)) = (summary.estimate, &summary.shares) {
+        cells.push(number(estimate.value));
+        cells.push(format!("{} to {}", number(estimate.low), number(estimate.high)));
+        cells.push(format!("{:.0}%", 100.0 * shares.unfamiliar));
+    }
+    cells
 }
 
 fn shares_row(summary: &Summary, classes: &[String]) -> Vec<String> {

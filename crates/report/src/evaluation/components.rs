@@ -1,6 +1,7 @@
 //! What a model's principal components keep, and what they lose.
 
 use evaluate::ComponentSummary;
+use evaluate::learn_core::Task;
 
 use crate::exploration::scree_plot;
 use crate::{Axis, Chart, Document, percent};
@@ -25,7 +26,7 @@ pub fn describe_components(summary: &ComponentSummary) -> String {
     )
 }
 
-pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary]) {
+pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary], task: Task) {
     if !summaries.is_empty() {
         document.heading("Principal components");
     }
@@ -37,11 +38,14 @@ pub(super) fn add_figures(document: &mut Document, summaries: &[ComponentSummary
             describe_components(summary) + " The dashed line is the mean number kept.";
         if !summary.searched.is_empty() {
             let mut points = Vec::from_iter(
-                summary.searched.iter().map(|trial| (trial.components, 100.0 * trial.inner_uar)),
+                summary.searched.iter().map(|trial| (trial.components, 100.0 * trial.inner_score)),
             );
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             let x = Axis::covering("Components", points.iter().map(|point| point.0));
-            let y = Axis::covering("Inner UAR (%)", points.iter().map(|point| point.1));
+            let y = Axis::covering(
+                if task == Task::Classes { "Inner UAR (%)" } else { "Inner R² (%)" },
+                points.iter().map(|point| point.1),
+            );
             charts.push(Chart::new("Score against the number kept", x, y).marked_line("", points));
             caption += " The search's scores are from within the training rows, so the best is a little high.";
         }

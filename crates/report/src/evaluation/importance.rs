@@ -17,11 +17,19 @@ fn bar_chart(title: &str, label: &str, width: f64, bars: &[(&str, f64)]) -> Char
         .horizontal_bars(values())
 }
 
-pub(super) fn add_overall(document: &mut Document, importance: &[Importance]) {
+pub(super) fn add_overall(document: &mut Document, importance: &[Importance], units: super::Units) {
     let bars = Vec::from_iter(
-        importance.iter().take(MAX_BARS).map(|feature| (&*feature.name, 100.0 * feature.uar_drop)),
+        importance
+            .iter()
+            .take(MAX_BARS)
+            .map(|feature| (&*feature.name, units.scale * feature.drop.value)),
     );
-    let chart = bar_chart("Scrambling each in turn", "Fall in UAR (points)", 380.0, &bars);
+    let label = if units.scale == 1.0 {
+        format!("Fall in {}", units.name)
+    } else {
+        format!("Fall in {} (points)", units.name)
+    };
+    let chart = bar_chart("Scrambling each in turn", &label, 380.0, &bars);
     let caption = "How far the held-out score falls when a feature's values are taken from other \
                    rows. A name that ends in * is a family of columns, and one such as \
                    covariance.C3/* is what an electrode adds to the others. Features that repeat \
