@@ -8,6 +8,8 @@ use crate::{Anchor, Cleaning, Context, Cutting, Error, Events, Plan, Segmenting,
 /// A filter looks ahead until the signal's end has faded to this share, or for this many seconds.
 const FADED_AHEAD: f64 = 0.01;
 const MOST_AHEAD: f64 = 5.0;
+/// An evoked potential is tiny beside the drift that is filtered out, so a cue's epoch waits for this share.
+const FADED_AFTER_CUE: f64 = 0.002;
 /// A filter looks back until the start has faded to this share.
 const FADED_BEHIND: f64 = 1e-6;
 /// Resampling looks this many working samples ahead, and this many back.
@@ -149,10 +151,11 @@ impl Plan {
             ahead = ahead.max(RESAMPLING_SAMPLES[0] / channel.rate);
             behind = behind.max(RESAMPLING_SAMPLES[1] / channel.rate);
         }
+        let faded = if matches!(unit, Unit::Cues(_)) { FADED_AFTER_CUE } else { FADED_AHEAD };
         for step in &self.cleaning {
             for (filter, channel) in step.filters(&channels)?.iter().zip(&channels) {
                 let Some(filter) = filter else { continue };
-                ahead = ahead.max(filter.samples_to_fade(FADED_AHEAD) as f64 / channel.rate);
+                ahead = ahead.max(filter.samples_to_fade(faded) as f64 / channel.rate);
                 behind = behind.max(filter.samples_to_fade(FADED_BEHIND) as f64 / channel.rate);
             }
             let is_local = matches!(
