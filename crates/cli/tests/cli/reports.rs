@@ -77,10 +77,12 @@ fn a_browser_draws_the_report() {
         .arg(here.path("probe.html"));
     let page = String::from_utf8(tests::output(&mut browser)).unwrap();
     assert!(SECTIONS.iter().all(|section| page.contains(section)));
+    let charts = here.read("r.html").matches("<svg").count();
     assert!(
-        page.contains("data-drawn=\"8\"")
-            && page.contains("<title>default with logistic on t.csv</title>")
+        charts >= 8 && page.contains(&format!("data-drawn=\"{charts}\"")),
+        "of {charts} charts"
     );
+    assert!(page.contains("<title>default with logistic on t.csv</title>"));
 }
 
 #[test]
