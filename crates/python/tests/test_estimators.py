@@ -4,7 +4,7 @@ import sklearn
 from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.utils import estimator_checks
 
-from bispec.sklearn import FeatureExtractor, RecipeClassifier
+from bispec.sklearn import FeatureExtractor, RecipeClassifier, RecipeRegressor
 
 
 def checks_with_no_signal(estimator):
@@ -15,7 +15,7 @@ def checks_with_no_signal(estimator):
 
 @pytest.mark.filterwarnings("ignore")
 @estimator_checks.parametrize_with_checks(
-    [RecipeClassifier(), FeatureExtractor(100, features="time")],
+    [RecipeClassifier(), RecipeRegressor(), FeatureExtractor(100, features="time")],
     expected_failed_checks=checks_with_no_signal,
 )
 def test_the_estimator_contract(estimator, check):

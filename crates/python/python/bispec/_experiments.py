@@ -40,6 +40,9 @@ def evaluate(
 ) -> Evaluation:
     """What `bispec evaluate --json` prints. Read its `findings` before you report its `uar`.
 
+    `target` names the labels' column, and `task` says whether they are "classes" or "numbers".
+    Numbers are scored by `ccc`, `pearson`, `mae`, `rmse` and `r2`.
+
     A list of paths or tables is several corpora, unless they are shards. Each is then left out in
     turn, or as `test`, is tested in turn, and their results are listed under `tests`. Tables of
     the same rows are ranked instead.

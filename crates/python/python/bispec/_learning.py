@@ -29,13 +29,16 @@ class Model:
     def __init__(self, native: _native.Model) -> None:
         self._native = native
         self._facts = json.loads(native.describe())
+        self.task: str = self._facts["task"]
         self.classes: list[str] = self._facts["classes"]
         self.columns: list[str] = self._facts["columns"]
         self.adapted: bool = self._facts["adapted"]
         self.operating_point: dict[str, Any] | None = self._facts["operating_point"]
 
     def __repr__(self) -> str:
-        return f"<Model of {len(self.columns)} features, for {', '.join(self.classes)}>"
+        return (
+            f"<Model of {len(self.columns)} features, for {', '.join(self.classes) or 'a number'}>"
+        )
 
     def predict(
         self,
@@ -67,6 +70,8 @@ class Model:
         for their sound. `timeline` classifies windows, of `window` seconds and `step` apart if those
         are given. With `episodes`, neighbouring windows or utterances of one class are merged.
         `turns` and `voice` say who speaks, as they do for `conversation`.
+
+        A model of numbers gives `value`, `low` and `high` in place of `label` and `probabilities`.
 
         With `abstain`, the label is None where a row is unfamiliar, or less sure than that. With
         `explain`, each decision has an `explanation`.
@@ -164,6 +169,8 @@ class Model:
         Any labels that they have are used, unless `labels` is False. If they do not span the
         classes, it warns, and the result is the same as this model. With `baseline`, they are
         all of that class instead, such as ten seconds of neutral speech.
+
+        A model of numbers needs their labels, and moves its values towards those.
         """
         sources = self._open(data, channels, checked(options, Reading, rate=rate))
         personal, notes = self._native.adapt(sources, labels, baseline)

@@ -31,6 +31,17 @@ def with_probability_columns(row: dict[str, Any]) -> dict[str, Any]:
     return others | {f"p.{name}": p for name, p in row.get("probabilities", {}).items()}
 
 
+def score_rows(result: dict[str, Any]) -> list[dict[str, Any]]:
+    """A row for each class of an evaluation, or for each of its scores of numbers."""
+    if "per_class" in result:
+        return list(result["per_class"])
+    intervals = result.get("intervals", {})
+    return [
+        {"score": name, "value": result[name], **intervals.get(name, {}), "guessing_mean": guess}
+        for name, guess in result["guessing_mean"].items()
+    ]
+
+
 def figures(report: Path, folder: Path) -> list[str]:
     """Save each plot of a saved report as SVG in `folder`, and return their paths."""
     return _native.save_figures(existing(report), os.fspath(folder))
@@ -61,21 +72,25 @@ class Evaluation(dict[str, Any]):
         self._call = call
 
     def to_frame(self) -> pd.DataFrame:
-        """The scores of each class; and of each test corpus, if there are several."""
+        """The scores of each class, or the five of numbers; and of each test corpus, if several."""
+        frames = [score_rows(result) for result in self.get("tests", [self])]
+        index = "class" if "class" in frames[0][0] else "score"
         if "tests" not in self:
-            return data_frame(self["per_class"]).set_index("class")
-        rows = [{"test": own["test"], **row} for own in self["tests"] for row in own["per_class"]]
-        return data_frame(rows).set_index(["test", "class"])
+            return data_frame(frames[0]).set_index(index)
+        tests = zip(self["tests"], frames, strict=True)
+        rows = [{"test": result["test"], **row} for result, frame in tests for row in frame]
+        return data_frame(rows).set_index(["test", index])
 
     def held_out(self) -> pd.DataFrame:
         """Each row's label, its held-out prediction and probabilities, its subject and its fold."""
         header, rows = self._native.held_out()
         # Found from the end, since a class may be called "subject" too.
         end = len(header) - 1 - header[::-1].index("subject")
+        start = 3 if header[2] == "predicted" else 1
         typed = [
             [
-                *row[:3],
-                *(float(cell or "nan") for cell in row[3:end]),
+                *row[:start],
+                *(float(cell or "nan") for cell in row[start:end]),
                 row[end],
                 int(row[end + 1]),
                 *(abstained == "true" for abstained in row[end + 2 :]),
