@@ -1,4 +1,4 @@
-"""Print scikit-learn's seconds and accuracy for one case of the learning benchmark."""
+"""Print scikit-learn's seconds and score for one case of the learning benchmark."""
 
 import sys
 import time
@@ -8,6 +8,7 @@ import numpy as np
 from sklearn import (
     base,
     cluster,
+    compose,
     decomposition,
     discriminant_analysis,
     ensemble,
@@ -39,17 +40,28 @@ PEERS = {
     "svm": svm.SVC(probability=True),
     "k-means": cluster.KMeans(CLASSES, n_init=10, random_state=0),
     "ward": cluster.AgglomerativeClustering(CLASSES),
+    # Both sides choose the penalty.
+    "ridge-numbers": linear_model.RidgeCV(np.logspace(-2, 7, 19)),
+    "knn-numbers": neighbors.KNeighborsRegressor(5, n_jobs=-1),
+    "forest-numbers": ensemble.RandomForestRegressor(20, random_state=0, n_jobs=-1),
+    "boosting-numbers": ensemble.HistGradientBoostingRegressor(random_state=0),
+    "svm-numbers": compose.TransformedTargetRegressor(
+        svm.SVR(), transformer=preprocessing.StandardScaler()
+    ),
 }
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     peer, rows, columns = PEERS[sys.argv[1]], int(sys.argv[2]), int(sys.argv[3])
-    x = np.fromfile(sys.argv[4]).reshape(-1, columns)
-    y = np.arange(len(x)) % CLASSES
-    start, accuracy = time.perf_counter(), 0.0
+    table = np.fromfile(sys.argv[4]).reshape(-1, columns + 1)
+    x = np.ascontiguousarray(table[:, :columns])
+    y = table[:, columns] if base.is_regressor(peer) else np.arange(len(x)) % CLASSES
+    start, score = time.perf_counter(), 0.0
     peer.fit(x[:rows], y[:rows])
     if base.is_classifier(peer):
-        accuracy = peer.score(x[rows:], y[rows:])
+        score = 100 * peer.score(x[rows:], y[rows:])
+    elif base.is_regressor(peer):
+        score = np.sqrt(np.mean((peer.predict(x[rows:]) - y[rows:]) ** 2))
     elif hasattr(peer, "transform"):
         peer.transform(x[rows:])
-    print(time.perf_counter() - start, accuracy)
+    print(time.perf_counter() - start, score)
