@@ -89,7 +89,7 @@ fn components_are_reported_with_their_errors_and_their_search() {
     let result = here.json("evaluate t.csv --recipe r.toml --report r.html");
     let [one, six] = items(&result["components"][0]["searched"]) else { panic!("{result}") };
     assert!(one["components"] == 1.0 && six["components"] == 6.0);
-    assert!(number(&six["inner_uar"]) > number(&one["inner_uar"]) + 0.1);
+    assert!(number(&six["inner_score"]) > number(&one["inner_score"]) + 0.1);
     assert!(here.read("r.html").contains("Score against the number kept"));
 }
 

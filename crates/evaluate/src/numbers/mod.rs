@@ -25,6 +25,10 @@ pub struct PredictedNumber {
 }
 
 impl PredictedNumber {
+    fn is_covered(&self) -> bool {
+        (self.estimate.low..=self.estimate.high).contains(&self.truth)
+    }
+
     pub(crate) fn pair(&self) -> (f64, f64) {
         (self.truth, self.estimate.value)
     }
@@ -119,10 +123,6 @@ impl NumberScores {
         let designs = Designs::new(table, tested);
         let intervals = intervals(&designs, numbers);
         let widths: f64 = numbers.iter().map(|row| 2.0 * row.estimate.reach()).sum();
-        let is_covered = |index: usize| {
-            let PredictedNumber { truth, estimate, .. } = numbers[index];
-            (estimate.low..=estimate.high).contains(&truth)
-        };
         let spread = Z_95 * moments.error_variance().sqrt();
         Self {
             n: numbers.len(),
@@ -136,7 +136,7 @@ impl NumberScores {
                 low: moments.bias() - spread,
                 high: moments.bias() + spread,
             },
-            coverage: designs.share(|_| widths > 0.0, is_covered),
+            coverage: designs.share(|_| widths > 0.0, |index| numbers[index].is_covered()),
             interval_width: widths / numbers.len().max(1) as f64,
             weighted_kappa: weighted_kappa(numbers),
             people: People::of(table, tested, numbers),

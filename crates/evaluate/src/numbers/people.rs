@@ -30,6 +30,8 @@ pub struct Agreement {
 pub struct People {
     /// The share of the labels' variance that lies between people.
     pub share_between: f64,
+    /// The share of a person's labels that lie within their intervals, on average over people.
+    pub coverage: f64,
     /// How each person's mean prediction agrees with their mean label, if there are three people or more.
     pub between: Option<Agreement>,
     /// How the predictions' changes around each person's mean agree with the labels', if those change.
@@ -61,10 +63,14 @@ impl People {
         }
         let mut means = Vec::new();
         let mut changes = Vec::new();
+        let mut coverages = 0.0;
         for (person, (_, members)) in people.iter().enumerate() {
             let pairs = || members.iter().map(|&index| numbers[index].pair());
             let mean_truth = pairs().map(|(truth, _)| truth).sum::<f64>() / members.len() as f64;
             let mean_value = pairs().map(|(_, value)| value).sum::<f64>() / members.len() as f64;
+            coverages += members.iter().filter(|&&index| numbers[index].is_covered()).count()
+                as f64
+                / members.len() as f64;
             means.push((person, (mean_truth, mean_value)));
             changes.extend(
                 pairs().map(|(truth, value)| (person, (truth - mean_truth, value - mean_value))),
@@ -75,6 +81,7 @@ impl People {
         let share_within = if whole > 0.0 { (within / whole).min(1.0) } else { 0.0 };
         Some(Self {
             share_between: 1.0 - share_within,
+            coverage: coverages / people.len() as f64,
             between: (means.len() >= LEAST_PEOPLE).then(|| Agreement::of(&means)),
             within: (share_within > LEAST_SHARE).then(|| Agreement::of(&changes)),
         })

@@ -76,9 +76,7 @@ pub(super) fn add_scores(document: &mut Document, scores: &NumberScores) {
     }));
     if scores.coverage.is_some() {
         sentences.push(format!(
-            "Each prediction's own 90% interval is {} wide on average. Those hold {} of the labels.",
-            number(scores.interval_width),
-            with_interval(scores.coverage)
+            "Each prediction's own 90% interval is {} wide on average. Those hold {} of the labels{}.", number(scores.interval_width), with_interval(scores.coverage), scores.people.as_ref().map_or(String::new(), |people| format!(", and {} of a person's on average", percent(people.coverage)))
         ));
     }
     document.paragraph(sentences.join(" "));
