@@ -58,14 +58,19 @@ pub enum Purpose {
 }
 
 impl Options {
-    /// Fails if a rate is not above 0.
+    /// Fails if a rate is not above 0, or the options contradict each other.
     pub(crate) fn check(&self) -> Result<(), learn_core::Error> {
         for (name, rate) in [("the rate", self.rate), ("the rate to work at", self.resample)] {
             learn_core::Error::require_positive(name, rate.unwrap_or(1.0))?;
         }
-        Ok(())
+        let is_contradiction = self.bins.is_some() && self.task == Some(Task::Numbers);
+        learn_core::Error::require(
+            !is_contradiction,
+            "the task",
+            "numbers",
+            "classes, since bins make those",
+        )
     }
-
     pub(crate) fn reading(&self) -> Reading {
         Reading {
             rate: self.rate,

@@ -15,6 +15,11 @@ pub enum Error {
         "the comma in the label `{0}` could mark thousands or decimals; write it without a comma"
     )]
     AmbiguousComma(String),
+    /// This label lies far from all others, and is a usual code for a missing one.
+    #[error(
+        "the label {0} lies far from all others, and looks like a code for a missing one; empty those cells, or leave their rows out"
+    )]
+    CodeForMissing(f64),
     /// The labels are this many different whole numbers.
     #[error(
         "the labels are {0} different whole numbers, which could be measurements or codes for classes; say which"
@@ -36,7 +41,7 @@ pub enum Error {
         task: crate::Task,
     },
     /// Nothing that is known of the rows has this name.
-    #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.join(", ") })]
+    #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.iter().take(30).cloned().collect::<Vec<_>>().join(", ") })]
     NoAttribute {
         /// The name given.
         name: String,

@@ -62,7 +62,7 @@ impl Task {
 
 /// The number that `text` is, with a decimal point or a decimal comma.
 pub(crate) fn number(text: &str) -> Option<f64> {
-    let plain = text.trim().replace(',', ".").replace('−', "-");
+    let plain = text.trim().trim_end_matches(['%', ' ']).replace(',', ".").replace('−', "-");
     plain.parse().ok().filter(|value: &f64| value.abs() < crate::matrix::LARGEST)
 }
 
@@ -72,6 +72,18 @@ fn may_have_thousands(text: &str) -> bool {
         return false;
     };
     (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+}
+
+/// A number such as −999 among the `distinct` ones, if it lies so far from the rest that it can only mean "missing".
+fn code_for_missing(distinct: &[f64]) -> Option<f64> {
+    const CODES: [f64; 5] = [88.0, 99.0, 888.0, 999.0, 9999.0];
+    let (codes, rest): (Vec<f64>, Vec<f64>) =
+        distinct.iter().partition(|value| CODES.contains(&value.abs()));
+    let low = rest.iter().copied().fold(f64::INFINITY, f64::min);
+    let high = rest.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    codes
+        .into_iter()
+        .find(|code| high > low && f64::max(code - high, low - code) > 2.0 * (high - low))
 }
 
 impl Categories {
@@ -95,7 +107,7 @@ impl Categories {
         if numbers.iter().any(|value| value.fract() != 0.0) {
             return Ok(Task::Numbers);
         }
-        if are_many && are_listed && words == 0 || self.are_measurements() {
+        if are_many && are_listed || self.are_measurements() {
             return Err(Error::AmbiguousTask(numbers.len()));
         }
         Ok(Task::Classes)
@@ -113,10 +125,7 @@ impl Categories {
     /// Each row's name as a number, or NaN if it is unknown.
     pub fn numbers(&self) -> Result<Vec<f64>, Error> {
         let with_commas = Vec::from_iter(self.known_names().filter(|name| name.contains(',')));
-        let has_plain_hundreds =
-            self.known_names().any(|name| !name.contains(',') && number(name) >= Some(100.0));
         if let Some(&first) = with_commas.first()
-            && has_plain_hundreds
             && with_commas.iter().all(|name| may_have_thousands(name))
         {
             return Err(Error::AmbiguousComma(first.clone()));
@@ -125,6 +134,9 @@ impl Categories {
         for name in self.names() {
             let unknown = name.is_empty().then_some(f64::NAN);
             by_code.push(unknown.or(number(name)).ok_or_else(|| Error::NotANumber(name.clone()))?);
+        }
+        if let Some(code) = code_for_missing(&by_code) {
+            return Err(Error::CodeForMissing(code));
         }
         Ok(self.codes().iter().map(|&code| by_code[code]).collect())
     }

@@ -260,5 +260,5 @@ fn repeated_notes_are_merged() {
 fn a_person_with_one_class_cannot_have_a_model_of_their_own() {
     let here = Workspace::new();
     write_table(&here, "label,subject", 80, |row| (format!("c{},p{}", row / 40, row / 10), 0.0));
-    here.fails("evaluate t.csv --cv within:2", 1, &["p0 has only one class"]);
+    here.fails("evaluate t.csv --cv within:2", 1, &["p0 has only one label"]);
 }

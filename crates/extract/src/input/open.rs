@@ -44,6 +44,7 @@ impl Input {
 
     /// Takes one table, or all the shards of one, each with what messages call it.
     pub fn of_tables(tables: Vec<(PathBuf, Dataset)>, options: &Options) -> Result<Self, Error> {
+        options.check()?;
         let (path, mut whole) = shard::join(tables)?;
         let name = path.display().to_string();
         if let Some(target) = &options.target {
