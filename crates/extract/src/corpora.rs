@@ -135,6 +135,9 @@ impl<'a> Corpora<'a> {
                 dataset.check_matches_recipe(recipe, input)?;
                 dataset.check_missing_values(recipe)?;
             }
+            if input.options.skip_bad && purpose == Purpose::Learn {
+                dataset.skip_unlabelled_rows();
+            }
             if needs_copies {
                 dataset.note_unused_copies(recipe);
                 dataset.settle_copies(recipe)?;

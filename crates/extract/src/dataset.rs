@@ -40,6 +40,20 @@ impl Dataset {
         Ok(Self { table: self.table.with_columns_as_attributes(by)?, ..self })
     }
 
+    /// Leaves out the rows that have no label, and lists them as skipped. A table with no labels at all stays as it is.
+    pub(crate) fn skip_unlabelled_rows(&mut self) {
+        let Some(labels) = self.table.labels().filter(|labels| labels.find("").is_some()) else {
+            return;
+        };
+        let is_labelled = Vec::from_iter(labels.rows().map(|label| !label.is_empty()));
+        let unlabelled =
+            self.table.ids().iter().zip(&is_labelled).filter(|(_, is_labelled)| !**is_labelled);
+        self.provenance.skipped.extend(
+            unlabelled.map(|(id, _)| Skipped { id: id.clone(), cause: "it has no label".into() }),
+        );
+        self.table = self.table.filter(|row| is_labelled[row]);
+    }
+
     /// Marks altered copies, so that no inner fold parts them.
     pub fn with_copies_grouped(mut self) -> Result<Self, Error> {
         self.table = evaluate::audit::copies::group(self.table, &mut self.provenance, 0)?;
