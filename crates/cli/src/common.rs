@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use corpus::Pattern;
+use corpus::{Pattern, Target};
 use extract::{NamedFile, Purpose, Speakers};
 use model::Goal;
 use pipeline::{Dataset, Experiment, Input, Model, Options, Recipe};
@@ -178,7 +178,7 @@ impl Common {
             pattern: self.pattern.clone(),
             classes: self.classes.clone(),
             channels: self.channels.clone(),
-            target: self.target.clone(),
+            target: self.target.clone().map(|name| Target { name, is_a_models: false }),
             task: self.task,
             bins: self.bins.clone(),
             rate: self.rate,

@@ -57,7 +57,7 @@ pub use recordings::{Reading, Recordings, names};
 pub use signal_io::Bytes;
 pub use span::Span;
 pub use table_names::with_names_settled;
-pub use target::with_target;
+pub use target::Target;
 pub use {delimited, dsp_core, learn_core, signal_io};
 
 /// One recording of a corpus.
@@ -168,6 +168,10 @@ pub struct Corpus {
     pub passed_over: Vec<String>,
     /// What the user should know of how the corpus was read.
     pub notes: Vec<String>,
+    /// A manifest's columns of numbers that nothing uses.
+    pub spare_numbers: Vec<String>,
+    /// The manifest's column that was named as the labels', if one was.
+    pub target: Option<String>,
 }
 
 impl Corpus {
@@ -191,23 +195,43 @@ impl Corpus {
             None => layout::recognise(&mut entries),
         };
         people::name_sessions(&mut entries);
-        Ok(Self { entries, layout, passed_over: Vec::new(), notes: Vec::new() })
+        Ok(Self {
+            entries,
+            layout,
+            passed_over: Vec::new(),
+            notes: Vec::new(),
+            spare_numbers: Vec::new(),
+            target: None,
+        })
     }
 
     /// Recordings that are not files in a folder, each with its id. They have no labels or subjects.
     pub fn unlabelled(recordings: impl Iterator<Item = (String, impl Bytes + 'static)>) -> Self {
         let entries = recordings.map(|(id, bytes)| Entry::new(id, bytes)).collect();
-        Self { entries, layout: Layout::Unlabelled, passed_over: Vec::new(), notes: Vec::new() }
+        Self {
+            entries,
+            layout: Layout::Unlabelled,
+            passed_over: Vec::new(),
+            notes: Vec::new(),
+            spare_numbers: Vec::new(),
+            target: None,
+        }
+    }
+
+    /// Whether its labels stand in a column of a manifest.
+    pub fn lists_labels(&self) -> bool {
+        self.layout == Layout::Manifest && self.entries.iter().any(|entry| entry.label.is_some())
     }
 
     fn list(path: &Path, pattern: Option<&Pattern>) -> Result<Self, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut notes = Vec::new();
+        let mut spare_numbers = Vec::new();
         let is_dir = path.metadata()?.is_dir();
         let is_zip = name.to_lowercase().ends_with(".zip");
         let is_listed = !is_dir && !is_zip && !is_one_recording(path, &name);
         let (mut entries, others) = if is_listed {
-            (manifest::entries(path, &mut notes)?, Vec::new())
+            (manifest::entries(path, &mut notes, &mut spare_numbers)?, Vec::new())
         } else if is_dir {
             sorting::sort(folder::files(path)?, &mut notes)
         } else if is_zip {
@@ -230,7 +254,7 @@ impl Corpus {
             None => layout::recognise(&mut entries),
         };
         people::name_sessions(&mut entries);
-        Ok(Self { entries, layout, passed_over, notes })
+        Ok(Self { entries, layout, passed_over, notes, spare_numbers, target: None })
     }
 }
 

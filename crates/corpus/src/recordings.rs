@@ -7,7 +7,7 @@ use dsp_core::{ChannelInfo, Header, Multichannel, Piece};
 use learn_core::{Bins, Categories, Code, Error, Finding, map_jobs};
 use signal_io::{Channels, Recording};
 
-use crate::{ChannelName, Corpus, Entry, Fault, Subjects, channels};
+use crate::{ChannelName, Corpus, Entry, Fault, Subjects, Target, channels};
 
 /// What a user says of a corpus that its files do not.
 #[derive(Debug, Clone, Default)]
@@ -17,7 +17,7 @@ pub struct Reading {
     /// The channels that were chosen, and what the files call them.
     pub channels: Vec<ChannelName>,
     /// The manifest's column that holds the labels, if it is not the usual one.
-    pub target: Option<String>,
+    pub target: Option<Target>,
     /// How to make classes of labels that are numbers.
     pub bins: Option<Bins>,
 }
@@ -38,8 +38,12 @@ pub struct Recordings {
 impl Recordings {
     /// Makes a recording of each epoch in an array, and merges the spellings of each class and subject.
     pub fn new(mut corpus: Corpus, options: &Reading) -> Result<Self, Error> {
-        if let Some(name) = &options.target {
-            crate::target::take_labels(&mut corpus.entries, name)?;
+        if let Some(target) = &options.target {
+            target.label_entries(&mut corpus)?;
+        }
+        if !corpus.spare_numbers.is_empty() {
+            corpus.notes.push(format!("The manifest is read as a list of recordings, so these columns are not features: {}. To use them as \
+                 features instead, rename its column of paths to `id`.", corpus.spare_numbers.join(", ")));
         }
         let entries = &corpus.entries;
         corpus.entries =

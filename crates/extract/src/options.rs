@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use corpus::{ChannelName, Pattern, Reading};
+use corpus::{ChannelName, Pattern, Reading, Target};
 use learn_core::{Bins, Task};
 use prepare::{ChannelChoice, ChannelRequest};
+use recipe::model::Trained;
 use store::Shard;
 
 use crate::Speakers;
@@ -17,7 +18,7 @@ pub struct Options {
     /// The classes to keep, or for a prediction to choose among. If empty, all are.
     pub classes: Vec<String>,
     /// The column of a manifest or a table that holds the labels. If unset, it is `label` or the like.
-    pub target: Option<String>,
+    pub target: Option<Target>,
     /// What the labels are. If unset, [they say](learn_core::Categories::task).
     pub task: Option<Task>,
     /// How to make classes of labels that are numbers.
@@ -58,6 +59,14 @@ pub enum Purpose {
 }
 
 impl Options {
+    /// These options, for rows whose labels `model` is to be given. They are in the column that it was trained on, unless
+    /// another is named.
+    pub fn for_model(self, model: &Trained) -> Self {
+        let of_model =
+            model.trained_on.target.clone().map(|name| Target { name, is_a_models: true });
+        Self { target: self.target.or(of_model), ..self }
+    }
+
     /// Fails if a rate is not above 0, or the options contradict each other.
     pub(crate) fn check(&self) -> Result<(), learn_core::Error> {
         for (name, rate) in [("the rate", self.rate), ("the rate to work at", self.resample)] {

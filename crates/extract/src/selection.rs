@@ -193,6 +193,7 @@ impl<'a> Selection<'a> {
             rows.add(entry, subject, measured);
         }
         let (table, mut provenance) = rows.into_table(columns, roles)?;
+        let table = table.with_target_name(self.recordings.corpus.target.clone());
         let needs_rows = self.purpose == Purpose::Learn && self.options.shard.is_none();
         if needs_rows
             && table.ids().is_empty()

@@ -48,6 +48,11 @@ pub enum Error {
         /// The names that there are.
         known: Vec<String>,
     },
+    /// A target was named for recordings that no manifest lists.
+    #[error(
+        "`{0}` can name only a column of a manifest or a feature table. In a signal's own file, call the labels' column `label`, so that it is no channel"
+    )]
+    TargetOfRecordings(String),
     /// Two sizes that must agree do not.
     #[error("expected {expected} {what}, but found {found}")]
     Shape {

@@ -263,6 +263,7 @@ impl Blueprint {
                 rows: training.labels().len(),
                 subjects: rows.people(),
                 median_seconds: None,
+                target: None,
                 seed: training.seed(),
                 chosen: notes.chosen.join("; "),
                 adapted_on: None,

@@ -64,6 +64,7 @@ impl Trained {
         ignores_gain: impl Fn(&str) -> bool,
     ) {
         self.fingerprints = Some(Fingerprints::of(table));
+        self.trained_on.target = table.target().map(String::from);
         self.trained_on.median_seconds = provenance.median_seconds(table);
         for branch in &mut self.branches {
             if !ignores_gain(&branch.modality.name) {

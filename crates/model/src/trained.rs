@@ -45,6 +45,9 @@ pub struct TrainedOn {
     pub subjects: usize,
     /// The median duration of the recordings, if it was known.
     pub median_seconds: Option<f64>,
+    /// The name of the labels' column, if that was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
     /// The seed.
     pub seed: u64,
     /// The settings that a search chose, if there was one.

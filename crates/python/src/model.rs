@@ -48,6 +48,7 @@ impl Model {
             "task": trained.task(),
             "classes": trained.classes,
             "columns": trained.columns,
+            "target": trained.trained_on.target,
             "extraction": extraction.clone().map(store::SavedExtraction),
             "adapted": trained.trained_on.adapted_on.is_some(),
             "operating_point": trained.operating_point,

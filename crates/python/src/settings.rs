@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pipeline::corpus::Target;
 use pipeline::extract::{NamedFile, Speakers};
 use pipeline::reduce::Normalise;
 use pipeline::{Input, Options, Overrides, Recipe};
@@ -21,6 +22,8 @@ pub(crate) struct Settings {
     pattern: Option<String>,
     classes: Vec<String>,
     target: Option<String>,
+    /// The target that a model was trained on.
+    models_target: Option<String>,
     task: Option<String>,
     bins: Option<String>,
     channels: Vec<String>,
@@ -60,7 +63,11 @@ impl Settings {
         Ok(Options {
             pattern: self.pattern.as_deref().map(str::parse).transpose()?,
             classes: self.classes.clone(),
-            target: self.target.clone(),
+            target: self
+                .target
+                .clone()
+                .or(self.models_target.clone())
+                .map(|name| Target { name, is_a_models: self.target.is_none() }),
             task: self.task.as_deref().map(str::parse).transpose()?,
             bins: self.bins.as_deref().map(str::parse).transpose()?,
             channels: self.channels.iter().flat_map(|name| name.parse()).collect(),

@@ -68,6 +68,9 @@ pub struct Description {
     extraction: SavedExtraction,
     skipped: Vec<LeftOut>,
     recordings: BTreeMap<String, Recording>,
+    /// What the column that the labels were taken from was called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<(Shard, String)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -184,6 +187,7 @@ impl Description {
                 .map(|Skipped { id, cause }| LeftOut { id, cause })
                 .collect(),
             recordings: saved(provenance.recordings),
+            target: table.target().map(String::from),
             shard: origin.shard,
             findings: findings
                 .into_iter()
@@ -224,7 +228,7 @@ impl Description {
         }
     }
 
-    /// Adds the saved training copies to `table`, which must be the table that is described.
+    /// Adds the saved training copies and the name of its target to `table`, which must be the table that is described.
     pub fn with_copies_in(&self, table: FeatureTable) -> Result<FeatureTable, Problem> {
         let mut versions = Vec::new();
         for (number, text) in self.copies.iter().enumerate() {
@@ -236,6 +240,6 @@ impl Description {
                 values: values.map_err(|_| Problem::DamagedCopies)?,
             });
         }
-        Ok(table.with_degraded(versions)?)
+        Ok(table.with_degraded(versions)?.with_target_name(self.target.clone()))
     }
 }

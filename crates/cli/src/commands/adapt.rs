@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use extract::Speakers;
+
 use pipeline::{Adapted, Input};
 use present::files;
 use serde_json::json;
@@ -43,7 +43,7 @@ impl Adapt {
         let read = [&self.input[..], std::slice::from_ref(&self.model)].concat();
         files::check(store::MODEL_OUTPUT, Some(&self.output), &read)?;
         let model = crate::common::load_model(&self.model, self.weights.as_deref())?;
-        let inputs = common.open_apart(&self.input, Speakers::default())?;
+        let inputs = Input::open_apart(&self.input, &common.options().for_model(&model.trained))?;
         let inputs: Vec<&Input> = inputs.iter().collect();
         let Adapted { model, is_adapted, rows, labelled, findings, .. } =
             output::with_progress("adapting", |progress| match &self.baseline {

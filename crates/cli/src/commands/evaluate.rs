@@ -85,7 +85,13 @@ impl Evaluate {
         files::check(files::REPORT, self.report.as_ref(), &paths)?;
         files::check(present::RESULT_LIST, self.predictions.as_ref(), &paths)?;
         let (saved, input_paths) = self.saved_model()?;
-        let inputs = common.open_each(input_paths)?;
+        let inputs = match &saved {
+            Some(model) => pipeline::Input::open_each(
+                input_paths,
+                &common.options().for_model(&model.trained),
+            )?,
+            None => common.open_each(input_paths)?,
+        };
         let choices = match &saved {
             Some(model) => vec![Choice {
                 title: self.input.paths[0].display().to_string(),
@@ -121,6 +127,9 @@ impl Evaluate {
                 None => experiment.evaluate(&recipes),
             }
         })?;
+        if self.listed_sensitivity().is_some() {
+            outcomes.mean_score().task.check_has_classes("a sensitivity")?;
+        }
         let skipped = outcomes
             .0
             .iter()

@@ -59,6 +59,7 @@ impl Info {
         output::print_json(&json!({
             "recipe": model.recipe,
             "extraction": model.extraction.clone().map(store::SavedExtraction),
+            "task": model.trained.task(),
             "classes": model.trained.classes,
             "trained_on": model.trained.trained_on,
             "operating_point": model.trained.operating_point,

@@ -107,21 +107,25 @@ pub(super) fn describe(title: &str, model: &Model) -> Result<report::Document> {
         None if has_baseline => "as a baseline".into(),
         None => "by a linear classifier in its place".into(),
     };
+    let decider = match model.trained.task() {
+        _ if is_fused => "Fusion",
+        Task::Classes => "Classifier",
+        Task::Numbers => "Learner",
+    };
     let facts = [
         ("Modalities", is_fused.then(|| modalities.join(", "))),
-        (
-            if is_fused {
-                "Fusion"
-            } else {
-                if model.trained.task() == Task::Numbers { "Learner" } else { "Classifier" }
-            },
-            Some(model.recipe.decider().to_owned()),
-        ),
+        (decider, Some(model.recipe.decider().to_owned())),
         ("Adapted", on.adapted_on.map(|rows| format!("To one person, on {rows} rows, {manner}"))),
         ("Chosen", Some(on.chosen.clone()).filter(|chosen| !chosen.is_empty())),
         match model.trained.task() {
             Task::Classes => ("Classes", Some(model.trained.classes.join(", "))),
-            Task::Numbers => ("Predicts", Some("A number, with a 90% interval".into())),
+            Task::Numbers => (
+                "Predicts",
+                Some(format!(
+                    "{}, with a 90% interval",
+                    on.target.as_deref().unwrap_or("A number")
+                )),
+            ),
         },
         (
             "Threshold",

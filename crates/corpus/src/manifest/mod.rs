@@ -213,7 +213,11 @@ fn utc_offset(sheet: &Sheet, row: &Row, column: usize) -> Result<f64, Error> {
     Moment::parse_zone(row.text(column)).ok_or_else(wrong)
 }
 
-pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<Entry>, Error> {
+pub(crate) fn entries(
+    manifest: &Path,
+    notes: &mut Vec<String>,
+    spare: &mut Vec<String>,
+) -> Result<Vec<Entry>, Error> {
     let folder = manifest.parent().unwrap_or(Path::new(""));
     let (sheet, path) = parse(&delimited::read_text(manifest, MAX_BYTES)?, folder)?;
     let label = sheet.column(&delimited::LABEL)?;
@@ -229,15 +233,7 @@ pub(crate) fn entries(manifest: &Path, notes: &mut Vec<String>) -> Result<Vec<En
             manifest.display()
         ));
     }
-    if let spare @ [_, ..] = &spare_numbers(&sheet)[..] {
-        notes.push(format!(
-            "{} is read as a list of recordings, so these columns are not features: {}. To use them as \
-             features instead, rename its `{}` column to `id`.",
-            manifest.display(),
-            spare.join(", "),
-            sheet.header().text(path),
-        ));
-    }
+    spare.extend(spare_numbers(&sheet).into_iter().map(String::from));
     // A session that goes by another name stays a column of that name too.
     let plain_session = session.filter(|&column| sheet.is_called(column, &["session"]));
     let roles =

@@ -49,10 +49,7 @@ impl Input {
 
     /// Whether its labels stand in a column of a table or a manifest.
     pub(crate) fn lists_labels(&self) -> bool {
-        self.recordings().is_none_or(|Recordings { corpus, .. }| {
-            corpus.layout == corpus::Layout::Manifest
-                && corpus.entries.iter().any(|entry| entry.label.is_some())
-        })
+        self.recordings().is_none_or(|recordings| recordings.corpus.lists_labels())
     }
 
     /// Whether it is recordings whose classes are neither chosen nor binned.

@@ -48,7 +48,7 @@ impl Input {
         let (path, mut whole) = shard::join(tables)?;
         let name = path.display().to_string();
         if let Some(target) = &options.target {
-            whole.table = corpus::with_target(whole.table, target)?;
+            whole.table = target.label_table(whole.table)?;
         }
         whole.table = corpus::with_names_settled(
             whole.table,

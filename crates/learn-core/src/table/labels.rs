@@ -79,6 +79,12 @@ impl FeatureTable {
         table.without_column(name)?.with_labels(labels)
     }
 
+    /// Says what the column that its labels were taken from was called.
+    pub fn with_target_name(mut self, name: Option<String>) -> Self {
+        self.rows.target = name;
+        self
+    }
+
     /// The name of the column that was [taken as the labels](Self::with_target), if one was.
     pub fn target(&self) -> Option<&str> {
         self.rows.target.as_deref()

@@ -70,6 +70,7 @@ def evaluate(
     if adapt < 1 and not isinstance(adapt, bool | np.bool_):
         raise ValueError(f"adapt must be True or a number of recordings, not {adapt}")
     model = None
+    models_target = None
     if isinstance(data, str | os.PathLike) and ending(data) == ".json":
         data = load_model(data)
     if isinstance(data, Model):
@@ -77,6 +78,7 @@ def evaluate(
             raise TypeError("pass the labelled data to score it on, after the model")
         if changes := options.keys() & {"features", "reduce", "classifier", "normalise", "augment"}:
             raise TypeError(f"a trained model has its own recipe; leave out {min(changes)}")
+        models_target = data.target
         model, data, recipe = data._native, recipe, None
     settings = checked(
         options,
@@ -98,6 +100,7 @@ def evaluate(
     given = "".join(f", {key}={value!r}" for key, value in settings.items() if value)
     arguments = "data" if model is None else "model, data"
     call = f"bispec.evaluate({arguments}{'' if test is None else ', test=test'}{given})"
+    settings |= checked({}, Learning, models_target=models_target)
     return Evaluation(_native.Evaluation(open_data(data, settings), other, model), call)
 
 

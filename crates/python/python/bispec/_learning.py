@@ -30,6 +30,7 @@ class Model:
         self._native = native
         self._facts = json.loads(native.describe())
         self.task: str = self._facts["task"]
+        self.target: str | None = self._facts["target"]
         self.classes: list[str] = self._facts["classes"]
         self.columns: list[str] = self._facts["columns"]
         self.adapted: bool = self._facts["adapted"]
@@ -172,7 +173,8 @@ class Model:
 
         A model of numbers needs their labels, and moves its values towards those.
         """
-        sources = self._open(data, channels, checked(options, Reading, rate=rate))
+        settings = checked(options, Reading, rate=rate, models_target=self.target)
+        sources = self._open(data, channels, settings)
         personal, notes = self._native.adapt(sources, labels, baseline)
         warn(note["message"] for note in json.loads(notes))
         return Model(personal)
