@@ -186,7 +186,7 @@ impl Windows {
         if !unlisted.is_empty() {
             notes.push(format!("these annotations are in no class: {}", list(unlisted)));
         }
-        if !lost.is_empty() {
+        if !lost.is_empty() && !self.are_a_trace(annotations) {
             notes.push(format!(
                 "no window of {} s fits within these classes, so they give no rows: {}",
                 self.seconds,

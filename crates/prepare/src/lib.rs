@@ -53,6 +53,7 @@ mod segmenting;
 mod speech;
 mod stages;
 mod stretch;
+mod trace;
 mod whole;
 mod windows;
 

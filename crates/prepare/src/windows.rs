@@ -87,12 +87,30 @@ struct Run {
     class: Option<String>,
 }
 
+/// The runs in `window`, each with the seconds that it covers there.
+fn runs_in(runs: &[Run], window: Range<f64>) -> impl Iterator<Item = (&Run, f64)> {
+    let first = runs.partition_point(|run| run.span.end <= window.start);
+    let within = runs[first..].iter().take_while(move |run| run.span.start < window.end);
+    within.map(move |run| (run, run.span.end.min(window.end) - run.span.start.max(window.start)))
+}
+
+/// The mean over `window` of a [trace](Windows::are_a_trace), provided that it has no gap there.
+fn mean_of_trace(runs: &[Run], window: Range<f64>) -> Option<String> {
+    let mut sum = 0.0;
+    let mut covered = 0.0;
+    for (run, seconds) in runs_in(runs, window.clone()) {
+        sum += seconds * run.class.as_ref()?.parse::<f64>().ok()?;
+        covered += seconds;
+    }
+    // Single precision keeps the label short.
+    (covered >= (1.0 - TOUCHING) * (window.end - window.start))
+        .then(|| ((sum / covered) as f32).to_string())
+}
+
 /// How much of `window` each class covers, in the order in which they come.
 fn seconds_by_class(runs: &[Run], window: Range<f64>) -> Vec<(&Option<String>, f64)> {
-    let first = runs.partition_point(|run| run.span.end <= window.start);
     let mut covered: Vec<(&Option<String>, f64)> = Vec::new();
-    for run in runs[first..].iter().take_while(|run| run.span.start < window.end) {
-        let seconds = run.span.end.min(window.end) - run.span.start.max(window.start);
+    for (run, seconds) in runs_in(runs, window) {
         match covered.iter_mut().find(|(class, _)| **class == run.class) {
             Some((_, total)) => *total += seconds,
             None => covered.push((&run.class, seconds)),
@@ -193,6 +211,9 @@ impl Windows {
 
     /// The stretches before `end` that have exactly one class.
     pub(crate) fn episodes(&self, annotations: &[Annotation], end: f64) -> Vec<Episode> {
+        if self.are_a_trace(annotations) {
+            return Vec::new();
+        }
         let runs = self.runs(annotations, 0.0..end).into_iter();
         runs.filter_map(|Run { span, class }| Some(Episode { span, class: class? })).collect()
     }
@@ -219,8 +240,10 @@ impl Windows {
         };
         let seconds = self.seconds;
         let step = self.step();
+        let is_trace = self.are_a_trace(annotations.unwrap_or_default());
+        let label_of = if is_trace { mean_of_trace } else { main_class };
         let runs_on = |before: &Run, after: &Run| {
-            self.mixed == Mixed::Majority
+            (is_trace || self.mixed == Mixed::Majority)
                 && after.span.start - before.span.end <= TOUCHING * seconds
         };
         let unbroken: Vec<Vec<Run>> = runs.chunk_by(runs_on).map(<[Run]>::to_vec).collect();
@@ -233,7 +256,7 @@ impl Windows {
             let whole = first..runs[runs.len() - 1].span.end;
             let starts = (0u64..).map(move |index| whole.start + index as f64 * step);
             let fitting = starts.take_while(move |from| from + seconds <= whole.end + SLACK);
-            fitting.map(move |from| (from, main_class(&runs, from..from + seconds)))
+            fitting.map(move |from| (from, label_of(&runs, from..from + seconds)))
         });
         self.cut_at(places, start, samples)
     }
@@ -265,9 +288,18 @@ impl Windows {
         let step = self.step();
         let first = self.onto_scorers_epochs(self.in_step_with(anchor, start), start, &runs);
         let settings = self.clone();
+        let is_trace = self.are_a_trace(annotations.unwrap_or_default());
         let places = (0u64..).map(move |index| {
             let from = first + index as f64 * step;
-            (from, settings.class_within(&runs, from..from + settings.seconds))
+            let window = from..from + settings.seconds;
+            (
+                from,
+                if is_trace {
+                    mean_of_trace(&runs, window)
+                } else {
+                    settings.class_within(&runs, window)
+                },
+            )
         });
         self.cut_at(places, start, samples)
     }
