@@ -128,6 +128,11 @@ impl Evaluation {
             let position = predictions.rows.binary_search(row).map_err(|_| Error::Unpaired)?;
             predictions.unfamiliar[position] = true;
         }
+        for &(row, guess) in &answers.guesses {
+            let position = predictions.rows.binary_search(&row).map_err(|_| Error::Unpaired)?;
+            predictions.numbers.as_mut().ok_or(Error::Unpaired)?[position].guess = guess;
+            predictions.are_guesses_personal = true;
+        }
         let mut rivals = Vec::new();
         for (name, opinion) in answers.rivals {
             if opinion.rows.is_empty() {

@@ -149,6 +149,8 @@ pub struct Answer {
     pub opinion: Opinion,
     /// Those of its rows that are unlike the training rows.
     pub unfamiliar: Vec<usize>,
+    /// If it was told some of a person's numbers, each of their rows with what could be guessed from those alone.
+    pub guesses: Vec<(usize, f64)>,
     /// The probabilities of any simpler models that the model is to be compared with, each with a
     /// name. Every answer of one method lists the same rivals, and they speak only of rows that the
     /// model does.
@@ -168,6 +170,7 @@ impl Answer {
         Error::same_size("rivals", self.rivals.len(), other.rivals.len())?;
         self.opinion.append(other.opinion)?;
         self.unfamiliar.extend(other.unfamiliar);
+        self.guesses.extend(other.guesses);
         for ((_, rival), (_, more)) in self.rivals.iter_mut().zip(other.rivals) {
             rival.append(more)?;
         }

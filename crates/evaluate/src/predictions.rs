@@ -34,6 +34,8 @@ pub struct Predictions {
     pub(crate) held_out: Factor,
     /// Whether each person was scored by models of their own.
     pub(crate) are_personal: bool,
+    /// Whether some of each person's own labels were known, to the model and to the guess.
+    pub(crate) are_guesses_personal: bool,
     /// Whether they are all of one saved model, so that no training is in doubt.
     pub(crate) is_saved_model: bool,
 }
@@ -119,6 +121,7 @@ impl Predictions {
             rows,
             held_out: splits.held_out().clone(),
             are_personal: splits.cv().is_personal(),
+            are_guesses_personal: splits.cv().is_personal(),
             is_saved_model: *splits.cv() == Cv::Saved,
         })
     }

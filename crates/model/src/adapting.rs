@@ -5,6 +5,9 @@ use ndarray::Axis;
 
 use crate::{Branch, Calibration, Decisions, Known, Shift, Top, Trained, Unadapted};
 
+/// A number that is this many times further out than nine tenths of the training labels is of something else.
+const MOST_REACHES: f64 = 6.0;
+
 /// What [`Trained::adapted`] gives.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -120,6 +123,11 @@ impl Trained {
         else {
             return Ok(Err(Unadapted::FewPeople));
         };
+        // The training labels' mean, and the reach that holds nine tenths of them.
+        let [mean, reach] = [self.join.priors[0], self.join.priors[1]];
+        if numbers.iter().any(|number| (number - mean).abs() > MOST_REACHES * reach) {
+            return Ok(Err(Unadapted::FarNumbers));
+        }
         let earlier_offset = self.shift.map_or(0.0, |shift| shift.offset);
         let outputs = self.judge(table)?.opinion.probabilities;
         let errors = numbers

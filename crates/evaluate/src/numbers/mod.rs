@@ -20,7 +20,8 @@ pub struct PredictedNumber {
     pub truth: f64,
     /// The prediction. A learner that has no intervals gives one of no width.
     pub estimate: Estimate,
-    /// The mean label of its fold's training rows. For a saved model, it is that of the tested rows.
+    /// The mean label of its fold's training rows. For a saved model, it is that of the tested rows. If the model was
+    /// told some of the person's labels, the guess is told them too.
     pub guess: f64,
 }
 
@@ -92,7 +93,7 @@ pub struct NumberScores {
     pub guessing_mean: Measures<f64>,
     /// The share of that guess's squared error which the model saves. It is below 0 if the model is worse.
     pub error_saved: f64,
-    /// Whether that share's whole interval is above 0.
+    /// Whether that share's whole interval is above 0, and the R² is too.
     pub beats_mean: bool,
     /// How far the predictions are above the labels on average.
     pub bias: f64,
@@ -129,7 +130,8 @@ impl NumberScores {
             measures: Measures::of(&moments),
             guessing_mean: Measures::of(&guessing),
             error_saved: 1.0 - error_ratio(&[moments, guessing]),
-            beats_mean: intervals.as_ref().is_some_and(|intervals| intervals.error_saved.low > 0.0),
+            beats_mean: moments.r2() > 0.0
+                && intervals.as_ref().is_some_and(|intervals| intervals.error_saved.low > 0.0),
             intervals,
             bias: moments.bias(),
             limits_of_agreement: Interval {

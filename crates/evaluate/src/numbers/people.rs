@@ -7,8 +7,8 @@ use super::{Moments, PredictedNumber};
 use crate::uncertainty::Jackknife;
 use crate::{Interval, Predictions};
 
-/// Fewer people's means than this are always in line.
-const LEAST_PEOPLE: usize = 3;
+/// With fewer people than this, the means are always in line once one is left out.
+const LEAST_PEOPLE: usize = 4;
 /// Labels vary within people if more than this share of their variance lies there.
 const LEAST_SHARE: f64 = 1e-9;
 
@@ -32,7 +32,8 @@ pub struct People {
     pub share_between: f64,
     /// The share of a person's labels that lie within their intervals, on average over people.
     pub coverage: f64,
-    /// How each person's mean prediction agrees with their mean label, if there are three people or more.
+    /// How each person's mean prediction agrees with their mean label, if there are four people or more, and the model
+    /// was told none of their labels.
     pub between: Option<Agreement>,
     /// How the predictions' changes around each person's mean agree with the labels', if those change.
     pub within: Option<Agreement>,
@@ -64,6 +65,7 @@ impl People {
         let mut means = Vec::new();
         let mut changes = Vec::new();
         let mut coverages = 0.0;
+        let mut within_sums = 0.0;
         for (person, (_, members)) in people.iter().enumerate() {
             let pairs = || members.iter().map(|&index| numbers[index].pair());
             let mean_truth = pairs().map(|(truth, _)| truth).sum::<f64>() / members.len() as f64;
@@ -77,12 +79,13 @@ impl People {
             );
         }
         let whole = Moments::of(numbers.iter().map(PredictedNumber::pair)).truth_variance();
-        let within = Moments::of(changes.iter().map(|&(_, pair)| pair)).truth_variance();
+        let within = within_sums / numbers.len() as f64;
         let share_within = if whole > 0.0 { (within / whole).min(1.0) } else { 0.0 };
         Some(Self {
             share_between: 1.0 - share_within,
             coverage: coverages / people.len() as f64,
-            between: (means.len() >= LEAST_PEOPLE).then(|| Agreement::of(&means)),
+            between: (means.len() >= LEAST_PEOPLE && !tested.are_guesses_personal)
+                .then(|| Agreement::of(&means)),
             within: (share_within > LEAST_SHARE).then(|| Agreement::of(&changes)),
         })
     }

@@ -87,6 +87,11 @@ pub enum Unadapted {
         "a model of numbers is adapted on rows whose true numbers are known, and none is; label some"
     )]
     NoNumbers,
+    /// A person's numbers are far from all that the model was trained on.
+    #[error(
+        "these labels lie far outside those that the model was trained on; check their column and their unit"
+    )]
+    FarNumbers,
     /// Adapting did not help the training people.
     #[error("adapting in this way did not help the people that the model was trained on")]
     NoGain,

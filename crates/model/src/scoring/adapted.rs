@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::division::{Adapting, Person};
 use super::source::Source;
+use crate::margin::Margin;
 use crate::{Known, Learner, Trained};
 
 const SPANNED_NONE: &str = "their rows did not span the classes or fit an armband's order";
@@ -44,6 +45,8 @@ pub(super) struct AdaptedSource<'a> {
     adapting: Adapting,
 
     people: Vec<Person>,
+    /// The mean of all labels and how people differ from it, if it adapts on their numbers.
+    guessing: Option<(f64, Margin)>,
 }
 
 impl<'a> AdaptedSource<'a> {
@@ -54,7 +57,11 @@ impl<'a> AdaptedSource<'a> {
         extras: &Extras,
     ) -> Result<Self, evaluate::Error> {
         let people = adapting.divide(study.table(), study.splits(), extras.are_trials)?;
-        Ok(Self { source, adapting, people })
+        let mut guessing = None;
+        if study.table().task() == Task::Numbers && adapting.uses_labels {
+            guessing = Some(Margin::of_guessing(&TrainingRows::of(study.table(), 0)?.training));
+        }
+        Ok(Self { source, adapting, people, guessing })
     }
 
     /// The evaluation's rivals are then the modalities alone, as with no adaptation.
@@ -154,6 +161,15 @@ impl Method for AdaptedSource<'_> {
             answer
                 .rivals
                 .push(("unadapted".into(), self.source.answer(model, table, &scored)?.opinion));
+            if let (Some((mean, margin)), Known::Numbers(numbers)) = (self.guessing, &told)
+                && !numbers.is_empty()
+            {
+                let guess = mean
+                    + margin
+                        .shift_for(&Vec::from_iter(numbers.iter().map(|number| number - mean)))
+                        .offset;
+                answer.guesses = scored.iter().map(|&row| (row, guess)).collect();
+            }
             answers.append(answer)?;
         }
         Ok(answers)
@@ -184,6 +200,9 @@ impl Adaptation {
              and the rest were scored. The score holds only where a new one first gives as much.",
             self.rows_adapted_on as f64 / people.max(1) as f64,
         );
+        if self.unadapted.task == Task::Numbers && self.uses_labels {
+            message += " Guessing the mean was given the same labels, so read what the model adds to that.";
+        }
         if !self.unchanged.is_empty() {
             message += &format!(
                 " For {} of {people} it stayed as it was ({}): either {lack}, or the training people were \

@@ -16,7 +16,7 @@ const TRIALS: usize = 20;
 pub struct Adapting {
     /// This many of their recordings, and at most half. If unset, it is their first, or 16 drawn at
     /// random if most recordings hold one class. Of a lone recording, it is the first half. Of [trials](evaluate::Extras::are_trials), it is
-    /// the first so many of each session, or 20.
+    /// the first so many of each session, or 20. With numbers as labels, it is always their earliest.
     pub recordings: Option<usize>,
     /// Whether those recordings' labels are used too.
     pub uses_labels: bool,
@@ -68,12 +68,16 @@ impl Adapting {
             by_person.entry(name).or_default().entry(recordings[row]).or_default().push(row);
         }
 
+        // A person's course can be followed only from its start.
+        let times = table.numbers().map(|_| table.times_for_courses().1);
         let mut people = Vec::new();
         for name in units.names() {
             let mut of_person =
                 Vec::from_iter(by_person.remove(&**name).unwrap_or_default().into_values());
             of_person.sort();
-            if are_clips {
+            if let Some(times) = &times {
+                of_person.sort_by(|a, b| times[a[0]].total_cmp(&times[b[0]]));
+            } else if are_clips {
                 of_person.shuffle(&mut seeded(splits.seed(), people.len() as u64));
             }
             let mut count = self.recordings.unwrap_or(if are_clips { CLIPS } else { 1 });

@@ -174,7 +174,7 @@ impl Trained {
                 ));
             }
         }
-        Ok(Answer { opinion: opinion.renumbered(rows), unfamiliar, rivals })
+        Ok(Answer { opinion: opinion.renumbered(rows), unfamiliar, guesses: Vec::new(), rivals })
     }
 }
 
