@@ -42,7 +42,7 @@ pub struct Join {
     /// it is their mean, and the reach of an interval around that.
     pub priors: Vec<f64>,
     /// What decides on a row that has every modality, and is familiar in each. Any other row takes
-    /// the plain product of the modalities that it has.
+    /// the plain product of the modalities that it has, or the surest one's number.
     pub top: Top,
 }
 
@@ -120,6 +120,18 @@ fn product_of_normals(
     products
 }
 
+/// For each row, the value with the narrowest interval. Only a branch's own interval is known to hold where the
+/// fusion's was not set.
+fn surest(priors: &[f64], evidence: ArrayView2<'_, f64>) -> Array2<f64> {
+    let mut chosen = Array2::zeros((evidence.nrows(), 2));
+    for (mut choice, row) in chosen.rows_mut().into_iter().zip(evidence.rows()) {
+        let given = row.axis_chunks_iter(Axis(0), 2).filter(|opinion| !opinion[0].is_nan());
+        choice
+            .assign(&given.min_by(|a, b| a[1].total_cmp(&b[1])).unwrap_or(ndarray::aview1(priors)));
+    }
+    chosen
+}
+
 fn product_of_probabilities(
     branches: &[Branch],
     priors: &[f64],
@@ -169,7 +181,10 @@ impl Join {
             opinions.push(Verdict { base_rates: None, ..verdict.clone() }.into_opinion(task));
         }
         let evidence = side_by_side(&opinions, values.nrows(), classes, task);
-        let mut probabilities = product(branches, &self.priors, evidence.view(), task);
+        let mut probabilities = match task {
+            Task::Classes => product(branches, &self.priors, evidence.view(), task),
+            Task::Numbers => surest(&self.priors, evidence.view()),
+        };
         let mut sound_rows = complete_rows(&evidence);
         sound_rows.retain(|&row| !is_doubted[row]);
         if !sound_rows.is_empty() {
@@ -178,7 +193,8 @@ impl Join {
                     expert.chain.steps.transform(inputs.select(Axis(0), &sound_rows).view())?;
                 expert.classify(reduced.view(), classes)
             };
-            let products = probabilities.select(Axis(0), &sound_rows);
+            let products =
+                product(branches, &self.priors, evidence.select(Axis(0), &sound_rows).view(), task);
             let decided = match &self.top {
                 Top::Product(None) => products,
                 Top::Product(Some(calibration)) => calibration.apply(products),
