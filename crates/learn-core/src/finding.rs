@@ -113,6 +113,8 @@ UnevenClasses = "uneven-classes", Warning;
     Shifted = "shifted", Warning;
     /// A threshold may not give the sensitivity or the specificity that it was chosen for.
     Threshold = "threshold", Warning;
+    /// Intervals were set on too few people to hold for new ones.
+    FewPeople = "few-people", Warning;
     /// Each speaker's rows were scaled by their own statistics.
     PerSpeaker = "per-speaker", Warning;
     /// A model was adapted to each person, or could not be.

@@ -1,8 +1,8 @@
 //! A trained model, and its decisions on a table.
 
 use learn_core::{
-    Error, Estimate, FeatureTable, Finding, Modality, Opinion, Predict, Sequences, Task, Threshold,
-    choose_class, list,
+    Code, Error, Estimate, FeatureTable, Finding, Modality, Opinion, Predict, Sequences, Task,
+    Threshold, choose_class, list,
 };
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,9 @@ use crate::{
     Branch, Decision, Decisions, Expert, Fingerprints, Join, OperatingPoint, Shift, Top,
     Transitions,
 };
+
+/// With fewer training subjects, intervals hold under 85% of new people's labels.
+const ENOUGH_FOR_INTERVALS: usize = 6;
 
 /// One or more branches, a way to join them, and a rule that turns the result into decisions.
 #[derive(Debug, Clone, PartialEq)]
@@ -108,7 +111,17 @@ impl Trained {
 
     /// What training showed that a user should know.
     pub fn doubts(&self) -> Vec<Finding> {
-        self.operating_point.iter().flat_map(OperatingPoint::findings).collect()
+        let mut doubts =
+            Vec::from_iter(self.operating_point.iter().flat_map(OperatingPoint::findings));
+        let people = self.trained_on.subjects;
+        if self.task() == Task::Numbers && (1..ENOUGH_FOR_INTERVALS).contains(&people) {
+            let message = format!(
+                "The 90% intervals were set on too few subjects to show how people differ ({people}). On a new person they \
+                 will hold less often. Record at least {ENOUGH_FOR_INTERVALS}."
+            );
+            doubts.push(Finding::new(Code::FewPeople, message));
+        }
+        doubts
     }
 
     /// Fails unless its decisions can be [restricted](Decisions::restrict) to these `classes`.
