@@ -25,7 +25,8 @@ pub struct Permutations {
 
 /// Splits, fits and scores `count` more times, with the labels shuffled so that groups stay what
 /// they are. If each subject has one class, whole subjects swap classes, and the same goes for the
-/// sessions or files of one subject. Otherwise labels move only within a subject.
+/// sessions or files of one subject. Otherwise classes move only within a subject. Subjects always swap
+/// their numbers, unless each has a model of their own.
 pub fn permutation_test(
     table: &FeatureTable,
     splits: &Splits,
@@ -35,9 +36,16 @@ pub fn permutation_test(
 ) -> Result<Permutations, Error> {
     learn_core::Error::require_count("the number of permutations", count, 100_000)?;
     let labels = complete_labels(table)?;
-    let blocks = blocks(table, splits, labels.codes());
+    let people = table.subject_factor().filter(|people| {
+        table.numbers().is_some() && people.count() > 1 && !splits.cv().is_personal()
+    });
+    let (blocks, classes) = match people {
+        // All of one person's numbers go to another, as if they were one class.
+        Some(people) => (vec![members_of(&people)], people.groups),
+        None => (blocks(table, splits, labels.codes()), labels.codes().to_vec()),
+    };
     let score = |draw: usize| -> Result<f64, Error> {
-        let donors = donors(labels.codes(), &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
+        let donors = donors(&classes, &blocks, &mut seeded(splits.seed(), 1 + draw as u64));
         let table = table.clone().with_labels_of_rows(&donors)?;
         // Folds are dealt by class, so they are dealt afresh.
         let splits = Splits::new(&table, Some(splits.cv().clone()), splits.seed())?;
@@ -54,6 +62,14 @@ pub fn permutation_test(
 
 /// Rows whose labels move together, and the other such units that they may swap with.
 type Block = Vec<Vec<usize>>;
+
+fn members_of(factor: &Factor) -> Block {
+    let mut members = vec![Vec::new(); factor.count()];
+    for (row, &group) in factor.groups.iter().enumerate() {
+        members[group].push(row);
+    }
+    members
+}
 
 /// Labels swap between the groups of the coarsest factor whose groups mostly have one class. They
 /// stay within a subject, unless those groups hold whole subjects.
