@@ -64,7 +64,8 @@ pub fn of_study(
 ) -> Vec<Finding> {
     let mut findings = of_table(table, Measurement::of(provenance), seed);
     // That patients differ from controls is the design, and does no harm while people are held out.
-    if parts_subjects || !table.subjects_have_one_class() {
+    // Nor does it matter that their numbers differ, which the scores say.
+    if parts_subjects || !table.subjects_have_one_class() && table.numbers().is_none() {
         findings.extend(confounds::uneven_subjects(table, seed));
     }
 

@@ -4,7 +4,7 @@ use learn_core::{Code, FeatureTable, Finding, list, words_of};
 use ndarray::ArrayView1;
 
 /// A column with one of these words in its name is a score that someone gave.
-const SCORE_WORDS: [&str; 22] = [
+const SCORE_WORDS: [&str; 21] = [
     "label",
     "target",
     "truth",
@@ -12,7 +12,6 @@ const SCORE_WORDS: [&str; 22] = [
     "annotator",
     "rating",
     "severity",
-    "score",
     "subscore",
     "subscale",
     "arousal",
@@ -29,10 +28,14 @@ const SCORE_WORDS: [&str; 22] = [
     "panss",
 ];
 /// Names that share only one of these words need not be related.
-const COMMON_WORDS: [&str; 9] =
-    ["mean", "median", "max", "min", "std", "total", "value", "level", "log"];
+const COMMON_WORDS: [&str; 14] = [
+    "rate", "pressure", "index", "count", "time", "mean", "median", "max", "min", "std", "total",
+    "value", "level", "log",
+];
 /// A feature that is named like the label is a second score from this correlation on.
 const NAMED: f64 = 0.7;
+/// One that has the name of the label's own scale, as a questionnaire's item does, is part of it from this one on.
+const ITEM: f64 = 0.3;
 /// Whatever its name, a feature is worth a warning from the first of these correlations, spoils the score from the
 /// second, and is the label itself from the third.
 const CLOSE: f64 = 0.9;
@@ -45,12 +48,15 @@ const LEAST_ROWS: usize = 12;
 struct Follower<'a> {
     name: &'a str,
     correlation: f64,
-    is_named_alike: bool,
+    /// The correlation from which it counts as the label.
+    limit: f64,
+    /// Whether it only rises or only falls with the label, as its logarithm or a diagnosis that is cut from it does.
+    is_function: bool,
 }
 
 impl Follower<'_> {
     fn is_the_label(&self) -> bool {
-        self.correlation.abs() >= if self.is_named_alike { NAMED } else { SAME }
+        self.is_function || self.correlation.abs() >= self.limit
     }
 }
 
@@ -69,6 +75,21 @@ fn correlation(column: ArrayView1<'_, f64>, numbers: &[f64]) -> f64 {
     if correlation.is_finite() { correlation } else { 0.0 }
 }
 
+/// Whether `column` follows from the label alone, and always moves one way with it. `order` has the rows by their labels.
+fn is_made_from(column: ArrayView1<'_, f64>, numbers: &[f64], order: &[usize]) -> bool {
+    let moves_only = |sign: f64| {
+        order.array_windows().all(|&[row, next]| {
+            let change = sign * (column[next] - column[row]);
+            change == 0.0 || change > 0.0 && numbers[next] > numbers[row]
+        })
+    };
+    // A flag that only a row or two have can be at one end by luck.
+    let margin = LEAST_ROWS / 2;
+    order.len() >= 2 * LEAST_ROWS
+        && column[order[margin]] != column[order[order.len() - 1 - margin]]
+        && (moves_only(1.0) || moves_only(-1.0))
+}
+
 /// The words of a name, without the digits that end `phq9`.
 fn stems(name: &str) -> Vec<String> {
     let stem = |word: String| {
@@ -83,12 +104,20 @@ fn stems(name: &str) -> Vec<String> {
 
 fn followers<'a>(table: &'a FeatureTable, numbers: &[f64]) -> Vec<Follower<'a>> {
     let of_target = stems(table.target().unwrap_or_default());
-    let is_telling = |stem: &String| of_target.contains(stem) || SCORE_WORDS.contains(&&**stem);
+    let limit_for = |stem: &String| match (of_target.contains(stem), SCORE_WORDS.contains(&&**stem))
+    {
+        (true, true) => ITEM,
+        (false, false) => SAME,
+        _ => NAMED,
+    };
+    let mut order = Vec::from_iter((0..numbers.len()).filter(|&row| !numbers[row].is_nan()));
+    order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
     let values = table.values();
     let follower = |(name, column): (&'a String, ArrayView1<'_, f64>)| Follower {
         name,
         correlation: correlation(column, numbers),
-        is_named_alike: stems(name).iter().any(is_telling),
+        limit: stems(name).iter().map(limit_for).fold(SAME, f64::min),
+        is_function: is_made_from(column, numbers, &order),
     };
     let mut all = Vec::from_iter(table.columns().iter().zip(values.columns()).map(follower));
     all.retain(|follower| follower.is_the_label() || follower.correlation.abs() >= CLOSE);

@@ -38,9 +38,8 @@ impl Suspect {
             ),
             Grouping::Subject => (
                 "subject".into(),
-                "Each person's model can score by naming their commonest class. Weight the classes \
-                 equally, or read each person's own UAR."
-                    .into(),
+                "Each person's model can score by giving their usual label. Read each person's own scores, \
+                 and weight any classes equally.".into(),
             ),
             other => (
                 other.name().into(),
