@@ -1,4 +1,4 @@
-use learn_core::{Categories, Error, FeatureTable, Provenance};
+use learn_core::{Categories, Error, FeatureTable, Provenance, Task};
 use ndarray::ArrayView2;
 use serde::Serialize;
 
@@ -51,7 +51,7 @@ pub struct Exploration {
     /// The clusters.
     #[serde(flatten)]
     pub clustering: Clustering,
-    /// The adjusted Rand index between clusters and labels, if there are any.
+    /// The adjusted Rand index between clusters and labels, if there are any. Decimal labels count by their thirds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label_agreement: Option<f64>,
     /// The adjusted Rand index between clusters and subjects, if there are any.
@@ -100,9 +100,12 @@ impl Exploration {
         let anomaly_scores = anomaly_scores(rows, seed)?;
         let moments = Moment::of_each_row(table, &anomaly_scores);
         let strangest = Moment::strangest_first(&moments).into_iter().take(LISTED_ANOMALIES);
+        let are_numbers = |labels: &&Categories| labels.task(false) == Ok(Task::Numbers);
+        let numbers = table.labels().filter(are_numbers).and_then(|labels| labels.numbers().ok());
+        let strata = numbers.map(|numbers| Categories::strata_of(&numbers));
         Ok(Self {
             ids: table.ids().to_vec(),
-            label_agreement: agreement(table.labels())?,
+            label_agreement: agreement(strata.as_ref().or(table.labels()))?,
             subject_agreement: agreement(table.subjects())?,
             clustering,
             outlier_scores: scores,

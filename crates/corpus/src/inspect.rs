@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsp_core::{ChannelInfo, Header, Multichannel};
-use learn_core::{Categories, Facts, FeatureTable, Finding, Provenance, Skipped, tidied};
+use learn_core::{
+    Categories, Facts, FeatureTable, Finding, MAX_GRADES, Provenance, Skipped, tidied,
+};
 use serde::Serialize;
 use signal_io::{Channels, Recording};
 
@@ -60,6 +62,9 @@ pub struct Summary {
     pub shape: Option<(usize, usize)>,
     /// The classes.
     pub classes: Vec<Count>,
+    /// The labels' lowest, quartiles and highest, if they are many different numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbers: Option<[f64; 5]>,
     /// The subjects.
     pub subjects: Vec<Count>,
     /// The rates, in Hz.
@@ -90,6 +95,15 @@ fn counts<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<Count> {
     counts.map(|(name, count)| Count { name: name.clone(), count }).collect()
 }
 
+/// See [`Summary::numbers`].
+fn quartiles<S: AsRef<str>>(labels: impl IntoIterator<Item = S>) -> Option<[f64; 5]> {
+    let labels = Categories::new(labels);
+    let mut numbers = labels.numbers().ok().filter(|_| labels.names().len() > MAX_GRADES)?;
+    numbers.retain(|number| !number.is_nan());
+    numbers.sort_by(f64::total_cmp);
+    Some([0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile::linear_of_sorted(&numbers, share)))
+}
+
 /// The sets of two or more items that share a key.
 fn sharing_a_key<T, K: Ord>(keyed: impl IntoIterator<Item = (T, K)>) -> Vec<Vec<T>> {
     let mut sets: BTreeMap<K, Vec<T>> = BTreeMap::new();
@@ -110,6 +124,7 @@ impl Summary {
             recordings: table.recordings().names().len(),
             shape: Some(table.values().dim()),
             unlabelled: unlabelled.map(|(id, _)| id.clone()).collect(),
+            numbers: quartiles(&labels),
             classes: counts(labels),
             subjects: counts(table.or_unknown(table.subjects())),
             rates: Vec::from_iter(rate.map(all_rows)),
@@ -200,6 +215,7 @@ impl Recordings {
             layout: self.corpus.layout.to_string(),
             recordings: entries.len(),
             shape: None,
+            numbers: quartiles(entries.iter().filter_map(|entry| entry.label.as_ref())),
             classes: counts(entries.iter().filter_map(|entry| entry.label.as_ref())),
             subjects: counts(subjects),
             rates: counts(rates),

@@ -2,12 +2,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use corpus::{Count, Summary};
-use learn_core::list;
+use learn_core::{Task, list};
 use report::{Document, Table};
 use serde_json::json;
 
 use crate::common::{self, Common};
 use crate::{advice, output};
+
+/// A measurement that is traced over time has an annotation for each value.
+const MAX_LISTED: usize = 300;
 
 /// Show what an input holds: classes, subjects, rates, durations and unreadable files
 #[derive(clap::Args)]
@@ -30,7 +33,9 @@ impl Info {
         }
         let mut document = Document::new(self.input.display().to_string());
         document.table(overview(&summary));
-        if !summary.classes.is_empty() {
+        if !summary.classes.is_empty()
+            && (summary.numbers.is_none() || common.options().task == Some(Task::Classes))
+        {
             let rows =
                 summary.classes.iter().map(|class| [class.name.clone(), class.count.to_string()]);
             document.table(Table::new(["Class", "Count"]).rows(rows));
@@ -42,8 +47,18 @@ impl Info {
                 .iter()
                 .any(|count| !count.name.starts_with("ch1 (") && !count.name.starts_with("ch2 ("))
             {
-                let rows = counts.iter().map(|count| [count.name.clone(), count.count.to_string()]);
-                document.table(Table::new([name, "Count"]).rows(rows));
+                let rows = counts
+                    .iter()
+                    .take(MAX_LISTED)
+                    .map(|count| [count.name.clone(), count.count.to_string()]);
+                let mut table = Table::new([name, "Count"]).rows(rows);
+                if counts.len() > MAX_LISTED {
+                    table = table.caption(format!(
+                        "The first {MAX_LISTED} of {}. --json has all",
+                        counts.len()
+                    ));
+                }
+                document.table(table);
             }
         }
         add_problems(&mut document, &summary);
@@ -94,7 +109,8 @@ fn overview(summary: &Summary) -> Table {
     let rows = [
         ("Recordings", Some(summary.recordings.to_string())),
         ("Table", summary.shape.map(|(rows, columns)| format!("{rows} rows, {columns} features"))),
-        ("Classes", Some(summary.classes.len().to_string())),
+        ("Classes", summary.numbers.is_none().then(|| summary.classes.len().to_string())),
+("Labels", summary.numbers.map(|numbers| { let [lowest, lower, median, upper, highest] = numbers.map(report::number); format!("{} numbers from {lowest} to {highest}, with quartiles {lower}, {median} and {upper}", summary.classes.len()) })),
         ("Subjects", Some(subjects)),
         ("Rates", tally(&summary.rates, " Hz")),
         ("Channels", tally(&summary.channels, "")),

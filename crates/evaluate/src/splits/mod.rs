@@ -274,9 +274,9 @@ impl Splits {
                 format!("Each of {groups} recordings was scored by a model trained on the rest.")
             }
             Cv::Saved => "A saved model was scored, and no new one was trained.".into(),
-            Cv::Across { name, .. } => format!(
-                "A model was trained on one corpus, and scored on {name}, over the labels that they share."
-            ),
+            Cv::Across { name, .. } => {
+                format!("A model was trained on one corpus, and scored on {name}.")
+            }
             Cv::Groups(name) => format!(
                 "{} rows were put in {groups} groups by their {name}, and those were dealt into {count} \
                  folds. Each fold was scored by a model that had met none of its groups.",

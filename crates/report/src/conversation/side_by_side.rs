@@ -51,6 +51,9 @@ fn charts(summaries: &[&Summary], classes: &[String]) -> Vec<Chart> {
         line("Pitch", "Hz", &[0.0], |summary| summary.pitch),
         line("Talk", "Minutes", &[0.0], |summary| Some(summary.seconds / 60.0)),
     ];
+    if summaries.iter().any(|summary| summary.estimate.is_some()) {
+        charts.push(line("The model's value", "", &[], |summary| Some(summary.estimate?.value)));
+    }
     if !classes.is_empty() {
         charts.push(shares(summaries, classes, recordings));
     }

@@ -75,9 +75,12 @@ pub(super) fn add_scores(document: &mut Document, scores: &NumberScores) {
         )
     }));
     if scores.coverage.is_some() {
-        sentences.push(format!(
-            "Each prediction's own 90% interval is {} wide on average. Those hold {} of the labels{}.", number(scores.interval_width), with_interval(scores.coverage), scores.people.as_ref().map_or(String::new(), |people| format!(", and {} of a person's on average", percent(people.coverage)))
-        ));
+        let width = number(scores.interval_width);
+        let of_rows = with_interval(scores.coverage);
+        sentences.push(format!("Each prediction's own 90% interval is {width} wide on average. Those hold {of_rows} of the labels."));
+        sentences.extend(scores.people.as_ref().map(|people| {
+            format!("With each person counting alike, they hold {}.", percent(people.coverage))
+        }));
     }
     document.paragraph(sentences.join(" "));
     if let Some(people) = &scores.people {
