@@ -18,9 +18,8 @@ pub fn projection(
     // Shares of the variance are to be of the table, and not of what a PCA has left.
     steps.pop_if(|last| matches!(last, Step::Pca(_)));
     let rows = dataset.after_steps(recipe, &steps, seed)?;
-    let Ok(pca) = Pca { components: Some(2), ..Pca::default() }.fit(&rows) else {
-        return Ok(None);
-    };
+    let settings = Pca { components: Some(2), ..Pca::default() };
+    let Ok(pca) = settings.fit(&rows) else { return Ok(None) };
     Ok(Some(Projection::new(pca.explained_ratio(), pca.transform(rows.values())?.view())))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use classify::{Classifier, Ridge};
+use classify::{Classifier, Knn, Ridge};
 use features_classic::Balance;
 use learn_core::{Chain, FeatureTable, Task};
 use model::evaluate::Study;
@@ -14,6 +14,8 @@ use crate::settings::{self, Value};
 use crate::{Error, Problem, Recipe};
 
 const MAX_CANDIDATES: usize = 1000;
+/// One neighbour's number has all of its noise, so for numbers the count is chosen, up to this.
+const MOST_NEIGHBOURS: usize = 30;
 
 /// For `classifier` or the kind of a step, the values to try for each of its settings.
 pub type Grid = BTreeMap<String, BTreeMap<String, Vec<Value>>>;
@@ -39,19 +41,28 @@ impl Recipe {
     }
 
     /// The recipe as it learns labels of this kind. For numbers, ridge regression takes the place of each classifier
-    /// that knows only classes, and nothing is smoothed.
+    /// that knows only classes, a lone neighbour gives way to the best number of them, and nothing is smoothed.
     pub fn for_task(&self, task: Task) -> Self {
         let mut recipe = self.clone();
         recipe.modalities.values_mut().for_each(|modality| *modality = modality.for_task(task));
-        let is_replaceable = !std::mem::take(&mut recipe.insists_on_classifier);
+        let named = recipe.named_settings.take();
         if task == Task::Classes {
             return recipe;
         }
         let learns =
             recipe.modalities.is_empty() || recipe.fusion.unwrap_or_default() != Fusing::Product;
-        if learns && is_replaceable && !recipe.classifier.learns(task) {
+        if learns && named.is_none() && !recipe.classifier.learns(task) {
             recipe.classifier = Classifier::Ridge(Ridge::default());
             recipe.search.remove("classifier");
+        }
+        let is_searched =
+            recipe.search.get("classifier").is_some_and(|settings| settings.contains_key("k"));
+        if let Classifier::Knn(knn @ Knn { k: 1, choose_k_up_to: None, .. }) =
+            &mut recipe.classifier
+            && !is_searched
+            && !named.unwrap_or_default().contains(&"k".into())
+        {
+            knn.choose_k_up_to = Some(MOST_NEIGHBOURS);
         }
         recipe.smoothing = 0.0;
         recipe

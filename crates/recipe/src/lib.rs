@@ -71,9 +71,10 @@ pub struct Recipe {
     pub reduce: Vec<Step>,
     /// What learns the labels. If those are numbers and it knows only classes, [ridge takes its place](Self::for_task).
     pub classifier: Classifier,
-    /// Whether the classifier was named as an [override](Overrides), so that nothing may take its place.
+    /// If the classifier was named as an [override](Overrides), the settings that were named with it. Nothing may
+    /// take the place of either.
     #[serde(skip)]
-    pub insists_on_classifier: bool,
+    pub named_settings: Option<Vec<String>>,
     /// Settings to choose among, by cross-validation within the training rows.
     pub search: Grid,
     /// The number of folds in that search.
@@ -129,7 +130,7 @@ impl Default for Recipe {
                 class_weights: ClassWeights::Balanced,
                 ..Logistic::default()
             }),
-            insists_on_classifier: false,
+            named_settings: None,
             search: Grid::new(),
             search_folds: 3,
             calibrate: true,

@@ -115,7 +115,7 @@ impl Recipe {
         }
         self.search.retain(|_, searched| !searched.is_empty());
         self.classifier = classifier;
-        self.insists_on_classifier = true;
+        self.named_settings = Some(keys);
         Ok(())
     }
 

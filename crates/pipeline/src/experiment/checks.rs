@@ -79,10 +79,8 @@ impl Experiment<'_> {
         rosters: &Rosters,
         trial: &Trial,
     ) -> Result<(), Error> {
-        match Splits::check(
-            &corpora.pooled(&rosters.datasets, &trial.training)?.table,
-            self.cv.clone(),
-        ) {
+        let table = corpora.pooled(&rosters.datasets, &trial.training)?.table;
+        match Splits::check(&table, self.cv.clone()) {
             Err(error) if rosters.may_lose_recordings && error.is_about_some_rows() => Ok(()),
             outcome => Ok(outcome?),
         }
