@@ -90,11 +90,6 @@ macro_rules! register {
                 match self { $(Self::$variant(_) => matches!(task, $tasks),)* }
             }
 
-            /// The error for labels that it does not [learn](Self::learns).
-            pub fn refusal(&self, task: Task) -> Error {
-                Error::WrongLearner { kind: self.kind(), task }
-            }
-
             /// How much each class's rows count.
             pub fn class_weights(&self) -> &ClassWeights {
                 match self {
@@ -159,6 +154,6 @@ register! {
 fn check_has_classes(training: &Training, kind: &'static str) -> Result<(), Error> {
     match training.task() {
         Classes => Ok(()),
-        task => Err(Error::WrongLearner { kind, task }),
+        task => Err(task.refused_by(kind)),
     }
 }

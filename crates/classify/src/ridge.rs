@@ -150,11 +150,8 @@ impl Fit for Ridge {
 
     fn fit(&self, training: &Training) -> Result<RidgeModel, Error> {
         self.check()?;
-        let numbers = ndarray::aview1(
-            training
-                .numbers()
-                .ok_or(Error::WrongLearner { kind: "ridge", task: training.task() })?,
-        );
+        let numbers =
+            ndarray::aview1(training.numbers().ok_or(training.task().refused_by("ridge"))?);
         check_side(training.values(), "ridge; select columns, or use svm")?;
         let equations = Equations::new(training.values().to_owned(), numbers);
         let alpha = match self.alpha {

@@ -1,7 +1,7 @@
 //! The learners of numbers, against their definitions and each other.
 
 use classify::{Classifier, Contrast, Explain, FittedClassifier, Ridge, Task};
-use learn_core::{Categories, Error, Fit, Predict, Training, seeded};
+use learn_core::{Categories, Fit, Predict, Training, seeded};
 use ndarray::{Array1, Array2, Axis, array};
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -80,8 +80,7 @@ fn each_learner_refuses_just_the_labels_that_it_does_not_learn() {
     .unwrap();
     for learner in Classifier::all() {
         for (task, training) in [(Task::Numbers, &numbers), (Task::Classes, &classes)] {
-            let expected = (!learner.learns(task))
-                .then_some(Error::WrongLearner { kind: learner.kind(), task });
+            let expected = (!learner.learns(task)).then_some(task.refused_by(learner.kind()));
             assert_eq!(learner.fit(training).err(), expected);
         }
     }

@@ -35,7 +35,7 @@ fn wrong_settings(kind: &str) -> Vec<(&'static str, i32)> {
         "mlp" => vec![("learning_rate", 0), ("l2", -1), ("batch", 0), ("max_epochs", 0)],
         "lda" => vec![("shrinkage", 0), ("shrinkage", 2)],
         "linfa-svm" => vec![("c", -1), ("gamma", 0), ("degree", 11), ("constant", -1)],
-        "ridge" => vec![("alpha", 0.0)],
+        "ridge" => vec![("alpha", 0)],
         "linfa-tree" => vec![("max_depth", 0), ("max_depth", 257)],
         _ => panic!("list the wrong settings of `{kind}`"),
     }

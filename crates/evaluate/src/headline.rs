@@ -77,7 +77,7 @@ impl Brief {
 
     /// Takes pairs of a true and a predicted number.
     pub(crate) fn of_numbers(pairs: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let moments = crate::numbers::Moments::of(pairs);
+        let moments = crate::moments::Moments::of(pairs);
         let score = Score { task: Task::Numbers, value: moments.ccc() };
         Self { score, accuracy: None, mae: Some(moments.mae()), bias: Some(moments.bias()) }
     }

@@ -7,7 +7,7 @@ use learn_core::{
 use ndarray::Array2;
 use serde::Serialize;
 
-use crate::{Brief, Confusion, Cv, Error, PredictedNumber, Roc, Scores, Splits, complete_labels};
+use crate::{Brief, Confusion, Cv, Error, Roc, Scores, Splits, complete_labels};
 
 const CONFIDENCE_BINS: usize = 10;
 
@@ -38,6 +38,29 @@ pub struct Predictions {
     pub(crate) are_guesses_personal: bool,
     /// Whether they are all of one saved model, so that no training is in doubt.
     pub(crate) is_saved_model: bool,
+}
+
+/// What was said of one row whose label is a number.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PredictedNumber {
+    /// The label.
+    pub truth: f64,
+    /// The prediction. A learner that has no intervals gives one of no width.
+    pub estimate: Estimate,
+    /// The mean label of its fold's training rows. For a saved model, it is that of the tested rows. If the model was
+    /// told some of the person's labels, the guess is told them too.
+    pub guess: f64,
+}
+
+impl PredictedNumber {
+    pub(crate) fn is_covered(&self) -> bool {
+        (self.estimate.low..=self.estimate.high).contains(&self.truth)
+    }
+
+    pub(crate) fn pair(&self) -> (f64, f64) {
+        (self.truth, self.estimate.value)
+    }
 }
 
 /// How one subject fared.

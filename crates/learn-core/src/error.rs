@@ -37,8 +37,8 @@ pub enum Error {
     WrongLearner {
         /// The learner's name in a recipe.
         kind: &'static str,
-        /// What the labels are.
-        task: crate::Task,
+        /// What the labels are: `classes` or `numbers`.
+        task: &'static str,
     },
     /// Nothing that is known of the rows has this name.
     #[error("there is no column `{name}`; the manifest or table has {}", if known.is_empty() { "no spare ones".into() } else { known.iter().take(30).cloned().collect::<Vec<_>>().join(", ") })]

@@ -1,6 +1,5 @@
 //! Whether labels are classes or numbers.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -36,19 +35,21 @@ impl FromStr for Task {
     }
 }
 
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Classes => "classes",
-            Self::Numbers => "numbers",
-        })
-    }
-}
-
 impl Task {
     /// What a model that has these `classes` predicts. A model of numbers has none.
     pub fn of_model(classes: &[String]) -> Self {
         if classes.is_empty() { Self::Numbers } else { Self::Classes }
+    }
+
+    /// The error for a learner of this `kind` that cannot learn such labels.
+    pub fn refused_by(self, kind: &'static str) -> Error {
+        Error::WrongLearner {
+            kind,
+            task: match self {
+                Self::Classes => "classes",
+                Self::Numbers => "numbers",
+            },
+        }
     }
 
     /// Fails if the labels are numbers, since `what` needs classes.

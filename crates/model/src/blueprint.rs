@@ -145,7 +145,7 @@ impl Blueprint {
             task.check_has_classes("smoothing")?;
         }
         match self.classifiers().find(|classifier| !classifier.learns(task)) {
-            Some(classifier) => Err(classifier.refusal(task)),
+            Some(classifier) => Err(task.refused_by(classifier.kind())),
             None => Ok(()),
         }
     }

@@ -162,7 +162,7 @@ fn measurements_are_not_classes_until_they_are_binned() {
     write_table(&here, "label", 170, |row| {
         (format!("{}", (row % 85) as f64 / 10.0), (row % 85) as f64 / 10.0)
     });
-    here.fails("train t.csv -o m.json", 1, &["85 different numbers", "--bins"]);
+    here.fails("train t.csv --task classes -o m.json", 1, &["85 different numbers", "--bins"]);
     assert_eq!(
         here.json("evaluate t.csv --bins 2")["classes"],
         json!(["4.2 or more", "under 4.2"])

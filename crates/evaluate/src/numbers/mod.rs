@@ -1,39 +1,16 @@
 //! The scores of predicted numbers.
 
-mod moments;
 mod people;
 
-use learn_core::{Estimate, FeatureTable, MAX_GRADES};
-pub(crate) use moments::Moments;
+use learn_core::{FeatureTable, MAX_GRADES};
+
 pub use people::{Agreement, People};
 use quantile::Z_95;
 use serde::Serialize;
 
+use crate::moments::Moments;
 use crate::uncertainty::{Designs, Jackknife};
-use crate::{Interval, Predictions, Share};
-
-/// What was said of one row whose label is a number.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct PredictedNumber {
-    /// The label.
-    pub truth: f64,
-    /// The prediction. A learner that has no intervals gives one of no width.
-    pub estimate: Estimate,
-    /// The mean label of its fold's training rows. For a saved model, it is that of the tested rows. If the model was
-    /// told some of the person's labels, the guess is told them too.
-    pub guess: f64,
-}
-
-impl PredictedNumber {
-    fn is_covered(&self) -> bool {
-        (self.estimate.low..=self.estimate.high).contains(&self.truth)
-    }
-
-    pub(crate) fn pair(&self) -> (f64, f64) {
-        (self.truth, self.estimate.value)
-    }
-}
+use crate::{Interval, PredictedNumber, Predictions, Share};
 
 /// The five scores, or something about each.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -3,9 +3,9 @@
 use learn_core::FeatureTable;
 use serde::Serialize;
 
-use super::{Moments, PredictedNumber};
+use crate::moments::Moments;
 use crate::uncertainty::Jackknife;
-use crate::{Interval, Predictions};
+use crate::{Interval, PredictedNumber, Predictions};
 
 /// With fewer people than this, the means are always in line once one is left out.
 const LEAST_PEOPLE: usize = 4;
@@ -74,9 +74,13 @@ impl People {
                 as f64
                 / members.len() as f64;
             means.push((person, (mean_truth, mean_value)));
-            changes.extend(
-                pairs().map(|(truth, value)| (person, (truth - mean_truth, value - mean_value))),
-            );
+            within_sums += pairs().map(|(truth, _)| (truth - mean_truth).powi(2)).sum::<f64>();
+            for row in members.iter().map(|&index| &numbers[index]) {
+                // A person's own training mean moves against whatever was held out, and so would every prediction.
+                let [of_truth, of_value] =
+                    if tested.are_personal { [row.guess; 2] } else { [mean_truth, mean_value] };
+                changes.push((person, (row.truth - of_truth, row.estimate.value - of_value)));
+            }
         }
         let whole = Moments::of(numbers.iter().map(PredictedNumber::pair)).truth_variance();
         let within = within_sums / numbers.len() as f64;

@@ -6,7 +6,7 @@ use learn_core::Task;
 
 use super::{Comparison, Design, Interval, inflation, student};
 use crate::Score;
-use crate::numbers::Moments;
+use crate::moments::Moments;
 
 /// A correlation of exactly 1 has no place on Fisher's scale.
 const MOST_CORRELATION: f64 = 1.0 - 1e-12;
