@@ -168,6 +168,35 @@ fn every_fusion_finds_what_each_modality_knows_half_of() {
 }
 
 #[test]
+fn intervals_hold_where_one_of_several_like_modalities_is_lacking() {
+    let study = |seed: u64, present: usize| {
+        let mut rng = seeded(seed, 0);
+        let mut normal = || rng.sample::<f64, _>(StandardNormal);
+        let causes = Vec::from_iter((0..600).map(|_| 2.0 * normal()));
+        let numbers = causes.iter().map(|cause| cause + normal()).collect();
+        let row = |(row, cause): (usize, &f64)| {
+            (
+                [0, 1, 2, 3].map(|modality| {
+                    if modality < present { cause + 0.1 * normal() } else { f64::NAN }
+                }),
+                "",
+                (row / 10).to_string(),
+            )
+        };
+        FeatureTable::from_rows(["a:x", "b:x", "c:x", "d:x"], causes.iter().enumerate().map(row))
+            .unwrap()
+            .with_numbers(numbers)
+            .unwrap()
+    };
+    let branch = ridge().branches.remove(0).1;
+    let branches = ["a", "b", "c", "d"].map(|name| (name.into(), branch.clone())).to_vec();
+    let model = Blueprint { branches, ..ridge() }.train(&study(0, 4), 0).unwrap();
+    for present in [4, 3, 1] {
+        assert!((0.85..0.95).contains(&coverage(&model, &study(1, present))), "{present}");
+    }
+}
+
+#[test]
 fn a_few_labelled_rows_take_out_a_persons_offset() {
     let design = Design { people: 40, offset: 2.0, noise: 0.5, ..USUAL };
     let model = ridge().train(&design.table(0), 0).unwrap();

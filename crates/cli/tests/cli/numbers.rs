@@ -165,6 +165,10 @@ fn the_audit_finds_a_second_score_and_a_site_that_gives_the_number_away() {
     here.fails("train old.csv --target severity -o m.json", 1, &["motor_severity"]);
     with_column("glucose", &noisy);
     assert!(codes(&here.json(SCORE)).contains(&"close-feature"));
+    with_column("is_ill", &|_, severity| u8::from(severity > 13.0).to_string());
+    assert_eq!(codes(&here.json(SCORE))[0], "label-in-features");
+    with_column("severity_item3", &|row, severity| decimal(severity + 8.0 * (row as f64).sin()));
+    assert_eq!(codes(&here.json(SCORE))[0], "label-in-features");
     with_column("site", &|_, severity| if severity > 12.0 { "ward" } else { "home" }.into());
     assert!(codes(&here.json(SCORE)).contains(&"label-from-factor"));
 }
@@ -191,7 +195,7 @@ fn recordings_shards_streams_and_conversations_serve_numbers() {
     for shard in 1..=2 {
         here.ok(&format!("extract manifest.csv {recipe} --shard {shard}/2 -o {shard}.csv"));
     }
-    let sharded = here.json("evaluate 1.csv 2.csv --recipe speech --augment 1");
+    let sharded = here.json(&format!("evaluate 1.csv 2.csv {recipe}"));
     assert!((number(&sharded["ccc"]) - number(&whole["ccc"])).abs() < 1e-9);
 
     here.ok(&format!("train manifest.csv {recipe} -o model.json"));
@@ -215,6 +219,112 @@ fn recordings_shards_streams_and_conversations_serve_numbers() {
         here.ok(&format!("predict model.json talk.wav --utterances -o out.{ending}"));
     }
     assert!(here.read("out.tsv").starts_with("onset\tduration\tvalue\tlow\thigh"));
+}
+
+#[test]
+fn labels_that_would_be_misread_are_refused() {
+    let here = Workspace::new();
+    let refuses = |write: &dyn Fn(f64) -> String, phrase: &str| {
+        here.write("t.csv", visits(0..30, write).replace("severity", "label"));
+        here.fails("evaluate t.csv", 1, &[phrase]);
+    };
+    refuses(
+        &|value| format!("{},{:03}", value as u32, (value.fract() * 1000.0) as u32),
+        "thousands or decimals",
+    );
+    refuses(
+        &|value| if value < 6.0 { "-999".into() } else { decimal(value) },
+        "code for a missing one",
+    );
+    refuses(&|value| if value < 6.0 { "<6".into() } else { format!("{value:.0}") }, "--task");
+    refuses(&|value| if value < 6.0 { String::new() } else { decimal(value) }, "no label is known");
+    assert!(!items(&here.json("evaluate t.csv --skip-bad")["skipped"]).is_empty());
+}
+
+#[test]
+fn a_model_remembers_its_target() {
+    let here = clinic();
+    here.ok("train old.csv --target severity -o model.json");
+    here.write("new.csv", here.read("new.csv").replace("sex", "label"));
+    assert!(number(&here.json("evaluate model.json new.csv")["ccc"]) > 0.8);
+    here.write("one.csv", visits(60..61, decimal).replace("sex", "label"));
+    assert_eq!(here.json("adapt model.json one.csv -o personal.json")["adapted"], true);
+    here.write("one.csv", visits(60..61, |value| decimal(100.0 * value)));
+    assert_eq!(here.json("adapt model.json one.csv -o personal.json")["adapted"], false);
+    here.write("one.csv", visits(60..61, decimal).replace("severity", "label"));
+    here.fails("adapt model.json one.csv -o personal.json", 1, &["no column `severity`"]);
+}
+
+#[test]
+fn knowing_the_person_is_not_taken_for_skill() {
+    let here = Workspace::new();
+    let mut rng = seeded(0, 0);
+    let mut text = String::from("subject,session,a,b,label\n");
+    for row in 0..480 {
+        let [a, b, noise]: [f64; 3] = [(); 3].map(|()| rng.gen_range(0.0..1.0));
+        let visit = f64::from(row / 4).sin();
+        text += &format!(
+            "p{},{},{a},{b},{}\n",
+            row / 16,
+            row / 4 % 4,
+            f64::from(row / 16 * 7 % 30) + visit + noise
+        );
+    }
+    here.write("noise.csv", text);
+    for split in ["--adapt=3 --adapt-labels", "--cv sessions"] {
+        let result = here.json(&format!("evaluate noise.csv {split}"));
+        assert!(number(&result["ccc"]) > 0.9 && result["beats_mean"] == false, "{split}");
+        assert!(
+            result["people"]["between"].is_null()
+                && number(&result["people"]["within"]["pearson"]).abs() < 0.2,
+            "{split}: {}",
+            result["people"]
+        );
+    }
+}
+
+#[test]
+fn the_permutation_test_covers_what_is_found_between_people() {
+    let here = Workspace::new();
+    let mut rng = seeded(0, 0);
+    let mut line = |row: u32| {
+        let level = f64::from(row / 8 * 7 % 20);
+        format!(
+            "p{},{},{}\n",
+            row / 8,
+            level + rng.gen_range(0.0..6.0),
+            level + rng.gen_range(0.0..12.0)
+        )
+    };
+    here.write(
+        "t.csv",
+        String::from("subject,a,label\n") + &String::from_iter((0..160).map(&mut line)),
+    );
+    let shuffled = &here.json("evaluate t.csv --permutations 19")["permutations"];
+    assert!(
+        number(&shuffled["mean_ccc"]).abs() < 0.15 && shuffled["p_value"] == 0.05,
+        "{shuffled}"
+    );
+}
+
+#[test]
+fn a_window_has_the_mean_of_a_traced_measurement() {
+    let here = Workspace::new();
+    let line = |sample: u32| {
+        format!(
+            "{},{},{}\n",
+            f64::from(sample) / 100.0,
+            f64::from(sample).sin(),
+            f64::from(sample) / 4.0
+        )
+    };
+    here.write(
+        "grip.csv",
+        String::from("time,emg,label\n") + &String::from_iter((0..400).map(line)),
+    );
+    assert_eq!(here.windows("grip.csv", 2).len(), 2);
+    let means = here.labels("t.csv").into_iter().map(|label| label.parse().unwrap());
+    tests::assert_close("means", Vec::from_iter(means), vec![199.0 / 8.0, 599.0 / 8.0], 1e-5);
 }
 
 #[test]
