@@ -1,6 +1,6 @@
 //! Nearest neighbours by Euclidean distance.
 //!
-//! A matrix product gives every distance to within rounding, and only rows that might be among the
+//! A matrix product in single precision gives every distance to within rounding, and only rows that might be among the
 //! nearest are then measured directly. Ties are therefore exact.
 
 mod approximate;
@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use crate::{Error, matrix};
 
 /// Queries in one thread's piece of the search.
-const QUERY_BLOCK: usize = 128;
+const QUERY_BLOCK: usize = 144;
 /// Reference rows in one matrix product.
 const REFERENCE_BLOCK: usize = 512;
 /// Estimates that are compared with the bound at once, and skipped together if none is within it.
-const RUN: usize = 16;
+const RUN: usize = 64;
 
 /// A reference row near a query.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,26 +46,30 @@ pub fn map_nearest<T: Send>(
 ) -> Result<Vec<T>, Error> {
     matrix::check(queries, reference.ncols())?;
     Error::require(k > 0, "k", k, "at least 1")?;
-    // Shrinking the norms by the worst rounding error makes each estimate a lower bound.
-    let shrink = 1.0 - 4.0 * (reference.ncols() + 2) as f64 * f64::EPSILON;
-    let norm = |row: ArrayView1<'_, f64>| row.dot(&row) * shrink;
-    let norms: Array1<f64> = reference.rows().into_iter().map(norm).collect();
+    let rough = Rough::new(reference, queries);
+    let candidates = rough.rows(reference);
+    let norms = Rough::norms(&candidates);
 
     let search = |(index, block): (usize, ArrayView2<'_, f64>)| {
         let first_query = index * QUERY_BLOCK;
-        let mut found: Vec<Nearest> = (0..block.nrows()).map(|_| Nearest::new(k)).collect();
-        let query_norms: Vec<f64> = block.rows().into_iter().map(norm).collect();
-        let mut estimates = Array2::zeros((block.nrows(), REFERENCE_BLOCK));
+        let mut found: Vec<Nearest> =
+            (0..block.nrows()).map(|_| Nearest::new(k, rough.factor)).collect();
+        let rough_block = rough.rows(block);
+        let query_norms = Rough::norms(&rough_block);
+        let mut products = Array2::zeros((block.nrows(), REFERENCE_BLOCK));
         for start in (0..reference.nrows()).step_by(REFERENCE_BLOCK) {
             let end = reference.nrows().min(start + REFERENCE_BLOCK);
-            let candidates = reference.slice(s![start..end, ..]);
-            // |r|² − 2 q·r for each query q and candidate r. Screening adds |q|².
-            let mut estimates = estimates.slice_mut(s![.., ..end - start]);
-            estimates.assign(&norms.slice(s![start..end]));
-            general_mat_mul(-2.0, &block, &candidates.t(), 1.0, &mut estimates);
+            let mut products = products.slice_mut(s![.., ..end - start]);
+            general_mat_mul(
+                -2.0,
+                &rough_block,
+                &candidates.slice(s![start..end, ..]).t(),
+                0.0,
+                &mut products,
+            );
             for (query, nearest) in found.iter_mut().enumerate() {
-                let estimates = estimates.row(query).to_slice().unwrap_or_default();
-                nearest.screen(estimates, start, query_norms[query], |row| {
+                let products = products.row(query).to_slice().unwrap_or_default();
+                nearest.screen(products, &norms[start..end], start, query_norms[query], |row| {
                     let measure = || squared_distance(block.row(query), reference.row(row));
                     allowed(first_query + query, row).then(measure)
                 });
@@ -78,43 +82,92 @@ pub fn map_nearest<T: Send>(
     Ok(blocks.into_par_iter().flat_map_iter(search).collect())
 }
 
+/// Takes rows to single precision, about their centre and on a scale that cannot overflow.
+struct Rough {
+    centre: Array1<f64>,
+    factor: f64,
+}
+
+impl Rough {
+    fn new(reference: ArrayView2<'_, f64>, queries: ArrayView2<'_, f64>) -> Self {
+        let largest = |rows: ArrayView2<'_, f64>| {
+            rows.fold(
+                1e-100,
+                |largest: f64, value| if value.abs() > largest { value.abs() } else { largest },
+            )
+        };
+        Self {
+            centre: matrix::mean(reference),
+            factor: largest(reference).max(largest(queries)).recip(),
+        }
+    }
+
+    fn rows(&self, rows: ArrayView2<'_, f64>) -> Array2<f32> {
+        let mut rough = Array2::zeros(rows.dim());
+        ndarray::Zip::from(&mut rough)
+            .and(&rows)
+            .and_broadcast(&self.centre)
+            .for_each(|rough, value, centre| *rough = ((value - centre) * self.factor) as f32);
+        rough
+    }
+
+    /// Each row's squared length, less the worst rounding and underflow, so that a distance from them is a lower bound.
+    fn norms(rows: &Array2<f32>) -> Vec<f32> {
+        let terms = (rows.ncols() + 4) as f32;
+        let shrink = 1.0 - 2.0 * terms * f32::EPSILON;
+        rows.rows()
+            .into_iter()
+            .map(|row| row.dot(&row) * shrink - terms * f32::MIN_POSITIVE)
+            .collect()
+    }
+}
+
 /// The nearest rows found so far for one query.
 struct Nearest {
     k: usize,
     rows: Vec<Neighbour>,
     /// The squared distance of the kth.
     bound: f64,
+    /// What distances are multiplied by in the [rough](Rough) rows.
+    factor: f64,
 }
 
 impl Nearest {
-    fn new(k: usize) -> Self {
-        Self { k, rows: Vec::new(), bound: f64::INFINITY }
+    fn new(k: usize, factor: f64) -> Self {
+        Self { k, rows: Vec::new(), bound: f64::INFINITY, factor }
     }
 
     /// Measures the rows that might be among the nearest, and keeps those that are.
     ///
-    /// `estimates[i] + offset` is at most the squared distance of row `start + i`. `measure` gives
-    /// a row's exact squared distance, or `None` if the row is not allowed.
+    /// `products[i] + norms[i] + offset` is at most the rough squared distance of row `start + i`. `measure`
+    /// gives a row's exact squared distance, or `None` if the row is not allowed.
     fn screen(
         &mut self,
-        estimates: &[f64],
+        products: &[f32],
+        norms: &[f32],
         start: usize,
-        offset: f64,
+        offset: f32,
         measure: impl Fn(usize) -> Option<f64>,
     ) {
-        for (run, first) in estimates.chunks(RUN).zip((start..).step_by(RUN)) {
-            let limit = self.bound - offset;
+        let limit_of = |nearest: &Self| {
+            ((nearest.bound * nearest.factor * nearest.factor - f64::from(offset)) as f32).next_up()
+        };
+        let mut limit = limit_of(self);
+        for ((products, norms), first) in
+            products.chunks(RUN).zip(norms.chunks(RUN)).zip((start..).step_by(RUN))
+        {
+            let estimates = || products.iter().zip(norms).map(|(product, norm)| product + norm);
             // This has no early exit, so that it vectorises.
-            let any_within = run.iter().fold(false, |any, &estimate| any | (estimate <= limit));
-            if !any_within {
+            if !estimates().fold(false, |any, estimate| any | (estimate <= limit)) {
                 continue;
             }
-            for (&estimate, row) in run.iter().zip(first..) {
-                if estimate <= self.bound - offset
+            for (estimate, row) in estimates().zip(first..) {
+                if estimate <= limit
                     && let Some(squared) = measure(row)
                     && squared <= self.bound
                 {
                     self.insert(Neighbour { row, squared });
+                    limit = limit_of(self);
                 }
             }
         }
@@ -144,8 +197,8 @@ mod tests {
     #[test]
     fn matches_sorting_every_distance_even_with_ties_and_a_large_offset() {
         let mut rng = seeded(1, 0);
-        for offset in [0.0, 1e8] {
-            let mut draw = |_| offset + f64::from(rng.gen_range(0..6));
+        for (offset, unit) in [(0.0, 1.0), (1e8, 1.0), (0.0, 1e-140), (0.3, 1e140), (1e30, 1e17)] {
+            let mut draw = |_| offset + unit * f64::from(rng.gen_range(0..6));
             let reference = Array2::from_shape_fn((700, 4), &mut draw);
             let queries = Array2::from_shape_fn((150, 4), &mut draw);
             let allowed = |query: usize, row: usize| !(query + row).is_multiple_of(3);
