@@ -10,6 +10,8 @@ use super::{Boosting, Node};
 
 /// A leaf with less curvature than this would take a step without bound.
 const LEAST_CURVATURE: f64 = 1e-3;
+/// The columns whose histograms are filled in one pass over the rows.
+const TOGETHER: usize = 4;
 /// A thread takes at least about this many cells at a time.
 const CELLS_IN_A_JOB: usize = 1 << 15;
 
@@ -18,7 +20,7 @@ const CELLS_IN_A_JOB: usize = 1 << 15;
 pub(super) struct Sums {
     pub(super) slope: f64,
     pub(super) curvature: f64,
-    pub(super) rows: usize,
+    pub(super) rows: f64,
 }
 
 impl AddAssign for Sums {
@@ -41,8 +43,8 @@ impl Sub for Sums {
     }
 }
 
-/// One column's sums, bin by bin.
-type Histogram = [Sums; MAX_BINS];
+/// A few columns' sums, bin by bin.
+type Histogram = Box<[[Sums; MAX_BINS]; TOGETHER]>;
 
 #[derive(Clone, Copy)]
 struct Split {
@@ -83,7 +85,8 @@ impl Grower<'_> {
             sums += of_row;
         }
         let root = Leaf { node: 0, rows: 0..order.len(), depth: 0, sums, best: None };
-        let mut leaves = vec![self.with_best_split(root, self.histograms(&order))];
+        let (histograms, [best, _]) = self.survey(&root, &order, None);
+        let mut leaves = vec![Leaf { best: best.map(|split| (split, histograms)), ..root }];
         let mut nodes = vec![Node::Leaf(0.0)];
         while leaves.len() < self.settings.leaves {
             let gains =
@@ -132,71 +135,115 @@ impl Grower<'_> {
         mut histograms: Vec<Histogram>,
         order: &[usize],
     ) -> [Leaf; 2] {
-        children.sort_by_key(|child| child.sums.rows);
-        let [smaller, larger] = children;
-        if !self.may_split(&larger) {
-            return [smaller, larger];
+        children.sort_by_key(|child| child.rows.len());
+        let [mut smaller, mut larger] = children;
+        if self.may_split(&larger) {
+            let (of_smaller, [best_of_smaller, best_of_larger]) =
+                self.survey(&smaller, order, Some((&larger, &mut histograms)));
+            smaller.best = best_of_smaller.map(|split| (split, of_smaller));
+            larger.best = best_of_larger.map(|split| (split, histograms));
         }
-        let of_smaller = self.histograms(&order[smaller.rows.clone()]);
-        for (whole, part) in histograms.as_flattened_mut().iter_mut().zip(of_smaller.as_flattened())
-        {
-            *whole = *whole - *part;
-        }
-        [self.with_best_split(smaller, of_smaller), self.with_best_split(larger, histograms)]
+        [smaller, larger]
     }
 
     fn may_split(&self, leaf: &Leaf) -> bool {
-        leaf.sums.rows / 2 >= self.settings.min_leaf
+        leaf.rows.len() / 2 >= self.settings.min_leaf
             && self.settings.max_depth.is_none_or(|most| leaf.depth < most)
     }
 
-    fn histograms(&self, rows: &[usize]) -> Vec<Histogram> {
+    /// The histograms of `leaf`, and the best split of it and of any `sibling`. The sibling comes with their parent's
+    /// histograms, which become its own. All of that is done for a few columns at a time, while those are in cache.
+    fn survey(
+        &self,
+        leaf: &Leaf,
+        order: &[usize],
+        sibling: Option<(&Leaf, &mut [Histogram])>,
+    ) -> (Vec<Histogram>, [Option<Split>; 2]) {
+        let rows = &order[leaf.rows.clone()];
         let derivatives = Vec::from_iter(rows.iter().map(|&row| self.derivatives[row]));
-        let mut histograms = vec![[Sums::default(); MAX_BINS]; self.offered.len()];
-        let jobs = histograms.par_iter_mut().zip(self.offered);
-        jobs.with_min_len(CELLS_IN_A_JOB.div_ceil(rows.len().max(1))).for_each(
-            |(sums, &position)| {
-                let column = &self.columns[position];
-                for (&row, &of_row) in rows.iter().zip(&derivatives) {
-                    sums[usize::from(column.bins[row])] += of_row;
-                }
-            },
+        let (sibling, of_parent) =
+            sibling.map_or((None, &mut [][..]), |(leaf, histograms)| (Some(leaf), histograms));
+        let mut of_parent = of_parent.iter_mut();
+        let jobs = Vec::from_iter(
+            self.offered.chunks(TOGETHER).map(|columns| (columns, of_parent.next())),
         );
-        histograms
+        let survey_some = |(columns, of_parent): (&[usize], Option<&mut Histogram>)| {
+            let histogram = self.histogram(columns, rows, &derivatives);
+            let of_sibling = sibling.zip(of_parent).and_then(|(sibling, whole)| {
+                for (whole, part) in
+                    whole.as_flattened_mut().iter_mut().zip(histogram.as_flattened())
+                {
+                    *whole = *whole - *part;
+                }
+                self.best_among(columns, whole, sibling)
+            });
+            let of_leaf = self.best_among(columns, &histogram, leaf);
+            (histogram, [of_leaf, of_sibling])
+        };
+        let least_jobs = CELLS_IN_A_JOB.div_ceil(TOGETHER * (rows.len() + MAX_BINS));
+        let (histograms, splits): (Vec<_>, Vec<_>) =
+            jobs.into_par_iter().with_min_len(least_jobs).map(survey_some).unzip();
+        (
+            histograms,
+            [0, 1].map(|side| splits.iter().filter_map(|of_some| of_some[side]).reduce(better)),
+        )
     }
 
-    fn with_best_split(&self, leaf: Leaf, histograms: Vec<Histogram>) -> Leaf {
-        if !self.may_split(&leaf) {
-            return leaf;
+    fn histogram(&self, columns: &[usize], rows: &[usize], derivatives: &[Sums]) -> Histogram {
+        let mut histogram: Histogram = Box::new([[Sums::default(); MAX_BINS]; TOGETHER]);
+        // Past the last column, that column is repeated.
+        let bins: [&[u8]; TOGETHER] = std::array::from_fn(|place| {
+            &self.columns[columns[place.min(columns.len() - 1)]].bins[..self.derivatives.len()]
+        });
+        for (&row, &of_row) in rows.iter().zip(derivatives) {
+            for (sums, bins) in histogram.iter_mut().zip(bins) {
+                sums[usize::from(bins[row])] += of_row;
+            }
         }
-        let jobs = self.offered.par_iter().zip(&histograms).with_min_len(CELLS_IN_A_JOB / MAX_BINS);
-        let splits: Vec<Split> = jobs
-            .filter_map(|(&column, histogram)| self.best_in(column, histogram, leaf.sums))
-            .collect();
-        let best = splits.get(matrix::argmax(splits.iter().map(|split| split.gain)));
-        Leaf { best: best.map(|&split| (split, histograms)), ..leaf }
+        histogram
     }
 
-    fn best_in(&self, column: usize, histogram: &Histogram, whole: Sums) -> Option<Split> {
-        let Boosting { min_leaf, l2, .. } = *self.settings;
-        let worth = |sums: Sums| sums.slope * sums.slope / (sums.curvature + l2);
-        let undivided = worth(whole);
-        let mut best: Option<Split> = None;
-        let mut left = Sums::default();
-        for (bin, &in_bin) in histogram.iter().enumerate().filter(|(_, in_bin)| in_bin.rows > 0) {
-            left += in_bin;
-            let right = whole - left;
-            if right.rows < min_leaf || right.curvature < LEAST_CURVATURE {
-                break;
-            }
-            if left.rows < min_leaf || left.curvature < LEAST_CURVATURE {
-                continue;
-            }
-            let gain = worth(left) + worth(right) - undivided;
-            if gain > best.map_or(0.0, |earlier| earlier.gain) {
-                best = Some(Split { gain, column, bin, left });
-            }
+    fn best_among(&self, columns: &[usize], histogram: &Histogram, leaf: &Leaf) -> Option<Split> {
+        if !self.may_split(leaf) {
+            return None;
+        }
+        let mut best = None;
+        for (&column, bins) in columns.iter().zip(histogram.iter()) {
+            self.improve(&mut best, column, &bins[..self.columns[column].edges.len()], leaf.sums);
         }
         best
     }
+
+    /// Replaces `best` by the best split of one column, if that is better.
+    fn improve(&self, best: &mut Option<Split>, column: usize, bins: &[Sums], whole: Sums) {
+        let l2 = self.settings.l2;
+        let min_leaf = self.settings.min_leaf as f64;
+        let undivided = whole.slope * whole.slope / (whole.curvature + l2);
+        let mut to_beat = undivided + best.map_or(0.0, |split| split.gain);
+        let mut left = Sums::default();
+        for (bin, &in_bin) in bins.iter().enumerate() {
+            left += in_bin;
+            let right = whole - left;
+            // Each side is worth slope² / curvature. As one fraction, the sum can be compared without a division.
+            let [of_left, of_right] = [left.curvature + l2, right.curvature + l2];
+            let numerator =
+                left.slope * left.slope * of_right + right.slope * right.slope * of_left;
+            let denominator = of_left * of_right;
+            if numerator > to_beat * denominator {
+                std::hint::cold_path();
+                let is_allowed = in_bin.rows > 0.0
+                    && left.rows.min(right.rows) >= min_leaf
+                    && left.curvature.min(right.curvature) >= LEAST_CURVATURE;
+                if is_allowed {
+                    to_beat = numerator / denominator;
+                    *best = Some(Split { gain: to_beat - undivided, column, bin, left });
+                }
+            }
+        }
+    }
+}
+
+/// The earlier of equals wins.
+fn better(earlier: Split, later: Split) -> Split {
+    if later.gain > earlier.gain { later } else { earlier }
 }

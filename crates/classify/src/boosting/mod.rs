@@ -261,11 +261,11 @@ impl Boosting {
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
         jobs.for_each(|(class, (class_score, scores))| {
             let of_row = |(row, &output): (usize, &f64)| match rows.numbers() {
-                Some(numbers) => Sums { slope: output - numbers[row], curvature: 1.0, rows: 1 },
+                Some(numbers) => Sums { slope: output - numbers[row], curvature: 1.0, rows: 1.0 },
                 None => Sums {
                     slope: weights[row] * (output - f64::from(rows.labels()[row] == class)),
                     curvature: weights[row] * output * (1.0 - output),
-                    rows: 1,
+                    rows: 1.0,
                 },
             };
             let derivatives = Vec::from_iter(outputs.column(class).iter().enumerate().map(of_row));
