@@ -2,9 +2,10 @@
 
 mod bins;
 mod grow;
+mod histogram;
 
 use bins::{Binned, MAX_BINS};
-use grow::{Grower, Sums};
+use grow::{Derivatives, Grower};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
@@ -14,6 +15,8 @@ use crate::effects::{Visit, add_tree_effects};
 use crate::tree::Limits;
 use crate::{Contrast, Explain};
 
+/// Histograms count rows in single precision, which is exact up to this.
+const MAX_ROWS: usize = 1 << 24;
 /// With more rows than this, a tenth of the groups is set aside to tell when to stop.
 const STOPS_EARLY_OVER: usize = 10_000;
 /// Boosting stops after this many rounds that did not lower the held-out rows' loss.
@@ -176,6 +179,7 @@ impl Fit for Boosting {
         self.check()?;
         let class_weights = training.class_weights(&self.class_weights)?;
         let count = training.labels().len();
+        Error::require_count("the number of rows for boosting", count, MAX_ROWS)?;
         // Otherwise a small table could not be split at all.
         let quarter_of_class = (count / training.outputs().max(2) / 4).max(1);
         let settings = Self { min_leaf: self.min_leaf.min(quarter_of_class), ..self.clone() };
@@ -230,7 +234,8 @@ impl Boosting {
         let mut losses = Vec::new();
         for round in 0..self.rounds {
             learn_core::halt::check()?;
-            self.add_round(round, &columns, &mut fitted, &mut classes);
+            // From within the pool, each of a tree's many small jobs costs no sleep and no waking.
+            rayon::scope(|_| self.add_round(round, &columns, &mut fitted, &mut classes));
             let Some(judged) = &mut judged else { continue };
             judged.add_latest_trees(&classes);
             losses.push(judged.loss());
@@ -261,11 +266,10 @@ impl Boosting {
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
         jobs.for_each(|(class, (class_score, scores))| {
             let of_row = |(row, &output): (usize, &f64)| match rows.numbers() {
-                Some(numbers) => Sums { slope: output - numbers[row], curvature: 1.0, rows: 1.0 },
-                None => Sums {
+                Some(numbers) => Derivatives { slope: output - numbers[row], curvature: 1.0 },
+                None => Derivatives {
                     slope: weights[row] * (output - f64::from(rows.labels()[row] == class)),
                     curvature: weights[row] * output * (1.0 - output),
-                    rows: 1.0,
                 },
             };
             let derivatives = Vec::from_iter(outputs.column(class).iter().enumerate().map(of_row));
@@ -273,10 +277,7 @@ impl Boosting {
             let mut rng = learn_core::seeded(rows.seed(), (trees_before + class) as u64);
             let mut offered = rand::seq::index::sample(&mut rng, columns.len(), count).into_vec();
             offered.sort_unstable();
-            class_score.trees.push(
-                Grower { settings: self, columns, offered: &offered, derivatives: &derivatives }
-                    .grow(scores),
-            );
+            class_score.trees.push(Grower::new(self, columns, &offered, &derivatives).grow(scores));
         });
     }
 }
