@@ -1,7 +1,7 @@
 //! Settings are refused before there are any rows, and in the same way as by fitting.
 
 use classify::ndarray::array;
-use classify::{Categories, ClassWeights, Classifier, Error, Fit, Training};
+use classify::{Categories, ClassWeights, Classifier, Error, Fit, Task, Training};
 use serde_json::{Value, json};
 
 fn training() -> Training {
@@ -55,7 +55,12 @@ fn every_kind_accepts_its_defaults_and_refuses_wrong_settings() {
         for (setting, value) in wrong_settings(kind) {
             assert_refused(&classifier(kind, setting, json!(value)), setting);
         }
-        assert_refused(&classifier(kind, "class_weights", json!({"calm": 0})), "a class weight");
+        if default.learns(Task::Classes) {
+            assert_refused(
+                &classifier(kind, "class_weights", json!({"calm": 0})),
+                "a class weight",
+            );
+        }
     }
 }
 

@@ -260,11 +260,12 @@ fn knowing_the_person_is_not_taken_for_skill() {
     let here = Workspace::new();
     let mut rng = seeded(0, 0);
     let mut text = String::from("subject,session,a,b,label\n");
-    for row in 0..480 {
+    let visits: [f64; 120] = std::array::from_fn(|_| rng.gen_range(-1.0..1.0));
+    for row in 0..480_u32 {
         let [a, b, noise]: [f64; 3] = [(); 3].map(|()| rng.gen_range(0.0..1.0));
-        let visit = f64::from(row / 4).sin();
+        let visit = visits[row as usize / 4];
         text += &format!(
-            "p{},{},{a},{b},{}\n",
+            "p{},visit{},{a},{b},{}\n",
             row / 16,
             row / 4 % 4,
             f64::from(row / 16 * 7 % 30) + visit + noise
