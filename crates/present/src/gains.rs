@@ -5,6 +5,12 @@ use model::{Alone, Assessment};
 use report::Table;
 use report::evaluation::{Units, points};
 
+/// A table with no rows yet. `subject` heads its first column, and `cause` is what adds to the score.
+fn headed(subject: &str, cause: &str, score: Score) -> Table {
+    let units = Units::of(score.task);
+    Table::new([subject, "Rows", units.name, &format!("{} that {cause} adds", units.step), "p"])
+}
+
 fn cells(name: &str, rows: usize, score: Score, gain: Option<&Comparison>) -> [String; 5] {
     [
         name.into(),
@@ -19,7 +25,6 @@ fn cells(name: &str, rows: usize, score: Score, gain: Option<&Comparison>) -> [S
 pub(crate) fn gain_tables(assessment: &Assessment) -> Vec<Table> {
     let score = assessment.evaluation.score();
     let rows = assessment.evaluation.predictions.rows.len();
-    let units = Units::of(score.task);
     let mut tables = Vec::new();
     if !assessment.modalities.is_empty() {
         let alone = |modality: &Alone| {
@@ -30,27 +35,15 @@ pub(crate) fn gain_tables(assessment: &Assessment) -> Vec<Table> {
                 modality.fusion_gain.as_ref(),
             )
         };
-        let table = Table::new([
-            "Modality",
-            "Rows",
-            units.name,
-            &format!("{} that fusion adds", units.step),
-            "p",
-        ])
-        .row(cells("All, fused", rows, score, None))
-        .rows(assessment.modalities.iter().map(alone));
+        let table = headed("Modality", "fusion", score)
+            .row(cells("All, fused", rows, score, None))
+            .rows(assessment.modalities.iter().map(alone));
         tables.push(table.caption("Each modality alone, compared on the rows that have it"));
     }
     if let Some(adaptation) = &assessment.adaptation {
-        let table = Table::new([
-            "Model",
-            "Rows",
-            units.name,
-            &format!("{} that adapting adds", units.step),
-            "p",
-        ])
-        .row(cells("Adapted", rows, score, None))
-        .row(cells("Unadapted", rows, adaptation.unadapted, adaptation.gain.as_ref()));
+        let table = headed("Model", "adapting", score)
+            .row(cells("Adapted", rows, score, None))
+            .row(cells("Unadapted", rows, adaptation.unadapted, adaptation.gain.as_ref()));
         tables.push(table.caption("With and without adaptation, on the same rows"));
     }
     tables
