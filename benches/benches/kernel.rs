@@ -23,8 +23,6 @@ const SIZES: [(usize, usize); 11] = [
 ];
 /// The plain form of a triple product: a complex multiplication and a complex multiply-add.
 const OPERATIONS: f64 = 8.0;
-/// What the kernel spends on one.
-const SPENT_OPERATIONS: f64 = 7.0;
 /// The most that a peer may differ from us, as a share of the largest value.
 const MAX_GAP: f64 = 1e-5;
 const PEER_COLUMNS: &str =
@@ -79,9 +77,7 @@ fn ceiling(set: InstructionSet) -> f64 {
 }
 
 fn print_header(sets: &[InstructionSet], ceilings: &[f64], with_peers: bool) {
-    println!(
-        "G triple products a second, on one thread, with the shares of the ceiling and of the multipliers' time."
-    );
+    println!("G triple products a second, on one thread,  with the share of the ceiling.");
     for (set, ceiling) in sets.iter().zip(ceilings) {
         println!("The ceiling of {} in f32 is {ceiling:.2}.", set.name());
     }
@@ -105,7 +101,7 @@ fn main() -> Result<()> {
         for (&set, ceiling) in sets.iter().zip(&ceilings) {
             let rate = rate::<f32>(set, region, &spectra);
             let share = 100.0 * rate / ceiling;
-            print!(" {rate:.2} ({share:.0}%, {:.0}%) |", share * SPENT_OPERATIONS / OPERATIONS);
+            print!(" {rate:.2} ({share:.0}%) |");
         }
         print!(" {:.2} |", rate::<f64>(sets[0], region, &spectra));
         let peers = if with_peers { run_peers(region, &spectra)? } else { Vec::new() };

@@ -1,18 +1,19 @@
 //! The kernel: sums of triple products over frames.
 //!
 //! Frames are taken a block at a time and packed. The region is cut into panels of 32 values of
-//! l, and each panel into tiles of four values of m. A tile's sums stay in registers for the whole
-//! block: lanes run along l, X(m) is broadcast, and X(l + m) is an unaligned load.
+//! l, and each panel into tiles of four values of m. A tile's sums stay in registers for a pass over
+//! some of those frames: lanes run along l, X(m) is broadcast, and X(l + m) is an unaligned load.
 //!
-//! Each frame's X(l + m) is stored twice, in overlapping records, so that no load crosses one. AVX2
-//! is short of loads more than of arithmetic, so it takes shorter blocks, and goes down a strip two
-//! vectors wide, which keeps all that it reads in the first-level cache.
-//!
-//! With sixteen lanes, every unaligned load crosses a cache line. Inside the region a tile's rows are
-//! then m, m + 1, m + 16 and m + 17, whose X(l + m) partly coincide, which saves a quarter of them.
+//! Each frame's X(l + m) is stored twice, in overlapping records, so that no load crosses one. Loads
+//! are nearly as scarce as arithmetic, so passes are short, and tiles go down a strip two vectors wide.
 //!
 //! X(l) X(m) takes three multiplications by Gauss's method, whose extra additions are done once
 //! while packing. A triple product therefore costs seven operations.
+//!
+//! With AVX-512 every unaligned load crosses a cache line. Inside the region a tile is then two rows
+//! that lie a vector's width apart, whose X(l + m) partly coincide. That leaves registers enough for
+//! Gauss's method on the second product too: six multiplications, and two additions that processors
+//! with separate adders do at no cost.
 //!
 //! Threads take whole panels, and each bin adds its frames in order, so the thread count cannot
 //! change a result.
@@ -30,12 +31,13 @@ use rayon::prelude::*;
 use crate::{Bispectrum, InstructionSet, Real, Region};
 use pack::Packed;
 
-/// Frames summed in registers before the sums are added to the `f64` totals.
+/// The most frames that are packed together.
 pub(crate) const BLOCK_FRAMES: usize = 64;
-/// The shorter block that AVX2 takes.
-const SHORT_BLOCK: usize = 32;
-/// Short blocks pay only up to this `nfft`, while the totals stay in cache.
-const SHORT_BLOCK_MAX_NFFT: usize = 2048;
+/// Frames summed in registers before the sums are added to the `f64` totals. All that a strip reads of
+/// so many stays in the first-level cache.
+const PASS_FRAMES: usize = 32;
+/// Up to this `nfft` a block is one pass. Past it, fetching the totals for each would cost more.
+const ONE_PASS_MAX_NFFT: usize = 1024;
 
 /// Adds spectra into a bispectrum, in memory that does not depend on their number.
 ///
@@ -102,8 +104,8 @@ impl<T: Real> Accumulator<T> {
         Error::require(is_whole_frames, "the number of spectral values", length, allowed)?;
         *is_cross |= spectra.iter().any(|&other| !std::ptr::eq(other, spectra[0]));
 
-        let is_short = instruction_set.name() == "avx2" && region.nfft() <= SHORT_BLOCK_MAX_NFFT;
-        let step = bins * if is_short { SHORT_BLOCK } else { BLOCK_FRAMES };
+        let step =
+            bins * if region.nfft() <= ONE_PASS_MAX_NFFT { PASS_FRAMES } else { BLOCK_FRAMES };
         for start in (0..length).step_by(step) {
             let block = spectra.map(|all| &all[start..length.min(start + step)]);
             let packed = &mut self.packed;
