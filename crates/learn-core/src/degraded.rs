@@ -81,6 +81,10 @@ impl Degraded {
 
     /// The given rows or columns alone.
     pub(crate) fn select(&self, axis: Axis, indices: &[usize]) -> Self {
-        Self { role: self.role.clone(), values: self.values.select(axis, indices) }
+        let values = match axis {
+            Axis(0) => crate::matrix::select_rows(self.values.view(), indices),
+            _ => self.values.select(axis, indices),
+        };
+        Self { role: self.role.clone(), values }
     }
 }

@@ -1,14 +1,19 @@
 //! Matrix arithmetic that the learning crates share. Work is split between threads in pieces of
 //! fixed size, so the thread count changes no result.
 
+use std::borrow::Cow;
+
+use fearless_simd::{f64x8, prelude::*};
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
 use rayon::prelude::*;
 
 use crate::Error;
 
 /// Rows in one thread's piece of a product.
 const PIECE: usize = 256;
+/// Rows in one thread's piece of a symmetric product. Narrow pieces waste little on the diagonal.
+const STRIP: usize = 64;
 /// The most parts that [`scatter`] splits the rows into for threads.
 const MAX_PARTS: usize = 16;
 /// The largest magnitude accepted: its square, summed over any table, is still finite.
@@ -45,6 +50,27 @@ pub fn product(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f64> {
     let pieces = a.axis_chunks_iter(Axis(0), PIECE).zip(out.axis_chunks_iter_mut(Axis(0), PIECE));
     let pieces: Vec<_> = pieces.collect();
     pieces.into_par_iter().for_each(|(a, mut out)| general_mat_mul(1.0, &a, &b, 0.0, &mut out));
+    out
+}
+
+/// The inner product of each row with each. Only half of them are computed.
+pub fn inner_products(rows: ArrayView2<'_, f64>) -> Array2<f64> {
+    let count = rows.nrows();
+    let mut out = Array2::zeros((count, count));
+    let strips = Vec::from_iter(out.axis_chunks_iter_mut(Axis(0), STRIP).enumerate());
+    strips.into_par_iter().with_max_len(1).for_each(|(index, mut strip)| {
+        let start = index * STRIP;
+        let end = start + strip.nrows();
+        let up_to_strip = rows.slice(s![..end, ..]);
+        let of_strip = rows.slice(s![start..end, ..]);
+        general_mat_mul(1.0, &of_strip, &up_to_strip.t(), 0.0, &mut strip.slice_mut(s![.., ..end]));
+    });
+    for start in (STRIP..count).step_by(STRIP) {
+        let end = count.min(start + STRIP);
+        let (mut above, below) =
+            out.multi_slice_mut((s![..start, start..end], s![start..end, ..start]));
+        above.assign(&below.t());
+    }
     out
 }
 
@@ -108,7 +134,7 @@ pub fn softmax(mut scores: ArrayViewMut1<'_, f64>) -> f64 {
 pub fn scatter(rows: ArrayView2<'_, f64>, centre: &Array1<f64>) -> Array2<f64> {
     if rows.ncols() > PIECE {
         let centred = &rows - centre;
-        return product(centred.t(), centred.view());
+        return inner_products(centred.t());
     }
     let zeros = Array2::zeros((rows.ncols(), rows.ncols()));
     let scatter_of_part = |part: ArrayView2<'_, f64>| {
@@ -123,6 +149,53 @@ pub fn scatter(rows: ArrayView2<'_, f64>, centre: &Array1<f64>) -> Array2<f64> {
     let parts: Vec<_> = rows.axis_chunks_iter(Axis(0), part_rows).collect();
     let sums: Vec<_> = parts.into_par_iter().map(scatter_of_part).collect();
     sums.iter().fold(zeros, |total, sum| total + sum)
+}
+
+/// The `chosen` rows, in that order. It is ndarray's `select`, several times as fast. Panics if one is past the end.
+pub fn select_rows(rows: ArrayView2<'_, f64>, chosen: &[usize]) -> Array2<f64> {
+    let mut values = Vec::with_capacity(chosen.len() * rows.ncols());
+    for &row in chosen {
+        values.extend_from_slice(&contiguous(rows.row(row)));
+    }
+    Array2::from_shape_vec((chosen.len(), rows.ncols()), values).unwrap_or_default()
+}
+
+#[inline]
+fn contiguous(row: ArrayView1<'_, f64>) -> Cow<'_, [f64]> {
+    row.to_slice().map_or_else(|| row.to_vec().into(), Cow::from)
+}
+
+/// The square of the distance between two rows, which have the same length.
+pub fn squared_distance(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>) -> f64 {
+    let mut squared = [0.0];
+    squared_distances_to(&contiguous(a), &contiguous(b), &mut squared);
+    squared[0]
+}
+
+/// Writes the [`squared_distance`] from `row` to each of the `others`, which lie end to end.
+pub fn squared_distances_to(row: &[f64], others: &[f64], out: &mut [f64]) {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+        for (squared, other) in out.iter_mut().zip(others.chunks(row.len().max(1))) {
+            *squared = sum_of_squared_gaps(simd, row, other);
+        }
+    });
+}
+
+/// It adds in the same order on every processor.
+#[inline(always)]
+fn sum_of_squared_gaps<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let (a_vectors, a_rest) = a.as_chunks::<8>();
+    let (b_vectors, b_rest) = b.as_chunks::<8>();
+    let mut sums = f64x8::splat(simd, 0.0);
+    for (a, b) in a_vectors.iter().zip(b_vectors) {
+        let gaps = f64x8::from_slice(simd, a) - f64x8::from_slice(simd, b);
+        sums += gaps * gaps;
+    }
+    let (low, high) = sums.split();
+    let (low, high) = (low + high).split();
+    let pair = low + high;
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum();
+    pair[0] + pair[1] + rest
 }
 
 /// The squared distance from each row of `a` to each of `b`, to within the rounding of their norms.
@@ -199,6 +272,33 @@ fn exp(x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn half_of_the_inner_products_give_them_all() {
+        for count in [1, STRIP, 2 * STRIP + 5] {
+            let rows = Array2::from_shape_fn((count, 9), |(i, j)| ((i * i + 3 * j) % 11) as f64);
+            assert_eq!(inner_products(rows.view()), rows.dot(&rows.t()));
+        }
+    }
+
+    #[test]
+    fn rows_are_selected_as_ndarray_does_in_any_layout() {
+        let rows = Array2::from_shape_fn((4, 5), |(i, j)| (7 * i + j) as f64);
+        for view in [rows.view(), rows.t(), rows.slice(s![.., ..0])] {
+            for chosen in [&[3, 0, 3][..], &[]] {
+                assert_eq!(select_rows(view, chosen), view.select(Axis(0), chosen));
+            }
+        }
+    }
+
+    #[test]
+    fn a_distance_is_the_same_in_any_layout() {
+        let rows = Array2::from_shape_fn((2, 21), |(i, j)| ((i + 2) as f64 * j as f64).sin());
+        let columns = rows.t().as_standard_layout().into_owned();
+        let found = squared_distance(rows.row(0), rows.row(1));
+        assert_eq!(found, squared_distance(columns.column(0), columns.column(1)));
+        assert!((found - (&rows.row(0) - &rows.row(1)).pow2().sum()).abs() < 1e-12);
+    }
 
     #[test]
     fn exp_matches_the_standard_library() {

@@ -262,7 +262,7 @@ impl Training {
         Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
         let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
         let subset = Self {
-            values: row_major(self.values.select(Axis(0), rows))?,
+            values: matrix::select_rows(self.values.view(), rows),
             labels: pick(&self.labels),
             numbers: None,
             classes: self.classes.clone(),

@@ -58,7 +58,7 @@ impl Fit for Pca {
         // With more columns than rows, the rows' inner products give the same directions sooner.
         let centred_if_wide = (rows < columns).then(|| &training.values() - &mean);
         let inner_products = match &centred_if_wide {
-            Some(centred) => matrix::product(centred.view(), centred.t()),
+            Some(centred) => matrix::inner_products(centred.view()),
             None => matrix::scatter(training.values(), &mean),
         };
         let (eigenvalues, vectors) = eigen::symmetric(&inner_products)?;

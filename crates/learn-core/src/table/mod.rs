@@ -475,7 +475,7 @@ impl FeatureTable {
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             columns: self.columns.clone(),
-            values: self.values.select(Axis(0), rows),
+            values: crate::matrix::select_rows(self.values.view(), rows),
             rows: self.rows.pick(rows),
             degraded: self.degraded.iter().map(|version| version.select(Axis(0), rows)).collect(),
         }
