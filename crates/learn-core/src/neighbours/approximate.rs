@@ -3,11 +3,11 @@
 //! The rows are halved again and again along random directions, and each is compared with the
 //! others of its last part. That is repeated, so that a pair that one cut parts meets in another.
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::ArrayView2;
 use rand::Rng;
 
-use super::{Neighbour, map_nearest};
-use crate::{Error, map_jobs, seeded};
+use super::{Neighbour, map_nearest, map_nearest_within};
+use crate::{Error, map_jobs, matrix, seeded};
 
 const REPEATS: u64 = 8;
 const MAX_PART: usize = 512;
@@ -26,23 +26,39 @@ pub fn near_each(
     if rows.nrows() <= EXACT_ROWS {
         return nearest_each(rows, k);
     }
-    let mut found = vec![Vec::new(); rows.nrows()];
+    let mut found: Vec<Vec<Neighbour>> = vec![Vec::new(); rows.nrows()];
     for repeat in 0..REPEATS {
         let parts = random_parts(rows, &mut seeded(seed, repeat));
-        let search = |index: usize| nearest_each(rows.select(Axis(0), &parts[index]).view(), k);
-        for (part, within) in parts.iter().zip(map_jobs(parts.len(), search)) {
-            for (&row, neighbours) in part.iter().zip(within?) {
-                let known: &mut Vec<Neighbour> = &mut found[row];
-                known.extend(
-                    neighbours.iter().map(|&near| Neighbour { row: part[near.row], ..near }),
-                );
-                known.sort_by(|a, b| a.squared.total_cmp(&b.squared).then(a.row.cmp(&b.row)));
-                known.dedup_by_key(|near| near.row);
-                known.truncate(k);
+        let searched = map_jobs(parts.len(), |index| improved(rows, &parts[index], k, &found));
+        for (part, neighbours) in parts.iter().zip(searched) {
+            for (&row, of_row) in part.iter().zip(neighbours?) {
+                found[row] = of_row;
             }
         }
     }
     Ok(found)
+}
+
+/// For each row of `part`, the nearest `k` among its `known` neighbours and the others of that part.
+fn improved(
+    rows: ArrayView2<'_, f64>,
+    part: &[usize],
+    k: usize,
+    known: &[Vec<Neighbour>],
+) -> Result<Vec<Vec<Neighbour>>, Error> {
+    let values = matrix::select_rows(rows, part);
+    let bound =
+        |query: usize| known[part[query]].get(k - 1).map_or(f64::INFINITY, |kth| kth.squared);
+    let merge = |query: usize, within: &[Neighbour]| {
+        let mut all = Vec::with_capacity(2 * k);
+        all.extend(&known[part[query]]);
+        all.extend(within.iter().take(k).map(|&near| Neighbour { row: part[near.row], ..near }));
+        all.sort_by_key(Neighbour::rank);
+        all.dedup_by_key(|near| near.row);
+        all.truncate(k);
+        all
+    };
+    map_nearest_within(values.view(), values.view(), k, bound, |a, b| a != b, merge)
 }
 
 /// The `k` other rows nearest to each row, nearest first. Every pair is compared.

@@ -6,17 +6,19 @@
 mod approximate;
 
 pub use approximate::{near_each, nearest_each};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
-use crate::{Error, matrix};
+use crate::Error;
+use crate::matrix::{self, squared_distance};
 
 /// Queries in one thread's piece of the search.
 const QUERY_BLOCK: usize = 144;
 /// Reference rows in one matrix product.
 const REFERENCE_BLOCK: usize = 512;
-/// Estimates that are compared with the bound at once, and skipped together if none is within it.
+/// Estimates that are compared with the bound at once.
 const RUN: usize = 64;
 
 /// A reference row near a query.
@@ -28,9 +30,11 @@ pub struct Neighbour {
     pub squared: f64,
 }
 
-/// The square of the distance between two rows.
-pub(crate) fn squared_distance(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+impl Neighbour {
+    /// Orders by distance, and then by row. Numbers that are not negative have the order of their bits.
+    fn rank(&self) -> (u64, usize) {
+        (self.squared.to_bits(), self.row)
+    }
 }
 
 /// Calls `summarise(query, neighbours)` for each query row, and gathers the results.
@@ -44,6 +48,18 @@ pub fn map_nearest<T: Send>(
     allowed: impl Fn(usize, usize) -> bool + Sync,
     summarise: impl Fn(usize, &[Neighbour]) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
+    map_nearest_within(reference, queries, k, |_| f64::INFINITY, allowed, summarise)
+}
+
+/// The same as [`map_nearest`], but it passes over rows whose squared distance is above `bound(query)`.
+fn map_nearest_within<T: Send>(
+    reference: ArrayView2<'_, f64>,
+    queries: ArrayView2<'_, f64>,
+    k: usize,
+    bound: impl Fn(usize) -> f64 + Sync,
+    allowed: impl Fn(usize, usize) -> bool + Sync,
+    summarise: impl Fn(usize, &[Neighbour]) -> T + Sync,
+) -> Result<Vec<T>, Error> {
     matrix::check(queries, reference.ncols())?;
     Error::require(k > 0, "k", k, "at least 1")?;
     let rough = Rough::new(reference, queries);
@@ -52,8 +68,8 @@ pub fn map_nearest<T: Send>(
 
     let search = |(index, block): (usize, ArrayView2<'_, f64>)| {
         let first_query = index * QUERY_BLOCK;
-        let mut found: Vec<Nearest> =
-            (0..block.nrows()).map(|_| Nearest::new(k, rough.factor)).collect();
+        let start_search = |query| Nearest::new(k, bound(first_query + query), rough.factor);
+        let mut found = Vec::from_iter((0..block.nrows()).map(start_search));
         let rough_block = rough.rows(block);
         let query_norms = Rough::norms(&rough_block);
         let mut products = Array2::zeros((block.nrows(), REFERENCE_BLOCK));
@@ -69,14 +85,15 @@ pub fn map_nearest<T: Send>(
             );
             for (query, nearest) in found.iter_mut().enumerate() {
                 let products = products.row(query).to_slice().unwrap_or_default();
-                nearest.screen(products, &norms[start..end], start, query_norms[query], |row| {
-                    let measure = || squared_distance(block.row(query), reference.row(row));
-                    allowed(first_query + query, row).then(measure)
-                });
+                let measure = |row: usize| {
+                    let squared = || squared_distance(block.row(query), reference.row(row));
+                    allowed(first_query + query, row).then(squared)
+                };
+                nearest.screen(products, &norms[start..end], start, query_norms[query], &measure);
             }
         }
-        let queries = found.iter().zip(first_query..);
-        queries.map(|(nearest, query)| summarise(query, &nearest.rows)).collect::<Vec<T>>()
+        let queries = found.into_iter().zip(first_query..);
+        queries.map(|(nearest, query)| summarise(query, &nearest.in_order())).collect::<Vec<T>>()
     };
     let blocks: Vec<_> = queries.axis_chunks_iter(Axis(0), QUERY_BLOCK).enumerate().collect();
     Ok(blocks.into_par_iter().flat_map_iter(search).collect())
@@ -125,16 +142,19 @@ impl Rough {
 /// The nearest rows found so far for one query.
 struct Nearest {
     k: usize,
+    /// They are in no order, and some may be past the bound.
     rows: Vec<Neighbour>,
-    /// The squared distance of the kth.
+    /// The number of rows at which the farther ones are next dropped.
+    prune_at: usize,
+    /// A squared distance that the kth does not exceed.
     bound: f64,
     /// What distances are multiplied by in the [rough](Rough) rows.
     factor: f64,
 }
 
 impl Nearest {
-    fn new(k: usize, factor: f64) -> Self {
-        Self { k, rows: Vec::new(), bound: f64::INFINITY, factor }
+    fn new(k: usize, bound: f64, factor: f64) -> Self {
+        Self { k, rows: Vec::new(), prune_at: k, bound, factor }
     }
 
     /// Measures the rows that might be among the nearest, and keeps those that are.
@@ -147,44 +167,73 @@ impl Nearest {
         norms: &[f32],
         start: usize,
         offset: f32,
-        measure: impl Fn(usize) -> Option<f64>,
+        measure: &dyn Fn(usize) -> Option<f64>,
     ) {
         let limit_of = |nearest: &Self| {
             ((nearest.bound * nearest.factor * nearest.factor - f64::from(offset)) as f32).next_up()
         };
         let mut limit = limit_of(self);
+        let level = Level::new();
         for ((products, norms), first) in
             products.chunks(RUN).zip(norms.chunks(RUN)).zip((start..).step_by(RUN))
         {
-            let estimates = || products.iter().zip(norms).map(|(product, norm)| product + norm);
-            // This has no early exit, so that it vectorises.
-            if !estimates().fold(false, |any, estimate| any | (estimate <= limit)) {
-                continue;
-            }
-            for (estimate, row) in estimates().zip(first..) {
-                if estimate <= limit
-                    && let Some(squared) = measure(row)
+            let mut within = dispatch!(level, simd => bits_within(simd, products, norms, limit));
+            while within != 0 {
+                let place = within.trailing_zeros() as usize;
+                within &= within - 1;
+                if products[place] + norms[place] <= limit
+                    && let Some(squared) = measure(first + place)
                     && squared <= self.bound
                 {
-                    self.insert(Neighbour { row, squared });
+                    self.insert(Neighbour { row: first + place, squared });
                     limit = limit_of(self);
                 }
             }
         }
     }
 
+    /// Dropping rows in batches is quicker than keeping them in order.
     fn insert(&mut self, neighbour: Neighbour) {
-        let position = self.count_within(neighbour.squared);
-        self.rows.insert(position, neighbour);
-        if let Some(kth) = self.rows.get(self.k - 1) {
-            self.bound = kth.squared;
-            self.rows.truncate(self.count_within(self.bound));
+        self.rows.push(neighbour);
+        if self.rows.len() >= self.prune_at {
+            self.prune();
+            self.prune_at = self.rows.len() + self.rows.len().div_ceil(2);
         }
     }
 
-    fn count_within(&self, squared: f64) -> usize {
-        self.rows.partition_point(|neighbour| neighbour.squared <= squared)
+    /// Keeps the nearest `k`, and any that tie with the last.
+    fn prune(&mut self) {
+        if self.rows.len() >= self.k {
+            let (_, kth, _) =
+                self.rows.select_nth_unstable_by_key(self.k - 1, |near| near.squared.to_bits());
+            let bound = kth.squared;
+            self.rows.retain(|near| near.squared <= bound);
+            self.bound = bound;
+        }
     }
+
+    fn in_order(mut self) -> Vec<Neighbour> {
+        self.prune();
+        self.rows.sort_unstable_by_key(Neighbour::rank);
+        self.rows
+    }
+}
+
+/// A bit for each of up to [`RUN`] rows, which is set if its product and its norm add up to no more than `limit`.
+#[inline(always)]
+fn bits_within<S: Simd>(simd: S, products: &[f32], norms: &[f32], limit: f32) -> u64 {
+    const LANES: usize = 16;
+    let (product_vectors, _) = products.as_chunks::<LANES>();
+    let (norm_vectors, _) = norms.as_chunks::<LANES>();
+    let mut bits = 0;
+    for (index, (products, norms)) in product_vectors.iter().zip(norm_vectors).enumerate() {
+        let estimates = f32x16::from_slice(simd, products) + f32x16::from_slice(simd, norms);
+        bits |= estimates.simd_le(limit).to_bitmask() << (LANES * index);
+    }
+    for place in LANES * product_vectors.len()..products.len() {
+        bits |= u64::from(products[place] + norms[place] <= limit) << place;
+    }
+    bits
 }
 
 #[cfg(test)]
