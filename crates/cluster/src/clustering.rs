@@ -2,8 +2,9 @@ use learn_core::{Error, Fit, Training, matrix};
 use ndarray::ArrayView2;
 use serde::Serialize;
 
+use crate::quality::silhouettes_of_each;
 use crate::sample::RowSample;
-use crate::{Dendrogram, KMeans, Linkage, cluster_sizes, renumber, silhouettes};
+use crate::{Dendrogram, KMeans, Linkage, cluster_sizes, renumber};
 
 /// The largest k that is tried when none is given.
 const MAX_TRIED: usize = 10;
@@ -75,29 +76,27 @@ impl Clustering {
             Some(k) => k..=k,
             None => 2..=MAX_TRIED.min(count - 1),
         };
-        let mut trials = Vec::new();
-        let mut attempts = Vec::new();
-        for k in candidates {
-            let assignments = match &dendrogram {
+        let mut partitions = Vec::new();
+        for k in candidates.clone() {
+            partitions.push(match &dendrogram {
                 Some(tree) => tree.cut(k)?,
-                None => {
-                    let centroids = KMeans::new(k).fit(&training)?;
-                    renumber(centroids.assign(rows)?)
-                }
-            };
-            let silhouettes = sample.silhouettes(&assignments)?;
+                None => renumber(KMeans::new(k).fit(&training)?.assign(rows)?),
+            });
+        }
+        let of_each = sample.silhouettes(&partitions)?;
+        let mut trials = Vec::new();
+        for (k, silhouettes) in candidates.zip(&of_each) {
             let silhouette = silhouettes.iter().sum::<f64>() / silhouettes.len() as f64;
             trials.push(Trial { k, silhouette });
-            attempts.push((assignments, silhouettes));
         }
         let best = matrix::argmax(trials.iter().map(|trial| trial.silhouette));
-        let (assignments, silhouettes) = attempts.swap_remove(best);
+        let assignments = partitions.swap_remove(best);
 
         let sizes = cluster_sizes(&assignments);
         let k = sizes.len();
         Ok(Self {
             k,
-            cluster_silhouettes: sample.mean_by_cluster(&silhouettes, &assignments, k),
+            cluster_silhouettes: sample.mean_by_cluster(&of_each[best], &assignments, k),
             assignments,
             sizes,
             silhouette: trials[best].silhouette,
@@ -108,10 +107,11 @@ impl Clustering {
 }
 
 impl RowSample {
-    /// Each sampled row's silhouette. `assignments` covers all rows.
-    fn silhouettes(&self, assignments: &[usize]) -> Result<Vec<f64>, Error> {
-        let clusters: Vec<usize> = self.rows.iter().map(|&row| assignments[row]).collect();
-        silhouettes(self.values.view(), &clusters)
+    /// Each sampled row's silhouette, under each of the `partitions` of all rows.
+    fn silhouettes(&self, partitions: &[Vec<usize>]) -> Result<Vec<Vec<f64>>, Error> {
+        let of_sample =
+            |assignments: &Vec<usize>| self.rows.iter().map(|&row| assignments[row]).collect();
+        silhouettes_of_each(self.values.view(), &Vec::from_iter(partitions.iter().map(of_sample)))
     }
 
     /// The mean of `silhouettes` in each of `k` clusters, or 0 for one with no sampled row.

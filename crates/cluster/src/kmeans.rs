@@ -6,10 +6,14 @@ use linfa_nn::distance::Distance;
 use ndarray::{Array2, ArrayView, ArrayView2, Dimension};
 use serde::{Deserialize, Serialize};
 
+use crate::settling::settle;
+
 /// A run stops when its centroids' squared movement is this share of the mean variance.
 const TOLERANCE: f64 = 1e-4;
-/// Partial sums that a distance keeps, so that the compiler can vectorise it.
-const LANES: usize = 8;
+/// linfa chooses the start and takes this many steps, in which most rows would be measured anyway.
+const FIRST_STEPS: u64 = 3;
+/// The most steps of a run, as in linfa and scikit-learn.
+const MAX_STEPS: u64 = 300;
 
 /// K-means on `linfa-clustering`, from seeded k-means++ starts.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,7 +53,7 @@ impl Centroids {
         matrix::check(rows, self.means.ncols())?;
         let nearest = |row| {
             let means = self.means.rows().into_iter();
-            argmin(means.map(|mean| Euclidean.rdistance(row, mean)))
+            argmin(means.map(|mean| matrix::squared_distance(row, mean)))
         };
         Ok(rows.rows().into_iter().map(nearest).collect())
     }
@@ -76,12 +80,13 @@ impl Fit for KMeans {
             let settings = linfa_clustering::KMeans::params_with(self.k, rng, Euclidean)
                 .init_method(KMeansInit::KMeansPlusPlus)
                 .n_runs(1)
-                .tolerance(tolerance);
+                .max_n_iterations(FIRST_STEPS);
             let fitted = settings.fit(&DatasetBase::from(rows)).map_err(|error| Error::Solver {
                 name: "linfa-clustering",
                 cause: error.to_string(),
             })?;
-            recentre(fitted.centroids().clone(), rows)
+            let begun = fitted.centroids().clone();
+            recentre(settle(rows, begun, tolerance, MAX_STEPS - FIRST_STEPS)?, rows)
         };
         let mut runs = map_jobs(self.runs, run).into_iter().collect::<Result<Vec<_>, _>>()?;
         let best = argmin(runs.iter().map(|run| run.inertia));
@@ -113,12 +118,12 @@ fn recentre(means: Array2<f64>, rows: ArrayView2<'_, f64>) -> Result<Centroids, 
         }
     }
     for (row, cluster) in rows.rows().into_iter().zip(assignments) {
-        centroids.inertia += Euclidean.rdistance(row, centroids.means.row(cluster));
+        centroids.inertia += matrix::squared_distance(row, centroids.means.row(cluster));
     }
     Ok(centroids)
 }
 
-/// The usual distance, summed in a form that the compiler vectorises. linfa's own is scalar.
+/// The usual distance, with SIMD. linfa's own is scalar.
 #[derive(Debug, Clone, PartialEq)]
 struct Euclidean;
 
@@ -130,18 +135,14 @@ impl Distance<f64> for Euclidean {
     /// The squared distance.
     #[inline]
     fn rdistance<D: Dimension>(&self, a: ArrayView<'_, f64, D>, b: ArrayView<'_, f64, D>) -> f64 {
-        let square = |(a, b): (&f64, &f64)| (a - b) * (a - b);
-        let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) else {
-            return a.iter().zip(&b).map(square).sum();
-        };
-        let (a_chunks, a_rest) = a.as_chunks::<LANES>();
-        let (b_chunks, b_rest) = b.as_chunks::<LANES>();
-        let mut sums = [0.0; LANES];
-        for (a, b) in a_chunks.iter().zip(b_chunks) {
-            sums = std::array::from_fn(|lane| sums[lane] + square((&a[lane], &b[lane])));
+        match (a.as_slice(), b.as_slice()) {
+            (Some(a), Some(b)) => {
+                let mut squared = [0.0];
+                matrix::squared_distances_to(a, b, &mut squared);
+                squared[0]
+            }
+            _ => matrix::squared_distance(a.flatten().view(), b.flatten().view()),
         }
-        let rest: f64 = a_rest.iter().zip(b_rest).map(square).sum();
-        sums.iter().sum::<f64>() + rest
     }
 
     fn rdist_to_dist(&self, squared: f64) -> f64 {

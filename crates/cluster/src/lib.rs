@@ -26,6 +26,7 @@ mod moment;
 mod outliers;
 mod quality;
 mod sample;
+mod settling;
 
 use std::collections::HashMap;
 

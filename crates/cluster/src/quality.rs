@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use learn_core::{Error, map_jobs, matrix};
-use ndarray::{ArrayView1, ArrayView2, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, s};
 
 use crate::{centred, cluster_sizes, renumber};
 
@@ -16,38 +16,53 @@ const BLOCK: usize = 64;
 /// A row that is alone in its cluster scores 0, as do all rows if there is one cluster. The time
 /// grows as the square of the rows.
 pub fn silhouettes(rows: ArrayView2<'_, f64>, assignments: &[usize]) -> Result<Vec<f64>, Error> {
-    Error::same_size("assignments", rows.nrows(), assignments.len())?;
-    let rows = centred(rows)?;
-    let clusters = renumber(assignments.iter().copied());
-    let sizes = cluster_sizes(&clusters);
-
-    let score_block = |index: usize| {
-        let span = index * BLOCK..clusters.len().min((index + 1) * BLOCK);
-        let block = rows.slice(s![span.clone(), ..]);
-        let mut distances = matrix::squared_distances(block, rows.view());
-        distances.mapv_inplace(f64::sqrt);
-        let mut scores = Vec::new();
-        for (row, distances) in span.zip(distances.rows()) {
-            scores.push(silhouette(row, distances, &clusters, &sizes));
-        }
-        scores
-    };
-    Ok(map_jobs(clusters.len().div_ceil(BLOCK), score_block).concat())
+    Ok(silhouettes_of_each(rows, &[assignments.to_vec()])?.concat())
 }
 
-/// The silhouette of `row`, given its distance to every row.
-fn silhouette(
-    row: usize,
-    distances: ArrayView1<'_, f64>,
-    clusters: &[usize],
-    sizes: &[usize],
-) -> f64 {
-    let mut sums = vec![0.0; sizes.len()];
-    for (distance, &cluster) in distances.iter().zip(clusters) {
-        sums[cluster] += distance;
+/// The [`silhouettes`] under each of several `partitions`, which share the work of the distances.
+pub(crate) fn silhouettes_of_each(
+    rows: ArrayView2<'_, f64>,
+    partitions: &[Vec<usize>],
+) -> Result<Vec<Vec<f64>>, Error> {
+    let mut numbered = Vec::new();
+    for assignments in partitions {
+        Error::same_size("assignments", rows.nrows(), assignments.len())?;
+        let clusters = renumber(assignments.iter().copied());
+        numbered.push((cluster_sizes(&clusters), clusters));
     }
-    let row_cluster = clusters[row];
-    let to_row_cluster = (sums[row_cluster] - distances[row]) / (sizes[row_cluster] - 1) as f64;
+    let rows = centred(rows)?;
+
+    let score_block = |index: usize| {
+        let span = index * BLOCK..rows.nrows().min((index + 1) * BLOCK);
+        // With a column for each row of the block, the sums below add whole vectors.
+        let mut distances =
+            matrix::squared_distances(rows.view(), rows.slice(s![span.clone(), ..]));
+        distances.mapv_inplace(f64::sqrt);
+        for (column, row) in span.clone().enumerate() {
+            distances[[row, column]] = 0.0;
+        }
+        let score_partition = |(sizes, clusters): &(Vec<usize>, Vec<usize>)| {
+            let mut sums = Array2::zeros((sizes.len(), span.len()));
+            for (to_row, &cluster) in distances.rows().into_iter().zip(clusters) {
+                sums.row_mut(cluster).zip_mut_with(&to_row, |sum, distance| *sum += distance);
+            }
+            let of_block = sums.columns().into_iter().zip(&clusters[span.clone()]);
+            Vec::from_iter(of_block.map(|(sums, &cluster)| silhouette(sums, cluster, sizes)))
+        };
+        Vec::from_iter(numbered.iter().map(score_partition))
+    };
+    let mut all = vec![Vec::new(); partitions.len()];
+    for block in map_jobs(rows.nrows().div_ceil(BLOCK), score_block) {
+        for (scores, of_block) in all.iter_mut().zip(block) {
+            scores.extend(of_block);
+        }
+    }
+    Ok(all)
+}
+
+/// The silhouette of a row in `row_cluster`, given the sum of its distances to each cluster's rows.
+fn silhouette(sums: ArrayView1<'_, f64>, row_cluster: usize, sizes: &[usize]) -> f64 {
+    let to_row_cluster = sums[row_cluster] / (sizes[row_cluster] - 1) as f64;
     let mut to_next_cluster = f64::INFINITY;
     for cluster in (0..sizes.len()).filter(|&cluster| cluster != row_cluster) {
         to_next_cluster = to_next_cluster.min(sums[cluster] / sizes[cluster] as f64);
