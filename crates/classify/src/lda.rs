@@ -1,11 +1,12 @@
 //! Linear discriminant analysis, with shrinkage.
 
 use learn_core::{ClassWeights, Error, Fit, Training, matrix};
-use nalgebra::DMatrix;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::LinearModel;
+use crate::cholesky::Cholesky;
 
 /// This much shrinkage keeps that square invertible.
 const LEAST_SHRINKAGE: f64 = 1e-6;
@@ -127,8 +128,10 @@ pub(crate) fn check_side(values: ArrayView2<'_, f64>, advice: &str) -> Result<()
 
 /// RᵀR or RRᵀ, whichever is smaller, where R is `residuals`.
 pub(crate) fn smaller_square(residuals: &Array2<f64>) -> Array2<f64> {
-    let tall = if residuals.ncols() > residuals.nrows() { residuals.t() } else { residuals.view() };
-    matrix::scatter(tall, &Array1::zeros(tall.ncols()))
+    if residuals.ncols() > residuals.nrows() {
+        return matrix::inner_products(residuals.view());
+    }
+    matrix::scatter(residuals.view(), &Array1::zeros(residuals.ncols()))
 }
 
 /// The mean over the rows of their class's own shrinkage. It is more than that of all rows together,
@@ -157,18 +160,16 @@ fn ledoit_wolf(residuals: &Array2<f64>, square: &Array2<f64>) -> f64 {
 
 /// `square`⁻¹ `targets`, for a symmetric and positive definite `square`. Panics unless their sizes agree.
 pub fn solve(square: &Array2<f64>, targets: &Array2<f64>) -> Result<Array2<f64>, Error> {
-    let (size, count) = targets.dim();
-    let factor = DMatrix::from_iterator(size, size, square.iter().copied()).cholesky();
+    let factor = Cholesky::new(square.clone());
     let factor =
         factor.ok_or(Error::Numerical { what: "the covariance", advice: "raise shrinkage" })?;
-    let solved = factor.solve(&DMatrix::from_fn(size, count, |row, column| targets[[row, column]]));
-    Ok(Array2::from_shape_fn((size, count), |(row, column)| solved[(row, column)]))
+    Ok(factor.solve(targets.clone()))
 }
 
 #[cfg(test)]
 mod tests {
     use learn_core::{Categories, Predict};
-    use nalgebra::DVector;
+    use nalgebra::{DMatrix, DVector};
     use rand::Rng;
 
     use super::*;

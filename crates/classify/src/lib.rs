@@ -23,6 +23,7 @@
 //! ```
 
 mod boosting;
+mod cholesky;
 mod effects;
 mod forest;
 mod knn;

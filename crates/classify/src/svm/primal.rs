@@ -1,12 +1,13 @@
 //! One-against-the-rest machines, solved in the primal. Time and memory are linear in the rows.
 
 use learn_core::{Error, Training, seeded};
-use nalgebra::DMatrix;
+
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::kernel::{Basis, KernelFunction};
 use super::{Contest, Machines};
 use crate::LinearModel;
+use crate::cholesky::Cholesky;
 use crate::lbfgs::Stop;
 
 pub(super) const STOP: Stop = Stop { tolerance: 1e-4, max_iterations: 500 };
@@ -47,18 +48,15 @@ pub(super) fn solve_with(
 }
 
 /// L⁻ᵀ, where L Lᵀ is the landmarks' kernel. After it, inner products approximate the kernel.
-fn whitening(kernel: Array2<f64>) -> Result<Array2<f64>, Error> {
-    let size = kernel.nrows();
-    let identity = DMatrix::identity(size, size);
+fn whitening(mut kernel: Array2<f64>) -> Result<Array2<f64>, Error> {
+    let identity = Array2::eye(kernel.nrows());
     let mean_diagonal = kernel.diag().mean().unwrap_or(0.0);
-    let jitter = &identity * (JITTER * mean_diagonal.max(JITTER));
-    let cholesky = (DMatrix::from_iterator(size, size, kernel) + jitter).cholesky();
-    let inverse = cholesky.and_then(|factor| factor.l().solve_lower_triangular(&identity));
-    let Some(inverse) = inverse else {
+    kernel.scaled_add(JITTER * mean_diagonal.max(JITTER), &identity);
+    let Some(factor) = Cholesky::new(kernel) else {
         let advice = "scale the columns or lower gamma";
         return Err(Error::Numerical { what: "the kernel", advice });
     };
-    Ok(Array2::from_shape_fn((size, size), |(row, column)| inverse[(column, row)]))
+    Ok(factor.divide(identity).reversed_axes())
 }
 
 fn squared_hinge(
