@@ -37,21 +37,22 @@ impl Limits {
 }
 
 /// Training rows with each value replaced by its rank, so that a split sorts plain integers.
-pub(crate) struct Ranked<'a> {
-    training: &'a Training,
+pub(crate) struct Ranked {
     targets: Targets,
     /// For each column, each row's rank.
     ranks: Vec<Vec<u32>>,
+    /// For each column, the value of each rank.
+    levels: Vec<Vec<f64>>,
 }
 
-/// A split between two rows that are neighbours in one column.
+/// A split between two ranks that are neighbours among a node's rows.
 #[derive(Clone, Copy)]
 struct Split {
     /// The sum of both sides' [purities](Totals::purity).
     purity: f64,
     column: usize,
-    row_below: usize,
-    row_above: usize,
+    rank_below: u32,
+    rank_above: u32,
 }
 
 /// The rows of a node whose labels differ.
@@ -88,25 +89,28 @@ impl Key {
     }
 }
 
-/// Each value's rank from 0. Equal values share one, and no rank is skipped.
-fn dense_ranks(values: ArrayView1<'_, f64>) -> Vec<u32> {
+/// Each value's rank from 0, and each rank's value. Equal values share one, and no rank is skipped.
+fn dense_ranks(values: ArrayView1<'_, f64>) -> (Vec<u32>, Vec<f64>) {
     let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut ranks = vec![0; order.len()];
+    let mut levels = Vec::new();
     for (tied, rank) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
         for &(_, row) in tied {
             ranks[row] = rank;
         }
+        levels.push(tied[0].0);
     }
-    ranks
+    (ranks, levels)
 }
 
-impl<'a> Ranked<'a> {
-    pub(crate) fn new(training: &'a Training) -> Result<Self, Error> {
+impl Ranked {
+    pub(crate) fn new(training: &Training) -> Result<Self, Error> {
         let values = training.values();
         Error::require_count("the number of rows", values.nrows(), u32::MAX as usize)?;
-        let ranks = map_jobs(values.ncols(), |column| dense_ranks(values.column(column)));
-        Ok(Self { training, targets: Targets::of(training), ranks })
+        let columns = map_jobs(values.ncols(), |column| dense_ranks(values.column(column)));
+        let (ranks, levels) = columns.into_iter().unzip();
+        Ok(Self { targets: Targets::of(training), ranks, levels })
     }
 
     /// Grows a tree on rows with the given weights. Rows of weight zero are left out.
@@ -143,16 +147,24 @@ impl<'a> Ranked<'a> {
     /// Moves the rows that go left to the front, and gives their number.
     fn partition(&self, rows: &mut [usize], split: Split) -> usize {
         let ranks = &self.ranks[split.column];
-        let last_left_rank = ranks[split.row_below];
-        rows.sort_by_key(|&row| ranks[row] > last_left_rank);
-        rows.partition_point(|&row| ranks[row] <= last_left_rank)
+        let mut right = vec![0; rows.len()];
+        let mut left_count = 0;
+        // Each row is written to both sides, which is quicker than a branch that cannot be predicted.
+        for place in 0..rows.len() {
+            let row = rows[place];
+            rows[left_count] = row;
+            right[place - left_count] = row;
+            left_count += usize::from(ranks[row] <= split.rank_below);
+        }
+        let right_count = rows.len() - left_count;
+        rows[left_count..].copy_from_slice(&right[..right_count]);
+        left_count
     }
 
     /// Halfway between the split's two values, or the lower if halfway rounds to the higher.
     fn threshold(&self, split: Split) -> f64 {
-        let values = self.training.values();
-        let low = values[[split.row_below, split.column]];
-        let high = values[[split.row_above, split.column]];
+        let low = self.levels[split.column][split.rank_below as usize];
+        let high = self.levels[split.column][split.rank_above as usize];
         let halfway = low.midpoint(high);
         if halfway < high { halfway } else { low }
     }
@@ -213,9 +225,9 @@ impl<'a> Ranked<'a> {
         let mut left_squares = 0.0;
         let mut right_squares: f64 = totals.iter().map(|amount| amount * amount).sum();
         for (pair, left_rows) in keys.windows(2).zip(1..) {
-            let row_below = pair[0].row();
-            let (output, unit) = self.targets.of_rows[row_below];
-            let weight = weights[row_below];
+            let row = pair[0].row();
+            let (output, unit) = self.targets.of_rows[row];
+            let weight = weights[row];
             let amount = weight * unit;
             left_squares += amount * (2.0 * left_totals[output] + amount);
             right_squares -= amount * (2.0 * (totals[output] - left_totals[output]) - amount);
@@ -226,7 +238,12 @@ impl<'a> Ranked<'a> {
                 && pair[0].rank() != pair[1].rank()
                 && usize::min(left_rows, keys.len() - left_rows) >= min_leaf
             {
-                best = Some(Split { purity, column, row_below, row_above: pair[1].row() });
+                best = Some(Split {
+                    purity,
+                    column,
+                    rank_below: pair[0].rank(),
+                    rank_above: pair[1].rank(),
+                });
             }
         }
         best
@@ -241,26 +258,28 @@ impl<'a> Ranked<'a> {
         min_leaf: usize,
         rng: &mut impl Rng,
     ) -> Option<Split> {
-        let values = self.training.values();
-        let value = |key: &Key| values[[key.row(), column]];
-        let lowest = value(keys.iter().min_by_key(|key| key.0)?);
-        let highest = value(keys.iter().max_by_key(|key| key.0)?);
+        let levels = &self.levels[column];
+        let ranks = || keys.iter().map(|key| key.rank());
+        let lowest = levels[ranks().min()? as usize];
+        let highest = levels[ranks().max()? as usize];
         let share: f64 = rng.gen_range(0.0..1.0);
         let threshold = (1.0 - share) * lowest + share * highest;
-        let (left, right): (Vec<Key>, Vec<Key>) =
-            keys.iter().partition(|key| value(key) <= threshold);
-        if left.len().min(right.len()) < min_leaf {
+        let first_right = levels.partition_point(|&level| level <= threshold) as u32;
+
+        let left_rows = ranks().filter(|&rank| rank < first_right).count();
+        if left_rows.min(keys.len() - left_rows) < min_leaf {
             return None;
         }
-        let purity = |side: &[Key]| {
-            let rows = Vec::from_iter(side.iter().map(|key| key.row()));
-            self.targets.totals(&rows, node.weights).purity()
-        };
+        let sides = keys.iter().map(|key| (key.row(), key.rank() >= first_right));
+        let [left, right] = self.targets.totals_of_sides(sides, node.weights);
+        // With no branch, these vectorise.
+        let below = ranks().map(|rank| if rank < first_right { rank } else { 0 });
+        let above = ranks().map(|rank| if rank < first_right { u32::MAX } else { rank });
         Some(Split {
-            purity: purity(&left) + purity(&right),
+            purity: left.purity() + right.purity(),
             column,
-            row_below: left.iter().max_by_key(|key| key.0)?.row(),
-            row_above: right.iter().min_by_key(|key| key.0)?.row(),
+            rank_below: below.max()?,
+            rank_above: above.min()?,
         })
     }
 }

@@ -49,16 +49,28 @@ impl Targets {
 
     /// `weights` has one for each row of the whole table.
     pub(super) fn totals(&self, rows: &[usize], weights: &[f64]) -> Totals {
-        let mut amounts = vec![0.0; self.outputs];
-        for &row in rows {
+        let [totals, _] = self.totals_of_sides(rows.iter().map(|&row| (row, false)), weights);
+        totals
+    }
+
+    /// The totals of the `rows` that are marked false, and of those that are marked true.
+    pub(super) fn totals_of_sides(
+        &self,
+        rows: impl Iterator<Item = (usize, bool)>,
+        weights: &[f64],
+    ) -> [Totals; 2] {
+        let mut sides = [(); 2].map(|()| Totals { amounts: vec![0.0; self.outputs], weight: 0.0 });
+        for (row, is_second) in rows {
             let (output, unit) = self.of_rows[row];
-            amounts[output] += weights[row] * unit;
+            let side = &mut sides[usize::from(is_second)];
+            side.amounts[output] += weights[row] * unit;
+            side.weight += weights[row];
         }
-        let weight = match self.centre {
-            Some(_) => rows.iter().map(|&row| weights[row]).sum(),
-            None => amounts.iter().sum(),
-        };
-        Totals { amounts, weight }
+        if self.centre.is_none() {
+            // Then a pure leaf has a share of exactly 1.
+            sides.iter_mut().for_each(|side| side.weight = side.amounts.iter().sum());
+        }
+        sides
     }
 
     pub(super) fn differ_among(&self, rows: &[usize]) -> bool {
