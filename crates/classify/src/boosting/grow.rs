@@ -70,9 +70,9 @@ impl<'a> Grower<'a> {
         derivatives: &'a [Derivatives],
     ) -> Self {
         // The best split is the same on any scale, and this one suits single precision.
-        let steepest = derivatives
-            .iter()
-            .fold(f64::MIN_POSITIVE, |steepest, row| steepest.max(row.slope.abs()));
+        // Magnitudes have the order of their bits, whose maximum is quicker to find.
+        let steepest_bits = derivatives.iter().map(|row| row.slope.abs().to_bits()).max();
+        let steepest = f64::from_bits(steepest_bits.unwrap_or(0)).max(f64::MIN_POSITIVE);
         let scale = steepest.recip();
         let cells = derivatives
             .iter()
@@ -120,8 +120,12 @@ impl<'a> Grower<'a> {
 
         for Leaf { node, rows, .. } in leaves {
             let rows = || self.order[rows.clone()].iter().map(|&row| row as usize);
-            let slope: f64 = rows().map(|row| self.derivatives[row].slope).sum();
-            let curvature: f64 = rows().map(|row| self.derivatives[row].curvature).sum();
+            let mut slope = 0.0;
+            let mut curvature = 0.0;
+            for row in rows() {
+                slope += self.derivatives[row].slope;
+                curvature += self.derivatives[row].curvature;
+            }
             let value = -self.settings.learning_rate * slope
                 / (curvature.max(LEAST_CURVATURE) + self.settings.l2);
             nodes[node] = Node::Leaf(value);
@@ -137,20 +141,22 @@ impl<'a> Grower<'a> {
         split: Split,
         (spare_order, spare_cells): &mut (Vec<u32>, Vec<Cell>),
     ) -> usize {
-        let bins = &self.columns[split.column].bins;
+        let bins = &self.columns[split.column].bins[..];
+        let (order, cells) = (&mut self.order[..], &mut self.cells[..]);
+        let (spare_order, spare_cells) = (&mut spare_order[..], &mut spare_cells[..]);
         let mut left = rows.start;
         let mut right = 0;
         // Each row is written to both sides, which is quicker than a branch that cannot be predicted.
         for place in rows.clone() {
-            let (row, cell) = (self.order[place], self.cells[place]);
-            (self.order[left], self.cells[left]) = (row, cell);
+            let (row, cell) = (order[place], cells[place]);
+            (order[left], cells[left]) = (row, cell);
             (spare_order[right], spare_cells[right]) = (row, cell);
             let goes_left = usize::from(bins[row as usize]) <= split.bin;
             left += usize::from(goes_left);
             right += usize::from(!goes_left);
         }
-        self.order[left..rows.end].copy_from_slice(&spare_order[..right]);
-        self.cells[left..rows.end].copy_from_slice(&spare_cells[..right]);
+        order[left..rows.end].copy_from_slice(&spare_order[..right]);
+        cells[left..rows.end].copy_from_slice(&spare_cells[..right]);
         left
     }
 

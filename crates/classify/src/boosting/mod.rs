@@ -7,7 +7,7 @@ mod histogram;
 use bins::{Binned, MAX_BINS};
 use grow::{Derivatives, Grower};
 use learn_core::{ClassWeights, Error, Fit, Predict, Training, matrix};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, aview1, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ const MAX_ROWS: usize = 1 << 24;
 const STOPS_EARLY_OVER: usize = 10_000;
 /// Boosting stops after this many rounds that did not lower the held-out rows' loss.
 const PATIENCE: usize = 10;
+/// Rows that go through all the trees together, while they are in the processor's cache.
+const BLOCK: usize = 256;
 /// The share that a class with no rows starts from.
 const LEAST_SHARE: f64 = 1e-12;
 
@@ -69,6 +71,18 @@ enum Node {
     Split(usize, f64, usize),
     /// What is added to the score.
     Leaf(f64),
+}
+
+/// Adds each tree's value for each of the `rows` to that row's score.
+fn add_trees(trees: &[Vec<Node>], rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
+    scores.par_chunks_mut(BLOCK).enumerate().for_each(|(block, scores)| {
+        let rows = rows.slice(s![block * BLOCK..block * BLOCK + scores.len(), ..]);
+        for nodes in trees {
+            for (score, row) in scores.iter_mut().zip(rows.rows()) {
+                *score += value_for(nodes, row);
+            }
+        }
+    });
 }
 
 fn value_for(nodes: &[Node], row: ArrayView1<'_, f64>) -> f64 {
@@ -140,23 +154,27 @@ impl<'a> Scored<'a> {
 
     fn add_latest_trees(&mut self, classes: &[ClassScore]) {
         for (scores, class) in self.scores.iter_mut().zip(classes) {
-            let Some(tree) = class.trees.last() else { continue };
-            for (score, row) in scores.iter_mut().zip(self.rows.values().rows()) {
-                *score += value_for(tree, row);
-            }
+            let latest = &class.trees[class.trees.len().saturating_sub(1)..];
+            add_trees(latest, self.rows.values(), scores);
         }
     }
 }
 
 /// The values or the probabilities of so many `rows`, given each class's `scores`.
 fn outputs_from(scores: &[Vec<f64>], rows: usize, are_numbers: bool) -> Array2<f64> {
-    let mut outputs =
-        Array2::from_shape_fn((rows, scores.len()), |(row, class)| scores[class][row]);
-    if !are_numbers {
-        for row in outputs.rows_mut() {
-            matrix::softmax(row);
+    let mut outputs = Array2::zeros((rows, scores.len()));
+    let blocks = Vec::from_iter(outputs.axis_chunks_iter_mut(Axis(0), BLOCK).enumerate());
+    blocks.into_par_iter().for_each(|(index, mut block)| {
+        let span = index * BLOCK..index * BLOCK + block.nrows();
+        for (mut column, scores) in block.columns_mut().into_iter().zip(scores) {
+            column.assign(&aview1(&scores[span.clone()]));
         }
-    }
+        if !are_numbers {
+            for row in block.rows_mut() {
+                matrix::softmax(row);
+            }
+        }
+    });
     outputs
 }
 
@@ -265,14 +283,20 @@ impl Boosting {
         let trees_before = round * classes.len();
         let jobs = classes.par_iter_mut().zip(scores).enumerate().skip(unchanged);
         jobs.for_each(|(class, (class_score, scores))| {
-            let of_row = |(row, &output): (usize, &f64)| match rows.numbers() {
-                Some(numbers) => Derivatives { slope: output - numbers[row], curvature: 1.0 },
-                None => Derivatives {
-                    slope: weights[row] * (output - f64::from(rows.labels()[row] == class)),
-                    curvature: weights[row] * output * (1.0 - output),
-                },
+            let outputs = outputs.column(class);
+            let numbers = rows.numbers();
+            let labels = rows.labels();
+            let of_row = |row: usize| {
+                let output = outputs[row];
+                match numbers {
+                    Some(numbers) => Derivatives { slope: output - numbers[row], curvature: 1.0 },
+                    None => Derivatives {
+                        slope: weights[row] * (output - f64::from(labels[row] == class)),
+                        curvature: weights[row] * output * (1.0 - output),
+                    },
+                }
             };
-            let derivatives = Vec::from_iter(outputs.column(class).iter().enumerate().map(of_row));
+            let derivatives = Vec::from_iter((0..labels.len()).map(of_row));
             let count = (self.column_share * columns.len() as f64).ceil() as usize;
             let mut rng = learn_core::seeded(rows.seed(), (trees_before + class) as u64);
             let mut offered = rand::seq::index::sample(&mut rng, columns.len(), count).into_vec();
@@ -319,11 +343,7 @@ impl Predict for BoostingModel {
         matrix::check(rows, self.columns)?;
         let scores_of = |class: &ClassScore| {
             let mut scores = vec![class.start; rows.nrows()];
-            for tree in &class.trees {
-                for (score, row) in scores.iter_mut().zip(rows.rows()) {
-                    *score += value_for(tree, row);
-                }
-            }
+            add_trees(&class.trees, rows, &mut scores);
             scores
         };
         let scores: Vec<Vec<f64>> = self.classes.par_iter().map(scores_of).collect();
