@@ -29,14 +29,19 @@ pub fn sample(table: &FeatureTable, most: usize, seed: u64) -> FeatureTable {
 pub(crate) fn ranks(table: &FeatureTable) -> Array2<f64> {
     let values = table.values();
     let columns = map_jobs(values.ncols(), |column| {
-        let mut sorted = values.column(column).to_vec();
-        sorted.retain(|value| !value.is_nan());
-        sorted.sort_unstable_by(f64::total_cmp);
-        values.column(column).mapv(|x| {
-            let rank = sorted.partition_point(|&y| y < x) + sorted.partition_point(|&y| y <= x);
-            // A missing value stands in the middle.
-            if x.is_nan() { sorted.len() as f64 } else { rank as f64 }
-        })
+        let cells = values.column(column).into_iter().copied().zip(0..);
+        let mut sorted: Vec<(f64, usize)> = cells.filter(|(value, _)| !value.is_nan()).collect();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // Ranks are doubled, so that ties have whole ones. A missing value stands in the middle.
+        let mut ranks = vec![sorted.len() as f64; values.nrows()];
+        let mut below = 0;
+        for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, row) in tied {
+                ranks[row] = (2 * below + tied.len()) as f64;
+            }
+            below += tied.len();
+        }
+        ranks
     });
     Array2::from_shape_fn(values.dim(), |(row, column)| columns[column][row])
 }

@@ -5,9 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use learn_core::neighbours::{Neighbour, near_each};
 use learn_core::{Outline, Provenance, map_jobs};
-use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+use ndarray::{Array1, Array2, Axis, aview1, s};
 
 use super::Link;
 use crate::Error;
@@ -50,6 +51,20 @@ fn mean_between(levels: &Array2<f32>, from: f32, to: f32) -> Array1<f32> {
     part.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(levels.ncols()))
 }
 
+/// The mean of each band over the frames within `reach` of each, as far as there are frames.
+fn running_mean(levels: &Array2<f32>, reach: usize) -> Array2<f32> {
+    let frames = levels.nrows();
+    let mut sums = Array2::zeros(levels.dim());
+    let mut counts = Array2::zeros((frames, 1));
+    for place in 0..=2 * reach {
+        let here = reach.saturating_sub(place)..frames - place.saturating_sub(reach);
+        let there = here.start + place - reach..here.end + place - reach;
+        sums.slice_mut(s![here.clone(), ..]).scaled_add(1.0, &levels.slice(s![there, ..]));
+        counts.slice_mut(s![here, ..]).mapv_inplace(|count: f32| count + 1.0);
+    }
+    sums / counts
+}
+
 impl Contour {
     fn new(outline: &Outline) -> Option<Self> {
         let frames =
@@ -57,13 +72,7 @@ impl Contour {
         let levels = Array2::from_shape_fn((frames, outline.contours.len()), |(frame, band)| {
             f32::from(outline.contours[band].as_bytes()[frame].saturating_sub(b'0')) / 3.0
         });
-        let mut detail = Array2::zeros(levels.dim());
-        for (frame, mut row) in detail.rows_mut().into_iter().enumerate() {
-            let around = |reach: f32| {
-                mean_between(&levels, frame as f32 - reach, frame as f32 + reach + 1.0)
-            };
-            row.assign(&(around(1.0) - around(4.0)));
-        }
+        let detail = running_mean(&levels, 1) - running_mean(&levels, 4);
         if detail.std(0.0) < LEAST_DETAIL {
             return None;
         }
@@ -88,12 +97,17 @@ impl Contour {
     fn stretched(&self, stretch: f32) -> Array2<f32> {
         let last = self.detail.nrows() - 2;
         let frames = ((last + 1) as f32 * stretch) as usize;
-        Array2::from_shape_fn((frames, self.detail.ncols()), |(frame, band)| {
+        let bands = self.detail.ncols();
+        let detail = self.detail.as_slice().unwrap_or_default();
+        let mut values = Vec::with_capacity(frames * bands);
+        for frame in 0..frames {
             let time = frame as f32 / stretch;
             let before = (time as usize).min(last);
             let share = time - before as f32;
-            self.detail[[before, band]] * (1.0 - share) + self.detail[[before + 1, band]] * share
-        })
+            let (earlier, later) = detail[before * bands..][..2 * bands].split_at(bands);
+            values.extend(earlier.iter().zip(later).map(|(a, b)| a * (1.0 - share) + b * share));
+        }
+        Array2::from_shape_vec((frames, bands), values).unwrap_or_default()
     }
 
     /// The highest correlation with `other`, at any likely shift and tempo.
@@ -120,10 +134,22 @@ impl Contour {
     }
 }
 
-/// Over as much as both have.
+/// Over as much as both have. It adds in the same order on every processor.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
+    const CHAINS: usize = 4;
     let length = a.len().min(b.len());
-    ArrayView1::from(&a[..length]).dot(&ArrayView1::from(&b[..length]))
+    let (a_vectors, a_rest) = a[..length].as_chunks::<16>();
+    let (b_vectors, b_rest) = b[..length].as_chunks::<16>();
+    let lanes: [f32; 16] = dispatch!(Level::new(), simd => {
+        let mut sums = [f32x16::splat(simd, 0.0); CHAINS];
+        for (a, b) in a_vectors.iter().zip(b_vectors) {
+            let sum = sums[0] + f32x16::from_slice(simd, a) * f32x16::from_slice(simd, b);
+            // Taking the sums in turn spares each addition a wait for the last.
+            sums = [sums[1], sums[2], sums[3], sum];
+        }
+        ((sums[0] + sums[1]) + (sums[2] + sums[3])).into()
+    });
+    aview1(&lanes).sum() + aview1(a_rest).dot(&aview1(b_rest))
 }
 
 /// Over every shift of `b` that brings its end round to its start, as NumPy's `roll` does.

@@ -65,20 +65,31 @@ fn strata(table: &FeatureTable, groups: &Factor) -> Vec<usize> {
 struct Class {
     runs: Vec<Run>,
     links: Vec<(usize, usize)>,
+    /// The positions of the runs of each section, in their order.
+    sections: Vec<Vec<usize>>,
 }
 
 impl Class {
+    fn new(runs: Vec<Run>, links: Vec<(usize, usize)>) -> Self {
+        let mut sections: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (position, run) in runs.iter().enumerate() {
+            sections.entry((run.stratum, run.section)).or_default().push(position);
+        }
+        Self { runs, links, sections: sections.into_values().collect() }
+    }
+
     /// Each link's length, with the runs ordered by `keys` within their sections.
     fn lengths(&self, keys: Option<&[u32]>) -> impl Iterator<Item = usize> {
         let mut order: Vec<usize> = (0..self.runs.len()).collect();
         if let Some(keys) = keys {
-            let cell = |run: usize| (self.runs[run].stratum, self.runs[run].section);
-            let mut places = order.clone();
-            places.sort_by_key(|&run| cell(run));
-            let mut shuffled = order.clone();
-            shuffled.sort_by_key(|&run| (cell(run), keys[self.runs[run].key]));
-            for (place, run) in places.into_iter().zip(shuffled) {
-                order[place] = run;
+            for places in &self.sections {
+                // One integer sorts faster than a pair.
+                let packed = |&run: &usize| u64::from(keys[self.runs[run].key]) << 32 | run as u64;
+                let mut shuffled = Vec::from_iter(places.iter().map(packed));
+                shuffled.sort_unstable();
+                for (&place, packed) in places.iter().zip(shuffled) {
+                    order[place] = packed as u32 as usize;
+                }
             }
         }
         let mut starts = vec![0; order.len()];
@@ -142,7 +153,7 @@ pub(super) fn test_order(
         });
         let mut runs = Vec::from_iter(runs);
         number_sections(&mut runs, sections);
-        classes.push(Class { runs, links: links.into_iter().flatten().collect() });
+        classes.push(Class::new(runs, links.into_iter().flatten().collect()));
     }
 
     let logs: Vec<f64> = (0..=count).map(|length| (length as f64).ln()).collect();
