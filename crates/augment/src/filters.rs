@@ -25,6 +25,8 @@ pub(crate) fn room(
     let length = (reverberation_seconds * rate) as usize + 1;
     let mut kernel = Vec::with_capacity(length);
     let mut dulled = 0.0;
+    let fade_step = dsp_core::amplitude_of(-60.0 / length as f64);
+    let mut fade = 1.0;
     for tap in 0..length {
         let time = tap as f64 / rate;
         let progress = tap as f64 / length as f64;
@@ -35,7 +37,8 @@ pub(crate) fn room(
         }
         let dullness = last_dullness * progress.sqrt();
         dulled = dullness * dulled + (1.0 - dullness) * echo;
-        kernel.push(dulled * dsp_core::amplitude_of(-60.0 * progress));
+        kernel.push(dulled * fade);
+        fade *= fade_step;
     }
     let direct_over_echoes_db = rng.gen_range(-9.0..9.0);
     kernel[0] =

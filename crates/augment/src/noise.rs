@@ -12,6 +12,8 @@ use dsp_core::level::scaled;
 
 /// The samples in a loop.
 const LENGTH: usize = 1 << 16;
+/// Noise is shaped in bands that are about this many times narrower than their frequency.
+const BANDS_UNDER_BIN: usize = 128;
 const HARMONICS: u32 = 20;
 /// The ranges of a voice's first three formants.
 const FORMANTS_HZ: [[f64; 2]; 3] = [[300.0, 800.0], [900.0, 2300.0], [2400.0, 3300.0]];
@@ -19,10 +21,18 @@ const FORMANT_WIDTH_HZ: f64 = 120.0;
 
 /// Gaussian noise with this amplitude at each frequency, which is a share of the Nyquist rate.
 fn shaped(rng: &mut impl Rng, amplitude: impl Fn(f64) -> f64) -> Vec<f64> {
+    let at_bin = |bin: usize| amplitude(2.0 * bin as f64 / LENGTH as f64);
     let mut bins = vec![Complex::default()];
-    for bin in 1..=LENGTH / 2 {
-        let white = Complex::new(rng.sample(StandardNormal), rng.sample(StandardNormal));
-        bins.push(white * amplitude(2.0 * bin as f64 / LENGTH as f64));
+    while bins.len() <= LENGTH / 2 {
+        // Every shape is smooth over so narrow a band, so a straight line stands for it.
+        let first = bins.len();
+        let width = first.div_ceil(BANDS_UNDER_BIN).min(LENGTH / 2 + 1 - first);
+        let start = at_bin(first);
+        let slope = (at_bin(first + width) - start) / width as f64;
+        for step in 0..width {
+            let white = Complex::new(rng.sample(StandardNormal), rng.sample(StandardNormal));
+            bins.push(white * (start + slope * step as f64));
+        }
     }
     from_spectrum(bins)
 }
@@ -37,10 +47,12 @@ pub(crate) fn coloured(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let mut samples = shaped(rng, |share| dsp_core::amplitude_of(level(share)));
     if rng.gen_bool(0.5) {
         let swells = f64::from(rng.gen_range(1..=12));
-        let phase = rng.gen_range(0.0..TAU);
+        let turn = Complex::cis(TAU * swells / LENGTH as f64);
+        let mut phase = Complex::cis(rng.gen_range(0.0..TAU));
         let depth = rng.gen_range(0.0..0.9);
-        for (position, sample) in samples.iter_mut().enumerate() {
-            *sample *= 1.0 + depth * (phase + TAU * swells * position as f64 / LENGTH as f64).sin();
+        for sample in &mut samples {
+            *sample *= 1.0 + depth * phase.im;
+            phase *= turn;
         }
     }
     samples
@@ -111,22 +123,29 @@ pub(crate) fn babble(rate: f64, rng: &mut impl Rng) -> Vec<f64> {
 /// Pulses at a gliding pitch, through three resonances, swelling and then fading.
 fn vowel(length: usize, usual_pitch: f64, rate: f64, rng: &mut impl Rng) -> Vec<f64> {
     let [first_pitch, last_pitch] = [(); 2].map(|()| usual_pitch * rng.gen_range(0.8..1.25));
-    let mut phase = 0.0;
-    let mut samples = Vec::with_capacity(length);
-    for step in 0..length {
-        let progress = step as f64 / length as f64;
-        phase += (first_pitch + (last_pitch - first_pitch) * progress) / rate;
-        // A sawtooth falls by 6 dB an octave, as the voice's source does once it has left the lips.
-        samples.push((phase.fract() - 0.5) * 4.0 * progress * (1.0 - progress));
-    }
     let radius = (-PI * FORMANT_WIDTH_HZ / rate).exp();
-    for [lowest, highest] in FORMANTS_HZ {
-        let feedback = 2.0 * radius * (TAU * rng.gen_range(lowest..highest) / rate).cos();
-        let mut earlier = [0.0; 2];
-        for sample in &mut samples {
-            *sample += feedback * earlier[0] - radius * radius * earlier[1];
-            earlier = [*sample, earlier[0]];
+    let feedbacks = FORMANTS_HZ.map(|[lowest, highest]| {
+        2.0 * radius * (TAU * rng.gen_range(lowest..highest) / rate).cos()
+    });
+    let mut earlier = [[0.0; 2]; FORMANTS_HZ.len()];
+    let mut phase = 0.0;
+    let progress_step = (length as f64).recip();
+    let sample_seconds = rate.recip();
+    let mut samples = vec![0.0; length];
+    // In one pass, the resonances need not wait for each other.
+    for (step, out) in samples.iter_mut().enumerate() {
+        let progress = step as f64 * progress_step;
+        phase += (first_pitch + (last_pitch - first_pitch) * progress) * sample_seconds;
+        if phase >= 1.0 {
+            phase = f64::fract(phase);
         }
+        // A sawtooth falls by 6 dB an octave, as the voice's source does once it has left the lips.
+        let mut sample = (phase - 0.5) * 4.0 * progress * (1.0 - progress);
+        for (feedback, earlier) in feedbacks.iter().zip(&mut earlier) {
+            sample = (sample - radius * radius * earlier[1]) + feedback * earlier[0];
+            *earlier = [sample, earlier[0]];
+        }
+        *out = sample;
     }
     samples
 }
