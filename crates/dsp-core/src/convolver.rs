@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use realfft::{ComplexToReal, RealToComplex};
 
-use crate::{Complex, Error, Stage, Window, from_spectrum, plans};
+use crate::{Complex, Error, Float, Stage, Window, from_spectrum, plans};
 
 /// Convolves a signal with a kernel, by overlapping and adding transformed blocks. The result is as
 /// long as the signal, which is taken to have zeros on both sides.
@@ -39,7 +39,7 @@ impl Convolver {
     pub fn new(kernel: &[f64], centre: usize) -> Result<Self, Error> {
         Error::require(centre < kernel.len(), "the centre", centre, "one of the kernel's taps")?;
         let nfft = (3 * kernel.len()).next_power_of_two();
-        let forward = plans::forward(nfft);
+        let forward = f64::plan_fft(nfft);
         let mut padded = Vec::from_iter(kernel.iter().map(|tap| tap / nfft as f64));
         padded.resize(nfft, 0.0);
         let mut response = forward.make_output_vec();

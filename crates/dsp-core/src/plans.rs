@@ -1,44 +1,44 @@
 //! Planned transforms, kept so that the next recording need not plan them again.
 
-use std::any::Any;
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::thread::LocalKey;
 
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-
-use crate::Float;
+use realfft::{ComplexToReal, FftNum, RealFftPlanner};
 
 /// Only powers of two up to this length are kept, which bounds the memory that they take. A planner
 /// builds on its earlier plans, and for these lengths that changes no rounding.
-const LONGEST_KEPT: usize = 1 << 14;
+const LONGEST_KEPT: usize = 1 << 16;
 
 thread_local! {
-    static SINGLE: RefCell<RealFftPlanner<f32>> = RefCell::default();
-    static DOUBLE: RefCell<RealFftPlanner<f64>> = RefCell::default();
+    pub(crate) static SINGLE: RefCell<RealFftPlanner<f32>> = RefCell::default();
+    pub(crate) static DOUBLE: RefCell<RealFftPlanner<f64>> = RefCell::default();
 }
 
-pub(crate) fn forward<T: Float>(length: usize) -> Arc<dyn RealToComplex<T>> {
-    with_planner(length, |planner| planner.plan_fft_forward(length))
-}
-
-pub(crate) fn inverse<T: Float>(length: usize) -> Arc<dyn ComplexToReal<T>> {
-    with_planner(length, |planner| planner.plan_fft_inverse(length))
-}
-
-fn with_planner<T: Float, P>(length: usize, plan: impl Fn(&mut RealFftPlanner<T>) -> P) -> P {
-    if !length.is_power_of_two() || length > LONGEST_KEPT {
-        return plan(&mut RealFftPlanner::new());
+/// Plans a transform of this `length`, with the `kept` planner if it is one that is kept.
+pub(crate) fn with_planner<T: FftNum, P>(
+    kept: &'static LocalKey<RefCell<RealFftPlanner<T>>>,
+    length: usize,
+    plan: impl FnOnce(&mut RealFftPlanner<T>) -> P,
+) -> P {
+    if length.is_power_of_two() && length <= LONGEST_KEPT {
+        kept.with_borrow_mut(plan)
+    } else {
+        plan(&mut RealFftPlanner::new())
     }
-    let if_of_type = |planner: &mut dyn Any| planner.downcast_mut().map(&plan);
-    SINGLE
-        .with_borrow_mut(|planner| if_of_type(planner))
-        .or_else(|| DOUBLE.with_borrow_mut(|planner| if_of_type(planner)))
-        .unwrap_or_else(|| plan(&mut RealFftPlanner::new()))
+}
+
+/// Plans the transform from a spectrum to a real signal of this `length`.
+pub(crate) fn inverse(length: usize) -> Arc<dyn ComplexToReal<f64>> {
+    with_planner(&DOUBLE, length, |planner| planner.plan_fft_inverse(length))
 }
 
 #[cfg(test)]
 mod tests {
+    use realfft::RealToComplex;
+
     use super::*;
+    use crate::Float;
 
     #[test]
     fn earlier_plans_change_no_bit() {
@@ -53,7 +53,7 @@ mod tests {
             SINGLE.take();
             for length in order {
                 let fresh = RealFftPlanner::new().plan_fft_forward(length);
-                assert_eq!(spectrum(forward(length)), spectrum(fresh), "{length}");
+                assert_eq!(spectrum(f32::plan_fft(length)), spectrum(fresh), "{length}");
             }
         }
     }

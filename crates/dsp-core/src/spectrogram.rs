@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use realfft::RealToComplex;
 
-use crate::{Error, Framing, Window, plans};
+use crate::{Error, Float, Framing, Window};
 
 /// A planned short-time power spectrum in `f32`, under a periodic Hann window, with no scaling.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl Spectrogram {
         Error::require(nfft >= framing.length(), "nfft", nfft, "at least the frame length")?;
         let window =
             Window::Hann.periodic(framing.length()).into_iter().map(|w| w as f32).collect();
-        Ok(Self { window, hop: framing.hop(), fft: plans::forward(nfft) })
+        Ok(Self { window, hop: framing.hop(), fft: f32::plan_fft(nfft) })
     }
 
     /// Calls `visit` with the power in bins 0 to `nfft`/2 of each whole frame of `samples`.

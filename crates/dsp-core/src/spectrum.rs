@@ -35,7 +35,7 @@ pub struct SpectrumScratch<T> {
 impl<T: Float> Spectrum<T> {
     /// Plans for frames as long as `window`.
     pub fn new(window: Vec<f64>, nfft: usize) -> Result<Self, Error> {
-        let fft = plans::forward(nfft.max(1));
+        let fft = T::plan_fft(nfft.max(1));
         Self { window: Vec::new(), window_energy: 0.0, fft }.with_window(window)
     }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use dsp_core::{Error, Window, to_mel};
-use realfft::{RealFftPlanner, RealToComplex};
+use realfft::RealToComplex;
 
 use crate::RATE;
 use crate::embedding::Heard;
@@ -68,7 +68,7 @@ impl FrontEnd {
         let hann = Window::Hann.symmetric(FRAME);
         Self {
             window: hann.iter().map(|height| FULL_SCALE * height.powf(WINDOW_POWER)).collect(),
-            fft: RealFftPlanner::new().plan_fft_forward(NFFT),
+            fft: dsp_core::Float::plan_fft(NFFT),
             filters: (0..BANDS).map(Filter::new).collect(),
         }
     }
