@@ -35,17 +35,28 @@ pub(crate) struct FilterPass(Vec<(Biquad, [f64; 2])>);
 impl FilterPass {
     /// Filters the next samples in place.
     pub(crate) fn run(&mut self, samples: &mut [f64]) {
-        for (Biquad { b, a }, saved_state) in &mut self.0 {
-            let mut state = *saved_state;
-            for sample in samples.iter_mut() {
-                let x = *sample;
-                let y = b[0] * x + state[0];
-                state = [b[1] * x + state[1] - a[0] * y, b[2] * x - a[1] * y];
-                *sample = y;
-            }
-            *saved_state = state;
+        // A section's every sample waits for the one before, so two sections take little longer than one.
+        let (pairs, rest) = self.0.as_chunks_mut::<2>();
+        for pair in pairs {
+            run_together(pair, samples);
+        }
+        for section in rest {
+            run_together(std::array::from_mut(section), samples);
         }
     }
+}
+
+fn run_together<const N: usize>(sections: &mut [(Biquad, [f64; 2]); N], samples: &mut [f64]) {
+    let mut in_registers = *sections;
+    for sample in samples {
+        for (Biquad { b, a }, state) in &mut in_registers {
+            let x = *sample;
+            let y = b[0] * x + state[0];
+            *state = [b[1] * x + state[1] - a[0] * y, b[2] * x - a[1] * y];
+            *sample = y;
+        }
+    }
+    *sections = in_registers;
 }
 
 /// A recursive filter, as a chain of second-order sections.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{EachSample, Error, Multichannel, Stage, dot, mean};
+use crate::{Error, Multichannel, Stage, dot, mean};
 
 /// A channel's mean and standard deviation.
 #[derive(Debug, Clone, Copy)]
@@ -42,11 +42,29 @@ pub fn scaled(samples: Vec<f64>, decibels: f64) -> Arc<[f64]> {
 
 /// A stage that adds `noise` times `factor`, over and over.
 pub fn looped(noise: Arc<[f64]>, factor: f64) -> Box<dyn Stage> {
-    let mut position = 0;
-    Box::new(EachSample(move |sample| {
-        position = if position + 1 < noise.len() { position + 1 } else { 0 };
-        sample + factor * noise[position]
-    }))
+    // It starts at the second sample, and saved models depend on that.
+    Box::new(Looped { position: 1 % noise.len().max(1), noise, factor })
+}
+
+struct Looped {
+    noise: Arc<[f64]>,
+    factor: f64,
+    /// The place in the noise of the next sample.
+    position: usize,
+}
+
+impl Stage for Looped {
+    fn push(&mut self, mut samples: &[f64], out: &mut Vec<f64>) -> Result<(), Error> {
+        Error::require(!self.noise.is_empty(), "the noise", "empty", "at least one sample")?;
+        while !samples.is_empty() {
+            let noise = &self.noise[self.position..];
+            let (run, rest) = samples.split_at(noise.len().min(samples.len()));
+            out.extend(run.iter().zip(noise).map(|(sample, noise)| sample + self.factor * noise));
+            self.position = (self.position + run.len()) % self.noise.len();
+            samples = rest;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Default)]

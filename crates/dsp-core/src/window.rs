@@ -39,7 +39,7 @@ impl Window {
             Self::Rectangular => (1.0, 0.0, 0.0),
         };
         let angles = (0..length).map(|n| TAU * n as f64 / period.max(1) as f64);
-        angles.map(|angle| a0 - a1 * angle.cos() + a2 * (2.0 * angle).cos()).collect()
+        angles.map(f64::cos).map(|cos| a0 - a1 * cos + a2 * (2.0 * cos * cos - 1.0)).collect()
     }
 }
 

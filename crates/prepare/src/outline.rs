@@ -50,10 +50,8 @@ impl Analysis {
 
     /// `deviation` is that of a typical channel.
     fn spectrogram(&self, samples: &[f64], deviation: f64) -> Result<Powers, Error> {
-        let samples: Vec<f64> = samples
-            .chunks_exact(self.decimation)
-            .map(|run| run.iter().sum::<f64>() / run.len() as f64)
-            .collect();
+        let mean = |run: &[f64]| run.iter().sum::<f64>() / run.len() as f64;
+        let samples: Vec<f64> = samples.chunks_exact(self.decimation).map(mean).collect();
         let nfft = self.length.next_power_of_two();
         let window = Window::Hann.periodic(self.length);
         let scale = 2.0 / (nfft as f64 * dsp_core::dot(&window, &window));
@@ -95,26 +93,43 @@ impl Powers {
 
     /// The frame and bin of each of the strongest peaks, in time order.
     fn peaks(&self) -> Vec<(usize, usize)> {
-        let least = LEAST_PEAK * self.frames.iter().flatten().copied().fold(0.0, f32::max);
-        let around = |at: usize, reach: usize, count: usize| {
-            at.saturating_sub(reach)..count.min(at + reach + 1)
-        };
+        // Powers are not negative, so they have the order of their bits, whose maximum vectorises.
+        let highest_bits = self.frames.iter().flatten().map(|power| power.to_bits() as i32).max();
+        let least = LEAST_PEAK * f32::from_bits(highest_bits.unwrap_or(0) as u32);
+        let in_frequency = Vec::from_iter(self.frames.iter().map(|bins| highest_nearby(bins)));
         let mut peaks = Vec::new();
+        let mut highest = Vec::new();
         for (frame, bins) in self.frames.iter().enumerate() {
-            let nearby = &self.frames[around(frame, PEAK_FRAMES, self.frames.len())];
-            for (bin, &power) in bins.iter().enumerate().filter(|&(_, &power)| power > least) {
-                let is_lower = |bins: &Vec<f32>| {
-                    bins[around(bin, PEAK_BINS, bins.len())].iter().all(|&other| other <= power)
-                };
-                if is_lower(bins) && nearby.iter().all(is_lower) {
-                    peaks.push((frame, bin));
-                }
+            highest.clear();
+            highest.resize(bins.len(), least.next_up());
+            let end = self.frames.len().min(frame + PEAK_FRAMES + 1);
+            for nearby in &in_frequency[frame.saturating_sub(PEAK_FRAMES)..end] {
+                raise(&mut highest, nearby);
             }
+            let is_peak = |&bin: &usize| bins[bin] >= highest[bin];
+            peaks.extend((0..bins.len()).filter(is_peak).map(|bin| (frame, bin)));
         }
         peaks.sort_by(|a, b| self.frames[b.0][b.1].total_cmp(&self.frames[a.0][a.1]));
         peaks.truncate(MAX_PEAKS);
         peaks.sort_unstable();
         peaks
+    }
+}
+
+/// For each of the `bins`, the highest power within [`PEAK_BINS`] of it.
+fn highest_nearby(bins: &[f32]) -> Vec<f32> {
+    let mut highest = bins.to_vec();
+    for distance in 1..=PEAK_BINS.min(bins.len()) {
+        raise(&mut highest, &bins[distance..]);
+        raise(&mut highest[distance..], bins);
+    }
+    highest
+}
+
+/// Raises each of the `values` to the one of `floors` at its place.
+fn raise(values: &mut [f32], floors: &[f32]) {
+    for (value, &floor) in values.iter_mut().zip(floors) {
+        *value = if floor > *value { floor } else { *value };
     }
 }
 

@@ -2,6 +2,8 @@
 
 use dsp_core::{Error, Framing, Pitch, PitchTracker, Spectrogram, mean};
 
+use fearless_simd::{Level, dispatch};
+
 use super::SpeechSettings;
 use super::cycles::{self, Perturbations};
 use super::formants::Formants;
@@ -78,7 +80,8 @@ impl Analyser {
         let scale = peak.recip();
         let peak_db = 20.0 * peak.log10() as f32;
         // Half a frame of zeros on each side centres the first frame on the first sample.
-        let mut padded = vec![0.0; length / 2];
+        let mut padded = Vec::with_capacity(samples.len() + length);
+        padded.resize(length / 2, 0.0);
         padded.extend(samples.iter().map(|x| ((x - centre) * scale) as f32));
         padded.resize(samples.len() + length, 0.0);
         let scaled = &padded[length / 2..][..samples.len()];
@@ -123,7 +126,13 @@ impl Analyser {
 /// The largest distance of a sample from `centre`, if it is one that can be divided by.
 fn peak_about(samples: &[f64], centre: f64) -> Result<f64, Error> {
     // Comparing bit patterns vectorises.
-    let largest_bits = samples.iter().map(|x| (x - centre).abs().to_bits()).max().unwrap_or(0);
+    let largest_bits = dispatch!(Level::new(), _simd => {
+        let mut largest_bits = 0;
+        for sample in samples {
+            largest_bits = (sample - centre).abs().to_bits().max(largest_bits);
+        }
+        largest_bits
+    });
     let peak = f64::from_bits(largest_bits);
     if !peak.is_normal() {
         return Err(if peak == 0.0 { Error::Flat } else { Error::OutOfRange });

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use dsp_core::{Complex, dot};
+use dsp_core::dot;
 
 /// Added to a spread before its logarithm is taken, so that a steady contour gives no extreme
 /// value.
@@ -78,9 +78,12 @@ impl Summariser {
         let cosine = &mut self.cosines[usize::from(turns) - 1];
         if cosine.len() != count {
             let step = PI * f64::from(turns) / count as f64;
-            let turn = Complex::cis(step);
-            let points = std::iter::successors(Some(Complex::cis(step / 2.0)), |z| Some(z * turn));
-            *cosine = points.take(count).map(|point| point.re as f32).collect();
+            // Each follows from the two before it.
+            let twice_step = 2.0 * step.cos();
+            let next = |&[before, now]: &[f64; 2]| Some([now, twice_step * now - before]);
+            let pairs = std::iter::successors(Some([(step / 2.0).cos(); 2]), next);
+            cosine.clear();
+            cosine.extend(pairs.take(count).map(|[_, now]| now as f32));
         }
         cosine
     }
