@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsp_core::{BlockReader, BlockSource};
 
-use crate::format::{BLOCK_SAMPLES, pick};
+use crate::format::{Pace, pick};
 use crate::{Bytes, Error, Input};
 
 /// How one number is stored.
@@ -93,7 +93,13 @@ impl BlockSource for Array {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
         let (input, _) = self.bytes.clone().open().map_err(Error::from)?;
         let array = Self { wanted: pick(&self.wanted, channels), ..Self::clone(&self) };
-        Ok(Box::new(ArrayReader { array, input, position: 0, buffer: Vec::new() }))
+        Ok(Box::new(ArrayReader {
+            array,
+            input,
+            position: 0,
+            pace: Pace::FULL,
+            buffer: Vec::new(),
+        }))
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
@@ -106,6 +112,7 @@ struct ArrayReader {
     input: Box<dyn Input>,
     /// The next sample of each channel.
     position: usize,
+    pace: Pace,
     buffer: Vec<u8>,
 }
 
@@ -122,7 +129,7 @@ impl ArrayReader {
 impl BlockReader for ArrayReader {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
         let Array { number, width, length, is_interleaved, .. } = self.array;
-        let count = BLOCK_SAMPLES.div_ceil(width.max(1)).min(length - self.position);
+        let count = self.pace.next_block(width).min(length - self.position);
         if is_interleaved {
             self.fetch(self.position * width, count * width)?;
             for (&channel, out) in self.array.wanted.iter().zip(out) {
@@ -146,6 +153,7 @@ impl BlockReader for ArrayReader {
     }
 
     fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
+        self.pace = Pace::AFTER_SKIP;
         self.position = ((seconds * self.array.rate) as usize).min(self.array.length);
         Ok(self.position as f64 / self.array.rate)
     }

@@ -10,6 +10,23 @@ use crate::{Error, WallClock};
 /// About this many samples, over all channels, are read at a time.
 pub(crate) const BLOCK_SAMPLES: usize = 1 << 17;
 
+/// How many samples a reader takes at a time, over all channels.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace(usize);
+
+impl Pace {
+    pub(crate) const FULL: Self = Self(BLOCK_SAMPLES);
+    /// What follows a skip is often one short epoch of many.
+    pub(crate) const AFTER_SKIP: Self = Self(1 << 11);
+
+    /// The samples of each of so many `channels` in the next block. Blocks double up to the full size.
+    pub(crate) fn next_block(&mut self, channels: usize) -> usize {
+        let count = self.0.div_ceil(channels.max(1));
+        self.0 = BLOCK_SAMPLES.min(2 * self.0);
+        count
+    }
+}
+
 /// A file whose header has been read.
 pub(crate) trait Format {
     fn header(&self) -> Header;

@@ -8,7 +8,7 @@ use dsp_core::{
 };
 
 use super::{Bytes, Input};
-use crate::format::{BLOCK_SAMPLES, Contents, Format, header_of, pick};
+use crate::format::{Contents, Format, Pace, header_of, pick};
 use crate::{Error, Moment, WallClock};
 
 /// Samples that a program already has, to be used wherever a file would be.
@@ -74,7 +74,12 @@ impl Format for Arc<Decoded> {
     }
 
     fn samples(&self, wanted: &[usize]) -> Result<Arc<dyn BlockSource>, Error> {
-        Ok(Arc::new(Chosen { decoded: self.clone(), wanted: wanted.to_vec(), position: 0 }))
+        Ok(Arc::new(Chosen {
+            decoded: self.clone(),
+            wanted: wanted.to_vec(),
+            position: 0,
+            pace: Pace::FULL,
+        }))
     }
 
     fn contents(&self, wanted: &[usize]) -> Result<Contents, Error> {
@@ -94,6 +99,7 @@ struct Chosen {
     decoded: Arc<Decoded>,
     wanted: Vec<usize>,
     position: usize,
+    pace: Pace,
 }
 
 impl Chosen {
@@ -106,7 +112,7 @@ impl Chosen {
 impl BlockSource for Chosen {
     fn open(self: Arc<Self>, channels: &[usize]) -> Result<Box<dyn BlockReader>, dsp_core::Error> {
         let wanted = pick(&self.wanted, channels);
-        Ok(Box::new(Self { decoded: self.decoded.clone(), wanted, position: 0 }))
+        Ok(Box::new(Self { decoded: self.decoded.clone(), wanted, position: 0, pace: Pace::FULL }))
     }
 
     fn known_lengths(&self) -> Option<Vec<usize>> {
@@ -116,7 +122,7 @@ impl BlockSource for Chosen {
 
 impl BlockReader for Chosen {
     fn read(&mut self, out: &mut [Vec<f64>]) -> Result<bool, dsp_core::Error> {
-        let count = BLOCK_SAMPLES.div_ceil(self.wanted.len().max(1));
+        let count = self.pace.next_block(self.wanted.len());
         let has_more = self.remaining().any(|rest| !rest.is_empty());
         for (rest, out) in self.remaining().zip(out) {
             out.extend_from_slice(&rest[..count.min(rest.len())]);
@@ -126,6 +132,7 @@ impl BlockReader for Chosen {
     }
 
     fn skip(&mut self, seconds: f64) -> Result<f64, dsp_core::Error> {
+        self.pace = Pace::AFTER_SKIP;
         let shortest = self.remaining().map(<[f64]>::len).min().unwrap_or(0);
         self.position = ((seconds * self.decoded.rate) as usize).min(shortest);
         Ok(self.position as f64 / self.decoded.rate)
