@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use augment::Degrading;
 use corpus::{Entry, Progress, Recordings};
-use dsp_core::Extractors;
+use dsp_core::{Extractors, SegmentExtractor};
 
 use learn_core::{Categories, Finding, Modality, Skipped};
 use prepare::Cutting;
@@ -128,6 +128,18 @@ impl Featuriser {
     pub(crate) fn for_trained_model(mut self) -> Self {
         self.measurers.iter_mut().for_each(|measurer| measurer.is_for_trained_model = true);
         self
+    }
+
+    /// Makes the leading modality give only what these `extractors` measure.
+    pub(crate) fn with_extractors(mut self, extractors: Extractors) -> Self {
+        self.measurers[0].columns = extractors.columns();
+        self.measurers[0].extractors = extractors.into();
+        self
+    }
+
+    /// What it measures.
+    pub(crate) fn extraction(&self) -> &Extraction {
+        &self.origin.extraction
     }
 
     /// The names of the columns that it gives.

@@ -83,14 +83,18 @@ impl Coupling {
             None => Recipe::default(),
         };
         let input = common.open(&self.input)?;
-        let epoched = output::with_progress("reading", |progress| {
-            input.epochs(&recipe, self.seconds, progress)
-        })?;
+        let plan = input.plan_epochs(&recipe, self.seconds)?;
+        let used = request.channels_used(&plan.channels).map_err(|error| self.reword(error))?;
+        let epoched = output::with_progress("reading", |progress| plan.read(&used, progress))?;
         output::warn_skipped(&epoched.skipped);
         output::warn(&epoched.findings);
 
         let analysis = output::with_progress("measuring", |_| {
-            request.analyse(&epoched.epochs, &epoched.channels)
+            if self.output.is_empty() {
+                request.find_peaks(&epoched.epochs, &epoched.channels)
+            } else {
+                request.analyse(&epoched.epochs, &epoched.channels)
+            }
         });
         let analysis = analysis.map_err(|error| self.reword(error))?;
         // One output's failure must not cost the others.

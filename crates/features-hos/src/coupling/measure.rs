@@ -64,6 +64,24 @@ pub enum CouplingValues {
 }
 
 impl CouplingValues {
+    /// The number of values.
+    pub(super) fn count(&self) -> usize {
+        match self {
+            Self::Pac(found) => found.values.len(),
+            Self::Delay(found) => found.values.len(),
+            Self::Waveshape(found) => found.values.len(),
+        }
+    }
+
+    /// Drops the values, and keeps their axes.
+    pub(super) fn clear(&mut self) {
+        match self {
+            Self::Pac(found) => found.values = Default::default(),
+            Self::Delay(found) => found.values = Default::default(),
+            Self::Waveshape(found) => found.values = Default::default(),
+        }
+    }
+
     /// The measure that these are values of.
     pub fn measure(&self) -> Measure {
         match self {

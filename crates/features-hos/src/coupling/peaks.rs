@@ -70,13 +70,12 @@ fn is_finding(p_value: Option<f64>) -> bool {
     p_value.is_some_and(|p| p <= Peak::ALPHA)
 }
 
-/// Findings come first, and then the strongest. A triple with no value has no peak.
+/// The peak of each of the `triples` that has a value.
 pub(super) fn find_peaks(
-    epochs: &Epochs<'_>,
     triples: &[Triple],
     values: &CouplingValues,
     significance: Option<&Significance>,
-) -> Result<Vec<Peak>, Error> {
+) -> Vec<Peak> {
     let peak_of_triple = |(position, &[seed, target, third]): (usize, &Triple)| {
         let peak = match values {
             CouplingValues::Pac(sizes) => {
@@ -90,14 +89,18 @@ pub(super) fn find_peaks(
         };
         Some(Peak { position, seed, target, third, ..peak })
     };
-    let mut peaks: Vec<Peak> = triples.par_iter().enumerate().filter_map(peak_of_triple).collect();
+    triples.par_iter().enumerate().filter_map(peak_of_triple).collect()
+}
+
+/// Puts findings first, and then the strongest, and counts the epochs that each peak rests on.
+pub(super) fn ranked(mut peaks: Vec<Peak>, epochs: &Epochs<'_>) -> Result<Vec<Peak>, Error> {
     let strength = |peak: &Peak| peak.prominence.unwrap_or(peak.value);
     peaks.sort_by(|a, b| {
         b.is_finding().cmp(&a.is_finding()).then(strength(b).total_cmp(&strength(a)))
     });
 
     // Either every peak has frequencies, or none has.
-    let cell = |peak: &Peak| Some((triples[peak.position], [peak.f1?, peak.f2?]));
+    let cell = |peak: &Peak| Some(([peak.seed, peak.target, peak.third], [peak.f1?, peak.f2?]));
     let cells = Vec::from_iter(peaks.iter().filter_map(cell));
     if !cells.is_empty() {
         for (peak, count) in peaks.iter_mut().zip(epochs.effective_counts(&cells)?) {

@@ -1,5 +1,7 @@
 //! A whole coupling analysis, as the command and Python both ask for it.
 
+use std::collections::BTreeSet;
+
 use dsp_core::Error;
 
 use super::delay::{DelayMethod, DelaySettings};
@@ -7,13 +9,15 @@ use super::error::CouplingError;
 use super::locking::LockedPhase;
 use super::measure::{CouplingValues, Measure};
 use super::pac::PacSettings;
-use super::peaks::{Peak, find_peaks};
+use super::peaks::{Peak, find_peaks, ranked};
 use super::significance::{Significance, Surrogates};
 use super::triples::TripleChoice;
 use super::{Epochs, Triple};
 
 /// A remark names at most this many channels.
 const NAMED: usize = 5;
+/// When only peaks are wanted, about this many values are held at a time.
+const VALUES_IN_BATCH: usize = 1 << 22;
 
 /// What to measure between which channels, and whether to test it.
 ///
@@ -97,36 +101,98 @@ impl CouplingRequest {
     }
 }
 
+/// The peaks in no order, the values, and the outcome of any test.
+type Measured = (Vec<Peak>, CouplingValues, Option<Significance>);
+
 /// A [`CouplingRequest`] whose options all apply to its measure.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CheckedCouplingRequest(CouplingRequest);
 
 impl CheckedCouplingRequest {
-    /// Measures `epochs`, tests the values if that was asked for, and finds their peaks. `channels`
-    /// has a name for each channel of the epochs.
+    /// The positions among `channels` of those that it measures, in rising order.
+    pub fn channels_used(&self, channels: &[String]) -> Result<Vec<usize>, CouplingError> {
+        let used = BTreeSet::from_iter(self.triples(channels)?.into_iter().flatten());
+        let last = used.last().copied().unwrap_or(0);
+        let allowed = format_args!("below {}", channels.len());
+        Error::require(last < channels.len(), "a channel's number", last, allowed)?;
+        Ok(used.into_iter().collect())
+    }
+
+    /// Measures `epochs`, tests the values if that was asked for, and finds their peaks. The epochs
+    /// have each of the `channels`, or only those that are [used](Self::channels_used).
     pub fn analyse(
         &self,
         epochs: &Epochs<'_>,
         channels: &[String],
     ) -> Result<CouplingAnalysis, CouplingError> {
+        self.analyse_by(epochs, channels, |triples| {
+            let significance = self.test(epochs, triples)?;
+            let values = self.measure(epochs, triples)?;
+            Ok((find_peaks(triples, &values, significance.as_ref()), values, significance))
+        })
+    }
+
+    /// The same as [`analyse`](Self::analyse), but it may keep no values. Unless there is a test, its
+    /// memory then does not grow with the number of pairs.
+    pub fn find_peaks(
+        &self,
+        epochs: &Epochs<'_>,
+        channels: &[String],
+    ) -> Result<CouplingAnalysis, CouplingError> {
+        if self.0.surrogates.is_some() {
+            return self.analyse(epochs, channels);
+        }
+        self.analyse_by(epochs, channels, |triples| {
+            let mut of_first = self.measure(epochs, triples.get(..1).unwrap_or_default())?;
+            let batch_size = VALUES_IN_BATCH.div_ceil(of_first.count().max(1));
+            of_first.clear();
+            let mut peaks = Vec::new();
+            for (index, batch) in triples.chunks(batch_size).enumerate() {
+                for peak in find_peaks(batch, &self.measure(epochs, batch)?, None) {
+                    peaks.push(Peak { position: index * batch_size + peak.position, ..peak });
+                }
+            }
+            Ok((peaks, of_first, None))
+        })
+    }
+
+    fn triples(&self, channels: &[String]) -> Result<Vec<Triple>, CouplingError> {
         let Self(request) = self;
-        let (epoch_count, channel_count, length) = epochs.samples().dim();
-        let allowed = format_args!("{channel_count}, one for each channel");
-        Error::require(
-            channels.len() == channel_count,
-            "the number of names",
-            channels.len(),
-            allowed,
-        )?;
-        let triples = request.triples.resolve(request.measure, request.antisymmetrise, channels)?;
-        let significance = self.test(epochs, &triples)?;
-        let values = self.measure(epochs, &triples)?;
+        request.triples.resolve(request.measure, request.antisymmetrise, channels)
+    }
+
+    /// `measure` is given the triples as positions among the epochs' own channels.
+    fn analyse_by(
+        &self,
+        epochs: &Epochs<'_>,
+        channels: &[String],
+        measure: impl FnOnce(&[Triple]) -> Result<Measured, Error>,
+    ) -> Result<CouplingAnalysis, CouplingError> {
+        let Self(request) = self;
+        let (epoch_count, held_count, length) = epochs.samples().dim();
+        let triples = self.triples(channels)?;
+        let held = if held_count == channels.len() {
+            Vec::from_iter(0..held_count)
+        } else {
+            self.channels_used(channels)?
+        };
+        let allowed = format_args!("{held_count}, one for each channel");
+        Error::require(held.len() == held_count, "the number of names", channels.len(), allowed)?;
+        // A number that no channel has stays as it is, and is refused in measuring.
+        let position_of = |channel: usize| held.binary_search(&channel).unwrap_or(channel);
+        let in_epochs = Vec::from_iter(triples.iter().map(|triple| triple.map(position_of)));
+
+        let (peaks, values, significance) = measure(&in_epochs)?;
         let mut locked = Vec::new();
         if significance.is_some() && request.measure == Measure::Pac {
-            locked = epochs.locked_phases(&triples, &request.pac_settings())?;
+            locked = epochs.locked_phases(&in_epochs, &request.pac_settings())?;
         }
-        let mut peaks = find_peaks(epochs, &triples, &values, significance.as_ref())?;
+        for phase in &mut locked {
+            phase.seed = held[phase.seed];
+        }
+        let mut peaks = ranked(peaks, epochs)?;
         for peak in &mut peaks {
+            [peak.seed, peak.target, peak.third] = triples[peak.position];
             peak.locked =
                 locked.iter().any(|phase| phase.seed == peak.seed && Some(phase.f1) == peak.f1);
         }
@@ -191,7 +257,7 @@ pub struct CouplingAnalysis {
     pub is_raw: bool,
     /// Whether the values are antisymmetrised.
     pub is_antisymmetrised: bool,
-    /// The values.
+    /// The values. After [`find_peaks`](CheckedCouplingRequest::find_peaks) there may be none.
     pub values: CouplingValues,
     /// The outcome of the test, if there was one.
     pub significance: Option<Significance>,
@@ -221,5 +287,52 @@ impl CouplingAnalysis {
              a phase, so its coupling is not tested, and a high p says nothing about it. If the wave \
              is steady, cut epochs that hold no whole number of its cycles, such as {seconds:.3} s."
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array3, Axis};
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    fn noise(channels: usize) -> (Array3<f64>, Vec<String>) {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let samples = Array3::from_shape_simple_fn((6, channels, 512), || rng.gen_range(-1.0..1.0));
+        (samples, (0..channels).map(|channel| format!("E{channel}")).collect())
+    }
+
+    #[test]
+    fn batches_find_the_same_peaks() {
+        let (samples, names) = noise(28);
+        let epochs = Epochs::new(samples, 256.0).unwrap();
+        let request = CouplingRequest::default().check().unwrap();
+        let whole = request.analyse(&epochs, &names).unwrap();
+        assert!(whole.values.count() > VALUES_IN_BATCH);
+        let in_batches = request.find_peaks(&epochs, &names).unwrap();
+        assert_eq!(in_batches.peaks, whole.peaks);
+        assert_eq!(in_batches.values.count(), 0);
+    }
+
+    #[test]
+    fn epochs_of_only_the_used_channels_give_the_same_analysis() {
+        let (mut samples, names) = noise(6);
+        let steady = |(_, n): (usize, usize)| 5.0 * (std::f64::consts::TAU * n as f64 / 32.0).sin();
+        samples
+            .index_axis_mut(Axis(1), 4)
+            .scaled_add(1.0, &ndarray::Array2::from_shape_fn((6, 512), steady));
+        let triples = TripleChoice::Named(vec!["E4:E1".into(), "E1:E4:E3".into()]);
+        let surrogates = Some(Surrogates { count: 19, seed: 0 });
+        let request =
+            CouplingRequest { triples, surrogates, ..Default::default() }.check().unwrap();
+        let used = request.channels_used(&names).unwrap();
+        assert_eq!(used, [1, 3, 4]);
+        let [of_all, of_used] = [samples.clone(), samples.select(Axis(1), &used)]
+            .map(|held| request.analyse(&Epochs::new(held, 256.0).unwrap(), &names).unwrap());
+        // NaN is not equal to itself, but prints alike.
+        assert_eq!(format!("{of_used:#?}"), format!("{of_all:#?}"));
+        let two = Epochs::new(samples.select(Axis(1), &[1, 4]), 256.0).unwrap();
+        assert!(request.analyse(&two, &names).is_err());
     }
 }
