@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use augment::Degrading;
 use corpus::{Entry, Progress, Recordings};
-use dsp_core::{Extractors, Intervals, Multichannel, SegmentExtractor};
-use learn_core::{Facts, Role, distinct_names};
+use dsp_core::{Extractors, Intervals, Multichannel};
+use learn_core::{Facts, Role};
 use prepare::{Cutting, Handling, Measured, Plan, Recorded, Row, Segmenting, Utterances};
 use recipe::{ModalityPlan, Recipe};
 use signal_io::{Moment, Spooling};
@@ -15,6 +15,7 @@ use store::{Cache, SavedExtraction};
 
 use crate::channels::{check_bad_channels, names_in_file};
 use crate::following::Marks;
+use crate::planned::Planned;
 use crate::selection::Selection;
 use crate::stand_ins::{choices_in, is_dead, note_of_stand_in};
 use crate::talking::{Listener, OneRow, measure_utterances};
@@ -66,21 +67,17 @@ pub(crate) fn recordings_of<'a>(
 
 impl Measurer {
     pub(crate) fn new(mut settings: ModalityPlan, branch: Recipe) -> Result<Self, Error> {
-        let in_recipe = |problem| recipe::Error::new(&branch.name, problem);
-        let extractors = settings.extractors().map_err(in_recipe)?;
+        let Planned { extractors, columns } =
+            Planned::of(&settings).map_err(|problem| recipe::Error::new(&branch.name, problem))?;
         if !settings.weights.is_empty() && settings.weights != extractors.fingerprints() {
             return Err(Error::OtherWeights);
         }
         settings.weights = extractors.fingerprints().to_vec();
-        let columns = settings
-            .plan
-            .columns(&extractors.columns())
-            .map_err(|cause| in_recipe(cause.into()))?;
         Ok(Self {
             settings,
             branch,
-            extractors: extractors.into(),
-            columns: distinct_names(columns),
+            extractors,
+            columns,
             degradings: Vec::new(),
             listener: None,
             one_row: None,
@@ -146,6 +143,8 @@ impl Measurer {
         let settings = (
             alone.map(SavedExtraction),
             &self.settings.plan.cutting,
+            // Coupling may take only some channels of its plan.
+            &self.columns,
             self.one_row,
             allow_upsample,
             self.is_for_trained_model.then_some(&self.branch.augment),

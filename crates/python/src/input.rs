@@ -5,7 +5,7 @@ use dsp_core::{Annotation, ChannelRole, Epoch, Patient};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::extract::{self, Purpose};
 use pipeline::model::Goal;
-use pipeline::{Experiment, Progress, Recipe};
+use pipeline::{Dataset, Experiment, Progress, Recipe};
 use pyo3::prelude::*;
 use signal_io::{Decoded, InMemory, Moment};
 
@@ -95,6 +95,10 @@ fn forget_placeholders(all: &mut [Facts]) {
     }
 }
 
+fn is_segmented(dataset: &Dataset) -> bool {
+    dataset.extraction().is_some_and(|all| all.lead().plan.cutting.segments().is_some())
+}
+
 /// One corpus or several, each recordings or a table, with the settings of one call.
 #[pyclass(frozen, module = "bispec._native")]
 pub(crate) struct Input {
@@ -132,6 +136,18 @@ impl Input {
     pub(crate) fn recipe(&self) -> Result<Recipe, pipeline::Error> {
         self.settings
             .recipe(pipeline::Input::leading(&self.corpora).ok_or(extract::Error::NoInput)?)
+    }
+
+    fn dataset(&self, every_window: bool, progress: Progress<'_>) -> Result<Dataset, Failure> {
+        let dataset = self.only()?.dataset_for(Purpose::Describe, &self.recipe()?, progress)?;
+        if every_window
+            && is_segmented(&dataset)
+            && let Some(skipped) = dataset.provenance.skipped.first()
+        {
+            let advice = "extract_table gives the other windows, with their times";
+            return Err(format!("{}: {}; {advice}", skipped.id, skipped.cause).into());
+        }
+        Ok(dataset)
     }
 
     pub(crate) fn experiment<'a>(
@@ -215,11 +231,28 @@ impl Input {
         run(py, || Ok(self.only()?.columns(&self.recipe()?)?))
     }
 
-    fn extract<'py>(&self, py: Python<'py>) -> PyResult<(String, Array<'py>)> {
-        let (json, values) = run_counting(py, |progress| {
-            outgoing(&self.only()?.dataset_for(Purpose::Describe, &self.recipe()?, progress)?)
-        })?;
+    /// Rows that will have no ids need `every_window`, to keep their places.
+    fn extract<'py>(&self, py: Python<'py>, every_window: bool) -> PyResult<(String, Array<'py>)> {
+        let (json, values) =
+            run_counting(py, |progress| outgoing(&self.dataset(every_window, progress)?))?;
         Ok((json, PyArray1::from_vec(py, values)))
+    }
+
+    /// The values of every window, the number of columns, whether the recipe cuts windows, and the
+    /// notes. Naming no rows or columns makes it quick.
+    fn values<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, usize, bool, Vec<String>)> {
+        let (values, width, has_windows, notes) = run_counting(py, |progress| {
+            let dataset = self.dataset(true, progress)?;
+            let values = dataset.table.values();
+            let notes = dataset.notes().into_iter().map(|note| note.message).collect();
+            Ok((
+                Vec::from_iter(values.iter().copied()),
+                values.ncols(),
+                is_segmented(&dataset),
+                notes,
+            ))
+        })?;
+        Ok((PyArray1::from_vec(py, values), width, has_windows, notes))
     }
 
     fn audit(&self, py: Python<'_>) -> PyResult<String> {

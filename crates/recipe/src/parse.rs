@@ -1,5 +1,7 @@
 //! Recipes from TOML, and the built-in ones.
 
+use std::cell::RefCell;
+
 use toml::Spanned;
 use toml::de::DeTable;
 
@@ -76,7 +78,17 @@ fn built_in_text(name: &str) -> Result<&'static str, Problem> {
 impl Recipe {
     /// The built-in recipe with this name.
     pub fn built_in(name: &str) -> Result<Self, Error> {
-        Self::parse(name, built_in_text(name).map_err(|problem| Error::new(name, problem))?)
+        thread_local! {
+            /// A program that measures short signals one at a time asks for the same recipe each time.
+            static LAST: RefCell<Option<Recipe>> = RefCell::default();
+        }
+        if let Some(last) = LAST.with_borrow(|last| last.clone().filter(|last| last.name == name)) {
+            return Ok(last);
+        }
+        let text = built_in_text(name).map_err(|problem| Error::new(name, problem))?;
+        let recipe = Self::parse(name, text)?;
+        LAST.set(Some(recipe.clone()));
+        Ok(recipe)
     }
 
     /// Reads a recipe from TOML, and [checks](Self::check) it.

@@ -1,6 +1,8 @@
 //! What paths say of who was recorded.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use regex_lite::Regex;
 
@@ -19,6 +21,15 @@ const SESSION: &str = r"(?i)(?:^|[^a-z0-9])(?:(?:session|sess|ses|visit|day|nigh
 /// Words for an occasion or a side of a split, which are not people.
 const OCCASION: &str = r"(?i)^(?:visit|v|session|sess|ses|day|night|week|month|run|trial|take|block|part|fold|t|time|pre|post|baseline|followup|follow-up|train|training|test|testing|val|valid|validation|dev)[-_ ]?\d*$|^\d{4}-?\d\d-?\d\d$";
 
+/// Compiling takes longer than measuring a short signal does, so each thread does it once.
+fn compiled(expression: &'static str) -> Option<Rc<Regex>> {
+    thread_local! {
+        static KNOWN: RefCell<BTreeMap<&'static str, Option<Rc<Regex>>>> = RefCell::default();
+    }
+    let compile = || Regex::new(expression).ok().map(Rc::new);
+    KNOWN.with_borrow_mut(|known| known.entry(expression).or_insert_with(compile).clone())
+}
+
 /// The number of folders that every path starts with.
 pub(crate) fn shared_depth(paths: &[Vec<&str>]) -> usize {
     let shared =
@@ -28,7 +39,7 @@ pub(crate) fn shared_depth(paths: &[Vec<&str>]) -> usize {
 
 /// Tells the names of occasions, such as `visit2` and `test`, from those of people and classes.
 pub(crate) fn occasions() -> impl Fn(&str) -> bool {
-    let regex = Regex::new(OCCASION).ok();
+    let regex = compiled(OCCASION);
     move |name| regex.as_ref().is_some_and(|regex| regex.is_match(name))
 }
 
@@ -43,8 +54,8 @@ fn parts<'a>(ids: &[&'a str]) -> Vec<Vec<&'a str>> {
 }
 
 /// What `expression` captures in each id that it matches.
-fn captured_in_each(ids: &[&str], expression: &str) -> Vec<Option<String>> {
-    let regex = Regex::new(expression).ok();
+fn captured_in_each(ids: &[&str], expression: &'static str) -> Vec<Option<String>> {
+    let regex = compiled(expression);
     let name = |id: &&str| {
         let parts = regex.as_ref()?.captures(id)?;
         Some(parts.iter().skip(1).flatten().map(|part| part.as_str()).collect())
@@ -53,7 +64,7 @@ fn captured_in_each(ids: &[&str], expression: &str) -> Vec<Option<String>> {
 }
 
 /// What `expression` captures in each id, if it matches all.
-fn captured(ids: &[&str], expression: &str) -> Option<Vec<String>> {
+fn captured(ids: &[&str], expression: &'static str) -> Option<Vec<String>> {
     captured_in_each(ids, expression).into_iter().collect()
 }
 
@@ -69,8 +80,8 @@ pub(crate) fn are_numbered_people(names: &[&str]) -> bool {
 
 /// Whether the names are all like `speaker3`, or like `f1` and `m2` if there are over two or of both sexes.
 pub(crate) fn are_people(names: &[&str]) -> bool {
-    let are_all = |expression: &str| {
-        let regex = Regex::new(expression).ok();
+    let are_all = |expression: &'static str| {
+        let regex = compiled(expression);
         let is_whole = |name: &&str| {
             regex
                 .as_ref()

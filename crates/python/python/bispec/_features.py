@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._convert import Floats, Path
+from ._convert import Floats, Path, warn
 from ._input import Data, Mne, items_of, open_data, open_signals
 from ._mne import is_mne
 from ._options import Extracting, OfArrays, checked
@@ -43,8 +43,10 @@ def extract(
         array = cast(ArrayLike, x)
         source = open_signals([array], channels, array_settings(rate, recipe, options))
         has_epochs = np.ndim(array) == 3
-    table = extracted(source, every_window=True)
-    return table.values if table._is_segmented() or has_epochs else table.values[0]
+    values, width, has_windows, notes = source.values()
+    warn(notes)
+    rows = values.reshape(-1, width)
+    return rows if has_windows or has_epochs else rows[0]
 
 
 def feature_names(

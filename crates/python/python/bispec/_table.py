@@ -89,6 +89,8 @@ def leading_plan(extraction: dict[str, Any]) -> dict[str, Any]:
 
 
 def _name(value: object) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, list | tuple | np.ndarray):
         raise TypeError(f"each label, subject or id must be one name or number, not {value!r}")
     text = value.decode() if isinstance(value, bytes) else str(value)
@@ -102,14 +104,8 @@ def _names(given: Iterable[object] | None, default: Iterable[object]) -> list[st
 
 def extracted(source: _native.Input, *, every_window: bool = False) -> Table:
     """The table of `source`. Rows that will have no ids need `every_window`, to keep their places."""
-    text, values = source.extract()
+    text, values = source.extract(every_window)
     names, origin, notes = json.loads(text)
-    if every_window and origin["skipped"] and leading_plan(origin["extraction"])["segments"]:
-        raise ValueError(
-            "{id}: {cause}; extract_table gives the other windows, with their times".format(
-                **origin["skipped"][0]
-            )
-        )
     warn((note["message"] for note in notes), depth=1)
     table = Table(values.reshape(-1, len(names["columns"])), **names)
     table._origin = {table._checksum(): origin}
