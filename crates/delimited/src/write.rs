@@ -22,13 +22,16 @@ fn write_with(
 ) -> io::Result<()> {
     for row in rows {
         // A spreadsheet set for semicolons or tabs could split a formula out of unquoted text.
-        let plain = !row.iter().any(|cell| cell.contains([';', '\t']));
+        let plain = !row.iter().flat_map(|cell| cell.bytes()).any(|byte| b";\t".contains(&byte));
         let style = if plain { csv::QuoteStyle::Necessary } else { csv::QuoteStyle::NonNumeric };
         let mut line = csv::WriterBuilder::new()
             .delimiter(delimiter)
             .quote_style(style)
             .from_writer(Vec::new());
-        line.write_record(row.iter().map(|cell| protect(cell).into_owned()))?;
+        for cell in &row {
+            line.write_field(&*protect(cell))?;
+        }
+        line.write_record(None::<&str>)?;
         let bytes = line.into_inner().map_err(|error| error.into_error())?;
         out.write_all(&bytes)?;
     }

@@ -13,7 +13,9 @@ pub(super) fn write(out: &mut dyn Write, names: &Names, values: ArrayView2<f64>)
     let header = LAYOUT.header(&names.columns, &[]);
     let row = |row: usize| {
         let text = [&names.ids, &names.labels, &names.subjects].map(|all| all[row].clone());
-        text.into_iter().chain(values.row(row).iter().map(|value| format!("{value:?}"))).collect()
+        text.into_iter()
+            .chain(values.row(row).iter().map(|value| ryu::Buffer::new().format(*value).into()))
+            .collect()
     };
     delimited::write(out, [header].into_iter().chain((0..values.nrows()).map(row)))
 }
