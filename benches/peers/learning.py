@@ -1,9 +1,10 @@
-"""Print scikit-learn's seconds and score for one case of the learning benchmark."""
+"""Time scikit-learn and LightGBM at fitting and predicting: learning.py "" COLUMNS JOB..."""
 
+import functools
 import sys
-import time
-import warnings
+from pathlib import Path
 
+import lightgbm
 import numpy as np
 from sklearn import (
     base,
@@ -21,6 +22,9 @@ from sklearn import (
     tree,
 )
 
+sys.path.append(str(Path(__file__).parents[1] / "python"))
+from timing import report
+
 CLASSES = 6
 PEERS = {
     "standard": preprocessing.StandardScaler(),
@@ -35,33 +39,40 @@ PEERS = {
     "tree": tree.DecisionTreeClassifier(random_state=0),
     "forest": ensemble.RandomForestClassifier(random_state=0, n_jobs=-1),
     "boosting": ensemble.HistGradientBoostingClassifier(random_state=0),
+    "boosting, beside LightGBM": lightgbm.LGBMClassifier(verbose=-1),
     "mlp": neural_network.MLPClassifier(early_stopping=True, random_state=0),
     "linear-svm": svm.LinearSVC(),
-    "svm": svm.SVC(probability=True),
+    "svm": svm.SVC(),
     "k-means": cluster.KMeans(CLASSES, n_init=10, random_state=0),
     "ward": cluster.AgglomerativeClustering(CLASSES),
     # Both sides choose the penalty.
-    "ridge-numbers": linear_model.RidgeCV(np.logspace(-2, 7, 19)),
-    "knn-numbers": neighbors.KNeighborsRegressor(5, n_jobs=-1),
-    "forest-numbers": ensemble.RandomForestRegressor(20, random_state=0, n_jobs=-1),
-    "boosting-numbers": ensemble.HistGradientBoostingRegressor(random_state=0),
-    "svm-numbers": compose.TransformedTargetRegressor(
+    "ridge of numbers": linear_model.RidgeCV(np.logspace(-2, 7, 19)),
+    "knn of numbers": neighbors.KNeighborsRegressor(5, n_jobs=-1),
+    "forest of numbers": ensemble.RandomForestRegressor(20, random_state=0, n_jobs=-1),
+    "boosting of numbers": ensemble.HistGradientBoostingRegressor(random_state=0),
+    "boosting of numbers, beside LightGBM": lightgbm.LGBMRegressor(verbose=-1),
+    "svm of numbers": compose.TransformedTargetRegressor(
         svm.SVR(), transformer=preprocessing.StandardScaler()
     ),
 }
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    peer, rows, columns = PEERS[sys.argv[1]], int(sys.argv[2]), int(sys.argv[3])
-    table = np.fromfile(sys.argv[4]).reshape(-1, columns + 1)
-    x = np.ascontiguousarray(table[:, :columns])
-    y = table[:, columns] if base.is_regressor(peer) else np.arange(len(x)) % CLASSES
-    start, score = time.perf_counter(), 0.0
+
+def run(peer: base.BaseEstimator, x: np.ndarray, numbers: np.ndarray) -> float | None:
+    """Fit five sixths of the rows, and give any accuracy or RMSE on the others."""
+    rows = len(x) // 6 * 5
+    y = numbers if base.is_regressor(peer) else np.arange(len(x)) % CLASSES
     peer.fit(x[:rows], y[:rows])
     if base.is_classifier(peer):
-        score = 100 * peer.score(x[rows:], y[rows:])
-    elif base.is_regressor(peer):
-        score = np.sqrt(np.mean((peer.predict(x[rows:]) - y[rows:]) ** 2))
-    elif hasattr(peer, "transform"):
+        return 100 * peer.score(x[rows:], y[rows:])
+    if base.is_regressor(peer):
+        return np.sqrt(np.mean((peer.predict(x[rows:]) - y[rows:]) ** 2))
+    if hasattr(peer, "transform"):
         peer.transform(x[rows:])
-    print(time.perf_counter() - start, score)
+    return None
+
+
+if __name__ == "__main__":
+    table = np.fromfile("table.f64").reshape(-1, int(sys.argv[2]) + 1)
+    x, numbers = table[:, :-1].copy(), table[:, -1].copy()
+    jobs = {name: functools.partial(run, peer, x, numbers) for name, peer in PEERS.items()}
+    report(jobs, sys.argv[3:])

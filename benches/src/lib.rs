@@ -32,12 +32,7 @@ pub fn spectra(nfft: usize, frames: usize) -> Vec<Complex<f32>> {
     (0..frames * (nfft / 2 + 1)).map(value).collect()
 }
 
-/// The most memory that this process has held. It needs Linux.
-pub fn peak_megabytes() -> anyhow::Result<f64> {
-    peak_megabytes_of(std::process::id())
-}
-
-/// The same for the process with this `id`.
+/// The most memory that the process with this `id` has held. It needs Linux.
 pub fn peak_megabytes_of(id: u32) -> anyhow::Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or_default();
