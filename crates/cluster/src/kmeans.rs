@@ -1,3 +1,6 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use learn_core::{Error, Fit, Training, map_jobs, matrix, seeded};
 use linfa::DatasetBase;
 use linfa::traits::Fit as _;
@@ -77,16 +80,21 @@ impl Fit for KMeans {
         let run = |index: usize| {
             let rng = seeded(training.seed(), index as u64);
             // linfa's parallel start, `KMeansPara`, depends on the thread count.
-            let settings = linfa_clustering::KMeans::params_with(self.k, rng, Euclidean)
+            let distance = Euclidean::default();
+            let settings = linfa_clustering::KMeans::params_with(self.k, rng, distance.clone())
                 .init_method(KMeansInit::KMeansPlusPlus)
                 .n_runs(1)
+                .tolerance(tolerance)
                 .max_n_iterations(FIRST_STEPS);
             let fitted = settings.fit(&DatasetBase::from(rows)).map_err(|error| Error::Solver {
                 name: "linfa-clustering",
                 cause: error.to_string(),
             })?;
-            let begun = fitted.centroids().clone();
-            recentre(settle(rows, begun, tolerance, MAX_STEPS - FIRST_STEPS)?, rows)
+            let mut means = fitted.centroids().clone();
+            if distance.last_move() >= tolerance {
+                means = settle(rows, means, tolerance, MAX_STEPS - FIRST_STEPS)?;
+            }
+            recentre(means, rows)
         };
         let mut runs = map_jobs(self.runs, run).into_iter().collect::<Result<Vec<_>, _>>()?;
         let best = argmin(runs.iter().map(|run| run.inertia));
@@ -124,12 +132,25 @@ fn recentre(means: Array2<f64>, rows: ArrayView2<'_, f64>) -> Result<Centroids, 
 }
 
 /// The usual distance, with SIMD. linfa's own is scalar.
-#[derive(Debug, Clone, PartialEq)]
-struct Euclidean;
+#[derive(Debug, Clone, Default)]
+struct Euclidean {
+    /// The bits of the last whole distance, which its clones share.
+    last: Arc<AtomicU64>,
+}
+
+impl Euclidean {
+    /// How far the centroids moved in linfa's last step. linfa does not say whether it has converged,
+    /// but that is the only distance whose root it takes.
+    fn last_move(&self) -> f64 {
+        f64::from_bits(self.last.load(Ordering::Relaxed))
+    }
+}
 
 impl Distance<f64> for Euclidean {
     fn distance<D: Dimension>(&self, a: ArrayView<'_, f64, D>, b: ArrayView<'_, f64, D>) -> f64 {
-        self.rdistance(a, b).sqrt()
+        let distance = self.rdistance(a, b).sqrt();
+        self.last.store(distance.to_bits(), Ordering::Relaxed);
+        distance
     }
 
     /// The squared distance.
@@ -151,5 +172,30 @@ impl Distance<f64> for Euclidean {
 
     fn dist_to_rdist(&self, distance: f64) -> f64 {
         distance * distance
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn a_run_ends_where_linfa_alone_does_whether_it_stops_early_or_late() {
+        for (seed, gap) in (0..30).zip([40.0, 2.0].into_iter().cycle()) {
+            let mut rng = seeded(seed, 9);
+            let value = |(row, _)| gap * (row % 2) as f64 + rng.gen_range(-1.0..1.0);
+            let rows = Array2::from_shape_fn((400, 2), value);
+            let mean_variance = rows.var_axis(ndarray::Axis(0), 0.0).sum() / 2.0;
+            let alone = linfa_clustering::KMeans::params_with_rng(3, seeded(seed, 0))
+                .n_runs(1)
+                .tolerance((TOLERANCE * mean_variance).sqrt())
+                .fit(&DatasetBase::from(rows.view()));
+            let expected = recentre(alone.unwrap().centroids().clone(), rows.view()).unwrap();
+            let training = Training::unlabelled(rows).unwrap().with_seed(seed);
+            let found = KMeans { k: 3, runs: 1 }.fit(&training).unwrap();
+            ::tests::assert_close("means", found.means, expected.means, 1e-9);
+        }
     }
 }
