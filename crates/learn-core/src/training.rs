@@ -262,7 +262,7 @@ impl Training {
         Error::require(last < self.labels.len(), "a row number", last, "within the table")?;
         let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
         let subset = Self {
-            values: matrix::select_rows(self.values.view(), rows),
+            values: row_major(matrix::select_rows(self.values.view(), rows))?,
             labels: pick(&self.labels),
             numbers: None,
             classes: self.classes.clone(),
@@ -444,4 +444,15 @@ fn find_weighted_class(classes: &[String], name: &str) -> Result<usize, Error> {
         value: name.into(),
         allowed: format!("one of {}", classes.join(", ")),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subset_of_no_rows_is_refused() {
+        let training = Training::unlabelled(Array2::zeros((3, 2))).unwrap();
+        assert!(matches!(training.subset(&[]), Err(Error::Empty { rows: 0, columns: 2 })));
+    }
 }

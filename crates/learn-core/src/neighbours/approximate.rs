@@ -50,7 +50,7 @@ fn improved(
     let bound =
         |query: usize| known[part[query]].get(k - 1).map_or(f64::INFINITY, |kth| kth.squared);
     let merge = |query: usize, within: &[Neighbour]| {
-        let mut all = Vec::with_capacity(2 * k);
+        let mut all = Vec::with_capacity(known[part[query]].len() + within.len());
         all.extend(&known[part[query]]);
         all.extend(within.iter().take(k).map(|&near| Neighbour { row: part[near.row], ..near }));
         all.sort_by_key(Neighbour::rank);
@@ -92,6 +92,21 @@ mod tests {
     use ndarray::Array2;
 
     use super::*;
+
+    #[test]
+    fn known_neighbours_and_a_part_give_the_nearest_of_both() {
+        let mut rng = seeded(0, 0);
+        let rows = Array2::from_shape_fn((300, 3), |_| f64::from(rng.gen_range(0..7)));
+        let all = Vec::from_iter(0..300);
+        let exact = nearest_each(rows.view(), 5).unwrap();
+        // Bounds that are loose, missing or exact must all lead to the same.
+        let mut known = nearest_each(rows.view(), 20).unwrap();
+        for (row, of_row) in known.iter_mut().enumerate() {
+            of_row.drain(..[15, 18, 0][row % 3]);
+            of_row.truncate(5);
+        }
+        assert_eq!(improved(rows.view(), &all, 5, &known).unwrap(), exact);
+    }
 
     #[test]
     fn twins_are_found_among_many_rows() {
