@@ -114,7 +114,7 @@ impl Input {
 
 impl EpochPlan<'_> {
     /// Cuts the epochs, and holds only the channels at these `positions`. The others still take
-    /// part in cleaning, and their gaps still count.
+    /// part in cleaning, and their gaps still count. An epoch is a copy if it is one in the channels held.
     pub fn read(&self, positions: &[usize], progress: Progress<'_>) -> Result<Epoched, Error> {
         let mut extractors = Extractors::default();
         for &position in positions {

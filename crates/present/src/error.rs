@@ -47,6 +47,9 @@ pub enum Error {
     /// This folder for clips is not empty.
     #[error("{} already holds files; name a new or empty folder", .0.display())]
     FolderInUse(PathBuf),
+    /// A coupling analysis kept only its peaks.
+    #[error("{}: the analysis holds no values to write; use `analyse`, which keeps them", .0.display())]
+    NoValues(std::path::PathBuf),
     /// A clip could not be encoded.
     #[error(transparent)]
     Clip(#[from] std::io::Error),

@@ -91,7 +91,7 @@ impl Coupling {
 
         let analysis = output::with_progress("measuring", |_| {
             if self.output.is_empty() {
-                request.find_peaks(&epoched.epochs, &epoched.channels)
+                request.analyse_for_peaks(&epoched.epochs, &epoched.channels)
             } else {
                 request.analyse(&epoched.epochs, &epoched.channels)
             }

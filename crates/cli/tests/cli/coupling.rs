@@ -76,6 +76,20 @@ fn each_measure_is_written_in_each_form_and_replaces_only_its_own() {
 }
 
 #[test]
+fn a_pair_alone_has_the_peak_that_it_has_among_all_even_from_one_cache() {
+    let here = study();
+    let peaks = |options: &str| {
+        here.json(&format!("coupling a.csv --rate 200 --cache kept{options}"))["peaks"].clone()
+    };
+    let all = peaks(" -o all.npz");
+    for [seed, target] in [["<noise>", "fast"], ["fast", "slow"]] {
+        let is_pair = |peak: &&serde_json::Value| peak["seed"] == seed && peak["target"] == target;
+        let among_all = all.as_array().unwrap().iter().find(is_pair).unwrap();
+        assert_eq!(&peaks(&format!(" --pairs {seed}:{target}"))[0], among_all);
+    }
+}
+
+#[test]
 fn copies_and_overlapping_epochs_count_once() {
     let here = Workspace::new();
     here.write("twice/a.csv", recording(0));

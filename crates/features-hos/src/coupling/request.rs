@@ -134,7 +134,7 @@ impl CheckedCouplingRequest {
 
     /// The same as [`analyse`](Self::analyse), but it may keep no values. Unless there is a test, its
     /// memory then does not grow with the number of pairs.
-    pub fn find_peaks(
+    pub fn analyse_for_peaks(
         &self,
         epochs: &Epochs<'_>,
         channels: &[String],
@@ -176,8 +176,9 @@ impl CheckedCouplingRequest {
         } else {
             self.channels_used(channels)?
         };
-        let allowed = format_args!("{held_count}, one for each channel");
-        Error::require(held.len() == held_count, "the number of names", channels.len(), allowed)?;
+        let allowed =
+            format_args!("{}, one for each name, or the {} in use", channels.len(), held.len());
+        Error::require(held.len() == held_count, "the number of channels", held_count, allowed)?;
         // A number that no channel has stays as it is, and is refused in measuring.
         let position_of = |channel: usize| held.binary_search(&channel).unwrap_or(channel);
         let in_epochs = Vec::from_iter(triples.iter().map(|triple| triple.map(position_of)));
@@ -257,7 +258,7 @@ pub struct CouplingAnalysis {
     pub is_raw: bool,
     /// Whether the values are antisymmetrised.
     pub is_antisymmetrised: bool,
-    /// The values. After [`find_peaks`](CheckedCouplingRequest::find_peaks) there may be none.
+    /// The values. After [`analyse_for_peaks`](CheckedCouplingRequest::analyse_for_peaks) there may be none.
     pub values: CouplingValues,
     /// The outcome of the test, if there was one.
     pub significance: Option<Significance>,
@@ -269,6 +270,11 @@ pub struct CouplingAnalysis {
 }
 
 impl CouplingAnalysis {
+    /// Whether it holds its values, and not only their peaks.
+    pub fn has_values(&self) -> bool {
+        self.values.count() > 0
+    }
+
     /// What a reader must know of the [`locked`](Self::locked) phases, if there are any.
     pub fn remark_on_locking(&self) -> Option<String> {
         let first = self.locked.first()?;
@@ -299,7 +305,7 @@ mod tests {
 
     fn noise(channels: usize) -> (Array3<f64>, Vec<String>) {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
-        let samples = Array3::from_shape_simple_fn((6, channels, 512), || rng.gen_range(-1.0..1.0));
+        let samples = Array3::from_shape_simple_fn((8, channels, 512), || rng.gen_range(-1.0..1.0));
         (samples, (0..channels).map(|channel| format!("E{channel}")).collect())
     }
 
@@ -310,9 +316,9 @@ mod tests {
         let request = CouplingRequest::default().check().unwrap();
         let whole = request.analyse(&epochs, &names).unwrap();
         assert!(whole.values.count() > VALUES_IN_BATCH);
-        let in_batches = request.find_peaks(&epochs, &names).unwrap();
+        let in_batches = request.analyse_for_peaks(&epochs, &names).unwrap();
         assert_eq!(in_batches.peaks, whole.peaks);
-        assert_eq!(in_batches.values.count(), 0);
+        assert!(!in_batches.has_values());
     }
 
     #[test]
@@ -321,7 +327,7 @@ mod tests {
         let steady = |(_, n): (usize, usize)| 5.0 * (std::f64::consts::TAU * n as f64 / 32.0).sin();
         samples
             .index_axis_mut(Axis(1), 4)
-            .scaled_add(1.0, &ndarray::Array2::from_shape_fn((6, 512), steady));
+            .scaled_add(1.0, &ndarray::Array2::from_shape_fn((8, 512), steady));
         let triples = TripleChoice::Named(vec!["E4:E1".into(), "E1:E4:E3".into()]);
         let surrogates = Some(Surrogates { count: 19, seed: 0 });
         let request =

@@ -20,7 +20,8 @@ pub fn to_svg(analysis: &CouplingAnalysis) -> String {
     if analysis.triples.len() > 1 {
         charts.push(overview(analysis));
     }
-    for peak in analysis.peaks.iter().take(SHOWN) {
+    let shown = if analysis.has_values() { SHOWN } else { 0 };
+    for peak in analysis.peaks.iter().take(shown) {
         match &analysis.values {
             CouplingValues::Pac(found) => {
                 charts.extend(sizes(analysis, peak, found, |&value| value))

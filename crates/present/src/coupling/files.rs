@@ -72,6 +72,9 @@ impl CouplingFile {
 
     /// Writes all the values of `analysis`, or draws them.
     pub fn write(&self, analysis: &CouplingAnalysis) -> Result<(), Error> {
+        if !analysis.has_values() {
+            return Err(Error::NoValues(self.path.clone()));
+        }
         match self.format {
             Format::Npz => write_npz(&self.path, analysis),
             Format::Csv => write_csv(&self.path, analysis),
