@@ -127,3 +127,20 @@ impl Stage for AtLevel {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_starts_at_its_second_sample_and_wraps_wherever_blocks_end() {
+        for block in [1, 2, 3, 8] {
+            let mut stage = looped([1.0, 2.0, 3.0].into(), 10.0);
+            let mut out = Vec::new();
+            for samples in [0.5; 8].chunks(block) {
+                stage.push(samples, &mut out).unwrap();
+            }
+            assert_eq!(out, [20.5, 30.5, 10.5, 20.5, 30.5, 10.5, 20.5, 30.5]);
+        }
+    }
+}

@@ -35,26 +35,43 @@ pub(crate) fn inverse(length: usize) -> Arc<dyn ComplexToReal<f64>> {
 
 #[cfg(test)]
 mod tests {
-    use realfft::RealToComplex;
 
     use super::*;
     use crate::Float;
 
     #[test]
     fn earlier_plans_change_no_bit() {
-        let spectrum = |plan: Arc<dyn RealToComplex<f32>>| {
-            let mut samples = Vec::from_iter((0..plan.len()).map(|n| (n as f32).sqrt().sin()));
-            let mut bins = plan.make_output_vec();
-            plan.process(&mut samples, &mut bins).unwrap();
-            bins
-        };
         let rising = Vec::from_iter((1..=LONGEST_KEPT.ilog2()).map(|power| 1 << power));
         for order in [rising.iter().rev().copied().collect(), rising] {
             SINGLE.take();
+            DOUBLE.take();
             for length in order {
-                let fresh = RealFftPlanner::new().plan_fft_forward(length);
-                assert_eq!(spectrum(f32::plan_fft(length)), spectrum(fresh), "{length}");
+                check_forward::<f32>(length);
+                check_forward::<f64>(length);
+                let fresh = RealFftPlanner::new().plan_fft_inverse(length);
+                let [kept, fresh] = [inverse(length), fresh].map(|plan| {
+                    let mut bins = Vec::from_iter((0..=length / 2).map(|bin| wave(bin).into()));
+                    let mut samples = plan.make_output_vec();
+                    plan.process(&mut bins, &mut samples).unwrap();
+                    samples
+                });
+                assert!(kept == fresh, "{length}");
             }
         }
+    }
+
+    fn wave(n: usize) -> f64 {
+        (n as f64).sqrt().sin()
+    }
+
+    fn check_forward<T: Float>(length: usize) {
+        let fresh = RealFftPlanner::new().plan_fft_forward(length);
+        let [kept, fresh] = [T::plan_fft(length), fresh].map(|plan| {
+            let mut samples = Vec::from_iter((0..length).map(wave).map(T::nearest));
+            let mut bins = plan.make_output_vec();
+            plan.process(&mut samples, &mut bins).unwrap();
+            bins
+        });
+        assert!(kept == fresh, "{length}");
     }
 }

@@ -96,7 +96,8 @@ fn check<T: Real>(nfft: usize, frames: usize, scale: f64, tolerance: f64) {
 
 #[test]
 fn every_instruction_set_matches_the_definition() {
-    let sizes = [(4, 1), (8, 3), (30, 5), (64, 200), (131, 9), (256, 65), (512, 17), (2048, 4)];
+    let sizes =
+        [(4, 1), (8, 3), (30, 5), (64, 200), (131, 9), (256, 65), (512, 17), (1030, 70), (2048, 4)];
     for (nfft, frames) in sizes {
         check::<f32>(nfft, frames, 1.0, 2e-6);
         check::<f64>(nfft, frames, 1.0, 1e-14);

@@ -82,7 +82,9 @@ impl Recipe {
             /// A program that measures short signals one at a time asks for the same recipe each time.
             static LAST: RefCell<Option<Recipe>> = RefCell::default();
         }
-        if let Some(last) = LAST.with_borrow(|last| last.clone().filter(|last| last.name == name)) {
+        let if_alike =
+            |last: &Option<Self>| last.as_ref().filter(|last| last.name == name).cloned();
+        if let Some(last) = LAST.with_borrow(if_alike) {
             return Ok(last);
         }
         let text = built_in_text(name).map_err(|problem| Error::new(name, problem))?;
