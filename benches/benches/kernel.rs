@@ -77,7 +77,9 @@ fn ceiling(set: InstructionSet) -> f64 {
 }
 
 fn print_header(sets: &[InstructionSet], ceilings: &[f64], with_peers: bool) {
-    println!("G triple products a second, on one thread,  with the share of the ceiling.");
+    println!(
+        "G triple products a second, on one thread. The ceiling is for 8 multiplications each, and the kernel spends 6 or 7."
+    );
     for (set, ceiling) in sets.iter().zip(ceilings) {
         println!("The ceiling of {} in f32 is {ceiling:.2}.", set.name());
     }

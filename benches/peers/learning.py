@@ -26,13 +26,17 @@ sys.path.append(str(Path(__file__).parents[1] / "python"))
 from timing import report
 
 CLASSES = 6
+# Past this many rows, bispec and scikit-learn set a tenth aside to tell when boosting should stop.
+STOPS_EARLY_OVER = 10_000
 PEERS = {
     "standard": preprocessing.StandardScaler(),
     "robust": preprocessing.RobustScaler(),
     "pca": decomposition.PCA(0.95),
     "ica": decomposition.FastICA(20, random_state=0),
     "anova": feature_selection.SelectKBest(k=20),
-    "mutual-information": feature_selection.SelectKBest(feature_selection.mutual_info_classif),
+    "mutual-information": feature_selection.SelectKBest(
+        functools.partial(feature_selection.mutual_info_classif, n_jobs=-1), k=20
+    ),
     "knn": neighbors.KNeighborsClassifier(1, n_jobs=-1),
     "logistic": linear_model.LogisticRegression(max_iter=1000),
     "lda": discriminant_analysis.LinearDiscriminantAnalysis("lsqr", shrinkage="auto"),
@@ -61,7 +65,12 @@ def run(peer: base.BaseEstimator, x: np.ndarray, numbers: np.ndarray) -> float |
     """Fit five sixths of the rows, and give any accuracy or RMSE on the others."""
     rows = len(x) // 6 * 5
     y = numbers if base.is_regressor(peer) else np.arange(len(x)) % CLASSES
-    peer.fit(x[:rows], y[:rows])
+    if isinstance(peer, lightgbm.LGBMModel) and rows > STOPS_EARLY_OVER:
+        end = rows // 10 * 9
+        stop = lightgbm.early_stopping(10, verbose=False)
+        peer.fit(x[:end], y[:end], eval_set=[(x[end:rows], y[end:rows])], callbacks=[stop])
+    else:
+        peer.fit(x[:rows], y[:rows])
     if base.is_classifier(peer):
         return 100 * peer.score(x[rows:], y[rows:])
     if base.is_regressor(peer):

@@ -7,12 +7,11 @@ loading of weights are not counted.
 import json
 import pickle
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from features import FEATURES, Rows
+from features import FEATURES, File, Measure
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import KMeans
@@ -33,6 +32,9 @@ from sklearn.svm import SVC
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 from timing import timed
+
+# Each row's values, label and subject.
+Table = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 LOGISTIC = LogisticRegression(max_iter=1000)
 # LDA's shrinkage needs a square of the columns, which takes far longer than this for so many.
@@ -59,22 +61,29 @@ UNCALIBRATED = ["erp", "paper-entire", "paper-voiced"]
 
 def measure(recipe: str, manifest: str) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
     """The seconds that measuring takes, and each row's values, label and subject."""
+    results: list[Table] = []
     if recipe:
         files = pd.read_csv(manifest).to_dict("records")
         of_file = FEATURES[recipe]()
         of_file(files[0])
-        start = time.perf_counter()
-        parts: list[Rows] = [of_file(file) for file in files]
-        values = np.nan_to_num(np.concatenate([values for values, _ in parts]), posinf=0, neginf=0)
-        labels = np.concatenate([labels for _, labels in parts])
-        counts = [len(labels) for _, labels in parts]
-        subjects = np.repeat([file.get("subject") for file in files], counts)
+        timing = timed(lambda: results.append(table_of(files, of_file)))
     else:
-        start = time.perf_counter()
-        table = pd.read_csv(manifest, index_col="id")
-        labels, subjects = np.array(table.pop("label")), np.array(table.pop("subject"))
-        values = table.to_numpy()
-    return time.perf_counter() - start, values, labels, subjects
+        timing = timed(lambda: results.append(read_table(manifest)))
+    return timing["seconds"], *results[-1]
+
+
+def table_of(files: list[File], of_file: Measure) -> Table:
+    parts = [of_file(file) for file in files]
+    values = np.nan_to_num(np.concatenate([values for values, _ in parts]), posinf=0, neginf=0)
+    labels = np.concatenate([labels for _, labels in parts])
+    counts = [len(labels) for _, labels in parts]
+    return values, labels, np.repeat([file.get("subject") for file in files], counts)
+
+
+def read_table(path: str) -> Table:
+    table = pd.read_csv(path, index_col="id")
+    labels, subjects = np.array(table.pop("label")), np.array(table.pop("subject"))
+    return table.to_numpy(), labels, subjects
 
 
 def fit(recipe: str, values: np.ndarray, labels: np.ndarray, subjects: np.ndarray) -> BaseEstimator:

@@ -1,9 +1,8 @@
-"""Write one input of the wide benchmark into the current folder: inputs.py KIND SIZE.
+"""Write one input of the wide benchmark into the current folder: inputs.py KIND SIZE [EMODB].
 
 A study has six people in `study.csv`, and a seventh in `person.csv`. Its size counts what each person gives.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -233,7 +232,7 @@ def scalp(channels: int, seconds: int) -> None:
 
 def emodb(count: int) -> None:
     """The one real input: clips from all over EmoDB, which has little silence to skip."""
-    paths = sorted(Path(os.environ["BISPEC_DATA"], "emodb").rglob("*.flac"))
+    paths = sorted(Path(sys.argv[3]).rglob("*.flac"))
     chosen = rng.choice(np.array(paths), count, replace=False)
     pd.DataFrame({"path": chosen}).to_csv("study.csv", index=False)
 

@@ -64,7 +64,9 @@ fn run_tool(job: &str) -> Result<bool> {
             ConversationRequest::default().follow(&[&Input::at("call.wav")?], None, NO_PROGRESS)?;
         }
         "contours" => {
-            present::contours::of(&Input::at("voice.wav")?, &Recipe::built_in("speech")?)?;
+            let frames =
+                present::contours::of(&Input::at("voice.wav")?, &Recipe::built_in("speech")?)?;
+            present::contours::write(Path::new("crates.csv"), &frames)?;
         }
         "clean" => {
             let cleaned = Input::at("scalp.edf")?.clean(None)?;
@@ -72,7 +74,8 @@ fn run_tool(job: &str) -> Result<bool> {
         }
         "coupling" => {
             let cut = Input::at("scalp.edf")?.epochs(&Recipe::default(), None, NO_PROGRESS)?;
-            CouplingRequest::default().check()?.analyse(&cut.epochs, &cut.channels)?;
+            let found = CouplingRequest::default().check()?.analyse(&cut.epochs, &cut.channels)?;
+            present::coupling::CouplingFile::parse("crates.npz")?.write(&found)?;
         }
         _ => return Ok(false),
     }

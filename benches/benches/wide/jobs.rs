@@ -28,22 +28,30 @@ pub(crate) struct Job {
     pub(crate) command: Option<String>,
 }
 
+impl Job {
+    /// Whether it starts by reading the file that `earlier` writes last.
+    pub(crate) fn needs(&self, earlier: &Self) -> bool {
+        let (Some(reader), Some(writer)) = (&self.command, &earlier.command) else { return false };
+        writer.contains(" -o ") && reader.split(' ').nth(1) == writer.rsplit(' ').next()
+    }
+}
+
 /// Each built-in recipe, with its kind of input and what each person gives of it.
 const STUDIES: [(&str, &str, usize); 17] = [
     ("paper-entire", "clips", 10),
     ("paper-voiced", "clips", 10),
-    ("speech", "clips", 6),
-    ("speech-face", "clips", 6),
+    ("speech", "clips", 4),
+    ("speech-face", "clips", 4),
     ("speech-encoder", "words", 2),
     ("speech-encoder-face", "words", 2),
     ("speech-encoder-whisper", "words", 2),
     ("classic", "trials", 16),
     ("eeg", "nights", 24),
-    ("sleep", "nights", 96),
+    ("sleep", "nights", 60),
     ("ecg", "beats", 3),
     ("rhythm", "strips", 10),
-    ("emg", "gestures", 8),
-    ("erp", "flashes", 100),
+    ("emg", "gestures", 6),
+    ("erp", "flashes", 60),
     ("imagery", "movements", 24),
     ("ssvep", "lights", 24),
     ("wrist", "wristbands", 8),

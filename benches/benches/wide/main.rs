@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 // For its allocator, which is the command's.
 use benches as _;
 use jobs::{Group, Job};
@@ -32,17 +32,31 @@ impl Run {
     }
 
     /// The groups that were named, each with the jobs that were named. Naming none names all.
-    fn chosen(&self, mut groups: Vec<Group>) -> Vec<Group> {
+    fn chosen(&self, mut groups: Vec<Group>) -> Result<Vec<Group>> {
+        for name in self.arguments.iter().filter(|argument| !argument.starts_with("--")) {
+            let has_name = |group: &Group| {
+                group.name == *name || group.jobs.iter().any(|job| job.name == name)
+            };
+            ensure!(groups.iter().any(has_name), "no input or job is called `{name}`");
+        }
         if groups.iter().any(|group| self.has(&group.name)) {
             groups.retain(|group| self.has(&group.name));
         }
         if groups.iter().flat_map(|group| &group.jobs).any(|job| self.has(job.name)) {
             for group in &mut groups {
-                group.jobs.retain(|job| self.has(job.name));
+                let named =
+                    Vec::from_iter(group.jobs.iter().filter(|job| self.has(job.name)).cloned());
+                group
+                    .jobs
+                    .retain(|job| self.has(job.name) || named.iter().any(|later| later.needs(job)));
             }
         }
+        if std::env::var_os("BISPEC_DATA").is_none() {
+            eprintln!("Without BISPEC_DATA, the input `emodb` is left out.");
+            groups.retain(|group| group.input != "emodb");
+        }
         groups.retain(|group| !group.jobs.is_empty());
-        groups
+        Ok(groups)
     }
 
     /// Each of the group's jobs, on an input of this `size`.
@@ -50,7 +64,11 @@ impl Run {
         let folder = tempfile::tempdir()?;
         let folder = folder.path();
         let mut inputs = tests::python("benches/python/inputs.py");
-        measure::run(inputs.arg(group.input).arg(size.to_string()), folder, false)?;
+        inputs.arg(group.input).arg(size.to_string());
+        if group.input == "emodb" {
+            inputs.arg(tests::data("emodb"));
+        }
+        measure::run(&inputs, folder, false)?;
 
         let mut all = Vec::new();
         for job in &group.jobs {
@@ -114,11 +132,10 @@ fn main() -> Result<()> {
     }
 
     let bispec = std::env::var_os("BISPEC_COMMAND").map_or_else(tests::build_bispec, PathBuf::from);
-    let run = Run { bispec, arguments };
-    println!("Two figures in a cell are for the usual size, and for ten times that.\n");
-    println!("{}", table::HEADER);
+    let run = Run { bispec: bispec.canonicalize()?, arguments };
+    println!("{}\n\n{}", table::LEGEND, table::HEADER);
     let mut short = Vec::new();
-    for group in run.chosen(jobs::all()?) {
+    for group in run.chosen(jobs::all()?)? {
         let usual = run.sides(&group, group.size)?;
         let large = run.sides(&group, 10 * group.size)?;
         for ((job, usual), large) in group.jobs.iter().zip(usual).zip(large) {

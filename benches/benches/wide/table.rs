@@ -5,6 +5,10 @@ use crate::measure::Timing;
 /// A job should take at most this many times as long for ten times the work.
 const MAX_GROWTH: f64 = 13.0;
 
+pub(crate) const LEGEND: &str = "\
+Two figures in a cell are for the usual size, and for ten times that. The ratio and the growth are
+those of the crates, or else of the command.";
+
 pub(crate) const HEADER: &str = "\
 | Input | Job | Command, s | Python, s | Crates, s | Peer, s | Times as fast | Growth | MB | Score; the peer's |
 |---|---|--:|--:|--:|--:|--:|--:|--:|--:|";
@@ -27,6 +31,14 @@ impl Sides {
         self.crates.or(self.command).or(self.python)
     }
 
+    fn is_any_slower(&self) -> bool {
+        let Some(peer) = self.peer else { return false };
+        [self.command, self.python, self.crates]
+            .iter()
+            .flatten()
+            .any(|side| side.seconds > peer.seconds)
+    }
+
     fn times_as_fast(&self) -> Option<f64> {
         Some(self.peer?.seconds / self.ours()?.seconds)
     }
@@ -45,9 +57,9 @@ impl Row {
         Some(large.ours()?.seconds / usual.ours()?.seconds)
     }
 
-    /// Whether it is slower than its peer, or grows too fast.
+    /// Whether it is slower than its peer in any of our three ways, or grows too fast.
     pub(crate) fn falls_short(&self) -> bool {
-        let is_slower = self.sizes.iter().filter_map(Sides::times_as_fast).any(|ratio| ratio < 1.0);
+        let is_slower = self.sizes.iter().any(Sides::is_any_slower);
         is_slower || self.growth().is_some_and(|growth| growth > MAX_GROWTH)
     }
 
