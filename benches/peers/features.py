@@ -53,18 +53,22 @@ def compare() -> Measure:
 
 @functools.cache
 def encoder(family: str) -> Measure:
-    """PyTorch in 8-bit integers."""
+    """PyTorch at the recipe's precision, and with the silence that it adds for Whisper."""
     import torch
 
     sys.path.append(str(Path(__file__).parents[2] / "tests/peers"))
     from encoder_layers import W2vBert, Whisper
 
     if family == "whisper":
-        whole, layers = Whisper("openai/whisper-small", 8), [4, 5, 6, 7, 8]
+        model, layers, silence = Whisper("openai/whisper-small", 8), [4, 5, 6, 7, 8], 4800
     else:
-        whole, layers = W2vBert("facebook/w2v-bert-2.0", 10), [5, 6, 9, 10]
-    model = torch.ao.quantization.quantize_dynamic(whole, {torch.nn.Linear})
-    return of_clips(lambda x, _: np.array(model.layers(x))[layers].mean(axis=1).ravel())
+        whole, layers, silence = W2vBert("facebook/w2v-bert-2.0", 10), [5, 6, 9, 10], 0
+        model = torch.ao.quantization.quantize_dynamic(whole, {torch.nn.Linear})
+
+    def pooled(x: np.ndarray, _: int) -> np.ndarray:
+        return np.array(model.layers(np.pad(x, silence)))[layers].mean(axis=1).ravel()
+
+    return of_clips(pooled)
 
 
 def read(file: File) -> mne.io.BaseRaw:
