@@ -104,8 +104,9 @@ fn study(recipe: &'static str, input: &'static str, size: usize) -> Group {
         ("adapt", &format!("adapt model.json {person} -o personal.json")),
         ("cluster", &format!("cluster {given}")),
     ]);
-    // That recipe normalises each person already.
-    jobs.retain(|job| recipe != "wrist" || job.name != "adapt");
+    // `wrist` normalises each person already, and two words each are too few to adapt by.
+    let adapts = recipe != "wrist" && input != "words";
+    jobs.retain(|job| adapts || job.name != "adapt");
     let name = recipe.into();
     Group { name, input, size, recipe, study, peer: "studies.py", is_serial: true, jobs }
 }

@@ -135,9 +135,19 @@ fn main() -> Result<()> {
     let run = Run { bispec: bispec.canonicalize()?, arguments };
     println!("{}\n\n{}", table::LEGEND, table::HEADER);
     let mut short = Vec::new();
+    let mut failed = Vec::new();
     for group in run.chosen(jobs::all()?)? {
-        let usual = run.sides(&group, group.size)?;
-        let large = run.sides(&group, 10 * group.size)?;
+        let at_both_sizes =
+            || Ok((run.sides(&group, group.size)?, run.sides(&group, 10 * group.size)?));
+        // One input's failure must not cost the rest of a long run.
+        let (usual, large) = match at_both_sizes() {
+            Ok(both) => both,
+            Err::<_, anyhow::Error>(error) => {
+                eprintln!("{}: {error}", group.name);
+                failed.push(group.name);
+                continue;
+            }
+        };
         for ((job, usual), large) in group.jobs.iter().zip(usual).zip(large) {
             let row = Row { group: group.name.clone(), job: job.name, sizes: [usual, large] };
             println!("{row}");
@@ -150,5 +160,6 @@ fn main() -> Result<()> {
     for row in short {
         println!("{row}");
     }
+    ensure!(failed.is_empty(), "these inputs failed: {}", failed.join(", "));
     Ok(())
 }
