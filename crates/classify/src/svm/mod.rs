@@ -7,6 +7,7 @@ mod linfa;
 mod primal;
 mod regression;
 mod smo;
+mod wide;
 
 use learn_core::{ClassWeights, Error, Fit, Fold, Predict, Training, map_jobs};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
@@ -30,7 +31,7 @@ const CALIBRATION_ROWS: usize = 3000;
 /// |---|---|
 /// | A kernel, and no two classes with over `exact_rows` together | Exact, one against one |
 /// | A kernel, and more rows or over 30 classes | The kernel is approximated from `landmarks` rows (Nyström), then as below |
-/// | Linear | Squared hinge loss in the primal, one against the rest |
+/// | Linear | Squared hinge loss, one against the rest: in the dual if the rows are fewer than the columns and than `exact_rows`, and else in the primal |
 ///
 /// Numbers take the same routes, with the loss of support vector regression. They are standardised first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -151,7 +152,12 @@ impl Fit for Svm {
         let (machines, decisions) = match exact_kernel {
             Some(kernel) => exact::solve(training, &contests, kernel, &costs, &folds)?,
             None => {
+                let (row_count, columns) = training.values().dim();
+                let is_wide = kernel.is_none() && row_count < columns.min(self.exact_rows);
                 let solve = |rows: &Training| {
+                    if is_wide {
+                        return wide::solve(rows, &contests, &costs);
+                    }
                     primal::solve(rows, &contests, kernel, self.landmarks, &costs)
                 };
                 (solve(training)?, held_out_decisions(training, &folds, contests.len(), solve)?)
