@@ -1,7 +1,7 @@
 //! Ridge regression, with its penalty chosen on held-out groups.
 
-use learn_core::{Error, Fit, Predict, Training, matrix};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use learn_core::{Error, Fit, Predict, Training, map_jobs, matrix};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::lda::{check_side, smaller_square, solve};
@@ -63,15 +63,19 @@ impl Equations {
     }
 
     fn line(&self, alpha: f64) -> Result<LinearModel, Error> {
-        Ok(self.lines(solve_penalised(&self.square, &self.targets, alpha)?))
+        let mut penalised = self.square.clone();
+        penalised.diag_mut().mapv_inplace(|entry| entry + alpha);
+        let solved = solve(&penalised, &self.targets.clone().insert_axis(Axis(1)));
+        let advice = "scale the columns or raise alpha";
+        Ok(self.lines(solved.map_err(|_| Error::Numerical { what: "the line", advice })?))
     }
 
     /// Nearly the line of each of `alphas`, at about the cost of one. They all lie close to the few directions
     /// that repeated multiplication by the square reaches from the targets (a Krylov space).
-    fn lines_for_each(&self, alphas: &[f64]) -> Result<LinearModel, Error> {
+    fn lines_for_each(&self, alphas: &[f64]) -> LinearModel {
         let size = self.targets.len();
         let mut directions = Array2::<f64>::zeros((size.min(MAX_DIRECTIONS), size));
-        let mut images = directions.clone();
+        let mut projected = Projected::default();
         let mut next = self.targets.clone();
         for index in 0..directions.nrows() {
             let length_before = next.dot(&next).sqrt();
@@ -87,31 +91,48 @@ impl Equations {
             }
             directions.row_mut(index).assign(&(next / length));
             next = self.square.dot(&directions.row(index));
-            images.row_mut(index).assign(&next);
+            projected.lengths.push(length);
+            projected.diagonal.push(next.dot(&directions.row(index)));
         }
 
-        let square = directions.dot(&images.t());
-        let targets = directions.dot(&self.targets);
-        let mut solutions = Array2::zeros((targets.len(), alphas.len()));
+        let found = directions.slice(s![..projected.diagonal.len(), ..]);
+        let mut solutions = Array2::zeros((found.nrows(), alphas.len()));
         for (mut solution, &alpha) in solutions.columns_mut().into_iter().zip(alphas) {
-            solution.assign(&solve_penalised(&square, &targets, alpha)?.column(0));
+            solution.assign(&projected.solve(alpha));
         }
-        Ok(self.lines(directions.t().dot(&solutions)))
+        self.lines(found.t().dot(&solutions))
     }
 }
 
-fn solve_penalised(
-    square: &Array2<f64>,
-    targets: &Array1<f64>,
-    alpha: f64,
-) -> Result<Array2<f64>, Error> {
-    let mut penalised = square.clone();
-    penalised.diag_mut().mapv_inplace(|entry| entry + alpha);
-    let solved = solve(&penalised, &targets.clone().insert_axis(Axis(1)));
-    solved.map_err(|_| Error::Numerical {
-        what: "the line",
-        advice: "scale the columns or raise alpha",
-    })
+/// The equations within a Krylov space's directions, where they are tridiagonal (Lanczos).
+#[derive(Default)]
+struct Projected {
+    diagonal: Vec<f64>,
+    /// Each direction's length before it was scaled to 1. The first is the only target that is not zero.
+    /// Each of the others is the entry that joins its direction to the one before.
+    lengths: Vec<f64>,
+}
+
+impl Projected {
+    /// Solves with `alpha` added to the diagonal, by elimination downwards and substitution upwards.
+    fn solve(&self, alpha: f64) -> Array1<f64> {
+        let size = self.diagonal.len();
+        let mut pivots = Array1::from_iter(self.diagonal.iter().map(|entry| entry + alpha));
+        let mut solution = Array1::zeros(size);
+        for row in 0..size {
+            let length = self.lengths[row];
+            if row == 0 {
+                solution[row] = length / pivots[row];
+            } else {
+                pivots[row] -= length * length / pivots[row - 1];
+                solution[row] = -length * solution[row - 1] / pivots[row];
+            }
+        }
+        for row in (1..size).rev() {
+            solution[row - 1] -= self.lengths[row] * solution[row] / pivots[row - 1];
+        }
+        solution
+    }
 }
 
 /// The penalty with the least squared error on the inner folds. With no folds it is a moderate one.
@@ -127,16 +148,19 @@ fn best_alpha(
     if folds.is_empty() {
         return Ok(unit / 10.0);
     }
-    let mut errors = Array1::<f64>::zeros(alphas.len());
-    for fold in folds {
+    let errors_of_folds = map_jobs(folds.len(), |index| {
         learn_core::halt::check()?;
-        let rows_of = |rows: &[usize]| training.values().select(Axis(0), rows);
+        let fold = &folds[index];
+        let rows_of = |rows: &[usize]| matrix::select_rows(training.values(), rows);
         let equations =
             Equations::new(rows_of(&fold.train), numbers.select(Axis(0), &fold.train).view());
-        let predicted = equations.lines_for_each(&alphas)?.scores(rows_of(&fold.test).view())?;
-        errors += &(predicted - numbers.select(Axis(0), &fold.test).insert_axis(Axis(1)))
-            .pow2()
-            .sum_axis(Axis(0));
+        let predicted = equations.lines_for_each(&alphas).scores(rows_of(&fold.test).view())?;
+        let truth = numbers.select(Axis(0), &fold.test).insert_axis(Axis(1));
+        Ok::<_, Error>((predicted - truth).pow2().sum_axis(Axis(0)))
+    });
+    let mut errors = Array1::<f64>::zeros(alphas.len());
+    for of_fold in errors_of_folds {
+        errors += &of_fold?;
     }
     Ok(alphas[matrix::argmax(-errors)])
 }
@@ -187,5 +211,28 @@ impl Explain for RidgeModel {
 impl Predict for RidgeModel {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         self.line.scores(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn the_lines_for_many_penalties_are_those_solved_one_by_one() {
+        let mut rng = learn_core::seeded(0, 0);
+        for shape in [(40, 7), (20, 50), (1, 3)] {
+            let rows = Array2::from_shape_fn(shape, |_| rng.gen_range(-1.0..1.0));
+            let numbers = Array1::from_shape_fn(shape.0, |_| rng.gen_range(-1.0..1.0));
+            let equations = Equations::new(rows, numbers.view());
+            let alphas = [1e-3, 1.0, 1e3];
+            let together = equations.lines_for_each(&alphas);
+            for (slopes, alpha) in together.coefficients().columns().into_iter().zip(alphas) {
+                let gaps = &equations.line(alpha).unwrap().coefficients().column(0) - &slopes;
+                assert!(gaps.iter().all(|gap| gap.abs() < 1e-8), "{shape:?}: {gaps}");
+            }
+        }
     }
 }
