@@ -104,24 +104,34 @@ const SCHEMES: [Scheme; 6] = [
 type Names = (&'static str, String);
 
 impl Scheme {
-    fn read(&self, entries: &[Entry]) -> Vec<Option<Names>> {
+    /// Each entry's names, unless half of the entries or more do not follow the scheme.
+    fn read(&self, entries: &[Entry]) -> Option<Vec<Option<Names>>> {
         let regex = Regex::new(&format!("(?i)(?:^|/){}$", self.expression));
-        let names = |entry: &Entry| {
+        let names_of = |entry: &Entry| {
             let fields = regex.as_ref().ok()?.captures(&entry.id)?;
             let mut codes = self.codes.split_whitespace().filter_map(|pair| pair.split_once('='));
             let (_, label) = codes.find(|(code, _)| code.eq_ignore_ascii_case(&fields["code"]))?;
             let suffix = if self.layout == Layout::Tess { "F" } else { "" };
             Some((label, fields["subject"].to_uppercase() + suffix))
         };
-        entries.iter().map(names).collect()
+        let mut all = Vec::new();
+        let mut misses = 0;
+        for entry in entries {
+            let names = names_of(entry);
+            misses += usize::from(names.is_none());
+            if 2 * misses >= entries.len() {
+                return None;
+            }
+            all.push(names);
+        }
+        (!all.is_empty()).then_some(all)
     }
 }
 
 /// Labels `entries` by the scheme that most of them follow. The rest stay unlabelled.
 pub(crate) fn recognise(entries: &mut [Entry]) -> Layout {
     let folders = class_folders(entries);
-    let mut schemes = SCHEMES.iter().map(|scheme| (scheme.layout, scheme.read(entries)));
-    let known = schemes.find(|(_, names)| 2 * names.iter().flatten().count() > entries.len());
+    let known = SCHEMES.iter().find_map(|scheme| Some((scheme.layout, scheme.read(entries)?)));
     let mut layout = Layout::Unlabelled;
     if let Some((scheme, names)) = &known {
         layout = *scheme;

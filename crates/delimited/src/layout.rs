@@ -32,6 +32,10 @@ impl Layout {
 
     /// Whether `text`, which may be just the start of a file, has such a header.
     pub fn heads(&self, text: &str) -> bool {
+        // Most files lack one of the names, which takes far less time to see than parsing does.
+        if !self.first.iter().chain(self.last).all(|name| text.contains(name)) {
+            return false;
+        }
         let Ok(sheet) = Sheet::parse(text, self.first) else { return false };
         let names = Vec::from_iter((0..sheet.width()).map(|column| sheet.header().text(column)));
         let Some(mut rest) = names.strip_prefix(self.first) else { return false };

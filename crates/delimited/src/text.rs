@@ -31,6 +31,9 @@ pub fn decode(bytes: &[u8]) -> Result<String, Error> {
 
 /// `text` with `\n` as every line's ending.
 pub fn with_plain_endings(text: &str) -> String {
+    if !text.contains('\r') {
+        return text.into();
+    }
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 

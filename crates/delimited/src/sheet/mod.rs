@@ -210,7 +210,9 @@ fn is_name(cell: &str, name: &str) -> bool {
 fn find_header(text: &str, expected: &[&str]) -> Option<(usize, u8)> {
     let mut best = None;
     for (offset, line) in non_blank_lines(text).take(HEADER_SEARCH_LINES) {
-        for delimiter in DELIMITERS {
+        // A line with no delimiter is one cell, which the first of them finds.
+        let could_split = |mark: &u8| *mark == DELIMITERS[0] || line.as_bytes().contains(mark);
+        for delimiter in DELIMITERS.into_iter().filter(could_split) {
             let Some(row) = parse_rows(line, 0, delimiter).next() else { continue };
             let Some(score) = HeaderScore::of(&row, expected) else { continue };
             if best.is_none_or(|(best_score, _)| score > best_score) {
