@@ -24,7 +24,7 @@ HIDDEN_DIMENSIONS = 10
 AUDIO_RATE = 16_000
 EEG_RATE = 256
 EEG_CHANNELS = ["Fz", "C3", "Cz", "C4", "Pz", "O1", "Oz", "O2"]
-rng = np.random.default_rng(20_270_104)
+rng = np.random.default_rng(20_270_105)
 
 
 def resonance(x: Floats, hertz: float, width: float, rate: float) -> Floats:
