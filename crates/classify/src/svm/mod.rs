@@ -31,9 +31,9 @@ const CALIBRATION_ROWS: usize = 3000;
 /// |---|---|
 /// | A kernel, and no two classes with over `exact_rows` together | Exact, one against one |
 /// | A kernel, and more rows or over 30 classes | The kernel is approximated from `landmarks` rows (Nyström), then as below |
-/// | Linear | Squared hinge loss, one against the rest: in the dual if the rows are fewer than the columns and than `exact_rows`, and else in the primal |
+/// | Linear | Squared hinge loss, one against the rest: in the dual if it is well conditioned and the rows are fewer than the columns and than `exact_rows`, and else in the primal |
 ///
-/// Numbers take the same routes, with the loss of support vector regression. They are standardised first.
+/// Numbers take the same routes, apart from the linear dual, with the loss of support vector regression. They are standardised first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Svm {
@@ -155,8 +155,8 @@ impl Fit for Svm {
                 let (row_count, columns) = training.values().dim();
                 let is_wide = kernel.is_none() && row_count < columns.min(self.exact_rows);
                 let solve = |rows: &Training| {
-                    if is_wide {
-                        return wide::solve(rows, &contests, &costs);
+                    if is_wide && let Some(machines) = wide::solve(rows, &contests, &costs) {
+                        return Ok(machines);
                     }
                     primal::solve(rows, &contests, kernel, self.landmarks, &costs)
                 };

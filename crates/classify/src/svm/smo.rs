@@ -22,6 +22,8 @@ pub(super) struct Dual<'a> {
     weights: Vec<f64>,
     /// Each row's target, less the weighted sum of its kernel values.
     errors: Vec<f64>,
+    /// Whether the last solving reached the tolerance, and not the limit on its steps.
+    pub(super) has_converged: bool,
 }
 
 /// How far each weight may go.
@@ -71,7 +73,14 @@ impl Bounds {
 impl<'a> Dual<'a> {
     /// Starts with no weight on any row.
     pub(super) fn new(kernel: ArrayView2<'a, f32>, targets: &'a [f64], tube: Option<f64>) -> Self {
-        Self { kernel, targets, tube, weights: vec![0.0; targets.len()], errors: targets.to_vec() }
+        Self {
+            kernel,
+            targets,
+            tube,
+            weights: vec![0.0; targets.len()],
+            errors: targets.to_vec(),
+            has_converged: false,
+        }
     }
 
     fn kernel_row(&self, row: usize) -> &'a [f32] {
@@ -82,9 +91,13 @@ impl<'a> Dual<'a> {
     pub(super) fn solve(&mut self, costs: ArrayView1<'_, f64>) -> f64 {
         let mut bounds = Bounds::new(self, costs);
         let diagonal = self.kernel.diag().mapv(f64::from).to_vec();
+        self.has_converged = false;
         for _ in 0..MAX_STEPS_PER_ROW * self.targets.len() {
             let (rising, top) = self.most_wanting(&bounds);
-            let Some(falling) = self.partner(rising, top, &bounds, &diagonal) else { break };
+            let Some(falling) = self.partner(rising, top, &bounds, &diagonal) else {
+                self.has_converged = true;
+                break;
+            };
             let [of_rising, of_falling] = [rising, falling].map(|row| self.kernel_row(row));
             let curvature =
                 diagonal[rising] + diagonal[falling] - 2.0 * f64::from(of_rising[falling]);
