@@ -91,9 +91,7 @@ impl Scale {
 
 /// The inverse hyperbolic sine of so many `deviations`, in units of [`LINEAR_DEVIATIONS`].
 fn shorten_tail(deviations: f64) -> f64 {
-    // `f64::asinh` is several times slower, for digits near 0 that no distance needs.
-    let size = deviations.abs() / LINEAR_DEVIATIONS;
-    (size + (size * size + 1.0).sqrt()).ln().copysign(deviations)
+    matrix::asinh(deviations / LINEAR_DEVIATIONS)
 }
 
 /// Each row's largest ratio of its own reach into `sample` to the median row's.

@@ -214,6 +214,14 @@ pub fn exp_in_place(values: &mut Array2<f64>) {
     map_with_simd(values, exp);
 }
 
+/// The inverse hyperbolic sine, of a value limited to ±10¹⁰⁰. It is quicker than `f64::asinh`, which also keeps
+/// the digits of tiny values.
+#[inline]
+pub fn asinh(value: f64) -> f64 {
+    let size = value.abs().min(1e100);
+    (size + (size * size + 1.0).sqrt()).ln().copysign(value)
+}
+
 /// Replaces each value by its hyperbolic tangent, with SIMD.
 pub fn tanh_in_place(values: &mut Array2<f64>) {
     map_with_simd(

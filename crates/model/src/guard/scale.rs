@@ -30,19 +30,13 @@ impl Scale {
     }
 }
 
-/// Quicker than `f64::asinh`, which also keeps the digits of tiny values. Distances have no use for those.
-fn asinh(value: f64) -> f64 {
-    let size = value.abs().min(1e100);
-    (size + (size * size + 1.0).sqrt()).ln().copysign(value)
-}
-
 impl Transform for Scale {
     fn transform(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         Error::intact(self.factors.len() == self.medians.len(), "guard")?;
         matrix::check(rows, self.medians.len())?;
         let scaled = (&rows - &self.medians) * &self.factors;
         // The middle four fifths of a normal column span 2.56 deviations.
-        Ok(scaled.mapv_into(|value| 2.56 * asinh(value)))
+        Ok(scaled.mapv_into(|value| 2.56 * matrix::asinh(value)))
     }
 
     fn columns(&self, input: &[String]) -> Vec<String> {
