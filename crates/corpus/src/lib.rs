@@ -25,6 +25,7 @@ mod folder;
 mod inspect;
 mod kind;
 mod layout;
+mod listed;
 mod manifest;
 mod matching;
 mod modality;
@@ -48,6 +49,7 @@ pub use fault::Fault;
 pub use inspect::{Count, Seconds, Summary};
 pub use kind::is_table;
 pub use layout::Layout;
+pub use listed::Listed;
 use manifest::is_manifest;
 pub use modality::named_paths;
 pub use pattern::Pattern;
@@ -195,27 +197,17 @@ impl Corpus {
             None => layout::recognise(&mut entries),
         };
         people::name_sessions(&mut entries);
-        Ok(Self {
-            entries,
-            layout,
-            passed_over: Vec::new(),
-            notes: Vec::new(),
-            spare_numbers: Vec::new(),
-            target: None,
-        })
+        Ok(Self::of_entries(entries, layout))
+    }
+
+    fn of_entries(entries: Vec<Entry>, layout: Layout) -> Self {
+        Self { entries, layout, passed_over: Vec::new(), notes: Vec::new(), spare_numbers: Vec::new(), target: None }
     }
 
     /// Recordings that are not files in a folder, each with its id. They have no labels or subjects.
     pub fn unlabelled(recordings: impl Iterator<Item = (String, impl Bytes + 'static)>) -> Self {
         let entries = recordings.map(|(id, bytes)| Entry::new(id, bytes)).collect();
-        Self {
-            entries,
-            layout: Layout::Unlabelled,
-            passed_over: Vec::new(),
-            notes: Vec::new(),
-            spare_numbers: Vec::new(),
-            target: None,
-        }
+        Self::of_entries(entries, Layout::Unlabelled)
     }
 
     /// Whether its labels stand in a column of a manifest.

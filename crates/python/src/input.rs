@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use corpus::Corpus;
+use corpus::{Corpus, Listed};
 use dsp_core::{Annotation, ChannelRole, Epoch, Patient};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pipeline::extract::{self, Purpose};
@@ -15,6 +15,9 @@ use crate::settings::Settings;
 use crate::table::{Array, Incoming, outgoing};
 
 type Channel<'py> = (String, PyReadonlyArray1<'py, f64>);
+
+/// A recording's files by modality, its label and its subject.
+type ListedFiles = (Vec<(String, Option<PathBuf>)>, Option<String>, Option<String>);
 
 /// What is known of a signal besides its samples.
 #[derive(Default, serde::Deserialize)]
@@ -174,6 +177,19 @@ impl Input {
     #[staticmethod]
     fn of_paths(py: Python<'_>, paths: Vec<PathBuf>, settings: &str) -> PyResult<Self> {
         Self::new(py, settings, |options| Ok(pipeline::Input::open_each(&paths, options)?))
+    }
+
+    /// Also gives the id that each recording's decisions will have.
+    #[staticmethod]
+    fn of_files(py: Python<'_>, recordings: Vec<ListedFiles>, settings: &str) -> PyResult<(Self, Vec<String>)> {
+        let listed = recordings.into_iter().map(|(files, label, subject)| Listed { files, label, subject });
+        let mut ids = Vec::new();
+        let input = Self::new(py, settings, |options| {
+            let corpus = Corpus::of_listed(listed.collect())?;
+            ids.extend(corpus.entries.iter().map(|entry| entry.id.clone()));
+            Ok(vec![pipeline::Input::of_corpus(corpus, options)?])
+        })?;
+        Ok((input, ids))
     }
 
     #[staticmethod]

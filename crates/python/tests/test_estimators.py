@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import sklearn
@@ -44,6 +46,16 @@ def test_groups_reach_the_classifier_in_cross_validation(kind, voices, corpus, c
 
 
 @pytest.mark.filterwarnings("ignore:Unlike")
+@pytest.mark.filterwarnings("ignore")
+def test_paths_and_labels_are_taken_as_they_are(voices, corpus, tmp_path):
+    # A manifest would rewrite a backslash, as in Windows's paths, and take `NA` for no label.
+    folder = tmp_path / "back\\slash"
+    folder.mkdir(parents=True)
+    X = [shutil.copy(corpus / name, folder / name.replace("/", ",")) for name in voices]
+    y = ["NA" if name.startswith("high") else "EU" for name in voices]
+    assert list(RecipeClassifier("paper-entire").fit(X, y).predict(X)) == y
+
+
 def test_the_classifier_takes_a_table_as_train_does():
     rng = np.random.default_rng(0)
     y = np.arange(60) % 3

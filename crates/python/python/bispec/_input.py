@@ -65,12 +65,37 @@ def name_each(all_facts: list[dict[str, Any]], settings: Mapping[str, object]) -
             facts[key] = str(name)
 
 
+def _opening_settings(settings: Mapping[str, object], channels: Iterable[str] | None) -> str:
+    """`channels` chooses and renames, as the command's option does."""
+    chosen = names_of(channels or cast(Iterable[str] | None, settings.get("channels")))
+    return to_json({**without_names(settings), "channels": chosen, "library": _native.__file__})
+
+
+def open_files(
+    recordings: Sequence[Mapping[str, str]],
+    modalities: Iterable[str],
+    settings: Mapping[str, object],
+    channels: Iterable[str] | None,
+    labels: Sequence[str] | None = None,
+    subjects: Sequence[str] | None = None,
+) -> tuple[_native.Input, list[str]]:
+    """The input, and each recording's id. A recording is its files, of which it may lack some."""
+    names = list(dict.fromkeys(itertools.chain(modalities, *recordings)))
+    listed = [
+        (
+            [(name, files.get(name)) for name in names],
+            labels[index] if labels else None,
+            subjects[index] if subjects else None,
+        )
+        for index, files in enumerate(recordings)
+    ]
+    return _native.Input.of_files(listed, _opening_settings(settings, channels))
+
+
 def open_data(
     data: Data, settings: Mapping[str, object], channels: Iterable[str] | None = None
 ) -> _native.Input:
-    """`channels` chooses and renames, as the command's option does."""
-    chosen = names_of(channels or cast(Iterable[str] | None, settings.get("channels")))
-    text = to_json({**without_names(settings), "channels": chosen, "library": _native.__file__})
+    text = _opening_settings(settings, channels)
     items = items_of(data)
     if NAMING.keys() & settings.keys() and not (items and all(map(is_mne, items))):
         raise TypeError("subjects= and sessions= name MNE's objects; for files, use a manifest")

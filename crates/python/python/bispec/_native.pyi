@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Table: TypeAlias = tuple[str, int, _Floats]
+_Listed: TypeAlias = tuple[list[tuple[str, str | None]], str | None, str | None]
 
 AUDIO_RATE: float
 ROLES: list[str]
@@ -14,6 +15,8 @@ VERSION: str
 class Input:
     @staticmethod
     def of_paths(paths: list[str], settings: str) -> Input: ...
+    @staticmethod
+    def of_files(recordings: list[_Listed], settings: str) -> tuple[Input, list[str]]: ...
     @staticmethod
     def of_tables(tables: list[_Table], settings: str) -> Input: ...
     @staticmethod

@@ -1,13 +1,9 @@
 """What scikit-learn's classifier and regressor for any recipe share."""
 
-import csv
 import json
 import os
-import pathlib
-import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +18,7 @@ from sklearn.utils.validation import (
 
 from .. import _native
 from .._convert import Floats, Path, existing, rows_of, warn
-from .._input import open_data, open_signals
+from .._input import open_data, open_files, open_signals
 from .._learning import Model
 from .._options import Learning, checked
 from .._table import Table
@@ -75,7 +71,7 @@ class RecipeEstimator(BaseEstimator):
         return X, targets
 
     def _train(self, X: Items, labels: list[str], groups: ArrayLike | None, task: str) -> Model:
-        subjects = None if groups is None else [str(own) for own in column_or_1d(groups)]
+        subjects = None if groups is None else [str(name) for name in column_or_1d(groups)]
 
         keywords = self.get_params()
         del keywords["channels"]
@@ -87,8 +83,9 @@ class RecipeEstimator(BaseEstimator):
                 open_data(self._table(X, labels, subjects), settings)
             )
         elif _are_paths(X):
-            with _manifest(X, [], label=labels, subject=subjects) as path:
-                native, notes = _native.Model.train(open_data(path, settings, self.channels))
+            files = [_files(item) for item in X]
+            source, _ = open_files(files, [], settings, self.channels, labels, subjects)
+            native, notes = _native.Model.train(source)
         else:
             known = [
                 {"labels": [label], "subject": subjects[index] if subjects else None}
@@ -117,15 +114,19 @@ class RecipeEstimator(BaseEstimator):
             signals = _signals(X)
             rows = self._rows(self.model_._open_signals(signals, self.channels, settings), read)
             return _means([rows[f"signal {index}"] for index in range(len(signals))])
-        files = [_files(item) for item in X]
+        recordings = [_files(item) for item in X]
         modalities = self.model_._modalities()
-        if modalities and (unknown := {name for own in files for name in own} - {*modalities}):
+        if modalities and (unknown := set().union(*recordings) - {*modalities}):
             raise ValueError(f"the model has no modality {min(unknown)!r}, only {modalities}")
-        distinct = list({str(own): own for own in files}.values())
-        with _manifest(distinct, modalities) as path:
-            rows = self._rows(open_data(path, settings, self.channels), read)
-        # A recording is named after one of its files.
-        return _means([[row for path in own.values() for row in rows[path]] for own in files])
+        # A recording that X repeats is measured once.
+        keys = [frozenset(files.items()) for files in recordings]
+        distinct = dict(zip(keys, recordings, strict=True))
+        source, ids = open_files(list(distinct.values()), modalities, settings, self.channels)
+        id_of = dict(zip(distinct, ids, strict=True))
+        if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+            raise ValueError(f"X pairs {repeated[0]} with several sets of other files; keep one")
+        rows = self._rows(source, read)
+        return _means([rows[id_of[key]] for key in keys])
 
     def _rows(self, source: _native.Input, read: Read) -> defaultdict[str, Rows]:
         """What `read` takes from each recording's decisions, by its id."""
@@ -154,17 +155,17 @@ class RecipeEstimator(BaseEstimator):
 
 def _are_paths(X: Items) -> bool:
     is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
-    return is_flat and any(isinstance(own, str | os.PathLike | Mapping) for own in X)
+    return is_flat and any(isinstance(item, str | os.PathLike | Mapping) for item in X)
 
 
 def _refuse_uneven_rows(X: Items) -> None:
-    if isinstance(X, list | tuple) and len({np.shape(own) for own in X}) > 1:
+    if isinstance(X, list | tuple) and len({np.shape(row) for row in X}) > 1:
         raise ValueError("the rows of X differ in length; if they are signals, pass rate=")
 
 
 def _signals(X: Items) -> list[ArrayLike]:
     signals = rows_of(X)
-    if any(np.ndim(own) > 2 for own in signals):
+    if any(np.ndim(signal) > 2 for signal in signals):
         raise ValueError("each row of X must be one signal: samples, or channels by samples")
     return signals
 
@@ -176,22 +177,8 @@ def _means(each: list[Rows]) -> Floats:
 
 
 def _files(item: Path | Mapping[str, Path]) -> dict[str, str]:
-    """One recording's files, under the names of a manifest's columns."""
+    """One recording's files by modality. A lone file goes under `path`."""
     named = item if isinstance(item, Mapping) else {"path": item}
+    if not any(named.values()):
+        raise ValueError("each row of X needs at least one file")
     return {name: os.path.abspath(existing(path)) for name, path in named.items() if path}
-
-
-@contextmanager
-def _manifest(paths: Items, modalities: list[str], **columns: list[str] | None) -> Iterator[Path]:
-    """A temporary manifest of `paths`, with every modality, and the `columns` that are given."""
-    rows = []
-    for index, item in enumerate(paths):
-        rows.append(_files(item) | {name: cells[index] for name, cells in columns.items() if cells})
-    names = [*modalities, *(name for row in rows for name in row), "label"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = pathlib.Path(folder, "manifest.csv")
-        with path.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(dict.fromkeys(names)))
-            writer.writeheader()
-            writer.writerows(rows)
-        yield path
