@@ -18,6 +18,8 @@ use crate::{paper, progress_bar};
 
 /// Recordings decoded at a time.
 const BATCH: usize = 16;
+/// A leak counts as seen when it lifts both accuracy and the neighbours' share by this much.
+const CLEAR_GAIN: f64 = 0.1;
 
 #[derive(Serialize)]
 pub(crate) struct Experiment {
@@ -39,6 +41,19 @@ pub(crate) struct Outcome {
     pub(crate) knn_errors: usize,
     pub(crate) neighbour_share: Option<f64>,
     pub(crate) knn_confusion: Confusion,
+}
+
+impl Experiment {
+    /// KNN's highest accuracy with a wrong buffer that gives both a jump and errors between neighbours.
+    pub(crate) fn telling_accuracy(&self) -> Option<f64> {
+        let (cleared, wrong) = self.buffers.split_first()?;
+        let shows_both = |leaky: &&Outcome| {
+            let shares = leaky.neighbour_share.zip(cleared.neighbour_share);
+            leaky.knn_accuracy > cleared.knn_accuracy + CLEAR_GAIN
+                && shares.is_some_and(|(leaky, cleared)| leaky > cleared + CLEAR_GAIN)
+        };
+        wrong.iter().filter(shows_both).map(|leaky| leaky.knn_accuracy).reduce(f64::max)
+    }
 }
 
 pub(crate) fn run(study: &Study, seed: u64) -> Result<Experiment> {

@@ -6,6 +6,7 @@ mod paper;
 mod results;
 mod study;
 mod synthetic;
+mod verdict;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use anyhow::Result;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use present::Remedy;
+use report::Document;
 
 /// The system allocator hands each recording's buffers back to the kernel, which costs a quarter of a run.
 #[global_allocator]
@@ -112,9 +114,19 @@ fn reproduce(task: &Reproduce) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(task.threads.map_or(0, usize::from))
         .build_global()?;
-    let path = match &task.corpus {
-        Some(path) => path.clone(),
-        None => synthetic::write(&task.out.join("synthetic"), task.seed)?,
+    let stages = 4 + usize::from(!task.no_speech) + usize::from(!task.no_leak);
+    let mut stage = 0;
+    let mut announce = |what: &str| {
+        stage += 1;
+        eprintln!("[{stage}/{stages}] {what}");
+    };
+
+    let path = if let Some(path) = &task.corpus {
+        announce("Listing the recordings");
+        path.clone()
+    } else {
+        announce("Making synthetic voices");
+        synthetic::write(&task.out.join("synthetic"), task.seed)?
     };
     let options = pipeline::Options {
         pattern: task.pattern.clone(),
@@ -125,27 +137,48 @@ fn reproduce(task: &Reproduce) -> Result<()> {
         skip_bad: task.skip_bad,
         ..Default::default()
     };
-    let study = study::Study::extract(&path, task.corpus.is_none(), options)?;
+    let (input, left_out) = study::open(&path, options)?;
+    announce("Measuring the bispectra");
+    let study = study::Study::extract(&path, task.corpus.is_none(), input, left_out)?;
+    announce("Running the paper's experiments");
     let mut results = study.evaluate(task.seed)?;
     if !task.no_speech {
+        announce("Scoring the speech recipe, for comparison (--no-speech leaves this out)");
         results.speech = Some(study.speech(task.seed)?);
     }
     if !task.no_leak {
+        announce("Running the experiment on a leak (--no-leak leaves this out)");
         results.leak_experiment = Some(leak::run(&study, task.seed)?);
     }
+    results.verdict = study.evidence(&results).verdict();
+    announce("Drawing the figures");
+    write(task, page::build(&study, &results)?, &results)
+}
 
-    let document = page::build(&study, &results)?;
-    let json = serde_json::to_string_pretty(&results)? + "\n";
+/// Saves the results and the report, and prints the tables. The verdict comes last of all.
+fn write(task: &Reproduce, mut document: Document, results: &results::Results) -> Result<()> {
+    let json = serde_json::to_string_pretty(results)? + "\n";
+    let tables = document.to_text();
+    document.heading("Conclusion").paragraph(&results.verdict);
     let [results_path, report_path] =
         ["results.json", "report.html"].map(|name| task.out.join(name));
     store::write_atomically(&results_path, |out| out.write_all(json.as_bytes()))?;
     store::write_atomically(&report_path, |out| out.write_all(document.to_html().as_bytes()))?;
-    let text = if task.json { json } else { document.to_text() };
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => return Err(error.into()),
-        _ => eprintln!("\nWrote {} and {}", results_path.display(), report_path.display()),
+
+    print(if task.json { &json } else { &tables })?;
+    eprintln!("\nWrote {} and {}", results_path.display(), report_path.display());
+    if !task.json {
+        print(&format!("\n{}\n", results.verdict))?;
     }
     Ok(())
+}
+
+/// A reader such as `head` may stop early, which is no error.
+fn print(text: &str) -> std::io::Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// A progress bar, drawn only on a terminal.

@@ -9,6 +9,7 @@ use pipeline::{Experiment, Input, NO_PROGRESS, Options, Progress, Recipe, Run};
 use serde::Serialize;
 
 use crate::study::Study;
+use crate::verdict::{Evidence, Source};
 use crate::{leak, paper, progress_bar};
 
 /// The contents of `results.json`.
@@ -25,6 +26,7 @@ pub(crate) struct Results {
     pub(crate) speech: Option<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) leak_experiment: Option<leak::Experiment>,
+    pub(crate) verdict: String,
 }
 
 fn score(
@@ -70,7 +72,28 @@ impl Study {
             runs,
             speech: None,
             leak_experiment: None,
+            verdict: String::new(),
         })
+    }
+
+    pub(crate) fn evidence(&self, results: &Results) -> Evidence {
+        let source = if self.synthetic {
+            Source::Synthetic
+        } else if self.is_enterface() {
+            Source::Enterface { recordings: results.recordings }
+        } else {
+            Source::Other
+        };
+        let recall = |run: &Run| run.assessment.evaluation.scores.weighted.recall;
+        Evidence {
+            source,
+            recall: recall(&results.runs[0]),
+            recall_of_new_speakers: results.runs.get(paper::COLUMNS.len()).map(recall),
+            with_leak: results
+                .leak_experiment
+                .as_ref()
+                .and_then(leak::Experiment::telling_accuracy),
+        }
     }
 
     /// The `speech` recipe on the same recordings, with speakers held out if they are known.

@@ -55,32 +55,41 @@ fn voiced_and_entire(input: &Input, recordings: usize) -> Result<[Dataset; 2]> {
     Ok([part("voiced")?, part("entire")?])
 }
 
-impl Study {
-    pub(crate) fn extract(path: &Path, synthetic: bool, options: Options) -> Result<Self> {
-        let Contents::Recordings(listed) = Input::open(path, &options)?.contents else {
-            bail!(
-                "{}: this is a feature table; give the recordings, or use `bispec evaluate`",
-                path.display()
-            );
-        };
-        let mut corpus = listed.corpus;
-        let mut left_out = Vec::new();
-        if options.classes.is_empty() {
-            let is_other = |label: &String| !paper::EMOTIONS.concat().contains(&&*name_key(label));
-            let others = corpus.entries.extract_if(.., |e| e.label.as_ref().is_some_and(is_other));
-            left_out.extend(others.filter_map(|entry| entry.label));
-            left_out.sort();
-            left_out.dedup();
-        }
-        if corpus.entries.is_empty() {
-            bail!(
-                "{}: none of its classes ({}) is one of the paper's six emotions; name those to \
+/// The recordings at `path`, and the classes that were left out of them because the paper lacks them.
+pub(crate) fn open(path: &Path, options: Options) -> Result<(Input, Vec<String>)> {
+    let Contents::Recordings(listed) = Input::open(path, &options)?.contents else {
+        bail!(
+            "{}: this is a feature table; give the recordings, or use `bispec evaluate`",
+            path.display()
+        );
+    };
+    let mut corpus = listed.corpus;
+    let mut left_out = Vec::new();
+    if options.classes.is_empty() {
+        let is_other = |label: &String| !paper::EMOTIONS.concat().contains(&&*name_key(label));
+        let others = corpus.entries.extract_if(.., |e| e.label.as_ref().is_some_and(is_other));
+        left_out.extend(others.filter_map(|entry| entry.label));
+        left_out.sort();
+        left_out.dedup();
+    }
+    if corpus.entries.is_empty() {
+        bail!(
+            "{}: none of its classes ({}) is one of the paper's six emotions; name those to \
                  use with --classes",
-                path.display(),
-                left_out.join(", ")
-            );
-        }
-        let input = Input::of_corpus(corpus, &options)?;
+            path.display(),
+            left_out.join(", ")
+        );
+    }
+    Ok((Input::of_corpus(corpus, &options)?, left_out))
+}
+
+impl Study {
+    pub(crate) fn extract(
+        path: &Path,
+        synthetic: bool,
+        input: Input,
+        left_out: Vec<String>,
+    ) -> Result<Self> {
         let recordings = input.recordings().context("no recordings")?.clone();
         let [voiced, entire] = voiced_and_entire(&input, recordings.corpus.entries.len())?;
         let name = path.display().to_string();

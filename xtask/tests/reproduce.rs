@@ -11,7 +11,15 @@ fn reproduce(arguments: &[&OsStr]) -> (Value, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
     let printed =
         tests::output(command.arg("reproduce").args(arguments).arg("--out").arg(out.path()));
-    assert!(String::from_utf8(printed).unwrap().contains("Table 3"));
+    let printed = String::from_utf8(printed).unwrap();
+    assert!(printed.contains("Table 3"));
+    assert!(
+        printed
+            .lines()
+            .last()
+            .unwrap()
+            .starts_with("Verdict: the paper's claim of 84.7% was not tested")
+    );
     let [json, html] = ["results.json", "report.html"]
         .map(|name| std::fs::read_to_string(out.path().join(name)).unwrap());
     for part in [
@@ -23,6 +31,7 @@ fn reproduce(arguments: &[&OsStr]) -> (Value, String) {
         "Figure 5.",
         "Figure 6.",
         "What to use instead",
+        "Verdict:",
     ] {
         assert!(html.contains(part), "{part}");
     }
@@ -65,5 +74,6 @@ fn ravdess_scores_honestly_and_only_the_leak_scores_like_the_paper() {
     );
     let buffers = &results["leak_experiment"]["buffers"];
     let knn = [1, 2].map(|buffer| buffers[buffer]["knn_accuracy"].as_f64().unwrap());
+    assert!(results["verdict"].as_str().unwrap().contains("evidence of a leak"));
     assert!(knn[0] > 0.5 && knn[1] > 0.95, "{knn:?}");
 }

@@ -7,9 +7,6 @@ use report::{Document, Table, percent};
 use crate::leak::{Experiment, Outcome};
 use crate::paper;
 
-/// A leak counts as seen when it lifts both accuracy and the neighbours' share by this much.
-const CLEAR_GAIN: f64 = 0.1;
-
 pub(super) fn add(page: &mut Document, experiment: &Experiment, classes: &[String]) {
     let optional = |share: Option<f64>| share.map_or("–".into(), percent);
     let row = |outcome: &Outcome| {
@@ -51,15 +48,10 @@ pub(super) fn add(page: &mut Document, experiment: &Experiment, classes: &[Strin
              alphabet. The paper's Table 2 has that mark.",
         )
         .table(table);
-    if let [cleared, overwritten, accumulated] = &experiment.buffers[..] {
+    if let [_, overwritten, _] = &experiment.buffers[..] {
         let scores = Scores::new(classes, overwritten.knn_confusion.clone(), Vec::new());
         page.table(confusion(&scores).caption("KNN with the overwritten buffer (wrong)"));
-        let shows = |leaky: &Outcome| {
-            let band = leaky.neighbour_share.zip(cleared.neighbour_share);
-            leaky.knn_accuracy > cleared.knn_accuracy + CLEAR_GAIN
-                && band.is_some_and(|(leaky, cleared)| leaky > cleared + CLEAR_GAIN)
-        };
-        page.paragraph(if shows(overwritten) || shows(accumulated) {
+        page.paragraph(if experiment.telling_accuracy().is_some() {
             "Here a carried-over buffer gives both a jump in accuracy and errors between \
              neighbours, as the paper shows. That is evidence that its headline comes from a leak \
              of this kind, not proof: the authors' code is not available."
