@@ -33,9 +33,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu that is offered, so that the command runs with an older C library.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-15, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-2022, target: x86_64-pc-windows-msvc }
@@ -52,18 +51,24 @@ jobs:
       - name: Test the kernel and the encoders on this processor
         run: cargo test --locked -p features-hos -p features-neural
       - name: Build the command
-        run: |
-          cargo install --locked --path crates/cli --root staged
-          staged/bin/bispec recipe speech-encoder
-          cp README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE staged/bin
-          mkdir dist
-          tar -czf "dist/bispec-$TARGET.tar.gz" -C staged/bin .
-      - name: Build the wheel
+        if: runner.os != 'Linux'
+        run: cargo install --locked --path crates/cli --root staged
+      # On Linux, the command and the wheel are both built in a container, against a C library as old as 2.28.
+      # It has a target folder of its own, since it runs as root and cannot use what the host has compiled.
+      - name: Build the wheel, and on Linux the command
         uses: PyO3/maturin-action@v1
         with:
-          args: --release --manifest-path crates/python/Cargo.toml --out dist
+          args: --release --locked --manifest-path crates/python/Cargo.toml --target-dir wheel-target --out wheels
           manylinux: "2_28"
           target: ${{ matrix.target }}
+          before-script-linux: cargo install --locked --path crates/cli --target-dir wheel-target --root staged
+      - name: Try the command, and pack it
+        run: |
+          staged/bin/bispec recipe speech-encoder
+          mkdir packed dist
+          cp staged/bin/* README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE packed
+          tar -czf "dist/bispec-$TARGET.tar.gz" -C packed .
+          cp wheels/*.whl dist
       - name: Try the wheel
         run: |
           python -m pip install dist/*.whl
