@@ -201,7 +201,14 @@ impl Corpus {
     }
 
     fn of_entries(entries: Vec<Entry>, layout: Layout) -> Self {
-        Self { entries, layout, passed_over: Vec::new(), notes: Vec::new(), spare_numbers: Vec::new(), target: None }
+        Self {
+            entries,
+            layout,
+            passed_over: Vec::new(),
+            notes: Vec::new(),
+            spare_numbers: Vec::new(),
+            target: None,
+        }
     }
 
     /// Recordings that are not files in a folder, each with its id. They have no labels or subjects.

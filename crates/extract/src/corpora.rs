@@ -129,6 +129,7 @@ impl<'a> Corpora<'a> {
                 featuriser = featuriser.map(Featuriser::with_stresses);
             }
             let rows = self.narrowed(input, recipe).rows(featuriser.as_ref(), purpose, progress);
+            let rows = rows.and_then(Dataset::with_numbered_groups_aside);
             let mut dataset = rows.map_err(|cause| input.among(self.all.len(), cause))?;
             dataset.check_same_extraction(first)?;
             if is_training {

@@ -40,6 +40,24 @@ impl Dataset {
         Ok(Self { table: self.table.with_columns_as_attributes(by)?, ..self })
     }
 
+    /// Makes attributes of the features that only number a site or a session, which a model must not learn from.
+    pub(crate) fn with_numbered_groups_aside(mut self) -> Result<Self, Error> {
+        let names = self.table.numbered_groups();
+        let is_another_tools = self.origin.is_none();
+        if !is_another_tools || names.is_empty() || names.len() == self.table.columns().len() {
+            return Ok(self);
+        }
+        for name in &names {
+            self.table = self.table.with_column_as_attribute(name)?.without_column(name)?;
+        }
+        let message = format!(
+            "These columns number groups of rows, and are not used as features: {}. To learn from one, rename it.",
+            learn_core::list(&names)
+        );
+        self.provenance.findings.push(Finding::new(Code::Table, message));
+        Ok(self)
+    }
+
     /// Leaves out the rows that have no label, and lists them as skipped. A table with no labels at all stays as it is.
     pub(crate) fn skip_unlabelled_rows(&mut self) {
         let Some(labels) = self.table.labels().filter(|labels| labels.find("").is_some()) else {

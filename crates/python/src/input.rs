@@ -181,8 +181,13 @@ impl Input {
 
     /// Also gives the id that each recording's decisions will have.
     #[staticmethod]
-    fn of_files(py: Python<'_>, recordings: Vec<ListedFiles>, settings: &str) -> PyResult<(Self, Vec<String>)> {
-        let listed = recordings.into_iter().map(|(files, label, subject)| Listed { files, label, subject });
+    fn of_files(
+        py: Python<'_>,
+        recordings: Vec<ListedFiles>,
+        settings: &str,
+    ) -> PyResult<(Self, Vec<String>)> {
+        let listed =
+            recordings.into_iter().map(|(files, label, subject)| Listed { files, label, subject });
         let mut ids = Vec::new();
         let input = Self::new(py, settings, |options| {
             let corpus = Corpus::of_listed(listed.collect())?;

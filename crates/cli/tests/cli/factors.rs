@@ -128,6 +128,19 @@ fn uneven_sexes_neither_change_the_split_nor_spoil_a_real_effect() {
 }
 
 #[test]
+fn a_site_that_is_written_as_a_number_is_no_feature() {
+    let here = Workspace::new();
+    write_table(&here, "t.csv", "label,subject,site,age", 160, |row| {
+        (format!("c{},p{},{},{}", row / 80, row / 10, row / 80, row / 10), vec![])
+    });
+    here.ok("train t.csv -o m.json");
+    let model: Value = serde_json::from_str(&here.read("m.json")).unwrap();
+    let columns = model["columns"].as_array().unwrap();
+    assert!(columns.contains(&"age".into()) && !columns.contains(&"site".into()));
+    assert!(critical(&here.json("evaluate t.csv")).contains("`site` alone"));
+}
+
+#[test]
 fn groups_are_known_under_other_names_and_in_combination() {
     let here = Workspace::new();
     for name in ["site_label", "SiteID", "session"] {

@@ -152,6 +152,23 @@ impl FeatureTable {
         factors
     }
 
+    /// The features that only number a site, a session or the like. Each has such a name, and whole
+    /// numbers that recur.
+    pub fn numbered_groups(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for (name, column) in self.columns().iter().zip(self.values().columns()) {
+            if names_groups(name)
+                && column.iter().all(|value| value.is_nan() || value.fract() == 0.0)
+            {
+                let distinct = BTreeSet::from_iter(column.iter().map(|value| value.to_bits()));
+                if 2 * distinct.len() <= column.len() {
+                    names.push(name.clone());
+                }
+            }
+        }
+        names
+    }
+
     /// The attributes that say when each row was recorded, with a number for each row that sorts them so.
     pub fn time_columns(&self) -> Vec<(&str, Vec<f64>)> {
         let attributes = self.attributes().iter();
