@@ -168,6 +168,17 @@ fn turns_go_with_their_own_recording_even_through_the_cache() {
 }
 
 #[test]
+fn turns_that_fit_two_recordings_are_refused() {
+    let here = with_call();
+    for person in ["p1", "p2"] {
+        here.write(&format!("{person}/session.wav"), std::fs::read(here.path("mono.wav")).unwrap());
+    }
+    here.write("turns/session.csv", TURNS);
+    let both = "conversation p1/session.wav p2/session.wav --turns turns";
+    here.fails(both, 1, &["`session` fit two recordings"]);
+}
+
+#[test]
 fn pauses_do_not_change_a_message() {
     let here = with_call();
     for (name, seconds, step) in [("slow.wav", 16, 4.8), ("quick.wav", 6, 1.6)] {

@@ -51,6 +51,7 @@ impl Input {
             let recordings: Option<Vec<_>> = files.iter().map(Self::recordings).collect();
             samples.push((&**name, recordings.ok_or(Error::NeedsRecordings("a voice"))?));
         }
-        Listener::new(options.speakers.turns.as_deref(), &samples, Self::count_recordings(inputs))
+        let recordings = Vec::from_iter(inputs.iter().filter_map(|input| input.recordings()));
+        Listener::new(options.speakers.turns.as_deref(), &samples, &recordings)
     }
 }

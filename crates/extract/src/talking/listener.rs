@@ -37,11 +37,11 @@ pub(crate) struct Hearing {
 }
 
 impl Listener {
-    /// Reads any `turns`, and each named person's `samples`, for a job of this many `recordings`.
+    /// Reads any `turns`, and each named person's `samples`, for a job on these `recordings`.
     pub(crate) fn new(
         turns: Option<&Path>,
         samples: &[(&str, Vec<&Recordings>)],
-        recordings: usize,
+        recordings: &[&Recordings],
     ) -> Result<Self, Error> {
         if turns.is_some() && !samples.is_empty() {
             return Err(Error::TurnsAndVoices);
@@ -69,7 +69,11 @@ impl Listener {
             Voice::check_count(&voices)?;
         }
         let turns = turns.map(TurnFiles::read).transpose()?;
-        Ok(Self { turns, voices, voice_checksums, has_one_recording: recordings == 1 })
+        if let Some(turns) = &turns {
+            turns.check_serve_one_file_each(recordings)?;
+        }
+        let count: usize = recordings.iter().map(|input| input.corpus.entries.len()).sum();
+        Ok(Self { turns, voices, voice_checksums, has_one_recording: count == 1 })
     }
 
     /// All that a recording's utterances depend on besides its own file, for the cache.

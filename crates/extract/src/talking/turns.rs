@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use corpus::Entry;
+use corpus::{Entry, Recordings};
 use signal_io::{ListedTurn, TURN_ENDINGS};
 use talk::Turn;
 
@@ -51,17 +51,46 @@ impl TurnFiles {
 
     /// The turns of `entry`. If it `is_alone` in its job, a file of one recording is its own by any name.
     pub(super) fn of(&self, entry: &Entry, is_alone: bool) -> Result<&[Turn], Fault> {
-        let mut found = self
-            .by_recording
-            .iter()
-            .filter(|(name, _)| is_alone && self.are_of_one || is_name_of(name, entry.file_id()));
-        match (found.next(), found.next()) {
-            (Some((_, turns)), None) => Ok(turns),
-            _ => {
+        match self.listing_of(entry, is_alone) {
+            Some(name) => Ok(&self.by_recording[name]),
+            None => {
                 let listed = self.by_recording.keys().cloned().collect();
                 Err(Fault::NoTurns { path: self.path.clone(), listed })
             }
         }
+    }
+
+    /// The name under which the turns of `entry` are listed, if exactly one fits.
+    fn listing_of(&self, entry: &Entry, is_alone: bool) -> Option<&str> {
+        let fits =
+            |name: &&String| is_alone && self.are_of_one || is_name_of(name, entry.file_id());
+        let mut found = self.by_recording.keys().filter(fits);
+        match (found.next(), found.next()) {
+            (Some(name), None) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Fails if the same turns would be given to two files, as to `p1/session.wav` and `p2/session.wav`.
+    pub(super) fn check_serve_one_file_each(&self, inputs: &[&Recordings]) -> Result<(), Error> {
+        let mut served = BTreeMap::new();
+        for (position, input) in inputs.iter().enumerate() {
+            for entry in &input.corpus.entries {
+                let Some(name) = self.listing_of(entry, false) else { continue };
+                let file = (position, entry.file_id());
+                let first = *served.entry(name).or_insert(file);
+                if first != file {
+                    let problem = format!(
+                        "the turns for `{name}` fit two recordings, {} and {}; give each recording and its \
+                         turns a name of their own",
+                        first.1, file.1
+                    );
+                    let cause = signal_io::Error::Turns(problem);
+                    return Err(Error::Turns { path: self.path.clone(), cause });
+                }
+            }
+        }
+        Ok(())
     }
 }
 
