@@ -59,6 +59,17 @@ impl Moment {
             .then_some(sign * (f64::from(hours) * HOUR + f64::from(minutes) * MINUTE))
     }
 
+    /// Fails if `text`, as a length of time, is like `1:30`, which could be hours or minutes.
+    pub fn check_is_clear_length(text: &str) -> Result<(), &'static str> {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        match text.split_once(':') {
+            Some((first, second)) if is_digits(first) && is_digits(second) => {
+                Err("this could be hours or minutes; write it in seconds, or as 00:01:02")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A time in no stated zone.
     pub(crate) fn local(day: Option<i64>, seconds: f64) -> Self {
         Self { day, seconds, utc_offset: None }

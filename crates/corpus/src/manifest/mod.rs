@@ -168,11 +168,7 @@ impl<'a> Cells<'a> {
         let Some(column) = filled(row, column) else { return Ok(None) };
         let text = row.text(column);
         let wrong = |problem: &str| self.sheet.error(row, column, problem);
-        if text.matches(':').count() == 1 && !text.contains(['.', ',']) {
-            return Err(wrong(
-                "this could be hours or minutes; write it in seconds, or as 00:01:02",
-            ));
-        }
+        Moment::check_is_clear_length(text).map_err(wrong)?;
         let seconds = match Moment::parse(text) {
             Some(time) => time.total_seconds(),
             None if text == "0 days" => 0.0,

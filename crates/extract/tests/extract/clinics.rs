@@ -184,6 +184,15 @@ fn stages_may_be_listed_numbered_or_timed_by_the_clock() {
     }
     here.write("n-hypnogram.txt", "W\n\nN3\n");
     assert_eq!(windows(&here, "n.edf", 30), ["0 W", "60 N3"]);
+    for unclear in
+        ["start,end,label\n0:00,1:00,W\n1:00,1:30,N3\n", "onset,duration,label\n0,1:00,W\n"]
+    {
+        here.write("n-hypnogram.txt", unclear);
+        assert_refused(
+            open(&here, "n.edf").dataset(&built_in("eeg")),
+            &["line 2", "hours or minutes"],
+        );
+    }
     here.write("n-hypnogram.txt", "W\n".repeat(18));
     assert_refused(
         open(&here, "n.edf").dataset(&built_in("eeg")),

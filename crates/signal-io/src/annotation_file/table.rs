@@ -277,6 +277,7 @@ impl AnnotationSheet<'_> {
         target: Target<'_>,
         clock: &mut Option<RunningClock>,
     ) -> Result<Vec<Annotation>, Error> {
+        let time_columns = [onset, end];
         let mut since_start = |time: Time| -> Result<f64, Error> {
             match (time, &mut *clock) {
                 (Time::Seconds(seconds), _) => Ok(seconds),
@@ -298,6 +299,21 @@ impl AnnotationSheet<'_> {
             };
             annotations.push(Annotation { onset, duration, text: row.known(label).into() });
         }
+        let are_times_of_day = clock.as_ref().is_some_and(|clock| clock.first_moment.is_some());
+        if !are_times_of_day {
+            self.check_are_clear_lengths(&time_columns)?;
+        }
+        self.check_are_clear_lengths(&[duration])?;
         Ok(annotations)
+    }
+
+    fn check_are_clear_lengths(&self, columns: &[Option<usize>]) -> Result<(), Error> {
+        for row in self.sheet.rows() {
+            for &column in columns.iter().flatten() {
+                Moment::check_is_clear_length(row.text(column))
+                    .map_err(|problem| self.sheet.error(row, column, problem))?;
+            }
+        }
+        Ok(())
     }
 }
