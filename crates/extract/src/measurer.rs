@@ -127,6 +127,11 @@ impl Measurer {
         })
     }
 
+    /// Modalities are lined up by the clock, so a pause in the recording takes time in each.
+    fn counts_pauses(&self) -> bool {
+        !self.settings.name.is_empty()
+    }
+
     fn cache(
         &self,
         selection: &Selection<'_>,
@@ -135,7 +140,7 @@ impl Measurer {
         let Options { cache: Some(folder), library, allow_upsample, .. } = selection.options else {
             return Ok(None);
         };
-        // A modality's features are the same whatever it is called and whatever it is fused with.
+        // A modality's features are the same whatever it is called and whatever else it is fused with.
         let alone = recipe::Extraction::new(
             vec![ModalityPlan { name: String::new(), ..self.settings.clone() }],
             None,
@@ -146,6 +151,7 @@ impl Measurer {
             // Coupling may take only some channels of its plan.
             &self.columns,
             self.one_row,
+            self.counts_pauses(),
             allow_upsample,
             self.is_for_trained_model.then_some(&self.branch.augment),
             selection.segment_classes(),
@@ -171,7 +177,9 @@ impl Measurer {
             let contents = selection.recordings.fingerprint(entry)?;
             let speakers = self.listener.as_ref().map(|listener| listener.fingerprint(entry));
             let marks = marks.map(Marks::fingerprint);
-            cache.key(&(contents, selection.own_label(entry), marks, speakers)).ok()
+            // A trial has its label as its cue, so its rows depend on that label.
+            let cue = self.settings.plan.cutting.cues().and(entry.label.as_ref());
+            cache.key(&(contents, selection.own_label(entry), cue, marks, speakers)).ok()
         };
         let key_before = key();
         if let Some(found) = key_before.and_then(|key| cache.get(key)) {
@@ -237,7 +245,7 @@ impl Measurer {
                 selection.options.classes.iter().any(|class| class.eq_ignore_ascii_case(text));
             is_asked_for || plan.cutting.segments().is_some_and(|segments| segments.lists(text))
         });
-        if !self.settings.name.is_empty() {
+        if self.counts_pauses() {
             recording.count_pauses();
         }
         // Triggers beside other annotations count only where the recipe lists its classes.

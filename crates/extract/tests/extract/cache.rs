@@ -7,7 +7,7 @@ use extract::{Input, Options};
 use recipe::Recipe;
 use tests::{Scratch, buzz};
 
-use crate::common::{assert_refused, at_rate, built_in, open, open_with, with_features};
+use crate::common::{assert_refused, at_rate, built_in, open, open_with, parsed, with_features};
 
 /// Each entry, with when it was written.
 fn entries(here: &Scratch) -> Vec<(PathBuf, SystemTime)> {
@@ -78,4 +78,18 @@ fn a_record_is_keyed_by_its_signal_file_and_a_text_by_its_rate() {
         open_with(&here, "r.hea", &in_a_file).dataset(&time),
         &["s.txt: cannot be written"],
     );
+}
+
+#[test]
+fn a_trial_is_measured_again_when_its_label_is_corrected() {
+    let here = Scratch::new();
+    here.wav("trial.wav", 8000, &buzz(100.0, 1, 8000));
+    let recipe = parsed(
+        "[segments]\nkind = 'events'\nbefore = 0\nafter = 0.25\nlabels = { left = ['1'], right = ['2'] }\n\
+         [[features]]\nkind = 'time'",
+    );
+    for (count, label) in [(1, "1"), (2, "2")] {
+        here.write("list.csv", format!("path,label\ntrial.wav,{label}\n"));
+        check(&here, open(&here, "list.csv"), &recipe, count);
+    }
 }
