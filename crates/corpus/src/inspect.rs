@@ -239,7 +239,9 @@ impl Recordings {
     fn open_all_channels(&self, entry: &Entry) -> Result<Recording, Fault> {
         let names = self.chosen_names(entry)?;
         let wanted = if names.is_empty() { Channels::Average } else { Channels::Named(&names) };
-        entry.cut_from(|| {
+        let opening =
+            ((!names.is_empty()).then(|| names.clone()), entry.has_explicit_annotations());
+        entry.cut_from(opening, || {
             let mut recording =
                 Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
             add_what_entry_states(entry, &mut recording, entry.has_explicit_annotations())?;

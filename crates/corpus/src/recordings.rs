@@ -168,7 +168,7 @@ impl Recordings {
     ) -> Result<Recording, Fault> {
         entry.check_has_file()?;
         let wanted = names.map_or(Channels::Average, Channels::Named);
-        entry.cut_from(|| {
+        entry.cut_from((names.map(Vec::from), needs_annotations), || {
             let mut recording =
                 Recording::open(entry.bytes.clone(), wanted, self.fallback_rate(entry))?;
             check_listed_rate(entry, recording.samples.channels())?;

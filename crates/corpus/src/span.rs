@@ -1,5 +1,6 @@
 //! Recordings that are parts of one file: a manifest's rows with times, or an array's epochs.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -25,10 +26,13 @@ pub struct Span {
     pub(crate) file: Arc<SharedFile>,
 }
 
+/// How a file is opened: which channels, if not their average, and whether its annotations must be sound.
+pub(crate) type Opening = (Option<Vec<String>>, bool);
+
 /// What the spans of one file share, so that it is read once for all of them.
 #[derive(Debug, Default)]
 pub(crate) struct SharedFile {
-    opened: Mutex<Option<Arc<Recording>>>,
+    opened: Mutex<HashMap<Opening, Arc<Recording>>>,
     pub(crate) header: OnceLock<dsp_core::Header>,
     pub(crate) checksum: OnceLock<Option<blake3::Hash>>,
 }
@@ -90,16 +94,21 @@ impl Entry {
     }
 
     /// Takes the entry's part of the file that `open` gives. For a span, `open` is called only if
-    /// no other span has the file open.
+    /// no other span has the file open in the same way.
     pub(crate) fn cut_from(
         &self,
+        opening: Opening,
         open: impl FnOnce() -> Result<Recording, Fault>,
     ) -> Result<Recording, Fault> {
         let Some(Span { stored: seconds, file, .. }) = &self.span else { return open() };
         let mut opened = file.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        let whole = match opened.clone() {
+        let whole = match opened.get(&opening).cloned() {
             Some(whole) => whole,
-            None => opened.insert(open()?.for_many_parts(self.bytes.is_packed())?.into()).clone(),
+            None => {
+                let whole = Arc::new(open()?.for_many_parts(self.bytes.is_packed())?);
+                opened.insert(opening, whole.clone());
+                whole
+            }
         };
         drop(opened);
         let length = whole.end()?;
@@ -112,6 +121,6 @@ impl Entry {
 
 impl SharedFile {
     pub(crate) fn close(&self) {
-        *self.opened.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 }

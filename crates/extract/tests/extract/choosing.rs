@@ -40,6 +40,19 @@ fn each_span_of_a_manifest_is_measured_as_a_file_of_its_own_would_be() {
 }
 
 #[test]
+fn a_span_gives_the_channels_that_are_asked_for_whatever_was_asked_before() {
+    let here = Scratch::new();
+    here.write("s.csv", "a,b\n".to_owned() + &"1,5\n2,7\n".repeat(20));
+    here.write("list.csv", "file,start,end\ns.csv,1,2\n");
+    let input = open_with(&here, "list.csv", &at_rate(10.0));
+    let recordings = input.recordings().unwrap();
+    for name in ["a", "b"] {
+        let opened = recordings.open(&recordings.corpus.entries[0], Some(&[name.into()]), false);
+        assert_eq!(opened.unwrap().samples.channels()[0].name, name);
+    }
+}
+
+#[test]
 fn channels_that_cancel_are_not_mixed() {
     let here = Scratch::new();
     let left = buzz(150.0, 0, 8000);
