@@ -28,9 +28,7 @@ pub enum Error {
     LabelInFeatures(Vec<String>),
 
     /// Adaptation was asked of a recipe that normalises per speaker.
-    #[error(
-        "per-speaker normalisation already adapts to each person; leave out that, or adaptation"
-    )]
+    #[error("per-speaker normalisation already adapts to each person; use only one of the two")]
     AlreadyPersonal,
 
     /// A baseline was given to a model that is already one person's.
@@ -61,7 +59,7 @@ pub enum Error {
     )]
     NoPopulation,
     /// A model was to be adapted on the recordings of all these people.
-    #[error("these recordings are of {}, and a model is adapted to one person; give one's alone", learn_core::list(.0))]
+    #[error("these recordings are of {}, and a model is adapted to one person; give only one person's", learn_core::list(.0))]
     SeveralPeople(Vec<String>),
     /// These recordings' numbers are plainly in another unit than the training recordings'.
     #[error("{}", learn_core::Skipped::summary(.0))]

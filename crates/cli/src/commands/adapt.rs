@@ -13,7 +13,8 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(
     after_help = "The recordings need no labels, but should have a mix of the classes, unless they are a baseline. If they do not, the \
-                        model is written unchanged, with a warning. `bispec evaluate --adapt` tells what is gained.\n\n\
+                        model is written unchanged, with a warning. `bispec evaluate --adapt` tells what is gained \
+                        without labels, and with `--adapt-labels` what is gained with them.\n\n\
                         Examples:\n  bispec adapt model.json first-session.csv -o personal.json\n  \
                         bispec adapt model.json calm.wav --baseline neutral -o personal.json"
 )]

@@ -24,6 +24,8 @@ class OfArrays(Resampling, total=False):
 
 class Reading(Resampling, total=False):
     target: str | None
+    bins: int | str | None
+    task: Literal["classes", "numbers"] | None
     pattern: str | None
     classes: str | Iterable[str | int] | None
     skip_bad: bool
@@ -43,8 +45,6 @@ class Listening(Reading, Speaking, total=False):
 
 class Measuring(Reading, OfArrays, total=False):
     rate: float | None
-    bins: int | str | None
-    task: Literal["classes", "numbers"] | None
 
 
 class Extracting(Measuring, Speaking, total=False):
