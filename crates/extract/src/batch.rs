@@ -1,7 +1,9 @@
 //! The rows of several inputs, for one model to classify.
 
+use std::collections::BTreeSet;
+
 use corpus::Progress;
-use learn_core::{FeatureTable, Provenance, Skipped};
+use learn_core::{Code, FeatureTable, Finding, Provenance, Skipped, list};
 use recipe::{Extraction, ModalityPlan, Recipe};
 
 use crate::{BadFile, Clipping, Dataset, Error, Input, Purpose};
@@ -62,6 +64,9 @@ pub fn rows_of_all(
     provenance.skipped.extend(bad_files.into_iter().map(Skipped::from));
     provenance.ignores_gain =
         extraction.map(Extraction::lead).is_some_and(ModalityPlan::ignores_gain);
+    if purpose == Purpose::Learn {
+        provenance.findings.extend(subjects_in_several(&tables));
+    }
     let table = FeatureTable::concatenate(&Vec::from_iter(&tables))?;
     let mut dataset = Dataset { table, provenance, origin: None };
     dataset.name_speakers(Input::names_may_be_local(inputs))?;
@@ -70,4 +75,18 @@ pub fn rows_of_all(
     }
     dataset.check_missing_values(recipe)?;
     Ok(dataset)
+}
+
+/// A warning if several of `tables` have subjects of one name, since two studies may both count from 1.
+fn subjects_in_several(tables: &[FeatureTable]) -> Option<Finding> {
+    let mut seen = BTreeSet::new();
+    let names = tables.iter().filter_map(FeatureTable::subjects).flat_map(|all| all.names());
+    let repeated =
+        BTreeSet::from_iter(names.filter(|&name| !name.is_empty() && !seen.insert(name)));
+    let message = format!(
+        "More than one input has subjects called {}. Each name is taken for one person. If they are \
+         different people, rename them, or score each input alone.",
+        list(&repeated)
+    );
+    (!repeated.is_empty()).then(|| Finding::new(Code::CrossCorpus, message))
 }

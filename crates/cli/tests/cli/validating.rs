@@ -41,6 +41,16 @@ fn new_people_are_scored_as_predict_decides_them() {
 }
 
 #[test]
+fn subjects_of_one_name_in_two_inputs_are_warned_of() {
+    let here = trained();
+    for (name, people) in [("a.csv", 30..40), ("b.csv", 39..50), ("c.csv", 50..60)] {
+        here.write(name, patients(people, 0));
+    }
+    assert!(codes(&here.json("evaluate m.json a.csv b.csv")).contains(&"cross-corpus"));
+    assert!(!codes(&here.json("evaluate m.json a.csv c.csv")).contains(&"cross-corpus"));
+}
+
+#[test]
 fn training_rows_are_known_though_renamed_and_rounded() {
     let here = trained();
     let disguised = with_rows(&patients(0..3, 0), |row, cells| {

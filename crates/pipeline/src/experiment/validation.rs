@@ -35,6 +35,7 @@ impl Experiment<'_> {
         let table = table.with_classes_renamed(&self.map, &mut provenance.findings)?;
         provenance.rename_classes(&self.map);
         let mut decisions = trained.decide(&*recipe.normalised(&table)?)?;
+        provenance.findings.extend(decisions.heed_doubts(&table));
         model.leave_out_other_units(&mut decisions, &mut provenance, inputs[0].options.skip_bad)?;
         let table = decisions.rows_in(&table);
         provenance.findings.extend(decisions.unfamiliar());
