@@ -125,7 +125,10 @@ impl Predictions {
     fn save(&self, py: Python<'_>, path: &str) -> PyResult<()> {
         run(py, || {
             let inputs = Input::each_only(&self.inputs)?;
-            let paths = Vec::from_iter(inputs.iter().filter_map(|input| input.path.clone()));
+            let read = inputs
+                .iter()
+                .flat_map(|input| input.options.speakers.paths().chain(input.path.clone()));
+            let paths = Vec::from_iter(read);
             let file = PredictionFile::parse(path)?;
             file.check(&paths, &inputs)?;
             Ok(file.write(&self.predicted)?)
