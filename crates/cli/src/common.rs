@@ -240,6 +240,9 @@ fn shell_quoted(word: &str) -> String {
     if word.chars().all(|c| c.is_alphanumeric() || "-_./:,=".contains(c)) {
         return word.into();
     }
+    if cfg!(windows) {
+        return format!("\"{}\"", word.replace('"', "\"\""));
+    }
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 

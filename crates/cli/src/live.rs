@@ -12,9 +12,6 @@ use report::printable;
 use crate::common::Common;
 use crate::output;
 
-/// Returns to the start of a terminal's line, and clears it.
-const CLEAR_LINE: &str = "\r\x1b[K";
-
 pub(crate) fn run(predictor: &Predictor<'_>, raw: Option<RawPcm>, common: &Common) -> Result<()> {
     // A model that cannot run live is refused before any signal is waited for.
     predictor.delay()?;
@@ -62,6 +59,8 @@ struct Screen {
     style: Style,
     /// The class on the line that is being rewritten.
     current: Option<String>,
+    /// The characters that were last written on that line.
+    width: usize,
     count: usize,
 }
 
@@ -72,7 +71,7 @@ impl Screen {
             (false, true) => Style::Current,
             (false, false) => Style::Lines,
         };
-        Self { style, current: None, count: 0 }
+        Self { style, current: None, width: 0, count: 0 }
     }
 
     fn show(&mut self, Predicted { decisions, findings, skipped, .. }: &Predicted) -> Result<()> {
@@ -93,7 +92,10 @@ impl Screen {
                         self.end_line()?;
                     }
                     self.current = Some(label.into());
-                    output::print(&format!("{CLEAR_LINE}{}", line(decisions, row)))?;
+                    // Spaces cover a longer line before it. Some Windows consoles obey no escape sequence.
+                    let text = line(decisions, row);
+                    output::print(&format!("\r{text:width$}", width = self.width))?;
+                    self.width = text.chars().count();
                 }
             }
         }

@@ -266,6 +266,14 @@ fn is_one_recording(path: &Path, name: &str) -> bool {
 
 /// Whether a file or folder is one that a system leaves behind and hides.
 fn is_clutter(name: &str) -> bool {
-    let known = ["__MACOSX", "Thumbs.db", "desktop.ini", "$RECYCLE.BIN"];
-    name.starts_with('.') && !matches!(name, "." | "..") || known.contains(&name)
+    let known = [
+        "__MACOSX",
+        "Thumbs.db",
+        "desktop.ini",
+        "$RECYCLE.BIN",
+        "System Volume Information",
+        "lost+found",
+    ];
+    name.starts_with('.') && !matches!(name, "." | "..")
+        || known.iter().any(|clutter| clutter.eq_ignore_ascii_case(name))
 }

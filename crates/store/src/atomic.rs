@@ -34,8 +34,13 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let attempt = || {
         let target = regular_file(path)?;
+        // Windows replaces no file that is read-only, or that a spreadsheet has open.
+        if cfg!(windows) && target.exists() {
+            std::fs::OpenOptions::new().write(true).open(&target)?;
+        }
         let mut folder = folder_of(&target);
-        while !folder.try_exists()? && folder != folder_of(folder) {
+        // A drive that is not there has no parent.
+        while !folder.try_exists()? && folder.parent().is_some() && folder != folder_of(folder) {
             folder = folder_of(folder);
         }
         tempfile::tempfile_in(folder).map(drop)

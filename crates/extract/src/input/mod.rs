@@ -161,7 +161,7 @@ impl Input {
         let is_one_recording =
             self.recordings().is_some_and(|all| all.corpus.entries.iter().all(is_the_file));
         let folder = if is_one_recording { path.with_file_name("") } else { path.join("") };
-        folder.display().to_string()
+        folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// Adds this input's name to the error `cause`, if the input is one of several.

@@ -64,7 +64,8 @@ impl Bytes for PathBuf {
 
     fn sibling(&self, name: &str) -> Option<Arc<dyn Bytes>> {
         // A header must not be able to point outside its own folder.
-        if name.contains(['/', '\\']) {
+        // On Windows, `C:x.dat` does so with no separator.
+        if name.contains(['/', '\\']) || cfg!(windows) && name.contains(':') {
             return None;
         }
         let path = self.with_file_name(name);
