@@ -16,7 +16,7 @@ pub struct Abstention {
     pub answered: Option<Share>,
     /// The share of those that are right, if there are any.
     pub accuracy: Option<Share>,
-    /// The same two for each true class, since a hard class may be all that is left unanswered.
+    /// The share answered and the accuracy for each true class, since a hard class may be all that is left unanswered.
     pub per_class: Vec<AnsweredClass>,
 }
 

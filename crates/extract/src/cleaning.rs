@@ -30,7 +30,7 @@ pub struct Cleaned {
     pub before: Multichannel,
     /// The channels that came out.
     pub after: Multichannel,
-    /// Those, with the channels that the steps passed by and all else that the recording has.
+    /// What the EDF file will hold: the cleaned channels, the untouched ones and the annotations.
     pub contents: EdfContents,
     /// What each step `ica` found.
     pub decompositions: Vec<Arc<Decomposition>>,

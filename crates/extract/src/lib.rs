@@ -54,4 +54,4 @@ pub use stand_ins::StreamChannels;
 pub use talking::{
     Clipping, NamedFile, Speakers, calm_speech, hear_all, heard_in_order, ids_in_order,
 };
-pub use {corpus, recipe, store};
+pub use {corpus, dsp_core, evaluate, learn_core, prepare, recipe, store, talk};

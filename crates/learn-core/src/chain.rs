@@ -86,13 +86,6 @@ impl<S: Transform> Transform for Vec<S> {
     }
 }
 
-impl<S: Transform, C> FittedChain<S, C> {
-    /// The names of the columns that the classifier sees, given those that the chain is given.
-    pub fn classifier_columns(&self, input: &[String]) -> Vec<String> {
-        self.steps.columns(input)
-    }
-}
-
 impl<S: Transform, C: Predict> Predict for FittedChain<S, C> {
     fn probabilities(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         self.classifier.probabilities(self.steps.transform(rows)?.view())

@@ -68,8 +68,9 @@ impl Decisions {
                 rows.extend_from_slice(decisions);
                 continue;
             }
-            let mut runs =
-                Vec::from_iter(by_speaker(decisions).values().flat_map(|own| runs_of(own)));
+            let mut runs = Vec::from_iter(
+                by_speaker(decisions).values().flat_map(|of_speaker| runs_of(of_speaker)),
+            );
             runs.sort_by(|(a, _), (b, _)| a.start.total_cmp(&b.start));
             for (span, members) in runs {
                 let key = RowKey { span: Some(span), ..members[0].key.clone() };

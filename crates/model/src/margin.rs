@@ -116,6 +116,7 @@ fn covering_size(groups: &[Array1<f64>]) -> f64 {
     0.0
 }
 
+/// The share of the squared error that is common to a group's rows.
 /// It is 0 if no group has several rows, since nothing then shows it.
 fn share_between(groups: &[Array1<f64>]) -> f64 {
     let mut within = 0.0;

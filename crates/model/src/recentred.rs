@@ -15,7 +15,7 @@ const LEAST_ROWS: usize = 6;
 /// What was learnt from the training rows once each session's covariances had been moved to their common mean.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recentred {
-    /// That mean.
+    /// The common mean that each session's covariances are moved to.
     pub recentring: Recentring,
     /// The expert on moved rows.
     pub expert: Expert,

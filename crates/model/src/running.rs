@@ -169,8 +169,13 @@ impl Running {
         // As in a file, rows that are each near enough may be unfamiliar together.
         let is_unfamiliar = self.has_seen_unfamiliar
             || self.decide_latest(BATCH_ROWS)?.0.iter().any(|row| row.unfamiliar);
-        let is_settled = is_unfamiliar || self.recent.len() >= TELLING_ROWS;
-        Ok(self.suspicion.take_if(|_| is_settled).filter(|_| is_unfamiliar))
+        if is_unfamiliar {
+            return Ok(self.suspicion.take());
+        }
+        if self.recent.len() >= TELLING_ROWS {
+            self.suspicion = None;
+        }
+        Ok(None)
     }
 
     fn give(&mut self, rows: Vec<Decision>, are_last: bool) -> Decisions {

@@ -1,7 +1,7 @@
 //! From a recording to labelled segments: cleaning, artefact removal, windows and heartbeats.
 //!
 //! A [`ChannelRequest`] is resolved against a corpus's headers into a [`ChannelPlan`]. With the
-//! cleaning and the segmenting that makes a [`Plan`], whose [`segments`](Plan::segments) serve
+//! cleaning and the segmenting that makes a [`Plan`], whose [`measure`](Plan::measure) serves
 //! training, evaluation and prediction alike. A long recording is never held whole.
 //!
 //! Every step sees one unbroken stretch of one recording, but for the search for blinks, which sees all

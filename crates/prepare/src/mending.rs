@@ -8,7 +8,7 @@ use crate::quality::JUDGED_RATES;
 use crate::{Anchor, Plan, Segmenting};
 
 impl Plan {
-    /// Only beats are mended for. In other signals, a brief and huge pulse may be what is studied.
+    /// Wild samples are mended only where heartbeats are cut. In other signals, a brief and huge pulse may be what is studied.
     pub(crate) fn mends_wild_samples(&self) -> bool {
         let Some(Segmenting::Events(events)) = self.cutting.segments() else { return false };
         events.around == Anchor::Beats && events.detector == BeatDetector::Shape

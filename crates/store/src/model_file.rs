@@ -1,7 +1,8 @@
 //! A model as it is saved. These types are what is on users' disks, so they do not change when a
 //! working type does. They may gain a field that can be left out. Anything else is a new version.
 //!
-//! Fitted steps and classifiers save themselves, so that adding one stays a matter of one file.
+//! Fitted steps and classifiers save themselves, so that adding one stays a matter of one file. So do the
+//! parts that are taken from `model`, such as its guard and calibration: their fields' names are on disk too.
 
 use std::path::Path;
 

@@ -31,7 +31,8 @@ pub struct Clipping {
 /// Which recordings give one row.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub(crate) struct OneRow {
-    /// One that lasts longer or has several speakers does not. If unset, all do.
+    /// A recording that is longer than this, or has several speakers, is cut into utterances. If unset,
+    /// every recording gives one row.
     up_to_seconds: Option<f64>,
     /// Whether a message is measured utterance by utterance, and then averaged.
     skips_pauses: bool,

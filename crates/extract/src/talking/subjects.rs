@@ -12,8 +12,8 @@ impl Dataset {
         rows.map(|(id, span)| self.provenance.utterance(id, span.as_ref()?)).collect()
     }
 
-    /// Makes each known speaker a subject, under a [name](subject_of) that is theirs alone. Unless names
-    /// `may_be_local`, none needs its recording's.
+    /// Makes each known speaker a subject, under a [name](subject_of) that is theirs alone. If names
+    /// `may_be_local`, one such as `ch1` is prefixed with its recording.
     pub(crate) fn name_speakers(&mut self, may_be_local: bool) -> Result<(), Error> {
         let utterances = self.utterances();
         if utterances.iter().flatten().all(|utterance| utterance.speaker.is_none()) {

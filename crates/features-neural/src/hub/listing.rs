@@ -54,7 +54,7 @@ impl Listing {
         })
     }
 
-    /// That of a file of the default model, for which no server's word is taken.
+    /// The built-in size and hash of a file of the default model. The server is not asked.
     pub(super) fn pinned(model: &str, revision: &str, file: &str) -> Option<Self> {
         if (model, revision) != (W2V_BERT, W2V_BERT_COMMIT) {
             return None;

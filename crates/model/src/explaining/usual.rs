@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 1000;
 pub struct Usual {
     /// A row for each class.
     medians: Array2<f64>,
-    /// The same of what a step makes of covariances, if there is such a step.
+    /// Each class's medians after the step on covariances, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     from_covariances: Option<Array2<f64>>,
 }

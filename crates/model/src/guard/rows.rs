@@ -66,7 +66,7 @@ impl RowModel {
 pub(super) struct Distance {
     /// The axes and the rest count equally to this.
     pub(super) whole: f64,
-    /// That of the rest alone.
+    /// The distance in the directions that the axes leave out.
     pub(super) residual: f64,
 }
 

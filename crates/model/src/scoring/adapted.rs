@@ -197,7 +197,7 @@ impl Adaptation {
         }
         let mut message = format!(
             "For each held-out person or session, the model was adapted on {:.0} rows on average, {manner}, \
-             and the rest were scored. The score holds only where a new one first gives as much.",
+             and the rest were scored. Expect this score only after adapting on as many rows from each new one.",
             self.rows_adapted_on as f64 / people.max(1) as f64,
         );
         if self.unadapted.task == Task::Numbers && self.uses_labels {

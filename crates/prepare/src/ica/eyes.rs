@@ -68,7 +68,7 @@ impl Eyes {
         Ok(are_most(those(&|channel| is_numbered(&channel.name))).then_some(Self::Any))
     }
 
-    /// Their positions, unless they could be any.
+    /// The positions of the channels near the eyes, or `None` if any channel could be one.
     pub(super) fn positions(&self) -> Option<&[usize]> {
         match self {
             Self::Listed(positions) | Self::Known(positions) => Some(positions),

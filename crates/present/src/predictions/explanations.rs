@@ -5,7 +5,7 @@ use report::{Document, Table, number, percent};
 
 /// The features and the channels that a table shows.
 const SHOWN: usize = 5;
-/// Those that a line does.
+/// The number of features and channels in a one-line explanation.
 const SHOWN_IN_BRIEF: usize = 3;
 
 fn favoured<'a>(explanation: &'a Explanation, effect: &Effect) -> &'a str {
