@@ -112,6 +112,7 @@ impl<'a> Corpora<'a> {
         progress: Progress<'_>,
     ) -> Result<Vec<Dataset>, Error> {
         let mut datasets: Vec<Dataset> = Vec::new();
+        let mut numbered_groups = None;
         for (position, input) in self.all.iter().enumerate() {
             let is_training = position < self.training;
             let needs_copies = is_training && purpose == Purpose::Learn;
@@ -129,8 +130,11 @@ impl<'a> Corpora<'a> {
                 featuriser = featuriser.map(Featuriser::with_stresses);
             }
             let rows = self.narrowed(input, recipe).rows(featuriser.as_ref(), purpose, progress);
-            let rows = rows.and_then(Dataset::with_numbered_groups_aside);
-            let mut dataset = rows.map_err(|cause| input.among(self.all.len(), cause))?;
+
+            let dataset = rows.map_err(|cause| input.among(self.all.len(), cause))?;
+            // The first corpus decides for all, so that they keep the same columns.
+            let groups = numbered_groups.get_or_insert_with(|| dataset.numbered_groups());
+            let mut dataset = dataset.with_groups_aside(groups)?;
             dataset.check_same_extraction(first)?;
             if is_training {
                 dataset.check_matches_recipe(recipe, input)?;

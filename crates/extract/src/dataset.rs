@@ -40,19 +40,28 @@ impl Dataset {
         Ok(Self { table: self.table.with_columns_as_attributes(by)?, ..self })
     }
 
-    /// Makes attributes of the features that only number a site or a session, which a model must not learn from.
-    pub(crate) fn with_numbered_groups_aside(mut self) -> Result<Self, Error> {
+    /// The features of another tool's table that only number a site or a session, unless it has no others.
+    pub(crate) fn numbered_groups(&self) -> Vec<String> {
         let names = self.table.numbered_groups();
         let is_another_tools = self.origin.is_none();
-        if !is_another_tools || names.is_empty() || names.len() == self.table.columns().len() {
+        if is_another_tools && names.len() < self.table.columns().len() {
+            names
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Makes attributes of these [numbered groups](Self::numbered_groups), so that no model learns from them.
+    pub(crate) fn with_groups_aside(mut self, names: &[String]) -> Result<Self, Error> {
+        if names.is_empty() {
             return Ok(self);
         }
-        for name in &names {
+        for name in names {
             self.table = self.table.with_column_as_attribute(name)?.without_column(name)?;
         }
         let message = format!(
             "These columns number groups of rows, and are not used as features: {}. To learn from one, rename it.",
-            learn_core::list(&names)
+            learn_core::list(names)
         );
         self.provenance.findings.push(Finding::new(Code::Table, message));
         Ok(self)

@@ -130,13 +130,13 @@ fn uneven_sexes_neither_change_the_split_nor_spoil_a_real_effect() {
 #[test]
 fn a_site_that_is_written_as_a_number_is_no_feature() {
     let here = Workspace::new();
-    write_table(&here, "t.csv", "label,subject,site,age", 160, |row| {
+    write_table(&here, "t.csv", "label,subject,site,days_in_hospital", 160, |row| {
         (format!("c{},p{},{},{}", row / 80, row / 10, row / 80, row / 10), vec![])
     });
     here.ok("train t.csv -o m.json");
     let model: Value = serde_json::from_str(&here.read("m.json")).unwrap();
     let columns = model["columns"].as_array().unwrap();
-    assert!(columns.contains(&"age".into()) && !columns.contains(&"site".into()));
+    assert!(columns.contains(&"days_in_hospital".into()) && !columns.contains(&"site".into()));
     assert!(critical(&here.json("evaluate t.csv")).contains("`site` alone"));
 }
 

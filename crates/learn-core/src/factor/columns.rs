@@ -77,6 +77,18 @@ fn names_groups(name: &str) -> bool {
     words.last().is_some_and(|last| GROUP_WORDS.contains(&last.as_str()))
 }
 
+/// Whether a name is one such as `site` or `Session No.`. It is stricter than [`names_groups`], since
+/// `time_in_hospital` and `lab_score` are features.
+fn is_only_a_group_word(name: &str) -> bool {
+    match &words_of(name)[..] {
+        [group] => GROUP_WORDS.contains(&group.as_str()),
+        [group, number] => {
+            GROUP_WORDS.contains(&group.as_str()) && NUMBER_WORDS.contains(&number.as_str())
+        }
+        _ => false,
+    }
+}
+
 /// Whether `cell` starts as `2024-01-13` does. Such cells sort by their time.
 pub fn is_date(cell: &str) -> bool {
     let fits =
@@ -157,7 +169,7 @@ impl FeatureTable {
     pub fn numbered_groups(&self) -> Vec<String> {
         let mut names = Vec::new();
         for (name, column) in self.columns().iter().zip(self.values().columns()) {
-            if names_groups(name)
+            if is_only_a_group_word(name)
                 && column.iter().all(|value| value.is_nan() || value.fract() == 0.0)
             {
                 let distinct = BTreeSet::from_iter(column.iter().map(|value| value.to_bits()));
