@@ -61,13 +61,11 @@ impl Moment {
 
     /// Fails if `text`, as a length of time, is like `1:30`, which could be hours or minutes.
     pub fn check_is_clear_length(text: &str) -> Result<(), &'static str> {
-        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-        match text.split_once(':') {
-            Some((first, second)) if is_digits(first) && is_digits(second) => {
-                Err("this could be hours or minutes; write it in seconds, or as 00:01:02")
-            }
-            _ => Ok(()),
+        let has_half_of_day = text.ends_with(['m', 'M']);
+        if text.matches(':').count() == 1 && !text.contains(['.', ',']) && !has_half_of_day {
+            return Err("this could be hours or minutes; write it in seconds, or as 00:01:02");
         }
+        Ok(())
     }
 
     /// A time in no stated zone.
