@@ -58,7 +58,8 @@ impl Model {
         uses_labels: bool,
         progress: Progress<'_>,
     ) -> Result<Adapted, Error> {
-        let clipping = crate::PredictRequest::default().cutting_for(self)?;
+        let whole = crate::PredictRequest { utterances: Some(false), ..Default::default() };
+        let clipping = whole.cutting_for(self)?;
         let (table, mut findings) = self.rows_of_one_person(inputs, clipping.as_ref(), progress)?;
         let (table, known) =
             Known::labels_in(table, &self.trained.classes, uses_labels, &mut findings)?;

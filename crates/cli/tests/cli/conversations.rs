@@ -175,7 +175,15 @@ fn turns_that_fit_two_recordings_are_refused() {
     }
     here.write("turns/session.csv", TURNS);
     let both = "conversation p1/session.wav p2/session.wav --turns turns";
-    here.fails(both, 1, &["`session` fit two recordings"]);
+    here.fails(both, 1, &["`session` fit more than one recording"]);
+}
+
+#[test]
+fn adapting_hears_a_call_as_a_whole_prediction_does() {
+    let here = with_call();
+    let run = here.command("adapt model.json call.wav -o personal.json").output().unwrap();
+    let printed = String::from_utf8_lossy(&run.stderr);
+    assert!(run.status.success() && printed.contains("hold different people"), "{printed}");
 }
 
 #[test]
