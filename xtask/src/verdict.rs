@@ -39,7 +39,9 @@ impl Evidence {
                      project2_database.zip from enterface.net and run `cargo xtask reproduce project2_database.zip`."
                 );
             }
-            Source::Other => format!("{claim} was not tested, because this is not its corpus"),
+            Source::Other => {
+                format!("{claim} was not tested, because this was not read as eNTERFACE'05")
+            }
             Source::Enterface { recordings }
                 if (recordings as f64) < ENOUGH_OF_CORPUS * paper::RECORDINGS as f64 =>
             {

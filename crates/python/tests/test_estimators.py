@@ -45,7 +45,6 @@ def test_groups_reach_the_classifier_in_cross_validation(kind, voices, corpus, c
     assert list(classifier.predict([X[-1], X[0], X[-1]])) == [0, 1, 0]
 
 
-@pytest.mark.filterwarnings("ignore:Unlike")
 @pytest.mark.filterwarnings("ignore")
 def test_paths_and_labels_are_taken_as_they_are(voices, corpus, tmp_path):
     # A manifest would rewrite a backslash, as in Windows's paths, and take `NA` for no label.
@@ -56,6 +55,7 @@ def test_paths_and_labels_are_taken_as_they_are(voices, corpus, tmp_path):
     assert list(RecipeClassifier("paper-entire").fit(X, y).predict(X)) == y
 
 
+@pytest.mark.filterwarnings("ignore:Unlike")
 def test_the_classifier_takes_a_table_as_train_does():
     rng = np.random.default_rng(0)
     y = np.arange(60) % 3

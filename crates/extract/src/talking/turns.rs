@@ -81,9 +81,9 @@ impl TurnFiles {
                 let first = *served.entry(name).or_insert(file);
                 if first != file {
                     let problem = format!(
-                        "the turns for `{name}` fit two recordings, {} and {}; give each recording and its \
+                        "the turns for `{name}` fit more than one recording, such as {}; give each recording and its \
                          turns a name of their own",
-                        first.1, file.1
+                        file.1
                     );
                     let cause = signal_io::Error::Turns(problem);
                     return Err(Error::Turns { path: self.path.clone(), cause });

@@ -72,7 +72,7 @@ pub fn summary(analysis: &CouplingAnalysis, input: impl AsRef<Path>) -> Document
     }
     if !analysis.is_antisymmetrised && listed.iter().any(|peak| peak.seed != peak.target) {
         document.paragraph(
-            "One source that reaches two channels also gives a value between them. Antisymmetrising \
+            "One source that reaches two channels also gives a value between them. --antisymmetrise \
              removes that.",
         );
     }
@@ -99,7 +99,7 @@ fn verdict(analysis: &CouplingAnalysis) -> String {
             Peak::CLEAR_PROMINENCE
         );
     }
-    ". Nothing was tested, and noise alone gives peaks too; test with 199 surrogates.".into()
+    ". Nothing was tested, and noise alone gives peaks too; add --surrogates 199.".into()
 }
 
 fn surrogate_count(analysis: &CouplingAnalysis) -> Option<usize> {
